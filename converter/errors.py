@@ -1,0 +1,84 @@
+"""The failures that a user can cause, each carrying one sentence."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class VttgridError(Exception):
+    """The root of every error that vttgrid raises on purpose."""
+
+
+class UsageError(VttgridError):
+    """A flag or an argument is wrong, whatever the input holds."""
+
+
+class OutputError(VttgridError):
+    """A result could not be written."""
+
+
+class InputError(VttgridError):
+    """An input cannot be used. `place` is a line or a path inside `file`."""
+
+    def __init__(self, cause: str, place: str = "", file: str = "") -> None:
+        super().__init__(cause)
+        self.cause, self.place, self.file = cause, place, file
+
+    def __str__(self) -> str:
+        return ": ".join(part for part in (self.file, self.place, self.cause) if part)
+
+
+class NotAMapError(InputError):
+    """An input is something other than a map that we read, as against a map that is broken."""
+
+
+@contextmanager
+def blame(file: str) -> Iterator[None]:
+    """Name `file` in any input error raised inside that names none yet."""
+    try:
+        yield
+    except InputError as error:
+        error.file = error.file or file
+        raise
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """The known word that `word` is probably a slip for."""
+    from difflib import get_close_matches
+
+    by_folded = {name.casefold(): name for name in known}
+    matches = get_close_matches(word.casefold()[:80], by_folded, n=1)
+    return by_folded[matches[0]] if matches else None
+
+
+def choices(word: str, known: Iterable[str]) -> str:
+    """The end of a sentence about an unknown word: the nearest known one, then all of them."""
+    names = list(dict.fromkeys(known))
+    if not names:
+        return "there are none to choose from"
+    listed = ", ".join(names[:60]) + (", ..." if len(names) > 60 else "")
+    guess = nearest(word, names)
+    return f"did you mean '{guess}'? (choose from {listed})" if guess else f"choose from {listed}"
+
+
+def shown(value: object) -> str:
+    """A value from a user's file, short enough to quote in a message."""
+    if isinstance(value, dict | list | tuple):
+        return "a group of keys" if isinstance(value, dict) else "a list"
+    if value is None or isinstance(value, bool):
+        return {None: "nothing", True: "true", False: "false"}[value]
+    text = repr(value)
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
+def failure_words(error: Exception) -> str:
+    """The one sentence for any failure, our own faults included."""
+    if isinstance(error, VttgridError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "there is not enough memory; close other programs, or add --maps none"
+    if isinstance(error, OSError):
+        return f"{error.filename or 'a file'}: cannot be used ({error.strerror or error})"
+    return (
+        f"vttgrid itself went wrong ({type(error).__name__}: {str(error)[:200]}); please report it "
+        "with the input, and set VTTGRID_DEBUG=1 for the details"
+    )

@@ -1,0 +1,72 @@
+"""One input: a file, or a record taken from a pack."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from converter import limits
+from converter.errors import InputError
+from converter.files.syntax import parse
+from converter.files.text import decode, encodable
+
+_START_BYTES = 4096
+_FORMAT_SUFFIXES = (".board", ".inch", ".foundry")
+
+
+@dataclass
+class Document:
+    """Holds its content as `record` or `data`; with neither, it is read from `file` when first needed."""
+
+    label: str  # how messages name it
+    stem: str  # the scene's name when it has none of its own
+    file: Path | None = None
+    root: Path | None = None  # the folder or zip that the user named
+    data: bytes | None = field(default=None, repr=False)
+    record: Any = field(default=None, repr=False)
+    actors: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def at(cls, file: Path) -> "Document":
+        stem = encodable(file.stem)
+        if stem.lower().endswith(_FORMAT_SUFFIXES):
+            stem = stem.rpartition(".")[0] or stem
+        return cls(encodable(str(file)), stem, file, file.parent)
+
+    def read_bytes(self) -> bytes:
+        if self.data is not None or self.record is not None or self.file is None:
+            return self.data or b""
+        return read_file(self.file)
+
+    @cached_property
+    def start(self) -> bytes:
+        """The first few thousand bytes, for telling formats apart."""
+        if self.data is None and self.record is None and self.file is not None and self.file.is_file():
+            return read_file(self.file, _START_BYTES)
+        if self.record is None:
+            self.data = self.read_bytes()  # a pipe can be read only once
+        return (self.data or b"")[:_START_BYTES]
+
+    @cached_property
+    def text(self) -> str:
+        return decode(self.read_bytes())
+
+    @cached_property
+    def value(self) -> Any:
+        """The content parsed as JSON, YAML or TOML."""
+        return parse(self.text) if self.record is None else self.record
+
+
+def read_file(file: Path, most_bytes: int = -1) -> bytes:
+    """A file's bytes, or an error that says why not."""
+    try:
+        if file.is_dir():
+            raise InputError("is a folder, and a file is needed here")
+        limits.enforce(file.stat().st_size, limits.FILE_BYTES, "bytes")
+        with file.open("rb") as stream:
+            return stream.read(most_bytes)
+    except (FileNotFoundError, NotADirectoryError):
+        raise InputError("there is no such file; check the name, and put it in quotes if it has spaces") from None
+    except OSError as error:
+        raise InputError(f"cannot be read ({error.strerror}); close any program that holds it") from None

@@ -1,0 +1,67 @@
+"""Writing files whole or not at all."""
+
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from converter.errors import OutputError
+
+
+def save(files: Mapping[Path, bytes], *, force: bool = False, inputs: Iterable[Path] = ()) -> None:
+    """Write files that belong together. None is put in place until all have been written out.
+
+    A file that already holds the same bytes is left alone. Any other is replaced only with
+    `force`, and one of the `inputs` never.
+    """
+    protected = tuple(inputs)
+    drafts: dict[Path, Path] = {}
+    path = Path()
+    try:
+        changed = []
+        for path, data in files.items():
+            if _must_write(path, data, force, protected):
+                changed.append(path)
+        for path in changed:
+            _write_draft(path, files[path], drafts)
+        # The first file is the main one; it goes last, so that where it exists the others do.
+        for path in reversed(drafts):
+            drafts[path].replace(path)
+    except OSError as error:
+        raise OutputError(
+            f"{path}: cannot be written ({error.strerror}); check the folder, the free space, "
+            "and that no other program holds the file"
+        ) from None
+    finally:
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
+
+
+def _must_write(path: Path, data: bytes, force: bool, inputs: tuple[Path, ...]) -> bool:
+    if not path.exists():
+        return True
+    if any(source.exists() and path.samefile(source) for source in inputs):
+        raise OutputError(f"{path}: is an input, which is never replaced; give -o another name")
+    if path.is_dir():
+        raise OutputError(f"{path}: is a folder; give -o another name")
+    if not path.is_file():
+        return True
+    if path.stat().st_size == len(data) and path.read_bytes() == data:
+        return False
+    if not force:
+        raise OutputError(f"{path}: already exists; add --force to replace it, or give -o another name")
+    return True
+
+
+def _write_draft(path: Path, data: bytes, drafts: dict[Path, Path]) -> None:
+    if path.exists() and not path.is_file():
+        path.write_bytes(data)  # a device or a pipe, which must not be replaced by a file
+        return
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    drafts[target] = target.with_name(f".vttgrid-{os.getpid()}-{len(drafts)}.part")
+    with drafts[target].open("wb") as stream:
+        stream.write(data)
+        stream.flush()
+        os.fsync(stream.fileno())

@@ -1,0 +1,128 @@
+"""YAML read from its events: no tags run, `No` and `007` stay text, and size is bounded."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+from converter import limits
+from converter.errors import InputError
+
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,30})(\.\d+)?([eE][+-]?\d+)?")
+_NULLS = frozenset(["", "~", "null", "Null", "NULL"])
+
+
+def parse_yaml(text: str, typed: bool) -> Any:
+    """The one document in `text`. See `syntax.parse` for `typed`."""
+    limits.enforce(len(text), limits.YAML_BYTES, "bytes of YAML", "save it as JSON")
+    try:
+        return _Builder(text, typed).document()
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line if error.problem_mark else 0
+        advice = "check the indentation, quotes and brackets there"
+        if "\t" in "".join(text.splitlines()[line : line + 1]):
+            advice = "indent with spaces, not tabs"
+        raise InputError(f"is not valid YAML ({error.problem}); {advice}", f"line {line + 1}") from None
+    except (yaml.YAMLError, UnicodeError):
+        raise InputError("is not a text file; give a map that `vttgrid formats` lists") from None
+
+
+def line_of(text: str, path: tuple[str | int, ...]) -> int | None:
+    """The line of the deepest part of `path` that the document has."""
+    builder = _Builder(text, typed=True, sought=tuple(str(step).casefold() for step in path))
+    try:
+        builder.document()
+    except (yaml.YAMLError, UnicodeError, InputError):
+        return None
+    return builder.sought_line
+
+
+class _Builder:
+    def __init__(self, text: str, typed: bool, sought: tuple[str, ...] = ()) -> None:
+        self.events: Iterator[Any] = iter(yaml.parse(text, Loader=_LOADER))
+        self.typed = typed
+        self.sought = sought
+        self.sought_line: int | None = None
+        self.anchors: dict[str, tuple[Any, int]] = {}
+        self.values_built = 0
+        self.values_aliased = 0
+
+    def document(self) -> Any:
+        found = None
+        for event in self.events:
+            if isinstance(event, yaml.NodeEvent):
+                value = self._value(event, ())
+                if found is not None and value is not None:
+                    raise InputError("a second YAML document starts; keep one to a file", _line(event))
+                found = value if found is None else found
+        return found
+
+    def _value(self, event: Any, path: tuple[str, ...]) -> Any:
+        if len(path) > limits.NESTING_DEPTH:
+            raise InputError(f"is nested deeper than the limit of {limits.NESTING_DEPTH} levels", _line(event))
+        if isinstance(event, yaml.AliasEvent):
+            return self._aliased(event)
+        built_before = self.values_built
+        self.values_built += 1
+        value: Any
+        if isinstance(event, yaml.ScalarEvent):
+            value = self._scalar(event)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = [self._child(item, item, (*path, str(index))) for index, item in enumerate(self._inside())]
+        else:
+            value = self._mapping(path)
+        if event.anchor:
+            self.anchors[event.anchor] = value, self.values_built - built_before
+        return value
+
+    def _inside(self) -> Iterator[Any]:
+        while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
+            yield event
+
+    def _child(self, label: Any, event: Any, path: tuple[str, ...]) -> Any:
+        if path == self.sought[: len(path)]:
+            self.sought_line = label.start_mark.line + 1
+        return self._value(event, path)
+
+    def _mapping(self, path: tuple[str, ...]) -> dict[str, Any]:
+        own: dict[str, Any] = {}
+        inherited: dict[str, Any] = {}
+        for key in self._inside():
+            if not isinstance(key, yaml.ScalarEvent):
+                raise InputError("a key must be a plain word; check the brackets there", _line(key))
+            value = self._child(key, next(self.events), (*path, key.value.casefold()))
+            if key.value == "<<":
+                for parent in value if isinstance(value, list) else [value]:
+                    inherited = (parent if isinstance(parent, dict) else {}) | inherited
+            elif self.typed and key.value in own:
+                raise InputError(f"the key '{key.value}' is repeated; keep only one", _line(key))
+            else:
+                own[key.value] = value
+        return inherited | own
+
+    def _aliased(self, event: Any) -> Any:
+        if event.anchor not in self.anchors:
+            raise InputError(f"*{event.anchor} names no earlier anchor; put text in quotes", _line(event))
+        value, size = self.anchors[event.anchor]
+        self.values_built += size
+        self.values_aliased += size
+        limits.enforce(self.values_aliased, limits.YAML_ALIAS_VALUES, "values repeated by YAML aliases")
+        return value
+
+    def _scalar(self, event: Any) -> Any:
+        text = event.value
+        if event.style or event.tag:
+            return text
+        if text in _NULLS:
+            return None
+        if self.typed:
+            return text
+        if match := _NUMBER.fullmatch(text):
+            return float(text) if match[2] or match[3] else int(text)
+        return {"true": True, "false": False}.get(text.lower(), text)
+
+
+def _line(event: Any) -> str:
+    return f"line {event.start_mark.line + 1}"

@@ -1,0 +1,27 @@
+"""Sizes past which an input is refused at once. All are well above real use."""
+
+from converter.errors import InputError
+
+FILE_BYTES = 1_000_000_000
+YAML_BYTES = 50_000_000
+UNPACKED_ZIP_BYTES = 1_000_000_000
+NESTING_DEPTH = 100
+YAML_ALIAS_VALUES = 100_000
+PICTURE_PIXELS = 400_000_000
+CELLS = 4_000_000
+WALLS = 500_000
+WALL_LENGTH_CELLS = 4_000_000
+AREAS = 100_000
+TOKENS = 1_000
+TOKEN_SIZE_CELLS = 100
+TOKEN_MAP_CELLS = 200_000_000
+COORDINATE_CELLS = 1_000_000
+MOVE_POINTS = 10_000
+MOVE_TURNS = 10_000
+
+
+def enforce(amount: float, limit: int, what: str, advice: str = "") -> None:
+    """Refuse an input that has more of `what` than `limit`."""
+    if not amount <= limit:
+        figure = f"{amount:,.0f}" if amount < 1e15 else "far too many"
+        raise InputError(f"has {figure} {what}, past the limit of {limit:,}" + (advice and f"; {advice}"))

@@ -1,0 +1,132 @@
+"""The board: a scene on its grid, annotated under one rule set. Arrays are indexed [row, column]."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from converter.model.cells import Cell, Point
+from converter.model.notices import Notice
+from converter.model.scene import Move, Scene, Token, Wall, WallKind
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+# The values in a terrain array, and their marks in a board file.
+OPEN, DIFFICULT, GREATER_DIFFICULT, IMPASSABLE = range(4)
+TERRAIN_MARKS = ".~^#"
+
+# The values in a sight array, likewise.
+CLEAR, COVER, UNSEEN = range(3)
+SIGHT_MARKS = ".cx"
+Sight = Literal["clear", "cover", "none"]
+SIGHT_NAMES: tuple[Sight, ...] = ("clear", "cover", "none")
+
+
+class Band(NamedTuple):
+    name: str
+    meaning: str = ""
+
+
+class RulesInForce(NamedTuple):
+    """What a reader of the board needs to know of its rule set."""
+
+    name: str
+    title: str
+    options: Mapping[str, Any]
+    distance_unit: str
+    movement_unit: str
+    bands: tuple[Band, ...]
+    square_ft: float | None = None  # a cell's length, where the rule set fixes it
+
+
+class Edge(NamedTuple):
+    """A rasterised wall: a straight run of cell edges between two grid points."""
+
+    a: Cell
+    b: Cell
+    kind: WallKind
+    open: bool = False
+    one_way: Literal["left", "right"] | None = None
+
+
+class Target(NamedTuple):
+    """How one token stands towards another."""
+
+    id: str
+    name: str
+    distance: float
+    band: str
+    engaged: bool
+    sight: Sight
+    lines: int
+    height_difference: float = 0  # how far the target is above the viewer, in the distance's unit
+    degree: str | None = None  # of cover, in games that grade it
+    screened_by: tuple[str, ...] = ()  # the names of the creatures in the way
+    seen_from: Point | None = None  # where the clear lines start
+    seen: tuple[Point, ...] = ()  # where they end
+    reachable: bool = False  # whether one move can end engaged with it
+    summary: str = ""  # all of this in the game's words
+    details: Mapping[str, Any] = {}  # what only this game has, as JSON
+
+
+@dataclass(frozen=True)
+class BoardToken:
+    """A token on its cells. The three maps are None when they were not asked for."""
+
+    token: Token
+    cell: Cell  # its top-left one
+    size: int
+    elevation: int
+    allowance: float  # how far one move goes
+    range: NDArray[np.uint8] | None
+    sight: NDArray[np.uint8] | None
+    reach: tuple[tuple[int, int, float], ...] | None
+    targets: tuple[Target, ...]
+    synthetic: bool = False
+    details: Mapping[str, Any] = field(default_factory=dict)
+
+
+class GridPrice(NamedTuple):
+    cost: float
+    turns: int | None  # None when some step costs more than a whole turn
+
+
+@dataclass(frozen=True)
+class BoardMove:
+    """A drawn move, priced in inches of 10 ft and laid on the grid."""
+
+    move: Move
+    figure: str  # the token's name
+    length_in: float
+    turning_in: float
+    turns: int
+    line: tuple[Point, ...]  # the drawn line as far as it gets
+    blocked: bool  # whether it ends at a wall
+    cells: tuple[Cell, ...]
+    stops: tuple[Cell, ...]
+    grid: GridPrice | None
+    details: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Board:
+    """A scene on its grid, with range, reach and cover under one rule set."""
+
+    scene: Scene
+    rules: RulesInForce
+    terrain: NDArray[np.uint8]
+    elevation: NDArray[np.int32]
+    steps: NDArray[np.uint8]
+    edges: tuple[Edge, ...]
+    standing: Mapping[Cell, Point]
+    bridges: tuple[Wall, ...]  # the short walls with which repair closed gaps
+    tokens: tuple[BoardToken, ...]
+    moves: tuple[BoardMove, ...]
+    warnings: tuple[Notice, ...]
+    details: Mapping[str, Any] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"<Board {self.scene.name!r}, {self.scene.columns} by {self.scene.rows}, {self.rules.name}>"

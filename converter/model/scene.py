@@ -1,0 +1,193 @@
+"""The scene: a map as drawn. Every position, length and height is continuous and in cells."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from converter.model.cells import Point
+from converter.model.notices import Notice
+from converter.model.units import SQUARE_FT, TABLE_INCH_FT, Length
+
+WallKind = Literal["wall", "door", "secret-door", "window", "curtain"]
+WallSight = Literal["blocks", "passes", "limited", "proximity", "reverse-proximity"]
+AreaKind = Literal["obstacle", "impassable", "difficult", "greater-difficult", "open", "ground"]
+Side = Literal["friendly", "hostile", "neutral"]
+Pace = Literal["walk", "run"]
+Ring = tuple[Point, ...]
+
+CIRCLE_SIDES = 64
+
+
+class Wall(NamedTuple):
+    """One straight segment. `movement` and `sight` are set only where they differ from its kind's."""
+
+    a: Point
+    b: Point
+    kind: WallKind = "wall"
+    open: bool = False
+    locked: bool = False
+    movement: Literal["blocks", "passes"] | None = None
+    sight: WallSight | None = None
+    threshold: float | None = None  # how near a proximity wall's viewer must be
+    one_way: Literal["left", "right"] | None = None  # the side that it stops, going from a to b on screen
+    top: float | None = None
+    bottom: float | None = None
+    object: bool = False  # the outline of a pillar or furniture
+    id: str | None = None
+
+    @property
+    def is_door(self) -> bool:
+        return self.kind in ("door", "secret-door")
+
+    @property
+    def stops_movement_when_shut(self) -> bool:
+        return self.movement == "blocks" if self.movement else self.kind != "curtain"
+
+    @property
+    def sight_when_shut(self) -> WallSight:
+        return self.sight or ("passes" if self.kind == "window" else "blocks")
+
+
+class Circle(NamedTuple):
+    center: Point
+    radius: float
+
+    def ring(self) -> Ring:
+        """The polygon that stands in for the circle."""
+        (x, y), step = self.center, math.tau / CIRCLE_SIDES
+        return tuple(
+            (x + self.radius * math.cos(side * step), y + self.radius * math.sin(side * step))
+            for side in range(CIRCLE_SIDES)
+        )
+
+
+class Area(NamedTuple):
+    """A polygon or a circle. Later areas lie on earlier ones; `ground` changes only the elevation."""
+
+    kind: AreaKind
+    points: Ring = ()  # not closed: the first point is not repeated
+    holes: tuple[Ring, ...] = ()
+    circle: Circle | None = None
+    elevation: float | None = None
+    height: float | None = None  # of an obstacle, above its elevation; None is endless
+    name: str | None = None
+    id: str | None = None
+
+    @property
+    def outline(self) -> Ring:
+        return self.circle.ring() if self.circle else self.points
+
+
+class Light(NamedTuple):
+    at: Point
+    bright: float = 0
+    dim: float = 0
+    color: str | None = None  # '#rrggbb'
+    intensity: float = 1
+    angle: float = 360
+    facing: float | None = None
+    shadows: bool = True
+    hidden: bool = False
+    id: str | None = None
+
+
+class Token(NamedTuple):
+    id: str
+    name: str
+    at: Point  # its centre
+    size: float = 1
+    side: Side = "neutral"
+    facing: float | None = None  # degrees clockwise from north
+    elevation: float = 0  # 0 stands on whatever ground is there
+    height: float | None = None
+    hidden: bool = False
+    dead: bool = False
+    stats: Mapping[str, Any] = {}  # by stat name, or nested under a rule set's name
+
+
+class Waypoint(NamedTuple):
+    at: Point
+    curve: int = 0  # which of the move's curves the leg to here belongs to, from 1; 0 is straight
+
+
+class Move(NamedTuple):
+    """A drawn move, from where its figure stands."""
+
+    figure: str  # a token's id
+    path: tuple[Waypoint, ...]
+    pace: Pace = "walk"
+    face: float | None = None
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+
+class Picture(NamedTuple):
+    """The map's art, which fills the scene's extent. It is carried along undecoded."""
+
+    path: str | None = None  # as the source names it
+    base64: str | None = None
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a scene keeps of its source while in memory. None of it is stored in a board."""
+
+    file: Path | None = None
+    root: Path | None = None  # the folder or zip that the user named; nothing outside it is read
+    also_read: tuple[Path, ...] = ()  # notes and actor files
+    foundry: Mapping[str, Any] | None = None  # the whole record, so that writing back loses nothing
+    actors: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # found beside it, by id
+
+
+def first_cell_from(edge: float) -> int:
+    """The first cell whose centre is at or past `edge`."""
+    return math.ceil(edge - 0.5 - 1e-7)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A map as drawn, whatever format it came from."""
+
+    name: str
+    extent: Box  # the map's picture or table; the board is the cells whose centres lie in it
+    source: Mapping[str, Any]  # 'format', and whatever else tells where it came from
+    cell: Length = Length(SQUARE_FT, "ft")  # noqa: RUF009 - immutable
+    scale: Literal["stated", "assumed", "chosen"] = "stated"  # by the source, by us, or by --cell
+    pixels_per_cell: float | None = None
+    feet_per_inch: float = TABLE_INCH_FT
+    walls: tuple[Wall, ...] = field(default=(), repr=False)
+    areas: tuple[Area, ...] = field(default=(), repr=False)
+    lights: tuple[Light, ...] = field(default=(), repr=False)
+    tokens: tuple[Token, ...] = field(default=(), repr=False)
+    moves: tuple[Move, ...] = field(default=(), repr=False)
+    picture: Picture | None = field(default=None, repr=False)
+    warnings: tuple[Notice, ...] = field(default=(), repr=False)
+    origin: Origin = field(default_factory=Origin, repr=False, compare=False)
+
+    @property
+    def columns(self) -> int:
+        return first_cell_from(self.extent.right) - first_cell_from(self.extent.left)
+
+    @property
+    def rows(self) -> int:
+        return first_cell_from(self.extent.bottom) - first_cell_from(self.extent.top)
+
+    @property
+    def cell_ft(self) -> float:
+        """A cell's length in feet. One whose unit says nothing counts as a 5 ft square."""
+        return self.cell.feet or SQUARE_FT

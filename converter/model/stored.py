@@ -1,0 +1,95 @@
+"""A scene as the JSON under a board's `scene` key, and back. Defaults are left out."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from converter.model.notices import Notice
+from converter.model.scene import Area, Box, Circle, Light, Move, Picture, Scene, Token, Wall, Waypoint
+from converter.model.transform import DIGITS
+from converter.model.units import Length
+from converter.model.words import plain
+
+BOARD_FORMAT = "vttgrid-board"
+BOARD_VERSION = 1
+
+
+def as_json(value: Any) -> Any:
+    """Plain JSON types for any part of the model."""
+    if isinstance(value, float):
+        return plain(value, DIGITS)
+    if isinstance(value, tuple | list):
+        return record(value) if hasattr(value, "_fields") else [as_json(item) for item in value]  # type: ignore[arg-type]
+    if isinstance(value, dict):
+        return {key: as_json(item) for key, item in value.items()}
+    return value
+
+
+def record(item: NamedTuple, *always: str) -> dict[str, Any]:
+    """The fields of `item` that differ from their defaults, and those named in `always`."""
+    defaults = item._field_defaults
+    return {
+        name: as_json(value)
+        for name, value in zip(item._fields, item, strict=True)
+        if name not in defaults or value != defaults[name] or name in always
+    }
+
+
+def notice_to_json(notice: Notice) -> dict[str, Any]:
+    places = [[plain(x, 6), plain(y, 6)] for x, y in notice.places]
+    entry = {"code": notice.code, "message": notice.message, "at": places[0] if places else None}
+    return entry | {"count": notice.times} | ({"also_at": places[1:]} if places[1:] else {})
+
+
+def scene_to_json(scene: Scene) -> dict[str, Any]:
+    entry: dict[str, Any] = {
+        "source": dict(scene.source),
+        "extent": as_json(tuple(scene.extent)),
+        "scale": scene.scale,
+        "pixels_per_cell": as_json(scene.pixels_per_cell),
+        "feet_per_inch": as_json(scene.feet_per_inch),
+        "picture": scene.picture and scene.picture.path,
+    }
+    return entry | {
+        "walls": [record(wall, "kind") for wall in scene.walls],
+        "areas": as_json(scene.areas),
+        "lights": [record(light, "bright", "dim") for light in scene.lights],
+        "tokens": [record(token, "size", "side", "facing", "elevation", "hidden", "stats") for token in scene.tokens],
+        "moves": [record(move, "pace") for move in scene.moves],
+        "warnings": [notice_to_json(notice) for notice in scene.warnings],
+    }
+
+
+def scene_from_json(name: str, grid: Mapping[str, Any], stored: Mapping[str, Any]) -> Scene:
+    """The inverse of `scene_to_json`, for JSON that has passed the board's schema."""
+    whole_board = Box(0, 0, grid["columns"], grid["rows"])
+    extent = Box(*stored.get("extent", whole_board))
+    # Someone who edits the grid's size by hand means it.
+    if any(abs(edge - line) > 0.5 + 1e-6 for edge, line in zip(extent, whole_board, strict=True)):
+        extent = whole_board
+    return Scene(
+        name=name,
+        extent=extent,
+        source=stored.get("source", {"format": "board"}),
+        cell=Length(**grid["cell"]),
+        scale=stored.get("scale", "stated"),
+        pixels_per_cell=stored.get("pixels_per_cell"),
+        feet_per_inch=stored.get("feet_per_inch", Scene.feet_per_inch),
+        picture=Picture(stored["picture"]) if stored.get("picture") else None,
+        walls=tuple(Wall(**wall) for wall in stored.get("walls", ())),
+        areas=tuple(
+            Area(**area | {"circle": Circle(**area["circle"]) if "circle" in area else None})
+            for area in stored.get("areas", ())
+        ),
+        lights=tuple(Light(**light) for light in stored.get("lights", ())),
+        tokens=tuple(Token(**token) for token in stored.get("tokens", ())),
+        moves=tuple(
+            Move(**move | {"path": tuple(Waypoint(**stop) for stop in move["path"])})
+            for move in stored.get("moves", ())
+        ),
+        warnings=tuple(map(_notice_from_json, stored.get("warnings", ()))),
+    )
+
+
+def _notice_from_json(entry: Mapping[str, Any]) -> Notice:
+    places = tuple(filter(None, [entry["at"], *entry.get("also_at", ())]))
+    return Notice(entry["code"], entry["message"], places, entry.get("count", 1))

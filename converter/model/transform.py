@@ -1,0 +1,107 @@
+"""Moving and scaling a whole scene, and the bounds that every scene keeps."""
+
+from dataclasses import replace
+
+from converter import limits
+from converter.errors import InputError
+from converter.model.cells import Point
+from converter.model.notices import merged
+from converter.model.scene import Box, Circle, Ring, Scene, first_cell_from
+
+# A scene is rounded as it will be stored, so that a reread board gives the same answers.
+DIGITS = 9
+
+
+def settled(scene: Scene, factor: float = 1) -> Scene:
+    """Scale a scene by `factor`, put its first cell at (0, 0), round it and hold it to the limits.
+
+    The grid lines through the scene's origin stay where they are on the map.
+    """
+    _enforce_counts(scene, factor)
+    left, top = (first_cell_from(edge * factor) for edge in scene.extent[:2])
+
+    def point(at: Point) -> Point:
+        x, y = at[0] * factor - left, at[1] * factor - top
+        if not abs(x) + abs(y) <= limits.COORDINATE_CELLS:
+            raise InputError(
+                f"something lies at ({x:.6g}, {y:.6g}) cells, more than the limit of "
+                f"{limits.COORDINATE_CELLS:,} from the map; move or delete it"
+            )
+        return round(x, DIGITS) + 0.0, round(y, DIGITS) + 0.0
+
+    def ring(points: Ring) -> Ring:
+        return tuple(map(point, points))
+
+    def length(cells: float) -> float:
+        # Programs write huge heights and radii to mean 'endless'.
+        return round(max(-limits.COORDINATE_CELLS, min(cells * factor, limits.COORDINATE_CELLS)), DIGITS)
+
+    def optional(cells: float | None) -> float | None:
+        return None if cells is None else length(cells)
+
+    def bearing(degrees: float | None) -> float | None:
+        return None if degrees is None else round(degrees % 360, DIGITS) % 360
+
+    for token in scene.tokens:
+        limits.enforce(token.size * factor, limits.TOKEN_SIZE_CELLS, f"cells across token '{token.name}'")
+    result = replace(
+        scene,
+        extent=Box(*point(scene.extent[:2]), *point(scene.extent[2:])),
+        pixels_per_cell=scene.pixels_per_cell and round(scene.pixels_per_cell / factor, DIGITS),
+        walls=tuple(
+            wall._replace(
+                a=point(wall.a),
+                b=point(wall.b),
+                threshold=optional(wall.threshold),
+                top=optional(wall.top),
+                bottom=optional(wall.bottom),
+            )
+            for wall in scene.walls
+        ),
+        areas=tuple(
+            area._replace(
+                points=ring(area.points),
+                holes=tuple(map(ring, area.holes)),
+                circle=area.circle and Circle(point(area.circle.center), length(area.circle.radius)),
+                elevation=optional(area.elevation),
+                height=optional(area.height),
+            )
+            for area in scene.areas
+        ),
+        lights=tuple(
+            light._replace(
+                at=point(light.at), bright=length(light.bright), dim=length(light.dim), facing=bearing(light.facing)
+            )
+            for light in scene.lights
+        ),
+        tokens=tuple(
+            token._replace(
+                at=point(token.at),
+                size=max(length(token.size), 0.001),
+                facing=bearing(token.facing),
+                elevation=length(token.elevation),
+                height=optional(token.height),
+            )
+            for token in scene.tokens
+        ),
+        moves=tuple(
+            move._replace(path=tuple(stop._replace(at=point(stop.at)) for stop in move.path), face=bearing(move.face))
+            for move in scene.moves
+        ),
+        warnings=tuple(notice._replace(places=ring(notice.places)) for notice in merged(scene.warnings)),
+    )
+    if result.columns < 1 or result.rows < 1:
+        raise InputError("the map is smaller than one cell; check its size, or give a smaller --cell")
+    return result
+
+
+def _enforce_counts(scene: Scene, factor: float) -> None:
+    width, height = max(scene.extent.width * factor, 1), max(scene.extent.height * factor, 1)
+    limits.enforce(width * height, limits.CELLS, "cells", "check its size and its cell size")
+    limits.enforce(
+        max(map(abs, scene.extent)) * factor, limits.COORDINATE_CELLS, "cells between its origin and its edge"
+    )
+    limits.enforce(len(scene.walls), limits.WALLS, "walls")
+    limits.enforce(len(scene.areas), limits.AREAS, "areas")
+    limits.enforce(len(scene.tokens), limits.TOKENS, "tokens")
+    limits.enforce(sum(len(move.path) for move in scene.moves), limits.MOVE_POINTS, "points in its moves")

@@ -1,0 +1,64 @@
+"""Lengths and numbers as people and programs spell them."""
+
+import math
+import re
+from typing import NamedTuple
+
+from converter.model.words import plain
+
+SQUARE_FT = 5.0
+TABLE_INCH_FT = 10.0
+
+_FEET_PER_UNIT = {"ft": 1.0, "m": 1 / 0.3048, "yd": 3.0}
+_SPELLINGS = {
+    "ft": "ft feet foot ' \u2019 \u2032 pieds pied pies pés fuß fuss piedi фт футов 英尺 尺",
+    "m": "m meter meters metre metres mètre mètres metro metros metri mt mts м 米",
+    "yd": "yd yds yard yards",
+    "km": "km kilometer kilometers kilometre kilometres",
+    "mi": "mi mile miles",
+    "in": 'in inch inches " \u201d \u2033',
+    "px": "px pixel pixels",
+    "deg": "deg degree degrees °",
+}
+_UNIT_BY_SPELLING = {word: unit for unit, words in _SPELLINGS.items() for word in words.split()}
+_QUANTITY = re.compile(r"([+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?)\s*([^\d,]*)", re.IGNORECASE)
+_THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+
+
+class Length(NamedTuple):
+    """A size with its unit. The unit may be blank, or one that only the source knows."""
+
+    size: float
+    unit: str
+
+    @property
+    def feet(self) -> float | None:
+        """The length in feet, or None for a unit that is blank, unknown or overland."""
+        factor = _FEET_PER_UNIT.get(self.unit)
+        return None if factor is None else self.size * factor
+
+    def __str__(self) -> str:
+        return f"{plain(self.size)} {self.unit}".strip()
+
+
+def unit_named(spelling: str) -> str:
+    """Our name for a unit ('Feet' is 'ft'). An unknown one is kept as written."""
+    return _UNIT_BY_SPELLING.get(spelling.strip().lower().rstrip("."), spelling.strip())
+
+
+def parse_quantity(text: str) -> Length:
+    """Read '6', '6,25', '6"' or '1.5 m'. Raises ValueError with the end of a sentence."""
+    match = _QUANTITY.fullmatch(text.strip().replace("\u2212", "-"))
+    if not match:
+        raise ValueError("is not a number")
+    if _THOUSANDS_OR_DECIMAL.fullmatch(match[1]):
+        raise ValueError("has a comma that could mark decimals or thousands; use a point, or leave it out")
+    size = float(match[1].replace(",", "."))
+    if not math.isfinite(size):
+        raise ValueError("is too large a number")
+    return Length(size, unit_named(match[2]))
+
+
+def round_half_up(number: float) -> int:
+    """Halves go up, even those that division left a hair short."""
+    return math.floor(number + 0.5 + 1e-7)

@@ -1,0 +1,91 @@
+"""The shapes of Foundry's regions and drawings, as Shapely geometry in cells."""
+
+import shapely
+from shapely import affinity
+from shapely.geometry.base import BaseGeometry
+
+from converter import limits
+from converter.files.fields import Fields
+from converter.geometry.polygons import filled
+from converter.model.cells import Point
+from converter.model.scene import Circle
+from converter.readers.foundry.canvas import Canvas
+
+
+def region_shape(region: Fields, canvas: Canvas) -> BaseGeometry:
+    """Shapes apply in order: a hole cuts what came before, and a later solid can fill it again."""
+    whole: BaseGeometry = shapely.Polygon()
+    for entry in region["shapes"]:
+        part = _in_cells(_region_part_px(entry), entry, canvas)
+        whole = whole.difference(part) if entry["hole"].flag() else whole.union(part)
+    return whole
+
+
+def drawing_shape(entry: Fields, canvas: Canvas) -> BaseGeometry:
+    x, y = entry["x"].number(0), entry["y"].number(0)
+    shape = entry["shape"] or entry
+    width, height = shape["width"].number(0), shape["height"].number(0)
+    middle = x + width / 2, y + height / 2
+    kind = shape["type"].text("p") if entry["shape"] else "p"
+    if kind == "r":
+        outline: BaseGeometry = shapely.box(x, y, x + width, y + height)
+    elif kind in ("e", "c"):
+        radius = shape["radius"].number(0) if kind == "c" else 0
+        middle = (x + radius, y + radius) if radius else middle
+        outline = _ellipse(middle, radius or width / 2, radius or height / 2)
+    else:
+        outline = _polygon([(x + dx, y + dy) for dx, dy in _points(shape["points"])], entry)
+    return _in_cells(affinity.rotate(outline, entry["rotation"].number(0), origin=middle), entry, canvas)
+
+
+def _region_part_px(entry: Fields) -> BaseGeometry:
+    kind = entry["type"].text()
+    if kind == "polygon":
+        return _polygon(_points(entry["points"]), entry)
+    x, y = pivot = entry["x"].number(0), entry["y"].number(0)
+    part: BaseGeometry
+    if kind == "rectangle":
+        width, height = entry["width"].number(0), entry["height"].number(0)
+        if entry["anchorX"] or entry["anchorY"]:  # version 14 places and turns it by its anchor
+            x, y = x - entry["anchorX"].number(0) * width, y - entry["anchorY"].number(0) * height
+        else:
+            pivot = x + width / 2, y + height / 2
+        part = shapely.box(x, y, x + width, y + height)
+    elif kind in ("ellipse", "circle"):
+        radii = [(entry[key] or entry["radius"]).number(0) for key in ("radiusX", "radiusY")]
+        part = _ellipse(pivot, *radii)
+    else:
+        entry.warn("region-shape-unknown", f"A region's '{kind[:30]}' shape cannot be read and was left out.")
+        return shapely.Polygon()
+    return affinity.rotate(part, entry["rotation"].number(0), origin=pivot)
+
+
+def _points(points: Fields) -> list[Point]:
+    entries = list(points)
+    if entries and isinstance(entries[0].value, list | dict):
+        return [entry.point() for entry in entries]
+    numbers = [entry.number() for entry in entries]
+    return list(zip(numbers[::2], numbers[1::2], strict=False))
+
+
+def _polygon(points: list[Point], entry: Fields) -> BaseGeometry:
+    if any(abs(x) + abs(y) > 1e12 for x, y in points):
+        raise entry.error("the shape lies absurdly far from the map")
+    shape, mended = filled(points)
+    if mended:
+        entry.warn("area-mended", "An area whose outline crosses itself was untangled.")
+    return shape
+
+
+def _ellipse(centre: Point, radius_x: float, radius_y: float) -> BaseGeometry:
+    x, y = centre
+    return shapely.Polygon([(x + u * radius_x, y + v * radius_y) for u, v in Circle((0, 0), 1).ring()])
+
+
+def _in_cells(shape_px: BaseGeometry, entry: Fields, canvas: Canvas) -> BaseGeometry:
+    if shape_px.is_empty:
+        return shape_px
+    if not max(map(abs, shape_px.bounds)) / canvas.cell_px <= limits.COORDINATE_CELLS:
+        raise entry.error("the shape lies absurdly far from the map")
+    shape = shapely.transform(shape_px, lambda points: (points - canvas.anchor_px) / canvas.cell_px)
+    return shapely.make_valid(shape, method="structure", keep_collapsed=False)

@@ -1,0 +1,106 @@
+"""Difficult terrain, from regions and from the flags of the terrain modules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from converter.files.fields import Fields
+from converter.model.scene import Area, AreaKind
+from converter.model.words import plain
+from converter.readers.foundry.canvas import Canvas
+from converter.readers.foundry.levels import Level
+
+if TYPE_CHECKING:
+    from shapely.geometry.base import BaseGeometry
+
+_GREATER_FROM_MULTIPLIER = 3
+
+
+class _Patch(NamedTuple):
+    shape: BaseGeometry  # in cells
+    multiplier: float
+    name: str | None = None
+    id: str | None = None
+    stacks: bool = False  # whether it multiplies with the others that do
+
+
+def read_terrain(top: Fields, canvas: Canvas, level: Level) -> Iterator[Area]:
+    patches = [*_regions(top, canvas, level), *_cost_grid(top, canvas), *_terrain_layer(top, canvas)]
+    if not patches:
+        return
+    from converter.geometry.polygons import areas_of, overlap_of
+
+    for patch in patches:
+        if kind := _kind(patch.multiplier, top):
+            yield from areas_of(patch.shape, Area(kind, name=patch.name, id=patch.id))
+    stacking = [patch.shape for patch in patches if patch.stacks and patch.multiplier >= 2]
+    yield from areas_of(overlap_of(stacking), Area("greater-difficult", name="Overlapping regions"))
+
+
+def _kind(multiplier: float, top: Fields) -> AreaKind | None:
+    kind: AreaKind | None = "greater-difficult" if multiplier >= _GREATER_FROM_MULTIPLIER else "difficult"
+    if multiplier <= 1:
+        kind = None
+    if multiplier not in (1, 2, 3):
+        reading = (kind or "open").replace("-", " ")
+        top.warn("terrain-cost-rounded", f"Ground that costs {plain(multiplier)} times was read as {reading}.")
+    return kind
+
+
+def _regions(top: Fields, canvas: Canvas, level: Level) -> Iterator[_Patch]:
+    for region in top["regions"]:
+        span = region.within("elevation", "bottom").bound(), region.within("elevation", "top").bound()
+        if not (level.holds(region, *span) and level.overlaps(*span)):
+            continue
+        behaviours = [behaviour for behaviour in region["behaviors"] if not behaviour["disabled"].flag()]
+        multiplier = 1.0
+        for behaviour in behaviours:
+            multiplier *= _walking_multiplier(behaviour)
+        if multiplier != 1:
+            from converter.readers.foundry.shapes import region_shape
+
+            stacks = any(behaviour["type"].value == "modifyMovementCost" for behaviour in behaviours)
+            name, region_id = region["name"].text() or None, region["_id"].text() or None
+            yield _Patch(region_shape(region, canvas), min(multiplier, 1000), name, region_id, stacks)
+
+
+def _walking_multiplier(behaviour: Fields) -> float:
+    kind = behaviour["type"].text()
+    if kind == "modifyMovementCost":
+        difficulties = behaviour.within("system", "difficulties")
+        if "walk" in difficulties.names() and not difficulties["walk"]:
+            behaviour.warn("terrain-cost-unknown", "A region with a blank walking cost was read as open ground.")
+        return difficulties["walk"].number(1)
+    if kind.endswith("difficultTerrain"):
+        return 2
+    if kind.endswith("environmentFeature"):
+        return 1 + behaviour.within("system", "terrain", "difficult").number(0)
+    if kind == "terrainmapper.setTerrain":
+        message = "A Terrain Mapper region keeps its cost outside the scene; mark it in a notes file."
+        behaviour.warn("terrain-cost-unknown", message)
+    return 1
+
+
+def _cost_grid(top: Fields, canvas: Canvas) -> Iterator[_Patch]:
+    """The TerrainLayer module: a cost for each cell, row first, counted from the canvas corner."""
+    rows = top.within("flags", "TerrainLayer", "costGrid")
+    cells_by_multiplier: dict[float, list[tuple[int, int]]] = {}
+    for row in filter(str.isdecimal, rows.names()):
+        for column in filter(str.isdecimal, rows[row].names()):
+            if cost := rows[row][column].within("multiple"):
+                cells_by_multiplier.setdefault(cost.number(), []).append((int(column[:9]), int(row[:9])))
+    for multiplier, cells in sorted(cells_by_multiplier.items()):
+        from converter.geometry.polygons import shape_of_cells
+
+        yield _Patch(shape_of_cells(cells, canvas.point(0, 0)), multiplier)
+
+
+def _terrain_layer(top: Fields, canvas: Canvas) -> Iterator[_Patch]:
+    """The Enhanced Terrain Layer module: shapes stored like drawings."""
+    layer = top.within("flags", "enhanced-terrain-layer")
+    for entry in (layer[key] for key in layer.names() if key.startswith("terrain")):
+        if isinstance(entry.value, dict):
+            from converter.readers.foundry.shapes import drawing_shape
+
+            yield _Patch(drawing_shape(entry, canvas), entry["multiple"].number(2), entry["environment"].text() or None)

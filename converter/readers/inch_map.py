@@ -1,0 +1,101 @@
+"""The inch map: a table plan typed by a person, in table inches and feet."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+from converter.errors import InputError, choices
+from converter.files.document import Document
+from converter.files.syntax import KeyPath, place_in
+from converter.files.typed import read_typed, same_word
+from converter.model.cells import Point
+from converter.model.scene import Area, Box, Circle, Move, Scene, Token, Wall, Waypoint
+from converter.model.units import SQUARE_FT, TABLE_INCH_FT
+from converter.readers.options import ReadOptions
+
+Entry = Mapping[str, Any]
+
+
+def read(document: Document, options: ReadOptions) -> Scene:
+    plan = read_typed(document, "inch-map", "inch map")
+    feet_per_inch = plan.get("feet_per_inch", TABLE_INCH_FT)
+    table = _Table(feet_per_inch / SQUARE_FT, document.text)
+    tokens = tuple(table.token(index, figure) for index, figure in enumerate(plan.get("figures", ())))
+    return Scene(
+        name=plan.get("name") or document.stem,
+        extent=Box(0, 0, *table.point((plan["table"]["width"], plan["table"]["height"]))),
+        source={"format": "inch"},
+        feet_per_inch=feet_per_inch,
+        walls=tuple(wall for entry in enumerate(plan.get("walls", ())) for wall in table.walls(*entry)),
+        areas=tuple(map(table.area, plan.get("areas", ()))),
+        tokens=tokens,
+        moves=tuple(table.move(index, move, tokens) for index, move in enumerate(plan.get("moves", ()))),
+    )
+
+
+def _cells(feet: float | None) -> float | None:
+    return None if feet is None else feet / SQUARE_FT
+
+
+class _Table:
+    def __init__(self, cells_per_inch: float, text: str) -> None:
+        self.cells_per_inch = cells_per_inch
+        self.text = text
+
+    def point(self, inches: Sequence[float]) -> Point:
+        return inches[0] * self.cells_per_inch, inches[1] * self.cells_per_inch
+
+    def walls(self, index: int, entry: Entry) -> Iterator[Wall]:
+        for a, b in pairwise(map(self.point, entry["points"])):
+            wall = Wall(a, b, entry.get("kind", "wall"), entry.get("open", False), entry.get("locked", False))
+            if (wall.open or wall.locked) and not wall.is_door:
+                raise self._error("only a door can be open or locked; add `kind: door`", ("walls", index))
+            yield wall._replace(top=_cells(entry.get("height")))
+
+    def area(self, entry: Entry) -> Area:
+        circle = entry.get("circle")
+        return Area(
+            kind=entry["kind"],
+            points=tuple(map(self.point, entry.get("points", ()))),
+            holes=tuple(tuple(map(self.point, hole)) for hole in entry.get("holes", ())),
+            circle=circle and Circle(self.point(circle["center"]), circle["radius"] * self.cells_per_inch),
+            elevation=_cells(entry.get("elevation")),
+            height=_cells(entry.get("height")),
+            name=entry.get("name"),
+        )
+
+    def token(self, index: int, figure: Entry) -> Token:
+        return Token(
+            id=f"figure-{index + 1}",
+            name=figure["name"],
+            at=self.point(figure["at"]),
+            size=figure["base"] * self.cells_per_inch if "base" in figure else 1,
+            side=figure.get("side", "neutral"),
+            facing=figure.get("facing"),
+            elevation=_cells(figure.get("elevation")) or 0,
+            height=_cells(figure.get("height")),
+            hidden=figure.get("hidden", False),
+            dead=figure.get("dead", False),
+            stats=figure.get("stats", {}),
+        )
+
+    def move(self, index: int, entry: Entry, tokens: Sequence[Token]) -> Move:
+        name, names = entry["figure"], [token.name for token in tokens]
+        known = name if name in names else same_word(name, names)
+        if known is None:
+            raise self._error(f"no figure is named '{name}'; {choices(name, names)}", ("moves", index, "figure"))
+        if names.count(known) > 1:
+            cause = f"{names.count(known)} figures are named '{name}'; give the one that moves its own name"
+            raise self._error(cause, ("moves", index, "figure"))
+        path: list[Waypoint] = []
+        curves = 0
+        for step in entry["path"]:
+            if isinstance(step, dict):
+                curves += 1
+                path += (Waypoint(self.point(point), curves) for point in step["curve"])
+            else:
+                path.append(Waypoint(self.point(step)))
+        return Move(tokens[names.index(known)].id, tuple(path), entry.get("pace", "walk"), entry.get("face"))
+
+    def _error(self, cause: str, path: KeyPath) -> InputError:
+        return InputError(cause, place_in(self.text, path))

@@ -1,0 +1,59 @@
+"""Walls in a spatial index, asked about many lines at once."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+import shapely
+
+from converter.geometry.arrays import Bools, Floats, Ints
+from converter.geometry.segments import cross, segments_of
+from converter.model.scene import Wall
+
+_LINES_AT_ONCE = 100_000
+_SIDE_STOPPED = {None: 0, "left": -1, "right": 1}
+
+
+class Barriers:
+    """Some walls as arrays. A line meets a wall when it crosses or only touches it."""
+
+    def __init__(self, walls: Iterable[Wall]) -> None:
+        self.walls = tuple(walls)
+        self.segments = segments_of(self.walls)
+        # The sign of cross(b - a, p - a) for the points p that a one-way wall stops; 0 for both sides.
+        self.side_stopped = np.array([_SIDE_STOPPED[wall.one_way] for wall in self.walls], dtype=np.int8)
+
+    @cached_property
+    def tree(self) -> shapely.STRtree:
+        return shapely.STRtree(np.asarray(shapely.linestrings(self.segments.reshape(-1, 2, 2))))
+
+    def meetings(self, starts: Floats, ends: Floats) -> tuple[Ints, Ints]:
+        """Pairs of a line and a wall that it meets, from whichever side."""
+        found = [np.empty((2, 0), dtype=np.int64)]
+        for first in range(0, len(starts) if self.walls else 0, _LINES_AT_ONCE):
+            chunk = slice(first, first + _LINES_AT_ONCE)
+            lines = np.asarray(shapely.linestrings(np.stack([starts[chunk], ends[chunk]], axis=1)))
+            line, wall = self.tree.query(lines)
+            meets = shapely.intersects(lines[line], self.tree.geometries[wall])
+            found.append(np.array([line[meets] + first, wall[meets]]))
+        line, wall = np.hstack(found)
+        return line, wall
+
+    def faces(self, walls: Ints, points: Floats) -> Bools:
+        """Whether each of these walls stops someone at the matching point."""
+        a, b, side = self.segments[walls, :2], self.segments[walls, 2:], self.side_stopped[walls]
+        stops: Bools = (side == 0) | (side * cross(b - a, points - a) > 0)
+        return stops
+
+    def blocks(self, starts: Floats, ends: Floats) -> Bools:
+        """Whether each line is stopped, going from its start."""
+        line, wall = self.meetings(starts, ends)
+        blocked = np.zeros(len(starts), dtype=bool)
+        blocked[line[self.faces(wall, starts[line])]] = True
+        return blocked
+
+    def parts(self, starts: Floats, ends: Floats) -> Bools:
+        """Whether each line is stopped in either direction."""
+        parted = np.zeros(len(starts), dtype=bool)
+        parted[self.meetings(starts, ends)[0]] = True
+        return parted

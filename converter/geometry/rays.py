@@ -1,0 +1,196 @@
+"""Which of many rays from a few eyes are stopped by which of many segments.
+
+The rays are sorted by angle, so a segment is tested only against those in its wedge. Segments
+are taken from near to far in growing batches, and rays already hidden or too short are dropped.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from converter.geometry.arrays import Bools, Floats, Ints, runs
+from converter.geometry.segments import clipped_to, cross, distance_to, dot, norm, sides_of, touching_box
+from converter.model.scene import Box
+
+MOST_EYES = 16
+_ANGLE_KEYS = 2**16  # numpy sorts 16-bit keys in linear time
+_ANGLE_SLACK = 1e-5  # well above float32's error in an angle
+_TOUCH = 1e-11
+_SAME_CROSSING = 1e-9
+_FIRST_BATCH, _BATCH_GROWTH, _LARGEST_BATCH = 12, 3, 20_000
+_PAIRS_AT_ONCE = 500_000
+_FIRST_HORIZON_CELLS = 6
+
+Exemption = Callable[[Ints, Ints], Bools]
+
+
+class Blockers(NamedTuple):
+    segments: Floats
+    side_stopped: Ints  # as in Barriers
+    limited: Bools  # a ray passes the first such segment and stops at the second
+
+    def subset(self, chosen: Ints | Bools) -> "Blockers":
+        return Blockers(self.segments[chosen], self.side_stopped[chosen], self.limited[chosen])
+
+
+class Rays(NamedTuple):
+    eyes: Floats  # at most MOST_EYES, near each other
+    eye: Ints  # for each ray, which of them it leaves
+    dx: Floats
+    dy: Floats
+
+    @classmethod
+    def between(cls, eyes: Floats, eye: Ints, ends: Floats) -> "Rays":
+        return cls(eyes, eye, ends[:, 0] - eyes[:, 0][eye], ends[:, 1] - eyes[:, 1][eye])
+
+    def subset(self, chosen: Ints) -> "Rays":
+        return Rays(self.eyes, self.eye[chosen], self.dx[chosen], self.dy[chosen])
+
+
+def cast(rays: Rays, blockers: Blockers, margin: float = 0, exempt: Exemption | None = None) -> Ints:
+    """For each ray a segment that stops it, or -1.
+
+    A segment stops a ray that touches it or comes within `margin` of it, unless
+    `exempt(ray, segment)` says otherwise.
+    """
+    stopper = np.full(len(rays.eye), -1, dtype=np.int32)
+    if not len(stopper) or not len(blockers.segments):
+        return stopper
+    middle = rays.eyes.mean(axis=0)
+    nearness = distance_to(middle, blockers.segments[:, :2], blockers.segments[:, 2:])
+    nearness -= norm(rays.eyes - middle).max() + margin + 1e-9
+    near_to_far = np.argsort(nearness, kind="stable")
+    sweep = _Sweep(rays, margin, bool(blockers.limited.any()))
+    first, size = 0, _FIRST_BATCH
+    while first < len(near_to_far) and sweep.drop_settled(stopper, nearness[near_to_far[first]]):
+        batch = near_to_far[first : first + size]
+        for ray, member in sweep.stopped_by(blockers.subset(batch)):
+            counts = ~exempt(ray, batch[member]) if exempt else slice(None)
+            stopper[ray[counts]] = batch[member[counts]]
+        first, size = first + size, min(size * _BATCH_GROWTH, _LARGEST_BATCH)
+    return stopper
+
+
+class _Sweep:
+    """The rays that are still undecided, in order of eye and angle."""
+
+    def __init__(self, rays: Rays, margin: float, any_limited: bool) -> None:
+        self.eyes, self.margin = rays.eyes, margin
+        self.keys_per_eye = _ANGLE_KEYS // len(rays.eyes)
+        angle = np.arctan2(rays.dy.astype(np.float32), rays.dx.astype(np.float32))
+        turn = (angle + np.float32(math.pi)) * np.float32(self.keys_per_eye / math.tau)
+        key = np.clip(turn.astype(np.int32), 0, self.keys_per_eye - 1) + rays.eye * self.keys_per_eye
+        self.ray = np.argsort(key.astype(np.uint16), kind="stable")
+        self.key, self.dx, self.dy = key[self.ray], rays.dx[self.ray], rays.dy[self.ray]
+        # Where along each ray it first and last crossed a limited segment.
+        self.first_crossing = np.full(len(key) * any_limited, np.inf)
+        self.last_crossing = np.full(len(key) * any_limited, -np.inf)
+
+    def drop_settled(self, stopper: Ints, nearest: float) -> bool:
+        """Drop the rays that are stopped or end before `nearest`, and say whether any are left."""
+        open_ = stopper[self.ray] < 0
+        if nearest > 0:
+            open_ &= self.dx * self.dx + self.dy * self.dy >= nearest * nearest
+        if not open_.all():
+            kept = np.flatnonzero(open_)
+            self.ray, self.key, self.dx, self.dy = (self.ray[kept], self.key[kept], self.dx[kept], self.dy[kept])
+        return bool(len(self.ray))
+
+    def stopped_by(self, batch: Blockers) -> Iterator[tuple[Ints, Ints]]:
+        """Pairs of a ray and a member of the batch that stops it."""
+        a, b = (batch.segments[None, :, end] - self.eyes[:, None] for end in (slice(2), slice(2, 4)))
+        area = cross(a, b)
+        eye, member = np.nonzero((batch.side_stopped == 0) | (batch.side_stopped * area > 0))
+        a, b, area = a[eye, member], b[eye, member], area[eye, member]
+        flip = (area < 0)[:, None]
+        a, b, area = np.where(flip, b, a), np.where(flip, a, b), np.abs(area)
+        distance = distance_to(np.zeros(2), a, b)
+        for position, wedge in self._candidates(eye, a, b, area, distance):
+            x, y = self.dx[position], self.dy[position]
+            past_a = a[:, 0][wedge] * y - a[:, 1][wedge] * x
+            before_b = x * b[:, 1][wedge] - y * b[:, 0][wedge]
+            depth = past_a + before_b
+            meets = (np.minimum(past_a, before_b) >= -_TOUCH) & (depth >= area[wedge])
+            if (area < 1e-6).any():  # seen end-on, a segment also lines up with rays that stop short of it
+                meets &= x * x + y * y >= (distance * distance)[wedge] - _TOUCH
+            if self.margin:
+                meets |= _comes_within(np.stack([x, y], axis=1), a[wedge], b[wedge], self.margin)
+            pairs = np.flatnonzero(meets)
+            ray, wedge = self.ray[position[pairs]], wedge[pairs]
+            stops = np.ones(len(ray), dtype=bool)
+            if batch.limited.any():
+                weak = np.flatnonzero(batch.limited[member[wedge]])
+                stops[weak] = self._is_second_crossing(ray[weak], area[wedge[weak]], depth[pairs[weak]])
+            yield ray[stops], member[wedge[stops]]
+
+    def _candidates(
+        self, eye: Ints, a: Floats, b: Floats, area: Floats, distance: Floats
+    ) -> Iterator[tuple[Ints, Ints]]:
+        """Pairs of a place in the sorted rays and a wedge whose angle may hold that ray."""
+        slack = np.full(len(eye), _ANGLE_SLACK)
+        if self.margin:
+            sine = self.margin / np.maximum(distance, 1e-300)
+            slack += np.where(sine < 1, np.arcsin(np.minimum(sine, 1)), math.pi)
+        keys = self.keys_per_eye
+        start = (np.arctan2(a[:, 1], a[:, 0]) + math.pi - slack) * (keys / math.tau)
+        end = start + (np.arctan2(area, dot(a, b)) + 2 * slack) * (keys / math.tau)
+        low = np.floor(start).astype(np.int64) % keys
+        high = low + np.minimum(np.floor(end) - np.floor(start) + 1, keys).astype(np.int64)
+        wraps = np.flatnonzero(high > keys)
+        wedge = np.concatenate([np.arange(len(eye)), wraps])
+        base = eye[wedge] * keys
+        first = np.searchsorted(self.key, base + np.concatenate([low, 0 * wraps]))
+        counts = np.searchsorted(self.key, base + np.concatenate([np.minimum(high, keys), high[wraps] - keys]))
+        counts -= first
+        cuts = np.flatnonzero(np.diff(np.cumsum(counts) // _PAIRS_AT_ONCE)) + 1
+        for chunk in map(slice, [0, *cuts], [*cuts, None]):
+            yield runs(first[chunk], counts[chunk]), np.repeat(wedge[chunk], counts[chunk])
+
+    def _is_second_crossing(self, ray: Ints, area: Floats, depth: Floats) -> Bools:
+        """Two limited segments that are met at the same point, as at a shared end, count once."""
+        crossing = depth > _TOUCH
+        share = area[crossing] / depth[crossing]
+        np.minimum.at(self.first_crossing, ray[crossing], share)
+        np.maximum.at(self.last_crossing, ray[crossing], share)
+        second: Bools = self.last_crossing[ray] - self.first_crossing[ray] > _SAME_CROSSING
+        return second
+
+
+def _comes_within(tip: Floats, a: Floats, b: Floats, margin: float) -> Bools:
+    eye = np.zeros(2)
+    gaps = distance_to(a, eye, tip), distance_to(b, eye, tip), distance_to(tip, a, b), distance_to(eye, a, b)
+    within: Bools = np.min(gaps, axis=0) < margin
+    return within
+
+
+def horizon(eyes: Floats, opaque: Floats, rim: Box) -> Box:
+    """A box outside which the `opaque` segments and the rim hide everything from these eyes."""
+    outside = Box(rim.left - 1, rim.top - 1, rim.right + 1, rim.bottom + 1)
+    fence = sides_of(outside)
+    (left, top), (right, bottom) = eyes.min(axis=0), eyes.max(axis=0)
+    radius = _FIRST_HORIZON_CELLS
+    while len(opaque) and radius < max(rim.width, rim.height) / 2:
+        box = Box(left - radius, top - radius, right + radius, bottom + radius)
+        near, _ = clipped_to(np.vstack([opaque[touching_box(opaque, box)], fence]), box)
+        if len(near) * len(eyes) > 4 * _PAIRS_AT_ONCE:
+            break
+        if len(near) and _surrounded(eyes[:1], near) and _surrounded(eyes, near):
+            return box
+        radius *= 2
+    return outside
+
+
+def _surrounded(eyes: Floats, segments: Floats) -> bool:
+    """Whether the segments' wedges cover the whole circle round every eye."""
+    offsets = segments[None] - np.tile(eyes, 2)[:, None]
+    to_a, to_b = np.arctan2(offsets[..., 1], offsets[..., 0]), np.arctan2(offsets[..., 3], offsets[..., 2])
+    low, high = np.minimum(to_a, to_b), np.maximum(to_a, to_b)
+    wraps = high - low > math.pi
+    covered_from_start = np.where(wraps, low, -math.pi).max(axis=1, keepdims=True)
+    starts, ends = np.where(wraps, high, low), np.where(wraps, math.pi, high)
+    order = np.argsort(starts, axis=1)
+    starts, ends = np.take_along_axis(starts, order, 1), np.take_along_axis(ends, order, 1)
+    covered = np.maximum.accumulate(np.hstack([covered_from_start, ends]), axis=1)
+    return bool((starts <= covered[:, :-1]).all() and (covered[:, -1] >= math.pi).all())

@@ -1,0 +1,88 @@
+"""Distances, clipping and cell lookups for arrays of segments."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from converter import limits
+from converter.geometry.arrays import Bools, Floats, Ints, distinct, runs
+from converter.model.scene import Box, Wall
+
+
+def segments_of(walls: Sequence[Wall]) -> Floats:
+    return np.array([(*wall.a, *wall.b) for wall in walls], dtype=float).reshape(-1, 4)
+
+
+def sides_of(box: Box) -> Floats:
+    """A box's four sides, clockwise on screen."""
+    left, top, right, bottom = box
+    corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)], dtype=float)
+    return np.hstack([corners, np.roll(corners, -1, axis=0)])
+
+
+def cross(first: Floats, second: Floats) -> Floats:
+    """Positive where `second` points clockwise of `first` on screen."""
+    return first[..., 0] * second[..., 1] - first[..., 1] * second[..., 0]
+
+
+def dot(first: Floats, second: Floats) -> Floats:
+    return first[..., 0] * second[..., 0] + first[..., 1] * second[..., 1]
+
+
+def norm(vectors: Floats) -> Floats:
+    return np.sqrt(dot(vectors, vectors))
+
+
+def nearest_points(points: Floats, a: Floats, b: Floats) -> Floats:
+    """The point of each segment from `a` to `b` that is nearest to each of `points`."""
+    along = b - a
+    share = dot(points - a, along) / np.maximum(dot(along, along), 1e-300)
+    return a + along * np.clip(share, 0, 1)[..., None]
+
+
+def distance_to(points: Floats, a: Floats, b: Floats) -> Floats:
+    return norm(points - nearest_points(points, a, b))
+
+
+def slab(start: Floats, change: Floats, low: Floats | float, high: Floats | float) -> tuple[Floats, Floats]:
+    """The shares of `change` between which `start + share * change` lies from `low` to `high`."""
+    still = change == 0
+    safe = np.where(still, 1, change)
+    first, second = (low - start) / safe, (high - start) / safe
+    always = np.where((low <= start) & (start <= high), np.inf, -np.inf)
+    return (np.where(still, -always, np.minimum(first, second)), np.where(still, always, np.maximum(first, second)))
+
+
+def touching_box(segments: Floats, box: Box) -> Bools:
+    """Whose bounding boxes meet `box`."""
+    ax, ay, bx, by = segments.T
+    across = (np.maximum(ax, bx) >= box.left) & (np.minimum(ax, bx) <= box.right)
+    touching: Bools = across & (np.maximum(ay, by) >= box.top) & (np.minimum(ay, by) <= box.bottom)
+    return touching
+
+
+def clipped_to(segments: Floats, box: Box) -> tuple[Floats, Ints]:
+    """The parts inside a box, and which segments they are of. An end inside the box is kept exactly."""
+    a, b = segments[:, :2], segments[:, 2:]
+    enter, leave = slab(a, b - a, np.array(box[:2]), np.array(box[2:]))
+    first, last = np.maximum(enter.max(axis=1), 0), np.minimum(leave.min(axis=1), 1)
+    kept = np.flatnonzero(first <= last)
+    a, b, first, last = a[kept], b[kept], first[kept, None], last[kept, None]
+    return np.hstack([a + (b - a) * first, b - (b - a) * (1 - last)]), kept
+
+
+def cells_touched(segments: Floats, columns: int, rows: int, margin: float) -> tuple[Ints, Ints]:
+    """Pairs of a flat cell index and a segment that may come within `margin` of that cell, by cell."""
+    parts, owners = clipped_to(segments, Box(-margin, -margin, columns + margin, rows + margin))
+    along = parts[:, 2:] - parts[:, :2]
+    limits.enforce(norm(along).sum(), limits.WALL_LENGTH_CELLS, "cells' length of wall")
+    # Pieces this short, margin included, lie in at most two cells each way.
+    counts = np.floor(np.abs(along).max(axis=1, initial=0) / (1 - 2.1 * margin)).astype(np.int64) + 1
+    part = np.repeat(np.arange(len(parts)), counts)
+    step = along[part] / counts[part, None]
+    start = parts[part, :2] + step * runs(np.zeros_like(counts), counts)[:, None]
+    last_cell = (columns - 1, rows - 1)
+    low = np.clip(np.floor(np.minimum(start, start + step) - margin), 0, last_cell).astype(np.int64)
+    high = np.clip(np.floor(np.maximum(start, start + step) + margin), 0, last_cell).astype(np.int64)
+    cells = np.array([y[:, 1] * columns + x[:, 0] for x in (low, high) for y in (low, high)])
+    return np.divmod(distinct(cells * max(len(segments), 1) + owners[part]), max(len(segments), 1))

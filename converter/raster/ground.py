@@ -1,0 +1,94 @@
+"""Areas on the grid: each cell's terrain and elevation, and the outlines that act as walls."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from shapely.geometry.base import BaseGeometry
+
+from converter.geometry.arrays import Bools, Bytes
+from converter.geometry.polygons import filled, polygons_in, rings_of
+from converter.model.board import DIFFICULT, GREATER_DIFFICULT, IMPASSABLE, OPEN
+from converter.model.notices import Notice
+from converter.model.scene import Area, Scene, Wall
+from converter.model.units import round_half_up
+
+# A centre on a line counts as just east of it, or just south of one that runs east-west.
+# The two are in no simple ratio, so that no drawn slope passes through the nudged centre too.
+NUDGE = (4.1e-5, 3.7e-7)
+
+_TERRAIN = {
+    "difficult": DIFFICULT,
+    "greater-difficult": GREATER_DIFFICULT,
+    "impassable": IMPASSABLE,
+    "obstacle": IMPASSABLE,
+}
+
+
+class Ground(NamedTuple):
+    terrain: Bytes
+    elevation: NDArray[np.int32]
+    solid: Bools  # the impassable cells that are obstacles, which not even a flier enters
+    obstacle_outlines: tuple[Wall, ...]
+    pit_outlines: tuple[Wall, ...]
+    warnings: tuple[Notice, ...]
+
+
+def ground_of(scene: Scene) -> Ground:
+    terrain = np.zeros((scene.rows, scene.columns), dtype=np.uint8)
+    elevation = np.zeros(terrain.shape, dtype=np.int32)
+    solid = np.zeros(terrain.shape, dtype=bool)
+    warnings: list[Notice] = []
+    shapes = [_shape(area, warnings) for area in scene.areas]
+    for area, shape in zip(scene.areas, shapes, strict=True):
+        if shape.is_empty:
+            continue
+        window, inside = _centres_in(shape, scene.columns, scene.rows)
+        if area.kind == "open":
+            terrain[window][inside], solid[window][inside], elevation[window][inside] = OPEN, False, 0
+        elif area.kind in _TERRAIN:
+            terrain[window][inside] = np.maximum(terrain[window][inside], _TERRAIN[area.kind])
+            solid[window][inside] |= area.kind == "obstacle"
+        if area.elevation is not None:
+            elevation[window][inside] = round_half_up(area.elevation)
+    outlines = tuple(_outlines(scene.areas, shapes))
+    obstacles, pits = (tuple(wall for wall in outlines if wall.kind == kind) for kind in ("wall", "window"))
+    return Ground(terrain, elevation, solid, obstacles, pits, tuple(warnings))
+
+
+def _shape(area: Area, warnings: list[Notice]) -> BaseGeometry:
+    shape, mended = filled(area.outline, area.holes)
+    if shape.is_empty:
+        warnings.append(Notice("area-empty", "An area that encloses nothing was left out.", area.outline[:1]))
+    elif mended:
+        message = "An area whose outline crosses itself was untangled."
+        warnings.append(Notice("area-mended", message, area.outline[:1]))
+    return shape
+
+
+def _centres_in(shape: BaseGeometry, columns: int, rows: int) -> tuple[tuple[slice, slice], Bools]:
+    left, top, right, bottom = shape.bounds
+    across = slice(max(math.floor(left), 0), max(min(math.ceil(right), columns), 0))
+    down = slice(max(math.floor(top), 0), max(min(math.ceil(bottom), rows), 0))
+    x = np.arange(across.start, across.stop) + 0.5 + NUDGE[0]
+    y = np.arange(down.start, down.stop) + 0.5 + NUDGE[1]
+    shapely.prepare(shape)
+    return (down, across), shapely.contains_xy(shape, x[None, :], y[:, None])
+
+
+def _outlines(areas: tuple[Area, ...], shapes: list[BaseGeometry]) -> Iterator[Wall]:
+    """An obstacle's outline is a wall and a pit's a window, less what later open areas clear."""
+    opens = np.array([index for index, area in enumerate(areas) if area.kind == "open"], dtype=np.int64)
+    tree = shapely.STRtree([shapes[index] for index in opens])
+    for index, (area, shape) in enumerate(zip(areas, shapes, strict=True)):
+        if area.kind not in ("obstacle", "impassable"):
+            continue
+        if later := [shapes[other] for other in opens[tree.query(shape)] if other > index]:
+            shape = shape.difference(shapely.union_all(later))
+        top = None if area.height is None else area.height + (area.elevation or 0)
+        for ring in (ring for polygon in polygons_in(shape) for ring in rings_of(polygon)):
+            for a, b in zip(ring, ring[1:] + ring[:1], strict=True):
+                yield Wall(a, b, top=top, object=True) if area.kind == "obstacle" else Wall(a, b, "window")

@@ -1,0 +1,102 @@
+"""Tokens as the rules see them: on their cells, with their stats filled in."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from converter.model.cells import Cell, Point
+from converter.model.notices import Notice
+from converter.model.scene import Token
+from converter.model.units import round_half_up
+from converter.model.words import listed
+from converter.raster.layout import Layout
+from converter.raster.placement import Placer, cells_across, is_on_board
+from converter.raster.vantage import vantage_cell
+from converter.rules.rule_set import RuleSet
+from converter.rules.settings import Settings
+from converter.rules.stats import stats_given
+
+VANTAGE_ID, VANTAGE_NAME = "vttgrid-vantage", "Vantage"
+
+
+@dataclass(frozen=True, eq=False)
+class Creature:
+    index: int  # its place in the battle's list
+    token: Token
+    cell: Cell  # its top-left one
+    size: int
+    elevation: int
+    given: Mapping[str, Any]  # the stats that the GM gave
+    stats: Mapping[str, Any]  # those and the defaults
+    settings: Settings
+    synthetic: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.token.name
+
+    @property
+    def counts(self) -> bool:
+        """Whether it blocks, threatens and engages."""
+        token, settings = self.token, self.settings
+        return (settings.hidden_count or not token.hidden) and (settings.dead_count or not token.dead)
+
+    @property
+    def middle(self) -> Point:
+        return self.cell[0] + self.size / 2, self.cell[1] + self.size / 2
+
+    def is_enemy_of(self, other: "Creature") -> bool:
+        return {self.token.side, other.token.side} == {"friendly", "hostile"}
+
+
+def place_creatures(layout: Layout, rules: RuleSet, warnings: list[Notice]) -> list[Creature]:
+    """The tokens that are on the board or, when there are none, a Vantage in the likeliest room."""
+    placer = Placer(layout)
+    creatures: list[Creature] = []
+    for token in layout.scene.tokens:
+        if not is_on_board(layout, token.at):
+            message = f"'{token.name}' is off the map, so it was not annotated."
+            warnings.append(Notice("token-off-board", message, (token.at,)))
+            continue
+        cell, fits = placer.place(token.at, cells_across(token))
+        creature = _creature(len(creatures), token, cell, layout, rules)
+        ground = layout.for_fliers if creature.settings.flies else layout
+        if not fits and not (ground is not layout and Placer(ground).place(token.at, creature.size).fits):
+            message = f"'{token.name}' does not fit between the walls, so it was put on the nearest cells."
+            warnings.append(Notice("token-in-wall", message, (token.at,)))
+        elif not ground.passable.flat[layout.block(cell, creature.size)].all():
+            message = f"'{token.name}' stands on impassable ground, so it cannot move."
+            warnings.append(Notice("token-on-impassable", message, (token.at,)))
+        creatures.append(creature)
+    warnings += _defaulted_stats(creatures, rules)
+    if creatures:
+        return creatures
+    cell = vantage_cell(layout)
+    x, y = layout.standing.get(cell, (cell[0] + 0.5, cell[1] + 0.5))
+    return [_creature(0, Token(VANTAGE_ID, VANTAGE_NAME, (x, y)), cell, layout, rules, synthetic=True)]
+
+
+def _creature(
+    index: int, token: Token, cell: Cell, layout: Layout, rules: RuleSet, synthetic: bool = False
+) -> Creature:
+    size = cells_across(token)
+    ground = int(layout.ground.elevation.flat[layout.block(cell, size)].max())
+    elevation = round_half_up(token.elevation) if token.elevation else ground
+    given = stats_given(token, rules)
+    stats = rules.default_stats | given
+    settings = rules.settings_for(stats) if given else rules.settings
+    return Creature(index, token, cell, size, elevation, given, stats, settings, synthetic)
+
+
+def _defaulted_stats(creatures: Sequence[Creature], rules: RuleSet) -> Iterator[Notice]:
+    for name, default in rules.default_stats.items():
+        lacking = [creature.token for creature in creatures if name not in creature.given]
+        if lacking and rules.stats[name].get("expected"):
+            yield defaulted_stat(rules.stats[name].get("bare_name", name), default, lacking)
+
+
+def defaulted_stat(name: str, default: object, tokens: Sequence[Token]) -> Notice:
+    """The warning for tokens that lack a stat."""
+    names = listed(list(dict.fromkeys(f"'{token.name}'" for token in tokens)), most=4)
+    message = f"No {name} was given for {names}, so {default} was used; a notes file can give it."
+    return Notice("stat-defaulted", message, tuple(token.at for token in tokens), len(tokens))

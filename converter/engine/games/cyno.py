@@ -1,0 +1,7 @@
+"""Cyno."""
+
+from converter.engine.games.game import Game
+
+
+class Cyno(Game):
+    pass

@@ -1,0 +1,7 @@
+"""Fabula."""
+
+from converter.engine.games.game import Game
+
+
+class Fabula(Game):
+    pass

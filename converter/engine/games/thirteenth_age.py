@@ -1,0 +1,7 @@
+"""ThirteenthAge."""
+
+from converter.engine.games.game import Game
+
+
+class ThirteenthAge(Game):
+    pass

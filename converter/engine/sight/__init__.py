@@ -1,0 +1,1 @@
+"""Sight from cell corner to cell corner, against the walls as drawn."""

@@ -1,0 +1,57 @@
+"""The command line. It parses, calls and prints; heavy modules are imported inside the commands."""
+
+import os
+import sys
+from typing import Any
+
+import click
+
+from converter import __version__
+from converter.cli.check import check
+from converter.cli.convert import convert
+from converter.cli.listings import formats, rules
+from converter.cli.terminal import FAILED, WRONG_USAGE, complain
+from converter.cli.validate import validate
+from converter.errors import UsageError, VttgridError
+
+_EXAMPLE = """\b
+Example:
+  vttgrid convert map.dd2vtt -o map.board.json
+"""
+
+
+class _Commands(click.Group):
+    """Turns every failure into one sentence and an exit status."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except VttgridError as error:
+            complain(error)
+            ctx.exit(WRONG_USAGE if isinstance(error, UsageError) else FAILED)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except Exception as error:
+            if os.environ.get("VTTGRID_DEBUG"):
+                raise
+            complain(error)
+            ctx.exit(FAILED)
+
+
+@click.group(cls=_Commands, epilog=_EXAMPLE, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="vttgrid")
+def commands() -> None:
+    """Put tabletop maps on a grid, mark range, reach and cover, and move them between VTTs."""
+
+
+for _command in (convert, check, validate, rules, formats):
+    commands.add_command(_command)
+
+
+def main() -> None:
+    # The arrays are too small to gain from BLAS threads, which are slow to start and fight the workers.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")  # a console that is not UTF-8 must not stop the work
+    commands(prog_name="vttgrid")

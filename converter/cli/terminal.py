@@ -1,0 +1,71 @@
+"""Printing: data to standard output, everything else to standard error."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import click
+
+from converter import progress
+from converter.errors import OutputError, failure_words
+
+FAILED, WRONG_USAGE, FAULTS_FOUND = 1, 2, 3
+
+_QUIET_SECONDS = 2.0
+# A name from a file must not move the cursor or recolour the terminal.
+_CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
+
+
+def say(lines: Iterable[str]) -> None:
+    """Print remarks."""
+    for line in lines:
+        click.echo(line.translate(_CONTROLS), err=True)
+
+
+def answer(lines: Iterable[str]) -> None:
+    """Print a result that is for a person to read."""
+    for line in lines:
+        click.echo(line.translate(_CONTROLS))
+
+
+def complain(error: Exception) -> None:
+    say([f"error: {failure_words(error)}"])
+
+
+def emit(data: bytes) -> None:
+    """Print a result that is a file: UTF-8, whatever the console's encoding."""
+    try:
+        sys.stdout.flush()
+        rest = memoryview(data)
+        while rest:
+            rest = rest[sys.stdout.buffer.write(rest) :]
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        sys.stdout = None  # or Python fails again, flushing it at exit
+        raise OutputError(f"standard output cannot be written ({error.strerror})") from None
+
+
+@contextmanager
+def showing_progress(wanted: bool) -> Iterator[None]:
+    """Once work has taken a couple of seconds, show its stage: in place on a terminal, in lines elsewhere."""
+    in_place = sys.stderr.isatty()
+    next_due, width = time.monotonic() + _QUIET_SECONDS, 0
+
+    def show(stage: str, done: int, total: int) -> None:
+        nonlocal next_due, width
+        if time.monotonic() < next_due:
+            return
+        next_due = time.monotonic() + (0.1 if in_place else _QUIET_SECONDS)
+        text = f"{stage}: {done:,} of {total:,}" if total else f"{stage}..."
+        click.echo(f"\r{text:<{width}}" if in_place else text, err=True, nl=not in_place)
+        width = len(text)
+
+    try:
+        with progress.reported_to(show if wanted else None):
+            yield
+    finally:
+        if in_place and width:
+            click.echo(f"\r{'':<{width}}\r", err=True, nl=False)

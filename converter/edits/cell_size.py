@@ -1,0 +1,79 @@
+"""The length of a cell: as the source has it, as a rule set needs it, or as the GM asks."""
+
+from dataclasses import replace
+
+from converter.errors import InputError, UsageError
+from converter.model.notices import Notice
+from converter.model.scene import Scene
+from converter.model.transform import settled
+from converter.model.units import SQUARE_FT, Length, parse_quantity
+from converter.model.words import plain
+
+# Tables treat 1.5 m and 5 ft as one length, though they differ by 1.6%.
+_SAME_LENGTH = 0.02
+_SPLITS = (2, 3, 4)
+
+
+def parse_length(text: str, flag: str, units: tuple[str, ...]) -> Length:
+    """A length from the command line."""
+    examples = ", ".join({"ft": "5ft", "m": "1.5m", "yd": "2yd", "in": "1in", "px": "70px"}[unit] for unit in units)
+    try:
+        length = parse_quantity(text)
+    except ValueError as problem:
+        raise UsageError(f"{flag} '{text}' {problem}; write it like {examples}") from None
+    if length.unit not in units or not 1e-3 <= length.size <= 1e6:
+        raise UsageError(f"{flag} '{text}' needs a size above 0 and a unit; write it like {examples}")
+    return length
+
+
+def parse_cell_size(text: str) -> Length:
+    return parse_length(text, "--cell", ("ft", "m", "yd", "in", "px"))
+
+
+def parse_scale(text: str) -> Length:
+    return parse_length(text, "--scale", ("ft", "m", "yd"))
+
+
+def with_scale(scene: Scene, cell: Length) -> Scene:
+    """Say what the source's own cells measure, without moving anything."""
+    return replace(scene, cell=cell, scale="stated")
+
+
+def with_cell(scene: Scene, wanted: Length) -> Scene:
+    """Lay a grid of another cell size over the same map."""
+    if wanted.unit == "px":
+        if not scene.pixels_per_cell:
+            raise InputError("has no pixels to measure --cell in; give it in ft, m or in")
+        factor = scene.pixels_per_cell / wanted.size
+        return _regridded(scene, factor, Length(plain(scene.cell.size / factor, 9), scene.cell.unit), "chosen")
+    if wanted.unit == "in":
+        wanted = Length(wanted.size * scene.feet_per_inch, "ft")
+    if scene.cell.feet is None or wanted.feet is None:
+        message = f"The map's unit has no known length, so each of its cells was taken to be {wanted}."
+        return replace(scene, cell=wanted, scale="chosen", warnings=(*scene.warnings, Notice("scale-guessed", message)))
+    factor = scene.cell.feet / wanted.feet
+    if (wanted.unit == "m") != (scene.cell.unit == "m"):
+        whole = round(factor) if factor >= 1 else 1 / round(1 / factor)
+        factor = whole if abs(factor / whole - 1) < _SAME_LENGTH else factor
+    return _regridded(scene, factor, wanted, "chosen")
+
+
+def fitted_to_squares(scene: Scene, square_ft: float | None) -> Scene:
+    """Split cells that are two to four squares long, for a rule set that fixes its square."""
+    if square_ft and scene.cell.feet and scene.scale != "chosen":
+        for split in _SPLITS:
+            if abs(scene.cell.feet / square_ft / split - 1) < _SAME_LENGTH:
+                cell = Length(plain(scene.cell.size / split, 9), scene.cell.unit)
+                notice = Notice("cells-split", f"Each {scene.cell} cell was split into {split * split} of {cell}.")
+                return _regridded(replace(scene, warnings=(*scene.warnings, notice)), split, cell, scene.scale)
+    return scene
+
+
+def _regridded(scene: Scene, factor: float, cell: Length, scale: str) -> Scene:
+    # A token that fills one long cell is still a person, no wider than a square.
+    person = min(SQUARE_FT / scene.cell_ft, 1)
+    tokens = tuple(
+        token._replace(size=min(token.size, max(person, 1 / factor))) if token.size <= 1 else token
+        for token in scene.tokens
+    )
+    return settled(replace(scene, tokens=tokens, cell=cell, scale=scale), factor)  # type: ignore[arg-type]

@@ -1,0 +1,1 @@
+"""The steps in order: read, edit, repair, rasterise, annotate, write."""

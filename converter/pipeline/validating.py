@@ -1,0 +1,67 @@
+"""Checking one of our own files: against its schema, and for what a schema cannot see."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from converter.errors import InputError, blame
+from converter.files.document import Document
+from converter.files.syntax import enforce_depth
+from converter.files.typed import same_word
+from converter.files.validation import validate
+from converter.readers import read_scene
+from converter.readers.options import ReadOptions
+from converter.readers.registry import reader_for
+from converter.rules.loading import rules_in
+from converter.rules.rule_set import RuleSet
+from converter.rules.stats import with_checked_stats
+
+_RULE_KEYS = ("extends", "bands", "movement", "distance", "options")
+
+
+def validate_file(file: Path, rules: RuleSet) -> str:
+    """Say what kind of file this is, or raise the first thing wrong with it. `rules` may add stats."""
+    document = Document.at(file)
+    with blame(document.label):
+        top = document.value if isinstance(document.value, dict) else {}
+        if top.get("format") == "vttgrid-rules" or any(same_word(key, top) for key in _RULE_KEYS):
+            rules_in(document)
+            return "rule file"
+        reader = reader_for(document)
+        if reader.name not in ("board", "inch"):
+            raise InputError(
+                f"is not one of vttgrid's own files but a {reader.title}; `vttgrid check` looks for its faults"
+            )
+        with_checked_stats(read_scene(document, ReadOptions()), rules)
+        if reader.name == "inch":
+            return "inch map"
+        enforce_depth(top)
+        validate(top, "board", document.text)
+        _check_sizes(top)
+        return "board"
+
+
+def _check_sizes(board: Mapping[str, Any]) -> None:
+    """Every map has the grid's size, and every cell and name refers to something that is there."""
+    columns, rows = board["grid"]["columns"], board["grid"]["rows"]
+    ids = {token["id"] for token in board["tokens"]}
+    maps = [(key, board.get(key), 2 if key == "steps" else 1) for key in ("terrain", "elevation", "steps")]
+    cells = [("standing", [entry["cell"] for entry in board["standing"]])]
+    cells += [(f"moves[{index}]", move["cells"] + move["stops"]) for index, move in enumerate(board["moves"])]
+    for index, token in enumerate(board["tokens"]):
+        maps += [(f"tokens[{index}].{key}", token.get(key), 1) for key in ("range", "sight")]
+        cells += [(f"tokens[{index}]", [token["cell"], *token.get("reach", ())])]
+        if {target["id"] for target in token["targets"]} != ids - {token["id"]}:
+            raise _stale(f"tokens[{index}].targets", "should list every other token")
+    for place, lines, marks_per_cell in maps:
+        if lines is not None and (len(lines) != rows or {len(line) for line in lines} != {columns * marks_per_cell}):
+            raise _stale(place, f"should have {rows} rows of {columns} cells, as the grid does")
+    for place, listed in cells:
+        if any(cell[0] >= columns or cell[1] >= rows for cell in listed):
+            raise _stale(place, "has a cell that is off the grid")
+    if any(x > columns or y > rows for edge in board["edges"] for x, y in (edge["a"], edge["b"])):
+        raise _stale("edges", "has an edge that is off the grid")
+
+
+def _stale(place: str, cause: str) -> InputError:
+    return InputError(f"{cause}; convert the board again to mend it", place)

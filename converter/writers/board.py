@@ -1,0 +1,130 @@
+"""The board as JSON, checked against its schema."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from converter import progress
+from converter.files.json_layout import laid_out
+from converter.files.validation import validate
+from converter.model.board import SIGHT_MARKS, TERRAIN_MARKS, Board, BoardMove, BoardToken, Target
+from converter.model.scene import Scene
+from converter.model.stored import BOARD_FORMAT, BOARD_VERSION, as_json, notice_to_json, record, scene_to_json
+from converter.model.words import plain
+from converter.writers.request import Rendered, Request
+
+_DIGITS = "0123456789"
+
+
+def render(request: Request) -> Rendered:
+    document = board_to_json(request.board())
+    progress.report("checking the board")
+    validate(document, "board")
+    return Rendered(laid_out(document, opened=("rules", "scene", "tokens", "moves")))
+
+
+def board_to_json(board: Board) -> dict[str, Any]:
+    scene, rules = board.scene, board.rules
+    document = {
+        "format": BOARD_FORMAT,
+        "version": BOARD_VERSION,
+        "name": scene.name,
+        "source": dict(scene.source),
+        "rules": {
+            "name": rules.name,
+            "title": rules.title,
+            "options": dict(rules.options),
+            "distance_unit": rules.distance_unit,
+            "movement_unit": rules.movement_unit,
+            "bands": [record(band, "meaning") for band in rules.bands],
+        },
+        "grid": {"columns": scene.columns, "rows": scene.rows, "cell": record(scene.cell)},
+        "warnings": [notice_to_json(notice) for notice in board.warnings],
+        "terrain": map_rows(board.terrain, TERRAIN_MARKS),
+        "elevation": board.elevation.tolist() if board.elevation.any() else None,
+        "steps": [row.tobytes().hex() for row in board.steps],
+        "edges": [record(edge) for edge in board.edges],
+        "standing": [
+            {"cell": list(cell), "at": as_json(board.standing[cell])}
+            for cell in sorted(board.standing, key=lambda cell: cell[::-1])
+        ],
+        "bridges": [record(wall, "kind") for wall in board.bridges],
+        **as_json(board.details),
+        "tokens": [_token(token) for token in board.tokens],
+        "moves": [_move(move, scene) for move in board.moves],
+        "scene": scene_to_json(scene),
+    }
+    return {key: value for key, value in document.items() if value is not None}
+
+
+def map_rows(values: NDArray[np.uint8], marks: str) -> list[str]:
+    """One string a row, one mark a cell."""
+    text = values.tobytes().translate(marks.encode().ljust(256)).decode()
+    width = values.shape[1]
+    return [text[start : start + width] for start in range(0, len(text), width)]
+
+
+def target_to_json(target: Target) -> dict[str, Any]:
+    entry = {
+        "id": target.id,
+        "name": target.name,
+        "distance": target.distance,
+        "band": target.band,
+        "engaged": target.engaged,
+        "sight": target.sight,
+        "lines": target.lines,
+        "height_difference": target.height_difference,
+        "reachable": target.reachable,
+        "summary": target.summary,
+    }
+    if target.degree:
+        entry["degree"] = target.degree
+    if target.screened_by:
+        entry["screened_by"] = list(target.screened_by)
+    if target.seen_from:
+        entry["seen_from"] = [plain(value) for value in target.seen_from]
+        entry["seen"] = [[plain(x), plain(y)] for x, y in target.seen]
+    entry.update(target.details)
+    return entry
+
+
+def _token(placed: BoardToken) -> dict[str, Any]:
+    token = placed.token
+    entry = {
+        "id": token.id,
+        "name": token.name,
+        "side": token.side,
+        "cell": list(placed.cell),
+        "size": placed.size,
+        "elevation": placed.elevation,
+        "hidden": token.hidden or None,
+        "dead": token.dead or None,
+        "synthetic": placed.synthetic or None,
+        "allowance": plain(placed.allowance),
+        **as_json(placed.details),
+        "range": None if placed.range is None else map_rows(placed.range, _DIGITS),
+        "sight": None if placed.sight is None else map_rows(placed.sight, SIGHT_MARKS),
+        "reach": None if placed.reach is None else list(map(list, placed.reach)),
+        "targets": [target_to_json(target) for target in placed.targets],
+    }
+    return {key: value for key, value in entry.items() if value is not None}
+
+
+def _move(converted: BoardMove, scene: Scene) -> dict[str, Any]:
+    table_inches_per_cell = scene.cell_ft / scene.feet_per_inch
+    end = [plain(value * table_inches_per_cell) for value in converted.line[-1]]
+    return {
+        "figure": converted.figure,
+        "id": converted.move.figure,
+        "pace": converted.move.pace,
+        "length": plain(converted.length_in),
+        "turning": plain(converted.turning_in),
+        "cost": plain(converted.length_in + converted.turning_in),
+        "turns": converted.turns,
+        "blocked_at": end if converted.blocked else None,
+        "cells": as_json(converted.cells),
+        "stops": as_json(converted.stops),
+        "grid": converted.grid and {"cost": plain(converted.grid.cost), "turns": converted.grid.turns},
+        **as_json(converted.details),
+    }

@@ -1,0 +1,1 @@
+"""Repair: the grid gets the map's connections, while the scene's walls stay as they were drawn."""

@@ -1,0 +1,143 @@
+"""Gaps: a free wall end that stops just short of another wall or of the rim.
+
+Movement and sight are looked at apart, so a wall that ends on a curtain can still have a gap to
+the next wall. An end has no gap to a wall that its own already reaches, as at a corner that was
+drawn too long or along a curve of tiny segments.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from converter.geometry.arrays import Bools, Floats, Ints, runs
+from converter.geometry.barriers import Barriers
+from converter.geometry.segments import cross, nearest_points, norm, sides_of
+from converter.model.cells import Point, midpoint
+from converter.model.scene import Box, Wall
+from converter.model.transform import DIGITS
+from converter.raster.parts import components
+
+# A tenth of a pixel on a usual map: left by rounding, not by whoever drew it.
+ROUNDING_CELLS = 0.001
+
+_SLACK = 1e-8  # more than a stored coordinate is rounded by
+_ENDS_AT_ONCE = 500
+_MOST_NEIGHBOURS = 32
+
+
+class Gap(NamedTuple):
+    end: Point
+    across: Point  # on the other wall, or just through it
+    wall: Wall
+    other: Wall | None  # None is the rim
+
+    @property
+    def width(self) -> float:
+        return math.dist(self.end, self.across)
+
+    @property
+    def middle(self) -> Point:
+        return midpoint(self.end, self.across)
+
+
+def gaps_in(walls: Sequence[Wall], rim: Box, widest_cells: float) -> list[Gap]:
+    """The gaps inside the rim, each of them once, from the top of the map down."""
+    distinct = [wall for wall in walls if wall.a != wall.b]
+    movement = [wall for wall in distinct if wall.stops_movement_when_shut]
+    sight = [wall for wall in distinct if wall.sight_when_shut != "passes"]
+    groups = [movement] if movement == sight else [movement, sight]
+    found = [gap for group in groups if group for gap in _gaps_among(group, rim, widest_cells)]
+    return sorted(_each_once(found, widest_cells), key=lambda gap: (gap.end[::-1], gap.across))
+
+
+def bridge_over(gap: Gap) -> Wall:
+    """A short wall like the weaker of the gap's two, so that it stops nothing that either lets by."""
+    like = min(filter(None, (gap.wall, gap.other)), key=_strength)
+    ends = gap.end, gap.across
+    runs_against = np.dot(np.subtract(gap.across, gap.end), np.subtract(like.b, like.a)) < 0 if like.one_way else False
+    a, b = ends[::-1] if runs_against else ends
+    return like._replace(a=a, b=b, locked=False, id=None)
+
+
+def _strength(wall: Wall) -> tuple[bool, bool, bool, bool, bool, float, bool]:
+    sight = wall.sight_when_shut
+    stops = not wall.open, wall.stops_movement_when_shut, sight != "passes", sight == "blocks"
+    return *stops, not wall.one_way, math.inf if wall.top is None else wall.top, not wall.is_door
+
+
+def _each_once(gaps: list[Gap], widest_cells: float) -> Iterator[Gap]:
+    """Two ends that face each other each find the gap, and walls that stop both things find it twice."""
+    seen: set[frozenset[Point]] = set()
+    between: dict[frozenset[Wall | None], list[Point]] = {}
+    for gap in sorted(gaps, key=lambda gap: gap.width):
+        ends = frozenset(gap[:2])
+        places = between.setdefault(frozenset(gap[2:]), [])
+        # A wall in a corner has a gap to each of two sides of the rim, so those are never one.
+        is_near_another = gap.other and any(math.dist(gap.middle, place) <= widest_cells for place in places)
+        if ends not in seen and not is_near_another:
+            places.append(gap.middle)
+            yield gap
+        seen.add(ends)
+
+
+def _gaps_among(walls: list[Wall], rim: Box, widest_cells: float) -> Iterator[Gap]:
+    barriers = Barriers([*walls, *(Wall((ax, ay), (bx, by)) for ax, ay, bx, by in sides_of(rim).tolist())])
+    points = barriers.segments[: len(walls)].reshape(-1, 2)
+    free = np.flatnonzero(_is_unshared(points) & ((points > rim[:2]) & (points < rim[2:])).all(axis=1))
+    for first in range(0, len(free), _ENDS_AT_ONCE):
+        end, other = _neighbours(barriers, free[first : first + _ENDS_AT_ONCE], widest_cells)
+        apart = _nearest_of_each_stranger(barriers, end, other)
+        end, other = end[apart], other[apart]
+        across = _landings(points[end], barriers.segments[other])
+        for index, far, (x, y) in zip(end.tolist(), other.tolist(), across.tolist(), strict=True):
+            wall = walls[index // 2]
+            yield Gap(wall.b if index % 2 else wall.a, (x, y), wall, walls[far] if far < len(walls) else None)
+
+
+def _is_unshared(points: Floats) -> Bools:
+    """Whether no other wall leaves each end. One that lies along its own wall does not count."""
+    along = points.reshape(-1, 2, 2)[:, ::-1].reshape(-1, 2) - points
+    heading = np.round(np.arctan2(along[:, 1] + 0.0, along[:, 0]), 6)
+    order = np.lexsort((heading, points[:, 1], points[:, 0]))
+    is_first = np.r_[True, (np.diff(points[order], axis=0) != 0).any(axis=1)]
+    first, last = order[is_first], order[np.r_[is_first[1:], True]]
+    unshared = np.zeros(len(points), dtype=bool)
+    unshared[first] = heading[first] == heading[last]
+    return unshared
+
+
+def _neighbours(barriers: Barriers, ends: Ints, widest_cells: float) -> tuple[Ints, Ints]:
+    """Pairs of an end and a wall near it: by end, its own wall first and then from near to far."""
+    points = barriers.segments.reshape(-1, 2)
+    spots = np.asarray(shapely.points(points[ends]))
+    found, wall = barriers.tree.query(spots, predicate="dwithin", distance=widest_cells + _SLACK)
+    end, segments = ends[found], barriers.segments[wall]
+    distance = norm(nearest_points(points[end], segments[:, :2], segments[:, 2:]) - points[end])
+    order = np.lexsort((wall, distance, wall != end // 2, end))
+    end, wall = end[order], wall[order]
+    kept = np.arange(len(end)) - np.searchsorted(end, end) < _MOST_NEIGHBOURS
+    return end[kept], wall[kept]
+
+
+def _nearest_of_each_stranger(barriers: Barriers, end: Ints, wall: Ints) -> Bools:
+    """Group each end's neighbours by which of them touch, and pick the nearest of every group but its own."""
+    pair, own = np.arange(len(end)), np.searchsorted(end, end)
+    later, earlier = np.repeat(pair, pair - own), runs(own, pair - own)
+    touch = shapely.intersects(barriers.tree.geometries[wall[later]], barriers.tree.geometries[wall[earlier]])
+    picked: Bools = (components(len(end), later[touch], earlier[touch]) == pair) & (pair != own)
+    return picked
+
+
+def _landings(points: Floats, segments: Floats) -> Floats:
+    """Where a bridge from each point ends. On a slanted wall, rounding could leave it short, so it goes through."""
+    a, b = segments[:, :2], segments[:, 2:]
+    nearest = nearest_points(points, a, b)
+    along = (b - a) / norm(b - a)[:, None]
+    through = along[:, ::-1] * (1, -1) * np.where(cross(along, points - a) > 0, _SLACK, -_SLACK)[:, None]
+    landings = np.round(nearest + through * (along != 0).all(axis=1)[:, None], DIGITS)
+    for tip in (a, b):
+        landings = np.where((norm(nearest - tip) < _SLACK)[:, None], tip, landings)
+    return landings + 0.0

@@ -1,0 +1,108 @@
+"""Picture files: telling their kind, finding them beside a source, and decoding them within the limits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from io import BytesIO
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import unquote
+
+from converter import limits
+from converter.errors import InputError, blame
+from converter.files.archives import open_archive
+from converter.files.document import read_file
+
+if TYPE_CHECKING:
+    from PIL import Image
+
+_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
+_FORMATS = ("PNG", "JPEG", "WEBP")
+
+
+class Art(NamedTuple):
+    """A picture that fills the scene's extent."""
+
+    data: bytes
+    suffix: str  # '.png', '.jpg' or '.webp', from its content
+    file: Path | None = None
+
+    def opened(self) -> Image.Image:
+        """The picture with its size known and its pixels not yet decoded."""
+        # Naming the three decoders spares Pillow from loading all of its others to find WebP's.
+        from PIL import Image, JpegImagePlugin, PngImagePlugin, WebPImagePlugin  # noqa: F401
+
+        Image.MAX_IMAGE_PIXELS = None  # our own limit gives the message
+        with blame(str(self.file or "")):
+            try:
+                image = Image.open(BytesIO(self.data), formats=_FORMATS)
+            except (OSError, ValueError, SyntaxError):
+                raise _damaged() from None
+            limits.enforce(image.width * image.height, limits.PICTURE_PIXELS, "pixels in its picture")
+        return image
+
+    def decoded(self) -> Image.Image:
+        image = self.opened()
+        with blame(str(self.file or "")):
+            try:
+                image.load()
+            except (OSError, ValueError, SyntaxError):
+                raise _damaged() from None
+        return image
+
+
+def art_in(data: bytes, file: Path | None = None) -> Art | None:
+    """These bytes as a picture, or None if they are not a PNG, a JPEG or a WebP."""
+    for suffix, matches in (
+        (".png", data.startswith(b"\x89PNG")),
+        (".jpg", data.startswith(b"\xff\xd8\xff")),
+        (".webp", data[:4] == b"RIFF" and data[8:12] == b"WEBP"),
+    ):
+        if matches:
+            return Art(data, suffix, file)
+    return None
+
+
+def art_at(file: Path) -> Art:
+    """The picture that the user named."""
+    with blame(str(file)):
+        if art := art_in(read_file(file), file):
+            return art
+        raise InputError("is not a PNG, JPEG or WebP picture; save it as one")
+
+
+def art_near(source: Path | None, root: Path | None, named: str = "") -> Art | None:
+    """The picture that a source names, or else the one that shares its name, inside the folder or zip `root`."""
+    if root is None:
+        return None
+    parts = [part for part in unquote(named).replace("\\", "/").split("/") if part.strip(". ") and ":" not in part]
+    # A VTT's path starts at its own data folder, so any tail of it may be what the user has.
+    tails = [parts[first:] for first in range(len(parts))]
+    if root.is_file():
+        return _in_zip(root, tails)
+    files = _files_under(root, source, tails) if source else ()
+    return next(filter(None, (art_in(read_file(file), file) for file in files)), None)
+
+
+def _damaged() -> InputError:
+    return InputError("the picture is damaged or cut off; export it again, or give another with --image")
+
+
+def _in_zip(zip_file: Path, tails: list[list[str]]) -> Art | None:
+    with blame(str(zip_file)), open_archive(zip_file) as archive:
+        pictures = [name for name in archive.names if PurePosixPath(name).suffix.lower() in _SUFFIXES]
+        endings = ("/" + "/".join(tail).casefold() for tail in tails)
+        names = (name for ending in endings for name in pictures if f"/{name}".casefold().endswith(ending))
+        return next(filter(None, (art_in(archive.read(name)) for name in names)), None)
+
+
+def _files_under(root: Path, source: Path, tails: list[list[str]]) -> Iterator[Path]:
+    folders = [folder for folder in source.absolute().parents if folder.is_relative_to(root.absolute())]
+    paths = [folder.joinpath(*tail) for tail in tails for folder in folders]
+    paths += [source.parent / (source.stem + spelling) for suffix in _SUFFIXES for spelling in (suffix, suffix.upper())]
+    for path in paths:
+        try:
+            if path.is_file() and path.resolve().is_relative_to(root.resolve()):
+                yield path
+        except (OSError, ValueError):
+            continue

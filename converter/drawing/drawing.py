@@ -1,0 +1,67 @@
+"""A board's layers, in the order in which they are painted."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from converter.drawing.faults import fault_layer
+from converter.drawing.frame import label_step
+from converter.drawing.ground import grid_layer, height_layer, obstacle_layer, place_name_layer, terrain_layer
+from converter.drawing.lettering import Lettering
+from converter.drawing.marks import Layer
+from converter.drawing.moves import move_layer, room_for_moves
+from converter.drawing.shapes import board_box
+from converter.drawing.tokens import chosen_layer, token_layer
+from converter.drawing.views import band_layers, cover_layer, reach_layer
+from converter.drawing.walls import edge_layer, wall_layer
+from converter.model.board import Board, BoardToken
+from converter.model.findings import Finding
+from converter.model.notices import Notice
+
+_LABEL_CELLS = 0.42
+_SMALLEST_LABEL_PX = 12
+_CLOSEST_GRID_PX = 6
+
+
+class View(NamedTuple):
+    """The layers for some chosen tokens: those that go under the walls, and those that go over them."""
+
+    under: Sequence[Layer] = ()
+    over: Sequence[Layer] = ()
+
+
+class Drawing:
+    """The layers that are the same whichever token is chosen. `cell_px` keeps text and lines large enough to see."""
+
+    def __init__(self, board: Board, cell_px: float, *, over_art: bool, with_moves: bool, with_vantage: bool) -> None:
+        self.board, self.over_art, self.box = board, over_art, board_box(board)
+        self._lettering = Lettering(self.box, max(_LABEL_CELLS, _SMALLEST_LABEL_PX / cell_px))
+        # Labels are placed from those with the least choice of place to those with the most.
+        tokens = token_layer([one for one in board.tokens if with_vantage or not one.synthetic], self._lettering)
+        self._lettering.taken += room_for_moves(board.moves if with_moves else ())
+        names = place_name_layer(board, self._lettering)
+        moves = [move_layer(board, self._lettering)] if with_moves else []
+        grid = grid_layer(board, over_art, label_step(_CLOSEST_GRID_PX / cell_px))
+        self.floor = [terrain_layer(board), height_layer(board), grid]
+        self.walls = [edge_layer(board), obstacle_layer(board, over_art), wall_layer(board, over_art), names, *moves]
+        self.figures = [tokens]
+
+    def view(self, viewers: Sequence[BoardToken], layers: Collection[str]) -> View:
+        """The bands, cover and reach of tokens that have maps, as far as `layers` names them."""
+        if not viewers:
+            return View()
+        under, over = [], [chosen_layer(viewers)]
+        if "bands" in layers:
+            tints, names = band_layers(self.board, viewers, self._lettering.copy(), self.over_art)
+            under.append(tints)
+            over.append(names)
+        if "cover" in layers:
+            under.append(cover_layer(viewers, self.over_art))
+        if "reach" in layers:
+            under.append(reach_layer(self.board, viewers))
+        return View(under, over)
+
+    def rings(self, findings: Sequence[Finding], warnings: Sequence[Notice]) -> Layer:
+        return fault_layer(findings, warnings, self._lettering.size * 1.25)
+
+    def stacked(self, view: View, *on_top: Layer) -> list[Layer]:
+        return [*self.floor, *view.under, *self.walls, *view.over, *self.figures, *on_top]

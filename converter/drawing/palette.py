@@ -1,0 +1,34 @@
+"""The colours. Hues are from Okabe and Ito's set for colour-blind readers, and none carries a meaning alone."""
+
+from converter.model.scene import Side
+
+WHITE = "#ffffff"
+INK = "#1d232b"
+FAINT_INK = "#5b6470"
+FLOOR = "#fbf8f0"
+STONE = "#a9a69d"
+SHADOW = "#1a2238"
+WATER = "#3d86b8"
+EARTH = "#8a5a1e"
+
+ORANGE = "#e69f00"
+SKY = "#56b4e9"
+GREEN = "#00694d"
+YELLOW = "#f0e442"
+BLUE = "#0072b2"
+VERMILION = "#c8480a"
+PINK = "#c2528f"
+VIOLET = "#6a3d9a"
+
+SIDES: dict[Side, str] = {"friendly": BLUE, "hostile": VERMILION, "neutral": FAINT_INK}
+
+_BAND_TINTS = ("#f0541e", "#ffa01e", "#ffdf3c", "#8fdcb0")
+
+
+def band_tint(index: int, bands: int) -> str | None:
+    """From hot to cool with distance. The last band has no end, so it is left bare."""
+    if index == bands - 1:
+        return None
+    if bands == 3:
+        return _BAND_TINTS[index + 1]
+    return _BAND_TINTS[round(index * (len(_BAND_TINTS) - 1) / max(bands - 2, len(_BAND_TINTS) - 1))]

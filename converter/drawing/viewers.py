@@ -1,0 +1,34 @@
+"""Choosing the tokens whose view is drawn."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from converter.errors import InputError, choices
+from converter.files.typed import folded
+from converter.model.board import Board, BoardToken
+
+
+def has_maps(token: BoardToken) -> bool:
+    return token.range is not None and token.sight is not None
+
+
+def best_sight(viewers: Sequence[BoardToken]) -> NDArray[np.uint8]:
+    """For each cell, the best view that any of the tokens has of it."""
+    return np.min([viewer.sight for viewer in viewers if viewer.sight is not None], axis=0).astype(np.uint8)
+
+
+def viewers_of(board: Board, show: Sequence[str]) -> list[BoardToken]:
+    """The tokens with these names or ids. With none named, the first living friend, or else the first token."""
+    if not show:
+        mapped = filter(has_maps, board.tokens)
+        return sorted(mapped, key=lambda one: (one.token.dead, one.token.side != "friendly"))[:1]
+    chosen: dict[str, BoardToken] = {}
+    for name in show:
+        matches = [one for one in board.tokens if name == one.token.id or folded(name) == folded(one.token.name)]
+        if not matches:
+            names = (one.token.name for one in board.tokens)
+            raise InputError(f"has no token '{name}' on the board to show; {choices(name, names)}")
+        chosen |= {one.token.id: one for one in matches if has_maps(one)}
+    return list(chosen.values())

@@ -1,0 +1,19 @@
+"""The drawing as a PNG picture."""
+
+from io import BytesIO
+
+from converter import progress
+from converter.model.notices import Notice
+from converter.writers.png.painter import painted
+from converter.writers.request import Rendered, Request
+from converter.writers.sheet import cell_px_for, font_warnings, sheet_for
+
+
+def render(request: Request) -> Rendered:
+    warnings: list[Notice] = []
+    cell_px = cell_px_for(request.scene, request.options.cell_px, warnings)
+    sheet = sheet_for(request, cell_px, cell_px, warnings)
+    progress.report("drawing")
+    buffer = BytesIO()
+    painted(sheet, cell_px).save(buffer, "PNG")
+    return Rendered(buffer.getvalue(), warnings=(*warnings, *font_warnings(sheet.marks)))

@@ -1,0 +1,108 @@
+"""What a request asks to have drawn, for the picture writers to paint."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from converter.checks import findings_of
+from converter.drawing import answers
+from converter.drawing.drawing import Drawing, View
+from converter.drawing.fonts import can_draw
+from converter.drawing.frame import framed
+from converter.drawing.marks import Labels, Layer, Mark, keys_of
+from converter.drawing.tokens import chosen_layer, display_names
+from converter.drawing.viewers import viewers_of
+from converter.model.board import Board, BoardToken
+from converter.model.findings import Finding
+from converter.model.notices import Notice
+from converter.model.scene import Box, Scene
+from converter.model.words import listed
+from converter.writers.backdrop import Backdrop, find_backdrop
+from converter.writers.request import Highlight, Request
+
+_USUAL_SIDE_PX = 1300
+_USUAL_CELL_PX = (28, 72)  # the least and the most
+_USUAL_PIXELS = 12_000_000
+_MOST_PIXELS = 64_000_000
+_LONGEST_SIDE_PX = 16_000
+_TEXT_PX = 15
+_TEXT_SIZES_ACROSS = 95
+
+
+class Sheet(NamedTuple):
+    """A whole picture: the floor, the art on it, and the marks on that."""
+
+    title: str
+    box: Box
+    board: Box
+    backdrop: Backdrop | None
+    marks: Sequence[Mark]
+
+
+def cell_px_for(scene: Scene, asked: int | None, warnings: list[Notice]) -> float:
+    """A cell's size: as asked, or one that suits the map, but never one that gives too large a picture."""
+    longest, pixels = max(scene.columns, scene.rows), _MOST_PIXELS if asked else _USUAL_PIXELS
+    largest = min(math.sqrt(pixels / (scene.columns * scene.rows)), _LONGEST_SIDE_PX / longest)
+    wanted = asked or min(max(_USUAL_SIDE_PX // longest, _USUAL_CELL_PX[0]), _USUAL_CELL_PX[1])
+    if wanted <= largest:
+        return wanted
+    cell_px = math.floor(largest) or largest
+    if asked:
+        message = f"At {asked} pixels a cell the picture would be too large, so a cell is {cell_px:.3g}."
+        warnings.append(Notice("picture-reduced", message))
+    return cell_px
+
+
+def troubles_of(request: Request) -> tuple[tuple[Finding, ...], tuple[Notice, ...]]:
+    """The findings and warnings to show. Players get none, since a gap or a repair can mark a secret door."""
+    return ((), ()) if request.options.players else (findings_of(request.board()), request.board().warnings)
+
+
+def size_words(board: Board) -> str:
+    return f"{board.scene.columns} by {board.scene.rows} cells of {board.scene.cell}"
+
+
+def sheet_for(request: Request, cell_px: float, art_cell_px: float, warnings: list[Notice]) -> Sheet:
+    board, options, highlight = request.board(), request.options, request.highlight
+    backdrop = find_backdrop(board.scene, options.image, art_cell_px, warnings)
+    with_moves = "moves" in options.layers and not highlight
+    drawing = Drawing(board, cell_px, over_art=bool(backdrop), with_moves=with_moves, with_vantage=True)
+    caption = f"{size_words(board)} · {board.rules.title}"
+    if highlight:
+        layers, captions = _answer_layers(drawing, highlight), [caption, *highlight.caption.splitlines()]
+    else:
+        viewers = viewers_of(board, options.show) if set(options.layers) - {"moves"} else []
+        layers = drawing.stacked(drawing.view(viewers, options.layers), drawing.rings(*troubles_of(request)))
+        captions = [caption + _viewer_words(board, viewers)]
+    text_size = max(_TEXT_PX / cell_px, drawing.box.width / _TEXT_SIZES_ACROSS, drawing.box.height / 150)
+    frame = framed(drawing.box, board.scene.name, captions, keys_of(layers), text_size)
+    return Sheet(board.scene.name, frame.box, drawing.box, backdrop, [*marks_of(layers), *frame.marks])
+
+
+def marks_of(layers: Iterable[Layer]) -> list[Mark]:
+    """The marks that have anything in them."""
+    return [mark for layer in layers for mark in layer.marks if mark[0]]
+
+
+def font_warnings(marks: Iterable[Mark]) -> list[Notice]:
+    """For formats that carry their own letters, a warning if some cannot be drawn."""
+    texts = (text for mark in marks if isinstance(mark, Labels) for _, text in mark.texts)
+    if all(map(can_draw, texts)):
+        return []
+    message = "No font on this computer has every letter of the names, so some are replaced; SVG and HTML keep them."
+    return [Notice("font-missing", message)]
+
+
+def _viewer_words(board: Board, viewers: Sequence[BoardToken]) -> str:
+    ids = {viewer.token.id for viewer in viewers}
+    names = [name for name, one in zip(display_names(board.tokens), board.tokens, strict=True) if one.token.id in ids]
+    return f" · as seen by {listed(names)}" if names else ""
+
+
+def _answer_layers(drawing: Drawing, highlight: Highlight) -> list[Layer]:
+    by_id = {placed.token.id: placed for placed in drawing.board.tokens}
+    viewer, other = by_id[highlight.viewer], by_id[highlight.target]
+    lines = [answers.sight_line_layer(viewer, other, one) for one in viewer.targets if one.id == highlight.target]
+    over = [answers.path_layer(highlight.path, viewer.size), *lines, chosen_layer([viewer])]
+    view = View([answers.burst_layer(highlight.area)], over)
+    return drawing.stacked(view, answers.shot_layer(highlight.shot_from, viewer.size))

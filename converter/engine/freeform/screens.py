@@ -1,0 +1,146 @@
+"""What can be in a ruler's way: walls between their bottom and top, and figures as cylinders on their bases."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from converter.engine.freeform.joins import JOIN_CELLS, stitches
+from converter.geometry.arrays import Bools, Floats, Ints
+from converter.geometry.barriers import Barriers
+from converter.geometry.rays import Blockers, Rays, cast
+from converter.geometry.segments import cross, distance_to, dot, norm, segments_of
+from converter.model.scene import Wall
+
+_TOUCH = 1e-9
+_GRAZE_CELLS = 1e-6
+_PAIRS_AT_ONCE = 1_000_000
+
+
+class Rulers(NamedTuple):
+    """Lines from an eye to what it looks at. Each end is a row `[x, y, height]`."""
+
+    eyes: Floats
+    aims: Floats
+
+    def subset(self, chosen: Ints | Bools) -> "Rulers":
+        return Rulers(self.eyes[chosen], self.aims[chosen])
+
+    def reaches(self, first: Floats, last: Floats, bottom: Floats, top: Floats) -> Bools:
+        """Whether each is anywhere from `bottom` to `top` between two shares of its length."""
+        heights = self.eyes[:, 2] + (self.aims[:, 2] - self.eyes[:, 2]) * np.array([first, last])
+        reaches: Bools = (heights.min(axis=0) <= top + _TOUCH) & (heights.max(axis=0) >= bottom - _TOUCH)
+        return reaches
+
+
+class WallScreens:
+    def __init__(self, walls: Iterable[Wall]) -> None:
+        drawn = list(walls)
+        seams, owners = stitches(segments_of(drawn))
+        for (ax, ay, bx, by), owner in zip(seams.tolist(), owners.tolist(), strict=True):
+            drawn.append(drawn[owner]._replace(a=(ax, ay), b=(bx, by), one_way=None))
+        self.barriers = Barriers(drawn)
+        self._tops = np.array([np.inf if wall.top is None else wall.top for wall in drawn])
+        self._bottoms = np.array([-np.inf if wall.bottom is None else wall.bottom for wall in drawn])
+        self._limited = np.array([wall.sight_when_shut == "limited" for wall in drawn], dtype=bool)
+        self._opens_within = np.array([_threshold(wall, "proximity") or 0 for wall in drawn])
+        self._opens_beyond = np.array([_threshold(wall, "reverse-proximity") or np.inf for wall in drawn])
+
+    def stopping(self, rulers: Rulers) -> Ints:
+        """For each ruler a wall in its way, or -1. It passes one limited wall, but not a second."""
+        stopper = self._one_met(rulers, ~self._limited)
+        if self._limited.any():
+            first = self._one_met(rulers, self._limited)
+            doubtful = np.flatnonzero((stopper < 0) & (first >= 0))
+            stopper[doubtful] = self._one_met(rulers.subset(doubtful), self._limited, apart_from=first[doubtful])
+        return stopper
+
+    def _one_met(self, rulers: Rulers, among: Bools, apart_from: Ints | None = None) -> Ints:
+        """For each ruler one of these walls that it meets, or -1; not at the place where it meets `apart_from`."""
+
+        def counts(ruler: Ints, wall: Ints) -> Bools:
+            met = rulers.subset(ruler)
+            first, last = self._shares(met, wall)
+            counts = met.reaches(first, last, self._bottoms[wall], self._tops[wall]) & self._is_opaque(met, wall)
+            if apart_from is not None:
+                gap = np.abs(first - self._shares(met, apart_from[ruler])[0]) * norm(met.aims - met.eyes)
+                counts &= gap > 2 * JOIN_CELLS
+            return counts
+
+        return _one_counted(rulers.eyes[:, :2], rulers.aims[:, :2], self.barriers, among, counts)
+
+    def _is_opaque(self, rulers: Rulers, wall: Ints) -> Bools:
+        """Whether each wall is one that this eye cannot see through, from its side and at its distance."""
+        eyes, segments = rulers.eyes[:, :2], self.barriers.segments[wall]
+        distance = distance_to(eyes, segments[:, :2], segments[:, 2:])
+        in_range = (distance >= self._opens_within[wall]) & (distance <= self._opens_beyond[wall])
+        opaque: Bools = in_range & self.barriers.faces(wall, eyes)
+        return opaque
+
+    def _shares(self, rulers: Rulers, wall: Ints) -> tuple[Floats, Floats]:
+        """How far along each ruler it comes to its wall and leaves it; these differ only for a wall seen end-on."""
+        eyes, along = rulers.eyes[:, :2], (rulers.aims - rulers.eyes)[:, :2]
+        a, b = self.barriers.segments[wall, :2] - eyes, self.barriers.segments[wall, 2:] - eyes
+        slant = cross(along, b - a)
+        end_on = np.abs(slant) < _TOUCH
+        crossing = cross(a, b) / np.where(end_on, 1, slant)
+        ends = np.array([dot(a, along), dot(b, along)]) / np.maximum(dot(along, along), _TOUCH)
+        first, last = np.clip(np.where(end_on, np.sort(ends, axis=0), crossing), 0, 1)
+        return first, last
+
+
+def _threshold(wall: Wall, sort: str) -> float | None:
+    return wall.threshold if wall.sight_when_shut == sort else None
+
+
+def _one_counted(
+    starts: Floats, ends: Floats, walls: Barriers, among: Bools, counts: Callable[[Ints, Ints], Bools]
+) -> Ints:
+    """For each line a wall that it meets and that `counts`, or -1. Lines with an end in common are swept at once."""
+    hub, tips = (starts, ends) if (starts == starts[:1]).all() else (ends, starts)
+    if len(hub) and (hub == hub[0]).all():
+        chosen = np.flatnonzero(among)
+        plain = Blockers(walls.segments[chosen], np.zeros_like(chosen), np.zeros(len(chosen), dtype=bool))
+        rays = Rays.between(hub[:1], np.zeros(len(tips), dtype=np.int64), tips)
+        return np.append(chosen, -1)[cast(rays, plain, exempt=lambda line, wall: ~counts(line, chosen[wall]))]
+    line, wall = walls.meetings(starts, ends)
+    counted = among[wall] & counts(line, wall)
+    found = np.full(len(starts), -1)
+    found[line[counted]] = wall[counted]
+    return found
+
+
+class Bodies(NamedTuple):
+    """Figures as upright cylinders."""
+
+    at: Floats
+    radius: Floats
+    feet: Floats
+    head: Floats
+
+    def subset(self, chosen: Ints | Bools) -> "Bodies":
+        return Bodies(self.at[chosen], self.radius[chosen], self.feet[chosen], self.head[chosen])
+
+    def meetings(self, rulers: Rulers, targets: Floats) -> tuple[Ints, Ints]:
+        """Pairs of a ruler and a body in its way. None is that stands on the eye's spot or on its target's."""
+        found = [np.empty((2, 0), dtype=np.int64)]
+        step = max(_PAIRS_AT_ONCE // max(len(self.at), 1), 1)
+        for first in range(0, len(targets), step):
+            chunk = np.arange(first, min(first + step, len(targets)))
+            ruler, body = self._meetings(rulers.subset(chunk))
+            apart = np.minimum(*(norm(self.at[body] - spot[chunk[ruler], :2]) for spot in (rulers.eyes, targets)))
+            found.append(np.array([chunk[ruler], body])[:, apart >= self.radius[body] - _GRAZE_CELLS])
+        ruler, body = np.hstack(found)
+        return ruler, body
+
+    def _meetings(self, rulers: Rulers) -> tuple[Ints, Ints]:
+        eyes, along = rulers.eyes[:, :2], (rulers.aims - rulers.eyes)[:, :2]
+        length = np.maximum(norm(along), _TOUCH)
+        way = along / length[:, None]
+        aside = cross(way[:, None], self.at) - cross(way, eyes)[:, None]
+        ruler, body = np.nonzero(np.abs(aside) < self.radius - _GRAZE_CELLS)
+        middle = dot(self.at[body] - eyes[ruler], way[ruler])
+        half_chord = np.sqrt(self.radius[body] ** 2 - aside[ruler, body] ** 2)
+        first, last = np.clip(np.array([middle - half_chord, middle + half_chord]) / length[ruler], 0, 1)
+        meets = (first < last) & rulers.subset(ruler).reaches(first, last, self.feet[body], self.head[body])
+        return ruler[meets], body[meets]

@@ -1,0 +1,174 @@
+"""Sight by ruler: from a figure's head to another's head or, at eye level, to its shoulders and feet as well."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from converter.engine.battle import Battle
+from converter.engine.creatures import Creature
+from converter.engine.freeform.joins import standing_points
+from converter.engine.freeform.relief import Relief
+from converter.engine.freeform.screens import Bodies, Rulers, WallScreens
+from converter.engine.freeform.turning import degrees_between, heading_from, headings_of
+from converter.engine.sight.views import Sighting, View
+from converter.geometry.arrays import Bools, Bytes, Floats, Ints
+from converter.geometry.segments import norm
+from converter.model.board import CLEAR, COVER, SIGHT_NAMES, UNSEEN
+from converter.model.cells import Point
+from converter.model.scene import Wall
+from converter.rules.loading import built_in
+
+RuleData = Mapping[str, Any]
+
+_CELLS_AT_ONCE = 50_000
+_EDGE_DEGREES = 1e-4
+_SAME_SPOT_CELLS = 1e-6
+
+
+class Part(NamedTuple):
+    """A spot on a figure."""
+
+    up: float  # as a share of its height
+    aside: float  # as a share of its base's radius, across the line of sight
+
+
+HEAD = Part(1, 0)
+# The feet are a little off the ground, so that the ground they stand on does not hide them.
+WHOLE_FIGURE = (HEAD, Part(0.8, -0.3), Part(0.8, 0.3), Part(0.01, 0))
+
+
+class Look(NamedTuple):
+    """What is seen of one part of each of some figures."""
+
+    aims: Floats
+    seen: Bools
+    screened: tuple[Ints, Ints]  # pairs of a figure and a creature that hides this part of it
+
+
+class RulerSight:
+    """Sight for all the creatures of one battle."""
+
+    def __init__(self, battle: Battle) -> None:
+        self.battle, self.layout = battle, battle.layout
+        self.relief = Relief(self.layout.scene)
+        self.walls = WallScreens([*self.layout.sight.walls, *self.relief.banks()])
+        tokens = [creature.token for creature in battle.creatures]
+        at = standing_points([token.at for token in tokens], self.layout.rim)
+        raised = np.array([token.elevation for token in tokens], dtype=float)
+        feet = np.where(raised != 0, raised, self.relief.height_at(at))
+        heights = [one.token.height or self._height_of(one.settings.data) for one in battle.creatures]
+        self.bodies = Bodies(at, np.array([token.size / 2 for token in tokens]), feet, feet + heights)
+        self._blocking = battle.counting & [creature.settings.creatures_block for creature in battle.creatures]
+
+    def in_view(self, viewer: Creature, points: Floats) -> Bools:
+        """Whether each point is in the viewer's field of view, its edge included."""
+        offsets = points - self.bodies.at[viewer.index]
+        degrees = degrees_between(heading_from(viewer.token.facing), headings_of(offsets))
+        half_view = _view_rules(viewer.settings.data)["degrees"] / 2
+        within: Bools = (degrees <= half_view + _EDGE_DEGREES) | (norm(offsets) < _SAME_SPOT_CELLS)
+        return within
+
+    def view(self, viewer: Creature, with_map: bool) -> View:
+        return View(self._map(viewer) if with_map else None, self._sightings(viewer))
+
+    def sees_from(self, viewer: Creature, target: Creature, spots: Floats) -> Bools:
+        """Whether the viewer, standing on each spot and free to turn, would see all that it looks for."""
+        own = self.bodies.subset(np.array([viewer.index]))
+        feet = own.feet if viewer.token.elevation else self.relief.height_at(spots)
+        eyes = np.column_stack([spots, np.broadcast_to(feet + own.head - own.feet, len(spots))])
+        sees = np.ones(len(spots), dtype=bool)
+        for part in _parts_for(viewer):
+            left = np.flatnonzero(sees)
+            sees[left] = self._look(viewer, eyes[left], self.bodies.subset(np.full(len(left), target.index)), part).seen
+        return sees
+
+    def wall_between(self, viewer: Creature, target: Creature) -> Wall | None:
+        """A wall or a bank of ground that hides some part of the target."""
+        eyes, body = self._eyes(viewer, 1), self.bodies.subset(np.array([target.index]))
+        stoppers = (self.walls.stopping(Rulers(eyes, self._aims(eyes, body, part)))[0] for part in _parts_for(viewer))
+        return next((self.walls.barriers.walls[wall] for wall in stoppers if wall >= 0), None)
+
+    @cached_property
+    def _cell_figures(self) -> Bodies:
+        """A default figure on every cell."""
+        points = self.layout.points
+        feet = self.relief.height_at(points)
+        return Bodies(points, np.full(len(points), 0.5), feet, feet + self._height_of(self.battle.rules.settings.data))
+
+    def _height_of(self, rule_data: RuleData) -> float:
+        return float(_view_rules(rule_data)["figure_height_ft"] / self.layout.scene.cell_ft)
+
+    def _map(self, viewer: Creature) -> Bytes:
+        sight_map = np.full((self.layout.rows, self.layout.columns), UNSEEN, dtype=np.uint8)
+        cells = np.flatnonzero(self.in_view(viewer, self.layout.points))
+        for chunk in np.array_split(cells, len(cells) // _CELLS_AT_ONCE + 1):
+            looks = self._looks(viewer, self._cell_figures.subset(chunk))
+            sight_map.flat[chunk] = _grades(np.array([look.seen for look in looks]))
+        sight_map.flat[self.layout.block(viewer.cell, viewer.size)] = CLEAR
+        return sight_map
+
+    def _sightings(self, viewer: Creature) -> list[Sighting]:
+        shown = np.flatnonzero(self.in_view(viewer, self.bodies.at))
+        looks = self._looks(viewer, self.bodies.subset(shown))
+        screens: list[set[int]] = [set() for _ in shown]
+        for look in looks:
+            for figure, creature in np.transpose(look.screened).tolist():
+                screens[figure].add(creature)
+        sightings = [Sighting("none")] * len(self.battle.creatures)
+        for figure, grade in enumerate(_grades(np.array([look.seen for look in looks])).tolist()):
+            seen = [_point(look.aims[figure]) for look in looks if look.seen[figure]]
+            sightings[shown[figure]] = Sighting(
+                sight=SIGHT_NAMES[grade],
+                lines=len(seen),
+                screened_by=tuple(sorted(screens[figure])),
+                seen_from=viewer.token.at if seen else None,
+                seen=tuple(dict.fromkeys(seen)),
+            )
+        return sightings
+
+    def _eyes(self, viewer: Creature, count: int) -> Floats:
+        return np.tile([*self.bodies.at[viewer.index], self.bodies.head[viewer.index]], (count, 1))
+
+    def _looks(self, viewer: Creature, figures: Bodies) -> list[Look]:
+        eyes = self._eyes(viewer, len(figures.at))
+        return [self._look(viewer, eyes, figures, part) for part in _parts_for(viewer)]
+
+    def _look(self, viewer: Creature, eyes: Floats, figures: Bodies, part: Part) -> Look:
+        rulers = Rulers(eyes, self._aims(eyes, figures, part))
+        seen = self.walls.stopping(rulers) < 0
+        past_walls = np.flatnonzero(seen)
+        others = np.flatnonzero(self._blocking & (np.arange(len(self._blocking)) != viewer.index))
+        ruler, body = self.bodies.subset(others).meetings(rulers.subset(past_walls), figures.at[past_walls])
+        seen[past_walls[ruler]] = False
+        return Look(rulers.aims, seen, (past_walls[ruler], others[body]))
+
+    def _aims(self, eyes: Floats, figures: Bodies, part: Part) -> Floats:
+        """Where a part is on each figure. A shoulder that would stick through a wall or the rim is drawn in."""
+        spots = figures.at
+        if part.aside:
+            along = spots - eyes[:, :2]
+            across = along[:, ::-1] * (-1, 1) / np.maximum(norm(along), _SAME_SPOT_CELLS)[:, None]
+            shoulders = spots + across * (part.aside * figures.radius)[:, None]
+            on_board = ((shoulders > self.layout.rim[:2]) & (shoulders < self.layout.rim[2:])).all(axis=1)
+            spots = np.where((on_board & ~self.walls.barriers.parts(spots, shoulders))[:, None], shoulders, spots)
+        return np.column_stack([spots, figures.feet + part.up * (figures.head - figures.feet)])
+
+
+def _view_rules(rule_data: RuleData) -> RuleData:
+    """A rule file that names this game without extending its file gets the text's figures."""
+    return {**built_in("cyno").data["view"], **rule_data.get("view", {})}
+
+
+def _parts_for(viewer: Creature) -> tuple[Part, ...]:
+    return WHOLE_FIGURE if _view_rules(viewer.settings.data)["eye_level"] else (HEAD,)
+
+
+def _grades(seen: Bools) -> Ints:
+    """From what is seen, by [part, figure]."""
+    return np.where(seen.all(axis=0), CLEAR, np.where(seen.any(axis=0), COVER, UNSEEN))
+
+
+def _point(aim: Floats) -> Point:
+    return round(float(aim[0]), 3), round(float(aim[1]), 3)

@@ -1,17 +1,20 @@
 """One input: a file, or a record taken from a pack."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from converter import limits
 from converter.errors import InputError
 from converter.files.syntax import parse
 from converter.files.text import decode, encodable
+from converter.model.notices import Notice
 
 _START_BYTES = 4096
+_KEPT_TEXT_CHARACTERS = 2_000_000
 _FORMAT_SUFFIXES = (".board", ".inch", ".foundry")
 
 
@@ -26,6 +29,7 @@ class Document:
     data: bytes | None = field(default=None, repr=False)
     record: Any = field(default=None, repr=False)
     actors: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, repr=False)
+    warnings: tuple[Notice, ...] = ()  # about the pack that it came from
 
     @classmethod
     def at(cls, file: Path) -> "Document":
@@ -55,17 +59,38 @@ class Document:
     @cached_property
     def value(self) -> Any:
         """The content parsed as JSON, YAML or TOML."""
-        return parse(self.text) if self.record is None else self.record
+        if self.record is not None:
+            return self.record
+        value = parse(self.text)
+        if len(self.text) > _KEPT_TEXT_CHARACTERS:
+            del self.text  # an embedded picture would be held twice
+        return value
+
+    @property
+    def parsed(self) -> Any:
+        """`value` if something has asked for it already, and otherwise None."""
+        return vars(self).get("value", self.record)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process is sent only what it cannot read again."""
+        return {key: value for key, value in vars(self).items() if key not in ("start", "text", "value")}
 
 
 def read_file(file: Path, most_bytes: int = -1) -> bytes:
     """A file's bytes, or an error that says why not."""
+    with opened_file(file) as stream:
+        return stream.read(most_bytes)
+
+
+@contextmanager
+def opened_file(file: Path) -> Iterator[IO[bytes]]:
+    """A file to read from, or an error that says why not."""
     try:
         if file.is_dir():
             raise InputError("is a folder, and a file is needed here")
         limits.enforce(file.stat().st_size, limits.FILE_BYTES, "bytes")
         with file.open("rb") as stream:
-            return stream.read(most_bytes)
+            yield stream
     except (FileNotFoundError, NotADirectoryError):
         raise InputError("there is no such file; check the name, and put it in quotes if it has spaces") from None
     except OSError as error:

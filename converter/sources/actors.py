@@ -1,0 +1,60 @@
+"""Finding the actors that a scene's tokens stand for."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from converter.errors import InputError
+from converter.sources.entries import Entry
+from converter.sources.packs import ACTORS, open_pack
+from converter.sources.records import Pack, Record, is_adventure, records_under, text_in
+
+_Lookup = Callable[[str], Record | None]
+
+
+class Actors:
+    """The actors of a module or world. No pack is opened until a token needs it."""
+
+    def __init__(self, actor_packs: Iterable[Entry] = (), adventure_packs: Iterable[Entry] = ()) -> None:
+        self._unopened = [(entry, False) for entry in actor_packs] + [(entry, True) for entry in adventure_packs]
+        self._lookups: list[_Lookup] = []
+        self.errors: list[InputError] = []  # a damaged pack of actors is reported, but stops no scene
+
+    def of_tokens(self, scene: Record, adventure: Record | None = None) -> dict[str, Record]:
+        """The actors that the scene's tokens name, by id. Those of its own Adventure come first."""
+        own = _by_id(adventure or {})
+        wanted = dict.fromkeys(text_in(token, "actorId") for token in records_under(scene, "tokens"))
+        found = {actor_id: own.get(actor_id) or self._find(actor_id) for actor_id in wanted if actor_id}
+        return {actor_id: actor for actor_id, actor in found.items() if actor}
+
+    def _find(self, actor_id: str) -> Record | None:
+        for lookup in self._each_lookup():
+            try:
+                if actor := lookup(actor_id):
+                    return actor
+            except InputError as error:
+                self.errors.append(error)
+        return None
+
+    def _each_lookup(self) -> Iterator[_Lookup]:
+        yield from self._lookups
+        while self._unopened:
+            entry, holds_adventures = self._unopened.pop(0)
+            try:
+                pack = open_pack(entry, ACTORS)
+                self._lookups.append(_in_adventures(pack) if holds_adventures else _in_pack(pack))
+            except InputError as error:
+                self.errors.append(error)
+            else:
+                yield self._lookups[-1]
+
+
+def _by_id(adventure: Record) -> dict[str, Record]:
+    return {text_in(actor, "_id"): actor for actor in records_under(adventure, "actors")}
+
+
+def _in_pack(pack: Pack) -> _Lookup:
+    return lambda actor_id: pack.record(actor_id) if actor_id in pack else None
+
+
+def _in_adventures(pack: Pack) -> _Lookup:
+    records = map(pack.record, pack.ids())
+    return {key: actor for record in records if is_adventure(record) for key, actor in _by_id(record).items()}.get

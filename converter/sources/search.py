@@ -1,0 +1,183 @@
+"""Searching files, folders, modules, worlds and zips for scenes."""
+
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from converter.errors import InputError, NotAMapError, blame
+from converter.files.archives import is_zip, open_archive
+from converter.files.document import Document
+from converter.sources import sifting
+from converter.sources.actors import Actors
+from converter.sources.entries import DiskEntry, Entry
+from converter.sources.found import Failed, Finding, Found, PassedOver
+from converter.sources.packages import MANIFESTS, Listed, listed_packs, manifest_in
+from converter.sources.packs import is_leveldb, is_leveldb_file
+from converter.sources.place import Place
+from converter.sources.splitting import as_one_scene, scenes_in_file, scenes_in_pack
+
+Skip = Callable[[Path], str | None]
+
+
+class Search:
+    """One run through the user's sources. Nothing is visited twice, however it is named or linked."""
+
+    def __init__(self, format_name: str | None, skip: Skip | None) -> None:
+        self._format_name, self._skip = format_name, skip
+        self._visited: set[Hashable] = set()
+
+    def source(self, path: Path) -> Iterator[Finding]:
+        """All that one named source holds. One that holds no map is a failure."""
+        entry = _whole_of(DiskEntry(path))
+        if entry.identity in self._visited:
+            return
+        place, is_empty = Place(entry.path if entry.is_folder else entry.path.parent), True
+        for finding in self._visit(entry, DiskEntry(entry.path.parent), place):
+            is_empty = is_empty and isinstance(finding, PassedOver)
+            yield finding
+        if is_empty:
+            cause = "holds no scene or map that vttgrid reads; `vttgrid formats` lists the formats"
+            yield Failed(entry.label, NotAMapError(cause, file=entry.label))
+
+    def _visit(self, entry: Entry, folder: Entry, place: Place) -> Iterator[Finding]:
+        if entry.identity in self._visited:
+            return
+        self._visited.add(entry.identity)
+        try:
+            with blame(entry.label):
+                if not (place.named or place.zipped) and self._skip and (reason := self._skip(entry.path)):
+                    raise NotAMapError(reason)
+                yield from self._folder(entry, place) if entry.is_folder else self._file(entry, folder, place)
+        except InputError as error:
+            is_harmless = isinstance(error, NotAMapError) and not place.named
+            yield PassedOver(entry.label, error.cause) if is_harmless else Failed(entry.label, error)
+
+    def _folder(self, folder: Entry, place: Place) -> Iterator[Finding]:
+        if is_leveldb(folder):
+            yield from self._pack(folder, place.inside(folder.name), place)
+        elif (manifest := manifest_in(folder)) and (packs := listed_packs(folder, manifest)) is not None:
+            self._visited.add(manifest.identity)
+            yield from self._package(folder, packs, place.inside(folder.name))
+        else:
+            yield from self._children(folder, place.inside(folder.name))
+
+    def _children(self, folder: Entry, place: Place) -> Iterator[Finding]:
+        for child in folder.children.values():
+            if not sifting.is_hidden(child):
+                yield from self._visit(child, folder, place)
+
+    def _pack(self, entry: Entry, inside: Place, place: Place) -> Iterator[Finding]:
+        """A pack that no manifest has led to."""
+        if place.in_package:
+            raise NotAMapError("is not one of the scene packs that the module or world uses")
+        is_empty = True
+        for finding in scenes_in_pack(entry, inside):
+            is_empty = False
+            yield finding
+        if is_empty:
+            raise NotAMapError("is a pack without scenes; give a pack of scenes or Adventures, or the whole module")
+
+    def _package(self, folder: Entry, packs: list[Listed], place: Place) -> Iterator[Finding]:
+        """A module's packs, and then its loose maps, but not the unpacked copies of its own scenes."""
+        present = [(kind, entry) for kind, entry in packs if isinstance(entry, Entry)]
+        actors = Actors(*([entry for kind, entry in present if kind == wanted] for wanted in ("actor", "adventure")))
+        place = replace(place, root=place.root if place.zipped else folder.path, actors=actors, in_package=True)
+        packed_ids: set[str] = set()
+        for kind, entry in present:
+            if entry.identity not in self._visited and kind != "actor":
+                yield from _noting_ids(_listed_pack(entry, place), packed_ids)
+            self._visited.add(entry.identity)
+        has_unpacked = False
+        for finding in self._children(folder, place):
+            if isinstance(finding, Found) and finding.id in packed_ids:
+                yield PassedOver(finding.label, "is an unpacked copy of a scene in one of the packs")
+            else:
+                has_unpacked = has_unpacked or (isinstance(finding, Found) and bool(finding.id))
+                yield finding
+        # A module's source code has its scenes unpacked, and its packs not yet built.
+        missing = [entry for kind, entry in packs if isinstance(entry, InputError) and kind != "actor"]
+        for error in [*(() if has_unpacked and not packed_ids else missing), *actors.errors]:
+            yield Failed(error.file, error)
+
+    def _file(self, file: Entry, folder: Entry, place: Place) -> Iterator[Finding]:
+        if not place.named and (reason := sifting.reason_not_to_read(file)):
+            raise NotAMapError(reason)
+        document = None if place.zipped else file.document()
+        start = document.start if document else file.read_bytes(sifting.START_BYTES)
+        if is_zip(start) and not place.zipped:
+            yield from self._zip(file, folder, place)
+        elif file.suffix == ".db" and sifting.may_be_nedb(start):
+            yield from self._pack(file, place.inside(Path(file.name).stem), place)
+        elif place.named or is_zip(start) or not sifting.is_binary(start) or file.suffix in sifting.MAP_SUFFIXES:
+            yield from self._plain_file(document or file.document(), file, folder, place)
+        else:
+            raise NotAMapError("is not text")
+
+    def _plain_file(self, document: Document, file: Entry, folder: Entry, place: Place) -> Iterator[Finding]:
+        try:
+            yield from scenes_in_file(document, file, folder, place)
+        except InputError as error:
+            from converter.sources.nedb import has_record_lines
+
+            if document.data is None and not isinstance(error, NotAMapError) and has_record_lines(file):
+                yield from self._pack(file, place.inside(document.stem), place)
+            elif place.named and self._format_name:
+                yield as_one_scene(document, file, place)
+            elif place.named or isinstance(error, NotAMapError) or sifting.was_meant_as_map(file, place.in_package):
+                raise
+            else:
+                raise NotAMapError("is not a map") from None
+
+    def _zip(self, file: Entry, folder: Entry, place: Place) -> Iterator[Finding]:
+        """Some programs save their maps as zips. Any other zip is searched as a folder."""
+        from converter.sources.zips import zip_as_folder
+
+        document, refusal, is_empty = file.document(), None, True
+        with open_archive(document) as archive:
+            if not any(name.rpartition("/")[2].lower() in MANIFESTS for name in archive.names):
+                try:
+                    yield from scenes_in_file(document, file, folder, place)
+                    return
+                except NotAMapError as error:
+                    refusal = error
+            top = _only_folder(zip_as_folder(archive, file))
+            top.name = document.stem
+            for finding in self._folder(top, replace(place, root=file.path, zipped=True, in_package=False)):
+                if not isinstance(finding, PassedOver):
+                    is_empty = False
+                yield finding
+        if is_empty and refusal:
+            raise refusal
+
+
+def _listed_pack(entry: Entry, place: Place) -> Iterator[Finding]:
+    try:
+        with blame(entry.label):
+            yield from scenes_in_pack(entry, place)
+    except InputError as error:
+        yield Failed(entry.label, error)
+
+
+def _noting_ids(findings: Iterator[Finding], ids: set[str]) -> Iterator[Finding]:
+    for finding in findings:
+        if isinstance(finding, Found) and finding.id:
+            ids.add(finding.id)
+        yield finding
+
+
+def _whole_of(entry: DiskEntry) -> DiskEntry:
+    """A manifest stands for its module, and any of LevelDB's files for its pack."""
+    folder = DiskEntry(entry.path.parent)
+    with suppress(InputError):
+        if is_leveldb_file(entry.name) and entry.path.is_file() and is_leveldb(folder):
+            return folder
+        if entry.name.lower() in MANIFESTS and listed_packs(folder, entry) is not None:
+            return folder
+    return entry
+
+
+def _only_folder(top: Entry) -> Entry:
+    """Zipping a folder puts it one level down, which should not show in the outputs' layout."""
+    shown = [child for child in top.children.values() if not sifting.is_hidden(child)]
+    return _only_folder(shown[0]) if len(shown) == 1 and shown[0].is_folder else top

@@ -1,0 +1,84 @@
+"""The scenes in one pack or one file."""
+
+from collections.abc import Iterator
+
+from converter.errors import InputError, NotAMapError
+from converter.files.document import Document
+from converter.files.text import encodable
+from converter.model.notices import Notice
+from converter.readers.registry import reader_for
+from converter.sources.entries import Entry
+from converter.sources.found import Failed, Finding, Found
+from converter.sources.packs import SCENES, open_pack
+from converter.sources.place import Place
+from converter.sources.records import Record, is_adventure, records_under, text_in, with_parts_read
+
+
+def scenes_in_pack(entry: Entry, place: Place) -> Iterator[Finding]:
+    pack = open_pack(entry, SCENES)
+    for record_id in pack.ids():
+        try:
+            record = pack.record(record_id)
+        except InputError as error:
+            yield Failed(entry.label, error)
+        else:
+            yield from _scenes_in_record(record, entry, place, pack.warnings(record_id))
+
+
+def scenes_in_file(document: Document, file: Entry, folder: Entry, place: Place) -> Iterator[Found]:
+    """One scene, or those of an Adventure, a list of scenes or another program's campaign."""
+    document.root = place.root
+    if (parts := records_in(document)) is not None:
+        yield from (_found(part, file, place.inside(document.stem), part.record) for part in parts)
+        return
+    try:
+        reader = reader_for(document)
+    except NotAMapError:
+        bundle = _as_adventure(document.parsed, folder)
+        if not (scenes := list(_scenes_in_record(bundle, file, place.inside(document.stem)))):
+            raise
+        yield from scenes
+    else:
+        document.actors = place.actors.of_tokens(document.value) if reader.name == "foundry" else {}
+        yield _found(document, file, place, document.parsed)
+
+
+def as_one_scene(document: Document, file: Entry, place: Place) -> Found:
+    """A file taken for a map whatever it seems to be."""
+    return _found(document, file, place, None)
+
+
+def records_in(document: Document) -> list[Document] | None:
+    return None
+
+
+def _as_adventure(value: object, folder: Entry) -> Record:
+    """An Adventure with its parts read, or a bare list of scenes made to look like one."""
+    if isinstance(value, dict) and is_adventure(value):
+        return with_parts_read(value, folder)
+    return {"scenes": value if isinstance(value, list) else []}
+
+
+def _is_map(document: Document) -> bool:
+    try:
+        reader_for(document)
+    except NotAMapError:
+        return False
+    return True
+
+
+def _scenes_in_record(record: Record, file: Entry, place: Place, warnings: tuple[Notice, ...] = ()) -> Iterator[Found]:
+    adventure = record if is_adventure(record) else None
+    for scene in records_under(record, "scenes") if adventure else [record]:
+        name = encodable(text_in(scene, "name") or text_in(scene, "_id") or "Scene")
+        document = Document(f"{file.label} ({name})", name, file.path, place.root, record=scene, warnings=warnings)
+        if _is_map(document):
+            document.actors = place.actors.of_tokens(scene, adventure)
+            yield _found(document, file, place, scene)
+
+
+def _found(document: Document, file: Entry, place: Place, value: object) -> Found:
+    name, scene_id = encodable(text_in(value, "name")) or document.stem, encodable(text_in(value, "_id"))
+    return Found(
+        document.label, name, scene_id, document.stem, place.folders, file.path, not place.named, lambda: document
+    )

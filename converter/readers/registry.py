@@ -1,59 +1,42 @@
-"""The formats that can be read, and how each is told from its content."""
+"""The formats that can be read, and which of them a document is in."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from importlib import import_module
+from typing import NamedTuple
 
-from converter.errors import NotAMapError, UsageError, choices
+from converter.errors import InputError, UsageError, blame, choices
 from converter.files.document import Document
 from converter.files.typed import same_word
-from converter.model.stored import BOARD_FORMAT
+from converter.readers import signs
 
 
 class Reader(NamedTuple):
     name: str
     title: str
     module: str  # under converter.readers, with `read(document, options) -> Scene`
-    recognises: Callable[[Document], bool]
+    by_keys: Callable[[signs.Keys], bool] | None = None  # tells it by the top of its JSON, YAML or TOML
+    by_bytes: Callable[[Document], bool] | None = None  # tells it without parsing
+    has_pages: bool = False  # its module also has `split(document) -> list[Document] | None`
 
 
-def _top_level(document: Document) -> dict[str, Any]:
-    return document.value if isinstance(document.value, dict) else {}
-
-
-def _is_fantasy_grounds(document: Document) -> bool:
-    start = document.start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n")
-    return start.startswith(b"<") and b"<root" in start
-
-
-def _is_board(document: Document) -> bool:
-    return _top_level(document).get("format") == BOARD_FORMAT
-
-
-def _is_uvtt(document: Document) -> bool:
-    top = _top_level(document)
-    return "line_of_sight" in top or (
-        isinstance(top.get("resolution"), dict) and "pixels_per_grid" in top["resolution"]
-    )
-
-
-def _is_inch_map(document: Document) -> bool:
-    return any(same_word(key, _top_level(document)) for key in ("table", "figures", "feet_per_inch"))
-
-
-def _is_foundry_scene(document: Document) -> bool:
-    top = _top_level(document)
-    if "walls" in top:
-        return any(key in top for key in ("grid", "width", "gridType", "padding", "lights", "tokens"))
-    return "grid" in top and "width" in top and "name" in top
-
-
-# Those that are not JSON, YAML or TOML come first, since asking for a document's value parses it.
+# The first match wins, so the formats with the loosest signs come last.
 READERS = (
-    Reader("fantasy-grounds", "Fantasy Grounds XML sidecar", "fantasy_grounds", _is_fantasy_grounds),
-    Reader("board", "vttgrid board (.board.json)", "board", _is_board),
-    Reader("uvtt", "Universal VTT (.dd2vtt, .uvtt, .df2vtt)", "uvtt", _is_uvtt),
-    Reader("inch", "inch map (YAML, JSON or TOML)", "inch_map", _is_inch_map),
-    Reader("foundry", "Foundry VTT scene, versions 0.6 to 14", "foundry", _is_foundry_scene),
+    Reader("board", "vttgrid board (.board.json)", "board", signs.is_board),
+    Reader("uvtt", "Universal VTT (.dd2vtt, .uvtt, .df2vtt)", "uvtt", signs.is_uvtt),
+    Reader("fantasy-grounds", "Fantasy Grounds XML sidecar", "fantasy_grounds", by_bytes=signs.is_fantasy_grounds),
+    Reader("roll20", "Roll20 export (R20Exporter, betteR20)", "roll20", signs.is_roll20, signs.is_roll20_zip, True),
+    Reader(
+        "dungeon-alchemist",
+        "Dungeon Alchemist text for Roll20",
+        "dungeon_alchemist",
+        signs.is_alchemist,
+        signs.is_alchemist_text,
+    ),
+    Reader("dungeon-scrawl", "Dungeon Scrawl save (.ds)", "dungeon_scrawl", signs.is_scrawl, signs.is_scrawl_zip, True),
+    Reader("watabou", "Watabou One Page Dungeon (JSON)", "watabou", signs.is_watabou),
+    Reader("donjon", "donjon dungeon (JSON or TSV)", "donjon", signs.is_donjon, signs.is_donjon_tsv),
+    Reader("inch", "inch map (YAML, JSON or TOML)", "inch_map", signs.is_inch_map),
+    Reader("foundry", "Foundry VTT scene, versions 0.6 to 14", "foundry", signs.is_foundry_scene),
 )
 
 
@@ -65,10 +48,43 @@ def reader_named(name: str) -> Reader:
 
 
 def reader_for(document: Document, name: str | None = None) -> Reader:
-    """The reader that is named, or else the first that recognises the document."""
+    """The reader that is named, or else the first that recognises the document.
+
+    Raises `NotAMapError` for something that is no map of ours, and a plain `InputError` for a broken one.
+    """
     if name:
         return reader_named(name)
     for reader in READERS:
-        if reader.recognises(document):
+        if reader.by_bytes and reader.by_bytes(document):
             return reader
-    raise NotAMapError("is not a map in any format that vttgrid reads; `vttgrid formats` lists them")
+    top = _top_level(document)
+    for reader in READERS:
+        if reader.by_keys and reader.by_keys(top):
+            return reader
+    from converter.readers.unread import refusal
+
+    raise refusal(document, top)
+
+
+def records_in(document: Document) -> list[Document] | None:
+    """Each page of a Roll20 campaign, or of a Dungeon Scrawl save that has several. None for any other file."""
+    with blame(document.label):
+        if not signs.may_have_pages(document):
+            return None
+        try:
+            reader = reader_for(document)
+        except InputError:
+            return None  # whoever reads it is told why
+        return import_module(f"converter.readers.{reader.module}").split(document) if reader.has_pages else None
+
+
+def _top_level(document: Document) -> signs.Keys:
+    """The outermost keys. Text that does not parse has none, unless it was meant for a map."""
+    if signs.is_binary_or_xml(document):
+        return {}
+    try:
+        return document.value if isinstance(document.value, dict) else {}
+    except InputError:
+        if signs.was_meant_for_a_map(document):
+            raise
+        return {}

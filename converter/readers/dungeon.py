@@ -1,0 +1,93 @@
+"""Dungeons that are drawn as floor. The floor's edge is wall, and all round it is rock."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from converter import limits
+from converter.errors import InputError
+from converter.geometry.arrays import Floats
+from converter.geometry.polygons import areas_of
+from converter.geometry.segments import cross, dot, norm, segments_of
+from converter.model.cells import Cell, Point
+from converter.model.scene import Area, Box, Wall
+
+_UNDER_DOOR_CELLS = 0.05
+_PARALLEL_SINE = 0.3
+_SHORTEST_CELLS = 1e-6
+
+
+class Dungeon(NamedTuple):
+    extent: Box
+    walls: tuple[Wall, ...]
+    rock: tuple[Area, ...]
+
+
+def dug_out(
+    floor: BaseGeometry, doors: Sequence[Wall], inner: Sequence[Wall] = (), extent: Box | None = None
+) -> Dungeon:
+    """The walls and rock of a floor, with doors and any further walls. By default the map just holds them all."""
+    outline = walls_along(shapely.boundary(floor)) if not floor.is_empty else []
+    limits.enforce(len(outline) + len(inner) + len(doors), limits.WALLS, "walls")
+    if not outline and not inner:
+        raise InputError("has no floor or walls; draw or generate the dungeon, and save it again")
+    walls = (*_with_doorways([*outline, *inner], doors), *doors)
+    extent = extent or _whole_cells_round(segments_of(walls))
+    rock = areas_of(shapely.box(*extent).difference(floor), Area("obstacle", name="Rock")) if outline else ()
+    return Dungeon(extent, walls, tuple(rock))
+
+
+def leaf_across(cell: Cell, way: Point, shift: float = 0) -> Wall:
+    """A door that fills a cell's width, square to the `way` through it and `shift` cells along from its middle."""
+    x, y = cell[0] + 0.5 + way[0] * shift, cell[1] + 0.5 + way[1] * shift
+    half_x, half_y = abs(way[1]) / 2, abs(way[0]) / 2
+    return Wall((x - half_x, y - half_y), (x + half_x, y + half_y), "door")
+
+
+def segments_along(lines: BaseGeometry | Sequence[BaseGeometry]) -> Floats:
+    """Every straight piece of some lines, as rows of ax, ay, bx, by."""
+    points, line = shapely.get_coordinates(shapely.get_parts(np.array(lines, dtype=object)), return_index=True)
+    segments: Floats = np.hstack([points[:-1], points[1:]])[line[:-1] == line[1:]]
+    segments = segments[(segments[:, :2] != segments[:, 2:]).any(axis=1)]
+    return segments
+
+
+def walls_along(lines: BaseGeometry) -> list[Wall]:
+    """One wall for each straight run."""
+    return [Wall((ax, ay), (bx, by)) for ax, ay, bx, by in segments_along(lines.simplify(1e-9)).tolist()]
+
+
+def _whole_cells_round(segments: Floats) -> Box:
+    points = segments.reshape(-1, 2)
+    (left, top), (right, bottom) = np.floor(points.min(axis=0)).tolist(), np.ceil(points.max(axis=0)).tolist()
+    return Box(left, top, max(right, left + 1), max(bottom, top + 1))
+
+
+def _with_doorways(walls: list[Wall], doors: Sequence[Wall]) -> list[Wall]:
+    """Cut away the wall beneath each door. A wall that only meets a door, or crosses it, stays whole."""
+    segments, leaves = segments_of(walls).reshape(-1, 2, 2), segments_of(doors).reshape(-1, 2, 2)
+    tree = shapely.STRtree(np.asarray(shapely.linestrings(segments)))
+    door, wall = tree.query(shapely.linestrings(leaves), predicate="dwithin", distance=_UNDER_DOOR_CELLS)
+    along, leaf = segments[wall, 1] - segments[wall, 0], leaves[door, 1] - leaves[door, 0]
+    parallel = np.abs(cross(along, leaf)) < _PARALLEL_SINE * norm(along) * norm(leaf)
+    shares = np.sort(dot(leaves[door] - segments[wall, :1], along[:, None]) / dot(along, along)[:, None], axis=1)
+    gaps: dict[int, list[list[float]]] = {}
+    for index, gap in zip(wall[parallel].tolist(), np.clip(shares[parallel], 0, 1).tolist(), strict=True):
+        gaps.setdefault(index, []).append(gap)
+    return [part for index, whole in enumerate(walls) for part in _between(whole, sorted(gaps.get(index, ())))]
+
+
+def _between(wall: Wall, gaps: list[list[float]]) -> list[Wall]:
+    """What is left of a wall between gaps, each given as two shares of its length."""
+    (ax, ay), (bx, by) = wall.a, wall.b
+    parts, reached = [], 0.0
+    for start, end in [*gaps, [1.0, 1.0]]:
+        if (start - reached) * math.dist(wall.a, wall.b) > _SHORTEST_CELLS:
+            a, b = ((ax + (bx - ax) * share, ay + (by - ay) * share) for share in (reached, start))
+            parts.append(wall._replace(a=a, b=b))
+        reached = max(reached, end)
+    return parts

@@ -1,0 +1,53 @@
+"""The pages of a Roll20 export, whichever way it is packed."""
+
+from typing import Any
+
+from converter.errors import InputError, NotAMapError
+from converter.files.archives import is_zip, open_archive
+from converter.files.document import Document
+from converter.files.fields import Fields
+from converter.readers.roll20.page import attributes_of
+from converter.readers.signs import ROLL20_MEMBER
+
+
+def pages_in(document: Document) -> list[Fields]:
+    """A campaign's pages, or the one page that the document is."""
+    top = Fields(_content(document))
+    if not (top["pages"] or top["maps"] or top["R20Exporter_format"]):
+        return [top]
+    characters = map(attributes_of, top["characters"])
+    played = {character["id"].text() for character in characters if character["controlledby"]} - {""}
+    pages = [_with_players(page, played) for page in top["pages"] or top["maps"]]
+    if not pages:
+        raise NotAMapError("is a Roll20 campaign without pages; export it again once it has loaded")
+    return pages
+
+
+def split(document: Document) -> list[Document]:
+    """One document for each page."""
+    documents = []
+    for number, page in enumerate(pages_in(document), 1):
+        name = attributes_of(page)["name"].text().strip() or f"{document.stem} {number}"
+        documents.append(Document(f"{document.label}: {name}", name, document.file, document.root, record=page.value))
+    return documents
+
+
+def _content(document: Document) -> Any:
+    if not is_zip(document.start):
+        return document.value
+    with open_archive(document) as archive:
+        name = next(filter(ROLL20_MEMBER.fullmatch, archive.names), None)
+        if name is None:
+            raise InputError("is a zip without Roll20's campaign.json; leave out --from to have its format found")
+        return Document(name, name, data=archive.read(name)).value
+
+
+def _with_players(page: Fields, played: set[str]) -> Fields:
+    """Whoever controls a character controls its tokens, which a page taken alone could not tell."""
+    if not (played and page["graphics"]):
+        return page
+    graphics = [
+        graphic.value | {"controlledby": "a player"} if graphic["represents"].text() in played else graphic.value
+        for graphic in page["graphics"]
+    ]
+    return Fields(page.value | {"graphics": graphics}, page.path, page.notices)

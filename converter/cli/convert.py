@@ -1,50 +1,126 @@
 """`vttgrid convert`."""
 
+from __future__ import annotations
+
+from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from converter.cli import flags as shared
-from converter.cli.terminal import emit, say, showing_progress
-from converter.errors import UsageError
+from converter.cli.terminal import FAILED, answer, emit, say, showing_progress
 
-_EXAMPLE = """\b
-Example:
+if TYPE_CHECKING:
+    from converter.batch.converting import Batch
+    from converter.batch.rows import Row
+
+_EXAMPLES = """\b
+Examples:
   vttgrid convert map.dd2vtt -o map.board.json --token Ash@F7
+  vttgrid convert my-module.zip maps/ -o out/ --to foundry
 """
 
 
-@click.command(epilog=_EXAMPLE)
-@click.argument("source", metavar="INPUT", type=shared.PATH)
+@click.command(epilog=_EXAMPLES)
+@click.argument("sources", metavar="INPUT...", nargs=-1, required=True, type=shared.PATH)
 @click.option("-o", "--output", metavar="OUT", help="A file or a folder. Default: standard output.")
 @click.option("--to", metavar="FORMAT", help="A format that `vttgrid formats` lists. Default: from OUT's name.")
 @shared.rules_flag
 @shared.setup_flags
 @shared.reading_flags
 @shared.writing_flags
+@click.option("--preview", is_flag=True, help="Draw the board in text, with the summary.")
 @click.option("--force", is_flag=True, help="Replace an output that exists.")
-@click.option("--strict", is_flag=True, help="Fail, and write nothing, if there is any warning.")
+@click.option("--skip-existing", is_flag=True, help="Leave out the scenes whose output exists, to resume a batch.")
+@click.option("--dry-run", is_flag=True, help="List what would be converted, and to where.")
+@click.option("--report", type=shared.PATH, metavar="FILE", help="Write the table of scenes as JSON.")
+@click.option("-j", "--jobs", type=click.IntRange(1), metavar="N", help="Scenes at a time. Default: one for each core.")
+@click.option("--strict", is_flag=True, help="Fail a scene, and write nothing for it, if it has any warning.")
 @click.option("-q", "--quiet", is_flag=True, help="Print no summary.")
-def convert(source: Path, output: str | None, **flags: Any) -> None:
-    """Put maps on a grid and write boards, VTT scenes or pictures."""
-    from converter.files.document import Document
-    from converter.pipeline import conversion
-    from converter.writers.registry import writer_for
+def convert(sources: tuple[Path, ...], output: str | None, **flags: Any) -> None:
+    """Put maps on a grid and write boards, VTT scenes or pictures.
 
-    document = Document.at(source)
-    target = Path(output) if output and output != "-" else None
-    in_folder = target and (target.is_dir() or str(output).endswith(("/", "\\")))
-    writer = writer_for(flags["to"], None if in_folder else target)
-    if target and in_folder:
-        target /= document.stem + writer.suffixes[0]
-    if writer.needs_file and not target:
-        raise UsageError(f"--to {writer.name} writes a file; name it with -o")
-    options = shared.read_options(flags), shared.setup_from(flags), shared.write_options(flags)
-    job = conversion.Job(writer, *options, flags["force"], flags["strict"])
-    with showing_progress(not flags["quiet"]):
-        converted = conversion.convert(document, job, target)
-    if not target:
-        emit(converted.rendered.data)
-    if not flags["quiet"]:
-        say([*converted.summary.lines, *([f"Wrote {target}"] if target else [])])
+    An INPUT is a map, a folder, or a Foundry pack, module, world or zip.
+    """
+    from converter.batch.converting import Batch
+    from converter.batch.destination import Destination
+    from converter.batch.survey import surveyed
+    from converter.pipeline.conversion import Job
+    from converter.sources import find_scenes
+
+    reading, setup, writing = shared.read_options(flags), shared.setup_from(flags), shared.write_options(flags)
+    destination = Destination(output, flags["to"], (*filter(None, [flags["notes"], flags["report"]]), *flags["actors"]))
+    findings = find_scenes(sources, flags["scenes"], reading.format, destination.reason_to_skip)
+    with ExitStack() as stack:
+        with showing_progress(not flags["quiet"]):
+            survey = stack.enter_context(surveyed(findings))
+        plan = destination.plan(survey)
+        job = Job(plan.writer, reading, setup, writing, flags["force"], flags["strict"], flags["preview"])
+        batch = Batch(survey, plan, job, flags["skip_existing"])
+        rows = _worked_through(batch, flags)
+    _finish(batch, rows, flags)
+
+
+def _worked_through(batch: Batch, flags: shared.Flags) -> list[Row]:
+    rows = list(batch.settled_rows())
+    say(f"error: {row.error}" for row in rows if row.error)
+    if flags["dry_run"]:
+        rows += batch.planned_rows()
+        answer(_plan_line(row) for row in rows if not row.error)
+    elif batch.plan.folder:
+        rows += _convert_several(batch, flags)
+    elif batch.to_do:
+        with showing_progress(not flags["quiet"]):
+            rows.append(batch.lone_row(emit))
+    return rows
+
+
+def _plan_line(row: Row) -> str:
+    note = " (skipped: it exists)" if row.status == "skipped" else " (exists)" if row.output and row.output.exists() else ""
+    return f"{row.source} -> {row.output or 'standard output'}{note}"
+
+
+def _convert_several(batch: Batch, flags: shared.Flags) -> list[Row]:
+    from converter.cli.batch_progress import BatchProgress
+
+    rows: list[Row] = []
+    try:
+        with (
+            BatchProgress(len(batch.to_do), not flags["quiet"]) as progress,
+            closing(batch.converted_rows(flags["jobs"])) as results,
+        ):
+            for row in results:
+                rows.append(row)
+                preview = (*row.summary.lines, "") if row.summary and flags["preview"] else ()
+                progress.advance(row.name, [f"error: {row.error}"] if row.error else preview)
+    except KeyboardInterrupt:
+        say([f"Stopped after {len(rows):,} of {len(batch.to_do):,} scenes; add --skip-existing to carry on."])
+        raise
+    return rows
+
+
+def _finish(batch: Batch, rows: list[Row], flags: shared.Flags) -> None:
+    from converter.batch import overviews
+    from converter.batch.rows import table_lines, totals_line, worst_first
+
+    rows, folder = worst_first(rows), batch.plan.folder
+    totals = totals_line(rows, batch.survey.passed_over, folder)
+    if folder and not flags["quiet"]:
+        say(["", *table_lines(rows), totals] if not flags["dry_run"] else [totals])
+    elif not folder and (flags["preview"] or not flags["quiet"]):
+        say(_lone_lines(rows, totals if batch.survey.passed_over and batch.survey.scenes else ""))
+    if flags["report"]:
+        overviews.save_report(batch, rows, flags["report"], flags["skip_existing"])
+    if any(row.error for row in rows):
+        raise click.exceptions.Exit(FAILED)
+
+
+def _lone_lines(rows: list[Row], totals: str) -> list[str]:
+    lines: list[str] = []
+    for row in rows:
+        if row.summary:
+            lines += [*row.summary.lines, *([f"Wrote {row.output}"] if row.output else [])]
+        elif row.status == "skipped":
+            lines.append(f"Skipped {row.output}, which is already there.")
+    return [*lines, *filter(None, [totals])]

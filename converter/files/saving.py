@@ -1,20 +1,49 @@
 """Writing files whole or not at all."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from converter.errors import OutputError
 
 
-def save(files: Mapping[Path, bytes], *, force: bool = False, inputs: Iterable[Path] = ()) -> None:
+class Inputs:
+    """Files that must never be replaced, known by what they are and not by how they are named."""
+
+    def __init__(self, files: Iterable[Path]) -> None:
+        self._identities: set[Hashable] = set()
+        self.add(files)
+
+    def add(self, files: Iterable[Path]) -> None:
+        for file in set(files):
+            with suppress(OSError, ValueError):
+                self._identities.add(_identity(file))
+
+    def __contains__(self, path: Path) -> bool:
+        return _identity(path) in self._identities
+
+
+def _identity(path: Path) -> Hashable:
+    status = path.stat()
+    return (status.st_dev, status.st_ino) if status.st_ino else path.resolve()  # some network drives give no number
+
+
+def holds(path: Path, data: bytes) -> bool:
+    """Whether a file is there with exactly these bytes."""
+    try:
+        return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
+    except OSError:
+        return False
+
+
+def save(files: Mapping[Path, bytes], *, force: bool = False, inputs: Iterable[Path] | Inputs = ()) -> None:
     """Write files that belong together. None is put in place until all have been written out.
 
     A file that already holds the same bytes is left alone. Any other is replaced only with
     `force`, and one of the `inputs` never.
     """
-    protected = tuple(inputs)
+    protected = inputs if isinstance(inputs, Inputs) else Inputs(inputs)
     drafts: dict[Path, Path] = {}
     path = Path()
     try:
@@ -38,16 +67,16 @@ def save(files: Mapping[Path, bytes], *, force: bool = False, inputs: Iterable[P
                 draft.unlink()
 
 
-def _must_write(path: Path, data: bytes, force: bool, inputs: tuple[Path, ...]) -> bool:
+def _must_write(path: Path, data: bytes, force: bool, inputs: Inputs) -> bool:
     if not path.exists():
         return True
-    if any(source.exists() and path.samefile(source) for source in inputs):
+    if path in inputs:
         raise OutputError(f"{path}: is an input, which is never replaced; give -o another name")
     if path.is_dir():
         raise OutputError(f"{path}: is a folder; give -o another name")
     if not path.is_file():
         return True
-    if path.stat().st_size == len(data) and path.read_bytes() == data:
+    if holds(path, data):
         return False
     if not force:
         raise OutputError(f"{path}: already exists; add --force to replace it, or give -o another name")

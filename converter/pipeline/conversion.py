@@ -1,7 +1,7 @@
 """Converting one document into one output."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from converter.model.notices import Notice, merged
 from converter.model.words import count_of
 from converter.pipeline.setup import Setup
 from converter.pipeline.stages import Stages
-from converter.pipeline.summary import Summary, summarise
+from converter.pipeline.summary import Summary, summarise, with_preview
 from converter.readers import read_scene
 from converter.readers.options import ReadOptions
 from converter.writers.registry import Writer, stem_of
@@ -30,21 +30,22 @@ class Job:
     writing: WriteOptions = field(default_factory=WriteOptions)
     force: bool = False
     strict: bool = False
+    preview: bool = False
 
 
 class Converted(NamedTuple):
-    stages: Stages
+    """A result that is not yet saved. It can be sent back from another process."""
+
     rendered: Rendered
     summary: Summary
+    inputs: tuple[Path, ...]  # the files that it was made from, which it must never replace
 
 
-def convert(document: Document, job: Job, output: Path | None, inputs: Iterable[Path] = ()) -> Converted:
-    """Read, work out what the writer needs, and save it unless `output` is None.
-
-    `inputs` are further files that must never be replaced.
-    """
+def convert(document: Document, job: Job, output: Path | None) -> Converted:
+    """Read, and work out what the writer needs. `output` is where the result will go; nothing is written."""
     progress.report("reading")
-    stages = Stages(read_scene(document, job.reading), job.setup)
+    source = read_scene(document, job.reading)
+    stages = Stages(replace(source, warnings=(*document.warnings, *source.warnings)), job.setup)
     stem = stem_of(output, job.writer) if output else document.stem
     with blame(document.label):
         request = Request(stages.scene, stages.rules.in_force, lambda: stages.board, job.writing, stem)
@@ -53,16 +54,20 @@ def convert(document: Document, job: Job, output: Path | None, inputs: Iterable[
         warnings = merged([*(board or stages.scene).warnings, *rendered.warnings])
         if job.strict:
             _refuse_warnings(warnings)
-    if output:
-        progress.report("writing")
-        used = [document.file, job.writing.image, *stages.rules.files, *stages.scene.origin.also_read, *inputs]
-        save_rendered(rendered, output, job.force, filter(None, used))
-    return Converted(stages, rendered, summarise(stages.scene, board, warnings, rendered.advice))
+        summary = summarise(stages.scene, board, warnings, rendered.advice)
+        if job.preview:
+            summary = with_preview(summary, stages.board, job.writing.show)
+    used = [document.file, job.writing.image, *stages.rules.files, *stages.scene.origin.also_read]
+    return Converted(rendered, summary, tuple(filter(None, used)))
+
+
+def files_of(rendered: Rendered, output: Path) -> dict[Path, bytes]:
+    """The output, and then the files that go beside it."""
+    return {output: rendered.data} | {output.with_name(name): data for name, data in rendered.beside.items()}
 
 
 def save_rendered(rendered: Rendered, output: Path, force: bool, inputs: Iterable[Path]) -> None:
-    beside = {output.with_name(name): data for name, data in rendered.beside.items()}
-    save({output: rendered.data} | beside, force=force, inputs=inputs)
+    save(files_of(rendered, output), force=force, inputs=inputs)
 
 
 def _refuse_warnings(warnings: tuple[Notice, ...]) -> None:

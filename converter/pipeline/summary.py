@@ -43,6 +43,12 @@ def summarise(scene: Scene, board: Board | None, warnings: tuple[Notice, ...], a
     return Summary(scene.name, *sizes, warnings, tuple(lines))
 
 
+def with_preview(summary: Summary, board: Board, show: tuple[str, ...]) -> Summary:
+    from converter.drawing.terminal import preview_lines
+
+    return summary._replace(lines=(*preview_lines(board, show), "", *summary.lines))
+
+
 def warning_lines(warnings: Sequence[Notice]) -> Iterator[str]:
     """One line for each warning, with its count and cells, and no more than a few for any one code."""
     by_code: dict[str, list[Notice]] = {}

@@ -19,6 +19,7 @@ class Found:
     stem: str  # what to name an output after; not yet safe as a file's name
     folders: tuple[str, ...]  # where it lies below the source that the user named
     file: Path  # the file, pack or zip that holds it
+    holder: str  # the same for a message, with the path inside a zip
     searched_for: bool  # it lay in a folder, pack or zip, and was not itself named
     document: Callable[[], Document]
 

@@ -80,5 +80,5 @@ def _scenes_in_record(record: Record, file: Entry, place: Place, warnings: tuple
 def _found(document: Document, file: Entry, place: Place, value: object) -> Found:
     name, scene_id = encodable(text_in(value, "name")) or document.stem, encodable(text_in(value, "_id"))
     return Found(
-        document.label, name, scene_id, document.stem, place.folders, file.path, not place.named, lambda: document
+        document.label, name, scene_id, document.stem, place.folders, file.path, file.label, not place.named, lambda: document
     )

@@ -1,0 +1,88 @@
+"""Converting a batch. Workers only compute; this process alone writes, so ending a worker cuts no file."""
+
+from collections.abc import Callable, Generator, Iterator
+from functools import cached_property, partial
+from pathlib import Path
+
+from converter import progress
+from converter.batch.destination import Plan
+from converter.batch.rows import Row, Status
+from converter.batch.running import run_each
+from converter.batch.survey import Survey
+from converter.errors import OutputError
+from converter.files.saving import Inputs, holds, save
+from converter.pipeline.conversion import Converted, Job, convert, files_of
+from converter.sources import Found
+
+
+class Batch:
+    def __init__(self, survey: Survey, plan: Plan, job: Job, skip_existing: bool) -> None:
+        self.survey, self.plan, self.job = survey, plan, job
+        self.to_do = {
+            scene: output
+            for scene, output in plan.outputs.items()
+            if not (skip_existing and output and output.is_file())
+        }
+        self._written: set[Path] = set()
+
+    @cached_property
+    def inputs(self) -> Inputs:
+        """Every scene's source, since one scene's output could have the name of another's input."""
+        sources = [scene.file for scene in self.survey.scenes]
+        return Inputs([*sources, *(Path(failure.label) for failure in self.survey.failures)])
+
+    def settled_rows(self) -> Iterator[Row]:
+        """The rows that need no work: what could not be read, and what is already there."""
+        for failure in self.survey.failures:
+            yield Row("failed", Path(failure.label).name or failure.label, failure.label, error=str(failure.error))
+        yield from (self._row("skipped", scene) for scene in self.plan.outputs if scene not in self.to_do)
+
+    def planned_rows(self) -> Iterator[Row]:
+        return (self._row("planned", scene) for scene in self.to_do)
+
+    def converted_rows(self, jobs: int | None) -> Generator[Row, None, None]:
+        """Convert and save the scenes, yielding each one's row as it is done. A scene fails alone."""
+        work = {scene: partial(convert, job=self.job, output=output) for scene, output in self.to_do.items()}
+        for outcome in run_each(self.survey, work, jobs):
+            try:
+                if outcome.value:
+                    yield self._saved(outcome.scene, outcome.value)
+                else:
+                    yield self._row("failed", outcome.scene)._replace(error=outcome.error)
+            except OutputError as error:
+                yield self._row("failed", outcome.scene)._replace(error=str(error))
+            del outcome  # or its output is held while the next is made
+
+    def lone_row(self, emit: Callable[[bytes], None]) -> Row:
+        """Convert the only scene. Errors are raised, and with no output file the result goes to `emit`."""
+        ((scene, output),) = self.to_do.items()
+        converted = convert(scene.document(), self.job, output)
+        progress.report("writing")
+        if output is None:
+            emit(converted.rendered.data)
+        return self._saved(scene, converted)
+
+    def _saved(self, scene: Found, converted: Converted) -> Row:
+        output = self.to_do[scene]
+        if output:
+            self._save(files_of(converted.rendered, output), converted.inputs)
+        return self._row("converted", scene)._replace(summary=converted.summary, thumbnail=converted.rendered.thumbnail)
+
+    def _save(self, files: dict[Path, bytes], used: tuple[Path, ...]) -> None:
+        resolved = {path.resolve(): path for path in files}
+        for place, path in resolved.items():
+            if place in self._written and not holds(path, files[path]):
+                raise OutputError(f"{path}: is another scene's output too; convert this one alone, with --scene")
+            if place in self.plan.originals and not holds(path, files[path]):
+                raise OutputError(f"{path}: may be an original map, which is never replaced; give -o another folder")
+        self.inputs.add(used)
+        save(files, force=self.job.force, inputs=self.inputs)
+        self._written.update(resolved)
+
+    def _row(self, status: Status, scene: Found) -> Row:
+        """A batch's scenes go by their outputs' names, which tell namesakes apart."""
+        output, folder = self.plan.outputs[scene], self.plan.folder
+        name = scene.name
+        if output and folder:
+            name = output.relative_to(folder).as_posix().removesuffix(self.plan.writer.suffixes[0])
+        return Row(status, name, scene.label, output)

@@ -1,0 +1,78 @@
+"""What -o means for the scenes that were found, and what that means for the search."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from converter.batch.survey import Survey
+from converter.errors import UsageError
+from converter.model.words import count_of
+from converter.sources import Found
+from converter.writers.registry import Writer, writer_for
+
+INDEX_STEM = "index"
+
+# A file with such a name is certainly our output. With any other, it may be a GM's original.
+_OUR_SUFFIXES = (".board.json", ".foundry.json")
+
+
+@dataclass(frozen=True)
+class Plan:
+    writer: Writer
+    outputs: dict[Found, Path | None]  # None is standard output
+    folder: Path | None = None  # set for a batch
+    originals: frozenset[Path] = frozenset()  # maps in the output folder that must not be replaced
+
+
+@dataclass
+class Destination:
+    output: str | None  # as typed, since a Path drops the slash that marks a folder
+    format_name: str | None
+    side_files: tuple[Path, ...] = ()  # notes, actors and the report, which are not to be taken for maps
+    _originals: set[Path] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        self._path = Path(self.output) if self.output and self.output != "-" else None
+        self._folder_writer = writer_for(self.format_name)
+        self._resolved = self._path and self._path.resolve()
+        self.side_files = tuple(file.resolve() for file in self.side_files)
+
+    def reason_to_skip(self, path: Path) -> str | None:
+        """Keeps a search away from what an earlier run of the same command wrote."""
+        path, suffix = path.resolve(), self._folder_writer.suffixes[0]
+        if path in self.side_files:
+            return "is named by a flag"
+        if path == self._resolved and path.is_dir():
+            return "is the output folder"
+        if self._resolved and path.is_relative_to(self._resolved) and path.name.lower().endswith(suffix):
+            if suffix not in _OUR_SUFFIXES:
+                self._originals.add(path)
+            return "is in the output folder, and already in the format asked for"
+        return None
+
+    def plan(self, survey: Survey) -> Plan:
+        if not survey.scenes:
+            return Plan(self._folder_writer, {})
+        if len(survey.scenes) + len(survey.failures) > 1:
+            return self._batch_plan(survey)
+        if self._path and (self._path.is_dir() or str(self.output).endswith(("/", "\\"))):
+            return Plan(self._folder_writer, self._named(survey, self._path, ()), None, frozenset(self._originals))
+        writer = writer_for(self.format_name, self._path)
+        if writer.needs_file and not self._path:
+            raise UsageError(f"--to {writer.name} writes a file; name it with -o")
+        return Plan(writer, dict.fromkeys(survey.scenes, self._path))
+
+    def _batch_plan(self, survey: Survey) -> Plan:
+        several = count_of(len(survey.scenes), "scene") if len(survey.scenes) > 1 else "several inputs"
+        advice = "name a folder for them, as in -o out/, or pick one scene with --scene (`vttgrid scenes` lists them)"
+        if self._path is None:
+            raise UsageError(f"there are {several}; {advice}")
+        if self._path.exists() and not self._path.is_dir():
+            raise UsageError(f"{self._path} is a file, and there are {several}; {advice}")
+        reserved = (INDEX_STEM,) if self._folder_writer.name == "html" else ()
+        outputs = self._named(survey, self._path, reserved)
+        return Plan(self._folder_writer, outputs, self._path, frozenset(self._originals))
+
+    def _named(self, survey: Survey, folder: Path, reserved: tuple[str, ...]) -> dict[Found, Path | None]:
+        from converter.batch.naming import output_paths
+
+        return dict(output_paths(survey.scenes, folder, self._folder_writer.suffixes[0], reserved))

@@ -77,7 +77,13 @@ def _worked_through(batch: Batch, flags: shared.Flags) -> list[Row]:
 
 
 def _plan_line(row: Row) -> str:
-    note = " (skipped: it exists)" if row.status == "skipped" else " (exists)" if row.output and row.output.exists() else ""
+    note = (
+        " (skipped: it exists)"
+        if row.status == "skipped"
+        else " (exists)"
+        if row.output and row.output.exists()
+        else ""
+    )
     return f"{row.source} -> {row.output or 'standard output'}{note}"
 
 

@@ -6,7 +6,7 @@ from converter.errors import InputError, NotAMapError
 from converter.files.document import Document
 from converter.files.text import encodable
 from converter.model.notices import Notice
-from converter.readers.registry import reader_for
+from converter.readers.registry import reader_for, records_in
 from converter.sources.entries import Entry
 from converter.sources.found import Failed, Finding, Found
 from converter.sources.packs import SCENES, open_pack
@@ -48,10 +48,6 @@ def as_one_scene(document: Document, file: Entry, place: Place) -> Found:
     return _found(document, file, place, None)
 
 
-def records_in(document: Document) -> list[Document] | None:
-    return None
-
-
 def _as_adventure(value: object, folder: Entry) -> Record:
     """An Adventure with its parts read, or a bare list of scenes made to look like one."""
     if isinstance(value, dict) and is_adventure(value):
@@ -80,5 +76,13 @@ def _scenes_in_record(record: Record, file: Entry, place: Place, warnings: tuple
 def _found(document: Document, file: Entry, place: Place, value: object) -> Found:
     name, scene_id = encodable(text_in(value, "name")) or document.stem, encodable(text_in(value, "_id"))
     return Found(
-        document.label, name, scene_id, document.stem, place.folders, file.path, file.label, not place.named, lambda: document
+        document.label,
+        name,
+        scene_id,
+        document.stem,
+        place.folders,
+        file.path,
+        file.label,
+        not place.named,
+        lambda: document,
     )

@@ -1,13 +1,26 @@
 """What `check` finds wrong with a map."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
-from converter.model.cells import Point
+from converter.model.cells import Cell, Point, cell_at
+
+# Worst first: wrong; probably wrong; wrong in the map, but mended on the board; harmless.
+Severity = Literal["fault", "doubt", "repaired", "note"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 
 
 class Finding(NamedTuple):
     code: str
-    severity: Literal["fault", "doubt", "repaired", "note"]  # worst first
+    severity: Severity
     message: str
     advice: str
     at: Point | None = None
+
+    @property
+    def cell(self) -> Cell | None:
+        return None if self.at is None else cell_at(self.at)
+
+    @property
+    def needs_attention(self) -> bool:
+        """Whether the map itself wants changing. One with nothing but notes is sound."""
+        return self.severity != "note"

@@ -30,10 +30,17 @@ class Stages:
     @cached_property
     def layout(self) -> "Layout":
         from converter.raster.layout import lay_out
+        from converter.repair.repairing import repaired, unenlarged
 
         progress.report("laying out the grid")
-        layout = lay_out(self.scene)
-        return replace(layout, warnings=(*scale_warnings(self.scene, self.rules), *layout.warnings))
+        setup, layout = self.setup, lay_out(self.scene)
+        layout = replace(layout, warnings=(*scale_warnings(self.scene, self.rules), *layout.warnings))
+        if setup.undo_enlargement:
+            layout = unenlarged(layout)
+        if setup.repair:
+            # The places of gaps and narrow passages would show players where secret doors are.
+            layout = repaired(layout, setup.gap_cells, with_warnings=not setup.players)
+        return layout
 
     @cached_property
     def board(self) -> Board:

@@ -1,6 +1,7 @@
 """What stands where on the grid, before any game's rules are applied."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -37,6 +38,7 @@ class Layout:
     bridges: tuple[Wall, ...] = ()
     standing: Mapping[Cell, Point] = field(default_factory=dict)
     warnings: tuple[Notice, ...] = ()
+    shrunk: tuple[Wall, ...] | None = None  # stands in for the scene's walls when an enlargement is undone
 
     @cached_property
     def columns(self) -> int:
@@ -52,11 +54,16 @@ class Layout:
         left, top, right, bottom = self.scene.extent
         return Box(max(left, 0), max(top, 0), min(right, self.columns), min(bottom, self.rows))
 
+    @property
+    def drawn(self) -> tuple[Wall, ...]:
+        """The scene's walls, where the grid has them."""
+        return self.scene.walls if self.shrunk is None else self.shrunk
+
     @cached_property
     def walls(self) -> tuple[Wall, ...]:
         """Every wall that has a length: the drawn ones, the areas' outlines and the bridges."""
         outlines = self.ground.obstacle_outlines + self.ground.pit_outlines
-        return tuple(wall for wall in self.scene.walls + outlines + self.bridges if wall.a != wall.b)
+        return tuple(wall for wall in self.drawn + outlines + self.bridges if wall.a != wall.b)
 
     @cached_property
     def dividers(self) -> Barriers:
@@ -114,6 +121,16 @@ class Layout:
             return self
         terrain = np.where(self.ground.solid, IMPASSABLE, OPEN).astype(np.uint8)
         return replace(self, ground=self.ground._replace(terrain=terrain, pit_outlines=()))
+
+    def warned(self, notices: Iterable[Notice]) -> "Layout":
+        """The same with more warnings. Unlike `replace`, this keeps what has been worked out."""
+        same = copy(self)
+        vars(same)["warnings"] = (*self.warnings, *notices)
+        return same
+
+    def is_passable(self, cell: Cell) -> bool:
+        """Whether a cell is on the board and can be stood on."""
+        return 0 <= cell[0] < self.columns and 0 <= cell[1] < self.rows and bool(self.passable[cell[1], cell[0]])
 
     def index_of(self, cell: Cell) -> int:
         return cell[1] * self.columns + cell[0]

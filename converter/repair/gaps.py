@@ -6,7 +6,7 @@ drawn too long or along a curve of tiny segments.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -60,6 +60,11 @@ def bridge_over(gap: Gap) -> Wall:
     runs_against = np.dot(np.subtract(gap.across, gap.end), np.subtract(like.b, like.a)) < 0 if like.one_way else False
     a, b = ends[::-1] if runs_against else ends
     return like._replace(a=a, b=b, locked=False, id=None)
+
+
+def noticeable(bridges: Iterable[Wall]) -> list[Wall]:
+    """The bridges that are worth telling of."""
+    return [bridge for bridge in bridges if math.dist(bridge.a, bridge.b) >= ROUNDING_CELLS]
 
 
 def _strength(wall: Wall) -> tuple[bool, bool, bool, bool, bool, float, bool]:
@@ -137,7 +142,7 @@ def _landings(points: Floats, segments: Floats) -> Floats:
     nearest = nearest_points(points, a, b)
     along = (b - a) / norm(b - a)[:, None]
     through = along[:, ::-1] * (1, -1) * np.where(cross(along, points - a) > 0, _SLACK, -_SLACK)[:, None]
-    landings = np.round(nearest + through * (along != 0).all(axis=1)[:, None], DIGITS)
+    landings: Floats = np.round(nearest + through * (along != 0).all(axis=1)[:, None], DIGITS)
     for tip in (a, b):
         landings = np.where((norm(nearest - tip) < _SLACK)[:, None], tip, landings)
     return landings + 0.0

@@ -8,7 +8,9 @@ from converter.model.board import Board
 from converter.model.cells import Point
 from converter.model.scene import Wall
 from converter.repair.duplicates import without_duplicates
+from converter.repair.enlargement import enlarged_walls, shrunk_walls
 from converter.repair.gaps import ROUNDING_CELLS
+from converter.repair.repairing import undone_enlargement
 
 
 def mended_walls(board: Board) -> tuple[Wall, ...]:
@@ -18,9 +20,22 @@ def mended_walls(board: Board) -> tuple[Wall, ...]:
     for a VTT to hold, the loose end is moved across the gap instead.
     """
     walls, _ = without_duplicates(wall for wall in board.scene.walls if wall.a != wall.b)
-    moves, added = _closures(walls, board.bridges)
+    moves, added = _closures(walls, _bridges_on_the_picture(board))
     moved = (wall._replace(a=moves.get(wall.a, wall.a), b=moves.get(wall.b, wall.b)) for wall in (*walls, *added))
     return tuple(wall for wall in moved if wall.a != wall.b)
+
+
+def _bridges_on_the_picture(board: Board) -> tuple[Wall, ...]:
+    """Where the grid has its walls shrunk, the bridges between them are enlarged again to meet the drawn ones."""
+    factor = undone_enlargement(board)
+    if factor is None:
+        return board.bridges
+    pairs = zip(shrunk_walls(board.scene, factor), board.scene.walls, strict=True)
+    drawn_ends = {end: drawn for small, large in pairs for end, drawn in ((small.a, large.a), (small.b, large.b))}
+    return tuple(
+        large._replace(a=drawn_ends.get(small.a, large.a), b=drawn_ends.get(small.b, large.b))
+        for small, large in zip(board.bridges, enlarged_walls(board.bridges, board.scene, factor), strict=True)
+    )
 
 
 def _closures(walls: Sequence[Wall], bridges: Sequence[Wall]) -> tuple[dict[Point, Point], list[Wall]]:

@@ -1,0 +1,84 @@
+"""Dungeon Alchemist's walls, which are enlarged about the map's centre by a few parts in a hundred.
+
+They match its picture, which is drawn in perspective, but drift off the grid towards the rim. The
+file does not hold the factor, so it is fitted: the right one puts most wall ends on grid lines.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from converter.geometry.arrays import Floats
+from converter.geometry.segments import segments_of, slab
+from converter.model.cells import Point, midpoint
+from converter.model.scene import Scene, Wall
+from converter.model.transform import DIGITS
+
+_FACTORS = np.arange(1.005, 1.12, 0.0005)
+_ON_A_LINE_CELLS = 0.04
+_MOST_COORDINATES = 1_000
+# A fit must put this much more of the coordinates on grid lines. A weak one, as a cave gives, must
+# also find many different lines, for on a few it could be chance; a strong one need not.
+_LEAST_GAIN, _LINES_FOR_A_WEAK_FIT = 0.2, 25
+_STRONG_GAIN, _LINES_FOR_A_STRONG_FIT, _LINES_FOR_A_CLEAR_FIT = 0.5, 3, 7
+
+
+class Enlargement(NamedTuple):
+    factor: float
+    is_clear: bool  # enough to tell a GM who has not asked
+
+
+def enlargement_of(scene: Scene) -> Enlargement | None:
+    """By how much the walls are enlarged, if any factor fits."""
+    ends = segments_of([wall for wall in scene.walls if not wall.object]).reshape(-1, 2)
+    # An end on the rim was cut off there, and tells nothing.
+    ends = ends[((ends > scene.extent[:2]) & (ends < scene.extent[2:])).all(axis=1)]
+    ends = ends[:: len(ends) * 2 // _MOST_COORDINATES + 1]
+    centre = np.array(_centre(scene))
+    if not len(ends) or (before := (_off_line(ends) < _ON_A_LINE_CELLS).mean()) > 1 - _LEAST_GAIN:
+        return None
+    misses = _off_line(centre + (ends - centre) / _FACTORS[:, None, None])
+    best = np.minimum(misses, 2 * _ON_A_LINE_CELLS).sum(axis=(1, 2)).argmin()
+    fits, lines = misses[best] < _ON_A_LINE_CELLS, np.round(centre + (ends - centre) / _FACTORS[best])
+    line_count = sum(len(set(lines[fits[:, axis], axis].tolist())) for axis in range(2))
+    gain = float(fits.mean() - before)
+    if gain < _LEAST_GAIN or line_count < (_LINES_FOR_A_STRONG_FIT if gain >= _STRONG_GAIN else _LINES_FOR_A_WEAK_FIT):
+        return None
+    drawn, true = (ends - centre)[fits], (lines - centre)[fits]
+    factor = round(float((drawn * true).sum() / (true * true).sum()), DIGITS)
+    return Enlargement(factor, gain >= _STRONG_GAIN and line_count >= _LINES_FOR_A_CLEAR_FIT)
+
+
+def shrunk_walls(scene: Scene, factor: float) -> tuple[Wall, ...]:
+    """The walls without their enlargement. One that ran off the picture still reaches its edge."""
+    drawn = segments_of(scene.walls).reshape(-1, 2, 2)
+    low, high = np.array(scene.extent[:2]), np.array(scene.extent[2:])
+    ends = _scaled(drawn, _centre(scene), 1 / factor)
+    outward = ends - ends[:, ::-1]
+    was_cut = (((drawn == low) | (drawn == high)) & (outward != 0)).any(axis=2)
+    ends[was_cut] += outward[was_cut] * slab(ends[was_cut], outward[was_cut], low, high)[1].min(axis=1)[:, None]
+    return _with_ends(scene.walls, ends)
+
+
+def enlarged_walls(walls: tuple[Wall, ...], scene: Scene, factor: float) -> tuple[Wall, ...]:
+    """Walls of the grid, put back on the picture."""
+    return _with_ends(walls, _scaled(segments_of(walls).reshape(-1, 2, 2), _centre(scene), factor))
+
+
+def _centre(scene: Scene) -> Point:
+    return midpoint(scene.extent[:2], scene.extent[2:])
+
+
+def _off_line(coordinates: Floats) -> Floats:
+    off: Floats = np.abs(coordinates - np.round(coordinates))
+    return off
+
+
+def _scaled(points: Floats, centre: Point, factor: float) -> Floats:
+    scaled: Floats = (points - centre) * factor + centre
+    return scaled
+
+
+def _with_ends(walls: tuple[Wall, ...], ends: Floats) -> tuple[Wall, ...]:
+    rounded = (np.round(ends, DIGITS) + 0.0).tolist()
+    return tuple(wall._replace(a=tuple(a), b=tuple(b)) for wall, (a, b) in zip(walls, rounded, strict=True))

@@ -1,0 +1,151 @@
+"""Reopening sealed passages by moving as few standing points as will do."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from converter import progress
+from converter.geometry.arrays import Floats, Ints
+from converter.model.cells import DIRECTIONS, Cell
+from converter.repair.connections import Connections, CutOff
+from converter.repair.moving import Moves, Trial
+from converter.repair.rooms import NO_ROOM
+from converter.repair.spots import STAYING, Spot, SpotFinder
+
+_ROUNDS = 3
+_TRIES = 8
+_MOST_VISITS = 1_500
+_PENALTY = 2.0
+_SIGHTED_CELLS = 24
+
+
+def reopen_passages(connections: Connections, finder: SpotFinder) -> Iterator[Moves]:
+    """Mend the connections in place, yielding the moves for each passage."""
+    for _ in range(_ROUNDS):  # opening one passage can make room for another
+        any_opened = False
+        for cut_off in progress.counted("reopening passages", connections.cut_off()):
+            if not finder.is_spent and (moves := _reopen(connections, finder, cut_off)):
+                any_opened = True
+                yield moves
+        if not any_opened:
+            return
+
+
+def _reopen(connections: Connections, finder: SpotFinder, cut_off: CutOff) -> Moves | None:
+    part = connections.part.ravel()
+    cells = cut_off.cells[connections.room.flat[cut_off.cells] == cut_off.room]
+    if not len(cells) or part[cells[0]] == part[cut_off.main_cell]:
+        return None
+    penalties: Counter[Spot] = Counter()
+    for _ in range(_TRIES):
+        route = _Search(connections, finder, cut_off.room, cells, penalties).route()
+        if not (moves := finder.moves_to(route)):
+            return None
+        trial = Trial(connections, moves)
+        if trial.opens_a_passage and trial.is_harmless and not trial.joins_rooms:
+            trial.adopt()
+            finder.forget(moves)
+            return moves
+        penalties.update(spot for spot in route if spot[1] != STAYING)
+    return None
+
+
+class _Search:
+    """A* over the spots of cells, from one part of a room to any other part of it."""
+
+    def __init__(
+        self, connections: Connections, finder: SpotFinder, room: int, cells: Ints, penalties: Counter[Spot]
+    ) -> None:
+        self._connections, self._finder, self._room, self._penalties = connections, finder, room, penalties
+        self._own_part = connections.part.flat[cells[0]]
+        row, column = np.divmod(cells, connections.layout.columns)
+        self._left, self._top = max(column.min() - _SIGHTED_CELLS, 0), max(row.min() - _SIGHTED_CELLS, 0)
+        window = np.s_[self._top : row.max() + _SIGHTED_CELLS, self._left : column.max() + _SIGHTED_CELLS]
+        goals = (connections.room[window] == room) & (connections.part[window] != self._own_part)
+        self._to_go = _steps_to_nearest(np.where(goals, 0.0, sum(goals.shape)))
+        self._starts = set(zip(column.tolist(), row.tolist(), strict=True))
+        self._spent: dict[Cell, Floats] = {}
+        self._came_from: dict[Spot, Spot] = {}
+        self._fresh: dict[Cell, set[int]] = {}  # the spots reached more cheaply since the cell's last visit
+        self._queue = sorted((self._estimate(cell), cell) for cell in self._starts)
+
+    def route(self) -> list[Spot]:
+        """The spots along the way, or none if there is no way."""
+        for _ in range(_MOST_VISITS):
+            if not self._queue or self._finder.is_spent:
+                break
+            _, cell = heapq.heappop(self._queue)
+            if self._is_goal(cell) and np.isfinite(self._spent_on(cell)[STAYING]):
+                return self._back_from((cell, STAYING))
+            self._visit(cell)
+        return []
+
+    def _visit(self, cell: Cell) -> None:
+        spent, layout = self._spent_on(cell), self._connections.layout
+        spots = np.array(sorted(self._fresh.pop(cell, ())), dtype=np.int64)
+        for across, down in DIRECTIONS[::2] if len(spots) else ():
+            onward = cell[0] + across, cell[1] + down
+            if layout.is_passable(onward):
+                # A cell has only one point, so a route may not turn back into the cell that it came from.
+                usable = spots[[self._came_from.get((cell, spot), (None,))[0] != onward for spot in spots.tolist()]]
+                if len(usable):
+                    self._step(cell, usable, spent[usable], onward)
+
+    def _step(self, cell: Cell, spots: Ints, spent: Floats, onward: Cell) -> None:
+        finder = self._finder
+        joined = finder.joined(finder.of(cell).points[spots], finder.of(onward).points, cell, onward)
+        offers = np.where(joined, spent[:, None], np.inf)
+        totals, known = offers.min(axis=0) + self._prices(onward), self._spent_on(onward)
+        better = np.flatnonzero(totals < known)
+        if len(better):
+            known[better] = totals[better]
+            for spot, source in zip(better.tolist(), spots[offers.argmin(axis=0)[better]].tolist(), strict=True):
+                self._came_from[onward, spot] = cell, source
+            self._fresh.setdefault(onward, set()).update(better.tolist())
+            heapq.heappush(self._queue, (totals[better].min() + self._estimate(onward), onward))
+
+    def _spent_on(self, cell: Cell) -> Floats:
+        """The cheapest cost yet of each spot. A route may begin at any that a starting cell can slide to."""
+        if cell not in self._spent:
+            points = self._finder.of(cell).points
+            self._spent[cell] = np.full(len(points), np.inf)
+            if cell in self._starts:
+                in_sight = self._finder.joined(points[:1], points, cell)[0]
+                self._spent[cell][in_sight] = self._prices(cell)[in_sight]
+                self._fresh[cell] = set(np.flatnonzero(np.isfinite(self._spent[cell])).tolist())
+        return self._spent[cell]
+
+    def _prices(self, cell: Cell) -> Floats:
+        spots = self._finder.of(cell)
+        prices = np.where((spots.room == self._room) | (spots.room == NO_ROOM), spots.cost, np.inf)
+        for (punished, spot), times in self._penalties.items():
+            if punished == cell:
+                prices[1:] += _PENALTY * times / 2
+                prices[spot] += _PENALTY * times / 2
+        return prices
+
+    def _is_goal(self, cell: Cell) -> bool:
+        at = cell[::-1]
+        return bool(self._connections.room[at] == self._room and self._connections.part[at] != self._own_part)
+
+    def _estimate(self, cell: Cell) -> float:
+        rows, columns = self._to_go.shape
+        return float(
+            self._to_go[min(max(cell[1] - self._top, 0), rows - 1), min(max(cell[0] - self._left, 0), columns - 1)]
+        )
+
+    def _back_from(self, spot: Spot) -> list[Spot]:
+        route = [spot]
+        while route[-1] in self._came_from:
+            route.append(self._came_from[route[-1]])
+        return route
+
+
+def _steps_to_nearest(steps: Floats) -> Floats:
+    """Spread the zeros of a grid, adding 1 for each straight step."""
+    for _ in range(4):
+        ramp = np.arange(steps.shape[1])
+        steps = np.rot90(np.minimum.accumulate(steps - ramp, axis=1) + ramp)
+    return steps

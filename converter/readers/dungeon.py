@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -19,26 +18,31 @@ from converter.model.scene import Area, Box, Wall
 _UNDER_DOOR_CELLS = 0.05
 _PARALLEL_SINE = 0.3
 _SHORTEST_CELLS = 1e-6
+_STRAIGHT_CELLS = 1e-9
 
 
-class Dungeon(NamedTuple):
-    extent: Box
-    walls: tuple[Wall, ...]
-    rock: tuple[Area, ...]
-
-
-def dug_out(
-    floor: BaseGeometry, doors: Sequence[Wall], inner: Sequence[Wall] = (), extent: Box | None = None
-) -> Dungeon:
-    """The walls and rock of a floor, with doors and any further walls. By default the map just holds them all."""
-    outline = walls_along(shapely.boundary(floor)) if not floor.is_empty else []
+def walls_round(floor: BaseGeometry, doors: Sequence[Wall], inner: Sequence[Wall] = ()) -> tuple[Wall, ...]:
+    """A floor's edge and any further walls, with a doorway cut for each door, and then the doors."""
+    # These run the same way as the rock's outline, so that a writer can tell that the two are one.
+    outline = [] if floor.is_empty else walls_along(shapely.orient_polygons(floor, exterior_cw=True).boundary)
     limits.enforce(len(outline) + len(inner) + len(doors), limits.WALLS, "walls")
     if not outline and not inner:
         raise InputError("has no floor or walls; draw or generate the dungeon, and save it again")
-    walls = (*_with_doorways([*outline, *inner], doors), *doors)
-    extent = extent or _whole_cells_round(segments_of(walls))
-    rock = areas_of(shapely.box(*extent).difference(floor), Area("obstacle", name="Rock")) if outline else ()
-    return Dungeon(extent, walls, tuple(rock))
+    return (*_with_doorways([*outline, *inner], doors), *doors)
+
+
+def rock_round(floor: BaseGeometry, extent: Box) -> tuple[Area, ...]:
+    """All of a map but its floor. One that is drawn with walls alone has no rock."""
+    if floor.is_empty:
+        return ()
+    rock = shapely.box(*extent).difference(floor).simplify(_STRAIGHT_CELLS)
+    return tuple(areas_of(shapely.orient_polygons(rock), Area("obstacle")))
+
+
+def whole_cells_round(walls: Sequence[Wall]) -> Box:
+    points = segments_of(walls).reshape(-1, 2)
+    (left, top), (right, bottom) = np.floor(points.min(axis=0)).tolist(), np.ceil(points.max(axis=0)).tolist()
+    return Box(left, top, max(right, left + 1), max(bottom, top + 1))
 
 
 def leaf_across(cell: Cell, way: Point, shift: float = 0) -> Wall:
@@ -51,20 +55,14 @@ def leaf_across(cell: Cell, way: Point, shift: float = 0) -> Wall:
 def segments_along(lines: BaseGeometry | Sequence[BaseGeometry]) -> Floats:
     """Every straight piece of some lines, as rows of ax, ay, bx, by."""
     points, line = shapely.get_coordinates(shapely.get_parts(np.array(lines, dtype=object)), return_index=True)
-    segments: Floats = np.hstack([points[:-1], points[1:]])[line[:-1] == line[1:]]
-    segments = segments[(segments[:, :2] != segments[:, 2:]).any(axis=1)]
+    is_piece = (line[:-1] == line[1:]) & (points[:-1] != points[1:]).any(axis=1)
+    segments: Floats = np.hstack([points[:-1], points[1:]])[is_piece]
     return segments
 
 
 def walls_along(lines: BaseGeometry) -> list[Wall]:
     """One wall for each straight run."""
-    return [Wall((ax, ay), (bx, by)) for ax, ay, bx, by in segments_along(lines.simplify(1e-9)).tolist()]
-
-
-def _whole_cells_round(segments: Floats) -> Box:
-    points = segments.reshape(-1, 2)
-    (left, top), (right, bottom) = np.floor(points.min(axis=0)).tolist(), np.ceil(points.max(axis=0)).tolist()
-    return Box(left, top, max(right, left + 1), max(bottom, top + 1))
+    return [Wall((ax, ay), (bx, by)) for ax, ay, bx, by in segments_along(lines.simplify(_STRAIGHT_CELLS)).tolist()]
 
 
 def _with_doorways(walls: list[Wall], doors: Sequence[Wall]) -> list[Wall]:

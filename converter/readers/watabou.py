@@ -12,7 +12,7 @@ from converter.geometry.polygons import areas_of, shape_of_cells
 from converter.model.cells import Cell, Point, midpoint
 from converter.model.scene import CIRCLE_SIDES, Area, Circle, Scene, Wall
 from converter.readers.decorations import note_decorations
-from converter.readers.dungeon import dug_out, leaf_across
+from converter.readers.dungeon import leaf_across, rock_round, walls_round, whole_cells_round
 from converter.readers.options import ReadOptions
 
 _DOORS = (1, 5)  # single and double
@@ -26,16 +26,17 @@ _COLUMN_SIDES = 8
 def read(document: Document, options: ReadOptions) -> Scene:
     top = Fields(document.value)
     floor = _floor(top)
-    dungeon = dug_out(floor, list(_doors(top["doors"])))
+    walls = walls_round(floor, list(_doors(top["doors"])))
+    extent = whole_cells_round(walls)
     stairs = sum(door["type"].number(1) in _STAIRS for door in top["doors"])
     note_decorations(top, {"note": len(list(top["notes"])), "staircase": stairs})
     return Scene(
         name=top["title"].text().strip() or document.stem,
-        extent=dungeon.extent,
+        extent=extent,
         source={"format": "watabou"} | ({"version": top["version"].text()} if top["version"] else {}),
         scale="assumed",
-        walls=dungeon.walls,
-        areas=(*_water(top["water"], floor), *dungeon.rock, *map(_column, top["columns"])),
+        walls=walls,
+        areas=(*_water(top["water"], floor), *rock_round(floor, extent), *map(_column, top["columns"])),
         warnings=tuple(top.notices),
     )
 
@@ -96,7 +97,7 @@ def _doors(doors: Fields) -> Iterator[Wall]:
 def _water(cells: Fields, floor: BaseGeometry) -> list[Area]:
     """The generator floods rock and floor alike."""
     flooded = shape_of_cells([_cell(cell) for cell in cells]).intersection(floor)
-    pools = list(areas_of(flooded, Area("difficult", name="Water")))
+    pools = list(areas_of(flooded, Area("difficult")))
     if pools:
         cells.warn("water-guessed", "Water was read as difficult terrain; a notes file can change that.")
     return pools
@@ -104,4 +105,4 @@ def _water(cells: Fields, floor: BaseGeometry) -> list[Area]:
 
 def _column(entry: Fields) -> Area:
     ring = Circle(_point(entry), _COLUMN_RADIUS_CELLS).ring()
-    return Area("obstacle", ring[:: CIRCLE_SIDES // _COLUMN_SIDES], name="Column")
+    return Area("obstacle", ring[:: CIRCLE_SIDES // _COLUMN_SIDES])

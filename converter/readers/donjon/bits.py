@@ -34,7 +34,7 @@ def plan_from_json(top: Fields) -> Plan:
     bleed = round(top["settings"]["bleed"].number(0))
     for room in rooms:
         if room["shape"].text("square") != "square":
-            at = room["col"].number(0) + bleed + 0.5, room["row"].number(0) + bleed + 0.5
+            at = room["west"].number(0) + bleed + 0.5, room["north"].number(0) + bleed + 0.5
             room.warn("room-made-square", "A round or many-sided room was read as the square that holds it.", at)
     note_decorations(top, {"staircase": len(list(top["stairs"])), "room description": len(rooms)})
     return Plan(floor, list(_doors(has, floor, _described_as_locked(rooms, bleed))), _cell_ft(rooms))

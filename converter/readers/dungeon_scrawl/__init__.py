@@ -7,9 +7,10 @@ from converter.files.archives import is_zip, open_archive
 from converter.files.document import Document
 from converter.files.fields import Fields
 from converter.model.scene import Scene
-from converter.readers.dungeon import dug_out
+from converter.readers.dungeon import rock_round, walls_round, whole_cells_round
 from converter.readers.dungeon_scrawl.drawing import flattened
 from converter.readers.dungeon_scrawl.first_version import drawing_from_layers
+from converter.readers.dungeon_scrawl.narrows import cells_of_narrows
 from converter.readers.dungeon_scrawl.nodes import drawing_from_nodes, pages_of
 from converter.readers.options import ReadOptions
 from converter.readers.signs import SCRAWL_MEMBER
@@ -19,14 +20,15 @@ def read(document: Document, options: ReadOptions) -> Scene:
     top = Fields(_content(document))
     drawing = drawing_from_layers(top) if top["layerController"] else drawing_from_nodes(top)
     floor, inner_walls = flattened(drawing, options, top)
-    dungeon = dug_out(floor, drawing.doors, inner_walls)
+    walls = walls_round(floor, drawing.doors, inner_walls)
+    extent = whole_cells_round(walls)
     return Scene(
         name=drawing.name or document.stem,
-        extent=dungeon.extent,
+        extent=extent,
         source={"format": "dungeon-scrawl"},
         scale="assumed",
-        walls=dungeon.walls,
-        areas=dungeon.rock,
+        walls=walls,
+        areas=rock_round(floor.union(cells_of_narrows(floor)), extent),
         lights=drawing.lights,
         warnings=tuple(top.notices),
     )

@@ -17,6 +17,8 @@ from converter.model.board import Board, BoardToken
 from converter.model.findings import Finding
 from converter.model.notices import Notice
 
+VIEW_LAYERS = ("bands", "cover", "reach")
+
 _LABEL_CELLS = 0.42
 _SMALLEST_LABEL_PX = 12
 _CLOSEST_GRID_PX = 6

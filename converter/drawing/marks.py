@@ -1,7 +1,7 @@
 """The four kinds of mark that every format can paint. Positions and sizes are in cells."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from converter.model.cells import Point
 from converter.model.scene import Box
@@ -58,6 +58,17 @@ class Labels(NamedTuple):
 
 
 Mark = Fill | Stroke | Discs | Labels
+
+
+def parts_of(mark: Mark) -> Sequence[Any]:
+    """A mark's polygons, lines, centres or texts."""
+    return mark[0]
+
+
+def with_parts(mark: Mark, parts: Sequence[Any]) -> Mark:
+    fields: list[Any] = [parts, *mark[1:]]
+    return type(mark)(*fields)
+
 
 SWATCH = Box(0, 0, 1.6, 1)
 

@@ -1,6 +1,7 @@
 """Choosing the tokens whose view is drawn."""
 
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,7 @@ def has_maps(token: BoardToken) -> bool:
 
 def best_sight(viewers: Sequence[BoardToken]) -> NDArray[np.uint8]:
     """For each cell, the best view that any of the tokens has of it."""
-    return np.min([viewer.sight for viewer in viewers if viewer.sight is not None], axis=0).astype(np.uint8)
+    return reduce(np.minimum, (viewer.sight for viewer in viewers if viewer.sight is not None))
 
 
 def viewers_of(board: Board, show: Sequence[str]) -> list[BoardToken]:

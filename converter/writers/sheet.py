@@ -7,9 +7,9 @@ from typing import NamedTuple
 from converter.checks import findings_of
 from converter.drawing import answers
 from converter.drawing.drawing import Drawing, View
-from converter.drawing.fonts import can_draw
+from converter.drawing.fonts import can_draw, one_line
 from converter.drawing.frame import framed
-from converter.drawing.marks import Labels, Layer, Mark, keys_of
+from converter.drawing.marks import Labels, Layer, Mark, keys_of, parts_of
 from converter.drawing.tokens import chosen_layer, display_names
 from converter.drawing.viewers import viewers_of
 from converter.model.board import Board, BoardToken
@@ -81,13 +81,13 @@ def sheet_for(request: Request, cell_px: float, art_cell_px: float, warnings: li
 
 def marks_of(layers: Iterable[Layer]) -> list[Mark]:
     """The marks that have anything in them."""
-    return [mark for layer in layers for mark in layer.marks if mark[0]]
+    return [mark for layer in layers for mark in layer.marks if parts_of(mark)]
 
 
-def font_warnings(marks: Iterable[Mark]) -> list[Notice]:
+def font_warnings(marks: Iterable[Mark], title: str) -> list[Notice]:
     """For formats that carry their own letters, a warning if some cannot be drawn."""
     texts = (text for mark in marks if isinstance(mark, Labels) for _, text in mark.texts)
-    if all(map(can_draw, texts)):
+    if can_draw(one_line(title)) and all(map(can_draw, texts)):
         return []
     message = "No font on this computer has every letter of the names, so some are replaced; SVG and HTML keep them."
     return [Notice("font-missing", message)]

@@ -6,7 +6,7 @@ from html import escape
 
 from converter.drawing import palette
 from converter.drawing.fonts import one_line
-from converter.drawing.marks import BASELINE_DROP, HALO_WIDTH, Discs, Fill, Hatch, Labels, Line, Mark, Stroke
+from converter.drawing.marks import BASELINE_DROP, HALO_WIDTH, Discs, Fill, Hatch, Labels, Line, Mark, Stroke, parts_of
 from converter.drawing.shapes import corners
 from converter.model.notices import Notice
 from converter.model.scene import Box
@@ -67,7 +67,7 @@ class SvgPen:
         self._patterns: dict[tuple[Hatch, int, str], str] = {}
 
     def elements(self, marks: Iterable[Mark]) -> str:
-        return "\n".join(self._element(mark) for mark in marks if mark[0])
+        return "\n".join(self._element(mark) for mark in marks if parts_of(mark))
 
     def definitions(self) -> str:
         """The patterns used so far."""

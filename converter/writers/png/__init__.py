@@ -16,4 +16,4 @@ def render(request: Request) -> Rendered:
     progress.report("drawing")
     buffer = BytesIO()
     painted(sheet, cell_px).save(buffer, "PNG")
-    return Rendered(buffer.getvalue(), warnings=(*warnings, *font_warnings(sheet.marks)))
+    return Rendered(buffer.getvalue(), warnings=(*warnings, *font_warnings(sheet.marks, sheet.title)))

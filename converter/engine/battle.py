@@ -1,5 +1,6 @@
 """A layout with its creatures under one rule set, and the arrays that they all share."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 from converter.engine.creatures import Creature, place_creatures
 from converter.geometry.arrays import Bools, Bytes, Ints, over_blocks
 from converter.model.board import IMPASSABLE, OPEN
+from converter.model.cells import Cell
 from converter.model.notices import Notice
 from converter.raster.layout import Layout
 from converter.raster.steps import Corners, block_steps, open_steps
@@ -23,12 +25,12 @@ class Footing(NamedTuple):
 
 
 class Battle:
-    def __init__(self, layout: Layout, rules: RuleSet) -> None:
+    def __init__(self, layout: Layout, rules: RuleSet, probes: Sequence[Cell] = ()) -> None:
         self.layout = layout
         self.rules = rules
         self.units_per_cell = rules.units_per_cell(layout.scene.cell)
         self.warnings: list[Notice] = []
-        self.creatures = place_creatures(layout, rules, self.warnings)
+        self.creatures = place_creatures(layout, rules, probes, self.warnings)
         self._footings: dict[tuple[int, bool, Corners], Footing] = {}
 
     @cached_property
@@ -40,7 +42,7 @@ class Battle:
     @cached_property
     def boxes(self) -> Ints:
         """Each creature's left, top, right and bottom grid lines."""
-        return np.array([(*one.cell, one.cell[0] + one.size, one.cell[1] + one.size) for one in self.creatures])
+        return np.array([creature.box for creature in self.creatures])
 
     @cached_property
     def counting(self) -> Bools:

@@ -1,10 +1,10 @@
 """Tokens as the rules see them: on their cells, with their stats filled in."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from converter.model.cells import Cell, Point
+from converter.model.cells import Cell, Point, cell_name
 from converter.model.notices import Notice
 from converter.model.scene import Token
 from converter.model.units import round_half_up
@@ -13,7 +13,7 @@ from converter.raster.layout import Layout
 from converter.raster.placement import Placer, cells_across, is_on_board
 from converter.raster.vantage import vantage_cell
 from converter.rules.rule_set import RuleSet
-from converter.rules.settings import Settings
+from converter.rules.settings import Settings, amount_of
 from converter.rules.stats import stats_given
 
 VANTAGE_ID, VANTAGE_NAME = "vttgrid-vantage", "Vantage"
@@ -39,18 +39,31 @@ class Creature:
     def counts(self) -> bool:
         """Whether it blocks, threatens and engages."""
         token, settings = self.token, self.settings
-        return (settings.hidden_count or not token.hidden) and (settings.dead_count or not token.dead)
+        is_ignored = (token.hidden and not settings.hidden_count) or (token.dead and not settings.dead_count)
+        return not (is_ignored or self.synthetic)
+
+    @property
+    def box(self) -> tuple[int, int, int, int]:
+        """Its left, top, right and bottom grid lines."""
+        return *self.cell, self.cell[0] + self.size, self.cell[1] + self.size
 
     @property
     def middle(self) -> Point:
         return self.cell[0] + self.size / 2, self.cell[1] + self.size / 2
 
+    def action(self, name: str, default: float = 0) -> float:
+        """A distance from the rule file's `actions` table."""
+        return amount_of(self.settings.data.get("actions", {}).get(name, default), self.stats)
+
     def is_enemy_of(self, other: "Creature") -> bool:
         return {self.token.side, other.token.side} == {"friendly", "hostile"}
 
 
-def place_creatures(layout: Layout, rules: RuleSet, warnings: list[Notice]) -> list[Creature]:
-    """The tokens that are on the board or, when there are none, a Vantage in the likeliest room."""
+def place_creatures(layout: Layout, rules: RuleSet, probes: Sequence[Cell], warnings: list[Notice]) -> list[Creature]:
+    """The tokens that are on the board, then one that is nobody on each of the `probes`.
+
+    When there are none of either, a Vantage stands in the likeliest room.
+    """
     placer = Placer(layout)
     creatures: list[Creature] = []
     for token in layout.scene.tokens:
@@ -69,19 +82,29 @@ def place_creatures(layout: Layout, rules: RuleSet, warnings: list[Notice]) -> l
             warnings.append(Notice("token-on-impassable", message, (token.at,)))
         creatures.append(creature)
     warnings += _defaulted_stats(creatures, rules)
-    if creatures:
-        return creatures
-    cell = vantage_cell(layout)
-    x, y = layout.standing.get(cell, (cell[0] + 0.5, cell[1] + 0.5))
-    return [_creature(0, Token(VANTAGE_ID, VANTAGE_NAME, (x, y)), cell, layout, rules, synthetic=True)]
+    stand_ins = [(f"vttgrid-probe-{number}", cell_name(cell), cell) for number, cell in enumerate(probes, 1)]
+    if not creatures and not probes:
+        stand_ins = [(VANTAGE_ID, VANTAGE_NAME, vantage_cell(layout))]
+    for token_id, name, cell in stand_ins:
+        token = Token(token_id, name, layout.standing.get(cell, (cell[0] + 0.5, cell[1] + 0.5)))
+        creatures.append(_creature(len(creatures), token, cell, layout, rules, synthetic=True))
+    return creatures
+
+
+def moved_to(creature: Creature, cell: Cell, layout: Layout) -> Creature:
+    """The same creature, standing somewhere else."""
+    return replace(creature, cell=cell, elevation=_elevation(creature.token, cell, layout))
+
+
+def _elevation(token: Token, cell: Cell, layout: Layout) -> int:
+    ground = int(layout.ground.elevation.flat[layout.block(cell, cells_across(token))].max())
+    return round_half_up(token.elevation) if token.elevation else ground
 
 
 def _creature(
     index: int, token: Token, cell: Cell, layout: Layout, rules: RuleSet, synthetic: bool = False
 ) -> Creature:
-    size = cells_across(token)
-    ground = int(layout.ground.elevation.flat[layout.block(cell, size)].max())
-    elevation = round_half_up(token.elevation) if token.elevation else ground
+    size, elevation = cells_across(token), _elevation(token, cell, layout)
     given = stats_given(token, rules)
     stats = rules.default_stats | given
     settings = rules.settings_for(stats) if given else rules.settings

@@ -62,7 +62,8 @@ class Mover:
             slowed = over_blocks(hindered, np.logical_or, creature.size, creature.size).ravel()
             self.ground = np.maximum(self.ground, slowed * np.uint8(DIFFICULT))
         self._settings = settings
-        self._offsets = np.array([self.layout.offset_of(direction) for direction in range(8)])
+        self.climb_cells = settings.climb_cells
+        self.offsets = np.array([self.layout.offset_of(direction) for direction in range(8)])
         self._price, self._next_count = _step_tables(settings, battle.units_per_cell)
         nowhere = np.zeros(len(self.steps), dtype=bool)
         crowding = (nowhere, nowhere) if alone else _crowding(battle, creature)
@@ -104,6 +105,17 @@ class Mover:
         stops = routes.visited[~self.full[routes.visited] & (routes.visited != self.start)]
         return stops, routes.cheapest(stops)
 
+    def one_step_away(self) -> Ints:
+        """The positions that one step leads to, whatever it costs."""
+        return distinct(self._steps_from(np.array([self.start]))[2] % len(self.steps))
+
+    def may_enter(self, here: Ints, there: Ints) -> Bools:
+        """Whether creatures and the climb allow these steps, where the walls do."""
+        allowed: Bools = ~self.barred[there]
+        if math.isfinite(self.climb_cells):
+            allowed &= self.elevation[there] - self.elevation[here] <= self.climb_cells
+        return allowed
+
     def step_costs(self, cells: Sequence[Cell]) -> tuple[list[float], int]:
         """The cost of each step of a chain of open steps, and the count of diagonals at its end."""
         costs, count = [], 0
@@ -119,10 +131,8 @@ class Mover:
         """Each step that can be taken: its state, direction, next state and price."""
         count, here = np.divmod(states, len(self.steps))
         which, direction = np.nonzero(np.unpackbits(self.steps[here][:, None], axis=1, bitorder="little"))
-        there = here[which] + self._offsets[direction]
-        allowed = ~self.barred[there]
-        if math.isfinite(self._settings.climb_cells):
-            allowed &= self.elevation[there] - self.elevation[here[which]] <= self._settings.climb_cells
+        there = here[which] + self.offsets[direction]
+        allowed = self.may_enter(here[which], there)
         which, direction, there = which[allowed], direction[allowed], there[allowed]
         paid_for = there if self._settings.ground_paid_on == "entering" else here[which]
         key = count[which], direction % 2, self.ground[paid_for]

@@ -15,7 +15,7 @@ def annotate_creature(game: Game, viewer: Creature, with_maps: bool) -> BoardTok
     layout = game.battle.layout
     view = game.view(viewer, with_maps)
     stops, costs = game.reach(viewer)
-    pairs = _targets(game, viewer, view, stops)
+    pairs = targets_of(game, viewer, view, stops)
     row, column = np.divmod(stops, layout.columns)
     return BoardToken(
         token=viewer.token,
@@ -32,7 +32,8 @@ def annotate_creature(game: Game, viewer: Creature, with_maps: bool) -> BoardTok
     )
 
 
-def _targets(game: Game, viewer: Creature, view: View, stops: Ints) -> list[tuple[Creature, Target]]:
+def targets_of(game: Game, viewer: Creature, view: View, stops: Ints) -> list[tuple[Creature, Target]]:
+    """Every other creature, not yet described in the game's words. `stops` is the viewer's reach."""
     battle = game.battle
     distances = game.distances(viewer)
     bands = band_indices(distances, viewer.settings.band_limits)

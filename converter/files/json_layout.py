@@ -8,7 +8,7 @@ from typing import Any
 _compact = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
-def laid_out(document: dict[str, Any], opened: Collection[str] = ()) -> bytes:
+def laid_out(document: dict[str, Any] | list[Any], opened: Collection[str] = ()) -> bytes:
     """The top level and the groups whose dotted paths are in `opened` get a line for each key."""
     text = "".join(_pieces(document, "", "", {"", *opened})) + "\n"
     return text.encode("utf-8", "replace")
@@ -39,4 +39,4 @@ def _lines(entries: list[Any], path: str) -> Iterator[str]:
 
 
 def _is_path(path: str) -> bool:
-    return path.endswith(("cells", "stops", "quick_step"))
+    return path.endswith(("cells", "stops", "seen", "_to"))

@@ -6,7 +6,9 @@ that the schema itself can stay strict. A schema's `x-unit` names the mark that 
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from converter.errors import InputError, shown
@@ -18,7 +20,7 @@ from converter.model.units import parse_quantity
 from converter.model.words import plain
 
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_OTHER_SPELLINGS = {"centre": "center", "colour": "color"}
+_OTHER_SPELLINGS = {"centre": "center", "armor": "armour", "maneuver": "manoeuvre"}
 
 
 def read_typed(document: Document, schema_name: str, what: str) -> dict[str, Any]:
@@ -39,10 +41,11 @@ def checked(value: Any, schema_name: str, what: str, text: str = "") -> dict[str
     return exact
 
 
+@lru_cache(maxsize=4096)
 def folded(word: str) -> str:
-    """A word without the differences that do not matter: case, and spaces or `_` for `-`."""
-    word = re.sub(r"[\s_-]+", "-", word.strip().casefold())
-    return _OTHER_SPELLINGS.get(word, word)
+    """A word without the differences that do not matter: case, spelling, and spaces or `_` for `-`."""
+    parts = re.split(r"[\s_-]+", unicodedata.normalize("NFC", word).strip().casefold())
+    return "-".join(_OTHER_SPELLINGS.get(part, part) for part in parts)
 
 
 def same_word(word: str, known: Iterable[Any]) -> str | None:

@@ -77,10 +77,13 @@ class RuleSet:
         units = self.settings.distance_unit, self.settings.movement_unit
         return RulesInForce(self.name, self.data["title"], self.options, *units, self.bands, self.settings.square_ft)
 
+    def option_named(self, written: str) -> str | None:
+        return same_word(written, self.options)
+
     def with_options(self, written: Mapping[str, Any]) -> "RuleSet":
         chosen = dict(self.chosen)
         for key, value in written.items():
-            name = same_word(key.replace("maneuver", "manoeuvre").replace("armor", "armour"), self.options)
+            name = self.option_named(key)
             if name is None:
                 raise UsageError(f"{self.name} has no option '{key}'; {choices(key, self.options)}")
             try:

@@ -15,7 +15,9 @@ from converter.rules.stat_values import stat_value
 
 def with_checked_stats(scene: Scene, rules: RuleSet) -> Scene:
     """The scene with every stat's name and value in its exact form. A wrong one is an error."""
-    tokens = tuple(token._replace(stats=_checked(token, rules)) if token.stats else token for token in scene.tokens)
+    tokens = tuple(
+        token._replace(stats=checked_stats(token, rules)) if token.stats else token for token in scene.tokens
+    )
     return replace(scene, tokens=tokens)
 
 
@@ -47,7 +49,8 @@ def _rule_sets(first: RuleSet) -> Iterator[RuleSet]:
     yield from map(built_in, BUILT_IN)
 
 
-def _checked(token: Token, rules: RuleSet) -> dict[str, Any]:
+def checked_stats(token: Token, rules: RuleSet) -> dict[str, Any]:
+    """One token's stats in their exact form."""
     stats: dict[str, Any] = {}
     for key, value in token.stats.items():
         if isinstance(value, dict):

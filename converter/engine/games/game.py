@@ -62,6 +62,16 @@ class Game:
     def view(self, viewer: Creature, with_map: bool) -> View:
         return self.sight.view(viewer, with_map)
 
+    def walls_stopping(self, viewer: Creature) -> Bools:
+        """Which of the layout's sight walls can stop this viewer's sight."""
+        return self.sight.walls_for(viewer)
+
+    def centre_of(self, creature: Creature) -> Floats:
+        """Where its centre-to-centre lines start and end."""
+        layout = self.battle.layout
+        centre: Floats = layout.points[layout.block(creature.cell, creature.size)].mean(axis=0)
+        return centre
+
     def describe_targets(self, viewer: Creature, pairs: Sequence[tuple[Creature, Target]]) -> list[Target]:
         """Give each target its `summary` and this game's `details`."""
         return [target._replace(summary=self.standing_words(target)) for _, target in pairs]
@@ -72,6 +82,10 @@ class Game:
 
     def path_details(self, creature: Creature, cells: Sequence[Cell]) -> Details:
         """This game's keys for a chain of steps."""
+        return {}
+
+    def group_details(self, viewer: Creature, pairs: Sequence[tuple[Creature, Target]]) -> Details:
+        """This game's keys for taking on several described targets at once."""
         return {}
 
     def board_details(self) -> Details:

@@ -1,7 +1,114 @@
-"""ThirteenthAge."""
+"""13th Age: engagement, opportunity attacks, quick steps, double moves, charges and popping free."""
 
-from converter.engine.games.game import Game
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from converter.engine.connections import Connections
+from converter.engine.creatures import Creature
+from converter.engine.games.game import Details, Game
+from converter.engine.melee import places_beside, shoves
+from converter.engine.movement import SLACK, Mover
+from converter.engine.ranges import cells_apart
+from converter.geometry.arrays import Bools, Ints
+from converter.geometry.rays import Blockers, Rays, cast
+from converter.model.board import Target
+from converter.model.cells import Cell
+from converter.model.words import plain
 
 
 class ThirteenthAge(Game):
-    pass
+    def describe_targets(self, viewer: Creature, pairs: Sequence[tuple[Creature, Target]]) -> list[Target]:
+        battle, mover = self.battle, self.mover(viewer)
+        places, owners = places_beside(battle, viewer)
+        usable = ~mover.full[places] & self._connections.within_reach(mover, places)
+        places, owners = places[usable], owners[usable]
+        enemies, approachable = battle.enemies_of(viewer), set(owners.tolist())
+        charges = self._charges(viewer, places[enemies[owners]], owners[enemies[owners]])
+        described = []
+        for other, target in pairs:
+            details: Details = {"double_move": target.engaged or other.index in approachable}
+            if enemies[other.index] and target.engaged:
+                details["popped_to"] = [list(cell) for cell in shoves(battle, other, viewer, "away")]
+            elif other.index in charges:
+                details["charge_to"] = list(charges[other.index])
+            words = self.standing_words(target) + _approach_words(target, details)
+            described.append(target._replace(summary=words, details=details))
+        return described
+
+    def band_words(self, target: Target) -> str:
+        is_adjacent = target.band == self.battle.rules.bands[0].name
+        return "Adjacent but not engaged" if is_adjacent and not target.engaged else super().band_words(target)
+
+    def token_details(self, creature: Creature, pairs: Sequence[tuple[Creature, Target]]) -> Details:
+        layout = self.battle.layout
+        foes = self._foes_at(creature, creature.cell)
+        stops, _ = self.mover(creature).stops_within(creature.action("quick_step", 5))
+        quick_steps = [
+            {"cell": cell, "provokes": self._names(foes & ~self._foes_at(creature, cell)) if foes.any() else []}
+            for cell in map(layout.cell_of, stops)
+        ]
+        return {"engaged_with": self._names(foes), "disengage_modifier": _modifier(foes), "quick_steps": quick_steps}
+
+    def path_details(self, creature: Creature, cells: Sequence[Cell]) -> Details:
+        """Only a foe that the path leaves gets an opportunity attack, and only one."""
+        attacks: list[Details] = []
+        before = at_start = self._foes_at(creature, cells[0])
+        spent = np.zeros_like(before)
+        for here, there in pairwise(cells):
+            after = self._foes_at(creature, there)
+            attacks += ({"name": name, "at": here} for name in self._names(before & ~after & ~spent))
+            spent |= before & ~after
+            before = after
+        cost = sum(Mover(self.battle, creature, alone=True).step_costs(cells)[0])
+        left = self.allowance(creature) - cost
+        action = "quick-step" if cost <= creature.action("quick_step", 5) else "move"
+        details: Details = {"action": action if left > -SLACK else "double-move", "opportunity_attacks": attacks}
+        details["disengage_modifier"] = _modifier(at_start)
+        if creature.stats.get("mobility") and left > -SLACK:
+            details["movement_left"] = plain(max(left, 0))
+        return details
+
+    @cached_property
+    def _connections(self) -> Connections:
+        return Connections()
+
+    def _foes_at(self, creature: Creature, cell: Cell) -> Bools:
+        battle = self.battle
+        return battle.engaged_from(creature, np.array([battle.layout.index_of(cell)])) & battle.enemies_of(creature)
+
+    def _names(self, chosen: Bools) -> list[str]:
+        return [self.battle.creatures[index].name for index in np.flatnonzero(chosen)]
+
+    def _charges(self, viewer: Creature, places: Ints, owners: Ints) -> dict[int, Cell]:
+        """For each enemy, the nearest of these places that a straight line leads to."""
+        layout = self.battle.layout
+        walls = Blockers(
+            layout.movement.segments, layout.movement.side_stopped, np.zeros(len(layout.movement.walls), bool)
+        )
+        start = layout.index_of(viewer.cell)
+        for offset in layout.block((0, 0), viewer.size).tolist():
+            rays = Rays.between(layout.points[[start + offset]], 0 * places, layout.points[places + offset])
+            clear = cast(rays, walls) < 0
+            places, owners = places[clear], owners[clear]
+        row, column = np.divmod(places, layout.columns)
+        across, down = np.abs(column - viewer.cell[0]), np.abs(row - viewer.cell[1])
+        far_to_near = np.lexsort((across**2 + down**2, cells_apart(across, down, viewer.settings.diagonals)))[::-1]
+        return dict(zip(owners[far_to_near].tolist(), map(layout.cell_of, places[far_to_near].tolist()), strict=True))
+
+
+def _modifier(foes: Bools) -> int:
+    """-1 for each foe after the first."""
+    return -max(int(foes.sum()) - 1, 0)
+
+
+def _approach_words(target: Target, details: Details) -> str:
+    if target.engaged:
+        return ""
+    if target.reachable:
+        return ": one move engages"
+    if "charge_to" in details:
+        return ": a charge or a double move engages"
+    return ": a double move engages" if details["double_move"] else ": no way to engage"

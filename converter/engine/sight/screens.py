@@ -17,6 +17,8 @@ class SightWalls:
         sorts = np.array([wall.sight_when_shut for wall in barriers.walls], dtype=str)
         self.all = Blockers(barriers.segments, barriers.side_stopped, sorts == "limited")
         self.tops = np.array([np.inf if wall.top is None else wall.top for wall in barriers.walls])
+        # Those that stop everyone, from everywhere.
+        self.plain: Bools = (sorts == "blocks") & (barriers.side_stopped == 0) & np.isinf(self.tops)
         self._ranged = np.flatnonzero((sorts == "proximity") | (sorts == "reverse-proximity"))
         self._opens_nearby = sorts[self._ranged] == "proximity"
         self._thresholds = np.array([barriers.walls[index].threshold or np.nan for index in self._ranged])
@@ -35,7 +37,8 @@ class Bystanders:
     """The creatures that can block one viewer, each as its whole square."""
 
     def __init__(self, battle: Battle, viewer: Creature, blocking: Bools, window: Ints) -> None:
-        near = overlapping(battle.boxes, window) & ~overlapping(battle.boxes, battle.boxes[viewer.index])
+        near = overlapping(battle.boxes, window) & ~overlapping(battle.boxes, np.array(viewer.box))
+        near[viewer.index] = False  # it may be looking from somewhere other than where it stands
         self.creatures = np.flatnonzero(blocking & battle.counting & near)
         self.boxes = battle.boxes[self.creatures]
         # Clockwise sides that stop only those outside, so that half of them are never tested.

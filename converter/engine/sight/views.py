@@ -1,6 +1,8 @@
 """What each creature sees: its sight map, and how well it sees each other creature."""
 
 import math
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -58,11 +60,11 @@ class GridSight:
         return self.walls.stopping(position, viewer.elevation if looks_down else -math.inf)
 
     def view(self, viewer: Creature, with_map: bool) -> View:
-        battle, layout = self.battle, self.battle.layout
+        layout = self.battle.layout
         own_cells = layout.block(viewer.cell, viewer.size)
         viewer_cells = self._looking_cells(viewer, own_cells)
-        counter, window = self._counter(viewer, viewer_cells)
-        cells, owners = battle.occupied
+        counter, window = self._counter(viewer, viewer_cells, self.walls_for(viewer), self._blocking_for(viewer))
+        cells, owners = self.battle.occupied
         row, column = np.divmod(cells, layout.columns)
         in_window = (column >= window[0]) & (column < window[2]) & (row >= window[1]) & (row < window[3])
         shown = in_window & (owners != viewer.index)
@@ -71,14 +73,35 @@ class GridSight:
             return View(None, sightings)
         sight_of_grade = np.array([SIGHT_NAMES.index(grade.sight) for grade in viewer.settings.grades])
         sight_map = np.full((layout.rows, layout.columns), UNSEEN, dtype=np.uint8)
-        cells = (np.arange(window[1], window[3])[:, None] * layout.columns + np.arange(window[0], window[2])).ravel()
-        for chunk in np.array_split(cells, len(cells) // _CELLS_AT_ONCE + 1):
-            row, column = np.divmod(chunk, layout.columns)
-            boxes = np.stack([column, row, column + 1, row + 1], axis=1)
-            aims = Aims(chunk, boxes, np.flatnonzero(counter.bystanders.on(chunk, layout.columns)))
-            sight_map.flat[chunk] = sight_of_grade[_grades(counter.tally(viewer_cells, aims), viewer.settings)]
+        for cells, tally in self._tallies(counter, viewer_cells, window):
+            sight_map.flat[cells] = sight_of_grade[_grades(tally, viewer.settings)]
         sight_map.flat[own_cells] = CLEAR
         return View(sight_map, sightings)
+
+    def may_see(self, target: Creature) -> Bools:
+        """The flat cells from which plain walls do not rule out seeing this creature."""
+        own_cells = self.battle.layout.block(target.cell, target.size)
+        lenient = replace(target, settings=target.settings._replace(grazing="passes"))
+        counter, window = self._counter(lenient, own_cells, self.walls.plain, np.zeros_like(self.blocking))
+        possible = np.zeros(len(self.copies.centres), dtype=bool)
+        for cells, tally in self._tallies(counter, own_cells, window):
+            possible[cells] = tally.lines_past_walls > 0
+        return possible
+
+    def _tallies(self, counter: LineCounter, viewer_cells: Ints, window: Ints) -> Iterator[tuple[Ints, Tally]]:
+        """The lines to every cell of a window, some thousands of cells at a time."""
+        columns = self.battle.layout.columns
+        cells = (np.arange(window[1], window[3])[:, None] * columns + np.arange(window[0], window[2])).ravel()
+        for chunk in np.array_split(cells, len(cells) // _CELLS_AT_ONCE + 1):
+            row, column = np.divmod(chunk, columns)
+            boxes = np.stack([column, row, column + 1, row + 1], axis=1)
+            aims = Aims(chunk, boxes, np.flatnonzero(counter.bystanders.on(chunk, columns)))
+            yield chunk, counter.tally(viewer_cells, aims)
+
+    def _blocking_for(self, viewer: Creature) -> Bools:
+        if viewer.settings.sees_over_lower:
+            return self.blocking & (self._elevations >= viewer.elevation)
+        return self.blocking
 
     def _looking_cells(self, viewer: Creature, own_cells: Ints) -> Ints:
         if viewer.size <= _LARGEST_WHOLE_VIEWER:
@@ -88,10 +111,11 @@ class GridSight:
         edge_cells: Ints = own_cells[on_edge]
         return edge_cells
 
-    def _counter(self, viewer: Creature, viewer_cells: Ints) -> tuple[LineCounter, Ints]:
+    def _counter(
+        self, viewer: Creature, viewer_cells: Ints, counts: Bools, blocking: Bools
+    ) -> tuple[LineCounter, Ints]:
         """A counter with only the blockers that matter, and the box of cells that may be seen at all."""
         layout, copies = self.battle.layout, self.copies
-        counts = self.walls_for(viewer)
         opaque = counts & ~self.walls.all.limited & (self.walls.all.side_stopped == 0)
         eyes = np.vstack([copies.points[copies.index[:, :, viewer_cells].ravel()], copies.centres[viewer_cells]])
         box = horizon(eyes, self.walls.all.segments[opaque], layout.rim)
@@ -99,9 +123,6 @@ class GridSight:
         window = np.clip(corners, 0, (layout.columns, layout.rows) * 2).astype(np.int64)
         around = Box(*(window + np.array([-1, -1, 1, 1])))
         walls = self.walls.all.subset(counts & touching_box(self.walls.all.segments, around))
-        blocking = self.blocking
-        if viewer.settings.sees_over_lower:
-            blocking = blocking & (self._elevations >= viewer.elevation)
         bystanders = Bystanders(self.battle, viewer, blocking, np.array(around))
         return LineCounter(copies, layout.columns, viewer.settings, walls, bystanders), window
 

@@ -1,7 +1,0 @@
-"""Fabula."""
-
-from converter.engine.games.game import Game
-
-
-class Fabula(Game):
-    pass

@@ -10,6 +10,8 @@ from converter import __version__
 from converter.cli.check import check
 from converter.cli.convert import convert
 from converter.cli.listings import formats, rules
+from converter.cli.measure import measure
+from converter.cli.notes import notes
 from converter.cli.terminal import FAILED, WRONG_USAGE, complain
 from converter.cli.validate import validate
 from converter.errors import UsageError, VttgridError
@@ -44,7 +46,7 @@ def commands() -> None:
     """Put tabletop maps on a grid, mark range, reach and cover, and move them between VTTs."""
 
 
-for _command in (convert, check, validate, rules, formats):
+for _command in (convert, measure, check, notes, validate, rules, formats):
     commands.add_command(_command)
 
 

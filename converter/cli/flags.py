@@ -48,9 +48,13 @@ reading_flags = _group(
 _RULES_HELP = "A rule set that `vttgrid rules` lists, or a rule file. Default: genesys."
 rules_flag = click.option("--rules", metavar="NAME|FILE", default="genesys", help=_RULES_HELP)
 
+cell_flag = click.option("--cell", metavar="LENGTH", help="Lay a grid of this cell size: 5ft, 1.5m, 1in or 70px.")
+
+image_flag = click.option("--image", type=PATH, metavar="FILE", help="The map's picture, where the source has none.")
+
 setup_flags = _group(
     click.option("--option", "options", metavar="KEY=VALUE", multiple=True, help="Change an option of the rule set."),
-    click.option("--cell", metavar="LENGTH", help="Lay a grid of this cell size: 5ft, 1.5m, 1in or 70px."),
+    cell_flag,
     click.option("--scale", metavar="LENGTH", help="What one of the source's own cells measures: 10ft or 3m."),
     choice("--doors", ("as-saved", "open", "closed"), "Open or shut every door."),
     click.option("--token", "tokens", metavar="NAME@CELL[:SIDE]", multiple=True, help="Add a token, or move one."),
@@ -67,7 +71,7 @@ writing_flags = _group(
     click.option(
         "--maps", metavar="NAME|none", multiple=True, help="Give only these tokens range, sight and reach maps."
     ),
-    click.option("--image", type=PATH, metavar="FILE", help="The map's picture, where the source has none."),
+    image_flag,
     choice("--walls", ("drawn", "mended", "grid"), "Walls for a VTT: as drawn, with gaps closed, or on cell edges."),
     click.option("--show", metavar="NAME", multiple=True, help="Draw this token's bands, cover and reach."),
     click.option("--layers", metavar="LIST", default=",".join(_LAYERS), show_default=True, help="What to draw."),
@@ -121,6 +125,20 @@ def setup_from(flags: Flags) -> Setup:
     )
     setup.check()
     return setup
+
+
+def setups_from(flags: Flags) -> list[Setup]:
+    """One for each of several `--rules`. An option goes to those that have it, and at least one must."""
+    from converter.rules.loading import DEFAULT_RULES, load_rules
+
+    names = flags["rules"] or (DEFAULT_RULES,)
+    keys = {text: text.partition("=")[0].strip() for text in flags["options"]}
+    known = {name: {text for text, key in keys.items() if load_rules(name).option_named(key)} for name in names}
+    unknown = set(keys).difference(*known.values())
+    return [
+        setup_from({**flags, "rules": name, "options": [text for text in keys if text in known[name] | unknown]})
+        for name in names
+    ]
 
 
 def write_options(flags: Flags) -> WriteOptions:

@@ -1,7 +1,8 @@
 """Adding a token or moving one, as `--token NAME@CELL[:SIDE]` asks."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple, cast, get_args
+from typing import Any, NamedTuple, cast, get_args
 
 from converter.errors import InputError, UsageError, choices
 from converter.files.text import encodable
@@ -79,3 +80,16 @@ def with_placing(scene: Scene, placing: TokenPlacing) -> Scene:
     enforce_on_board(scene, placing.cell)
     token = on_cell(only_token_named(scene, placing.name) or new_token(scene, placing.name), placing.cell)
     return with_token(scene, token._replace(side=placing.side or token.side))
+
+
+def with_stats(token: Token, stats: Mapping[str, Any]) -> Token:
+    """The token with these stats in place of any that it had under the same names."""
+    return token._replace(stats=_merged_stats(token.stats, stats))
+
+
+def _merged_stats(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(old)
+    for key, value in new.items():
+        earlier = merged.pop(same_word(key, old) or key, None)
+        merged[key] = _merged_stats(earlier, value) if isinstance(earlier, dict) and isinstance(value, dict) else value
+    return merged

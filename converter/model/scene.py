@@ -1,7 +1,7 @@
 """The scene: a map as drawn. Every position, length and height is continuous and in cells."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -110,6 +110,19 @@ class Token(NamedTuple):
 class Waypoint(NamedTuple):
     at: Point
     curve: int = 0  # which of the move's curves the leg to here belongs to, from 1; 0 is straight
+
+
+def waypoints(path: Iterable[Any], locate: Callable[[Any], Point]) -> tuple[Waypoint, ...]:
+    """A path as people type it: places, and `{curve: [places]}`."""
+    found: list[Waypoint] = []
+    curves = 0
+    for step in path:
+        if isinstance(step, dict):
+            curves += 1
+            found += (Waypoint(locate(place), curves) for place in step["curve"])
+        else:
+            found.append(Waypoint(locate(step)))
+    return tuple(found)
 
 
 class Move(NamedTuple):

@@ -105,3 +105,10 @@ def _enforce_counts(scene: Scene, factor: float) -> None:
     limits.enforce(len(scene.areas), limits.AREAS, "areas")
     limits.enforce(len(scene.tokens), limits.TOKENS, "tokens")
     limits.enforce(sum(len(move.path) for move in scene.moves), limits.MOVE_POINTS, "points in its moves")
+
+
+def same_place(point: Point, on: Scene, wanted: Scene) -> Point:
+    """A point of one scene, on another that is the same map with a different grid."""
+    factor = wanted.extent.width / on.extent.width
+    x, y = (point[axis] - on.extent[axis] for axis in (0, 1))
+    return wanted.extent.left + x * factor, wanted.extent.top + y * factor

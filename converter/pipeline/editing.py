@@ -1,9 +1,14 @@
 """The GM's changes to a scene, in the order in which they apply."""
 
+from pathlib import Path
+
+from converter.edits.actors import Actor, with_actor_stats
 from converter.edits.cell_size import fitted_to_squares, parse_cell_size, parse_scale, with_cell, with_scale
 from converter.edits.doors import with_doors
+from converter.edits.notes import notes_beside, with_notes
 from converter.edits.players import for_players
 from converter.edits.tokens import parse_placing, with_placing
+from converter.files.document import Document
 from converter.model.notices import Notice
 from converter.model.scene import Scene
 from converter.model.transform import settled
@@ -16,6 +21,9 @@ def edited(scene: Scene, setup: Setup) -> Scene:
     rules = setup.rule_set
     if setup.scale:
         scene = with_scale(scene, parse_scale(setup.scale))
+    scene = with_actor_stats(scene, [actor for path in setup.actors for actor in actors_in(path)])
+    if notes := _notes_file(scene, setup):
+        scene = with_notes(scene, notes)
     if setup.cell:
         scene = with_cell(scene, parse_cell_size(setup.cell))
     scene = fitted_to_squares(scene, rules.settings.square_ft)
@@ -25,6 +33,16 @@ def edited(scene: Scene, setup: Setup) -> Scene:
         scene = for_players(scene)
     scene = with_checked_stats(with_doors(scene, setup.doors), rules)
     return settled(scene) if setup.tokens else scene
+
+
+def _notes_file(scene: Scene, setup: Setup) -> Path | None:
+    if isinstance(setup.notes, Path):
+        return setup.notes
+    return notes_beside(scene.origin.file) if setup.notes and scene.origin.file else None
+
+
+def actors_in(path: Path) -> list[Actor]:
+    return [Document.at(path).value]
 
 
 def scale_warnings(scene: Scene, rules: RuleSet) -> list[Notice]:

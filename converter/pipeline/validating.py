@@ -4,18 +4,21 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from converter.edits.notes import noted_tokens, read_notes
 from converter.errors import InputError, blame
 from converter.files.document import Document
 from converter.files.syntax import enforce_depth
-from converter.files.typed import same_word
+from converter.files.typed import folded, same_word
 from converter.files.validation import validate
 from converter.readers import read_scene
 from converter.readers.options import ReadOptions
 from converter.readers.registry import reader_for
 from converter.rules.loading import rules_in
 from converter.rules.rule_set import RuleSet
-from converter.rules.stats import with_checked_stats
+from converter.rules.stats import checked_stats, with_checked_stats
 
+_NOTES_KEYS = {"tokens", "terrain", "doors", "moves"}
+_MAP_KEYS = {"table", "figures", "walls", "grid", "resolution", "rects", "cells"}
 _RULE_KEYS = ("extends", "bands", "movement", "distance", "options")
 
 
@@ -27,6 +30,10 @@ def validate_file(file: Path, rules: RuleSet) -> str:
         if top.get("format") == "vttgrid-rules" or any(same_word(key, top) for key in _RULE_KEYS):
             rules_in(document)
             return "rule file"
+        if _is_notes(top, file):
+            for token in noted_tokens(read_notes(document)):
+                checked_stats(token, rules)
+            return "notes file"
         reader = reader_for(document)
         if reader.name not in ("board", "inch"):
             raise InputError(
@@ -39,6 +46,12 @@ def validate_file(file: Path, rules: RuleSet) -> str:
         validate(top, "board", document.text)
         _check_sizes(top)
         return "board"
+
+
+def _is_notes(top: Mapping[str, Any], file: Path) -> bool:
+    keys = {folded(key) for key in top}
+    is_named_so = top.get("format") == "vttgrid-notes" or ".notes." in file.name.lower()
+    return is_named_so or bool(keys & _NOTES_KEYS and not keys & _MAP_KEYS)
 
 
 def _check_sizes(board: Mapping[str, Any]) -> None:

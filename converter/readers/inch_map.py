@@ -9,7 +9,7 @@ from converter.files.document import Document
 from converter.files.syntax import KeyPath, place_in
 from converter.files.typed import read_typed, same_word
 from converter.model.cells import Point
-from converter.model.scene import Area, Box, Circle, Move, Scene, Token, Wall, Waypoint
+from converter.model.scene import Area, Box, Circle, Move, Scene, Token, Wall, waypoints
 from converter.model.units import SQUARE_FT, TABLE_INCH_FT
 from converter.readers.options import ReadOptions
 
@@ -87,15 +87,8 @@ class _Table:
         if names.count(known) > 1:
             cause = f"{names.count(known)} figures are named '{name}'; give the one that moves its own name"
             raise self._error(cause, ("moves", index, "figure"))
-        path: list[Waypoint] = []
-        curves = 0
-        for step in entry["path"]:
-            if isinstance(step, dict):
-                curves += 1
-                path += (Waypoint(self.point(point), curves) for point in step["curve"])
-            else:
-                path.append(Waypoint(self.point(step)))
-        return Move(tokens[names.index(known)].id, tuple(path), entry.get("pace", "walk"), entry.get("face"))
+        path = waypoints(entry["path"], self.point)
+        return Move(tokens[names.index(known)].id, path, entry.get("pace", "walk"), entry.get("face"))
 
     def _error(self, cause: str, path: KeyPath) -> InputError:
         return InputError(cause, place_in(self.text, path))

@@ -1,0 +1,89 @@
+"""Stats from Foundry's actors, and from what a token changes of its actor."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from converter.edits.tokens import with_stats
+from converter.files.fields import Fields
+from converter.files.typed import folded, number_of
+from converter.model.notices import Notice
+from converter.model.scene import Scene, Token
+from converter.readers.foundry.tokens import token_records
+from converter.rules.loading import built_in
+from converter.rules.stat_values import stat_value
+
+Actor = Mapping[str, Any]
+
+# Where each game system keeps a stat under an actor's `system`: the rule set, its stat, and the path.
+_STAT_PATHS = (
+    ("genesys", "agility", "characteristics.agility"),
+    ("genesys", "brawn", "characteristics.brawn"),
+    ("fabula", "dexterity", "attributes.dex.base"),
+    ("fabula", "insight", "attributes.ins.base"),
+    ("fabula", "might", "attributes.mig.base"),
+    ("fabula", "willpower", "attributes.wlp.base"),
+)
+_ID_IN_UUID = re.compile(r"Actor\.(\w{16})$")
+
+
+def with_actor_stats(scene: Scene, exported: Sequence[Actor] = ()) -> Scene:
+    """Give tokens their actors' stats. `exported` actors are matched by id, and failing that by name."""
+    records = dict(token_records(Fields(scene.origin.foundry))) if scene.tokens and scene.origin.foundry else {}
+    if not records and not exported:
+        return scene
+    by_id = {_id_of(actor): actor for actor in exported if _id_of(actor)}
+    by_name = {folded(str(actor.get("name"))): actor for actor in exported}
+    warnings: list[Notice] = []
+    tokens, any_exported_used = [], False
+    for token in scene.tokens:
+        record = records.get(token.id, Fields(None))
+        actor_id = record["actorId"].text()
+        actor = by_id.get(actor_id) or by_name.get(folded(token.name))
+        any_exported_used |= actor is not None
+        layers = [Fields(actor or scene.origin.actors.get(actor_id))]
+        if not record["actorLink"].flag():
+            layers.append(record["delta"] or record["actorData"])
+        stats = dict(_stats(token, layers, warnings)) | _weapons(layers)
+        tokens.append(with_stats(token, stats) if stats else token)
+    if exported and not any_exported_used:
+        warnings.append(Notice("actors-unmatched", "No token has the id or the name of any actor that --actors gave."))
+    return replace(scene, tokens=tuple(tokens), warnings=(*scene.warnings, *warnings))
+
+
+def _id_of(actor: Actor) -> str:
+    """An export has no `_id`, but says which actor it was made from."""
+    fields = Fields(actor)
+    source = fields.within("_stats", "exportSource", "uuid") or fields.within("flags", "core", "sourceId")
+    match = _ID_IN_UUID.search(str(source.value))
+    return str(actor.get("_id") or (match[1] if match else ""))
+
+
+def _system(document: Fields) -> Fields:
+    return document.within("system") or document.within("data")  # `data` up to version 9
+
+
+def _stats(token: Token, layers: Sequence[Fields], warnings: list[Notice]) -> Iterator[tuple[str, Any]]:
+    for rules_name, stat, path in _STAT_PATHS:
+        found = (_system(layer).within(*path.split(".")) for layer in reversed(layers))
+        value = next(((field.within("value") or field).value for field in found if field), 0)
+        try:
+            if number_of(value):  # 0 means unset
+                yield stat, stat_value(value, built_in(rules_name).stats[stat])
+        except ValueError as problem:
+            message = f"The {stat} of the actor of '{token.name}' {problem}, so it was not used."
+            warnings.append(Notice("actor-stat-unusable", message, (token.at,)))
+
+
+def _weapons(layers: Sequence[Fields]) -> dict[str, list[str]]:
+    """Fabula Ultima's weapon categories: those in hand, where the actor says, or else all that it has."""
+    items: dict[str, Fields] = {}
+    for listing in (layer.within("items") for layer in layers):
+        for item in listing if isinstance(listing.value, list) else ():
+            items[str(item.within("_id").value or len(items))] = item
+    categories = {key: _system(item).within("category", "value").value for key, item in items.items()}
+    weapons = {key: name for key, name in categories.items() if str(name) in built_in("fabula").data["weapons"]}
+    hands = [_system(layer).within("equipped", hand).value for layer in layers for hand in ("mainHand", "offHand")]
+    in_hand = [key for key in weapons if key in hands or _system(items[key]).within("isEquipped", "value").value]
+    return {"weapons": [weapons[key] for key in in_hand or weapons]} if weapons else {}

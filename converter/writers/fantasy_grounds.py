@@ -1,0 +1,114 @@
+"""Fantasy Grounds: a picture, and the XML sidecar that it reads with it."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from converter.model.cells import Point
+from converter.model.notices import Notice
+from converter.model.scene import Box, Light, Wall
+from converter.model.words import plain
+from converter.writers.art import Art, find_art
+from converter.writers.losses import FANTASY_GROUNDS, losses
+from converter.writers.plain_plan import plain_plan, plan_cell_px
+from converter.writers.request import Rendered, Request
+from converter.writers.vtt_picture import as_png_or_jpeg, board_box, fitted, stretch_warnings
+from converter.writers.walls import chained, chosen_walls
+
+_DIGITS = 4
+_DOOR_THICKNESS_CELLS = 0.2
+_BRIGHT_FALLOFF, _DIM_FALLOFF = 0.75, 0.5
+_LINE_FLAGS = {"wall": (), "curtain": ("allow_move",), "window": ("allow_vision",)}
+_LEAF_FLAGS = {
+    "door": ("toggleable", "single_sided", "counterclockwise"),
+    "secret-door": ("toggleable", "hidden", "single_sided", "counterclockwise"),
+    "window": ("toggleable", "allow_vision"),
+}
+
+
+class _Sheet(NamedTuple):
+    """The picture, and the part of the scene that it fills."""
+
+    box: Box
+    width_px: int
+    height_px: int
+
+    @property
+    def cell_px(self) -> Point:
+        return self.width_px / self.box.width, self.height_px / self.box.height
+
+    def point(self, at: Point) -> Point:
+        """Pixels from the picture's centre, with y up."""
+        across, down = self.cell_px
+        return (at[0] - self.box.left) * across - self.width_px / 2, self.height_px / 2 - (at[1] - self.box.top) * down
+
+
+def render(request: Request) -> Rendered:
+    scene, warnings = request.scene, list[Notice]()
+    walls = chosen_walls(request, warnings)
+    warnings += losses(replace(scene, walls=walls), FANTASY_GROUNDS)
+    art, box = _picture(request, walls, warnings)
+    sheet = _Sheet(box, *art.opened().size)
+    corner_x, corner_y = sheet.point((0, 0))
+    # Only numbers, colours and fixed names are written, so nothing needs escaping.
+    lines = [
+        '<?xml version="1.0" encoding="utf-8"?>',
+        '<root version="4.1" dataversion="20210302">',
+        f"  <gridsize>{_numbers(sheet.cell_px, digits=8)}</gridsize>",
+        f"  <gridoffset>{_numbers((corner_x, -corner_y))}</gridoffset>",  # the one place where y runs down
+        "  <occluders>",
+        *(f"    <occluder><id>{n}</id>{_occluder(run, sheet)}</occluder>" for n, run in enumerate(chained(walls))),
+        "  </occluders>",
+        "  <lights>",
+        *(f"    <light><id>{n}</id>{_light(light, sheet)}</light>" for n, light in enumerate(scene.lights)),
+        "  </lights>",
+        "</root>\n",
+    ]
+    picture_name = request.stem + art.suffix
+    advice = f"Copy it and {picture_name} into your campaign's images folder, then import the picture from Assets."
+    return Rendered("\n".join(lines).encode(), {picture_name: art.data}, tuple(warnings), (advice,))
+
+
+def _picture(request: Request, walls: tuple[Wall, ...], warnings: list[Notice]) -> tuple[Art, Box]:
+    """The grid can be any size and start anywhere, so art is resampled only on request."""
+    scene, cell_px = request.scene, request.options.cell_px
+    art = find_art(scene, request.options.image, warnings)
+    if art is None:
+        return plain_plan(replace(scene, walls=walls), cell_px or plan_cell_px(scene), warnings), board_box(scene)
+    warnings += stretch_warnings(scene, art)
+    if cell_px:
+        return as_png_or_jpeg(fitted(scene, art, cell_px, warnings)), board_box(scene)
+    return as_png_or_jpeg(art), scene.extent
+
+
+def _occluder(run: list[Wall], sheet: _Sheet) -> str:
+    wall = run[0]
+    # A lone window can be opened; a run of them is a fence or the edge of a pit.
+    if wall.is_door or (wall.kind == "window" and len(run) == 1):
+        points = _leaf(wall)
+        flags = [*_LEAF_FLAGS[wall.kind], "closed", *["open"] * wall.open, *["locked"] * wall.locked]
+    else:
+        points, flags = [wall.a, *(part.b for part in run)], list(_LINE_FLAGS[wall.kind])
+    numbers = _numbers(number for point in points for number in sheet.point(point))
+    return f"<points>{numbers}</points>" + "".join(f"<{flag}/>" for flag in flags)
+
+
+def _leaf(wall: Wall) -> list[Point]:
+    """A thin box round a wall, anticlockwise on screen, and always longer than it is thick."""
+    (ax, ay), (bx, by) = wall.a, wall.b
+    share = min(_DOOR_THICKNESS_CELLS / math.dist(wall.a, wall.b), 0.5) / 2
+    dx, dy = (ay - by) * share, (bx - ax) * share
+    return [(ax + dx, ay + dy), (bx + dx, by + dy), (bx - dx, by - dy), (ax - dx, ay - dy)]
+
+
+def _light(light: Light, sheet: _Sheet) -> str:
+    return (
+        f"<position>{_numbers(sheet.point(light.at))}</position>"
+        f"<color>#ff{(light.color or '#ffffff').removeprefix('#')}</color>"
+        f"<range>{_numbers((light.bright, _BRIGHT_FALLOFF, light.dim, _DIM_FALLOFF))}</range>"
+    ) + ("" if light.hidden else "<on/>")
+
+
+def _numbers(numbers: Iterable[float], digits: int = _DIGITS) -> str:
+    return ",".join(str(plain(number, digits)) for number in numbers)

@@ -1,0 +1,152 @@
+"""An inch map in YAML, laid out for a person to edit: one wall, area or figure to a line."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from itertools import groupby
+from typing import Any
+
+from converter.files.validation import validate
+from converter.model.cells import Point
+from converter.model.notices import Notice
+from converter.model.scene import Area, Move, Scene, Token, Wall
+from converter.model.stored import as_json
+from converter.model.units import SQUARE_FT
+from converter.model.words import plain
+from converter.rules.rule_set import is_about_a_square
+from converter.writers.losses import INCH, losses
+from converter.writers.request import Rendered, Request
+from converter.writers.walls import chained, chosen_walls
+
+Entry = dict[str, Any]
+
+_DIGITS = 6
+_HEADING = "# Positions are table inches from the top-left; heights and elevations are feet."
+_BARE_WORD = re.compile(r"[A-Za-z][A-Za-z0-9_-]*( [A-Za-z0-9_-]+)*")
+_YAML_WORDS = frozenset(("y", "n", "yes", "no", "on", "off", "true", "false", "null"))
+_NOT_YAML_TEXT = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+
+
+def render(request: Request) -> Rendered:
+    scene, warnings = request.scene, list[Notice]()
+    walls = chosen_walls(request, warnings, outlines=False)
+    warnings += losses(replace(scene, walls=walls), INCH)
+    table = _Table(scene)
+    names = _figure_names(scene)
+    plan = {
+        "name": scene.name,
+        "table": dict(zip(("width", "height"), table.point(scene.extent[2:]), strict=True)),
+        "feet_per_inch": plain(scene.feet_per_inch, _DIGITS),
+        "walls": [table.wall(run) for run in chained(map(_as_on_a_table, walls))],
+        "areas": [table.area(area) for area in scene.areas if len(area.outline) >= 3],
+        "figures": [table.figure(token, names[token.id]) for token in scene.tokens],
+        "moves": [table.move(move, names[move.figure]) for move in scene.moves],
+    }
+    validate(plan, "inch-map")
+    width, height = (plain(inches, 2) for inches in table.point(scene.extent[2:]))
+    advice = f"The table is {width} by {height} inches, at {plain(scene.feet_per_inch)} ft to the inch."
+    return Rendered(_as_yaml(plan).encode("utf-8", "replace"), warnings=tuple(warnings), advice=(advice,))
+
+
+def _as_on_a_table(wall: Wall) -> Wall:
+    return Wall(wall.a, wall.b, wall.kind, wall.open, wall.locked, top=wall.top)
+
+
+def _figure_names(scene: Scene) -> dict[str, str]:
+    """A move names its figure, so one that moves cannot share its name."""
+    uses, moving = Counter(token.name for token in scene.tokens), {move.figure for move in scene.moves}
+    return {
+        token.id: f"{token.name} ({number})" if token.id in moving and uses[token.name] > 1 else token.name
+        for number, token in enumerate(scene.tokens, 1)
+    }
+
+
+def _given(**entry: Any) -> Entry:
+    return {key: value for key, value in entry.items() if value is not None and value is not False}
+
+
+class _Table:
+    def __init__(self, scene: Scene) -> None:
+        # Taking 1.5 m as 5 ft keeps the map's squares on the table's.
+        self.cell_ft = SQUARE_FT if is_about_a_square(scene.cell) else scene.cell_ft
+        self.inches_per_cell = self.cell_ft / scene.feet_per_inch
+
+    def inches(self, cells: float) -> float:
+        return plain(cells * self.inches_per_cell, _DIGITS)
+
+    def feet(self, cells: float | None) -> float | None:
+        return None if cells is None else plain(cells * self.cell_ft, _DIGITS)
+
+    def point(self, at: Iterable[float]) -> list[float]:
+        return list(map(self.inches, at))
+
+    def points(self, line: Iterable[Point]) -> list[list[float]]:
+        return list(map(self.point, line))
+
+    def wall(self, run: list[Wall]) -> Entry:
+        wall = run[0]
+        return _given(
+            kind=None if wall.kind == "wall" else wall.kind,
+            open=wall.is_door and wall.open,
+            locked=wall.is_door and wall.locked,
+            height=self.feet(wall.top and max(wall.top, 0)),
+            points=self.points([wall.a, *(part.b for part in run)]),
+        )
+
+    def area(self, area: Area) -> Entry:
+        circle = area.circle
+        return _given(
+            kind=area.kind,
+            name=area.name,
+            elevation=self.feet(area.elevation),
+            height=self.feet(area.height),
+            circle=circle and {"center": self.point(circle.center), "radius": self.inches(circle.radius)},
+            points=None if circle else self.points(area.points),
+            holes=[self.points(hole) for hole in area.holes if len(hole) >= 3] or None,
+        )
+
+    def figure(self, token: Token, name: str) -> Entry:
+        return _given(
+            name=name,
+            at=self.point(token.at),
+            base=None if token.size * self.cell_ft == SQUARE_FT else self.inches(token.size),
+            facing=None if token.facing is None else plain(token.facing, _DIGITS),
+            side=None if token.side == "neutral" else token.side,
+            elevation=self.feet(token.elevation or None),
+            height=self.feet(token.height or None),
+            hidden=token.hidden,
+            dead=token.dead,
+            stats=as_json(dict(token.stats)) or None,
+        )
+
+    def move(self, move: Move, figure: str) -> Entry:
+        path: list[Any] = []
+        for curve, stops in groupby(move.path, key=lambda stop: stop.curve):
+            points = self.points(stop.at for stop in stops)
+            path += [{"curve": points}] if curve else points
+        return _given(figure=figure, pace=move.pace, path=path, face=as_json(move.face))
+
+
+def _as_yaml(plan: Entry) -> str:
+    lines = [_HEADING]
+    for key, value in plan.items():
+        if not isinstance(value, list):
+            lines.append(f"{key}: {_on_one_line(value)}")
+        elif value:
+            lines += [f"{key}:", *(f"  - {_on_one_line(entry)}" for entry in value)]
+    return "\n".join(lines) + "\n"
+
+
+def _on_one_line(value: Any) -> str:
+    """PyYAML's emitter takes seconds over a large map's points, and these few types need little."""
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{_on_one_line(key)}: {_on_one_line(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_on_one_line, value)) + "]"
+    if isinstance(value, float):
+        return f"{value:.9f}".rstrip("0").rstrip(".")  # YAML would take 1e-05 for text
+    if isinstance(value, str) and _BARE_WORD.fullmatch(value) and value.lower() not in _YAML_WORDS:
+        return value
+    return _NOT_YAML_TEXT.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False))

@@ -10,7 +10,7 @@ from converter.model.scene import Scene
 from converter.readers.dungeon import rock_round, walls_round, whole_cells_round
 from converter.readers.dungeon_scrawl.drawing import flattened
 from converter.readers.dungeon_scrawl.first_version import drawing_from_layers
-from converter.readers.dungeon_scrawl.narrows import cells_of_narrows
+from converter.readers.dungeon_scrawl.narrows import pinholes_along_narrows
 from converter.readers.dungeon_scrawl.nodes import drawing_from_nodes, pages_of
 from converter.readers.options import ReadOptions
 from converter.readers.signs import SCRAWL_MEMBER
@@ -28,7 +28,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
         source={"format": "dungeon-scrawl"},
         scale="assumed",
         walls=walls,
-        areas=rock_round(floor.union(cells_of_narrows(floor)), extent),
+        areas=(*rock_round(floor, extent), *pinholes_along_narrows(floor, extent)),
         lights=drawing.lights,
         warnings=tuple(top.notices),
     )

@@ -10,7 +10,7 @@ import numpy as np
 
 from converter.checks.survey import Survey
 from converter.geometry.arrays import Bools, Ints, shifted
-from converter.model.cells import DIRECTIONS, cell_at, cell_name
+from converter.model.cells import DIRECTIONS, EAST, NORTH, SOUTH, WEST, cell_at, cell_name
 from converter.model.findings import Finding
 from converter.model.words import count_of
 from converter.raster.parts import connected_parts
@@ -18,7 +18,8 @@ from converter.raster.vantage import vantage_cell
 from converter.repair.connections import CutOff
 from converter.repair.seals import seal_of
 
-_SMALLEST_ROOM_CELLS = 4
+_SMALLEST_ROOM_CELLS = 6  # anything less is more often a pillar
+_WHOLE_MAP_SHARE = 0.25
 _SQUARE_ENOUGH = 0.9  # the share of its bounding box that a built room fills, and rock seldom does
 
 
@@ -66,23 +67,37 @@ def _used_cells(survey: Survey) -> Ints:
 
 def _closed_rooms(survey: Survey, sealed_cells: Ints) -> Iterator[Finding]:
     layout, part = survey.layout, survey.part_doors_open
-    sizes = np.bincount(part, weights=layout.passable.ravel(), minlength=len(part))
-    has_way_in = np.zeros(len(part), dtype=bool)
-    grid = part.reshape(layout.rows, layout.columns)
-    has_way_in[np.concatenate([grid[[0, -1]].ravel(), grid[:, [0, -1]].ravel()])] = True
-    has_way_in[part[np.concatenate([survey.door_cells, sealed_cells])]] = True
-    if not len(survey.door_cells) and not has_way_in.all():
-        # On a map without doors, such as a cave, the largest enclosure is the map itself.
-        has_way_in[np.argmax(sizes * ~has_way_in)] = True
-    closed = ~has_way_in & (sizes > 0)
-    with_token = closed & np.isin(np.arange(len(part)), part[survey.token_cells])
+    sizes = np.bincount(part[layout.passable.ravel()], minlength=len(part))
+
+    def holds(cells: Ints) -> Bools:
+        return np.bincount(part[cells], minlength=len(part)) > 0
+
+    closed = (sizes > 0) & ~holds(np.concatenate([survey.door_cells, _open_rim_cells(survey), sealed_cells]))
+    has_token = holds(survey.token_cells)
+    # Where there are no doors, as in a cave, the largest enclosure may be the map itself.
+    largest = np.argmax(sizes * closed)
+    has_every_token = has_token[largest] and has_token.sum() == 1
+    if not len(survey.door_cells) and (has_every_token or sizes[largest] >= _WHOLE_MAP_SHARE * len(part)):
+        closed[largest] = False
+    is_roomlike = holds(_light_cells(survey)) | _is_square(part.reshape(layout.rows, layout.columns), sizes)
     advice = "Unless it is rock, a pit or reached by stairs, give it a door."
-    for room in np.flatnonzero(closed & (with_token | (sizes >= _SMALLEST_ROOM_CELLS) & _is_square(grid, sizes))):
+    for room in np.flatnonzero(closed & (has_token | (is_roomlike & (sizes >= _SMALLEST_ROOM_CELLS)))).tolist():
         message = f"A room of {count_of(sizes[room], 'cell')} has no way in"
-        if with_token[room]:
+        if has_token[room]:
             yield Finding("room-closed", "doubt", f"{message}, yet a token is there.", advice, survey.point_of(room))
         else:
             yield Finding("room-closed", "note", f"{message}.", advice, survey.point_of(room))
+
+
+def _open_rim_cells(survey: Survey) -> Ints:
+    """The cells from which someone could walk off the map, and so on to it."""
+    layout = survey.layout
+    index = np.arange(layout.rows * layout.columns).reshape(layout.rows, layout.columns)
+    open_cells = []
+    for way, cells in ((NORTH, index[0]), (EAST, index[:, -1]), (SOUTH, index[-1]), (WEST, index[:, 0])):
+        points = layout.points[cells]
+        open_cells.append(cells[~survey.connections.walls.parts(points, points + DIRECTIONS[way])])
+    return np.concatenate(open_cells)
 
 
 def _is_square(part: Ints, sizes: Ints) -> Bools:

@@ -37,7 +37,7 @@ class Trial:
         self._window = window = np.s_[self._corner[1] : bottom, self._corner[0] : right]
         self._cells = cells - self._corner
         moved = tuple(self._cells.T[::-1])
-        self._is_moved = np.zeros(connections.part[window].shape, dtype=bool)
+        self._is_moved: Bools = np.zeros(connections.part[window].shape, dtype=bool)
         self._is_moved[moved] = True
         self._points, self._room = connections.points[window].copy(), connections.room[window].copy()
         self._points[moved] = list(moves.values())
@@ -93,8 +93,8 @@ class Trial:
     def _retest_steps(self, way: int) -> None:
         across, down = DIRECTIONS[way]
         rows, columns = self._is_moved.shape
-        changed: Bools = self._is_moved[: rows - down, : columns - across] | self._is_moved[down:, across:]
-        row, column = np.argwhere(changed).T
+        changed = np.logical_or(self._is_moved[: rows - down, : columns - across], self._is_moved[down:, across:])
+        row, column = np.nonzero(changed)
         for points, sign in ((self._connections.points[self._window], -1), (self._points, 1)):
             clear, doors = self._crossed(points[row, column], points[row + down, column + across])
             np.add.at(self.edges_of, doors, sign)

@@ -79,7 +79,7 @@ class SpotFinder:
     def _spots(self, cell: Cell) -> Spots:
         connections, (column, row) = self._connections, cell
         inside = Box(column + _INSET_CELLS, row + _INSET_CELLS, column + 1 - _INSET_CELLS, row + 1 - _INSET_CELLS)
-        others: Floats = np.round(np.vstack([_LATTICE + cell, connections.rooms.points_in(inside)]), _DIGITS)
+        others = np.vstack([_LATTICE + cell, connections.rooms.points_in(inside)], dtype=np.float64).round(_DIGITS)
         points: Floats = np.vstack([connections.points[row, column], others[self._is_clear(others, cell)]])
         room = connections.rooms.at(points)
         cost = _MOVE_COST + _COST_PER_CELL * norm(points - cell - 0.5) + _CRAMPED_COST * (room == NO_ROOM)

@@ -1,0 +1,85 @@
+"""What `check` found, in words and as JSON."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from converter.model.cells import cell_name
+from converter.model.findings import Finding, Severity
+from converter.model.stored import notice_to_json
+from converter.model.words import count_of, listed, plain
+from converter.pipeline.checking import Checked
+from converter.pipeline.summary import warning_lines
+
+CHECK_FORMAT, CHECK_VERSION = "vttgrid-check", 1
+
+_NOUNS: dict[Severity, str] = {"fault": "fault", "doubt": "doubt", "repaired": "repair", "note": "note"}
+_MOST_SPELT_OUT = 3
+_MOST_CELLS_NAMED = 12
+
+
+def report_lines(checked: Checked, title: str, strict: bool = False) -> Iterator[str]:
+    """A heading, then each kind of finding with its advice. Notes take one line for each kind."""
+    counts = Counter(finding.severity for finding in checked.findings)
+    tally = [count_of(count, _NOUNS[severity]) for severity, count in counts.items()]
+    yield f"{title}: " + ", ".join(["no faults"] * checked.is_sound() + tally)
+    for (severity, _), group in groupby(checked.findings, key=lambda finding: (finding.severity, finding.code)):
+        lines = (_note_lines if severity == "note" else _fault_lines)(list(group))
+        yield from (f"  {'' if index else severity:<9}{line}" for index, line in enumerate(lines))
+    if strict:
+        yield from (f"  {line}" for line in warning_lines(checked.warnings))
+
+
+def _fault_lines(group: Sequence[Finding]) -> Iterator[str]:
+    yield from map(_placed, group[:_MOST_SPELT_OUT])
+    if rest := group[_MOST_SPELT_OUT:]:
+        yield _more(rest)
+    yield from dict.fromkeys(f"> {finding.advice}" for finding in group)
+
+
+def _note_lines(group: Sequence[Finding]) -> Iterator[str]:
+    yield " ".join([_placed(group[0]), *([_more(group[1:])] if group[1:] else []), group[0].advice])
+
+
+def _placed(finding: Finding) -> str:
+    return finding.message if finding.cell is None else f"{cell_name(finding.cell)}: {finding.message}"
+
+
+def _more(rest: Sequence[Finding]) -> str:
+    cells = list(dict.fromkeys(cell_name(finding.cell) for finding in rest if finding.cell))
+    return f"Likewise at {listed(cells, _MOST_CELLS_NAMED)}."
+
+
+def totals_line(results: Sequence[Checked], failures: int, strict: bool) -> str:
+    sound = sum(checked.is_sound(strict) for checked in results)
+    counts = f"{sound:,} sound, {len(results) - sound:,} to look at" + (f", {failures:,} failed" if failures else "")
+    return f"{count_of(len(results) + failures, 'scene')}: {counts}."
+
+
+def report_to_json(results: Sequence[Checked], failures: Sequence[tuple[str, str]], strict: bool) -> dict[str, Any]:
+    """`failures` are pairs of a source and the sentence that says why it failed."""
+    scenes = [
+        {
+            "name": checked.name,
+            "source": checked.source,
+            "sound": checked.is_sound(strict),
+            "findings": list(map(_finding_to_json, checked.findings)),
+            "warnings": list(map(notice_to_json, checked.warnings)),
+        }
+        for checked in results
+    ]
+    failed = [{"source": source, "error": error} for source, error in failures]
+    return {"format": CHECK_FORMAT, "version": CHECK_VERSION, "scenes": scenes, "failed": failed}
+
+
+def _finding_to_json(finding: Finding) -> dict[str, Any]:
+    return {
+        "code": finding.code,
+        "severity": finding.severity,
+        "message": finding.message,
+        "advice": finding.advice,
+        "at": finding.at and [plain(value, 6) for value in finding.at],
+        "cell": finding.cell and list(finding.cell),
+        "cell_name": finding.cell and cell_name(finding.cell),
+    }

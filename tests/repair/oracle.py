@@ -1,0 +1,42 @@
+"""The drawn rooms worked out the slow and plain way, to hold repair's results against."""
+
+import numpy as np
+import shapely
+
+from converter.model.cells import DIRECTIONS
+from converter.raster.parts import connected_parts
+from converter.raster.steps import has_step, open_steps
+
+
+def _wall_lines(layout):
+    stopping = [wall for wall in layout.walls if wall.stops_movement_when_shut and not wall.open]
+    return [shapely.LineString(wall[:2]) for wall in stopping if not wall.one_way]
+
+
+def _room_of_each_cell(layout, margin):
+    """The floor less a margin round the walls and the rim falls into rooms. A cell in none gets -1."""
+    margins = shapely.union_all(shapely.buffer(_wall_lines(layout), margin, quad_segs=8))
+    floor = shapely.box(*layout.rim).buffer(-margin).difference(margins)
+    room = np.full(layout.rows * layout.columns, -1)
+    for number, shape in enumerate(shapely.get_parts(floor)):
+        room[shapely.contains_xy(shape, *layout.points.T) & layout.passable.ravel()] = number
+    return room
+
+
+def sealed_passages(layout, corners):
+    """How many more parts of the grid the rooms fall into than there are rooms."""
+    steps = open_steps(layout, corners)
+    part = connected_parts({way: has_step(steps, way) for way in range(len(DIRECTIONS))}).ravel()
+    room = _room_of_each_cell(layout, 0.24)
+    return len(set(zip(room[room >= 0], part[room >= 0], strict=True))) - len(set(room[room >= 0]))
+
+
+def leaks(layout, corners):
+    """How many steps join two spaces that the walls part completely."""
+    steps, room = open_steps(layout, corners), _room_of_each_cell(layout, 1e-7)
+    count = 0
+    for way in range(len(DIRECTIONS)):
+        cells = np.flatnonzero(has_step(steps, way))
+        here, there = room[cells], room[cells + layout.offset_of(way)]
+        count += int(((here != there) & (here >= 0) & (there >= 0)).sum())
+    return count

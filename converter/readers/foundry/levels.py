@@ -1,6 +1,7 @@
 """The floors of a scene: Foundry 14's own, or those of the Levels module."""
 
 import math
+from collections import Counter
 from typing import NamedTuple
 
 from converter.errors import InputError, choices
@@ -35,9 +36,21 @@ class Level(NamedTuple):
         return self.id in ids
 
 
+def levels_in(top: Fields) -> list[Level]:
+    """Every floor, each with a name of its own. Version 14 has one level even where a module makes the floors."""
+    levels = [_core_level(number, entry) for number, entry in enumerate(top["levels"], 1)]
+    if len(levels) < 2 and (floors := _module_levels(top)):
+        levels = [floor._replace(picture=levels[0].picture if levels else "") for floor in floors]
+    uses = Counter(level.name.casefold() for level in levels)
+    return [
+        level._replace(name=f"{level.name} ({number})") if uses[level.name.casefold()] > 1 else level
+        for number, level in enumerate(levels, 1)
+    ]
+
+
 def level_of(top: Fields, wanted: str | None) -> Level:
     """The floor that is asked for by name, id or number from 1; otherwise the opening one."""
-    levels = [_core_level(number, entry) for number, entry in enumerate(top["levels"], 1)] or _module_levels(top)
+    levels = levels_in(top)
     names = [level.name for level in levels]
     if wanted:
         chosen = next((level for level in levels if level.id == wanted), None)

@@ -14,7 +14,7 @@ from converter.readers.foundry.levels import Level
 if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry
 
-_GREATER_FROM_MULTIPLIER = 3
+MULTIPLIERS = {"greater-difficult": 3, "difficult": 2}
 
 
 class _Patch(NamedTuple):
@@ -26,7 +26,10 @@ class _Patch(NamedTuple):
 
 
 def read_terrain(top: Fields, canvas: Canvas, level: Level) -> Iterator[Area]:
-    patches = [*_regions(top, canvas, level), *_cost_grid(top, canvas), *_terrain_layer(top, canvas)]
+    patches = list(_regions(top, canvas, level))
+    # The regions that we write already hold whatever the modules' flags say.
+    if not any(map(own_terrain_multiplier, top["regions"])):
+        patches += [*_cost_grid(top, canvas), *_terrain_layer(top, canvas)]
     if not patches:
         return
     from converter.geometry.polygons import areas_of, overlap_of
@@ -38,8 +41,13 @@ def read_terrain(top: Fields, canvas: Canvas, level: Level) -> Iterator[Area]:
     yield from areas_of(overlap_of(stacking), Area("greater-difficult", name="Overlapping regions"))
 
 
+def own_terrain_multiplier(region: Fields) -> float | None:
+    """What a region of terrain that we wrote costs. It says so in a flag, since version 12 has no other way."""
+    return MULTIPLIERS.get(str(region.within("flags", "vttgrid", "terrain").value))
+
+
 def _kind(multiplier: float, top: Fields) -> AreaKind | None:
-    kind: AreaKind | None = "greater-difficult" if multiplier >= _GREATER_FROM_MULTIPLIER else "difficult"
+    kind: AreaKind | None = "greater-difficult" if multiplier >= MULTIPLIERS["greater-difficult"] else "difficult"
     if multiplier <= 1:
         kind = None
     if multiplier not in (1, 2, 3):
@@ -54,7 +62,7 @@ def _regions(top: Fields, canvas: Canvas, level: Level) -> Iterator[_Patch]:
         if not (level.holds(region, *span) and level.overlaps(*span)):
             continue
         behaviours = [behaviour for behaviour in region["behaviors"] if not behaviour["disabled"].flag()]
-        multiplier = 1.0
+        multiplier = 1.0 if region["behaviors"].value else own_terrain_multiplier(region) or 1.0
         for behaviour in behaviours:
             multiplier *= _walking_multiplier(behaviour)
         if multiplier != 1:

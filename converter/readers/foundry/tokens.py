@@ -8,7 +8,7 @@ from converter.readers.foundry.canvas import Canvas
 from converter.readers.foundry.levels import Level
 
 _SIDES: dict[float, Side] = {1: "friendly", 0: "neutral"}
-_DEAD_ICON = "icons/svg/skull.svg"
+DEAD_ICON = "icons/svg/skull.svg"
 
 
 def token_records(top: Fields) -> Iterator[tuple[str, Fields]]:
@@ -44,17 +44,18 @@ def read_tokens(top: Fields, canvas: Canvas, level: Level) -> Iterator[Token]:
             height=canvas.cells(stature) if stature and stature > 0 else None,
             hidden=entry["hidden"].flag(),
             dead=_is_dead(entry),
+            stats=stats if isinstance(stats := entry.within("flags", "vttgrid", "stats").value, dict) else {},
         )
 
 
 def _is_dead(entry: Fields) -> bool:
-    if entry["overlayEffect"].value == _DEAD_ICON:
+    if entry["overlayEffect"].value == DEAD_ICON:
         return True
     effects = (entry["delta"] or entry["actorData"]).within("effects")
-    return isinstance(effects.value, list) and any(map(_marks_death, effects))
+    return isinstance(effects.value, list) and any(map(marks_death, effects))
 
 
-def _marks_death(effect: Fields) -> bool:
+def marks_death(effect: Fields) -> bool:
     statuses = effect.within("statuses").value
     named = [effect.within("flags", "core", "statusId").value, *(statuses if isinstance(statuses, list) else ())]
     return "dead" in named and not effect.within("disabled").value

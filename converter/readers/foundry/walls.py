@@ -25,8 +25,13 @@ _OPEN, _LOCKED = 1, 2
 
 
 def read_walls(top: Fields, canvas: Canvas, level: Level) -> Iterator[Wall]:
+    return (wall for _, wall in stored_walls(top, canvas, level))
+
+
+def stored_walls(top: Fields, canvas: Canvas, level: Level) -> Iterator[tuple[Fields, Wall]]:
+    """Each wall of a floor, with the entry that it was read from."""
     for entry in top["walls"]:
-        lowest, highest = _heights(entry)
+        lowest, highest = wall_heights(entry)
         if not level.holds(entry, lowest, highest):
             continue
         ends = [number.number() for number in entry["c"]]
@@ -37,14 +42,16 @@ def read_walls(top: Fields, canvas: Canvas, level: Level) -> Iterator[Wall]:
         if wall is None:
             entry.warn("inert-wall", "A wall that stops neither movement nor sight was left out.")
             continue
-        yield wall._replace(
+        wall = wall._replace(
             top=None if highest is None else canvas.cells(highest - level.floor),
             bottom=None if lowest is None else canvas.cells(lowest - level.floor),
             id=entry["_id"].text() or None,
         )
+        yield entry, wall
 
 
-def _heights(entry: Fields) -> tuple[float | None, float | None]:
+def wall_heights(entry: Fields) -> tuple[float | None, float | None]:
+    """Its bottom and top in scene units, from the Wall Height module's flags."""
     if newer := entry.within("flags", "wall-height"):
         return newer.within("bottom").bound(), newer.within("top").bound()
     older = entry.within("flags", "wallHeight")

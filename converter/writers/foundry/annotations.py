@@ -1,0 +1,116 @@
+"""The board under `flags.vttgrid` and, for the tokens that `--show` names, drawn where only the GM sees it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from converter.errors import InputError, choices
+from converter.files.typed import folded
+from converter.geometry.polygons import shape_of_cells
+from converter.model.board import COVER, IMPASSABLE, UNSEEN, Board, BoardMove, BoardToken
+from converter.model.words import plain
+from converter.writers.board import board_to_json
+from converter.writers.foundry.frame import Frame
+from converter.writers.foundry.outlines import drawing, in_pixels, region, without_holes
+from converter.writers.foundry.records import Record, is_ours, put
+from converter.writers.request import Request
+
+_FLAGS_VERSION = 1
+_BAND_COLOURS = ("#d7301f", "#fc8d59", "#fee08b", "#91cf60", "#4575b4", "#998ec3", "#8c6d5a")
+_SIGHT_LAYERS = ((COVER, "cover", "#e69f00"), (UNSEEN, "out of sight", "#222222"))
+_REACH_COLOUR, _MOVE_COLOUR = "#00b3b3", "#cc33aa"
+_FILL = {"fillType": 1, "fillAlpha": 0.25, "strokeWidth": 0}
+_LABEL_CELLS, _LINE_CELLS = 0.3, 0.08
+
+
+class _Zone(NamedTuple):
+    layer: str
+    name: str
+    colour: str
+    cells: ArrayLike  # [column, row]
+
+
+def add_annotations(record: Record, request: Request, frame: Frame, ids: Mapping[str, str]) -> None:
+    """Replace those of an earlier conversion. `ids` gives each token's id in the record."""
+    board, options = request.board(), request.options
+    put(record, "flags.vttgrid", _flags(board, frame, ids))
+    for key in ("drawings", "regions"):
+        record[key] = [entry for entry in record[key] if not is_ours(entry, "layer")]
+    for token in _shown(board.tokens, options.show):
+        for zone in _zones(board, token):
+            if zone.layer in options.layers and np.size(zone.cells):
+                entries = _as_regions(zone, frame) if options.draw_as == "regions" else _as_drawings(zone, frame)
+                record[options.draw_as] += [_marked(entry, zone.layer) for entry in entries]
+        if "moves" in options.layers:
+            moves = (move for move in board.moves if move.move.figure == token.token.id and len(move.line) > 1)
+            record["drawings"] += [_marked(_move_drawing(move, frame), "moves") for move in moves]
+
+
+def _flags(board: Board, frame: Frame, ids: Mapping[str, str]) -> Record:
+    """The keys of a board file. Options are a list, since Foundry would split a key at its dots."""
+    document = board_to_json(board)
+    tokens = [token for token in document["tokens"] if not token.get("synthetic")]
+    for entry in (*tokens, *(target for token in tokens for target in token["targets"]), *document["moves"]):
+        entry["id"] = ids[entry["id"]]
+    options = [{"name": name, "value": value} for name, value in document["rules"]["options"].items()]
+    place = {"origin": frame.pixels((0, 0)), "cell_px": plain(frame.canvas.cell_px, 6)}
+    return {
+        "version": _FLAGS_VERSION,
+        "rules": document["rules"] | {"options": options},
+        "grid": document["grid"] | place | ({"level": frame.level.name} if frame.level.name else {}),
+        **{key: document[key] for key in ("terrain", "elevation", "steps") if key in document},
+        "tokens": tokens,
+        "moves": document["moves"],
+    }
+
+
+def _shown(tokens: Sequence[BoardToken], names: Sequence[str]) -> list[BoardToken]:
+    def is_named(placed: BoardToken, name: str) -> bool:
+        return name == placed.token.id or folded(name) == folded(placed.token.name)
+
+    for name in names:
+        if not any(is_named(placed, name) for placed in tokens):
+            raise InputError(f"has no token '{name}' to show; {choices(name, (one.token.name for one in tokens))}")
+    return [placed for placed in tokens if any(is_named(placed, name) for name in names)]
+
+
+def _zones(board: Board, placed: BoardToken) -> Iterator[_Zone]:
+    name, passable = placed.token.name, board.terrain != IMPASSABLE
+    if placed.range is not None:
+        for index, band in enumerate(board.rules.bands):
+            cells = np.argwhere((passable & (placed.range == index)).T)
+            yield _Zone("bands", f"{name}: {band.name}", _BAND_COLOURS[index % len(_BAND_COLOURS)], cells)
+    if placed.sight is not None:
+        for value, words, colour in _SIGHT_LAYERS:
+            yield _Zone("cover", f"{name}: {words}", colour, np.argwhere((passable & (placed.sight == value)).T))
+    yield _Zone("reach", f"{name}: one move", _REACH_COLOUR, [entry[:2] for entry in placed.reach or ()])
+
+
+def _as_regions(zone: _Zone, frame: Frame) -> list[Record]:
+    return [region(zone.name, zone.colour, in_pixels(shape_of_cells(zone.cells), frame), frame)]
+
+
+def _as_drawings(zone: _Zone, frame: Frame) -> list[Record]:
+    """One drawing for each piece, with the label on the largest."""
+    pieces = [piece for polygon in in_pixels(shape_of_cells(zone.cells), frame) for piece in without_holes(polygon)]
+    pieces.sort(key=lambda piece: -piece.area)
+    style = _FILL | {"fillColor": zone.colour}
+    entries = [drawing([(x, y) for x, y in piece.exterior.coords], frame) | style for piece in pieces]
+    entries[0] |= _label(zone.name, frame)
+    return entries
+
+
+def _move_drawing(move: BoardMove, frame: Frame) -> Record:
+    line_px = [(x, y) for x, y in map(frame.pixels, move.line)]
+    stroke = {"strokeWidth": round(frame.canvas.cell_px * _LINE_CELLS), "strokeColor": _MOVE_COLOUR, "strokeAlpha": 1}
+    return drawing(line_px, frame) | {"fillType": 0} | stroke | _label(f"{move.figure}: {move.move.pace}", frame)
+
+
+def _label(text: str, frame: Frame) -> Record:
+    return {"text": text, "fontSize": min(max(round(frame.canvas.cell_px * _LABEL_CELLS), 8), 256), "textAlpha": 1}
+
+
+def _marked(entry: Record, layer: str) -> Record:
+    return entry | {"flags": {"vttgrid": {"layer": layer}}}

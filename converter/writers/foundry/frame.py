@@ -1,0 +1,161 @@
+"""The canvas of the scene that is written: its grid, units, size and padding."""
+
+import math
+from typing import NamedTuple
+
+from converter.files.fields import Fields
+from converter.model.cells import Point
+from converter.model.notices import Notice
+from converter.model.scene import Scene
+from converter.model.units import Length, unit_named
+from converter.model.words import plain
+from converter.readers.foundry.canvas import Canvas, canvas_of
+from converter.readers.foundry.levels import Level
+from converter.rules.rule_set import is_about_a_square
+from converter.writers.foundry.records import COLLECTIONS, Record, number_at, put, take
+from converter.writers.foundry.scaling import move_pixels, scale_distances, scale_tokens
+from converter.writers.request import Request
+
+_USUAL_CELL_PX = 100
+_LEAST_CELL_PX = 20
+_LEAST_NEW_CELL_PX = 50
+_USUAL_PADDING, _PADDING_STEP, _MOST_PADDING = 0.25, 0.05, 0.5
+_SQUARE = 1
+_SAME = 1e-7
+
+
+class Frame(NamedTuple):
+    """Where the scene's cells lie in the record."""
+
+    canvas: Canvas  # anchored at the scene's first cell
+    level: Level
+    version: int
+
+    def pixels(self, at: Point) -> list[float]:
+        anchor, cell_px = self.canvas.anchor_px, self.canvas.cell_px
+        return [plain(anchor[0] + at[0] * cell_px, 6), plain(anchor[1] + at[1] * cell_px, 6)]
+
+    def units(self, cells: float) -> float:
+        return plain(cells * self.canvas.cell.size, 4)
+
+    def elevation(self, cells: float) -> float:
+        return plain(self.level.floor + self.units(cells), 4)
+
+    def on_level(self) -> Record:
+        """What puts a new wall, light, region or drawing on the floor that was read."""
+        return {"levels": [self.level.id]} if self.level.id else {}
+
+
+def empty_record(scene: Scene) -> Record:
+    """A scene of the right size with nothing in it. It is padded only if something would be off the canvas."""
+    cell_px = scene.pixels_per_cell or _USUAL_CELL_PX
+    # Foundry stretches the picture, and positions are whole pixels, so small cells are better enlarged.
+    cell_px = round(cell_px * math.ceil(_LEAST_NEW_CELL_PX / cell_px))
+    left, top, right, bottom = scene.extent
+    points = [end for wall in scene.walls for end in wall[:2]]
+    points += [*(token.at for token in scene.tokens), *(light.at for light in scene.lights)]
+    fits = left == top == 0 and all(0 <= x <= right and 0 <= y <= bottom for x, y in points)
+    record: Record = {
+        "name": scene.name.strip() or "Scene",
+        "width": None,  # laid below
+        "height": None,
+        "padding": 0 if fits else _USUAL_PADDING,
+        "background": {"src": None},
+        "grid": {"type": _SQUARE, "size": cell_px, "distance": plain(scene.cell.size, 9), "units": scene.cell.unit},
+        "tokenVision": True,
+        "environment": {"globalLight": {"enabled": not scene.lights}},  # or nobody would see anything
+        **{key: [] for key in (*COLLECTIONS, "levels")},
+        "flags": {},
+    }
+    _lay_cells(record, scene, cell_px)
+    return record
+
+
+def fit_canvas(record: Record, request: Request, warnings: list[Notice]) -> Canvas:
+    """Give the record the scene's grid, in the whole numbers that Foundry needs, and move its contents to suit."""
+    scene, old = request.scene, canvas_of(Fields(record))
+    splits = scene.extent.width / old.extent.width  # new cells across an old one
+    is_regridded = abs(scene.extent.width - old.extent.width) * old.cell_px > 1
+    splits = splits if is_regridded else 1
+    stored_px = number_at(record, "grid.size", _USUAL_CELL_PX)
+    wanted_px = old.cell_px / splits if is_regridded else stored_px
+    size_px = max(request.options.cell_px or round(wanted_px), _LEAST_CELL_PX)
+    old_origin_px = _origin_px(old, scene, splits)
+
+    padding = min(round(number_at(record, "padding", _USUAL_PADDING) / _PADDING_STEP) * _PADDING_STEP, _MOST_PADDING)
+    record["padding"] = plain(padding, 2)
+    record["grid"] |= {"type": int(number_at(record, "grid.type", _SQUARE)), "size": size_px}
+    if is_regridded:
+        _regrid(record, scene, old, warnings)
+        scale_tokens(record, splits)
+    else:
+        _resize(record, size_px / stored_px)
+    _set_units(record, _cell_length(request), old, splits, warnings)
+
+    new = canvas_of(Fields(record))
+    cells_moved = (round(edge - own) for edge, own in zip(new.extent[:2], scene.extent, strict=False))
+    x, y = (anchor + moved * new.cell_px for anchor, moved in zip(new.anchor_px, cells_moved, strict=True))
+    factor = new.cell_px * splits / old.cell_px
+    if math.dist(old_origin_px, (x, y)) > 1e-3 or abs(factor - 1) > _SAME:
+        move_pixels(record, old_origin_px, (x, y), factor)
+        if scene.origin.foundry and not request.options.players:
+            message = (
+                f"The scene is now {record['width']} by {record['height']} px with cells of {size_px} px, and "
+                "everything on it was moved to suit, except positions kept in modules' flags."
+            )
+            warnings.append(Notice("foundry-rescaled", message))
+    return new._replace(anchor_px=(x, y))
+
+
+def _origin_px(canvas: Canvas, scene: Scene, splits: float) -> Point:
+    """Where the scene's first cell starts on a canvas whose picture is the scene's extent."""
+    shifts = (edge - own / splits for edge, own in zip(canvas.extent[:2], scene.extent, strict=False))
+    x, y = (anchor + shift * canvas.cell_px for anchor, shift in zip(canvas.anchor_px, shifts, strict=True))
+    return x, y
+
+
+def _offset_paths(record: Record) -> tuple[str, str]:
+    return ("shiftX", "shiftY") if record.get("levels") else ("background.offsetX", "background.offsetY")
+
+
+def _lay_cells(record: Record, scene: Scene, cell_px: int) -> None:
+    """The grid starts at the padding, and the offset is taken off the picture's position."""
+    record |= {"width": round(scene.extent.width * cell_px), "height": round(scene.extent.height * cell_px)}
+    for path, edge in zip(_offset_paths(record), scene.extent, strict=False):
+        put(record, path, round(-edge * cell_px))
+
+
+def _regrid(record: Record, scene: Scene, old: Canvas, warnings: list[Notice]) -> None:
+    if old.grid.startswith("hex"):
+        record["grid"]["type"] = _SQUARE
+        take(record, "flags.core.legacyHex")
+        warnings.append(Notice("hexes-replaced", "The cell size changed, so the hexes were replaced by squares."))
+    _lay_cells(record, scene, record["grid"]["size"])
+
+
+def _resize(record: Record, factor: float) -> None:
+    record["width"] = round(number_at(record, "width", 4000) * factor)
+    record["height"] = round(number_at(record, "height", 3000) * factor)
+    for path in _offset_paths(record):
+        put(record, path, round(number_at(record, path) * factor))
+
+
+def _cell_length(request: Request) -> Length:
+    """The rule set's square wherever it counts a cell as one, unless `--cell` has chosen a length."""
+    scene, square_ft = request.scene, request.rules.square_ft
+    if square_ft and scene.scale != "chosen" and (scene.cell.feet is None or is_about_a_square(scene.cell)):
+        return Length(square_ft, "ft")
+    return scene.cell
+
+
+def _set_units(record: Record, cell: Length, old: Canvas, splits: float, warnings: list[Notice]) -> None:
+    grid = record["grid"]
+    grid["distance"] = plain(cell.size, 9)
+    if not isinstance(grid.get("units"), str) or unit_named(grid["units"]) != cell.unit:
+        grid["units"] = cell.unit
+    factor = splits * cell.size / old.cell.size
+    if abs(factor - 1) > _SAME:
+        scale_distances(record, factor)
+    if abs(factor - 1) > _SAME or cell.unit != old.cell.unit:
+        message = f"A cell is now {cell}, not {old.cell}; lights, sight and heights still cover as much of the map."
+        warnings.append(Notice("foundry-units-changed", message))

@@ -1,0 +1,128 @@
+"""A scene's record as plain JSON, and the small operations on it. Paths are keys joined by dots."""
+
+import json
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from hashlib import blake2b
+from itertools import count
+from typing import Any
+
+from converter.errors import InputError
+from converter.files.fields import Fields
+from converter.files.syntax import enforce_depth
+from converter.files.text import encodable
+from converter.model.notices import Notice
+from converter.model.words import count_of
+
+Record = dict[str, Any]
+
+COLLECTIONS = ("walls", "tokens", "lights", "regions", "drawings", "notes", "sounds", "templates", "tiles")
+_ID = re.compile(r"[A-Za-z0-9]{16}")
+
+
+def copy_of(source: Mapping[str, Any], warnings: list[Notice]) -> Record:
+    """A deep copy that JSON can hold, in which every collection is a list of objects."""
+    enforce_depth(source)
+    record: Record = _as_json(dict(source))
+    strays = 0
+    for key in (*COLLECTIONS, "levels"):
+        stored = record.get(key)
+        record[key] = objects_in(stored)
+        strays += sum(entry is not None for entry in stored) - len(record[key]) if isinstance(stored, list) else 0
+    for region in record["regions"]:
+        region |= {key: objects_in(region.get(key)) for key in ("shapes", "behaviors")}
+    if strays:
+        message = f"The source lists {count_of(strays, 'thing')} by id alone, without data: left out."
+        warnings.append(Notice("foundry-invalid", message))
+    return record
+
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {encodable(str(key)): _as_json(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_as_json, value))
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None  # Foundry itself stores 'endless' as null
+    return value if value is None or isinstance(value, int) else encodable(str(value))
+
+
+def objects_in(value: Any) -> list[Record]:
+    return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
+
+
+def value_at(entry: Record, path: str) -> Any:
+    return Fields(entry).within(*path.split(".")).value
+
+
+def number_at(entry: Record, path: str, default: float = 0) -> float:
+    """Anything but a number gives the default, for fields that no reader has checked."""
+    with suppress(InputError):
+        return Fields(value_at(entry, path)).number(default)
+    return default
+
+
+def group_at(entry: Record, path: str) -> Record:
+    """The object at a path, made if there is none."""
+    for key in filter(None, path.split(".")):
+        if not isinstance(entry.get(key), dict):
+            entry[key] = {}
+        entry = entry[key]
+    return entry
+
+
+def put(entry: Record, path: str, value: Any) -> None:
+    group, _, key = path.rpartition(".")
+    group_at(entry, group)[key] = value
+
+
+def take(entry: Record, path: str) -> Any:
+    """Remove a value, if it is there, and return it."""
+    group, _, key = path.rpartition(".")
+    holder = value_at(entry, group) if group else entry
+    return holder.pop(key, None) if isinstance(holder, dict) else None
+
+
+def rename(entry: Record, new_paths: Mapping[str, str]) -> None:
+    """Move values to their new paths, where those hold nothing yet."""
+    for old, new in new_paths.items():
+        if (value := take(entry, old)) not in (None, "") and value_at(entry, new) is None:
+            put(entry, new, value)
+
+
+def adjust(entry: Record, paths: Iterable[str], change: Callable[[float], float]) -> None:
+    """Change the numbers at these paths, where there are any."""
+    for path in paths:
+        if not math.isnan(number := number_at(entry, path, math.nan)):
+            put(entry, path, change(number))
+
+
+def is_ours(entry: Record, role: str) -> bool:
+    """Whether we added this, as `terrain` or as a `layer` of annotation."""
+    return value_at(entry, f"flags.vttgrid.{role}") is not None
+
+
+def give_ids(record: Record) -> None:
+    """Keep every usable id, and derive the missing ones from their entries, so that they are the same each time."""
+    groups = [record.get(key, []) for key in (*COLLECTIONS, "levels")]
+    for entries in (*groups, *(region["behaviors"] for region in record["regions"])):
+        taken: set[str] = set()
+        for number, entry in list(_without_usable_id(entries, taken)):
+            candidates = (_digest([number, attempt, entry]) for attempt in count())
+            entry["_id"] = next(candidate for candidate in candidates if candidate not in taken)
+            taken.add(entry["_id"])
+
+
+def _without_usable_id(entries: list[Record], taken: set[str]) -> Iterator[tuple[int, Record]]:
+    for number, entry in enumerate(entries):
+        stored = entry.get("_id")
+        if isinstance(stored, str) and _ID.fullmatch(stored) and stored not in taken:
+            taken.add(stored)
+        else:
+            yield number, entry
+
+
+def _digest(value: Any) -> str:
+    return blake2b(json.dumps(value).encode(), digest_size=8).hexdigest()

@@ -1,0 +1,91 @@
+"""What Foundry's strict import demands: whole pixels, numbers in range, and nothing that shows nothing."""
+
+import re
+from collections import Counter
+from functools import partial
+
+from converter.files.fields import Fields
+from converter.model.notices import Notice
+from converter.model.units import round_half_up
+from converter.model.words import count_of, listed, plain
+from converter.writers.foundry.frame import Frame
+from converter.writers.foundry.records import COLLECTIONS, Record, adjust, number_at, put, take, value_at
+from converter.writers.foundry.rounding import whole_ends
+
+_WHOLE = {
+    "tokens": ("x", "y"),
+    "lights": ("x", "y"),
+    "notes": ("x", "y", "iconSize", "fontSize"),
+    "sounds": ("x", "y"),
+    "drawings": ("shape.width", "shape.height", "shape.radius", "strokeWidth", "fontSize"),
+}
+_RANGES = {"notes": {"iconSize": (32, 100_000)}, "drawings": {"fontSize": (8, 256), "strokeWidth": (0, 100_000)}}
+_COLOURS = ("color", "config.color", "light.color", "texture.tint", "fillColor", "strokeColor", "textColor")
+_COLOUR = re.compile(r"#[0-9a-fA-F]{6}")
+_SHAPE_SIZES = {"rectangle": ("width", "height"), "ellipse": ("radiusX", "radiusY"), "circle": ("radius",)}
+
+
+def make_valid(record: Record, frame: Frame, warnings: list[Notice]) -> None:
+    _drop_invalid(record, warnings)
+    stored_ends = list(map(_ends_of, record["walls"]))
+    for wall, ends in zip(record["walls"], whole_ends(stored_ends, frame.canvas), strict=True):
+        wall["c"] = ends
+    for key, paths in _WHOLE.items():
+        for entry in record[key]:
+            entry |= {axis: 0 for axis in "xy" if entry.get(axis) in (None, "")}
+            adjust(entry, paths, round_half_up)
+            for path, (least, most) in _RANGES.get(key, {}).items():
+                adjust(entry, (path,), partial(_clamped, least, most))
+    for token in record["tokens"]:
+        adjust(token, ("width", "height"), lambda cells: plain(abs(cells), 6) or 1)
+    for region in record["regions"]:
+        region["name"] = region["name"] if Fields(region)["name"].text().strip() else "Region"
+    for entry in (entry for key in COLLECTIONS for entry in record.get(key, ())):
+        _tidy_blanks(entry)
+
+
+def _drop_invalid(record: Record, warnings: list[Notice]) -> None:
+    groups = [(record, "walls", "wall without ends", "walls without ends", lambda wall: len(_ends_of(wall)) == 4)]
+    groups += [(record, "drawings", "invisible drawing", "", _shows_something)]
+    groups += [(region, "shapes", "empty region shape", "", _encloses_something) for region in record["regions"]]
+    dropped: Counter[tuple[str, str]] = Counter()
+    for holder, key, noun, plural, is_valid in groups:
+        valid = list(filter(is_valid, holder[key]))
+        dropped[noun, plural] += len(holder[key]) - len(valid)
+        holder[key] = valid
+    if counts := [count_of(number, *nouns) for nouns, number in dropped.items() if number]:
+        warnings.append(Notice("foundry-invalid", f"Foundry would refuse {listed(counts)}: left out."))
+
+
+def _ends_of(wall: Record) -> list[float]:
+    return [number.number() for number in Fields(wall, "walls")["c"]]
+
+
+def _shows_something(drawing: Record) -> bool:
+    has_text = bool(drawing.get("text")) and number_at(drawing, "textAlpha", 1) > 0
+    has_fill = number_at(drawing, "fillType") > 0 and number_at(drawing, "fillAlpha", 0.5) > 0
+    has_line = number_at(drawing, "strokeWidth", 8) >= 0.5 and number_at(drawing, "strokeAlpha", 1) > 0
+    return has_text or has_fill or has_line
+
+
+def _encloses_something(shape: Record) -> bool:
+    if shape.get("type") == "polygon":
+        points = shape.get("points")
+        return isinstance(points, list) and len(points) >= 6 and len(points) % 2 == 0
+    return all(number_at(shape, key) > 0 for key in _SHAPE_SIZES.get(str(shape.get("type")), ()))
+
+
+def _clamped(least: int, most: int, number: float) -> int:
+    return min(max(int(number), least), most)
+
+
+def _tidy_blanks(entry: Record) -> None:
+    """Older versions allowed a blank author and any text as a colour. Left out, each takes its default."""
+    if not entry.get("author"):
+        take(entry, "author")
+    for path in _COLOURS:
+        colour = value_at(entry, path)
+        if isinstance(colour, str) and re.fullmatch(r"#[0-9a-fA-F]{3}", colour):
+            put(entry, path, "#" + "".join(digit * 2 for digit in colour[1:]))
+        elif colour is not None and not _COLOUR.fullmatch(str(colour)):
+            take(entry, path)

@@ -1,0 +1,86 @@
+"""Difficult terrain as regions with a movement cost. Overlapping costs multiply, so ours never overlap."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from converter.files.fields import Fields
+from converter.geometry.polygons import filled, polygons_in
+from converter.model.notices import Notice
+from converter.model.scene import Area
+from converter.model.words import count_of
+from converter.readers.foundry.terrain import MULTIPLIERS, read_terrain
+from converter.writers.foundry.frame import Frame
+from converter.writers.foundry.outlines import in_pixels, region
+from converter.writers.foundry.records import Record, is_ours
+
+_COLOURS = {"difficult": "#b08a3e", "greater-difficult": "#7a4a1e"}
+_SLIVER_CELLS = 1e-4
+
+
+class _Patch(NamedTuple):
+    kind: str
+    name: str
+    shape: BaseGeometry
+
+
+def update_terrain(record: Record, areas: Sequence[Area], frame: Frame, warnings: list[Notice]) -> None:
+    """Replace the regions that we wrote before with ones for whatever the source's own regions do not cover."""
+    record["regions"] = [entry for entry in record["regions"] if not _is_ours_here(entry, frame)]
+    own = list(read_terrain(Fields({"regions": record["regions"]}), frame.canvas, frame.level))
+    covered: BaseGeometry = shapely.Polygon()
+    added: list[_Patch] = []
+    clashes = 0
+    for kind in MULTIPLIERS:  # the dearer first
+        own_shape = shapely.union_all([shape for _, shape in _named_shapes(own, kind)])
+        wanted = dict(_named_shapes(areas, kind))
+        # One of the source's regions that notes have cleared, or made dearer, still has its cost.
+        clashes += len(_sizeable(own_shape.difference(shapely.union_all(list(wanted.values())))))
+        clashes += len(_sizeable(own_shape.intersection(shapely.union_all([patch.shape for patch in added]))))
+        covered = covered.union(own_shape)
+        for name, shape in wanted.items():
+            if parts := _sizeable(shape.difference(covered)):
+                added.append(_Patch(kind, name, shapely.MultiPolygon(parts)))
+                covered = covered.union(shape)
+    record["regions"] += [_cost_region(*patch, frame) for patch in added]
+    if clashes:
+        message = f"Foundry's own regions were kept where other terrain lies on them ({count_of(clashes, 'place')})."
+        warnings.append(Notice("terrain-overlap", message))
+    if added and frame.version < 13:
+        message = f"Foundry 12 has no movement cost, so {count_of(len(added), 'region')} can only mark the terrain."
+        warnings.append(Notice("terrain-cost-lost", message))
+
+
+def _is_ours_here(entry: Record, frame: Frame) -> bool:
+    fields = Fields(entry)
+    span = (fields.within("elevation", end).bound() for end in ("bottom", "top"))
+    return is_ours(entry, "terrain") and frame.level.holds(fields, *span)
+
+
+def _named_shapes(areas: Sequence[Area], kind: str) -> Iterator[tuple[str, BaseGeometry]]:
+    """The areas of one kind, united by name, less what later open areas clear."""
+    cleared: BaseGeometry = shapely.Polygon()
+    by_name: dict[str, list[BaseGeometry]] = defaultdict(list)
+    for area in reversed(areas):
+        if area.kind == "open":
+            cleared = cleared.union(filled(area.outline, area.holes)[0])
+        elif area.kind == kind:
+            name = (area.name or "").strip() or f"{kind.replace('-', ' ').capitalize()} terrain"
+            by_name[name].append(filled(area.outline, area.holes)[0].difference(cleared))
+    return ((name, shapely.union_all(by_name[name])) for name in sorted(by_name))
+
+
+def _sizeable(shape: BaseGeometry) -> list[shapely.Polygon]:
+    """Without the slivers that rounding leaves between two copies of one outline."""
+    return [polygon for polygon in polygons_in(shape) if polygon.area > polygon.length * _SLIVER_CELLS]
+
+
+def _cost_region(kind: str, name: str, shape: BaseGeometry, frame: Frame) -> Record:
+    entry = region(name, _COLOURS[kind], in_pixels(shape, frame), frame)
+    if frame.version >= 13:
+        system = {"difficulties": {"walk": MULTIPLIERS[kind], "fly": 1, "swim": 1, "burrow": 1}}
+        entry["behaviors"] = [{"name": name, "type": "modifyMovementCost", "system": system, "disabled": False}]
+    return entry | {"flags": {"vttgrid": {"terrain": kind}}}

@@ -15,12 +15,12 @@ from converter.drawing.views import band_layers, cover_layer, reach_layer
 from converter.drawing.walls import edge_layer, wall_layer
 from converter.model.board import Board, BoardToken
 from converter.model.findings import Finding
-from converter.model.notices import Notice
 
 VIEW_LAYERS = ("bands", "cover", "reach")
 
 _LABEL_CELLS = 0.42
-_SMALLEST_LABEL_PX = 12
+_RING_CELLS = 0.5
+_LABEL_PX = (12, 20)  # the least and the most
 _CLOSEST_GRID_PX = 6
 
 
@@ -36,15 +36,17 @@ class Drawing:
 
     def __init__(self, board: Board, cell_px: float, *, over_art: bool, with_moves: bool, with_vantage: bool) -> None:
         self.board, self.over_art, self.box = board, over_art, board_box(board)
-        self._lettering = Lettering(self.box, max(_LABEL_CELLS, _SMALLEST_LABEL_PX / cell_px))
+        label_px = min(max(_LABEL_CELLS * cell_px, _LABEL_PX[0]), _LABEL_PX[1])
+        self._lettering = Lettering(self.box, label_px / cell_px)
         # Labels are placed from those with the least choice of place to those with the most.
         tokens = token_layer([one for one in board.tokens if with_vantage or not one.synthetic], self._lettering)
         self._lettering.taken += room_for_moves(board.moves if with_moves else ())
         names = place_name_layer(board, self._lettering)
+        obstacles = obstacle_layer(board, self._lettering, over_art)
         moves = [move_layer(board, self._lettering)] if with_moves else []
         grid = grid_layer(board, over_art, label_step(_CLOSEST_GRID_PX / cell_px))
         self.floor = [terrain_layer(board), height_layer(board), grid]
-        self.walls = [edge_layer(board), obstacle_layer(board, over_art), wall_layer(board, over_art), names, *moves]
+        self.walls = [edge_layer(board), obstacles, wall_layer(board, over_art), names, *moves]
         self.figures = [tokens]
 
     def view(self, viewers: Sequence[BoardToken], layers: Collection[str]) -> View:
@@ -59,11 +61,11 @@ class Drawing:
         if "cover" in layers:
             under.append(cover_layer(viewers, self.over_art))
         if "reach" in layers:
-            under.append(reach_layer(self.board, viewers))
+            under.append(reach_layer(self.board, viewers, self._lettering.size))
         return View(under, over)
 
-    def rings(self, findings: Sequence[Finding], warnings: Sequence[Notice]) -> Layer:
-        return fault_layer(findings, warnings, self._lettering.size * 1.25)
+    def rings(self, findings: Sequence[Finding]) -> Layer:
+        return fault_layer(findings, max(_RING_CELLS, self._lettering.size * 1.25))
 
     def stacked(self, view: View, *on_top: Layer) -> list[Layer]:
         return [*self.floor, *view.under, *self.walls, *view.over, *self.figures, *on_top]

@@ -1,17 +1,15 @@
 """Rings round what was repaired and what looks wrong."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from converter.drawing import palette
 from converter.drawing.marks import Discs, Key, Labels, Layer, Mark, Stroke
 from converter.drawing.shapes import closed, regular, toward
 from converter.model.cells import Point
 from converter.model.findings import Finding
-from converter.model.notices import Notice
 
 _MOST_RINGS = 300  # of each kind
 _LOOKS = {
-    "warning": ("Warning", palette.EARTH, "i"),
     "repaired": ("Repaired", palette.BLUE, "R"),
     "doubt": ("Worth a look", palette.VIOLET, "?"),
     "fault": ("Fault", palette.VERMILION, "!"),
@@ -29,17 +27,17 @@ def _rings(places: Sequence[Point], colour: str, sign: str, radius: float) -> li
     ]
 
 
-def fault_layer(findings: Iterable[Finding], warnings: Iterable[Notice], radius: float) -> Layer:
-    """One ring to a place, for the worst that is said of it."""
-    kinds: dict[Point, str] = {}
-    said = [(finding.at, str(finding.severity)) for finding in findings if finding.at]
-    said += [(place, "warning") for notice in warnings for place in notice.places]
-    for (x, y), kind in said:
-        kinds.setdefault((round(x, 1), round(y, 1)), kind)
+def fault_layer(findings: Sequence[Finding], radius: float) -> Layer:
+    """The worst are painted last. Notes get no ring, but for the one that tells of a repair."""
     marks: list[Mark] = []
     keys = []
-    for kind, (meaning, colour, sign) in _LOOKS.items():
-        if places := [place for place in kinds if kinds[place] == kind][:_MOST_RINGS]:
-            marks += _rings(places, colour, sign, radius)
+    for severity, (meaning, colour, sign) in _LOOKS.items():
+        places = [finding.at for finding in findings if finding.at and _severity(finding) == severity]
+        if places:
+            marks += _rings(places[:_MOST_RINGS], colour, sign, radius)
             keys.append(Key(meaning, _rings([(0.8, 0.55)], colour, sign, 0.45)))
     return Layer("faults", marks, keys)
+
+
+def _severity(finding: Finding) -> str:
+    return "repaired" if finding.code == "standing-moved" else finding.severity

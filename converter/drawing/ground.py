@@ -11,7 +11,16 @@ from converter.drawing import palette
 from converter.drawing.fonts import one_line
 from converter.drawing.lettering import Lettering
 from converter.drawing.marks import SWATCH, Fill, Hatch, Key, Labels, Layer, Line, Mark, Polygon, Stroke
-from converter.drawing.shapes import board_box, borders, cell_polygons, corners, outlines, polygons_of, regular
+from converter.drawing.shapes import (
+    board_box,
+    borders,
+    bounds_of,
+    cell_polygons,
+    corners,
+    outlines,
+    polygons_of,
+    regular,
+)
 from converter.geometry.polygons import filled
 from converter.model.board import DIFFICULT, GREATER_DIFFICULT, IMPASSABLE, Board
 from converter.model.cells import Point
@@ -24,6 +33,7 @@ _TERRAINS = (
 )
 _MOST_HEIGHTS = 24
 _MOST_LABELS = 40
+_SMALL_OBSTACLE_CELLS = 6
 
 
 def terrain_layer(board: Board) -> Layer:
@@ -41,14 +51,15 @@ def _patterned(polygons: Sequence[Polygon], colour: str, opacity: float, hatch: 
     return [Fill(polygons, colour, opacity), Fill(polygons, colour, 0.75, hatch)]
 
 
-def obstacle_layer(board: Board, over_art: bool) -> Layer:
-    """Obstacles as drawn, less the open areas that were laid over them."""
+def obstacle_layer(board: Board, lettering: Lettering, over_art: bool) -> Layer:
+    """Obstacles as drawn, less the open areas that were laid over them. Later labels keep off small ones."""
     solid: BaseGeometry = shapely.Polygon()
     layered = (area for area in board.scene.areas if area.kind in ("obstacle", "open"))
     for kind, areas in groupby(layered, lambda area: area.kind):
         shape = shapely.union_all([filled(area.outline, area.holes)[0] for area in areas])
         solid = shapely.union(solid, shape) if kind == "obstacle" else shapely.difference(solid, shape)
     polygons = polygons_of(shapely.intersection(solid, shapely.box(*board_box(board))))
+    lettering.taken += [bounds_of(polygon[:1]) for polygon in polygons[:_MOST_LABELS] if _is_small(polygon)]
     if not polygons:
         return Layer("walls")
 
@@ -56,6 +67,11 @@ def obstacle_layer(board: Board, over_art: bool) -> Layer:
         return [Fill(shapes, palette.STONE, 0.45 if over_art else 1), Stroke(outlines(shapes), palette.INK, 0.09)]
 
     return Layer("walls", marks(polygons), [Key("Obstacle", marks([[regular((0.8, 0.5), 0.42)]]))])
+
+
+def _is_small(polygon: Polygon) -> bool:
+    box = bounds_of(polygon[:1])
+    return max(box.width, box.height) <= _SMALL_OBSTACLE_CELLS
 
 
 def height_layer(board: Board) -> Layer:

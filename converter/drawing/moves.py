@@ -72,7 +72,7 @@ def move_layer(board: Board, lettering: Lettering) -> Layer:
     for move in board.moves:
         colour = palette.SIDES[sides[move.move.figure]]
         spots = [centre_of(cell) for cell in move.cells[::-1]]
-        texts = lettering.beside(price_words(move, board), spots, 0.75)
+        texts = lettering.beside(price_words(move, board), spots, 0.6)
         marks.append(Labels(texts, colour, lettering.size * 0.9, bold=True, halo=palette.WHITE))
     return Layer("moves", marks, _keys(any(move.blocked for move in board.moves)))
 

@@ -7,7 +7,7 @@ INK = "#1d232b"
 FAINT_INK = "#5b6470"
 FLOOR = "#fbf8f0"
 STONE = "#a9a69d"
-SHADOW = "#1a2238"
+SHADOW = "#16254f"
 WATER = "#3d86b8"
 EARTH = "#8a5a1e"
 

@@ -8,7 +8,7 @@ from converter.drawing import palette
 from converter.drawing.fonts import one_line
 from converter.drawing.lettering import Lettering
 from converter.drawing.marks import Fill, Key, Labels, Layer, Line, Mark, Stroke
-from converter.drawing.shapes import closed, middle_of, regular, toward
+from converter.drawing.shapes import closed, grown, middle_of, regular, toward
 from converter.model.board import BoardToken
 from converter.model.cells import Point, cell_name
 from converter.model.scene import Box, Side, Token
@@ -42,13 +42,19 @@ def body(side: Side, at: Point, size: float) -> Line:
     return regular(at, size * 0.55, 4) if side == "hostile" else regular(at, size * 0.53, 4, 45)
 
 
+def _pointer(outline: Line, at: Point, facing: float) -> Line:
+    """An arrowhead that stands out from the body by the same amount whichever way it faces."""
+    dx, dy = toward((0, 0), facing, 1)
+    rim = toward(at, facing, max((x - at[0]) * dx + (y - at[1]) * dy for x, y in outline) - 0.08)
+    return [at, toward(rim, facing - 90, 0.24), toward(rim, facing, 0.36), toward(rim, facing + 90, 0.24)]
+
+
 def _figure(token: Token, at: Point, size: int) -> list[Mark]:
     outline = body(token.side, at, size)
     colour = palette.STONE if token.dead else palette.SIDES[token.side]
     marks: list[Mark] = []
     if token.facing is not None:
-        base = [toward(at, token.facing + turn, size * 0.36) for turn in (-42, 42)]
-        pointer = [*base, toward(at, token.facing, size * 0.5 + 0.3)]
+        pointer = _pointer(outline, at, token.facing)
         marks += [Stroke([closed(pointer)], palette.WHITE, 0.07), Fill([[pointer]], palette.INK)]
     marks += [
         Stroke([closed(outline)], palette.WHITE, 0.1),
@@ -85,6 +91,9 @@ def token_layer(tokens: Sequence[BoardToken], lettering: Lettering) -> Layer:
     for placed in tokens:
         column, row = placed.cell
         lettering.taken.append(Box(column, row, column + placed.size, row + placed.size))
+        if placed.token.facing is not None:
+            tip = toward(middle_of(placed), placed.token.facing, placed.size / 2 + 0.2)
+            lettering.taken.append(grown(Box(*tip, *tip), 0.1))
     names = []
     for placed in tokens:
         name = one_line(placed.token.name, _NAME_LETTERS)

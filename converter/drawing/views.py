@@ -63,7 +63,7 @@ def cover_layer(viewers: Sequence[BoardToken], over_art: bool) -> Layer:
         return [*light, Fill(polygons, palette.SHADOW, 0.5, Hatch((135,), 0.2357, 0.06))]
 
     def unseen(polygons: Sequence[Polygon]) -> list[Mark]:
-        return [Fill(polygons, palette.SHADOW, 0.42 if over_art else 0.3)]
+        return [Fill(polygons, palette.SHADOW, 0.42 if over_art else 0.26)]
 
     marks: list[Mark] = []
     keys = []
@@ -74,7 +74,7 @@ def cover_layer(viewers: Sequence[BoardToken], over_art: bool) -> Layer:
     return Layer("cover", marks, keys)
 
 
-def reach_layer(board: Board, viewers: Sequence[BoardToken]) -> Layer:
+def reach_layer(board: Board, viewers: Sequence[BoardToken], label_size: float) -> Layer:
     """An outline round the cells where one move can end. Each has its cost, or a dot where they are many."""
     costs: dict[Point, float] = {}
     inside = np.zeros(board.terrain.shape, dtype=bool)
@@ -91,13 +91,14 @@ def reach_layer(board: Board, viewers: Sequence[BoardToken]) -> Layer:
         f": {measure_of(allowances.pop(), board.rules.movement_unit)}" if len(allowances) == 1 else ""
     )
     is_few = len(costs) <= _MOST_COSTS
-    sample = _reach_marks([[corners(grown(SWATCH, -0.05))]], {(0.3, -0.24): 3} if is_few else {})
-    return Layer("reach", _reach_marks(cell_polygons(inside), costs if is_few else {}), [Key(meaning, sample)])
+    sample = _reach_marks([[corners(grown(SWATCH, -0.05))]], {(0.3, -0.24): 3} if is_few else {}, 0.6)
+    marks = _reach_marks(cell_polygons(inside), costs if is_few else {}, min(label_size * 0.75, 0.32))
+    return Layer("reach", marks, [Key(meaning, sample)])
 
 
-def _reach_marks(polygons: Sequence[Polygon], costs: Mapping[Point, float]) -> list[Mark]:
+def _reach_marks(polygons: Sequence[Polygon], costs: Mapping[Point, float], text_size: float) -> list[Mark]:
     rim = outlines(polygons)
-    texts = [((column + 0.5, row + 0.72), str(plain(cost, 1))) for (column, row), cost in costs.items()]
+    texts = [((column + 0.5, row + 0.74), str(plain(cost, 1))) for (column, row), cost in costs.items()]
     dots = Fill(polygons, palette.GREEN, 0.9, Hatch((0,), 1, 0.13, dash=0))
-    inner = Labels(texts, palette.GREEN, 0.3, bold=True, halo=palette.WHITE) if costs else dots
+    inner = Labels(texts, palette.GREEN, text_size, bold=True, halo=palette.WHITE) if costs else dots
     return [Stroke(rim, palette.WHITE, 0.17, 0.8), Stroke(rim, palette.GREEN, 0.09), inner]

@@ -14,6 +14,7 @@ from converter.model.scene import Wall
 _WIDTH = 0.13
 _LOW_WALL_FT = 5
 _SAMPLE = [[(0.15, 0.5), (1.45, 0.5)]]
+_WINDOW = "Window or see-through wall"
 _ONE_WAY = "Stops only from the arrow's side"
 
 
@@ -84,7 +85,7 @@ _LOOKS: dict[str, Callable[[Sequence[Line]], list[Mark]]] = {
     "Partly stops sight": _partial,
     "Low wall": _low,
     "Wall": _solid,
-    "Window (stops movement only)": _window,
+    _WINDOW: _window,
     "Door": _door,
     "Open door": _open_door,
     "Secret door": _secret_door,
@@ -98,8 +99,8 @@ def _meaning(wall: Wall, cell_ft: float) -> str | None:
     if wall.is_door:
         door = "secret door" if wall.kind == "secret-door" else "door"
         return f"Open {door}" if wall.open else door.capitalize()
-    if wall.sight_when_shut == "passes":
-        return "Window (stops movement only)" if wall.stops_movement_when_shut else None
+    if wall.sight_when_shut == "passes" or wall.kind == "window":
+        return _WINDOW if wall.stops_movement_when_shut else None
     if wall.sight_when_shut != "blocks":
         return "Partly stops sight"
     if not wall.stops_movement_when_shut:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from converter.checks import findings_of
 from converter.drawing import answers
-from converter.drawing.drawing import Drawing, View
+from converter.drawing.drawing import VIEW_LAYERS, Drawing, View
 from converter.drawing.fonts import can_draw, one_line
 from converter.drawing.frame import framed
 from converter.drawing.marks import Labels, Layer, Mark, keys_of, parts_of
@@ -53,13 +53,14 @@ def cell_px_for(scene: Scene, asked: int | None, warnings: list[Notice]) -> floa
     return cell_px
 
 
-def troubles_of(request: Request) -> tuple[tuple[Finding, ...], tuple[Notice, ...]]:
-    """The findings and warnings to show. Players get none, since a gap or a repair can mark a secret door."""
-    return ((), ()) if request.options.players else (findings_of(request.board()), request.board().warnings)
+def findings_to_show(request: Request) -> tuple[Finding, ...]:
+    """Players get none, since a gap or a repair can mark a secret door."""
+    return () if request.options.players else findings_of(request.board())
 
 
 def size_words(board: Board) -> str:
-    return f"{board.scene.columns} by {board.scene.rows} cells of {board.scene.cell}"
+    scene = board.scene
+    return f"{scene.columns} by {scene.rows} cells" + (f" of {scene.cell}" if scene.cell.unit else "")
 
 
 def sheet_for(request: Request, cell_px: float, art_cell_px: float, warnings: list[Notice]) -> Sheet:
@@ -71,8 +72,9 @@ def sheet_for(request: Request, cell_px: float, art_cell_px: float, warnings: li
     if highlight:
         layers, captions = _answer_layers(drawing, highlight), [caption, *highlight.caption.splitlines()]
     else:
-        viewers = viewers_of(board, options.show) if set(options.layers) - {"moves"} else []
-        layers = drawing.stacked(drawing.view(viewers, options.layers), drawing.rings(*troubles_of(request)))
+        viewers = viewers_of(board, options.show)
+        viewers = viewers if any(layer in VIEW_LAYERS for layer in options.layers) else []
+        layers = drawing.stacked(drawing.view(viewers, options.layers), drawing.rings(findings_to_show(request)))
         captions = [caption + _viewer_words(board, viewers)]
     text_size = max(_TEXT_PX / cell_px, drawing.box.width / _TEXT_SIZES_ACROSS, drawing.box.height / 150)
     frame = framed(drawing.box, board.scene.name, captions, keys_of(layers), text_size)

@@ -10,8 +10,9 @@ from converter.writers.backdrop import find_backdrop
 from converter.writers.html import chart, tables
 from converter.writers.html.cell_data import cell_data
 from converter.writers.html.templates import filled_in
+from converter.writers.html.troubles import troubles_of
 from converter.writers.request import Rendered, Request
-from converter.writers.sheet import cell_px_for, size_words, troubles_of
+from converter.writers.sheet import cell_px_for, findings_to_show, size_words
 from converter.writers.svg import ART_ZOOM
 
 # The table grows with the square of this.
@@ -25,7 +26,7 @@ def render(request: Request) -> Rendered:
     backdrop = find_backdrop(board.scene, options.image, cell_px * (1 if options.cell_px else ART_ZOOM), warnings)
     viewers = viewers_of(board, options.show)
     tokens = _listed_tokens(board, viewers, warnings)
-    findings, notices = troubles_of(request)
+    findings = findings_to_show(request)
     progress.report("drawing")
     drawing = Drawing(board, cell_px, over_art=bool(backdrop), with_moves=True, with_vantage=True)
     page = filled_in(
@@ -33,12 +34,12 @@ def render(request: Request) -> Rendered:
         board=board,
         size=size_words(board),
         floor=palette.FLOOR,
-        chart=chart.chart_of(drawing, backdrop, tokens, drawing.rings(findings, notices)),
+        chart=chart.chart_of(drawing, backdrop, tokens, drawing.rings(findings)),
         rows=tables.rows_of(board, tokens),
         chosen=next((index for index, one in enumerate(tokens) if viewers and one is viewers[0]), 0),
         layers=options.layers,
         moves=tables.move_lines(board),
-        troubles=None if options.players else tables.troubles(findings, (*notices, *warnings)),
+        troubles=None if options.players else troubles_of(findings, (*board.warnings, *warnings)),
         data=cell_data(board, tokens),
     )
     return Rendered(page, warnings=tuple(warnings), thumbnail=chart.thumbnail_of(drawing, backdrop))

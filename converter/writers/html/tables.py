@@ -1,4 +1,4 @@
-"""The page's words: how each token stands towards the others, the moves, and the warnings."""
+"""The page's words: how each token stands towards the others, and the moves."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,10 +6,8 @@ from typing import NamedTuple
 from converter.drawing.moves import price_words
 from converter.drawing.tokens import display_names
 from converter.model.board import Board, BoardToken, Target
-from converter.model.cells import Point, cell_at, cell_name
-from converter.model.findings import Finding
-from converter.model.notices import PLACES_KEPT, Notice
-from converter.model.words import measure_of, plain
+from converter.model.cells import cell_name
+from converter.model.words import measure_of
 
 _SIGHT_WORDS = {"clear": "clear", "cover": "cover", "none": "no sight"}
 
@@ -29,20 +27,6 @@ class Row(NamedTuple):
     cell: str
     allowance: str
     pairs: list[Pair | None]  # one for each row, and None for its own
-
-
-class Place(NamedTuple):
-    cell: str
-    x: float
-    y: float
-
-
-class Trouble(NamedTuple):
-    severity: str
-    message: str
-    advice: str
-    times: int
-    places: list[Place]
 
 
 def rows_of(board: Board, tokens: Sequence[BoardToken]) -> list[Row]:
@@ -70,22 +54,3 @@ def move_lines(board: Board) -> list[tuple[str, str]]:
         (move.figure, ". ".join([*price_words(move, board), *(["A wall stops it"] if move.blocked else [])]) + ".")
         for move in board.moves
     ]
-
-
-def troubles(findings: Sequence[Finding], warnings: Sequence[Notice]) -> list[Trouble]:
-    """Findings, with those that say the same thing as one, and then the warnings that they do not repeat."""
-    alike: dict[tuple[str, str, str], list[Point | None]] = {}
-    for finding in findings:
-        alike.setdefault((finding.severity, finding.message, finding.advice), []).append(finding.at)
-    found = [Trouble(*words, len(places), _places([at for at in places if at])) for words, places in alike.items()]
-    said = {finding.message for finding in findings}
-    return found + [
-        Trouble("warning", notice.message, "", notice.times, _places(notice.places))
-        for notice in warnings
-        if notice.message not in said
-    ]
-
-
-def _places(points: Sequence[Point]) -> list[Place]:
-    by_cell = {cell_name(cell_at(point)): point for point in points[:PLACES_KEPT]}
-    return [Place(name, plain(x), plain(y)) for name, (x, y) in by_cell.items()]

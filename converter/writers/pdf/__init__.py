@@ -39,7 +39,13 @@ def render(request: Request) -> Rendered:
     for tile in progress.counted("drawing pages", tiling.tiles()):
         mat.add_tile(tile)
     warnings += font_warnings(marks_of(layers), scene.name)
-    return Rendered(mat.painter.finished(), warnings=tuple(warnings), advice=(summary, "Print it at 100%."))
+    return Rendered(mat.painter.finished(), warnings=tuple(warnings), advice=(summary, *_advice(scene)))
+
+
+def _advice(scene: Scene) -> list[str]:
+    has_secrets = any(wall.kind == "secret-door" for wall in scene.walls) or any(one.hidden for one in scene.tokens)
+    secrets = ["It shows secret doors and hidden tokens; --players leaves them out."] if has_secrets else []
+    return ["Print it at 100% (actual size).", *secrets]
 
 
 def _scale(scene: Scene, rules: RulesInForce) -> tuple[float, str]:

@@ -1,0 +1,42 @@
+"""What the tests of pictures share."""
+
+from io import BytesIO
+
+from PIL import Image
+
+import converter
+from converter.writers.registry import writer_for
+from converter.writers.request import Request, WriteOptions
+from tests.support import figure, patch, plan, scene_of
+
+MARKUP = "</script><b>&x"
+
+
+def skirmish(name="Skirmish", **more):
+    """Ash sees Bree, has the Orc in cover behind her, and cannot see the Imp behind the wall."""
+    figures = [
+        figure("Ash", 1, 1, "friendly"),
+        figure("Bree", 3, 1, "friendly"),
+        figure("Orc", 5, 1, "hostile"),
+        figure("Imp", 10, 4, "hostile"),
+    ]
+    return plan(12, 8, [[[8, 0], [8, 8]]], figures, [patch("difficult", 1, 2)], name=name, **more)
+
+
+def annotated(source, rules="genesys", **setup):
+    return converter.annotate(scene_of(source), rules, **setup)
+
+
+def rendered(board, to, highlight=None, **options):
+    request = Request(board.scene, board.rules, lambda: board, WriteOptions(**options), "test", highlight)
+    return writer_for(to).render(request)
+
+
+def picture_bytes(image, kind="PNG"):
+    buffer = BytesIO()
+    image.save(buffer, kind)
+    return buffer.getvalue()
+
+
+def opened(data):
+    return Image.open(BytesIO(data))

@@ -1,0 +1,135 @@
+"""The description of the drawing, before any format paints it."""
+
+import numpy as np
+import pytest
+import shapely
+
+from converter.drawing import fonts
+from converter.drawing.drawing import VIEW_LAYERS, Drawing
+from converter.drawing.faults import fault_layer
+from converter.drawing.lettering import Lettering
+from converter.drawing.marks import Fill, Labels, keys_of
+from converter.drawing.shapes import borders
+from converter.drawing.tokens import display_names, initials
+from converter.drawing.viewers import viewers_of
+from converter.errors import InputError
+from converter.model.board import COVER, UNSEEN
+from converter.model.findings import Finding
+from converter.model.scene import Box
+from tests.pictures.helpers import annotated, skirmish
+from tests.support import FIXTURES, figure, plan
+
+
+def layers_of(board, *show):
+    drawing = Drawing(board, 40, over_art=False, with_moves=True, with_vantage=True)
+    return drawing.stacked(drawing.view(viewers_of(board, show), VIEW_LAYERS))
+
+
+def marks(layers, name, kind):
+    return [mark for layer in layers if layer.name == name for mark in layer.marks if isinstance(mark, kind)]
+
+
+def texts(layers, name):
+    return [text for labels in marks(layers, name, Labels) for text in labels.texts]
+
+
+def cells_in(fill, board):
+    shape = shapely.union_all([shapely.Polygon(rings[0], rings[1:]) for rings in fill.polygons])
+    rows, columns = np.indices(board.terrain.shape)
+    return shapely.contains_xy(shape, columns + 0.5, rows + 0.5)
+
+
+def test_cover_and_shadow_lie_on_exactly_the_boards_cells():
+    board = annotated(skirmish())
+    covered, unseen = marks(layers_of(board), "cover", Fill)
+    assert (cells_in(covered, board) == (board.tokens[0].sight == COVER)).all()
+    assert (cells_in(unseen, board) == (board.tokens[0].sight == UNSEEN)).all()
+    assert covered.hatch and not unseen.hatch
+
+
+def test_several_tokens_are_shadowed_only_where_none_of_them_sees():
+    board = annotated(skirmish())
+    assert "Out of sight" not in [key.meaning for key in keys_of(layers_of(board, "Ash", "Bree", "Orc", "Imp"))]
+
+
+def test_each_cell_in_reach_carries_its_cost():
+    board = annotated(skirmish())
+    drawn = {(int(x), int(y)): float(text) for (x, y), text in texts(layers_of(board), "reach")}
+    assert drawn == {(column, row): cost for column, row, cost in board.tokens[0].reach}
+    assert drawn[1, 2] == 2
+
+
+def test_each_bands_name_stands_in_that_band():
+    board = annotated(plan(20, 20, figures=[figure("Ash", 2, 17)]))
+    names = [band.name for band in board.rules.bands]
+    placed = texts(layers_of(board), "bands")
+    assert [names[board.tokens[0].range[int(y), int(x)]] for (x, y), _ in placed] == names
+    assert [text for _, text in placed] == names
+
+
+def test_every_kind_of_wall_has_a_mark_of_its_own_in_black_and_white():
+    kinds = [{"kind": kind} for kind in ("wall", "door", "secret-door", "window", "curtain")]
+    kinds += [{"kind": "door", "open": True}, {"height": 3}]
+    board = annotated(plan(9, 3, [{"points": [[x, 0], [x, 1]], **kind} for x, kind in enumerate(kinds, 1)]))
+    keys = keys_of([layer for layer in layers_of(board) if layer.name == "walls"])
+    assert len({repr([mark._replace(colour="") for mark in key.marks]) for key in keys}) == len(kinds)
+
+
+def test_a_move_shows_its_two_prices_and_its_turns():
+    layers = layers_of(annotated((FIXTURES / "ford.yaml").read_text(encoding="utf-8")))
+    words = [text for _, text in texts(layers, "moves")]
+    assert words[:2] == ["1", "2"]
+    assert {"Run: 12.85 inches, 2 turns", "Grid: 28 movement points, 6 turns"} <= set(words)
+    assert {"+10 ft", "River"} <= {text for _, text in texts(layers, "terrain")}
+
+
+def test_faults_and_repairs_are_ringed_but_harmless_notes_are_not():
+    findings = [
+        Finding("gap-open", "fault", "", "", (1, 1)),
+        Finding("standing-moved", "note", "", "", (2, 2)),
+        Finding("duplicate-wall", "note", "", "", (3, 3)),
+        Finding("grid-shifted", "doubt", "", ""),
+    ]
+    assert [text for _, text in texts([fault_layer(findings, 0.5)], "faults")] == ["R", "!"]
+
+
+def test_the_first_friend_is_shown_unless_another_is_named():
+    board = annotated(plan(5, 5, figures=[figure("Orc", 0, 0, "hostile"), figure("Ash", 3, 3, "friendly")]))
+    assert [one.token.name for one in viewers_of(board, ())] == ["Ash"]
+    assert [one.token.name for one in viewers_of(board, ("orc",))] == ["Orc"]
+    with pytest.raises(InputError, match="did you mean 'Ash'"):
+        viewers_of(board, ("Ashh",))
+
+
+def test_tokens_of_one_name_are_told_apart_by_cell():
+    board = annotated(plan(5, 5, figures=[figure("Orc", 0, 0), figure("Ash", 1, 1)]), tokens=["Imp@D4"])
+    assert display_names([*board.tokens, board.tokens[0]]) == ["Orc (A1)", "Ash", "Imp", "Orc (A1)"]
+
+
+@pytest.mark.parametrize(("name", "letters"), [("Ash", "As"), ("Goblin 12", "G12"), ("orc king", "OK"), ("?", "")])
+def test_initials(name, letters):
+    assert initials(name) == letters
+
+
+def test_labels_stay_on_the_board_and_off_each_other():
+    lettering = Lettering(Box(0, 0, 10, 10), 1)
+    [((x, y), _)] = lettering.at(["corner"], [(0, 0)])
+    assert x > 1 and y > 0.5
+    assert lettering.at(["other"], [(0, 0), (5, 5)]) == [((5, 5), "other")]
+    assert lettering.at(["third"], [(0, 0), (5, 5)]) == []
+
+
+def test_borders_are_joined_into_runs():
+    assert borders(np.array([[0, 1], [0, 1], [0, 0]])) == [((1, 0), (1, 2)), ((1, 2), (2, 2))]
+
+
+def test_without_a_font_letters_lose_their_accents_or_become_question_marks(monkeypatch):
+    monkeypatch.setattr(fonts, "_SYSTEM_FONTS", ())
+    assert [run.text for run in fonts.runs_of("Höhle Việt 弓", bold=False)] == ["Höhle Viet ?"]
+
+
+def test_another_script_takes_a_font_of_the_computers():
+    if not fonts.can_draw("Я"):
+        pytest.skip("this computer has no font for Cyrillic")
+    [run] = fonts.runs_of("Ярослав", bold=True)
+    assert run.text == "Ярослав" and run.font != fonts.bundled_font(True)

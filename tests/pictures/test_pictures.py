@@ -1,0 +1,140 @@
+"""PNG and SVG, and what holds for all four formats."""
+
+from base64 import b64encode
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image, ImageColor
+
+from converter.drawing import fonts, palette
+from converter.writers.request import Highlight
+from converter.writers.sheet import cell_px_for
+from tests.pictures.helpers import MARKUP, annotated, opened, picture_bytes, rendered, skirmish
+from tests.support import figure, foundry, plan, run, saved, scene_of, uvtt, xy
+
+FORMATS = ("png", "svg", "html", "pdf")
+RED, LIME = (255, 0, 0), (0, 255, 0)
+
+
+def svg_texts(data):
+    return [element.text for element in ElementTree.fromstring(data).findall(".//{*}text")]
+
+
+def codes(result):
+    return [notice.code for notice in result.warnings]
+
+
+def columns_of(picture, colour):
+    return np.flatnonzero((np.asarray(picture) == colour).all(axis=2).any(axis=0))
+
+
+def halves():
+    """Art that is red left of its middle and green right of it."""
+    art = Image.new("RGB", (400, 400), RED)
+    art.paste(LIME, (200, 0, 400, 400))
+    return picture_bytes(art)
+
+
+def test_a_cropped_maps_wall_lies_on_its_art():
+    source = uvtt(origin=(2, 2), line_of_sight=[xy((4, 2), (4, 6))], image=b64encode(halves()).decode())
+    picture = opened(rendered(annotated(source), "png", layers=(), cell_px=100).data)
+    red, lime = columns_of(picture, RED), columns_of(picture, LIME)
+    row = np.flatnonzero((np.asarray(picture) == RED).all(axis=2).any(axis=1))[10]
+    seam = (red[-1] + lime[0]) // 2
+    assert seam - red[0] == pytest.approx(200, abs=2)
+    assert {picture.getpixel((seam + step, row)) for step in (-4, 4)} == {ImageColor.getrgb(palette.INK)}
+
+
+def test_shifted_art_keeps_its_place_on_the_grid(tmp_path):
+    (tmp_path / "art.png").write_bytes(halves())
+    board = annotated(foundry(background={"offsetX": 30}))
+    image = ElementTree.fromstring(rendered(board, "svg", image=tmp_path / "art.png").data).find("{*}image")
+    assert abs(float(image.get("x"))) == 30
+    assert float(image.get("x")) == pytest.approx(board.scene.extent.left * 100)
+
+
+@pytest.mark.parametrize("mode", ["1", "L", "LA", "P", "RGBA", "I;16"])
+def test_art_in_any_colour_mode_is_drawn(mode):
+    source = uvtt(image=b64encode(picture_bytes(Image.new(mode, (400, 400)))).decode())
+    result = rendered(annotated(source), "png", layers=())
+    is_clear = mode in ("LA", "RGBA")
+    black = (np.asarray(opened(result.data)) == 0).all(axis=2).sum()
+    assert (black == 0) == is_clear and not result.warnings
+
+
+def test_damaged_or_misshapen_art_is_warned_of():
+    cut_off = uvtt(image=b64encode(halves()[:200]).decode())
+    assert codes(rendered(annotated(cut_off), "svg")) == ["picture-missing"]
+    too_wide = uvtt(8, 4, image=b64encode(halves()).decode())
+    assert codes(rendered(annotated(too_wide), "svg")) == ["picture-stretched"]
+
+
+def test_layers_choose_what_is_drawn():
+    words = svg_texts(rendered(annotated(skirmish()), "svg", layers=("cover",)).data)
+    assert "Out of sight" in words and "Engaged" not in words
+
+
+def test_an_answer_shows_its_caption_lines_path_shot_and_area():
+    board = annotated(skirmish())
+    ash, _, orc, imp = (placed.token.id for placed in board.tokens)
+    answer = Highlight(ash, orc, "Ash to Orc: in cover", ((1, 1), (2, 2)), (2, 2), ((5, 1), (5, 2)))
+    words = set(svg_texts(rendered(board, "svg", answer).data))
+    assert {"Ash to Orc: in cover", "Clear sight line", "Path", "Nearest clear shot", "Area"} <= words
+    assert "No sight line" in svg_texts(rendered(board, "svg", Highlight(ash, imp, "")).data)
+
+
+def test_markup_and_control_characters_in_names_stay_text():
+    board = annotated(plan(20, 9, figures=[figure(MARKUP + "\x07\ufffe", 9, 4)], name=MARKUP + "\x00\n"))
+    assert svg_texts(rendered(board, "svg").data).count(MARKUP) == 2
+
+
+@pytest.mark.parametrize("to", FORMATS)
+def test_a_name_with_no_font_is_warned_of_only_where_it_is_lost(to, monkeypatch):
+    monkeypatch.setattr(fonts, "_SYSTEM_FONTS", ())
+    result = rendered(annotated(plan(4, 4, figures=[figure("弓兵", 1, 1)])), to)
+    assert codes(result) == (["font-missing"] if to in ("png", "pdf") else [])
+    assert to in ("png", "pdf") or "弓兵".encode() in result.data
+
+
+@pytest.mark.parametrize(("columns", "rows"), [(2000, 2000), (40_000, 2), (128, 90)])
+@pytest.mark.parametrize("asked", [None, 1000])
+def test_a_huge_map_gives_a_bounded_picture(columns, rows, asked):
+    warnings = []
+    cell_px = cell_px_for(scene_of(plan(columns, rows)), asked, warnings)
+    assert columns * rows * cell_px**2 <= 64e6 and 0 < columns * cell_px <= 16_000
+    assert [notice.code for notice in warnings] == (["picture-reduced"] if asked else [])
+
+
+@pytest.mark.parametrize("to", FORMATS)
+@pytest.mark.parametrize("source", [plan(1, 1), plan(60, 1, [[[-900_000, 0.5], [900_000, 0.6]]])], ids=["dot", "strip"])
+def test_awkward_maps_without_token_maps_give_the_same_bytes_twice(to, source):
+    assert rendered(annotated(source, maps=()), to).data == rendered(annotated(source, maps=()), to).data
+
+
+@pytest.mark.parametrize("to", FORMATS)
+def test_players_cannot_tell_a_map_with_secrets_from_one_without(to, tmp_path):
+    ash, orc = {"name": "Ash", "x": 100, "y": 200, "disposition": 1}, {"name": "Orc", "x": 300, "y": 0}
+    spy = {"name": "Spy", "x": 200, "y": 200, "hidden": True}
+    pieces = [{"c": [400, 0, 400, 200]}, {"c": [400, 300, 400, 200], "door": 2}, {"c": [400, 300, 400, 600]}]
+    scenes = {
+        "secret": foundry(6, 6, walls=pieces, tokens=[spy, ash, orc]),
+        "plain": foundry(6, 6, walls=[{"c": [400, 0, 400, 600]}], tokens=[ash, orc]),
+    }
+
+    def output(name, *flags):
+        path = tmp_path / name / f"out.{to}"
+        source = saved(tmp_path / name / "map.json", scenes[name])
+        assert run("convert", source, "-o", path, "--force", "--show", "Ash", *flags).exit_code == 0
+        return path.read_bytes()
+
+    assert output("secret", "--players") == output("plain", "--players")
+    assert output("secret") != output("plain")
+
+
+@pytest.mark.parametrize("to", ["svg", "html"])
+def test_players_see_no_repair(to):
+    board = annotated(plan(6, 6, [[[3, 0], [3, 2.99]], [[3, 3.01], [3, 6]]]))
+    assert b"Repaired" in rendered(board, to).data
+    for_players = rendered(board, to, players=True).data
+    assert b"Repaired" not in for_players and b"A gap" not in for_players

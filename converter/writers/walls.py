@@ -1,13 +1,16 @@
 """The walls that a VTT gets, as `--walls` chooses them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import compress
 
 from converter.model.board import Board
 from converter.model.notices import Notice
 from converter.model.scene import Scene, Wall
 from converter.model.words import count_of
 from converter.writers.request import Request
+
+_ALONG_CELLS = 0.02  # a little more than rounding to whole pixels moves a wall
 
 
 def chosen_walls(request: Request, warnings: list[Notice], *, outlines: bool = True) -> tuple[Wall, ...]:
@@ -19,7 +22,7 @@ def chosen_walls(request: Request, warnings: list[Notice], *, outlines: bool = T
     if request.options.walls == "mended":
         from converter.repair.mended import mended_walls
 
-        walls = tuple(mended_walls(request.board()))
+        walls = mended_walls(request.board())
     return (*walls, *_outlines(request.scene, walls)) if outlines else walls
 
 
@@ -37,31 +40,34 @@ def chained(walls: Iterable[Wall]) -> list[list[Wall]]:
     return runs
 
 
-def _outlines(scene: Scene, walls: Iterable[Wall]) -> list[Wall]:
-    """Those that are not yet among `walls`, as they are in a file of ours that is converted again."""
+def _outlines(scene: Scene, walls: Sequence[Wall]) -> list[Wall]:
+    """Those that no wall already follows, as walls do round a dungeon's rock or in a file of ours."""
     if not any(area.kind in ("obstacle", "impassable") for area in scene.areas):
         return []
     from converter.raster.ground import ground_of
 
     ground = ground_of(scene)
-    outlines = [wall._replace(object=True) for wall in ground.obstacle_outlines + ground.pit_outlines]
-    return _not_among(outlines, list(walls), 1 / (scene.pixels_per_cell or 100))
+    whole = [wall for wall in walls if not (wall.one_way or wall.bottom)]
+    return [
+        outline
+        for kind, outlines in (("wall", ground.obstacle_outlines), ("window", ground.pit_outlines))
+        for outline in _uncovered(outlines, [wall for wall in whole if wall.kind == kind and not wall.sight], scene)
+    ]
 
 
-def _not_among(outlines: list[Wall], walls: list[Wall], pixel_cells: float) -> list[Wall]:
+def _uncovered(outlines: Sequence[Wall], walls: Sequence[Wall], scene: Scene) -> list[Wall]:
+    """The outlines that lie neither along these walls nor along the map's edge."""
+    import numpy as np
     import shapely
 
-    from converter.geometry.barriers import Barriers
+    from converter.geometry.segments import segments_of, sides_of
 
-    full = [wall for wall in walls if wall.kind in ("wall", "window") and not wall.one_way]
-    if not (full and outlines):
-        return outlines
-    wanted, there = Barriers(outlines), Barriers(full)
-    outline, wall = there.tree.query(shapely.points(wanted.segments[:, :2]), "dwithin", 2 * pixel_cells)
-    same_ends = (abs(wanted.segments[outline] - there.segments[wall]) <= pixel_cells).all(axis=1)
-    pairs = zip(outline[same_ends].tolist(), wall[same_ends].tolist(), strict=True)
-    written = {one for one, other in pairs if outlines[one].sight_when_shut == full[other].sight_when_shut}
-    return [wall for index, wall in enumerate(outlines) if index not in written]
+    lines = np.asarray(shapely.linestrings(segments_of(outlines).reshape(-1, 2, 2)))
+    there = np.asarray(shapely.linestrings(np.vstack([segments_of(walls), sides_of(scene.extent)]).reshape(-1, 2, 2)))
+    near = np.unique(shapely.STRtree(there).query(lines, "dwithin", _ALONG_CELLS)[1])
+    band = shapely.union_all(shapely.buffer(there[near], _ALONG_CELLS, quad_segs=2))
+    shapely.prepare(band)
+    return list(compress(outlines, ~shapely.covers(band, lines)))
 
 
 def _on_cell_edges(board: Board) -> tuple[Wall, ...]:

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 from itertools import product
+from typing import Any
 
 import numpy as np
 
 from converter.geometry.arrays import Bools, Floats, Ints
-from converter.geometry.segments import cells_touched, cross, distance_to
+from converter.geometry.segments import cells_touched, cross, distance_to, dot, norm
 from converter.raster.ground import NUDGE
 from converter.readers.foundry.canvas import Canvas
 
@@ -16,32 +17,58 @@ _FARTHEST_MOVE_PX = math.sqrt(2)
 _PAIRS_NEAREST_FIRST = sorted(product(range(len(_CORNERS)), repeat=2), key=sum)
 
 
-def whole_ends(walls_px: Sequence[Sequence[float]], canvas: Canvas) -> list[list[int]]:
-    """Each end goes to the nearest of the four pixel corners round it that does no harm. Shared ends stay shared."""
+def whole_lines(walls_px: Sequence[Sequence[float]], canvas: Canvas) -> list[list[list[int]]]:
+    """Each wall as a line of whole points: its ends, and between them any kinks that it needs.
+
+    An end goes to the nearest of the four pixel corners round it that does no harm. Shared ends stay shared.
+    """
     ends_px = np.array(walls_px, dtype=float).reshape(-1, 2)
-    if not np.allclose(ends_px, ends_px.round(), rtol=0, atol=1e-4):
-        points, ends = np.unique(ends_px.round(4), axis=0, return_inverse=True)
-        ends_px = _rounded(points, ends.reshape(-1, 2), canvas)[ends.ravel()]
-    whole: list[list[int]] = ends_px.round().astype(np.int64).reshape(-1, 4).tolist()
-    return whole
-
-
-def _rounded(points: Floats, walls: Ints, canvas: Canvas) -> Floats:
-    """`walls` are pairs of indices into `points`."""
-    options = _options(points, canvas)
-    chosen = options[:, 0].copy()
+    if np.allclose(ends_px, ends_px.round(), rtol=0, atol=1e-4):
+        return _whole(ends_px.reshape(-1, 2, 2))
+    points, indices = np.unique(ends_px.round(4), axis=0, return_inverse=True)
+    walls = indices.reshape(-1, 2)
     near, centres = _near_centres(points, walls, canvas)
-    sides = _sides(points, near, centres)
+    sides = _sides(points[walls[near]], centres)
+    chosen = _least_harmful(_options(points, canvas), walls[near], centres, sides)
+    lines = _whole(chosen[walls])
+    for wall in np.unique(near[_sides(chosen[walls[near]], centres) != sides]):
+        lines[wall] = _whole(_kinked(chosen[walls[wall]], centres[near == wall], sides[near == wall]))
+    return lines
+
+
+def _least_harmful(options: Floats, walls: Ints, centres: Floats, sides: Bools) -> Floats:
+    """One of each point's options. `walls` are pairs of points, each with a centre and the side that it is on."""
+    chosen = options[:, 0].copy()
     # Few walls pass within a pixel of a centre, and fewer cross it, so this loop is short.
-    for a, b in np.unique(near[_sides(chosen, near, centres) != sides], axis=0):
-        touched = np.isin(near, (a, b)).any(axis=1)
+    for a, b in np.unique(walls[_sides(chosen[walls], centres) != sides], axis=0):
+        touched = np.isin(walls, (a, b)).any(axis=1)
         harms = []
         for first, second in _PAIRS_NEAREST_FIRST:
             chosen[a], chosen[b] = options[a, first], options[b, second]
-            harms.append(np.count_nonzero(_sides(chosen, near[touched], centres[touched]) != sides[touched]))
+            harms.append(np.count_nonzero(_sides(chosen[walls[touched]], centres[touched]) != sides[touched]))
         first, second = _PAIRS_NEAREST_FIRST[int(np.argmin(harms))]
         chosen[a], chosen[b] = options[a, first], options[b, second]
     return chosen
+
+
+def _kinked(ends: Floats, centres: Floats, sides: Bools) -> Floats:
+    """A long wall that no two whole ends keep off the centres, led past each one that it crosses."""
+    a, b = ends
+    is_between = (dot(centres - a, b - a) > 0) & (dot(centres - b, a - b) > 0)
+    crossed = np.flatnonzero(is_between & (_sides(ends, centres) != sides))
+    if not len(crossed):
+        return ends
+    index = crossed[len(crossed) // 2]
+    corners = np.floor(centres[index]) + _CORNERS
+    is_clear = (cross(b - a, centres[index] - corners) > 0) == sides[index]
+    kink = corners[np.lexsort((norm(corners - centres[index]), ~is_clear))[0]]
+    others = np.delete(centres, index, axis=0), np.delete(sides, index)
+    return np.vstack([_kinked(np.array([a, kink]), *others), _kinked(np.array([kink, b]), *others)[1:]])
+
+
+def _whole(points: Floats) -> list[Any]:
+    numbers: list[Any] = points.round().astype(np.int64).tolist()
+    return numbers
 
 
 def _options(points: Floats, canvas: Canvas) -> Floats:
@@ -64,9 +91,9 @@ def _near_centres(points: Floats, walls: Ints, canvas: Canvas) -> tuple[Ints, Fl
     cell, wall = cells_touched(in_cells.reshape(-1, 4), columns, rows, 0)
     centres = (np.stack([cell % columns, cell // columns], axis=1) + 0.5 + NUDGE) * canvas.cell_px + canvas.anchor_px
     is_near = distance_to(centres, points[walls[wall, 0]], points[walls[wall, 1]]) <= _FARTHEST_MOVE_PX
-    return walls[wall[is_near]], centres[is_near]
+    return wall[is_near], centres[is_near]
 
 
-def _sides(points: Floats, walls: Ints, centres: Floats) -> Bools:
-    a, b = points[walls[:, 0]], points[walls[:, 1]]
+def _sides(ends: Floats, centres: Floats) -> Bools:
+    a, b = ends[..., 0, :], ends[..., 1, :]
     return cross(b - a, centres - a) > 0

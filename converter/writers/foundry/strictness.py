@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import partial
+from itertools import pairwise
 
 from converter.files.fields import Fields
 from converter.model.notices import Notice
@@ -10,7 +11,7 @@ from converter.model.units import round_half_up
 from converter.model.words import count_of, listed, plain
 from converter.writers.foundry.frame import Frame
 from converter.writers.foundry.records import COLLECTIONS, Record, adjust, number_at, put, take, value_at
-from converter.writers.foundry.rounding import whole_ends
+from converter.writers.foundry.rounding import whole_lines
 
 _WHOLE = {
     "tokens": ("x", "y"),
@@ -27,9 +28,8 @@ _SHAPE_SIZES = {"rectangle": ("width", "height"), "ellipse": ("radiusX", "radius
 
 def make_valid(record: Record, frame: Frame, warnings: list[Notice]) -> None:
     _drop_invalid(record, warnings)
-    stored_ends = list(map(_ends_of, record["walls"]))
-    for wall, ends in zip(record["walls"], whole_ends(stored_ends, frame.canvas), strict=True):
-        wall["c"] = ends
+    lines = whole_lines(list(map(_ends_of, record["walls"])), frame.canvas)
+    record["walls"] = [part for pair in zip(record["walls"], lines, strict=True) for part in _along(*pair)]
     for key, paths in _WHOLE.items():
         for entry in record[key]:
             entry |= {axis: 0 for axis in "xy" if entry.get(axis) in (None, "")}
@@ -55,6 +55,12 @@ def _drop_invalid(record: Record, warnings: list[Notice]) -> None:
         holder[key] = valid
     if counts := [count_of(number, *nouns) for nouns, number in dropped.items() if number]:
         warnings.append(Notice("foundry-invalid", f"Foundry would refuse {listed(counts)}: left out."))
+
+
+def _along(wall: Record, line: list[list[int]]) -> list[Record]:
+    """A door has to stay one leaf, so it takes no kinks."""
+    pieces = [(line[0], line[-1])] if wall["door"] else pairwise(line)
+    return [wall | {"c": [*a, *b]} for a, b in pieces]
 
 
 def _ends_of(wall: Record) -> list[float]:

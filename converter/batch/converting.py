@@ -10,7 +10,7 @@ from converter.batch.rows import Row, Status
 from converter.batch.running import run_each
 from converter.batch.survey import Survey
 from converter.errors import OutputError
-from converter.files.saving import Inputs, holds, save
+from converter.files.saving import Inputs, holds, real_path, save
 from converter.pipeline.conversion import Converted, Job, convert, files_of
 from converter.sources import Found
 
@@ -69,7 +69,7 @@ class Batch:
         return self._row("converted", scene)._replace(summary=converted.summary, thumbnail=converted.rendered.thumbnail)
 
     def _save(self, files: dict[Path, bytes], used: tuple[Path, ...]) -> None:
-        resolved = {path.resolve(): path for path in files}
+        resolved = {real_path(path): path for path in files}
         for place, path in resolved.items():
             if place in self._written and not holds(path, files[path]):
                 raise OutputError(f"{path}: is another scene's output too; convert this one alone, with --scene")

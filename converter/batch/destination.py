@@ -5,14 +5,15 @@ from pathlib import Path
 
 from converter.batch.survey import Survey
 from converter.errors import UsageError
+from converter.files.saving import real_path
 from converter.model.words import count_of
 from converter.sources import Found
 from converter.writers.registry import Writer, writer_for
 
 INDEX_STEM = "index"
 
-# A file with such a name is certainly our output. With any other, it may be a GM's original.
-_OUR_SUFFIXES = (".board.json", ".foundry.json")
+# A file of such a kind beside a map may be the GM's original, and not an earlier output.
+_ORIGINALS_SUFFIXES = (".dd2vtt", ".yaml", ".xml", ".png")
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Plan:
 
 @dataclass
 class Destination:
+    sources: tuple[Path, ...]
     output: str | None  # as typed, since a Path drops the slash that marks a folder
     format_name: str | None
     side_files: tuple[Path, ...] = ()  # notes, actors and the report, which are not to be taken for maps
@@ -33,18 +35,20 @@ class Destination:
     def __post_init__(self) -> None:
         self._path = Path(self.output) if self.output and self.output != "-" else None
         self._folder_writer = writer_for(self.format_name)
-        self._resolved = self._path and self._path.resolve()
-        self.side_files = tuple(file.resolve() for file in self.side_files)
+        self._resolved = self._path and real_path(self._path)
+        self._is_searched = self._resolved in set(map(real_path, self.sources))
+        self.side_files = tuple(map(real_path, self.side_files))
 
     def reason_to_skip(self, path: Path) -> str | None:
         """Keeps a search away from what an earlier run of the same command wrote."""
-        path, suffix = path.resolve(), self._folder_writer.suffixes[0]
+        path, suffix = real_path(path), self._folder_writer.suffixes[0]
         if path in self.side_files:
             return "is named by a flag"
         if path == self._resolved and path.is_dir():
             return "is the output folder"
-        if self._resolved and path.is_relative_to(self._resolved) and path.name.lower().endswith(suffix):
-            if suffix not in _OUR_SUFFIXES:
+        is_among_outputs = self._is_searched and self._resolved in path.parents
+        if is_among_outputs and path.name.lower().endswith(suffix):
+            if suffix in _ORIGINALS_SUFFIXES:
                 self._originals.add(path)
             return "is in the output folder, and already in the format asked for"
         return None

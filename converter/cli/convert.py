@@ -50,7 +50,8 @@ def convert(sources: tuple[Path, ...], output: str | None, **flags: Any) -> None
     from converter.sources import find_scenes
 
     reading, setup, writing = shared.read_options(flags), shared.setup_from(flags), shared.write_options(flags)
-    destination = Destination(output, flags["to"], (*filter(None, [flags["notes"], flags["report"]]), *flags["actors"]))
+    side_files = (*filter(None, [flags["notes"], flags["report"]]), *flags["actors"])
+    destination = Destination(sources, output, flags["to"], side_files)
     findings = find_scenes(sources, flags["scenes"], reading.format, destination.reason_to_skip)
     with ExitStack() as stack:
         with showing_progress(not flags["quiet"]):
@@ -88,11 +89,12 @@ def _plan_line(row: Row) -> str:
 
 
 def _convert_several(batch: Batch, flags: shared.Flags) -> list[Row]:
-    from converter.cli.batch_progress import BatchProgress
+    from converter.cli.batch_progress import BatchProgress, stopping_tidily
 
     rows: list[Row] = []
     try:
         with (
+            stopping_tidily(),
             BatchProgress(len(batch.to_do), not flags["quiet"]) as progress,
             closing(batch.converted_rows(flags["jobs"])) as results,
         ):

@@ -26,7 +26,12 @@ class Inputs:
 
 def _identity(path: Path) -> Hashable:
     status = path.stat()
-    return (status.st_dev, status.st_ino) if status.st_ino else path.resolve()  # some network drives give no number
+    return (status.st_dev, status.st_ino) if status.st_ino else real_path(path)  # some network drives give no number
+
+
+def real_path(path: Path) -> Path:
+    """Where a path leads. Unlike `Path.resolve`, it does not fail on a link that leads to itself."""
+    return Path(os.path.realpath(path))
 
 
 def holds(path: Path, data: bytes) -> bool:
@@ -87,7 +92,7 @@ def _write_draft(path: Path, data: bytes, drafts: dict[Path, Path]) -> None:
     if path.exists() and not path.is_file():
         path.write_bytes(data)  # a device or a pipe, which must not be replaced by a file
         return
-    target = path.resolve()
+    target = real_path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
     drafts[target] = target.with_name(f".vttgrid-{os.getpid()}-{len(drafts)}.part")
     with drafts[target].open("wb") as stream:

@@ -1,5 +1,6 @@
 """Converting one document into one output."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,6 +11,7 @@ from converter.errors import InputError, blame
 from converter.files.document import Document
 from converter.files.saving import save
 from converter.model.notices import Notice, merged
+from converter.model.scene import Scene
 from converter.model.words import count_of
 from converter.pipeline.setup import Setup
 from converter.pipeline.stages import Stages
@@ -58,6 +60,8 @@ def convert(document: Document, job: Job, output: Path | None) -> Converted:
         if job.preview:
             summary = with_preview(summary, stages.board, job.writing.show)
     used = [document.file, job.writing.image, *stages.rules.files, *stages.scene.origin.also_read]
+    if output and job.force and any(map(os.path.exists, files_of(rendered, output))):
+        used.append(_named_picture(source))
     return Converted(rendered, summary, tuple(filter(None, used)))
 
 
@@ -68,6 +72,14 @@ def files_of(rendered: Rendered, output: Path) -> dict[Path, bytes]:
 
 def save_rendered(rendered: Rendered, output: Path, force: bool, inputs: Iterable[Path]) -> None:
     save(files_of(rendered, output), force=force, inputs=inputs)
+
+
+def _named_picture(scene: Scene) -> Path | None:
+    """The file of the picture that a scene names, which is as much an input as the scene's own."""
+    from converter.files.pictures import art_near
+
+    art = scene.picture and scene.picture.path and art_near(scene.origin.file, scene.origin.root, scene.picture.path)
+    return art.file if art else None
 
 
 def _refuse_warnings(warnings: tuple[Notice, ...]) -> None:

@@ -9,6 +9,7 @@ from typing import IO
 
 from converter.errors import InputError, blame
 from converter.files.document import Document, opened_file, read_file
+from converter.files.saving import real_path
 from converter.files.text import encodable
 
 
@@ -55,7 +56,7 @@ class Entry(ABC):
         entry: Entry | None = self
         for step in steps:
             entry = entry and entry.child(step)
-        linked_out = entry and not entry.path.resolve().is_relative_to(self.path.resolve())
+        linked_out = entry and not real_path(entry.path).is_relative_to(real_path(self.path))
         if ".." in steps or linked_out:
             raise InputError(f"the path '{named}' leads out of its folder, so it is not read; give it as a source")
         return entry if steps else None
@@ -83,10 +84,7 @@ class DiskEntry(Entry):
 
     @property
     def identity(self) -> Path:
-        try:
-            return self.path.resolve()
-        except (OSError, RuntimeError):  # a link that leads to itself
-            return self.path
+        return real_path(self.path)
 
     def opened(self) -> AbstractContextManager[IO[bytes]]:
         return opened_file(self.path)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from converter.errors import InputError, blame
+from converter.files.document import Document
 from converter.files.text import decode, encoding_of
 from converter.sources.entries import Entry
 from converter.sources.records import Pack, Record, text_in
@@ -43,11 +44,12 @@ class NedbPack(Pack):
             self._packed_lines[record_id or f"line {number}"] = zlib.compress(line, 1)
 
 
-def has_record_lines(file: Entry) -> bool:
+def has_record_lines(document: Document) -> bool:
     """Whether a file of any name starts as a pack does: a record alone on its line, and then another."""
-    with file.opened() as stream:
-        lines = _lines(stream)
-        return bool(text_in(_parsed(next(lines, b"")), "_id")) and next(lines, b"").startswith(b"{")
+    if not document.start.startswith(b'{"'):
+        return False
+    first, _, rest = document.read_bytes().partition(b"\n")
+    return rest.startswith(b"{") and bool(text_in(_parsed(first), "_id"))
 
 
 def _lines(stream: IO[bytes]) -> Iterator[bytes]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from converter.errors import blame
 from converter.sources.entries import Entry
-from converter.sources.records import Pack, Record, is_adventure, text_in, with_parts_read
+from converter.sources.records import Pack, Record, is_adventure, part_files, text_in, with_parts_read
 
 SCENES = ("scenes", "adventures")
 ACTORS = ("actors", "adventures")
@@ -44,7 +44,12 @@ class _UnpackedPack(Pack):
 
     def __init__(self, folder: Entry) -> None:
         super().__init__(folder)
-        self._files = {text_in(_value(file), "_id") or file.label: (file, home) for file, home in _files_in(folder)}
+        files, parts = {}, set()
+        for file, home in _files_in(folder):
+            record = _value(file)
+            files[file] = text_in(record, "_id") or file.label, home
+            parts.update(part_files(record, home))
+        self._files = {record_id: (file, home) for file, (record_id, home) in files.items() if file not in parts}
 
     def ids(self) -> list[str]:
         return list(self._files)
@@ -62,7 +67,9 @@ class _UnpackedPack(Pack):
 def _files_in(folder: Entry) -> Iterator[tuple[Entry, Entry]]:
     """Each record's file, with the folder that it is in."""
     for entry in folder.children.values():
-        if entry.is_folder and not entry.path.is_symlink():
+        if entry.path != folder.path and entry.path.is_symlink():
+            continue  # it could lead out of the module
+        if entry.is_folder:
             yield from _files_in(entry)
         elif entry.suffix in _RECORD_SUFFIXES and not entry.name.startswith("."):
             yield entry, folder

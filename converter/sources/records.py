@@ -54,6 +54,12 @@ def with_parts_read(adventure: Record, folder: Entry) -> Record:
     return adventure | {key: list(_parts(adventure.get(key), folder)) for key in ("scenes", "actors")}
 
 
+def part_files(adventure: object, folder: Entry) -> list[Entry]:
+    """The scene files that an expanded Adventure names, which are not to be found a second time by themselves."""
+    paths = adventure["scenes"] if isinstance(adventure, dict) and is_adventure(adventure) else ()
+    return [file for path in paths if isinstance(path, str) and (file := folder.follow(path))]
+
+
 def _parts(entries: Any, folder: Entry) -> Iterator[Any]:
     for entry in entries if isinstance(entries, list) else ():
         if not isinstance(entry, str):

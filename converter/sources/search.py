@@ -1,6 +1,6 @@
 """Searching files, folders, modules, worlds and zips for scenes."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Generator, Hashable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +15,7 @@ from converter.sources.found import Failed, Finding, Found, PassedOver
 from converter.sources.packages import MANIFESTS, Listed, listed_packs, manifest_in
 from converter.sources.packs import is_leveldb, is_leveldb_file
 from converter.sources.place import Place
+from converter.sources.records import part_files
 from converter.sources.splitting import as_one_scene, scenes_in_file, scenes_in_pack
 
 Skip = Callable[[Path], str | None]
@@ -32,11 +33,8 @@ class Search:
         entry = _whole_of(DiskEntry(path))
         if entry.identity in self._visited:
             return
-        place, is_empty = Place(entry.path if entry.is_folder else entry.path.parent), True
-        for finding in self._visit(entry, DiskEntry(entry.path.parent), place):
-            is_empty = is_empty and isinstance(finding, PassedOver)
-            yield finding
-        if is_empty:
+        place = Place(entry.path if entry.is_folder else entry.path.parent)
+        if not (yield from _unless_mapless(self._visit(entry, DiskEntry(entry.path.parent), place))):
             cause = "holds no scene or map that vttgrid reads; `vttgrid formats` lists the formats"
             yield Failed(entry.label, NotAMapError(cause, file=entry.label))
 
@@ -63,7 +61,7 @@ class Search:
             yield from self._children(folder, place.inside(folder.name))
 
     def _children(self, folder: Entry, place: Place) -> Iterator[Finding]:
-        for child in folder.children.values():
+        for child in sorted(folder.children.values(), key=sifting.may_be_adventure_part):
             if not sifting.is_hidden(child):
                 yield from self._visit(child, folder, place)
 
@@ -71,11 +69,7 @@ class Search:
         """A pack that no manifest has led to."""
         if place.in_package:
             raise NotAMapError("is not one of the scene packs that the module or world uses")
-        is_empty = True
-        for finding in scenes_in_pack(entry, inside):
-            is_empty = False
-            yield finding
-        if is_empty:
+        if not (yield from _unless_mapless(scenes_in_pack(entry, inside))):
             raise NotAMapError("is a pack without scenes; give a pack of scenes or Adventures, or the whole module")
 
     def _package(self, folder: Entry, packs: list[Listed], place: Place) -> Iterator[Finding]:
@@ -105,50 +99,52 @@ class Search:
             raise NotAMapError(reason)
         document = None if place.zipped else file.document()
         start = document.start if document else file.read_bytes(sifting.START_BYTES)
-        if is_zip(start) and not place.zipped:
-            yield from self._zip(file, folder, place)
+        if document and is_zip(start):
+            yield from self._zip(document, file, folder, place)
         elif file.suffix == ".db" and sifting.may_be_nedb(start):
             yield from self._pack(file, place.inside(Path(file.name).stem), place)
-        elif place.named or is_zip(start) or not sifting.is_binary(start) or file.suffix in sifting.MAP_SUFFIXES:
-            yield from self._plain_file(document or file.document(), file, folder, place)
         else:
-            raise NotAMapError("is not text")
+            yield from self._plain_file(document or file.document(), file, folder, place)
 
     def _plain_file(self, document: Document, file: Entry, folder: Entry, place: Place) -> Iterator[Finding]:
         try:
             yield from scenes_in_file(document, file, folder, place)
+            self._visited.update(part.identity for part in part_files(document.parsed, folder))
         except InputError as error:
             from converter.sources.nedb import has_record_lines
 
-            if document.data is None and not isinstance(error, NotAMapError) and has_record_lines(file):
+            if has_record_lines(document):
                 yield from self._pack(file, place.inside(document.stem), place)
-            elif place.named and self._format_name:
+            elif not place.named:
+                raise sifting.judged(error, document, file.suffix, place.in_package) from None
+            elif self._format_name:
                 yield as_one_scene(document, file, place)
-            elif place.named or isinstance(error, NotAMapError) or sifting.was_meant_as_map(file, place.in_package):
-                raise
             else:
-                raise NotAMapError("is not a map") from None
+                raise
 
-    def _zip(self, file: Entry, folder: Entry, place: Place) -> Iterator[Finding]:
+    def _zip(self, document: Document, file: Entry, folder: Entry, place: Place) -> Iterator[Finding]:
         """Some programs save their maps as zips. Any other zip is searched as a folder."""
         from converter.sources.zips import zip_as_folder
 
-        document, refusal, is_empty = file.document(), None, True
-        with open_archive(document) as archive:
-            if not any(name.rpartition("/")[2].lower() in MANIFESTS for name in archive.names):
-                try:
-                    yield from scenes_in_file(document, file, folder, place)
-                    return
-                except NotAMapError as error:
-                    refusal = error
-            top = _only_folder(zip_as_folder(archive, file))
-            top.name = document.stem
-            for finding in self._folder(top, replace(place, root=file.path, zipped=True, in_package=False)):
-                if not isinstance(finding, PassedOver):
-                    is_empty = False
-                yield finding
-        if is_empty and refusal:
-            raise refusal
+        try:
+            yield from scenes_in_file(document, file, folder, place)
+        except NotAMapError:
+            with open_archive(document) as archive:
+                inside = replace(place, root=file.path, zipped=True, in_package=False)
+                if not (yield from _unless_mapless(self._folder(zip_as_folder(archive, file), inside))):
+                    raise
+
+
+def _unless_mapless(findings: Iterator[Finding]) -> Generator[Finding, None, bool]:
+    """Yield the findings and return True, unless all of them are passed over."""
+    held: list[Finding] = []
+    has_map = False
+    for finding in findings:
+        held.append(finding)
+        if has_map := has_map or not isinstance(finding, PassedOver):
+            yield from held
+            held.clear()
+    return has_map
 
 
 def _listed_pack(entry: Entry, place: Place) -> Iterator[Finding]:
@@ -175,9 +171,3 @@ def _whole_of(entry: DiskEntry) -> DiskEntry:
         if entry.name.lower() in MANIFESTS and listed_packs(folder, entry) is not None:
             return folder
     return entry
-
-
-def _only_folder(top: Entry) -> Entry:
-    """Zipping a folder puts it one level down, which should not show in the outputs' layout."""
-    shown = [child for child in top.children.values() if not sifting.is_hidden(child)]
-    return _only_folder(shown[0]) if len(shown) == 1 and shown[0].is_folder else top

@@ -2,24 +2,19 @@
 
 import re
 
-from converter.errors import InputError
-from converter.files.text import encoding_of
+from converter.errors import InputError, NotAMapError
+from converter.files.document import Document
 from converter.sources.entries import Entry
 
-MAP_SUFFIXES = (".dd2vtt", ".df2vtt", ".uvtt", ".ds")
 START_BYTES = 4096
 
-_DATA_SUFFIXES = (".json", ".yaml", ".yml", ".toml", ".txt", ".xml")
+_MAP_SUFFIXES = (".dd2vtt", ".df2vtt", ".uvtt", ".ds")
 _PICTURES = r"png|jpe?g|webp|gif|avif|bmp|tiff?|svg|ico|psd|xcf"
 _MEDIA = r"webm|mp[34]|m4[av]|og[gv]|opus|wav|flac|[ot]tf|woff2?"
-_WRITINGS = r"pdf|docx?|xlsx?|odt|epub|md|html?|hbs|css|less|scss|[mc]?js|ts|map|py"
+_WRITINGS = r"pdf|docx?|xlsx?|odt|epub|md|html?|hbs|css|less|scss|[mc]?js|ts|js\.map|css\.map|py"
 _OTHER_KIND = re.compile(rf".*\.({_PICTURES}|{_MEDIA}|{_WRITINGS})", re.IGNORECASE | re.DOTALL)
 _NOTES = re.compile(r".*\.notes\.(ya?ml|json|toml)", re.IGNORECASE | re.DOTALL)
-_MAP_WORDS = re.compile(
-    rb"""(?m)(^|["'])(walls|table|figures|line_of_sight|pixels_per_grid|gridType|tokenVision|navName)["']?\s*[:=]"""
-    rb"|vttgrid-board|!scenes!|!dungeonalchemist|<occluders"
-)
-_SNIFFED_BYTES = 65_536
+_SCENE_KEY = re.compile(rb"""\b(walls|grid|gridType|navigation|line_of_sight|resolution|figures)["']?\s*[:=]""")
 
 
 def is_hidden(entry: Entry) -> bool:
@@ -37,22 +32,26 @@ def reason_not_to_read(file: Entry) -> str | None:
     return None
 
 
-def was_meant_as_map(file: Entry, in_package: bool) -> bool:
-    """Any broken JSON may be a map, except among a module's many settings and translations."""
-    if file.suffix in MAP_SUFFIXES or (file.suffix == ".json" and not in_package):
-        return True
-    if file.suffix not in _DATA_SUFFIXES:
-        return False
-    try:
-        return bool(_MAP_WORDS.search(file.read_bytes(_SNIFFED_BYTES).replace(b"\0", b"")))
-    except InputError:
-        return True
-
-
-def is_binary(start: bytes) -> bool:
-    return b"\0" in start and encoding_of(start) is None
+def may_be_adventure_part(entry: Entry) -> bool:
+    """Named as foundryvtt-cli names an expanded Adventure's scenes. Such files wait until it has claimed them."""
+    return "_Scene_" in entry.name
 
 
 def may_be_nedb(start: bytes) -> bool:
     """Other programs' .db files, such as Thumbs.db, are binary. An empty one is an empty pack."""
     return start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n")[:1] in (b"", b"{")
+
+
+def judged(error: InputError, document: Document, suffix: str, in_package: bool) -> InputError:
+    """The readers judge by content alone. In a folder, a file's name and company say more of what it was meant for."""
+    if not isinstance(error, NotAMapError):
+        # A module has many files of settings and translations, and their faults are not ours to report.
+        is_other = in_package and suffix not in _MAP_SUFFIXES and not _SCENE_KEY.search(document.start)
+        return NotAMapError("is not a map") if is_other else error
+    if suffix in _MAP_SUFFIXES or (suffix == ".json" and not in_package and not _is_structured(document)):
+        return InputError("is damaged, or is not what its name says; export or copy it again")
+    return error
+
+
+def _is_structured(document: Document) -> bool:
+    return isinstance(document.parsed, dict | list)

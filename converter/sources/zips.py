@@ -12,6 +12,7 @@ from converter.errors import InputError, blame
 from converter.files.archives import Archive
 from converter.files.document import Document
 from converter.sources.entries import Entry, name_order
+from converter.sources.sifting import is_hidden
 
 
 def zip_as_folder(archive: Archive, file: Entry) -> Entry:
@@ -25,6 +26,14 @@ def zip_as_folder(archive: Archive, file: Entry) -> Entry:
             folder = folder.add(step)
         for step in paths[member][-1:]:
             folder.add(step, member)
+    return _without_wrapping(top, Path(file.name).stem)
+
+
+def _without_wrapping(top: Entry, name: str) -> Entry:
+    """Zipping a folder puts it one level down, which should not show in the outputs' layout."""
+    while len(shown := [child for child in top.children.values() if not is_hidden(child)]) == 1 and shown[0].is_folder:
+        top = shown[0]
+    top.name = name
     return top
 
 

@@ -27,6 +27,7 @@ class Search:
     def __init__(self, format_name: str | None, skip: Skip | None) -> None:
         self._format_name, self._skip = format_name, skip
         self._visited: set[Hashable] = set()
+        self._above_sources: set[Path] = set()
 
     def source(self, path: Path) -> Iterator[Finding]:
         """All that one named source holds. One that holds no map is a failure."""
@@ -34,7 +35,10 @@ class Search:
         if entry.identity in self._visited:
             return
         place = Place(entry.path if entry.is_folder else entry.path.parent)
-        if not (yield from _unless_mapless(self._visit(entry, DiskEntry(entry.path.parent), place))):
+        holds_earlier_source = entry.identity in self._above_sources
+        self._above_sources.update(entry.identity.parents)
+        has_map = yield from _unless_mapless(self._visit(entry, DiskEntry(entry.path.parent), place))
+        if not (has_map or holds_earlier_source):
             cause = "holds no scene or map that vttgrid reads; `vttgrid formats` lists the formats"
             yield Failed(entry.label, NotAMapError(cause, file=entry.label))
 

@@ -40,7 +40,14 @@ def test_names_are_safe_on_windows(name, safe):
 
 
 def test_names_clash_in_any_letter_case_or_spelling_of_an_accent():
-    assert named("Cave", "cave", "Caf\u00e9", "Cafe\u0301", "a?", "a*") == ["Cave", "cave-2", "Café", "Café-2", "a_", "a_-2"]
+    assert named("Cave", "cave", "Caf\u00e9", "Cafe\u0301", "a?", "a*") == [
+        "Cave",
+        "cave-2",
+        "Café",
+        "Café-2",
+        "a_",
+        "a_-2",
+    ]
 
 
 def test_a_scene_keeps_a_name_that_numbering_would_have_taken():
@@ -52,7 +59,7 @@ def test_a_reserved_name_is_left_free():
 
 
 @settings(derandomize=True, max_examples=100, deadline=None, database=None)
-@given(st.lists(st.text() | st.text("aA./\\: -2", max_size=4) | st.just("é" * 300), max_size=8))
+@given(st.lists(st.text("aA./\\: -2\0\n*é\u202e", max_size=5) | st.sampled_from(["CON", "aux.", "COM1 .x"]) | st.just("é" * 300), max_size=8))
 def test_any_names_give_valid_and_distinct_files_inside_the_folder(stems):
     paths = output_paths([Scene(stem=stem, folders=()) for stem in stems], Path("out"), ".board.json").values()
     assert len({path.name.casefold() for path in paths}) == len(stems)

@@ -11,14 +11,12 @@ import random
 import sys
 import traceback
 from collections import Counter
-from contextlib import suppress
 from pathlib import Path
 
 from converter.errors import InputError
 from converter.sources.entries import Entry
 from converter.sources.level_pack import LevelPack
 from converter.sources.leveldb.coding import Cursor, checksum
-from converter.sources.leveldb.log import read_log
 from converter.sources.leveldb.table import Table
 from converter.sources.packs import SCENES
 from tests.sources.packs import PACKS, contents
@@ -126,7 +124,11 @@ def main(rounds=10_000, seed=0, *folders):
             traceback.print_exc()
             outcome = "crashed"
         if outcome == "crashed" or (outcome == "changed" and not resealed):
-            harmed = {name: (len(data), len(files.get(name, ""))) for name, data in originals.items() if files.get(name) != data}
+            harmed = {
+                name: (len(data), len(files.get(name, "")))
+                for name, data in originals.items()
+                if files.get(name) != data
+            }
             print(f"round {number}: {outcome}; sizes before and after: {harmed}")
         counts["resealed" if resealed else "plain", outcome] += 1
     for (damage, outcome), count in sorted(counts.items()):

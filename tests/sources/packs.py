@@ -31,7 +31,9 @@ def errors(*paths, patterns=()):
 
 
 def passed_over(path):
-    return sorted(one.label.replace("\\", "/").rpartition("/")[2] for one in find_scenes([path]) if isinstance(one, PassedOver))
+    return sorted(
+        one.label.replace("\\", "/").rpartition("/")[2] for one in find_scenes([path]) if isinstance(one, PassedOver)
+    )
 
 
 def contents(folder):

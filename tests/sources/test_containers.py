@@ -30,7 +30,10 @@ def boards(source, out):
 def test_every_form_holds_the_same_walls(form):
     walls = json.loads((FIXTURES / "guardhouse.json").read_text())["walls"]
     found = [(scene.name, [wall["c"] for wall in scene.document().value["walls"]]) for scene in scenes(PACKS / form)]
-    assert sorted(found) == [("Ruin [15x12]", [w["c"] for w in walls[:10]]), ("The Guardhouse", [w["c"] for w in walls])]
+    assert sorted(found) == [
+        ("Ruin [15x12]", [w["c"] for w in walls[:10]]),
+        ("The Guardhouse", [w["c"] for w in walls]),
+    ]
 
 
 def test_tokens_get_the_actors_of_their_module_or_adventure():
@@ -52,7 +55,9 @@ def test_a_damaged_pack_of_actors_is_reported_once_and_stops_no_scene(tmp_path):
     assert len(errors(module)) == 1
 
 
-@pytest.mark.parametrize("form", ["module", "module/packs/actors", "adventure", "expanded/Ash_Actor_ash0000000000001.json"])
+@pytest.mark.parametrize(
+    "form", ["module", "module/packs/actors", "adventure", "expanded/Ash_Actor_ash0000000000001.json"]
+)
 def test_actors_are_read_from_any_container(form):
     assert [(actor["name"], actor["items"][0]["name"]) for actor in actors_in(PACKS / form)] == [("Ash", "Sword")]
 
@@ -64,7 +69,10 @@ def test_a_source_without_actors_is_refused_as_actors():
 
 @pytest.mark.parametrize("path", ["/packs/scenes", "./packs/scenes.db", "packs\\scenes", "Packs/Scenes/", None])
 def test_a_manifest_may_spell_a_path_in_many_ways(tmp_path, path):
-    assert names(with_packs(copied("module", tmp_path), {"name": "scenes", "path": path, "entity": "Scene"})) == BOTH_SCENES
+    assert (
+        names(with_packs(copied("module", tmp_path), {"name": "scenes", "path": path, "entity": "Scene"}))
+        == BOTH_SCENES
+    )
 
 
 def test_a_world_prefers_its_folder_to_a_stale_db(tmp_path):

@@ -29,7 +29,7 @@ def test_children_are_joined_as_foundrys_own_tool_joins_them():
 
 
 def test_the_newest_write_wins_and_a_leftover_table_revives_nothing():
-    assert b"Deleted" in (PACKS / "history/000005.ldb").read_bytes()
+    assert b"!scenes!deleted" in (PACKS / "history/000005.ldb").read_bytes()
     whole, ruin = scenes(PACKS / "history")
     assert (whole.name, ruin.name) == ("The Guardhouse", "Renamed ruin")
     assert len(ruin.document().value["walls"]) == 10
@@ -94,7 +94,9 @@ def test_a_missing_log_is_a_warning(tmp_path):
 
 def test_a_wall_that_is_listed_but_not_stored_is_a_warning(monkeypatch):
     items = Database.items
-    monkeypatch.setattr(Database, "items", lambda *given: (i for i in items(*given) if b".wall000000000001" not in i[0]))
+    monkeypatch.setattr(
+        Database, "items", lambda *given: (i for i in items(*given) if b".wall000000000001" not in i[0])
+    )
     document = scenes(PACKS / "module")[0].document()
     assert len(document.value["walls"]) == 21
     assert [(notice.code, notice.times) for notice in document.warnings] == [("pack-part-missing", 1)]

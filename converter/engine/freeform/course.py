@@ -5,9 +5,11 @@ walls' shape, a route made of them cannot leak.
 """
 
 import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 
 from converter.engine.freeform.joins import stitches
 from converter.engine.freeform.pivots import CLEARANCE_CELLS, pivots_of
@@ -62,6 +64,16 @@ class Course:
         box = Box(*np.minimum(start, ends.min(axis=0)), *np.maximum(start, ends.max(axis=0)))
         walls = self._walls.subset(np.flatnonzero(touching_box(self._walls.segments, box)))
         return cast(Rays.between(start[None], np.zeros(len(ends), dtype=np.int64), ends), walls) < 0
+
+    def are_walled_apart(self, points: Floats) -> bool:
+        """Whether these lie in different closed rooms, which a search would take long to find out."""
+        return len(set(self._rooms.query(shapely.multipoints(points), predicate="intersects").tolist())) > 1
+
+    @cached_property
+    def _rooms(self) -> shapely.STRtree:
+        two_way = self._walls.segments[self._walls.side_stopped == 0]
+        noded = shapely.union_all(shapely.linestrings(two_way.reshape(-1, 2, 2)))
+        return shapely.STRtree(shapely.get_parts(shapely.polygonize(shapely.get_parts(noded))))
 
     def is_at_pivot(self, point: Floats, pivot: int) -> bool:
         return math.dist(point, self.pivots.at[pivot]) < _NO_LENGTH_CELLS

@@ -15,7 +15,7 @@ class Legwork(NamedTuple):
     endurance_turns: float = math.inf
 
     @classmethod
-    def from_stats(cls, speed_in: float, stats: Mapping[str, Any]) -> "Legwork":
+    def of(cls, speed_in: float, stats: Mapping[str, Any]) -> "Legwork":
         return cls(speed_in, stats.get("endurance", math.inf))
 
     def turn_ends(self, cost_in: float, pace: Pace) -> list[float]:

@@ -62,31 +62,31 @@ class _Arms(NamedTuple):
 
     corner: Ints
     heading: Floats
-    holds_hand: Ints  # a one-way wall keeps only strings of this hand from cutting the corner; 0 for both
+    one_way: Bools
 
 
 def pivots_of(walls: Blockers) -> Pivots:
     ends = walls.segments.reshape(-1, 2)
     corners = ends[np.unique(np.round(ends / JOIN_CELLS), axis=0, return_index=True)[1]]
     arms = _arms(corners, walls)
-    found = []
-    for hand in (RIGHT, LEFT):
-        found.append(_in_wide_gaps(corners, arms.corner, arms.heading, hand))
-        # A string may also pass through a one-way wall on its way round the others.
-        passed = arms.holds_hand == -hand
-        others = np.isin(arms.corner, arms.corner[passed]) & ~passed
-        found.append(_in_wide_gaps(corners, arms.corner[others], arms.heading[others], hand))
+    # A string may also pass through a one-way wall on its way round the others.
+    others = np.isin(arms.corner, arms.corner[arms.one_way]) & ~arms.one_way
+    found = [
+        _in_wide_gaps(corners, arms.corner[chosen], arms.heading[chosen], hand)
+        for chosen in (np.ones_like(others), others)
+        for hand in (RIGHT, LEFT)
+    ]
     return Pivots(*map(np.concatenate, zip(*found, strict=True)))
 
 
 def _arms(corners: Floats, walls: Blockers) -> _Arms:
     """A wall that passes through a corner, as at a T-join, gives it two arms."""
     corner, wall = touching(corners, walls.segments, 2 * JOIN_CELLS)
-    a, b, side = walls.segments[wall, :2], walls.segments[wall, 2:], walls.side_stopped[wall]
-    corner = np.tile(corner, 2)
+    a, b = walls.segments[wall, :2], walls.segments[wall, 2:]
+    corner, one_way = np.tile(corner, 2), np.tile(walls.side_stopped[wall] != 0, 2)
     leads_away = norm(np.vstack([b, a]) - corners[corner]) > 2 * JOIN_CELLS
     headings = headings_of(np.vstack([b - a, a - b]))
-    return _Arms(corner[leads_away], headings[leads_away], np.concatenate([side, -side])[leads_away])
+    return _Arms(corner[leads_away], headings[leads_away], one_way[leads_away])
 
 
 def _in_wide_gaps(corners: Floats, corner: Ints, heading: Floats, hand: int) -> Pivots:

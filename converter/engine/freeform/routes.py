@@ -36,7 +36,10 @@ def cheapest_route(
     course: Course, rule: TurningRule, stops: Sequence[Point], facing: float | None, legwork: Legwork
 ) -> Route | None:
     """The route from the first of `stops` through the others in order, or None if walls are in the way."""
-    first, *others = standing_points(stops, course.rim)
+    spots = standing_points(stops, course.rim)
+    if course.are_walled_apart(spots):
+        return None
+    first, *others = spots
     arrivals = [Arrival(0, heading_from(facing), first)]
     for number, stop in enumerate(others, 1):
         # A dearer way to a stop may be the better one, by as much as turning about there would cost.

@@ -62,7 +62,7 @@ class Cyno(Game):
 
     def route(self, creature: Creature, goal: Point, through: Sequence[Point] = ()) -> Route | None:
         """The cheapest taut route, however long, or None if there is no way. Points are in cells."""
-        token, legwork = creature.token, Legwork.from_stats(self.allowance(creature), creature.stats)
+        token, legwork = creature.token, Legwork.of(self.allowance(creature), creature.stats)
         course, rule = self._course_for(creature), self._turning_rule(creature)
         return cheapest_route(course, rule, [token.at, *through, goal], token.facing, legwork)
 

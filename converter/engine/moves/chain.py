@@ -10,30 +10,25 @@ from converter.engine.movement import Mover, Pricing
 from converter.geometry.arrays import Floats, Ints
 from converter.geometry.segments import distance_to, norm
 from converter.model.cells import Cell, Point
-from converter.raster.layout import Layout
+from converter.raster.ground import NUDGE
 from converter.raster.placement import Placer
 
-_BACK_FROM_WALL = 0.001
 _DIAGONAL_TIE_BREAK = 0.001
+_AT_LEG_END = 1e-6
 
 
 class Chain:
     """Passes through each waypoint's cell, and between them keeps as near the line as the walls allow."""
 
-    def __init__(self, layout: Layout, mover: Mover, creature: Creature, line: Sequence[Point]) -> None:
+    def __init__(self, placer: Placer, mover: Mover, creature: Creature, line: Sequence[Point]) -> None:
+        """No point of the line after its first may lie on a wall."""
         self.cells: list[Cell] = [creature.cell]
         self.cut_at: Point | None = None  # the waypoint that no steps lead to
-        self._layout, self._size, self._line = layout, creature.size, np.array(line, dtype=float)
+        self._placer, self._layout, self._mover = placer, placer.layout, mover
+        self._size, self._line = creature.size, np.array(line, dtype=float)
         self._leg_ends = [0]  # places in `cells`
-        placer = Placer(layout)
         for start, end in pairwise(self._line):
-            goal = layout.index_of(placer.place(self._on_own_side(start, end), creature.size).cell)
-            pricing = self._near(start, end)
-            routes = mover.search(layout.index_of(self.cells[-1]), goals=np.array([goal]), pricing=pricing)
-            if np.isinf(routes.cost[:, goal]).all():
-                goal = int(routes.visited[np.argmin(norm(self._middles(routes.visited) - end))])
-                self.cut_at = float(end[0]), float(end[1])
-            self.cells += map(layout.cell_of, routes.path_to(goal)[1:])
+            self._follow(start, end)
             self._leg_ends.append(len(self.cells) - 1)
             if self.cut_at:
                 break
@@ -43,26 +38,35 @@ class Chain:
         if leg < 0 or leg + 1 >= len(self._leg_ends):
             return self.cells[-1]
         cells = self.cells[self._leg_ends[leg] : self._leg_ends[leg + 1] + 1]
-        if share >= 1 - 1e-6:
-            return cells[-1]
-        point = self._line[leg] + (self._line[leg + 1] - self._line[leg]) * share + (1e-5, 1e-7)
+        if share <= _AT_LEG_END or share >= 1 - _AT_LEG_END:
+            return cells[-round(share)]
+        point = self._line[leg] + (self._line[leg + 1] - self._line[leg]) * share + NUDGE
         return cells[int(np.argmin(norm(np.array(cells) + self._size / 2 - point)))]
 
-    def _on_own_side(self, start: Floats, end: Floats) -> Point:
-        walls = self._layout.movement.segments
-        if (distance_to(end, walls[:, :2], walls[:, 2:]) < _BACK_FROM_WALL / 10).any():
-            end = end - (end - start) * min(_BACK_FROM_WALL / float(norm(end - start)), 1)
-            return self._clear_of_walls(start, end)
-        return float(end[0]), float(end[1])
+    def _follow(self, start: Floats, end: Floats) -> None:
+        layout, (goal_cell, is_its_own) = self._layout, self._cell_for(start, end)
+        if not is_its_own:
+            self.cut_at = float(end[0]), float(end[1])
+        if goal_cell == self.cells[-1]:
+            return
+        here, goal = layout.index_of(self.cells[-1]), layout.index_of(goal_cell)
+        routes = self._mover.search(here, goals=np.array([goal]), pricing=self._near(start, end))
+        if np.isinf(routes.cost[:, goal]).all():
+            goal = int(routes.visited[np.argmin(norm(self._middles(routes.visited) - end))])
+            self.cut_at = float(end[0]), float(end[1])
+        self.cells += map(layout.cell_of, routes.path_to(goal)[1:])
 
-    def _clear_of_walls(self, start: Floats, end: Floats) -> Point:
-        """Back a point along its leg until placing it cannot nudge it over the wall that it ran into."""
-        walls = self._layout.movement.segments
-        back = _BACK_FROM_WALL / max(float(norm(end - start)), _BACK_FROM_WALL)
-        tries = end + (start - end) * np.minimum(back * np.array([0, 4, 16, 64, 256]), 1)[:, None]
-        clear = distance_to(tries[:, None], walls[:, :2], walls[:, 2:]).min(axis=1) >= _BACK_FROM_WALL / 10
-        x, y = tries[np.argmax(clear)].tolist()
-        return x, y
+    def _cell_for(self, start: Floats, end: Floats) -> tuple[Cell, bool]:
+        """The cell for a leg's end, and True; in a nook with no room, the last cell on the way, and False."""
+        for share in np.linspace(1, 0, int(norm(end - start)) + 1, endpoint=False):
+            point = start + (end - start) * share
+            # Placing nudges a point, which must not take it over a wall that it stops just short of.
+            if self._layout.movement.parts(point[None], point[None] + NUDGE)[0]:
+                point = point - NUDGE
+            cell, fits = self._placer.place((float(point[0]), float(point[1])), self._size)
+            if fits:
+                return cell, share == 1
+        return self.cells[-1], False
 
     def _middles(self, cells: Ints) -> Floats:
         return self._layout.points[cells] + (self._size - 1) / 2

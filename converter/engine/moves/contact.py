@@ -1,11 +1,17 @@
-"""Where a drawn line is stopped by a wall. It may graze a wall's end or slide along it, but never cross."""
+"""Where a drawn line is stopped by a wall. It may graze a wall's end or slide along it, but never cross.
+
+The line is followed as two threads, eased a hair to its left and to its right. The walls that meet at a point
+of contact part the ground round it into sectors, and a thread must leave by the sector that it came in by.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from converter.engine.freeform.joins import standing_points, stitches
 from converter.geometry.arrays import Floats
 from converter.geometry.segments import cross, distance_to, dot, norm, sides_of, touching_box
 from converter.model.cells import Point
@@ -14,86 +20,128 @@ from converter.raster.ground import NUDGE
 from converter.raster.layout import Layout
 
 _TOUCH = 1e-7
-_SAME_ANGLE = 1e-6
-_BOTH_SIDES = frozenset(("left", "right"))
+_SAME_RADIANS, _MOST_SLACK_RADIANS = 1e-6, 0.01
+_EASED_CELLS = 0.005
+_LEFT, _RIGHT = -1, 1
+
+Threads = dict[int, tuple[Point, ...]]  # for each side that is still free, its spots so far
 
 
-class Stop(NamedTuple):
-    leg: int
-    at: Point
+class Trace(NamedTuple):
+    spots: tuple[Point, ...]  # the end of each leg that is begun, eased off any wall to the figure's side
+    stop: Point | None = None  # where a wall ends the last of those legs
 
 
-def first_stop(line: Sequence[Point], layout: Layout) -> Stop | None:
-    """Follow the line as a thread that can be eased to its left or right, until neither side is free."""
-    points = np.array(line, dtype=float)
-    sides = _BOTH_SIDES
-    for leg in range(len(points) - 1):
-        start, end = points[leg], points[leg + 1]
-        walls = _walls_near(start, end, layout)
-        heading = (end - start) / norm(end - start)
-        for at in _contacts(start, end, walls, include_start=leg == 0):
-            touching = walls[distance_to(at, walls[:, :2], walls[:, 2:]) <= _TOUCH]
-            arms = (touching.reshape(-1, 2) - at)[norm(touching.reshape(-1, 2) - at) > 2 * _TOUCH]
-            is_waypoint = norm(at - end) <= _TOUCH
-            onward = points[leg + 2] - end if is_waypoint and leg + 2 < len(points) else heading
-            if leg == 0 and norm(at - start) <= _TOUCH:
-                # A figure on a wall stands just east or south of it, and on the map's side of the rim.
-                inward = np.where(at >= np.subtract(layout.rim[2:], _TOUCH), -1, 1)
-                back = np.multiply(NUDGE, inward)
-            elif _meets_a_face(at, heading, touching):
-                return Stop(leg, (float(at[0]), float(at[1])))
-            else:
-                back = -heading
-            free, sliding = _free_sides(back, onward, arms)
-            if not sides & free:
-                return Stop(leg, (float(at[0]), float(at[1])))
-            sides = sides & free if sliding else _BOTH_SIDES
-    return None
+class _Sectors:
+    """The ground round a point, as parted by the walls that touch it."""
+
+    def __init__(self, at: Floats, walls: Floats) -> None:
+        self.at = at
+        touching = walls[distance_to(at, walls[:, :2], walls[:, 2:]) <= 2 * _TOUCH]
+        a, b = touching[:, :2], touching[:, 2:]
+        lengths = norm(np.vstack([b, a]) - at)
+        arms, self._lengths = np.vstack([b - a, a - b])[lengths > 2 * _TOUCH], lengths[lengths > 2 * _TOUCH]
+        self._bearings = np.arctan2(arms[:, 1], arms[:, 0]) % math.tau
+        self._angles = np.sort(self._bearings)
+        self.faces = (b - a)[np.minimum(norm(a - at), norm(b - at)) > 2 * _TOUCH]  # the walls that pass through
+
+    def beside(self, leg: Floats, side: int) -> int:
+        """The sector just to one side of a leg from here, and of any wall that it touches for a length."""
+        bearing = math.atan2(leg[1], leg[0])
+        aside = side * ((self._bearings - bearing + math.pi) % math.tau - math.pi)
+        slack = np.clip(4 * _TOUCH / np.minimum(self._lengths, norm(leg)), _SAME_RADIANS, _MOST_SLACK_RADIANS)
+        bearing += side * (aside[aside <= slack].max(initial=0) + _SAME_RADIANS / 2)
+        return int(np.searchsorted(self._angles, bearing % math.tau)) % max(len(self._angles), 1)
+
+    def spot_in(self, sector: int) -> Point:
+        x, y = self.at.tolist()
+        if not len(self._angles):
+            return x, y
+        first, last = self._angles[sector - 1], self._angles[sector] + (math.tau if sector == 0 else 0)
+        middle = (first + last) / 2
+        return x + _EASED_CELLS * math.cos(middle), y + _EASED_CELLS * math.sin(middle)
 
 
-def _walls_near(start: Floats, end: Floats, layout: Layout) -> Floats:
-    barriers, margin = layout.movement, 2 * _TOUCH
-    box = Box(*(np.minimum(start, end) - margin), *(np.maximum(start, end) + margin))
-    near = np.flatnonzero(touching_box(barriers.segments, box))
-    # A one-way wall counts when the leg heads from the side that it stops towards the other.
-    segments, side = barriers.segments[near], barriers.side_stopped[near]
-    faces = (side == 0) | (side * cross(segments[:, 2:] - segments[:, :2], end - start) < 0)
-    return np.vstack([segments[faces], sides_of(layout.rim)])
+class Tracer:
+    """Follows drawn lines among one layout's walls."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        segments = np.vstack([layout.movement.segments, sides_of(layout.scene.extent)])
+        self._walls = np.vstack([layout.movement.segments, stitches(segments)[0]])
+        self._side_stopped = np.zeros(len(self._walls))
+        self._side_stopped[: len(layout.movement.walls)] = layout.movement.side_stopped
+
+    def follow(self, line: Sequence[Point]) -> Trace:
+        """No two points in a row may be the same."""
+        points = np.array(line, dtype=float)
+        threads: Threads = {_LEFT: (), _RIGHT: ()}
+        for leg, walls in enumerate(self._walls_by_leg(points)):
+            start, end = points[leg : leg + 2]
+            heading = end - start
+            if leg == 0:
+                sectors = _Sectors(start, walls)
+                standing = sectors.beside(self._way_off_walls(start), 0)
+                if not (threads := _leaving(sectors, {standing: ()}, heading)):
+                    return Trace((sectors.spot_in(standing),), line[0])
+            for at, is_end in _contacts(start, end, walls):
+                sectors = _Sectors(at, walls)
+                inside = {sectors.beside(-heading, -side): spots for side, spots in _by_preference(threads, heading)}
+                ended = {sector: (*spots, sectors.spot_in(sector)) for sector, spots in inside.items()}
+                is_last = is_end and leg + 2 == len(points)
+                onward = points[leg + 2] - end if is_end and not is_last else heading
+                threads = _leaving(sectors, ended if is_end else inside, onward)
+                if _meets_a_face(sectors, heading) or not threads:
+                    return Trace([*ended.values()][-1], (float(at[0]), float(at[1])))
+        return Trace(_by_preference(threads, points[-1] - points[-2])[-1][1] if len(points) > 1 else ())
+
+    def _walls_by_leg(self, points: Floats) -> Iterator[Floats]:
+        """The walls near each leg, with the table's edge. A one-way wall counts while it faces the figure."""
+        a, along = self._walls[:, :2], self._walls[:, 2:] - self._walls[:, :2]
+        extent = self._layout.scene.extent
+        edge = sides_of(Box(*np.minimum(extent[:2], points[0]), *np.maximum(extent[2:], points[0])))
+        counts = self._side_stopped * cross(along, points[0] + self._way_off_walls(points[0]) - a) >= 0
+        for start, end in pairwise(points):
+            facing = self._side_stopped * cross(along, start - a)
+            counts = np.where(np.abs(facing) > 2 * _TOUCH * norm(along), facing > 0, counts)
+            box = Box(*(np.minimum(start, end) - 2 * _TOUCH), *(np.maximum(start, end) + 2 * _TOUCH))
+            yield np.vstack([self._walls[counts & touching_box(self._walls, box)], edge])
+
+    def _way_off_walls(self, at: Floats) -> Floats:
+        way: Floats = standing_points(at, self._layout.rim) - at
+        return way
 
 
-def _contacts(start: Floats, end: Floats, walls: Floats, include_start: bool) -> Iterator[Floats]:
-    """The points, in order, where a leg crosses a wall, passes a wall's end, or starts or ends on a wall."""
+def _by_preference(threads: Threads, heading: Floats) -> list[tuple[int, tuple[Point, ...]]]:
+    """The best last: where either side of a wall will do, a figure is east or south of it."""
+    return sorted(threads.items(), key=lambda thread: thread[0] * float(cross(heading, np.array(NUDGE))))
+
+
+def _leaving(sectors: _Sectors, inside: dict[int, tuple[Point, ...]], onward: Floats) -> Threads:
+    """The threads that can go on in this direction from the sectors that they are in."""
+    sector_by_side = {side: sectors.beside(onward, side) for side in (_LEFT, _RIGHT)}
+    return {side: inside[sector] for side, sector in sector_by_side.items() if sector in inside}
+
+
+def _meets_a_face(sectors: _Sectors, heading: Floats) -> bool:
+    return bool((np.abs(cross(heading, sectors.faces)) > _SAME_RADIANS * norm(sectors.faces) * norm(heading)).any())
+
+
+def _contacts(start: Floats, end: Floats, walls: Floats) -> Iterator[tuple[Floats, bool]]:
+    """The points, in order, where a leg crosses a wall or passes a wall's end; then its own end, marked True."""
     along, a, b = end - start, walls[:, :2], walls[:, 2:]
     length = float(norm(along))
-    turn = cross(along, b - a)
-    crossing = cross(a - start, b - a)[turn != 0] / turn[turn != 0]
-    shares = np.concatenate([[0, 1], crossing, dot(walls.reshape(-1, 2) - start, along) / length**2])
-    owners = np.concatenate([np.flatnonzero(turn != 0), np.repeat(np.arange(len(walls)), 2)])
-    spots = start + np.clip(shares, 0, 1)[:, None] * along
-    on_wall = np.concatenate(
-        [
-            (distance_to(spots[:2, None], a, b) <= _TOUCH).any(axis=1),
-            distance_to(spots[2:], a[owners], b[owners]) <= _TOUCH,
-        ]
+    slant = cross(along, b - a)
+    crossed = np.flatnonzero(slant)
+    shares = np.concatenate(
+        [cross(a - start, b - a)[crossed] / slant[crossed], dot(walls.reshape(-1, 2) - start, along) / length**2]
     )
-    passed = -math.inf if include_start else 0.0
-    for share in np.sort(np.clip(shares[on_wall], 0, 1)).tolist():
-        if (share - passed) * length > _TOUCH:
+    owners = np.concatenate([crossed, np.repeat(np.arange(len(walls)), 2)])
+    shares = np.clip(shares, 0, 1)
+    on_wall = distance_to(start + shares[:, None] * along, a[owners], b[owners]) <= _TOUCH
+    passed = 0.0
+    for share in np.sort(shares[on_wall]).tolist():
+        if min(share - passed, 1 - share) * length > _TOUCH:
             passed = share
-            yield start + share * along
-
-
-def _meets_a_face(at: Floats, heading: Floats, touching: Floats) -> bool:
-    a, b = touching[:, :2], touching[:, 2:]
-    between_ends = np.minimum(norm(a - at), norm(b - at)) > 2 * _TOUCH
-    return bool((between_ends & (np.abs(cross(heading, b - a)) > _SAME_ANGLE * norm(b - a))).any())
-
-
-def _free_sides(back: Floats, onward: Floats, arms: Floats) -> tuple[frozenset[str], bool]:
-    """On which sides a path through a point misses the walls that meet there, and if it goes on along one."""
-    ahead = math.atan2(float(cross(back, onward)), float(dot(back, onward))) % math.tau
-    angles = np.arctan2(cross(back, arms), dot(back, arms)) % math.tau
-    sliding = np.abs(angles - ahead) <= _SAME_ANGLE
-    beside = angles[~sliding & (angles > _SAME_ANGLE) & (angles < math.tau - _SAME_ANGLE)]
-    taken = {"left" if angle < ahead else "right" for angle in beside.tolist()}
-    return _BOTH_SIDES - taken, bool(sliding.any())
+            yield start + share * along, False
+    yield end, True

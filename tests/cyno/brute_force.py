@@ -1,0 +1,54 @@
+"""A slow, plain search to check reach against. It shares no geometry with the engine.
+
+The walls are given a little thickness, every corner of the solid shape is a place to turn, and Dijkstra's
+search runs over all pairs of places. It knows nothing of tautness: the cheapest route is taut by itself.
+"""
+
+import heapq
+import math
+
+import shapely
+
+THICKNESS = 1e-6
+INCHES_PER_CELL = 0.5
+
+
+def cheapest_costs(walls, columns, rows, start, facing, goals, one_way=()):
+    """The cost of each goal, or infinity. `walls` are lines of points; `one_way` pairs stop those on their left."""
+    rim = [(0, 0), (columns, 0), (columns, rows), (0, rows), (0, 0)]
+    lines = shapely.MultiLineString([*walls, rim])
+    solid = lines.buffer(THICKNESS, quad_segs=1)
+    shapely.prepare(solid)
+    roomy = [
+        lines.buffer(10 * THICKNESS, quad_segs=2),
+        *shapely.buffer([*map(shapely.LineString, one_way)], 2e-5, quad_segs=2),
+    ]
+    corners = {tuple(point) for point in shapely.get_coordinates(roomy).tolist()}
+    places = [start, *sorted((x, y) for x, y in corners if 0 < x < columns and 0 < y < rows)]
+    targets = [*places, *goals]
+    ways = []
+    for place in places:
+        legs = shapely.linestrings([(place, other) for other in targets])
+        blocked = shapely.intersects(solid, legs)
+        for (ax, ay), (bx, by) in one_way:
+            if (bx - ax) * (place[1] - ay) - (by - ay) * (place[0] - ax) < 1e-12:
+                blocked |= shapely.dwithin(shapely.LineString([(ax, ay), (bx, by)]), legs, THICKNESS)
+        ways.append([(to, _heading(place, targets[to])) for to in (~blocked).nonzero()[0] if targets[to] != place])
+    best, queue, done = [math.inf] * len(goals), [(0, 0, -1, facing)], set()
+    while queue:
+        cost, here, before, heading = heapq.heappop(queue)
+        if (here, before) in done:
+            continue
+        done.add((here, before))
+        for to, onward in ways[here]:
+            turn = 0 if heading is None else abs((onward - heading + 180) % 360 - 180)
+            total = cost + turn / 90 + math.dist(places[here], targets[to]) * INCHES_PER_CELL
+            if to >= len(places):
+                best[to - len(places)] = min(best[to - len(places)], total)
+            elif (to, here) not in done:
+                heapq.heappush(queue, (total, to, here, onward))
+    return best
+
+
+def _heading(start, end):
+    return math.degrees(math.atan2(end[0] - start[0], start[1] - end[1]))

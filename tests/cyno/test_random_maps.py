@@ -1,0 +1,101 @@
+"""Reach and sight on seeded random maps."""
+
+import math
+import random
+from itertools import pairwise
+
+import numpy as np
+import pytest
+import shapely
+
+from converter.model.board import UNSEEN
+from tests.cyno.brute_force import cheapest_costs
+from tests.cyno.tables import game_of, nudged, random_point, random_walls, reach_of, untidy_loop
+from tests.support import foundry, plan
+
+SIZE = 8
+CELLS = [(column, row) for row in range(SIZE) for column in range(SIZE)]
+
+
+def runner(at, facing=None, speed=100):
+    return {"name": "Ash", "at": at, "stats": {"speed": speed}} | ({} if facing is None else {"facing": facing})
+
+
+def clear_cells(walls, game):
+    """The brute force's walls are thick enough to swallow a centre that lies on one, so those are left out."""
+    drawn = shapely.MultiLineString(walls)
+    cells = [cell for cell in CELLS if not drawn.dwithin(shapely.Point(np.add(cell, 0.5)), 0.001)]
+    return [cell for cell in cells if cell != game.battle.creatures[0].cell]
+
+
+def assert_agrees(game, cells, costs, speed):
+    found = reach_of(game)
+    expected = {cell: cost for cell, cost in zip(cells, costs, strict=True) if cost <= speed}
+    assert {cell: found[cell] for cell in cells if cell in found} == pytest.approx(expected, abs=0.005)
+
+
+@pytest.mark.parametrize("seed", range(18))
+def test_reach_agrees_with_brute_force(seed):
+    chance = random.Random(seed)
+    walls = random_walls(chance, SIZE, 4, step=[None, 1, 2][seed % 3])
+    at, facing = random_point(chance, SIZE), chance.choice([None, chance.uniform(0, 360)])
+    speed = chance.choice([4, 100])
+    game = game_of(plan(SIZE, SIZE, walls, [runner(at, facing, speed)]))
+    cells = clear_cells(walls, game)
+    costs = cheapest_costs(walls, SIZE, SIZE, nudged(*at), facing, [nudged(*np.add(cell, 0.5)) for cell in cells])
+    assert_agrees(game, cells, costs, speed)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_reach_agrees_with_brute_force_among_one_way_walls(seed):
+    chance = random.Random(seed)
+    segments = [pair for line in random_walls(chance, SIZE, 4, step=2) for pair in pairwise(line)]
+    walls = [{"c": [100 * value for value in (*a, *b)], "dir": chance.randint(0, 1)} for a, b in segments]
+    game = game_of(foundry(SIZE, SIZE, walls=walls, tokens=[{"name": "Ash", "x": 313, "y": 329}]))
+    solid, one_way = (
+        [pair for pair, wall in zip(segments, walls, strict=True) if wall["dir"] == way] for way in (0, 1)
+    )
+    cells = clear_cells(segments, game)
+    goals = [nudged(*np.add(cell, 0.5)) for cell in cells]
+    assert_agrees(game, cells, cheapest_costs(solid, SIZE, SIZE, nudged(3.63, 3.79), 180, goals, one_way), 12)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_route_costs_what_reach_says(seed):
+    chance = random.Random(seed)
+    table = plan(SIZE, SIZE, random_walls(chance, SIZE, 5, step=0.5), [runner(random_point(chance, SIZE, 0.5), 70)])
+    game = game_of(table, **{"whole-right-angles": seed % 2 == 1})
+    (ash,), found = game.battle.creatures, reach_of(game)
+    for cell in chance.sample([cell for cell in CELLS if cell != ash.cell], 6):
+        route = game.route(ash, (cell[0] + 0.5, cell[1] + 0.5))
+        assert (route.cost_in if route else math.inf) == pytest.approx(found.get(cell, math.inf), abs=0.001)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_nothing_leaks_through_a_closed_room(seed):
+    chance = random.Random(seed)
+    step = [0.5, 1, None][seed % 3]
+    room, walls = untidy_loop(chance, SIZE, step)
+    at = np.add(chance.choice(CELLS), chance.choice([0, 0.5])).tolist()
+    table = plan(SIZE, SIZE, walls + random_walls(chance, SIZE, seed % 4, step), [runner(at)])
+    game = game_of(table, **{"eye-level": seed % 2 == 1})
+    (ash,), points = game.battle.creatures, game.battle.layout.points
+    beyond = shapely.contains_xy(room, *points.T) != room.contains(shapely.Point(nudged(*at)))
+    beyond[game.battle.layout.index_of(ash.cell)] = False
+    assert not beyond[game.reach(ash)[0]].any()
+    assert (game.view(ash, True).map.ravel()[beyond] == UNSEEN).all()
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_sight_map_agrees_with_a_plain_line_test(seed):
+    chance = random.Random(seed)
+    walls = random_walls(chance, SIZE, 4, step=[None, 1][seed % 2])
+    at, other = random_point(chance, SIZE), random_point(chance, SIZE)
+    game = game_of(plan(SIZE, SIZE, walls, [runner(at), {"name": "Bree", "at": other}]))
+    ash, drawn = game.battle.creatures[0], shapely.MultiLineString(walls)
+    sight = game.view(ash, True).map
+    for column, row in set(CELLS) - {ash.cell}:
+        centre = column + 0.5, row + 0.5
+        ruler = shapely.LineString([nudged(*at), nudged(*centre)])
+        in_the_way = ruler.distance(shapely.Point(other)) < 0.5 < min(math.dist(other, end) for end in (at, centre))
+        assert (sight[row, column] == UNSEEN) == (ruler.intersects(drawn) or in_the_way)

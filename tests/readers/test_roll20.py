@@ -41,6 +41,11 @@ def test_the_command_converts_every_page(tmp_path):
     assert sorted(board.name for board in tmp_path.rglob("*.board.json")) == ["Gatehouse.board.json", "Yard.board.json"]
 
 
+def test_another_programs_campaign_does_not_hide_the_maps_zipped_with_it(tmp_path):
+    file = zip_of(tmp_path / "game.zip", {"campaign.json": {"party": 4}, "vault.json": fixture("watabou.json")})
+    assert run("convert", file, "-o", tmp_path / "vault.board.json").exit_code == 0
+
+
 def test_reading_one_scene_from_several_pages_says_how():
     with pytest.raises(InputError, match=r"holds 2 pages.*--scene"):
         converter.read(MAKERS / "roll20-campaign.json")

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from converter.errors import InputError, NotAMapError
+from converter.errors import NotAMapError
 from converter.files.archives import is_zip, open_archive
 from converter.files.document import Document
 from converter.files.fields import Fields
 from converter.readers.roll20.page import attributes_of
-from converter.readers.signs import ROLL20_MEMBER
+from converter.readers.signs import ROLL20_MEMBER, is_roll20
 
 
 def pages_in(document: Document) -> list[Fields]:
@@ -37,9 +37,10 @@ def _content(document: Document) -> Any:
         return document.value
     with open_archive(document) as archive:
         name = next(filter(ROLL20_MEMBER.fullmatch, archive.names), None)
-        if name is None:
-            raise InputError("is a zip without Roll20's campaign.json; leave out --from to have its format found")
-        return Document(name, name, data=archive.read(name)).value
+        campaign = Document(name, name, data=archive.read(name)).value if name else None
+    if not (isinstance(campaign, dict) and is_roll20(campaign)):
+        raise NotAMapError("is a zip without a Roll20 campaign; unpack it, and give the maps inside")
+    return campaign
 
 
 def _with_players(page: Fields, played: set[str]) -> Fields:

@@ -171,7 +171,8 @@ def test_seeing_from_other_cells_agrees_with_standing_there(options):
     game = game_of(table(facing=270), **options)
     sees = game.sees_from(*game.battle.creatures[:2], np.arange(27)).tolist()
     places = ([column + 0.5, row + 0.5] for row in range(3) for column in range(9))
-    assert sees == [bree_in(table(at=at), options)["sight"] == "clear" for at in places]
+    moved = (game_of(table(at=at), **options) for at in places)
+    assert sees == [one.view(one.battle.creatures[0], False).sightings[1].sight == "clear" for one in moved]
     assert set(sees) == {True, False}
 
 

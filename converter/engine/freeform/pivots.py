@@ -1,12 +1,13 @@
 """The wall ends and outer corners round which a taut string can bend."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from converter.engine.freeform.joins import JOIN_CELLS, touching
 from converter.engine.freeform.turning import headings_of, vectors_of
-from converter.geometry.arrays import Bools, Floats, Ints
+from converter.geometry.arrays import Bools, Floats, Ints, runs
 from converter.geometry.rays import Blockers
 from converter.geometry.segments import norm
 
@@ -54,39 +55,49 @@ class Pivots(NamedTuple):
         return (turned + 90) % 360 - 90
 
     def _beside(self, headings: Floats, ahead: int) -> Floats:
-        return self.at + CLEARANCE_CELLS * (ahead * vectors_of(headings) + vectors_of(headings - 90 * self.hand))
+        # Just short of a mitre, so that the way from the entry to the exit always leads forward.
+        along = 0.9 * ahead * np.tan(np.radians(np.minimum(self.sweep, 90) / 2))[:, None] * vectors_of(headings)
+        beside: Floats = self.at + CLEARANCE_CELLS * (along + vectors_of(headings - 90 * self.hand))
+        return beside
 
 
 class _Arms(NamedTuple):
-    """The walls that lead away from each corner."""
+    """The walls that lead away from each corner, by corner."""
 
     corner: Ints
     heading: Floats
-    one_way: Bools
+    lets_pass: Ints  # the hand of the strings that a one-way wall lets through on their way round; otherwise 0
 
 
 def pivots_of(walls: Blockers) -> Pivots:
     ends = walls.segments.reshape(-1, 2)
     corners = ends[np.unique(np.round(ends / JOIN_CELLS), axis=0, return_index=True)[1]]
     arms = _arms(corners, walls)
-    # A string may also pass through a one-way wall on its way round the others.
-    others = np.isin(arms.corner, arms.corner[arms.one_way]) & ~arms.one_way
-    found = [
-        _in_wide_gaps(corners, arms.corner[chosen], arms.heading[chosen], hand)
-        for chosen in (np.ones_like(others), others)
-        for hand in (RIGHT, LEFT)
-    ]
+    found = [pivots for hand in (RIGHT, LEFT) for pivots in _for_hand(corners, arms, hand)]
     return Pivots(*map(np.concatenate, zip(*found, strict=True)))
 
 
 def _arms(corners: Floats, walls: Blockers) -> _Arms:
     """A wall that passes through a corner, as at a T-join, gives it two arms."""
     corner, wall = touching(corners, walls.segments, 2 * JOIN_CELLS)
-    a, b = walls.segments[wall, :2], walls.segments[wall, 2:]
-    corner, one_way = np.tile(corner, 2), np.tile(walls.side_stopped[wall] != 0, 2)
-    leads_away = norm(np.vstack([b, a]) - corners[corner]) > 2 * JOIN_CELLS
-    headings = headings_of(np.vstack([b - a, a - b]))
-    return _Arms(corner[leads_away], headings[leads_away], one_way[leads_away])
+    ends = walls.segments[wall].reshape(-1, 2, 2)
+    leads_away = norm(ends - corners[corner, None]) > 2 * JOIN_CELLS
+    lets_pass = walls.side_stopped[wall, None] * np.array([-1, 1])
+    headings = headings_of(ends - ends[:, ::-1])
+    return _Arms(corner[np.nonzero(leads_away)[0]], headings[leads_away], lets_pass[leads_away])
+
+
+def _for_hand(corners: Floats, arms: _Arms, hand: int) -> Iterator[Pivots]:
+    """A string may go through a one-way wall that lets it pass, or be held by it, so each is tried in turn."""
+    passable = arms.lets_pass == hand
+    corner, heading = arms.corner[~passable], arms.heading[~passable]
+    yield _in_wide_gaps(corners, corner, heading, hand)
+    held_at = arms.corner[passable]
+    first = np.searchsorted(corner, held_at)
+    counts = np.searchsorted(corner, held_at, side="right") - first
+    trial = np.arange(len(held_at))
+    headings = np.concatenate([arms.heading[passable], heading[runs(first, counts)]])
+    yield _in_wide_gaps(corners[held_at], np.concatenate([trial, np.repeat(trial, counts)]), headings, hand)
 
 
 def _in_wide_gaps(corners: Floats, corner: Ints, heading: Floats, hand: int) -> Pivots:

@@ -45,6 +45,12 @@ def annotate(
     scale: str | None = None,
     doors: Doors = "as-saved",
     tokens: Iterable[str] = (),
+    notes: AnyPath | bool = True,
+    actors: Iterable[AnyPath] = (),
+    repair: bool = True,
+    gap: float = Setup.gap_cells,
+    undo_enlargement: bool = False,
+    players: bool = False,
     maps: Iterable[str] | None = None,
 ) -> Board:
     """Put a scene on its grid and mark range, reach and cover. The arguments are the command's flags."""
@@ -55,6 +61,12 @@ def annotate(
         scale=scale,
         doors=doors,
         tokens=tuple(tokens),
+        notes=notes if isinstance(notes, bool) else Path(notes),
+        actors=tuple(map(Path, actors)),
+        repair=repair,
+        gap_cells=gap,
+        undo_enlargement=undo_enlargement,
+        players=players,
         maps=None if maps is None else tuple(maps),
     )
     setup.check()

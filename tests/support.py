@@ -97,3 +97,10 @@ def reach(board, name):
 
 def codes(board):
     return [warning["code"] for warning in board["warnings"]]
+
+
+def measured(folder, source, *arguments):
+    """The JSON answer of `measure` on a source."""
+    result = run("measure", saved(folder / "map.json", source), *arguments, "--json")
+    assert result.exit_code == 0, result.stderr
+    return json.loads(result.stdout)

@@ -34,7 +34,9 @@ class Routes(NamedTuple):
     def path_to(self, cell: int) -> list[int]:
         """The flat cells from the start to a visited cell."""
         cells = self.cost.shape[1]
-        states = [int(np.argmin(self.cost[:, cell])) * cells + cell]
+        # Of equally cheap ways, the one with the lowest count leaves the next diagonal cheapest.
+        count = int(np.argmax(self.cost[:, cell] <= self.cost[:, cell].min() + SLACK))
+        states = [count * cells + cell]
         while self.previous[states[-1]] != states[-1]:
             states.append(int(self.previous[states[-1]]))
         return [state % cells for state in reversed(states)]

@@ -1,0 +1,70 @@
+import pytest
+
+from tests.support import FIXTURES, figure, foundry, measured, patch, plan, run, saved
+
+PILLAR = plan(8, 3, [], [figure("Ash", 0, 1, "friendly"), figure("Orc", 5, 1, "hostile")], [patch("obstacle", 2, 1)])
+
+
+def test_the_answer_is_in_table_language(tmp_path):
+    assert run("measure", saved(tmp_path / "map.json", PILLAR), "ash", "Orc").stdout.splitlines() == [
+        "Ash (A2) to Orc (F2), under Genesys:",
+        "  Medium range, 5 spaces, in cover: 2 difficulty dice and 1 setback.",
+        "  In the way: an obstacle at C2.",
+        "  To engage: 4 movement points, 1 turn, by A2 B2 C3 D2 E2.",
+        "  Nearest clear shot: from A1, for 1 movement point, 1 turn.",
+    ]
+
+
+def test_what_is_in_the_way_is_named(tmp_path):
+    people = [figure("A", 0, 1), figure("Middle", 2, 1), figure("B", 4, 1)]
+    assert measured(tmp_path, plan(5, 3, [], people), "A", "B")["in_the_way"] == [{"kind": "creature", "name": "Middle"}]
+    door = foundry(4, 1, walls=[{"_id": "d", "c": [200, 0, 200, 100], "door": 1}])
+    answer = measured(tmp_path, door, "A1", "3,0")
+    assert answer["in_the_way"] == [{"kind": "door", "cell": "C1", "a": [2, 0], "b": [2, 1], "id": "d"}]
+    assert (answer["sight"], answer["path"], answer["clear_shot"]) == ("none", None, None)
+    assert measured(tmp_path, door, "A1", "3,0", "--doors", "open")["path"]["cost"] == 3
+
+
+def test_the_clear_shot_is_the_cheapest_cell_that_has_one(tmp_path):
+    source = plan(9, 9, [[[4, 0], [4, 6]]], [figure("A", 1, 1), figure("B", 7, 1)])
+    shot = measured(tmp_path, source, "A", "B")["clear_shot"]
+    cells = [(column, row) for column in range(5) for row in range(4, 9)]
+    clear = [cell for cell in cells if measured(tmp_path, source, "A", "B", "--token", "A@{},{}".format(*cell))["sight"] == "clear"]
+    assert tuple(shot["cell"]) in clear
+    assert shot["cost"] == min(measured(tmp_path, source, "A", "{},{}".format(*cell))["path"]["cost"] for cell in clear)
+
+
+def test_a_tokens_name_wins_over_a_cells(tmp_path):
+    assert measured(tmp_path, plan(9, 9, [], [figure("B2", 7, 7)]), "A1", "B2")["distance"] == 7
+
+
+def test_several_rule_sets_answer_for_the_same_places(tmp_path):
+    source = foundry(6, 6, grid={"size": 100, "distance": 10})
+    flags = "--token", "A@A1", "--rules", "genesys", "--rules", "dnd5e", "--option", "alternating-diagonals=yes"
+    answers = measured(tmp_path, source, "A", "C3", *flags)
+    assert [(one["rules"]["name"], one["distance"]) for one in answers] == [("genesys", 2), ("dnd5e", 30)]
+
+
+@pytest.mark.parametrize("radius", ["10ft", "2", "3.1 m"])
+def test_a_burst_says_who_is_caught(radius, tmp_path):
+    people = [figure("A", 0, 0, "friendly"), *(figure(f"At {n}", n, 0, "hostile") for n in (5, 7, 8))]
+    area = measured(tmp_path, plan(9, 3, [], people), "A", "At 5", "--burst", radius)["area"]
+    assert [entry["name"] for entry in area["caught"]] == ["At 5", "At 7"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        (["Ahs", "Ogre"], 1, "did you mean 'Ash'"),
+        (["Ash", "Z99"], 1, "off the board"),
+        (["Ash", "ash"], 1, "two different"),
+        (["Ash", "Ogre", "--via", "there"], 2, "not a cell"),
+        (["Ash", "Ogre", "--area", "small"], 2, "use --burst"),
+        (["Ash", "Ogre", "--burst", "wide"], 2, "like 20ft"),
+        (["Ash", "Ogre", "--option", "armour=true"], 2, "genesys has no option"),
+    ],
+)
+def test_a_wrong_question_gets_one_sentence(arguments, status, words):
+    result = run("measure", FIXTURES / "guardhouse.json", *arguments)
+    assert (result.exit_code, result.stdout) == (status, "")
+    assert words in result.stderr

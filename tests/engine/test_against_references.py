@@ -1,0 +1,97 @@
+"""The engine's arrays give the same answers as the plain programs, on seeded random maps."""
+
+import json
+import random
+from dataclasses import replace
+from itertools import pairwise
+
+import pytest
+
+import converter
+from converter.engine.sight import views
+from converter.raster.layout import lay_out
+from converter.writers.board import board_to_json
+from tests.random_maps import cluttered
+from tests.reference.movement import cheapest_costs, has_step
+from tests.reference.sight import PlainSight
+from tests.support import board_of, figure, plan, reach, run, saved, scene_of
+
+GRID_GAMES = ["genesys", "13th-age", "fabula", "dnd5e", "pf1e", "pf2e"]
+
+
+def box_of(token):
+    return *token["cell"], token["cell"][0] + token["size"], token["cell"][1] + token["size"]
+
+
+def with_odd_walls(scene, seed):
+    rng = random.Random(seed)
+    changes = [{}, {}, {"sight": "limited"}, {"one_way": "left"}, {"one_way": "right"}]
+    walls = [wall._replace(**rng.choice(changes)) if wall.kind == "wall" else wall for wall in scene.walls]
+    return replace(scene, walls=tuple(walls))
+
+
+def plain_sight(scene, board):
+    game = board["rules"]["name"]
+    creatures = [] if game in ("13th-age", "fabula") else map(box_of, board["tokens"])
+    grazing, line_count = "blocks" if game == "fabula" else "passes", "each" if game == "dnd5e" else "directions"
+    return PlainSight(scene.columns, scene.rows, lay_out(scene).sight.walls, creatures, grazing, line_count)
+
+
+def expected_mark(plain, game, viewer, box):
+    lines = plain.lines(viewer, box)
+    if game == "dnd5e":
+        return "." if lines == 4 else "c" if plain.lines(viewer, box, past_creatures=True) else "x"
+    return "x" if not lines else "c" if lines == 1 and game == "genesys" else "."
+
+
+def assert_sight_agrees(scene, game, cells=None):
+    board = board_to_json(converter.annotate(scene, game, repair=False))
+    plain, tokens = plain_sight(scene, board), board["tokens"]
+    viewer = box_of(tokens[0])
+    for column, row in cells or [(column, row) for column in range(scene.columns) for row in range(scene.rows)]:
+        is_own = viewer[0] <= column < viewer[2] and viewer[1] <= row < viewer[3]
+        expected = "." if is_own else expected_mark(plain, game, viewer, (column, row, column + 1, row + 1))
+        assert tokens[0]["sight"][row][column] == expected, (column, row)
+    for token in tokens[1:3]:
+        others = [other for other in tokens if other is not token]
+        assert [entry["lines"] for entry in token["targets"]] == [plain.lines(box_of(token), box_of(one)) for one in others]
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("game", ["genesys", "fabula", "dnd5e"])
+def test_sight_agrees_with_one_query_a_line(game, seed):
+    seed = f"{game}{seed}"
+    assert_sight_agrees(with_odd_walls(scene_of(cluttered(seed, 7, 6)), seed), game)
+
+
+def test_sight_agrees_where_a_room_hides_most_of_the_map(monkeypatch):
+    monkeypatch.setattr(views, "_CELLS_AT_ONCE", 50)
+    room = [[8, 9], [20, 9], [20, 11.3], [12.2, 11], [12, 14], [8, 14], [8, 9]]
+    scene = scene_of(plan(60, 30, [room], [figure("A", 9, 10), figure("B", 18, 10), figure("C", 40, 10)]))
+    assert_sight_agrees(scene, "genesys", [(column, row) for column in range(7, 24) for row in range(8, 15)])
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("game", GRID_GAMES)
+def test_reach_agrees_with_a_plain_search(game, seed):
+    board = board_of(cluttered(seed, 12, 9, figures=6, areas=9), game)
+    for token in board["tokens"]:
+        expected = {cell: cost for cell, cost in cheapest_costs(board, token).items() if cost <= token["allowance"]}
+        assert reach(board, token["name"]) == expected
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("game", GRID_GAMES)
+def test_paths_agree_with_a_plain_search(game, seed, tmp_path):
+    source = cluttered(seed + 100, 12, 9, figures=4, areas=9)
+    source["figures"][0] = figure("T0", 0, 0, "friendly")
+    board = board_of(source, game)
+    costs = cheapest_costs(board, board["tokens"][0])
+    taken = [box_of(token) for token in board["tokens"]]
+    free = [(c, r) for c in range(12) for r in range(9) if not any(b[0] <= c < b[2] and b[1] <= r < b[3] for b in taken)]
+    for column, row in random.Random(seed).sample(free, 3):
+        result = run("measure", saved(tmp_path / "map.json", source), "T0", f"{column},{row}", "--rules", game, "--json")
+        path = json.loads(result.stdout)["path"]
+        assert (path and path["cost"]) == costs.get((column, row))
+        for here, there in pairwise(path["cells"] if path else ()):
+            assert has_step(board, here, (there[0] - here[0], there[1] - here[1]))

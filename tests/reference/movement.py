@@ -1,0 +1,84 @@
+"""Grid movement written the plain way, a game at a time, from a board's JSON. The engine must agree with it."""
+
+import heapq
+import math
+
+DIRECTIONS = [(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)]
+
+
+def has_step(board, cell, offset):
+    column, row = cell
+    if not (0 <= column < board["grid"]["columns"] and 0 <= row < board["grid"]["rows"]):
+        return False
+    return bool(int(board["steps"][row][2 * column : 2 * column + 2], 16) >> DIRECTIONS.index(offset) & 1)
+
+
+def step_price(game, is_diagonal, diagonals_so_far, leaving, entering):
+    """The cost of one step, and whether it counts as a diagonal."""
+    slow = entering != "."
+    alternating = 10 if is_diagonal and diagonals_so_far % 2 else 5
+    match game:
+        case "genesys":
+            return (2 if slow else 1), is_diagonal
+        case "fabula":
+            return (1 if leaving == "." else 2), is_diagonal
+        case "13th-age":
+            return alternating, is_diagonal
+        case "dnd5e":
+            return (10 if slow else 5), is_diagonal
+        case "pf1e":
+            return ((15 if is_diagonal else 10), False) if slow else (alternating, is_diagonal)
+    return alternating + {".": 0, "~": 5, "^": 10}[entering], is_diagonal
+
+
+def cheapest_costs(board, mover):
+    """The cost of every cell where this token could end a move of any length."""
+    game, size, start = board["rules"]["name"], mover["size"], tuple(mover["cell"])
+    own = _block(start, size)
+    others = [other for other in board["tokens"] if other is not mover]
+
+    def standing_on(cell):
+        return [other for other in others if cell in _block(other["cell"], other["size"])]
+
+    def is_full(cell):
+        return len(standing_on(cell)) >= (2 if game == "13th-age" else 1)
+
+    def bars(cell):
+        enemies = [one for one in standing_on(cell) if {one["side"], mover["side"]} == {"friendly", "hostile"}]
+        return cell not in own and (is_full(cell) if game in ("genesys", "13th-age") else bool(enemies))
+
+    def ground(cells):
+        return max((board["terrain"][row][column] for column, row in cells), key=".~^#".index)
+
+    def height(cells):
+        return max(board["elevation"][row][column] for column, row in cells) if "elevation" in board else 0
+
+    best, queue = {}, [(0, start, 0)]
+    while queue:
+        cost, cell, diagonals = heapq.heappop(queue)
+        if (cell, diagonals) in best:
+            continue
+        best[cell, diagonals] = cost
+        for offset in DIRECTIONS:
+            there = cell[0] + offset[0], cell[1] + offset[1]
+            before, after = _block(cell, size), _block(there, size)
+            if not all(has_step(board, one, offset) for one in before) or any(map(bars, after)):
+                continue
+            if not _is_whole(board, after) or (game == "fabula" and height(after) - height(before) > 2):
+                continue
+            price, counts = step_price(game, all(offset), diagonals, ground(before), ground(after))
+            heapq.heappush(queue, (cost + price, there, (diagonals + counts) % 2))
+    costs = {}
+    for (cell, _), cost in best.items():
+        if cell != start and not any(map(is_full, _block(cell, size))):
+            costs[cell] = min(cost, costs.get(cell, math.inf))
+    return costs
+
+
+def _block(cell, size):
+    return [(cell[0] + across, cell[1] + down) for across in range(size) for down in range(size)]
+
+
+def _is_whole(board, cells):
+    inner = [(cell, way) for cell in cells for way in DIRECTIONS[::2] if (cell[0] + way[0], cell[1] + way[1]) in cells]
+    return all(has_step(board, cell, way) for cell, way in inner)

@@ -12,10 +12,21 @@ from typing import TYPE_CHECKING, Any
 from converter.errors import InputError, OutputError, UsageError, VttgridError
 
 if TYPE_CHECKING:
-    from converter.library import Board, Scene, annotate, read, write
+    from converter.library import Board, Scene, annotate, read, read_all, write
 
 __version__ = "1.0.0"
-__all__ = ["Board", "InputError", "OutputError", "Scene", "UsageError", "VttgridError", "annotate", "read", "write"]
+__all__ = [
+    "Board",
+    "InputError",
+    "OutputError",
+    "Scene",
+    "UsageError",
+    "VttgridError",
+    "annotate",
+    "read",
+    "read_all",
+    "write",
+]
 
 
 def __getattr__(name: str) -> Any:

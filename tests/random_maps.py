@@ -42,7 +42,10 @@ def closed_loop(seed, size=10):
     sides = rng.choice([4, 4, 7, 16])
     radii = [rng.uniform(2.2, 4) for _ in range(sides)]
     angles = [turn + math.tau * side / sides for side in range(sides)]
-    ring = [[x + radius * math.cos(angle), y + radius * math.sin(angle)] for radius, angle in zip(radii, angles, strict=True)]
+    ring = [
+        [x + radius * math.cos(angle), y + radius * math.sin(angle)]
+        for radius, angle in zip(radii, angles, strict=True)
+    ]
     snap = rng.choice([1, 2, 1000])
     ring = [[round(value * snap) / snap for value in point] for point in ring]
     return [*ring, ring[0]]

@@ -12,6 +12,7 @@ from converter.cli.convert import convert
 from converter.cli.listings import formats, rules
 from converter.cli.measure import measure
 from converter.cli.notes import notes
+from converter.cli.scenes import scenes
 from converter.cli.terminal import FAILED, WRONG_USAGE, complain
 from converter.cli.validate import validate
 from converter.errors import UsageError, VttgridError
@@ -46,7 +47,7 @@ def commands() -> None:
     """Put tabletop maps on a grid, mark range, reach and cover, and move them between VTTs."""
 
 
-for _command in (convert, measure, check, notes, validate, rules, formats):
+for _command in (convert, measure, check, notes, scenes, validate, rules, formats):
     commands.add_command(_command)
 
 

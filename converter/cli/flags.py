@@ -19,7 +19,6 @@ Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 Flags = Mapping[str, Any]
 
 PATH = click.Path(path_type=Path, readable=False)
-_LAYERS = ("bands", "cover", "reach", "moves")
 
 
 def _group(*options: Decorator) -> Decorator:
@@ -74,11 +73,13 @@ writing_flags = _group(
     image_flag,
     choice("--walls", ("drawn", "mended", "grid"), "Walls for a VTT: as drawn, with gaps closed, or on cell edges."),
     click.option("--show", metavar="NAME", multiple=True, help="Draw this token's bands, cover and reach."),
-    click.option("--layers", metavar="LIST", default=",".join(_LAYERS), show_default=True, help="What to draw."),
+    click.option(
+        "--layers", metavar="LIST", default="bands,cover,reach,moves", show_default=True, help="What to draw."
+    ),
     choice("--draw-as", ("drawings", "regions"), "How --show appears in Foundry."),
     choice("--foundry-version", ("13", "12", "14"), "The Foundry version to write for."),
     click.option("--foundry-path", metavar="PATH", help="Where the picture will be inside Foundry."),
-    click.option("--cell-px", type=click.IntRange(4, 1000), metavar="PIXELS", help="A cell's size in a picture."),
+    click.option("--cell-px", type=int, metavar="PIXELS", help="A cell's size in a picture."),
     choice("--paper", ("a4", "letter"), "The paper for a PDF."),
 )
 
@@ -142,13 +143,9 @@ def setups_from(flags: Flags) -> list[Setup]:
 
 
 def write_options(flags: Flags) -> WriteOptions:
-    from converter.errors import choices
     from converter.writers.request import WriteOptions
 
     layers = tuple(filter(None, flags["layers"].lower().replace(" ", "").split(",")))
-    for layer in layers:
-        if layer not in (*_LAYERS, "none"):
-            raise UsageError(f"--layers: '{layer}' is not a layer; {choices(layer, (*_LAYERS, 'none'))}")
     return WriteOptions(
         image=flags["image"],
         walls=flags["walls"],
@@ -160,4 +157,4 @@ def write_options(flags: Flags) -> WriteOptions:
         cell_px=flags["cell_px"],
         paper=flags["paper"],
         players=flags["players"],
-    )
+    ).checked()

@@ -37,18 +37,18 @@ def measure(source: Path, start: str, end: str, **flags: Any) -> None:
 
     FROM and TO are each a token's name or a cell, such as F7 or 5,6.
     """
-    from converter.files.document import Document
     from converter.files.json_layout import laid_out
     from converter.model.notices import merged
     from converter.pipeline import measuring
     from converter.pipeline.summary import warning_lines
+    from converter.sources import one_scene
 
     if flags["burst"] and flags["area"]:
         raise UsageError("--burst and --area each give the area; keep one")
     asked = measuring.Asked(start, end, flags["via"], flags["also"], flags["burst"], flags["area"])
-    setups = shared.setups_from(flags)
+    reading, setups = shared.read_options(flags), shared.setups_from(flags)
     with showing_progress(not flags["quiet"]):
-        found = measuring.measure(Document.at(source), shared.read_options(flags), setups, asked)
+        found = measuring.measure(one_scene(source, flags["scenes"], reading.format), reading, setups, asked)
         lost = found[0].save_picture(flags["picture"], flags["image"], flags["force"]) if flags["picture"] else ()
     if flags["as_json"]:
         emit(laid_out([one.as_json() for one in found] if len(found) > 1 else found[0].as_json()))

@@ -22,6 +22,7 @@ def for_players(scene: Scene) -> Scene:
     return replace(
         scene,
         source={key: value for key, value in scene.source.items() if key != "notes"},
+        origin=replace(scene.origin, for_players=True),
         walls=_without_secrets(scene.walls),
         lights=tuple(light for light in scene.lights if not light.hidden),
         tokens=tuple(token._replace(id=ids[token.id]) for token in shown),

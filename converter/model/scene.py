@@ -162,6 +162,7 @@ class Origin:
 
     file: Path | None = None
     root: Path | None = None  # the folder or zip that the user named; nothing outside it is read
+    for_players: bool = False  # its secrets are gone, and no writer may bring them back from `foundry`
     also_read: tuple[Path, ...] = ()  # notes and actor files
     foundry: Mapping[str, Any] | None = None  # the whole record, so that writing back loses nothing
     actors: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # found beside it, by id

@@ -1,14 +1,14 @@
 """The GM's changes to a scene, in the order in which they apply."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from converter.edits.actors import Actor, with_actor_stats
+from converter.edits.actors import with_actor_stats
 from converter.edits.cell_size import fitted_to_squares, parse_cell_size, parse_scale, with_cell, with_scale
 from converter.edits.doors import with_doors
 from converter.edits.notes import notes_beside, with_notes
 from converter.edits.players import for_players
 from converter.edits.tokens import parse_placing, with_placing
-from converter.files.document import Document
 from converter.model.notices import Notice
 from converter.model.scene import Scene
 from converter.model.transform import settled
@@ -21,9 +21,10 @@ def edited(scene: Scene, setup: Setup) -> Scene:
     rules = setup.rule_set
     if setup.scale:
         scene = with_scale(scene, parse_scale(setup.scale))
-    scene = with_actor_stats(scene, [actor for path in setup.actors for actor in actors_in(path)])
+    scene = with_actor_stats(scene, setup.exported_actors)
+    scene = replace(scene, origin=replace(scene.origin, also_read=(*scene.origin.also_read, *setup.actors)))
     if notes := _notes_file(scene, setup):
-        scene = with_notes(scene, notes)
+        scene = with_notes(scene, notes, rules)
     if setup.cell:
         scene = with_cell(scene, parse_cell_size(setup.cell))
     scene = fitted_to_squares(scene, rules.settings.square_ft)
@@ -39,10 +40,6 @@ def _notes_file(scene: Scene, setup: Setup) -> Path | None:
     if isinstance(setup.notes, Path):
         return setup.notes
     return notes_beside(scene.origin.file) if setup.notes and scene.origin.file else None
-
-
-def actors_in(path: Path) -> list[Actor]:
-    return [Document.at(path).value]
 
 
 def scale_warnings(scene: Scene, rules: RuleSet) -> list[Notice]:

@@ -67,7 +67,7 @@ class Measurement:
         viewer, other = self.question.viewer, self.question.other
         rules = self.stages.rules.in_force
         any_door_shut = any(wall.is_door and not wall.open for wall in self.stages.scene.walls)
-        lines = answer_lines(self.answer, rules, other.synthetic, any_door_shut)
+        lines = answer_lines(self.answer, rules, other.synthetic or not self.game.moves_on_grid, any_door_shut)
         return [f"{_label(viewer)} to {_label(other)}, under {rules.title}:", *(f"  {line}" for line in lines)]
 
     def as_json(self) -> dict[str, Any]:

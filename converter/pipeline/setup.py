@@ -12,6 +12,7 @@ from converter.edits.tokens import parse_placing
 from converter.errors import UsageError, choices
 from converter.rules.loading import DEFAULT_RULES, load_rules
 from converter.rules.rule_set import RuleSet
+from converter.sources.exported_actors import exported_actors
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,14 @@ class Setup:
     def rule_set(self) -> RuleSet:
         return load_rules(self.rules, self.options)
 
+    @cached_property
+    def exported_actors(self) -> list[dict[str, Any]]:
+        return [actor for path in self.actors for actor in exported_actors(path)]
+
     def check(self) -> None:
         """Refuse a wrong flag before any input is read."""
         _ = self.rule_set, self.cell and parse_cell_size(self.cell), self.scale and parse_scale(self.scale)
+        _ = self.exported_actors
         for text in self.tokens:
             parse_placing(text)
         if self.doors not in get_args(Doors):

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from converter.edits.notes import SUFFIXES
 from converter.errors import blame
-from converter.files.document import Document
 from converter.files.saving import save
 from converter.pipeline.editing import edited
 from converter.pipeline.setup import Setup
 from converter.readers import read_scene
 from converter.readers.options import ReadOptions
+from converter.sources import one_scene
 from converter.writers.starter_notes import starter_notes
 
 
@@ -21,7 +21,7 @@ class Starter(NamedTuple):
 
 
 def starter_for(source: Path, patterns: Sequence[str], reading: ReadOptions, setup: Setup) -> Starter:
-    document = Document.at(source)
+    document = one_scene(source, patterns, reading.format)
     with blame(document.label):
         scene = edited(read_scene(document, reading), setup)
     return Starter(starter_notes(scene, setup.rule_set).encode("utf-8"), document.file or source)

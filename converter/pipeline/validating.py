@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from converter.edits.notes import noted_tokens, read_notes
+from converter.edits.notes import check_notes
 from converter.errors import InputError, blame
 from converter.files.document import Document
 from converter.files.syntax import enforce_depth
@@ -15,7 +15,7 @@ from converter.readers.options import ReadOptions
 from converter.readers.registry import reader_for
 from converter.rules.loading import rules_in
 from converter.rules.rule_set import RuleSet
-from converter.rules.stats import checked_stats, with_checked_stats
+from converter.rules.stats import with_checked_stats
 
 _NOTES_KEYS = {"tokens", "terrain", "doors", "moves"}
 _MAP_KEYS = {"table", "figures", "walls", "grid", "resolution", "rects", "cells"}
@@ -31,8 +31,7 @@ def validate_file(file: Path, rules: RuleSet) -> str:
             rules_in(document)
             return "rule file"
         if _is_notes(top, file):
-            for token in noted_tokens(read_notes(document)):
-                checked_stats(token, rules)
+            check_notes(document, rules)
             return "notes file"
         reader = reader_for(document)
         if reader.name not in ("board", "inch"):
@@ -64,6 +63,8 @@ def _check_sizes(board: Mapping[str, Any]) -> None:
     for index, token in enumerate(board["tokens"]):
         maps += [(f"tokens[{index}].{key}", token.get(key), 1) for key in ("range", "sight")]
         cells += [(f"tokens[{index}]", [token["cell"], *token.get("reach", ())])]
+        if "bands" in board["rules"] and not _bands_fit(token, [band["name"] for band in board["rules"]["bands"]]):
+            raise _stale(f"tokens[{index}]", "has a band, in its range or targets, that the rules do not")
         if {target["id"] for target in token["targets"]} != ids - {token["id"]}:
             raise _stale(f"tokens[{index}].targets", "should list every other token")
     for place, lines, marks_per_cell in maps:
@@ -74,6 +75,11 @@ def _check_sizes(board: Mapping[str, Any]) -> None:
             raise _stale(place, "has a cell that is off the grid")
     if any(x > columns or y > rows for edge in board["edges"] for x, y in (edge["a"], edge["b"])):
         raise _stale("edges", "has an edge that is off the grid")
+
+
+def _bands_fit(token: Mapping[str, Any], names: list[str]) -> bool:
+    farthest = max(map(max, token.get("range", "0")))
+    return int(farthest) < len(names) and all(target["band"] in names for target in token["targets"])
 
 
 def _stale(place: str, cause: str) -> InputError:

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from converter.engine.creatures import Creature
+from converter.engine.games.cyno import Cyno
 from converter.engine.games.game import Details, Game
 from converter.engine.tokens import targets_of
 from converter.model.board import Target
 from converter.model.cells import Cell
 from converter.model.words import plain
-from converter.questions import areas
+from converter.questions import areas, freeform
 from converter.questions.obstructions import obstructions
 from converter.questions.routes import way_to
 from converter.questions.shots import way_to_clear_shot
@@ -42,19 +43,30 @@ def answer(game: Game, question: Question) -> Answer:
         one.index: target for (one, _), target in zip(pairs, game.describe_targets(viewer, pairs), strict=True)
     }
     target = described[other.index]
-    path, shot = way_to(game, viewer, other, question.through), way_to_clear_shot(game, viewer, other)
     together = None
     if question.also:
         group = [(one, described[one.index]) for one in (other, *question.also)]
         together = {"targets": [{"name": one.name, "summary": entry.summary} for one, entry in group]}
         together |= game.group_details(viewer, group)
-    return Answer(
-        target=target,
-        in_the_way=obstructions(game, viewer, other, target),
-        path=path and path.as_json(),
-        clear_shot=shot and {"cell": shot.cells[-1]} | shot.as_json(),
-        area=_area(game, question, described),
-        together=together,
+    return Answer(target, *_ways_and_obstructions(game, question, target), _area(game, question, described), together)
+
+
+def _ways_and_obstructions(
+    game: Game, question: Question, target: Target
+) -> tuple[list[Details], Details | None, Details | None]:
+    viewer, other, through = question[:3]
+    if isinstance(game, Cyno):
+        path = freeform.route_to(game, viewer, other.token.at, through)
+        return (
+            freeform.ruler_obstructions(game, viewer, other, target),
+            path,
+            freeform.route_to_clear_shot(game, viewer, other),
+        )
+    way, shot = way_to(game, viewer, other, through), way_to_clear_shot(game, viewer, other)
+    return (
+        obstructions(game, viewer, other, target),
+        way.as_json() if way else None,
+        {"cell": shot.cells[-1]} | shot.as_json() if shot else None,
     )
 
 

@@ -9,6 +9,7 @@ from converter.geometry.arrays import Floats
 from converter.geometry.segments import cross, nearest_points, norm
 from converter.model.board import Target
 from converter.model.cells import cell_at, cell_name
+from converter.model.scene import Wall
 from converter.model.stored import as_json
 
 _INSET_CELLS = 0.01
@@ -18,8 +19,8 @@ def obstructions(game: Game, viewer: Creature, other: Creature, target: Target) 
     """The creatures that screen a target, and the wall that does most to hide it."""
     if target.sight == "clear":
         return []
-    creatures: list[Details] = [{"kind": "creature", "name": name} for name in target.screened_by]
-    barriers, counts = game.battle.layout.sight, game.walls_stopping(viewer)
+    creatures = creatures_in_the_way(target)
+    barriers, counts = game.battle.layout.sight, game.sight.walls_for(viewer)
     starts, ends = _lines_between(game, viewer, other)
     line, wall = barriers.meetings(starts, ends)
     stops = counts[wall] & barriers.faces(wall, starts[line])
@@ -34,11 +35,18 @@ def obstructions(game: Game, viewer: Creature, other: Creature, target: Target) 
         chosen = int(wall[on_centre][order[0]])
     else:
         chosen = int(np.argmax(np.bincount(wall)))
-    found, first = barriers.walls[chosen], int(line[wall == chosen].min())
-    at = _meeting_point(starts[first], ends[first], barriers.segments[chosen])
-    kind = "obstacle" if found.object else found.kind
-    entry = {"kind": kind, "cell": cell_name(cell_at((at[0], at[1]))), "a": as_json(found.a), "b": as_json(found.b)}
-    return [entry | ({"id": found.id} if found.id else {}), *creatures]
+    first = int(line[wall == chosen].min())
+    at = meeting_point(starts[first], ends[first], barriers.segments[chosen])
+    return [wall_entry(barriers.walls[chosen], at), *creatures]
+
+
+def creatures_in_the_way(target: Target) -> list[Details]:
+    return [{"kind": "creature", "name": name} for name in target.screened_by]
+
+
+def wall_entry(wall: Wall, at: Floats) -> Details:
+    entry = {"kind": "obstacle" if wall.object else wall.kind, "cell": cell_name(cell_at((at[0], at[1])))}
+    return entry | {"a": as_json(wall.a), "b": as_json(wall.b)} | ({"id": wall.id} if wall.id else {})
 
 
 def _lines_between(game: Game, viewer: Creature, other: Creature) -> tuple[Floats, Floats]:
@@ -49,7 +57,8 @@ def _lines_between(game: Game, viewer: Creature, other: Creature) -> tuple[Float
     return np.vstack([centres[0], starts]), np.vstack([centres[1], ends])
 
 
-def _meeting_point(start: Floats, end: Floats, segment: Floats) -> Floats:
+def meeting_point(start: Floats, end: Floats, segment: Floats) -> Floats:
+    """The point of a segment where the line from `start` to `end` crosses it, or comes nearest to."""
     a, b = segment[:2], segment[2:]
     turn = float(cross(end - start, b - a))
     return nearest_points(start + (end - start) * (cross(a - start, b - a) / turn if turn else 0), a, b)

@@ -27,7 +27,7 @@ def answer_lines(answer: Answer, rules: RulesInForce, to_a_cell: bool, any_door_
     if target.sight != "clear":
         shot = answer.clear_shot
         where = f"from {cell_name(shot['cell'])}, for {_price_words(shot, rules)}" if shot else "none can be reached"
-        yield f"Nearest clear shot: {where}."
+        yield f"Nearest clear shot: {'from where it stands, by turning' if shot and not shot['cost'] else where}."
     yield from _game_lines(dict(target.details))
     if answer.area:
         yield _area_words(answer.area, rules)

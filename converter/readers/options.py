@@ -3,10 +3,13 @@
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+Portals = Literal["window", "open-door", "door"]
+Objects = Literal["wall", "curtain", "window", "ignore"]
+
 
 class ReadOptions(NamedTuple):
     format: str | None = None
     level: str | None = None
-    portals: Literal["window", "open-door", "door"] = "window"  # Universal VTT's `closed: false`
-    objects: Literal["wall", "curtain", "window", "ignore"] = "wall"  # its object outlines
+    portals: Portals = "window"  # Universal VTT's `closed: false`
+    objects: Objects = "wall"  # its object outlines
     image: Path | None = None  # for formats that take their size from their picture

@@ -5,10 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from converter.errors import UsageError, choices
 from converter.model.board import Board, RulesInForce
 from converter.model.cells import Cell
 from converter.model.notices import Notice
 from converter.model.scene import Scene
+
+LAYERS = ("bands", "cover", "reach", "moves")
 
 
 class WriteOptions(NamedTuple):
@@ -19,11 +22,22 @@ class WriteOptions(NamedTuple):
     foundry_version: int = 13
     foundry_path: str | None = None  # the picture's folder or path inside Foundry
     show: tuple[str, ...] = ()  # the tokens whose annotations are drawn
-    layers: tuple[str, ...] = ("bands", "cover", "reach", "moves")
+    layers: tuple[str, ...] = LAYERS
     draw_as: Literal["drawings", "regions"] = "drawings"
     cell_px: int | None = None
     paper: Literal["a4", "letter"] = "a4"
     players: bool = False
+
+    def checked(self) -> "WriteOptions":
+        """The same options, unless one has a value that no writer knows."""
+        for layer in self.layers:
+            if layer not in LAYERS:
+                raise UsageError(f"'{layer}' is not a layer; {choices(layer, LAYERS)}")
+        if self.foundry_version not in (12, 13, 14):
+            raise UsageError(f"Foundry version {self.foundry_version} cannot be written; choose 12, 13 or 14")
+        if self.cell_px is not None and not 4 <= self.cell_px <= 1000:
+            raise UsageError(f"a cell of {self.cell_px} pixels cannot be drawn; give from 4 to 1,000")
+        return self
 
 
 class Highlight(NamedTuple):

@@ -17,7 +17,9 @@ def test_the_answer_is_in_table_language(tmp_path):
 
 def test_what_is_in_the_way_is_named(tmp_path):
     people = [figure("A", 0, 1), figure("Middle", 2, 1), figure("B", 4, 1)]
-    assert measured(tmp_path, plan(5, 3, [], people), "A", "B")["in_the_way"] == [{"kind": "creature", "name": "Middle"}]
+    assert measured(tmp_path, plan(5, 3, [], people), "A", "B")["in_the_way"] == [
+        {"kind": "creature", "name": "Middle"}
+    ]
     door = foundry(4, 1, walls=[{"_id": "d", "c": [200, 0, 200, 100], "door": 1}])
     answer = measured(tmp_path, door, "A1", "3,0")
     assert answer["in_the_way"] == [{"kind": "door", "cell": "C1", "a": [2, 0], "b": [2, 1], "id": "d"}]
@@ -29,7 +31,11 @@ def test_the_clear_shot_is_the_cheapest_cell_that_has_one(tmp_path):
     source = plan(9, 9, [[[4, 0], [4, 6]]], [figure("A", 1, 1), figure("B", 7, 1)])
     shot = measured(tmp_path, source, "A", "B")["clear_shot"]
     cells = [(column, row) for column in range(5) for row in range(4, 9)]
-    clear = [cell for cell in cells if measured(tmp_path, source, "A", "B", "--token", "A@{},{}".format(*cell))["sight"] == "clear"]
+    clear = [
+        cell
+        for cell in cells
+        if measured(tmp_path, source, "A", "B", "--token", "A@{},{}".format(*cell))["sight"] == "clear"
+    ]
     assert tuple(shot["cell"]) in clear
     assert shot["cost"] == min(measured(tmp_path, source, "A", "{},{}".format(*cell))["path"]["cost"] for cell in clear)
 
@@ -68,3 +74,20 @@ def test_a_wrong_question_gets_one_sentence(arguments, status, words):
     result = run("measure", FIXTURES / "guardhouse.json", *arguments)
     assert (result.exit_code, result.stdout) == (status, "")
     assert words in result.stderr
+
+
+def test_under_cyno_the_path_is_a_taut_string_and_a_figure_can_turn_to_see(tmp_path):
+    people = [{"name": "A", "at": [1, 1], "facing": 90}, {"name": "B", "at": [7, 1]}, {"name": "C", "at": [1, 5]}]
+    source = {"table": {"width": 8, "height": 8}, "walls": [{"points": [[4, 0], [4, 5]]}], "figures": people}
+    answer = measured(tmp_path, source, "A", "B", "--rules", "cyno")
+    assert (answer["path"]["length"], answer["path"]["turning"]) == pytest.approx((10, (53.13 + 106.26) / 90), abs=0.01)
+    assert (answer["in_the_way"][0]["cell"], answer["path"]["turns"], answer["path"]["turns_walking"]) == ("I3", 1, 2)
+    assert answer["clear_shot"]["cell"][1] >= 10
+    assert "by turning" in run("measure", tmp_path / "map.json", "A", "C", "--rules", "cyno").stdout
+
+
+@pytest.mark.parametrize("game", ["genesys", "cyno"])
+def test_the_answer_can_be_drawn(game, tmp_path):
+    picture = tmp_path / "answer.svg"
+    answer = measured(tmp_path, PILLAR, "Ash", "H1", "--picture", picture, "--burst", "10ft", "--rules", game)
+    assert answer["summary"][:12] in picture.read_text("utf-8")

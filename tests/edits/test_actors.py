@@ -24,7 +24,12 @@ def agility(value):
 
 
 def test_token_deltas_give_stats_and_zero_is_unset():
-    tokens = [{"delta": agility(4)}, {"actorData": {"data": agility(3)["system"]}}, {"delta": agility(0)}, {"delta": None}]
+    tokens = [
+        {"delta": agility(4)},
+        {"actorData": {"data": agility(3)["system"]}},
+        {"delta": agility(0)},
+        {"delta": None},
+    ]
     assert stats_of(board_of(foundry(tokens=tokens))) == [{"agility": 4}, {"agility": 3}, {}, {}]
 
 
@@ -37,7 +42,9 @@ def test_actors_match_by_id_or_name_and_deltas_and_notes_lie_on_top(tmp_path):
         {"name": "Noted", "actorId": ACTOR_ID},
     ]
     exported = {"name": "Guard", "_stats": {"exportSource": {"uuid": f"Actor.{ACTOR_ID}"}}} | agility(3)
-    board = with_actors(tmp_path, tokens, exported, {"name": "Ash"} | agility(4), notes="tokens: {Noted: {stats: {AGILITY: 1}}}")
+    board = with_actors(
+        tmp_path, tokens, exported, {"name": "Ash"} | agility(4), notes="tokens: {Noted: {stats: {AGILITY: 1}}}"
+    )
     assert [stats["agility"] for stats in stats_of(board)] == [3, 4, 5, 3, 1]
 
 

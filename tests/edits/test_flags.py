@@ -9,7 +9,14 @@ from tests.support import FIXTURES, board_of, figure, foundry, plan, run, saved,
 
 @pytest.mark.parametrize(
     ("cell", "columns", "size", "unit"),
-    [("10ft", 4, 10, "ft"), ("2,5 Feet", 16, 2.5, "ft"), ("1.5m", 8, 1.5, "m"), ("1in", 4, 10, "ft"), ("50px", 16, 2.5, "ft"), ("1m", 12, 1, "m")],
+    [
+        ("10ft", 4, 10, "ft"),
+        ("2,5 Feet", 16, 2.5, "ft"),
+        ("1.5m", 8, 1.5, "m"),
+        ("1in", 4, 10, "ft"),
+        ("50px", 16, 2.5, "ft"),
+        ("1m", 12, 1, "m"),
+    ],
 )
 def test_another_cell_size_keeps_the_map(cell, columns, size, unit):
     board = board_of(foundry(8, 8, walls=[{"c": [400, 0, 400, 800]}]), cell=cell)
@@ -24,14 +31,22 @@ def test_scale_renames_the_cells_and_a_chosen_cell_is_not_split():
 
 
 def test_doors_open_and_shut_together():
-    source = foundry(walls=[{"c": [100, 0, 100, 100], "door": 1, "ds": 1}, {"c": [200, 0, 200, 100], "door": 2, "ds": 2}])
-    states = [[edge.get("open", False) for edge in board_of(source, doors=doors)["edges"]] for doors in ("as-saved", "open", "closed")]
+    source = foundry(
+        walls=[{"c": [100, 0, 100, 100], "door": 1, "ds": 1}, {"c": [200, 0, 200, 100], "door": 2, "ds": 2}]
+    )
+    states = [
+        [edge.get("open", False) for edge in board_of(source, doors=doors)["edges"]]
+        for doors in ("as-saved", "open", "closed")
+    ]
     assert states == [[True, False], [True, True], [False, False]]
 
 
 def test_a_token_is_added_or_moved():
     board = board_of(plan(8, 8, [], [figure("Ogre", 0, 0, "hostile", 2)]), tokens=["ogre@f7", "A@B@1,2:Friendly"])
-    assert [(one["name"], one["cell"], one["side"]) for one in board["tokens"]] == [("Ogre", [5, 6], "hostile"), ("A@B", [1, 2], "friendly")]
+    assert [(one["name"], one["cell"], one["side"]) for one in board["tokens"]] == [
+        ("Ogre", [5, 6], "hostile"),
+        ("A@B", [1, 2], "friendly"),
+    ]
     assert token(board, "Ogre")["size"] == 2
 
 
@@ -63,6 +78,9 @@ def test_players_get_the_board_of_a_map_that_never_had_the_secret(tmp_path):
     people = [figure("Spy", 1, 1, hidden=True), figure("A", 0, 1), figure("B", 2, 1)]
     secret = plan(6, 4, walls, people, moves=[{"figure": "Spy", "path": [[1, 3]]}], name="Map")
     plain = plan(6, 4, [[[3, 0], [3, 4]]], people[1:], name="Map")
-    first, second = (run("convert", saved(tmp_path / "map.json", source), "--players", "--doors", "open") for source in (secret, plain))
+    first, second = (
+        run("convert", saved(tmp_path / "map.json", source), "--players", "--doors", "open")
+        for source in (secret, plain)
+    )
     assert (first.stdout, first.stderr) == (second.stdout, second.stderr)
     assert [one["name"] for one in json.loads(first.stdout)["tokens"]] == ["A", "B"]

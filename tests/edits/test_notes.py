@@ -62,12 +62,18 @@ def test_notes_survive_a_new_export_and_never_double(source, tmp_path):
     assert second["scene"]["walls"] != first["scene"]["walls"]
     assert (second["terrain"], token(second, "Ash")["allowance"]) == (first["terrain"], 6)
     assert converted(source, NOTES) == second
-    again = json.loads(run("convert", saved(tmp_path / "map.board.json", second), "--notes", tmp_path / "map.notes.yaml").stdout)
-    assert [again["scene"][key] for key in ("areas", "moves", "tokens")] == [second["scene"][key] for key in ("areas", "moves", "tokens")]
+    again = json.loads(
+        run("convert", saved(tmp_path / "map.board.json", second), "--notes", tmp_path / "map.notes.yaml").stdout
+    )
+    assert [again["scene"][key] for key in ("areas", "moves", "tokens")] == [
+        second["scene"][key] for key in ("areas", "moves", "tokens")
+    ]
 
 
 def test_what_matches_nothing_is_warned_of(source):
-    notes = "tokens: {Captian: {side: neutral}}\ndoors: [{at: A1, state: open}]\nterrain: [{cells: Z99, kind: difficult}]"
+    notes = (
+        "tokens: {Captian: {side: neutral}}\ndoors: [{at: A1, state: open}]\nterrain: [{cells: Z99, kind: difficult}]"
+    )
     messages = [one["message"] for one in converted(source, notes)["warnings"] if one["code"] == "notes-unmatched"]
     assert len(messages) == 3
     assert "did you mean 'Captain'" in messages[0]
@@ -75,7 +81,9 @@ def test_what_matches_nothing_is_warned_of(source):
 
 def test_a_name_or_a_pattern_reaches_every_token_that_has_it(tmp_path):
     names = ["Goblin", "Goblin", "Goblin chief", "Elf"]
-    source = saved(tmp_path / "map.json", foundry(tokens=[{"name": name, "x": 100 * n} for n, name in enumerate(names)]))
+    source = saved(
+        tmp_path / "map.json", foundry(tokens=[{"name": name, "x": 100 * n} for n, name in enumerate(names)])
+    )
     board = converted(source, "tokens: {gob*: {stats: {agility: 3}}, Goblin: {stats: {agility: 4}}}")
     assert [one["allowance"] for one in board["tokens"]] == [6, 6, 5, 4]
 
@@ -83,7 +91,9 @@ def test_a_name_or_a_pattern_reaches_every_token_that_has_it(tmp_path):
 @pytest.mark.parametrize(("heading", "row"), [("", "..~~"), ("cell: 5ft\n", ".~..")])
 def test_cells_are_the_maps_own_unless_the_notes_say_otherwise(heading, row, tmp_path):
     source = saved(tmp_path / "map.json", foundry(2, 1, grid={"size": 100, "distance": 10}))
-    assert converted(source, heading + "terrain: [{cells: B1, kind: difficult}]", "--rules", "dnd5e")["terrain"][0] == row
+    assert (
+        converted(source, heading + "terrain: [{cells: B1, kind: difficult}]", "--rules", "dnd5e")["terrain"][0] == row
+    )
 
 
 def test_a_scenes_own_section_applies_only_to_it(source):

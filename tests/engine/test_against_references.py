@@ -54,7 +54,9 @@ def assert_sight_agrees(scene, game, cells=None):
         assert tokens[0]["sight"][row][column] == expected, (column, row)
     for token in tokens[1:3]:
         others = [other for other in tokens if other is not token]
-        assert [entry["lines"] for entry in token["targets"]] == [plain.lines(box_of(token), box_of(one)) for one in others]
+        assert [entry["lines"] for entry in token["targets"]] == [
+            plain.lines(box_of(token), box_of(one)) for one in others
+        ]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -88,9 +90,13 @@ def test_paths_agree_with_a_plain_search(game, seed, tmp_path):
     board = board_of(source, game)
     costs = cheapest_costs(board, board["tokens"][0])
     taken = [box_of(token) for token in board["tokens"]]
-    free = [(c, r) for c in range(12) for r in range(9) if not any(b[0] <= c < b[2] and b[1] <= r < b[3] for b in taken)]
+    free = [
+        (c, r) for c in range(12) for r in range(9) if not any(b[0] <= c < b[2] and b[1] <= r < b[3] for b in taken)
+    ]
     for column, row in random.Random(seed).sample(free, 3):
-        result = run("measure", saved(tmp_path / "map.json", source), "T0", f"{column},{row}", "--rules", game, "--json")
+        result = run(
+            "measure", saved(tmp_path / "map.json", source), "T0", f"{column},{row}", "--rules", game, "--json"
+        )
         path = json.loads(result.stdout)["path"]
         assert (path and path["cost"]) == costs.get((column, row))
         for here, there in pairwise(path["cells"] if path else ()):

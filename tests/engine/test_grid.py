@@ -22,7 +22,11 @@ def test_an_open_area_bridges_a_pit_and_its_outline():
 
 
 def test_elevation_rounds_halves_up_and_is_absent_when_flat():
-    areas = [patch("open", 0, 0, elevation=7.5), patch("difficult", 1, 0, elevation=-2.5), patch("ground", 2, 0, elevation=-5)]
+    areas = [
+        patch("open", 0, 0, elevation=7.5),
+        patch("difficult", 1, 0, elevation=-2.5),
+        patch("ground", 2, 0, elevation=-5),
+    ]
     assert board_of(plan(4, 1, areas=areas))["elevation"] == [[2, 0, -1, 0]]
     assert "elevation" not in board_of(plan(4, 1))
 
@@ -80,7 +84,8 @@ def test_the_rule_set_decides_diagonals_past_impassable_cells():
 
 
 @pytest.mark.parametrize(
-    ("at", "cell"), [([2.3, 1.5], [1, 1]), ([2.45, 1.5], [2, 1]), ([2.4, 1.5], [2, 1]), ([1, 1], [1, 1]), ([4, 3], [3, 2])]
+    ("at", "cell"),
+    [([2.3, 1.5], [1, 1]), ([2.45, 1.5], [2, 1]), ([2.4, 1.5], [2, 1]), ([1, 1], [1, 1]), ([4, 3], [3, 2])],
 )
 def test_a_token_stays_on_its_own_side_of_a_wall(at, cell):
     board = board_of(plan(4, 3, [[[2.4, 0], [2.4, 3]]], [{"name": "A", "at": at}]), repair=False)
@@ -111,7 +116,9 @@ def test_a_token_off_the_board_is_kept_but_not_annotated():
 def test_vantage_stands_in_the_room_with_a_door_not_in_the_larger_rock():
     room = [xy((12, 4), (12, 2), (17, 2), (17, 7), (12, 7), (12, 5))]
     board = board_of(uvtt(20, 20, line_of_sight=room, portals=[{"bounds": xy((12, 4), (12, 5))}]), doors="open")
-    assert [(entry["name"], entry["cell"], entry["synthetic"]) for entry in board["tokens"]] == [("Vantage", [14, 4], True)]
+    assert [(entry["name"], entry["cell"], entry["synthetic"]) for entry in board["tokens"]] == [
+        ("Vantage", [14, 4], True)
+    ]
     assert board["scene"]["tokens"] == []
 
 

@@ -24,7 +24,9 @@ def sides_of_loop(board, loop):
     for moved in board["standing"]:
         points[moved["cell"][1], moved["cell"][0]] = moved["at"]
     faces = shapely.get_parts(shapely.polygonize([shapely.node(shapely.LineString(loop))]))
-    return sum(number * shapely.contains_xy(face, points[..., 0], points[..., 1]) for number, face in enumerate(faces, 1))
+    return sum(
+        number * shapely.contains_xy(face, points[..., 0], points[..., 1]) for number, face in enumerate(faces, 1)
+    )
 
 
 @given(seeds, grid_games, st.booleans())

@@ -74,7 +74,9 @@ def test_both_sides_of_a_large_token_are_engaged_with_it():
 
 
 def test_a_huge_token_still_sees_and_is_seen():
-    board = board_of(plan(16, 12, [], [figure("Ship", 0, 0, base=10), figure("A", 14, 5)], [patch("obstacle", 12, 0, 1, 4)]))
+    board = board_of(
+        plan(16, 12, [], [figure("Ship", 0, 0, base=10), figure("A", 14, 5)], [patch("obstacle", 12, 0, 1, 4)])
+    )
     assert target(board, "Ship", "A")["sight"] == target(board, "A", "Ship")["sight"] == "clear"
 
 

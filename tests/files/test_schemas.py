@@ -59,7 +59,11 @@ def test_a_wrong_board_fails(board, spoil, place, tmp_path):
 
 
 def test_the_fast_path_agrees_with_jsonschema(board):
-    small = board | {"tokens": [board["tokens"][0] | {"reach": [[1, 2, 3]]}], "edges": board["edges"][:2], "elevation": [[0]]}
+    small = board | {
+        "tokens": [board["tokens"][0] | {"reach": [[1, 2, 3]]}],
+        "edges": board["edges"][:2],
+        "elevation": [[0]],
+    }
     authority, rng, verdicts = Draft202012Validator(schema_named("board")), random.Random(1), []
     for _ in range(60):
         changed = node = copy.deepcopy(small)

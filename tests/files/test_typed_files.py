@@ -35,7 +35,9 @@ AS_JSON = json.dumps(
         "table": {"width": "6", "height": 4.5},
         "feet_per_inch": None,
         "walls": [{"kind": "secret-door", "points": [[1, 1], [1, 2]], "height": 3}],
-        "figures": [{"name": "Ash", "at": [2.25, 1.25], "side": "friendly", "stats": {"speed": "6,25", "dexterity": 8.0}}],
+        "figures": [
+            {"name": "Ash", "at": [2.25, 1.25], "side": "friendly", "stats": {"speed": "6,25", "dexterity": 8.0}}
+        ],
     },
     indent="\t",
 )
@@ -68,7 +70,11 @@ SAVINGS = {
 
 
 @pytest.mark.parametrize("saving", SAVINGS)
-@pytest.mark.parametrize("text", [CLEAN, AS_TOML, (FIXTURES / "guardhouse.json").read_text("utf-8").replace("Bree", "Zoë")], ids=["yaml", "toml", "foundry"])
+@pytest.mark.parametrize(
+    "text",
+    [CLEAN, AS_TOML, (FIXTURES / "guardhouse.json").read_text("utf-8").replace("Bree", "Zoë")],
+    ids=["yaml", "toml", "foundry"],
+)
 def test_other_encodings_give_the_same_bytes(text, saving, tmp_path):
     odd = tmp_path / "Ünï cödé" / "MY MAP.TXT"
     odd.parent.mkdir()
@@ -104,7 +110,7 @@ def test_a_yaml_name_stays_as_typed(name):
         (CLEAN.replace("[2.25, 1.25]", "[1e14, 1]"), "limit of 1,000,000"),
         ("", "is empty"),
         ("[1, 2]", "not a map"),
-        ("[" * 5000, "nested deeper|incomplete"),
+        ('{"table": ' + "[" * 50_000, "nested deeper|incomplete"),
         ("table: " + "[" * 500 + "]" * 500, "nested deeper than the limit of 100"),
     ],
 )

@@ -6,7 +6,9 @@ from tests.support import board_of, figure, measured, patch, plan, reach, target
 @pytest.mark.parametrize(("game", "cost"), [("dnd5e", 30), ("pf1e", 45), ("pf2e", 35), ("genesys", 6)])
 def test_three_diagonal_steps_into_difficult_ground(game, cost, tmp_path):
     source = plan(4, 4, [], [figure("A", 0, 0)], [patch("difficult", 0, 0, 4, 4)])
-    assert measured(tmp_path, source, "A", "3,3", "--via", "1,1", "--via", "2,2", "--rules", game)["path"]["cost"] == cost
+    assert (
+        measured(tmp_path, source, "A", "3,3", "--via", "1,1", "--via", "2,2", "--rules", game)["path"]["cost"] == cost
+    )
 
 
 def test_greater_difficult_ground_and_the_options():
@@ -24,13 +26,25 @@ def test_height_is_given_beside_a_flat_distance():
 
 @pytest.mark.parametrize(
     ("game", "by_creature", "by_pillar", "by_wall"),
-    [("dnd5e", "half", "half", "total"), ("pf1e", "soft", "standard", "total"), ("pf2e", "lesser", "standard", "unseen")],
+    [
+        ("dnd5e", "half", "half", "total"),
+        ("pf1e", "soft", "standard", "total"),
+        ("pf2e", "lesser", "standard", "unseen"),
+    ],
 )
 def test_degrees_of_cover(game, by_creature, by_pillar, by_wall):
     pair = [figure("A", 0, 1), figure("B", 4, 1)]
-    sources = plan(5, 3, [], [*pair, figure("C", 2, 1)]), plan(5, 3, [], pair, [patch("obstacle", 2, 1)]), plan(5, 3, [[[2, 0], [2, 3]]], pair)
+    sources = (
+        plan(5, 3, [], [*pair, figure("C", 2, 1)]),
+        plan(5, 3, [], pair, [patch("obstacle", 2, 1)]),
+        plan(5, 3, [[[2, 0], [2, 3]]], pair),
+    )
     found = [target(board_of(source, game), "A", "B") for source in sources]
-    assert [(entry["sight"], entry["degree"]) for entry in found] == [("cover", by_creature), ("cover", by_pillar), ("none", by_wall)]
+    assert [(entry["sight"], entry["degree"]) for entry in found] == [
+        ("cover", by_creature),
+        ("cover", by_pillar),
+        ("none", by_wall),
+    ]
 
 
 def test_an_arrow_slit_gives_three_quarters_cover():
@@ -46,7 +60,10 @@ def test_a_diagonal_neighbour_has_no_cover_from_a_creature_on_the_flank(game):
 
 
 def test_bands_follow_speed_and_a_bare_speed_is_not_theirs():
-    people = [figure("A", 0, 0, stats={"speed": 1, "dnd5e": {"speed": "15 ft"}}), figure("B", 7, 0, stats={"speed_ft": 40})]
+    people = [
+        figure("A", 0, 0, stats={"speed": 1, "dnd5e": {"speed": "15 ft"}}),
+        figure("B", 7, 0, stats={"speed_ft": 40}),
+    ]
     board = board_of(plan(9, 1, [], people), "dnd5e")
     assert [entry["range"] for entry in board["tokens"]] == [["001122233"], ["111111000"]]
     assert board_of(plan(9, 1, [], people), "pf2e")["tokens"][0]["allowance"] == 30

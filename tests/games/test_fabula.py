@@ -10,7 +10,10 @@ def fabula(*arguments, **options):
 
 
 def against(distance, walls=(), elevation=0, side="hostile", **stats):
-    people = [figure("A", 0, 1, "friendly", stats=DICE | stats), figure("B", distance, 1, side, elevation=elevation * 5)]
+    people = [
+        figure("A", 0, 1, "friendly", stats=DICE | stats),
+        figure("B", distance, 1, side, elevation=elevation * 5),
+    ]
     return target(fabula(30, 3, walls, people), "A", "B")
 
 
@@ -80,7 +83,10 @@ def test_each_arcane_weapon_lengthens_spells_and_each_dagger_a_move():
 def test_a_spread_holds_between_every_pair_of_targets(tmp_path):
     caster = figure("A", 0, 4, stats=DICE | {"classes": ["chimerist", "elementalist"], "weapons": ["bow"]})
     source = plan(12, 9, [], [caster, figure("B", 6, 4), figure("C", 6, 0), figure("D", 6, 8)])
-    two, three = (measured(tmp_path, source, "A", "B", *also, "--rules", "fabula")["together"] for also in (["--also", "C"], ["--also", "C", "--also", "D"]))
+    two, three = (
+        measured(tmp_path, source, "A", "B", *also, "--rules", "fabula")["together"]
+        for also in (["--also", "C"], ["--also", "C", "--also", "D"])
+    )
     assert (two["spread"], two["weapons"], two["powers"]) == (4, ["bow"], ["chimerist-spells", "elementalist-spells"])
     assert (three["spread"], three["weapons"], three["powers"]) == (8, [], ["chimerist-spells"])
 
@@ -117,7 +123,12 @@ def test_falls_are_marked(drop, damage, tmp_path):
 
 
 def test_fliers_and_mounts():
-    areas = [patch("difficult", 0, 0), patch("impassable", 2, 0), patch("open", 4, 0, elevation=50), patch("obstacle", 6, 0)]
+    areas = [
+        patch("difficult", 0, 0),
+        patch("impassable", 2, 0),
+        patch("open", 4, 0, elevation=50),
+        patch("obstacle", 6, 0),
+    ]
 
     def costs(**stats):
         return reach(fabula(8, 1, [], [figure("A", 0, 0, stats=stats)], areas), "A")
@@ -136,7 +147,12 @@ def test_armour_slows_only_by_option_and_never_below_three(dexterity, penalty, s
 
 @pytest.mark.parametrize(
     ("weapon", "walls", "areas", "cost"),
-    [("sword", [], [], 6), ("spear", [], [], 8), ("spear", [[[0, 1], [6, 1]]], [], 5), ("sword", [], [patch("difficult", 2, 0)], 6)],
+    [
+        ("sword", [], [], 6),
+        ("spear", [], [], 8),
+        ("spear", [[[0, 1], [6, 1]]], [], 5),
+        ("sword", [], [patch("difficult", 2, 0)], 6),
+    ],
 )
 def test_threat_areas(weapon, walls, areas, cost):
     people = [figure("A", 0, 0, "friendly"), figure("B", 2, 1, "hostile", stats={"weapons": weapon})]
@@ -150,7 +166,11 @@ def test_sight_over_an_edge(high, low, is_seen):
     source = (12, 1, [], [figure("High", high, 0), figure("Low", low, 0)], [patch("open", 0, 0, 3, 1, elevation=15)])
     assert target(fabula(*source), "High", "Low")["sight"] == "clear"
     board = fabula(*source, **{"elevation-sight": True})
-    assert (target(board, "High", "Low")["sight"] == "clear") == (target(board, "Low", "High")["sight"] == "clear") == is_seen
+    assert (
+        (target(board, "High", "Low")["sight"] == "clear")
+        == (target(board, "Low", "High")["sight"] == "clear")
+        == is_seen
+    )
     assert token(board, "High")["sight"][0][low] == ("." if is_seen else "x")
 
 

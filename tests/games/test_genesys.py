@@ -31,7 +31,9 @@ def test_cover_adds_a_setback_die():
     assert found["summary"] == "Medium range, 5 spaces, in cover: 2 difficulty dice and 1 setback"
 
 
-@pytest.mark.parametrize("stats", [{"agility": 3, "ranged": 2}, {"agility": 2, "ranged": 3}, {"characteristic": 3, "skill": 2}])
+@pytest.mark.parametrize(
+    "stats", [{"agility": 3, "ranged": 2}, {"agility": 2, "ranged": 3}, {"characteristic": 3, "skill": 2}]
+)
 def test_three_and_two_give_two_proficiency_dice_and_one_ability_die(stats):
     dice = attack(5, **stats)["attack"]
     assert (dice["proficiency"], dice["ability"]) == (2, 1)

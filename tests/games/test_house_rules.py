@@ -33,7 +33,9 @@ def test_a_file_can_extend_a_built_in_rule_set_or_another_file(tmp_path):
     base = 'extends = "genesys"\n[options]\nsecond-manoeuvre = true\n[bands]\nlong = false\nfar = {up_to = 11}\n'
     board = under(tmp_path, base, name="base.toml")
     assert (board["rules"]["name"], target(board, "A", "B")["band"], max(reach(board, "A"))) == ("base", "far", (7, 0))
-    assert max(reach(under(tmp_path, "extends: base.toml\nmovement: {difficult: {times: 4}}", name="more.yaml"), "A")) == (5, 0)
+    assert max(
+        reach(under(tmp_path, "extends: base.toml\nmovement: {difficult: {times: 4}}", name="more.yaml"), "A")
+    ) == (5, 0)
 
 
 def test_a_whole_new_game_with_its_own_stat_and_option(tmp_path):
@@ -56,7 +58,10 @@ def test_a_whole_new_game_with_its_own_stat_and_option(tmp_path):
     [
         ('extends = "genesis"', "did you mean 'genesys'"),
         ('extends = "mine.toml"', "in a circle"),
-        ('extends = "genesys"\n[movement]\nallowence = 3', "line 3, movement.allowence: 'allowence' is not a known key"),
+        (
+            'extends = "genesys"\n[movement]\nallowence = 3',
+            "line 3, movement.allowence: 'allowence' is not a known key",
+        ),
         ('extends = "genesys"\nmovement.allowance = {stat = "agilty"}', "did you mean 'agility'"),
         ('extends = "genesys"\noptions.elevaton = true', "did you mean 'elevation'"),
         ('extends = "genesys"\nbands.extreme.up_to = 20', "the farthest, must have no `up_to`"),
@@ -73,7 +78,12 @@ def test_a_wrong_rule_file_is_named_with_the_cause(text, words, tmp_path):
 
 def test_a_wrong_weapon_names_the_right_ones_and_another_games_is_passed_over(tmp_path):
     def armed(weapon):
-        return run("convert", saved(tmp_path / "a.json", plan(2, 2, [], [figure("A", 0, 0, stats={"weapons": weapon})])), "--rules", "fabula")
+        return run(
+            "convert",
+            saved(tmp_path / "a.json", plan(2, 2, [], [figure("A", 0, 0, stats={"weapons": weapon})])),
+            "--rules",
+            "fabula",
+        )
 
     assert (armed("swrod").exit_code, armed("pistol").exit_code) == (1, 0)
     assert "did you mean 'sword'" in armed("swrod").stderr and "passed over" in armed("pistol").stderr

@@ -11,7 +11,9 @@ def thirteenth(*arguments, **setup):
 
 def bandits():
     """John has two bandits on his left and one on his right."""
-    foes = [figure(name, *cell, "hostile") for name, cell in (("Left 1", (1, 1)), ("Left 2", (1, 2)), ("Right", (3, 2)))]
+    foes = [
+        figure(name, *cell, "hostile") for name, cell in (("Left 1", (1, 1)), ("Left 2", (1, 2)), ("Right", (3, 2)))
+    ]
     return plan(7, 5, figures=[figure("John", 2, 2, "friendly"), *foes])
 
 
@@ -33,7 +35,9 @@ def test_walking_round_a_lone_enemy_provokes_nothing(tmp_path):
 
 
 def test_a_quick_step_is_five_feet_and_provokes():
-    steps = token(thirteenth(4, 1, [], [figure("A", 1, 0, "friendly"), figure("B", 0, 0, "hostile")]), "A")["quick_steps"]
+    steps = token(thirteenth(4, 1, [], [figure("A", 1, 0, "friendly"), figure("B", 0, 0, "hostile")]), "A")[
+        "quick_steps"
+    ]
     assert steps == [{"cell": [0, 0], "provokes": []}, {"cell": [2, 0], "provokes": ["B"]}]
 
 
@@ -54,7 +58,9 @@ def test_a_double_move_needs_a_path_and_a_charge_a_straight_line(walls, double_m
 
 
 def test_a_double_move_follows_one_way_walls_and_is_stopped_by_a_full_square():
-    board = board_of(foundry(20, 1, walls=[{"c": [500, 0, 500, 100], "dir": 1}]), "13th-age", tokens=["A@0,0", "B@19,0"])
+    board = board_of(
+        foundry(20, 1, walls=[{"c": [500, 0, 500, 100], "dir": 1}]), "13th-age", tokens=["A@0,0", "B@19,0"]
+    )
     assert (target(board, "A", "B")["double_move"], target(board, "B", "A")["double_move"]) == (True, False)
     crowd = [figure("A", 0, 0), figure("B", 19, 0), figure("C", 9, 0), figure("D", 9, 0)]
     assert not target(thirteenth(20, 1, [], crowd), "A", "B")["double_move"]
@@ -99,7 +105,13 @@ def test_ten_foot_cells_are_split_and_a_person_stays_one_cell():
 
 @pytest.mark.parametrize(
     ("distance", "units", "feet", "warnings"),
-    [(1.5, "m", 15, []), (2, "yd", 15, []), (1, "", 15, ["scale-guessed"]), (10, "km", 15, ["scale-guessed"]), (50, "ft", 150, ["cell-not-a-square"])],
+    [
+        (1.5, "m", 15, []),
+        (2, "yd", 15, []),
+        (1, "", 15, ["scale-guessed"]),
+        (10, "km", 15, ["scale-guessed"]),
+        (50, "ft", 150, ["cell-not-a-square"]),
+    ],
 )
 def test_other_cell_lengths(distance, units, feet, warnings):
     scene = foundry(4, 1, grid={"size": 100, "distance": distance, "units": units})

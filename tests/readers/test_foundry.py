@@ -24,7 +24,9 @@ def test_padding_rounds_up_to_whole_cells_on_each_axis():
 
 
 def test_padding_keeps_foundrys_rounding_error_and_defaults_to_a_quarter():
-    scene = scene_of({"name": "Old", "width": 4200, "height": 4200, "grid": 75, "walls": [{"c": [1125, 1125, 1200, 1125]}]})
+    scene = scene_of(
+        {"name": "Old", "width": 4200, "height": 4200, "grid": 75, "walls": [{"c": [1125, 1125, 1200, 1125]}]}
+    )
     assert scene.walls[0][:2] == ((0, 0), (1, 0))
 
 
@@ -66,7 +68,11 @@ def test_wall_fields(fields, expected):
 def test_what_is_left_out_is_counted():
     walls = [{"c": [0, 0, 1, 1], "move": 0, "sight": 0}] * 3 + [{"c": [0, None, 1, 1]}]
     warnings = scene_of(foundry(walls=walls, tiles=[{}, {}])).warnings
-    assert {notice.code: notice.times for notice in warnings} == {"inert-wall": 3, "wall-without-ends": 1, "decorations-ignored": 1}
+    assert {notice.code: notice.times for notice in warnings} == {
+        "inert-wall": 3,
+        "wall-without-ends": 1,
+        "decorations-ignored": 1,
+    }
 
 
 def test_token_fields():
@@ -102,7 +108,9 @@ def test_a_hex_token_keeps_its_place_on_the_picture(grid_type, line):
 
 
 def test_hex_padding_and_the_legacy_size():
-    modern = scene_of(foundry(10, 10, padding=0.25, grid={"type": 2, "size": 100}, walls=[{"c": [350, 259.81, 450, 259.81]}]))
+    modern = scene_of(
+        foundry(10, 10, padding=0.25, grid={"type": 2, "size": 100}, walls=[{"c": [350, 259.81, 450, 259.81]}])
+    )
     assert modern.walls[0].a == pytest.approx((0, 0), abs=1e-3)
     legacy = scene_of(foundry(10, 10, grid={"type": 2, "size": 100}, flags={"core": {"legacyHex": True}}))
     assert legacy.pixels_per_cell == pytest.approx(86.6025, abs=1e-3)
@@ -116,16 +124,26 @@ def test_levels_are_filtered_before_anything_else():
     walls = [{"_id": "-".join(ids), "c": [0, 0, 100, 0], "levels": ids} for ids in (["ground"], ["loft"], [])]
     source = foundry(levels=levels, initialLevel="loft", walls=walls, tokens=[{"level": "loft", "elevation": 25}])
     loft = scene_of(source)
-    assert ([wall.id for wall in loft.walls], loft.tokens[0].elevation, loft.picture.path) == (["loft", None], 1, "loft.webp")
+    assert ([wall.id for wall in loft.walls], loft.tokens[0].elevation, loft.picture.path) == (
+        ["loft", None],
+        1,
+        "loft.webp",
+    )
     assert "other-levels" in [notice.code for notice in loft.warnings]
     for name in ("ground", "GROUND", "1"):
-        assert ([wall.id for wall in scene_of(source, level=name).walls], scene_of(source, level=name).tokens) == (["ground", None], ())
+        assert ([wall.id for wall in scene_of(source, level=name).walls], scene_of(source, level=name).tokens) == (
+            ["ground", None],
+            (),
+        )
     with pytest.raises(InputError, match="did you mean 'Loft'"):
         scene_of(source, level="Lofty")
 
 
 def test_the_levels_modules_floors_are_told_by_height():
-    walls = [{"_id": str(low), "c": [0, 0, 100, 0], "flags": {"wall-height": {"bottom": low, "top": low + 10}}} for low in (0, 10)]
+    walls = [
+        {"_id": str(low), "c": [0, 0, 100, 0], "flags": {"wall-height": {"bottom": low, "top": low + 10}}}
+        for low in (0, 10)
+    ]
     source = foundry(walls=walls, flags={"levels": {"sceneLevels": [["10", "20", "Upper"], ["0", "10", "Lower"]]}})
     assert [wall.id for wall in scene_of(source).walls] == ["0"]
     assert [(wall.id, wall.top) for wall in scene_of(source, level="upper").walls] == [("10", 2)]
@@ -141,16 +159,36 @@ def test_the_levels_modules_floors_are_told_by_height():
         ([region(box(150, -50, 100, 200, rotation=90))], ".~~."),
         ([region(box(300, 50, 200, 100, anchorX=0.5, anchorY=0.5))], "..~~"),
         ([region({"type": "polygon", "points": [0, 0, 200, 0, 0, 200]})], "~..."),
-        ([region(box(0, 0, 400, 100), behaviors=[{"type": "modifyMovementCost", "disabled": True, "system": {"difficulties": {"walk": 2}}}])], "...."),
+        (
+            [
+                region(
+                    box(0, 0, 400, 100),
+                    behaviors=[
+                        {"type": "modifyMovementCost", "disabled": True, "system": {"difficulties": {"walk": 2}}}
+                    ],
+                )
+            ],
+            "....",
+        ),
         ([region(box(0, 0, 200, 100), behaviors=[{"type": "dnd5e.difficultTerrain"}])] * 2, "~~.."),
-        ([region(box(0, 0, 100, 100), behaviors=[{"type": "environmentFeature", "system": {"terrain": {"difficult": 2}}}])], "^..."),
+        (
+            [
+                region(
+                    box(0, 0, 100, 100),
+                    behaviors=[{"type": "environmentFeature", "system": {"terrain": {"difficult": 2}}}],
+                )
+            ],
+            "^...",
+        ),
     ],
 )
 def test_regions_become_terrain(regions, terrain):
     assert board_of(foundry(4, 1, regions=regions))["terrain"] == [terrain]
 
 
-@pytest.mark.parametrize(("walk", "code"), [(None, "terrain-cost-unknown"), (1.5, "terrain-cost-rounded"), (0.5, "terrain-cost-rounded")])
+@pytest.mark.parametrize(
+    ("walk", "code"), [(None, "terrain-cost-unknown"), (1.5, "terrain-cost-rounded"), (0.5, "terrain-cost-rounded")]
+)
 def test_an_odd_cost_is_warned_of(walk, code):
     assert codes(board_of(foundry(regions=[region(box(0, 0, 100, 100), walk=walk)]))) == [code]
 

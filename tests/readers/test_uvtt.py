@@ -28,12 +28,19 @@ def test_a_fractional_origin_moves_the_picture_against_the_grid():
     assert (scene.extent.left, scene.walls[0].a) == (0.25, (1, 0))
 
 
-@pytest.mark.parametrize(("flag", "kind", "sight", "passes"), [("window", "window", "clear", False), ("open-door", "door", "clear", True), ("door", "door", "none", False)])
+@pytest.mark.parametrize(
+    ("flag", "kind", "sight", "passes"),
+    [("window", "window", "clear", False), ("open-door", "door", "clear", True), ("door", "door", "none", False)],
+)
 def test_a_see_through_portal_follows_one_flag_and_is_reported(flag, kind, sight, passes, tmp_path):
     source = saved(tmp_path / "map.uvtt", split_by({"bounds": xy((2, 1), (2, 2)), "closed": False}))
     result = run("convert", source, "--portals", flag, "--token", "A@0,1", "--token", "B@3,1")
     board = json.loads(result.stdout)
-    assert (board["scene"]["walls"][-1]["kind"], target(board, "A", "B")["sight"], (2, 1) in reach(board, "A")) == (kind, sight, passes)
+    assert (board["scene"]["walls"][-1]["kind"], target(board, "A", "B")["sight"], (2, 1) in reach(board, "A")) == (
+        kind,
+        sight,
+        passes,
+    )
     assert "--portals" in result.stderr
 
 
@@ -55,7 +62,9 @@ def test_an_object_outline_is_closed_and_tagged():
     assert scene_of(source, objects="ignore").warnings[0].code == "objects-ignored"
 
 
-@pytest.mark.parametrize(("version", "warnings"), [(0.2, []), (1, []), (1.0, []), ("0.30", []), (0.9, ["unknown-version"])])
+@pytest.mark.parametrize(
+    ("version", "warnings"), [(0.2, []), (1, []), (1.0, []), ("0.30", []), (0.9, ["unknown-version"])]
+)
 def test_no_format_number_is_refused(version, warnings):
     assert [notice.code for notice in scene_of(uvtt(format=version)).warnings] == warnings
 
@@ -79,7 +88,10 @@ def test_a_large_map_converts_and_a_cut_copy_is_named_as_incomplete(tmp_path):
 @pytest.mark.parametrize(
     ("source", "words"),
     [
-        (uvtt(line_of_sight=[xy((0, 0), (float("nan"), 1))]), r"line_of_sight\[0\]\[1\]\.x: nan is not a usable number"),
+        (
+            uvtt(line_of_sight=[xy((0, 0), (float("nan"), 1))]),
+            r"line_of_sight\[0\]\[1\]\.x: nan is not a usable number",
+        ),
         (uvtt(0, 4), "map_size.x: must be above 0"),
         (uvtt(10**6, 10**6), "cells, past the limit of 4,000,000"),
         (uvtt(line_of_sight="walls"), "line_of_sight: should be a list"),

@@ -14,10 +14,12 @@ from converter.edits.notes.tokens import with_noted_tokens
 from converter.errors import InputError, UsageError, blame
 from converter.files.document import Document
 from converter.files.syntax import KeyPath
+from converter.files.text import encodable
 from converter.files.typed import folded, read_typed
-from converter.model.scene import Scene, Token
+from converter.model.scene import Box, Scene
 from converter.model.transform import settled
 from converter.model.units import Length
+from converter.rules.rule_set import RuleSet
 
 SUFFIXES = (".notes.yaml", ".notes.yml", ".notes.json", ".notes.toml")
 
@@ -34,35 +36,28 @@ def notes_beside(source: Path) -> Path | None:
     return next((found[name] for name in wanted if name in found), None)
 
 
-def read_notes(document: Document) -> dict[str, Any]:
-    """A notes file that has passed its schema."""
+def with_notes(scene: Scene, file: Path, rules: RuleSet) -> Scene:
+    """Apply a notes file. Its cells are the map's own, or those of the grid that its `cell` key names."""
+    scene = _applied(scene, Document.at(file), rules, scene.name)
+    origin = replace(scene.origin, also_read=(*scene.origin.also_read, file))
+    return replace(scene, source={**scene.source, "notes": encodable(file.name)}, origin=origin)
+
+
+def check_notes(document: Document, rules: RuleSet) -> None:
+    """Raise whatever is wrong with a notes file on any map."""
+    _applied(Scene("", Box(0, 0, 100, 100), {}, pixels_per_cell=100), document, rules, None)
+
+
+def _applied(scene: Scene, document: Document, rules: RuleSet, scene_name: str | None) -> Scene:
     with blame(document.label):
         notes = read_typed(document, "notes", "notes file")
-        for path, section in _sections(notes, None):
-            _cell_size(section, path)
-        return notes
-
-
-def noted_tokens(notes: Mapping[str, Any]) -> Iterator[Token]:
-    """Each token's name and stats, on no map, so that the stats can be checked alone."""
-    for _, section in _sections(notes, None):
-        for name, entry in section.get("tokens", {}).items():
-            yield Token(name, name, (0, 0), stats=entry.get("stats", {}))
-
-
-def with_notes(scene: Scene, file: Path) -> Scene:
-    """Apply a notes file. Its cells are the map's own, or those of the grid that its `cell` key names."""
-    document = Document.at(file)
-    notes = read_notes(document)
-    with blame(document.label):
-        for path, section in _sections(notes, scene.name):
+        for path, section in _sections(notes, scene_name):
             wanted = _cell_size(section, path) or _cell_size(notes, ())
-            sheet = Sheet(scene, with_cell(scene, wanted) if wanted else scene, document.text, path)
+            sheet = Sheet(scene, with_cell(scene, wanted) if wanted else scene, rules, document.text, path)
             for apply in (with_noted_tokens, with_noted_terrain, with_noted_doors, with_noted_moves):
                 scene = apply(scene, section, sheet)
             scene = replace(scene, warnings=(*scene.warnings, *sheet.warnings))
-        origin = replace(scene.origin, also_read=(*scene.origin.also_read, file))
-        return settled(replace(scene, source={**scene.source, "notes": file.name}, origin=origin))
+        return settled(scene)
 
 
 def _sections(notes: Mapping[str, Any], scene_name: str | None) -> Iterator[tuple[KeyPath, Mapping[str, Any]]]:

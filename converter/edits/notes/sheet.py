@@ -1,23 +1,25 @@
 """Reading the places and heights in one part of a notes file."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from converter.errors import InputError, shown
 from converter.files.syntax import KeyPath, place_in
 from converter.model.cells import Cell, Point, cell_name, parse_cell
 from converter.model.notices import Notice
-from converter.model.scene import Scene
+from converter.model.scene import Scene, Token
 from converter.model.transform import same_place
 from converter.model.units import Length, parse_quantity
+from converter.rules.rule_set import RuleSet
+from converter.rules.stats import checked_stats
 
 _CELL_WORDS = ("cell", "cells", "square", "squares", "space", "spaces")
 
 
 class Sheet:
-    def __init__(self, scene: Scene, grid: Scene, text: str, path: KeyPath) -> None:
+    def __init__(self, scene: Scene, grid: Scene, rules: RuleSet, text: str, path: KeyPath) -> None:
         """`grid` is the same map with the cells that the notes count in."""
-        self.scene, self.grid, self.text, self.path = scene, grid, text, path
+        self.scene, self.grid, self.rules, self.text, self.path = scene, grid, rules, text, path
         self.cell_width = scene.extent.width / grid.extent.width  # in the scene's cells
         self.warnings: list[Notice] = []
 
@@ -46,6 +48,13 @@ class Sheet:
             return self.position(written)
         column, row = self.cell(written, path)
         return self.position((column + size / 2, row + size / 2))
+
+    def stats(self, written: Mapping[str, Any], path: KeyPath) -> dict[str, Any]:
+        """Stats in their exact form."""
+        try:
+            return checked_stats(Token("", "", (0, 0), stats=written), self.rules)
+        except InputError as error:
+            raise self.error(error.cause, path) from None
 
     def height(self, written: Any, path: KeyPath) -> float:
         """In the scene's cells, from a number in the map's own unit, or one with ft, m or squares after it."""

@@ -17,6 +17,8 @@ def with_noted_tokens(scene: Scene, section: Mapping[str, Any], sheet: Sheet) ->
     """A name reaches every token that has it. One that matches none adds a token, if it says where."""
     for name, entry in section.get("tokens", {}).items():
         path = ("tokens", name)
+        weapons = {"weapons": entry["weapons"]} if "weapons" in entry else {}
+        stats = sheet.stats(entry.get("stats", {}) | weapons, (*path, "stats"))
         matches = tokens_named(scene, name) or _tokens_like(scene, name)
         if "at" in entry and len(matches) > 1:
             ids = ", ".join(token.id for token in matches[:8])
@@ -35,7 +37,7 @@ def with_noted_tokens(scene: Scene, section: Mapping[str, Any], sheet: Sheet) ->
                     scene, tokens=kept, moves=tuple(move for move in scene.moves if move.figure != token.id)
                 )
             else:
-                scene = with_token(scene, _changed(token, entry, sheet, path))
+                scene = with_token(scene, with_stats(_changed(token, entry, sheet, path), stats))
     return scene
 
 
@@ -64,4 +66,4 @@ def _changed(token: Token, entry: Mapping[str, Any], sheet: Sheet, path: KeyPath
     else:  # it grows from its top-left cell
         growth = (cells - cells_before) / 2 * sheet.cell_width
         token = token._replace(at=(token.at[0] + growth, token.at[1] + growth))
-    return with_stats(token, entry.get("stats", {}) | ({"weapons": entry["weapons"]} if "weapons" in entry else {}))
+    return token

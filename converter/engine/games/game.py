@@ -62,10 +62,6 @@ class Game:
     def view(self, viewer: Creature, with_map: bool) -> View:
         return self.sight.view(viewer, with_map)
 
-    def walls_stopping(self, viewer: Creature) -> Bools:
-        """Which of the layout's sight walls can stop this viewer's sight."""
-        return self.sight.walls_for(viewer)
-
     def centre_of(self, creature: Creature) -> Floats:
         """Where its centre-to-centre lines start and end."""
         layout = self.battle.layout

@@ -100,6 +100,11 @@ def test_after_effects():
     assert against(3, weapons="sword, dagger")["after_step"]
 
 
+def test_push_and_pull_forces_one_square_into_any_free_cell():
+    board = fabula(3, 2, [[[2, 0], [2, 1]]], [figure("A", 1, 0), figure("B", 0, 0)], [patch("difficult", 1, 0)])
+    assert token(board, "A")["forced_to"] == [[1, 1]]
+
+
 def test_guard_potions_shards_and_protect():
     assert against(1, side="friendly")["actions"] == ["guard", "potion", "shard"]
     assert against(2, side="friendly")["actions"] == ["shard"]

@@ -10,6 +10,7 @@ from converter.engine.games.fabula.attacks import Attacker
 from converter.engine.games.fabula.heights import falls_along, falls_within, hidden_by_edges
 from converter.engine.games.fabula.loadout import Loadout
 from converter.engine.games.game import Details, Game
+from converter.engine.melee import shoves
 from converter.engine.movement import Mover
 from converter.engine.ranges import between_boxes, to_every_cell
 from converter.engine.sight.views import Sighting, View
@@ -64,6 +65,7 @@ class Fabula(Game):
         return {
             "ranges": [weapon.as_json() for weapon in (*loadout.weapons, *loadout.enemy_attacks, *loadout.powers)],
             "dash": {"squares": plain(dash_squares), "cells": [self.battle.layout.cell_of(stop) for stop in stops]},
+            "forced_to": shoves(self.battle, creature, creature, "any"),
             "falls": falls_within(mover, creature, self.allowance(creature)),
         }
 

@@ -1,0 +1,219 @@
+"""The benchmark: `python -m tests.benchmarks [WORD...]`. It prints ratios measured in one run.
+
+Rows that need the corpus of real maps are passed over without it. Memory needs Linux or macOS.
+"""
+
+import base64
+import io
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+import converter
+from converter.files.json_layout import laid_out
+from converter.raster.layout import lay_out
+from converter.rules.loading import BUILT_IN
+from converter.writers.board import board_to_json
+from tests.benchmarks import maps
+from tests.reference.sight import PlainSight
+from tests.support import CORPUS, ROOT, saved, scene_of, uvtt, xy
+
+# The child reports its own peak, since a peak read from outside starts at this process's size.
+PEAK = """
+import atexit, resource, runpy, sys
+def peak():
+    own = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    if sys.platform == "linux":
+        own = next(int(line.split()[1]) for line in open("/proc/self/status") if line.startswith("VmHWM"))
+    print("\\npeak", own, file=sys.stderr)
+atexit.register(peak)
+"""
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float
+    stderr: str
+
+
+def python(code, *arguments):
+    return [sys.executable, "-c", (PEAK if os.name == "posix" else "import runpy, sys\n") + code, *map(str, arguments)]
+
+
+def vttgrid(*arguments):
+    return python("runpy.run_module('converter', run_name='__main__')", *arguments)
+
+
+def once(command):
+    start = time.perf_counter()
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace", cwd=ROOT, check=False)
+    seconds = time.perf_counter() - start
+    if done.returncode:
+        sys.exit(done.stderr)
+    return Run(
+        seconds, float(done.stderr.rpartition("peak")[2]) / 1024 if os.name == "posix" else float("nan"), done.stderr
+    )
+
+
+def compared(ours, theirs, repeats=9):
+    """The median run of each. They take turns, so that a busy spell slows both."""
+    runs = [(once(ours), once(theirs)) for _ in range(repeats)]
+    return [sorted(column)[len(column) // 2] for column in zip(*runs, strict=True)]
+
+
+def row(title, ours, theirs, target, memory=False):
+    figures = f"{ours.seconds / theirs.seconds:.2f}x time ({ours.seconds:.3f} s / {theirs.seconds:.3f} s)"
+    if memory:
+        figures += (
+            f", {ours.megabytes / theirs.megabytes:.2f}x memory ({ours.megabytes:.0f} / {theirs.megabytes:.0f} MB)"
+        )
+    print(f"{title}: {figures}; target {target}", flush=True)
+
+
+def usual(folder):
+    file = CORPUS / "foundry/v13-export-camp.json"
+    file = file if file.exists() else saved(folder / "usual.json", maps.dungeon(45, 39, 333, 0))
+    bare = python("import click, shapely, jsonschema, json; json.load(open(sys.argv[1], encoding='utf-8'))", file)
+    row(f"Convert {file.name}", *compared(vttgrid("convert", file), bare, 15), "2x")
+
+
+def help_text(folder):
+    row("--help", *compared(vttgrid("--help"), python("import click"), 25), "1.5x")
+
+
+def fantasy_grounds(folder):
+    file = CORPUS / "uvtt/dd-sample.dd2vtt"
+    if not file.exists():
+        picture = io.BytesIO()
+        Image.effect_noise((2000, 2000), 20).convert("RGB").save(picture, "PNG")
+        file = saved(folder / "art.dd2vtt", uvtt(20, 20, image=base64.b64encode(picture.getvalue()).decode()))
+    peer = """import click, json, base64, io; from PIL import Image
+data = base64.b64decode(json.load(open(sys.argv[1]))['image'])
+Image.open(io.BytesIO(data)).convert('RGB').save(sys.argv[2])"""
+    ours = vttgrid("convert", file, "-o", folder / "fg.xml", "--force")
+    row(f"{file.name} to Fantasy Grounds", *compared(ours, python(peer, file, folder / "peer.jpg"), 15), "1x")
+
+
+def further_token(folder):
+    def seconds_for(tokens):
+        scene, times = scene_of(maps.dungeon(64, 64, 1800, tokens)), []
+        for _ in range(5):
+            start = time.perf_counter()
+            laid_out(board_to_json(converter.annotate(scene, repair=False)))
+            times.append(time.perf_counter() - start)
+        return statistics.median(times)
+
+    each = (seconds_for(21) - seconds_for(1)) / 20
+    scene = scene_of(maps.dungeon(64, 64, 1800, 1))
+    token = board_to_json(converter.annotate(scene, repair=False))["tokens"][0]
+    plain, (column, line) = PlainSight(64, 64, lay_out(scene).sight.walls), token["cell"]
+    start = time.perf_counter()
+    counts = [
+        [plain.lines((column, line, column + 1, line + 1), (c, r, c + 1, r + 1)) for c in range(64)] for r in range(64)
+    ]
+    reference = time.perf_counter() - start
+    same = ["".join("xc..."[count] for count in counts_of_row) for counts_of_row in counts] == token["sight"]
+    print(
+        f"Each further token, {len(scene.walls):,} walls: {reference / each:.0f}x as fast "
+        f"({each * 1000:.1f} ms / {reference:.1f} s), {'same' if same else 'DIFFERENT'} sight map; target 150x",
+        flush=True,
+    )
+
+
+def larger_map(folder):
+    files = [
+        saved(folder / f"{rows}.json", maps.dungeon(160, rows, rows * 70, 10, token_span=64)) for rows in (1600, 160)
+    ]
+    row(
+        "Ten times the cells and walls", *compared(*(vttgrid("convert", file) for file in files), 3), "10x", memory=True
+    )
+
+
+def larger_batch(folder):
+    commands = []
+    for count in (200, 20):
+        for number in range(count):
+            saved(folder / f"in{count}" / f"{number}.json", maps.dungeon(40, 40, 400, 4))
+        commands.append(vttgrid("convert", folder / f"in{count}", "-o", folder / "out", "--force", "--jobs", "1"))
+    row("Ten times the scenes", *compared(*commands, 3), "10x time, flat memory", memory=True)
+
+
+def workers(folder):
+    if CORPUS.is_dir():
+        commands = [
+            vttgrid("convert", CORPUS / "foundry", "-o", folder / f"out{jobs}", "--force", "--jobs", jobs)
+            for jobs in (2, 1)
+        ]
+        row("Two workers against one, on the Foundry corpus", *compared(*commands, 3), "0.65x")
+
+
+def large_picture(folder):
+    lines = [xy((column, line), (column + 1, line)) for column in range(0, 40, 2) for line in range(0, 30, 2)]
+    file = saved(folder / "huge.dd2vtt", uvtt(40, 30, line_of_sight=lines, image="QUJD" * 50_000_000))
+    bare = python("import json; json.load(open(sys.argv[1], encoding='utf-8'))", file)
+    row("A 200 MB picture", *compared(vttgrid("convert", file), bare, 5), "1.5x", memory=True)
+
+
+def heavy(title, *arguments):
+    run = once(vttgrid("convert", *arguments))
+    shown = "shown" if "annotating tokens" in run.stderr or "..." in run.stderr else "not shown"
+    print(f"{title}: {run.seconds:.1f} s, {run.megabytes:.0f} MB, progress {shown}; target 2,000 MB", flush=True)
+
+
+def caves(folder):
+    file = CORPUS / "uvtt/caves-of-chaos.dd2vtt"
+    if file.exists():
+        lights = np.array([light.at for light in converter.read(file).lights]).astype(int)
+        cells = list(dict.fromkeys(map(tuple, lights[np.random.default_rng(1).permutation(len(lights))].tolist())))[:50]
+        sides = ("friendly", "hostile")
+        tokens = [word for n, (c, r) in enumerate(cells) for word in ("--token", f"T{n}@{c},{r}:{sides[n % 2]}")]
+        for game in BUILT_IN:
+            heavy(
+                f"{file.name}, 50 tokens, {game}",
+                file,
+                "--rules",
+                game,
+                "--doors",
+                "open",
+                *tokens,
+                "-o",
+                folder / f"{game}.json",
+            )
+
+
+def battle(folder):
+    heavy(
+        "500 tokens on 100 by 100", saved(folder / "battle.json", maps.battlefield(100, 500)), "-o", folder / "b.json"
+    )
+
+
+def vast(folder):
+    file = saved(folder / "vast.json", maps.dungeon(1000, 1000, 100_000, 10))
+    heavy("1,000 by 1,000, 100,000 walls, 10 tokens", file, "-o", folder / "v.json")
+
+
+if __name__ == "__main__":
+    for measure in (
+        usual,
+        help_text,
+        fantasy_grounds,
+        further_token,
+        larger_map,
+        larger_batch,
+        workers,
+        large_picture,
+        caves,
+        battle,
+        vast,
+    ):
+        if not sys.argv[1:] or any(word in measure.__name__ for word in sys.argv[1:]):
+            with tempfile.TemporaryDirectory() as scratch:
+                measure(Path(scratch))

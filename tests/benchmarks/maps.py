@@ -1,0 +1,48 @@
+"""Generated maps for the benchmark. Each is a Foundry scene of 100 px cells."""
+
+import random
+
+import numpy as np
+
+
+def scene(columns, rows, segments, token_cells):
+    walls = [{"c": [round(value * 100) for value in ends], "door": door, "ds": door} for *ends, door in segments]
+    tokens = [
+        {"name": f"T{number}", "x": column * 100, "y": row * 100, "disposition": number % 2 * 2 - 1}
+        for number, (column, row) in enumerate(token_cells)
+    ]
+    grid = {"type": 1, "size": 100, "distance": 5, "units": "ft"}
+    size = {"width": columns * 100, "height": rows * 100, "padding": 0}
+    return {"name": "Generated", **size, "grid": grid, "walls": walls, "tokens": tokens}
+
+
+def dungeon(columns, rows, walls, tokens, room=8, token_span=None):
+    """Rooms with rough walls, cut into about `walls` segments, and an open door in each side."""
+    rng = random.Random(1)
+    sides = [
+        (x, y, dx, dy) for x in range(0, columns, room) for y in range(0, rows, room) for dx, dy in ((1, 0), (0, 1))
+    ]
+    pieces = max((walls // len(sides) - 1) // 2, 1)
+    segments = []
+    for number, (x, y, dx, dy) in enumerate(sides):
+        door = rng.randrange(2, room - 2)
+        segments.append((x + dx * door, y + dy * door, x + dx * (door + 1), y + dy * (door + 1), 1))
+        spare = number < walls - len(sides) * (2 * pieces + 1)
+        for first, last, count in ((0, door, pieces), (door + 1, room, pieces + spare)):
+            rough = [0, *(rng.uniform(-0.15, 0.15) for _ in range(count - 1)), 0]
+            along = np.linspace(first, last, count + 1).tolist()
+            points = [(x + dx * at + dy * off, y + dy * at + dx * off) for at, off in zip(along, rough, strict=True)]
+            segments += [(*points[piece], *points[piece + 1], 0) for piece in range(count)]
+    return scene(columns, rows, segments, scattered(token_span or min(columns, rows), tokens))
+
+
+def battlefield(size, tokens):
+    """Open ground with a few field walls, where nearly everyone sees everyone."""
+    rng = random.Random(2)
+    starts = [(rng.uniform(0, size), rng.uniform(0, size)) for _ in range(size // 2)]
+    segments = [(x, y, x + rng.uniform(-4, 4), y + rng.uniform(-4, 4), 0) for x, y in starts]
+    return scene(size, size, segments, scattered(size, tokens))
+
+
+def scattered(span, count):
+    return [divmod(cell, span) for cell in random.Random(3).sample(range(span * span), count)]

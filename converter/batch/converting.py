@@ -17,7 +17,7 @@ from converter.sources import Found
 
 class Batch:
     def __init__(self, survey: Survey, plan: Plan, job: Job, skip_existing: bool) -> None:
-        self.survey, self.plan, self.job = survey, plan, job
+        self.survey, self.plan, self.job, self.is_resumed = survey, plan, job, skip_existing
         self.to_do = {
             scene: output
             for scene, output in plan.outputs.items()
@@ -26,7 +26,7 @@ class Batch:
         self._written: set[Path] = set()
 
     @cached_property
-    def inputs(self) -> Inputs:
+    def _inputs(self) -> Inputs:
         """Every scene's source, since one scene's output could have the name of another's input."""
         sources = [scene.file for scene in self.survey.scenes]
         return Inputs([*sources, *(Path(failure.label) for failure in self.survey.failures)])
@@ -65,18 +65,19 @@ class Batch:
     def _saved(self, scene: Found, converted: Converted) -> Row:
         output = self.to_do[scene]
         if output:
-            self._save(files_of(converted.rendered, output), converted.inputs)
+            self._inputs.add(converted.inputs)
+            self.save(files_of(converted.rendered, output), self.job.force)
         return self._row("converted", scene)._replace(summary=converted.summary, thumbnail=converted.rendered.thumbnail)
 
-    def _save(self, files: dict[Path, bytes], used: tuple[Path, ...]) -> None:
+    def save(self, files: dict[Path, bytes], force: bool) -> None:
+        """Even with `force`, replace no input, no possible original and nothing that this batch wrote."""
         resolved = {real_path(path): path for path in files}
         for place, path in resolved.items():
             if place in self._written and not holds(path, files[path]):
-                raise OutputError(f"{path}: is another scene's output too; convert this one alone, with --scene")
+                raise OutputError(f"{path}: would hold two of this batch's outputs; write one of them elsewhere")
             if place in self.plan.originals and not holds(path, files[path]):
                 raise OutputError(f"{path}: may be an original map, which is never replaced; give -o another folder")
-        self.inputs.add(used)
-        save(files, force=self.job.force, inputs=self.inputs)
+        save(files, force=force, inputs=self._inputs)
         self._written.update(resolved)
 
     def _row(self, status: Status, scene: Found) -> Row:

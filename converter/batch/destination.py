@@ -10,8 +10,7 @@ from converter.model.words import count_of
 from converter.sources import Found
 from converter.writers.registry import Writer, writer_for
 
-INDEX_STEM = "index"
-
+_INDEX = "index.html"
 # A file of such a kind beside a map may be the GM's original, and not an earlier output.
 _ORIGINALS_SUFFIXES = (".dd2vtt", ".yaml", ".xml", ".png")
 
@@ -22,6 +21,7 @@ class Plan:
     outputs: dict[Found, Path | None]  # None is standard output
     folder: Path | None = None  # set for a batch
     originals: frozenset[Path] = frozenset()  # maps in the output folder that must not be replaced
+    index: Path | None = None  # the page that lists a batch's prep sheets
 
 
 @dataclass
@@ -56,7 +56,9 @@ class Destination:
     def plan(self, survey: Survey) -> Plan:
         if not survey.scenes:
             return Plan(self._folder_writer, {})
-        if len(survey.scenes) + len(survey.failures) > 1:
+        # An input that failed may have been a scene too, unless the user plainly expects only one.
+        expects_one = len(self.sources) == 1 and (self._path is None or bool(self._path.suffix))
+        if len(survey.scenes) > 1 or (survey.failures and not expects_one):
             return self._batch_plan(survey)
         if self._path and (self._path.is_dir() or str(self.output).endswith(("/", "\\"))):
             return Plan(self._folder_writer, self._named(survey, self._path, ()), None, frozenset(self._originals))
@@ -72,9 +74,9 @@ class Destination:
             raise UsageError(f"there are {several}; {advice}")
         if self._path.exists() and not self._path.is_dir():
             raise UsageError(f"{self._path} is a file, and there are {several}; {advice}")
-        reserved = (INDEX_STEM,) if self._folder_writer.name == "html" else ()
-        outputs = self._named(survey, self._path, reserved)
-        return Plan(self._folder_writer, outputs, self._path, frozenset(self._originals))
+        index = self._path / _INDEX if self._folder_writer.name == "html" else None
+        outputs = self._named(survey, self._path, (index.stem,) if index else ())
+        return Plan(self._folder_writer, outputs, self._path, frozenset(self._originals), index)
 
     def _named(self, survey: Survey, folder: Path, reserved: tuple[str, ...]) -> dict[Found, Path | None]:
         from converter.batch.naming import output_paths

@@ -1,6 +1,7 @@
 """The files that describe a whole batch: the JSON report, and the index of prep sheets."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from converter.batch.converting import Batch
@@ -8,17 +9,39 @@ from converter.batch.report import REPORT_FORMAT, report_bytes
 from converter.batch.rows import Row
 from converter.errors import InputError
 from converter.files.document import read_file
-from converter.files.saving import save
+
+_MARK_WITHIN_BYTES = 1024
 
 
-def save_report(batch: Batch, rows: Sequence[Row], path: Path, resuming: bool) -> None:
-    force = batch.job.force or (resuming and _starts_with_mark(path, REPORT_FORMAT))
-    save({path: report_bytes(rows, batch.survey.passed_over)}, force=force, inputs=batch.inputs)
+def save_report(batch: Batch, rows: Sequence[Row], path: Path) -> None:
+    _save(batch, path, report_bytes(rows, batch.survey.passed_over), mark=f'"format": "{REPORT_FORMAT}"'.encode())
 
 
-def _starts_with_mark(path: Path, mark: str) -> bool:
-    """A resumed batch replaces its own earlier overview, but nobody else's file."""
-    try:
-        return path.is_file() and mark.encode() in read_file(path, 1024)
-    except InputError:
-        return False
+def save_index(batch: Batch, rows: Sequence[Row], path: Path) -> None:
+    """List every sheet that is there. One that a resumed batch skipped has a link, but no thumbnail."""
+    from converter.writers.html.index import IndexEntry, render_index
+
+    if not any(row.summary for row in rows) and path.exists():
+        return  # nothing is new, and the earlier index says more
+    entries = [
+        IndexEntry(
+            name=row.name,
+            href=row.output.relative_to(path.parent).as_posix(),
+            thumbnail=row.thumbnail,
+            warnings=row.summary.warnings if row.summary else (),
+            size_words=f"{row.summary.columns} by {row.summary.rows} cells" if row.summary else "From an earlier run",
+        )
+        for row in rows
+        if row.output and not row.error
+    ]
+    if entries:
+        page = render_index(entries)
+        _save(batch, path, page, mark=page.partition(b"<title>")[0])
+
+
+def _save(batch: Batch, path: Path, data: bytes, mark: bytes) -> None:
+    """A resumed batch replaces its own earlier overview, known by `mark`, but nobody else's file."""
+    is_ours = False
+    with suppress(InputError, OSError):
+        is_ours = batch.is_resumed and path.is_file() and mark in read_file(path, _MARK_WITHIN_BYTES)
+    batch.save({path: data}, force=batch.job.force or is_ours)

@@ -14,6 +14,14 @@ Status = Literal["failed", "converted", "planned", "skipped"]
 
 _WORST_FIRST: tuple[Status, ...] = ("failed", "converted", "planned", "skipped")
 _CODES_SHOWN = 2
+# How much a kind of warning says that a scene needs the GM's work. Any other kind counts 1.
+_GRAVITY = {
+    "passage-sealed": 10,
+    "walls-enlarged": 5,
+    "token-in-wall": 3,
+    "decorations-ignored": 0,
+    "stat-defaulted": 0,
+}
 
 
 class Row(NamedTuple):
@@ -27,14 +35,25 @@ class Row(NamedTuple):
 
 
 def worst_first(rows: Iterable[Row]) -> list[Row]:
-    """Failures, then the scenes with the most warnings. The order does not depend on which finished first."""
+    """Failures, then the scenes with the gravest warnings. The order does not depend on which finished first."""
 
     def badness(row: Row) -> tuple[int, int, int, str, str]:
-        warnings = row.summary.warnings if row.summary else ()
-        kinds, times = len({notice.code for notice in warnings}), sum(notice.times for notice in warnings)
-        return _WORST_FIRST.index(row.status), -kinds, -times, str(row.output), row.source
+        times = _times_by_code(row)
+        gravity = sum(map(_gravity, times))
+        return _WORST_FIRST.index(row.status), -gravity, -times.total(), str(row.output), row.source
 
     return sorted(rows, key=badness)
+
+
+def _gravity(code: str) -> int:
+    return _GRAVITY.get(code, 1)
+
+
+def _times_by_code(row: Row) -> Counter[str]:
+    times: Counter[str] = Counter()
+    for notice in row.summary.warnings if row.summary else ():
+        times[notice.code] += notice.times
+    return times
 
 
 def table_lines(rows: Sequence[Row]) -> Iterator[str]:
@@ -53,16 +72,26 @@ def table_lines(rows: Sequence[Row]) -> Iterator[str]:
         yield f"warning: {code}, in {count_of(count, 'scene')}{', such as' if count > 1 else ''}: {examples[code]}"
 
 
+def advice_lines(rows: Sequence[Row]) -> list[str]:
+    """What to do with the files. Advice that differs from scene to scene is given for one, as an example."""
+    advised = [(row.name, row.summary.advice) for row in rows if row.summary and row.summary.advice]
+    if not advised:
+        return []
+    name, advice = max(advised, key=lambda pair: len(pair[1]))
+    if all(other == advice for _, other in advised):
+        return list(advice)
+    return [f"For example, for {name}:", *(f"  {line}" for line in advice)]
+
+
 def _cells(row: Row) -> tuple[str, ...]:
     if (summary := row.summary) is None:
         return row.name, "", "", "", "", "FAILED"
-    times: Counter[str] = Counter()
-    for notice in summary.warnings:
-        times[notice.code] += notice.times
-    codes = [code + (f" x{count}" if count > 1 else "") for code, count in times.most_common(_CODES_SHOWN)]
-    warnings = f"{len(times)}: {', '.join(codes)}{', ...' if len(times) > _CODES_SHOWN else ''}" if times else "0"
+    times = _times_by_code(row)
+    codes = sorted(times, key=lambda code: (-_gravity(code), -times[code]))
+    shown = [code + (f" x{times[code]}" if times[code] > 1 else "") for code in codes[:_CODES_SHOWN]]
+    warnings = ", ".join(shown) + (f" and {len(codes) - _CODES_SHOWN} more" if len(codes) > _CODES_SHOWN else "")
     counts = (f"{count:,}" for count in (summary.walls, summary.doors, summary.tokens))
-    return row.name, f"{summary.columns}x{summary.rows}", *counts, warnings
+    return row.name, f"{summary.columns}x{summary.rows}", *counts, warnings or "none"
 
 
 def totals_line(rows: Sequence[Row], passed_over: Sequence[PassedOver], folder: Path | None) -> str:

@@ -56,6 +56,7 @@ def convert(sources: tuple[Path, ...], output: str | None, **flags: Any) -> None
     with ExitStack() as stack:
         with showing_progress(not flags["quiet"]):
             survey = stack.enter_context(surveyed(findings))
+        say(f"error: {failure.error}" for failure in survey.failures)
         plan = destination.plan(survey)
         job = Job(plan.writer, reading, setup, writing, flags["force"], flags["strict"], flags["preview"])
         batch = Batch(survey, plan, job, flags["skip_existing"])
@@ -65,7 +66,6 @@ def convert(sources: tuple[Path, ...], output: str | None, **flags: Any) -> None
 
 def _worked_through(batch: Batch, flags: shared.Flags) -> list[Row]:
     rows = list(batch.settled_rows())
-    say(f"error: {row.error}" for row in rows if row.error)
     if flags["dry_run"]:
         rows += batch.planned_rows()
         answer(_plan_line(row) for row in rows if not row.error)
@@ -110,16 +110,18 @@ def _convert_several(batch: Batch, flags: shared.Flags) -> list[Row]:
 
 def _finish(batch: Batch, rows: list[Row], flags: shared.Flags) -> None:
     from converter.batch import overviews
-    from converter.batch.rows import table_lines, totals_line, worst_first
+    from converter.batch.rows import advice_lines, table_lines, totals_line, worst_first
 
     rows, folder = worst_first(rows), batch.plan.folder
     totals = totals_line(rows, batch.survey.passed_over, folder)
     if folder and not flags["quiet"]:
-        say(["", *table_lines(rows), totals] if not flags["dry_run"] else [totals])
+        say([totals] if flags["dry_run"] else ["", *table_lines(rows), *advice_lines(rows), totals])
     elif not folder and (flags["preview"] or not flags["quiet"]):
         say(_lone_lines(rows, totals if batch.survey.passed_over and batch.survey.scenes else ""))
     if flags["report"]:
-        overviews.save_report(batch, rows, flags["report"], flags["skip_existing"])
+        overviews.save_report(batch, rows, flags["report"])
+    if batch.plan.index and not flags["dry_run"]:
+        overviews.save_index(batch, rows, batch.plan.index)
     if any(row.error for row in rows):
         raise click.exceptions.Exit(FAILED)
 

@@ -24,6 +24,7 @@ class Summary(NamedTuple):
     tokens: int
     warnings: tuple[Notice, ...]
     lines: tuple[str, ...]
+    advice: tuple[str, ...]  # the writer's, which `lines` end with
 
 
 def summarise(scene: Scene, board: Board | None, warnings: tuple[Notice, ...], advice: Sequence[str]) -> Summary:
@@ -40,7 +41,7 @@ def summarise(scene: Scene, board: Board | None, warnings: tuple[Notice, ...], a
         lines.append(f"  Notes: {scene.source['notes']}")
     lines += (f"  {line}" for line in (*(_board_lines(board) if board else ()), *warning_lines(warnings), *advice))
     sizes = scene.columns, scene.rows, len(scene.walls) - doors, doors, len(scene.tokens)
-    return Summary(scene.name, *sizes, warnings, tuple(lines))
+    return Summary(scene.name, *sizes, warnings, tuple(lines), tuple(advice))
 
 
 def with_preview(summary: Summary, board: Board, show: tuple[str, ...]) -> Summary:

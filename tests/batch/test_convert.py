@@ -1,9 +1,14 @@
 """Converting several scenes with one command."""
 
 import json
+import re
 
 import pytest
 
+from converter.batch.rows import Row, worst_first
+from converter.cli import terminal
+from converter.model.notices import Notice
+from converter.pipeline.summary import Summary
 from tests.sources.packs import PACKS, contents, lines
 from tests.support import FIXTURES, foundry, plan, run, saved, uvtt
 
@@ -31,7 +36,7 @@ def test_a_folder_keeps_its_layout_and_dotted_names_and_ends_with_a_table(maps, 
     printed = [line.split() for line in result.stderr.splitlines()]
     assert ["[1/3]", "a/cave"] in printed
     assert ["Scene", "Cells", "Walls", "Doors", "Tokens", "Warnings"] in printed
-    assert ["b/cave", "13x4", "0", "0", "0"] in [words[:5] for words in printed]
+    assert ["b/cave", "13x4", "0", "0", "0", "none"] in printed
     assert result.stderr.endswith(f"Converted 3 scenes into {tmp_path / 'out'}; 1 other file passed over.\n")
 
 
@@ -162,3 +167,47 @@ def test_preview_draws_each_board_beside_the_json_and_not_in_it(tmp_path):
     result = convert(FIXTURES / "crypt.dd2vtt", "--preview")
     assert ("V Vantage" in result.stderr, result.stdout) == (True, convert(FIXTURES / "crypt.dd2vtt").stdout)
     assert convert(PACKS / "module", "-o", tmp_path, "--preview").stderr.count("| wall") == 2
+
+
+def test_a_broken_neighbour_does_not_turn_one_scenes_file_into_a_folder(maps, tmp_path):
+    saved(maps / "cut.uvtt", "{")
+    result = convert(maps, "--scene", "Höhle*", "-o", tmp_path / "one.json")
+    assert (result.exit_code, "cut.uvtt" in result.stderr, (tmp_path / "one.json").is_file()) == (1, True, True)
+
+
+def test_pictures_beside_namesakes_do_not_clash(maps, tmp_path):
+    result = convert(maps / "a", maps / "b", "-o", tmp_path / "out", "--to", "fantasy-grounds", "--cell-px", 8)
+    assert sorted(contents(tmp_path / "out")) == ["cave-2.png", "cave-2.xml", "cave.png", "cave.xml"]
+    assert result.stderr.count("images folder") == 1
+
+
+def test_prep_sheets_get_an_index_that_a_resumed_batch_keeps_whole(tmp_path):
+    saved(tmp_path / "in/Index.json", foundry())
+    saved(tmp_path / "in/a b/#1.json", foundry())
+    command, index = (tmp_path / "in", "-o", tmp_path / "out", "--to", "html"), tmp_path / "out/index.html"
+    assert convert(*command).exit_code == 0
+    first = index.read_text(encoding="utf-8")
+    assert sorted(re.findall(r'<a href="(.*)">', first)) == ["Index-2.html", "a%20b/%231.html"]
+    assert first.count("<img") == 2
+    assert (convert(*command, "--skip-existing").exit_code, index.read_text(encoding="utf-8")) == (0, first)
+    saved(tmp_path / "in/new.json", foundry())
+    assert convert(*command, "--skip-existing").exit_code == 0
+    assert index.read_text(encoding="utf-8").count("<a href") == 3
+
+
+def test_a_sealed_passage_ranks_above_any_number_of_routine_warnings():
+    def row(name, *warnings):
+        return Row("converted", name, name, summary=Summary(name, 1, 1, 0, 0, 0, warnings, (), ()))
+
+    routine = row("routine", Notice("stat-defaulted", "", times=99), Notice("decorations-ignored", ""))
+    rows = [row("clean"), routine, row("gap", Notice("gap-closed", "")), row("sealed", Notice("passage-sealed", ""))]
+    assert [one.name for one in worst_first(rows)] == ["sealed", "gap", "routine", "clean"]
+
+
+def test_a_long_conversion_shows_progress_and_a_cut_copy_is_named_as_incomplete(tmp_path, monkeypatch):
+    monkeypatch.setattr(terminal, "_QUIET_SECONDS", 0)
+    text = json.dumps(uvtt(image="!" * 3_000_000))  # no picture could be decoded from this
+    result = convert(saved(tmp_path / "big.dd2vtt", text))
+    assert (result.exit_code, "laying out the grid..." in result.stderr) == (0, True)
+    result = convert(saved(tmp_path / "cut.dd2vtt", text[: len(text) // 2]), "--quiet")
+    assert re.fullmatch(r"error: .*cut\.dd2vtt: .*the file is incomplete.*\n", result.stderr)

@@ -59,7 +59,14 @@ def test_a_reserved_name_is_left_free():
 
 
 @settings(derandomize=True, max_examples=100, deadline=None, database=None)
-@given(st.lists(st.text("aA./\\: -2\0\n*é\u202e", max_size=5) | st.sampled_from(["CON", "aux.", "COM1 .x"]) | st.just("é" * 300), max_size=8))
+@given(
+    st.lists(
+        st.text("aA./\\: -2\0\n*é\u202e", max_size=5)
+        | st.sampled_from(["CON", "aux.", "COM1 .x"])
+        | st.just("é" * 300),
+        max_size=8,
+    )
+)
 def test_any_names_give_valid_and_distinct_files_inside_the_folder(stems):
     paths = output_paths([Scene(stem=stem, folders=()) for stem in stems], Path("out"), ".board.json").values()
     assert len({path.name.casefold() for path in paths}) == len(stems)

@@ -150,11 +150,22 @@ def test_a_zip_past_the_limit_is_refused_but_its_unread_music_does_not_count(tmp
     assert "past the limit of 50,000" in errors(zipped(tmp_path / "b.zip", {"map.json": "{" + " " * 99_000}))[0]
 
 
+def without_decorations(data):
+    """The Adventure's copy of each scene has a journal pin, which the pack's lacks."""
+    board = json.loads(data)
+    for holder in (board, board["scene"]):
+        holder["warnings"] = [warning for warning in holder["warnings"] if warning["code"] != "decorations-ignored"]
+    return board
+
+
 @needs_corpus
 def test_a_real_pack_and_its_adventure_give_the_same_boards(tmp_path):
-    pack = boards(CORPUS / "foundry/v12-old-school", tmp_path / "pack")
+    pack, adventure = (
+        {name: without_decorations(data) for name, data in boards(source, tmp_path / source.name).items()}
+        for source in (CORPUS / "foundry/v12-old-school", CORPUS / "foundry/v12-old-school-adventure")
+    )
     assert len(pack) == 5
-    assert pack == boards(CORPUS / "foundry/v12-old-school-adventure", tmp_path / "adventure")
+    assert pack == adventure
 
 
 @needs_corpus

@@ -14,26 +14,25 @@ _SAMPLE = [(0.15, 0.5), (1.4, 0.5)]
 
 
 def _clear(lines: Sequence[Line]) -> list[Mark]:
-    ends = [end for line in lines for end in line]
-    casing: list[Mark] = [Stroke(lines, palette.WHITE, 0.13), Discs(ends, palette.WHITE, 0.13)]
-    return [*casing, Stroke(lines, palette.VIOLET, 0.06), Discs(ends, palette.VIOLET, 0.09)]
+    eye = Discs([lines[0][0]], palette.VIOLET, 0.11)
+    return [Stroke(lines, palette.WHITE, 0.13), Stroke(lines, palette.VIOLET, 0.06), eye]
 
 
 def _blocked(lines: Sequence[Line]) -> list[Mark]:
     return [Stroke(lines, palette.WHITE, 0.15), Stroke(lines, palette.VERMILION, 0.08, dash=(0.2, 0.2))]
 
 
-CLEAR_KEY = Key("Clear sight line", _clear([_SAMPLE]))
-BLOCKED_KEY = Key("No sight line", _blocked([_SAMPLE]))
+_CLEAR_KEY = Key("Clear sight line", _clear([_SAMPLE]))
+_BLOCKED_KEY = Key("No sight line", _blocked([_SAMPLE]))
 
 
 def sight_line_layer(viewer: BoardToken, other: BoardToken, target: Target) -> Layer:
     """The lines that the rules found clear, or else one line from middle to middle."""
     direct = [[middle_of(viewer), middle_of(other)]]
     if target.sight == "none":
-        return Layer("answer", _blocked(direct), [BLOCKED_KEY])
+        return Layer("answer", _blocked(direct), [_BLOCKED_KEY])
     lines = [[target.seen_from, end] for end in target.seen] if target.seen_from else []
-    return Layer("answer", _clear(lines or direct), [CLEAR_KEY])
+    return Layer("answer", _clear(lines or direct), [_CLEAR_KEY])
 
 
 def path_layer(cells: Sequence[Cell], size: int) -> Layer:

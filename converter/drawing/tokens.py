@@ -42,11 +42,12 @@ def body(side: Side, at: Point, size: float) -> Line:
     return regular(at, size * 0.55, 4) if side == "hostile" else regular(at, size * 0.53, 4, 45)
 
 
-def _pointer(outline: Line, at: Point, facing: float) -> Line:
+def _pointer(outline: Line, at: Point, facing: float, size: int) -> Line:
     """An arrowhead that stands out from the body by the same amount whichever way it faces."""
     dx, dy = toward((0, 0), facing, 1)
     rim = toward(at, facing, max((x - at[0]) * dx + (y - at[1]) * dy for x, y in outline) - 0.08)
-    return [at, toward(rim, facing - 90, 0.24), toward(rim, facing, 0.36), toward(rim, facing + 90, 0.24)]
+    half_width = 0.12 * (size + 1)
+    return [at, *(toward(rim, facing + turn, half_width * reach) for turn, reach in ((-90, 1), (0, 1.5), (90, 1)))]
 
 
 def _figure(token: Token, at: Point, size: int) -> list[Mark]:
@@ -54,7 +55,7 @@ def _figure(token: Token, at: Point, size: int) -> list[Mark]:
     colour = palette.STONE if token.dead else palette.SIDES[token.side]
     marks: list[Mark] = []
     if token.facing is not None:
-        pointer = _pointer(outline, at, token.facing)
+        pointer = _pointer(outline, at, token.facing, size)
         marks += [Stroke([closed(pointer)], palette.WHITE, 0.07), Fill([[pointer]], palette.INK)]
     marks += [
         Stroke([closed(outline)], palette.WHITE, 0.1),

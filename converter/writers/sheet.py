@@ -21,11 +21,11 @@ from converter.writers.backdrop import Backdrop, find_backdrop
 from converter.writers.request import Highlight, Request
 
 _USUAL_SIDE_PX = 1300
-_USUAL_CELL_PX = (28, 72)  # the least and the most
 _USUAL_PIXELS = 12_000_000
 _MOST_PIXELS = 64_000_000
 _LONGEST_SIDE_PX = 16_000
-_TEXT_PX = 15
+_USUAL_CELL_PX = (28, 72)  # the least and the most
+_TEXT_PX = (15, 48)  # of the heading and the legend, likewise
 _TEXT_SIZES_ACROSS = 95
 
 
@@ -76,7 +76,8 @@ def sheet_for(request: Request, cell_px: float, art_cell_px: float, warnings: li
         viewers = viewers if any(layer in VIEW_LAYERS for layer in options.layers) else []
         layers = drawing.stacked(drawing.view(viewers, options.layers), drawing.rings(findings_to_show(request)))
         captions = [caption + _viewer_words(board, viewers)]
-    text_size = max(_TEXT_PX / cell_px, drawing.box.width / _TEXT_SIZES_ACROSS, drawing.box.height / 150)
+    text_px = max(drawing.box.width, drawing.box.height) * cell_px / _TEXT_SIZES_ACROSS
+    text_size = min(max(text_px, _TEXT_PX[0]), _TEXT_PX[1]) / cell_px
     frame = framed(drawing.box, board.scene.name, captions, keys_of(layers), text_size)
     return Sheet(board.scene.name, frame.box, drawing.box, backdrop, [*marks_of(layers), *frame.marks])
 

@@ -3,6 +3,7 @@
 from base64 import b64encode
 from collections.abc import Iterable
 from html import escape
+from itertools import pairwise
 
 from converter.drawing import palette
 from converter.drawing.fonts import one_line
@@ -120,7 +121,11 @@ def _labels(labels: Labels) -> str:
 
 
 def _path(line: Line) -> str:
-    return "M" + " ".join(f"{_units(x)} {_units(y)}" for x, y in line)
+    """Steps between whole units, which are short to write and add up without drift."""
+    points = [(round(x * UNITS_PER_CELL), round(y * UNITS_PER_CELL)) for x, y in line]
+    steps = ((x - last_x, y - last_y) for (last_x, last_y), (x, y) in pairwise(points))
+    moves = (f"l{across} {down}" if across and down else f"v{down}" if down else f"h{across}" for across, down in steps)
+    return f"M{points[0][0]} {points[0][1]}" + "".join(moves)
 
 
 def _opacity(opacity: float) -> str:

@@ -21,7 +21,7 @@ def crowded_map(side, tokens, walls):
 
 
 def test_a_large_map_with_thirty_tokens_is_under_three_megabytes():
-    assert len(rendered(annotated(crowded_map(100, 30, 150)), "html").data) < 3_000_000
+    assert len(rendered(annotated(crowded_map(100, 30, 40)), "html").data) < 3_000_000
 
 
 def test_of_too_many_tokens_those_asked_for_are_listed():

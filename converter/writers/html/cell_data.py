@@ -38,9 +38,9 @@ def cell_data(board: Board, tokens: Sequence[BoardToken]) -> dict[str, Any]:
 
 
 def _runs(grid: NDArray[Any] | None) -> dict[str, list[int]] | None:
-    """A map, row after row, as the cells where its value changes and the value from each on."""
+    """A map, row after row, as runs of equal values."""
     if grid is None:
         return None
     values = grid.ravel()
     starts = np.concatenate([[0], np.flatnonzero(values[1:] != values[:-1]) + 1])
-    return {"starts": starts.tolist(), "values": values[starts].tolist()}
+    return {"lengths": np.diff(starts, append=len(values)).tolist(), "values": values[starts].tolist()}

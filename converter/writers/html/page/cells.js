@@ -11,9 +11,9 @@ function cellName({ column, row }) {
 }
 
 /** The value at a cell's index in a map that is stored as runs. */
-function valueAt({ starts, values }, index) {
-  const next = starts.findIndex((start) => start > index);
-  return values[(next < 0 ? starts.length : next) - 1];
+function valueAt({ lengths, values }, index) {
+  let passed = 0;
+  return values[lengths.findIndex((length) => (passed += length) > index)];
 }
 
 function covers({ cell: [left, top], size }, { column, row }) {

@@ -1,6 +1,7 @@
 const ZOOM_STEP = 1.5;
 const NARROWEST_CELLS = 6;
 const CELLS_ROUND_A_PLACE = 14;
+const CELLS_ROUND_A_PAIR = 24;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 const byId = (id) => document.getElementById(id);
@@ -60,7 +61,7 @@ function pickPair(key) {
   const summary = document.querySelector(`.standing [value="${key}"] span`).textContent;
   pickToken(from);
   markPair(key, `${pair[0].name} to ${pair[1].name}: ${summary}`);
-  if (!pair.every((token) => viewport.holds(middleOf(token)))) viewport.fit();
+  viewport.frame(...pair.map(middleOf), CELLS_ROUND_A_PAIR * units);
   byId("chart").scrollIntoView({ block: "nearest" });
 }
 

@@ -43,6 +43,13 @@ class Viewport {
     this.svg.classList.toggle("zoomed", scale > 1);
   }
 
+  /** Shows two points, with `margin` to spare each way. */
+  frame(a, b, margin) {
+    const [width, height] = [Math.abs(a.x - b.x) + margin, Math.abs(a.y - b.y) + margin];
+    const zoom = Math.min(this.whole.width / width, this.whole.height / height);
+    this.look({ x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 }, zoom);
+  }
+
   /** Zooms so that `still` stays where it is on the screen. */
   zoomBy(factor, still = this.middle) {
     const zoom = clamp(this.zoom * factor, 1, this.mostZoom);

@@ -11,7 +11,7 @@ from converter.drawing import fonts, palette
 from converter.writers.request import Highlight
 from converter.writers.sheet import cell_px_for
 from tests.pictures.helpers import MARKUP, annotated, opened, picture_bytes, rendered, skirmish
-from tests.support import figure, foundry, plan, run, saved, scene_of, uvtt, xy
+from tests.support import figure, foundry, patch, plan, run, saved, scene_of, uvtt, xy
 
 FORMATS = ("png", "svg", "html", "pdf")
 RED, LIME = (255, 0, 0), (0, 255, 0)
@@ -133,8 +133,9 @@ def test_players_cannot_tell_a_map_with_secrets_from_one_without(to, tmp_path):
 
 
 @pytest.mark.parametrize("to", ["svg", "html"])
-def test_players_see_no_repair(to):
-    board = annotated(plan(6, 6, [[[3, 0], [3, 2.99]], [[3, 3.01], [3, 6]]]))
-    assert b"Repaired" in rendered(board, to).data
-    for_players = rendered(board, to, players=True).data
-    assert b"Repaired" not in for_players and b"A gap" not in for_players
+def test_players_see_no_repair_and_no_areas_name(to):
+    walls, areas = [[[3, 0], [3, 2.99]], [[3, 3.01], [3, 6]]], [patch("difficult", 5, 0, 9, 6, name="Way out")]
+    board = annotated(plan(14, 6, walls, [figure("Ash", 0, 0)], areas))
+    for_gm, for_players = rendered(board, to).data, rendered(board, to, players=True).data
+    assert b"Repaired" in for_gm and b"Way out" in for_gm
+    assert not any(words in for_players for words in (b"Repaired", b"A gap", b"Way out"))

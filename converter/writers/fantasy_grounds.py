@@ -16,7 +16,7 @@ from converter.writers.request import Rendered, Request
 from converter.writers.vtt_picture import as_png_or_jpeg, board_box, fitted, stretch_warnings
 from converter.writers.walls import chained, chosen_walls
 
-_DIGITS = 4
+_DIGITS = 6  # enough to keep a wall that runs through cell centres on its side of them
 _DOOR_THICKNESS_CELLS = 0.2
 _BRIGHT_FALLOFF, _DIM_FALLOFF = 0.75, 0.5
 _LINE_FLAGS = {"wall": (), "curtain": ("allow_move",), "window": ("allow_vision",)}
@@ -55,7 +55,7 @@ def render(request: Request) -> Rendered:
     lines = [
         '<?xml version="1.0" encoding="utf-8"?>',
         '<root version="4.1" dataversion="20210302">',
-        f"  <gridsize>{_numbers(sheet.cell_px, digits=8)}</gridsize>",
+        f"  <gridsize>{_numbers(sheet.cell_px, digits=9)}</gridsize>",
         f"  <gridoffset>{_numbers((corner_x, -corner_y))}</gridoffset>",  # the one place where y runs down
         "  <occluders>",
         *(f"    <occluder><id>{n}</id>{_occluder(run, sheet)}</occluder>" for n, run in enumerate(chained(walls))),
@@ -111,4 +111,4 @@ def _light(light: Light, sheet: _Sheet) -> str:
 
 
 def _numbers(numbers: Iterable[float], digits: int = _DIGITS) -> str:
-    return ",".join(str(plain(number, digits)) for number in numbers)
+    return ",".join(f"{plain(number, digits):.{digits}f}".rstrip("0").rstrip(".") for number in numbers)

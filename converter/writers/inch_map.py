@@ -13,6 +13,7 @@ from converter.model.cells import Point
 from converter.model.notices import Notice
 from converter.model.scene import Area, Move, Scene, Token, Wall
 from converter.model.stored import as_json
+from converter.model.transform import DIGITS
 from converter.model.units import SQUARE_FT
 from converter.model.words import plain
 from converter.rules.rule_set import is_about_a_square
@@ -72,9 +73,11 @@ class _Table:
         # Taking 1.5 m as 5 ft keeps the map's squares on the table's.
         self.cell_ft = SQUARE_FT if is_about_a_square(scene.cell) else scene.cell_ft
         self.inches_per_cell = self.cell_ft / scene.feet_per_inch
+        # At an odd scale, a wall through cell centres needs more digits to stay on its side of them.
+        self.digits = _DIGITS if self.inches_per_cell == plain(self.inches_per_cell) else DIGITS
 
     def inches(self, cells: float) -> float:
-        return plain(cells * self.inches_per_cell, _DIGITS)
+        return plain(cells * self.inches_per_cell, self.digits)
 
     def feet(self, cells: float | None) -> float | None:
         return None if cells is None else plain(cells * self.cell_ft, _DIGITS)

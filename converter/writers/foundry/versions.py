@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from itertools import product
 
 from converter.files.fields import Fields
 from converter.model.notices import Notice
@@ -18,6 +19,17 @@ _BEHAVIOURS_SINCE = {"modifyMovementCost": 13, "changeLevel": 14, "defineSurface
 _SHAPES_BEFORE_14 = ("rectangle", "ellipse", "circle", "polygon")
 _FIRST_LEVEL_ID = "defaultLevel0000"
 _FADES = 1
+_NEW_IN_14 = {
+    "tokens": ("level", "depth"),
+    "regions": (
+        *("elevation.topInclusive", "restriction", "attachment", "highlightMode", "displayMeasurements"),
+        *("hidden", "ownership", "_shapeConstraints"),
+    ),
+    "shapes": ("gridBased", "origin"),
+    "lights": ("name", "locked"),
+    "sounds": ("name", "locked"),
+    "tiles": ("name",),
+}
 # Where version 13 keeps what version 14 keeps in a level, here put under `level`.
 _IN_VERSION_14 = {
     "background.src": "level.background.src",
@@ -95,15 +107,16 @@ def _flatten(record: Record, level: Level) -> None:
         put(record, "fog.exploration", bool(mode))
     if level.id:
         _keep_only(record, level)
-    for entry in (entry for key in COLLECTIONS for entry in record[key]):
-        take(entry, "levels")
-        take(entry, "level")
+    shapes = [shape for region in record["regions"] for shape in region["shapes"]]
+    for key, entries in (*((key, record[key]) for key in COLLECTIONS), ("shapes", shapes)):
+        for entry, path in product(entries, ("levels", *_NEW_IN_14.get(key, ()))):
+            take(entry, path)
     for tile in record["tiles"]:
         _place_by_corner(tile, group_at(tile, "texture"), usual_anchor=0.5)
         tile["texture"] |= {"anchorX": 0.5, "anchorY": 0.5}
         if (modes := take(tile, "occlusion.modes")) is not None:
             put(tile, "occlusion.mode", _FADES if modes else 0)
-    for shape in (shape for region in record["regions"] for shape in region["shapes"]):
+    for shape in shapes:
         if shape.get("type") == "rectangle" and ("anchorX" in shape or "anchorY" in shape):
             _place_by_corner(shape, shape, usual_anchor=0)
 

@@ -11,7 +11,7 @@ from converter.files.validation import validate
 from converter.model.notices import Notice
 from converter.model.scene import Scene
 from converter.readers.foundry.levels import Level, level_of
-from converter.writers.foundry.annotations import add_annotations
+from converter.writers.foundry.annotations import add_annotations, remove_annotations
 from converter.writers.foundry.changes import update_lights, update_tokens, update_walls
 from converter.writers.foundry.frame import Frame, empty_record, fit_canvas
 from converter.writers.foundry.picture import link_picture
@@ -61,6 +61,7 @@ def _starting_record(request: Request, warnings: list[Notice]) -> Record:
         return empty_record(request.scene)
     record = copy_of(source, warnings)
     record["name"] = request.scene.name
+    remove_annotations(record)
     upgrade(record)
     return record
 

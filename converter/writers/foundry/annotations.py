@@ -32,12 +32,16 @@ class _Zone(NamedTuple):
     cells: ArrayLike  # [column, row]
 
 
-def add_annotations(record: Record, request: Request, frame: Frame, ids: Mapping[str, str]) -> None:
-    """Replace those of an earlier conversion. `ids` gives each token's id in the record."""
-    board, options = request.board(), request.options
-    put(record, "flags.vttgrid", _flags(board, frame, ids))
+def remove_annotations(record: Record) -> None:
+    """Those that an earlier conversion drew."""
     for key in ("drawings", "regions"):
         record[key] = [entry for entry in record[key] if not is_ours(entry, "layer")]
+
+
+def add_annotations(record: Record, request: Request, frame: Frame, ids: Mapping[str, str]) -> None:
+    """`ids` gives each token's id in the record."""
+    board, options = request.board(), request.options
+    put(record, "flags.vttgrid", _flags(board, frame, ids))
     for token in _shown(board.tokens, options.show):
         for zone in _zones(board, token):
             if zone.layer in options.layers and np.size(zone.cells):

@@ -72,7 +72,7 @@ def test_reach_does_not_pass_where_walls_touch(walls):
 
 
 def test_reach_passes_a_slit_too_narrow_for_a_step():
-    assert (7, 5) in reach_of(game_of(plan(8, 6, [[[4, 0], [4, 3]], [[4, 3.1], [4, 6]]], [figure("Ash", 1, 2)])))
+    assert (7, 5) in reach_of(game_of(plan(8, 6, [[[4, 0], [4, 3]], [[4, 3.002], [4, 6]]], [figure("Ash", 1, 2)])))
 
 
 def test_reach_does_not_squeeze_between_obstacles_that_touch_at_a_corner():
@@ -137,3 +137,15 @@ def test_the_way_to_a_point_is_chosen_with_the_turn_there_in_mind():
 def test_there_is_no_route_into_a_closed_room():
     assert route_of(plan(8, 4, [WALL], [figure("Ash", 0, 0)]), (6.5, 0.5)) is None
     assert route_of(one_way_doorway(1), (0.5, 3.5)) is None
+
+
+def test_a_route_to_where_the_figure_stands_is_free():
+    route = route_of(plan(3, 3, figures=[figure("Ash", 1, 1, facing=0)]), (1.5, 1.5), through=[(1.5, 1.5)])
+    assert (route.points, route.cost_in, route.turns("walk")) == (((1.5, 1.5),), 0, 0)
+
+
+def test_a_house_rule_can_let_figures_fly_over_pits(tmp_path):
+    rules = tmp_path / "wings.toml"
+    rules.write_text('name = "wings"\nextends = "cyno"\n[movement]\nflies = true\n')
+    table = plan(5, 1, figures=[figure("Ash", 0, 0)], areas=[patch("impassable", 1, 0), patch("obstacle", 3, 0)])
+    assert reach(board_of(table, rules), "Ash") == {(1, 0): 0.5, (2, 0): 1}

@@ -30,6 +30,19 @@ def test_a_figure_with_no_facing_sees_all_round():
     assert token(board_of(plan(3, 3, figures=[figure("Ash", 1, 1)]), "cyno"), "Ash")["sight"] == ["..."] * 3
 
 
+@pytest.mark.parametrize("options", [{}, EYE_LEVEL])
+def test_a_figure_that_faces_off_the_table_sees_only_its_own_cell(options):
+    table = plan(3, 1, figures=[{"name": "Ash", "at": [0, 0], "facing": 315}], areas=[patch("open", 1, 0, elevation=5)])
+    assert token(board_of(table, "cyno", options=options), "Ash")["sight"] == [".xx"]
+
+
+def test_a_rule_file_that_only_names_the_game_gets_the_texts_view(tmp_path):
+    rules = tmp_path / "bare.toml"
+    rules.write_text('name = "bare"\ntitle = "Bare"\ngame = "cyno"\n[bands.anywhere]\nmeaning = "Anywhere."\n')
+    assert target(board_of(strip(ash={"facing": 44}), rules), "Ash", "Bree")["sight"] == "none"
+    assert target(board_of(strip(ash={"facing": 45}), rules), "Ash", "Bree")["sight"] == "clear"
+
+
 def test_a_clear_ruler_is_given_for_drawing():
     bree = bree_in(strip())
     assert (bree["lines"], bree["seen_from"], bree["seen"]) == (1, [0.5, 1.5], [[8.5, 1.5]])

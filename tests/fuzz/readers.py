@@ -14,34 +14,25 @@ import signal
 import tempfile
 import traceback
 import warnings
-import zipfile
 from collections import Counter
-from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
 from converter.files.syntax import parse
-from converter.rules.listing import rule_file
-from tests.support import FIXTURES, ROOT, run
+from tests.fuzz.seeds import BASE_MAP, RULES, Seed, all_seeds
+from tests.support import ROOT, run
 
-RULES = sorted(file.stem for file in (ROOT / "converter/rules/builtin").glob("*.toml") if file.stem != "base")
 TARGETS = ["board"] * 8 + ["foundry", "uvtt", "fantasy-grounds", "inch", "svg", "png", "html"]
 FLAGS = [[]] * 6 + [["--players"], ["--no-repair"], ["--doors", "open"], ["--cell", "10ft"], ["--objects", "ignore"]]
+ODD_NUMBERS = [0, -1, 0.5, 2e-6, 1e-300, 0.002, 37, 900, 1e5, 1e7, -1e9, 1e14, 1e18, 1e299]
 ODD_VALUES = [
     *(None, True, False, [], {}, [[]], [None], [{}], [0, 0], [[0, 0], [0, 0]], {"x": 0, "y": 0}),
-    *(0, -1, 0.5, 1e-7, 1e-300, 37, 1e7, -1e9, 1e18, 1e299, 10**400, float("nan"), float("inf")),
+    *(*ODD_NUMBERS, 10**400, float("nan"), float("inf")),
     *("", " ", "7", "1,5", "wide", "\0", "\ud800", "<b>&", "\u00b2", "x" * 3000),
 ]
 ODD_BYTES = [b"", b"\0", b"\xff", b"\t", b"\n", b'"', b"{", b"[", b"<", b":", b"-", b"9999999999", b"1e999", b"nan"]
 MOST_CPU_SECONDS = 10
 MOST_SHRINKING_RUNS = 300
-
-
-class Seed(NamedTuple):
-    name: str
-    data: bytes
-    flag: str = ""  # the flag that takes it, when it is not a map
-    member: str = ""  # its name inside a zip, when it is given in one
 
 
 class Trial(NamedTuple):
@@ -52,22 +43,6 @@ class Trial(NamedTuple):
 
 class TooSlow(BaseException):
     """Not an Exception, so that the command cannot report it as one of its own."""
-
-
-def seeds_in(folder):
-    """The fixtures, what our writers make of one, the cases' maps, and the rule files."""
-    for name in ("own.board.json", "own.xml", "own.foundry.json"):
-        run("convert", FIXTURES / "guardhouse.json", "-o", folder / name)
-    files = [file for file in [*sorted(FIXTURES.rglob("*.*")), *sorted(folder.iterdir())] if file.suffix != ".png"]
-    cases = [file for file in files if file.parent.name == "cases"]
-    maps = [file for file in files if file.is_file() and file not in cases]
-    return [
-        *(Seed(file.name, file.read_bytes(), "--notes" if ".notes." in file.name else "") for file in maps),
-        *(Seed(file.name, json.dumps(json.loads(file.read_bytes())["map"]).encode()) for file in cases[::5]),
-        *(Seed(f"{name}.toml", rule_file(name).encode(), "--rules") for name in RULES),
-        Seed("scrawl.ds", (FIXTURES / "makers/scrawl-map.json").read_bytes(), member="map"),
-        Seed("roll20.zip", (FIXTURES / "makers/roll20-campaign.json").read_bytes(), member="campaign.json"),
-    ]
 
 
 def slots_in(value):
@@ -85,8 +60,9 @@ def with_value_changed(tree, chance):
             del holder[key]
         elif roll < 0.3:
             holder[key] = copy.deepcopy(other_holder[other_key])
-        elif roll < 0.55 and isinstance(holder[key], int | float) and abs(holder[key]) < 1e9:
-            holder[key] = holder[key] * chance.choice([-1, 0.5, 1, 3]) + chance.choice([0, 1e-4, 0.5, 1, 18])
+        elif roll < 0.8 and type(holder[key]) in (int, float) and abs(holder[key]) < 1e9:
+            nearby = holder[key] * chance.choice([-1, 0.5, 1, 3]) + chance.choice([0, 1e-4, 0.5, 1, 18])
+            holder[key] = chance.choice([nearby, chance.choice(ODD_NUMBERS)])
         else:
             holder[key] = copy.deepcopy(chance.choice(ODD_VALUES))
     return tree
@@ -103,13 +79,6 @@ def with_bytes_changed(data, chance):
     return data[:start] + chance.choice(ODD_BYTES) + data[start + chance.choice([0, 1, 1, 20]) :]
 
 
-def zipped(member, data):
-    packed = BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        archive.writestr(zipfile.ZipInfo(member), data, zipfile.ZIP_DEFLATED)
-    return packed.getvalue()
-
-
 def tree_of(data):
     try:
         return parse(data.decode().removeprefix("!dungeonalchemist"))
@@ -123,8 +92,8 @@ def trial_from(seed, chance):
         for _ in range(changes):
             tree = with_value_changed(tree, chance)
         data = json.dumps(tree).encode()
-    elif seed.member:
-        data, seed = with_bytes_changed(zipped(seed.member, data), chance), seed._replace(member="")
+    elif seed.member and chance.random() < 0.5:
+        data, seed = with_bytes_changed(seed.packed(data), chance), seed._replace(member="")
     else:
         for _ in range(changes):
             data = with_bytes_changed(data, chance)
@@ -135,8 +104,8 @@ def trial_from(seed, chance):
 def arguments_for(trial, folder):
     """Save a trial's input in a folder, and give the command that converts it."""
     seed, file = trial.seed, folder / trial.seed.name
-    file.write_bytes(zipped(seed.member, trial.data) if seed.member else trial.data)
-    source = [FIXTURES / "ford.yaml", seed.flag, file] if seed.flag else [file]
+    file.write_bytes(seed.packed(trial.data))
+    source = [BASE_MAP, seed.flag, file] if seed.flag else [file]
     return ["convert", *source, *trial.flags, "--jobs", "1", "-o", f"{folder / 'out'}/"]
 
 
@@ -192,8 +161,9 @@ def main():
     parser.add_argument("--keep", type=Path, default=Path("findings"), help="where findings are saved")
     options = parser.parse_args()
     warnings.simplefilter("error", RuntimeWarning)  # numpy's overflows would reach the GM's terminal
-    with tempfile.TemporaryDirectory() as folder:
-        seeds = [seed for seed in seeds_in(Path(folder)) if re.search(options.only, seed.name)]
+    seeds = [seed for seed in all_seeds() if re.search(options.only, seed.name)]
+    if unsound := [seed.name for seed in seeds if outcome_of(Trial(seed, seed.data, [])) != "converted"]:
+        parser.error(f"these fail even undamaged, so would test nothing: {unsound}")
     counts = Counter()
     for number in range(options.runs):
         trial = trial_from(seeds[number % len(seeds)], random.Random(f"{options.seed}/{number}"))

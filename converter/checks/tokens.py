@@ -15,7 +15,7 @@ from converter.model.scene import Token
 from converter.raster.layout import Layout
 from converter.raster.parts import connected_parts
 from converter.raster.placement import Placement, cells_across
-from converter.raster.steps import block_steps, has_step, open_steps
+from converter.raster.steps import block_steps, has_step, open_steps, whole_blocks
 
 _ON_A_WALL_CELLS = 0.05
 
@@ -64,6 +64,7 @@ class _Roaming:
     def _cells_covered(self, cell: Cell, size: int) -> Bools:
         if size not in self._parts:
             steps = block_steps(self._opened, open_steps(self._opened, "soft"), size)
+            steps[~whole_blocks(self._opened, size)] = 0  # or a block astride a wall would join its two sides
             self._parts[size] = connected_parts({way: has_step(steps, way) for way in range(len(DIRECTIONS))})
         corners = self._parts[size] == self._parts[size][cell[::-1]]
         # Blocks run down and right from their corners, so look up and left from each cell.

@@ -15,7 +15,7 @@ from converter.repair.gaps import ROUNDING_CELLS, Gap, gaps_in, noticeable
 _HAIRLINE_CELLS = 0.05
 _SUSPICIOUS_CELLS = 0.25  # anything wider is taken for an arrow slit or a way through
 
-_WRITE_MENDED = "`vttgrid convert --walls mended` writes the map without them."
+_WRITE_MENDED = "Converting with --walls mended removes them."
 
 
 def wall_findings(survey: Survey) -> Iterator[Finding]:
@@ -23,21 +23,19 @@ def wall_findings(survey: Survey) -> Iterator[Finding]:
     yield from _open_gaps(layout)
     for bridge in noticeable(layout.bridges):
         message = f"A gap of {_width_words(math.dist(bridge.a, bridge.b), layout.scene)} was closed on the grid."
-        advice = f"Light still leaks through such gaps in your VTT. {_WRITE_MENDED}"
+        advice = f"Such gaps can leak light in your VTT. {_WRITE_MENDED}"
         yield Finding("gap-closed", "repaired", message, advice, midpoint(bridge.a, bridge.b))
     yield from _duplicates(layout)
     for wall in layout.drawn:
         if wall.a == wall.b:
-            yield Finding(
-                "zero-length-wall", "note", "A wall has no length.", f"These do nothing. {_WRITE_MENDED}", wall.a
-            )
+            yield Finding("zero-length-wall", "note", "A wall has no length.", _WRITE_MENDED, wall.a)
 
 
 def _open_gaps(layout: Layout) -> Iterator[Finding]:
     for gap in gaps_in(layout.walls, layout.rim, _SUSPICIOUS_CELLS):
         if gap.width < ROUNDING_CELLS:
             continue
-        beyond = "the next" if gap.other else "the map's edge"
+        beyond = "the next wall" if gap.other else "the map's edge"
         message = f"A {_noun(gap)} stops {_width_words(gap.width, layout.scene)} short of {beyond}."
         if gap.width <= _HAIRLINE_CELLS:
             advice = "Join the walls, or let repair close the gap: leave out --no-repair and --gap."
@@ -73,6 +71,4 @@ def _duplicates(layout: Layout) -> Iterator[Finding]:
         if wall.is_door:
             yield Finding("duplicate-door", "fault", "A door is drawn twice.", advice, at)
         else:
-            yield Finding(
-                "duplicate-wall", "note", "A wall is drawn twice.", f"The copies do nothing. {_WRITE_MENDED}", at
-            )
+            yield Finding("duplicate-wall", "note", "A wall is drawn twice.", _WRITE_MENDED, at)

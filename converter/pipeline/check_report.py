@@ -16,14 +16,15 @@ CHECK_FORMAT, CHECK_VERSION = "vttgrid-check", 1
 
 _NOUNS: dict[Severity, str] = {"fault": "fault", "doubt": "doubt", "repaired": "repair", "note": "note"}
 _MOST_SPELT_OUT = 3
-_MOST_CELLS_NAMED = 12
+_MOST_CELLS_NAMED = 8
 
 
 def report_lines(checked: Checked, title: str, strict: bool = False) -> Iterator[str]:
     """A heading, then each kind of finding with its advice. Notes take one line for each kind."""
     counts = Counter(finding.severity for finding in checked.findings)
     tally = [count_of(count, _NOUNS[severity]) for severity, count in counts.items()]
-    yield f"{title}: " + ", ".join(["no faults"] * checked.is_sound() + tally)
+    tally += [count_of(len(checked.warnings), "warning")] if strict and checked.warnings else []
+    yield f"{title}: " + ", ".join(["no faults", *tally] if checked.is_sound(strict) else tally)
     for (severity, _), group in groupby(checked.findings, key=lambda finding: (finding.severity, finding.code)):
         lines = (_note_lines if severity == "note" else _fault_lines)(list(group))
         yield from (f"  {'' if index else severity:<9}{line}" for index, line in enumerate(lines))
@@ -32,23 +33,25 @@ def report_lines(checked: Checked, title: str, strict: bool = False) -> Iterator
 
 
 def _fault_lines(group: Sequence[Finding]) -> Iterator[str]:
-    yield from map(_placed, group[:_MOST_SPELT_OUT])
-    if rest := group[_MOST_SPELT_OUT:]:
-        yield _more(rest)
+    yield from dict.fromkeys(map(_placed, group[:_MOST_SPELT_OUT]))
+    yield from _likewise(group, _MOST_SPELT_OUT)
     yield from dict.fromkeys(f"> {finding.advice}" for finding in group)
 
 
 def _note_lines(group: Sequence[Finding]) -> Iterator[str]:
-    yield " ".join([_placed(group[0]), *([_more(group[1:])] if group[1:] else []), group[0].advice])
+    yield " ".join([_placed(group[0]), *_likewise(group, 1), group[0].advice])
 
 
 def _placed(finding: Finding) -> str:
     return finding.message if finding.cell is None else f"{cell_name(finding.cell)}: {finding.message}"
 
 
-def _more(rest: Sequence[Finding]) -> str:
-    cells = list(dict.fromkeys(cell_name(finding.cell) for finding in rest if finding.cell))
-    return f"Likewise at {listed(cells, _MOST_CELLS_NAMED)}."
+def _likewise(group: Sequence[Finding], told: int) -> Iterator[str]:
+    """The cells of the findings after the first few. A fault is never left unnamed."""
+    known = {finding.cell for finding in group[:told]}
+    cells = list(dict.fromkeys(cell_name(one.cell) for one in group[told:] if one.cell and one.cell not in known))
+    if cells:
+        yield f"Likewise at {listed(cells, len(cells) if group[0].severity == 'fault' else _MOST_CELLS_NAMED)}."
 
 
 def totals_line(results: Sequence[Checked], failures: int, strict: bool) -> str:

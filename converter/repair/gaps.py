@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from converter import limits
 from converter.geometry.arrays import Bools, Floats, Ints, runs
 from converter.geometry.barriers import Barriers
 from converter.geometry.segments import cross, nearest_points, norm, sides_of
@@ -24,8 +25,9 @@ from converter.raster.parts import components
 ROUNDING_CELLS = 0.001
 
 _SLACK = 1e-8  # more than a stored coordinate is rounded by
-_ENDS_AT_ONCE = 500
-_MOST_NEIGHBOURS = 32
+_ENDS_AT_ONCE = 200
+# The work grows with the square of a crowd, and one past these sizes is scribble.
+_MOST_NEIGHBOURS, _MOST_FREE_ENDS_IN_A_CELL = 32, 64
 
 
 class Gap(NamedTuple):
@@ -92,6 +94,7 @@ def _gaps_among(walls: list[Wall], rim: Box, widest_cells: float) -> Iterator[Ga
     barriers = Barriers([*walls, *(Wall((ax, ay), (bx, by)) for ax, ay, bx, by in sides_of(rim).tolist())])
     points = barriers.segments[: len(walls)].reshape(-1, 2)
     free = np.flatnonzero(_is_unshared(points) & ((points > rim[:2]) & (points < rim[2:])).all(axis=1))
+    free = _thinned(free, points[free])
     for first in range(0, len(free), _ENDS_AT_ONCE):
         end, other = _neighbours(barriers, free[first : first + _ENDS_AT_ONCE], widest_cells)
         apart = _nearest_of_each_stranger(barriers, end, other)
@@ -114,6 +117,18 @@ def _is_unshared(points: Floats) -> Bools:
     return unshared
 
 
+def _thinned(ends: Ints, points: Floats) -> Ints:
+    cell = points.astype(np.int64) @ (1, limits.CELLS)
+    order = np.argsort(cell, kind="stable")
+    return np.sort(ends[order[_places_in_runs(cell[order]) < _MOST_FREE_ENDS_IN_A_CELL]])
+
+
+def _places_in_runs(ordered: Ints) -> Ints:
+    """How many equal values come before each."""
+    places: Ints = np.arange(len(ordered)) - np.searchsorted(ordered, ordered)
+    return places
+
+
 def _neighbours(barriers: Barriers, ends: Ints, widest_cells: float) -> tuple[Ints, Ints]:
     """Pairs of an end and a wall near it: by end, its own wall first and then from near to far."""
     points = barriers.segments.reshape(-1, 2)
@@ -123,7 +138,7 @@ def _neighbours(barriers: Barriers, ends: Ints, widest_cells: float) -> tuple[In
     distance = norm(nearest_points(points[end], segments[:, :2], segments[:, 2:]) - points[end])
     order = np.lexsort((wall, distance, wall != end // 2, end))
     end, wall = end[order], wall[order]
-    kept = np.arange(len(end)) - np.searchsorted(end, end) < _MOST_NEIGHBOURS
+    kept = _places_in_runs(end) < _MOST_NEIGHBOURS
     return end[kept], wall[kept]
 
 

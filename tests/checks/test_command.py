@@ -1,0 +1,73 @@
+import json
+
+import pytest
+
+from tests.repair.maps import thin_corridor, two_pixel_gap
+from tests.support import plan, run, saved
+
+
+@pytest.fixture
+def maps(tmp_path):
+    saved(tmp_path / "field.json", plan(4, 4))
+    saved(tmp_path / "gap.json", two_pixel_gap(name="Cellar"))
+    return tmp_path
+
+
+def test_a_sound_map_takes_one_line(maps):
+    result = run("check", maps / "field.json")
+    assert (result.exit_code, result.stdout, result.stderr) == (0, "field: no faults\n", "")
+    assert run("check", maps / "field.json", "--quiet").stdout == ""
+
+
+def test_a_fault_is_told_with_its_cell_and_what_to_do(maps):
+    result = run("check", maps / "gap.json")
+    assert result.exit_code == 3
+    assert result.stdout.splitlines() == [
+        "Cellar: 1 repair",
+        "  repaired C3: A gap of 0.02 cell (2 px) was closed on the grid.",
+        "           > Such gaps can leak light in your VTT. Converting with --walls mended removes them.",
+    ]
+
+
+def test_notes_are_faults_only_under_strict(tmp_path):
+    source = saved(tmp_path / "corridor.json", thin_corridor())
+    assert run("check", source).exit_code == 0
+    strict = run("check", source, "--strict")
+    assert strict.exit_code == 3
+    assert "no faults" not in strict.stdout
+
+
+def test_json_lists_every_scene_of_a_folder_in_order(maps):
+    result = run("check", maps, "--json", "--jobs", "1")
+    field, cellar = json.loads(result.stdout)["scenes"]
+    assert (result.exit_code, field["sound"], cellar["sound"]) == (3, True, False)
+    (finding,) = cellar["findings"]
+    assert (finding["code"], finding["at"], finding["cell"], finding["cell_name"]) == (
+        "gap-closed",
+        [2, 2],
+        [2, 2],
+        "C3",
+    )
+
+
+def test_workers_give_the_same_report(maps):
+    assert run("check", maps, "--jobs", "2").stdout == run("check", maps, "--jobs", "1").stdout != ""
+
+
+def test_scene_picks_one(maps):
+    assert run("check", maps, "--scene", "field").exit_code == 0
+
+
+def test_a_broken_input_fails_alone_and_outranks_a_fault(maps):
+    broken = saved(maps / "broken.dd2vtt", '{"resolution": {"map_size"')
+    result = run("check", broken, maps / "gap.json", "--json")
+    report = json.loads(result.stdout)
+    assert result.exit_code == 1
+    assert "broken.dd2vtt" in result.stderr
+    assert (len(report["failed"]), len(report["scenes"])) == (1, 1)
+
+
+def test_many_findings_of_a_kind_take_a_few_lines(tmp_path):
+    fence = [[[x, 2], [x + 0.98, 2]] for x in range(30)]
+    lines = run("check", saved(tmp_path / "fence.json", plan(30, 4, fence))).stdout.splitlines()
+    assert (lines[0], len(lines)) == ("fence: 30 repairs", 6)

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
 _FORMATS = ("PNG", "JPEG", "WEBP")
+_JPEG_FRAMES = (b"\xff\xc0", b"\xff\xc1", b"\xff\xc2")
+_JPEG_END = b"\xff\xd9"
 
 
 class Art(NamedTuple):
@@ -26,6 +28,13 @@ class Art(NamedTuple):
     data: bytes
     suffix: str  # '.png', '.jpg' or '.webp', from its content
     file: Path | None = None
+
+    def size(self) -> tuple[int, int]:
+        """Width and height. Loading Pillow takes longer than all the rest of passing a picture on, so it comes last."""
+        stated = _png_size(self.data) or (self.suffix == ".jpg" and _jpeg_size(self.data))
+        if stated and 0 < stated[0] * stated[1] <= limits.PICTURE_PIXELS:
+            return stated
+        return (self.opened() if self.suffix == ".webp" else self.decoded()).size
 
     def opened(self) -> Image.Image:
         """The picture with its size known and its pixels not yet decoded."""
@@ -86,6 +95,23 @@ def art_near(source: Path | None, root: Path | None, named: str = "") -> Art | N
 
 def _damaged() -> InputError:
     return InputError("the picture is damaged or cut off; export it again, or give another with --image")
+
+
+def _png_size(data: bytes) -> tuple[int, int] | None:
+    """None unless the picture is whole."""
+    if data[12:16] != b"IHDR" or b"IEND" not in data[-12:]:
+        return None
+    return int.from_bytes(data[16:20]), int.from_bytes(data[20:24])
+
+
+def _jpeg_size(data: bytes) -> tuple[int, int] | None:
+    """None unless it is a whole, ordinary JPEG: segments of a marker and a length, one of them the frame's."""
+    at = 2
+    while data.endswith(_JPEG_END) and data[at : at + 1] == b"\xff":
+        if data[at : at + 2] in _JPEG_FRAMES:
+            return int.from_bytes(data[at + 7 : at + 9]), int.from_bytes(data[at + 5 : at + 7])
+        at += 2 + int.from_bytes(data[at + 2 : at + 4])
+    return None
 
 
 def _in_zip(zip_file: Path, tails: list[list[str]]) -> Art | None:

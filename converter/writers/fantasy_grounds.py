@@ -49,7 +49,7 @@ def render(request: Request) -> Rendered:
     walls = chosen_walls(request, warnings)
     warnings += losses(replace(scene, walls=walls), FANTASY_GROUNDS)
     art, box = _picture(request, walls, warnings)
-    sheet = _Sheet(box, *art.opened().size)
+    sheet = _Sheet(box, *art.size())
     corner_x, corner_y = sheet.point((0, 0))
     # Only numbers, colours and fixed names are written, so nothing needs escaping.
     lines = [

@@ -1,9 +1,10 @@
 """A plain plan, for a map without art. Players see it, so a secret door is drawn as the wall around it."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable
-
-from PIL import Image, ImageDraw
+from typing import TYPE_CHECKING
 
 from converter import limits
 from converter.model.cells import Point
@@ -11,6 +12,9 @@ from converter.model.notices import Notice
 from converter.model.scene import Area, Scene
 from converter.writers.art import Art
 from converter.writers.vtt_picture import encoded
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 _USUAL_CELL_PX = 70
 # Browsers and graphics cards refuse much larger pictures.
@@ -41,6 +45,8 @@ def plan_cell_px(scene: Scene) -> int:
 
 def plain_plan(scene: Scene, cell_px: int, warnings: list[Notice]) -> Art:
     """A PNG of exactly the board's cells."""
+    from PIL import Image, ImageDraw
+
     size = scene.columns * cell_px, scene.rows * cell_px
     limits.enforce(size[0] * size[1], limits.PICTURE_PIXELS, "pixels in its picture", "give a smaller --cell-px")
     warnings.append(Notice("plan-drawn", "There is no picture, so a plain plan was drawn; --image gives one."))
@@ -57,6 +63,8 @@ def plain_plan(scene: Scene, cell_px: int, warnings: list[Notice]) -> Art:
 
 
 def _fill(image: Image.Image, area: Area, cell_px: int) -> None:
+    from PIL import Image, ImageDraw
+
     if not area.holes:
         ImageDraw.Draw(image).polygon(_in_px(area.outline, cell_px), _INKS[area.kind])
         return

@@ -26,12 +26,12 @@ def board_box(scene: Scene) -> Box:
 
 def own_cell_px(scene: Scene, art: Art) -> int:
     """The whole cell size that changes the picture least."""
-    return max(1, round(art.opened().width / scene.extent.width))
+    return max(1, round(art.size()[0] / scene.extent.width))
 
 
 def stretch_warnings(scene: Scene, art: Art) -> list[Notice]:
     """A picture of another shape than the map is probably the wrong one, or a crop."""
-    width, height = art.opened().size
+    width, height = art.size()
     if math.isclose(width / scene.extent.width, height / scene.extent.height, rel_tol=_SAME_SHAPE):
         return []
     message = f"The picture, {width} by {height} px, is not the map's shape and was stretched to fit it."
@@ -42,7 +42,7 @@ def fitted(scene: Scene, art: Art, cell_px: int, warnings: list[Notice]) -> Art:
     """The art on exactly the board's cells. One that already is so keeps its bytes."""
     size = scene.columns * cell_px, scene.rows * cell_px
     misfit_px = max(abs(edge - line) for edge, line in zip(scene.extent, board_box(scene), strict=True)) * cell_px
-    if misfit_px < _SAME_PLACE_PX and art.opened().size == size:
+    if misfit_px < _SAME_PLACE_PX and art.size() == size:
         return art
     limits.enforce(size[0] * size[1], limits.PICTURE_PIXELS, "pixels in its picture", "give a smaller --cell-px")
     message = f"The picture was fitted to whole cells of {cell_px} px, and is now {size[0]} by {size[1]} px."

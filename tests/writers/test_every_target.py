@@ -1,0 +1,131 @@
+"""What holds for all four targets: round trips, `--walls`, and the table of what is kept."""
+
+import re
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from converter.model.scene import Area, Circle, Light, Move, Picture, Token, Wall, Waypoint
+from converter.model.units import Length
+from converter.writers import losses
+from tests.support import CORPUS, FIXTURES, ROOT, foundry, needs_corpus, plan, scene_of
+from tests.writers.exporting import (
+    TARGETS,
+    embedded,
+    ends,
+    picture,
+    read_back,
+    read_file,
+    rendered,
+    steps,
+    wall,
+    warned,
+)
+
+PAGE = (ROOT / "docs" / "exporting.md").read_text(encoding="utf-8")
+every_target = pytest.mark.parametrize("to", TARGETS)
+
+WALLS = [
+    {"kind": "secret-door"},
+    {"kind": "door", "open": True},
+    {"kind": "door", "locked": True},
+    {"kind": "curtain"},
+    {"one_way": "left"},
+    {"sight": "limited"},
+    {"top": 1},
+    {"bottom": 1},
+]
+EVERYTHING = replace(
+    scene_of(plan(10, 10)),
+    cell=Length(10, "ft"),
+    walls=tuple(Wall((x, 0), (x, 1), **fields) for x, fields in enumerate(WALLS, 1)),
+    areas=(
+        Area("obstacle", circle=Circle((2, 5), 1)),
+        Area("difficult", circle=Circle((5, 5), 1)),
+        Area("ground", circle=Circle((8, 5), 1), elevation=1),
+    ),
+    lights=(Light((1, 8), 1, 2), Light((2, 8), 1, 2, hidden=True), Light((3, 8), 1, 2, angle=90, facing=0)),
+    tokens=(Token("a", "Ash", (5.5, 8.5)),),
+    moves=(Move("a", (Waypoint((7.5, 8.5)),)),),
+    picture=Picture(base64=embedded(picture(100, 100))),
+)
+
+
+@pytest.mark.parametrize(("to", "title"), list(zip(TARGETS, losses.TARGETS, strict=True)))
+def test_a_feature_is_warned_of_exactly_when_a_round_trip_loses_it(tmp_path, to, title):
+    result = rendered(EVERYTHING, to)
+    back = read_back(result, to, tmp_path)
+    assert all(feature.find(EVERYTHING) for feature in losses.FEATURES)
+    lost = {feature.code for feature in losses.FEATURES if not feature.find(back)}
+    assert lost == {feature.code for feature in losses.FEATURES if title in feature.becomes}
+    assert lost == {code for code in warned(result) if code.startswith("lost-")}
+
+
+def test_the_table_in_the_manual_is_the_codes():
+    rows = [
+        [feature.noun, *(feature.becomes.get(title, "kept") for title in losses.TARGETS), f"`{feature.code}`"]
+        for feature in losses.FEATURES
+    ]
+    assert re.findall(r"^\|.*`lost-.*", PAGE, re.MULTILINE) == [f"| {' | '.join(row)} |" for row in rows]
+
+
+@every_target
+def test_the_same_scene_gives_the_same_bytes(to):
+    assert rendered(EVERYTHING, to) == rendered(EVERYTHING, to)
+
+
+@every_target
+def test_an_empty_map_comes_back(tmp_path, to):
+    back = read_back(rendered(plan(3, 1), to), to, tmp_path)
+    assert (back.columns, back.rows, back.walls, back.tokens) == (3, 1, (), ())
+
+
+points = st.tuples(*[st.integers(0, 500)] * 2)
+
+
+@every_target
+@settings(max_examples=15)
+@given(st.lists(st.tuples(points, points, st.sampled_from([{}, {"door": 1}, {"sight": 0}])), max_size=6))
+def test_any_walls_come_back_with_the_same_steps(tmp_path_factory, to, lines):
+    walls = [wall(number, *a, *b, **kind) for number, (a, b, kind) in enumerate(lines) if a != b]
+    scene = scene_of(foundry(5, 5, walls=walls))
+    assert steps(read_back(rendered(scene, to), to, tmp_path_factory.mktemp("out"))) == steps(scene)
+
+
+@every_target
+def test_mended_walls_close_a_gap_and_merge_a_duplicate(tmp_path, to):
+    source = foundry(walls=[wall(1, 200, 0, 200, 149), wall(2, 200, 149, 200, 0), wall(3, 200, 151, 200, 400)])
+    drawn, mended = (read_back(rendered(source, to, walls=how), to, tmp_path) for how in ("drawn", "mended"))
+    assert [steps(scene)[1][1] & 4 for scene in (drawn, mended)] == [4, 0]
+    assert sum(b[1] - a[1] for a, b in ends(mended)) == pytest.approx(4)
+
+
+@every_target
+def test_grid_walls_lie_on_cell_edges_and_keep_curtains(tmp_path, to):
+    walls = [
+        wall(1, 110, 0, 130, 400, sight=10),
+        wall(2, 290, 0, 280, 200, move=0),
+        wall(3, 200, 310, 300, 290, door=1),
+    ]
+    result = rendered(foundry(walls=walls), to, walls="grid")
+    back = read_back(result, to, tmp_path)
+    assert ends(back) == [[(1, 0), (1, 4)], [(2, 3), (3, 3)], [(3, 0), (3, 2)]]
+    assert len(ends(back, "curtain")) == (to != "uvtt")
+    assert "1 wall" in warned(result)["walls-simplified"]
+
+
+@every_target
+def test_players_get_no_secret_door_or_hidden_token(tmp_path, to):
+    result = rendered(read_file(FIXTURES / "guardhouse.json"), to, players=True)
+    assert b"Spy" not in result.data
+    assert [(11, 1), (11, 5)] in ends(read_back(result, to, tmp_path), "wall")
+
+
+@needs_corpus
+@every_target
+@pytest.mark.parametrize("name", ["uvtt/da-cave.dd2vtt", "uvtt/da-rooms.dd2vtt", "foundry/v08-generated-inn.json"])
+def test_real_maps_come_back_with_the_same_steps(tmp_path, to, name):
+    scene = read_file(CORPUS / name)
+    assert steps(read_back(rendered(scene, to, cell_px=None if to == "foundry" else 20), to, tmp_path)) == steps(scene)

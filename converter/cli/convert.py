@@ -10,6 +10,7 @@ import click
 
 from converter.cli import flags as shared
 from converter.cli.terminal import FAILED, answer, emit, say, showing_progress
+from converter.errors import UsageError
 
 if TYPE_CHECKING:
     from converter.batch.converting import Batch
@@ -34,7 +35,7 @@ Examples:
 @click.option("--force", is_flag=True, help="Replace an output that exists.")
 @click.option("--skip-existing", is_flag=True, help="Leave out the scenes whose output exists, to resume a batch.")
 @click.option("--dry-run", is_flag=True, help="List what would be converted, and to where.")
-@click.option("--report", type=shared.PATH, metavar="FILE", help="Write the table of scenes as JSON.")
+@click.option("--report", type=shared.PATH, metavar="FILE", help="Write the table of scenes as JSON; - prints it.")
 @click.option("-j", "--jobs", type=click.IntRange(1), metavar="N", help="Scenes at a time. Default: one for each core.")
 @click.option("--strict", is_flag=True, help="Fail a scene, and write nothing for it, if it has any warning.")
 @click.option("-q", "--quiet", is_flag=True, help="Print no summary.")
@@ -50,6 +51,8 @@ def convert(sources: tuple[Path, ...], output: str | None, **flags: Any) -> None
     from converter.sources import find_scenes
 
     reading, setup, writing = shared.read_options(flags), shared.setup_from(flags), shared.write_options(flags)
+    if str(flags["report"]) == "-" and (output in (None, "-") or flags["dry_run"]):
+        raise UsageError("--report - needs standard output to itself; give -o and no --dry-run, or name a file")
     side_files = (*filter(None, [flags["notes"], flags["report"]]), *flags["actors"])
     destination = Destination(sources, output, flags["to"], side_files)
     findings = find_scenes(sources, flags["scenes"], reading.format, destination.reason_to_skip)
@@ -78,14 +81,10 @@ def _worked_through(batch: Batch, flags: shared.Flags) -> list[Row]:
 
 
 def _plan_line(row: Row) -> str:
-    note = (
-        " (skipped: it exists)"
-        if row.status == "skipped"
-        else " (exists)"
-        if row.output and row.output.exists()
-        else ""
-    )
-    return f"{row.source} -> {row.output or 'standard output'}{note}"
+    line = f"{row.source} -> {row.output or 'standard output'}"
+    if row.status == "skipped":
+        return f"{line} (skipped: it exists)"
+    return f"{line} (exists)" if row.output and row.output.exists() else line
 
 
 def _convert_several(batch: Batch, flags: shared.Flags) -> list[Row]:
@@ -110,6 +109,7 @@ def _convert_several(batch: Batch, flags: shared.Flags) -> list[Row]:
 
 def _finish(batch: Batch, rows: list[Row], flags: shared.Flags) -> None:
     from converter.batch import overviews
+    from converter.batch.report import report_bytes
     from converter.batch.rows import advice_lines, table_lines, totals_line, worst_first
 
     rows, folder = worst_first(rows), batch.plan.folder
@@ -118,7 +118,9 @@ def _finish(batch: Batch, rows: list[Row], flags: shared.Flags) -> None:
         say([totals] if flags["dry_run"] else ["", *table_lines(rows), *advice_lines(rows), totals])
     elif not folder and (flags["preview"] or not flags["quiet"]):
         say(_lone_lines(rows, totals if batch.survey.passed_over and batch.survey.scenes else ""))
-    if flags["report"]:
+    if str(flags["report"]) == "-":
+        emit(report_bytes(rows, batch.survey.passed_over))
+    elif flags["report"]:
         overviews.save_report(batch, rows, flags["report"])
     if batch.plan.index and not flags["dry_run"]:
         overviews.save_index(batch, rows, batch.plan.index)

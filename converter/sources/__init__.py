@@ -6,12 +6,11 @@ from pathlib import Path
 from converter.errors import InputError
 from converter.files.document import Document
 from converter.model.words import listed
-from converter.sources.actor_files import actors_in
 from converter.sources.found import Failed, Finding, Found, PassedOver
 from converter.sources.picking import picked, without_own_outputs
 from converter.sources.search import Search, Skip
 
-__all__ = ["Failed", "Finding", "Found", "PassedOver", "actors_in", "find_scenes", "one_scene"]
+__all__ = ["Failed", "Finding", "Found", "PassedOver", "find_scenes", "one_scene"]
 
 
 def find_scenes(

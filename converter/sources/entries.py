@@ -2,8 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 from functools import cached_property
+from io import BytesIO
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -87,14 +89,21 @@ class DiskEntry(Entry):
         return real_path(self.path)
 
     def opened(self) -> AbstractContextManager[IO[bytes]]:
-        return opened_file(self.path)
+        return opened_file(self.path) if self._piped is None else BytesIO(self._piped)
 
     def read_bytes(self, most_bytes: int | None = None) -> bytes:
         with blame(self.label):
             return read_file(self.path, -1 if most_bytes is None else most_bytes)
 
     def document(self) -> Document:
-        return Document.at(self.path)
+        return replace(Document.at(self.path), data=self._piped)
+
+    @cached_property
+    def _piped(self) -> bytes | None:
+        """The content of a pipe, which can be read only once."""
+        with suppress(OSError):
+            return self.read_bytes() if self.path.is_fifo() else None
+        return None
 
 
 def name_order(name: str) -> tuple[str, str]:

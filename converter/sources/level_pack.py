@@ -25,6 +25,8 @@ _EMBEDDED = {
 
 
 class LevelPack(Pack):
+    is_sorted = True
+
     def __init__(self, folder: Entry, collections: Sequence[str]) -> None:
         super().__init__(folder)
         self._database = Database(folder)

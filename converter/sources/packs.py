@@ -27,7 +27,7 @@ def is_leveldb_file(name: str) -> bool:
 
 
 def open_pack(entry: Entry, collections: Sequence[str]) -> Pack:
-    """Only LevelDB sorts its records into `collections`; the other kinds give all that they hold."""
+    """`collections` are the kinds of record wanted, which only a pack that `is_sorted` can heed."""
     if not entry.is_folder:
         from converter.sources.nedb import NedbPack
 

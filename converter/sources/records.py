@@ -14,6 +14,8 @@ Record = dict[str, Any]
 class Pack(ABC):
     """Records by id. Each is parsed when it is asked for, so that a whole pack is never held parsed."""
 
+    is_sorted = False  # it gives only the kinds of record that were asked for
+
     def __init__(self, entry: Entry) -> None:
         self.label = entry.label
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from converter import limits
 from converter.errors import InputError, NotAMapError, blame
 from converter.files.archives import is_zip, open_archive
 from converter.files.document import Document
@@ -56,13 +57,17 @@ class Search:
             yield PassedOver(entry.label, error.cause) if is_harmless else Failed(entry.label, error)
 
     def _folder(self, folder: Entry, place: Place) -> Iterator[Finding]:
+        limits.enforce(len(place.folders), limits.NESTING_DEPTH, "folders above it")
+        inside, manifest, packs = place.inside(folder.name), manifest_in(folder), None
+        with suppress(InputError):  # a broken manifest is reported when the search comes to it
+            packs = listed_packs(folder, manifest) if manifest else None
         if is_leveldb(folder):
-            yield from self._pack(folder, place.inside(folder.name), place)
-        elif (manifest := manifest_in(folder)) and (packs := listed_packs(folder, manifest)) is not None:
+            yield from self._pack(folder, inside, place)
+        elif manifest and packs is not None:
             self._visited.add(manifest.identity)
-            yield from self._package(folder, packs, place.inside(folder.name))
+            yield from self._package(folder, packs, inside)
         else:
-            yield from self._children(folder, place.inside(folder.name))
+            yield from self._children(folder, inside)
 
     def _children(self, folder: Entry, place: Place) -> Iterator[Finding]:
         for child in sorted(folder.children.values(), key=sifting.may_be_adventure_part):

@@ -8,7 +8,7 @@ from converter.files.text import encodable
 from converter.model.notices import Notice
 from converter.readers.registry import reader_for, records_in
 from converter.sources.entries import Entry
-from converter.sources.found import Failed, Finding, Found
+from converter.sources.found import Failed, Finding, Found, PassedOver
 from converter.sources.packs import SCENES, open_pack
 from converter.sources.place import Place
 from converter.sources.records import Record, is_adventure, records_under, text_in, with_parts_read
@@ -22,10 +22,10 @@ def scenes_in_pack(entry: Entry, place: Place) -> Iterator[Finding]:
         except InputError as error:
             yield Failed(entry.label, error)
         else:
-            yield from _scenes_in_record(record, entry, place, pack.warnings(record_id))
+            yield from _scenes_in_record(record, entry, place, pack.warnings(record_id), pack.is_sorted)
 
 
-def scenes_in_file(document: Document, file: Entry, folder: Entry, place: Place) -> Iterator[Found]:
+def scenes_in_file(document: Document, file: Entry, folder: Entry, place: Place) -> Iterator[Finding]:
     """One scene, or those of an Adventure, a list of scenes or another program's campaign."""
     document.root = place.root
     if (parts := records_in(document)) is not None:
@@ -35,9 +35,10 @@ def scenes_in_file(document: Document, file: Entry, folder: Entry, place: Place)
         reader = reader_for(document)
     except NotAMapError:
         bundle = _as_adventure(document.parsed, folder)
-        if not (scenes := list(_scenes_in_record(bundle, file, place.inside(document.stem)))):
+        findings = list(_scenes_in_record(bundle, file, place.inside(document.stem)))
+        if not any(isinstance(finding, Found) for finding in findings):
             raise
-        yield from scenes
+        yield from findings
     else:
         document.actors = place.actors.of_tokens(document.value) if reader.name == "foundry" else {}
         yield _found(document, file, place, document.parsed)
@@ -63,14 +64,20 @@ def _is_map(document: Document) -> bool:
     return True
 
 
-def _scenes_in_record(record: Record, file: Entry, place: Place, warnings: tuple[Notice, ...] = ()) -> Iterator[Found]:
+def _scenes_in_record(
+    record: Record, file: Entry, place: Place, warnings: tuple[Notice, ...] = (), is_scene: bool = False
+) -> Iterator[Finding]:
+    """What is filed as a scene counts as one however it looks, so that a mangled one fails and is not lost."""
     adventure = record if is_adventure(record) else None
+    is_scene = is_scene or (adventure is not None and "_id" in adventure)
     for scene in records_under(record, "scenes") if adventure else [record]:
         name = encodable(text_in(scene, "name") or text_in(scene, "_id") or "Scene")
         document = Document(f"{file.label} ({name})", name, file.path, place.root, record=scene, warnings=warnings)
-        if _is_map(document):
+        if is_scene or _is_map(document):
             document.actors = place.actors.of_tokens(scene, adventure)
             yield _found(document, file, place, scene)
+        else:
+            yield PassedOver(document.label, "is not a scene")
 
 
 def _found(document: Document, file: Entry, place: Place, value: object) -> Found:

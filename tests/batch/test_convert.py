@@ -78,6 +78,11 @@ def test_the_report_lists_the_worst_first(tmp_path):
     assert [other["source"] for other in report["passed_over"]] == [str(tmp_path / "in/d.md")]
 
 
+def test_the_report_can_be_printed_where_nothing_else_is(maps, tmp_path):
+    assert len(json.loads(convert(maps, "-o", tmp_path / "out", "--report", "-").stdout)["scenes"]) == 3
+    assert convert(maps / "a", "--report", "-").exit_code == 2
+
+
 def test_a_pack_with_one_scene_behaves_like_a_file(tmp_path):
     pack = saved(tmp_path / "one.db", lines(foundry(name="Only: one", _id="a")))
     printed = convert(pack).stdout

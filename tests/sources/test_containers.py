@@ -7,7 +7,8 @@ import pytest
 
 from converter import limits
 from converter.errors import InputError
-from converter.sources import Found, actors_in, find_scenes, one_scene
+from converter.sources import Found, find_scenes, one_scene
+from converter.sources.exported_actors import exported_actors
 from tests.sources.packs import BOTH_SCENES, PACKS, contents, copied, errors, lines, names, passed_over, scenes, zipped
 from tests.support import CORPUS, FIXTURES, foundry, needs_corpus, run, saved, uvtt
 
@@ -59,12 +60,12 @@ def test_a_damaged_pack_of_actors_is_reported_once_and_stops_no_scene(tmp_path):
     "form", ["module", "module/packs/actors", "adventure", "expanded/Ash_Actor_ash0000000000001.json"]
 )
 def test_actors_are_read_from_any_container(form):
-    assert [(actor["name"], actor["items"][0]["name"]) for actor in actors_in(PACKS / form)] == [("Ash", "Sword")]
+    assert [(actor["name"], actor["items"][0]["name"]) for actor in exported_actors(PACKS / form)] == [("Ash", "Sword")]
 
 
 def test_a_source_without_actors_is_refused_as_actors():
     with pytest.raises(InputError, match=r"scenes\.db: holds no Foundry actor"):
-        actors_in(PACKS / "scenes.db")
+        exported_actors(PACKS / "scenes.db")
 
 
 @pytest.mark.parametrize("path", ["/packs/scenes", "./packs/scenes.db", "packs\\scenes", "Packs/Scenes/", None])
@@ -102,6 +103,13 @@ def test_a_modules_loose_maps_are_found_but_not_the_unpacked_copies_of_its_scene
     assert sorted(names(module)) == sorted([*BOTH_SCENES, "extra"])
 
 
+def test_a_broken_manifest_is_an_error_but_its_packs_are_still_found(tmp_path):
+    manifest = saved(copied("module", tmp_path) / "module.json", '{"packs": [')
+    assert [one.name for one in find_scenes([manifest.parent]) if isinstance(one, Found)] == BOTH_SCENES
+    (error,) = errors(manifest.parent)
+    assert error.startswith(f"{manifest}: line 1")
+
+
 def test_a_manifest_cannot_lead_out_of_its_module(tmp_path):
     copied("adventure", tmp_path)
     module = with_packs(tmp_path / "module", {"path": "../adventure", "type": "Adventure"})
@@ -114,6 +122,14 @@ def test_an_expanded_adventure_needs_its_parts_and_cannot_reach_outside(tmp_path
     for path, cause in (("../outside.json", "leads out of its folder"), ("gone.json", "'gone.json' is missing")):
         adventure = saved(tmp_path / "in/tale.json", {"_id": "a", "name": "Tale", "scenes": [path]})
         assert cause in errors(adventure)[0]
+
+
+def test_a_mangled_scene_is_never_dropped_in_silence(tmp_path):
+    held = [foundry(name="Whole", _id="a"), {"name": "Mangled", "_id": "b"}]
+    adventure = saved(tmp_path / "tale.json", {"_id": "c", "scenes": held})
+    result = run("convert", adventure, "-o", tmp_path / "out", "--jobs", 1)
+    assert (result.exit_code, f"error: {adventure} (Mangled): " in result.stderr) == (1, True)
+    assert passed_over(saved(tmp_path / "maps.db", lines(*held))) == ["maps.db (Mangled)"]
 
 
 def test_a_json_list_of_scenes_is_a_pack(tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import os
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -68,6 +69,15 @@ def test_loops_of_links_and_pipes_do_not_hold_up_a_search(tmp_path):
     (tmp_path / "self.json").symlink_to("self.json")
     os.mkfifo(tmp_path / "pipe.json")
     assert names(tmp_path) == ["a"]
+
+
+@needs_posix
+def test_a_pack_can_be_piped_in():
+    reading, writing = os.pipe()
+    os.write(writing, (PACKS / "scenes.db").read_bytes())
+    os.close(writing)
+    assert names(Path(f"/dev/fd/{reading}")) == BOTH_SCENES
+    os.close(reading)
 
 
 @needs_posix

@@ -41,12 +41,12 @@ def blame(file: str) -> Iterator[None]:
         raise
 
 
-def nearest(word: str, known: Iterable[str]) -> str | None:
+def nearest(word: str, known: Iterable[str], likeness: float = 0.6) -> str | None:
     """The known word that `word` is probably a slip for."""
     from difflib import get_close_matches
 
     by_folded = {name.casefold(): name for name in known}
-    matches = get_close_matches(word.casefold()[:80], by_folded, n=1)
+    matches = get_close_matches(word.casefold()[:80], by_folded, n=1, cutoff=likeness)
     return by_folded[matches[0]] if matches else None
 
 

@@ -1,6 +1,7 @@
 """A scene that players may see: nothing hidden, and no trace of it."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
@@ -9,12 +10,13 @@ from converter.model.cells import Point
 from converter.model.scene import Scene, Wall
 
 _JOINED_DIGITS = 2
+_NUMBERED_NAME = re.compile(r"^Token \d+$")
 
 
 def for_players(scene: Scene) -> Scene:
-    """Hidden tokens and lights go, with the GM's warnings; a shut secret door becomes part of its wall."""
+    """Hidden tokens and lights go, with the GM's warnings and names for areas; a shut secret door becomes part of its wall."""
     shown = [token for token in scene.tokens if not token.hidden]
-    # Ids that we numbered would show a gap where a hidden token was.
+    # Ids and names that we numbered would show a gap where a hidden token was.
     ids = {
         token.id: f"token-{number}" if token.id.rpartition("-")[2].isdecimal() else token.id
         for number, token in enumerate(shown, 1)
@@ -25,7 +27,11 @@ def for_players(scene: Scene) -> Scene:
         origin=replace(scene.origin, for_players=True),
         walls=_without_secrets(scene.walls),
         lights=tuple(light for light in scene.lights if not light.hidden),
-        tokens=tuple(token._replace(id=ids[token.id]) for token in shown),
+        areas=tuple(area._replace(name=None) for area in scene.areas),
+        tokens=tuple(
+            token._replace(id=ids[token.id], name=_NUMBERED_NAME.sub(f"Token {number}", token.name))
+            for number, token in enumerate(shown, 1)
+        ),
         moves=tuple(move._replace(figure=ids[move.figure]) for move in scene.moves if move.figure in ids),
         warnings=tuple(notice for notice in scene.warnings if notice.code in ("hex-grid", "gridless", "cells-split")),
     )

@@ -1,6 +1,7 @@
 """A notes file for a scene with everything left blank, for the GM to fill in."""
 
 import json
+import textwrap
 from collections.abc import Iterator, Sequence
 
 from converter.model.cells import cell_at, cell_name, midpoint
@@ -23,21 +24,25 @@ moves:
 """
 
 
-def starter_notes(scene: Scene, rules: RuleSet) -> str:
-    """Until it is filled in, it changes nothing."""
-    lines = [
+def starter_notes(scene: Scene, rules: RuleSet, in_pack: bool) -> str:
+    """Until it is filled in, it changes nothing. In a pack, it speaks of this scene alone."""
+    heading = [
         f"# Notes for {_quoted(scene.name)}. Keep this file beside the map, and fill in what you know.",
         "# A blank leaves the map as it is. A line that starts with # is ignored.",
         "format: vttgrid-notes",
         "version: 1",
     ]
+    lines = []
     if scene.scale == "chosen" and scene.cell.feet:
         lines.append(f"cell: {plain(scene.cell.size, 9)} {scene.cell.unit}  # the grid that cell names count on")
     lines += ["", "# side: friendly, hostile or neutral. A new name with an `at` cell adds a token.", "tokens:"]
     lines += _token_lines(scene.tokens, rules)
     lines += ["", "# state: open, closed or locked. kind: door, secret-door, window, curtain or wall.", "doors:"]
     lines += _door_lines([wall for wall in scene.walls if wall.is_door])
-    return "\n".join(lines) + "\n" + _TERRAIN_AND_MOVES
+    body = "\n".join(lines) + "\n" + _TERRAIN_AND_MOVES
+    if in_pack:
+        body = f"scenes:\n  {_quoted(scene.name)}:\n{textwrap.indent(body, '    ')}"
+    return "\n".join([*heading, body])
 
 
 def _quoted(text: str) -> str:

@@ -141,3 +141,17 @@ def test_a_starter_never_replaces_the_gms_notes(source):
     file = saved(source.with_name("map.notes.yaml"), NOTES)
     assert run("notes", source).exit_code == 1
     assert file.read_text("utf-8") == NOTES
+
+
+def test_a_starter_for_one_scene_of_a_pack_leaves_the_others_alone(tmp_path):
+    pack = shutil.copy(FIXTURES / "packs/scenes.db", tmp_path)
+    assert run("notes", pack, "--scene", "The Guardhouse").exit_code == 0
+    file = tmp_path / "scenes.notes.yaml"
+    saved(file, file.read_text("utf-8").replace("  # Newcomer", "  Newcomer"))
+    names = [
+        [one["name"] for one in json.loads(run("convert", pack, "--scene", scene).stdout)["tokens"]]
+        for scene in ("The G*", "Ruin*")
+    ]
+    assert ("Newcomer" in names[0], "Newcomer" in names[1]) == (True, False)
+    saved(file, file.read_text("utf-8").replace("Guardhouse", "Guardhose"))
+    assert "not quite this scene's name" in run("convert", pack, "--scene", "The G*").stderr

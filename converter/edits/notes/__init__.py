@@ -11,11 +11,12 @@ from converter.edits.notes.ground import with_noted_terrain
 from converter.edits.notes.moves import with_noted_moves
 from converter.edits.notes.sheet import Sheet
 from converter.edits.notes.tokens import with_noted_tokens
-from converter.errors import InputError, UsageError, blame
+from converter.errors import InputError, UsageError, blame, nearest
 from converter.files.document import Document
 from converter.files.syntax import KeyPath
 from converter.files.text import encodable
-from converter.files.typed import folded, read_typed
+from converter.files.typed import folded, read_typed, same_word
+from converter.model.notices import Notice
 from converter.model.scene import Box, Scene
 from converter.model.transform import settled
 from converter.model.units import Length
@@ -57,6 +58,10 @@ def _applied(scene: Scene, document: Document, rules: RuleSet, scene_name: str |
             for apply in (with_noted_tokens, with_noted_terrain, with_noted_doors, with_noted_moves):
                 scene = apply(scene, section, sheet)
             scene = replace(scene, warnings=(*scene.warnings, *sheet.warnings))
+        names = list(notes.get("scenes", ()))
+        if not same_word(scene.name, names) and (slip := nearest(scene.name, names, likeness=0.9)):
+            message = f"The notes have a part for '{slip}', which is not quite this scene's name, so it was not used."
+            scene = replace(scene, warnings=(*scene.warnings, Notice("notes-unmatched", message)))
         return settled(scene)
 
 

@@ -1,0 +1,59 @@
+import json
+
+import pytest
+
+import converter
+from tests.support import FIXTURES, run
+
+GUARDHOUSE = FIXTURES / "guardhouse.json"
+
+
+@pytest.mark.parametrize("name", ["map.board.json", "map.foundry.json", "map.yaml", "map.svg"])
+@pytest.mark.parametrize("players", [False, True])
+def test_the_three_steps_write_what_the_command_does(name, players, tmp_path):
+    board = converter.annotate(converter.read(GUARDHOUSE), "fabula", doors="open", tokens="Wolf@A1", players=players)
+    converter.write(board, tmp_path / "library" / name)
+    flags = "--rules", "fabula", "--doors", "open", "--token", "Wolf@A1", *["--players"] * players
+    assert run("convert", GUARDHOUSE, *flags, "-o", tmp_path / name).exit_code == 0
+    assert (tmp_path / "library" / name).read_bytes() == (tmp_path / name).read_bytes()
+
+
+def test_a_pack_is_read_by_name_or_whole():
+    pack = FIXTURES / "packs/module"
+    assert converter.read(pack, scene="ruin*").name == "Ruin [15x12]"
+    assert sorted(scene.name for scene in converter.read_all(pack)) == ["Ruin [15x12]", "The Guardhouse"]
+    with pytest.raises(converter.InputError, match="has 2 scenes"):
+        converter.read(pack)
+
+
+def test_annotating_leaves_the_scene_as_it_was():
+    scene = converter.read(GUARDHOUSE)
+    converter.annotate(scene, "dnd5e", cell="2.5ft", doors="closed", tokens=["Ash@A1"], players=True)
+    assert scene == converter.read(GUARDHOUSE)
+
+
+def test_writing_replaces_only_by_force_and_never_the_source(tmp_path):
+    source, output = tmp_path / "map.json", tmp_path / "out.json"
+    source.write_bytes(GUARDHOUSE.read_bytes())
+    output.write_text("mine")
+    board = converter.annotate(converter.read(source))
+    for path, force, words in ((output, False, "already exists"), (source, True, "is an input")):
+        with pytest.raises(converter.OutputError, match=words):
+            converter.write(board, path, force=force)
+    assert (output.read_text(), source.read_bytes()) == ("mine", GUARDHOUSE.read_bytes())
+    converter.write(board, output, force=True)
+    converter.write(board, output)  # the same bytes are no error
+    assert json.loads(output.read_text("utf-8"))["format"] == "vttgrid-board"
+
+
+def test_a_wrong_argument_is_a_usage_error(tmp_path):
+    board = converter.annotate(converter.read(GUARDHOUSE))
+    for call in (
+        lambda: converter.read(GUARDHOUSE, portals="glass"),
+        lambda: converter.annotate(board.scene, doors="ajar"),
+        lambda: converter.write(board, tmp_path / "a.png", layers=["fog"]),
+        lambda: converter.write(board, tmp_path / "a.yaml", walls="thick"),
+        lambda: converter.write(board, tmp_path / "a.docx"),
+    ):
+        with pytest.raises(converter.UsageError, match="choose from"):
+            call()

@@ -1,0 +1,52 @@
+"""Imports run one way along the pipeline, and heavy modules load only when they are needed."""
+
+import ast
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import FIXTURES, ROOT
+
+ORDER = ["errors", "limits", "progress", "model", "files", "geometry", "readers", "sources", "rules", "edits", "raster", "repair", "engine", "questions", "checks", "drawing", "writers", "pipeline", "batch", "library", "__init__", "cli", "__main__"]
+# Beyond the order: readers know no game, and rule sets no format.
+NEVER = {
+    "rules": {"readers", "sources"},
+    "raster": {"rules", "readers"},
+    "engine": {"readers", "sources"},
+    "writers": {"engine"},
+}
+
+
+def packages_imported_by(file):
+    for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom | ast.Import):
+            assert not getattr(node, "level", 0), f"{file} has a relative import"
+            names = [".".join(filter(None, [getattr(node, "module", ""), alias.name])) for alias in node.names]
+            yield from (name.split(".")[1] for name in names if name.startswith("converter.") and "__" not in name)
+
+
+def test_imports_run_one_way():
+    wrong = []
+    for file in (ROOT / "converter").rglob("*.py"):
+        own = file.relative_to(ROOT / "converter").parts[0].removesuffix(".py")
+        for other in packages_imported_by(file):
+            if ORDER.index(other) > ORDER.index(own) or other in NEVER.get(own, ()):
+                wrong.append(f"{file.relative_to(ROOT)} imports {other}")
+    assert wrong == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        (["--help"], {"numpy", "shapely", "jsonschema", "yaml", "PIL", "converter.model"}),
+        (["convert", FIXTURES / "guardhouse.json"], {"jsonschema", "yaml", "PIL", "multiprocessing", "jinja2"}),
+        (["convert", FIXTURES / "crypt.dd2vtt", "-o", "crypt.xml"], {"numpy", "shapely", "jsonschema"}),
+    ],
+)
+def test_a_command_loads_only_what_it_needs(arguments, unwanted, tmp_path):
+    code = f"""import sys; sys.path.insert(0, {str(ROOT)!r}); from converter.cli import commands
+assert not commands(sys.argv[1:], standalone_mode=False); print(*sys.modules)"""
+    done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, cwd=tmp_path, check=True)
+    loaded = set(done.stdout.splitlines()[-1].decode().split())
+    assert "click" in loaded and not loaded & unwanted

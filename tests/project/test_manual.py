@@ -1,0 +1,119 @@
+"""The manual's commands run, its links lead somewhere, and its tables match the code."""
+
+import ast
+import re
+import shlex
+import shutil
+import textwrap
+
+import pytest
+
+from converter import limits
+from converter.cli import commands
+from converter.rules.loading import BUILT_IN, built_in
+from tests.project import command_page
+from tests.support import FIXTURES, ROOT, run, saved
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+BLOCK = re.compile(
+    r"(?:`(?P<file>[\w.]+)`:\s*)?^(?P<indent> *)```(?P<kind>\w*)\n(?P<body>.*?)^ *```", re.MULTILINE | re.DOTALL
+)
+
+
+def text_of(page):
+    return page.read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    shutil.copytree(FIXTURES, tmp_path / "fixtures")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if "```console" in text_of(page)], ids=lambda page: page.name)
+def test_a_pages_commands_run_in_order(page, checkout):
+    for block in BLOCK.finditer(text_of(page)):
+        body = textwrap.dedent(block["body"])
+        if block["file"] and block["kind"] == "yaml":
+            saved(checkout / block["file"], body)
+        for line in (
+            re.findall(r"(?:^|/bin/)(vttgrid .*)", body, re.MULTILINE) if block["kind"] in ("console", "sh") else ()
+        ):
+            command, _, redirect = line.partition(" > ")
+            result = run(*shlex.split(command)[1:])
+            assert result.exit_code == 0, (line, result.stderr)
+            if redirect:
+                saved(checkout / redirect, result.stdout)
+
+
+def test_the_librarys_example_runs(checkout, capsys):
+    exec(BLOCK.search(text_of(ROOT / "docs/library.md"))["body"], {})
+    assert "Ash to Wolf - Nearby" in capsys.readouterr().out
+    assert (checkout / "guardhouse.png").exists()
+
+
+@pytest.mark.parametrize(("page", "name"), [("notes.md", "a.notes.yaml"), ("rule-files.md", "a.toml")])
+def test_the_example_files_are_valid(page, name, tmp_path):
+    examples = [
+        block["body"] for block in BLOCK.finditer(text_of(ROOT / "docs" / page)) if name.endswith(block["kind"])
+    ]
+    assert [run("validate", saved(tmp_path / name, example)).exit_code for example in examples] == [0, 0]
+
+
+def test_ci_runs_the_readmes_test_command():
+    (command,) = [
+        line for line in text_of(ROOT / "README.md").splitlines() if line.startswith("python3") and "pytest" in line
+    ]
+    assert command in text_of(ROOT / ".ci/run").splitlines()
+
+
+def test_the_command_page_is_current():
+    assert text_of(command_page.PAGE) == command_page.page(), "run python -m tests.project.command_page"
+
+
+@pytest.mark.parametrize("name", commands.commands)
+def test_each_commands_help_has_an_example(name):
+    assert re.search(rf"Examples?:\n +vttgrid {name}", run(name, "--help").stdout)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text_of(page)):
+        linked = page.parent / path if path else page
+        assert linked.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", text_of(linked), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in headings]
+
+
+def test_every_warning_code_is_in_the_manual():
+    calls = [
+        node
+        for file in (ROOT / "converter").rglob("*.py")
+        for node in ast.walk(ast.parse(text_of(file)))
+        if isinstance(node, ast.Call)
+    ]
+    warnings = [
+        call
+        for call in calls
+        if ast.unparse(call.func).rpartition(".")[2] in ("Notice", "warn", "Finding") and call.args
+    ]
+    codes = {call.args[0].value for call in warnings if isinstance(call.args[0], ast.Constant)}
+    rows = "\n".join(line for page in PAGES for line in text_of(page).splitlines() if line.startswith("|"))
+    assert len(codes) > 50
+    assert {code for code in codes if f"`{code}`" not in rows} == set()
+
+
+def test_every_limit_is_in_the_manual():
+    stated = re.findall(r"\| ([\d,]+) \|", text_of(ROOT / "docs/limits.md"))
+    assert stated == [f"{value:,}" for name, value in vars(limits).items() if name.isupper()]
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_every_option_and_stat_is_on_its_games_page(name):
+    rules = built_in(name)
+    pages = ("grid.md", "games/cyno.md", f"games/{rules.data['game']}.md")
+    text = "".join(text_of(ROOT / "docs" / page) for page in pages)
+    words = [*rules.options, *(stat.get("bare_name", key) for key, stat in rules.stats.items())]
+    assert [word for word in words if not re.search(rf"`(--option )?{word}\b", text)] == []

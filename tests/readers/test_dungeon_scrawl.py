@@ -106,7 +106,7 @@ def test_each_page_is_a_scene(tmp_path):
     file = zip_of(tmp_path / "Keep.ds", {"map": save})
     scenes = [read_scene(page, ReadOptions()) for page in records_in(Document.at(file))]
     assert [(scene.name, scene.columns, scene.warnings) for scene in scenes] == [("Keep 1", 2, ()), ("Attic", 5, ())]
-    assert warned(converter.read(file)) == {"other-pages"}
+    assert warned(scene_of(save)) == {"other-pages"}
 
 
 def test_nodes_that_hold_each_other_are_read_once():

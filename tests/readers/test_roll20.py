@@ -48,7 +48,7 @@ def test_another_programs_campaign_does_not_hide_the_maps_zipped_with_it(tmp_pat
 
 def test_reading_one_scene_from_several_pages_says_how():
     with pytest.raises(InputError, match=r"holds 2 pages.*--scene"):
-        converter.read(MAKERS / "roll20-campaign.json")
+        scene_of(fixture("roll20-campaign.json"))
 
 
 def test_doors_windows_tokens_and_lights():

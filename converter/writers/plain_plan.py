@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from converter import limits
 from converter.model.cells import Point
 from converter.model.notices import Notice
-from converter.model.scene import Area, Scene
+from converter.model.scene import Area, Box, Scene
 from converter.writers.art import Art
 from converter.writers.vtt_picture import encoded
 
@@ -43,8 +43,8 @@ def plan_cell_px(scene: Scene) -> int:
     return max(1, min(round(scene.pixels_per_cell or _USUAL_CELL_PX), math.floor(most)))
 
 
-def plain_plan(scene: Scene, cell_px: int, warnings: list[Notice]) -> Art:
-    """A PNG of exactly the board's cells."""
+def plain_plan(scene: Scene, cell_px: int, warnings: list[Notice], box: Box | None = None) -> Art:
+    """A PNG of exactly the board's cells, or of `box`."""
     from PIL import Image, ImageDraw
 
     size = scene.columns * cell_px, scene.rows * cell_px
@@ -59,6 +59,8 @@ def plain_plan(scene: Scene, cell_px: int, warnings: list[Notice]) -> Art:
     for wall in sorted(scene.walls, key=lambda wall: _INKS[wall.kind]):
         # One direction for all, since a thick line's pixels depend on it and a seam would show a secret door.
         pen.line(_in_px(sorted(wall[:2]), cell_px), _INKS[wall.kind], width_px)
+    if box:
+        image = image.crop(Box(*(edge * cell_px for edge in box)))
     return encoded(image, lossless=True)
 
 

@@ -8,6 +8,7 @@ import shapely
 from converter.errors import InputError
 from converter.files.validation import validate
 from converter.raster.layout import lay_out
+from converter.writers.art import Art
 from tests.support import FIXTURES, figure, patch, plan, run, saved, scene_of, uvtt, xy
 from tests.writers.exporting import embedded, ends, picture, read_file, rendered, steps, warned, written
 
@@ -121,6 +122,14 @@ def test_an_embedded_picture_is_saved_beside_the_file(tmp_path):
 )
 def test_the_path_inside_foundry_is_a_folder_or_a_file(place, path):
     assert written(uvtt(image=embedded(picture(4, 4))), foundry_path=place)["background"]["src"] == path
+
+
+def test_a_map_without_art_gets_a_plan_when_it_has_a_folder_to_go_to():
+    source = plan(4.25, 3)
+    assert rendered(source, "foundry").beside == {}
+    result = rendered(source, "foundry", foundry_path="maps")
+    assert json.loads(result.data)["background"]["src"] == "maps/out.png"
+    assert Art(result.beside["out.png"], ".png").size() == (round(4.25 * 70), 3 * 70)
 
 
 def test_a_picture_of_the_wrong_shape_is_warned_of():

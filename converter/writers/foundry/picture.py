@@ -6,9 +6,10 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from converter.model.notices import Notice
-from converter.writers.art import find_art
+from converter.writers.art import Art, find_art
 from converter.writers.foundry.frame import Frame
 from converter.writers.foundry.records import Record, put
+from converter.writers.plain_plan import plain_plan, plan_cell_px
 from converter.writers.request import Request
 from converter.writers.vtt_picture import stretch_warnings
 
@@ -24,22 +25,19 @@ class Upload(NamedTuple):
 
 def link_picture(record: Record, request: Request, frame: Frame, warnings: list[Notice]) -> Upload:
     """Set the picture's path. Returns what the GM has to upload."""
-    scene, options = request.scene, request.options
-    named = (scene.picture and scene.picture.path) or ""
-    is_in_foundry = scene.source.get("format") == "foundry" and not options.image
-    art = None if is_in_foundry else find_art(scene, options.image, warnings)
+    scene, place = request.scene, request.options.foundry_path or ""
+    path = (scene.picture and scene.picture.path) or ""
     upload = Upload()
-    if art:
-        warnings += stretch_warnings(scene, art)
+    if art := _art_to_upload(request, warnings):
         name = art.file.name if art.file else request.stem + art.suffix
-        path = _inside_foundry(options.foundry_path or "", name)
-        where = "" if art.file else ", saved beside the file that -o names,"
-        advice = f"Upload {name}{where} to {unquote(path)} in Foundry's Data folder; --foundry-path changes the place."
-        upload = Upload({} if art.file else {name: art.data}, (advice,))
-    elif options.foundry_path:
-        path = _inside_foundry(options.foundry_path, unquote(named).rpartition("/")[2])
-    else:
-        path = named
+        path = _inside_foundry(place, name)
+        upload = Upload({} if art.file else {name: art.data}, (_upload_step(name, path, art),))
+    elif place:
+        path = _inside_foundry(place, unquote(path).rpartition("/")[2])
+    elif not path and scene.source.get("format") != "foundry":
+        upload = Upload(
+            advice=("The scene has no picture; --image gives one, and --foundry-path FOLDER draws a plan.",)
+        )
     if path and not _MEDIA.search(path):
         message = f"Foundry would refuse '{path[:80]}' as a picture, so the scene has none; --image gives one."
         warnings.append(Notice("picture-missing", message))
@@ -49,6 +47,23 @@ def link_picture(record: Record, request: Request, frame: Frame, warnings: list[
         holder = next((level for level in levels if level.get("_id") == frame.level.id), levels[0])
         put(holder, "background.src", path or None)
     return upload
+
+
+def _art_to_upload(request: Request, warnings: list[Notice]) -> Art | None:
+    """None for a picture that is already in Foundry. A plan is drawn only when it has a folder to go to."""
+    scene, options = request.scene, request.options
+    if scene.source.get("format") == "foundry" and not options.image:
+        return None
+    if art := find_art(scene, options.image, warnings):
+        warnings += stretch_warnings(scene, art)
+    elif options.foundry_path and not _MEDIA.search(options.foundry_path) and not scene.picture:
+        art = plain_plan(scene, plan_cell_px(scene), warnings, scene.extent)
+    return art
+
+
+def _upload_step(name: str, path: str, art: Art) -> str:
+    saved = "" if art.file else " (saved beside the file that -o names)"
+    return f"Upload {name}{saved} so that Foundry has it as Data/{unquote(path)}; --foundry-path changes that."
 
 
 def _inside_foundry(place: str, name: str) -> str:

@@ -14,7 +14,7 @@ _NUMBERED_NAME = re.compile(r"^Token \d+$")
 
 
 def for_players(scene: Scene) -> Scene:
-    """Hidden tokens and lights go, with the GM's warnings and names for areas; a shut secret door becomes part of its wall."""
+    """Hidden tokens and lights go, with warnings and areas' names; a shut secret door joins its wall."""
     shown = [token for token in scene.tokens if not token.hidden]
     # Ids and names that we numbered would show a gap where a hidden token was.
     ids = {

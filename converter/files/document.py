@@ -9,6 +9,7 @@ from typing import IO, Any
 
 from converter import limits
 from converter.errors import InputError
+from converter.files.bulky_json import parse_around_picture
 from converter.files.syntax import parse
 from converter.files.text import decode, encodable
 from converter.model.notices import Notice
@@ -61,6 +62,8 @@ class Document:
         """The content parsed as JSON, YAML or TOML."""
         if self.record is not None:
             return self.record
+        if b"pixels_per_grid" in self.start and (value := parse_around_picture(self.read_bytes())):
+            return value
         value = parse(self.text)
         if len(self.text) > _KEPT_TEXT_CHARACTERS:
             del self.text  # an embedded picture would be held twice

@@ -8,7 +8,11 @@ import pytest
 
 from tests.support import FIXTURES, ROOT
 
-ORDER = ["errors", "limits", "progress", "model", "files", "geometry", "readers", "sources", "rules", "edits", "raster", "repair", "engine", "questions", "checks", "drawing", "writers", "pipeline", "batch", "library", "__init__", "cli", "__main__"]
+ORDER = [
+    *("errors", "limits", "progress", "model", "files", "geometry", "readers", "sources", "rules", "edits", "raster"),
+    *("repair", "engine", "questions", "checks", "drawing", "writers", "pipeline", "batch", "library"),
+    *("__init__", "cli", "__main__"),
+]
 # Beyond the order: readers know no game, and rule sets no format.
 NEVER = {
     "rules": {"readers", "sources"},

@@ -8,14 +8,14 @@ from converter.raster.parts import connected_parts
 from converter.raster.steps import has_step, open_steps
 
 
-def _wall_lines(layout):
-    stopping = [wall for wall in layout.walls if wall.stops_movement_when_shut and not wall.open]
-    return [shapely.LineString(wall[:2]) for wall in stopping if not wall.one_way]
+def _stopping(layout):
+    return [wall for wall in layout.walls if wall.stops_movement_when_shut and not wall.open]
 
 
-def _room_of_each_cell(layout, margin):
+def _room_of_each_cell(layout, walls, margin):
     """The floor less a margin round the walls and the rim falls into rooms. A cell in none gets -1."""
-    margins = shapely.union_all(shapely.buffer(_wall_lines(layout), margin, quad_segs=8))
+    lines = [shapely.LineString(wall[:2]) for wall in walls]
+    margins = shapely.union_all(shapely.buffer(lines, margin, quad_segs=8))
     floor = shapely.box(*layout.rim).buffer(-margin).difference(margins)
     room = np.full(layout.rows * layout.columns, -1)
     for number, shape in enumerate(shapely.get_parts(floor)):
@@ -27,13 +27,14 @@ def sealed_passages(layout, corners):
     """How many more parts of the grid the rooms fall into than there are rooms."""
     steps = open_steps(layout, corners)
     part = connected_parts({way: has_step(steps, way) for way in range(len(DIRECTIONS))}).ravel()
-    room = _room_of_each_cell(layout, 0.24)
+    room = _room_of_each_cell(layout, _stopping(layout), 0.24)
     return len(set(zip(room[room >= 0], part[room >= 0], strict=True))) - len(set(room[room >= 0]))
 
 
 def leaks(layout, corners):
     """How many steps join two spaces that the walls part completely."""
-    steps, room = open_steps(layout, corners), _room_of_each_cell(layout, 1e-7)
+    two_way = [wall for wall in _stopping(layout) if not wall.one_way]
+    steps, room = open_steps(layout, corners), _room_of_each_cell(layout, two_way, 1e-7)
     count = 0
     for way in range(len(DIRECTIONS)):
         cells = np.flatnonzero(has_step(steps, way))

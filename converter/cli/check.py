@@ -65,7 +65,8 @@ def _checked(sources: tuple[Path, ...], flags: shared.Flags) -> tuple[list[Check
     ):
         for outcome in run_each(survey, work, flags["jobs"]):
             outcomes[outcome.scene] = outcome
-            progress.report("checking scenes", len(outcomes), len(survey.scenes))
+            if len(outcomes) < len(survey.scenes):
+                progress.report("checking scenes", len(outcomes), len(survey.scenes))
     ordered = [outcomes[scene] for scene in survey.scenes]
     failures = [(failure.label, str(failure.error)) for failure in survey.failures]
     failures += [(outcome.scene.label, outcome.error) for outcome in ordered if outcome.value is None]

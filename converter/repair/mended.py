@@ -1,9 +1,15 @@
 """A map's walls as a careful GM would have drawn them, to be written back to a VTT."""
 
 import math
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import pairwise
 
+import numpy as np
+import shapely
+
+from converter.geometry.barriers import Barriers
 from converter.model.board import Board
 from converter.model.cells import Point
 from converter.model.scene import Wall
@@ -11,6 +17,8 @@ from converter.repair.duplicates import without_duplicates
 from converter.repair.enlargement import enlarged_walls, shrunk_walls
 from converter.repair.gaps import ROUNDING_CELLS
 from converter.repair.repairing import undone_enlargement
+
+_LANDING_CELLS = 1e-7
 
 
 def mended_walls(board: Board) -> tuple[Wall, ...]:
@@ -20,7 +28,9 @@ def mended_walls(board: Board) -> tuple[Wall, ...]:
     for a VTT to hold, the loose end is moved across the gap instead.
     """
     walls, _ = without_duplicates(wall for wall in board.scene.walls if wall.a != wall.b)
-    moves, added = _closures(walls, _bridges_on_the_picture(board))
+    bridges = _bridges_on_the_picture(board)
+    moves, added = _closures(walls, bridges)
+    walls = list(_cut_at(walls, [end for bridge in bridges for end in (bridge.a, bridge.b)]))
     moved = (wall._replace(a=moves.get(wall.a, wall.a), b=moves.get(wall.b, wall.b)) for wall in (*walls, *added))
     return tuple(wall for wall in moved if wall.a != wall.b)
 
@@ -56,6 +66,19 @@ def _closures(walls: Sequence[Wall], bridges: Sequence[Wall]) -> tuple[dict[Poin
         else:
             added.append(_jamb(bridge) if bridge.is_door else bridge)
     return moves, added
+
+
+def _cut_at(walls: Sequence[Wall], points: Sequence[Point]) -> Iterator[Wall]:
+    """Cut walls where bridges land on them: only a shared end stays joined when a VTT rounds to whole pixels."""
+    spots = np.asarray(shapely.points(np.reshape(points, (-1, 2))))
+    point, wall_index = Barriers(walls).tree.query(spots, predicate="dwithin", distance=_LANDING_CELLS)
+    landings: dict[int, set[Point]] = defaultdict(set)
+    for index, landing in zip(wall_index.tolist(), point.tolist(), strict=True):
+        landings[index].add(points[landing])
+    for index, wall in enumerate(walls):
+        cuts = () if wall.is_door else landings.get(index, set()) - {wall.a, wall.b}
+        stops = [wall.a, *sorted(cuts, key=partial(math.dist, wall.a)), wall.b]
+        yield from (wall._replace(a=a, b=b, id=wall.id if a == wall.a else None) for a, b in pairwise(stops))
 
 
 def _jamb(door: Wall) -> Wall:

@@ -25,6 +25,11 @@ def test_a_wall_that_stops_short_of_a_doors_middle_is_lengthened_by_a_wall():
     assert walls[2][:4] == ((1.97, 2), (2, 2), "wall", False)
 
 
+def test_a_wall_is_cut_where_a_bridge_lands_so_that_whole_pixels_keep_them_joined():
+    upper, lower, _, bridge = mended(plan(4, 4, [[[2, 0], [2.3, 4]], [[0, 2], [2.12, 2]]]))
+    assert upper.b == lower.a == bridge.b
+
+
 def test_ends_that_rounding_parted_are_brought_together():
     first, second = mended(plan(4, 4, [[[2, 0], [2, 2]], [[2, 2.0001], [2, 4]]]))
     assert first.b == second.a
@@ -52,4 +57,4 @@ def test_with_the_enlargement_undone_the_walls_still_lie_on_the_picture():
     walls = mended_walls(stages.board)
     assert walls[0] == stages.source.walls[0]
     assert [gap for gap in gaps_in(walls, stages.layout.rim, 0.05) if gap.width > 1e-6] == []
-    assert len(mended_walls(replace(stages.board, bridges=()))) == len(walls) - 1
+    assert len(mended_walls(replace(stages.board, bridges=()))) == len(stages.source.walls) < len(walls)

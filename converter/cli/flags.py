@@ -41,7 +41,7 @@ reading_flags = _group(
     click.option("--scene", "scenes", metavar="NAME", multiple=True, help="Pick from a pack by name, id or pattern."),
     click.option("--level", metavar="NAME", help="The floor to read, by name or number. Default: the opening one."),
     choice("--portals", ("window", "open-door", "door"), "What Universal VTT's see-through portals are."),
-    choice("--objects", ("wall", "curtain", "window", "ignore"), "What Universal VTT's object outlines are."),
+    choice("--objects", ("wall", "curtain", "window", "ignore"), "What the outlines of pillars and furniture are."),
 )
 
 _RULES_HELP = "A rule set that `vttgrid rules` lists, or a rule file. Default: genesys."

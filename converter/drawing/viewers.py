@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from converter.errors import InputError, choices
-from converter.files.typed import folded
 from converter.model.board import Board, BoardToken
 
 
@@ -27,7 +26,7 @@ def viewers_of(board: Board, show: Sequence[str]) -> list[BoardToken]:
         return sorted(mapped, key=lambda one: (one.token.dead, one.token.side != "friendly"))[:1]
     chosen: dict[str, BoardToken] = {}
     for name in show:
-        matches = [one for one in board.tokens if name == one.token.id or folded(name) == folded(one.token.name)]
+        matches = [one for one in board.tokens if one.token.answers_to(name)]
         if not matches:
             names = (one.token.name for one in board.tokens)
             raise InputError(f"has no token '{name}' on the board to show; {choices(name, names)}")

@@ -7,9 +7,10 @@ from typing import Any
 
 from converter.edits.tokens import with_stats
 from converter.files.fields import Fields
-from converter.files.typed import folded, number_of
+from converter.files.typed import number_of
 from converter.model.notices import Notice
 from converter.model.scene import Scene, Token
+from converter.model.words import folded
 from converter.readers.foundry.tokens import token_records
 from converter.rules.loading import built_in
 from converter.rules.stat_values import stat_value

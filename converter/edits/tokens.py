@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, cast, get_args
 
 from converter.errors import InputError, UsageError, choices
 from converter.files.text import encodable
-from converter.files.typed import folded, same_word
 from converter.model.cells import Cell, cell_name, parse_cell
 from converter.model.scene import Scene, Side, Token
 from converter.model.units import round_half_up
+from converter.model.words import folded, same_word
 
 
 class TokenPlacing(NamedTuple):

@@ -9,7 +9,6 @@ from converter.engine.games import game_for
 from converter.engine.moves import convert_moves
 from converter.engine.tokens import annotate_creature
 from converter.errors import InputError, choices
-from converter.files.typed import folded
 from converter.model.board import Board
 from converter.model.notices import merged
 from converter.raster.edges import rasterised_walls
@@ -54,7 +53,7 @@ def _named(creatures: Sequence[Creature], names: Collection[str] | None) -> set[
         return set(range(len(creatures)))
     chosen: set[int] = set()
     for name in names:
-        matches = {one.index for one in creatures if folded(one.name) == folded(name) or one.token.id == name}
+        matches = {one.index for one in creatures if one.token.answers_to(name)}
         if not matches:
             raise InputError(f"has no token '{name}' on the board; {choices(name, (one.name for one in creatures))}")
         chosen |= matches

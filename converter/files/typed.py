@@ -6,9 +6,6 @@ that the schema itself can stay strict. A schema's `x-unit` names the mark that 
 
 import math
 import re
-import unicodedata
-from collections.abc import Iterable
-from functools import lru_cache
 from typing import Any
 
 from converter.errors import InputError, shown
@@ -17,10 +14,9 @@ from converter.files.syntax import KeyPath, enforce_depth, parse, place_in
 from converter.files.text import encodable
 from converter.files.validation import enforce_version, schema_named, validate
 from converter.model.units import parse_quantity
-from converter.model.words import plain
+from converter.model.words import plain, same_word
 
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_OTHER_SPELLINGS = {"centre": "center", "armor": "armour", "maneuver": "manoeuvre"}
 
 
 def read_typed(document: Document, schema_name: str, what: str) -> dict[str, Any]:
@@ -39,19 +35,6 @@ def checked(value: Any, schema_name: str, what: str, text: str = "") -> dict[str
     exact: dict[str, Any] = _Tidier(schema, text).tidy({} if value is None else value, schema, ())
     validate(exact, schema_name, text)
     return exact
-
-
-@lru_cache(maxsize=4096)
-def folded(word: str) -> str:
-    """A word without the differences that do not matter: case, spelling, and spaces or `_` for `-`."""
-    parts = re.split(r"[\s_-]+", unicodedata.normalize("NFC", word).strip().casefold())
-    return "-".join(_OTHER_SPELLINGS.get(part, part) for part in parts)
-
-
-def same_word(word: str, known: Iterable[Any]) -> str | None:
-    """The known word that `word` is a spelling of."""
-    wanted = folded(word)
-    return next((name for name in known if isinstance(name, str) and folded(name) == wanted), None)
 
 
 def truth_of(value: Any) -> bool | None:

@@ -1,6 +1,12 @@
-"""Numbers and lists as they appear in sentences and files, the same in every locale."""
+"""Words as people type them, and numbers and lists as they appear in sentences, the same in every locale."""
 
-from collections.abc import Sequence
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any
+
+_OTHER_SPELLINGS = {"centre": "center", "armor": "armour", "maneuver": "manoeuvre"}
 
 
 def plain(number: float, digits: int = 3) -> float:
@@ -25,3 +31,16 @@ def measure_of(amount: float, unit: str) -> str:
     """'1 space', '5 spaces', '1 inch', '30 ft', for a unit given in the plural."""
     singular = "inch" if unit == "inches" else unit.removesuffix("s")
     return count_of(amount, singular, unit)
+
+
+@lru_cache(maxsize=4096)
+def folded(word: str) -> str:
+    """A word without the differences that do not matter: case, spelling, and spaces or `_` for `-`."""
+    parts = re.split(r"[\s_-]+", unicodedata.normalize("NFC", word).strip().casefold())
+    return "-".join(_OTHER_SPELLINGS.get(part, part) for part in parts)
+
+
+def same_word(word: str, known: Iterable[Any]) -> str | None:
+    """The known word that `word` is a spelling of."""
+    wanted = folded(word)
+    return next((name for name in known if isinstance(name, str) and folded(name) == wanted), None)

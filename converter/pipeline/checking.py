@@ -37,5 +37,5 @@ def check(document: Document, reading: ReadOptions, setup: Setup) -> Checked:
         layout = stages.layout
         progress.report("checking")
         findings = findings_in(layout)
-    warnings = merged([*document.warnings, *stages.scene.warnings, *layout.ground.warnings])
+    warnings = merged([*stages.scene.warnings, *layout.ground.warnings])
     return Checked(stages.scene.name, document.label, findings, warnings)

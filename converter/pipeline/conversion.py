@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,7 +47,7 @@ def convert(document: Document, job: Job, output: Path | None) -> Converted:
     """Read, and work out what the writer needs. `output` is where the result will go; nothing is written."""
     progress.report("reading")
     source = read_scene(document, job.reading)
-    stages = Stages(replace(source, warnings=(*document.warnings, *source.warnings)), job.setup)
+    stages = Stages(source, job.setup)
     stem = stem_of(output, job.writer) if output else document.stem
     with blame(document.label):
         request = Request(stages.scene, stages.rules.in_force, lambda: stages.board, job.writing, stem)

@@ -8,8 +8,8 @@ from converter.edits.notes import check_notes
 from converter.errors import InputError, blame
 from converter.files.document import Document
 from converter.files.syntax import enforce_depth
-from converter.files.typed import folded, same_word
 from converter.files.validation import validate
+from converter.model.words import folded, same_word
 from converter.readers import read_scene
 from converter.readers.options import ReadOptions
 from converter.readers.registry import reader_for

@@ -17,4 +17,4 @@ def read_scene(document: Document, options: ReadOptions) -> Scene:
         reader = reader_for(document, options.format)
         scene: Scene = import_module(f"converter.readers.{reader.module}").read(document, options)
         origin = replace(scene.origin, file=document.file, root=document.root, actors=document.actors)
-        return settled(replace(scene, origin=origin))
+        return settled(replace(scene, origin=origin, warnings=(*document.warnings, *scene.warnings)))

@@ -7,10 +7,11 @@ from typing import Any
 from converter.errors import InputError, choices
 from converter.files.document import Document
 from converter.files.syntax import KeyPath, place_in
-from converter.files.typed import read_typed, same_word
+from converter.files.typed import read_typed
 from converter.model.cells import Point
 from converter.model.scene import Area, Box, Circle, Move, Scene, Token, Wall, waypoints
 from converter.model.units import SQUARE_FT, TABLE_INCH_FT
+from converter.model.words import same_word
 from converter.readers.options import ReadOptions
 
 Entry = Mapping[str, Any]

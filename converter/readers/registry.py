@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from converter.errors import InputError, UsageError, blame, choices
 from converter.files.document import Document
-from converter.files.typed import same_word
+from converter.model.words import same_word
 from converter.readers import signs
 
 

@@ -7,8 +7,8 @@ from typing import Any
 from converter.files.archives import is_zip, open_archive
 from converter.files.document import Document
 from converter.files.text import encoding_of
-from converter.files.typed import folded
 from converter.model.stored import BOARD_FORMAT
+from converter.model.words import folded
 
 Keys = Mapping[str, Any]
 

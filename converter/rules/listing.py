@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from converter.errors import UsageError, choices
-from converter.files.typed import same_word
+from converter.model.words import same_word
 from converter.rules.loading import BUILT_IN, built_in, built_in_text
 
 

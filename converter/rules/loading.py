@@ -8,7 +8,8 @@ from typing import Any
 
 from converter.errors import InputError, UsageError, blame, choices
 from converter.files.document import Document
-from converter.files.typed import read_typed, same_word
+from converter.files.typed import read_typed
+from converter.model.words import same_word
 from converter.rules.rule_set import RuleSet, overlaid
 
 BUILT_IN = ("genesys", "13th-age", "fabula", "cyno", "dnd5e", "pf1e", "pf2e")

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from converter.errors import InputError, UsageError, choices, shown
-from converter.files.typed import same_word, truth_of
+from converter.files.typed import truth_of
 from converter.model.board import Band, RulesInForce
 from converter.model.units import Length
+from converter.model.words import same_word
 from converter.rules.settings import Settings, amount_of, settings_from, stats_named_in
 from converter.rules.stat_values import stat_value
 

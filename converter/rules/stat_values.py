@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from converter.errors import choices
-from converter.files.typed import folded, number_of, same_word, truth_of
+from converter.files.typed import number_of, truth_of
+from converter.model.words import folded, same_word
 
 _LARGEST_NUMBER = 10_000
 

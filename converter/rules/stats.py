@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from converter.errors import InputError, choices, nearest, shown
-from converter.files.typed import same_word
 from converter.model.notices import Notice
 from converter.model.scene import Scene, Token
+from converter.model.words import same_word
 from converter.rules.loading import BUILT_IN, built_in
 from converter.rules.rule_set import RuleSet
 from converter.rules.stat_values import stat_value

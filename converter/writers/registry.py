@@ -5,7 +5,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from converter.errors import UsageError, choices
-from converter.files.typed import same_word
+from converter.model.words import same_word
 from converter.writers.request import Rendered, Request
 
 

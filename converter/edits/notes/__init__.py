@@ -15,11 +15,12 @@ from converter.errors import InputError, UsageError, blame, nearest
 from converter.files.document import Document
 from converter.files.syntax import KeyPath
 from converter.files.text import encodable
-from converter.files.typed import folded, read_typed, same_word
+from converter.files.typed import read_typed
 from converter.model.notices import Notice
 from converter.model.scene import Box, Scene
 from converter.model.transform import settled
 from converter.model.units import Length
+from converter.model.words import folded, same_word
 from converter.rules.rule_set import RuleSet
 
 SUFFIXES = (".notes.yaml", ".notes.yml", ".notes.json", ".notes.toml")

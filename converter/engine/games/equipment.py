@@ -3,8 +3,8 @@
 from converter.engine.battle import Battle
 from converter.engine.creatures import Creature
 from converter.errors import InputError, choices
-from converter.files.typed import same_word
 from converter.model.notices import Notice
+from converter.model.words import same_word
 from converter.rules.loading import BUILT_IN, built_in
 
 

@@ -41,7 +41,7 @@ class Genesys(Game):
         passable, squeezes = layout.passable, []
         if passable.all():
             return {"squeezes": []}
-        drawn = Barriers(wall for wall in layout.scene.walls if wall.stops_movement_when_shut and not wall.open)
+        drawn = Barriers(wall for wall in layout.drawn if wall.stops_movement_when_shut and not wall.open)
         for direction in (SOUTH_EAST, SOUTH_WEST):
             across, down = DIRECTIONS[direction]
             flanked = ~shifted(passable, across, 0) & ~shifted(passable, 0, down)

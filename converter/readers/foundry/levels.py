@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from converter.errors import InputError, choices
 from converter.files.fields import Fields
-from converter.files.typed import same_word
-from converter.model.words import listed
+from converter.model.words import listed, same_word
 
 
 class Level(NamedTuple):

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from converter.errors import InputError, choices
-from converter.files.typed import folded
 from converter.geometry.polygons import shape_of_cells
 from converter.model.board import COVER, IMPASSABLE, UNSEEN, Board, BoardMove, BoardToken
 from converter.model.words import plain
@@ -72,7 +71,7 @@ def _flags(board: Board, frame: Frame, ids: Mapping[str, str]) -> Record:
 
 def _shown(tokens: Sequence[BoardToken], names: Sequence[str]) -> list[BoardToken]:
     def is_named(placed: BoardToken, name: str) -> bool:
-        return name == placed.token.id or folded(name) == folded(placed.token.name)
+        return placed.token.answers_to(name)
 
     for name in names:
         if not any(is_named(placed, name) for placed in tokens):

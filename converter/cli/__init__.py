@@ -1,5 +1,6 @@
 """The command line. It parses, calls and prints; heavy modules are imported inside the commands."""
 
+import gc
 import os
 import sys
 from typing import Any
@@ -57,4 +58,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")  # a console that is not UTF-8 must not stop the work
-    commands(prog_name="vttgrid")
+    # Imports and scenes make many small objects and next to no cycles, so looking for those is mostly waste.
+    gc.set_threshold(100_000)
+    try:
+        commands(prog_name="vttgrid")
+    finally:
+        gc.freeze()  # spares the search at exit

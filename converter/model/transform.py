@@ -101,6 +101,7 @@ def _enforce_counts(scene: Scene, factor: float) -> None:
     limits.enforce(
         max(map(abs, scene.extent)) * factor, limits.COORDINATE_CELLS, "cells between its origin and its edge"
     )
+    limits.enforce(max(width, height), limits.SIDE_CELLS, "cells along one side", "check its size and its cell size")
     limits.enforce(len(scene.walls), limits.WALLS, "walls")
     limits.enforce(len(scene.areas), limits.AREAS, "areas")
     limits.enforce(len(scene.tokens), limits.TOKENS, "tokens")

@@ -24,10 +24,8 @@ def starter_for(source: Path, patterns: Sequence[str], reading: ReadOptions, set
     document = one_scene(source, patterns, reading.format)
     with blame(document.label):
         scene = edited(read_scene(document, reading), setup)
-    return Starter(
-        starter_notes(scene, setup.rule_set, in_pack=document.label != str(document.file)).encode("utf-8"),
-        document.file or source,
-    )
+    text = starter_notes(scene, setup.rule_set, in_pack=document.record is not None)
+    return Starter(text.encode("utf-8"), document.file or source)
 
 
 def save_starter(starter: Starter, output: Path | None, force: bool) -> Path:

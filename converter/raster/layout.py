@@ -114,11 +114,13 @@ class Layout:
         """What the steps to the EAST and to the SOUTH meet."""
         return {direction: self._crossings(direction) for direction in (EAST, SOUTH)}
 
-    @cached_property
+    @property
     def for_fliers(self) -> "Layout":
         """The same without pits and deep water."""
-        if not self.ground.pit_outlines:
-            return self
+        return self._without_pits if self.ground.pit_outlines else self
+
+    @cached_property
+    def _without_pits(self) -> "Layout":
         terrain = np.where(self.ground.solid, IMPASSABLE, OPEN).astype(np.uint8)
         return replace(self, ground=self.ground._replace(terrain=terrain, pit_outlines=()))
 

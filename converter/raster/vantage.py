@@ -25,14 +25,21 @@ def vantage_cell(layout: Layout) -> Cell:
     row, column = np.nonzero(room)
     middle = np.array([column.mean(), row.mean()])
     for _ in range(_CLEARANCE_CELLS):
-        inner = room & np.logical_and.reduce([opened[way] & shifted(room, *DIRECTIONS[way]) for way in opened])
+        inner = _surrounded(room) & np.logical_and.reduce(list(opened.values()))
         room = inner if inner.any() else room
     cells = np.flatnonzero(room)
     return layout.cell_of(cells[np.argmin(norm(np.stack(np.divmod(cells, layout.columns)[::-1], 1) - middle))])
 
 
+def _surrounded(cells: Bools) -> Bools:
+    inner: Bools = np.logical_and.reduce([cells, *(shifted(cells, *offset) for offset in DIRECTIONS)])
+    return inner
+
+
 def _likeliest_room(layout: Layout, part: Ints) -> int:
     sizes = np.bincount(part, weights=layout.passable.ravel(), minlength=len(part))
+    if (roomy := _surrounded(layout.passable)).any():  # a maze of corridors through rock is no room
+        sizes *= np.bincount(part[roomy.ravel()], minlength=len(part)) > 0
     on_rim = np.ones((layout.rows, layout.columns), dtype=bool)
     on_rim[1:-1, 1:-1] = False
     inner = np.bincount(part[on_rim.ravel()], minlength=len(part)) < on_rim.sum() / 4

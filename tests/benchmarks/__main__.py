@@ -26,6 +26,8 @@ from tests.benchmarks import maps
 from tests.reference.sight import PlainSight
 from tests.support import CORPUS, ROOT, saved, scene_of, uvtt, xy
 
+# An installed package has its bytecode, so the children may write theirs.
+ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 # The child reports its own peak, since a peak read from outside starts at this process's size.
 PEAK = """
 import atexit, resource, runpy, sys
@@ -54,7 +56,7 @@ def vttgrid(*arguments):
 
 def once(command):
     start = time.perf_counter()
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace", cwd=ROOT, check=False)
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace", cwd=ROOT, env=ENVIRONMENT, check=False)
     seconds = time.perf_counter() - start
     if done.returncode:
         sys.exit(done.stderr)

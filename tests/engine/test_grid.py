@@ -122,6 +122,11 @@ def test_vantage_stands_in_the_room_with_a_door_not_in_the_larger_rock():
     assert board["scene"]["tokens"] == []
 
 
+def test_vantage_prefers_a_room_to_a_longer_corridor_through_rock():
+    areas = [patch("obstacle", 0, 0, 30, 8), patch("open", 1, 1, 28, 1), patch("open", 4, 3, 3, 3)]
+    assert board_of(plan(30, 8, areas=areas))["tokens"][0]["cell"] == [5, 4]
+
+
 def test_nobody_sees_round_a_wall_that_ends_at_the_edge_of_a_fractional_map():
     scene = foundry(4, 4, walls=[{"c": [0, 200, 360, 200]}]) | {"width": 360}
     board = board_of(scene, tokens=["A@3,1", "B@3,2"], repair=False)

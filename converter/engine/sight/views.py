@@ -21,7 +21,7 @@ from converter.model.scene import Box
 from converter.rules.settings import Settings
 
 _CELLS_AT_ONCE = 30_000
-# A larger token looks from the cells along its edge only, or one could take hours.
+# A larger token looks only from some cells along its edge, or one could take hours.
 _LARGEST_WHOLE_VIEWER = 8
 _CENTRE_NEEDED = {"any": 0, "past-walls": CENTRE_PAST_WALLS, "clear": CENTRE_CLEAR}
 
@@ -108,7 +108,7 @@ class GridSight:
             return own_cells
         row, column = np.divmod(own_cells, self.battle.layout.columns)
         on_edge = (row == row[0]) | (row == row[-1]) | (column == column[0]) | (column == column[-1])
-        edge_cells: Ints = own_cells[on_edge]
+        edge_cells: Ints = own_cells[on_edge][:: math.ceil(on_edge.sum() / _LARGEST_WHOLE_VIEWER**2)]
         return edge_cells
 
     def _counter(

@@ -48,7 +48,8 @@ class Measurement:
     def __init__(self, stages: Stages, asked: Asked, named_on: Scene) -> None:
         """Cell names count on `named_on`, so that they are the same place under every rule set."""
         self.stages, self._named_on = stages, named_on
-        places = [self._place(text) for text in (asked.start, asked.end, *asked.also)]
+        start = self._place(asked.start, None)
+        places = [start, *(self._place(text, start) for text in (asked.end, *asked.also))]
         self.battle = Battle(stages.layout, stages.rules, [place for place in places if isinstance(place, tuple)])
         self.game = game_for(self.battle, with_maps=True)
         viewer, other, *also = self._creatures(places)
@@ -108,8 +109,8 @@ class Measurement:
         save_rendered(rendered, output, force, filter(None, [image, board.scene.origin.file]))
         return rendered.warnings
 
-    def _place(self, text: str) -> str | Cell:
-        """A token's id or, failing that, a cell."""
+    def _place(self, text: str, start: str | Cell | None) -> str | Cell:
+        """A token's id or, failing that, a cell. A cell stands for the one token on it, unless that is the start."""
         scene = self.stages.scene
         if token := only_token_named(scene, text):
             return token.id
@@ -119,7 +120,7 @@ class Measurement:
             raise InputError(f"'{text}' is neither a token nor a cell; {advice}")
         cell = self._cell(text)
         standing_there = [token for token in scene.tokens if token.size < 1.5 and cell_at(token.at) == cell]
-        return standing_there[0].id if len(standing_there) == 1 else cell
+        return standing_there[0].id if len(standing_there) == 1 and standing_there[0].id != start else cell
 
     def _cell(self, text: str) -> Cell:
         if (cell := parse_cell(text)) is None:

@@ -44,6 +44,11 @@ def test_a_tokens_name_wins_over_a_cells(tmp_path):
     assert measured(tmp_path, plan(9, 9, [], [figure("B2", 7, 7)]), "A1", "B2")["distance"] == 7
 
 
+def test_a_cell_stands_for_the_token_on_it_unless_that_is_who_asks(tmp_path):
+    assert measured(tmp_path, PILLAR, "A2", "F2")["to"]["name"] == "Orc"
+    assert measured(tmp_path, PILLAR, "Ash", "A2")["distance"] == 0
+
+
 def test_several_rule_sets_answer_for_the_same_places(tmp_path):
     source = foundry(6, 6, grid={"size": 100, "distance": 10})
     flags = "--token", "A@A1", "--rules", "genesys", "--rules", "dnd5e", "--option", "alternating-diagonals=yes"

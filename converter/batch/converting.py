@@ -65,7 +65,7 @@ class Batch:
     def _saved(self, scene: Found, converted: Converted) -> Row:
         output = self.to_do[scene]
         if output:
-            self._inputs.add(converted.inputs)
+            self._inputs.add(converted.rendered.inputs)
             self.save(files_of(converted.rendered, output), self.job.force)
         return self._row("converted", scene)._replace(summary=converted.summary, thumbnail=converted.rendered.thumbnail)
 

@@ -18,17 +18,20 @@ def save_report(batch: Batch, rows: Sequence[Row], path: Path) -> None:
 
 
 def save_index(batch: Batch, rows: Sequence[Row], path: Path) -> None:
-    """List every sheet that is there. One that a resumed batch skipped has a link, but no thumbnail."""
+    """List every sheet that is there, in the table's order. One that a resumed batch skipped has no thumbnail."""
     from converter.writers.html.index import IndexEntry, render_index
 
     if not any(row.summary for row in rows) and path.exists():
         return  # nothing is new, and the earlier index says more
+    for_players = batch.job.writing.players
+    if for_players:  # warnings are the GM's, and so is the order that they give
+        rows = sorted(rows, key=lambda row: row.name)
     entries = [
         IndexEntry(
             name=row.name,
             href=row.output.relative_to(path.parent).as_posix(),
             thumbnail=row.thumbnail,
-            warnings=row.summary.warnings if row.summary else (),
+            warnings=row.summary.warnings if row.summary and not for_players else (),
             size_words=f"{row.summary.columns} by {row.summary.rows} cells" if row.summary else "From an earlier run",
         )
         for row in rows

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from io import BytesIO
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 from urllib.parse import unquote
 
 from converter import limits
@@ -16,10 +16,14 @@ from converter.files.document import read_file
 if TYPE_CHECKING:
     from PIL import Image
 
+OurPicture = Literal["drawing", "plan"]  # an annotated board, or a plain stand-in for art
+
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
 _FORMATS = ("PNG", "JPEG", "WEBP")
 _JPEG_FRAMES = (b"\xff\xc0", b"\xff\xc1", b"\xff\xc2")
 _JPEG_END = b"\xff\xd9"
+_MARK_KEY = "Software"
+_MARK_WITHIN_BYTES = 1024  # after the header and a palette
 
 
 class Art(NamedTuple):
@@ -28,6 +32,10 @@ class Art(NamedTuple):
     data: bytes
     suffix: str  # '.png', '.jpg' or '.webp', from its content
     file: Path | None = None
+
+    def is_our(self, kind: OurPicture) -> bool:
+        """Whether `marked_png` wrote it."""
+        return f"tEXt{_MARK_KEY}\0vttgrid {kind}".encode() in self.data[:_MARK_WITHIN_BYTES]
 
     def size(self) -> tuple[int, int]:
         """Width and height. Loading Pillow takes longer than all the rest of passing a picture on, so it comes last."""
@@ -80,17 +88,34 @@ def art_at(file: Path) -> Art:
         raise InputError("is not a PNG, JPEG or WebP picture; save it as one")
 
 
-def art_near(source: Path | None, root: Path | None, named: str = "") -> Art | None:
-    """The picture that a source names, or else the one that shares its name, inside the folder or zip `root`."""
-    if root is None:
+def art_named(named: str, source: Path | None, root: Path | None) -> Art | None:
+    """The picture at a path that a source gives, inside the folder or zip `root`."""
+    if source is None or root is None:
         return None
     parts = [part for part in unquote(named).replace("\\", "/").split("/") if part.strip(". ") and ":" not in part]
     # A VTT's path starts at its own data folder, so any tail of it may be what the user has.
     tails = [parts[first:] for first in range(len(parts))]
     if root.is_file():
         return _in_zip(root, tails)
-    files = _files_under(root, source, tails) if source else ()
-    return next(filter(None, (art_in(read_file(file), file) for file in files)), None)
+    folders = [folder for folder in source.absolute().parents if folder.is_relative_to(root.absolute())]
+    return next(_art_among((folder.joinpath(*tail) for tail in tails for folder in folders), root), None)
+
+
+def art_beside(source: Path | None, root: Path | None) -> Iterator[Art]:
+    """The pictures that share a source's name and folder."""
+    if source and root:
+        names = (source.stem + spelling for suffix in _SUFFIXES for spelling in (suffix, suffix.upper()))
+        yield from _art_among((source.parent / name for name in names), root)
+
+
+def marked_png(image: Image.Image, kind: OurPicture, compress_level: int = 6) -> bytes:
+    """A PNG that says that we drew it, so that a later run does not take it for the map's art."""
+    from PIL.PngImagePlugin import PngInfo
+
+    stream, chunks = BytesIO(), PngInfo()
+    chunks.add_text(_MARK_KEY, f"vttgrid {kind}")
+    image.save(stream, "PNG", pnginfo=chunks, compress_level=compress_level)
+    return stream.getvalue()
 
 
 def _damaged() -> InputError:
@@ -122,13 +147,14 @@ def _in_zip(zip_file: Path, tails: list[list[str]]) -> Art | None:
         return next(filter(None, (art_in(archive.read(name)) for name in names)), None)
 
 
-def _files_under(root: Path, source: Path, tails: list[list[str]]) -> Iterator[Path]:
-    folders = [folder for folder in source.absolute().parents if folder.is_relative_to(root.absolute())]
-    paths = [folder.joinpath(*tail) for tail in tails for folder in folders]
-    paths += [source.parent / (source.stem + spelling) for suffix in _SUFFIXES for spelling in (suffix, suffix.upper())]
+def _art_among(paths: Iterable[Path], root: Path) -> Iterator[Art]:
     for path in paths:
-        try:
-            if path.is_file() and path.resolve().is_relative_to(root.resolve()):
-                yield path
-        except (OSError, ValueError):
-            continue
+        if _is_file_under(root, path) and (art := art_in(read_file(path), path)) and not art.is_our("drawing"):
+            yield art
+
+
+def _is_file_under(root: Path, path: Path) -> bool:
+    try:
+        return path.is_file() and path.resolve().is_relative_to(root.resolve())
+    except (OSError, ValueError):
+        return False

@@ -46,19 +46,20 @@ def save(files: Mapping[Path, bytes], *, force: bool = False, inputs: Iterable[P
     """Write files that belong together. None is put in place until all have been written out.
 
     A file that already holds the same bytes is left alone. Any other is replaced only with
-    `force`, and one of the `inputs` never.
+    `force`, and one of the `inputs` never. The first file is the main one, which may not be an input at all.
     """
     protected = inputs if isinstance(inputs, Inputs) else Inputs(inputs)
     drafts: dict[Path, Path] = {}
     path = Path()
     try:
         changed = []
-        for path, data in files.items():
-            if _must_write(path, data, force, protected):
+        for index, (path, data) in enumerate(files.items()):
+            is_in_place = index > 0 and holds(path, data)
+            if not is_in_place and _must_write(path, data, force, protected):
                 changed.append(path)
         for path in changed:
             _write_draft(path, files[path], drafts)
-        # The first file is the main one; it goes last, so that where it exists the others do.
+        # The main file goes last, so that where it exists the others do.
         for path in reversed(drafts):
             drafts[path].replace(path)
     except OSError as error:

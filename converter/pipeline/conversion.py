@@ -1,8 +1,7 @@
 """Converting one document into one output."""
 
-import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +10,6 @@ from converter.errors import InputError, blame
 from converter.files.document import Document
 from converter.files.saving import save
 from converter.model.notices import Notice, merged
-from converter.model.scene import Scene
 from converter.model.words import count_of
 from converter.pipeline.setup import Setup
 from converter.pipeline.stages import Stages
@@ -40,29 +38,25 @@ class Converted(NamedTuple):
 
     rendered: Rendered
     summary: Summary
-    inputs: tuple[Path, ...]  # the files that it was made from, which it must never replace
 
 
 def convert(document: Document, job: Job, output: Path | None) -> Converted:
     """Read, and work out what the writer needs. `output` is where the result will go; nothing is written."""
     progress.report("reading")
-    source = read_scene(document, job.reading)
-    stages = Stages(source, job.setup)
+    stages = Stages(read_scene(document, job.reading), job.setup)
     stem = stem_of(output, job.writer) if output else document.stem
     with blame(document.label):
         request = Request(stages.scene, stages.rules.in_force, lambda: stages.board, job.writing, stem)
         rendered = job.writer.render(request)
         board = stages.board if stages.has_board else None
-        warnings = merged([*(board or stages.scene).warnings, *rendered.warnings])
+        unsaved = () if output else map(_not_saved, rendered.beside)
+        warnings = merged([*(board or stages.scene).warnings, *rendered.warnings, *unsaved])
         if job.strict:
             _refuse_warnings(warnings)
         summary = summarise(stages.scene, board, warnings, rendered.advice)
         if job.preview:
             summary = with_preview(summary, stages.board, job.writing.show)
-    used = [document.file, job.writing.image, *stages.rules.files, *stages.scene.origin.also_read]
-    if output and job.force and any(map(os.path.exists, files_of(rendered, output))):
-        used.append(_named_picture(source))
-    return Converted(rendered, summary, tuple(filter(None, used)))
+    return Converted(replace(rendered, inputs=(*rendered.inputs, *filter(None, stages.rules.files))), summary)
 
 
 def files_of(rendered: Rendered, output: Path) -> dict[Path, bytes]:
@@ -70,16 +64,14 @@ def files_of(rendered: Rendered, output: Path) -> dict[Path, bytes]:
     return {output: rendered.data} | {output.with_name(name): data for name, data in rendered.beside.items()}
 
 
-def save_rendered(rendered: Rendered, output: Path, force: bool, inputs: Iterable[Path]) -> None:
-    save(files_of(rendered, output), force=force, inputs=inputs)
+def save_rendered(rendered: Rendered, output: Path, force: bool, inputs: Iterable[Path] = ()) -> None:
+    """`inputs` are protected as well as the result's own."""
+    save(files_of(rendered, output), force=force, inputs=(*rendered.inputs, *inputs))
 
 
-def _named_picture(scene: Scene) -> Path | None:
-    """The file of the picture that a scene names, which is as much an input as the scene's own."""
-    from converter.files.pictures import art_near
-
-    art = scene.picture and scene.picture.path and art_near(scene.origin.file, scene.origin.root, scene.picture.path)
-    return art.file if art else None
+def _not_saved(name: str) -> Notice:
+    message = f"The picture {name} cannot go to standard output; name a file with -o, and it is saved beside that."
+    return Notice("picture-not-saved", message)
 
 
 def _refuse_warnings(warnings: tuple[Notice, ...]) -> None:

@@ -10,7 +10,7 @@ from converter import limits
 from converter.errors import NotAMapError
 from converter.files.document import Document
 from converter.files.markup import Node, parse_markup
-from converter.files.pictures import art_at, art_near
+from converter.files.pictures import art_at, art_beside
 from converter.model.cells import Point
 from converter.model.notices import Notice
 from converter.model.scene import Box, Light, Origin, Picture, Scene, Wall, WallKind
@@ -35,7 +35,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
         raise NotAMapError("is not a map's sidecar; give the XML file that lies beside the map's picture")
     occluders = [(node, node.points("points")) for node in root.children("occluders", "occluder")]
     limits.enforce(sum(len(points) for _, points in occluders), limits.WALLS, "walls")
-    art = art_at(options.image) if options.image else art_near(document.file, document.root)
+    art = art_at(options.image) if options.image else next(art_beside(document.file, document.root), None)
     size_px = art.size() if art else None
     drawn = [point for _, points in occluders for point in points]
     grid = _grid_of(root, size_px, drawn, warnings)

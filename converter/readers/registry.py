@@ -4,7 +4,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import NamedTuple
 
-from converter.errors import InputError, UsageError, blame, choices
+from converter.errors import InputError, NotAMapError, UsageError, blame, choices
 from converter.files.document import Document
 from converter.model.words import same_word
 from converter.readers import signs
@@ -17,6 +17,11 @@ class Reader(NamedTuple):
     by_keys: Callable[[signs.Keys], bool] | None = None  # tells it by the top of its JSON, YAML or TOML
     by_bytes: Callable[[Document], bool] | None = None  # tells it without parsing
     has_pages: bool = False  # its module also has `split(document) -> list[Document] | None`
+
+    def pages(self, document: Document) -> list[Document] | None:
+        """Each page of a Roll20 campaign, or of a Dungeon Scrawl save that has several. None for any other file."""
+        with blame(document.label):
+            return import_module(f"converter.readers.{self.module}").split(document) if self.has_pages else None
 
 
 # The first match wins, so the formats with the loosest signs come last.
@@ -51,40 +56,31 @@ def reader_for(document: Document, name: str | None = None) -> Reader:
     """The reader that is named, or else the first that recognises the document.
 
     Raises `NotAMapError` for something that is no map of ours, and a plain `InputError` for a broken one.
+    Where the first is for text that does not parse, the parser's error is its `__cause__`.
     """
     if name:
         return reader_named(name)
     for reader in READERS:
         if reader.by_bytes and reader.by_bytes(document):
             return reader
-    top = _top_level(document)
+    try:
+        top = _top_level(document)
+    except InputError as fault:
+        if signs.was_meant_for_a_map(document):
+            raise
+        raise _refusal(document, {}) from fault
     for reader in READERS:
         if reader.by_keys and reader.by_keys(top):
             return reader
-    from converter.readers.unread import refusal
-
-    raise refusal(document, top)
-
-
-def records_in(document: Document) -> list[Document] | None:
-    """Each page of a Roll20 campaign, or of a Dungeon Scrawl save that has several. None for any other file."""
-    with blame(document.label):
-        if not signs.may_have_pages(document):
-            return None
-        try:
-            reader = reader_for(document)
-        except InputError:
-            return None  # whoever reads it is told why
-        return import_module(f"converter.readers.{reader.module}").split(document) if reader.has_pages else None
+    raise _refusal(document, top)
 
 
 def _top_level(document: Document) -> signs.Keys:
-    """The outermost keys. Text that does not parse has none, unless it was meant for a map."""
-    if signs.is_binary_or_xml(document):
-        return {}
-    try:
-        return document.value if isinstance(document.value, dict) else {}
-    except InputError:
-        if signs.was_meant_for_a_map(document):
-            raise
-        return {}
+    is_keyed = not signs.is_binary_or_xml(document) and isinstance(document.value, dict)
+    return document.value if is_keyed else {}
+
+
+def _refusal(document: Document, top: signs.Keys) -> NotAMapError:
+    from converter.readers.unread import refusal
+
+    return refusal(document, top)

@@ -22,7 +22,7 @@ _JSON_START = re.compile(r"""\s*(\[\s*)?\{\s*(["'/]|$)""")
 _MAP_KEY = re.compile(
     r"""(^|[{,])[ \t]*(\[+|["'])?(
         feet[_ -]per[_ -]inch | line_of_sight | gridType
-        | (table|figures|walls) (\]|["']?[ \t]*[:=]?[ \t]*([{\[\#\d]|\r?\n\s*(-[ ]*(\{|\w+:)|width|height)))
+        | (table|figures|walls) (\]|["']?[ \t]*[:=]?[ \t]*([{\[\#&\d]|\r?\n\s*(-[ ]*(\{|\w+:)|width|height)))
     )""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
@@ -57,17 +57,6 @@ def was_meant_for_a_map(document: Document) -> bool:
     if not start.strip():
         return document.file is None or document.file.suffix.lower() in _MAP_SUFFIXES
     return bool(_JSON_START.match(start) or _MAP_KEY.search(document.text, 0, _SEARCHED_CHARACTERS))
-
-
-def may_have_pages(document: Document) -> bool:
-    """A search far quicker than parsing, which most files that hold one map fail."""
-    if is_zip(document.start):
-        return True
-    if not _JSON_START.match(opening(document) or "?"):
-        return False
-    data = document.read_bytes()
-    data = data.replace(b"\0", b"") if b"\0" in document.start else data
-    return any(key in data for key in (b'"pages"', b'"maps"', b'"selectedPage"'))
 
 
 def is_fantasy_grounds(document: Document) -> bool:

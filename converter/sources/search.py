@@ -17,7 +17,7 @@ from converter.sources.packages import MANIFESTS, Listed, listed_packs, manifest
 from converter.sources.packs import is_leveldb, is_leveldb_file
 from converter.sources.place import Place
 from converter.sources.records import part_files
-from converter.sources.splitting import as_one_scene, scenes_in_file, scenes_in_pack
+from converter.sources.splitting import as_one_scene, page_files, scenes_in_file, scenes_in_pack
 
 Skip = Callable[[Path], str | None]
 
@@ -118,7 +118,8 @@ class Search:
     def _plain_file(self, document: Document, file: Entry, folder: Entry, place: Place) -> Iterator[Finding]:
         try:
             yield from scenes_in_file(document, file, folder, place)
-            self._visited.update(part.identity for part in part_files(document.parsed, folder))
+            parts = (*part_files(document.parsed, folder), *page_files(document.parsed, folder))
+            self._visited.update(part.identity for part in parts)
         except InputError as error:
             from converter.sources.nedb import has_record_lines
 
@@ -129,7 +130,7 @@ class Search:
             elif self._format_name:
                 yield as_one_scene(document, file, place)
             else:
-                raise
+                raise sifting.real_cause(error, file.suffix) from None
 
     def _zip(self, document: Document, file: Entry, folder: Entry, place: Place) -> Iterator[Finding]:
         """Some programs save their maps as zips. Any other zip is searched as a folder."""

@@ -9,6 +9,7 @@ from converter.sources.entries import Entry
 START_BYTES = 4096
 
 _MAP_SUFFIXES = (".dd2vtt", ".df2vtt", ".uvtt", ".ds")
+_TYPED_SUFFIXES = (".yaml", ".yml", ".toml")
 _PICTURES = r"png|jpe?g|webp|gif|avif|bmp|tiff?|svg|ico|psd|xcf"
 _MEDIA = r"webm|mp[34]|m4[av]|og[gv]|opus|wav|flac|[ot]tf|woff2?"
 _WRITINGS = r"pdf|docx?|xlsx?|odt|epub|md|html?|hbs|css|less|scss|[mc]?js|ts|js\.map|css\.map|py"
@@ -50,6 +51,14 @@ def judged(error: InputError, document: Document, suffix: str, in_package: bool)
         return NotAMapError("is not a map") if is_other else error
     if suffix in _MAP_SUFFIXES or (suffix == ".json" and not in_package and not _is_structured(document)):
         return InputError("is damaged, or is not what its name says; export or copy it again")
+    return error
+
+
+def real_cause(error: InputError, suffix: str) -> InputError:
+    """A file that the user named is meant for a map, so why it does not parse may say more than 'not a map'."""
+    fault = error.__cause__
+    if isinstance(fault, InputError) and (suffix in _TYPED_SUFFIXES or "the limit of" in fault.cause):
+        return fault
     return error
 
 

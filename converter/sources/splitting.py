@@ -6,7 +6,7 @@ from converter.errors import InputError, NotAMapError
 from converter.files.document import Document
 from converter.files.text import encodable
 from converter.model.notices import Notice
-from converter.readers.registry import reader_for, records_in
+from converter.readers.registry import reader_for
 from converter.sources.entries import Entry
 from converter.sources.found import Failed, Finding, Found, PassedOver
 from converter.sources.packs import SCENES, open_pack
@@ -28,9 +28,6 @@ def scenes_in_pack(entry: Entry, place: Place) -> Iterator[Finding]:
 def scenes_in_file(document: Document, file: Entry, folder: Entry, place: Place) -> Iterator[Finding]:
     """One scene, or those of an Adventure, a list of scenes or another program's campaign."""
     document.root = place.root
-    if (parts := records_in(document)) is not None:
-        yield from (_found(part, file, place.inside(document.stem), part.record) for part in parts)
-        return
     try:
         reader = reader_for(document)
     except NotAMapError:
@@ -39,9 +36,18 @@ def scenes_in_file(document: Document, file: Entry, folder: Entry, place: Place)
         if not any(isinstance(finding, Found) for finding in findings):
             raise
         yield from findings
+        return
+    if (pages := reader.pages(document)) is not None:
+        yield from (_found(page, file, place.inside(document.stem), page.record) for page in pages)
     else:
         document.actors = place.actors.of_tokens(document.value) if reader.name == "foundry" else {}
         yield _found(document, file, place, document.parsed)
+
+
+def page_files(campaign: object, folder: Entry) -> list[Entry]:
+    """R20Exporter saves each page twice: in the campaign, and as pages/NAME/page.json beside it."""
+    pages = folder.child("pages") if isinstance(campaign, dict) and "R20Exporter_format" in campaign else None
+    return [file for page in pages.children.values() if (file := page.child("page.json"))] if pages else []
 
 
 def as_one_scene(document: Document, file: Entry, place: Place) -> Found:

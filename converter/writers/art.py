@@ -2,28 +2,47 @@
 
 import binascii
 from pathlib import Path
+from typing import NamedTuple
 
-from converter.files.pictures import Art, art_at, art_in, art_near
+from converter.files.pictures import Art, art_at, art_beside, art_in, art_named
 from converter.model.notices import Notice
 from converter.model.scene import Picture, Scene
 
-__all__ = ["Art", "find_art"]
+# These programs save their pictures with margins, which their maps do not record.
+_FORMATS_WITH_MARGINS = ("watabou", "dungeon-scrawl", "roll20")
 
 
-def find_art(scene: Scene, image: Path | None, warnings: list[Notice]) -> Art | None:
-    """The picture from `--image`, from inside the source, or from where the source says that it is."""
+class FoundArt(NamedTuple):
+    art: Art | None
+    warning: Notice | None = None  # why there is none, where one might be expected
+
+
+def find_art(scene: Scene, image: Path | None) -> FoundArt:
+    """The picture from `--image`, from inside the source, from where the source says, or with the source's name."""
     if image:
-        return art_at(image)
-    picture = scene.picture or Picture()
+        return FoundArt(art_at(image))
+    picture, origin = scene.picture or Picture(), scene.origin
     if picture.base64:
         art = art_in(_from_base64(picture.base64))
-        message = "The embedded picture cannot be read; --image gives another."
-    else:
-        art = art_near(scene.origin.file, scene.origin.root, picture.path or "")
+        return FoundArt(art) if art else _missing("The embedded picture cannot be read; --image gives another.")
+    if picture.path:
+        art = art_named(picture.path, origin.file, origin.root) or _namesake(scene)
         message = f"The picture '{picture.path}' was not found beside the source; --image gives it."
-    if art is None and scene.picture:
-        warnings.append(Notice("picture-missing", message))
-    return art
+        return FoundArt(art) if art else _missing(message)
+    art = _namesake(scene)
+    if art and scene.source.get("format") in _FORMATS_WITH_MARGINS:
+        message = "The picture beside the source probably has margins; crop it to the map, and give it with --image."
+        return FoundArt(None, Notice("picture-ignored", message))
+    return FoundArt(art)
+
+
+def _namesake(scene: Scene) -> Art | None:
+    """A plan of ours is passed over, since it shows the walls as they were when it was drawn."""
+    return next((art for art in art_beside(scene.origin.file, scene.origin.root) if not art.is_our("plan")), None)
+
+
+def _missing(message: str) -> FoundArt:
+    return FoundArt(None, Notice("picture-missing", message))
 
 
 def _from_base64(text: str) -> bytes:

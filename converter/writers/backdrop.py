@@ -1,7 +1,6 @@
 """The map's art, made ready to lie under a drawing."""
 
 from io import BytesIO
-from pathlib import Path
 from typing import NamedTuple
 
 from PIL import Image
@@ -9,8 +8,8 @@ from PIL import Image
 from converter.drawing import palette
 from converter.errors import InputError
 from converter.model.notices import Notice
-from converter.model.scene import Box, Scene
-from converter.writers.art import find_art
+from converter.model.scene import Box
+from converter.writers.request import Request
 
 _JPEG_QUALITY = 85
 _LARGEST_SIDE_PX = 8192
@@ -31,19 +30,19 @@ def jpeg_of(image: Image.Image) -> bytes:
     return buffer.getvalue()
 
 
-def find_backdrop(scene: Scene, image: Path | None, cell_px: float, warnings: list[Notice]) -> Backdrop | None:
+def find_backdrop(request: Request, cell_px: float, warnings: list[Notice]) -> Backdrop | None:
     """The art at no more than `cell_px` pixels a cell. Damaged art is an error only when `--image` named it."""
-    art = find_art(scene, image, warnings)
+    art = request.art(warnings)
     if art is None:
         return None
     try:
         pixels = art.decoded()
     except InputError as problem:
-        if image:
+        if request.options.image:
             raise
         warnings.append(Notice("picture-missing", f"The map is drawn without its art: {problem.cause}."))
         return None
-    extent = scene.extent
+    extent = request.scene.extent
     if abs(pixels.width / pixels.height * extent.height / extent.width - 1) > _SHAPE_TOLERANCE:
         message = "The art is not the shape of the map and was stretched to fit; check that the walls lie on it."
         warnings.append(Notice("picture-stretched", message))

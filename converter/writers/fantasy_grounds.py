@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
+from converter.files.pictures import Art
 from converter.model.cells import Point
 from converter.model.notices import Notice
 from converter.model.scene import Box, Light, Wall
 from converter.model.words import plain
-from converter.writers.art import Art, find_art
 from converter.writers.losses import FANTASY_GROUNDS, losses
 from converter.writers.plain_plan import plain_plan, plan_cell_px
 from converter.writers.request import Rendered, Request
@@ -73,7 +73,7 @@ def render(request: Request) -> Rendered:
 def _picture(request: Request, walls: tuple[Wall, ...], warnings: list[Notice]) -> tuple[Art, Box]:
     """The grid can be any size and start anywhere, so art is resampled only on request."""
     scene, cell_px = request.scene, request.options.cell_px
-    art = find_art(scene, request.options.image, warnings)
+    art = request.art(warnings)
     if art is None:
         return plain_plan(replace(scene, walls=walls), cell_px or plan_cell_px(scene), warnings), board_box(scene)
     warnings += stretch_warnings(scene, art)

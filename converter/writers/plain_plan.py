@@ -7,11 +7,10 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from converter import limits
+from converter.files.pictures import Art, marked_png
 from converter.model.cells import Point
 from converter.model.notices import Notice
 from converter.model.scene import Area, Box, Scene
-from converter.writers.art import Art
-from converter.writers.vtt_picture import encoded
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -61,7 +60,7 @@ def plain_plan(scene: Scene, cell_px: int, warnings: list[Notice], box: Box | No
         pen.line(_in_px(sorted(wall[:2]), cell_px), _INKS[wall.kind], width_px)
     if box:
         image = image.crop(Box(*(edge * cell_px for edge in box)))
-    return encoded(image, lossless=True)
+    return Art(marked_png(image, "plan", compress_level=3), ".png")
 
 
 def _fill(image: Image.Image, area: Area, cell_px: int) -> None:

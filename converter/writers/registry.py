@@ -1,5 +1,6 @@
 """The formats that can be written."""
 
+from dataclasses import replace
 from importlib import import_module
 from pathlib import PurePath
 from typing import NamedTuple
@@ -18,7 +19,7 @@ class Writer(NamedTuple):
 
     def render(self, request: Request) -> Rendered:
         rendered: Rendered = import_module(f"converter.writers.{self.module}").render(request)
-        return rendered
+        return replace(rendered, inputs=request.inputs())
 
 
 WRITERS = (

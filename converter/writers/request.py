@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from converter.errors import UsageError, choices
+from converter.files.pictures import Art
 from converter.model.board import Board, RulesInForce
 from converter.model.cells import Cell
 from converter.model.notices import Notice
 from converter.model.scene import Scene
+from converter.writers.art import FoundArt, find_art
 
 LAYERS = ("bands", "cover", "reach", "moves")
 
@@ -60,6 +63,22 @@ class Request:
     stem: str  # the output's name without its suffix, for naming files beside it
     highlight: Highlight | None = None
 
+    def art(self, warnings: list[Notice]) -> Art | None:
+        """The map's picture. Once a writer has asked for it, its file is one of the `inputs`."""
+        art, warning = self._found_art
+        warnings += filter(None, [warning])
+        return art
+
+    def inputs(self) -> tuple[Path, ...]:
+        """The files that have gone into the result so far."""
+        art = self._found_art.art if "_found_art" in vars(self) else None
+        origin = self.scene.origin
+        return tuple(filter(None, [origin.file, *origin.also_read, self.options.image, art and art.file]))
+
+    @cached_property
+    def _found_art(self) -> FoundArt:
+        return find_art(self.scene, self.options.image)
+
 
 @dataclass(frozen=True)
 class Rendered:
@@ -68,3 +87,4 @@ class Rendered:
     warnings: tuple[Notice, ...] = ()  # what this format could not hold
     advice: tuple[str, ...] = ()  # lines for the summary, such as how to import it
     thumbnail: bytes | None = None  # a small picture, for a batch's index page
+    inputs: tuple[Path, ...] = ()  # the files that it was made from, which it must never replace

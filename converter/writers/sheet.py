@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from converter.checks import findings_of
@@ -54,15 +53,6 @@ def cell_px_for(scene: Scene, asked: int | None, warnings: list[Notice]) -> floa
     return cell_px
 
 
-def board_to_draw(request: Request) -> Board:
-    """For players, areas lose their names, which are the GM's own notes."""
-    board = request.board()
-    if not request.options.players:
-        return board
-    areas = tuple(area._replace(name=None) for area in board.scene.areas)
-    return replace(board, scene=replace(board.scene, areas=areas))
-
-
 def findings_to_show(request: Request) -> tuple[Finding, ...]:
     """Players get none, since a gap or a repair can mark a secret door."""
     return () if request.options.players else findings_of(request.board())
@@ -74,8 +64,8 @@ def size_words(board: Board) -> str:
 
 
 def sheet_for(request: Request, cell_px: float, art_cell_px: float, warnings: list[Notice]) -> Sheet:
-    board, options, highlight = board_to_draw(request), request.options, request.highlight
-    backdrop = find_backdrop(board.scene, options.image, art_cell_px, warnings)
+    board, options, highlight = request.board(), request.options, request.highlight
+    backdrop = find_backdrop(request, art_cell_px, warnings)
     with_moves = "moves" in options.layers and not highlight
     drawing = Drawing(board, cell_px, over_art=bool(backdrop), with_moves=with_moves, with_vantage=True)
     caption = f"{size_words(board)} · {board.rules.title}"

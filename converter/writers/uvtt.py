@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from converter.files.json_layout import laid_out
+from converter.files.pictures import Art
 from converter.files.validation import validate
 from converter.model.cells import Point, midpoint
 from converter.model.clipping import clipped
 from converter.model.notices import Notice
 from converter.model.scene import Box, Light, Wall
 from converter.model.words import count_of, plain
-from converter.writers.art import Art, find_art
 from converter.writers.losses import UVTT, losses
 from converter.writers.plain_plan import plain_plan, plan_cell_px
 from converter.writers.request import Rendered, Request
@@ -51,7 +51,7 @@ def render(request: Request) -> Rendered:
 
 def _picture(request: Request, walls: tuple[Wall, ...], warnings: list[Notice]) -> tuple[Art, int]:
     scene, options = request.scene, request.options
-    if art := find_art(scene, options.image, warnings):
+    if art := request.art(warnings):
         warnings += stretch_warnings(scene, art)
         cell_px = options.cell_px or own_cell_px(scene, art)
         return fitted(scene, art, cell_px, warnings), cell_px

@@ -7,9 +7,9 @@ from io import BytesIO
 from typing import TYPE_CHECKING
 
 from converter import limits
+from converter.files.pictures import Art
 from converter.model.notices import Notice
 from converter.model.scene import Box, Scene
-from converter.writers.art import Art
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -47,14 +47,14 @@ def fitted(scene: Scene, art: Art, cell_px: int, warnings: list[Notice]) -> Art:
     limits.enforce(size[0] * size[1], limits.PICTURE_PIXELS, "pixels in its picture", "give a smaller --cell-px")
     message = f"The picture was fitted to whole cells of {cell_px} px, and is now {size[0]} by {size[1]} px."
     warnings.append(Notice("picture-fitted", message))
-    return encoded(_resampled(_in_colour(art.decoded()), scene.extent, size, cell_px), lossless=art.suffix == ".png")
+    return _encoded(_resampled(_in_colour(art.decoded()), scene.extent, size, cell_px), lossless=art.suffix == ".png")
 
 
 def as_png_or_jpeg(art: Art) -> Art:
-    return art if art.suffix != ".webp" else encoded(art.decoded(), lossless=False)
+    return art if art.suffix != ".webp" else _encoded(art.decoded(), lossless=False)
 
 
-def encoded(image: Image.Image, *, lossless: bool) -> Art:
+def _encoded(image: Image.Image, *, lossless: bool) -> Art:
     stream = BytesIO()
     if lossless or max(image.size) > _JPEG_LONGEST_PX:
         image.save(stream, "PNG", compress_level=3)

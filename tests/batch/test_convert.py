@@ -11,6 +11,7 @@ from converter.model.notices import Notice
 from converter.pipeline.summary import Summary
 from tests.sources.packs import PACKS, contents, lines
 from tests.support import FIXTURES, foundry, plan, run, saved, uvtt
+from tests.writers.exporting import picture
 
 
 def convert(*arguments):
@@ -155,7 +156,7 @@ def test_no_scenes_output_replaces_another_map(tmp_path, named):
 
 
 def test_the_picture_that_a_scene_names_is_never_replaced(tmp_path):
-    convert(FIXTURES / "ford.yaml", "-o", tmp_path / "art.png", "--cell-px", 8)
+    (tmp_path / "art.png").write_bytes(picture(8, 8))
     scene, before = saved(tmp_path / "a.json", foundry(background={"src": "art.png"})), contents(tmp_path)
     result = convert(scene, "-o", tmp_path / "art.png", "--force", "--cell-px", 8)
     assert (result.exit_code, "is an input" in result.stderr, contents(tmp_path)) == (1, True, before)
@@ -198,6 +199,26 @@ def test_prep_sheets_get_an_index_that_a_resumed_batch_keeps_whole(tmp_path):
     saved(tmp_path / "in/new.json", foundry())
     assert convert(*command, "--skip-existing").exit_code == 0
     assert index.read_text(encoding="utf-8").count("<a href") == 3
+
+
+def _index_of_three(tmp_path, *flags):
+    """The second has one grave warning, and the others several slight ones. Returns the table and the index."""
+    saved(tmp_path / "in/a.json", foundry(tiles=[{}], grid={"type": 0, "size": 100}))
+    saved(tmp_path / "in/b.json", foundry(walls=[{"c": [x, 0, x, 400]} for x in (100, 200, 300)], tokens=[token(2)]))
+    saved(tmp_path / "in/c.json", foundry(tiles=[{}], tokens=[token("2")]))
+    result = convert(tmp_path / "in", "-o", tmp_path / "out", "--to", "html", *flags)
+    return result.stderr, (tmp_path / "out/index.html").read_text(encoding="utf-8")
+
+
+def test_the_index_is_in_the_order_of_the_table(tmp_path):
+    table, index = _index_of_three(tmp_path)
+    assert re.findall(r'href="(.)\.html"', index) == re.findall(r"^(.) +4x4", table, re.MULTILINE) == ["b", "c", "a"]
+
+
+def test_the_players_index_has_no_warnings_and_is_not_ranked_by_them(tmp_path):
+    body = _index_of_three(tmp_path, "--players")[1].partition("<body")[2]
+    assert re.findall(r'href="(.)\.html"', body) == ["a", "b", "c"]
+    assert "warning" not in body and "need work" not in body
 
 
 def test_a_sealed_passage_ranks_above_any_number_of_routine_warnings():

@@ -42,7 +42,7 @@ def test_findings_replace_warnings_of_their_code_and_notes_come_last():
     assert [place.cell for place in troubles[0].remarks[0].places] == ["A1", "C1"]
 
 
-def test_the_index_lists_the_worst_first_and_escapes_names_and_links():
+def test_the_index_keeps_its_order_and_escapes_names_and_links():
     one, other = Notice("one", "One.", times=9), Notice("other", MARKUP)
     entries = [
         IndexEntry("Sound", "sound.html", None, (), "4 by 4"),
@@ -50,5 +50,5 @@ def test_the_index_lists_the_worst_first_and_escapes_names_and_links():
         IndexEntry(MARKUP, "a/cave #2.html", None, (one._replace(times=1), other), "4 by 4"),
     ]
     page = render_index(entries).decode()
-    assert re.findall(r'href="(.*?)"', page) == ["a/cave%20%232.html", "javascript%3Aa.html", "sound.html"]
+    assert re.findall(r'href="(.*?)"', page) == ["sound.html", "javascript%3Aa.html", "a/cave%20%232.html"]
     assert "<b>" not in page and page.count("data:image/jpeg") == 1

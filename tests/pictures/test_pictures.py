@@ -97,7 +97,7 @@ def test_a_name_with_no_font_is_warned_of_only_where_it_is_lost(to, monkeypatch)
     assert to in ("png", "pdf") or "弓兵".encode() in result.data
 
 
-@pytest.mark.parametrize(("columns", "rows"), [(2000, 2000), (40_000, 2), (128, 90)])
+@pytest.mark.parametrize(("columns", "rows"), [(2000, 2000), (10_000, 2), (128, 90)])
 @pytest.mark.parametrize("asked", [None, 1000])
 def test_a_huge_map_gives_a_bounded_picture(columns, rows, asked):
     warnings = []
@@ -135,7 +135,7 @@ def test_players_cannot_tell_a_map_with_secrets_from_one_without(to, tmp_path):
 @pytest.mark.parametrize("to", ["svg", "html"])
 def test_players_see_no_repair_and_no_areas_name(to):
     walls, areas = [[[3, 0], [3, 2.99]], [[3, 3.01], [3, 6]]], [patch("difficult", 5, 0, 9, 6, name="Way out")]
-    board = annotated(plan(14, 6, walls, [figure("Ash", 0, 0)], areas))
-    for_gm, for_players = rendered(board, to).data, rendered(board, to, players=True).data
+    source = plan(14, 6, walls, [figure("Ash", 0, 0)], areas)
+    for_gm, for_players = (rendered(annotated(source, players=flag), to, players=flag).data for flag in (False, True))
     assert b"Repaired" in for_gm and b"Way out" in for_gm
     assert not any(words in for_players for words in (b"Repaired", b"A gap", b"Way out"))

@@ -5,7 +5,7 @@ from converter.errors import InputError
 from converter.files.document import Document
 from converter.readers import read_scene
 from converter.readers.options import ReadOptions
-from converter.readers.registry import records_in
+from converter.readers.registry import reader_named
 from converter.writers.board import board_to_json
 from tests.readers.makers import fixture, floor_of, lines, reachable, warned, zip_of
 from tests.support import CORPUS, board_of, needs_corpus, scene_of
@@ -104,7 +104,7 @@ def test_each_page_is_a_scene(tmp_path):
     nodes["attic"] = nodes["page"] | {"name": "Attic", "children": [nodes["page"]["children"].pop()]}
     nodes["document"]["children"] = ["page", "attic"]
     file = zip_of(tmp_path / "Keep.ds", {"map": save})
-    scenes = [read_scene(page, ReadOptions()) for page in records_in(Document.at(file))]
+    scenes = [read_scene(page, ReadOptions()) for page in reader_named("dungeon-scrawl").pages(Document.at(file))]
     assert [(scene.name, scene.columns, scene.warnings) for scene in scenes] == [("Keep 1", 2, ()), ("Attic", 5, ())]
     assert warned(scene_of(save)) == {"other-pages"}
 

@@ -10,7 +10,7 @@ from converter import limits
 from converter.errors import InputError, NotAMapError
 from converter.files.archives import open_archive
 from converter.files.document import Document
-from converter.readers.registry import reader_for, records_in
+from converter.readers.registry import reader_for
 from tests.readers.makers import MAKERS, zip_of
 from tests.support import FIXTURES, ROOT, foundry
 
@@ -36,7 +36,7 @@ def document(content):
 def test_a_format_is_told_from_its_content(file, name, encoding):
     saved = document((MAKERS / file).read_text(encoding="utf-8").encode(encoding))
     assert reader_for(saved).name == name
-    assert (records_in(saved) is not None) == (name == "roll20")
+    assert (reader_for(saved).pages(saved) is not None) == (name == "roll20")
 
 
 @pytest.mark.parametrize(
@@ -97,7 +97,6 @@ def test_other_programs_zips_are_named(tmp_path, name, members, words):
 def test_a_stray_file_is_not_a_map(content):
     with pytest.raises(NotAMapError, match="is not a map"):
         reader_for(document(content))
-    assert records_in(document(content)) is None
 
 
 @pytest.mark.parametrize(
@@ -131,9 +130,9 @@ import sys
 from pathlib import Path
 before = set(sys.modules)
 from converter.files.document import Document
-from converter.readers.registry import reader_for, records_in
+from converter.readers.registry import reader_for
 for name in sys.argv[1:]:
-    records_in(Document.at(Path(name))), reader_for(Document.at(Path(name)))
+    reader_for(Document.at(Path(name))).pages(Document.at(Path(name)))
 print(*set(sys.modules) - before)
 """
     command = [sys.executable, "-c", script, FIXTURES / "guardhouse.json", FIXTURES / "crypt.dd2vtt"]

@@ -7,9 +7,9 @@ from converter.errors import InputError
 from converter.files.document import Document
 from converter.readers import read_scene
 from converter.readers.options import ReadOptions
-from converter.readers.registry import records_in
+from converter.readers.registry import reader_for
 from tests.readers.makers import MAKERS, fixture, lines, warned, zip_of
-from tests.support import run, scene_of
+from tests.support import run, saved, scene_of
 
 
 def page(**fields):
@@ -22,7 +22,8 @@ def path(commands, **fields):
 
 
 def scenes_in(file):
-    return [read_scene(document, ReadOptions()) for document in records_in(Document.at(file))]
+    campaign = Document.at(file)
+    return [read_scene(document, ReadOptions()) for document in reader_for(campaign).pages(campaign)]
 
 
 TOP_EDGE = [["M", 0, 0], ["L", 140, 0]]
@@ -39,6 +40,15 @@ def test_the_command_converts_every_page(tmp_path):
     file = zip_of(tmp_path / "export.zip", {"campaign.json": fixture("roll20-campaign.json")})
     assert run("convert", file, "-o", tmp_path / "out", "--jobs", 1).exit_code == 0
     assert sorted(board.name for board in tmp_path.rglob("*.board.json")) == ["Gatehouse.board.json", "Yard.board.json"]
+
+
+def test_an_unpacked_export_gives_each_page_once(tmp_path):
+    campaign = fixture("roll20-campaign.json")
+    saved(tmp_path / "campaign.json", campaign)
+    for number, one in enumerate(campaign["pages"]):
+        saved(tmp_path / f"pages/{number:03} - {one['name']}/page.json", one)
+    for source in (tmp_path, tmp_path / "pages"):
+        assert [scene.name for scene in converter.read_all(source)] == ["Gatehouse", "Yard"]
 
 
 def test_another_programs_campaign_does_not_hide_the_maps_zipped_with_it(tmp_path):

@@ -123,3 +123,28 @@ def test_a_large_file_is_not_held_as_text_once_it_is_parsed(tmp_path):
     document = Document.at(saved(tmp_path / "big.uvtt", uvtt(image="A" * 3_000_000)))
     assert len(document.value["image"]) == 3_000_000
     assert "text" not in vars(document)
+
+
+ALIAS_BOMB = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 60))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("map.YML", "name: Ford: east\n", "line 1: is not valid YAML"),
+        ("map.toml", "name = Ford\n", "is not valid TOML"),
+        ("map.txt", ALIAS_BOMB, "YAML aliases, past the limit"),
+        ("letter.txt", "name: Ford: east\n", "is not a map"),
+    ],
+)
+def test_a_named_file_that_does_not_parse_gets_the_real_cause(tmp_path, name, text, words):
+    with pytest.raises(InputError, match=f"{name}: .*{words}"):
+        one_scene(saved(tmp_path / name, text))
+    saved(tmp_path / "cave.json", foundry())
+    assert errors(tmp_path) == []
+
+
+def test_a_universal_vtt_is_read_only_once(tmp_path, monkeypatch):
+    source, read = saved(tmp_path / "map.dd2vtt", uvtt(image="A" * 200_000)), []
+    monkeypatch.setattr(Document, "read_bytes", lambda document: read.append(document.file) or source.read_bytes())
+    assert (run("convert", source).exit_code, read) == (0, [source])

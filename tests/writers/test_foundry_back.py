@@ -196,3 +196,9 @@ def test_odd_values_in_a_record_become_ones_that_foundry_takes():
     record = written(foundry(walls=walls, tiles=["id00000000000000"], flags={"m": {"top": float("inf")}}))
     assert record["walls"][0] == wall(1, 0, 0, 100, 0) and record["walls"][1]["_id"] != record["walls"][0]["_id"]
     assert (record["tiles"], record["flags"]["m"]) == ([], {"top": None})
+
+
+def test_a_bridge_that_rounds_to_one_pixel_is_left_out_and_its_gap_stays_closed():
+    source = foundry(walls=[wall(1, 200, 0, 201, 400), wall(2, 200, 100, 0, 100)])
+    lines = [entry["c"] for entry in written(source, walls="mended")["walls"]]
+    assert sorted(lines) == [[200, 0, 200, 100], [200, 100, 0, 100], [200, 100, 201, 400]]

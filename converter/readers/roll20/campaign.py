@@ -13,23 +13,32 @@ from converter.readers.signs import ROLL20_MEMBER, is_roll20
 def pages_in(document: Document) -> list[Fields]:
     """A campaign's pages, or the one page that the document is."""
     top = Fields(_content(document))
-    if not (top["pages"] or top["maps"] or top["R20Exporter_format"]):
-        return [top]
+    return _pages_of(top) if _is_campaign(top) else [top]
+
+
+def split(document: Document) -> list[Document] | None:
+    """One document for each page of a campaign."""
+    top = Fields(_content(document))
+    if not _is_campaign(top):
+        return None
+    documents = []
+    for number, page in enumerate(_pages_of(top), 1):
+        name = attributes_of(page)["name"].text().strip() or f"{document.stem} {number}"
+        documents.append(Document(f"{document.label}: {name}", name, document.file, document.root, record=page.value))
+    return documents
+
+
+def _is_campaign(top: Fields) -> bool:
+    return bool(top["pages"] or top["maps"] or top["R20Exporter_format"])
+
+
+def _pages_of(top: Fields) -> list[Fields]:
     characters = map(attributes_of, top["characters"])
     played = {character["id"].text() for character in characters if character["controlledby"]} - {""}
     pages = [_with_players(page, played) for page in top["pages"] or top["maps"]]
     if not pages:
         raise NotAMapError("is a Roll20 campaign without pages; export it again once it has loaded")
     return pages
-
-
-def split(document: Document) -> list[Document]:
-    """One document for each page."""
-    documents = []
-    for number, page in enumerate(pages_in(document), 1):
-        name = attributes_of(page)["name"].text().strip() or f"{document.stem} {number}"
-        documents.append(Document(f"{document.label}: {name}", name, document.file, document.root, record=page.value))
-    return documents
 
 
 def _content(document: Document) -> Any:

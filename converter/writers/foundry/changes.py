@@ -29,7 +29,7 @@ def update_walls(record: Record, walls: Sequence[Wall], frame: Frame) -> None:
             same_place = wall._replace(a=old.a, b=old.b) if _ends(wall) == _ends(old) else wall
             if same_place != old:
                 _patch(entry.value, wall_entry(old, frame), wall_entry(same_place, frame))
-        elif wall.a != wall.b:
+        elif frame.pixels(wall.a) != frame.pixels(wall.b):
             added.append(wall_entry(wall, frame) | frame.on_level())
     others, kept = [level for level in levels_in(top) if level.name != frame.level.name], set(partners.values())
     unwanted = (entry for index, (entry, _) in enumerate(stored) if index not in kept)

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from converter.files.pictures import Art
 from converter.model.notices import Notice
-from converter.writers.art import Art, find_art
 from converter.writers.foundry.frame import Frame
 from converter.writers.foundry.records import Record, put
 from converter.writers.plain_plan import plain_plan, plan_cell_px
@@ -54,7 +54,7 @@ def _art_to_upload(request: Request, warnings: list[Notice]) -> Art | None:
     scene, options = request.scene, request.options
     if scene.source.get("format") == "foundry" and not options.image:
         return None
-    if art := find_art(scene, options.image, warnings):
+    if art := request.art(warnings):
         warnings += stretch_warnings(scene, art)
     elif options.foundry_path and not _MEDIA.search(options.foundry_path) and not scene.picture:
         art = plain_plan(scene, plan_cell_px(scene), warnings, scene.extent)

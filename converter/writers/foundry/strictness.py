@@ -58,9 +58,13 @@ def _drop_invalid(record: Record, warnings: list[Notice]) -> None:
 
 
 def _along(wall: Record, line: list[list[int]]) -> list[Record]:
-    """A door has to stay one leaf, so it takes no kinks."""
+    """A door has to stay one leaf, so it takes no kinks.
+
+    A piece that rounding shrinks to a point is left out, since the walls at its two ends now meet there.
+    """
     pieces = [(line[0], line[-1])] if wall["door"] else pairwise(line)
-    return [wall | {"c": [*a, *b]} for a, b in pieces]
+    was_a_point = wall["c"][:2] == wall["c"][2:]
+    return [wall | {"c": [*a, *b]} for a, b in pieces if a != b or was_a_point]
 
 
 def _ends_of(wall: Record) -> list[float]:

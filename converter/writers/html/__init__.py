@@ -12,7 +12,7 @@ from converter.writers.html.cell_data import cell_data
 from converter.writers.html.templates import filled_in
 from converter.writers.html.troubles import troubles_of
 from converter.writers.request import Rendered, Request
-from converter.writers.sheet import board_to_draw, cell_px_for, findings_to_show, size_words
+from converter.writers.sheet import cell_px_for, findings_to_show, size_words
 from converter.writers.svg import ART_ZOOM
 
 # The table grows with the square of this.
@@ -20,10 +20,10 @@ _MOST_TOKENS = 60
 
 
 def render(request: Request) -> Rendered:
-    board, options = board_to_draw(request), request.options
+    board, options = request.board(), request.options
     warnings: list[Notice] = []
     cell_px = cell_px_for(board.scene, options.cell_px, warnings)
-    backdrop = find_backdrop(board.scene, options.image, cell_px * (1 if options.cell_px else ART_ZOOM), warnings)
+    backdrop = find_backdrop(request, cell_px * (1 if options.cell_px else ART_ZOOM), warnings)
     viewers = viewers_of(board, options.show)
     tokens = _listed_tokens(board, viewers, warnings)
     findings = findings_to_show(request)

@@ -1,6 +1,6 @@
-"""A batch's index page: a thumbnail for each map, those with the most wrong first."""
+"""A batch's index page: a thumbnail for each map."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -17,15 +17,10 @@ class IndexEntry(NamedTuple):
     size_words: str
 
 
-def render_index(entries: Iterable[IndexEntry]) -> bytes:
-    """Kinds of warning count for more than repeats of one. Maps that tie keep their order."""
-    worst_first = sorted(entries, key=lambda entry: (-_kinds(entry), -sum(notice.times for notice in entry.warnings)))
+def render_index(entries: Sequence[IndexEntry]) -> bytes:
+    """The maps are listed in the order given."""
     cards = [
         (entry, quote(entry.href, errors="replace"), entry.thumbnail and data_address(entry.thumbnail))
-        for entry in worst_first
+        for entry in entries
     ]
-    return filled_in("index.html", cards=cards)
-
-
-def _kinds(entry: IndexEntry) -> int:
-    return len({notice.code for notice in entry.warnings})
+    return filled_in("index.html", cards=cards, is_ranked=any(entry.warnings for entry in entries))

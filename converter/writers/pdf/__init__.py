@@ -13,7 +13,7 @@ from converter.writers.backdrop import find_backdrop
 from converter.writers.pdf.mat import Mat
 from converter.writers.pdf.tiling import Tiling, tiling_for
 from converter.writers.request import Rendered, Request
-from converter.writers.sheet import board_to_draw, font_warnings, marks_of
+from converter.writers.sheet import font_warnings, marks_of
 
 _MANY_PAGES = 50
 _MOST_PAGES = 400
@@ -30,7 +30,7 @@ def render(request: Request) -> Rendered:
     tiling = tiling_for(scene.columns * inches_per_cell, scene.rows * inches_per_cell, options.paper)
     warnings = _page_warnings(tiling)
     cell_px = _ART_PX_PER_INCH * inches_per_cell
-    backdrop = find_backdrop(scene, options.image, cell_px, warnings)
+    backdrop = find_backdrop(request, cell_px, warnings)
     layers = _layers(request, cell_px, bool(backdrop))
     mat = Mat(scene.name, tiling, inches_per_cell, backdrop, layers)
     size = f"{plain(tiling.mat[0], 1)} by {plain(tiling.mat[1], 1)} inches at {scale_words}"
@@ -64,7 +64,7 @@ def _page_warnings(tiling: Tiling) -> list[Notice]:
 
 def _layers(request: Request, cell_px: float, over_art: bool) -> list[Layer]:
     """A mat is for playing on, so it has no warnings, no Vantage, and a token's view only when one is asked for."""
-    board, options = board_to_draw(request), request.options
+    board, options = request.board(), request.options
     viewers = viewers_of(board, options.show) if options.show else []
     with_moves = "moves" in options.layers
     drawing = Drawing(board, cell_px, over_art=over_art, with_moves=with_moves, with_vantage=bool(viewers))

@@ -1,8 +1,7 @@
 """The drawing as a PNG picture."""
 
-from io import BytesIO
-
 from converter import progress
+from converter.files.pictures import marked_png
 from converter.model.notices import Notice
 from converter.writers.png.painter import painted
 from converter.writers.request import Rendered, Request
@@ -14,6 +13,5 @@ def render(request: Request) -> Rendered:
     cell_px = cell_px_for(request.scene, request.options.cell_px, warnings)
     sheet = sheet_for(request, cell_px, cell_px, warnings)
     progress.report("drawing")
-    buffer = BytesIO()
-    painted(sheet, cell_px).save(buffer, "PNG")
-    return Rendered(buffer.getvalue(), warnings=(*warnings, *font_warnings(sheet.marks, sheet.title)))
+    data = marked_png(painted(sheet, cell_px), "drawing")
+    return Rendered(data, warnings=(*warnings, *font_warnings(sheet.marks, sheet.title)))

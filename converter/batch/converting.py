@@ -7,7 +7,6 @@ from pathlib import Path
 from converter import progress
 from converter.batch.destination import Plan
 from converter.batch.rows import Row, Status
-from converter.batch.running import run_each
 from converter.batch.survey import Survey
 from converter.errors import OutputError
 from converter.files.saving import Inputs, holds, real_path, save
@@ -42,6 +41,8 @@ class Batch:
 
     def converted_rows(self, jobs: int | None) -> Generator[Row, None, None]:
         """Convert and save the scenes, yielding each one's row as it is done. A scene fails alone."""
+        from converter.batch.running import run_each
+
         work = {scene: partial(convert, job=self.job, output=output) for scene, output in self.to_do.items()}
         for outcome in run_each(self.survey, work, jobs):
             try:

@@ -2,19 +2,17 @@
 
 import json
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from converter.batch.rows import Row
 from converter.files.text import encodable
-from converter.model.cells import cell_at, cell_name
+from converter.pipeline.summary import cells_of
 from converter.sources import PassedOver
-
-if TYPE_CHECKING:
-    from converter.batch.rows import Row
 
 REPORT_FORMAT = "vttgrid-report"
 
 
-def report_bytes(rows: Sequence["Row"], passed_over: Sequence[PassedOver]) -> bytes:
+def report_bytes(rows: Sequence[Row], passed_over: Sequence[PassedOver]) -> bytes:
     scenes, others = [_row_to_json(row) for row in rows], passed_over_to_json(passed_over)
     return json_bytes({"format": REPORT_FORMAT, "version": 1, "scenes": scenes, "passed_over": others})
 
@@ -27,7 +25,7 @@ def json_bytes(value: Any) -> bytes:
     return encodable(json.dumps(value, indent=2, ensure_ascii=False) + "\n").encode("utf-8")
 
 
-def _row_to_json(row: "Row") -> dict[str, Any]:
+def _row_to_json(row: Row) -> dict[str, Any]:
     entry: dict[str, Any] = {"name": row.name, "source": row.source, "status": row.status}
     entry |= {"error": row.error} if row.error else {"output": row.output and str(row.output)}
     if summary := row.summary:
@@ -37,7 +35,7 @@ def _row_to_json(row: "Row") -> dict[str, Any]:
                 "code": notice.code,
                 "message": notice.message,
                 "count": notice.times,
-                "cells": list(dict.fromkeys(cell_name(cell_at(place)) for place in notice.places)),
+                "cells": cells_of(notice),
             }
             for notice in summary.warnings
         ]

@@ -38,7 +38,7 @@ def run_each(
     write nothing, since a worker is ended at once on an interrupt. `jobs` defaults to the cores.
     """
     tasks = dict(work) if isinstance(work, Mapping) else dict.fromkeys(survey.scenes, work)
-    workers = min(jobs or usable_cores(), len(tasks), _MOST_WORKERS)
+    workers = min(jobs or _usable_cores(), len(tasks), _MOST_WORKERS)
     if workers <= 1:
         for scene, task in tasks.items():
             yield Outcome(scene, *_attempt(task, scene.document(), quietly=len(tasks) > 1))
@@ -57,7 +57,7 @@ def run_each(
             yield Outcome(scene, *result)
 
 
-def usable_cores() -> int:
+def _usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

@@ -1,18 +1,16 @@
 """Listing a batch's scenes before any is worked on, without holding them all in memory."""
 
-import pickle
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field, replace
-from typing import IO
+from typing import TYPE_CHECKING
 
 from converter import progress
-from converter.errors import InputError, OutputError
-from converter.files.document import Document
-from converter.files.syntax import too_deep
+from converter.errors import InputError
 from converter.sources import Failed, Finding, Found, PassedOver
 
-_SHELF_MEMORY_BYTES = 32_000_000
+if TYPE_CHECKING:
+    from converter.batch.shelf import Shelf
 
 
 @dataclass
@@ -29,8 +27,8 @@ class Survey:
 def surveyed(findings: Iterable[Finding]) -> Iterator[Survey]:
     """Gather what `find_scenes` yields. Each scene's `document()` works until the block ends.
 
-    A lone scene is kept as it was parsed. Several are put on a shelf, which becomes a temporary
-    file when it grows large, so that memory follows the largest scene and not the batch.
+    A lone scene is kept as it was parsed. Several are put on a shelf, so that memory follows the
+    largest scene and not the batch.
     """
     survey, shelf = Survey(), None
     with ExitStack() as stack:
@@ -45,7 +43,9 @@ def surveyed(findings: Iterable[Finding]) -> Iterator[Survey]:
                 survey.scenes.append(finding)
             else:
                 if shelf is None:
-                    shelf = stack.enter_context(_new_shelf())
+                    from converter.batch.shelf import Shelf
+
+                    shelf = stack.enter_context(closing(Shelf()))
                     _shelve(survey.scenes.pop(), shelf, survey)
                 _shelve(finding, shelf, survey)
                 progress.report(f"looking for scenes, {len(survey.scenes):,} so far")
@@ -53,31 +53,13 @@ def surveyed(findings: Iterable[Finding]) -> Iterator[Survey]:
         yield survey
 
 
-def _new_shelf() -> IO[bytes]:
-    from tempfile import SpooledTemporaryFile
-
-    return SpooledTemporaryFile(_SHELF_MEMORY_BYTES, buffering=0)
-
-
-def _shelve(scene: Found, shelf: IO[bytes], survey: Survey) -> None:
+def _shelve(scene: Found, shelf: "Shelf", survey: Survey) -> None:
     document = scene.document()
     try:
-        data = pickle.dumps(document)
-    except RecursionError:
-        survey.failures.append(Failed(scene.label, InputError(too_deep().cause, file=scene.label)))
+        fetch, size = shelf.put(document)
+    except InputError as error:
+        survey.failures.append(Failed(scene.label, InputError(error.cause, file=scene.label)))
         return
-    start, size, rest = shelf.tell(), len(data), memoryview(data)
-    try:
-        while rest:
-            rest = rest[shelf.write(rest) :]
-    except OSError as error:
-        raise OutputError(f"a temporary file cannot be written ({error.strerror}); free some disk space") from None
-
-    def fetch() -> Document:
-        shelf.seek(start)
-        fetched: Document = pickle.loads(shelf.read(size))
-        return fetched
-
     survey.scenes.append(replace(scene, document=fetch))
     is_read_later = document.record is None and document.data is None
     survey.sizes[survey.scenes[-1]] = scene.file.stat().st_size if is_read_later else size

@@ -9,9 +9,11 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
+
+from converter.batch.signals import handled_by
 
 Result = TypeVar("Result")
 
@@ -25,7 +27,8 @@ class _Worker:
         context = multiprocessing.get_context("spawn")  # the only way on Windows, so it is used everywhere
         self.pipe, far_end = context.Pipe()
         self.process = context.Process(target=_serve, args=(far_end,), daemon=True)
-        with _interrupts_ignored():
+        # The process inherits this, so that an early Ctrl-C does not break into its imports.
+        with handled_by(signal.SIGINT, signal.SIG_IGN):
             self.process.start()
         far_end.close()
 
@@ -85,16 +88,3 @@ def _end_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
-
-
-@contextmanager
-def _interrupts_ignored() -> Iterator[None]:
-    """A process started inside inherits this, so that an early Ctrl-C does not break into its imports."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, previous)

@@ -1,11 +1,8 @@
 """A batch's progress: a bar on a terminal, and a plain line for each scene elsewhere."""
 
 import shutil
-import signal
 import sys
-import threading
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from types import TracebackType
 
 import click
@@ -53,16 +50,3 @@ class BatchProgress:
         if self._drawn:
             click.echo(f"\r{' ' * self._drawn}\r", err=True, nl=False)
             self._drawn = 0
-
-
-@contextmanager
-def stopping_tidily() -> Iterator[None]:
-    """Take a request to terminate as Ctrl-C, so that a half-written draft is cleared away."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, previous)

@@ -88,12 +88,15 @@ def _plan_line(row: Row) -> str:
 
 
 def _convert_several(batch: Batch, flags: shared.Flags) -> list[Row]:
-    from converter.cli.batch_progress import BatchProgress, stopping_tidily
+    import signal
+
+    from converter.batch.signals import handled_by
+    from converter.cli.batch_progress import BatchProgress
 
     rows: list[Row] = []
     try:
         with (
-            stopping_tidily(),
+            handled_by(signal.SIGTERM, signal.default_int_handler),  # as Ctrl-C, so that a draft is cleared away
             BatchProgress(len(batch.to_do), not flags["quiet"]) as progress,
             closing(batch.converted_rows(flags["jobs"])) as results,
         ):
@@ -108,24 +111,32 @@ def _convert_several(batch: Batch, flags: shared.Flags) -> list[Row]:
 
 
 def _finish(batch: Batch, rows: list[Row], flags: shared.Flags) -> None:
-    from converter.batch import overviews
-    from converter.batch.report import report_bytes
-    from converter.batch.rows import advice_lines, table_lines, totals_line, worst_first
+    from converter.batch.rows import totals_line, worst_first
 
     rows, folder = worst_first(rows), batch.plan.folder
     totals = totals_line(rows, batch.survey.passed_over, folder)
     if folder and not flags["quiet"]:
+        from converter.batch.table import advice_lines, table_lines
+
         say([totals] if flags["dry_run"] else ["", *table_lines(rows), *advice_lines(rows), totals])
     elif not folder and (flags["preview"] or not flags["quiet"]):
         say(_lone_lines(rows, totals if batch.survey.passed_over and batch.survey.scenes else ""))
+    if flags["report"] or batch.plan.index:
+        _write_overviews(batch, rows, flags)
+    if any(row.error for row in rows):
+        raise click.exceptions.Exit(FAILED)
+
+
+def _write_overviews(batch: Batch, rows: list[Row], flags: shared.Flags) -> None:
+    from converter.batch import overviews
+    from converter.batch.report import report_bytes
+
     if str(flags["report"]) == "-":
         emit(report_bytes(rows, batch.survey.passed_over))
     elif flags["report"]:
         overviews.save_report(batch, rows, flags["report"])
     if batch.plan.index and not flags["dry_run"]:
         overviews.save_index(batch, rows, batch.plan.index)
-    if any(row.error for row in rows):
-        raise click.exceptions.Exit(FAILED)
 
 
 def _lone_lines(rows: list[Row], totals: str) -> list[str]:

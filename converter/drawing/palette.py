@@ -12,7 +12,6 @@ WATER = "#3d86b8"
 EARTH = "#8a5a1e"
 
 ORANGE = "#e69f00"
-SKY = "#56b4e9"
 GREEN = "#00694d"
 YELLOW = "#f0e442"
 BLUE = "#0072b2"

@@ -24,11 +24,16 @@ def viewers_of(board: Board, show: Sequence[str]) -> list[BoardToken]:
     if not show:
         mapped = filter(has_maps, board.tokens)
         return sorted(mapped, key=lambda one: (one.token.dead, one.token.side != "friendly"))[:1]
+    return list(filter(has_maps, tokens_named(board, show)))
+
+
+def tokens_named(board: Board, names: Sequence[str]) -> list[BoardToken]:
+    """Each token that has one of these names or ids, in the order named."""
     chosen: dict[str, BoardToken] = {}
-    for name in show:
-        matches = [one for one in board.tokens if one.token.answers_to(name)]
+    for name in names:
+        matches = {one.token.id: one for one in board.tokens if one.token.answers_to(name)}
         if not matches:
-            names = (one.token.name for one in board.tokens)
-            raise InputError(f"has no token '{name}' on the board to show; {choices(name, names)}")
-        chosen |= {one.token.id: one for one in matches if has_maps(one)}
+            known = (one.token.name for one in board.tokens)
+            raise InputError(f"has no token '{name}' on the board to show; {choices(name, known)}")
+        chosen |= matches
     return list(chosen.values())

@@ -22,6 +22,7 @@ _SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
 _FORMATS = ("PNG", "JPEG", "WEBP")
 _JPEG_FRAMES = (b"\xff\xc0", b"\xff\xc1", b"\xff\xc2")
 _JPEG_END = b"\xff\xd9"
+_USUAL_PACKING = -1  # Pillow chooses
 _MARK_KEY = "Software"
 _MARK_WITHIN_BYTES = 1024  # after the header and a palette
 
@@ -108,13 +109,16 @@ def art_beside(source: Path | None, root: Path | None) -> Iterator[Art]:
         yield from _art_among((source.parent / name for name in names), root)
 
 
-def marked_png(image: Image.Image, kind: OurPicture, compress_level: int = 6) -> bytes:
+def marked_png(image: Image.Image, kind: OurPicture) -> bytes:
     """A PNG that says that we drew it, so that a later run does not take it for the map's art."""
+    import zlib
+
     from PIL.PngImagePlugin import PngInfo
 
     stream, chunks = BytesIO(), PngInfo()
     chunks.add_text(_MARK_KEY, f"vttgrid {kind}")
-    image.save(stream, "PNG", pnginfo=chunks, compress_level=compress_level)
+    # A plan is runs of a few flat colours, which pack both faster and smaller as runs.
+    image.save(stream, "PNG", pnginfo=chunks, compress_type=zlib.Z_RLE if kind == "plan" else _USUAL_PACKING)
     return stream.getvalue()
 
 

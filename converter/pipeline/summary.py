@@ -57,12 +57,17 @@ def warning_lines(warnings: Sequence[Notice]) -> Iterator[str]:
         by_code.setdefault(notice.code, []).append(notice)
     for code, notices in by_code.items():
         for notice in notices[:_MOST_OF_A_CODE]:
-            cells = list(dict.fromkeys(cell_name(cell_at(place)) for place in notice.places))
+            cells = cells_of(notice)
             where = f"at {listed(cells) if len(cells) <= 3 else ', '.join(cells[:3]) + ', ...'}" if cells else ""
             extra = ", ".join(filter(None, [f"{notice.times:,} times" if notice.times > 1 else "", where]))
             yield f"warning: {notice.message}" + (f" ({extra})" if extra else "")
         if len(notices) > _MOST_OF_A_CODE:
             yield f"warning: {len(notices) - _MOST_OF_A_CODE} more of this kind ({code})."
+
+
+def cells_of(notice: Notice) -> list[str]:
+    """The names of the cells that a warning is about, each once."""
+    return list(dict.fromkeys(cell_name(cell_at(place)) for place in notice.places))
 
 
 def _board_lines(board: Board) -> Iterator[str]:

@@ -6,6 +6,10 @@ from converter.files.fields import Fields
 from converter.model.words import count_of, listed
 
 
+def note_ignored_object(entry: Fields) -> None:
+    entry.warn("objects-ignored", "An object's outline was left out, as --objects asks.")
+
+
 def note_decorations(top: Fields, counts: Mapping[str, int]) -> None:
     """`counts` says how many there are of each thing, by its singular."""
     if found := [count_of(count, noun) for noun, count in counts.items() if count]:

@@ -1,6 +1,5 @@
 """The chat command that Dungeon Alchemist exports for Roll20: a word, then JSON in picture pixels."""
 
-import re
 from collections.abc import Iterator
 
 from converter.files.document import Document
@@ -8,6 +7,8 @@ from converter.files.fields import Fields
 from converter.files.syntax import parse
 from converter.model.cells import Point, midpoint
 from converter.model.scene import Box, Light, Scene, Wall, WallKind
+from converter.readers.colours import from_rgba
+from converter.readers.decorations import note_ignored_object
 from converter.readers.options import ReadOptions
 from converter.readers.signs import ALCHEMIST_COMMAND
 
@@ -60,18 +61,17 @@ def _walls(entries: Fields, cell_px: float, options: ReadOptions) -> Iterator[Wa
             kind = _KINDS.get(number, "wall")
             yield Wall(a, b, kind, open=kind == "door" and entry["open"].flag())
         elif options.objects == "ignore":
-            entry.warn("objects-ignored", "An object's outline was left out, as --objects asks.")
+            note_ignored_object(entry)
         else:
             yield Wall(a, b, options.objects, object=True)
 
 
 def _light(entry: Fields, cell_px: float) -> Light:
     radius = max(entry["range"].number(0), 0) / cell_px
-    colour = re.fullmatch(r"#?([0-9a-f]{6})([0-9a-f]{2})?", entry["color"].text().lower())
     return Light(
         at=_point(entry["position"], cell_px),
         bright=radius / 2,
         dim=radius,
-        color=f"#{colour[1]}" if colour else None,
+        color=from_rgba(entry["color"].text()),
         intensity=max(entry["intensity"].number(1), 0),
     )

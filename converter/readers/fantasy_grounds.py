@@ -1,7 +1,6 @@
 """Fantasy Grounds' XML sidecar, whose positions are pixels from the centre of the picture beside it."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from converter.files.pictures import art_at, art_beside
 from converter.model.cells import Point
 from converter.model.notices import Notice
 from converter.model.scene import Box, Light, Origin, Picture, Scene, Wall, WallKind
+from converter.readers.colours import from_argb
 from converter.readers.options import ReadOptions
 
 _USUAL_CELL_PX = 50
@@ -156,5 +156,4 @@ def _lights(root: Node, grid: _Grid, warnings: list[Notice]) -> Iterator[Light]:
             warnings.append(Notice("darkness-ignored", "A source of darkness was left out.", (at,)))
             continue
         radii = [max(radius, 0) for radius in node.numbers("range")[:4:2]] or [0]
-        colour = re.fullmatch(r"#?(?:[0-9a-f]{2})?([0-9a-f]{6})", node.text("color").lower())
-        yield Light(at, radii[0], max(radii), f"#{colour[1]}" if colour else None, hidden=not node.flag("on"))
+        yield Light(at, radii[0], max(radii), from_argb(node.text("color")), hidden=not node.flag("on"))

@@ -17,15 +17,13 @@ ROLL20_MEMBER = re.compile(r"([^/]+/)?campaign\.json")
 SCRAWL_MEMBER = "map"
 
 _CONTROL_CHARACTER = re.compile(r"[\x01-\x08\x0e-\x19]")
-_DONJON_CELL = re.compile(r"F|D[SP]?[TBLR]|S(UU?|DD?)", re.IGNORECASE)
 _JSON_START = re.compile(r"""\s*(\[\s*)?\{\s*(["'/]|$)""")
-_MAP_KEY = re.compile(
-    r"""(^|[{,])[ \t]*(\[+|["'])?(
-        feet[_ -]per[_ -]inch | line_of_sight | gridType
-        | (table|figures|walls) (\]|["']?[ \t]*[:=]?[ \t]*([{\[\#&\d]|\r?\n\s*(-[ ]*(\{|\w+:)|width|height)))
-    )""",
-    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
-)
+# These two are seldom needed and slow to compile, so they wait until they are used.
+_DONJON_CELL = r"(?i)F|D[SP]?[TBLR]|S(UU?|DD?)"
+_MAP_KEY = r"""(?imx)(^|[{,])[ \t]*(\[+|["'])?(
+    feet[_ -]per[_ -]inch | line_of_sight | gridType
+    | (table|figures|walls) (\]|["']?[ \t]*[:=]?[ \t]*([{\[\#&\d]|\r?\n\s*(-[ ]*(\{|\w+:)|width|height)))
+)"""
 _MAP_SUFFIXES = (".json", ".yaml", ".yml", ".toml", ".dd2vtt", ".df2vtt", ".uvtt", ".ds", ".tsv", ".xml")
 _SCENE_KEYS = ("grid", "width", "gridType", "padding", "lights", "tokens")
 _SEARCHED_CHARACTERS = 1_000_000
@@ -56,7 +54,7 @@ def was_meant_for_a_map(document: Document) -> bool:
     start = opening(document).rstrip("\0")
     if not start.strip():
         return document.file is None or document.file.suffix.lower() in _MAP_SUFFIXES
-    return bool(_JSON_START.match(start) or _MAP_KEY.search(document.text, 0, _SEARCHED_CHARACTERS))
+    return bool(_JSON_START.match(start) or re.search(_MAP_KEY, document.text[:_SEARCHED_CHARACTERS]))
 
 
 def is_fantasy_grounds(document: Document) -> bool:
@@ -83,7 +81,7 @@ def is_donjon_tsv(document: Document) -> bool:
     if "\t" not in start or not re.fullmatch(r"[A-Za-z\s]+", start):
         return False
     marks = document.text[:_SEARCHED_CHARACTERS].split()
-    return bool(marks) and sum(bool(_DONJON_CELL.fullmatch(mark)) for mark in marks) >= 0.8 * len(marks)
+    return bool(marks) and sum(bool(re.fullmatch(_DONJON_CELL, mark)) for mark in marks) >= 0.8 * len(marks)
 
 
 def is_board(top: Keys) -> bool:

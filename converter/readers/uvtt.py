@@ -11,9 +11,11 @@ from converter.files.fields import Fields
 from converter.model.cells import Point, midpoint
 from converter.model.clipping import clipped
 from converter.model.scene import Box, Light, Picture, Scene, Wall
+from converter.readers.colours import from_argb
+from converter.readers.decorations import note_ignored_object
 from converter.readers.options import ReadOptions
 
-_KNOWN_VERSIONS = (0.2, 0.3, 1.0)
+_KNOWN_VERSION = re.compile(r"0\.[23]0*|1(\.0*)?")
 # Dungeondraft's outlines stop up to 0.008 cell short of where they began.
 _OUTLINE_CLOSES_WITHIN = 0.02
 _SAME_PORTAL_DIGITS = 3
@@ -30,7 +32,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
     source: dict[str, object] = {"format": "uvtt"}
     if top["format"]:
         source["version"] = version = top["format"].text()
-        if not any(version.rstrip("0") == str(known).rstrip("0") or version == "1" for known in _KNOWN_VERSIONS):
+        if not _KNOWN_VERSION.fullmatch(version):
             top.warn("unknown-version", f"Universal VTT format {version[:20]} is unknown; it was read as 0.3.")
     walls = [Wall(a, b) for line in top["line_of_sight"] for a, b in pairwise(_points(line))]
     walls += _object_outlines(top["objects_line_of_sight"], options)
@@ -59,7 +61,7 @@ def _object_outlines(outlines: Fields, options: ReadOptions) -> Iterator[Wall]:
         if len(points) > 3 and math.dist(points[0], points[-1]) <= _OUTLINE_CLOSES_WITHIN:
             points[-1] = points[0]
         if options.objects == "ignore":
-            outline.warn("objects-ignored", "An object's outline was left out, as --objects asks.")
+            note_ignored_object(outline)
         else:
             yield from (Wall(a, b, options.objects, object=True) for a, b in pairwise(points))
 
@@ -99,7 +101,7 @@ def _on_the_map(walls: list[Wall], extent: Box, top: Fields) -> tuple[Wall, ...]
         if part := clipped(wall, extent):
             kept.append(part)
         else:
-            top.warn("outside-map", "A wall, portal or light outside the picture was left out.")
+            _note_outside(top)
     return tuple(kept)
 
 
@@ -109,22 +111,25 @@ def _lights(lights: Fields, extent: Box) -> Iterator[Light]:
         radius = max(light["range"].number(0), 0)
         beyond = math.hypot(max(extent.left - x, x - extent.right, 0), max(extent.top - y, y - extent.bottom, 0))
         if beyond > radius:
-            light.warn("outside-map", "A wall, portal or light outside the picture was left out.")
+            _note_outside(light)
             continue
-        colour = re.fullmatch(r"#?(?:[0-9a-f]{2})?([0-9a-f]{6})", light["color"].text().lower())
         yield Light(
             at=(x, y),
             bright=radius / 2,
             dim=radius,
-            color=f"#{colour[1]}" if colour else None,
+            color=from_argb(light["color"].text()),
             intensity=max(light["intensity"].number(1), 0),
             shadows=light["shadows"].flag(True),
         )
 
 
+def _note_outside(entry: Fields) -> None:
+    entry.warn("outside-map", "A wall, portal or light outside the picture was left out.")
+
+
 def _picture(image: Fields) -> Picture | None:
     if not image or not isinstance(image.value, str):
         return None
-    if len(image.value) < 1100 and _PICTURE_PATH.fullmatch(image.value):
+    if _PICTURE_PATH.fullmatch(image.value):
         return Picture(path=image.text())
     return Picture(base64=image.value)

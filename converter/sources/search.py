@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Generator, Hashable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from converter import limits
@@ -35,7 +34,7 @@ class Search:
         entry = _whole_of(DiskEntry(path))
         if entry.identity in self._visited:
             return
-        place = Place(entry.path if entry.is_folder else entry.path.parent)
+        place = Place(entry.path if entry.is_folder else entry.path.parent, Actors())
         holds_earlier_source = entry.identity in self._above_sources
         self._above_sources.update(entry.identity.parents)
         has_map = yield from _unless_mapless(self._visit(entry, DiskEntry(entry.path.parent), place))
@@ -85,7 +84,7 @@ class Search:
         """A module's packs, and then its loose maps, but not the unpacked copies of its own scenes."""
         present = [(kind, entry) for kind, entry in packs if isinstance(entry, Entry)]
         actors = Actors(*([entry for kind, entry in present if kind == wanted] for wanted in ("actor", "adventure")))
-        place = replace(place, root=place.root if place.zipped else folder.path, actors=actors, in_package=True)
+        place = place._replace(root=place.root if place.zipped else folder.path, actors=actors, in_package=True)
         packed_ids: set[str] = set()
         for kind, entry in present:
             if entry.identity not in self._visited and kind != "actor":
@@ -140,7 +139,7 @@ class Search:
             yield from scenes_in_file(document, file, folder, place)
         except NotAMapError:
             with open_archive(document) as archive:
-                inside = replace(place, root=file.path, zipped=True, in_package=False)
+                inside = place._replace(root=file.path, zipped=True, in_package=False)
                 if not (yield from _unless_mapless(self._folder(zip_as_folder(archive, file), inside))):
                     raise
 

@@ -10,11 +10,11 @@ START_BYTES = 4096
 
 _MAP_SUFFIXES = (".dd2vtt", ".df2vtt", ".uvtt", ".ds")
 _TYPED_SUFFIXES = (".yaml", ".yml", ".toml")
-_PICTURES = r"png|jpe?g|webp|gif|avif|bmp|tiff?|svg|ico|psd|xcf"
-_MEDIA = r"webm|mp[34]|m4[av]|og[gv]|opus|wav|flac|[ot]tf|woff2?"
-_WRITINGS = r"pdf|docx?|xlsx?|odt|epub|md|html?|hbs|css|less|scss|[mc]?js|ts|js\.map|css\.map|py"
-_OTHER_KIND = re.compile(rf".*\.({_PICTURES}|{_MEDIA}|{_WRITINGS})", re.IGNORECASE | re.DOTALL)
-_NOTES = re.compile(r".*\.notes\.(ya?ml|json|toml)", re.IGNORECASE | re.DOTALL)
+_PICTURES = "png jpg jpeg webp gif avif bmp tif tiff svg ico psd xcf"
+_MEDIA = "webm mp3 mp4 m4a m4v ogg ogv opus wav flac otf ttf woff woff2"
+_WRITINGS = "pdf doc docx xls xlsx odt epub md htm html hbs css less scss js mjs cjs ts js.map css.map py"
+_OTHER_KINDS = tuple(f".{suffix}" for suffix in f"{_PICTURES} {_MEDIA} {_WRITINGS}".split())
+_NOTES = (".notes.yaml", ".notes.yml", ".notes.json", ".notes.toml")
 _SCENE_KEY = re.compile(rb"""\b(walls|grid|gridType|navigation|line_of_sight|resolution|figures)["']?\s*[:=]""")
 
 
@@ -24,9 +24,9 @@ def is_hidden(entry: Entry) -> bool:
 
 
 def reason_not_to_read(file: Entry) -> str | None:
-    if _OTHER_KIND.fullmatch(file.name):
+    if file.name.lower().endswith(_OTHER_KINDS):
         return "is a picture, sound, document or program"
-    if _NOTES.fullmatch(file.name):
+    if file.name.lower().endswith(_NOTES):
         return "is a notes file"
     if not file.path.is_file():
         return "is not an ordinary file"

@@ -1,6 +1,7 @@
 """Finding a scene's picture."""
 
 import binascii
+import math
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from converter.model.scene import Picture, Scene
 
 # These programs save their pictures with margins, which their maps do not record.
 _FORMATS_WITH_MARGINS = ("watabou", "dungeon-scrawl", "roll20")
+_SAME_SHAPE = 0.02
 
 
 class FoundArt(NamedTuple):
@@ -34,6 +36,15 @@ def find_art(scene: Scene, image: Path | None) -> FoundArt:
         message = "The picture beside the source probably has margins; crop it to the map, and give it with --image."
         return FoundArt(None, Notice("picture-ignored", message))
     return FoundArt(art)
+
+
+def stretch_warnings(scene: Scene, size_px: tuple[int, int]) -> list[Notice]:
+    """A picture of another shape than the map is probably the wrong one, or a crop."""
+    width, height = size_px
+    if math.isclose(width / scene.extent.width, height / scene.extent.height, rel_tol=_SAME_SHAPE):
+        return []
+    message = f"The picture, {width} by {height} px, is not the map's shape and was stretched to fit it."
+    return [Notice("picture-stretched", message)]
 
 
 def _namesake(scene: Scene) -> Art | None:

@@ -9,11 +9,11 @@ from converter.files.pictures import Art
 from converter.model.cells import Point
 from converter.model.notices import Notice
 from converter.model.scene import Box, Light, Wall
-from converter.model.words import plain
+from converter.writers.art import stretch_warnings
 from converter.writers.losses import FANTASY_GROUNDS, losses
 from converter.writers.plain_plan import plain_plan, plan_cell_px
 from converter.writers.request import Rendered, Request
-from converter.writers.vtt_picture import as_png_or_jpeg, board_box, fitted, stretch_warnings
+from converter.writers.vtt_picture import as_png_or_jpeg, board_box, fitted
 from converter.writers.walls import chained, chosen_walls
 
 _DIGITS = 6  # enough to keep a wall that runs through cell centres on its side of them
@@ -76,7 +76,7 @@ def _picture(request: Request, walls: tuple[Wall, ...], warnings: list[Notice]) 
     art = request.art(warnings)
     if art is None:
         return plain_plan(replace(scene, walls=walls), cell_px or plan_cell_px(scene), warnings), board_box(scene)
-    warnings += stretch_warnings(scene, art)
+    warnings += stretch_warnings(scene, art.size())
     if cell_px:
         return as_png_or_jpeg(fitted(scene, art, cell_px, warnings)), board_box(scene)
     return as_png_or_jpeg(art), scene.extent
@@ -111,4 +111,4 @@ def _light(light: Light, sheet: _Sheet) -> str:
 
 
 def _numbers(numbers: Iterable[float], digits: int = _DIGITS) -> str:
-    return ",".join(f"{plain(number, digits):.{digits}f}".rstrip("0").rstrip(".") for number in numbers)
+    return ",".join(f"{number:z.{digits}f}".rstrip("0").rstrip(".") for number in numbers)

@@ -6,11 +6,11 @@ import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from converter import limits
 from converter.files.pictures import Art, marked_png
 from converter.model.cells import Point
 from converter.model.notices import Notice
 from converter.model.scene import Area, Box, Scene
+from converter.writers.vtt_picture import board_size_px
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -46,10 +46,8 @@ def plain_plan(scene: Scene, cell_px: int, warnings: list[Notice], box: Box | No
     """A PNG of exactly the board's cells, or of `box`."""
     from PIL import Image, ImageDraw
 
-    size = scene.columns * cell_px, scene.rows * cell_px
-    limits.enforce(size[0] * size[1], limits.PICTURE_PIXELS, "pixels in its picture", "give a smaller --cell-px")
     warnings.append(Notice("plan-drawn", "There is no picture, so a plain plan was drawn; --image gives one."))
-    image = Image.new("P", size)
+    image = Image.new("P", board_size_px(scene, cell_px))
     image.putpalette(bytes.fromhex("".join(_COLOURS.values())))
     for area in scene.areas:
         if area.kind in _INKS and len(area.outline) >= 3:
@@ -60,7 +58,7 @@ def plain_plan(scene: Scene, cell_px: int, warnings: list[Notice], box: Box | No
         pen.line(_in_px(sorted(wall[:2]), cell_px), _INKS[wall.kind], width_px)
     if box:
         image = image.crop(Box(*(edge * cell_px for edge in box)))
-    return Art(marked_png(image, "plan", compress_level=3), ".png")
+    return Art(marked_png(image, "plan"), ".png")
 
 
 def _fill(image: Image.Image, area: Area, cell_px: int) -> None:

@@ -13,10 +13,11 @@ from converter.model.clipping import clipped
 from converter.model.notices import Notice
 from converter.model.scene import Box, Light, Wall
 from converter.model.words import count_of, plain
+from converter.writers.art import stretch_warnings
 from converter.writers.losses import UVTT, losses
 from converter.writers.plain_plan import plain_plan, plan_cell_px
 from converter.writers.request import Rendered, Request
-from converter.writers.vtt_picture import board_box, fitted, own_cell_px, stretch_warnings
+from converter.writers.vtt_picture import board_box, fitted, own_cell_px
 from converter.writers.walls import chained, chosen_walls
 
 _DIGITS = 6
@@ -52,7 +53,7 @@ def render(request: Request) -> Rendered:
 def _picture(request: Request, walls: tuple[Wall, ...], warnings: list[Notice]) -> tuple[Art, int]:
     scene, options = request.scene, request.options
     if art := request.art(warnings):
-        warnings += stretch_warnings(scene, art)
+        warnings += stretch_warnings(scene, art.size())
         cell_px = options.cell_px or own_cell_px(scene, art)
         return fitted(scene, art, cell_px, warnings), cell_px
     cell_px = options.cell_px or plan_cell_px(scene)

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 _JPEG_QUALITY = 90
 _JPEG_LONGEST_PX = 65_500
-_SAME_SHAPE = 0.02
 _SAME_PLACE_PX = 0.01
 
 
@@ -29,25 +28,21 @@ def own_cell_px(scene: Scene, art: Art) -> int:
     return max(1, round(art.size()[0] / scene.extent.width))
 
 
-def stretch_warnings(scene: Scene, art: Art) -> list[Notice]:
-    """A picture of another shape than the map is probably the wrong one, or a crop."""
-    width, height = art.size()
-    if math.isclose(width / scene.extent.width, height / scene.extent.height, rel_tol=_SAME_SHAPE):
-        return []
-    message = f"The picture, {width} by {height} px, is not the map's shape and was stretched to fit it."
-    return [Notice("picture-stretched", message)]
+def board_size_px(scene: Scene, cell_px: int) -> tuple[int, int]:
+    width, height = scene.columns * cell_px, scene.rows * cell_px
+    limits.enforce(width * height, limits.PICTURE_PIXELS, "pixels in its picture", "give a smaller --cell-px")
+    return width, height
 
 
 def fitted(scene: Scene, art: Art, cell_px: int, warnings: list[Notice]) -> Art:
     """The art on exactly the board's cells. One that already is so keeps its bytes."""
-    size = scene.columns * cell_px, scene.rows * cell_px
+    size = board_size_px(scene, cell_px)
     misfit_px = max(abs(edge - line) for edge, line in zip(scene.extent, board_box(scene), strict=True)) * cell_px
     if misfit_px < _SAME_PLACE_PX and art.size() == size:
         return art
-    limits.enforce(size[0] * size[1], limits.PICTURE_PIXELS, "pixels in its picture", "give a smaller --cell-px")
     message = f"The picture was fitted to whole cells of {cell_px} px, and is now {size[0]} by {size[1]} px."
     warnings.append(Notice("picture-fitted", message))
-    return _encoded(_resampled(_in_colour(art.decoded()), scene.extent, size, cell_px), lossless=art.suffix == ".png")
+    return _encoded(_resampled(art, scene.extent, size, cell_px), lossless=art.suffix == ".png")
 
 
 def as_png_or_jpeg(art: Art) -> Art:
@@ -55,34 +50,23 @@ def as_png_or_jpeg(art: Art) -> Art:
 
 
 def _encoded(image: Image.Image, *, lossless: bool) -> Art:
-    stream = BytesIO()
+    from converter.writers.pixels import backed, jpeg_of
+
     if lossless or max(image.size) > _JPEG_LONGEST_PX:
+        stream = BytesIO()
         image.save(stream, "PNG", compress_level=3)
         return Art(stream.getvalue(), ".png")
-    _opaque(image).save(stream, "JPEG", quality=_JPEG_QUALITY)
-    return Art(stream.getvalue(), ".jpg")
+    # What is transparent becomes black, as it is on a VTT's table.
+    return Art(jpeg_of(backed(image, "black") if image.mode == "RGBA" else image, _JPEG_QUALITY), ".jpg")
 
 
-def _in_colour(image: Image.Image) -> Image.Image:
-    """Palette pictures cannot be resampled smoothly."""
-    return image if image.mode in ("RGB", "RGBA") else image.convert("RGBA" if image.has_transparency_data else "RGB")
-
-
-def _opaque(image: Image.Image) -> Image.Image:
-    """What is transparent becomes black, as it is on a VTT's table."""
-    from PIL import Image
-
-    if image.mode != "RGBA":
-        return image
-    backed = Image.new("RGB", image.size)
-    backed.paste(image, mask=image)
-    return backed
-
-
-def _resampled(image: Image.Image, extent: Box, size: tuple[int, int], cell_px: int) -> Image.Image:
+def _resampled(art: Art, extent: Box, size: tuple[int, int], cell_px: int) -> Image.Image:
     """Cut off what lies beyond the board, and leave blank any strip of the board that the art misses."""
     from PIL import Image
 
+    from converter.writers.pixels import in_colour
+
+    image = in_colour(art.decoded())
     placed = Box(*(edge * cell_px for edge in extent))
     # Whole pixels of the result that the art covers; their exact source box keeps every wall on its line.
     left, top = (max(math.ceil(edge - _SAME_PLACE_PX), 0) for edge in placed[:2])

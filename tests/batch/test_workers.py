@@ -7,7 +7,7 @@ import tracemalloc
 from functools import partial
 from operator import attrgetter
 
-from converter.batch import survey as survey_module
+from converter.batch import shelf
 from converter.batch.running import run_each
 from converter.batch.survey import surveyed
 from converter.batch.workers import WorkerLost, results_of
@@ -44,7 +44,7 @@ def test_a_fault_of_our_own_fails_one_scene_in_one_sentence():
 
 
 def test_memory_follows_the_largest_scene_and_not_the_batch(tmp_path, monkeypatch):
-    monkeypatch.setattr(survey_module, "_SHELF_MEMORY_BYTES", 1)
+    monkeypatch.setattr(shelf, "_MEMORY_BYTES", 1)
     pack = saved(tmp_path / "big.db", lines(*(foundry(_id=str(n), thumb="x" * 200_000) for n in range(100))))
     tracemalloc.start()
     try:

@@ -3,13 +3,14 @@
 import shutil
 
 import pytest
+from PIL import Image
 
 import converter
 from converter.errors import OutputError
 from tests.readers.makers import MAKERS
 from tests.sources.packs import contents
 from tests.support import foundry, plan, run, saved, uvtt
-from tests.writers.exporting import embedded, picture, read_file, rendered, warned
+from tests.writers.exporting import embedded, image_in, picture, read_file, rendered, warned, written
 
 
 @pytest.fixture
@@ -67,3 +68,8 @@ def test_a_picture_with_margins_is_used_only_when_it_is_asked_for(tmp_path, name
     unasked, asked = rendered(scene, "svg"), rendered(scene, "svg", image=art)
     assert (b"<image" in unasked.data, "picture-ignored" in warned(unasked)) == (False, True)
     assert (b"<image" in asked.data, "picture-ignored" in warned(asked)) == (True, False)
+
+
+def test_sixteen_bits_of_grey_keep_their_shade_when_the_art_is_fitted(tmp_path):
+    Image.new("I;16", (40, 40), 128 * 256).save(tmp_path / "grey.png")
+    assert image_in(written(uvtt(), "uvtt", image=tmp_path / "grey.png", cell_px=20)).getpixel((9, 9)) == (128,) * 3

@@ -13,6 +13,7 @@ from converter.geometry.arrays import Floats
 from converter.geometry.polygons import filled, polygons_in
 from converter.model.cells import Point
 from converter.model.scene import Light, Wall
+from converter.readers.decorations import note_ignored_object
 from converter.readers.dungeon import segments_along, walls_along
 from converter.readers.options import ReadOptions
 
@@ -127,7 +128,7 @@ def _furniture_walls(
     for shape in shapes:
         at = shape.representative_point().coords[0]
         if options.objects == "ignore":
-            top.warn("objects-ignored", "An object's outline was left out, as --objects asks.")
+            note_ignored_object(top)
         else:
             message = (
                 f"A shape on another layer's floor was read as an object with a {options.objects} round it; "

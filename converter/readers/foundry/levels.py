@@ -72,6 +72,11 @@ def level_of(top: Fields, wanted: str | None) -> Level:
     return chosen
 
 
+def elevations_of(region: Fields) -> tuple[float | None, float | None]:
+    """Its bottom and top, or None where it has no end."""
+    return region.within("elevation", "bottom").bound(), region.within("elevation", "top").bound()
+
+
 def _span(bottom: Fields, top: Fields) -> tuple[float, float]:
     low, high = bottom.bound(), top.bound()
     return -math.inf if low is None else low, math.inf if high is None else high

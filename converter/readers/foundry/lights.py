@@ -1,14 +1,14 @@
 """Foundry's ambient lights."""
 
-import re
 from collections.abc import Iterator
 
 from converter.files.fields import Fields
 from converter.model.scene import Light
+from converter.readers.colours import from_rgb
 from converter.readers.foundry.canvas import Canvas
 from converter.readers.foundry.levels import Level
 
-_USUAL_ALPHA = 0.5
+USUAL_ALPHA = 0.5
 
 
 def read_lights(top: Fields, canvas: Canvas, level: Level) -> Iterator[Light]:
@@ -22,14 +22,13 @@ def read_lights(top: Fields, canvas: Canvas, level: Level) -> Iterator[Light]:
         if config["negative"].flag() or min(bright, dim) < 0:
             entry.warn("darkness-ignored", "A source of darkness was left out.", at)
             continue
-        colour = (config["color"] or entry["tintColor"]).text().lower()
         angle = min(abs(config["angle"].number(360)), 360) or 360
         yield Light(
             at=at,
             bright=canvas.cells(bright),
             dim=canvas.cells(max(dim, bright)),
-            color=colour if re.fullmatch(r"#[0-9a-f]{6}", colour) else None,
-            intensity=max((config["alpha"] or entry["tintAlpha"]).number(_USUAL_ALPHA), 0) / _USUAL_ALPHA,
+            color=from_rgb((config["color"] or entry["tintColor"]).text()),
+            intensity=max((config["alpha"] or entry["tintAlpha"]).number(USUAL_ALPHA), 0) / USUAL_ALPHA,
             angle=angle,
             facing=entry["rotation"].number(0) + 180 if angle < 360 else None,
             shadows=entry["walls"].flag(entry["t"].value != "u"),

@@ -9,7 +9,7 @@ from converter.files.fields import Fields
 from converter.model.scene import Area, AreaKind
 from converter.model.words import plain
 from converter.readers.foundry.canvas import Canvas
-from converter.readers.foundry.levels import Level
+from converter.readers.foundry.levels import Level, elevations_of
 
 if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry
@@ -58,7 +58,7 @@ def _kind(multiplier: float, top: Fields) -> AreaKind | None:
 
 def _regions(top: Fields, canvas: Canvas, level: Level) -> Iterator[_Patch]:
     for region in top["regions"]:
-        span = region.within("elevation", "bottom").bound(), region.within("elevation", "top").bound()
+        span = elevations_of(region)
         if not (level.holds(region, *span) and level.overlaps(*span)):
             continue
         behaviours = [behaviour for behaviour in region["behaviors"] if not behaviour["disabled"].flag()]

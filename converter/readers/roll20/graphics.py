@@ -1,12 +1,12 @@
 """Roll20's graphics, any of which may be a token, a light or both."""
 
-import re
 from collections.abc import Iterator
 
 from converter.errors import InputError
 from converter.files.fields import Fields
 from converter.model.cells import Point
 from converter.model.scene import Light, Side, Token
+from converter.readers.colours import from_rgb
 from converter.readers.roll20.page import UNIT_PX, Page, number_in
 
 # A named picture that is wider than this and stands for no character is a roof or a title.
@@ -47,12 +47,11 @@ def read_tokens(graphics: list[Fields], page: Page) -> Iterator[Token]:
 def read_lights(graphics: list[Fields], page: Page) -> Iterator[Light]:
     for graphic in filter(is_light, graphics):
         bright, dim = (radius / page.cell.size for radius in _radii(graphic))
-        colour = graphic["lightColor"].text().lower()
         yield Light(
             at=_centre(graphic, page),
             bright=bright,
             dim=max(bright, dim),
-            color=colour if re.fullmatch(r"#[0-9a-f]{6}", colour) else None,
+            color=from_rgb(graphic["lightColor"].text()),
             hidden=graphic["layer"].value == "gmlayer",
         )
 

@@ -1,12 +1,12 @@
 """The board under `flags.vttgrid` and, for the tokens that `--show` names, drawn where only the GM sees it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from converter.errors import InputError, choices
+from converter.drawing.viewers import tokens_named
 from converter.geometry.polygons import shape_of_cells
 from converter.model.board import COVER, IMPASSABLE, UNSEEN, Board, BoardMove, BoardToken
 from converter.model.words import plain
@@ -41,7 +41,7 @@ def add_annotations(record: Record, request: Request, frame: Frame, ids: Mapping
     """`ids` gives each token's id in the record."""
     board, options = request.board(), request.options
     put(record, "flags.vttgrid", _flags(board, frame, ids))
-    for token in _shown(board.tokens, options.show):
+    for token in tokens_named(board, options.show):
         for zone in _zones(board, token):
             if zone.layer in options.layers and np.size(zone.cells):
                 entries = _as_regions(zone, frame) if options.draw_as == "regions" else _as_drawings(zone, frame)
@@ -67,16 +67,6 @@ def _flags(board: Board, frame: Frame, ids: Mapping[str, str]) -> Record:
         "tokens": tokens,
         "moves": document["moves"],
     }
-
-
-def _shown(tokens: Sequence[BoardToken], names: Sequence[str]) -> list[BoardToken]:
-    def is_named(placed: BoardToken, name: str) -> bool:
-        return placed.token.answers_to(name)
-
-    for name in names:
-        if not any(is_named(placed, name) for placed in tokens):
-            raise InputError(f"has no token '{name}' to show; {choices(name, (one.token.name for one in tokens))}")
-    return [placed for placed in tokens if any(is_named(placed, name) for name in names)]
 
 
 def _zones(board: Board, placed: BoardToken) -> Iterator[_Zone]:

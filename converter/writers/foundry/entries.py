@@ -5,6 +5,7 @@ import math
 from converter.model.cells import Point
 from converter.model.scene import Light, Token, Wall
 from converter.model.words import plain
+from converter.readers.foundry.lights import USUAL_ALPHA
 from converter.writers.foundry.frame import Frame
 from converter.writers.foundry.records import Record
 
@@ -13,7 +14,6 @@ _SIGHT = {"passes": _FREE, "limited": 10, "blocks": _BLOCKS, "proximity": 30, "r
 _DOORS = {"door": 1, "secret-door": 2}
 _ONE_WAY = {None: 0, "left": 1, "right": 2}
 _DISPOSITIONS = {"hostile": -1, "neutral": 0, "friendly": 1}
-_USUAL_ALPHA = 0.5
 
 
 def wall_entry(wall: Wall, frame: Frame) -> Record:
@@ -50,7 +50,7 @@ def light_entry(light: Light, frame: Frame) -> Record:
         "bright": frame.units(light.bright),
         "angle": plain(light.angle),
         "color": light.color,
-        "alpha": plain(min(light.intensity * _USUAL_ALPHA, 1)),
+        "alpha": plain(min(light.intensity * USUAL_ALPHA, 1)),
     }
     placing = {"x": x, "y": y, "elevation": frame.elevation(0), "rotation": _rotation(light.facing)}
     return placing | {"walls": light.shadows, "hidden": light.hidden, "config": config, "flags": {}}

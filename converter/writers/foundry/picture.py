@@ -7,11 +7,11 @@ from urllib.parse import quote, unquote
 
 from converter.files.pictures import Art
 from converter.model.notices import Notice
+from converter.writers.art import stretch_warnings
 from converter.writers.foundry.frame import Frame
 from converter.writers.foundry.records import Record, put
 from converter.writers.plain_plan import plain_plan, plan_cell_px
 from converter.writers.request import Request
-from converter.writers.vtt_picture import stretch_warnings
 
 _MEDIA = re.compile(r"^data:|\.(a?png|avif|bmp|gif|jpe?g|svg|tiff|webp|m4v|mp4|ogv|webm)(\?.*)?$", re.IGNORECASE)
 # Someone may paste the folder's whole path from a file manager.
@@ -55,7 +55,7 @@ def _art_to_upload(request: Request, warnings: list[Notice]) -> Art | None:
     if scene.source.get("format") == "foundry" and not options.image:
         return None
     if art := request.art(warnings):
-        warnings += stretch_warnings(scene, art)
+        warnings += stretch_warnings(scene, art.size())
     elif options.foundry_path and not _MEDIA.search(options.foundry_path) and not scene.picture:
         art = plain_plan(scene, plan_cell_px(scene), warnings, scene.extent)
     return art

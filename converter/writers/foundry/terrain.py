@@ -12,6 +12,7 @@ from converter.geometry.polygons import filled, polygons_in
 from converter.model.notices import Notice
 from converter.model.scene import Area
 from converter.model.words import count_of
+from converter.readers.foundry.levels import elevations_of
 from converter.readers.foundry.terrain import MULTIPLIERS, read_terrain
 from converter.writers.foundry.frame import Frame
 from converter.writers.foundry.outlines import in_pixels, region
@@ -56,8 +57,7 @@ def update_terrain(record: Record, areas: Sequence[Area], frame: Frame, warnings
 
 def _is_ours_here(entry: Record, frame: Frame) -> bool:
     fields = Fields(entry)
-    span = (fields.within("elevation", end).bound() for end in ("bottom", "top"))
-    return is_ours(entry, "terrain") and frame.level.holds(fields, *span)
+    return is_ours(entry, "terrain") and frame.level.holds(fields, *elevations_of(fields))
 
 
 def _named_shapes(areas: Sequence[Area], kind: str) -> Iterator[tuple[str, BaseGeometry]]:

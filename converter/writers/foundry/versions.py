@@ -7,7 +7,7 @@ from itertools import product
 from converter.files.fields import Fields
 from converter.model.notices import Notice
 from converter.model.words import count_of, listed, plain
-from converter.readers.foundry.levels import Level
+from converter.readers.foundry.levels import Level, elevations_of
 from converter.writers.foundry.records import COLLECTIONS, Record, group_at, number_at, put, rename, take, value_at
 from converter.writers.foundry.scaling import change_elevations
 from converter.writers.foundry.upgrade import foreground_elevation
@@ -124,11 +124,7 @@ def _flatten(record: Record, level: Level) -> None:
 def _keep_only(record: Record, level: Level) -> None:
     for key in COLLECTIONS:
         record[key] = [entry for entry in record[key] if level.holds(Fields(entry))]
-    record["regions"] = [
-        region
-        for region in record["regions"]
-        if level.overlaps(*(Fields(region).within("elevation", end).bound() for end in ("bottom", "top")))
-    ]
+    record["regions"] = [region for region in record["regions"] if level.overlaps(*elevations_of(Fields(region)))]
     take(record, "flags.levels.sceneLevels")
     if level.floor:
         change_elevations(record, lambda elevation: plain(elevation - level.floor, 6))

@@ -13,7 +13,8 @@ from converter.drawing.shapes import grown
 from converter.drawing.tokens import chosen_layer
 from converter.drawing.viewers import has_maps
 from converter.model.board import BoardToken
-from converter.writers.backdrop import Backdrop, jpeg_of
+from converter.writers.backdrop import Backdrop
+from converter.writers.pixels import jpeg_of
 from converter.writers.png.painter import painted
 from converter.writers.sheet import Sheet, marks_of
 from converter.writers.svg import ROOT_STYLE, SvgPen, image_element, view_box

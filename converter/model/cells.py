@@ -49,3 +49,11 @@ def cell_at(point: Point) -> Cell:
 def midpoint(a: Point, b: Point) -> Point:
     """Halfway from `a` to `b`."""
     return (a[0] + b[0]) / 2, (a[1] + b[1]) / 2
+
+
+def distance_to_segment(point: Point, a: Point, b: Point) -> float:
+    """For a few walls, where numpy would take longer to load than this to run."""
+    (ax, ay), (bx, by) = a, b
+    share = ((point[0] - ax) * (bx - ax) + (point[1] - ay) * (by - ay)) / (math.dist(a, b) ** 2 or 1)
+    share = min(max(share, 0), 1)
+    return math.dist(point, (ax + (bx - ax) * share, ay + (by - ay) * share))

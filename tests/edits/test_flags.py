@@ -84,3 +84,27 @@ def test_players_get_the_board_of_a_map_that_never_had_the_secret(tmp_path):
     )
     assert (first.stdout, first.stderr) == (second.stdout, second.stderr)
     assert [one["name"] for one in json.loads(first.stdout)["tokens"]] == ["A", "B"]
+
+
+@pytest.mark.parametrize(
+    ("pieces", "fields"),
+    [
+        ([[300, 0, 300, 200], [300, 200, 300, 300], [300, 300, 300, 600]], {"sight": 10}),
+        ([[300, 0, 300, 200], [300, 300, 300, 200], [300, 300, 300, 600]], {"dir": 1}),
+        ([[300, 0, 300, 600], [300, 200, 300, 300]], {}),
+        ([[300, 0, 300, 198], [300, 200, 300, 300], [300, 303, 300, 600]], {}),
+        ([[100, 0, 233, 200], [233, 200, 299, 300], [299, 300, 500, 600]], {}),
+    ],
+)
+def test_no_seam_marks_a_secret_door_for_players(pieces, fields):
+    walls = [{"c": ends, "door": 2} if number == 1 else {"c": ends} | fields for number, ends in enumerate(pieces)]
+    ends = [*pieces[0][:2], *max(pieces, key=lambda piece: piece[3])[2:]]
+    boards = [board_of(foundry(6, 6, walls=some), players=True) for some in (walls, [{"c": ends} | fields])]
+    assert boards[0] == boards[1]
+
+
+def test_joining_a_secret_door_opens_no_gap_at_a_third_wall():
+    pieces = [[100, 0, 233, 200], [233, 200, 299, 300], [299, 300, 500, 600], [233, 200, 0, 200]]
+    walls = [{"c": ends, "door": 2 * (number == 1)} for number, ends in enumerate(pieces)]
+    shown = board_of(foundry(6, 6, walls=walls), players=True)["scene"]["walls"]
+    assert [[2.33, 2] in (wall["a"], wall["b"]) for wall in shown] == [True] * 3

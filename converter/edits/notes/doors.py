@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from converter.edits.notes.sheet import Sheet
-from converter.model.cells import Point
+from converter.model.cells import distance_to_segment
 from converter.model.scene import Scene, Wall
 
 _NEAR_CELLS = 0.75
@@ -19,7 +19,7 @@ def with_noted_doors(scene: Scene, section: Mapping[str, Any], sheet: Sheet) -> 
     for number, entry in enumerate(section.get("doors", ())):
         path = ("doors", number)
         at = sheet.place(entry["at"], (*path, "at"))
-        distances = {index: _distance(at, walls[index]) for index in openings}
+        distances = {index: distance_to_segment(at, *walls[index][:2]) for index in openings}
         least = min(distances.values(), default=math.inf)
         if least > _NEAR_CELLS * sheet.cell_width:
             sheet.unmatched("The notes name a door where there is no door or window.", at)
@@ -32,13 +32,6 @@ def with_noted_doors(scene: Scene, section: Mapping[str, Any], sheet: Sheet) -> 
             if "state" in entry and not walls[index].is_door:
                 raise sheet.error(f"this is a {walls[index].kind}, which has no state; add `kind: door`", path)
     return replace(scene, walls=tuple(walls))
-
-
-def _distance(point: Point, wall: Wall) -> float:
-    (ax, ay), (bx, by) = wall.a, wall.b
-    share = ((point[0] - ax) * (bx - ax) + (point[1] - ay) * (by - ay)) / (math.dist(wall.a, wall.b) ** 2 or 1)
-    share = min(max(share, 0), 1)
-    return math.dist(point, (ax + (bx - ax) * share, ay + (by - ay) * share))
 
 
 def _changed(wall: Wall, entry: Mapping[str, Any]) -> Wall:

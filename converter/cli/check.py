@@ -74,10 +74,10 @@ def _checked(sources: tuple[Path, ...], flags: shared.Flags) -> tuple[list[Check
 
 
 def _print(results: list[Checked], failures: int, flags: shared.Flags) -> None:
-    from converter.pipeline.check_report import report_lines, totals_line
+    from converter.pipeline.check_report import report_lines, totals_line, worst_first
 
     several = len(results) + failures > 1
-    for checked in results:
+    for checked in worst_first(results):
         is_sound = checked.is_sound(flags["strict"])
         if not (is_sound and flags["quiet"]):
             lines = list(report_lines(checked, checked.source if several else checked.name, flags["strict"]))

@@ -1,5 +1,6 @@
 """What `check` finds wrong with a map."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple, get_args
 
 from converter.model.cells import Cell, Point, cell_at
@@ -24,3 +25,8 @@ class Finding(NamedTuple):
     def needs_attention(self) -> bool:
         """Whether the map itself wants changing. One with nothing but notes is sound."""
         return self.severity != "note"
+
+
+def trouble_in(findings: Sequence[Finding]) -> tuple[int, ...]:
+    """How many faults, doubts and repairs there are, for putting the worst maps first."""
+    return tuple(sum(finding.severity == severity for finding in findings) for severity in SEVERITIES[:3])

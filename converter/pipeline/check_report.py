@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from converter.model.cells import cell_name
-from converter.model.findings import Finding, Severity
+from converter.model.findings import Finding, Severity, trouble_in
 from converter.model.stored import notice_to_json
 from converter.model.words import count_of, listed, plain
 from converter.pipeline.checking import Checked
@@ -54,10 +54,16 @@ def _likewise(group: Sequence[Finding], told: int) -> Iterator[str]:
         yield f"Likewise at {listed(cells, len(cells) if group[0].severity == 'fault' else _MOST_CELLS_NAMED)}."
 
 
+def worst_first(results: Sequence[Checked]) -> list[Checked]:
+    return sorted(results, key=lambda checked: trouble_in(checked.findings), reverse=True)
+
+
 def totals_line(results: Sequence[Checked], failures: int, strict: bool) -> str:
     sound = sum(checked.is_sound(strict) for checked in results)
     counts = f"{sound:,} sound, {len(results) - sound:,} to look at" + (f", {failures:,} failed" if failures else "")
-    return f"{count_of(len(results) + failures, 'scene')}: {counts}."
+    names = [f"'{checked.name}'" for checked in worst_first(results) if not checked.is_sound(strict)]
+    worst = f" Worst first: {listed(names)}." if names else ""
+    return f"{count_of(len(results) + failures, 'scene')}: {counts}.{worst}"
 
 
 def report_to_json(results: Sequence[Checked], failures: Sequence[tuple[str, str]], strict: bool) -> dict[str, Any]:

@@ -71,3 +71,12 @@ def test_many_findings_of_a_kind_take_a_few_lines(tmp_path):
     fence = [[[x, 2], [x + 0.98, 2]] for x in range(30)]
     lines = run("check", saved(tmp_path / "fence.json", plan(30, 4, fence))).stdout.splitlines()
     assert (lines[0], len(lines)) == ("fence: 30 repairs", 6)
+
+
+def test_several_scenes_come_worst_first_and_the_worst_are_named(tmp_path):
+    gaps = {"a-sound": 0, "b-hairline": 0.02, "c-wide": 0.2}
+    for name, gap in gaps.items():
+        saved(tmp_path / f"{name}.json", plan(4, 4, [[[2, 0], [2, 2 - gap]], [[2, 2], [2, 4]]]))
+    result = run("check", tmp_path, "--jobs", "1")
+    assert sorted(gaps, key=result.stdout.index) == ["c-wide", "b-hairline", "a-sound"]
+    assert "Worst first: 'c-wide' and 'b-hairline'." in result.stderr

@@ -55,4 +55,8 @@ def measure(source: Path, start: str, end: str, **flags: Any) -> None:
     else:
         answer(line for one in found for line in one.lines())
     if not flags["quiet"]:
-        say(warning_lines(merged([*dict.fromkeys(notice for one in found for notice in one.warnings), *lost])))
+        say(
+            warning_lines(
+                merged([*dict.fromkeys(notice for one in found for notice in one.warnings_that_matter()), *lost])
+            )
+        )

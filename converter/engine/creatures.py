@@ -115,7 +115,11 @@ def _defaulted_stats(creatures: Sequence[Creature], rules: RuleSet) -> Iterator[
     for name, default in rules.default_stats.items():
         lacking = [creature.token for creature in creatures if name not in creature.given]
         if lacking and rules.stats[name].get("expected"):
-            yield defaulted_stat(rules.stats[name].get("bare_name", name), default, lacking)
+            bare_name = rules.stats[name].get("bare_name", name)
+            yield defaulted_stat(bare_name, default, lacking)
+            if misled := tuple(token.at for token in lacking if name in token.stats):
+                message = f"A bare {name} is another game's stat; under {rules.name}, write {bare_name}."
+                yield Notice("stats-unused", message, misled, len(misled))
 
 
 def defaulted_stat(name: str, default: object, tokens: Sequence[Token]) -> Notice:

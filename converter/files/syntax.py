@@ -10,9 +10,24 @@ from converter.errors import InputError
 Syntax = Literal["json", "toml", "yaml"]
 KeyPath = tuple[str | int, ...]
 
-_FIRST_LINE = re.compile(r"^[ \t]*([^\s#].{0,200})", re.MULTILINE)
+_PASTED_CHARACTERS = 2_000_000
+_FENCED = re.compile(r"(\s*)```\w*(.*)```", re.DOTALL)
+_SPACING_NO_BREAK = re.compile(r"(?:^|(?<=[:=,\s-]))\xa0+|\xa0(?==)", re.MULTILINE)
+_FIRST_LINE = re.compile(r"^[ \t]*(?!//|/\*)([^\s#].{0,200})", re.MULTILINE)
 _TOML_START = re.compile(r"""[\w."'-]+\s*=|\[\[?\s*[A-Za-z][\w. -]*\]\]?\s*(#|$)""")
 _YAML_FLOW_START = re.compile(r"\{\s*[A-Za-z_]+\s*:")
+
+
+def as_if_saved(text: str) -> str:
+    """Undo what pasting from a web page or a chat does: a code fence, no-break spaces, odd line ends."""
+    if len(text) > _PASTED_CHARACTERS:
+        return text
+    text = text if "\n" in text else text.replace("\r", "\n")
+    if fenced := _FENCED.fullmatch(text.rstrip()):
+        text = fenced[1] + fenced[2]
+    if "\xa0" in text and syntax_of(text) != "json":
+        text = _SPACING_NO_BREAK.sub(lambda match: " " * len(match[0]), text)
+    return text
 
 
 def syntax_of(text: str) -> Syntax:
@@ -34,6 +49,7 @@ def parse(text: str, *, typed: bool = False) -> Any:
     """
     if not text or text.isspace():
         raise InputError("is empty; save or export it again")
+    text = as_if_saved(text)
     syntax = syntax_of(text)
     try:
         if syntax == "json":
@@ -74,9 +90,10 @@ def path_text(path: KeyPath) -> str:
 def place_in(text: str, path: KeyPath) -> str:
     """A path with the line that it is on, where that can be found."""
     line = None
-    if text and len(text) < 2_000_000:
+    if text and len(text) <= _PASTED_CHARACTERS:
         from converter.files.yaml_tree import line_of
 
+        text = as_if_saved(text)
         # JSON is YAML too, but for its tabs.
         line = _toml_line(text, path) if syntax_of(text) == "toml" else line_of(text.expandtabs(1), path)
     return ", ".join(filter(None, [f"line {line}" if line else "", path_text(path)]))

@@ -16,6 +16,7 @@ from converter.files.validation import enforce_version, schema_named, validate
 from converter.model.units import parse_quantity
 from converter.model.words import plain, same_word
 
+_UNIT_WORDS = {"in": "inches", "ft": "feet", "deg": "degrees"}
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -45,9 +46,9 @@ def truth_of(value: Any) -> bool | None:
 def number_of(value: Any, unit: str = "") -> float:
     """A number, or text that holds one with or without `unit`. Raises ValueError with the cause."""
     if isinstance(value, str):
-        value, written_unit = parse_quantity(value)
+        value, written_unit = parse_quantity(value, _UNIT_WORDS.get(unit, unit))
         if written_unit not in ("", unit):
-            raise ValueError(f"should be in {unit}" if unit else "is not a plain number")
+            raise ValueError(f"should be in {_UNIT_WORDS.get(unit, unit)}" if unit else "is not a plain number")
     if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1e15:
         raise ValueError("is not a usable number")
     return plain(value, 12)

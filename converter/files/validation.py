@@ -2,11 +2,13 @@
 
 import json
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from converter.errors import InputError, choices, shown
+from converter.errors import InputError, choices, nearest, shown
 from converter.files.syntax import KeyPath, place_in
+from converter.model.words import count_of
 
 _TYPE_WORDS = {
     "object": "a group of keys",
@@ -56,9 +58,13 @@ def validate(value: Any, schema_name: str, text: str = "") -> None:
     from jsonschema import Draft202012Validator
     from jsonschema.exceptions import best_match
 
-    first = next(Draft202012Validator(schema_named(schema_name)).iter_errors(value), None)
-    if first is not None:
-        path, cause = _explained(best_match([first]))
+    errors = list(islice(Draft202012Validator(schema_named(schema_name)).iter_errors(value), 3))
+    if errors:
+        # A mistyped key is both unknown and missing, and the first says more.
+        unknown = [
+            error for error in errors if error.validator == "additionalProperties" and error.path == errors[0].path
+        ]
+        path, cause = _explained(best_match((unknown or errors)[:1]))
         raise InputError(cause, place_in(text, path))
 
 
@@ -74,7 +80,8 @@ def _explained(error: Any) -> tuple[KeyPath, str]:
         case "additionalProperties":
             known = error.schema.get("properties", {})
             key = next(key for key in value if key not in known)
-            return (*path, key), f"'{key}' is not a known key; {choices(key, known)}"
+            hint = "; a stat goes under `stats`" if "stats" in known and not nearest(key, known) else ""
+            return (*path, key), f"'{key}' is not a known key; {choices(key, known)}{hint}"
         case "required":
             return path, f"'{next(key for key in wanted if key not in value)}' is missing; add it"
         case "enum":
@@ -84,7 +91,9 @@ def _explained(error: Any) -> tuple[KeyPath, str]:
             return path, f"should be {' or '.join(_TYPE_WORDS[name] for name in types)}, not {shown(value)}"
         case "minItems" | "maxItems":
             bound = "at least" if error.validator == "minItems" else "at most"
-            return path, f"has {len(value)} entries, and needs {bound} {wanted}"
+            return path, f"has {count_of(len(value), 'entry', 'entries')}, and needs {bound} {wanted}"
+        case "minLength":
+            return path, "must not be blank"
         case bound if bound in _BOUND_WORDS:
             return path, f"{_BOUND_WORDS[bound]} {wanted}, not {shown(value)}"
     meaning = error.schema.get("description") if isinstance(error.schema, dict) else None

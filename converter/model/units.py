@@ -46,11 +46,11 @@ def unit_named(spelling: str) -> str:
     return _UNIT_BY_SPELLING.get(spelling.strip().lower().rstrip("."), spelling.strip())
 
 
-def parse_quantity(text: str) -> Length:
+def parse_quantity(text: str, unit_wanted: str = "") -> Length:
     """Read '6', '6,25', '6"' or '1.5 m'. Raises ValueError with the end of a sentence."""
     match = _QUANTITY.fullmatch(text.strip().replace("\u2212", "-"))
     if not match:
-        raise ValueError("is not a number")
+        raise ValueError("is not a number" + (unit_wanted and f" of {unit_wanted}"))
     if _THOUSANDS_OR_DECIMAL.fullmatch(match[1]):
         raise ValueError("has a comma that could mark decimals or thousands; use a point, or leave it out")
     size = float(match[1].replace(",", "."))

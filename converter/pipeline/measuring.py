@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from converter.edits.tokens import enforce_on_board, only_token_named, parse_placing
 from converter.engine.battle import Battle
-from converter.engine.creatures import Creature
+from converter.engine.creatures import VANTAGE_NAME, Creature
 from converter.engine.games import game_for
 from converter.engine.tokens import annotate_creature
 from converter.errors import InputError, UsageError, blame, choices
@@ -18,17 +18,21 @@ from converter.model.scene import Scene
 from converter.model.stored import as_json, notice_to_json
 from converter.model.transform import same_place
 from converter.model.units import Length, parse_quantity
+from converter.model.words import folded
 from converter.pipeline.conversion import save_rendered
 from converter.pipeline.setup import Setup
 from converter.pipeline.stages import Stages
 from converter.questions.answer import Answer, Question, answer
 from converter.questions.areas import area_names
 from converter.questions.wording import answer_lines
+from converter.raster.vantage import vantage_cell
 from converter.readers import read_scene
 from converter.readers.options import ReadOptions
 from converter.writers.board import target_to_json
 from converter.writers.registry import stem_of, writer_for
 from converter.writers.request import Highlight, Request, WriteOptions
+
+_ROUTINE_CODES = ("decorations-ignored", "inert-wall", "outside-map", "gap-closed", "passage-reopened", "door-fitted")
 
 
 class Asked(NamedTuple):
@@ -63,6 +67,15 @@ class Measurement:
     @property
     def warnings(self) -> tuple[Notice, ...]:
         return merged([*self.stages.scene.warnings, *self.stages.layout.warnings, *self.battle.warnings])
+
+    def warnings_that_matter(self) -> list[Notice]:
+        """Without those of repairs that worked, of ignored decorations, and of other tokens' stats."""
+        at = self.question.viewer.token.at
+        return [
+            notice
+            for notice in self.warnings
+            if notice.code not in _ROUTINE_CODES and (notice.code != "stat-defaulted" or at in notice.places)
+        ]
 
     def lines(self) -> list[str]:
         viewer, other = self.question.viewer, self.question.other
@@ -114,6 +127,8 @@ class Measurement:
         scene = self.stages.scene
         if token := only_token_named(scene, text):
             return token.id
+        if not scene.tokens and folded(text) == folded(VANTAGE_NAME):
+            return vantage_cell(self.stages.layout)
         if parse_cell(text) is None:
             names = [token.name for token in scene.tokens]
             advice = choices(text, names) if names else "the map has no tokens, so give a cell like F7 or 5,6"

@@ -17,8 +17,8 @@ from converter.rules.loading import rules_in
 from converter.rules.rule_set import RuleSet
 from converter.rules.stats import with_checked_stats
 
-_NOTES_KEYS = {"tokens", "terrain", "doors", "moves"}
-_MAP_KEYS = {"table", "figures", "walls", "grid", "resolution", "rects", "cells"}
+_NOTES_KEYS = {"tokens", "terrain", "doors", "moves", "scenes"}
+_MAP_KEYS = {"name", "table", "figures", "walls", "grid", "resolution", "rects", "cells"}
 _RULE_KEYS = ("extends", "bands", "movement", "distance", "options")
 
 
@@ -26,7 +26,8 @@ def validate_file(file: Path, rules: RuleSet) -> str:
     """Say what kind of file this is, or raise the first thing wrong with it. `rules` may add stats."""
     document = Document.at(file)
     with blame(document.label):
-        top = document.value if isinstance(document.value, dict) else {}
+        is_blank_notes = ".notes." in file.name.lower() and not document.text.strip()
+        top = {} if is_blank_notes or not isinstance(document.value, dict) else document.value
         if top.get("format") == "vttgrid-rules" or any(same_word(key, top) for key in _RULE_KEYS):
             rules_in(document)
             return "rule file"

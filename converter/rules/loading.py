@@ -53,7 +53,7 @@ def rules_in(document: Document, depth: int = 0) -> RuleSet:
         # A changed copy of a built-in file still reads the stats that are nested under the original's name.
         lineage = (name, *(parent.lineage if parent else ()), *filter(None, [merged.get("stats_of")]))
         rules = RuleSet(merged, tuple(dict.fromkeys(lineage)), (*(parent.files if parent else ()), document.file))
-        rules.check()
+        rules.check(band_order=[band.name for band in parent.bands] if parent else list(data.get("bands", ())))
         return rules
 
 

@@ -1,8 +1,9 @@
 """A rule set with its options chosen."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -109,8 +110,11 @@ class RuleSet:
             return square_ft / unit_ft
         return (cell.feet or square_ft or 5) / unit_ft
 
-    def check(self) -> None:
-        """Refuse what the schema cannot see: parts of a rule file that do not fit together."""
+    def check(self, band_order: Sequence[str]) -> None:
+        """Refuse what the schema cannot see: parts of a rule file that do not fit together.
+
+        `band_order` is that in which the bands were first written.
+        """
         for name, stat in self.stats.items():
             try:
                 stat_value(stat["default"], stat) if "default" in stat else None
@@ -125,6 +129,10 @@ class RuleSet:
         endless = [band.name for band in self.bands if "up_to" not in self._data_in_force["bands"][band.name]]
         if len(endless) != 1:
             raise InputError("exactly one band, the farthest, must have no `up_to`", "bands")
+        for farther, nearer in pairwise(band.name for band in self.bands if band.name in band_order):
+            if band_order.index(nearer) < band_order.index(farther):
+                cause = f"'{nearer}' reaches farther than '{farther}', which comes after it; change either"
+                raise InputError(cause, "bands")
 
     @cached_property
     def _data_in_force(self) -> dict[str, Any]:

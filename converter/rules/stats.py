@@ -103,3 +103,14 @@ def _value(token: Token, name: str, written: Any, owner: RuleSet) -> Any:
 
 def _error(token: Token, cause: str) -> InputError:
     return InputError(cause, f"stats of '{token.name}'")
+
+
+def table_entry(written: str, stat: str, rules: RuleSet) -> str | None:
+    """A weapon's or a class's name in the rule set's table; None if it is only another game's."""
+    if name := same_word(written, rules.data.get(stat, {})):
+        return name
+    tables = [known.data.get(stat, {}) for known in _rule_sets(rules)]
+    if not any(same_word(written, table) for table in tables):
+        known = tables[0] or [name for table in tables for name in table]
+        raise InputError(f"'{written}' is not among the {stat}; {choices(written, known)}")
+    return None

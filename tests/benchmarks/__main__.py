@@ -56,7 +56,9 @@ def vttgrid(*arguments):
 
 def once(command):
     start = time.perf_counter()
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace", cwd=ROOT, env=ENVIRONMENT, check=False)
+    done = subprocess.run(
+        command, capture_output=True, text=True, errors="replace", cwd=ROOT, env=ENVIRONMENT, check=False
+    )
     seconds = time.perf_counter() - start
     if done.returncode:
         sys.exit(done.stderr)

@@ -49,6 +49,16 @@ def test_a_cell_stands_for_the_token_on_it_unless_that_is_who_asks(tmp_path):
     assert measured(tmp_path, PILLAR, "Ash", "A2")["distance"] == 0
 
 
+def test_vantage_can_be_asked_about():
+    cell = run("measure", FIXTURES / "crypt.dd2vtt", "vantage", "A1").stdout.split()[0]
+    assert f"Vantage looks from {cell};" in run("convert", FIXTURES / "crypt.dd2vtt").stderr
+
+
+def test_only_the_askers_missing_stats_are_warned_of(tmp_path):
+    source = saved(tmp_path / "map.json", plan(4, 1, [], [figure("A", 0, 0, stats={"agility": 3}), figure("B", 3, 0)]))
+    assert ["No agility" in run("measure", source, *ends).stderr for ends in ("AB", "BA")] == [False, True]
+
+
 def test_several_rule_sets_answer_for_the_same_places(tmp_path):
     source = foundry(6, 6, grid={"size": 100, "distance": 10})
     flags = "--token", "A@A1", "--rules", "genesys", "--rules", "dnd5e", "--option", "alternating-diagonals=yes"

@@ -96,6 +96,13 @@ def test_cells_are_the_maps_own_unless_the_notes_say_otherwise(heading, row, tmp
     )
 
 
+@pytest.mark.parametrize(("name", "text"), [("map.notes.yaml", ""), ("any.yaml", "scenes: {Other: {}}")])
+def test_notes_that_say_nothing_are_valid_and_change_nothing(source, name, text):
+    before, file = json.loads(run("convert", source).stdout), saved(source.with_name(name), text)
+    assert "a valid notes file" in run("validate", file).stdout
+    assert json.loads(run("convert", source, "--notes", file).stdout)["tokens"] == before["tokens"]
+
+
 def test_a_scenes_own_section_applies_only_to_it(source):
     notes = "scenes:\n  the guardhouse: {tokens: {Ash: {side: hostile}}}\n  Other: {tokens: {Bree: {side: hostile}}}"
     board = converted(source, notes)
@@ -106,10 +113,11 @@ def test_a_scenes_own_section_applies_only_to_it(source):
     ("notes", "words"),
     [
         ("tokns: {}", "did you mean 'tokens'"),
-        ("tokens:\n  Ash: {agility: 3}", "line 2"),
+        ("tokens:\n  Ash: {agility: 3}", "a stat goes under `stats`"),
         ("tokens:\n  Ash: {stats: {agilty: 3}}", "did you mean 'agility'"),
         ("terrain:\n  - {cells: here, kind: open}", "line 2, terrain[0].cells: 'here' is not a cell"),
         ("terrain: [{cells: A1}]", "'kind' is missing"),
+        ("tokens:\n  Ash: {weapons: [rifel]}", "line 2, tokens.Ash.stats: 'rifel' is not among the weapons"),
         ("version: 3", "version 3 notes file"),
     ],
 )

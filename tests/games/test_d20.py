@@ -66,7 +66,9 @@ def test_bands_follow_speed_and_a_bare_speed_is_not_theirs():
     ]
     board = board_of(plan(9, 1, [], people), "dnd5e")
     assert [entry["range"] for entry in board["tokens"]] == [["001122233"], ["111111000"]]
-    assert board_of(plan(9, 1, [], people), "pf2e")["tokens"][0]["allowance"] == 30
+    other = board_of(plan(9, 1, [], people), "pf2e")
+    assert other["tokens"][0]["allowance"] == 30
+    assert "under pf2e, write speed_ft" in other["warnings"][-1]["message"]
 
 
 def test_a_reach_weapon_needs_a_line_clear_of_what_stops_movement():

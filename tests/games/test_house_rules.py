@@ -66,6 +66,7 @@ def test_a_whole_new_game_with_its_own_stat_and_option(tmp_path):
         ('extends = "genesys"\noptions.elevaton = true', "did you mean 'elevation'"),
         ('extends = "genesys"\nbands.extreme.up_to = 20', "the farthest, must have no `up_to`"),
         ('extends = "genesys"\nsight.grades = [{sight = "clear"}]', "nobody is seen through a wall"),
+        ('extends = "genesys"\nbands.short.up_to = 10', "'short' reaches farther than 'medium'"),
         ("movement.allowance = 3", "needs 1 to 10 range bands"),
         ('version = 2\nextends = "genesys"', "version 2 rule file"),
     ],

@@ -52,7 +52,7 @@ def check_notes(document: Document, rules: RuleSet) -> None:
 
 def _applied(scene: Scene, document: Document, rules: RuleSet, scene_name: str | None) -> Scene:
     with blame(document.label):
-        notes = read_typed(document, "notes", "notes file")
+        notes = read_typed(document, "notes", "notes file") if document.text.strip() else {}
         for path, section in _sections(notes, scene_name):
             wanted = _cell_size(section, path) or _cell_size(notes, ())
             sheet = Sheet(scene, with_cell(scene, wanted) if wanted else scene, rules, document.text, path)

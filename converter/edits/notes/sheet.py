@@ -11,7 +11,7 @@ from converter.model.scene import Scene, Token
 from converter.model.transform import same_place
 from converter.model.units import Length, parse_quantity
 from converter.rules.rule_set import RuleSet
-from converter.rules.stats import checked_stats
+from converter.rules.stats import checked_stats, table_entry
 
 _CELL_WORDS = ("cell", "cells", "square", "squares", "space", "spaces")
 
@@ -52,7 +52,11 @@ class Sheet:
     def stats(self, written: Mapping[str, Any], path: KeyPath) -> dict[str, Any]:
         """Stats in their exact form."""
         try:
-            return checked_stats(Token("", "", (0, 0), stats=written), self.rules)
+            stats = checked_stats(Token("", "", (0, 0), stats=written), self.rules)
+            for stat in ("weapons", "classes"):
+                for name in stats.get(stat, ()):
+                    table_entry(name, stat, self.rules)
+            return stats
         except InputError as error:
             raise self.error(error.cause, path) from None
 

@@ -2,10 +2,9 @@
 
 from converter.engine.battle import Battle
 from converter.engine.creatures import Creature
-from converter.errors import InputError, choices
+from converter.errors import InputError
 from converter.model.notices import Notice
-from converter.model.words import same_word
-from converter.rules.loading import BUILT_IN, built_in
+from converter.rules.stats import table_entry
 
 
 def names_in_table(creature: Creature, stat: str, battle: Battle) -> list[str]:
@@ -13,16 +12,15 @@ def names_in_table(creature: Creature, stat: str, battle: Battle) -> list[str]:
 
     One that belongs to another game is passed over with a warning; any other is an error.
     """
-    table = creature.settings.data.get(stat, {})
     found = []
     for written in creature.stats.get(stat, ()):
-        if name := same_word(written, table):
+        try:
+            name = table_entry(written, stat, battle.rules)
+        except InputError as error:
+            raise InputError(error.cause, f"stats of '{creature.name}'") from None
+        message = f"'{written}' is not among the {stat} of {battle.rules.name}, so it was passed over."
+        if name:
             found.append(name)
-        elif any(same_word(written, built_in(other).data.get(stat, {})) for other in BUILT_IN):
-            message = f"'{written}' is not among the {stat} of {battle.rules.name}, so it was passed over."
-            if (notice := Notice("stats-unused", message, (creature.token.at,))) not in battle.warnings:
-                battle.warnings.append(notice)
-        else:
-            cause = f"'{written}' is not among the {stat} of {battle.rules.name}; {choices(written, table)}"
-            raise InputError(cause, f"stats of '{creature.name}'")
+        elif (notice := Notice("stats-unused", message, (creature.token.at,))) not in battle.warnings:
+            battle.warnings.append(notice)
     return found

@@ -74,10 +74,12 @@ def _on_cell_edges(board: Board) -> tuple[Wall, ...]:
     """The board's edges hold only what parts cells for a walker, so curtains are laid on edges of their own."""
     from converter.raster.edges import rasterised_walls
     from converter.raster.layout import lay_out
+    from converter.repair.repairing import layout_of
 
     walls = [Wall(edge.a, edge.b, edge.kind, edge.open, one_way=edge.one_way) for edge in board.edges]
-    curtains = tuple(wall._replace(kind="wall") for wall in board.scene.walls if wall.kind == "curtain")
-    if curtains:
+    if any(wall.kind == "curtain" for wall in board.scene.walls):
+        drawn = layout_of(board).shrunk or board.scene.walls
+        curtains = tuple(wall._replace(kind="wall") for wall in drawn if wall.kind == "curtain")
         layout = replace(lay_out(replace(board.scene, walls=curtains, areas=())), standing=board.standing)
         walls += (Wall(edge.a, edge.b, "curtain", one_way=edge.one_way) for edge in rasterised_walls(layout))
     return tuple(walls)

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from converter.model.scene import Area, Circle, Light, Move, Picture, Token, Wall, Waypoint
 from converter.model.units import Length
 from converter.writers import losses
+from tests.repair.maps import enlarged_house
 from tests.support import CORPUS, FIXTURES, ROOT, foundry, needs_corpus, plan, scene_of
 from tests.writers.exporting import (
     TARGETS,
@@ -129,3 +130,13 @@ def test_players_get_no_secret_door_or_hidden_token(tmp_path, to):
 def test_real_maps_come_back_with_the_same_steps(tmp_path, to, name):
     scene = read_file(CORPUS / name)
     assert steps(read_back(rendered(scene, to, cell_px=None if to == "foundry" else 20), to, tmp_path)) == steps(scene)
+
+
+def test_grid_curtains_are_shrunk_with_the_walls():
+    def curtains(factor):
+        house = scene_of(enlarged_house(factor))
+        scene = replace(house, walls=(*house.walls, *(one._replace(kind="curtain") for one in house.walls)))
+        result = rendered(scene, "inch", setup={"undo_enlargement": True}, walls="grid")
+        return ends(scene_of(result.data.decode()), "curtain")
+
+    assert curtains(1.069) == curtains(1) != []

@@ -27,6 +27,10 @@ class InputError(VttgridError):
         return ": ".join(part for part in (self.file, self.place, self.cause) if part)
 
 
+class LimitError(InputError):
+    """An input is past one of the stated limits."""
+
+
 class NotAMapError(InputError):
     """An input is something other than a map that we read, as against a map that is broken."""
 

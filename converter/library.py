@@ -118,11 +118,11 @@ def write(
         paper=paper,
         players=board.scene.origin.for_players,
     )
-    output, origin = Path(path), board.scene.origin
+    output = Path(path)
     writer = writer_for(to, output)
     request = Request(board.scene, board.rules, lambda: board, _checked(options).checked(), stem_of(output, writer))
     rendered = writer.render(request)
-    save_rendered(rendered, output, force, filter(None, [origin.file, options.image, *origin.also_read]))
+    save_rendered(rendered, output, force)
     return rendered.warnings
 
 

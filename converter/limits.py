@@ -1,6 +1,6 @@
 """Sizes past which an input is refused at once. All are well above real use."""
 
-from converter.errors import InputError
+from converter.errors import LimitError
 
 FILE_BYTES = 1_000_000_000
 YAML_BYTES = 50_000_000
@@ -25,4 +25,8 @@ def enforce(amount: float, limit: int, what: str, advice: str = "") -> None:
     """Refuse an input that has more of `what` than `limit`."""
     if not amount <= limit:
         figure = f"{amount:,.0f}" if amount < 1e15 else "far too many"
-        raise InputError(f"has {figure} {what}, past the limit of {limit:,}" + (advice and f"; {advice}"))
+        raise LimitError(f"has {figure} {what}, past the limit of {limit:,}" + (advice and f"; {advice}"))
+
+
+def too_deep(place: str = "") -> LimitError:
+    return LimitError(f"is nested deeper than the limit of {NESTING_DEPTH} levels", place)

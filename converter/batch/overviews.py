@@ -9,6 +9,8 @@ from converter.batch.report import REPORT_FORMAT, report_bytes
 from converter.batch.rows import Row
 from converter.errors import InputError
 from converter.files.document import read_file
+from converter.model.notices import Notice, merged
+from converter.pipeline.summary import Summary
 
 _MARK_WITHIN_BYTES = 1024
 
@@ -31,7 +33,7 @@ def save_index(batch: Batch, rows: Sequence[Row], path: Path) -> None:
             name=row.name,
             href=row.output.relative_to(path.parent).as_posix(),
             thumbnail=row.thumbnail,
-            warnings=row.summary.warnings if row.summary and not for_players else (),
+            warnings=_remarks(row.summary) if row.summary and not for_players else (),
             size_words=f"{row.summary.columns} by {row.summary.rows} cells" if row.summary else "From an earlier run",
         )
         for row in rows
@@ -40,6 +42,13 @@ def save_index(batch: Batch, rows: Sequence[Row], path: Path) -> None:
     if entries:
         page = render_index(entries)
         _save(batch, path, page, mark=page.partition(b"<title>")[0])
+
+
+def _remarks(summary: Summary) -> tuple[Notice, ...]:
+    """A sheet's faults, one of each kind, and then its other warnings."""
+    examples = {finding.code: finding.message for finding in reversed(summary.findings)}
+    faults = merged(Notice(finding.code, examples[finding.code]) for finding in summary.findings)
+    return (*faults, *(notice for notice in summary.warnings if notice.code not in examples))
 
 
 def _save(batch: Batch, path: Path, data: bytes, mark: bytes) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from converter.model.findings import trouble_in
 from converter.model.words import count_of
 from converter.pipeline.summary import Summary
 from converter.sources import PassedOver
@@ -17,6 +18,7 @@ _GRAVITY = {
     "passage-sealed": 10,
     "walls-enlarged": 5,
     "token-in-wall": 3,
+    "gap-closed": 2,
     "decorations-ignored": 0,
     "stat-defaulted": 0,
 }
@@ -33,12 +35,13 @@ class Row(NamedTuple):
 
 
 def worst_first(rows: Iterable[Row]) -> list[Row]:
-    """Failures, then the scenes with the gravest warnings. The order does not depend on which finished first."""
+    """Failures, then faults where they were looked for, then warnings. Which finished first makes no difference."""
 
-    def badness(row: Row) -> tuple[int, int, int, str, str]:
+    def badness(row: Row) -> tuple[int, list[int], int, int, str, str]:
         times = times_by_code(row)
         gravity = sum(map(gravity_of, times))
-        return _WORST_FIRST.index(row.status), -gravity, -times.total(), str(row.output), row.source
+        trouble = [-count for count in trouble_in(row.summary.findings if row.summary else ())]
+        return _WORST_FIRST.index(row.status), trouble, -gravity, -times.total(), str(row.output), row.source
 
     return sorted(rows, key=badness)
 

@@ -7,7 +7,7 @@ from tempfile import SpooledTemporaryFile
 
 from converter.errors import OutputError
 from converter.files.document import Document
-from converter.files.syntax import too_deep
+from converter.limits import too_deep
 
 _MEMORY_BYTES = 32_000_000
 

@@ -9,7 +9,6 @@ from converter.drawing.ground import grid_layer, height_layer, obstacle_layer, p
 from converter.drawing.lettering import Lettering
 from converter.drawing.marks import Layer
 from converter.drawing.moves import move_layer, room_for_moves
-from converter.drawing.shapes import board_box
 from converter.drawing.tokens import chosen_layer, token_layer
 from converter.drawing.views import band_layers, cover_layer, reach_layer
 from converter.drawing.walls import edge_layer, wall_layer
@@ -35,7 +34,7 @@ class Drawing:
     """The layers that are the same whichever token is chosen. `cell_px` keeps text and lines large enough to see."""
 
     def __init__(self, board: Board, cell_px: float, *, over_art: bool, with_moves: bool, with_vantage: bool) -> None:
-        self.board, self.over_art, self.box = board, over_art, board_box(board)
+        self.board, self.over_art, self.box = board, over_art, board.scene.board_box
         label_px = min(max(_LABEL_CELLS * cell_px, _LABEL_PX[0]), _LABEL_PX[1])
         self._lettering = Lettering(self.box, label_px / cell_px)
         # Labels are placed from those with the least choice of place to those with the most.

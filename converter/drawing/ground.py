@@ -12,7 +12,6 @@ from converter.drawing.fonts import one_line
 from converter.drawing.lettering import Lettering
 from converter.drawing.marks import SWATCH, Fill, Hatch, Key, Labels, Layer, Line, Mark, Polygon, Stroke
 from converter.drawing.shapes import (
-    board_box,
     borders,
     bounds_of,
     cell_polygons,
@@ -58,7 +57,7 @@ def obstacle_layer(board: Board, lettering: Lettering, over_art: bool) -> Layer:
     for kind, areas in groupby(layered, lambda area: area.kind):
         shape = shapely.union_all([filled(area.outline, area.holes)[0] for area in areas])
         solid = shapely.union(solid, shape) if kind == "obstacle" else shapely.difference(solid, shape)
-    polygons = polygons_of(shapely.intersection(solid, shapely.box(*board_box(board))))
+    polygons = polygons_of(shapely.intersection(solid, shapely.box(*board.scene.board_box)))
     lettering.taken += [bounds_of(polygon[:1]) for polygon in polygons[:_MOST_LABELS] if _is_small(polygon)]
     if not polygons:
         return Layer("walls")
@@ -121,7 +120,7 @@ def _spots_in(shape: BaseGeometry, text_size: float) -> list[Point]:
 
 def grid_layer(board: Board, over_art: bool, every: int) -> Layer:
     """A line for every few cells. Over art it is light as well as dark, to show on either."""
-    box = board_box(board)
+    box = board.scene.board_box
     lines: list[Line] = [[(x, 0), (x, box.bottom)] for x in range(every, board.scene.columns, every)]
     lines += [[(0, y), (box.right, y)] for y in range(every, board.scene.rows, every)]
     light = [Stroke(lines, palette.WHITE, 0.05 * every, 0.16)] if over_art else []

@@ -44,7 +44,9 @@ def price_words(move: BoardMove, board: Board) -> list[str]:
     """The price as drawn, and under a game of squares the price on the grid."""
     inches = measure_of(move.length_in + move.turning_in, "inches")
     words = [f"{move.move.pace.capitalize()}: {inches}, {count_of(move.turns, 'turn')}"]
-    if move.grid:
+    if move.grid and move.cells_end_early:
+        words.append("Grid: no way through")
+    elif move.grid:
         turns = "" if move.grid.turns is None else f", {count_of(move.grid.turns, 'turn')}"
         words.append(f"Grid: {measure_of(move.grid.cost, board.rules.movement_unit)}{turns}")
     return words

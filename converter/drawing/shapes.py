@@ -10,13 +10,9 @@ from shapely.geometry.base import BaseGeometry
 
 from converter.drawing.marks import Dash, Hatch, Line, Polygon
 from converter.geometry.polygons import polygons_in, rings_of, shape_of_cells
-from converter.model.board import Board, BoardToken
+from converter.model.board import BoardToken
 from converter.model.cells import Cell, Point
 from converter.model.scene import Box
-
-
-def board_box(board: Board) -> Box:
-    return Box(0, 0, board.scene.columns, board.scene.rows)
 
 
 def grown(box: Box, margin: float) -> Box:

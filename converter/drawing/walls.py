@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from converter.drawing import palette
 from converter.drawing.marks import Discs, Fill, Key, Labels, Layer, Line, Mark, Stroke
-from converter.drawing.shapes import board_box, facing_of, grown, outlines, regular, toward
+from converter.drawing.shapes import facing_of, grown, outlines, regular, toward
 from converter.model.board import Board
 from converter.model.cells import midpoint
 from converter.model.clipping import clipped
@@ -110,7 +110,7 @@ def _meaning(wall: Wall, cell_ft: float) -> str | None:
 
 
 def wall_layer(board: Board, over_art: bool) -> Layer:
-    box = grown(board_box(board), 0.5)
+    box = grown(board.scene.board_box, 0.5)
     lines: dict[str, list[Line]] = defaultdict(list)
     for wall in filter(None, (clipped(wall, box) for wall in board.scene.walls)):
         if meaning := _meaning(wall, board.scene.cell_ft):

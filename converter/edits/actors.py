@@ -11,7 +11,6 @@ from converter.files.typed import number_of
 from converter.model.notices import Notice
 from converter.model.scene import Scene, Token
 from converter.model.words import folded
-from converter.readers.foundry.tokens import token_records
 from converter.rules.loading import built_in
 from converter.rules.stat_values import stat_value
 
@@ -31,7 +30,7 @@ _ID_IN_UUID = re.compile(r"Actor\.(\w{16})$")
 
 def with_actor_stats(scene: Scene, exported: Sequence[Actor] = ()) -> Scene:
     """Give tokens their actors' stats. `exported` actors are matched by id, and failing that by name."""
-    records = dict(token_records(Fields(scene.origin.foundry))) if scene.tokens and scene.origin.foundry else {}
+    records = _token_records(scene)
     if not records and not exported:
         return scene
     by_id = {_id_of(actor): actor for actor in exported if _id_of(actor)}
@@ -51,6 +50,14 @@ def with_actor_stats(scene: Scene, exported: Sequence[Actor] = ()) -> Scene:
     if exported and not any_exported_used:
         warnings.append(Notice("actors-unmatched", "No token has the id or the name of any actor that --actors gave."))
     return replace(scene, tokens=tuple(tokens), warnings=(*scene.warnings, *warnings))
+
+
+def _token_records(scene: Scene) -> dict[str, Fields]:
+    if not (scene.tokens and scene.origin.foundry):
+        return {}
+    from converter.readers.foundry.tokens import token_records
+
+    return dict(token_records(Fields(scene.origin.foundry)))
 
 
 def _id_of(actor: Actor) -> str:

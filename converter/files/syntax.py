@@ -57,14 +57,10 @@ def parse(text: str, *, typed: bool = False) -> Any:
         if syntax == "toml":
             return _parse_toml(text)
     except RecursionError:
-        raise too_deep() from None
+        raise limits.too_deep() from None
     from converter.files.yaml_tree import parse_yaml
 
     return parse_yaml(text, typed)
-
-
-def too_deep() -> InputError:
-    return InputError(f"is nested deeper than the limit of {limits.NESTING_DEPTH} levels")
 
 
 def enforce_depth(value: Any) -> None:
@@ -75,7 +71,7 @@ def enforce_depth(value: Any) -> None:
         level = [item for group in groups for item in group if _nests(item)]
         if not level:
             return
-    raise too_deep()
+    raise limits.too_deep()
 
 
 def _nests(value: Any) -> bool:

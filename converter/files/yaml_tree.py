@@ -61,7 +61,7 @@ class _Builder:
 
     def _value(self, event: Any, path: tuple[str, ...]) -> Any:
         if len(path) > limits.NESTING_DEPTH:
-            raise InputError(f"is nested deeper than the limit of {limits.NESTING_DEPTH} levels", _line(event))
+            raise limits.too_deep(_line(event))
         if isinstance(event, yaml.AliasEvent):
             return self._aliased(event)
         built_before = self.values_built

@@ -108,6 +108,7 @@ class BoardMove:
     cells: tuple[Cell, ...]
     stops: tuple[Cell, ...]
     grid: GridPrice | None
+    cells_end_early: bool  # no chain of steps can follow all of the line
     details: Mapping[str, Any] = field(default_factory=dict)
 
 

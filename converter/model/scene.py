@@ -207,6 +207,10 @@ class Scene:
         return first_cell_from(self.extent.bottom) - first_cell_from(self.extent.top)
 
     @property
+    def board_box(self) -> Box:
+        return Box(0, 0, self.columns, self.rows)
+
+    @property
     def cell_ft(self) -> float:
         """A cell's length in feet. One whose unit says nothing counts as a 5 ft square."""
         return self.cell.feet or SQUARE_FT

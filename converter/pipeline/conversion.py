@@ -1,6 +1,5 @@
 """Converting one document into one output."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -53,7 +52,7 @@ def convert(document: Document, job: Job, output: Path | None) -> Converted:
         warnings = merged([*(board or stages.scene).warnings, *rendered.warnings, *unsaved])
         if job.strict:
             _refuse_warnings(warnings)
-        summary = summarise(stages.scene, board, warnings, rendered.advice)
+        summary = summarise(stages.scene, board, warnings, rendered.advice)._replace(findings=rendered.findings)
         if job.preview:
             summary = with_preview(summary, stages.board, job.writing.show)
     return Converted(replace(rendered, inputs=(*rendered.inputs, *filter(None, stages.rules.files))), summary)
@@ -64,9 +63,8 @@ def files_of(rendered: Rendered, output: Path) -> dict[Path, bytes]:
     return {output: rendered.data} | {output.with_name(name): data for name, data in rendered.beside.items()}
 
 
-def save_rendered(rendered: Rendered, output: Path, force: bool, inputs: Iterable[Path] = ()) -> None:
-    """`inputs` are protected as well as the result's own."""
-    save(files_of(rendered, output), force=force, inputs=(*rendered.inputs, *inputs))
+def save_rendered(rendered: Rendered, output: Path, force: bool) -> None:
+    save(files_of(rendered, output), force=force, inputs=rendered.inputs)
 
 
 def _not_saved(name: str) -> Notice:

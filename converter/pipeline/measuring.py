@@ -119,7 +119,7 @@ class Measurement:
         rendered = writer.render(
             Request(board.scene, board.rules, lambda: board, options, stem_of(output, writer), highlight)
         )
-        save_rendered(rendered, output, force, filter(None, [image, board.scene.origin.file]))
+        save_rendered(rendered, output, force)
         return rendered.warnings
 
     def _place(self, text: str, start: str | Cell | None) -> str | Cell:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from converter.model.board import Board, BoardMove
 from converter.model.cells import cell_at, cell_name
+from converter.model.findings import Finding
 from converter.model.notices import Notice
 from converter.model.scene import Scene
 from converter.model.words import count_of, listed, measure_of
@@ -25,6 +26,7 @@ class Summary(NamedTuple):
     warnings: tuple[Notice, ...]
     lines: tuple[str, ...]
     advice: tuple[str, ...]  # the writer's, which `lines` end with
+    findings: tuple[Finding, ...] = ()  # only where the writer looked for faults
 
 
 def summarise(scene: Scene, board: Board | None, warnings: tuple[Notice, ...], advice: Sequence[str]) -> Summary:
@@ -86,7 +88,9 @@ def move_words(move: BoardMove, board: Board) -> str:
     words = f"{move.figure} {move.move.pace}s {measure_of(move.length_in + move.turning_in, 'inches')}"
     words += f" ({measure_of(move.turning_in, 'inches')} of turning)" if move.turning_in > 0.005 else ""
     words += f" in {count_of(move.turns, 'turn')}"
-    if move.grid:
+    if move.grid and move.cells_end_early:
+        words += f"; on the grid it gets no farther than {cell_name(move.cells[-1])}"
+    elif move.grid:
         words += f"; on the grid, {measure_of(move.grid.cost, board.rules.movement_unit)}"
         words += "" if move.grid.turns is None else f" in {count_of(move.grid.turns, 'turn')}"
     return words + "."

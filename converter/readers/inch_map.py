@@ -1,6 +1,7 @@
 """The inch map: a table plan typed by a person, in table inches and feet."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -9,6 +10,7 @@ from converter.files.document import Document
 from converter.files.syntax import KeyPath, place_in
 from converter.files.typed import read_typed
 from converter.model.cells import Point
+from converter.model.notices import Notice
 from converter.model.scene import Area, Box, Circle, Move, Scene, Token, Wall, waypoints
 from converter.model.units import SQUARE_FT, TABLE_INCH_FT
 from converter.model.words import same_word
@@ -22,7 +24,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
     feet_per_inch = plan.get("feet_per_inch", TABLE_INCH_FT)
     table = _Table(feet_per_inch / SQUARE_FT, document.text)
     tokens = tuple(table.token(index, figure) for index, figure in enumerate(plan.get("figures", ())))
-    return Scene(
+    scene = Scene(
         name=plan.get("name") or document.stem,
         extent=Box(0, 0, *table.point((plan["table"]["width"], plan["table"]["height"]))),
         source={"format": "inch"},
@@ -32,6 +34,16 @@ def read(document: Document, options: ReadOptions) -> Scene:
         tokens=tokens,
         moves=tuple(table.move(index, move, tokens) for index, move in enumerate(plan.get("moves", ()))),
     )
+    return replace(scene, warnings=tuple(_off_the_table(scene)))
+
+
+def _off_the_table(scene: Scene) -> Iterator[Notice]:
+    """What typing feet for inches gives."""
+    _, _, right, bottom = scene.extent
+    for points in (*(wall[:2] for wall in scene.walls), *(area.outline for area in scene.areas)):
+        across, down = zip(*points, strict=True)
+        if min(across) > right or min(down) > bottom or max(across) < 0 or max(down) < 0:
+            yield Notice("off-the-table", "A wall or area lies wholly off the table; positions are in inches.")
 
 
 def _cells(feet: float | None) -> float | None:

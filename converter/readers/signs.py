@@ -21,8 +21,9 @@ _JSON_START = re.compile(r"""\s*(\[\s*)?\{\s*(["'/]|$)""")
 # These two are seldom needed and slow to compile, so they wait until they are used.
 _DONJON_CELL = r"(?i)F|D[SP]?[TBLR]|S(UU?|DD?)"
 _MAP_KEY = r"""(?imx)(^|[{,])[ \t]*(\[+|["'])?(
-    feet[_ -]per[_ -]inch | line_of_sight | gridType
-    | (table|figures|walls) (\]|["']?[ \t]*[:=]?[ \t]*([{\[\#&\d]|\r?\n\s*(-[ ]*(\{|\w+:)|width|height)))
+    (feet[_ -]per[_ -]inch | line_of_sight | gridType) ["']?[ \t]*[:=]
+    | (table|figures|walls) (\]|["']?[ \t]*[:=][ \t]*\d
+        |["']?[ \t]*[:=]?[ \t]*([{\[\#&]|\r?\n\s*(-[ ]*(\{|\w+:)|width|height)))
 )"""
 _MAP_SUFFIXES = (".json", ".yaml", ".yml", ".toml", ".dd2vtt", ".df2vtt", ".uvtt", ".ds", ".tsv", ".xml")
 _SCENE_KEYS = ("grid", "width", "gridType", "padding", "lights", "tokens")

@@ -107,6 +107,9 @@ def _on_the_map(walls: list[Wall], extent: Box, top: Fields) -> tuple[Wall, ...]
 
 def _lights(lights: Fields, extent: Box) -> Iterator[Light]:
     for light in lights:
+        if not light["position"]:
+            light.warn("light-without-place", "A light without a position was left out.")
+            continue
         x, y = light["position"].point()
         radius = max(light["range"].number(0), 0)
         beyond = math.hypot(max(extent.left - x, x - extent.right, 0), max(extent.top - y, y - extent.bottom, 0))

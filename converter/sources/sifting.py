@@ -2,7 +2,7 @@
 
 import re
 
-from converter.errors import InputError, NotAMapError
+from converter.errors import InputError, LimitError, NotAMapError
 from converter.files.document import Document
 from converter.sources.entries import Entry
 
@@ -57,7 +57,7 @@ def judged(error: InputError, document: Document, suffix: str, in_package: bool)
 def real_cause(error: InputError, suffix: str) -> InputError:
     """A file that the user named is meant for a map, so why it does not parse may say more than 'not a map'."""
     fault = error.__cause__
-    if isinstance(fault, InputError) and (suffix in _TYPED_SUFFIXES or "the limit of" in fault.cause):
+    if isinstance(fault, InputError) and (suffix in _TYPED_SUFFIXES or isinstance(fault, LimitError)):
         return fault
     return error
 

@@ -10,6 +10,7 @@ from converter.errors import UsageError, choices
 from converter.files.pictures import Art
 from converter.model.board import Board, RulesInForce
 from converter.model.cells import Cell
+from converter.model.findings import Finding
 from converter.model.notices import Notice
 from converter.model.scene import Scene
 from converter.writers.art import FoundArt, find_art
@@ -87,4 +88,5 @@ class Rendered:
     warnings: tuple[Notice, ...] = ()  # what this format could not hold
     advice: tuple[str, ...] = ()  # lines for the summary, such as how to import it
     thumbnail: bytes | None = None  # a small picture, for a batch's index page
+    findings: tuple[Finding, ...] = ()  # the faults that it shows, which rank it in a batch
     inputs: tuple[Path, ...] = ()  # the files that it was made from, which it must never replace

@@ -67,7 +67,8 @@ def sheet_for(request: Request, cell_px: float, art_cell_px: float, warnings: li
     board, options, highlight = request.board(), request.options, request.highlight
     backdrop = find_backdrop(request, art_cell_px, warnings)
     with_moves = "moves" in options.layers and not highlight
-    drawing = Drawing(board, cell_px, over_art=bool(backdrop), with_moves=with_moves, with_vantage=True)
+    with_vantage = bool(highlight) or any(layer in VIEW_LAYERS for layer in options.layers)
+    drawing = Drawing(board, cell_px, over_art=bool(backdrop), with_moves=with_moves, with_vantage=with_vantage)
     caption = f"{size_words(board)} · {board.rules.title}"
     if highlight:
         layers, captions = _answer_layers(drawing, highlight), [caption, *highlight.caption.splitlines()]

@@ -17,7 +17,7 @@ from converter.writers.art import stretch_warnings
 from converter.writers.losses import UVTT, losses
 from converter.writers.plain_plan import plain_plan, plan_cell_px
 from converter.writers.request import Rendered, Request
-from converter.writers.vtt_picture import board_box, fitted, own_cell_px
+from converter.writers.vtt_picture import fitted, own_cell_px
 from converter.writers.walls import chained, chosen_walls
 
 _DIGITS = 6
@@ -28,7 +28,7 @@ def render(request: Request) -> Rendered:
     scene, warnings = request.scene, list[Notice]()
     chosen = chosen_walls(request, warnings)
     warnings += losses(replace(scene, walls=chosen), UVTT)
-    walls = _inside(chosen, board_box(scene), warnings)
+    walls = _inside(chosen, scene.board_box, warnings)
     art, cell_px = _picture(request, chosen, warnings)
     solid = (Wall(wall.a, wall.b) for wall in walls if not _is_portal(wall))
     document = {

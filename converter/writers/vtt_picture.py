@@ -19,10 +19,6 @@ _JPEG_LONGEST_PX = 65_500
 _SAME_PLACE_PX = 0.01
 
 
-def board_box(scene: Scene) -> Box:
-    return Box(0, 0, scene.columns, scene.rows)
-
-
 def own_cell_px(scene: Scene, art: Art) -> int:
     """The whole cell size that changes the picture least."""
     return max(1, round(art.size()[0] / scene.extent.width))
@@ -37,7 +33,7 @@ def board_size_px(scene: Scene, cell_px: int) -> tuple[int, int]:
 def fitted(scene: Scene, art: Art, cell_px: int, warnings: list[Notice]) -> Art:
     """The art on exactly the board's cells. One that already is so keeps its bytes."""
     size = board_size_px(scene, cell_px)
-    misfit_px = max(abs(edge - line) for edge, line in zip(scene.extent, board_box(scene), strict=True)) * cell_px
+    misfit_px = max(abs(edge - line) for edge, line in zip(scene.extent, scene.board_box, strict=True)) * cell_px
     if misfit_px < _SAME_PLACE_PX and art.size() == size:
         return art
     message = f"The picture was fitted to whole cells of {cell_px} px, and is now {size[0]} by {size[1]} px."

@@ -209,3 +209,9 @@ def test_old_and_new_lights_read_alike():
     first, second = scene_of(foundry(lights=[old, new])).lights
     assert first == second
     assert first[:4] == ((1, 2), 2, 4, "#ffaa55")
+
+
+@pytest.mark.parametrize("field", ["sight", "door", "dir"])
+def test_an_unknown_wall_value_makes_a_plain_wall_and_a_warning(field):
+    scene = scene_of(foundry(walls=[{"c": [0, 0, 100, 0], field: 7}]))
+    assert (scene.walls, scene.warnings[0].code) == ((Wall((0, 0), (1, 0)),), "unknown-wall-value")

@@ -100,3 +100,8 @@ def test_a_large_map_converts_and_a_cut_copy_is_named_as_incomplete(tmp_path):
 def test_bad_values_name_their_place(source, words):
     with pytest.raises(InputError, match=words):
         scene_of(source)
+
+
+def test_a_light_without_a_position_is_left_out_with_a_warning():
+    scene = scene_of(uvtt(lights=[{"range": 2}]))
+    assert (scene.lights, scene.warnings[0].code) == ((), "light-without-place")

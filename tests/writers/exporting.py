@@ -43,7 +43,7 @@ def read_file(path, **options):
 
 def read_back(result, to, folder):
     path = folder / f"out{writer_for(to).suffixes[0]}"
-    save_rendered(result, path, True, ())
+    save_rendered(result, path, True)
     return read_file(path)
 
 

@@ -66,6 +66,7 @@ def _convert(move: Move, creature: Creature, game: Game, tracer: Tracer, placer:
         cells=tuple(chain.cells),
         stops=tuple(chain.cell_at(*price.place_after(spent_in)) for spent_in in turn_ends_in),
         grid=GridPrice(sum(costs), turns_needed(costs, game.allowance(creature))) if game.moves_on_grid else None,
+        cells_end_early=chain.cut_at is not None,
         details=game.path_details(creature, chain.cells),
     )
 

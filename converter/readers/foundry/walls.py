@@ -68,7 +68,11 @@ def _with_behaviour(wall: Wall, entry: Fields, canvas: Canvas) -> Wall | None:
         threshold = canvas.cells(max(entry.within("threshold", "sight").number(0), 0)) or None
         sight = sight if threshold else "blocks"
     stops_movement = entry["move"].number(20) != 0
-    kind = _DOORS.get(entry["door"].number(0))
+    door, direction = entry["door"].number(0), entry["dir"].number(0)
+    if door not in (0, *_DOORS) or direction not in (0, *_ONE_WAY):
+        message = "A wall's unknown door or direction value was read as a plain wall's."
+        entry.warn("unknown-wall-value", message, midpoint(*wall[:2]))
+    kind = _DOORS.get(door)
     # Plain walls often keep the state of the door that they once were.
     state = entry["ds"].number(0) if kind else 0
     if kind is None:
@@ -82,5 +86,5 @@ def _with_behaviour(wall: Wall, entry: Fields, canvas: Canvas) -> Wall | None:
         movement=None if stops_movement == wall.stops_movement_when_shut else "passes",
         sight=None if sight == wall.sight_when_shut else sight,
         threshold=threshold,
-        one_way=_ONE_WAY.get(entry["dir"].number(0)),
+        one_way=_ONE_WAY.get(direction),
     )

@@ -14,6 +14,7 @@ from converter.readers.foundry.levels import Level, level_of
 from converter.writers.foundry.annotations import add_annotations, remove_annotations
 from converter.writers.foundry.changes import update_lights, update_tokens, update_walls
 from converter.writers.foundry.frame import Frame, empty_record, fit_canvas
+from converter.writers.foundry.loose_values import tighten
 from converter.writers.foundry.picture import link_picture
 from converter.writers.foundry.records import Record, copy_of, give_ids
 from converter.writers.foundry.strictness import make_valid
@@ -39,6 +40,7 @@ def render(request: Request) -> Rendered:
     token_entries = update_tokens(record, scene.tokens, frame)
     update_terrain(record, scene.areas, frame, warnings)
     picture = link_picture(record, request, frame, warnings)
+    tighten(record)
     make_valid(record, frame, warnings)
     give_ids(record)
     add_annotations(record, request, frame, {key: entry["_id"] for key, entry in token_entries.items()})

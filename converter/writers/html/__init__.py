@@ -42,7 +42,8 @@ def render(request: Request) -> Rendered:
         troubles=None if options.players else troubles_of(findings, (*board.warnings, *warnings)),
         data=cell_data(board, tokens),
     )
-    return Rendered(page, warnings=tuple(warnings), thumbnail=chart.thumbnail_of(drawing, backdrop))
+    faults = tuple(finding for finding in findings if finding.needs_attention)
+    return Rendered(page, warnings=tuple(warnings), thumbnail=chart.thumbnail_of(drawing, backdrop), findings=faults)
 
 
 def _listed_tokens(board: Board, viewers: list[BoardToken], warnings: list[Notice]) -> list[BoardToken]:

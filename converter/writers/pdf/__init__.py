@@ -6,7 +6,7 @@ from converter.drawing.marks import Layer
 from converter.drawing.viewers import viewers_of
 from converter.model.board import RulesInForce
 from converter.model.notices import Notice
-from converter.model.scene import Box, Scene
+from converter.model.scene import Scene
 from converter.model.units import TABLE_INCH_FT
 from converter.model.words import count_of, plain
 from converter.writers.backdrop import find_backdrop
@@ -35,7 +35,7 @@ def render(request: Request) -> Rendered:
     mat = Mat(scene.name, tiling, inches_per_cell, backdrop, layers)
     size = f"{plain(tiling.mat[0], 1)} by {plain(tiling.mat[1], 1)} inches at {scale_words}"
     summary = f"The mat is {size}, on {count_of(tiling.pages, 'page')} of {options.paper.capitalize()}."
-    mat.add_plan(Box(0, 0, scene.columns, scene.rows), [summary, _HOW_TO_JOIN])
+    mat.add_plan(scene.board_box, [summary, _HOW_TO_JOIN])
     for tile in progress.counted("drawing pages", tiling.tiles()):
         mat.add_tile(tile)
     warnings += font_warnings(marks_of(layers), scene.name)

@@ -24,7 +24,7 @@ class Fields:
         self.notices = [] if notices is None else notices
 
     def __getitem__(self, key: str) -> "Fields":
-        if self.value is not None and not isinstance(self.value, dict) and self.value not in ([], ""):
+        if not isinstance(self.value, dict) and self.value not in (None, [], ""):
             raise self.error(f"should be a group of keys, not {shown(self.value)}")
         value = self.value.get(key) if self.value else None
         return Fields(value, f"{self.path}.{key}" if self.path else key, self.notices)
@@ -47,7 +47,9 @@ class Fields:
         """Follow keys that a module may have filled with anything; a dead end is absent."""
         found = self
         for key in keys:
-            found = found[key] if isinstance(found.value, dict) else Fields(None, found.path, self.notices)
+            if not isinstance(found.value, dict):
+                return Fields(None, found.path, self.notices)
+            found = found[key]
         return found
 
     def error(self, cause: str) -> InputError:
@@ -77,6 +79,8 @@ class Fields:
 
     def bound(self) -> float | None:
         """A number that may be absent or endless, both given as None."""
+        if self.value is None:
+            return None
         endless = self.value in (math.inf, -math.inf) or str(self.value).lstrip("+-") == "Infinity"
         return None if endless or not self else self.number()
 

@@ -11,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from converter.geometry.arrays import Bools, Floats, Ints, runs
-from converter.geometry.segments import clipped_to, cross, distance_to, dot, norm, sides_of, touching_box
-from converter.model.scene import Box
+from converter.geometry.segments import cross, distance_to, dot, norm
 
 MOST_EYES = 16
 _ANGLE_KEYS = 2**16  # numpy sorts 16-bit keys in linear time
@@ -20,8 +19,8 @@ _ANGLE_SLACK = 1e-5  # well above float32's error in an angle
 _TOUCH = 1e-11
 _SAME_CROSSING = 1e-9
 _FIRST_BATCH, _BATCH_GROWTH, _LARGEST_BATCH = 12, 3, 20_000
+_FIRST_BATCH_RAYS, _LARGEST_FIRST_BATCH = 300_000, 300
 _PAIRS_AT_ONCE = 500_000
-_FIRST_HORIZON_CELLS = 6
 
 Exemption = Callable[[Ints, Ints], Bools]
 
@@ -63,7 +62,8 @@ def cast(rays: Rays, blockers: Blockers, margin: float = 0, exempt: Exemption | 
     nearness -= norm(rays.eyes - middle).max() + margin + 1e-9
     near_to_far = np.argsort(nearness, kind="stable")
     sweep = _Sweep(rays, margin, bool(blockers.limited.any()))
-    first, size = 0, _FIRST_BATCH
+    # A batch has a fixed cost, which a few rays do not repay by being dropped early.
+    first, size = 0, min(max(_FIRST_BATCH, _FIRST_BATCH_RAYS // len(stopper)), _LARGEST_FIRST_BATCH)
     while first < len(near_to_far) and sweep.drop_settled(stopper, nearness[near_to_far[first]]):
         batch = near_to_far[first : first + size]
         for ray, member in sweep.stopped_by(blockers.subset(batch)):
@@ -163,34 +163,3 @@ def _comes_within(tip: Floats, a: Floats, b: Floats, margin: float) -> Bools:
     gaps = distance_to(a, eye, tip), distance_to(b, eye, tip), distance_to(tip, a, b), distance_to(eye, a, b)
     within: Bools = np.min(gaps, axis=0) < margin
     return within
-
-
-def horizon(eyes: Floats, opaque: Floats, rim: Box) -> Box:
-    """A box outside which the `opaque` segments and the rim hide everything from these eyes."""
-    outside = Box(rim.left - 1, rim.top - 1, rim.right + 1, rim.bottom + 1)
-    fence = sides_of(outside)
-    (left, top), (right, bottom) = eyes.min(axis=0), eyes.max(axis=0)
-    radius = _FIRST_HORIZON_CELLS
-    while len(opaque) and radius < max(rim.width, rim.height) / 2:
-        box = Box(left - radius, top - radius, right + radius, bottom + radius)
-        near, _ = clipped_to(np.vstack([opaque[touching_box(opaque, box)], fence]), box)
-        if len(near) * len(eyes) > 4 * _PAIRS_AT_ONCE:
-            break
-        if len(near) and _surrounded(eyes[:1], near) and _surrounded(eyes, near):
-            return box
-        radius *= 2
-    return outside
-
-
-def _surrounded(eyes: Floats, segments: Floats) -> bool:
-    """Whether the segments' wedges cover the whole circle round every eye."""
-    offsets = segments[None] - np.tile(eyes, 2)[:, None]
-    to_a, to_b = np.arctan2(offsets[..., 1], offsets[..., 0]), np.arctan2(offsets[..., 3], offsets[..., 2])
-    low, high = np.minimum(to_a, to_b), np.maximum(to_a, to_b)
-    wraps = high - low > math.pi
-    covered_from_start = np.where(wraps, low, -math.pi).max(axis=1, keepdims=True)
-    starts, ends = np.where(wraps, high, low), np.where(wraps, math.pi, high)
-    order = np.argsort(starts, axis=1)
-    starts, ends = np.take_along_axis(starts, order, 1), np.take_along_axis(ends, order, 1)
-    covered = np.maximum.accumulate(np.hstack([covered_from_start, ends]), axis=1)
-    return bool((starts <= covered[:, :-1]).all() and (covered[:, -1] >= math.pi).all())

@@ -12,12 +12,14 @@ from converter.model.words import plain
 BOARD_FORMAT = "vttgrid-board"
 BOARD_VERSION = 1
 
+_SEQUENCES = (tuple, list)
+
 
 def as_json(value: Any) -> Any:
     """Plain JSON types for any part of the model."""
     if isinstance(value, float):
         return plain(value, DIGITS)
-    if isinstance(value, tuple | list):
+    if isinstance(value, _SEQUENCES):
         return record(value) if hasattr(value, "_fields") else [as_json(item) for item in value]  # type: ignore[arg-type]
     if isinstance(value, dict):
         return {key: as_json(item) for key, item in value.items()}

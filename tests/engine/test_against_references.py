@@ -9,8 +9,10 @@ import pytest
 
 import converter
 from converter.engine.sight import views
+from converter.geometry import horizon
 from converter.raster.layout import lay_out
 from converter.writers.board import board_to_json
+from tests.benchmarks.maps import dungeon
 from tests.random_maps import cluttered
 from tests.reference.movement import cheapest_costs, has_step
 from tests.reference.sight import PlainSight
@@ -71,6 +73,16 @@ def test_sight_agrees_where_a_room_hides_most_of_the_map(monkeypatch):
     room = [[8, 9], [20, 9], [20, 11.3], [12.2, 11], [12, 14], [8, 14], [8, 9]]
     scene = scene_of(plan(60, 30, [room], [figure("A", 9, 10), figure("B", 18, 10), figure("C", 40, 10)]))
     assert_sight_agrees(scene, "genesys", [(column, row) for column in range(7, 24) for row in range(8, 15)])
+
+
+@pytest.mark.parametrize("game", ["genesys", "pf2e"])
+def test_the_horizon_changes_no_answer(game, monkeypatch):
+    source = dungeon(48, 48, 700, 8)
+    source["tokens"][0] |= {"width": 2, "height": 2}
+    source["walls"][::7] = [wall | {"sight": 10} for wall in source["walls"][::7]]
+    with_horizon = board_of(source, game)
+    monkeypatch.setattr(horizon, "_FIRST_RADIUS_CELLS", 1000)
+    assert board_of(source, game) == with_horizon
 
 
 @pytest.mark.parametrize("seed", range(8))

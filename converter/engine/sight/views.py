@@ -13,7 +13,7 @@ from converter.engine.sight.copies import CORNERS, Copies
 from converter.engine.sight.lines import CENTRE_CLEAR, CENTRE_PAST_WALLS, Aims, LineCounter, Tally
 from converter.engine.sight.screens import Bystanders, SightWalls
 from converter.geometry.arrays import Bools, Bytes, Ints
-from converter.geometry.rays import horizon
+from converter.geometry.horizon import Horizon
 from converter.geometry.segments import touching_box
 from converter.model.board import CLEAR, SIGHT_NAMES, UNSEEN, Sight
 from converter.model.cells import Point
@@ -63,17 +63,16 @@ class GridSight:
         layout = self.battle.layout
         own_cells = layout.block(viewer.cell, viewer.size)
         viewer_cells = self._looking_cells(viewer, own_cells)
-        counter, window = self._counter(viewer, viewer_cells, self.walls_for(viewer), self._blocking_for(viewer))
+        counter, horizon = self._counter(viewer, viewer_cells, self.walls_for(viewer), self._blocking_for(viewer))
         cells, owners = self.battle.occupied
         row, column = np.divmod(cells, layout.columns)
-        in_window = (column >= window[0]) & (column < window[2]) & (row >= window[1]) & (row < window[3])
-        shown = in_window & (owners != viewer.index)
+        shown = horizon.may_show(column, row) & (owners != viewer.index)
         sightings = self._sightings(viewer, counter, viewer_cells, cells[shown], owners[shown])
         if not with_map:
             return View(None, sightings)
         sight_of_grade = np.array([SIGHT_NAMES.index(grade.sight) for grade in viewer.settings.grades])
         sight_map = np.full((layout.rows, layout.columns), UNSEEN, dtype=np.uint8)
-        for cells, tally in self._tallies(counter, viewer_cells, window):
+        for cells, tally in self._tallies(counter, viewer_cells, horizon):
             sight_map.flat[cells] = sight_of_grade[_grades(tally, viewer.settings)]
         sight_map.flat[own_cells] = CLEAR
         return View(sight_map, sightings)
@@ -82,16 +81,17 @@ class GridSight:
         """The flat cells from which plain walls do not rule out seeing this creature."""
         own_cells = self.battle.layout.block(target.cell, target.size)
         lenient = replace(target, settings=target.settings._replace(grazing="passes"))
-        counter, window = self._counter(lenient, own_cells, self.walls.plain, np.zeros_like(self.blocking))
+        counter, horizon = self._counter(lenient, own_cells, self.walls.plain, np.zeros_like(self.blocking))
         possible = np.zeros(len(self.copies.centres), dtype=bool)
-        for cells, tally in self._tallies(counter, own_cells, window):
+        for cells, tally in self._tallies(counter, own_cells, horizon):
             possible[cells] = tally.lines_past_walls > 0
         return possible
 
-    def _tallies(self, counter: LineCounter, viewer_cells: Ints, window: Ints) -> Iterator[tuple[Ints, Tally]]:
-        """The lines to every cell of a window, some thousands of cells at a time."""
-        columns = self.battle.layout.columns
-        cells = (np.arange(window[1], window[3])[:, None] * columns + np.arange(window[0], window[2])).ravel()
+    def _tallies(self, counter: LineCounter, viewer_cells: Ints, horizon: Horizon) -> Iterator[tuple[Ints, Tally]]:
+        """The lines to every cell that may be in view, some thousands of cells at a time."""
+        columns, (left, top, right, bottom) = self.battle.layout.columns, self._window(horizon)
+        cells = (np.arange(top, bottom)[:, None] * columns + np.arange(left, right)).ravel()
+        cells = cells[horizon.may_show(cells % columns, cells // columns)]
         for chunk in np.array_split(cells, len(cells) // _CELLS_AT_ONCE + 1):
             row, column = np.divmod(chunk, columns)
             boxes = np.stack([column, row, column + 1, row + 1], axis=1)
@@ -113,18 +113,24 @@ class GridSight:
 
     def _counter(
         self, viewer: Creature, viewer_cells: Ints, counts: Bools, blocking: Bools
-    ) -> tuple[LineCounter, Ints]:
-        """A counter with only the blockers that matter, and the box of cells that may be seen at all."""
+    ) -> tuple[LineCounter, Horizon]:
+        """A counter with only the blockers that matter, and the bounds of what may be seen at all."""
         layout, copies = self.battle.layout, self.copies
         opaque = counts & ~self.walls.all.limited & (self.walls.all.side_stopped == 0)
         eyes = np.vstack([copies.points[copies.index[:, :, viewer_cells].ravel()], copies.centres[viewer_cells]])
-        box = horizon(eyes, self.walls.all.segments[opaque], layout.rim)
-        corners = np.array([*np.floor(np.subtract(box[:2], 0.01)), *np.ceil(np.add(box[2:], 0.01))])
-        window = np.clip(corners, 0, (layout.columns, layout.rows) * 2).astype(np.int64)
-        around = Box(*(window + np.array([-1, -1, 1, 1])))
-        walls = self.walls.all.subset(counts & touching_box(self.walls.all.segments, around))
+        horizon = Horizon(eyes, self.walls.all.segments[opaque], layout.rim)
+        around = Box(*(self._window(horizon) + np.array([-2, -2, 2, 2])))
+        near = np.flatnonzero(counts & touching_box(self.walls.all.segments, around))
+        walls = self.walls.all.subset(near[horizon.may_matter(self.walls.all.segments[near])])
         bystanders = Bystanders(self.battle, viewer, blocking, np.array(around))
-        return LineCounter(copies, layout.columns, viewer.settings, walls, bystanders), window
+        return LineCounter(copies, layout.columns, viewer.settings, walls, bystanders), horizon
+
+    def _window(self, horizon: Horizon) -> Ints:
+        """The grid lines round the cells that the horizon's box touches."""
+        layout, box = self.battle.layout, horizon.box
+        corners = np.array([*np.floor(np.subtract(box[:2], 0.01)), *np.ceil(np.add(box[2:], 0.01))])
+        window: Ints = np.clip(corners, 0, (layout.columns, layout.rows) * 2).astype(np.int64)
+        return window
 
     def _sightings(
         self, viewer: Creature, counter: LineCounter, viewer_cells: Ints, cells: Ints, owners: Ints

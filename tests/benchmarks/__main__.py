@@ -87,6 +87,8 @@ def usual(folder):
     file = file if file.exists() else saved(folder / "usual.json", maps.dungeon(45, 39, 333, 0))
     bare = python("import click, shapely, jsonschema, json; json.load(open(sys.argv[1], encoding='utf-8'))", file)
     row(f"Convert {file.name}", *compared(vttgrid("convert", file), bare, 15), "2x")
+    as_drawn = vttgrid("convert", file, "--no-repair")
+    row("The same against --no-repair", *compared(vttgrid("convert", file), as_drawn, 25), "1.2x")
 
 
 def help_text(folder):

@@ -90,7 +90,7 @@ def annotate(
 
 
 def write(
-    board: Board,
+    board: Board | Scene,
     path: AnyPath,
     *,
     to: str | None = None,
@@ -105,7 +105,11 @@ def write(
     cell_px: int | None = None,
     paper: Literal["a4", "letter"] = "a4",
 ) -> tuple[Notice, ...]:
-    """Write a board in the format that `to` or the path's suffix names. Returns what that format lost."""
+    """Write a board in the format that `to` or the path's suffix names. Returns what that format lost.
+
+    A scene is first annotated with the defaults.
+    """
+    ready = board if isinstance(board, Board) else annotate(board)
     options = WriteOptions(
         image=Path(image) if image else None,
         walls=walls,
@@ -116,11 +120,11 @@ def write(
         draw_as=draw_as,
         cell_px=cell_px,
         paper=paper,
-        players=board.scene.origin.for_players,
+        players=ready.scene.origin.for_players,
     )
     output = Path(path)
     writer = writer_for(to, output)
-    request = Request(board.scene, board.rules, lambda: board, _checked(options).checked(), stem_of(output, writer))
+    request = Request(ready.scene, ready.rules, lambda: ready, _checked(options).checked(), stem_of(output, writer))
     rendered = writer.render(request)
     save_rendered(rendered, output, force)
     return rendered.warnings

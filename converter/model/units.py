@@ -4,7 +4,7 @@ import math
 import re
 from typing import NamedTuple
 
-from converter.model.words import plain
+from converter.model.words import folded, plain
 
 SQUARE_FT = 5.0
 TABLE_INCH_FT = 10.0
@@ -43,7 +43,8 @@ class Length(NamedTuple):
 
 def unit_named(spelling: str) -> str:
     """Our name for a unit ('Feet' is 'ft'). An unknown one is kept as written."""
-    return _UNIT_BY_SPELLING.get(spelling.strip().lower().rstrip("."), spelling.strip())
+    word = spelling.strip().lower().rstrip(".")
+    return _UNIT_BY_SPELLING.get(word) or _UNIT_BY_SPELLING.get(folded(word), spelling.strip())
 
 
 def parse_quantity(text: str, unit_wanted: str = "") -> Length:

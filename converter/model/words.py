@@ -36,7 +36,7 @@ def measure_of(amount: float, unit: str) -> str:
 @lru_cache(maxsize=4096)
 def folded(word: str) -> str:
     """A word without the differences that do not matter: case, spelling, and spaces or `_` for `-`."""
-    parts = re.split(r"[\s_-]+", unicodedata.normalize("NFC", word).strip().casefold())
+    parts = re.split(r"[\s_-]+", unicodedata.normalize("NFKC", word).strip().casefold())
     return "-".join(_OTHER_SPELLINGS.get(part, part) for part in parts)
 
 

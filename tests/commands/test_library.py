@@ -18,6 +18,11 @@ def test_the_three_steps_write_what_the_command_does(name, players, tmp_path):
     assert (tmp_path / "library" / name).read_bytes() == (tmp_path / name).read_bytes()
 
 
+def test_a_scene_can_be_written_without_annotating_it_first(tmp_path):
+    converter.write(converter.read(GUARDHOUSE), tmp_path / "map.json")
+    assert (tmp_path / "map.json").read_bytes() == run("convert", GUARDHOUSE).stdout_bytes
+
+
 def test_a_pack_is_read_by_name_or_whole():
     pack = FIXTURES / "packs/module"
     assert converter.read(pack, scene="ruin*").name == "Ruin [15x12]"

@@ -56,6 +56,7 @@ AS_JSON = json.dumps(
         f"\n```\n{AS_JSON}\n```",
         CLEAN.replace(": ", ":\xa0").replace("  -", "\xa0\xa0-"),
         AS_TOML.replace(" = ", "\xa0=\xa0").replace("\n", "\r"),
+        CLEAN.replace("friendly", "\uff46riendly").replace("height: 3", "height: 3 \uff46\uff54"),
         CLEAN + "areas:\nmoves: null\n",
     ],
 )

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from converter.edits.tokens import enforce_on_board, only_token_named, parse_placing
 from converter.engine.battle import Battle
+from converter.engine.board import assembled
 from converter.engine.creatures import VANTAGE_NAME, Creature
 from converter.engine.games import game_for
-from converter.engine.tokens import annotate_creature
 from converter.errors import InputError, UsageError, blame, choices
 from converter.files.document import Document
 from converter.model.cells import Cell, cell_at, cell_name, parse_cell
@@ -103,8 +103,7 @@ class Measurement:
         writer, found, viewer = writer_for(None, output), self.answer, self.question.viewer
         if writer.name not in ("png", "svg"):
             raise UsageError(f"--picture '{output}' must end in .png or .svg")
-        tokens = tuple(annotate_creature(self.game, one, one is viewer) for one in self.battle.creatures)
-        board = replace(self.stages.board, tokens=tokens, moves=())
+        board = assembled(self.game, [viewer.index], with_moves=False)
         highlight = Highlight(
             viewer=viewer.token.id,
             target=self.question.other.token.id,

@@ -8,7 +8,7 @@ from converter.geometry.arrays import Bools, Ints, shifted
 from converter.model.cells import DIRECTIONS, Point
 from converter.raster.layout import Layout
 from converter.raster.parts import connected_parts
-from converter.raster.placement import Placement, Placer, cells_across, is_on_board
+from converter.raster.placement import Placement, Placer, is_on_board
 from converter.raster.steps import unwalled_edges
 from converter.repair.connections import Connections
 
@@ -34,7 +34,7 @@ class Survey:
         """For each token; None for one that is off the map."""
         layout, placer = self.layout, Placer(self.layout)
         return [
-            placer.place(token.at, cells_across(token)) if is_on_board(layout, token.at) else None
+            placer.place(token.at, token.cells_across) if is_on_board(layout, token.at) else None
             for token in layout.scene.tokens
         ]
 

@@ -14,7 +14,7 @@ from converter.model.findings import Finding
 from converter.model.scene import Token
 from converter.raster.layout import Layout
 from converter.raster.parts import connected_parts
-from converter.raster.placement import Placement, cells_across
+from converter.raster.placement import Placement
 from converter.raster.steps import block_steps, has_step, open_steps, whole_blocks
 
 _ON_A_WALL_CELLS = 0.05
@@ -23,7 +23,7 @@ _ON_A_WALL_CELLS = 0.05
 def token_findings(survey: Survey) -> Iterator[Finding]:
     roaming = _Roaming(survey)
     for token, placement in zip(survey.layout.scene.tokens, survey.placements, strict=True):
-        size = cells_across(token)
+        size = token.cells_across
         if placement is None:
             advice = "Move it on to the map, unless it is waiting there on purpose."
             yield Finding("token-off-board", "doubt", f"'{token.name}' is off the map.", advice, token.at)
@@ -36,7 +36,7 @@ def token_findings(survey: Survey) -> Iterator[Finding]:
 
 
 def _trouble_standing(layout: Layout, token: Token, placement: Placement) -> str | None:
-    block = layout.block(placement.cell, cells_across(token))
+    block = layout.block(placement.cell, token.cells_across)
     if layout.ground.solid.flat[block].any():
         return "stands inside an obstacle"
     if not placement.fits:

@@ -8,7 +8,6 @@ from converter.errors import InputError, UsageError, choices
 from converter.files.text import encodable
 from converter.model.cells import Cell, cell_name, parse_cell
 from converter.model.scene import Scene, Side, Token
-from converter.model.units import round_half_up
 from converter.model.words import folded, same_word
 
 
@@ -65,7 +64,7 @@ def new_token(scene: Scene, name: str) -> Token:
 
 def on_cell(token: Token, cell: Cell) -> Token:
     """The token with its top-left cell here."""
-    half = max(1, round_half_up(token.size)) / 2
+    half = token.cells_across / 2
     return token._replace(at=(cell[0] + half, cell[1] + half))
 
 

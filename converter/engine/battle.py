@@ -31,7 +31,7 @@ class Battle:
         self.units_per_cell = rules.units_per_cell(layout.scene.cell)
         self.warnings: list[Notice] = []
         self.creatures = place_creatures(layout, rules, probes, self.warnings)
-        self._footings: dict[tuple[int, bool, Corners], Footing] = {}
+        self._footings: dict[tuple[int, Layout, Corners], Footing] = {}
 
     @cached_property
     def steps(self) -> Bytes:
@@ -65,9 +65,9 @@ class Battle:
         return enemies
 
     def footing(self, size: int, flies: bool, corners: Corners) -> Footing:
-        key = size, flies and self.layout.for_fliers is not self.layout, corners
+        layout = self.layout.for_mover(flies)
+        key = size, layout, corners
         if key not in self._footings:
-            layout = self.layout.for_fliers if flies else self.layout
             single = self.footing(1, flies, corners).steps if size > 1 else open_steps(layout, corners)
             ground = np.where(layout.ground.terrain == IMPASSABLE, OPEN, layout.ground.terrain)
             self._footings[key] = Footing(

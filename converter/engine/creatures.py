@@ -10,7 +10,7 @@ from converter.model.scene import Token
 from converter.model.units import round_half_up
 from converter.model.words import listed
 from converter.raster.layout import Layout
-from converter.raster.placement import Placer, cells_across, is_on_board
+from converter.raster.placement import Placer, is_on_board
 from converter.raster.vantage import vantage_cell
 from converter.rules.rule_set import RuleSet
 from converter.rules.settings import Settings, amount_of
@@ -71,9 +71,9 @@ def place_creatures(layout: Layout, rules: RuleSet, probes: Sequence[Cell], warn
             message = f"'{token.name}' is off the map, so it was not annotated."
             warnings.append(Notice("token-off-board", message, (token.at,)))
             continue
-        cell, fits = placer.place(token.at, cells_across(token))
+        cell, fits = placer.place(token.at, token.cells_across)
         creature = _creature(len(creatures), token, cell, layout, rules)
-        ground = layout.for_fliers if creature.settings.flies else layout
+        ground = layout.for_mover(creature.settings.flies)
         if not fits and not (ground is not layout and Placer(ground).place(token.at, creature.size).fits):
             message = f"'{token.name}' does not fit between the walls, so it was put on the nearest cells."
             warnings.append(Notice("token-in-wall", message, (token.at,)))
@@ -97,14 +97,14 @@ def moved_to(creature: Creature, cell: Cell, layout: Layout) -> Creature:
 
 
 def _elevation(token: Token, cell: Cell, layout: Layout) -> int:
-    ground = int(layout.ground.elevation.flat[layout.block(cell, cells_across(token))].max())
+    ground = int(layout.ground.elevation.flat[layout.block(cell, token.cells_across)].max())
     return round_half_up(token.elevation) if token.elevation else ground
 
 
 def _creature(
     index: int, token: Token, cell: Cell, layout: Layout, rules: RuleSet, synthetic: bool = False
 ) -> Creature:
-    size, elevation = cells_across(token), _elevation(token, cell, layout)
+    size, elevation = token.cells_across, _elevation(token, cell, layout)
     given = stats_given(token, rules)
     stats = rules.default_stats | given
     settings = rules.settings_for(stats) if given else rules.settings

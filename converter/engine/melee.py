@@ -33,7 +33,7 @@ def places_beside(battle: Battle, creature: Creature) -> tuple[Ints, Ints]:
 
 def nothing_between(battle: Battle, creature: Creature, others: Ints) -> Bools:
     """Whether the line between its nearest cell and each other's is clear of what stops movement."""
-    layout = battle.layout.for_fliers if creature.settings.flies else battle.layout
+    layout = battle.layout.for_mover(creature.settings.flies)
     own, theirs = np.array(creature.box), battle.boxes[others]
     start = np.clip(theirs[:, :2], own[:2], own[2:] - 1)
     end = np.clip(start, theirs[:, :2], theirs[:, 2:] - 1)

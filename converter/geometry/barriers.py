@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 
 from converter.geometry.arrays import Bools, Floats, Ints
+from converter.geometry.rays import Blockers
 from converter.geometry.segments import cross, segments_of
 from converter.model.scene import Wall
 
@@ -26,6 +27,11 @@ class Barriers:
     @cached_property
     def tree(self) -> shapely.STRtree:
         return shapely.STRtree(np.asarray(shapely.linestrings(self.segments.reshape(-1, 2, 2))))
+
+    @cached_property
+    def blockers(self) -> Blockers:
+        """The same walls for casting rays at, each of which stops a ray alone."""
+        return Blockers(self.segments, self.side_stopped, np.zeros(len(self.walls), dtype=bool))
 
     def meetings(self, starts: Floats, ends: Floats) -> tuple[Ints, Ints]:
         """Pairs of a line and a wall that it meets, from whichever side."""

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from converter.model.cells import Point
 from converter.model.notices import Notice
-from converter.model.units import SQUARE_FT, TABLE_INCH_FT, Length
+from converter.model.units import SQUARE_FT, TABLE_INCH_FT, Length, round_half_up
 from converter.model.words import folded
 
 WallKind = Literal["wall", "door", "secret-door", "window", "curtain"]
@@ -106,6 +106,10 @@ class Token(NamedTuple):
     hidden: bool = False
     dead: bool = False
     stats: Mapping[str, Any] = {}  # by stat name, or nested under a rule set's name
+
+    @property
+    def cells_across(self) -> int:
+        return max(1, round_half_up(self.size))
 
     def answers_to(self, name: str) -> bool:
         """Whether this is its id, or its name in any letter case."""

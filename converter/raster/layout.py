@@ -119,6 +119,9 @@ class Layout:
         """The same without pits and deep water."""
         return self._without_pits if self.ground.pit_outlines else self
 
+    def for_mover(self, flies: bool) -> "Layout":
+        return self.for_fliers if flies else self
+
     @cached_property
     def _without_pits(self) -> "Layout":
         terrain = np.where(self.ground.solid, IMPASSABLE, OPEN).astype(np.uint8)

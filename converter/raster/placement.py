@@ -7,8 +7,6 @@ import numpy as np
 from converter.geometry.arrays import Ints
 from converter.geometry.segments import norm
 from converter.model.cells import Cell, Point
-from converter.model.scene import Token
-from converter.model.units import round_half_up
 from converter.raster.ground import NUDGE
 from converter.raster.layout import Layout
 from converter.raster.steps import whole_blocks
@@ -19,10 +17,6 @@ _SEARCH_CELLS = 2
 class Placement(NamedTuple):
     cell: Cell  # the block's top-left one
     fits: bool  # False when a wall parts even the nearest block
-
-
-def cells_across(token: Token) -> int:
-    return max(1, round_half_up(token.size))
 
 
 def is_on_board(layout: Layout, at: Point) -> bool:

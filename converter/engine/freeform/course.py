@@ -16,7 +16,7 @@ from converter.engine.freeform.pivots import CLEARANCE_CELLS, pivots_of
 from converter.engine.freeform.turning import NO_HEADING, headings_of
 from converter.geometry.arrays import Bools, Floats, Ints
 from converter.geometry.barriers import Barriers
-from converter.geometry.rays import Blockers, Rays, cast
+from converter.geometry.rays import Rays, cast
 from converter.geometry.segments import norm, sides_of, touching_box
 from converter.model.scene import Box, Wall
 from converter.raster.layout import Layout
@@ -49,12 +49,12 @@ class Course:
         self.rim = layout.rim
         drawn = [*layout.movement.walls, *_as_walls(sides_of(layout.rim))]
         barriers = Barriers(drawn)
-        pivots = pivots_of(_blockers(barriers))
+        pivots = pivots_of(barriers.blockers)
         barriers = Barriers([*drawn, *_as_walls(stitches(barriers.segments)[0])])
         on_board = ((pivots.entry > self.rim[:2]) & (pivots.entry < self.rim[2:])).all(axis=1)
         self.pivots = pivots.subset(on_board & ~barriers.blocks(pivots.entry, pivots.exit))
         self.entries, self.exits = self.pivots.entry, self.pivots.exit
-        self._walls = _blockers(barriers)
+        self._walls = barriers.blockers
         self._onward: dict[int, tuple[float, Legs]] = {}
 
     def is_open(self, start: Floats, ends: Floats) -> Bools:
@@ -96,7 +96,3 @@ class Course:
 
 def _as_walls(segments: Floats) -> list[Wall]:
     return [Wall((ax, ay), (bx, by)) for ax, ay, bx, by in segments.tolist()]
-
-
-def _blockers(barriers: Barriers) -> Blockers:
-    return Blockers(barriers.segments, barriers.side_stopped, np.zeros(len(barriers.walls), dtype=bool))

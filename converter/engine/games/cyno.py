@@ -50,7 +50,7 @@ class Cyno(Game):
         return cells * self.battle.units_per_cell
 
     def reach(self, creature: Creature) -> tuple[Ints, Floats]:
-        layout, size = self._layout_for(creature), creature.size
+        layout, size = self.battle.layout.for_mover(creature.settings.flies), creature.size
         has_room = whole_blocks(layout, size) & over_blocks(layout.passable, np.logical_and, size, size)
         has_room.flat[layout.index_of(creature.cell)] = False
         cells = np.flatnonzero(has_room)
@@ -87,11 +87,8 @@ class Cyno(Game):
     def band_words(self, target: Target) -> str:
         return _BAND_WORDS.get(target.band) or super().band_words(target)
 
-    def _layout_for(self, creature: Creature) -> Layout:
-        return self.battle.layout.for_fliers if creature.settings.flies else self.battle.layout
-
     def _course_for(self, creature: Creature) -> Course:
-        layout = self._layout_for(creature)
+        layout = self.battle.layout.for_mover(creature.settings.flies)
         if layout not in self._courses:
             self._courses[layout] = Course(layout)
         return self._courses[layout]

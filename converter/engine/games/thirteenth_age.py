@@ -13,7 +13,7 @@ from converter.engine.melee import places_beside, shoves
 from converter.engine.movement import SLACK, Mover
 from converter.engine.ranges import cells_apart
 from converter.geometry.arrays import Bools, Ints
-from converter.geometry.rays import Blockers, Rays, cast
+from converter.geometry.rays import Rays, cast
 from converter.model.board import Target
 from converter.model.cells import Cell
 from converter.model.words import plain
@@ -85,13 +85,10 @@ class ThirteenthAge(Game):
     def _charges(self, viewer: Creature, places: Ints, owners: Ints) -> dict[int, Cell]:
         """For each enemy, the nearest of these places that a straight line leads to."""
         layout = self.battle.layout
-        walls = Blockers(
-            layout.movement.segments, layout.movement.side_stopped, np.zeros(len(layout.movement.walls), bool)
-        )
         start = layout.index_of(viewer.cell)
         for offset in layout.block((0, 0), viewer.size).tolist():
             rays = Rays.between(layout.points[[start + offset]], 0 * places, layout.points[places + offset])
-            clear = cast(rays, walls) < 0
+            clear = cast(rays, layout.movement.blockers) < 0
             places, owners = places[clear], owners[clear]
         row, column = np.divmod(places, layout.columns)
         across, down = np.abs(column - viewer.cell[0]), np.abs(row - viewer.cell[1])

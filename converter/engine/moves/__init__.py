@@ -30,7 +30,7 @@ def convert_moves(game: Game) -> tuple[BoardMove, ...]:
     converted = []
     for move in battle.layout.scene.moves:
         if creature := by_id.get(move.figure):
-            layout = battle.layout.for_fliers if creature.settings.flies else battle.layout
+            layout = battle.layout.for_mover(creature.settings.flies)
             converted.append(_convert(move, creature, game, tracer_for(layout), placer_for(layout)))
         else:
             message = "A move was left out, because its figure is off the map."

@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any
 from converter.errors import InputError, OutputError, UsageError, VttgridError
 
 if TYPE_CHECKING:
-    from converter.library import Board, Scene, annotate, read, read_all, write
+    from converter.library import Board, Encounter, Scene, annotate, read, read_all, write
 
 __version__ = "1.0.0"
 __all__ = [
     "Board",
+    "Encounter",
     "InputError",
     "OutputError",
     "Scene",

@@ -9,8 +9,8 @@ from click.testing import CliRunner
 import converter
 from converter.cli import commands
 from converter.files.document import Document
+from converter.options import ReadOptions
 from converter.readers import read_scene
-from converter.readers.options import ReadOptions
 from converter.writers.board import board_to_json
 
 ROOT = Path(__file__).parent.parent

@@ -1,1 +1,128 @@
-"""Doing one piece of work on many scenes: listing them, sharing them among processes, and reporting."""
+"""Doing one piece of work on many scenes: listing them without holding them all in memory, and sharing them out."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from converter import progress
+from converter.errors import InputError, VttgridError, failure_words
+from converter.files.document import Document
+from converter.sources.found import Discovery, Failed, Found, PassedOver
+
+if TYPE_CHECKING:
+    from converter.batch.shelf import Shelf
+
+Value = TypeVar("Value")
+Work = Callable[[Document], Value]
+
+_MOST_WORKERS = 60  # Windows can wait on no more than 63 pipes
+
+
+@dataclass
+class Survey:
+    """All that the sources hold, in the order found."""
+
+    scenes: list[Found] = field(default_factory=list)
+    passed_over: list[PassedOver] = field(default_factory=list)
+    failures: list[Failed] = field(default_factory=list)
+    sizes: dict[Found, int] = field(default_factory=dict)  # in bytes, as a guess at the work; none for a lone scene
+
+
+@contextmanager
+def surveyed(findings: Iterable[Discovery]) -> Iterator[Survey]:
+    """Gather what `find_scenes` yields. Each scene's `document()` works until the block ends.
+
+    A lone scene is kept as it was parsed. Several are put on a shelf, so that memory follows the
+    largest scene and not the batch.
+    """
+    survey, shelf = Survey(), None
+    with ExitStack() as stack:
+        progress.report("looking for scenes")
+        for finding in findings:
+            if isinstance(finding, PassedOver):
+                survey.passed_over.append(finding)
+            elif isinstance(finding, Failed):
+                finding.error.__traceback__ = finding.error.__context__ = None  # they hold the file's content
+                survey.failures.append(finding)
+            elif not survey.scenes:
+                survey.scenes.append(finding)
+            else:
+                if shelf is None:
+                    from converter.batch.shelf import Shelf
+
+                    shelf = stack.enter_context(closing(Shelf()))
+                    _shelve(survey.scenes.pop(), shelf, survey)
+                _shelve(finding, shelf, survey)
+                progress.report(f"looking for scenes, {len(survey.scenes):,} so far")
+            del finding  # or it is held while the next is parsed
+        yield survey
+
+
+def _shelve(scene: Found, shelf: "Shelf", survey: Survey) -> None:
+    document = scene.document()
+    try:
+        fetch, size = shelf.put(document)
+    except InputError as error:
+        survey.failures.append(Failed(scene.label, InputError(error.cause, file=scene.label)))
+        return
+    survey.scenes.append(replace(scene, document=fetch))
+    is_read_later = document.record is None and document.data is None
+    survey.sizes[survey.scenes[-1]] = scene.file.stat().st_size if is_read_later else size
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[Value]):
+    """What the work returned for a scene, or else the sentence that says why it failed."""
+
+    scene: Found
+    value: Value | None
+    error: str = ""
+
+
+def run_each(
+    survey: Survey, work: Work[Value] | Mapping[Found, Work[Value]], jobs: int | None = None
+) -> Iterator[Outcome[Value]]:
+    """Yield each scene's outcome as it is ready, which with several workers is in no fixed order.
+
+    `work` is one function for all the scenes, or one for each scene that is to be worked on. It is
+    sent to other processes, so it is a module's function or a `functools.partial` of one. It should
+    write nothing, since a worker is ended at once on an interrupt. `jobs` defaults to the cores.
+    """
+    tasks = dict(work) if isinstance(work, Mapping) else dict.fromkeys(survey.scenes, work)
+    workers = min(jobs or _usable_cores(), len(tasks), _MOST_WORKERS)
+    if workers <= 1:
+        for scene, task in tasks.items():
+            yield Outcome(scene, *_attempt(task, scene.document(), quietly=len(tasks) > 1))
+        return
+    from converter.batch.workers import WorkerLost, results_of
+
+    # The largest go first, so that no worker is left alone with one at the end.
+    scenes = sorted(tasks, key=lambda scene: -survey.sizes.get(scene, 0))
+    calls = (partial(_attempt, tasks[scene], scene.document()) for scene in scenes)
+    for index, result in results_of(calls, workers):
+        scene = scenes[index]
+        if isinstance(result, WorkerLost):
+            cause = "its worker was stopped, probably for lack of memory; try --jobs 1, or add --maps none"
+            yield Outcome(scene, None, f"{scene.label}: {cause}")
+        else:
+            yield Outcome(scene, *result)
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _attempt(work: Work[Value], document: Document, quietly: bool = True) -> tuple[Value | None, str]:
+    try:
+        with progress.reported_to(None) if quietly else nullcontext():
+            return work(document), ""
+    except Exception as error:
+        if os.environ.get("VTTGRID_DEBUG") and not isinstance(error, VttgridError):
+            import traceback
+
+            traceback.print_exc()
+        is_placed = isinstance(error, InputError) and error.file == document.label
+        return None, failure_words(error) if is_placed else f"{document.label}: {failure_words(error)}"

@@ -1,21 +1,27 @@
 """Converting a batch. Workers only compute; this process alone writes, so ending a worker cuts no file."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 
 from converter import progress
-from converter.batch.destination import Plan
-from converter.batch.rows import Row, Status
-from converter.batch.survey import Survey
-from converter.errors import OutputError
+from converter.batch import Survey, run_each
+from converter.batch.destination import OutputPlan
+from converter.batch.report import REPORT_FORMAT, Row, Status, report_bytes
+from converter.encounter.conversion import Converted, Job, convert, files_of
+from converter.encounter.summary import Summary
+from converter.errors import InputError, OutputError
+from converter.files.document import read_file
 from converter.files.saving import Inputs, holds, real_path, save
-from converter.pipeline.conversion import Converted, Job, convert, files_of
-from converter.sources import Found
+from converter.model.notices import Notice, merged
+from converter.sources.found import Found
+
+_MARK_WITHIN_BYTES = 1024
 
 
 class Batch:
-    def __init__(self, survey: Survey, plan: Plan, job: Job, skip_existing: bool) -> None:
+    def __init__(self, survey: Survey, plan: OutputPlan, job: Job, skip_existing: bool) -> None:
         self.survey, self.plan, self.job, self.is_resumed = survey, plan, job, skip_existing
         self.to_do = {
             scene: output
@@ -30,7 +36,7 @@ class Batch:
         sources = [scene.file for scene in self.survey.scenes]
         return Inputs([*sources, *(Path(failure.label) for failure in self.survey.failures)])
 
-    def settled_rows(self) -> Iterator[Row]:
+    def rows_without_work(self) -> Iterator[Row]:
         """The rows that need no work: what could not be read, and what is already there."""
         for failure in self.survey.failures:
             yield Row("failed", Path(failure.label).name or failure.label, failure.label, error=str(failure.error))
@@ -41,8 +47,6 @@ class Batch:
 
     def converted_rows(self, jobs: int | None) -> Generator[Row, None, None]:
         """Convert and save the scenes, yielding each one's row as it is done. A scene fails alone."""
-        from converter.batch.running import run_each
-
         work = {scene: partial(convert, job=self.job, output=output) for scene, output in self.to_do.items()}
         for outcome in run_each(self.survey, work, jobs):
             try:
@@ -67,7 +71,7 @@ class Batch:
         output = self.to_do[scene]
         if output:
             self._inputs.add(converted.rendered.inputs)
-            self.save(files_of(converted.rendered, output), self.job.force)
+            self.save(files_of(converted.rendered, output), self.job.writing.force)
         return self._row("converted", scene)._replace(summary=converted.summary, thumbnail=converted.rendered.thumbnail)
 
     def save(self, files: dict[Path, bytes], force: bool) -> None:
@@ -88,3 +92,47 @@ class Batch:
         if output and folder:
             name = output.relative_to(folder).as_posix().removesuffix(self.plan.writer.suffixes[0])
         return Row(status, name, scene.label, output)
+
+
+def save_report(batch: Batch, rows: Sequence[Row], path: Path) -> None:
+    _save(batch, path, report_bytes(rows, batch.survey.passed_over), mark=f'"format": "{REPORT_FORMAT}"'.encode())
+
+
+def save_index(batch: Batch, rows: Sequence[Row], path: Path) -> None:
+    """List every sheet that is there, in the table's order. One that a resumed batch skipped has no thumbnail."""
+    from converter.pictures.html import IndexEntry, render_index
+
+    if not any(row.summary for row in rows) and path.exists():
+        return  # nothing is new, and the earlier index says more
+    for_players = batch.job.setup.players
+    if for_players:  # warnings are the GM's, and so is the order that they give
+        rows = sorted(rows, key=lambda row: row.name)
+    entries = [
+        IndexEntry(
+            name=row.name,
+            href=row.output.relative_to(path.parent).as_posix(),
+            thumbnail=row.thumbnail,
+            warnings=_remarks(row.summary) if row.summary and not for_players else (),
+            size_words="{1} by {0} cells".format(*row.summary.grid.shape) if row.summary else "From an earlier run",
+        )
+        for row in rows
+        if row.output and not row.error
+    ]
+    if entries:
+        page = render_index(entries)
+        _save(batch, path, page, mark=page.partition(b"<title>")[0])
+
+
+def _remarks(summary: Summary) -> tuple[Notice, ...]:
+    """A sheet's faults, one of each kind, and then its other warnings."""
+    examples = {finding.code: finding.message for finding in reversed(summary.findings)}
+    faults = merged(Notice(finding.code, examples[finding.code]) for finding in summary.findings)
+    return (*faults, *(notice for notice in summary.warnings if notice.code not in examples))
+
+
+def _save(batch: Batch, path: Path, data: bytes, mark: bytes) -> None:
+    """A resumed batch replaces its own earlier overview, known by `mark`, but nobody else's file."""
+    is_ours = False
+    with suppress(InputError, OSError):
+        is_ours = batch.is_resumed and path.is_file() and mark in read_file(path, _MARK_WITHIN_BYTES)
+    batch.save({path: data}, force=batch.job.writing.force or is_ours)

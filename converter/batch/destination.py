@@ -1,22 +1,26 @@
-"""What -o means for the scenes that were found, and what that means for the search."""
+"""What -o means for the search, and for the scenes found: names for their outputs that are safe and distinct."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from unicodedata import normalize
 
-from converter.batch.survey import Survey
+from converter.batch import Survey
 from converter.errors import UsageError
 from converter.files.saving import real_path
 from converter.model.words import count_of
-from converter.sources import Found
-from converter.writers.registry import Writer, writer_for
+from converter.sources.found import Found
+from converter.writers import Writer, writer_for
 
 _INDEX = "index.html"
 # A file of such a kind beside a map may be the GM's original, and not an earlier output.
 _ORIGINALS_SUFFIXES = (".dd2vtt", ".yaml", ".xml", ".png")
 
+_MOST_NAME_BYTES = 120  # leaves room for a suffix, and for a few folders within Windows' 260 characters
+
 
 @dataclass(frozen=True)
-class Plan:
+class OutputPlan:
     writer: Writer
     outputs: dict[Found, Path | None]  # None is standard output
     folder: Path | None = None  # set for a batch
@@ -53,21 +57,23 @@ class Destination:
             return "is in the output folder, and already in the format asked for"
         return None
 
-    def plan(self, survey: Survey) -> Plan:
+    def plan(self, survey: Survey) -> OutputPlan:
         if not survey.scenes:
-            return Plan(self._folder_writer, {})
+            return OutputPlan(self._folder_writer, {})
         # An input that failed may have been a scene too, unless the user plainly expects only one.
         expects_one = len(self.sources) == 1 and (self._path is None or bool(self._path.suffix))
         if len(survey.scenes) > 1 or (survey.failures and not expects_one):
             return self._batch_plan(survey)
         if self._path and (self._path.is_dir() or str(self.output).endswith(("/", "\\"))):
-            return Plan(self._folder_writer, self._named(survey, self._path, ()), None, frozenset(self._originals))
+            return OutputPlan(
+                self._folder_writer, self._named(survey, self._path, ()), None, frozenset(self._originals)
+            )
         writer = writer_for(self.format_name, self._path)
         if writer.needs_file and not self._path:
             raise UsageError(f"--to {writer.name} writes a file; name it with -o")
-        return Plan(writer, dict.fromkeys(survey.scenes, self._path))
+        return OutputPlan(writer, dict.fromkeys(survey.scenes, self._path))
 
-    def _batch_plan(self, survey: Survey) -> Plan:
+    def _batch_plan(self, survey: Survey) -> OutputPlan:
         several = count_of(len(survey.scenes), "scene") if len(survey.scenes) > 1 else "several inputs"
         advice = "name a folder for them, as in -o out/, or pick one scene with --scene (`vttgrid scenes` lists them)"
         if self._path is None:
@@ -76,9 +82,46 @@ class Destination:
             raise UsageError(f"{self._path} is a file, and there are {several}; {advice}")
         index = self._path / _INDEX if self._folder_writer.name == "html" else None
         outputs = self._named(survey, self._path, (index.stem,) if index else ())
-        return Plan(self._folder_writer, outputs, self._path, frozenset(self._originals), index)
+        return OutputPlan(self._folder_writer, outputs, self._path, frozenset(self._originals), index)
 
     def _named(self, survey: Survey, folder: Path, reserved: tuple[str, ...]) -> dict[Found, Path | None]:
-        from converter.batch.naming import output_paths
-
         return dict(output_paths(survey.scenes, folder, self._folder_writer.suffixes[0], reserved))
+
+
+def output_paths(scenes: Sequence[Found], folder: Path, suffix: str, reserved: Iterable[str] = ()) -> dict[Found, Path]:
+    """Where each scene goes, in the layout of the folders that it was found in.
+
+    Names are told apart without their suffix and in any letter case, so files named after
+    an output, such as its picture, cannot clash either. `reserved` are stems at the top.
+    """
+    homes = {scene: tuple(map(safe_name, scene.folders)) for scene in scenes}
+    wanted = {scene: (*homes[scene], safe_name(scene.stem)) for scene in scenes}
+    spoken_for = {_key(steps) for steps in wanted.values()}
+    taken = {_key([stem]) for stem in reserved}
+    paths = {}
+    for scene, steps in wanted.items():
+        stem, number = steps[-1], 1
+        # A scene that is really called 'Cave-2' keeps that name, so a second 'Cave' skips it.
+        while (key := _key([*homes[scene], stem])) in taken or (number > 1 and key in spoken_for):
+            number += 1
+            stem = f"{steps[-1]}-{number}"
+        taken.add(key)
+        paths[scene] = folder.joinpath(*homes[scene], stem + suffix)
+    return paths
+
+
+def safe_name(name: str) -> str:
+    """A name that every system allows, that is not hidden, and that leads to no other folder."""
+    from pathvalidate import sanitize_filename
+
+    spaced = " ".join(normalize("NFC", name).split())
+    printable = "".join(filter(str.isprintable, spaced))
+    short = printable.encode("utf-8")[:_MOST_NAME_BYTES].decode("utf-8", "ignore").strip(". ")
+    # Windows reserves CON and its like whatever follows the first dot.
+    first, dot, rest = short.partition(".")
+    tamed = sanitize_filename(first, "_", "universal") + dot + rest
+    return str(sanitize_filename(tamed, "_", "universal")).strip(". ") or "scene"
+
+
+def _key(steps: Iterable[str]) -> tuple[str, ...]:
+    return tuple(normalize("NFC", step).casefold() for step in steps)

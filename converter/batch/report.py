@@ -1,42 +1,167 @@
-"""A batch's table as JSON."""
+"""What the sources hold, what became of each scene and which most need work, in words and as JSON."""
 
-import json
-from collections.abc import Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
-from converter.batch.rows import Row
-from converter.files.text import encodable
-from converter.pipeline.summary import cells_of
-from converter.sources import PassedOver
+from converter import progress
+from converter.encounter.summary import Summary, cells_of
+from converter.files.json_layout import indented
+from converter.model.notices import kind_of, trouble_in
+from converter.model.words import count_of
+from converter.sources.found import Discovery, Failed, Found, PassedOver
+
+Status = Literal["failed", "converted", "planned", "skipped"]
+
+_WORST_FIRST: tuple[Status, ...] = ("failed", "converted", "planned", "skipped")
+
+_CODES_SHOWN = 2
+
+_MOST_NAME_CHARACTERS = 40
 
 REPORT_FORMAT = "vttgrid-report"
 
 
+class Row(NamedTuple):
+    status: Status
+    name: str
+    source: str
+    output: Path | None = None
+    summary: Summary | None = None
+    error: str = ""
+    thumbnail: bytes | None = None
+
+
+def worst_first(rows: list[Row]) -> list[Row]:
+    """Failures, then faults where they were looked for, then warnings. Which finished first makes no difference."""
+
+    def badness(row: Row) -> tuple[int, list[int], int, int, str, str]:
+        times = times_by_code(row)
+        gravity = sum(kind_of(code).gravity for code in times)
+        trouble = [-count for count in trouble_in(row.summary.findings if row.summary else ())]
+        return _WORST_FIRST.index(row.status), trouble, -gravity, -times.total(), str(row.output), row.source
+
+    return sorted(rows, key=badness) if len(rows) > 1 else rows
+
+
+def times_by_code(row: Row) -> Counter[str]:
+    times: Counter[str] = Counter()
+    for notice in row.summary.warnings if row.summary else ():
+        times[notice.code] += notice.times
+    return times
+
+
+def totals_line(rows: Sequence[Row], passed_over: Sequence[PassedOver], folder: Path | None) -> str:
+    """'Converted 40 scenes into out; 1 failed; 12 other files passed over.'"""
+    counts = Counter(row.status for row in rows)
+    verb, done = ("Would convert", counts["planned"]) if counts["planned"] else ("Converted", counts["converted"])
+    parts = [f"{verb} {count_of(done, 'scene')}" + (f" into {folder}" if folder else "")]
+    parts += [f"{counts['failed']:,} failed"] * bool(counts["failed"])
+    parts += [f"{counts['skipped']:,} skipped as already there"] * bool(counts["skipped"])
+    parts += [f"{count_of(len(passed_over), 'other file')} passed over"] * bool(passed_over)
+    return "; ".join(parts) + "."
+
+
+def table_lines(rows: Sequence[Row]) -> Iterator[str]:
+    """The scenes that were worked on, and then one example of each code of warning."""
+    worked = [row for row in rows if row.status in ("failed", "converted")]
+    if worked:
+        heading = ("Scene", "Cells", "Walls", "Doors", "Tokens", "Warnings")
+        yield from in_columns([heading, *map(_cells, worked)], numeric=range(1, 5))
+        yield ""
+    examples: dict[str, str] = {}
+    scenes: Counter[str] = Counter()
+    for summary in filter(None, (row.summary for row in worked)):
+        scenes.update(dict.fromkeys((notice.code for notice in summary.warnings), 1))
+        examples = {notice.code: notice.message for notice in reversed(summary.warnings)} | examples
+    for code, count in scenes.most_common():
+        yield f"warning: {code}, in {count_of(count, 'scene')}{', such as' if count > 1 else ''}: {examples[code]}"
+
+
+def advice_lines(rows: Sequence[Row]) -> list[str]:
+    """What to do with the files. Advice that differs from scene to scene is given for one, as an example."""
+    advised = [(row.name, row.summary.advice) for row in rows if row.summary and row.summary.advice]
+    if not advised:
+        return []
+    name, advice = max(advised, key=lambda pair: len(pair[1]))
+    if all(other == advice for _, other in advised):
+        return list(advice)
+    return [f"For example, for {name}:", *(f"  {line}" for line in advice)]
+
+
+def _cells(row: Row) -> tuple[str, ...]:
+    if (summary := row.summary) is None:
+        return row.name, "", "", "", "", "FAILED"
+    times = times_by_code(row)
+    codes = sorted(times, key=lambda code: (-kind_of(code).gravity, -times[code]))
+    shown = [code + (f" x{times[code]}" if times[code] > 1 else "") for code in codes[:_CODES_SHOWN]]
+    warnings = ", ".join(shown) + (f" and {len(codes) - _CODES_SHOWN} more" if len(codes) > _CODES_SHOWN else "")
+    counts = (f"{count:,}" for count in (summary.walls, summary.doors, summary.tokens))
+    return row.name, f"{summary.grid.columns}x{summary.grid.rows}", *counts, warnings or "none"
+
+
+def in_columns(rows: Sequence[Sequence[str]], numeric: Container[int] = (), whole: bool = False) -> Iterator[str]:
+    """Lines with the `numeric` columns set to the right. A long first cell loses its middle, unless `whole`."""
+    rows = [(row[0] if whole else _shortened(row[0]), *row[1:]) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (cell.rjust(widths[at]) if at in numeric else cell.ljust(widths[at]) for at, cell in enumerate(row))
+        yield "  ".join(cells).rstrip()
+
+
+def _shortened(name: str) -> str:
+    half = _MOST_NAME_CHARACTERS // 2
+    return name if len(name) <= _MOST_NAME_CHARACTERS else f"{name[: half - 3]}...{name[-half:]}"
+
+
 def report_bytes(rows: Sequence[Row], passed_over: Sequence[PassedOver]) -> bytes:
     scenes, others = [_row_to_json(row) for row in rows], passed_over_to_json(passed_over)
-    return json_bytes({"format": REPORT_FORMAT, "version": 1, "scenes": scenes, "passed_over": others})
+    return indented({"format": REPORT_FORMAT, "version": 1, "scenes": scenes, "passed_over": others})
 
 
 def passed_over_to_json(passed_over: Sequence[PassedOver]) -> list[dict[str, str]]:
     return [{"source": other.label, "reason": other.reason} for other in passed_over]
 
 
-def json_bytes(value: Any) -> bytes:
-    return encodable(json.dumps(value, indent=2, ensure_ascii=False) + "\n").encode("utf-8")
-
-
 def _row_to_json(row: Row) -> dict[str, Any]:
     entry: dict[str, Any] = {"name": row.name, "source": row.source, "status": row.status}
     entry |= {"error": row.error} if row.error else {"output": row.output and str(row.output)}
     if summary := row.summary:
-        entry |= {key: getattr(summary, key) for key in ("columns", "rows", "walls", "doors", "tokens")}
+        entry |= {"columns": summary.grid.columns, "rows": summary.grid.rows}
+        entry |= {"walls": summary.walls, "doors": summary.doors, "tokens": summary.tokens}
         entry["warnings"] = [
-            {
-                "code": notice.code,
-                "message": notice.message,
-                "count": notice.times,
-                "cells": cells_of(notice),
-            }
-            for notice in summary.warnings
+            {"code": one.code, "message": one.message, "count": one.times, "cells": cells_of(one, summary.grid)}
+            for one in summary.warnings
         ]
     return entry
+
+
+class Listing:
+    """Keeps only each scene's name, id and source, never its content."""
+
+    def __init__(self, findings: Iterable[Discovery]) -> None:
+        self.scenes: list[dict[str, str | None]] = []
+        self.passed_over: list[PassedOver] = []
+        self.failures: list[Failed] = []
+        for finding in findings:
+            if isinstance(finding, Found):
+                self.scenes.append({"name": finding.name, "id": finding.id or None, "source": finding.holder})
+                progress.report(f"looking for scenes, {len(self.scenes):,} so far")
+            elif isinstance(finding, PassedOver):
+                self.passed_over.append(finding)
+            else:
+                self.failures.append(finding)
+
+    def lines(self) -> Iterator[str]:
+        rows = [[text or "" for text in scene.values()] for scene in self.scenes]
+        return in_columns([("Scene", "Id", "Source"), *rows] if rows else [], whole=True)
+
+    def totals(self) -> str:
+        others = f"; {count_of(len(self.passed_over), 'other file')} passed over (--json says why)"
+        return f"{count_of(len(self.scenes), 'scene')}{others if self.passed_over else ''}."
+
+    def json_bytes(self) -> bytes:
+        failed = [{"source": failure.label, "error": str(failure.error)} for failure in self.failures]
+        passed_over = passed_over_to_json(self.passed_over)
+        return indented({"scenes": self.scenes, "failed": failed, "passed_over": passed_over})

@@ -8,14 +8,11 @@ from typing import Any
 import click
 
 from converter import __version__
-from converter.cli.check import check
 from converter.cli.convert import convert
-from converter.cli.listings import formats, rules
-from converter.cli.measure import measure
-from converter.cli.notes import notes
-from converter.cli.scenes import scenes
+from converter.cli.listings import formats, rules, scenes
+from converter.cli.own_files import notes, validate
+from converter.cli.questions import check, measure
 from converter.cli.terminal import FAILED, WRONG_USAGE, complain
-from converter.cli.validate import validate
 from converter.errors import UsageError, VttgridError
 
 _EXAMPLE = """\b

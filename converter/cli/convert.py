@@ -8,35 +8,30 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from converter.cli import flags as shared
-from converter.cli.terminal import FAILED, answer, emit, say, showing_progress
+from converter.cli.flags import PATH, Flags, command, flags_of, given, jobs_flag
+from converter.cli.terminal import FAILED, BatchProgress, answer, emit, say, showing_progress
 from converter.errors import UsageError
+from converter.options import BoardOptions, ReadOptions, WriteOptions
 
 if TYPE_CHECKING:
     from converter.batch.converting import Batch
-    from converter.batch.rows import Row
-
-_EXAMPLES = """\b
-Examples:
-  vttgrid convert map.dd2vtt -o map.board.json --token Ash@F7
-  vttgrid convert my-module.zip maps/ -o out/ --to foundry
-"""
+    from converter.batch.report import Row
 
 
-@click.command(epilog=_EXAMPLES)
-@click.argument("sources", metavar="INPUT...", nargs=-1, required=True, type=shared.PATH)
+@command(
+    "vttgrid convert map.dd2vtt -o map.board.json --token Ash@F7",
+    "vttgrid convert my-module.zip maps/ -o out/ --to foundry",
+)
+@click.argument("sources", metavar="INPUT...", nargs=-1, required=True, type=PATH)
 @click.option("-o", "--output", metavar="OUT", help="A file or a folder. Default: standard output.")
-@click.option("--to", metavar="FORMAT", help="A format that `vttgrid formats` lists. Default: from OUT's name.")
-@shared.rules_flag
-@shared.setup_flags
-@shared.reading_flags
-@shared.writing_flags
+@flags_of(BoardOptions)
+@flags_of(ReadOptions, but="image")
+@flags_of(WriteOptions)
 @click.option("--preview", is_flag=True, help="Draw the board in text, with the summary.")
-@click.option("--force", is_flag=True, help="Replace an output that exists.")
 @click.option("--skip-existing", is_flag=True, help="Leave out the scenes whose output exists, to resume a batch.")
 @click.option("--dry-run", is_flag=True, help="List what would be converted, and to where.")
-@click.option("--report", type=shared.PATH, metavar="FILE", help="Write the table of scenes as JSON; - prints it.")
-@click.option("-j", "--jobs", type=click.IntRange(1), metavar="N", help="Scenes at a time. Default: one for each core.")
+@click.option("--report", type=PATH, metavar="FILE", help="Write the table of scenes as JSON; - prints it.")
+@jobs_flag
 @click.option("--strict", is_flag=True, help="Fail a scene, and write nothing for it, if it has any warning.")
 @click.option("-q", "--quiet", is_flag=True, help="Print no summary.")
 def convert(sources: tuple[Path, ...], output: str | None, **flags: Any) -> None:
@@ -44,31 +39,35 @@ def convert(sources: tuple[Path, ...], output: str | None, **flags: Any) -> None
 
     An INPUT is a map, a folder, or a Foundry pack, module, world or zip.
     """
+    from converter.batch import surveyed
     from converter.batch.converting import Batch
     from converter.batch.destination import Destination
-    from converter.batch.survey import surveyed
-    from converter.pipeline.conversion import Job
+    from converter.encounter import Setup
+    from converter.encounter.conversion import Job
     from converter.sources import find_scenes
 
-    reading, setup, writing = shared.read_options(flags), shared.setup_from(flags), shared.write_options(flags)
+    if flags["maps"]:  # a token that is drawn needs its maps
+        flags["maps"] += flags["show"]
+    reading, setup = ReadOptions(**given(ReadOptions, flags)), Setup(**given(Setup, flags))
+    writing = WriteOptions(**given(WriteOptions, flags))
     if str(flags["report"]) == "-" and (output in (None, "-") or flags["dry_run"]):
         raise UsageError("--report - needs standard output to itself; give -o and no --dry-run, or name a file")
     side_files = (*filter(None, [flags["notes"], flags["report"]]), *flags["actors"])
     destination = Destination(sources, output, flags["to"], side_files)
-    findings = find_scenes(sources, flags["scenes"], reading.format, destination.reason_to_skip)
+    findings = find_scenes(sources, reading.scene, reading.format, destination.reason_to_skip)
     with ExitStack() as stack:
         with showing_progress(not flags["quiet"]):
             survey = stack.enter_context(surveyed(findings))
         say(f"error: {failure.error}" for failure in survey.failures)
         plan = destination.plan(survey)
-        job = Job(plan.writer, reading, setup, writing, flags["force"], flags["strict"], flags["preview"])
+        job = Job(plan.writer, reading, setup, writing, flags["strict"], flags["preview"])
         batch = Batch(survey, plan, job, flags["skip_existing"])
         rows = _worked_through(batch, flags)
     _finish(batch, rows, flags)
 
 
-def _worked_through(batch: Batch, flags: shared.Flags) -> list[Row]:
-    rows = list(batch.settled_rows())
+def _worked_through(batch: Batch, flags: Flags) -> list[Row]:
+    rows = list(batch.rows_without_work())
     if flags["dry_run"]:
         rows += batch.planned_rows()
         answer(_plan_line(row) for row in rows if not row.error)
@@ -87,11 +86,10 @@ def _plan_line(row: Row) -> str:
     return f"{line} (exists)" if row.output and row.output.exists() else line
 
 
-def _convert_several(batch: Batch, flags: shared.Flags) -> list[Row]:
+def _convert_several(batch: Batch, flags: Flags) -> list[Row]:
     import signal
 
     from converter.batch.signals import handled_by
-    from converter.cli.batch_progress import BatchProgress
 
     rows: list[Row] = []
     try:
@@ -110,14 +108,12 @@ def _convert_several(batch: Batch, flags: shared.Flags) -> list[Row]:
     return rows
 
 
-def _finish(batch: Batch, rows: list[Row], flags: shared.Flags) -> None:
-    from converter.batch.rows import totals_line, worst_first
+def _finish(batch: Batch, rows: list[Row], flags: Flags) -> None:
+    from converter.batch.report import advice_lines, table_lines, totals_line, worst_first
 
     rows, folder = worst_first(rows), batch.plan.folder
     totals = totals_line(rows, batch.survey.passed_over, folder)
     if folder and not flags["quiet"]:
-        from converter.batch.table import advice_lines, table_lines
-
         say([totals] if flags["dry_run"] else ["", *table_lines(rows), *advice_lines(rows), totals])
     elif not folder and (flags["preview"] or not flags["quiet"]):
         say(_lone_lines(rows, totals if batch.survey.passed_over and batch.survey.scenes else ""))
@@ -127,16 +123,16 @@ def _finish(batch: Batch, rows: list[Row], flags: shared.Flags) -> None:
         raise click.exceptions.Exit(FAILED)
 
 
-def _write_overviews(batch: Batch, rows: list[Row], flags: shared.Flags) -> None:
-    from converter.batch import overviews
+def _write_overviews(batch: Batch, rows: list[Row], flags: Flags) -> None:
+    from converter.batch.converting import save_index, save_report
     from converter.batch.report import report_bytes
 
     if str(flags["report"]) == "-":
         emit(report_bytes(rows, batch.survey.passed_over))
     elif flags["report"]:
-        overviews.save_report(batch, rows, flags["report"])
+        save_report(batch, rows, flags["report"])
     if batch.plan.index and not flags["dry_run"]:
-        overviews.save_index(batch, rows, batch.plan.index)
+        save_index(batch, rows, batch.plan.index)
 
 
 def _lone_lines(rows: list[Row], totals: str) -> list[str]:

@@ -1,1 +1,181 @@
-"""What the GM changes in a scene before it is put on the grid. Each edit returns a new scene."""
+"""What the GM changes in a scene. An edit is a small value, whoever made it, and applying it gives a new scene."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple, Protocol, cast, get_args
+
+from converter import limits
+from converter.errors import InputError, UsageError, choices
+from converter.files.text import encodable
+from converter.model.cells import Cell, Point, distance_to_segment
+from converter.model.grid import cell_name, parse_cell
+from converter.model.scene import Area, Move, Scene, Side, Token, Wall, WallKind
+from converter.model.transform import enforce_counts, normalised
+from converter.model.words import folded, same_word
+
+_SAME_DISTANCE_CELLS = 1e-6
+NEAR_A_DOOR_CELLS = 0.75
+
+DoorState = Literal["open", "closed", "locked"]
+
+
+class Edit(Protocol):
+    def apply(self, scene: Scene) -> Scene: ...
+
+
+class NoDoorError(InputError):
+    """There is no door or window at a place."""
+
+
+class PutToken(NamedTuple):
+    """In place of the token with its id, or after the rest. Its stats are in their exact form."""
+
+    token: Token
+
+    def apply(self, scene: Scene) -> Scene:
+        tokens = {token.id: token for token in (*scene.tokens, self.token)}
+        limits.enforce(len(tokens), limits.TOKENS, "tokens")
+        return replace(scene, tokens=tuple(tokens.values()))
+
+
+class PlaceToken(NamedTuple):
+    """Move the token of this name or id, or add one."""
+
+    name: str
+    cell: Cell
+    side: Side | None = None
+
+    def apply(self, scene: Scene) -> Scene:
+        enforce_on_board(scene, self.cell)
+        token = only_token_named(scene, self.name) or new_token(scene, self.name)
+        at = scene.grid.centre(self.cell, token.cells_across)
+        return PutToken(token._replace(at=at, side=self.side or token.side)).apply(scene)
+
+
+class RemoveToken(NamedTuple):
+    """With its moves."""
+
+    id: str
+
+    def apply(self, scene: Scene) -> Scene:
+        tokens = tuple(token for token in scene.tokens if token.id != self.id)
+        return replace(scene, tokens=tokens, moves=tuple(move for move in scene.moves if move.figure != self.id))
+
+
+class SetDoor(NamedTuple):
+    """The state or the kind of the door or window nearest a point."""
+
+    at: Point
+    state: DoorState | None = None
+    kind: WallKind | None = None
+    within_cells: float = NEAR_A_DOOR_CELLS
+
+    def apply(self, scene: Scene) -> Scene:
+        walls = list(scene.walls)
+        distances = {i: distance_to_segment(self.at, *wall[:2]) for i, wall in enumerate(walls) if wall.kind != "wall"}
+        if (least := min(distances.values(), default=math.inf)) > self.within_cells:
+            raise NoDoorError(f"there is no door or window at {scene.grid.name_at(self.at)}; give a cell beside one")
+        nearest = [index for index, distance in distances.items() if distance <= least + _SAME_DISTANCE_CELLS]
+        if least > _SAME_DISTANCE_CELLS and len({frozenset(walls[index][:2]) for index in nearest}) > 1:
+            raise InputError("two doors are equally near; give a point on one of them, like [8, 3.5]")
+        for index in nearest:
+            walls[index] = self._changed(walls[index])
+        return replace(scene, walls=tuple(walls))
+
+    def _changed(self, wall: Wall) -> Wall:
+        if self.kind and self.kind != wall.kind:
+            wall = wall._replace(kind=self.kind, movement=None, sight=None, threshold=None)
+        if self.state and not wall.is_door:
+            raise InputError(f"this is a {wall.kind}, which has no state; add `kind: door`")
+        if self.state or not wall.is_door:
+            return wall._replace(open=self.state == "open", locked=self.state == "locked")
+        return wall
+
+
+class SetEveryDoor(NamedTuple):
+    """Secret and locked doors open with the rest."""
+
+    open: bool
+
+    def apply(self, scene: Scene) -> Scene:
+        walls = (
+            wall._replace(open=self.open, locked=wall.locked and not self.open) if wall.is_door else wall
+            for wall in scene.walls
+        )
+        return replace(scene, walls=tuple(walls))
+
+
+class Draw(NamedTuple):
+    """Add walls, paint ground or draw moves. Those that the scene already has are not doubled."""
+
+    walls: tuple[Wall, ...] = ()
+    areas: tuple[Area, ...] = ()
+    moves: tuple[Move, ...] = ()
+
+    def apply(self, scene: Scene) -> Scene:
+        exact = normalised(replace(scene, **self._asdict()))
+        added = {key: getattr(exact, key) for key in self._fields if getattr(self, key)}
+        kept = {key: tuple(one for one in getattr(scene, key) if one not in new) for key, new in added.items()}
+        drawn = replace(scene, **{key: kept[key] + new for key, new in added.items()})
+        enforce_counts(drawn)
+        return drawn
+
+
+def parse_placing(text: str) -> PlaceToken:
+    """`NAME@CELL[:SIDE]`."""
+    name, _, place = encodable(text).rpartition("@")
+    cell_text, _, side_text = place.partition(":")
+    cell = parse_cell(cell_text)
+    if not name.strip() or cell is None:
+        raise UsageError(f"--token '{text}' should be NAME@CELL, like Ash@F7 or Ogre@5,6:hostile")
+    side = same_word(side_text, get_args(Side))
+    if side_text and side is None:
+        raise UsageError(f"--token '{text}': '{side_text}' is not a side; {choices(side_text, get_args(Side))}")
+    return PlaceToken(name.strip(), cell, cast(Side | None, side))
+
+
+def tokens_named(scene: Scene, name: str) -> list[Token]:
+    """By id, else by exact name, else by name in any letter case."""
+    return (
+        [token for token in scene.tokens if token.id == name]
+        or [token for token in scene.tokens if token.name == name]
+        or [token for token in scene.tokens if folded(token.name) == folded(name)]
+    )
+
+
+def only_token_named(scene: Scene, name: str) -> Token | None:
+    """The one token with this name or id, if any; several is an error."""
+    matches = tokens_named(scene, name)
+    if len(matches) > 1:
+        ids = ", ".join(f"{token.id} at {scene.grid.name_at(token.at)}" for token in matches[:8])
+        raise InputError(f"{len(matches)} tokens are named '{name}'; give one's id in place of the name ({ids})")
+    return matches[0] if matches else None
+
+
+def enforce_on_board(scene: Scene, cell: Cell) -> None:
+    if not scene.grid.holds(cell):
+        last = scene.columns - 1, scene.rows - 1
+        raise InputError(
+            f"the cell {cell_name(cell)} is off the board, which runs from A1 (0,0) to "
+            f"{cell_name(last)} ({last[0]},{last[1]})"
+        )
+
+
+def new_token(scene: Scene, name: str) -> Token:
+    """A one-cell token with an id of its own, not yet placed."""
+    ids = {token.id for token in scene.tokens}
+    return Token(next(f"added-{n}" for n in range(1, len(ids) + 2) if f"added-{n}" not in ids), name, (0, 0))
+
+
+def with_stats(token: Token, stats: Mapping[str, Any]) -> Token:
+    """The token with these stats in place of any that it had under the same names."""
+    return token._replace(stats=_merged_stats(token.stats, stats))
+
+
+def _merged_stats(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(old)
+    for key, value in new.items():
+        earlier = merged.pop(same_word(key, old) or key, None)
+        merged[key] = _merged_stats(earlier, value) if isinstance(earlier, dict) and isinstance(value, dict) else value
+    return merged

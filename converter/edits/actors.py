@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from converter.edits.tokens import with_stats
+from converter.edits import with_stats
 from converter.files.fields import Fields
-from converter.files.typed import number_of
+from converter.games import built_in
 from converter.model.notices import Notice
+from converter.model.rules import stat_value
 from converter.model.scene import Scene, Token
+from converter.model.units import number_of
 from converter.model.words import folded
-from converter.rules.loading import built_in
-from converter.rules.stat_values import stat_value
 
 Actor = Mapping[str, Any]
 
@@ -49,13 +49,13 @@ def with_actor_stats(scene: Scene, exported: Sequence[Actor] = ()) -> Scene:
         tokens.append(with_stats(token, stats) if stats else token)
     if exported and not any_exported_used:
         warnings.append(Notice("actors-unmatched", "No token has the id or the name of any actor that --actors gave."))
-    return replace(scene, tokens=tuple(tokens), warnings=(*scene.warnings, *warnings))
+    return replace(scene, tokens=tuple(tokens)).warned(*warnings)
 
 
 def _token_records(scene: Scene) -> dict[str, Fields]:
     if not (scene.tokens and scene.origin.foundry):
         return {}
-    from converter.readers.foundry.tokens import token_records
+    from converter.readers.foundry import token_records
 
     return dict(token_records(Fields(scene.origin.foundry)))
 

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from converter.errors import InputError, UsageError
 from converter.model.notices import Notice
-from converter.model.scene import Scene
-from converter.model.transform import settled
-from converter.model.units import SQUARE_FT, Length, parse_quantity
+from converter.model.rules import RuleSet
+from converter.model.scene import Scale, Scene
+from converter.model.transform import normalised
+from converter.model.units import SQUARE_FT, Length, is_about_a_square, parse_quantity
 from converter.model.words import plain
 
 # Tables treat 1.5 m and 5 ft as one length, though they differ by 1.6%.
@@ -34,11 +35,6 @@ def parse_scale(text: str) -> Length:
     return parse_length(text, "--scale", ("ft", "m", "yd"))
 
 
-def with_scale(scene: Scene, cell: Length) -> Scene:
-    """Say what the source's own cells measure, without moving anything."""
-    return replace(scene, cell=cell, scale="stated")
-
-
 def with_cell(scene: Scene, wanted: Length) -> Scene:
     """Lay a grid of another cell size over the same map."""
     if wanted.unit == "px":
@@ -50,7 +46,7 @@ def with_cell(scene: Scene, wanted: Length) -> Scene:
         wanted = Length(wanted.size * scene.feet_per_inch, "ft")
     if scene.cell.feet is None or wanted.feet is None:
         message = f"The map's unit has no known length, so each of its cells was taken to be {wanted}."
-        return replace(scene, cell=wanted, scale="chosen", warnings=(*scene.warnings, Notice("scale-guessed", message)))
+        return replace(scene, cell=wanted, scale="chosen").warned(Notice("scale-guessed", message))
     factor = scene.cell.feet / wanted.feet
     if (wanted.unit == "m") != (scene.cell.unit == "m"):
         whole = round(factor) if factor >= 1 else 1 / round(1 / factor)
@@ -65,15 +61,29 @@ def fitted_to_squares(scene: Scene, square_ft: float | None) -> Scene:
             if abs(scene.cell.feet / square_ft / split - 1) < _SAME_LENGTH:
                 cell = Length(plain(scene.cell.size / split, 9), scene.cell.unit)
                 notice = Notice("cells-split", f"Each {scene.cell} cell was split into {split * split} of {cell}.")
-                return _regridded(replace(scene, warnings=(*scene.warnings, notice)), split, cell, scene.scale)
+                return _regridded(scene.warned(notice), split, cell, scene.scale)
     return scene
 
 
-def _regridded(scene: Scene, factor: float, cell: Length, scale: str) -> Scene:
+def _regridded(scene: Scene, factor: float, cell: Length, scale: Scale) -> Scene:
     # A token that fills one long cell is still a person, no wider than a square.
     person = min(SQUARE_FT / scene.cell_ft, 1)
     tokens = tuple(
         token._replace(size=min(token.size, max(person, 1 / factor))) if token.size <= 1 else token
         for token in scene.tokens
     )
-    return settled(replace(scene, tokens=tokens, cell=cell, scale=scale), factor)  # type: ignore[arg-type]
+    return normalised(replace(scene, tokens=tokens, cell=cell, scale=scale), factor)
+
+
+def scale_warnings(scene: Scene, rules: RuleSet) -> list[Notice]:
+    """What the rule set has to guess about the length of a cell."""
+    square_ft, cell = rules.settings.square_ft, scene.cell
+    if cell.feet is None:
+        cause = f"The map's unit, '{cell.unit}', is no length for a fight" if cell.unit else "The map has no unit"
+        return [Notice("scale-guessed", f"{cause}, so cells are counted as squares; --scale gives their length.")]
+    if scene.scale == "assumed" and rules.settings.unit_ft:
+        return [Notice("scale-guessed", f"The map has no scale, so a cell is {cell}; --scale changes that.")]
+    if square_ft and not is_about_a_square(cell) and scene.scale != "chosen":
+        message = f"A step is {cell}, not the game's {square_ft} ft; --cell {square_ft}ft lays its squares on the map."
+        return [Notice("cell-not-a-square", message)]
+    return []

@@ -1,1 +1,1 @@
-"""The engine that annotates: a layout and a rule set become a board, with range, sight, reach and moves."""
+"""The engine: range, sight, reach and moves for the tokens on a layout, and the answer to one question."""

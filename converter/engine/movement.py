@@ -1,21 +1,23 @@
-"""Moving on the grid: what each step costs one creature, and the cheapest ways from a cell."""
+"""Moving on the grid: what each step costs one creature, the cheapest ways from a cell, and close quarters."""
 
 import math
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from converter.engine.battle import Battle
-from converter.engine.creatures import Creature
-from converter.geometry.arrays import Bools, Floats, Ints, distinct, over_blocks
-from converter.model.board import DIFFICULT
-from converter.model.cells import DIRECTIONS, Cell
-from converter.rules.settings import Settings
+from converter.engine.battle import Battle, Creature
+from converter.geometry.arrays import Bools, Bytes, Floats, Ints, components, distinct
+from converter.model.board import DIFFICULT, OPEN
+from converter.model.cells import Cell
+from converter.model.grid import opposite
+from converter.model.rules import Settings
+from converter.raster.layout import Layout, has_step
 
 SLACK = 1e-6
 
+Shove = Literal["away", "towards", "any"]
 # A price for steps in place of the rule set's, from the cells entered, their directions and the usual costs.
 Pricing = Callable[[Ints, Ints, Floats], Floats]
 
@@ -43,7 +45,7 @@ class Routes(NamedTuple):
 
 
 class Mover:
-    """One creature's movement. Its position is the flat index of its top-left cell."""
+    """One creature's movement. Its arrays are by position."""
 
     def __init__(
         self,
@@ -55,22 +57,19 @@ class Mover:
         hindered: Bools | None = None,
     ) -> None:
         """`alone` takes the other creatures away; `hindered` cells count as difficult."""
-        settings, self.layout = creature.settings, battle.layout
-        self.start = self.layout.index_of(creature.cell)
-        self.steps, self.ground, self.elevation = battle.footing(creature.size, settings.flies, settings.corners)
+        self._settings = settings = creature.settings
+        self.layout, self.grid, self.climb_cells = battle.layout_for(creature), battle.grid, settings.climb_cells
+        self.start = self.grid.index_of(creature.cell)
+        self.steps = self.layout.steps(settings.corners, creature.size)
+        self.ground, self.elevation = self.layout.kept(_underfoot, creature.size)
         if ignores_ground or settings.ignores_ground:
             self.ground = np.zeros_like(self.ground)
         elif hindered is not None:
-            slowed = over_blocks(hindered, np.logical_or, creature.size, creature.size).ravel()
+            slowed = self.grid.over_footprints(hindered, np.logical_or, creature.size).ravel()
             self.ground = np.maximum(self.ground, slowed * np.uint8(DIFFICULT))
-        self._settings = settings
-        self.climb_cells = settings.climb_cells
-        self.offsets = np.array([self.layout.offset_of(direction) for direction in range(8)])
         self._price, self._next_count = _step_tables(settings, battle.units_per_cell)
-        nowhere = np.zeros(len(self.steps), dtype=bool)
-        crowding = (nowhere, nowhere) if alone else _crowding(battle, creature)
-        self.full: Bools = crowding[0]
-        self.barred: Bools = crowding[1]
+        nowhere: Bools = np.zeros(self.grid.count, dtype=bool)
+        self.full, self.barred = (nowhere, nowhere) if alone else _crowding(battle, creature)
 
     def search(
         self,
@@ -81,7 +80,7 @@ class Mover:
         count: int = 0,
     ) -> Routes:
         """The cheapest cost of every cell up to `limit`, or at least of the nearest of the `goals`."""
-        cells = len(self.steps)
+        cells = self.grid.count
         cost = np.full(len(self._price) * cells, np.inf)
         previous = np.empty(len(cost), dtype=np.int64)
         frontier = np.array([count * cells + (self.start if start is None else start)])
@@ -109,7 +108,7 @@ class Mover:
 
     def one_step_away(self) -> Ints:
         """The positions that one step leads to, whatever it costs."""
-        return distinct(self._steps_from(np.array([self.start]))[2] % len(self.steps))
+        return distinct(self._steps_from(np.array([self.start]))[2] % self.grid.count)
 
     def may_enter(self, here: Ints, there: Ints) -> Bools:
         """Whether creatures and the climb allow these steps, where the walls do."""
@@ -121,24 +120,23 @@ class Mover:
     def step_costs(self, cells: Sequence[Cell]) -> tuple[list[float], int]:
         """The cost of each step of a chain of open steps, and the count of diagonals at its end."""
         costs, count = [], 0
-        for here, there in pairwise(cells):
-            slanted = DIRECTIONS.index((there[0] - here[0], there[1] - here[1])) % 2
+        for here, there in pairwise(map(self.grid.index_of, cells)):
+            _, direction, onward = self.grid.steps_from(np.array([here]), self.steps)
             paid_for = there if self._settings.ground_paid_on == "entering" else here
-            key = count, slanted, self.ground[self.layout.index_of(paid_for)]
+            key = count, self.grid.is_diagonal(direction[onward == there])[0], self.ground[paid_for]
             costs.append(float(self._price[key]))
             count = int(self._next_count[key])
         return costs, count
 
     def _steps_from(self, states: Ints) -> tuple[Ints, Ints, Ints, Floats]:
         """Each step that can be taken: its state, direction, next state and price."""
-        count, here = np.divmod(states, len(self.steps))
-        which, direction = np.nonzero(np.unpackbits(self.steps[here][:, None], axis=1, bitorder="little"))
-        there = here[which] + self.offsets[direction]
+        count, here = np.divmod(states, self.grid.count)
+        which, direction, there = self.grid.steps_from(here, self.steps)
         allowed = self.may_enter(here[which], there)
         which, direction, there = which[allowed], direction[allowed], there[allowed]
         paid_for = there if self._settings.ground_paid_on == "entering" else here[which]
-        key = count[which], direction % 2, self.ground[paid_for]
-        return states[which], direction, self._next_count[key] * len(self.steps) + there, self._price[key]
+        key = count[which], self.grid.is_diagonal(direction), self.ground[paid_for]
+        return states[which], direction, self._next_count[key] * self.grid.count + there, self._price[key]
 
 
 def turns_needed(step_costs: Sequence[float], allowance: float) -> int | None:
@@ -151,6 +149,15 @@ def turns_needed(step_costs: Sequence[float], allowance: float) -> int | None:
             turns, left = turns + 1, allowance
         left -= cost
     return turns
+
+
+def _underfoot(layout: Layout, size: int) -> tuple[Bytes, Ints]:
+    """For each position, the dearest terrain and the highest ground under a footprint."""
+    terrain = np.where(layout.passable, layout.ground.terrain, OPEN)
+    dearest, highest = (
+        layout.grid.over_footprints(one, np.maximum, size) for one in (terrain, layout.ground.elevation)
+    )
+    return dearest.ravel(), highest.ravel()
 
 
 def _step_tables(settings: Settings, units_per_cell: float) -> tuple[Floats, Ints]:
@@ -166,19 +173,86 @@ def _step_tables(settings: Settings, units_per_cell: float) -> tuple[Floats, Int
 
 def _crowding(battle: Battle, creature: Creature) -> tuple[Bools, Bools]:
     """The positions where it cannot stop, and those that it cannot even pass through."""
-    layout, settings = battle.layout, creature.settings
+    grid, settings = battle.grid, creature.settings
     cells, owners = battle.occupied
     present = battle.counting[owners] & (owners != creature.index)
     cells, owners = cells[present], owners[present]
-    full = np.bincount(cells, minlength=layout.rows * layout.columns) >= settings.cell_capacity
+    full = np.bincount(cells, minlength=grid.count) >= settings.cell_capacity
     barred = full.copy() if settings.passes == "nobody" else np.zeros_like(full)
     if settings.passes == "non-enemies":
         hostile = cells[battle.enemies_of(creature)[owners]]
         barred[hostile] = full[hostile]
     # A large token that starts on top of another must be able to walk off it.
-    barred[layout.block(creature.cell, creature.size)] = False
+    barred[battle.cells_of(creature)] = False
     full, barred = (
-        over_blocks(mask.reshape(layout.rows, -1), np.logical_or, creature.size, creature.size).ravel()
-        for mask in (full, barred)
+        grid.over_footprints(mask.reshape(grid.shape), np.logical_or, creature.size).ravel() for mask in (full, barred)
     )
     return full, barred
+
+
+class Routability:
+    """Answers without a search, from parts of the board that like creatures share."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[int, float, bytes], tuple[Ints, Ints, Ints]] = {}
+
+    def within_reach(self, mover: Mover, places: Ints) -> Bools:
+        key = id(mover.steps), mover.climb_cells, np.flatnonzero(mover.barred).tobytes()
+        if key not in self._known:
+            if len(self._known) >= 4:  # each is as large as the board
+                self._known.clear()
+            self._known[key] = _parts(mover)
+        part, leaving, entering = self._known[key]
+        reached = np.zeros(len(part), dtype=bool)
+        reached[part[mover.start]] = True
+        while (onward := reached[leaving] & ~reached[entering]).any():
+            reached[entering[onward]] = True
+        within: Bools = reached[part[places]]
+        return within
+
+
+def _parts(mover: Mover) -> tuple[Ints, Ints, Ints]:
+    """The parts joined by two-way steps, and the parts at either end of each one-way step."""
+    part = np.arange(mover.grid.count)
+    one_way = []
+    for direction in mover.grid.directions:
+        here = np.flatnonzero(has_step(mover.steps, direction))
+        there = mover.grid.neighbours(here, direction)
+        forward = mover.may_enter(here, there)
+        back = mover.may_enter(there, here) & has_step(mover.steps.flat[there], opposite(direction))
+        one_way.append(np.array([here[forward & ~back], there[forward & ~back]]))
+        if direction < opposite(direction):
+            part = components(len(part), part[here[forward & back]], part[there[forward & back]])[part]
+    leaving, entering = part[np.hstack(one_way)]
+    return part, leaving, entering
+
+
+def places_beside(battle: Battle, creature: Creature) -> tuple[Ints, Ints]:
+    """Pairs of a position for this creature and another that it would be engaged with there, but not on."""
+    grid, size, (cells, owners) = battle.grid, creature.size, battle.occupied
+    around = grid.around(cells, list(map(opposite, grid.directions)))
+    steps = battle.layout_for(creature).steps(creature.settings.corners).ravel()
+    leads_there = (around >= 0) & (steps[around] >> grid.directions & 1 == 1)
+    which, position = grid.covering(around[leads_there], size)
+    owner = owners[np.nonzero(leads_there)[0][which]]
+    fits = grid.fits(size).flat[position] & (owner != creature.index)
+    fits &= ~grid.overlap(grid.footprints(position, size), battle.footprints[owner])
+    return np.divmod(distinct(position[fits] * len(battle.creatures) + owner[fits]), len(battle.creatures))
+
+
+def nothing_between(battle: Battle, creature: Creature, others: Ints) -> Bools:
+    """Whether the line between its nearest cell and each other's is clear of what stops movement."""
+    layout = battle.layout_for(creature)
+    near, far = battle.grid.nearest_cells(creature.footprint, battle.footprints[others])
+    return ~layout.movement.blocks(layout.points[near], layout.points[far])
+
+
+def shoves(battle: Battle, victim: Creature, by: Creature, way: Shove) -> list[Cell]:
+    """The cells one step from a creature that it can be forced into. Difficult ground does not matter."""
+    mover = Mover(battle, victim, ignores_ground=True)
+    places = mover.one_step_away()
+    places = places[~mover.full[places]]
+    before = battle.grid.distance(by.footprint, victim.footprint, by.settings.diagonals)
+    after = battle.grid.distance(by.footprint, battle.grid.footprints(places, victim.size), by.settings.diagonals)
+    wanted = {"away": after > max(float(before), 1), "towards": after < before, "any": after >= 0}[way]
+    return [battle.grid.cell_of(place) for place in places[wanted]]

@@ -14,7 +14,8 @@ from converter.files.syntax import parse
 from converter.files.text import decode, encodable
 from converter.model.notices import Notice
 
-_START_BYTES = 4096
+NOTES_SUFFIXES = (".notes.yaml", ".notes.yml", ".notes.json", ".notes.toml")
+START_BYTES = 4096
 _KEPT_TEXT_CHARACTERS = 2_000_000
 _FORMAT_SUFFIXES = (".board", ".inch", ".foundry")
 
@@ -48,10 +49,10 @@ class Document:
     def start(self) -> bytes:
         """The first few thousand bytes, for telling formats apart."""
         if self.data is None and self.record is None and self.file is not None and self.file.is_file():
-            return read_file(self.file, _START_BYTES)
+            return read_file(self.file, START_BYTES)
         if self.record is None:
             self.data = self.read_bytes()  # a pipe can be read only once
-        return (self.data or b"")[:_START_BYTES]
+        return (self.data or b"")[:START_BYTES]
 
     @cached_property
     def text(self) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator
 from itertools import groupby
 from typing import Any
 
+from converter.files.text import encodable
+
 _compact = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
@@ -40,3 +42,7 @@ def _lines(entries: list[Any], path: str) -> Iterator[str]:
 
 def _is_path(path: str) -> bool:
     return path.endswith(("cells", "stops", "seen", "_to"))
+
+
+def indented(value: Any) -> bytes:
+    return encodable(json.dumps(value, indent=2, ensure_ascii=False) + "\n").encode("utf-8")

@@ -1,9 +1,12 @@
 """Array types and small operations that the geometry shares."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from converter.model.grid import Grid
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.signedinteger[Any]]
@@ -26,23 +29,29 @@ def distinct(values: Ints) -> Ints:
     return ordered[is_new]
 
 
-def shifted(grid: NDArray[Any], columns: int, rows: int, fill: float = 0) -> NDArray[Any]:
-    """For each cell, the value of the cell this many columns and rows on; `fill` off the board."""
-    height, width = grid.shape[:2]
-    result = np.full_like(grid, fill)
-    if abs(columns) < width and abs(rows) < height:
-        result[max(-rows, 0) : height - max(rows, 0), max(-columns, 0) : width - max(columns, 0)] = grid[
-            max(rows, 0) : height + min(rows, 0), max(columns, 0) : width + min(columns, 0)
-        ]
-    return result
+def components(nodes: int, first: Ints, second: Ints) -> Ints:
+    """Label each node of a graph with the lowest node that its links lead to."""
+    label = np.arange(nodes)
+    while len(first):
+        np.minimum.at(label, np.maximum(first, second), np.minimum(first, second))
+        while not np.array_equal(jumped := label[label], label):
+            label = jumped
+        first, second = label[first], label[second]
+        apart = first != second
+        first, second = first[apart], second[apart]
+    return label
 
 
-def over_blocks(grid: NDArray[Any], combine: np.ufunc, width: int, height: int, fill: float = 0) -> NDArray[Any]:
-    """For each cell, `combine` over the block that has it as its top-left cell."""
-    across = grid
-    for columns in range(1, width):
-        across = combine(across, shifted(grid, columns, 0, fill))
-    result = across
-    for rows in range(1, height):
-        result = combine(result, shifted(across, 0, rows, fill))
-    return result
+def connected_parts(grid: Grid, opened: Mapping[int, Bools]) -> Ints:
+    """The map of each cell's part, named by its lowest cell.
+
+    `opened` gives, for some directions, the cells whose step is open. A one-way step joins its cells.
+    """
+    starts = {direction: np.flatnonzero(is_open) for direction, is_open in opened.items()}
+    ends = [grid.neighbours(cells, direction) for direction, cells in starts.items()]
+    return components(grid.count, np.concatenate(list(starts.values())), np.concatenate(ends)).reshape(grid.shape)
+
+
+def parts_among(grid: Grid, cells: Bools, unwalled: Mapping[int, Bools]) -> Ints:
+    """The same for the steps that meet no wall and stay among these cells."""
+    return connected_parts(grid, {way: clear & cells & grid.beside(cells, way) for way, clear in unwalled.items()})

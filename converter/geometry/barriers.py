@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from converter.geometry.arrays import Bools, Floats, Ints
 from converter.geometry.rays import Blockers
-from converter.geometry.segments import cross, segments_of
+from converter.geometry.segments import cross, distance_to, lines_from, segments_of
 from converter.model.scene import Wall
 
 _LINES_AT_ONCE = 100_000
@@ -24,9 +26,22 @@ class Barriers:
         # The sign of cross(b - a, p - a) for the points p that a one-way wall stops; 0 for both sides.
         self.side_stopped = np.array([_SIDE_STOPPED[wall.one_way] for wall in self.walls], dtype=np.int8)
 
+    def subset(self, chosen: Bools) -> "Barriers":
+        """Much quicker than making them anew."""
+        if chosen.all():
+            return self
+        some = Barriers(())
+        some.walls, some.lines = tuple(compress(self.walls, chosen.tolist())), self.lines[chosen]
+        some.segments, some.side_stopped = self.segments[chosen], self.side_stopped[chosen]
+        return some
+
+    @cached_property
+    def lines(self) -> NDArray[np.object_]:
+        return lines_from(self.segments)
+
     @cached_property
     def tree(self) -> shapely.STRtree:
-        return shapely.STRtree(np.asarray(shapely.linestrings(self.segments.reshape(-1, 2, 2))))
+        return shapely.STRtree(self.lines)
 
     @cached_property
     def blockers(self) -> Blockers:
@@ -38,9 +53,9 @@ class Barriers:
         found = [np.empty((2, 0), dtype=np.int64)]
         for first in range(0, len(starts) if self.walls else 0, _LINES_AT_ONCE):
             chunk = slice(first, first + _LINES_AT_ONCE)
-            lines = np.asarray(shapely.linestrings(np.stack([starts[chunk], ends[chunk]], axis=1)))
+            lines = lines_from(np.hstack([starts[chunk], ends[chunk]]))
             line, wall = self.tree.query(lines)
-            meets = shapely.intersects(lines[line], self.tree.geometries[wall])
+            meets = shapely.intersects(lines[line], self.lines[wall])
             found.append(np.array([line[meets] + first, wall[meets]]))
         line, wall = np.hstack(found)
         return line, wall
@@ -63,3 +78,15 @@ class Barriers:
         parted = np.zeros(len(starts), dtype=bool)
         parted[self.meetings(starts, ends)[0]] = True
         return parted
+
+    def graze_an_end(self, starts: Floats, ends: Floats, clearance: float) -> Bools:
+        """Whether each line comes this near to the end of a wall."""
+        grazes = np.zeros(len(starts), dtype=bool)
+        for first in range(0, len(starts), _LINES_AT_ONCE):
+            lines = np.hstack([starts[first : first + _LINES_AT_ONCE], ends[first : first + _LINES_AT_ONCE]])
+            boxes = np.hstack([np.minimum(lines[:, :2], lines[:, 2:]), np.maximum(lines[:, :2], lines[:, 2:])])
+            line, wall = self.tree.query(shapely.box(*(boxes + np.repeat([-clearance, clearance], 2)).T))
+            tips = self.segments[wall].reshape(-1, 2, 2)
+            apart = distance_to(tips, lines[line, None, :2], lines[line, None, 2:]).min(axis=1)
+            grazes[first + line[apart <= clearance]] = True
+        return grazes

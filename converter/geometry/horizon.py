@@ -10,13 +10,12 @@ import numpy as np
 
 from converter.geometry.arrays import Bools, Floats, Ints
 from converter.geometry.segments import clipped_to, norm, sides_of, touching_box
-from converter.model.scene import Box
+from converter.model.cells import Box, grown
 
 _FIRST_RADIUS_CELLS = 5
 _MOST_WEDGES = 2_000_000
 _SECTORS = 720
 _NEAR_CELLS = 0.01
-_CELL_RADIUS = 0.72  # no copy of a corner is farther from its cell's centre
 
 
 class Horizon:
@@ -24,7 +23,7 @@ class Horizon:
         self._middle = eyes.mean(axis=0)
         self._spread = float(norm(eyes - self._middle).max())
         self._openings: list[tuple[Box, Ints]] = []  # with a running count of the open sectors, over three turns
-        self.box = Box(rim.left - 1, rim.top - 1, rim.right + 1, rim.bottom + 1)  # nothing outside it is seen
+        self.box = grown(rim, 1)  # nothing outside it is seen
         fence = sides_of(self.box)
         (left, top), (right, bottom) = eyes.min(axis=0), eyes.max(axis=0)
         radius = _FIRST_RADIUS_CELLS
@@ -41,19 +40,19 @@ class Horizon:
                 self._openings.append((box, np.cumsum(np.tile(is_open, 3))))
             radius *= 2
 
-    def may_show(self, column: Ints, row: Ints) -> Bools:
-        """Whether any part of each cell can be in view. It errs only towards yes."""
-        return self._may_show_discs(column.astype(float) + 0.5, row.astype(float) + 0.5, _CELL_RADIUS)
-
     def may_matter(self, segments: Floats) -> Bools:
         """Whether each segment can be in view, or near enough to it to narrow a slit."""
-        x, y = ((segments[:, :2] + segments[:, 2:]) / 2).T
-        return self._may_show_discs(x, y, norm(segments[:, 2:] - segments[:, :2]) / 2 + _NEAR_CELLS)
+        return self.may_show(
+            (segments[:, :2] + segments[:, 2:]) / 2, norm(segments[:, 2:] - segments[:, :2]) / 2 + _NEAR_CELLS
+        )
 
-    def _may_show_discs(self, x: Floats, y: Floats, radius: Floats | float) -> Bools:
+    def may_show(self, centres: Floats, radius: Floats | float) -> Bools:
+        """Whether any part of each disc can be in view. It errs only towards yes."""
+        x, y = centres.T
+
         def meet(box: Box) -> Bools:
             across = (x + radius >= box.left) & (x - radius <= box.right)
-            return across & (y + radius >= box.top) & (y - radius <= box.bottom)
+            return np.asarray(across & (y + radius >= box.top) & (y - radius <= box.bottom))
 
         shown = meet(self.box)
         if self._openings:

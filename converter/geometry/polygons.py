@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
 import shapely
-from numpy.typing import ArrayLike
 from shapely.geometry.base import BaseGeometry
 
-from converter.model.cells import Point
-from converter.model.scene import Area, Ring
+from converter.model.cells import Point, Ring
+from converter.model.scene import Area
 
 
 def filled(outline: Sequence[Point], holes: Sequence[Ring] = ()) -> tuple[BaseGeometry, bool]:
@@ -38,18 +36,6 @@ def areas_of(shape: BaseGeometry, like: Area) -> Iterator[Area]:
     for polygon in polygons_in(shape):
         outline, *holes = rings_of(polygon)
         yield like._replace(points=outline, holes=tuple(holes))
-
-
-def shape_of_cells(cells: ArrayLike, corner: Point = (0, 0)) -> BaseGeometry:
-    """`[column, row]` cells merged into polygons, on a grid that starts at `corner`."""
-    column, row = np.asarray(cells, dtype=np.int64).reshape(-1, 2).T
-    order = np.lexsort((column, row))
-    column, row = column[order], row[order]
-    # Whole runs of a row are far fewer to unite than single cells.
-    breaks = (np.diff(column) > 1) | (np.diff(row) != 0)
-    first, last = np.r_[True, breaks][: len(row)], np.r_[breaks, True][: len(row)]
-    boxes = shapely.box(column[first], row[first], column[last] + 1, row[last] + 1)
-    return shapely.transform(shapely.union_all(boxes).simplify(0), lambda points: points + corner)
 
 
 def overlap_of(shapes: Sequence[BaseGeometry]) -> BaseGeometry:

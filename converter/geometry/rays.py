@@ -64,7 +64,7 @@ def cast(rays: Rays, blockers: Blockers, margin: float = 0, exempt: Exemption | 
     sweep = _Sweep(rays, margin, bool(blockers.limited.any()))
     # A batch has a fixed cost, which a few rays do not repay by being dropped early.
     first, size = 0, min(max(_FIRST_BATCH, _FIRST_BATCH_RAYS // len(stopper)), _LARGEST_FIRST_BATCH)
-    while first < len(near_to_far) and sweep.drop_settled(stopper, nearness[near_to_far[first]]):
+    while first < len(near_to_far) and sweep.drop_decided(stopper, nearness[near_to_far[first]]):
         batch = near_to_far[first : first + size]
         for ray, member in sweep.stopped_by(blockers.subset(batch)):
             counts = ~exempt(ray, batch[member]) if exempt else slice(None)
@@ -88,7 +88,7 @@ class _Sweep:
         self.first_crossing = np.full(len(key) * any_limited, np.inf)
         self.last_crossing = np.full(len(key) * any_limited, -np.inf)
 
-    def drop_settled(self, stopper: Ints, nearest: float) -> bool:
+    def drop_decided(self, stopper: Ints, nearest: float) -> bool:
         """Drop the rays that are stopped or end before `nearest`, and say whether any are left."""
         open_ = stopper[self.ray] < 0
         if nearest > 0:

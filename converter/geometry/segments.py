@@ -3,21 +3,33 @@
 from collections.abc import Sequence
 
 import numpy as np
+import shapely
+from numpy.typing import NDArray
 
 from converter import limits
 from converter.geometry.arrays import Bools, Floats, Ints, distinct, runs
-from converter.model.scene import Box, Wall
+from converter.model.cells import Box, corners, grown
+from converter.model.grid import Grid
+from converter.model.scene import Wall
 
 
 def segments_of(walls: Sequence[Wall]) -> Floats:
     return np.array([(*wall.a, *wall.b) for wall in walls], dtype=float).reshape(-1, 4)
 
 
+def walls_from(segments: Floats) -> list[Wall]:
+    return [Wall((ax, ay), (bx, by)) for ax, ay, bx, by in segments.tolist()]
+
+
+def lines_from(segments: Floats) -> NDArray[np.object_]:
+    """As Shapely's."""
+    return np.asarray(shapely.linestrings(segments.reshape(-1, 2, 2)))
+
+
 def sides_of(box: Box) -> Floats:
     """A box's four sides, clockwise on screen."""
-    left, top, right, bottom = box
-    corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)], dtype=float)
-    return np.hstack([corners, np.roll(corners, -1, axis=0)])
+    starts = np.array(corners(box), dtype=float)
+    return np.hstack([starts, np.roll(starts, -1, axis=0)])
 
 
 def cross(first: Floats, second: Floats) -> Floats:
@@ -42,6 +54,13 @@ def nearest_points(points: Floats, a: Floats, b: Floats) -> Floats:
 
 def distance_to(points: Floats, a: Floats, b: Floats) -> Floats:
     return norm(points - nearest_points(points, a, b))
+
+
+def meeting_point(start: Floats, end: Floats, segment: Floats) -> Floats:
+    """The point of a segment where the line from `start` to `end` crosses it, or comes nearest to."""
+    a, b = segment[:2], segment[2:]
+    turn = float(cross(end - start, b - a))
+    return nearest_points(start + (end - start) * (cross(a - start, b - a) / turn if turn else 0), a, b)
 
 
 def slab(start: Floats, change: Floats, low: Floats | float, high: Floats | float) -> tuple[Floats, Floats]:
@@ -71,18 +90,15 @@ def clipped_to(segments: Floats, box: Box) -> tuple[Floats, Ints]:
     return np.hstack([a + (b - a) * first, b - (b - a) * (1 - last)]), kept
 
 
-def cells_touched(segments: Floats, columns: int, rows: int, margin: float) -> tuple[Ints, Ints]:
-    """Pairs of a flat cell index and a segment that may come within `margin` of that cell, by cell."""
-    parts, owners = clipped_to(segments, Box(-margin, -margin, columns + margin, rows + margin))
+def cells_touched(segments: Floats, grid: Grid, margin: float) -> tuple[Ints, Ints]:
+    """Pairs of a cell and a segment that may come within `margin` of it, by cell."""
+    parts, owners = clipped_to(segments, grown(grid.box, margin))
     along = parts[:, 2:] - parts[:, :2]
     limits.enforce(norm(along).sum(), limits.WALL_LENGTH_CELLS, "cells' length of wall")
-    # Pieces this short, margin included, lie in at most two cells each way.
+    # Pieces that are less than a cell long each way, margin included.
     counts = np.floor(np.abs(along).max(axis=1, initial=0) / (1 - 2.1 * margin)).astype(np.int64) + 1
     part = np.repeat(np.arange(len(parts)), counts)
     step = along[part] / counts[part, None]
     start = parts[part, :2] + step * runs(np.zeros_like(counts), counts)[:, None]
-    last_cell = (columns - 1, rows - 1)
-    low = np.clip(np.floor(np.minimum(start, start + step) - margin), 0, last_cell).astype(np.int64)
-    high = np.clip(np.floor(np.maximum(start, start + step) + margin), 0, last_cell).astype(np.int64)
-    cells = np.array([y[:, 1] * columns + x[:, 0] for x in (low, high) for y in (low, high)])
+    cells = grid.cells_under(np.minimum(start, start + step) - margin, np.maximum(start, start + step) + margin)
     return np.divmod(distinct(cells * max(len(segments), 1) + owners[part]), max(len(segments), 1))

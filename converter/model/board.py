@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from converter.errors import InputError, choices
 from converter.model.cells import Cell, Point
+from converter.model.grid import Grid
 from converter.model.notices import Notice
 from converter.model.scene import Move, Scene, Token, Wall, WallKind
 
@@ -45,8 +47,8 @@ class RulesInForce(NamedTuple):
 class Edge(NamedTuple):
     """A rasterised wall: a straight run of cell edges between two grid points."""
 
-    a: Cell
-    b: Cell
+    a: Point
+    b: Point
     kind: WallKind
     open: bool = False
     one_way: Literal["left", "right"] | None = None
@@ -79,6 +81,7 @@ class BoardToken:
     token: Token
     cell: Cell  # its top-left one
     size: int
+    centre: Point  # of its cells
     elevation: int
     allowance: float  # how far one move goes
     range: NDArray[np.uint8] | None
@@ -112,6 +115,16 @@ class BoardMove:
     details: Mapping[str, Any] = field(default_factory=dict)
 
 
+def indices_named(tokens: Sequence[Token], names: Iterable[str]) -> list[int]:
+    """The index of each token that has one of these names or ids, in the order named."""
+    chosen: list[int] = []
+    for name in names:
+        if not (matches := [index for index, token in enumerate(tokens) if token.answers_to(name)]):
+            raise InputError(f"has no token '{name}' on the board; {choices(name, (token.name for token in tokens))}")
+        chosen += matches
+    return list(dict.fromkeys(chosen))
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Board:
     """A scene on its grid, with range, reach and cover under one rule set."""
@@ -124,10 +137,18 @@ class Board:
     edges: tuple[Edge, ...]
     standing: Mapping[Cell, Point]
     bridges: tuple[Wall, ...]  # the short walls with which repair closed gaps
+    enlargement: float | None  # what the walls were shrunk by for the grid, if they were
     tokens: tuple[BoardToken, ...]
     moves: tuple[BoardMove, ...]
     warnings: tuple[Notice, ...]
     details: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def grid(self) -> Grid:
+        return self.scene.grid
+
     def __repr__(self) -> str:
         return f"<Board {self.scene.name!r}, {self.scene.columns} by {self.scene.rows}, {self.rules.name}>"
+
+    def tokens_named(self, names: Iterable[str]) -> list[BoardToken]:
+        return [self.tokens[index] for index in indices_named([one.token for one in self.tokens], names)]

@@ -1,49 +1,34 @@
-"""Positions and cell names. x runs right and y down, in cells from the board's top-left corner."""
+"""Positions and boxes. x runs right and y down, in cells from the board's top-left corner."""
 
 import math
-import re
+from typing import NamedTuple
 
 Point = tuple[float, float]
 Cell = tuple[int, int]
-
-# (column, row) offsets in the order of the bits of `steps`: N is 1, NE 2, ... NW 128.
-DIRECTIONS: tuple[Cell, ...] = ((0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1))
-NORTH, NORTH_EAST, EAST, SOUTH_EAST, SOUTH, SOUTH_WEST, WEST, NORTH_WEST = range(8)
-
-_BY_NUMBERS = re.compile(r"[(\[]?\s*(-?\d{1,9})\s*[,;]\s*(-?\d{1,9})\s*[)\]]?")
-_BY_NAME = re.compile(r"([A-Za-z]{1,4})\s?([1-9]\d{0,8})")
+Ring = tuple[Point, ...]
 
 
-def column_name(column: int) -> str:
-    """A to Z, then AA, as in a spreadsheet."""
-    letters = ""
-    while column >= 0:
-        column, letter = column // 26 - 1, column % 26
-        letters = chr(ord("A") + letter) + letters
-    return letters
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
 
 
-def cell_name(cell: Cell) -> str:
-    """'F7' for column 5, row 6. A cell above or left of the board has only its numbers."""
-    column, row = cell
-    return f"{column_name(column)}{row + 1}" if min(cell) >= 0 else f"{column},{row}"
+def grown(box: Box, margin: float) -> Box:
+    return Box(box.left - margin, box.top - margin, box.right + margin, box.bottom + margin)
 
 
-def parse_cell(text: str) -> Cell | None:
-    """Read '5,6' (from 0) or 'F7'."""
-    if match := _BY_NUMBERS.fullmatch(text.strip()):
-        return int(match[1]), int(match[2])
-    if match := _BY_NAME.fullmatch(text.strip()):
-        column = 0
-        for letter in match[1].upper():
-            column = column * 26 + ord(letter) - ord("A") + 1
-        return column - 1, int(match[2]) - 1
-    return None
-
-
-def cell_at(point: Point) -> Cell:
-    """The cell that holds a point; one on a grid line belongs to the cell east or south of it."""
-    return math.floor(point[0]), math.floor(point[1])
+def corners(box: Box) -> list[Point]:
+    return [(box.left, box.top), (box.right, box.top), (box.right, box.bottom), (box.left, box.bottom)]
 
 
 def midpoint(a: Point, b: Point) -> Point:

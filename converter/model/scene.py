@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from converter.model.cells import Point
-from converter.model.notices import Notice
+from converter.model.cells import Box, Point, Ring
+from converter.model.grid import Grid, first_cell_from
+from converter.model.notices import Notice, merged
 from converter.model.units import SQUARE_FT, TABLE_INCH_FT, Length, round_half_up
 from converter.model.words import folded
 
@@ -15,8 +16,8 @@ WallKind = Literal["wall", "door", "secret-door", "window", "curtain"]
 WallSight = Literal["blocks", "passes", "limited", "proximity", "reverse-proximity"]
 AreaKind = Literal["obstacle", "impassable", "difficult", "greater-difficult", "open", "ground"]
 Side = Literal["friendly", "hostile", "neutral"]
+Scale = Literal["stated", "assumed", "chosen"]  # by the source, by us, or by --cell
 Pace = Literal["walk", "run"]
-Ring = tuple[Point, ...]
 
 CIRCLE_SIDES = 64
 
@@ -49,6 +50,12 @@ class Wall(NamedTuple):
     @property
     def sight_when_shut(self) -> WallSight:
         return self.sight or ("passes" if self.kind == "window" else "blocks")
+
+    def reversed(self) -> "Wall":
+        """The same wall from its other end."""
+        return self._replace(
+            a=self.b, b=self.a, one_way=self.one_way and ("left" if self.one_way == "right" else "right")
+        )
 
 
 class Circle(NamedTuple):
@@ -143,21 +150,6 @@ class Move(NamedTuple):
     face: float | None = None
 
 
-class Box(NamedTuple):
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-    @property
-    def width(self) -> float:
-        return self.right - self.left
-
-    @property
-    def height(self) -> float:
-        return self.bottom - self.top
-
-
 class Picture(NamedTuple):
     """The map's art, which fills the scene's extent. It is carried along undecoded."""
 
@@ -171,15 +163,12 @@ class Origin:
 
     file: Path | None = None
     root: Path | None = None  # the folder or zip that the user named; nothing outside it is read
+    label: str = ""  # how messages name it
     for_players: bool = False  # its secrets are gone, and no writer may bring them back from `foundry`
     also_read: tuple[Path, ...] = ()  # notes and actor files
     foundry: Mapping[str, Any] | None = None  # the whole record, so that writing back loses nothing
+    level_chosen: bool = False  # by the user, and not by default
     actors: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # found beside it, by id
-
-
-def first_cell_from(edge: float) -> int:
-    """The first cell whose centre is at or past `edge`."""
-    return math.ceil(edge - 0.5 - 1e-7)
 
 
 @dataclass(frozen=True)
@@ -190,7 +179,7 @@ class Scene:
     extent: Box  # the map's picture or table; the board is the cells whose centres lie in it
     source: Mapping[str, Any]  # 'format', and whatever else tells where it came from
     cell: Length = Length(SQUARE_FT, "ft")  # noqa: RUF009 - immutable
-    scale: Literal["stated", "assumed", "chosen"] = "stated"  # by the source, by us, or by --cell
+    scale: Scale = "stated"
     pixels_per_cell: float | None = None
     feet_per_inch: float = TABLE_INCH_FT
     walls: tuple[Wall, ...] = field(default=(), repr=False)
@@ -200,6 +189,7 @@ class Scene:
     moves: tuple[Move, ...] = field(default=(), repr=False)
     picture: Picture | None = field(default=None, repr=False)
     warnings: tuple[Notice, ...] = field(default=(), repr=False)
+    merged_doors: tuple[Point, ...] = field(default=(), repr=False)  # where the source drew one twice
     origin: Origin = field(default_factory=Origin, repr=False, compare=False)
 
     @property
@@ -211,10 +201,18 @@ class Scene:
         return first_cell_from(self.extent.bottom) - first_cell_from(self.extent.top)
 
     @property
-    def board_box(self) -> Box:
-        return Box(0, 0, self.columns, self.rows)
+    def grid(self) -> Grid:
+        return Grid(self.columns, self.rows)
+
+    @property
+    def has_own_grid(self) -> bool:
+        """False where our squares were laid over hexes, or over a map with no grid."""
+        return bool(self.source.get("grid", "square") == "square")
 
     @property
     def cell_ft(self) -> float:
         """A cell's length in feet. One whose unit says nothing counts as a 5 ft square."""
         return self.cell.feet or SQUARE_FT
+
+    def warned(self, *notices: Notice) -> "Scene":
+        return replace(self, warnings=merged([*self.warnings, *notices]))

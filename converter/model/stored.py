@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from converter.model.cells import Box
 from converter.model.notices import Notice
-from converter.model.scene import Area, Box, Circle, Light, Move, Picture, Scene, Token, Wall, Waypoint
+from converter.model.scene import Area, Circle, Light, Move, Picture, Scene, Token, Wall, Waypoint
 from converter.model.transform import DIGITS
 from converter.model.units import Length
 from converter.model.words import plain
@@ -68,6 +69,7 @@ def scene_from_json(name: str, grid: Mapping[str, Any], stored: Mapping[str, Any
     # Someone who edits the grid's size by hand means it.
     if any(abs(edge - line) > 0.5 + 1e-6 for edge, line in zip(extent, whole_board, strict=True)):
         extent = whole_board
+    warnings = tuple(map(_notice_from_json, stored.get("warnings", ())))
     return Scene(
         name=name,
         extent=extent,
@@ -88,7 +90,9 @@ def scene_from_json(name: str, grid: Mapping[str, Any], stored: Mapping[str, Any
             Move(**move | {"path": tuple(Waypoint(**stop) for stop in move["path"])})
             for move in stored.get("moves", ())
         ),
-        warnings=tuple(map(_notice_from_json, stored.get("warnings", ()))),
+        warnings=warnings,
+        # Version 1 has no key for these, and stores them only as the places of their warning.
+        merged_doors=tuple(at for notice in warnings if notice.code == "duplicate-portal" for at in notice.places),
     )
 
 

@@ -1,23 +1,27 @@
-"""Moving and scaling a whole scene, and the bounds that every scene keeps."""
+"""Moving, scaling and cutting what is drawn, and the bounds that every scene keeps."""
 
 from dataclasses import replace
 
 from converter import limits
 from converter.errors import InputError
-from converter.model.cells import Point
+from converter.model.cells import Box, Point, Ring
+from converter.model.grid import first_cell_from
 from converter.model.notices import merged
-from converter.model.scene import Box, Circle, Ring, Scene, first_cell_from
+from converter.model.scene import Circle, Scene, Wall
 
 # A scene is rounded as it will be stored, so that a reread board gives the same answers.
 DIGITS = 9
 
+# Exports round their coordinates, so a wall along the map's edge can lie a hair outside it.
+_SLACK = 1e-4
 
-def settled(scene: Scene, factor: float = 1) -> Scene:
+
+def normalised(scene: Scene, factor: float = 1) -> Scene:
     """Scale a scene by `factor`, put its first cell at (0, 0), round it and hold it to the limits.
 
     The grid lines through the scene's origin stay where they are on the map.
     """
-    _enforce_counts(scene, factor)
+    enforce_counts(scene, factor)
     left, top = (first_cell_from(edge * factor) for edge in scene.extent[:2])
 
     def point(at: Point) -> Point:
@@ -88,6 +92,7 @@ def settled(scene: Scene, factor: float = 1) -> Scene:
             move._replace(path=tuple(stop._replace(at=point(stop.at)) for stop in move.path), face=bearing(move.face))
             for move in scene.moves
         ),
+        merged_doors=ring(scene.merged_doors),
         warnings=tuple(notice._replace(places=ring(notice.places)) for notice in merged(scene.warnings)),
     )
     if result.columns < 1 or result.rows < 1:
@@ -95,7 +100,7 @@ def settled(scene: Scene, factor: float = 1) -> Scene:
     return result
 
 
-def _enforce_counts(scene: Scene, factor: float) -> None:
+def enforce_counts(scene: Scene, factor: float = 1) -> None:
     width, height = max(scene.extent.width * factor, 1), max(scene.extent.height * factor, 1)
     limits.enforce(width * height, limits.CELLS, "cells", "check its size and its cell size")
     limits.enforce(
@@ -113,3 +118,25 @@ def same_place(point: Point, on: Scene, wanted: Scene) -> Point:
     factor = wanted.extent.width / on.extent.width
     x, y = (point[axis] - on.extent[axis] for axis in (0, 1))
     return wanted.extent.left + x * factor, wanted.extent.top + y * factor
+
+
+def clipped(wall: Wall, box: Box) -> Wall | None:
+    """The part of a wall inside a box, its edges included, or None if that is nothing or a point."""
+    (ax, ay), (bx, by) = wall.a, wall.b
+    left, top, right, bottom = box
+    if left <= ax <= right and left <= bx <= right and top <= ay <= bottom and top <= by <= bottom:
+        return wall
+    enter, leave = 0.0, 1.0
+    for start, end, low, high in ((ax, bx, left, right), (ay, by, top, bottom)):
+        if abs(end - start) > _SLACK:
+            near, far = sorted(((low - start) / (end - start), (high - start) / (end - start)))
+            enter, leave = max(enter, near), min(leave, far)
+        elif not low - _SLACK <= start <= high + _SLACK:
+            return None
+    if enter >= leave:
+        return None
+    a, b = (
+        (min(max(ax + (bx - ax) * share, left), right), min(max(ay + (by - ay) * share, top), bottom))
+        for share in (enter, leave)
+    )
+    return wall._replace(a=a, b=b)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from converter.model.words import folded, plain
 
@@ -63,3 +63,25 @@ def parse_quantity(text: str, unit_wanted: str = "") -> Length:
 def round_half_up(number: float) -> int:
     """Halves go up, even those that division left a hair short."""
     return math.floor(number + 0.5 + 1e-7)
+
+
+_UNIT_WORDS = {"in": "inches", "ft": "feet", "deg": "degrees"}
+
+
+def number_of(value: Any, unit: str = "") -> float:
+    """A number, or text that holds one with or without `unit`. Raises ValueError with the cause."""
+    if isinstance(value, str):
+        value, written_unit = parse_quantity(value, _UNIT_WORDS.get(unit, unit))
+        if written_unit not in ("", unit):
+            raise ValueError(f"should be in {_UNIT_WORDS.get(unit, unit)}" if unit else "is not a plain number")
+    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1e15:
+        raise ValueError("is not a usable number")
+    return plain(value, 12)
+
+
+# A cell from 1 to 2 m long, or of 2 yd, is one square.
+_SQUARE_FROM_FT, _SQUARE_TO_FT = 3.28, 6.57
+
+
+def is_about_a_square(cell: Length) -> bool:
+    return cell.feet is not None and _SQUARE_FROM_FT <= cell.feet <= _SQUARE_TO_FT

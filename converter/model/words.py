@@ -44,3 +44,11 @@ def same_word(word: str, known: Iterable[Any]) -> str | None:
     """The known word that `word` is a spelling of."""
     wanted = folded(word)
     return next((name for name in known if isinstance(name, str) and folded(name) == wanted), None)
+
+
+_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def truth_of(value: Any) -> bool | None:
+    """What 'yes', 'Off' or true means, or None."""
+    return _TRUTH.get(str(value).strip().lower())

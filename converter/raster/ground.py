@@ -1,6 +1,5 @@
 """Areas on the grid: each cell's terrain and elevation, and the outlines that act as walls."""
 
-import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,8 +11,10 @@ from shapely.geometry.base import BaseGeometry
 from converter.geometry.arrays import Bools, Bytes
 from converter.geometry.polygons import filled, polygons_in, rings_of
 from converter.model.board import DIFFICULT, GREATER_DIFFICULT, IMPASSABLE, OPEN
+from converter.model.cells import Box
+from converter.model.grid import Grid
 from converter.model.notices import Notice
-from converter.model.scene import Area, Scene, Wall
+from converter.model.scene import Area, Wall
 from converter.model.units import round_half_up
 
 # A centre on a line counts as just east of it, or just south of one that runs east-west.
@@ -35,18 +36,22 @@ class Ground(NamedTuple):
     obstacle_outlines: tuple[Wall, ...]
     pit_outlines: tuple[Wall, ...]
     warnings: tuple[Notice, ...]
+    areas: tuple[Area, ...]  # that it was made from
 
 
-def ground_of(scene: Scene) -> Ground:
-    terrain = np.zeros((scene.rows, scene.columns), dtype=np.uint8)
+def ground_of(grid: Grid, areas: tuple[Area, ...]) -> Ground:
+    terrain = np.zeros(grid.shape, dtype=np.uint8)
     elevation = np.zeros(terrain.shape, dtype=np.int32)
     solid = np.zeros(terrain.shape, dtype=bool)
     warnings: list[Notice] = []
-    shapes = [_shape(area, warnings) for area in scene.areas]
-    for area, shape in zip(scene.areas, shapes, strict=True):
+    shapes = [_shape(area, warnings) for area in areas]
+    for area, shape in zip(areas, shapes, strict=True):
         if shape.is_empty:
             continue
-        window, inside = _centres_in(shape, scene.columns, scene.rows)
+        shapely.prepare(shape)
+        window = grid.window(Box(*shape.bounds))
+        centres = grid.centres(grid.cells_in(window)) + NUDGE
+        inside = shapely.contains_xy(shape, centres[..., 0], centres[..., 1])
         if area.kind == "open":
             terrain[window][inside], solid[window][inside], elevation[window][inside] = OPEN, False, 0
         elif area.kind in _TERRAIN:
@@ -54,9 +59,9 @@ def ground_of(scene: Scene) -> Ground:
             solid[window][inside] |= area.kind == "obstacle"
         if area.elevation is not None:
             elevation[window][inside] = round_half_up(area.elevation)
-    outlines = tuple(_outlines(scene.areas, shapes))
+    outlines = tuple(_outlines(areas, shapes))
     obstacles, pits = (tuple(wall for wall in outlines if wall.kind == kind) for kind in ("wall", "window"))
-    return Ground(terrain, elevation, solid, obstacles, pits, tuple(warnings))
+    return Ground(terrain, elevation, solid, obstacles, pits, tuple(warnings), areas)
 
 
 def _shape(area: Area, warnings: list[Notice]) -> BaseGeometry:
@@ -67,16 +72,6 @@ def _shape(area: Area, warnings: list[Notice]) -> BaseGeometry:
         message = "An area whose outline crosses itself was untangled."
         warnings.append(Notice("area-mended", message, area.outline[:1]))
     return shape
-
-
-def _centres_in(shape: BaseGeometry, columns: int, rows: int) -> tuple[tuple[slice, slice], Bools]:
-    left, top, right, bottom = shape.bounds
-    across = slice(max(math.floor(left), 0), max(min(math.ceil(right), columns), 0))
-    down = slice(max(math.floor(top), 0), max(min(math.ceil(bottom), rows), 0))
-    x = np.arange(across.start, across.stop) + 0.5 + NUDGE[0]
-    y = np.arange(down.start, down.stop) + 0.5 + NUDGE[1]
-    shapely.prepare(shape)
-    return (down, across), shapely.contains_xy(shape, x[None, :], y[:, None])
 
 
 def _outlines(areas: tuple[Area, ...], shapes: list[BaseGeometry]) -> Iterator[Wall]:

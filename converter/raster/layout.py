@@ -1,168 +1,167 @@
-"""What stands where on the grid, before any game's rules are applied."""
+"""A raster with its doors as they stand: the open steps, and the walled edges. No step ever crosses a wall."""
 
-from collections.abc import Iterable, Mapping
-from copy import copy
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Hashable
 from functools import cached_property
-from typing import NamedTuple
+from itertools import compress
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from converter.geometry.arrays import Bools, Floats, Ints, shifted
+from converter.geometry.arrays import Bools, Bytes
 from converter.geometry.barriers import Barriers
-from converter.geometry.segments import cells_touched
-from converter.model.board import IMPASSABLE, OPEN
-from converter.model.cells import DIRECTIONS, EAST, SOUTH, Cell, Point
-from converter.model.notices import Notice
-from converter.model.scene import Box, Scene, Wall
-from converter.raster.ground import NUDGE, Ground, ground_of
+from converter.model.board import Edge
+from converter.model.cells import Point
+from converter.model.grid import flanks_of, opposite
+from converter.model.scene import Scene, Wall, WallKind
+from converter.raster import Raster, all_shut
+from converter.raster.ground import ground_of
 
-_NEAR_CELLS = 0.002
+Corners = Literal["soft", "hard", "none"]
+Kept = TypeVar("Kept")
+
+_HARD_CORNER_CLEARANCE = 0.001
+# Where several claim one edge, the last of these has it.
+_CLAIMS: tuple[tuple[WallKind, bool], ...] = (
+    ("door", True),
+    ("secret-door", True),
+    ("door", False),
+    ("secret-door", False),
+    ("window", False),
+    ("wall", False),
+)
+_FORWARD, _BACKWARD = 1, 2
 
 
-class Crossings(NamedTuple):
-    """Pairs of a step to the east or the south and a wall of `Layout.dividers` that it meets."""
-
-    cell: Ints  # flat index of the western or northern cell
-    wall: Ints
-    forward: Bools  # whether the wall, when shut, stops the step
-    backward: Bools  # and the step back
-
-
-@dataclass(frozen=True, eq=False)
 class Layout:
-    """A scene with its ground. Repair makes a new layout with `bridges` and `standing` points."""
+    """It holds no token, so whatever is worked out from it outlasts their moves."""
 
-    scene: Scene
-    ground: Ground
-    bridges: tuple[Wall, ...] = ()
-    standing: Mapping[Cell, Point] = field(default_factory=dict)
-    warnings: tuple[Notice, ...] = ()
-    shrunk: tuple[Wall, ...] | None = None  # stands in for the scene's walls when an enlargement is undone
+    def __init__(
+        self, raster: Raster, drawn: tuple[Wall, ...], bridges: tuple[Wall, ...] = (), enlargement: float | None = None
+    ) -> None:
+        """`drawn` and `bridges` are the raster's, with doors open or shut. `drawn` was shrunk by `enlargement`."""
+        self.raster, self.drawn, self.bridges, self.enlargement = raster, drawn, bridges, enlargement
+        self.grid, self.rim, self.ground = raster.grid, raster.rim, raster.ground
+        self.points, self.passable = raster.points, raster.passable
+        self.walls = raster.with_outlines(drawn, bridges)
+        self._is_shut = ~np.array([wall.open for wall in self.walls], dtype=bool)
+        self._kept: dict[tuple[Any, ...], Any] = {}
 
-    @cached_property
-    def columns(self) -> int:
-        return self.scene.columns
-
-    @cached_property
-    def rows(self) -> int:
-        return self.scene.rows
-
-    @cached_property
-    def rim(self) -> Box:
-        """The board's edge, or the map's where that comes first, since walls stop there."""
-        left, top, right, bottom = self.scene.extent
-        return Box(max(left, 0), max(top, 0), min(right, self.columns), min(bottom, self.rows))
-
-    @property
-    def drawn(self) -> tuple[Wall, ...]:
-        """The scene's walls, where the grid has them."""
-        return self.scene.walls if self.shrunk is None else self.shrunk
-
-    @cached_property
-    def walls(self) -> tuple[Wall, ...]:
-        """Every wall that has a length: the drawn ones, the areas' outlines and the bridges."""
-        outlines = self.ground.obstacle_outlines + self.ground.pit_outlines
-        return tuple(wall for wall in self.drawn + outlines + self.bridges if wall.a != wall.b)
-
-    @cached_property
-    def dividers(self) -> Barriers:
-        """The walls that get edges: whatever stops movement, and doors whether open or shut."""
-        return Barriers(wall for wall in self.walls if wall.stops_movement_when_shut or wall.is_door)
-
-    @cached_property
-    def divider_stops(self) -> Bools:
-        """Which of the dividers stop movement as they now stand."""
-        return np.array([wall.stops_movement_when_shut and not wall.open for wall in self.dividers.walls], bool)
+    def kept(self, work: Callable[..., Kept], *arguments: Hashable) -> Kept:
+        """`work(self, *arguments)`, done once. A result that held the layout would keep both in memory."""
+        if (key := (work, *arguments)) not in self._kept:
+            self._kept[key] = work(self, *arguments)
+        result: Kept = self._kept[key]
+        return result
 
     @cached_property
     def movement(self) -> Barriers:
-        """The walls that stop movement as they now stand."""
-        if self.divider_stops.all():
-            return self.dividers
-        return Barriers(wall for wall, stops in zip(self.dividers.walls, self.divider_stops, strict=True) if stops)
+        """The walls that stop movement."""
+        return self.raster.dividers.subset(self._divider_stops)
 
     @cached_property
     def sight(self) -> Barriers:
-        """The walls that may stop sight as they now stand."""
-        return Barriers(wall for wall in self.walls if wall.sight_when_shut != "passes" and not wall.open)
-
-    @cached_property
-    def passable(self) -> Bools:
-        passable: Bools = self.ground.terrain != IMPASSABLE
-        return passable
-
-    @cached_property
-    def points(self) -> Floats:
-        """Each cell's standing point, by flat index: its nudged centre, unless repair has moved it."""
-        points = np.empty((self.rows, self.columns, 2))
-        points[..., 0] = np.arange(self.columns) + 0.5 + NUDGE[0]
-        points[..., 1] = np.arange(self.rows)[:, None] + 0.5 + NUDGE[1]
-        for (column, row), point in self.standing.items():
-            points[row, column] = point
-        return points.reshape(-1, 2)
-
-    @cached_property
-    def near_wall(self) -> Bools:
-        """The cells that a divider may touch. A step between others meets nothing."""
-        near = np.zeros(self.rows * self.columns, dtype=bool)
-        near[cells_touched(self.dividers.segments, self.columns, self.rows, _NEAR_CELLS)[0]] = True
-        return near.reshape(self.rows, self.columns)
-
-    @cached_property
-    def crossings(self) -> dict[int, Crossings]:
-        """What the steps to the EAST and to the SOUTH meet."""
-        return {direction: self._crossings(direction) for direction in (EAST, SOUTH)}
-
-    @property
-    def for_fliers(self) -> "Layout":
-        """The same without pits and deep water."""
-        return self._without_pits if self.ground.pit_outlines else self
+        """The walls that may stop sight."""
+        return self.raster.barriers.subset(self.raster.stops_sight & self._is_shut)
 
     def for_mover(self, flies: bool) -> "Layout":
-        return self.for_fliers if flies else self
+        """A flier's has no pits or deep water."""
+        return self._without_pits if flies and self.ground.pit_outlines else self
+
+    def steps(self, corners: Corners, size: int = 1) -> Bytes:
+        """For each position, a bit for each direction in which a step is open."""
+        return self.kept(Layout._steps, corners) if size == 1 else self.kept(Layout._large_steps, corners, size)
+
+    def unbroken(self, size: int) -> Bools:
+        """The positions whose footprints lie on the board with no wall between their cells."""
+        return self.kept(Layout._unbroken, size)
+
+    @cached_property
+    def edges(self) -> tuple[Edge, ...]:
+        """The rasterised walls: the cell edges whose steps a wall or a door crosses, in straight runs of one kind."""
+        rank = {claim: index for index, claim in enumerate(_CLAIMS, 1)}
+        dividers = compress(self.walls, self.raster.divides.tolist())
+        ranks = np.array([rank.get((one.kind, one.open and one.is_door), len(rank)) for one in dividers], np.uint8)
+        edges = []
+        for side, crossings in self.raster.crossings.items():
+            claim, ways = np.zeros((2, self.grid.count), dtype=np.uint8)
+            np.maximum.at(claim, crossings.cell, ranks[crossings.wall])
+            counts = self._divider_stops[crossings.wall] | (ranks[crossings.wall] == claim[crossings.cell])
+            ways[crossings.cell[counts & crossings.forward]] |= _FORWARD
+            ways[crossings.cell[counts & crossings.backward]] |= _BACKWARD
+            for a, b, code in self.grid.edge_runs(side, (claim * 4 + ways).reshape(self.grid.shape)):
+                edges.append(
+                    Edge(a, b, *_CLAIMS[code // 4 - 1], _side_stopped(a, b, self.grid.heading(side), code % 4))
+                )
+        return tuple(edges)
+
+    @cached_property
+    def _divider_stops(self) -> Bools:
+        stops: Bools = (self.raster.stops_movement & self._is_shut)[self.raster.divides]
+        return stops
 
     @cached_property
     def _without_pits(self) -> "Layout":
-        terrain = np.where(self.ground.solid, IMPASSABLE, OPEN).astype(np.uint8)
-        return replace(self, ground=self.ground._replace(terrain=terrain, pit_outlines=()))
+        return Layout(self.raster.without_pits, self.drawn, self.bridges, self.enlargement)
 
-    def warned(self, notices: Iterable[Notice]) -> "Layout":
-        """The same with more warnings. Unlike `replace`, this keeps what has been worked out."""
-        same = copy(self)
-        vars(same)["warnings"] = (*self.warnings, *notices)
-        return same
+    def _steps(self, corners: Corners) -> Bytes:
+        grid, opened = self.grid, self.raster.straight_steps(self._divider_stops)
+        for direction in () if corners == "none" else grid.diagonals:
+            opened |= self._diagonals(opened, direction, corners)
+        steps = np.zeros(grid.shape, dtype=np.uint8)
+        for direction, is_open in opened.items():
+            steps |= is_open.astype(np.uint8) << direction
+        return steps
 
-    def is_passable(self, cell: Cell) -> bool:
-        """Whether a cell is on the board and can be stood on."""
-        return 0 <= cell[0] < self.columns and 0 <= cell[1] < self.rows and bool(self.passable[cell[1], cell[0]])
+    def _diagonals(self, straight: dict[int, Bools], direction: int, corners: Corners) -> dict[int, Bools]:
+        """The steps in one diagonal direction, and those back."""
+        beside, passable, crossings = (
+            self.grid.beside,
+            self.passable,
+            self.raster.diagonal_crossings(direction, corners == "soft"),
+        )
+        left, right = (beside(passable, flank) for flank in flanks_of(direction))
+        there = passable & beside(passable, direction) & (left & right if corners == "hard" else left | right)
+        back, stops = there.copy(), self._divider_stops[crossings.wall]
+        there.flat[crossings.cell[stops & crossings.forward]] = False
+        back.flat[crossings.cell[stops & crossings.backward]] = False
+        if corners == "soft":
+            there, back = np.logical_or((there, back), self.raster.round_corners(straight, direction))
+        else:
+            cells = self.raster.steps_near_walls(direction)
+            cells = cells[(there | back).flat[cells]]
+            ends = self.points[cells], self.points[self.grid.neighbours(cells, direction)]
+            grazing = cells[self.movement.graze_an_end(*ends, _HARD_CORNER_CLEARANCE)]
+            there.flat[grazing] = back.flat[grazing] = False
+        return {direction: there, opposite(direction): beside(back, opposite(direction))}
 
-    def index_of(self, cell: Cell) -> int:
-        return cell[1] * self.columns + cell[0]
+    def _large_steps(self, corners: Corners, size: int) -> Bytes:
+        """Each of its cells can step, and it arrives unbroken."""
+        steps: Bytes = self.grid.over_footprints(self.steps(corners), np.bitwise_and, size)
+        for direction in self.grid.directions:
+            steps[~self.grid.beside(self.unbroken(size), direction)] &= ~np.uint8(1 << direction)
+        return steps
 
-    def cell_of(self, index: int) -> Cell:
-        return int(index % self.columns), int(index // self.columns)
-
-    def offset_of(self, direction: int) -> int:
-        """What a step adds to a flat index."""
-        return self.index_of(DIRECTIONS[direction])
-
-    def block(self, cell: Cell, size: int) -> Ints:
-        """The flat indices of the square that has `cell` at its top-left, as far as it is on the board."""
-        columns = np.arange(max(cell[0], 0), min(cell[0] + size, self.columns))
-        rows = np.arange(max(cell[1], 0), min(cell[1] + size, self.rows))
-        return (rows[:, None] * self.columns + columns).ravel()
-
-    def _crossings(self, direction: int) -> Crossings:
-        on_board = shifted(np.ones_like(self.near_wall), *DIRECTIONS[direction])
-        cells = np.flatnonzero(on_board & (self.near_wall | shifted(self.near_wall, *DIRECTIONS[direction])))
-        starts, ends = self.points[cells], self.points[cells + self.offset_of(direction)]
-        step, wall = self.dividers.meetings(starts, ends)
-        faces = self.dividers.faces
-        return Crossings(cells[step], wall, faces(wall, starts[step]), faces(wall, ends[step]))
+    def _unbroken(self, size: int) -> Bools:
+        if size == 1:
+            return np.ones(self.grid.shape, dtype=bool)
+        grid, clear = self.grid, self.raster.unwalled(self._divider_stops)
+        return grid.unbroken({way: clear[way] & grid.beside(clear[opposite(way)], way) for way in grid.sides}, size)
 
 
 def lay_out(scene: Scene) -> Layout:
     """The scene exactly as drawn."""
-    ground = ground_of(scene)
-    return Layout(scene, ground, warnings=ground.warnings)
+    ground = ground_of(scene.grid, scene.areas)
+    return Layout(Raster(scene.grid, scene.extent, ground, all_shut(scene.walls)), scene.walls)
+
+
+def has_step(steps: Bytes, direction: int) -> Bools:
+    has: Bools = steps & (1 << direction) != 0
+    return has
+
+
+def _side_stopped(a: Point, b: Point, heading: Point, ways: int) -> Literal["left", "right"] | None:
+    """For an edge that stops the step along `heading`, or the step back, but not both."""
+    if ways not in (_FORWARD, _BACKWARD):
+        return None
+    starts_on_the_left = (b[0] - a[0]) * heading[1] > (b[1] - a[1]) * heading[0]
+    return "left" if starts_on_the_left == (ways == _FORWARD) else "right"

@@ -1,59 +1,95 @@
-"""Putting something that stands at a point on the cells of its own side of the walls."""
+"""Where tokens stand: on the cells of their own side of the walls or, on a map with none, in the likeliest room."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from converter.geometry.arrays import Ints
+from converter.geometry.arrays import Bools, Floats, Ints, connected_parts
 from converter.geometry.segments import norm
-from converter.model.cells import Cell, Point
+from converter.model.cells import Box, Cell, Point
+from converter.model.grid import Grid, opposite
+from converter.model.scene import Light, Scene
+from converter.raster import Raster
 from converter.raster.ground import NUDGE
 from converter.raster.layout import Layout
-from converter.raster.steps import whole_blocks
 
 _SEARCH_CELLS = 2
+_INSIDE_RIM_CELLS = 1e-4
+_SMALLEST_ROOM_CELLS = 9
+_CLEARANCE_CELLS = 2
 
 
 class Placement(NamedTuple):
-    cell: Cell  # the block's top-left one
-    fits: bool  # False when a wall parts even the nearest block
+    cell: Cell  # the footprint's first
+    fits: bool  # False when a wall parts even the nearest footprint
 
 
-def is_on_board(layout: Layout, at: Point) -> bool:
+def is_on_board(scene: Scene, at: Point) -> bool:
     """On the board, or on the strip of the map that is too narrow for a cell of its own."""
-    left, top, right, bottom = layout.scene.extent
-    return min(left, 0) <= at[0] <= max(right, layout.columns) and min(top, 0) <= at[1] <= max(bottom, layout.rows)
+    extent, board = scene.extent, scene.grid.box
+    return all(min(extent[i], board[i]) <= at[i] <= max(extent[i + 2], board[i + 2]) for i in (0, 1))
 
 
-class Placer:
-    """Finds the nearest block whose cells no wall parts from each other or from a point."""
+def standing_points(points: ArrayLike, rim: Box) -> Floats:
+    """A point on a wall stands just east or south of it, and one on or past the rim just inside it."""
+    inside: Floats = np.minimum(np.maximum(points, rim[:2]) + NUDGE, np.subtract(rim[2:], _INSIDE_RIM_CELLS))
+    return inside
 
-    def __init__(self, layout: Layout) -> None:
-        self.layout = layout
-        self._whole: dict[int, np.ndarray] = {}
 
-    def place(self, at: Point, size: int) -> Placement:
-        layout = self.layout
-        if size not in self._whole:
-            self._whole[size] = whole_blocks(layout, size).ravel()
-        # A point on the rim stands just inside it; a point on a wall, just east or south of it.
-        rim = layout.rim
-        point = np.minimum(np.maximum(at, rim[:2]) + NUDGE, np.subtract(rim[2:], 1e-4))
-        candidates = self._by_nearness(point, size)
-        for index in candidates[self._whole[size][candidates]]:
-            centres = layout.points[layout.block(layout.cell_of(index), size)]
-            if not layout.movement.parts(np.broadcast_to(point, centres.shape), centres).any():
-                return Placement(layout.cell_of(index), True)
-        return Placement(layout.cell_of(candidates[0]), False)
+def place(layout: Layout, at: Point, size: int) -> Placement:
+    """The nearest footprint whose cells no wall parts from each other or from a point."""
+    grid, point = layout.grid, standing_points(at, layout.rim)
+    last = np.maximum(np.subtract((grid.columns, grid.rows), size), 0)
+    ideal, spread = np.clip(grid.positions_at(point, size), 0, last), _SEARCH_CELLS + size // 2
+    (left, top), (right, bottom) = np.maximum(ideal - spread, 0), np.minimum(ideal + spread, last) + 1
+    positions = grid.cells_in(np.s_[top:bottom, left:right]).ravel()
+    positions = positions[np.argsort(norm(grid.centres(positions, size) - point), kind="stable")]
+    for cell in map(grid.cell_of, positions[layout.unbroken(size).flat[positions]]):
+        spots = layout.points[grid.footprint(cell, size)]
+        if not layout.movement.parts(np.broadcast_to(point, spots.shape), spots).any():
+            return Placement(cell, True)
+    return Placement(grid.cell_of(positions[0]), False)
 
-    def _by_nearness(self, point: np.ndarray, size: int) -> Ints:
-        layout = self.layout
-        last = max(layout.columns - size, 0), max(layout.rows - size, 0)
-        ideal = np.clip(np.floor(point - size / 2 + 0.5).astype(np.int64), 0, last)
-        spread = _SEARCH_CELLS + size // 2
-        column, row = np.meshgrid(
-            *(np.arange(max(at - spread, 0), min(at + spread, end) + 1) for at, end in zip(ideal, last, strict=True))
-        )
-        indices: Ints = (row * layout.columns + column).ravel()
-        middles = np.stack([column.ravel(), row.ravel()], axis=1) + size / 2
-        return indices[np.argsort(norm(middles - point), kind="stable")]
+
+def vantage_cell(raster: Raster, lights: Sequence[Light]) -> Cell:
+    """A cell near the middle of the likeliest room, clear of its walls."""
+    grid, passable, clear = raster.grid, raster.passable, raster.unwalled(np.ones_like(raster.is_door))
+    # Only steps that are open both ways join cells, or a one-way wall would let the rock into a room.
+    opened = {way: clear[way] & grid.beside(clear[opposite(way)] & passable, way) & passable for way in clear}
+    part = connected_parts(grid, opened)
+    room: Bools = part == _likeliest_room(raster, part.ravel(), lights)
+    middle = grid.cells_of(np.flatnonzero(room)).mean(axis=0)
+    for _ in range(_CLEARANCE_CELLS):
+        inner = _surrounded(grid, room) & np.logical_and.reduce(list(opened.values()))
+        room = inner if inner.any() else room
+    cells = np.flatnonzero(room)
+    return grid.cell_of(cells[np.argmin(norm(grid.cells_of(cells) - middle))])
+
+
+def cells_of_lights(grid: Grid, lights: Sequence[Light]) -> Ints:
+    cells = (grid.cell_at(light.at) for light in lights)
+    return np.array([grid.index_of(cell) for cell in cells if grid.holds(cell)], dtype=np.int64)
+
+
+def _surrounded(grid: Grid, cells: Bools) -> Bools:
+    inner: Bools = np.logical_and.reduce([cells, *(grid.beside(cells, way) for way in grid.directions)])
+    return inner
+
+
+def _likeliest_room(raster: Raster, part: Ints, lights: Sequence[Light]) -> int:
+    grid = raster.grid
+    sizes = np.bincount(part, weights=raster.passable.ravel(), minlength=len(part))
+    if (roomy := _surrounded(grid, raster.passable)).any():  # a maze of corridors through rock is no room
+        sizes *= np.bincount(part[roomy.ravel()], minlength=len(part)) > 0
+    on_rim = ~_surrounded(grid, np.ones(grid.shape, dtype=bool))
+    inner = np.bincount(part[on_rim.ravel()], minlength=len(part)) < on_rim.sum() / 4
+    by_doors = (cells[raster.is_door[one.wall]] for one in raster.crossings.values() for cells in one[:2])
+    furnished = np.zeros(len(part), dtype=bool)
+    furnished[part[np.concatenate([cells_of_lights(grid, lights), *by_doors])]] = True
+    furnished &= sizes >= max(_SMALLEST_ROOM_CELLS, len(part) / 100)
+    for candidates in (furnished & inner, furnished, inner & (sizes >= len(part) / 10)):
+        if candidates.any():
+            return int(np.argmax(sizes * candidates))
+    return int(np.argmax(sizes))

@@ -1,14 +1,17 @@
 """Readers turn one document into a scene. They know no game and no writer."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
+from typing import NamedTuple
 
-from converter.errors import blame
+from converter.errors import InputError, NotAMapError, UsageError, blame, choices
 from converter.files.document import Document
 from converter.model.scene import Scene
-from converter.model.transform import settled
-from converter.readers.options import ReadOptions
-from converter.readers.registry import reader_for
+from converter.model.transform import normalised
+from converter.model.words import same_word
+from converter.options import ReadOptions
+from converter.readers import signs
 
 
 def read_scene(document: Document, options: ReadOptions) -> Scene:
@@ -16,5 +19,83 @@ def read_scene(document: Document, options: ReadOptions) -> Scene:
     with blame(document.label):
         reader = reader_for(document, options.format)
         scene: Scene = import_module(f"converter.readers.{reader.module}").read(document, options)
-        origin = replace(scene.origin, file=document.file, root=document.root, actors=document.actors)
-        return settled(replace(scene, origin=origin, warnings=(*document.warnings, *scene.warnings)))
+        origin = replace(
+            scene.origin, label=document.label, file=document.file, root=document.root, actors=document.actors
+        )
+        return normalised(replace(scene, origin=origin, warnings=(*document.warnings, *scene.warnings)))
+
+
+class Reader(NamedTuple):
+    name: str
+    title: str
+    module: str  # under converter.readers, with `read(document, options) -> Scene`
+    by_keys: Callable[[signs.Keys], bool] | None = None  # tells it by the top of its JSON, YAML or TOML
+    by_bytes: Callable[[Document], bool] | None = None  # tells it without parsing
+    has_pages: bool = False  # its module also has `split(document) -> list[Document] | None`
+
+    def pages(self, document: Document) -> list[Document] | None:
+        """Each page of a Roll20 campaign, or of a Dungeon Scrawl save that has several. None for any other file."""
+        with blame(document.label):
+            return import_module(f"converter.readers.{self.module}").split(document) if self.has_pages else None
+
+
+# The first match wins, so the formats with the loosest signs come last.
+READERS = (
+    Reader("board", "vttgrid board (.board.json)", "board", signs.is_board),
+    Reader("uvtt", "Universal VTT (.dd2vtt, .uvtt, .df2vtt)", "uvtt", signs.is_uvtt),
+    Reader("fantasy-grounds", "Fantasy Grounds XML sidecar", "fantasy_grounds", by_bytes=signs.is_fantasy_grounds),
+    Reader("roll20", "Roll20 export (R20Exporter, betteR20)", "roll20", signs.is_roll20, signs.is_roll20_zip, True),
+    Reader(
+        "dungeon-alchemist",
+        "Dungeon Alchemist text for Roll20",
+        "dungeon_alchemist",
+        signs.is_alchemist,
+        signs.is_alchemist_text,
+    ),
+    Reader("dungeon-scrawl", "Dungeon Scrawl save (.ds)", "dungeon_scrawl", signs.is_scrawl, signs.is_scrawl_zip, True),
+    Reader("watabou", "Watabou One Page Dungeon (JSON)", "watabou", signs.is_watabou),
+    Reader("donjon", "donjon dungeon (JSON or TSV)", "donjon", signs.is_donjon, signs.is_donjon_tsv),
+    Reader("inch", "inch map (YAML, JSON or TOML)", "inch_map", signs.is_inch_map),
+    Reader("foundry", "Foundry VTT scene, versions 0.6 to 14", "foundry", signs.is_foundry_scene),
+)
+
+
+def reader_named(name: str) -> Reader:
+    names = [reader.name for reader in READERS]
+    if (known := same_word(name, names)) is None:
+        raise UsageError(f"'{name}' is not a format that can be read; {choices(name, names)}")
+    return READERS[names.index(known)]
+
+
+def reader_for(document: Document, name: str | None = None) -> Reader:
+    """The reader that is named, or else the first that recognises the document.
+
+    Raises `NotAMapError` for something that is no map of ours, and a plain `InputError` for a broken one.
+    Where the first is for text that does not parse, the parser's error is its `__cause__`.
+    """
+    if name:
+        return reader_named(name)
+    for reader in READERS:
+        if reader.by_bytes and reader.by_bytes(document):
+            return reader
+    try:
+        top = _top_level(document)
+    except InputError as fault:
+        if signs.was_meant_for_a_map(document):
+            raise
+        raise _refusal(document, {}) from fault
+    for reader in READERS:
+        if reader.by_keys and reader.by_keys(top):
+            return reader
+    raise _refusal(document, top)
+
+
+def _top_level(document: Document) -> signs.Keys:
+    is_keyed = not signs.is_binary_or_xml(document) and isinstance(document.value, dict)
+    return document.value if is_keyed else {}
+
+
+def _refusal(document: Document, top: signs.Keys) -> NotAMapError:
+    from converter.readers.signs import refusal
+
+    return refusal(document, top)

@@ -2,11 +2,11 @@
 
 from converter.errors import InputError
 from converter.files.document import Document
+from converter.files.schema import enforce_version, validate
 from converter.files.syntax import enforce_depth
-from converter.files.validation import enforce_version, validate
 from converter.model.scene import Scene
 from converter.model.stored import BOARD_FORMAT, BOARD_VERSION, scene_from_json
-from converter.readers.options import ReadOptions
+from converter.options import ReadOptions
 
 
 def read(document: Document, options: ReadOptions) -> Scene:

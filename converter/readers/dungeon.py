@@ -11,9 +11,9 @@ from converter import limits
 from converter.errors import InputError
 from converter.geometry.arrays import Floats
 from converter.geometry.polygons import areas_of
-from converter.geometry.segments import cross, dot, norm, segments_of
-from converter.model.cells import Cell, Point
-from converter.model.scene import Area, Box, Wall
+from converter.geometry.segments import cross, dot, lines_from, norm, segments_of, walls_from
+from converter.model.cells import Box, Cell, Point
+from converter.model.scene import Area, Wall
 
 _UNDER_DOOR_CELLS = 0.05
 _PARALLEL_SINE = 0.3
@@ -62,13 +62,13 @@ def segments_along(lines: BaseGeometry | Sequence[BaseGeometry]) -> Floats:
 
 def walls_along(lines: BaseGeometry) -> list[Wall]:
     """One wall for each straight run."""
-    return [Wall((ax, ay), (bx, by)) for ax, ay, bx, by in segments_along(lines.simplify(_STRAIGHT_CELLS)).tolist()]
+    return walls_from(segments_along(lines.simplify(_STRAIGHT_CELLS)))
 
 
 def _with_doorways(walls: list[Wall], doors: Sequence[Wall]) -> list[Wall]:
     """Cut away the wall beneath each door. A wall that only meets a door, or crosses it, stays whole."""
     segments, leaves = segments_of(walls).reshape(-1, 2, 2), segments_of(doors).reshape(-1, 2, 2)
-    tree = shapely.STRtree(np.asarray(shapely.linestrings(segments)))
+    tree = shapely.STRtree(lines_from(segments))
     door, wall = tree.query(shapely.linestrings(leaves), predicate="dwithin", distance=_UNDER_DOOR_CELLS)
     along, leaf = segments[wall, 1] - segments[wall, 0], leaves[door, 1] - leaves[door, 0]
     parallel = np.abs(cross(along, leaf)) < _PARALLEL_SINE * norm(along) * norm(leaf)

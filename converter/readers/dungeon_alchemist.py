@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from converter.files.document import Document
 from converter.files.fields import Fields
 from converter.files.syntax import parse
-from converter.model.cells import Point, midpoint
-from converter.model.scene import Box, Light, Scene, Wall, WallKind
-from converter.readers.colours import from_rgba
-from converter.readers.decorations import note_ignored_object
-from converter.readers.options import ReadOptions
+from converter.model.cells import Box, Point, midpoint
+from converter.model.scene import Light, Scene, Wall, WallKind
+from converter.options import ReadOptions
+from converter.readers.common import from_rgba, note_ignored_object
 from converter.readers.signs import ALCHEMIST_COMMAND
 
 _KINDS: dict[float, WallKind] = {0: "wall", 1: "door", 2: "window", 4: "window"}

@@ -10,11 +10,11 @@ from converter.errors import NotAMapError
 from converter.files.document import Document
 from converter.files.markup import Node, parse_markup
 from converter.files.pictures import art_at, art_beside
-from converter.model.cells import Point
+from converter.model.cells import Box, Point
 from converter.model.notices import Notice
-from converter.model.scene import Box, Light, Origin, Picture, Scene, Wall, WallKind
-from converter.readers.colours import from_argb
-from converter.readers.options import ReadOptions
+from converter.model.scene import Light, Origin, Picture, Scene, Wall, WallKind
+from converter.options import ReadOptions
+from converter.readers.common import from_argb
 
 _USUAL_CELL_PX = 50
 _ON_A_LINE_CELLS = 0.02

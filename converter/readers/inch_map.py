@@ -7,14 +7,14 @@ from typing import Any
 
 from converter.errors import InputError, choices
 from converter.files.document import Document
+from converter.files.schema import read_typed
 from converter.files.syntax import KeyPath, place_in
-from converter.files.typed import read_typed
-from converter.model.cells import Point
+from converter.model.cells import Box, Point
 from converter.model.notices import Notice
-from converter.model.scene import Area, Box, Circle, Move, Scene, Token, Wall, waypoints
+from converter.model.scene import Area, Circle, Move, Scene, Token, Wall, waypoints
 from converter.model.units import SQUARE_FT, TABLE_INCH_FT
 from converter.model.words import same_word
-from converter.readers.options import ReadOptions
+from converter.options import ReadOptions
 
 Entry = Mapping[str, Any]
 
@@ -22,7 +22,7 @@ Entry = Mapping[str, Any]
 def read(document: Document, options: ReadOptions) -> Scene:
     plan = read_typed(document, "inch-map", "inch map")
     feet_per_inch = plan.get("feet_per_inch", TABLE_INCH_FT)
-    table = _Table(feet_per_inch / SQUARE_FT, document.text)
+    table = _TableReader(feet_per_inch / SQUARE_FT, document.text)
     tokens = tuple(table.token(index, figure) for index, figure in enumerate(plan.get("figures", ())))
     scene = Scene(
         name=plan.get("name") or document.stem,
@@ -50,7 +50,7 @@ def _cells(feet: float | None) -> float | None:
     return None if feet is None else feet / SQUARE_FT
 
 
-class _Table:
+class _TableReader:
     def __init__(self, cells_per_inch: float, text: str) -> None:
         self.cells_per_inch = cells_per_inch
         self.text = text

@@ -8,12 +8,12 @@ from itertools import pairwise
 from converter import limits
 from converter.files.document import Document
 from converter.files.fields import Fields
-from converter.model.cells import Point, midpoint
-from converter.model.clipping import clipped
-from converter.model.scene import Box, Light, Picture, Scene, Wall
-from converter.readers.colours import from_argb
-from converter.readers.decorations import note_ignored_object
-from converter.readers.options import ReadOptions
+from converter.model.cells import Box, Point, midpoint
+from converter.model.notices import PLACES_KEPT
+from converter.model.scene import Light, Picture, Scene, Wall
+from converter.model.transform import clipped
+from converter.options import ReadOptions
+from converter.readers.common import from_argb, note_ignored_object
 
 _KNOWN_VERSION = re.compile(r"0\.[23]0*|1(\.0*)?")
 # Dungeondraft's outlines stop up to 0.008 cell short of where they began.
@@ -37,14 +37,15 @@ def read(document: Document, options: ReadOptions) -> Scene:
     walls = [Wall(a, b) for line in top["line_of_sight"] for a, b in pairwise(_points(line))]
     walls += _object_outlines(top["objects_line_of_sight"], options)
     limits.enforce(len(walls), limits.WALLS, "walls")
-    walls += _portals(top["portals"], extent, options)
+    portals, merged_doors = _portals(top["portals"], extent, options)
     return Scene(
         name=document.stem,
         extent=extent,
         source=source,
         scale="assumed",
         pixels_per_cell=resolution["pixels_per_grid"].positive() if resolution["pixels_per_grid"] else None,
-        walls=_on_the_map(walls, extent, top),
+        walls=_on_the_map(walls + portals, extent, top),
+        merged_doors=tuple(merged_doors[:PLACES_KEPT]),
         lights=tuple(_lights(top["lights"], extent)),
         picture=_picture(top["image"]),
         warnings=tuple(top.notices),
@@ -66,7 +67,9 @@ def _object_outlines(outlines: Fields, options: ReadOptions) -> Iterator[Wall]:
             yield from (Wall(a, b, options.objects, object=True) for a, b in pairwise(points))
 
 
-def _portals(portals: Fields, extent: Box, options: ReadOptions) -> list[Wall]:
+def _portals(portals: Fields, extent: Box, options: ReadOptions) -> tuple[list[Wall], list[Point]]:
+    """Each portal once, and the places of those that were drawn twice."""
+    merged_doors = []
     by_ends: dict[frozenset[Point], Wall] = {}
     for portal in portals:
         bounds = _points(portal["bounds"])
@@ -80,6 +83,7 @@ def _portals(portals: Fields, extent: Box, options: ReadOptions) -> list[Wall]:
         closed = portal["closed"].flag(True)
         if at and ends in by_ends:
             portal.warn("duplicate-portal", "A duplicate portal was merged with the one beneath it.", at)
+            merged_doors.append(at)
         if ends in by_ends and not closed:
             continue
         if not closed:
@@ -92,7 +96,7 @@ def _portals(portals: Fields, extent: Box, options: ReadOptions) -> list[Wall]:
                 )
                 portal.warn("portal-kind-guessed", message, at)
         by_ends[ends] = wall
-    return list(by_ends.values())
+    return list(by_ends.values()), merged_doors
 
 
 def _on_the_map(walls: list[Wall], extent: Box, top: Fields) -> tuple[Wall, ...]:

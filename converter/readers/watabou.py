@@ -8,12 +8,13 @@ from shapely.geometry.base import BaseGeometry
 from converter import limits
 from converter.files.document import Document
 from converter.files.fields import Fields
-from converter.geometry.polygons import areas_of, shape_of_cells
+from converter.geometry.polygons import areas_of
 from converter.model.cells import Cell, Point, midpoint
+from converter.model.grid import shape_of_squares
 from converter.model.scene import CIRCLE_SIDES, Area, Circle, Scene, Wall
-from converter.readers.decorations import note_decorations
+from converter.options import ReadOptions
+from converter.readers.common import note_decorations
 from converter.readers.dungeon import leaf_across, rock_round, walls_round, whole_cells_round
-from converter.readers.options import ReadOptions
 
 _DOORS = (1, 5)  # single and double
 _PORTCULLIS, _SECRET, _BARRED = 4, 6, 7
@@ -75,7 +76,7 @@ def _floor(top: Fields) -> BaseGeometry:
     # A round room touches its doors at one point only, so the cell inside each door is floor to its corners.
     doors = [(_cell(door), _way(door)) for door in top["doors"]]
     thresholds = [(x + dx * step, y + dy * step) for (x, y), (dx, dy) in doors for step in (-1, 1)]
-    rooms.append(shape_of_cells(thresholds).intersection(shapely.union_all(round_rooms_squares)))
+    rooms.append(shape_of_squares(thresholds).intersection(shapely.union_all(round_rooms_squares)))
     return shapely.union_all([part for part in shapely.get_parts(rooms) if part.area], grid_size=1e-6)
 
 
@@ -96,7 +97,7 @@ def _doors(doors: Fields) -> Iterator[Wall]:
 
 def _water(cells: Fields, floor: BaseGeometry) -> list[Area]:
     """The generator floods rock and floor alike."""
-    flooded = shape_of_cells([_cell(cell) for cell in cells]).intersection(floor)
+    flooded = shape_of_squares([_cell(cell) for cell in cells]).intersection(floor)
     pools = list(areas_of(flooded, Area("difficult")))
     if pools:
         cells.warn("water-guessed", "Water was read as difficult terrain; a notes file can change that.")

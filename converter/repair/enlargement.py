@@ -11,6 +11,7 @@ import numpy as np
 from converter.geometry.arrays import Floats
 from converter.geometry.segments import segments_of, slab
 from converter.model.cells import Point, midpoint
+from converter.model.notices import Notice
 from converter.model.scene import Scene, Wall
 from converter.model.transform import DIGITS
 
@@ -26,6 +27,10 @@ _STRONG_GAIN, _LINES_FOR_A_STRONG_FIT, _LINES_FOR_A_CLEAR_FIT = 0.5, 3, 7
 class Enlargement(NamedTuple):
     factor: float
     is_clear: bool  # enough to tell a GM who has not asked
+
+    @property
+    def words(self) -> str:
+        return f"The walls are enlarged by {self.factor - 1:.1%}, as Dungeon Alchemist's are, and drift off the grid"
 
 
 def enlargement_of(scene: Scene) -> Enlargement | None:
@@ -49,8 +54,18 @@ def enlargement_of(scene: Scene) -> Enlargement | None:
     return Enlargement(factor, gain >= _STRONG_GAIN and line_count >= _LINES_FOR_A_CLEAR_FIT)
 
 
-def shrunk_walls(scene: Scene, factor: float) -> tuple[Wall, ...]:
-    """The walls without their enlargement. One that ran off the picture still reaches its edge."""
+def undoing_notice(fit: Enlargement | None) -> Notice:
+    if fit is None:
+        message = "No enlargement fits these walls, so --undo-enlargement changed nothing."
+        return Notice("enlargement-not-found", message)
+    message = f"The walls' enlargement by {fit.factor - 1:.1%} was undone for the grid; the picture keeps it."
+    return Notice("enlargement-undone", message)
+
+
+def shrunk_walls(scene: Scene, factor: float | None) -> tuple[Wall, ...]:
+    """The walls without their enlargement, if any. One that ran off the picture still reaches its edge."""
+    if factor is None:
+        return scene.walls
     drawn = segments_of(scene.walls).reshape(-1, 2, 2)
     low, high = np.array(scene.extent[:2]), np.array(scene.extent[2:])
     ends = _scaled(drawn, _centre(scene), 1 / factor)

@@ -13,13 +13,13 @@ import numpy as np
 import shapely
 
 from converter import limits
-from converter.geometry.arrays import Bools, Floats, Ints, runs
+from converter.geometry.arrays import Bools, Floats, Ints, components, runs
 from converter.geometry.barriers import Barriers
-from converter.geometry.segments import cross, nearest_points, norm, sides_of
-from converter.model.cells import Point, midpoint
-from converter.model.scene import Box, Wall
+from converter.geometry.segments import cross, nearest_points, norm, sides_of, walls_from
+from converter.model.cells import Box, Point, midpoint
+from converter.model.scene import Wall
 from converter.model.transform import DIGITS
-from converter.raster.parts import components
+from converter.raster import all_shut
 
 # A tenth of a pixel on a usual map: left by rounding, not by whoever drew it.
 ROUNDING_CELLS = 0.001
@@ -55,13 +55,20 @@ def gaps_in(walls: Sequence[Wall], rim: Box, widest_cells: float) -> list[Gap]:
     return sorted(_each_once(found, widest_cells), key=lambda gap: (gap.end[::-1], gap.across))
 
 
-def bridge_over(gap: Gap) -> Wall:
-    """A short wall like the weaker of the gap's two, so that it stops nothing that either lets by."""
-    like = min(filter(None, (gap.wall, gap.other)), key=_strength)
-    ends = gap.end, gap.across
-    runs_against = np.dot(np.subtract(gap.across, gap.end), np.subtract(like.b, like.a)) < 0 if like.one_way else False
-    a, b = ends[::-1] if runs_against else ends
-    return like._replace(a=a, b=b, locked=False, id=None)
+def bridges_over(gaps: Iterable[Gap], drawn: Sequence[Wall]) -> tuple[Wall, ...]:
+    """For each gap among shut walls, a short one like the weaker of its two as they stand in `drawn`.
+
+    It thus stops nothing that either lets by. Of two like doors on one spot, the shut one counts.
+    """
+    opened = set(all_shut(wall for wall in drawn if wall.open))
+    opened -= set(all_shut(wall for wall in drawn if wall.is_door and not wall.open))
+    bridges = []
+    for gap in gaps:
+        like = min((wall._replace(open=wall in opened) for wall in (gap.wall, gap.other) if wall), key=_strength)
+        runs_against = like.one_way and np.dot(np.subtract(gap.across, gap.end), np.subtract(like.b, like.a)) < 0
+        a, b = (gap.across, gap.end) if runs_against else (gap.end, gap.across)
+        bridges.append(like._replace(a=a, b=b, id=None))
+    return tuple(bridges)
 
 
 def noticeable(bridges: Iterable[Wall]) -> list[Wall]:
@@ -91,7 +98,7 @@ def _each_once(gaps: list[Gap], widest_cells: float) -> Iterator[Gap]:
 
 
 def _gaps_among(walls: list[Wall], rim: Box, widest_cells: float) -> Iterator[Gap]:
-    barriers = Barriers([*walls, *(Wall((ax, ay), (bx, by)) for ax, ay, bx, by in sides_of(rim).tolist())])
+    barriers = Barriers([*walls, *walls_from(sides_of(rim))])
     points = barriers.segments[: len(walls)].reshape(-1, 2)
     free = np.flatnonzero(_is_unshared(points) & ((points > rim[:2]) & (points < rim[2:])).all(axis=1))
     free = _thinned(free, points[free])
@@ -146,7 +153,7 @@ def _nearest_of_each_stranger(barriers: Barriers, end: Ints, wall: Ints) -> Bool
     """Group each end's neighbours by which of them touch, and pick the nearest of every group but its own."""
     pair, own = np.arange(len(end)), np.searchsorted(end, end)
     later, earlier = np.repeat(pair, pair - own), runs(own, pair - own)
-    touch = shapely.intersects(barriers.tree.geometries[wall[later]], barriers.tree.geometries[wall[earlier]])
+    touch = shapely.intersects(barriers.lines[wall[later]], barriers.lines[wall[earlier]])
     picked: Bools = (components(len(end), later[touch], earlier[touch]) == pair) & (pair != own)
     return picked
 

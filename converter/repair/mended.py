@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 
@@ -13,12 +13,12 @@ from converter.geometry.barriers import Barriers
 from converter.model.board import Board
 from converter.model.cells import Point
 from converter.model.scene import Wall
-from converter.repair.duplicates import without_duplicates
 from converter.repair.enlargement import enlarged_walls, shrunk_walls
 from converter.repair.gaps import ROUNDING_CELLS
-from converter.repair.repairing import undone_enlargement
 
 _LANDING_CELLS = 1e-7
+
+_SAME_END_DIGITS = 3
 
 
 def mended_walls(board: Board) -> tuple[Wall, ...]:
@@ -37,7 +37,7 @@ def mended_walls(board: Board) -> tuple[Wall, ...]:
 
 def _bridges_on_the_picture(board: Board) -> tuple[Wall, ...]:
     """Where the grid has its walls shrunk, the bridges between them are enlarged again to meet the drawn ones."""
-    factor = undone_enlargement(board)
+    factor = board.enlargement
     if factor is None:
         return board.bridges
     pairs = zip(shrunk_walls(board.scene, factor), board.scene.walls, strict=True)
@@ -88,3 +88,27 @@ def _jamb(door: Wall) -> Wall:
     if door.sight_when_shut == "passes":
         return door._replace(kind="window", open=False, sight=None)
     return door._replace(kind="wall", open=False)
+
+
+def without_duplicates(walls: Iterable[Wall]) -> tuple[list[Wall], list[Wall]]:
+    """The walls to keep, and those with the ends and the behaviour of an earlier one.
+
+    Of two doors on one spot, one open and one shut, the shut one is kept: it is the one that counts.
+    """
+    kept: dict[Wall, Wall] = {}
+    repeats: list[Wall] = []
+    for wall in walls:
+        key = _likeness(wall)
+        if key not in kept:
+            kept[key] = wall
+            continue
+        if (not wall.open, wall.locked) > (not kept[key].open, kept[key].locked):
+            kept[key], wall = wall, kept[key]
+        repeats.append(wall)
+    return list(kept.values()), repeats
+
+
+def _likeness(wall: Wall) -> Wall:
+    a, b = ((round(x, _SAME_END_DIGITS), round(y, _SAME_END_DIGITS)) for x, y in (wall.a, wall.b))
+    wall = wall._replace(a=a, b=b, open=False, locked=False, object=False, id=None)
+    return wall.reversed() if a > b else wall

@@ -1,24 +1,33 @@
-"""Reopening sealed passages by moving as few standing points as will do."""
+"""Reopening sealed passages, and giving doors their edges, by moving as few standing points as will do.
+
+Snapping a door to the nearest edge would overwrite a wall.
+"""
 
 import heapq
 from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
+import shapely
 
 from converter import progress
 from converter.geometry.arrays import Floats, Ints
-from converter.model.cells import DIRECTIONS, Cell
-from converter.repair.connections import Connections, CutOff
-from converter.repair.moving import Moves, Trial
-from converter.repair.rooms import NO_ROOM
-from converter.repair.spots import STAYING, Spot, SpotFinder
+from converter.geometry.segments import cells_touched
+from converter.model.cells import Cell
+from converter.model.scene import Wall
+from converter.raster import Raster
+from converter.repair.rooms import CLEARANCE_CELLS, NO_ROOM, Connections, CutOff
+from converter.repair.spots import STAYING, Moves, Spot, SpotFinder, Trial, lines_meet
 
 _ROUNDS = 3
-_TRIES = 8
+_TRIES_FOR_A_PASSAGE = 8
 _MOST_VISITS = 1_500
 _PENALTY = 2.0
 _SIGHTED_CELLS = 24
+
+_TRIES_FOR_A_DOOR = 24
+_TRIES_FOR_A_PAIR_OF_CELLS = 4
+_TOUCH_CELLS = 0.05
 
 
 def reopen_passages(connections: Connections, finder: SpotFinder) -> Iterator[Moves]:
@@ -39,8 +48,8 @@ def _reopen(connections: Connections, finder: SpotFinder, cut_off: CutOff) -> Mo
     if not len(cells) or part[cells[0]] == part[cut_off.main_cell]:
         return None
     penalties: Counter[Spot] = Counter()
-    for _ in range(_TRIES):
-        route = _Search(connections, finder, cut_off.room, cells, penalties).route()
+    for _ in range(_TRIES_FOR_A_PASSAGE):
+        route = _SpotSearch(connections, finder, cut_off.room, cells, penalties).route()
         if not (moves := finder.moves_to(route)):
             return None
         trial = Trial(connections, moves)
@@ -52,7 +61,7 @@ def _reopen(connections: Connections, finder: SpotFinder, cut_off: CutOff) -> Mo
     return None
 
 
-class _Search:
+class _SpotSearch:
     """A* over the spots of cells, from one part of a room to any other part of it."""
 
     def __init__(
@@ -60,11 +69,11 @@ class _Search:
     ) -> None:
         self._connections, self._finder, self._room, self._penalties = connections, finder, room, penalties
         self._own_part = connections.part.flat[cells[0]]
-        row, column = np.divmod(cells, connections.layout.columns)
+        row, column = np.divmod(cells, connections.grid.columns)
         self._left, self._top = max(column.min() - _SIGHTED_CELLS, 0), max(row.min() - _SIGHTED_CELLS, 0)
         window = np.s_[self._top : row.max() + _SIGHTED_CELLS, self._left : column.max() + _SIGHTED_CELLS]
         goals = (connections.room[window] == room) & (connections.part[window] != self._own_part)
-        self._to_go = _steps_to_nearest(np.where(goals, 0.0, sum(goals.shape)))
+        self._to_go = connections.grid.part(window).steps_to_nearest(goals)
         self._starts = set(zip(column.tolist(), row.tolist(), strict=True))
         self._spent: dict[Cell, Floats] = {}
         self._came_from: dict[Spot, Spot] = {}
@@ -83,15 +92,13 @@ class _Search:
         return []
 
     def _visit(self, cell: Cell) -> None:
-        spent, layout = self._spent_on(cell), self._connections.layout
+        spent = self._spent_on(cell)
         spots = np.array(sorted(self._fresh.pop(cell, ())), dtype=np.int64)
-        for across, down in DIRECTIONS[::2] if len(spots) else ():
-            onward = cell[0] + across, cell[1] + down
-            if layout.is_passable(onward):
-                # A cell has only one point, so a route may not turn back into the cell that it came from.
-                usable = spots[[self._came_from.get((cell, spot), (None,))[0] != onward for spot in spots.tolist()]]
-                if len(usable):
-                    self._step(cell, usable, spent[usable], onward)
+        for onward in _passable_beside(self._connections.raster, cell) if len(spots) else ():
+            # A cell has only one point, so a route may not turn back into the cell that it came from.
+            usable = spots[[self._came_from.get((cell, spot), (None,))[0] != onward for spot in spots.tolist()]]
+            if len(usable):
+                self._step(cell, usable, spent[usable], onward)
 
     def _step(self, cell: Cell, spots: Ints, spent: Floats, onward: Cell) -> None:
         finder = self._finder
@@ -143,9 +150,57 @@ class _Search:
         return route
 
 
-def _steps_to_nearest(steps: Floats) -> Floats:
-    """Spread the zeros of a grid, adding 1 for each straight step."""
-    for _ in range(4):
-        ramp = np.arange(steps.shape[1])
-        steps = np.rot90(np.minimum.accumulate(steps - ramp, axis=1) + ramp)
-    return steps
+def give_doors_edges(connections: Connections, finder: SpotFinder) -> Iterator[tuple[Wall, Moves]]:
+    """Mend the connections in place, yielding each door with its moves."""
+    for door in connections.doors().tolist():
+        if finder.is_spent or connections.edges_of[door] or _is_a_sliver(connections, door):
+            continue
+        for moves in _cheapest_steps_through(connections, finder, door):
+            trial = Trial(connections, moves)
+            if trial.edges_of[door] and trial.is_harmless:
+                trial.adopt()
+                finder.forget(moves)
+                yield connections.raster.dividers.walls[door], moves
+                break
+
+
+def shares_an_edge(connections: Connections, door: int) -> bool:
+    """Whether a door touches one that has an edge, as the leaves of a narrow double door do."""
+    tree = connections.raster.dividers.tree
+    touching = tree.query(connections.raster.dividers.lines[door], predicate="dwithin", distance=_TOUCH_CELLS)
+    return bool(connections.edges_of[touching].any())
+
+
+def _is_a_sliver(connections: Connections, door: int) -> bool:
+    """A piece of a larger door, too short for anyone to use alone."""
+    length = shapely.length(connections.raster.dividers.lines[door])
+    return bool(length < 2 * CLEARANCE_CELLS) and shares_an_edge(connections, door)
+
+
+def _cheapest_steps_through(connections: Connections, finder: SpotFinder, door: int) -> list[Moves]:
+    segment = connections.raster.dividers.segments[door : door + 1]
+    offers: list[tuple[float, Moves]] = []
+    for pair in _neighbours_along(connections, door):
+        first, second = map(finder.of, pair)
+        through = lines_meet(first.points, second.points, segment)[..., 0]
+        through &= finder.joined(first.points, second.points, *pair)
+        costs = np.where(through, first.cost[:, None] + second.cost, np.inf)
+        for index in np.argsort(costs, axis=None, kind="stable")[: min(through.sum(), _TRIES_FOR_A_PAIR_OF_CELLS)]:
+            spots = zip(pair, divmod(index, len(second.points)), strict=True)
+            if moves := finder.moves_to(spots):
+                offers.append((costs.flat[index], moves))
+    return [moves for _, moves in sorted(offers, key=lambda offer: offer[0])[:_TRIES_FOR_A_DOOR]]
+
+
+def _neighbours_along(connections: Connections, door: int) -> list[tuple[Cell, Cell]]:
+    """The pairs of passable cells side by side of which the door touches at least one."""
+    raster = connections.raster
+    touched, _ = cells_touched(raster.dividers.segments[door : door + 1], raster.grid, _TOUCH_CELLS)
+    cells = map(raster.grid.cell_of, touched[raster.passable.flat[touched]])
+    return sorted({(min(cell, other), max(cell, other)) for cell in cells for other in _passable_beside(raster, cell)})
+
+
+def _passable_beside(raster: Raster, cell: Cell) -> list[Cell]:
+    grid = raster.grid
+    around = grid.around(grid.index_of(cell), grid.straight).tolist()
+    return [grid.cell_of(other) for other in around if other >= 0 and raster.passable.flat[other]]

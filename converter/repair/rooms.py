@@ -1,18 +1,26 @@
-"""The drawn rooms: where someone a little under half a cell wide can go with every door open."""
+"""The drawn rooms, and how the grid connects their cells with every door open.
 
-from collections.abc import Iterator
+A *room* is where someone a little under half a cell wide can go. A *part* is a set of cells that straight steps join.
+A room whose cells lie in several parts has a sealed passage. A one-way wall counts as a wall here, so that repair
+never makes use of one.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 
 from converter import progress
-from converter.geometry.arrays import Floats, Ints
+from converter.geometry.arrays import Floats, Ints, components, parts_among
 from converter.geometry.barriers import Barriers
 from converter.geometry.polygons import polygons_in
-from converter.geometry.segments import clipped_to
-from converter.model.scene import Box
-from converter.raster.parts import components
+from converter.geometry.segments import clipped_to, norm
+from converter.model.cells import Box, Point, grown, midpoint
+from converter.model.grid import Grid
+from converter.raster import Raster
 
 NO_ROOM = -1
 CLEARANCE_CELLS = 0.24  # so a passage is real from 0.48 cell, and one drawn half a cell wide counts
@@ -22,6 +30,9 @@ _TILE_CELLS = 16
 _SIDES_OF_A_QUARTER_CIRCLE = 4
 # A tile with more walls than this is scribble: it is slow to outline, and is taken to have no floor.
 _MOST_WALLS_IN_A_TILE = 5_000
+
+_REACH_CELLS = 4
+_PAIRS_TRIED = 40
 
 
 class Rooms:
@@ -42,33 +53,29 @@ class Rooms:
         rooms[point[inside]] = self._room_of_piece[piece[inside]]
         return rooms
 
-    def of_cells(self, points: Floats) -> Ints:
+    def of_cells(self, grid: Grid, points: Floats) -> Ints:
         """The same for a point in every cell, given by row and column."""
         rooms = np.full(points.shape[:2], NO_ROOM)
-        bounds = shapely.bounds(self._pieces)
-        boxes = np.hstack([np.floor(bounds[:, :2]), np.ceil(bounds[:, 2:])]).astype(np.int64).tolist()
-        for piece, room, (left, top, right, bottom) in zip(self._pieces, self._room_of_piece, boxes, strict=True):
-            window = np.s_[top:bottom, left:right]
+        for piece, room in zip(self._pieces, self._room_of_piece, strict=True):
+            window = grid.window(Box(*piece.bounds))
             rooms[window][shapely.intersects_xy(piece, points[window][..., 0], points[window][..., 1])] = room
         return rooms
 
-    def points_in(self, box: Box) -> Floats:
-        """A point inside each piece of floor in a box."""
-        return shapely.get_coordinates(shapely.point_on_surface(self._floor_in(box)))
+    def points_in(self, outline: Sequence[Point]) -> Floats:
+        """A point inside each piece of floor within an outline."""
+        return shapely.get_coordinates(shapely.point_on_surface(self._floor_in(shapely.Polygon(outline))))
 
     def joins_within(self, box: Box, points: Floats) -> bool:
         """Whether there is a way between some points that stays inside a box."""
-        pieces = polygons_in(shapely.union_all(self._floor_in(box)))
+        pieces = polygons_in(shapely.union_all(self._floor_in(shapely.box(*box))))
         return any(shapely.intersects_xy(piece, *points.T).all() for piece in pieces)
 
-    def _floor_in(self, box: Box) -> NDArray[np.object_]:
-        outline = shapely.box(*box)
+    def _floor_in(self, outline: shapely.Polygon) -> NDArray[np.object_]:
         return shapely.get_parts(shapely.intersection(self._pieces[np.sort(self._tree.query(outline))], outline))
 
 
 def _tiles(rim: Box) -> Iterator[Box]:
-    left, top = rim.left + CLEARANCE_CELLS, rim.top + CLEARANCE_CELLS
-    right, bottom = rim.right - CLEARANCE_CELLS, rim.bottom - CLEARANCE_CELLS
+    left, top, right, bottom = grown(rim, -CLEARANCE_CELLS)
     for y in range(0, int(np.ceil(bottom)), _TILE_CELLS):
         for x in range(0, int(np.ceil(right)), _TILE_CELLS):
             tile = Box(max(x, left), max(y, top), min(x + _TILE_CELLS, right), min(y + _TILE_CELLS, bottom))
@@ -77,7 +84,7 @@ def _tiles(rim: Box) -> Iterator[Box]:
 
 
 def _floor_of(tile: Box, walls: Barriers) -> list[shapely.Polygon]:
-    around = Box(tile.left - 1, tile.top - 1, tile.right + 1, tile.bottom + 1)
+    around = grown(tile, 1)
     segments, _ = clipped_to(walls.segments[np.sort(walls.tree.query(shapely.box(*around)))], around)
     if not len(segments):
         return [shapely.box(*tile)]
@@ -90,3 +97,95 @@ def _floor_of(tile: Box, walls: Barriers) -> list[shapely.Polygon]:
 def _chains(segments: Floats) -> NDArray[np.object_]:
     """Walls joined end to end, which are far fewer to unite."""
     return shapely.get_parts(shapely.line_merge(shapely.multilinestrings(segments.reshape(-1, 2, 2))))
+
+
+class CutOff(NamedTuple):
+    """Cells of a room that no steps join to its largest part."""
+
+    room: int
+    cells: Ints  # flat indices
+    main_cell: int  # one in the largest part
+
+
+class Connections:
+    """Arrays are by row and column. Moving a standing point changes them in place."""
+
+    def __init__(self, raster: Raster) -> None:
+        self.raster, self.grid = raster, raster.grid
+        self.points = raster.points.reshape(*self.grid.shape, 2).copy()
+        self.unwalled = {side: self.grid.has_neighbour(side) for side in self.grid.sides}
+        self.edges_of = np.zeros(len(raster.is_door), dtype=np.int64)  # how many each door has
+        for side, crossings in raster.crossings.items():
+            self.unwalled[side].flat[crossings.cell[~raster.is_door[crossings.wall]]] = False
+            np.add.at(self.edges_of, crossings.wall[self.unwalled[side].flat[crossings.cell]], 1)
+        self.part = parts_among(self.grid, raster.passable, self.unwalled)
+
+    @cached_property
+    def walls(self) -> Barriers:
+        """What still stops movement when every door is open."""
+        return self.raster.dividers.subset(~self.raster.is_door)
+
+    @cached_property
+    def rooms(self) -> Rooms:
+        return Rooms(self.walls, self.raster.rim)
+
+    @cached_property
+    def room(self) -> Ints:
+        """The room that each cell stands in; none for a cell that is impassable or hard by a wall."""
+        return np.where(self.raster.passable, self.rooms.of_cells(self.grid, self.points), NO_ROOM)
+
+    def cut_off(self) -> list[CutOff]:
+        """One entry for each sealed passage, the smallest first."""
+        if self._cannot_be_sealed():
+            return []
+        cells = np.flatnonzero(self.room != NO_ROOM)
+        keys = self.part.flat[cells] * (self.room.max() + 1) + self.room.flat[cells]
+        order = np.argsort(keys, kind="stable")
+        groups = np.split(cells[order], np.flatnonzero(np.diff(keys[order])) + 1) if len(cells) else []
+        main_cells: dict[int, int] = {}
+        found = []
+        for group in sorted(groups, key=len, reverse=True):
+            room = int(self.room.flat[group[0]])
+            if room in main_cells:
+                found.append(CutOff(room, group, main_cells[room]))
+            main_cells.setdefault(room, int(group[0]))
+        return found[::-1]
+
+    def doors(self) -> Ints:
+        """The drawn doors inside the rim, as indices of the raster's dividers."""
+        dividers, rim, bridges = self.raster.dividers, self.raster.rim, set(self.raster.bridges)
+        middles = (dividers.segments[:, :2] + dividers.segments[:, 2:]) / 2
+        inside = ((middles > rim[:2]) & (middles < rim[2:])).all(axis=1)
+        doors = np.flatnonzero(self.raster.is_door & inside)
+        return np.array([door for door in doors if dividers.walls[door] not in bridges], dtype=np.int64)
+
+    def _cannot_be_sealed(self) -> bool:
+        """Saves finding the rooms of a map that is all one part, or whose walls all lie on grid lines."""
+        parts = self.part[self.raster.passable]
+        return bool((parts == parts[:1]).all()) or self.grid.are_on_edges(self.walls.segments)
+
+
+def seal_of(connections: Connections, cut_off: CutOff) -> Point:
+    """Between the nearest two cells, one on each side, that the floor joins directly; failing that, on one side."""
+    ours, theirs = _pairs_across(connections, cut_off)
+    for pair in np.argsort(norm(ours - theirs), kind="stable")[:_PAIRS_TRIED]:
+        ends = np.array([ours[pair], theirs[pair]])
+        if connections.rooms.joins_within(Box(*ends.min(axis=0) - 1, *ends.max(axis=0) + 1), ends):
+            return midpoint(*ends.tolist())
+    x, y = connections.points.reshape(-1, 2)[cut_off.cells[0]].tolist()
+    return x, y
+
+
+def _pairs_across(connections: Connections, cut_off: CutOff) -> tuple[Floats, Floats]:
+    """The points of cut-off cells, and of cells near each that are in another part of the room."""
+    rows, columns = connections.part.shape
+    row, column = np.divmod(cut_off.cells, columns)
+    own_part = connections.part[row[0], column[0]]
+    ours, theirs = [], []
+    for down in range(-_REACH_CELLS, _REACH_CELLS + 1):
+        for across in range(-_REACH_CELLS, _REACH_CELLS + 1):
+            near = np.clip(row + down, 0, rows - 1), np.clip(column + across, 0, columns - 1)
+            is_across = (connections.room[near] == cut_off.room) & (connections.part[near] != own_part)
+            ours.append(connections.points[row[is_across], column[is_across]])
+            theirs.append(connections.points[near[0][is_across], near[1][is_across]])
+    return np.vstack(ours), np.vstack(theirs)

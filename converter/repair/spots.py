@@ -1,23 +1,25 @@
-"""The points of a cell at which it could stand, and which of them a step can join."""
+"""The points at which a cell could stand, and what moving there would do.
 
-from collections.abc import Iterable
+A move is judged in a window round it. If all that was joined inside the window is still joined
+there, nothing on the rest of the board can have come apart.
+"""
+
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import shapely
 
-from converter.geometry.arrays import Bools, Floats, Ints
+from converter.geometry.arrays import Bools, Floats, Ints, components, distinct, parts_among
 from converter.geometry.segments import cells_touched, cross, distance_to, norm
 from converter.model.cells import Cell, Point
-from converter.model.scene import Box
-from converter.repair.connections import Connections
-from converter.repair.rooms import NO_ROOM
+from converter.repair.rooms import NO_ROOM, Connections
 
 Spot = tuple[Cell, int]  # a cell, and an index into its spots
 STAYING = 0  # the index of the spot where a cell stands now
 
-_LATTICE = (np.indices((5, 5)).reshape(2, -1).T + 0.5) / 5
+_LATTICE = (np.indices((5, 5)).reshape(2, -1).T - 2) / 5  # round a centre
 _INSET_CELLS = 0.01
 _DIGITS = 4
 _LEAST_CLEARANCE_CELLS = 0.04
@@ -29,6 +31,10 @@ _STAY_COST, _MOVE_COST, _COST_PER_CELL, _CRAMPED_COST, _CROSSING_COST = 0.05, 1,
 
 # An allowance of work, in pairs of spots tested against walls, keeps a map of scribbles from taking hours.
 _WORK_ALLOWED, _LEAST_WORK = 400_000_000, 4_000
+
+Moves = Mapping[Cell, Point]
+
+_WINDOW_MARGIN_CELLS = 40
 
 
 class Spots(NamedTuple):
@@ -63,41 +69,40 @@ class SpotFinder:
         """For each start and each end, whether the line between them is clear. All lie in `cells`."""
         segments = np.vstack([self._segments_in(cell) for cell in cells])
         self._work += max(len(starts) * len(ends) * len(segments), _LEAST_WORK)
-        return np.asarray(~crossings(starts, ends, segments).any(axis=2))
+        return np.asarray(~lines_meet(starts, ends, segments).any(axis=2))
 
     @cached_property
     def _walls_by_cell(self) -> tuple[Ints, Ints]:
-        layout = self._connections.layout
-        return cells_touched(self._connections.walls.segments, layout.columns, layout.rows, _INSET_CELLS)
+        return cells_touched(self._connections.walls.segments, self._connections.grid, _INSET_CELLS)
 
     def _segments_in(self, cell: Cell) -> Floats:
         cells, walls = self._walls_by_cell
-        index = self._connections.layout.index_of(cell)
+        index = self._connections.grid.index_of(cell)
         first, last = cells.searchsorted((index, index + 1))
         return self._connections.walls.segments[walls[first:last]]
 
     def _spots(self, cell: Cell) -> Spots:
-        connections, (column, row) = self._connections, cell
-        inside = Box(column + _INSET_CELLS, row + _INSET_CELLS, column + 1 - _INSET_CELLS, row + 1 - _INSET_CELLS)
-        others = np.vstack([_LATTICE + cell, connections.rooms.points_in(inside)], dtype=np.float64).round(_DIGITS)
-        points: Floats = np.vstack([connections.points[row, column], others[self._is_clear(others, cell)]])
+        connections, centre = self._connections, self._connections.grid.centre(cell)
+        on_floor = connections.rooms.points_in(connections.grid.outline(centre, _INSET_CELLS))
+        others = np.vstack([_LATTICE + centre, on_floor], dtype=np.float64).round(_DIGITS)
+        points: Floats = np.vstack([connections.points[cell[::-1]], others[self._is_clear(others, cell)]])
         room = connections.rooms.at(points)
-        cost = _MOVE_COST + _COST_PER_CELL * norm(points - cell - 0.5) + _CRAMPED_COST * (room == NO_ROOM)
+        cost = _MOVE_COST + _COST_PER_CELL * norm(points - centre) + _CRAMPED_COST * (room == NO_ROOM)
         cost += _CROSSING_COST * ~self.joined(points[:1], points, cell)[0]
         cost[STAYING] = _STAY_COST
         return Spots(points, room, cost)
 
     def _is_clear(self, points: Floats, cell: Cell) -> Bools:
-        """Off the walls and the doors, and inside the rim."""
-        layout = self._connections.layout
-        near = layout.dividers.segments[layout.dividers.tree.query(shapely.box(*cell, cell[0] + 1, cell[1] + 1))]
+        """In the cell, off the walls and the doors, and inside the rim."""
+        raster, grid = self._connections.raster, self._connections.grid
+        near = raster.dividers.segments[raster.dividers.tree.query(shapely.Polygon(grid.outline(grid.centre(cell))))]
         clearance = distance_to(points[:, None], near[:, :2], near[:, 2:]).min(axis=1, initial=1)
-        to_rim = np.minimum(points - layout.rim[:2], layout.rim[2:] - points).min(axis=1)
-        clear: Bools = np.minimum(clearance, to_rim) >= _LEAST_CLEARANCE_CELLS
-        return clear
+        to_rim = np.minimum(points - raster.rim[:2], raster.rim[2:] - points).min(axis=1)
+        is_inside = (grid.positions_at(points) == cell).all(axis=1)
+        return np.asarray(is_inside & (np.minimum(clearance, to_rim) >= _LEAST_CLEARANCE_CELLS))
 
 
-def crossings(starts: Floats, ends: Floats, segments: Floats) -> Bools:
+def lines_meet(starts: Floats, ends: Floats, segments: Floats) -> Bools:
     """By start, end and segment, whether the line from one to the other meets or all but meets it."""
     a, b = segments[:, :2], segments[:, 2:]
     start, end = starts[:, None, None], ends[None, :, None]
@@ -105,3 +110,111 @@ def crossings(starts: Floats, ends: Floats, segments: Floats) -> Bools:
     to_a, to_b = cross(end - start, a - start), cross(end - start, b - start)
     meets: Bools = straddles & (np.minimum(to_a, to_b) <= _GRAZE) & (np.maximum(to_a, to_b) >= -_GRAZE)
     return meets
+
+
+class _Tally(NamedTuple):
+    rooms: set[int]
+    splits: int  # parts of a room beyond its first
+    joins: int  # rooms of a part beyond its first
+
+
+class Trial:
+    """What some moves would do to the connections."""
+
+    def __init__(self, connections: Connections, moves: Moves) -> None:
+        self._connections = connections
+        cells = np.array(list(moves))
+        self._corner = np.maximum(cells.min(axis=0) - _WINDOW_MARGIN_CELLS, 0)
+        right, bottom = cells.max(axis=0) + _WINDOW_MARGIN_CELLS + 1
+        self._window = window = np.s_[self._corner[1] : bottom, self._corner[0] : right]
+        self._grid, moved = connections.grid.part(window), tuple((cells - self._corner).T[::-1])
+        self._is_moved: Bools = np.zeros(self._grid.shape, dtype=bool)
+        self._is_moved[moved] = True
+        self._points, self._room = connections.points[window].copy(), connections.room[window].copy()
+        self._points[moved] = list(moves.values())
+        self._room[moved] = connections.rooms.at(self._points[moved])
+        self._unwalled = {way: clear[window].copy() for way, clear in connections.unwalled.items()}
+        self.edges_of = connections.edges_of.copy()
+        passable = connections.raster.passable[window]
+        self._pieces_before = parts_among(self._grid, passable, self._unwalled)
+        for way in self._grid.sides:
+            self._retest_steps(way)
+        self._pieces = parts_among(self._grid, passable, self._unwalled)
+        self._anchors = self._anchor_cells()
+        self._old_parts, self._new_parts, self._part = self._renumbered()
+        self._before = _tally(connections.room[window], connections.part[window])
+        self._after = _tally(self._room, self._part)
+
+    @property
+    def is_harmless(self) -> bool:
+        """Nothing comes apart, no room loses its last cell and no door its last edge."""
+        before, after = self._pieces_before[self._anchors], self._pieces[self._anchors]
+        holds = len(distinct(before * self._pieces.size + after)) == len(distinct(before))
+        doors_stay = ((self.edges_of > 0) | (self._connections.edges_of == 0)).all()
+        rooms_stay = self._before.rooms <= self._after.rooms and self._after.splits <= self._before.splits
+        return bool(holds and doors_stay and rooms_stay)
+
+    @property
+    def opens_a_passage(self) -> bool:
+        return self._after.splits < self._before.splits
+
+    @property
+    def joins_rooms(self) -> bool:
+        """Whether a step would now go through a crack, straight or diagonally."""
+        moved, points = np.flatnonzero(self._is_moved), self._points.reshape(-1, 2)
+        around = self._grid.around(moved, self._grid.directions)
+        here, there = moved[np.nonzero(around >= 0)[0]], around[around >= 0]
+        clear = ~self._connections.walls.parts(points[here], points[there])
+        strangers = (self._room.flat[there] != NO_ROOM) & (self._room.flat[there] != self._room.flat[here])
+        is_new = self._part.flat[there] != self._part.flat[here]
+        return self._after.joins > self._before.joins or bool((clear & strangers & is_new).any())
+
+    def adopt(self) -> None:
+        connections, window = self._connections, self._window
+        for old, new in zip(self._old_parts, self._new_parts, strict=True):
+            if old != new:
+                connections.part[connections.part == old] = new
+        connections.part[window], connections.room[window] = self._part, self._room
+        connections.points[window], connections.edges_of = self._points, self.edges_of
+        for way, clear in self._unwalled.items():
+            connections.unwalled[way][window] = clear
+
+    def _retest_steps(self, way: int) -> None:
+        grid = self._grid
+        here = np.flatnonzero(grid.has_neighbour(way) & (self._is_moved | grid.beside(self._is_moved, way)))
+        for points, sign in ((self._connections.points[self._window], -1), (self._points, 1)):
+            clear, doors = self._crossed(*points.reshape(-1, 2)[[here, grid.neighbours(here, way)]])
+            np.add.at(self.edges_of, doors, sign)
+        self._unwalled[way].flat[here] = clear
+
+    def _crossed(self, starts: Floats, ends: Floats) -> tuple[Bools, Ints]:
+        """Which steps meet no wall, and the doors that those go through."""
+        step, wall = self._connections.raster.dividers.meetings(starts, ends)
+        clear = np.ones(len(starts), dtype=bool)
+        clear[step[~self._connections.raster.is_door[wall]]] = False
+        return clear, wall[clear[step]]
+
+    def _anchor_cells(self) -> Bools:
+        """The cells that must keep their connections: those in a room, and those that lead out of the window."""
+        anchors: Bools = self._room != NO_ROOM
+        board_rows, board_columns = self._connections.part.shape
+        down, across = self._window
+        anchors[0] |= down.start > 0
+        anchors[-1] |= down.stop < board_rows
+        anchors[:, 0] |= across.start > 0
+        anchors[:, -1] |= across.stop < board_columns
+        return anchors & ~self._is_moved
+
+    def _renumbered(self) -> tuple[Ints, Ints, Ints]:
+        """The parts that have anchors, the numbers that they would now have, and every cell's."""
+        part = self._connections.part
+        old_parts, old = np.unique(part[self._window][self._anchors], return_inverse=True)
+        merged = components(len(old_parts) + self._pieces.size, old, len(old_parts) + self._pieces[self._anchors])
+        numbers = np.concatenate([old_parts, part.max() + 1 + np.arange(self._pieces.size)])[merged]
+        return old_parts, numbers[: len(old_parts)], numbers[len(old_parts) + self._pieces]
+
+
+def _tally(room: Ints, part: Ints) -> _Tally:
+    room, part = room[room != NO_ROOM], part[room != NO_ROOM]
+    pairs, rooms = len(distinct(part * (room.max(initial=0) + 1) + room)), distinct(room)
+    return _Tally(set(rooms.tolist()), pairs - len(rooms), pairs - len(distinct(part)))

@@ -1,21 +1,29 @@
-"""Finding scenes in whatever a GM holds: files, folders, packs, modules, worlds and zips. Sources are only read."""
+"""Discovery scenes in whatever a GM holds: files, folders, packs, modules, worlds and zips. Sources are only read."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
+from dataclasses import replace
+from fnmatch import fnmatchcase
 from pathlib import Path
+from unicodedata import normalize
 
-from converter.errors import InputError
+from converter.errors import InputError, choices
 from converter.files.document import Document
 from converter.model.words import listed
-from converter.sources.found import Failed, Finding, Found, PassedOver
-from converter.sources.picking import picked, without_own_outputs
+from converter.readers import reader_named
+from converter.sources.found import Discovery, Failed, Found, PassedOver
 from converter.sources.search import Search, Skip
 
-__all__ = ["Failed", "Finding", "Found", "PassedOver", "find_scenes", "one_scene"]
+__all__ = ["Discovery", "Failed", "Found", "PassedOver", "find_scenes", "one_scene"]
+
+_OUTPUT = re.compile(r"\.(board|foundry)\.json$", re.IGNORECASE)
+_CLASH_NUMBER = re.compile(r"-\d+$")
 
 
 def find_scenes(
     paths: Iterable[Path], patterns: Sequence[str] = (), format_name: str | None = None, skip: Skip | None = None
-) -> Iterator[Finding]:
+) -> Iterator[Discovery]:
     """Yield what the sources hold, one thing at a time and always in the same order.
 
     - `Found` is a scene; its `document()` is ready for `readers.read_scene`.
@@ -27,21 +35,20 @@ def find_scenes(
     `format_name`, a named file is taken for a map even if its content shows none. `skip` gives
     a reason to pass over a file or folder that a search comes upon, or None.
     """
-    search = Search(format_name, skip)
-    findings = without_own_outputs(finding for path in paths for finding in search.source(path))
-    return picked(findings, patterns) if patterns else findings
+    search = Search(format_name and reader_named(format_name).name, skip)
+    discoveries = without_own_outputs(discovery for path in paths for discovery in search.source(path))
+    return picked(discoveries, patterns) if patterns else discoveries
 
 
-def one_scene(path: Path, pattern: str | Sequence[str] | None = None, format_name: str | None = None) -> Document:
-    """The only scene in a source, or the only one that `pattern` picks. Anything else is an InputError."""
-    patterns = (pattern,) if isinstance(pattern, str) else pattern or ()
+def one_scene(path: Path, patterns: Sequence[str] = (), format_name: str | None = None) -> Document:
+    """The only scene in a source, or the only one that `patterns` pick. Anything else is an InputError."""
     first, names, errors = None, [], []
-    for finding in find_scenes([path], patterns, format_name):
-        if isinstance(finding, Found):
-            first = first or finding
-            names.append(finding.name)
-        elif isinstance(finding, Failed):
-            errors.append(finding.error)
+    for discovery in find_scenes([path], patterns, format_name):
+        if isinstance(discovery, Found):
+            first = first or discovery
+            names.append(discovery.name)
+        elif isinstance(discovery, Failed):
+            errors.append(discovery.error)
     if len(names) > 1:
         cause = f"has {len(names)} scenes{' that match' if patterns else ''}, and one is needed"
         raise InputError(f"{cause}; pick one with --scene: {listed(names, 40)}", file=str(path))
@@ -49,3 +56,56 @@ def one_scene(path: Path, pattern: str | Sequence[str] | None = None, format_nam
     if first is None or (errors and not patterns):
         raise errors[0]
     return first.document()
+
+
+def picked(discoveries: Iterator[Discovery], patterns: Sequence[str]) -> Iterator[Discovery]:
+    """Leave out the scenes that no pattern matches. A pattern that matches nothing is a failure."""
+    unused, names = dict.fromkeys(patterns), []
+    for discovery in discoveries:
+        if not isinstance(discovery, Found):
+            yield discovery
+            continue
+        names.append(discovery.name)
+        if matching := [pattern for pattern in patterns if _matches(discovery, pattern)]:
+            for pattern in matching:
+                unused.pop(pattern, None)
+            yield discovery
+    for pattern in unused if names else ():
+        label = f"--scene '{pattern}'"
+        yield Failed(label, InputError(f"no scene has that name or id; {choices(pattern, names)}", file=label))
+
+
+def without_own_outputs(discoveries: Iterator[Discovery]) -> Iterator[Discovery]:
+    """Pass over the boards and Foundry files in a folder that were made from a map found with them."""
+    outputs: list[Found] = []
+    stems: set[str] = set()
+    for discovery in discoveries:
+        if isinstance(discovery, Found) and discovery.searched_for and _OUTPUT.search(discovery.file.name):
+            outputs.append(_unloaded(discovery))
+            continue
+        if isinstance(discovery, Found):
+            stems.add(_letters(discovery.stem))
+        yield discovery
+    for output in outputs:
+        is_copy = stems & {_letters(output.stem), _letters(_CLASH_NUMBER.sub("", output.stem))}
+        yield PassedOver(output.label, "is an earlier output") if is_copy else output
+
+
+def _unloaded(scene: Found) -> Found:
+    document = copy(scene.document())  # a copy holds nothing that can be read again
+    return replace(scene, document=lambda: copy(document))
+
+
+def _letters(stem: str) -> str:
+    """What is left of a name when it has been made safe for a file."""
+    return "".join(filter(str.isalnum, _folded(stem)))
+
+
+def _matches(scene: Found, pattern: str) -> bool:
+    # Only * and ? are wild, since names like 'Inn [30x20]' are common.
+    wild = _folded(pattern).replace("[", "[[]")
+    return pattern == scene.id != "" or any(fnmatchcase(_folded(text), wild) for text in (scene.name, scene.stem))
+
+
+def _folded(text: str) -> str:
+    return normalize("NFC", text).casefold().strip()

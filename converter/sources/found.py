@@ -1,12 +1,18 @@
-"""What a search of the user's sources comes upon."""
+"""What a search comes upon: the scenes in one pack or one file, and whatever else is there."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from converter.errors import InputError
+from converter.errors import InputError, NotAMapError
 from converter.files.document import Document
+from converter.files.text import encodable
+from converter.model.notices import Notice
+from converter.readers import reader_for
+from converter.sources.actors import Actors
+from converter.sources.entries import Entry
+from converter.sources.packs import SCENES, Record, is_adventure, open_pack, records_under, text_in, with_parts_read
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,4 +44,104 @@ class Failed(NamedTuple):
     error: InputError
 
 
-Finding = Found | PassedOver | Failed
+Discovery = Found | PassedOver | Failed
+
+
+class Whereabouts(NamedTuple):
+    root: Path  # pictures are looked for under this folder or in this zip
+    actors: Actors
+    named: bool = True  # the user named this very file, so it must be a map
+    folders: tuple[str, ...] = ()  # the way down from the source that the user named
+    zipped: bool = False
+    in_package: bool = False  # among a module's or world's loose files
+
+    def inside(self, name: str) -> "Whereabouts":
+        """The place of whatever a folder, pack or zip of that name holds."""
+        return self._replace(named=False, folders=self.folders if self.named else (*self.folders, name))
+
+
+def scenes_in_pack(entry: Entry, place: Whereabouts) -> Iterator[Discovery]:
+    pack = open_pack(entry, SCENES)
+    for record_id in pack.ids():
+        try:
+            record = pack.record(record_id)
+        except InputError as error:
+            yield Failed(entry.label, error)
+        else:
+            yield from _scenes_in_record(record, entry, place, pack.warnings(record_id), pack.is_sorted)
+
+
+def scenes_in_file(document: Document, file: Entry, folder: Entry, place: Whereabouts) -> Iterator[Discovery]:
+    """One scene, or those of an Adventure, a list of scenes or another program's campaign."""
+    document.root = place.root
+    try:
+        reader = reader_for(document)
+    except NotAMapError:
+        bundle = _as_adventure(document.parsed, folder)
+        discoveries = list(_scenes_in_record(bundle, file, place.inside(document.stem)))
+        if not any(isinstance(discovery, Found) for discovery in discoveries):
+            raise
+        yield from discoveries
+        return
+    if (pages := reader.pages(document)) is not None:
+        yield from (_found(page, file, place.inside(document.stem), page.record) for page in pages)
+    else:
+        document.actors = place.actors.of_tokens(document.value) if reader.name == "foundry" else {}
+        yield _found(document, file, place, document.parsed)
+
+
+def page_files(campaign: object, folder: Entry) -> list[Entry]:
+    """R20Exporter saves each page twice: in the campaign, and as pages/NAME/page.json beside it."""
+    pages = folder.child("pages") if isinstance(campaign, dict) and "R20Exporter_format" in campaign else None
+    return [file for page in pages.children.values() if (file := page.child("page.json"))] if pages else []
+
+
+def as_one_scene(document: Document, file: Entry, place: Whereabouts) -> Found:
+    """A file taken for a map whatever it seems to be."""
+    return _found(document, file, place, None)
+
+
+def _as_adventure(value: object, folder: Entry) -> Record:
+    """An Adventure with its parts read, or a bare list of scenes made to look like one."""
+    if isinstance(value, dict) and is_adventure(value):
+        return with_parts_read(value, folder)
+    return {"scenes": value if isinstance(value, list) else []}
+
+
+def _is_map(document: Document) -> bool:
+    try:
+        reader_for(document)
+    except NotAMapError:
+        return False
+    return True
+
+
+def _scenes_in_record(
+    record: Record, file: Entry, place: Whereabouts, warnings: tuple[Notice, ...] = (), is_scene: bool = False
+) -> Iterator[Discovery]:
+    """What is filed as a scene counts as one however it looks, so that a mangled one fails and is not lost."""
+    adventure = record if is_adventure(record) else None
+    is_scene = is_scene or (adventure is not None and "_id" in adventure)
+    for scene in records_under(record, "scenes") if adventure else [record]:
+        name = encodable(text_in(scene, "name") or text_in(scene, "_id") or "Scene")
+        document = Document(f"{file.label} ({name})", name, file.path, place.root, record=scene, warnings=warnings)
+        if is_scene or _is_map(document):
+            document.actors = place.actors.of_tokens(scene, adventure)
+            yield _found(document, file, place, scene)
+        else:
+            yield PassedOver(document.label, "is not a scene")
+
+
+def _found(document: Document, file: Entry, place: Whereabouts, value: object) -> Found:
+    name, scene_id = encodable(text_in(value, "name")) or document.stem, encodable(text_in(value, "_id"))
+    return Found(
+        document.label,
+        name,
+        scene_id,
+        document.stem,
+        place.folders,
+        file.path,
+        file.label,
+        not place.named,
+        lambda: document,
+    )

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from converter.errors import InputError, blame
 from converter.sources.entries import Entry
-from converter.sources.packs import is_leveldb
-from converter.sources.records import Record, records_under, text_in
+from converter.sources.packs import Record, is_leveldb, records_under, text_in
 
 MANIFESTS = ("module.json", "world.json", "system.json")
 

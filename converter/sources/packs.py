@@ -1,11 +1,23 @@
-"""Telling Foundry's three kinds of pack apart, and opening them."""
+"""Foundry's records, and the three kinds of pack that hold them."""
 
+import io
+import json
 import re
+import zlib
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import IO, Any
 
-from converter.errors import blame
+from converter.errors import InputError, blame
+from converter.files.document import Document
+from converter.files.syntax import parse
+from converter.files.text import decode, encoding_of
+from converter.model.notices import Notice
+from converter.model.words import listed
 from converter.sources.entries import Entry
-from converter.sources.records import Pack, Record, is_adventure, part_files, text_in, with_parts_read
+
+Record = dict[str, Any]
 
 SCENES = ("scenes", "adventures")
 ACTORS = ("actors", "adventures")
@@ -13,6 +25,79 @@ ACTORS = ("actors", "adventures")
 _LEVELDB_DATA = re.compile(r"MANIFEST-\d+|\d{6,}\.ldb")
 _LEVELDB_OTHER = re.compile(r"CURRENT|LOCK|LOG(\.old)?|\d{6,}\.log")
 _RECORD_SUFFIXES = (".json", ".yml", ".yaml")
+
+# The fields in which a record holds only the ids of its children.
+_SCENE_PARTS = ("walls", "tokens", "lights", "notes", "drawings", "tiles", "sounds", "templates", "regions", "levels")
+_EMBEDDED = {
+    "scenes": _SCENE_PARTS,
+    "regions": ("behaviors",),
+    "tokens": ("delta",),
+    "delta": ("items", "effects"),
+    "actors": ("items", "effects"),
+    "items": ("effects",),
+}
+
+
+class Pack(ABC):
+    """Records by id. Each is parsed when it is asked for, so that a whole pack is never held parsed."""
+
+    is_sorted = False  # it gives only the kinds of record that were asked for
+
+    def __init__(self, entry: Entry) -> None:
+        self.label = entry.label
+
+    @abstractmethod
+    def ids(self) -> list[str]: ...
+
+    @abstractmethod
+    def __contains__(self, record_id: str) -> bool: ...
+
+    @abstractmethod
+    def record(self, record_id: str) -> Record: ...
+
+    def warnings(self, record_id: str) -> tuple[Notice, ...]:
+        """What may be missing from a record that has been read."""
+        return ()
+
+
+def is_adventure(value: Any) -> bool:
+    """An Adventure holds whole scenes and actors. So do the files of modules that bundle scenes."""
+    return isinstance(value, dict) and isinstance(value.get("scenes"), list) and "walls" not in value
+
+
+def text_in(record: Any, key: str) -> str:
+    """A name or an id, or nothing if the record has none that is usable."""
+    value = record.get(key) if isinstance(record, dict) else None
+    return str(value).strip() if isinstance(value, str | int) else ""
+
+
+def records_under(record: Record, key: str) -> list[Record]:
+    entries = record.get(key)
+    return [entry for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
+
+
+def with_parts_read(adventure: Record, folder: Entry) -> Record:
+    """An Adventure unpacked with foundryvtt-cli's expand option names files where its records were."""
+    if not any(key in adventure for key in ("_id", "_key")):
+        return adventure
+    return adventure | {key: list(_parts(adventure.get(key), folder)) for key in ("scenes", "actors")}
+
+
+def part_files(adventure: object, folder: Entry) -> list[Entry]:
+    """The scene files that an expanded Adventure names, which are not to be found a second time by themselves."""
+    paths = adventure["scenes"] if isinstance(adventure, dict) and is_adventure(adventure) else ()
+    return [file for path in paths if isinstance(path, str) and (file := folder.follow(path))]
+
+
+def _parts(entries: Any, folder: Entry) -> Iterator[Any]:
+    for entry in entries if isinstance(entries, list) else ():
+        if not isinstance(entry, str):
+            yield entry
+        elif file := folder.follow(entry):
+            with blame(file.label):
+                yield file.document().value
+        else:
+            raise InputError(f"the Adventure's part '{entry}' is missing; copy or unpack the whole Adventure again")
 
 
 def is_leveldb(folder: Entry) -> bool:
@@ -29,12 +114,8 @@ def is_leveldb_file(name: str) -> bool:
 def open_pack(entry: Entry, collections: Sequence[str]) -> Pack:
     """`collections` are the kinds of record wanted, which only a pack that `is_sorted` can heed."""
     if not entry.is_folder:
-        from converter.sources.nedb import NedbPack
-
         return NedbPack(entry)
     if is_leveldb(entry):
-        from converter.sources.level_pack import LevelPack
-
         return LevelPack(entry, collections)
     return _UnpackedPack(entry)
 
@@ -79,3 +160,149 @@ def _value(file: Entry) -> Record:
     with blame(file.label):
         value = file.document().value
     return value if isinstance(value, dict) else {}
+
+
+class NedbPack(Pack):
+    """Up to version 10: a record on each line, where a later line replaces or deletes an earlier."""
+
+    def __init__(self, file: Entry) -> None:
+        super().__init__(file)
+        self._packed_lines: dict[str, bytes] = {}  # compressed, so that a large world takes little memory
+        with blame(file.label), file.opened() as stream:
+            for number, line in enumerate(_lines(stream), 1):
+                if line.strip():
+                    self._add(line, number)
+
+    def ids(self) -> list[str]:
+        return list(self._packed_lines)
+
+    def __contains__(self, record_id: str) -> bool:
+        return record_id in self._packed_lines
+
+    def record(self, record_id: str) -> Record:
+        record: Record = _parsed(zlib.decompress(self._packed_lines[record_id]))
+        return record
+
+    def _add(self, line: bytes, number: int) -> None:
+        record = _parsed(line)
+        if not isinstance(record, dict):
+            cause = "the pack is damaged or incomplete: this line is not a whole record; copy or download it again"
+            raise InputError(cause, f"line {number}")
+        record_id = text_in(record, "_id")
+        if record.get("$$deleted"):
+            self._packed_lines.pop(record_id, None)
+        elif record_id or "name" in record:  # NeDB's own lines, about its indexes, have neither
+            self._packed_lines[record_id or f"line {number}"] = zlib.compress(line, 1)
+
+
+def has_record_lines(document: Document) -> bool:
+    """Whether a file of any name starts as a pack does: a record alone on its line, and then another."""
+    if not document.start.startswith(b'{"'):
+        return False
+    first, _, rest = document.read_bytes().partition(b"\n")
+    return rest.startswith(b"{") and bool(text_in(_parsed(first), "_id"))
+
+
+def _lines(stream: IO[bytes]) -> Iterator[bytes]:
+    start = stream.read(4)
+    stream.seek(0)
+    # Only an editor gives a pack another encoding, so such a pack is small enough to hold.
+    return iter(io.BytesIO(decode(stream.read()).encode("utf-8")) if encoding_of(start) else stream)
+
+
+def _parsed(line: bytes) -> Any:
+    try:
+        return json.loads(decode(line), strict=False)
+    except (ValueError, RecursionError, InputError):
+        return None
+
+
+class LevelPack(Pack):
+    """From version 11: a LevelDB folder with each wall, token and so on under a key of its own."""
+
+    is_sorted = True
+
+    def __init__(self, folder: Entry, collections: Sequence[str]) -> None:
+        super().__init__(folder)
+        from converter.sources.leveldb import Database
+
+        self._database = Database(folder)
+        self._collections = collections
+        self._pack_warnings: tuple[Notice, ...] = ()
+        self._record_warnings: dict[str, tuple[Notice, ...]] = {}
+        if doubts := listed(self._database.doubts):
+            if next(self._database.items(), None) is None:
+                cause = f"the pack is damaged: {doubts}; close Foundry, then copy or download the whole pack again"
+                raise InputError(cause, file=folder.label)
+            message = f"The pack may lack its newest scenes or changes: {doubts}."
+            self._pack_warnings = (Notice("pack-unfinished", message),)
+
+    @cached_property
+    def _collection_of(self) -> dict[str, str]:
+        return {
+            record_id: collection
+            for collection in self._collections
+            for record_id, _ in self._stored(f"!{collection}!")
+        }
+
+    def ids(self) -> list[str]:
+        return list(self._collection_of)
+
+    def __contains__(self, record_id: str) -> bool:
+        return record_id in self._collection_of
+
+    def record(self, record_id: str) -> Record:
+        collection = self._collection_of[record_id]
+        key = f"!{collection}!{record_id}"
+        record = self._parsed(key, dict(self._stored(key)).get("", b""))
+        if absent := self._join(collection, record_id, {record_id: record}):
+            message = "The pack lists a wall, token or other part of the scene that it does not hold."
+            self._record_warnings[record_id] = (Notice("pack-part-missing", message, times=absent),)
+        return record
+
+    def warnings(self, record_id: str) -> tuple[Notice, ...]:
+        return self._pack_warnings + self._record_warnings.get(record_id, ())
+
+    def _join(self, collection: str, top_id: str, parents: dict[str, Record]) -> int:
+        """Put children in place of their ids, and count those that are absent.
+
+        `parents` are keyed by their path of ids, such as 'scene.token'.
+        """
+        absent = 0
+        for field in _EMBEDDED.get(collection.rpartition(".")[2], ()):
+            holders = {path: parent for path, parent in parents.items() if parent.get(field)}
+            if holders:
+                prefix = f"!{collection}.{field}!{top_id}."
+                children = {
+                    f"{top_id}.{rest}": self._parsed(prefix + rest, data) for rest, data in self._stored(prefix)
+                }
+                absent += self._join(f"{collection}.{field}", top_id, children)
+                absent += sum(_adopt(parent, field, path, children) for path, parent in holders.items())
+        return absent
+
+    def _stored(self, prefix: str) -> Iterator[tuple[str, bytes]]:
+        """The values under a prefix, each with the rest of its key."""
+        start = prefix.encode("utf-8", "surrogateescape")
+        for key, value in self._database.items(start):
+            yield key[len(start) :].decode("utf-8", "surrogateescape"), value
+
+    def _parsed(self, key: str, data: bytes) -> Record:
+        try:
+            value = parse(decode(data)) if data.startswith(b"{") else None
+        except InputError:
+            value = None
+        if not isinstance(value, dict):
+            raise InputError("the pack is damaged: this is not a record; download it again", ascii(key), self.label)
+        return value
+
+
+def _adopt(parent: Record, field: str, path: str, children: dict[str, Record]) -> int:
+    """Fill one field, and count the listed children that are absent."""
+    ids = parent[field]
+    if isinstance(ids, str):  # a token's delta, which need not be stored
+        parent[field] = children.get(f"{path}.{ids}")
+    elif isinstance(ids, list):
+        found = (children.get(f"{path}.{child}") if isinstance(child, str) else child for child in ids)
+        parent[field] = [child for child in found if child is not None]
+        return len(ids) - len(parent[field])
+    return 0

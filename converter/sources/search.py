@@ -1,24 +1,40 @@
 """Searching files, folders, modules, worlds and zips for scenes."""
 
+import re
 from collections.abc import Callable, Generator, Hashable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from converter import limits
-from converter.errors import InputError, NotAMapError, blame
+from converter.errors import InputError, LimitError, NotAMapError, blame
 from converter.files.archives import is_zip, open_archive
-from converter.files.document import Document
-from converter.sources import sifting
+from converter.files.document import NOTES_SUFFIXES, START_BYTES, Document
 from converter.sources.actors import Actors
-from converter.sources.entries import DiskEntry, Entry
-from converter.sources.found import Failed, Finding, Found, PassedOver
+from converter.sources.entries import DiskEntry, Entry, is_hidden, zip_as_folder
+from converter.sources.found import (
+    Discovery,
+    Failed,
+    Found,
+    PassedOver,
+    Whereabouts,
+    as_one_scene,
+    page_files,
+    scenes_in_file,
+    scenes_in_pack,
+)
 from converter.sources.packages import MANIFESTS, Listed, listed_packs, manifest_in
-from converter.sources.packs import is_leveldb, is_leveldb_file
-from converter.sources.place import Place
-from converter.sources.records import part_files
-from converter.sources.splitting import as_one_scene, page_files, scenes_in_file, scenes_in_pack
+from converter.sources.packs import has_record_lines, is_leveldb, is_leveldb_file, part_files
 
 Skip = Callable[[Path], str | None]
+
+
+_MAP_SUFFIXES = (".dd2vtt", ".df2vtt", ".uvtt", ".ds")
+_TYPED_SUFFIXES = (".yaml", ".yml", ".toml")
+_PICTURES = "png jpg jpeg webp gif avif bmp tif tiff svg ico psd xcf"
+_MEDIA = "webm mp3 mp4 m4a m4v ogg ogv opus wav flac otf ttf woff woff2"
+_WRITINGS = "pdf doc docx xls xlsx odt epub md htm html hbs css less scss js mjs cjs ts js.map css.map py"
+_OTHER_KINDS = tuple(f".{suffix}" for suffix in f"{_PICTURES} {_MEDIA} {_WRITINGS}".split())
+_SCENE_KEY = re.compile(rb"""\b(walls|grid|gridType|navigation|line_of_sight|resolution|figures)["']?\s*[:=]""")
 
 
 class Search:
@@ -29,12 +45,12 @@ class Search:
         self._visited: set[Hashable] = set()
         self._above_sources: set[Path] = set()
 
-    def source(self, path: Path) -> Iterator[Finding]:
+    def source(self, path: Path) -> Iterator[Discovery]:
         """All that one named source holds. One that holds no map is a failure."""
         entry = _whole_of(DiskEntry(path))
         if entry.identity in self._visited:
             return
-        place = Place(entry.path if entry.is_folder else entry.path.parent, Actors())
+        place = Whereabouts(entry.path if entry.is_folder else entry.path.parent, Actors())
         holds_earlier_source = entry.identity in self._above_sources
         self._above_sources.update(entry.identity.parents)
         has_map = yield from _unless_mapless(self._visit(entry, DiskEntry(entry.path.parent), place))
@@ -42,7 +58,7 @@ class Search:
             cause = "holds no scene or map that vttgrid reads; `vttgrid formats` lists the formats"
             yield Failed(entry.label, NotAMapError(cause, file=entry.label))
 
-    def _visit(self, entry: Entry, folder: Entry, place: Place) -> Iterator[Finding]:
+    def _visit(self, entry: Entry, folder: Entry, place: Whereabouts) -> Iterator[Discovery]:
         if entry.identity in self._visited:
             return
         self._visited.add(entry.identity)
@@ -55,7 +71,7 @@ class Search:
             is_harmless = isinstance(error, NotAMapError) and not place.named
             yield PassedOver(entry.label, error.cause) if is_harmless else Failed(entry.label, error)
 
-    def _folder(self, folder: Entry, place: Place) -> Iterator[Finding]:
+    def _folder(self, folder: Entry, place: Whereabouts) -> Iterator[Discovery]:
         limits.enforce(len(place.folders), limits.NESTING_DEPTH, "folders above it")
         inside, manifest, packs = place.inside(folder.name), manifest_in(folder), None
         with suppress(InputError):  # a broken manifest is reported when the search comes to it
@@ -68,19 +84,19 @@ class Search:
         else:
             yield from self._children(folder, inside)
 
-    def _children(self, folder: Entry, place: Place) -> Iterator[Finding]:
-        for child in sorted(folder.children.values(), key=sifting.may_be_adventure_part):
-            if not sifting.is_hidden(child):
+    def _children(self, folder: Entry, place: Whereabouts) -> Iterator[Discovery]:
+        for child in sorted(folder.children.values(), key=may_be_adventure_part):
+            if not is_hidden(child):
                 yield from self._visit(child, folder, place)
 
-    def _pack(self, entry: Entry, inside: Place, place: Place) -> Iterator[Finding]:
+    def _pack(self, entry: Entry, inside: Whereabouts, place: Whereabouts) -> Iterator[Discovery]:
         """A pack that no manifest has led to."""
         if place.in_package:
             raise NotAMapError("is not one of the scene packs that the module or world uses")
         if not (yield from _unless_mapless(scenes_in_pack(entry, inside))):
             raise NotAMapError("is a pack without scenes; give a pack of scenes or Adventures, or the whole module")
 
-    def _package(self, folder: Entry, packs: list[Listed], place: Place) -> Iterator[Finding]:
+    def _package(self, folder: Entry, packs: list[Listed], place: Whereabouts) -> Iterator[Discovery]:
         """A module's packs, and then its loose maps, but not the unpacked copies of its own scenes."""
         present = [(kind, entry) for kind, entry in packs if isinstance(entry, Entry)]
         actors = Actors(*([entry for kind, entry in present if kind == wanted] for wanted in ("actor", "adventure")))
@@ -91,50 +107,46 @@ class Search:
                 yield from _noting_ids(_listed_pack(entry, place), packed_ids)
             self._visited.add(entry.identity)
         has_unpacked = False
-        for finding in self._children(folder, place):
-            if isinstance(finding, Found) and finding.id in packed_ids:
-                yield PassedOver(finding.label, "is an unpacked copy of a scene in one of the packs")
+        for discovery in self._children(folder, place):
+            if isinstance(discovery, Found) and discovery.id in packed_ids:
+                yield PassedOver(discovery.label, "is an unpacked copy of a scene in one of the packs")
             else:
-                has_unpacked = has_unpacked or (isinstance(finding, Found) and bool(finding.id))
-                yield finding
+                has_unpacked = has_unpacked or (isinstance(discovery, Found) and bool(discovery.id))
+                yield discovery
         # A module's source code has its scenes unpacked, and its packs not yet built.
         missing = [entry for kind, entry in packs if isinstance(entry, InputError) and kind != "actor"]
         for error in [*(() if has_unpacked and not packed_ids else missing), *actors.errors]:
             yield Failed(error.file, error)
 
-    def _file(self, file: Entry, folder: Entry, place: Place) -> Iterator[Finding]:
-        if not place.named and (reason := sifting.reason_not_to_read(file)):
+    def _file(self, file: Entry, folder: Entry, place: Whereabouts) -> Iterator[Discovery]:
+        if not place.named and (reason := reason_not_to_read(file)):
             raise NotAMapError(reason)
         document = None if place.zipped else file.document()
-        start = document.start if document else file.read_bytes(sifting.START_BYTES)
+        start = document.start if document else file.read_bytes(START_BYTES)
         if document and is_zip(start):
             yield from self._zip(document, file, folder, place)
-        elif file.suffix == ".db" and sifting.may_be_nedb(start):
+        elif file.suffix == ".db" and may_be_nedb(start):
             yield from self._pack(file, place.inside(Path(file.name).stem), place)
         else:
             yield from self._plain_file(document or file.document(), file, folder, place)
 
-    def _plain_file(self, document: Document, file: Entry, folder: Entry, place: Place) -> Iterator[Finding]:
+    def _plain_file(self, document: Document, file: Entry, folder: Entry, place: Whereabouts) -> Iterator[Discovery]:
         try:
             yield from scenes_in_file(document, file, folder, place)
             parts = (*part_files(document.parsed, folder), *page_files(document.parsed, folder))
             self._visited.update(part.identity for part in parts)
         except InputError as error:
-            from converter.sources.nedb import has_record_lines
-
             if has_record_lines(document):
                 yield from self._pack(file, place.inside(document.stem), place)
             elif not place.named:
-                raise sifting.judged(error, document, file.suffix, place.in_package) from None
+                raise verdict_in_folder(error, document, file.suffix, place.in_package) from None
             elif self._format_name:
                 yield as_one_scene(document, file, place)
             else:
-                raise sifting.real_cause(error, file.suffix) from None
+                raise real_cause(error, file.suffix) from None
 
-    def _zip(self, document: Document, file: Entry, folder: Entry, place: Place) -> Iterator[Finding]:
+    def _zip(self, document: Document, file: Entry, folder: Entry, place: Whereabouts) -> Iterator[Discovery]:
         """Some programs save their maps as zips. Any other zip is searched as a folder."""
-        from converter.sources.zips import zip_as_folder
-
         try:
             yield from scenes_in_file(document, file, folder, place)
         except NotAMapError:
@@ -144,19 +156,19 @@ class Search:
                     raise
 
 
-def _unless_mapless(findings: Iterator[Finding]) -> Generator[Finding, None, bool]:
-    """Yield the findings and return True, unless all of them are passed over."""
-    held: list[Finding] = []
+def _unless_mapless(discoveries: Iterator[Discovery]) -> Generator[Discovery, None, bool]:
+    """Yield the discoveries and return True, unless all of them are passed over."""
+    held: list[Discovery] = []
     has_map = False
-    for finding in findings:
-        held.append(finding)
-        if has_map := has_map or not isinstance(finding, PassedOver):
+    for discovery in discoveries:
+        held.append(discovery)
+        if has_map := has_map or not isinstance(discovery, PassedOver):
             yield from held
             held.clear()
     return has_map
 
 
-def _listed_pack(entry: Entry, place: Place) -> Iterator[Finding]:
+def _listed_pack(entry: Entry, place: Whereabouts) -> Iterator[Discovery]:
     try:
         with blame(entry.label):
             yield from scenes_in_pack(entry, place)
@@ -164,11 +176,11 @@ def _listed_pack(entry: Entry, place: Place) -> Iterator[Finding]:
         yield Failed(entry.label, error)
 
 
-def _noting_ids(findings: Iterator[Finding], ids: set[str]) -> Iterator[Finding]:
-    for finding in findings:
-        if isinstance(finding, Found) and finding.id:
-            ids.add(finding.id)
-        yield finding
+def _noting_ids(discoveries: Iterator[Discovery], ids: set[str]) -> Iterator[Discovery]:
+    for discovery in discoveries:
+        if isinstance(discovery, Found) and discovery.id:
+            ids.add(discovery.id)
+        yield discovery
 
 
 def _whole_of(entry: DiskEntry) -> DiskEntry:
@@ -180,3 +192,46 @@ def _whole_of(entry: DiskEntry) -> DiskEntry:
         if entry.name.lower() in MANIFESTS and listed_packs(folder, entry) is not None:
             return folder
     return entry
+
+
+def reason_not_to_read(file: Entry) -> str | None:
+    if file.name.lower().endswith(_OTHER_KINDS):
+        return "is a picture, sound, document or program"
+    if file.name.lower().endswith(NOTES_SUFFIXES):
+        return "is a notes file"
+    if not file.path.is_file():
+        return "is not an ordinary file"
+    return None
+
+
+def may_be_adventure_part(entry: Entry) -> bool:
+    """Named as foundryvtt-cli names an expanded Adventure's scenes. Such files wait until it has claimed them."""
+    return "_Scene_" in entry.name
+
+
+def may_be_nedb(start: bytes) -> bool:
+    """Other programs' .db files, such as Thumbs.db, are binary. An empty one is an empty pack."""
+    return start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n")[:1] in (b"", b"{")
+
+
+def verdict_in_folder(error: InputError, document: Document, suffix: str, in_package: bool) -> InputError:
+    """The readers judge by content alone. In a folder, a file's name and company say more of what it was meant for."""
+    if not isinstance(error, NotAMapError):
+        # A module has many files of settings and translations, and their faults are not ours to report.
+        is_other = in_package and suffix not in _MAP_SUFFIXES and not _SCENE_KEY.search(document.start)
+        return NotAMapError("is not a map") if is_other else error
+    if suffix in _MAP_SUFFIXES or (suffix == ".json" and not in_package and not _is_structured(document)):
+        return InputError("is damaged, or is not what its name says; export or copy it again")
+    return error
+
+
+def real_cause(error: InputError, suffix: str) -> InputError:
+    """A file that the user named is meant for a map, so why it does not parse may say more than 'not a map'."""
+    fault = error.__cause__
+    if isinstance(fault, InputError) and (suffix in _TYPED_SUFFIXES or isinstance(fault, LimitError)):
+        return fault
+    return error
+
+
+def _is_structured(document: Document) -> bool:
+    return isinstance(document.parsed, dict | list)

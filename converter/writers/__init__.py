@@ -1,1 +1,121 @@
 """Writers turn a scene, or its board, into the bytes of a file. They never touch the disk themselves."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, NamedTuple
+
+from converter.errors import UsageError, choices
+from converter.model.board import Board, RulesInForce
+from converter.model.cells import Cell
+from converter.model.notices import Finding, Notice
+from converter.model.scene import Scene
+from converter.model.words import same_word
+from converter.options import WriteOptions
+
+if TYPE_CHECKING:
+    from converter.files.pictures import Art
+
+
+class Highlight(NamedTuple):
+    """The answer to one question, for a picture to show."""
+
+    viewer: str  # a token's id
+    target: str  # likewise
+    caption: str
+    path: tuple[Cell, ...] = ()
+    shot_from: Cell | None = None  # the nearest cell with a clear shot
+    area: tuple[Cell, ...] = ()  # a burst's cells
+
+
+@dataclass(frozen=True)
+class Request:
+    scene: Scene
+    rules: RulesInForce
+    board: Callable[[], Board]  # worked out on the first call, so call it only if it is needed
+    options: WriteOptions
+    stem: str  # the output's name without its suffix, for naming files beside it
+    highlight: Highlight | None = None
+
+    @property
+    def for_players(self) -> bool:
+        return self.scene.origin.for_players
+
+    def art(self, warnings: list[Notice]) -> "Art | None":
+        """The map's picture. Once a writer has asked for it, its file is one of the `inputs`."""
+        art, warning = self._found_art
+        warnings += filter(None, [warning])
+        return art
+
+    def inputs(self) -> tuple[Path, ...]:
+        """The files that have gone into the result so far."""
+        art = self._found_art[0] if "_found_art" in vars(self) else None
+        origin = self.scene.origin
+        return tuple(filter(None, [origin.file, *origin.also_read, self.options.image, art and art.file]))
+
+    @cached_property
+    def _found_art(self) -> "tuple[Art | None, Notice | None]":
+        from converter.writers.art import find_art
+
+        return find_art(self.scene, self.options.image)
+
+
+@dataclass(frozen=True)
+class Rendered:
+    data: bytes
+    beside: Mapping[str, bytes] = field(default_factory=dict)  # other files, by name
+    warnings: tuple[Notice, ...] = ()  # what this format could not hold
+    advice: tuple[str, ...] = ()  # lines for the summary, such as how to import it
+    thumbnail: bytes | None = None  # a small picture, for a batch's index page
+    findings: tuple[Finding, ...] = ()  # the faults that it shows, which rank it in a batch
+    inputs: tuple[Path, ...] = ()  # the files that it was made from, which it must never replace
+
+
+class Writer(NamedTuple):
+    name: str
+    title: str
+    module: str  # under converter, with `render(request) -> Rendered`
+    suffixes: tuple[str, ...]  # the first is given to files that we name
+    needs_file: bool = False  # binary, or more than one file, so never sent to standard output
+
+    def render(self, request: Request) -> Rendered:
+        rendered: Rendered = import_module(f"converter.{self.module}").render(request)
+        return replace(rendered, inputs=request.inputs())
+
+
+WRITERS = (
+    Writer("board", "vttgrid board", "writers.board", (".board.json", ".json")),
+    Writer("foundry", "Foundry VTT scene, for Import Data", "writers.foundry", (".foundry.json",)),
+    Writer("uvtt", "Universal VTT, for Roll20, MapTool and Owlbear", "writers.uvtt", (".dd2vtt", ".uvtt", ".df2vtt")),
+    Writer(
+        "fantasy-grounds", "Fantasy Grounds picture and sidecar", "writers.fantasy_grounds", (".xml",), needs_file=True
+    ),
+    Writer("inch", "inch map, for the table", "writers.inch_map", (".yaml", ".yml")),
+    Writer("png", "picture", "pictures.png", (".png",), needs_file=True),
+    Writer("svg", "scalable picture", "pictures.svg", (".svg",)),
+    Writer("html", "prep sheet that works offline", "pictures.html", (".html", ".htm")),
+    Writer("pdf", "mat to print at table scale", "pictures.pdf", (".pdf",), needs_file=True),
+)
+
+
+def writer_for(name: str | None, output: PurePath | None = None) -> Writer:
+    """The writer that is named, or else the one that the output's suffix shows, or else the board's."""
+    names = [writer.name for writer in WRITERS]
+    if name:
+        if (known := same_word(name, names)) is None:
+            raise UsageError(f"'{name}' is not a format that can be written; {choices(name, names)}")
+        return WRITERS[names.index(known)]
+    if output is None or not output.suffix:
+        return WRITERS[0]
+    matches = [(suffix, one) for one in WRITERS for suffix in one.suffixes if output.name.lower().endswith(suffix)]
+    if not matches:
+        raise UsageError(f"cannot tell a format from the name '{output.name}'; add --to and {choices('', names)}")
+    return max(matches, key=lambda match: len(match[0]))[1]
+
+
+def stem_of(output: PurePath, writer: Writer) -> str:
+    """The output's name without the writer's suffix, or else without its last one."""
+    own = [suffix for suffix in writer.suffixes if output.name.lower().endswith(suffix)]
+    return (output.name[: -len(max(own, key=len))] if own else "") or output.stem

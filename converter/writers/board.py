@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from converter import progress
 from converter.files.json_layout import laid_out
-from converter.files.validation import validate
+from converter.files.schema import validate
 from converter.model.board import SIGHT_MARKS, TERRAIN_MARKS, Board, BoardMove, BoardToken, Target
 from converter.model.scene import Scene
 from converter.model.stored import BOARD_FORMAT, BOARD_VERSION, as_json, notice_to_json, record, scene_to_json
 from converter.model.words import plain
-from converter.writers.request import Rendered, Request
+from converter.writers import Rendered, Request
 
 _DIGITS = "0123456789"
 

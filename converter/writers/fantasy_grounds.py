@@ -6,14 +6,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from converter.files.pictures import Art
-from converter.model.cells import Point
+from converter.model.cells import Box, Point
 from converter.model.notices import Notice
-from converter.model.scene import Box, Light, Wall
-from converter.writers.art import stretch_warnings
+from converter.model.scene import Light, Wall
+from converter.writers import Rendered, Request
+from converter.writers.art import as_png_or_jpeg, fitted, plain_plan, plan_cell_px, stretch_warnings
 from converter.writers.losses import FANTASY_GROUNDS, losses
-from converter.writers.plain_plan import plain_plan, plan_cell_px
-from converter.writers.request import Rendered, Request
-from converter.writers.vtt_picture import as_png_or_jpeg, fitted
 from converter.writers.walls import chained, chosen_walls
 
 _DIGITS = 6  # enough to keep a wall that runs through cell centres on its side of them
@@ -75,10 +73,10 @@ def _picture(request: Request, walls: tuple[Wall, ...], warnings: list[Notice]) 
     scene, cell_px = request.scene, request.options.cell_px
     art = request.art(warnings)
     if art is None:
-        return plain_plan(replace(scene, walls=walls), cell_px or plan_cell_px(scene), warnings), scene.board_box
+        return plain_plan(replace(scene, walls=walls), cell_px or plan_cell_px(scene), warnings), scene.grid.box
     warnings += stretch_warnings(scene, art.size())
     if cell_px:
-        return as_png_or_jpeg(fitted(scene, art, cell_px, warnings)), scene.board_box
+        return as_png_or_jpeg(fitted(scene, art, cell_px, warnings)), scene.grid.box
     return as_png_or_jpeg(art), scene.extent
 
 

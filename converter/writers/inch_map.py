@@ -8,17 +8,16 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-from converter.files.validation import validate
+from converter.files.schema import validate
 from converter.model.cells import Point
 from converter.model.notices import Notice
 from converter.model.scene import Area, Move, Scene, Token, Wall
 from converter.model.stored import as_json
 from converter.model.transform import DIGITS
-from converter.model.units import SQUARE_FT
+from converter.model.units import SQUARE_FT, is_about_a_square
 from converter.model.words import plain
-from converter.rules.rule_set import is_about_a_square
+from converter.writers import Rendered, Request
 from converter.writers.losses import INCH, losses
-from converter.writers.request import Rendered, Request
 from converter.writers.walls import chained, chosen_walls
 
 Entry = dict[str, Any]
@@ -34,7 +33,7 @@ def render(request: Request) -> Rendered:
     scene, warnings = request.scene, list[Notice]()
     walls = chosen_walls(request, warnings, outlines=False)
     warnings += losses(replace(scene, walls=walls), INCH)
-    table = _Table(scene)
+    table = _TableWriter(scene)
     names = _figure_names(scene)
     plan = {
         "name": scene.name,
@@ -68,7 +67,7 @@ def _given(**entry: Any) -> Entry:
     return {key: value for key, value in entry.items() if value is not None and value is not False}
 
 
-class _Table:
+class _TableWriter:
     def __init__(self, scene: Scene) -> None:
         # Taking 1.5 m as 5 ft keeps the map's squares on the table's.
         self.cell_ft = SQUARE_FT if is_about_a_square(scene.cell) else scene.cell_ft

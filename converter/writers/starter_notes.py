@@ -4,10 +4,11 @@ import json
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from converter.model.cells import cell_at, cell_name, midpoint
+from converter.model.cells import midpoint
+from converter.model.grid import Grid
+from converter.model.rules import RuleSet
 from converter.model.scene import Scene, Token, Wall
 from converter.model.words import count_of, plain
-from converter.rules.rule_set import RuleSet
 
 _MOST_DOORS = 200
 _TERRAIN_AND_MOVES = """
@@ -36,9 +37,9 @@ def starter_notes(scene: Scene, rules: RuleSet, in_pack: bool) -> str:
     if scene.scale == "chosen" and scene.cell.feet:
         lines.append(f"cell: {plain(scene.cell.size, 9)} {scene.cell.unit}  # the grid that cell names count on")
     lines += ["", "# side: friendly, hostile or neutral. A new name with an `at` cell adds a token.", "tokens:"]
-    lines += _token_lines(scene.tokens, rules)
+    lines += _token_lines(scene.grid, scene.tokens, rules)
     lines += ["", "# state: open, closed or locked. kind: door, secret-door, window, curtain or wall.", "doors:"]
-    lines += _door_lines([wall for wall in scene.walls if wall.is_door])
+    lines += _door_lines(scene.grid, [wall for wall in scene.walls if wall.is_door])
     body = "\n".join(lines) + "\n" + _TERRAIN_AND_MOVES
     if in_pack:
         body = f"scenes:\n  {_quoted(scene.name)}:\n{textwrap.indent(body, '    ')}"
@@ -51,10 +52,10 @@ def _quoted(text: str) -> str:
     return "".join(letter if letter.isprintable() else f"\\U{ord(letter):08x}" for letter in escaped)
 
 
-def _token_lines(tokens: Sequence[Token], rules: RuleSet) -> Iterator[str]:
+def _token_lines(grid: Grid, tokens: Sequence[Token], rules: RuleSet) -> Iterator[str]:
     for number, name in enumerate(dict.fromkeys(token.name for token in tokens)):
         same = [token for token in tokens if token.name == name]
-        where = f"at {cell_name(cell_at(same[0].at))}" if len(same) == 1 else count_of(len(same), "token")
+        where = f"at {grid.name_at(same[0].at)}" if len(same) == 1 else count_of(len(same), "token")
         yield f"  {_quoted(name)}:  # {where}"
         yield f"    side:  # now {' or '.join(dict.fromkeys(token.side for token in same))}"
         yield "    stats:"
@@ -75,12 +76,12 @@ def _token_lines(tokens: Sequence[Token], rules: RuleSet) -> Iterator[str]:
     yield f"  # Newcomer: {{at: B2, side: friendly, stats: {{{example.lower()}}}}}"
 
 
-def _door_lines(doors: Sequence[Wall]) -> Iterator[str]:
+def _door_lines(grid: Grid, doors: Sequence[Wall]) -> Iterator[str]:
     for door in doors[:_MOST_DOORS]:
         x, y = (plain(value) for value in midpoint(door.a, door.b))
         # Two whole numbers would name a cell, not a point.
         point = [x + 0.001, y] if x == int(x) and y == int(y) else [x, y]
         state = "open" if door.open else "locked" if door.locked else "closed"
-        yield f"  # - {{at: {point}, state: {state}, kind: {door.kind}}}  # by {cell_name(cell_at((x, y)))}"
+        yield f"  # - {{at: {point}, state: {state}, kind: {door.kind}}}  # by {grid.name_at((x, y))}"
     if not doors:
         yield "  # - {at: F7, state: open}"

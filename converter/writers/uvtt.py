@@ -7,17 +7,15 @@ from typing import Any
 
 from converter.files.json_layout import laid_out
 from converter.files.pictures import Art
-from converter.files.validation import validate
-from converter.model.cells import Point, midpoint
-from converter.model.clipping import clipped
+from converter.files.schema import validate
+from converter.model.cells import Box, Point, midpoint
 from converter.model.notices import Notice
-from converter.model.scene import Box, Light, Wall
+from converter.model.scene import Light, Wall
+from converter.model.transform import clipped
 from converter.model.words import count_of, plain
-from converter.writers.art import stretch_warnings
+from converter.writers import Rendered, Request
+from converter.writers.art import fitted, own_cell_px, plain_plan, plan_cell_px, stretch_warnings
 from converter.writers.losses import UVTT, losses
-from converter.writers.plain_plan import plain_plan, plan_cell_px
-from converter.writers.request import Rendered, Request
-from converter.writers.vtt_picture import fitted, own_cell_px
 from converter.writers.walls import chained, chosen_walls
 
 _DIGITS = 6
@@ -28,7 +26,7 @@ def render(request: Request) -> Rendered:
     scene, warnings = request.scene, list[Notice]()
     chosen = chosen_walls(request, warnings)
     warnings += losses(replace(scene, walls=chosen), UVTT)
-    walls = _inside(chosen, scene.board_box, warnings)
+    walls = _inside(chosen, scene.grid.box, warnings)
     art, cell_px = _picture(request, chosen, warnings)
     solid = (Wall(wall.a, wall.b) for wall in walls if not _is_portal(wall))
     document = {

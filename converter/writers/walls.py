@@ -8,7 +8,7 @@ from converter.model.board import Board
 from converter.model.notices import Notice
 from converter.model.scene import Scene, Wall
 from converter.model.words import count_of
-from converter.writers.request import Request
+from converter.writers import Request
 
 _ALONG_CELLS = 0.02  # a little more than rounding to whole pixels moves a wall
 
@@ -46,7 +46,7 @@ def _outlines(scene: Scene, walls: Sequence[Wall]) -> list[Wall]:
         return []
     from converter.raster.ground import ground_of
 
-    ground = ground_of(scene)
+    ground = ground_of(scene.grid, scene.areas)
     whole = [wall for wall in walls if not (wall.one_way or wall.bottom)]
     return [
         outline
@@ -60,10 +60,10 @@ def _uncovered(outlines: Sequence[Wall], walls: Sequence[Wall], scene: Scene) ->
     import numpy as np
     import shapely
 
-    from converter.geometry.segments import segments_of, sides_of
+    from converter.geometry.segments import lines_from, segments_of, sides_of
 
-    lines = np.asarray(shapely.linestrings(segments_of(outlines).reshape(-1, 2, 2)))
-    there = np.asarray(shapely.linestrings(np.vstack([segments_of(walls), sides_of(scene.extent)]).reshape(-1, 2, 2)))
+    lines = lines_from(segments_of(outlines))
+    there = lines_from(np.vstack([segments_of(walls), sides_of(scene.extent)]))
     near = np.unique(shapely.STRtree(there).query(lines, "dwithin", _ALONG_CELLS)[1])
     band = shapely.union_all(shapely.buffer(there[near], _ALONG_CELLS, quad_segs=2))
     shapely.prepare(band)
@@ -72,16 +72,12 @@ def _uncovered(outlines: Sequence[Wall], walls: Sequence[Wall], scene: Scene) ->
 
 def _on_cell_edges(board: Board) -> tuple[Wall, ...]:
     """The board's edges hold only what parts cells for a walker, so curtains are laid on edges of their own."""
-    from converter.raster.edges import rasterised_walls
-    from converter.raster.layout import lay_out
-    from converter.repair.repairing import layout_of
+    from converter.repair import layout_of
 
     walls = [Wall(edge.a, edge.b, edge.kind, edge.open, one_way=edge.one_way) for edge in board.edges]
-    if any(wall.kind == "curtain" for wall in board.scene.walls):
-        drawn = layout_of(board).shrunk or board.scene.walls
-        curtains = tuple(wall._replace(kind="wall") for wall in drawn if wall.kind == "curtain")
-        layout = replace(lay_out(replace(board.scene, walls=curtains, areas=())), standing=board.standing)
-        walls += (Wall(edge.a, edge.b, "curtain", one_way=edge.one_way) for edge in rasterised_walls(layout))
+    if curtains := tuple(wall._replace(kind="wall") for wall in board.scene.walls if wall.kind == "curtain"):
+        alone = replace(board, scene=replace(board.scene, walls=curtains, areas=()), bridges=())
+        walls += (Wall(edge.a, edge.b, "curtain", one_way=edge.one_way) for edge in layout_of(alone).edges)
     return tuple(walls)
 
 

@@ -5,10 +5,11 @@ import re
 
 import pytest
 
-from converter.batch.rows import Row, worst_first
+from converter.batch.report import Row, worst_first
 from converter.cli import terminal
+from converter.encounter.summary import Summary
+from converter.model.grid import Grid
 from converter.model.notices import Notice
-from converter.pipeline.summary import Summary
 from tests.sources.packs import PACKS, contents, lines
 from tests.support import FIXTURES, foundry, plan, run, saved, uvtt
 from tests.writers.exporting import picture
@@ -223,7 +224,7 @@ def test_the_players_index_has_no_warnings_and_is_not_ranked_by_them(tmp_path):
 
 def test_a_sealed_passage_ranks_above_any_number_of_routine_warnings():
     def row(name, *warnings):
-        return Row("converted", name, name, summary=Summary(name, 1, 1, 0, 0, 0, warnings, (), ()))
+        return Row("converted", name, name, summary=Summary(name, Grid(1, 1), 0, 0, 0, warnings, (), ()))
 
     routine = row("routine", Notice("stat-defaulted", "", times=99), Notice("decorations-ignored", ""))
     rows = [row("clean"), routine, row("gap", Notice("gap-closed", "")), row("sealed", Notice("passage-sealed", ""))]

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pathvalidate import is_valid_filename
 
-from converter.batch.naming import output_paths, safe_name
+from converter.batch.destination import output_paths, safe_name
 
 
 class Scene(SimpleNamespace):

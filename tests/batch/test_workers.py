@@ -7,11 +7,9 @@ import tracemalloc
 from functools import partial
 from operator import attrgetter
 
-from converter.batch import shelf
-from converter.batch.running import run_each
-from converter.batch.survey import surveyed
+from converter.batch import run_each, shelf, surveyed
 from converter.batch.workers import WorkerLost, results_of
-from converter.cli.batch_progress import BatchProgress
+from converter.cli.terminal import BatchProgress
 from converter.sources import find_scenes
 from tests.sources.packs import PACKS, contents, lines
 from tests.support import FIXTURES, ROOT, foundry, run, saved
@@ -64,7 +62,7 @@ from converter.files import document
 parse, calls = document.parse, []
 document.parse = lambda text: calls.append(1) or parse(text)
 commands(["convert", *sys.argv[1:]], standalone_mode=False)
-unwanted = {"multiprocessing", "cramjam", "pathvalidate", "converter.sources.zips", "converter.sources.leveldb"}
+unwanted = {"multiprocessing", "cramjam", "pathvalidate", "converter.batch.workers", "converter.sources.leveldb"}
 print(len(calls), unwanted & set(sys.modules))
 """
     command = [sys.executable, "-c", script, FIXTURES / "guardhouse.json", "-o", tmp_path / "a.json"]

@@ -1,6 +1,7 @@
 """The benchmark: `python -m tests.benchmarks [WORD...]`. It prints ratios measured in one run.
 
 Rows that need the corpus of real maps are passed over without it. Memory needs Linux or macOS.
+Rows beside the release need VTTGRID_RELEASE to name its `vttgrid` command, installed in a virtual environment.
 """
 
 import base64
@@ -11,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,14 +20,17 @@ import numpy as np
 from PIL import Image
 
 import converter
+from converter.edits import SetDoor
 from converter.files.json_layout import laid_out
+from converter.games import BUILT_IN
+from converter.model.cells import midpoint
 from converter.raster.layout import lay_out
-from converter.rules.loading import BUILT_IN
 from converter.writers.board import board_to_json
 from tests.benchmarks import maps
 from tests.reference.sight import PlainSight
 from tests.support import CORPUS, ROOT, saved, scene_of, uvtt, xy
 
+RELEASE = os.environ.get("VTTGRID_RELEASE")
 # An installed package has its bytecode, so the children may write theirs.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 # The child reports its own peak, since a peak read from outside starts at this process's size.
@@ -174,13 +179,61 @@ def heavy(title, *arguments):
     print(f"{title}: {run.seconds:.1f} s, {run.megabytes:.0f} MB, progress {shown}; target 2,000 MB", flush=True)
 
 
+def tokens_by_lights(scene, count):
+    lights = np.array([light.at for light in scene.lights]).astype(int)
+    cells = list(dict.fromkeys(map(tuple, lights[np.random.default_rng(1).permutation(len(lights))].tolist())))
+    return [f"T{n}@{column},{line}:{('friendly', 'hostile')[n % 2]}" for n, (column, line) in enumerate(cells[:count])]
+
+
+def in_release(command):
+    """The same Python command in the release's environment. -I keeps this checkout off its path."""
+    return [Path(RELEASE).with_name(Path(sys.executable).name), "-I", *command[1:]]
+
+
+def beside_the_release(folder):
+    file = CORPUS / "foundry/v13-export-camp.json"
+    if RELEASE and file.exists():
+        command = vttgrid("convert", file)
+        row(f"Convert {file.name}, against the release", *compared(command, in_release(command), 31), "1.1x")
+
+
+def open_encounter(folder):
+    file = CORPUS / "uvtt/caves-of-chaos.dd2vtt"
+    if not (RELEASE and file.exists()):
+        return
+    scene = converter.read(file)
+    tokens, stops = tokens_by_lights(scene, 12), tokens_by_lights(scene, 52)[12:]
+    cold = """import converter, time; scene = converter.read(sys.argv[1]); start = time.perf_counter()
+converter.annotate(scene, tokens=sys.argv[2:]); print(time.perf_counter() - start, file=sys.stderr)"""
+    fight = converter.Encounter(scene, tokens=tokens)
+    fight.board()
+    doors = [midpoint(wall.a, wall.b) for wall in scene.walls if wall.is_door]
+    changes = {
+        "Moving a token": [partial(fight.move_token, cell=stop.split("@")[1].split(":")[0]) for stop in stops],
+        "Opening a door": [lambda name, at=at: fight.apply(SetDoor(at, "open")) for at in doors],
+    }
+    for (title, each), target in zip(changes.items(), (30, 20), strict=True):
+        times, release_times = [], []
+        for number, change in enumerate(each):
+            if number % 8 == 0:
+                release_times.append(float(once(in_release(python(cold, file, *tokens))).stderr.split()[0]))
+            name, start = f"T{number % 12}", time.perf_counter()
+            change(name)
+            fight.token(name)
+            times.append(time.perf_counter() - start)
+        ours, theirs = statistics.median(times), statistics.median(release_times)
+        print(
+            f"{title}, then range, sight and reach: 1/{theirs / ours:.0f} of the release's cold annotate "
+            f"({ours * 1000:.0f} ms / {theirs:.2f} s), the slowest of {len(times)} 1/{theirs / max(times):.0f}; "
+            f"target 1/{target}",
+            flush=True,
+        )
+
+
 def caves(folder):
     file = CORPUS / "uvtt/caves-of-chaos.dd2vtt"
     if file.exists():
-        lights = np.array([light.at for light in converter.read(file).lights]).astype(int)
-        cells = list(dict.fromkeys(map(tuple, lights[np.random.default_rng(1).permutation(len(lights))].tolist())))[:50]
-        sides = ("friendly", "hostile")
-        tokens = [word for n, (c, r) in enumerate(cells) for word in ("--token", f"T{n}@{c},{r}:{sides[n % 2]}")]
+        tokens = [word for placing in tokens_by_lights(converter.read(file), 50) for word in ("--token", placing)]
         for game in BUILT_IN:
             heavy(
                 f"{file.name}, 50 tokens, {game}",
@@ -209,6 +262,8 @@ def vast(folder):
 if __name__ == "__main__":
     for measure in (
         usual,
+        beside_the_release,
+        open_encounter,
         help_text,
         fantasy_grounds,
         further_token,

@@ -10,16 +10,15 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from converter.checks import findings_in
-from converter.pipeline.setup import Setup
-from converter.pipeline.stages import Stages
+from converter.encounter import Encounter
+from converter.encounter.conversion import render
+from converter.options import ReadOptions, WriteOptions
 from converter.readers import read_scene
-from converter.readers.options import ReadOptions
-from converter.repair.connections import Connections
 from converter.repair.gaps import noticeable
-from converter.sources import Found, find_scenes
-from converter.writers.registry import writer_for
-from converter.writers.request import Request, WriteOptions
+from converter.repair.rooms import Connections
+from converter.sources import find_scenes
+from converter.sources.found import Found
+from converter.writers import writer_for
 from tests.repair.oracle import leaks, sealed_passages
 
 CORNERS = {"genesys": "soft", "fabula": "none"}
@@ -29,25 +28,26 @@ def walled_scenes(paths):
     for found in find_scenes(paths):
         if isinstance(found, Found):
             scene = read_scene(found.document(), ReadOptions())
-            if scene.walls and not any(notice.code in ("hex-grid", "gridless") for notice in scene.warnings):
+            if scene.walls and scene.has_own_grid:
                 yield scene
 
 
 def doors_without_edges(layout):
-    connections = Connections(layout)
+    connections = Connections(layout.raster)
     return int((connections.edges_of[connections.doors()] == 0).sum())
 
 
 def counts_for(scene):
-    plain, mended = (Stages(scene, Setup(doors="open", repair=repair)).layout for repair in (False, True))
-    findings = findings_in(mended)
+    encounters = [Encounter(scene, doors="open", repair=repair) for repair in (False, True)]
+    plain, mended = (one.layers.layout(one.scene)[0] for one in encounters)
+    findings = encounters[1].check()
     counts = {
         "scenes": 1,
         "cells": scene.columns * scene.rows,
-        "cells moved": len(mended.standing),
+        "cells moved": len(mended.raster.standing),
         "gaps closed": len(noticeable(mended.bridges)),
         "scenes with a gap": bool(noticeable(mended.bridges)),
-        "doors": len(Connections(plain).doors()),
+        "doors": len(Connections(plain.raster).doors()),
         "doors without an edge, before": doors_without_edges(plain),
         "doors without an edge, after": doors_without_edges(mended),
         "sealed passages that check names": sum(finding.code == "passage-sealed" for finding in findings),
@@ -64,9 +64,8 @@ def cpu_seconds(scene, repair):
     """The least of three conversions to a board, without starting Python or reading the file."""
     times = []
     for _ in range(3):
-        start, stages = time.process_time(), Stages(scene, Setup(doors="open", repair=repair))
-        board = stages.board
-        writer_for("board").render(Request(board.scene, board.rules, lambda board=board: board, WriteOptions(), "map"))
+        start = time.process_time()
+        render(Encounter(scene, doors="open", repair=repair), writer_for("board"), WriteOptions(), "map")
         times.append(time.process_time() - start)
     return min(times)
 

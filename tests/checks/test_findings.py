@@ -1,13 +1,14 @@
 import pytest
 
-from converter.checks import findings_in, findings_of
-from converter.model.cells import cell_name
-from tests.repair.maps import box, door, enlarged_house, stages_of, thin_corridor, two_pixel_gap
+from converter.model.grid import cell_name
+from converter.repair import layout_of
+from converter.repair.checks import findings_in
+from tests.repair.maps import box, door, encounter_of, enlarged_house, thin_corridor, two_pixel_gap
 from tests.support import figure, foundry, patch, plan, uvtt, xy
 
 
 def found(source, **setup):
-    findings = findings_in(stages_of(source, **setup).layout)
+    findings = encounter_of(source, **setup).check()
     return [(finding.code, finding.severity, finding.cell and cell_name(finding.cell)) for finding in findings]
 
 
@@ -115,7 +116,7 @@ def test_a_large_token_is_trapped_by_a_narrow_door_and_not_by_a_wide_one():
 
 
 def test_walls_that_all_miss_the_grid_alike_show_a_shift():
-    (finding,) = findings_in(stages_of(plan(12, 8, [box(1.3, 0.8, 9.3, 6.8)])).layout)
+    (finding,) = encounter_of(plan(12, 8, [box(1.3, 0.8, 9.3, 6.8)])).check()
     assert finding.code == "grid-shifted"
     assert "0.3 cell right of and 0.2 cell above" in finding.message
 
@@ -130,5 +131,5 @@ def test_enlarged_walls_are_doubted_until_the_flag_is_given():
     [(thin_corridor(), {}), (two_pixel_gap(), {}), (enlarged_house(1.048), {"undo_enlargement": True})],
 )
 def test_a_board_has_the_findings_of_its_layout(source, setup):
-    stages = stages_of(source, **setup)
-    assert findings_of(stages.board) == findings_in(stages.layout) != ()
+    encounter = encounter_of(source, **setup)
+    assert findings_in(encounter.scene, layout_of(encounter.board())) == encounter.check() != ()

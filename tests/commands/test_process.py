@@ -73,7 +73,9 @@ def test_input_past_a_limit_is_refused_under_a_cap_on_memory_and_time(words, tmp
 
 
 def test_our_own_fault_is_a_sentence_too():
-    code = "import converter.raster.layout as layout; layout.lay_out = None; from converter.cli import main; main()"
+    code = (
+        "import converter.raster.layout as layout; layout.Layout.steps = None; from converter.cli import main; main()"
+    )
     done = process("convert", FIXTURES / "ford.yaml", code=code, VTTGRID_DEBUG="")
     assert done.returncode == 1
     assert b"vttgrid itself went wrong" in done.stderr and b"Traceback" not in done.stderr

@@ -4,10 +4,9 @@ import math
 
 import shapely
 
+from converter.encounter import Encounter
 from converter.engine.battle import Battle
-from converter.engine.games.cyno import Cyno
-from converter.pipeline.setup import Setup
-from converter.pipeline.stages import Stages
+from converter.games.cyno import Cyno
 from converter.raster.ground import NUDGE
 from converter.raster.layout import lay_out
 from tests.support import scene_of
@@ -15,14 +14,14 @@ from tests.support import scene_of
 
 def game_of(value, rules="cyno", **options):
     """The game on a map exactly as drawn, with no gap mended."""
-    stages = Stages(scene_of(value), Setup(rules=rules, options=options))
-    return Cyno(Battle(lay_out(stages.scene), stages.rules), with_maps=True)
+    encounter = Encounter(scene_of(value), rules, options=options)
+    return Cyno(Battle(encounter.scene, lay_out(encounter.scene), encounter.setup.rule_set))
 
 
 def reach_of(game, index=0):
     """A creature's reach as {(column, row): cost}."""
     cells, costs = game.reach(game.battle.creatures[index])
-    return {game.battle.layout.cell_of(cell): cost for cell, cost in zip(cells, costs.tolist(), strict=True)}
+    return {game.battle.layout.grid.cell_of(cell): cost for cell, cost in zip(cells, costs.tolist(), strict=True)}
 
 
 def nudged(x, y):

@@ -81,7 +81,7 @@ def test_nothing_leaks_through_a_closed_room(seed):
     game = game_of(table, **{"eye-level": seed % 2 == 1})
     (ash,), points = game.battle.creatures, game.battle.layout.points
     beyond = shapely.contains_xy(room, *points.T) != room.contains(shapely.Point(nudged(*at)))
-    beyond[game.battle.layout.index_of(ash.cell)] = False
+    beyond[game.battle.layout.grid.index_of(ash.cell)] = False
     assert not beyond[game.reach(ash)[0]].any()
     assert (game.view(ash, True).map.ravel()[beyond] == UNSEEN).all()
 

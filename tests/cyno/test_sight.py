@@ -191,4 +191,4 @@ def test_seeing_from_other_cells_agrees_with_standing_there(options):
 
 def test_the_wall_in_the_way_can_be_named():
     game = game_of(strip([wall(3, 2), wall(6, kind="curtain")]))
-    assert game.wall_between(*game.battle.creatures).kind == "curtain"
+    assert game.ruler.wall_between(*game.battle.creatures).kind == "curtain"

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from converter.rules.loading import BUILT_IN
+from converter.games import BUILT_IN
 from tests.support import FIXTURES, codes, foundry, run, saved, target, token
 
 NOTES = """

@@ -8,7 +8,7 @@ from itertools import pairwise
 import pytest
 
 import converter
-from converter.engine.sight import views
+from converter.engine import sight as views
 from converter.geometry import horizon
 from converter.raster.layout import lay_out
 from converter.writers.board import board_to_json

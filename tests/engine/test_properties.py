@@ -8,8 +8,8 @@ import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
+from converter.games import BUILT_IN
 from converter.raster.ground import NUDGE
-from converter.rules.loading import BUILT_IN
 from tests.random_maps import closed_loop, cluttered
 from tests.reference.movement import DIRECTIONS, has_step
 from tests.support import FIXTURES, board_of, figure, plan, run, saved

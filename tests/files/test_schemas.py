@@ -6,8 +6,8 @@ import tomllib
 import pytest
 from jsonschema import Draft202012Validator
 
-from converter.files.validation import passes_quickly, schema_named, validate
-from converter.rules.loading import BUILT_IN, built_in_text
+from converter.files.schema import passes_quickly, schema_named, validate
+from converter.games import BUILT_IN, built_in_text
 from tests.support import FIXTURES, ROOT, run, saved
 
 
@@ -79,5 +79,5 @@ def test_the_fast_path_agrees_with_jsonschema(board):
 
 
 def test_jsonschema_has_the_last_word(board, monkeypatch):
-    monkeypatch.setattr("converter.files.validation.passes_quickly", lambda value, name: False)
+    monkeypatch.setattr("converter.files.schema.passes_quickly", lambda value, name: False)
     assert validate(board, "board") is None

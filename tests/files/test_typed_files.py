@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from converter import InputError
+from converter.errors import InputError
 from tests.support import FIXTURES, board_of, run, saved, scene_of
 
 CLEAN = """name: Höhle

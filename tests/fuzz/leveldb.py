@@ -15,10 +15,8 @@ from pathlib import Path
 
 from converter.errors import InputError
 from converter.sources.entries import Entry
-from converter.sources.level_pack import LevelPack
-from converter.sources.leveldb.coding import Cursor, checksum
-from converter.sources.leveldb.table import Table
-from converter.sources.packs import SCENES
+from converter.sources.leveldb import Cursor, Table, checksum
+from converter.sources.packs import SCENES, LevelPack
 from tests.sources.packs import PACKS, contents
 
 

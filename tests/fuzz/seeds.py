@@ -7,7 +7,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
-from converter.rules.listing import rule_file
+from converter.games import rule_file
 from tests.support import FIXTURES, ROOT, run
 
 RULES = sorted(file.stem for file in (ROOT / "converter/rules/builtin").glob("*.toml") if file.stem != "base")

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from converter.rules.loading import BUILT_IN
+from converter.games import BUILT_IN
 from tests.support import FIXTURES, figure, patch, plan, reach, run, saved, target
 
 MAP = plan(12, 1, [], [figure("A", 0, 0), figure("B", 11, 0)], [patch("difficult", 1, 0)])

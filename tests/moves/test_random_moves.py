@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 import shapely
 
-from converter.engine.games import game_for
 from converter.engine.moves import convert_moves
-from converter.model.cells import DIRECTIONS, cell_at
+from converter.games import built_in, game_for
 from tests.cyno.tables import game_of, nudged, random_point, random_walls, untidy_loop
+from tests.reference.movement import DIRECTIONS
 from tests.support import plan
 
 SIZE = 8
@@ -20,7 +20,9 @@ SIZE = 8
 def converted(table, rules):
     battle = game_of(table, rules).battle
 
-    return battle, convert_moves(game_for(battle, with_maps=False))
+    moves, warnings = convert_moves(game_for(battle), built_in("cyno"))
+    battle.warnings += warnings
+    return battle, moves
 
 
 def table_with(walls, at, paths, base=1):
@@ -44,19 +46,21 @@ def test_a_chain_is_open_steps_through_each_waypoints_cell(seed):
     table = table_with(walls, random_point(chance, SIZE, step), paths, size)
     battle, moves = converted(table, chance.choice(["genesys", "cyno", "dnd5e", "fabula"]))
     layout, (ash,) = battle.layout, battle.creatures
-    steps = battle.footing(size, False, ash.settings.corners).steps
+    steps = layout.steps(ash.settings.corners, size).ravel()
     cut_at = [notice.places[0] for notice in battle.warnings if notice.code == "move-off-grid"]
     for move in moves:
         assert move.cells[0] == ash.cell
         for here, there in pairwise(move.cells):
-            assert steps[layout.index_of(here)] >> DIRECTIONS.index(tuple(np.subtract(there, here))) & 1
+            assert steps[layout.grid.index_of(here)] >> DIRECTIONS.index(tuple(np.subtract(there, here))) & 1
         assert len(move.stops) == move.turns
         assert set(move.stops) <= set(move.cells)
         assert move.stops[-1:] in ((), move.cells[-1:])
         if size == 1 and not cut_at:
             clear = [point for point in move.line[1:] if is_in_the_open(point, walls)]
             rest = iter(move.cells)
-            assert all(cell in rest for cell in without_repeats([cell_at(nudged(*point)) for point in clear]))
+            assert all(
+                cell in rest for cell in without_repeats([layout.grid.cell_at(nudged(*point)) for point in clear])
+            )
 
 
 def is_in_the_open(point, walls):
@@ -76,7 +80,7 @@ def test_no_move_crosses_a_closed_loop_of_walls(seed):
     paths = [[*along_the_walls(chance, [corners]), random_point(chance, SIZE, 0.5)] for _ in range(12)]
     battle, moves = converted(table_with(walls, at, paths), "genesys")
     layout = battle.layout
-    starts_inside = room.contains(shapely.Point(layout.points[layout.index_of(battle.creatures[0].cell)]))
+    starts_inside = room.contains(shapely.Point(layout.points[layout.grid.index_of(battle.creatures[0].cell)]))
     if room.exterior.distance(shapely.Point(at)) > 0.001:
         starts_inside = room.contains(shapely.Point(at))
     beyond = shapely.box(-9, -9, 99, 99).difference(room) if starts_inside else room

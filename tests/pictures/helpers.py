@@ -5,8 +5,8 @@ from io import BytesIO
 from PIL import Image
 
 import converter
-from converter.writers.registry import writer_for
-from converter.writers.request import Request, WriteOptions
+from converter.options import WriteOptions
+from converter.writers import Request, writer_for
 from tests.support import figure, patch, plan, scene_of
 
 MARKUP = "</script><b>&x"

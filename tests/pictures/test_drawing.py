@@ -4,18 +4,19 @@ import numpy as np
 import pytest
 import shapely
 
-from converter.drawing import fonts
-from converter.drawing.drawing import VIEW_LAYERS, Drawing
-from converter.drawing.faults import fault_layer
-from converter.drawing.lettering import Lettering
-from converter.drawing.marks import Fill, Labels, keys_of
-from converter.drawing.shapes import borders
-from converter.drawing.tokens import display_names, initials
-from converter.drawing.viewers import viewers_of
 from converter.errors import InputError
 from converter.model.board import COVER, UNSEEN
-from converter.model.findings import Finding
-from converter.model.scene import Box
+from converter.model.cells import Box
+from converter.model.grid import Grid
+from converter.model.notices import Finding
+from converter.pictures import lettering
+from converter.pictures.drawing import VIEW_LAYERS, Drawing
+from converter.pictures.lettering import Lettering
+from converter.pictures.marks import Fill, Labels, keys_of
+from converter.pictures.overlays import fault_layer
+from converter.pictures.shapes import borders
+from converter.pictures.tokens import display_names, initials
+from converter.pictures.views import viewers_of
 from tests.pictures.helpers import annotated, skirmish
 from tests.support import FIXTURES, figure, plan
 
@@ -86,7 +87,7 @@ def test_a_move_shows_its_two_prices_and_its_turns():
 def test_faults_and_repairs_are_ringed_but_harmless_notes_are_not():
     findings = [
         Finding("gap-open", "fault", "", "", (1, 1)),
-        Finding("standing-moved", "note", "", "", (2, 2)),
+        Finding("standing-moved", "note", "", "", (2, 2), is_a_repair=True),
         Finding("duplicate-wall", "note", "", "", (3, 3)),
         Finding("grid-shifted", "doubt", "", ""),
     ]
@@ -120,16 +121,16 @@ def test_labels_stay_on_the_board_and_off_each_other():
 
 
 def test_borders_are_joined_into_runs():
-    assert borders(np.array([[0, 1], [0, 1], [0, 0]])) == [((1, 0), (1, 2)), ((1, 2), (2, 2))]
+    assert borders(Grid(2, 3), np.array([[0, 1], [0, 1], [0, 0]])) == [((1, 0), (1, 2)), ((1, 2), (2, 2))]
 
 
 def test_without_a_font_letters_lose_their_accents_or_become_question_marks(monkeypatch):
-    monkeypatch.setattr(fonts, "_SYSTEM_FONTS", ())
-    assert [run.text for run in fonts.runs_of("Höhle Việt 弓", bold=False)] == ["Höhle Viet ?"]
+    monkeypatch.setattr(lettering, "_SYSTEM_FONTS", ())
+    assert [run.text for run in lettering.runs_of("Höhle Việt 弓", bold=False)] == ["Höhle Viet ?"]
 
 
 def test_another_script_takes_a_font_of_the_computers():
-    if not fonts.can_draw("Я"):
+    if not lettering.can_draw("Я"):
         pytest.skip("this computer has no font for Cyrillic")
-    [run] = fonts.runs_of("Ярослав", bold=True)
-    assert run.text == "Ярослав" and run.font != fonts.bundled_font(True)
+    [run] = lettering.runs_of("Ярослав", bold=True)
+    assert run.text == "Ярослав" and run.font != lettering.bundled_font(True)

@@ -9,7 +9,7 @@ from PIL import Image
 from pypdf import PdfReader
 
 from converter.errors import InputError
-from converter.writers.pdf.tiling import OVERLAP, tiling_for
+from converter.pictures.pdf import OVERLAP, tiling_for
 from tests.pictures.helpers import MARKUP, annotated, picture_bytes, rendered, skirmish
 from tests.support import figure, plan, uvtt
 

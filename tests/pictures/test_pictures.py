@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageColor
 
-from converter.drawing import fonts, palette
-from converter.writers.request import Highlight
-from converter.writers.sheet import cell_px_for
+from converter.pictures import lettering, palette
+from converter.pictures.sheet import cell_px_for
+from converter.writers import Highlight
 from tests.pictures.helpers import MARKUP, annotated, opened, picture_bytes, rendered, skirmish
 from tests.support import figure, foundry, patch, plan, run, saved, scene_of, uvtt, xy
 
@@ -91,7 +91,7 @@ def test_markup_and_control_characters_in_names_stay_text():
 
 @pytest.mark.parametrize("to", FORMATS)
 def test_a_name_with_no_font_is_warned_of_only_where_it_is_lost(to, monkeypatch):
-    monkeypatch.setattr(fonts, "_SYSTEM_FONTS", ())
+    monkeypatch.setattr(lettering, "_SYSTEM_FONTS", ())
     result = rendered(annotated(plan(4, 4, figures=[figure("弓兵", 1, 1)])), to)
     assert codes(result) == (["font-missing"] if to in ("png", "pdf") else [])
     assert to in ("png", "pdf") or "弓兵".encode() in result.data
@@ -136,6 +136,6 @@ def test_players_cannot_tell_a_map_with_secrets_from_one_without(to, tmp_path):
 def test_players_see_no_repair_and_no_areas_name(to):
     walls, areas = [[[3, 0], [3, 2.99]], [[3, 3.01], [3, 6]]], [patch("difficult", 5, 0, 9, 6, name="Way out")]
     source = plan(14, 6, walls, [figure("Ash", 0, 0)], areas)
-    for_gm, for_players = (rendered(annotated(source, players=flag), to, players=flag).data for flag in (False, True))
+    for_gm, for_players = (rendered(annotated(source, players=flag), to).data for flag in (False, True))
     assert b"Repaired" in for_gm and b"Way out" in for_gm
     assert not any(words in for_players for words in (b"Repaired", b"A gap", b"Way out"))

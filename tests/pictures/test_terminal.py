@@ -1,4 +1,4 @@
-from converter.drawing.terminal import preview_lines
+from converter.pictures.terminal import preview_lines
 from tests.pictures.helpers import annotated, skirmish
 from tests.support import figure, patch, plan
 

@@ -4,7 +4,9 @@ import inspect
 
 import click
 
-from converter.cli import commands, flags
+from converter.cli import commands
+from converter.cli.flags import flags_of
+from converter.options import BoardOptions, ReadOptions
 from tests.support import ROOT
 
 PAGE = ROOT / "docs" / "commands.md"
@@ -28,7 +30,7 @@ COMPLETION = """## Shell completion
 | zsh | `eval "$(_VTTGRID_COMPLETE=zsh_source vttgrid)"` |
 | fish | `_VTTGRID_COMPLETE=fish_source vttgrid \\| source` |
 """
-SHARED = {"Reading flags": flags.reading_flags, "Board flags": flags.setup_flags}
+SHARED = {"Reading flags": flags_of(ReadOptions, but="image"), "Board flags": flags_of(BoardOptions, but="rules maps")}
 
 
 def options_of(command):

@@ -9,16 +9,17 @@ import pytest
 from tests.support import FIXTURES, ROOT
 
 ORDER = [
-    *("errors", "limits", "progress", "model", "files", "geometry", "readers", "sources", "rules", "edits", "raster"),
-    *("repair", "engine", "questions", "checks", "drawing", "writers", "pipeline", "batch", "library"),
+    *("errors", "limits", "progress", "model", "options", "files", "geometry", "readers", "sources", "raster"),
+    *("repair", "engine", "games", "edits", "writers", "pictures", "encounter", "batch", "library"),
     *("__init__", "cli", "__main__"),
 ]
-# Beyond the order: readers know no game, and rule sets no format.
+# Beyond the order: readers know no game, and games no format.
 NEVER = {
-    "rules": {"readers", "sources"},
-    "raster": {"rules", "readers"},
+    "games": {"readers", "sources"},
+    "raster": {"readers"},
     "engine": {"readers", "sources"},
-    "writers": {"engine"},
+    "writers": {"engine", "games"},
+    "pictures": {"engine", "games"},
 }
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from converter import limits
 from converter.cli import commands
-from converter.rules.loading import BUILT_IN, built_in
+from converter.games import BUILT_IN, built_in
 from tests.project import command_page
 from tests.support import FIXTURES, ROOT, run, saved
 

@@ -7,14 +7,15 @@ import click
 
 import converter
 from converter.cli import commands
-from converter.files.validation import schema_named
-from converter.readers.registry import READERS
-from converter.rules.loading import BUILT_IN, built_in
-from converter.writers.registry import WRITERS
+from converter.files.schema import schema_named
+from converter.games import BUILT_IN, built_in
+from converter.readers import READERS
+from converter.writers import WRITERS
 from tests.support import FIXTURES, ROOT, run
 
 SURFACE = ROOT / "tests/project/public_surface.txt"
 STORED = FIXTURES / "version-1"
+ENCOUNTER_CALLS = "add_token move_token remove_token set_door undo redo token board measure check"
 ATTRIBUTES = {
     "Scene": "name columns rows cell walls areas lights tokens moves warnings",
     "Board": "scene rules terrain elevation steps edges standing tokens moves warnings",
@@ -43,8 +44,10 @@ def surface(folder):
         "read": [one.name for one in READERS],
         "write": [one.name for one in WRITERS],
     }
-    for name in ("read", "read_all", "annotate", "write"):
+    for name in ("read", "read_all", "annotate", "write", "Encounter"):
         found[f"converter.{name}"] = inspect.signature(getattr(converter, name)).parameters
+    for name in ENCOUNTER_CALLS.split():
+        found[f"Encounter.{name}"] = inspect.signature(getattr(converter.Encounter, name)).parameters
     board = converter.annotate(converter.read(FIXTURES / "ford.yaml"))
     for instance in (board.scene, board):
         name = type(instance).__name__

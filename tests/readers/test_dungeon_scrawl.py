@@ -3,9 +3,8 @@ import pytest
 import converter
 from converter.errors import InputError
 from converter.files.document import Document
-from converter.readers import read_scene
-from converter.readers.options import ReadOptions
-from converter.readers.registry import reader_named
+from converter.options import ReadOptions
+from converter.readers import read_scene, reader_named
 from converter.writers.board import board_to_json
 from tests.readers.makers import fixture, floor_of, lines, reachable, warned, zip_of
 from tests.support import CORPUS, board_of, needs_corpus, scene_of

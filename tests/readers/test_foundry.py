@@ -1,6 +1,6 @@
 import pytest
 
-from converter import InputError
+from converter.errors import InputError
 from converter.model.scene import Wall
 from tests.support import board_of, codes, foundry, scene_of
 

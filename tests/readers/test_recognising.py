@@ -10,7 +10,7 @@ from converter import limits
 from converter.errors import InputError, NotAMapError
 from converter.files.archives import open_archive
 from converter.files.document import Document
-from converter.readers.registry import reader_for
+from converter.readers import reader_for
 from tests.readers.makers import MAKERS, zip_of
 from tests.support import FIXTURES, ROOT, foundry
 
@@ -130,7 +130,7 @@ import sys
 from pathlib import Path
 before = set(sys.modules)
 from converter.files.document import Document
-from converter.readers.registry import reader_for
+from converter.readers import reader_for
 for name in sys.argv[1:]:
     reader_for(Document.at(Path(name))).pages(Document.at(Path(name)))
 print(*set(sys.modules) - before)
@@ -138,11 +138,7 @@ print(*set(sys.modules) - before)
     command = [sys.executable, "-c", script, FIXTURES / "guardhouse.json", FIXTURES / "crypt.dd2vtt"]
     imported = set(subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout.split())
     assert not imported & {"numpy", "shapely", "zipfile", "yaml"}
-    assert {name.split(".")[2] for name in imported if name.startswith("converter.readers.")} == {
-        "options",
-        "registry",
-        "signs",
-    }
+    assert {name.split(".")[2] for name in imported if name.startswith("converter.readers.")} == {"signs"}
 
 
 def _with_flag_set(data):

@@ -5,9 +5,8 @@ import pytest
 import converter
 from converter.errors import InputError
 from converter.files.document import Document
-from converter.readers import read_scene
-from converter.readers.options import ReadOptions
-from converter.readers.registry import reader_for
+from converter.options import ReadOptions
+from converter.readers import read_scene, reader_for
 from tests.readers.makers import MAKERS, fixture, lines, warned, zip_of
 from tests.support import run, saved, scene_of
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from converter import InputError
+from converter.errors import InputError
 from tests.support import board_of, codes, reach, run, saved, scene_of, target, uvtt, xy
 
 

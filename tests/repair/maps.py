@@ -1,20 +1,25 @@
 """Small maps for the tests of repair and check."""
 
-from converter.pipeline.setup import Setup
-from converter.pipeline.stages import Stages
+from converter.encounter import Encounter
 from tests.support import foundry, plan, scene_of
 
 
-def stages_of(source, **setup):
-    return Stages(scene_of(source), Setup(**setup))
+def encounter_of(source, **setup):
+    return Encounter(scene_of(source), **setup)
+
+
+def _laid_out(source, **setup):
+    encounter = encounter_of(source, **setup)
+    return encounter.layers.layout(encounter.scene)
 
 
 def layout_of(source, **setup):
-    return stages_of(source, **setup).layout
+    return _laid_out(source, **setup)[0]
 
 
-def warned(layout):
-    return {notice.code: notice for notice in layout.warnings}
+def warned(source, **setup):
+    """The warnings of laying it out, by code."""
+    return {notice.code: notice for notice in _laid_out(source, **setup)[1]}
 
 
 def box(left, top, right, bottom):

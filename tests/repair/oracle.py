@@ -3,9 +3,8 @@
 import numpy as np
 import shapely
 
-from converter.model.cells import DIRECTIONS
-from converter.raster.parts import connected_parts
-from converter.raster.steps import has_step, open_steps
+from converter.geometry.arrays import connected_parts
+from converter.raster.layout import has_step
 
 
 def _stopping(layout):
@@ -17,7 +16,7 @@ def _room_of_each_cell(layout, walls, margin):
     lines = [shapely.LineString(wall[:2]) for wall in walls]
     margins = shapely.union_all(shapely.buffer(lines, margin, quad_segs=8))
     floor = shapely.box(*layout.rim).buffer(-margin).difference(margins)
-    room = np.full(layout.rows * layout.columns, -1)
+    room = np.full(layout.grid.count, -1)
     for number, shape in enumerate(shapely.get_parts(floor)):
         room[shapely.contains_xy(shape, *layout.points.T) & layout.passable.ravel()] = number
     return room
@@ -25,8 +24,8 @@ def _room_of_each_cell(layout, walls, margin):
 
 def sealed_passages(layout, corners):
     """How many more parts of the grid the rooms fall into than there are rooms."""
-    steps = open_steps(layout, corners)
-    part = connected_parts({way: has_step(steps, way) for way in range(len(DIRECTIONS))}).ravel()
+    steps = layout.steps(corners)
+    part = connected_parts(layout.grid, {way: has_step(steps, way) for way in range(8)}).ravel()
     room = _room_of_each_cell(layout, _stopping(layout), 0.24)
     return len(set(zip(room[room >= 0], part[room >= 0], strict=True))) - len(set(room[room >= 0]))
 
@@ -34,10 +33,10 @@ def sealed_passages(layout, corners):
 def leaks(layout, corners):
     """How many steps join two spaces that the walls part completely."""
     two_way = [wall for wall in _stopping(layout) if not wall.one_way]
-    steps, room = open_steps(layout, corners), _room_of_each_cell(layout, two_way, 1e-7)
+    steps, room = layout.steps(corners), _room_of_each_cell(layout, two_way, 1e-7)
     count = 0
-    for way in range(len(DIRECTIONS)):
+    for way in range(8):
         cells = np.flatnonzero(has_step(steps, way))
-        here, there = room[cells], room[cells + layout.offset_of(way)]
+        here, there = room[cells], room[layout.grid.neighbours(cells, way)]
         count += int(((here != there) & (here >= 0) & (there >= 0)).sum())
     return count

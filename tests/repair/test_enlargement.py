@@ -2,22 +2,22 @@ import numpy as np
 import pytest
 
 from converter.repair.enlargement import enlargement_of
-from tests.repair.maps import enlarged_house, layout_of, stages_of, warned
+from tests.repair.maps import encounter_of, enlarged_house, layout_of, warned
 from tests.support import plan, run, saved, scene_of
 
 
 @pytest.mark.parametrize("factor", [1.025, 1.048, 1.069])
 def test_the_factor_is_fitted_and_the_flag_suggested(factor):
     assert enlargement_of(scene_of(enlarged_house(factor))).factor == pytest.approx(factor)
-    assert "--undo-enlargement" in warned(layout_of(enlarged_house(factor)))["walls-enlarged"].message
+    assert "--undo-enlargement" in warned(enlarged_house(factor))["walls-enlarged"].message
 
 
 def test_the_grid_gets_the_true_walls_and_the_scene_keeps_the_drawn_ones():
-    stages, true = stages_of(enlarged_house(1.069), undo_enlargement=True), stages_of(enlarged_house(1))
-    assert stages_of(enlarged_house(1.069)).board.edges != true.board.edges
-    assert stages.board.edges == true.board.edges
-    assert stages.board.scene.walls == stages.source.walls
-    assert list(warned(stages.layout)) == ["enlargement-undone"]
+    encounter, true = encounter_of(enlarged_house(1.069), undo_enlargement=True), encounter_of(enlarged_house(1))
+    assert encounter_of(enlarged_house(1.069)).board().edges != true.board().edges
+    assert encounter.board().edges == true.board().edges
+    assert encounter.board().scene.walls == scene_of(enlarged_house(1.069)).walls
+    assert list(warned(enlarged_house(1.069), undo_enlargement=True)) == ["enlargement-undone"]
 
 
 def test_a_wall_that_ran_off_the_map_still_reaches_its_edge():
@@ -27,13 +27,13 @@ def test_a_wall_that_ran_off_the_map_still_reaches_its_edge():
 def test_rereading_does_not_shrink_twice(tmp_path):
     first = run("convert", saved(tmp_path / "map.json", enlarged_house(1.048)), "--undo-enlargement").stdout
     assert "enlargement-undone" in first
-    assert run("convert", saved(tmp_path / "map.board.json", first), "--undo-enlargement").stdout == first
+    assert run("convert", saved(tmp_path / "map.board().json", first), "--undo-enlargement").stdout == first
 
 
 def test_the_flag_changes_nothing_where_nothing_fits():
     layout = layout_of(enlarged_house(1), undo_enlargement=True)
-    assert layout.drawn == layout.scene.walls
-    assert list(warned(layout)) == ["enlargement-not-found"]
+    assert layout.drawn == scene_of(enlarged_house(1)).walls
+    assert list(warned(enlarged_house(1), undo_enlargement=True)) == ["enlargement-not-found"]
 
 
 def test_walls_drawn_freehand_are_not_taken_for_enlarged():

@@ -6,14 +6,14 @@ import shapely
 
 from converter.repair.gaps import noticeable
 from converter.writers.board import board_to_json
-from tests.repair.maps import box, door, layout_of, stages_of, two_pixel_gap, warned
+from tests.repair.maps import box, door, encounter_of, layout_of, two_pixel_gap, warned
 from tests.support import codes, figure, foundry, plan, run, saved, target
 
 TOKENS = ("A@1,1", "B@2,2")
 
 
 def board(source, **setup):
-    return board_to_json(stages_of(source, **setup).board)
+    return board_to_json(encounter_of(source, **setup).board())
 
 
 def test_a_two_pixel_gap_is_listed_and_stops_sight_and_the_diagonal():
@@ -25,7 +25,7 @@ def test_a_two_pixel_gap_is_listed_and_stops_sight_and_the_diagonal():
     assert [wall["b"] for wall in result["scene"]["walls"]] == [[2, 1.99], [2, 4]]
 
 
-@pytest.mark.parametrize("setup", [{"repair": False}, {"gap_cells": 0.01}])
+@pytest.mark.parametrize("setup", [{"repair": False}, {"gap": 0.01}])
 def test_the_gap_stays_when_repair_is_off_or_told_to_close_less(setup):
     result = board(two_pixel_gap(), tokens=TOKENS, **setup)
     assert target(result, "A", "B")["engaged"]
@@ -93,11 +93,12 @@ def test_walls_that_meet_have_no_gap(walls):
 
 @pytest.mark.parametrize("x", [0.7, 1.1, 1.3, 2.2, 2.9])
 def test_a_gap_left_by_rounding_is_sealed_without_a_warning(x):
-    layout = layout_of(plan(4, 4, [[[0, 1], [3, 2]], [[x, 4], [x, 1 + x / 3 + 1e-7]]]))
+    source = plan(4, 4, [[[0, 1], [3, 2]], [[x, 4], [x, 1 + x / 3 + 1e-7]]])
+    layout = layout_of(source)
     (bridge,) = layout.bridges
     assert shapely.LineString(bridge[:2]).intersects(shapely.LineString([(0, 1), (3, 2)]))
     assert noticeable(layout.bridges) == []
-    assert "gap-closed" not in warned(layout)
+    assert "gap-closed" not in warned(source)
 
 
 def test_four_ends_that_nearly_meet_part_all_four_quarters():

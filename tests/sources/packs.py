@@ -4,7 +4,8 @@ import json
 import shutil
 import zipfile
 
-from converter.sources import Failed, Found, PassedOver, find_scenes
+from converter.sources import find_scenes
+from converter.sources.found import Failed, Found, PassedOver
 from tests.support import FIXTURES
 
 PACKS = FIXTURES / "packs"

@@ -7,14 +7,15 @@ import pytest
 
 from converter import limits
 from converter.errors import InputError
-from converter.sources import Found, find_scenes, one_scene
-from converter.sources.exported_actors import exported_actors
+from converter.sources import find_scenes, one_scene
+from converter.sources.actors import exported_actors
+from converter.sources.found import Found
 from tests.sources.packs import BOTH_SCENES, PACKS, contents, copied, errors, lines, names, passed_over, scenes, zipped
 from tests.support import CORPUS, FIXTURES, foundry, needs_corpus, run, saved, uvtt
 
 
 def agility(source):
-    return one_scene(source, "The Guardhouse").actors["ash0000000000001"]["system"]["characteristics"]["agility"]
+    return one_scene(source, ["The Guardhouse"]).actors["ash0000000000001"]["system"]["characteristics"]["agility"]
 
 
 def with_packs(module, *packs):
@@ -39,7 +40,7 @@ def test_every_form_holds_the_same_walls(form):
 
 def test_tokens_get_the_actors_of_their_module_or_adventure():
     assert [agility(PACKS / form) for form in ("module", "adventure", "expanded")] == [4, 5, 5]
-    assert one_scene(PACKS / "scenes.db", "The Guardhouse").actors == {}
+    assert one_scene(PACKS / "scenes.db", ["The Guardhouse"]).actors == {}
 
 
 def test_a_scene_pack_gets_actors_from_an_adventure_in_its_module(tmp_path):

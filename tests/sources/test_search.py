@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from converter.cli.scenes import scenes as scenes_command
+from converter.cli.listings import scenes as scenes_command
 from converter.errors import InputError
 from converter.files.document import Document
 from converter.sources import one_scene
@@ -101,7 +101,7 @@ def test_a_pattern_that_matches_nothing_is_a_failure_with_a_suggestion():
 def test_one_scene_lists_the_scenes_when_there_are_several():
     with pytest.raises(InputError, match=r"has 2 scenes.*--scene: The Guardhouse and Ruin"):
         one_scene(PACKS / "module")
-    assert one_scene(PACKS / "module", "ruin*").root == PACKS / "module"
+    assert one_scene(PACKS / "module", ["ruin*"]).root == PACKS / "module"
 
 
 def test_from_overrules_what_a_named_file_seems_to_be(tmp_path):

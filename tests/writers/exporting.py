@@ -6,27 +6,24 @@ from io import BytesIO
 
 from PIL import Image
 
+from converter.encounter import Encounter
+from converter.encounter.conversion import files_of, render
 from converter.files.document import Document
-from converter.pipeline.conversion import save_rendered
-from converter.pipeline.setup import Setup
-from converter.pipeline.stages import Stages
+from converter.files.saving import save
+from converter.options import ReadOptions, WriteOptions
 from converter.raster.layout import lay_out
-from converter.raster.steps import open_steps
 from converter.readers import read_scene
-from converter.readers.options import ReadOptions
-from converter.writers.registry import writer_for
-from converter.writers.request import Request, WriteOptions
+from converter.writers import writer_for
 from tests.support import scene_of
 
 TARGETS = ("foundry", "uvtt", "fantasy-grounds", "inch")
 
 
-def rendered(source, to, level=None, setup=None, **options):
+def rendered(source, to, level=None, setup=None, players=False, **options):
     """What a writer makes of a scene, or of a value that reads as one."""
     scene = scene_of(source, level=level) if isinstance(source, dict) else source
-    stages = Stages(scene, Setup(**{"notes": False, "players": options.get("players", False), **(setup or {})}))
-    request = Request(stages.scene, stages.rules.in_force, lambda: stages.board, WriteOptions(**options), "out")
-    return writer_for(to).render(request)
+    encounter = Encounter(scene, **{"notes": False, "players": players, **(setup or {})})
+    return render(encounter, writer_for(to), WriteOptions(**options), "out")[0]
 
 
 def written(source, to="foundry", **how):
@@ -43,12 +40,12 @@ def read_file(path, **options):
 
 def read_back(result, to, folder):
     path = folder / f"out{writer_for(to).suffixes[0]}"
-    save_rendered(result, path, True)
+    save(files_of(result, path), force=True)
     return read_file(path)
 
 
 def steps(scene):
-    return open_steps(lay_out(scene), "soft").tolist()
+    return lay_out(scene).steps("soft").tolist()
 
 
 def ends(scene, kind=None):

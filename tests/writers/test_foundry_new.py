@@ -6,9 +6,9 @@ import pytest
 import shapely
 
 from converter.errors import InputError
-from converter.files.validation import validate
+from converter.files.pictures import Art
+from converter.files.schema import validate
 from converter.raster.layout import lay_out
-from converter.writers.art import Art
 from tests.support import FIXTURES, figure, patch, plan, run, saved, scene_of, uvtt, xy
 from tests.writers.exporting import embedded, ends, picture, read_file, rendered, steps, warned, written
 

@@ -1,1 +1,93 @@
-"""Movement and sight at any angle, as with string and a ruler. Positions and heights are in cells."""
+"""Movement and sight at any angle, as with string and a ruler: headings, turning, pace, and where walls meet."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+
+from converter import limits
+from converter.geometry.arrays import Floats, Ints
+from converter.geometry.segments import lines_from, nearest_points
+from converter.model.scene import Pace
+
+NO_HEADING = math.nan  # of a figure without a facing, which sets off in any direction for nothing
+
+# A right angle between nudged points may come out a twentieth of a degree short.
+_RIGHT_ANGLE_SLACK = 0.0005
+
+_SLACK_IN = 1e-4
+
+JOIN_CELLS = 0.0002  # walls this near each other touch
+
+
+class TurningRule(NamedTuple):
+    inches_per_cell: float
+    right_angle_inches: float
+    whole_right_angles: bool
+
+    def cost_in(self, degrees: Floats) -> Floats:
+        """The cost of turning through each of these angles."""
+        right_angles = degrees / 90
+        if self.whole_right_angles:
+            right_angles = np.floor(right_angles + _RIGHT_ANGLE_SLACK)
+        return right_angles * self.right_angle_inches
+
+
+def heading_from(facing: float | None) -> float:
+    return NO_HEADING if facing is None else facing
+
+
+def headings_of(vectors: Floats) -> Floats:
+    """Degrees clockwise from north."""
+    headings: Floats = np.degrees(np.arctan2(vectors[..., 0], -vectors[..., 1]))
+    return headings
+
+
+def vectors_of(headings: Floats) -> Floats:
+    """The unit vectors that point this way."""
+    radians = np.radians(headings)
+    return np.stack([np.sin(radians), -np.cos(radians)], axis=-1)
+
+
+def degrees_between(first: Floats | float, second: Floats | float) -> Floats:
+    """The smaller angle between headings; 0 where either is `NO_HEADING`."""
+    degrees = np.abs((np.subtract(second, first) + 180) % 360 - 180)
+    return np.where(np.isnan(degrees), 0, degrees)
+
+
+class Pacing(NamedTuple):
+    speed_in: float  # a turn's run; a walk is half
+    endurance_turns: float = math.inf
+
+    @classmethod
+    def of(cls, speed_in: float, stats: Mapping[str, Any]) -> "Pacing":
+        return cls(speed_in, stats.get("endurance", math.inf))
+
+    def turn_ends(self, cost_in: float, pace: Pace) -> list[float]:
+        """What has been spent at the end of each turn. A runner walks once its endurance is used up."""
+        ends: list[float] = []
+        spent_in = 0.0
+        while spent_in < cost_in - _SLACK_IN:
+            spent_in += self.speed_in if pace == "run" and len(ends) < self.endurance_turns else self.speed_in / 2
+            ends.append(min(spent_in, cost_in))
+            limits.enforce(len(ends), limits.MOVE_TURNS, "or more turns in one move", "check the figure's speed")
+        return ends
+
+
+def touching(points: Floats, segments: Floats, within: float = JOIN_CELLS) -> tuple[Ints, Ints]:
+    """Pairs of a point and a segment that comes `within` this distance of it, by point."""
+    tree = shapely.STRtree(lines_from(segments))
+    point, segment = tree.query(np.asarray(shapely.points(points)), predicate="dwithin", distance=within)
+    return point, segment
+
+
+def stitches(segments: Floats) -> tuple[Floats, Ints]:
+    """Tiny segments that close the joins left open by rounding, and the segment from whose end each starts."""
+    ends = segments.reshape(-1, 2)
+    end, other = touching(ends, segments)
+    a, b = segments[other, :2], segments[other, 2:]
+    nearest = nearest_points(ends[end], a, b)
+    apart = np.all([(ends[end] != point).any(axis=1) for point in (a, b, nearest)], axis=0)
+    return np.hstack([ends[end], nearest])[apart], end[apart] // 2

@@ -1,16 +1,19 @@
-"""What can be in a ruler's way: walls between their bottom and top, and figures as cylinders on their bases."""
+"""What can be in a ruler's way: walls between their bottom and top, the ground, and figures as cylinders."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 
-from converter.engine.freeform.joins import JOIN_CELLS, stitches
+from converter.engine.freeform import JOIN_CELLS, stitches
 from converter.geometry.arrays import Bools, Floats, Ints
 from converter.geometry.barriers import Barriers
+from converter.geometry.polygons import filled, polygons_in, rings_of
 from converter.geometry.rays import Blockers, Rays, cast
 from converter.geometry.segments import cross, distance_to, dot, norm, segments_of
 from converter.model.scene import Wall
+from converter.raster.layout import Layout
 
 _TOUCH = 1e-9
 _GRAZE_CELLS = 1e-6
@@ -34,8 +37,10 @@ class Rulers(NamedTuple):
 
 
 class WallScreens:
-    def __init__(self, walls: Iterable[Wall]) -> None:
-        drawn = list(walls)
+    """The sight walls, and the banks of higher ground."""
+
+    def __init__(self, layout: Layout) -> None:
+        drawn = [*layout.sight.walls, *layout.kept(Relief).banks()]
         seams, owners = stitches(segments_of(drawn))
         for (ax, ay, bx, by), owner in zip(seams.tolist(), owners.tolist(), strict=True):
             drawn.append(drawn[owner]._replace(a=(ax, ay), b=(bx, by), one_way=None))
@@ -144,3 +149,35 @@ class Bodies(NamedTuple):
         first, last = np.clip(np.array([middle - half_chord, middle + half_chord]) / length[ruler], 0, 1)
         meets = (first < last) & rulers.subset(ruler).reaches(first, last, self.feet[body], self.head[body])
         return ruler[meets], body[meets]
+
+
+class Relief:
+    """The areas that set the ground's height. Later ones lie on earlier ones, and all on the table."""
+
+    def __init__(self, layout: Layout) -> None:
+        areas = [area for area in layout.ground.areas if area.elevation is not None or area.kind == "open"]
+        areas = areas if any(area.elevation for area in areas) else []
+        table = shapely.box(*layout.raster.extent).buffer(1, join_style="mitre")
+        self._shapes = [table, *(filled(area.outline, area.holes)[0] for area in areas)]
+        self._heights = np.array([0, *(area.elevation or 0 for area in areas)], dtype=float)
+        self._is_flat = not areas
+
+    def height_at(self, points: Floats) -> Floats:
+        topmost = np.zeros(len(points), dtype=np.int64)
+        if not self._is_flat:
+            tree = shapely.STRtree(np.asarray(shapely.points(points)))
+            shape, point = tree.query(self._shapes[1:], predicate="intersects")
+            np.maximum.at(topmost, point, shape + 1)
+        return self._heights[topmost]
+
+    def banks(self) -> list[Wall]:
+        """The outline of each level patch, as walls up to its height. A ruler that dips into the ground meets one."""
+        if self._is_flat:
+            return []
+        tree, banks = shapely.STRtree(self._shapes), []
+        for index, (shape, height) in enumerate(zip(self._shapes, self._heights.tolist(), strict=True)):
+            later = [self._shapes[other] for other in sorted(tree.query(shape)) if other > index]
+            for polygon in polygons_in(shape.difference(shapely.union_all(later)) if later else shape):
+                for ring in rings_of(polygon):
+                    banks += [Wall(a, b, top=height) for a, b in zip(ring, ring[1:] + ring[:1], strict=True)]
+        return banks

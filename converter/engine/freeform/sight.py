@@ -6,21 +6,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from converter.engine.battle import Battle
-from converter.engine.creatures import Creature
-from converter.engine.freeform.joins import standing_points
-from converter.engine.freeform.relief import Relief
-from converter.engine.freeform.screens import Bodies, Rulers, WallScreens
-from converter.engine.freeform.turning import degrees_between, heading_from, headings_of
-from converter.engine.sight.views import Sighting, View
+from converter.engine.battle import Battle, Creature
+from converter.engine.freeform import degrees_between, heading_from, headings_of
+from converter.engine.freeform.screens import Bodies, Relief, Rulers, WallScreens
+from converter.engine.sight import Sighting, View
 from converter.geometry.arrays import Bools, Bytes, Floats, Ints
 from converter.geometry.segments import norm
 from converter.model.board import CLEAR, COVER, SIGHT_NAMES, UNSEEN
 from converter.model.cells import Point
+from converter.model.rules import Settings
 from converter.model.scene import Wall
-from converter.rules.loading import built_in
-
-RuleData = Mapping[str, Any]
+from converter.raster.placement import standing_points
 
 _CELLS_AT_ONCE = 50_000
 _EDGE_DEGREES = 1e-4
@@ -50,15 +46,15 @@ class Look(NamedTuple):
 class RulerSight:
     """Sight for all the creatures of one battle."""
 
-    def __init__(self, battle: Battle) -> None:
-        self.battle, self.layout = battle, battle.layout
-        self.relief = Relief(self.layout.scene)
-        self.walls = WallScreens([*self.layout.sight.walls, *self.relief.banks()])
+    def __init__(self, battle: Battle, usual_view: Mapping[str, Any]) -> None:
+        """`usual_view` stands for whatever the rule file's `view` table leaves out."""
+        self.battle, self.layout, self._usual_view = battle, battle.layout, usual_view
+        self.relief, self.walls = battle.layout.kept(Relief), battle.layout.kept(WallScreens)
         tokens = [creature.token for creature in battle.creatures]
         at = standing_points([token.at for token in tokens], self.layout.rim)
         raised = np.array([token.elevation for token in tokens], dtype=float)
         feet = np.where(raised != 0, raised, self.relief.height_at(at))
-        heights = [one.token.height or self._height_of(one.settings.data) for one in battle.creatures]
+        heights = [one.token.height or self._height_of(one.settings) for one in battle.creatures]
         self.bodies = Bodies(at, np.array([token.size / 2 for token in tokens]), feet, feet + heights)
         self._blocking = battle.counting & [creature.settings.creatures_block for creature in battle.creatures]
 
@@ -66,7 +62,7 @@ class RulerSight:
         """Whether each point is in the viewer's field of view, its edge included."""
         offsets = points - self.bodies.at[viewer.index]
         degrees = degrees_between(heading_from(viewer.token.facing), headings_of(offsets))
-        half_view = _view_rules(viewer.settings.data)["degrees"] / 2
+        half_view = self._view_rule(viewer.settings, "degrees") / 2
         within: Bools = (degrees <= half_view + _EDGE_DEGREES) | (norm(offsets) < _SAME_SPOT_CELLS)
         return within
 
@@ -79,7 +75,7 @@ class RulerSight:
         feet = own.feet if viewer.token.elevation else self.relief.height_at(spots)
         eyes = np.column_stack([spots, np.broadcast_to(feet + own.head - own.feet, len(spots))])
         sees = np.ones(len(spots), dtype=bool)
-        for part in _parts_for(viewer):
+        for part in self._parts_for(viewer):
             left = np.flatnonzero(sees)
             sees[left] = self._look(viewer, eyes[left], self.bodies.subset(np.full(len(left), target.index)), part).seen
         return sees
@@ -87,7 +83,9 @@ class RulerSight:
     def wall_between(self, viewer: Creature, target: Creature) -> Wall | None:
         """A wall or a bank of ground that hides some part of the target."""
         eyes, body = self._eyes(viewer, 1), self.bodies.subset(np.array([target.index]))
-        stoppers = (self.walls.stopping(Rulers(eyes, self._aims(eyes, body, part)))[0] for part in _parts_for(viewer))
+        stoppers = (
+            self.walls.stopping(Rulers(eyes, self._aims(eyes, body, part)))[0] for part in self._parts_for(viewer)
+        )
         return next((self.walls.barriers.walls[wall] for wall in stoppers if wall >= 0), None)
 
     @cached_property
@@ -95,18 +93,24 @@ class RulerSight:
         """A default figure on every cell."""
         points = self.layout.points
         feet = self.relief.height_at(points)
-        return Bodies(points, np.full(len(points), 0.5), feet, feet + self._height_of(self.battle.rules.settings.data))
+        return Bodies(points, np.full(len(points), 0.5), feet, feet + self._height_of(self.battle.rules.settings))
 
-    def _height_of(self, rule_data: RuleData) -> float:
-        return float(_view_rules(rule_data)["figure_height_ft"] / self.layout.scene.cell_ft)
+    def _view_rule(self, settings: Settings, key: str) -> Any:
+        return settings.data.get("view", {}).get(key, self._usual_view[key])
+
+    def _height_of(self, settings: Settings) -> float:
+        return float(self._view_rule(settings, "figure_height_ft") / self.battle.scene.cell_ft)
+
+    def _parts_for(self, viewer: Creature) -> tuple[Part, ...]:
+        return WHOLE_FIGURE if self._view_rule(viewer.settings, "eye_level") else (HEAD,)
 
     def _map(self, viewer: Creature) -> Bytes:
-        sight_map = np.full((self.layout.rows, self.layout.columns), UNSEEN, dtype=np.uint8)
+        sight_map = np.full(self.layout.grid.shape, UNSEEN, dtype=np.uint8)
         cells = np.flatnonzero(self.in_view(viewer, self.layout.points))
         for chunk in np.array_split(cells, len(cells) // _CELLS_AT_ONCE + 1):
             looks = self._looks(viewer, self._cell_figures.subset(chunk))
             sight_map.flat[chunk] = _grades(np.array([look.seen for look in looks]))
-        sight_map.flat[self.layout.block(viewer.cell, viewer.size)] = CLEAR
+        sight_map.flat[self.battle.cells_of(viewer)] = CLEAR
         return sight_map
 
     def _sightings(self, viewer: Creature) -> list[Sighting]:
@@ -133,7 +137,7 @@ class RulerSight:
 
     def _looks(self, viewer: Creature, figures: Bodies) -> list[Look]:
         eyes = self._eyes(viewer, len(figures.at))
-        return [self._look(viewer, eyes, figures, part) for part in _parts_for(viewer)]
+        return [self._look(viewer, eyes, figures, part) for part in self._parts_for(viewer)]
 
     def _look(self, viewer: Creature, eyes: Floats, figures: Bodies, part: Part) -> Look:
         rulers = Rulers(eyes, self._aims(eyes, figures, part))
@@ -154,15 +158,6 @@ class RulerSight:
             on_board = ((shoulders > self.layout.rim[:2]) & (shoulders < self.layout.rim[2:])).all(axis=1)
             spots = np.where((on_board & ~self.walls.barriers.parts(spots, shoulders))[:, None], shoulders, spots)
         return np.column_stack([spots, figures.feet + part.up * (figures.head - figures.feet)])
-
-
-def _view_rules(rule_data: RuleData) -> RuleData:
-    """A rule file that names this game without extending its file gets the text's figures."""
-    return {**built_in("cyno").data["view"], **rule_data.get("view", {})}
-
-
-def _parts_for(viewer: Creature) -> tuple[Part, ...]:
-    return WHOLE_FIGURE if _view_rules(viewer.settings.data)["eye_level"] else (HEAD,)
 
 
 def _grades(seen: Bools) -> Ints:

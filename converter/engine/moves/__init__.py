@@ -2,59 +2,66 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
 
-from converter.engine.creatures import Creature, defaulted_stat
-from converter.engine.freeform.pacing import Legwork
-from converter.engine.freeform.turning import TurningRule
-from converter.engine.games.game import Game
-from converter.engine.movement import turns_needed
-from converter.engine.moves.chain import Chain
+import numpy as np
+
+from converter.engine.battle import Creature
+from converter.engine.freeform import Pacing, TurningRule, degrees_between, heading_from, headings_of
+from converter.engine.game import Game
+from converter.engine.movement import Mover, Pricing
 from converter.engine.moves.contact import Trace, Tracer
-from converter.engine.moves.pricing import price_line
-from converter.model.board import BoardMove, GridPrice
+from converter.geometry.arrays import Floats, Ints
+from converter.geometry.segments import distance_to, norm
+from converter.model.board import BoardMove
+from converter.model.cells import Cell, Point
 from converter.model.notices import Notice
+from converter.model.rules import RuleSet
 from converter.model.scene import Move, Waypoint
 from converter.model.units import TABLE_INCH_FT
-from converter.raster.placement import Placer
-from converter.rules.loading import built_in
-from converter.rules.stats import stats_given
+from converter.raster.ground import NUDGE
+from converter.raster.placement import place
 
 _SAME_POINT_CELLS = 1e-6
 
+_GENTLE_BEND_DEGREES = 45
+_SLACK = 1e-6
 
-def convert_moves(game: Game) -> tuple[BoardMove, ...]:
-    battle = game.battle
-    by_id = {creature.token.id: creature for creature in battle.creatures}
-    tracer_for, placer_for = cache(Tracer), cache(Placer)
-    converted = []
-    for move in battle.layout.scene.moves:
+_DIAGONAL_TIE_BREAK = 0.001
+_AT_LEG_END = 1e-6
+
+
+def convert_moves(game: Game, table_rules: RuleSet) -> tuple[tuple[BoardMove, ...], list[Notice]]:
+    """The scene's moves, with their warnings. `table_rules` pace them, unless the game has a pace of its own."""
+    by_id = {creature.token.id: creature for creature in game.battle.creatures}
+    converted, warnings = [], list[Notice]()
+    for move in game.battle.scene.moves:
         if creature := by_id.get(move.figure):
-            layout = battle.layout.for_mover(creature.settings.flies)
-            converted.append(_convert(move, creature, game, tracer_for(layout), placer_for(layout)))
+            pacing, guesses = game.pacing(creature, table_rules)
+            warnings += [notice for notice in guesses if notice not in warnings]
+            converted.append(_convert(move, creature, game, pacing, warnings))
         else:
             message = "A move was left out, because its figure is off the map."
-            battle.warnings.append(Notice("move-off-board", message, (move.path[0].at,)))
-    return tuple(converted)
+            warnings.append(Notice("move-off-board", message, (move.path[0].at,)))
+    return tuple(converted), warnings
 
 
-def _convert(move: Move, creature: Creature, game: Game, tracer: Tracer, placer: Placer) -> BoardMove:
+def _convert(move: Move, creature: Creature, game: Game, pacing: Pacing, warnings: list[Notice]) -> BoardMove:
     battle, token = game.battle, creature.token
     drawn = _without_repeats([Waypoint(token.at), *move.path])
-    trace = tracer.follow([waypoint.at for waypoint in drawn])
+    trace = battle.layout_for(creature).kept(Tracer).follow([waypoint.at for waypoint in drawn])
     line = _as_far_as_it_gets(drawn, trace)
-    rule = TurningRule(battle.layout.scene.cell_ft / TABLE_INCH_FT, **creature.settings.data["inch_moves"])
+    rule = TurningRule(battle.scene.cell_ft / TABLE_INCH_FT, **creature.settings.data["inch_moves"])
     price = price_line(line, token.facing, None if trace.stop else move.face, rule)
-    turn_ends_in = _legwork(creature, game).turn_ends(price.length_in + price.turning_in, move.pace)
-    mover = game.mover(creature, alone=True)
-    chain = Chain(placer, mover, creature, [token.at, *trace.spots][: len(line)])
-    costs, _ = mover.step_costs(chain.cells)
+    turn_ends_in = pacing.turn_ends(price.length_in + price.turning_in, move.pace)
+    chain = Chain(game.mover(creature, alone=True), creature, [token.at, *trace.spots][: len(line)])
     if trace.stop:
         message = f"A move by '{token.name}' meets a wall or the map's edge, and ends there."
-        battle.warnings.append(Notice("move-blocked", message, (trace.stop,)))
+        warnings.append(Notice("move-blocked", message, (trace.stop,)))
     if chain.cut_at:
         message = f"A move by '{token.name}' goes where no chain of cells can follow, so its cells end early."
-        battle.warnings.append(Notice("move-off-grid", message, (chain.cut_at,)))
+        warnings.append(Notice("move-off-grid", message, (chain.cut_at,)))
     return BoardMove(
         move=move,
         figure=token.name,
@@ -65,7 +72,7 @@ def _convert(move: Move, creature: Creature, game: Game, tracer: Tracer, placer:
         blocked=trace.stop is not None,
         cells=tuple(chain.cells),
         stops=tuple(chain.cell_at(*price.place_after(spent_in)) for spent_in in turn_ends_in),
-        grid=GridPrice(sum(costs), turns_needed(costs, game.allowance(creature))) if game.moves_on_grid else None,
+        grid=game.grid_price(creature, chain.cells),
         cells_end_early=chain.cut_at is not None,
         details=game.path_details(creature, chain.cells),
     )
@@ -86,13 +93,98 @@ def _as_far_as_it_gets(line: list[Waypoint], trace: Trace) -> list[Waypoint]:
     return _without_repeats([*line[:legs], line[legs]._replace(at=trace.stop)])
 
 
-def _legwork(creature: Creature, game: Game) -> Legwork:
-    """A drawn move is always paced by Cyno's stats, whichever rule set prices its cells."""
-    if not game.moves_on_grid:
-        return Legwork.of(game.allowance(creature), creature.stats)
-    cyno, warnings = built_in("cyno"), game.battle.warnings
-    given = stats_given(creature.token, cyno)
-    notice = defaulted_stat("speed", cyno.default_stats["speed"], [creature.token])
-    if "speed" not in given and notice not in warnings:
-        warnings.append(notice)
-    return Legwork.of((cyno.default_stats | given)["speed"], given)
+class LinePrice(NamedTuple):
+    legs_in: Floats
+    bends_in: Floats  # the turn before each leg, and then the one at the end
+
+    @property
+    def length_in(self) -> float:
+        return float(self.legs_in.sum())
+
+    @property
+    def turning_in(self) -> float:
+        return float(self.bends_in.sum())
+
+    def place_after(self, spent_in: float) -> tuple[int, float]:
+        """The leg that a figure is on after spending this much, and how far along it."""
+        leg_ends_in = np.cumsum(self.bends_in[:-1] + self.legs_in)
+        leg = int(np.searchsorted(leg_ends_in, spent_in - _SLACK))
+        if leg == len(self.legs_in):
+            return leg - 1, 1
+        return leg, float(np.clip(1 - (leg_ends_in[leg] - spent_in) / self.legs_in[leg], 0, 1))
+
+
+def price_line(line: Sequence[Waypoint], facing: float | None, face: float | None, rule: TurningRule) -> LinePrice:
+    """A gentle bend in a curve, or at its end, is let off the length of its shorter leg."""
+    legs = np.diff([waypoint.at for waypoint in line], axis=0)
+    legs_in = norm(legs) * rule.inches_per_cell
+    headings = np.array([heading_from(facing), *headings_of(legs), heading_from(face)])
+    degrees = degrees_between(headings[:-1], headings[1:])
+    # The facings at the two ends count as straight legs of no length.
+    lengths_in, curved = np.pad(legs_in, 1), np.array([False, *(waypoint.curve > 0 for waypoint in line[1:]), False])
+    is_gentle = (curved[:-1] | curved[1:]) & (degrees <= _GENTLE_BEND_DEGREES + _SLACK)
+    relief_in = np.minimum(lengths_in[:-1], lengths_in[1:]) * is_gentle
+    return LinePrice(legs_in, np.maximum(rule.cost_in(degrees) - relief_in, 0))
+
+
+class Chain:
+    """Passes through each waypoint's cell, and between them keeps as near the line as the walls allow."""
+
+    def __init__(self, mover: Mover, creature: Creature, line: Sequence[Point]) -> None:
+        """No point of the line after its first may lie on a wall."""
+        self.cells: list[Cell] = [creature.cell]
+        self.cut_at: Point | None = None  # the waypoint that no steps lead to
+        self._layout, self._grid, self._mover = mover.layout, mover.grid, mover
+        self._size, self._line = creature.size, np.array(line, dtype=float)
+        self._leg_ends = [0]  # places in `cells`
+        for start, end in pairwise(self._line):
+            self._follow(start, end)
+            self._leg_ends.append(len(self.cells) - 1)
+            if self.cut_at:
+                break
+
+    def cell_at(self, leg: int, share: float) -> Cell:
+        """The chain's cell for the point this far along a leg."""
+        if leg < 0 or leg + 1 >= len(self._leg_ends):
+            return self.cells[-1]
+        cells = self.cells[self._leg_ends[leg] : self._leg_ends[leg + 1] + 1]
+        if share <= _AT_LEG_END or share >= 1 - _AT_LEG_END:
+            return cells[-round(share)]
+        point = self._line[leg] + (self._line[leg + 1] - self._line[leg]) * share + NUDGE
+        centres = np.array([self._grid.centre(cell, self._size) for cell in cells])
+        return cells[int(np.argmin(norm(centres - point)))]
+
+    def _follow(self, start: Floats, end: Floats) -> None:
+        grid, (goal_cell, is_its_own) = self._grid, self._cell_for(start, end)
+        if not is_its_own:
+            self.cut_at = float(end[0]), float(end[1])
+        if goal_cell == self.cells[-1]:
+            return
+        here, goal = grid.index_of(self.cells[-1]), grid.index_of(goal_cell)
+        routes = self._mover.search(here, goals=np.array([goal]), pricing=self._near(start, end))
+        if np.isinf(routes.cost[:, goal]).all():
+            goal = int(routes.visited[np.argmin(norm(self._middles(routes.visited) - end))])
+            self.cut_at = float(end[0]), float(end[1])
+        self.cells += map(grid.cell_of, routes.path_to(goal)[1:])
+
+    def _cell_for(self, start: Floats, end: Floats) -> tuple[Cell, bool]:
+        """The cell for a leg's end, and True; in a nook with no room, the last cell on the way, and False."""
+        for share in np.linspace(1, 0, int(norm(end - start)) + 1, endpoint=False):
+            point = start + (end - start) * share
+            # Placing nudges a point, which must not take it over a wall that it stops just short of.
+            if self._layout.movement.parts(point[None], point[None] + NUDGE)[0]:
+                point = point - NUDGE
+            cell, fits = place(self._layout, (float(point[0]), float(point[1])), self._size)
+            if fits:
+                return cell, share == 1
+        return self.cells[-1], False
+
+    def _middles(self, cells: Ints) -> Floats:
+        return self._layout.points[cells] + (self._grid.centres(cells, self._size) - self._grid.centres(cells))
+
+    def _near(self, start: Floats, end: Floats) -> Pricing:
+        def pricing(cells: Ints, directions: Ints, usual: Floats) -> Floats:
+            tie_break = self._grid.is_diagonal(directions) * _DIAGONAL_TIE_BREAK
+            return 1 + distance_to(self._middles(cells), start, end) + tie_break
+
+        return pricing

@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from converter.engine.freeform.joins import standing_points, stitches
+from converter.engine.freeform import stitches
 from converter.geometry.arrays import Floats
 from converter.geometry.segments import cross, distance_to, dot, norm, sides_of, touching_box
-from converter.model.cells import Point
-from converter.model.scene import Box
+from converter.model.cells import Box, Point
 from converter.raster.ground import NUDGE
 from converter.raster.layout import Layout
+from converter.raster.placement import standing_points
 
 _TOUCH = 1e-7
 _SAME_RADIANS, _MOST_SLACK_RADIANS = 1e-6, 0.01
@@ -66,8 +66,8 @@ class Tracer:
     """Follows drawn lines among one layout's walls."""
 
     def __init__(self, layout: Layout) -> None:
-        self._layout = layout
-        segments = np.vstack([layout.movement.segments, sides_of(layout.scene.extent)])
+        self._extent, self._rim = layout.raster.extent, layout.rim
+        segments = np.vstack([layout.movement.segments, sides_of(self._extent)])
         self._walls = np.vstack([layout.movement.segments, stitches(segments)[0]])
         self._side_stopped = np.zeros(len(self._walls))
         self._side_stopped[: len(layout.movement.walls)] = layout.movement.side_stopped
@@ -98,8 +98,7 @@ class Tracer:
     def _walls_by_leg(self, points: Floats) -> Iterator[Floats]:
         """The walls near each leg, with the table's edge. A one-way wall counts while it faces the figure."""
         a, along = self._walls[:, :2], self._walls[:, 2:] - self._walls[:, :2]
-        extent = self._layout.scene.extent
-        edge = sides_of(Box(*np.minimum(extent[:2], points[0]), *np.maximum(extent[2:], points[0])))
+        edge = sides_of(Box(*np.minimum(self._extent[:2], points[0]), *np.maximum(self._extent[2:], points[0])))
         counts = self._side_stopped * cross(along, points[0] + self._way_off_walls(points[0]) - a) >= 0
         for start, end in pairwise(points):
             facing = self._side_stopped * cross(along, start - a)
@@ -108,7 +107,7 @@ class Tracer:
             yield np.vstack([self._walls[counts & touching_box(self._walls, box)], edge])
 
     def _way_off_walls(self, at: Floats) -> Floats:
-        way: Floats = standing_points(at, self._layout.rim) - at
+        way: Floats = standing_points(at, self._rim) - at
         return way
 
 

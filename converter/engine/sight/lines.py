@@ -6,16 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from converter.engine.sight.copies import CORNERS, Copies
-from converter.engine.sight.screens import Bystanders
+from converter.engine.battle import Battle, Creature
+from converter.engine.sight.points import SightPoints
 from converter.geometry.arrays import Bools, Floats, Ints
 from converter.geometry.rays import MOST_EYES, Blockers, Rays, cast
-from converter.rules.settings import Settings
+from converter.geometry.segments import cross, dot
+from converter.model.grid import Window
+from converter.model.rules import Settings
 
 CENTRE_BLOCKED, CENTRE_PAST_WALLS, CENTRE_CLEAR = range(3)
 
-_CENTRE_SPOT = 4
 _SLIT_CLEARANCE = 0.001
+_NOTHING = 1e-9
 _SPOTS_AT_ONCE = MOST_EYES // 4
 
 
@@ -23,54 +25,51 @@ class Aims(NamedTuple):
     """The cells looked at."""
 
     cells: Ints  # flat
-    boxes: Ints  # the cell itself, or all of the target that it belongs to
+    footprints: Ints  # the cell itself, or all of the target that it belongs to
     occupied: Ints  # which of the aims have a creature on them that must not block them
 
 
 class Tally:
     """The best found so far for each aim."""
 
-    def __init__(self, aims: int) -> None:
+    def __init__(self, aims: int, corners: int = 0) -> None:
         self.lines = np.zeros(aims, dtype=np.int8)
         self.lines_past_walls = np.zeros(aims, dtype=np.int8)
         self.centre = np.zeros(aims, dtype=np.int8)
         self.rank = np.zeros(aims, dtype=np.int8)  # of the corner that the next three describe
         self.origin = np.zeros((aims, 2))
-        self.clear = np.zeros((5, aims), dtype=bool)  # to each corner, and to the centre
-        self.screens = np.full((5, aims), -1, dtype=np.int16)  # the creature that stops each
+        self.clear = np.zeros((corners + 1, aims), dtype=bool)  # to each corner, and to the centre
+        self.screens = np.full((corners + 1, aims), -1, dtype=np.int16)  # the creature that stops each
 
 
 class LineCounter:
-    def __init__(
-        self, copies: Copies, columns: int, settings: Settings, walls: Blockers, bystanders: Bystanders
-    ) -> None:
-        self.copies, self.columns, self.settings = copies, columns, settings
+    def __init__(self, copies: SightPoints, settings: Settings, walls: Blockers, bystanders: "Bystanders") -> None:
+        self.copies, self.grid, self.settings = copies, copies.grid, settings
         self.walls, self.bystanders = walls, bystanders
 
     def tally(self, viewer_cells: Ints, aims: Aims) -> Tally:
-        tally = Tally(len(aims.cells))
-        targets = _Targets(self.copies, slice(_CENTRE_SPOT), aims.cells)
-        if self.copies.index.shape[0] > _CENTRE_SPOT:
+        self.copies.prepare(aims.cells)
+        tally = Tally(len(aims.cells), self.copies.corner_count)
+        targets = _Targets(self.copies, slice(self.copies.corner_count), aims.cells)
+        if self.copies.has_centre:
             self._centre_lines(viewer_cells, aims, tally)
-        row, column = np.divmod(aims.cells, self.columns)
         for eyes, corners in self._viewer_corners(viewer_cells):
             past_walls, clear, screens = self._trace(eyes, targets, aims)
-            across, down = column - corners[:, :1], row - corners[:, 1:]
-            lines = self._count(clear, across, down, tally.centre == CENTRE_CLEAR)
+            lines = self._count(clear, corners, aims.cells, tally.centre == CENTRE_CLEAR)
             wall_lines = lines
             if clear is not past_walls:
-                wall_lines = self._count(past_walls, across, down, tally.centre >= CENTRE_PAST_WALLS)
+                wall_lines = self._count(past_walls, corners, aims.cells, tally.centre >= CENTRE_PAST_WALLS)
             np.maximum(tally.lines, lines.max(axis=0), out=tally.lines)
             np.maximum(tally.lines_past_walls, wall_lines.max(axis=0), out=tally.lines_past_walls)
-            self._keep_best_corner(tally, aims.occupied, lines * 5 + wall_lines, corners, clear, screens)
+            rank = lines * len(tally.clear) + wall_lines
+            self._keep_best_corner(tally, aims.occupied, rank, corners, clear, screens)
         self._slits(viewer_cells, aims, tally)
         return tally
 
     def _viewer_corners(self, viewer_cells: Ints) -> Iterator[tuple[Floats, Ints]]:
         """A few at a time: the four copies of each distinct corner, and the corners unshifted."""
-        copies = self.copies.index[:_CENTRE_SPOT, :, viewer_cells].transpose(2, 0, 1).reshape(-1, 4)
-        row, column = np.divmod(viewer_cells, self.columns)
-        corners = (np.stack([column, row], axis=1)[:, None] + CORNERS).reshape(-1, 2)
+        copies = self.copies.index[: self.copies.corner_count, :, viewer_cells].transpose(2, 0, 1).reshape(-1, 4)
+        corners = self.grid.corners(viewer_cells).reshape(-1, 2)
         unique = list({tuple(four): index for index, four in enumerate(copies.tolist())}.values())
         for first in range(0, len(unique), _SPOTS_AT_ONCE):
             chosen = unique[first : first + _SPOTS_AT_ONCE]
@@ -96,24 +95,24 @@ class LineCounter:
         spot, corner, shift, which = np.nonzero(copy_stopper[..., aims.occupied] >= 0)
         aim = aims.occupied[which]
         again = rays.subset(spot * points + targets.slot[corner, shift, aim])
-        copy_stopper[spot, corner, shift, aim] = self.bystanders.stopping(again, aimed_at=aims.boxes[aim])
+        copy_stopper[spot, corner, shift, aim] = self.bystanders.stopping(again, aimed_at=aims.footprints[aim])
         clear = combine(copy_unwalled & (copy_stopper < 0), axis=2)
         return past_walls, clear, np.where(past_walls & ~clear, copy_stopper.max(axis=2), -1)
 
-    def _count(self, clear: Bools, across: Ints, down: Ints, centre_is_clear: Bools) -> Ints:
+    def _count(self, clear: Bools, corners: Ints, cells: Ints, centre_is_clear: Bools) -> Ints:
         """The lines that count, by [viewer's corner, aim]."""
         count: Ints = clear.sum(axis=1, dtype=np.int8)
-        # Only a cell on a row, column or diagonal through the corner has lines that coincide or have no length.
-        in_line = (across == 0) | (across == -1) | (down == 0) | (down == -1)
-        corner, aim = np.nonzero(in_line | (across == down) | (across + down == -1))
-        x, y = across[corner, aim] + CORNERS[:, :1], down[corner, aim] + CORNERS[:, 1:]
-        counted, no_length = clear[corner, :, aim].T, (x == 0) & (y == 0)
+        # Few cells have lines that coincide or have no length.
+        corner, aim = np.nonzero(self.grid.may_line_up(corners, cells))
+        lines = (self.grid.corners(cells[aim]) - corners[corner, None]).transpose(1, 0, 2)
+        counted, no_length = clear[corner, :, aim].T, dot(lines, lines) < _NOTHING
         if self.settings.line_count == "each":
             counted = np.where(no_length, centre_is_clear[aim], counted)
         else:
             counted = counted & ~no_length
-            for i, j in combinations(range(4), 2):
-                counted[j] &= ~(counted[i] & (x[i] * y[j] == y[i] * x[j]) & (x[i] * x[j] + y[i] * y[j] > 0))
+            for i, j in combinations(range(len(lines)), 2):
+                coincide = (np.abs(cross(lines[i], lines[j])) < _NOTHING) & (dot(lines[i], lines[j]) > 0)
+                counted[j] &= ~(counted[i] & coincide)
         count[corner, aim] = counted.sum(axis=0)
         return count
 
@@ -124,22 +123,22 @@ class LineCounter:
         aims = aims[rank[:, aims].max(axis=0, initial=0) > tally.rank[aims]]
         best = rank[:, aims].argmax(axis=0)
         tally.rank[aims], tally.origin[aims] = rank[best, aims], corners[best]
-        tally.clear[:_CENTRE_SPOT, aims] = clear[best, :, aims].T
+        tally.clear[:-1, aims] = clear[best, :, aims].T
         if screens is not None:
-            tally.screens[:_CENTRE_SPOT, aims] = screens[best, :, aims].T
+            tally.screens[:-1, aims] = screens[best, :, aims].T
 
     def _centre_lines(self, viewer_cells: Ints, aims: Aims, tally: Tally) -> None:
         """Centre to centre, with copies as for corners, so that grazing is judged alike."""
-        targets = _Targets(self.copies, slice(_CENTRE_SPOT, None), aims.cells)
+        targets = _Targets(self.copies, slice(-1, None), aims.cells)
         for first in range(0, len(viewer_cells), _SPOTS_AT_ONCE):
             cells = viewer_cells[first : first + _SPOTS_AT_ONCE]
-            eyes = self.copies.points[self.copies.index[_CENTRE_SPOT][:, cells].T]
+            eyes = self.copies.points[self.copies.index[-1][:, cells].T]
             past_walls, clear, screens = self._trace(eyes, targets, aims)
             found = (past_walls.astype(np.int8) + clear).max(axis=(0, 1))
             np.maximum(tally.centre, found, out=tally.centre)
             if screens is not None:
-                np.maximum(tally.screens[_CENTRE_SPOT], screens.max(axis=(0, 1)), out=tally.screens[_CENTRE_SPOT])
-        tally.screens[_CENTRE_SPOT, tally.centre == CENTRE_CLEAR] = -1
+                np.maximum(tally.screens[-1], screens.max(axis=(0, 1)), out=tally.screens[-1])
+        tally.screens[-1, tally.centre == CENTRE_CLEAR] = -1
 
     def _slits(self, viewer_cells: Ints, aims: Aims, tally: Tally) -> None:
         """A centre-to-centre line with room to spare counts as one line where no corner has any."""
@@ -152,17 +151,17 @@ class LineCounter:
             live = np.flatnonzero(cast(rays, self.walls) < 0)
             live = live[cast(rays.subset(live), solid, _SLIT_CLEARANCE) < 0]
             tally.lines_past_walls[aim[live]] = np.maximum(tally.lines_past_walls[aim[live]], 1)
-            stopper = self.bystanders.stopping(rays.subset(live), _SLIT_CLEARANCE, aims.boxes[aim[live]])
-            tally.screens[_CENTRE_SPOT, aim[live]] = stopper
+            stopper = self.bystanders.stopping(rays.subset(live), _SLIT_CLEARANCE, aims.footprints[aim[live]])
+            tally.screens[-1, aim[live]] = stopper
             live = live[stopper < 0]
             tally.lines[aim[live]], tally.origin[aim[live]] = 1, eyes[eye[live]]
-            tally.clear[_CENTRE_SPOT, aim[live]] = True
+            tally.clear[-1, aim[live]] = True
 
 
 class _Targets:
     """The distinct copies of some spots of some cells; `slot[spot, shift, aim]` says which is whose."""
 
-    def __init__(self, copies: Copies, spots: slice, cells: Ints) -> None:
+    def __init__(self, copies: SightPoints, spots: slice, cells: Ints) -> None:
         wanted = np.take(copies.index[spots], cells, axis=2)
         place = np.arange(wanted.size, dtype=np.int32)
         # Each copy is represented by one of the places that want it, found without sorting.
@@ -174,3 +173,35 @@ class _Targets:
         self.points = copies.points[wanted.ravel()[firsts]]
         self.shift = firsts // len(cells) % 4
         self.slot = (np.cumsum(is_first) - 1)[representative].reshape(wanted.shape)
+
+
+class Bystanders:
+    """The creatures that can block one viewer, each as its whole footprint."""
+
+    def __init__(self, battle: Battle, viewer: Creature, blocking: Bools, window: Window) -> None:
+        self._grid, (cells, owners) = battle.grid, battle.occupied
+        near = np.zeros(len(blocking), dtype=bool)
+        near[owners[np.isin(cells, self._grid.cells_in(window), kind="table")]] = True
+        near &= blocking & battle.counting & ~self._grid.overlap(battle.footprints, viewer.footprint)
+        near[viewer.index] = False  # it may be looking from somewhere other than where it stands
+        self.creatures, self.cells = np.flatnonzero(near), cells[near[owners]]
+        self._footprints = battle.footprints[near]
+        sides, self._owner_of_side = self._grid.footprint_sides(self._footprints)
+        # The sides stop only those outside, so that half of them are never tested.
+        self._sides = Blockers(sides, np.full(len(sides), -1), np.zeros(len(sides), dtype=bool))
+
+    def stopping(self, rays: Rays, margin: float = 0, aimed_at: Ints | None = None) -> Ints:
+        """For each ray a creature in its way, or -1. None counts that overlaps its `aimed_at` footprint."""
+
+        def is_target(ray: Ints, bystander: Ints) -> Bools:
+            if aimed_at is None:
+                return np.zeros(len(ray), dtype=bool)
+            return self._grid.overlap(aimed_at[ray], self._footprints[bystander])
+
+        exempt = None if aimed_at is None else lambda ray, side: is_target(ray, self._owner_of_side[side])
+        found = np.append(self._owner_of_side, -1)[cast(rays, self._sides, margin, exempt)]
+        for eye, bystander in zip(*np.nonzero(self._grid.encloses(self._footprints, rays.eyes)), strict=True):
+            ray = np.flatnonzero(rays.eye == eye)
+            found[ray[~is_target(ray, np.full(len(ray), bystander))]] = bystander
+        stoppers: Ints = np.append(self.creatures, -1).astype(np.int16)[found]
+        return stoppers

@@ -1,19 +1,39 @@
 """Foundry VTT scenes, versions 0.6 to 14. Each field is read by its shape, never by a version number."""
 
+from collections.abc import Iterator
+from typing import Literal
+
 from converter import limits
 from converter.files.document import Document
 from converter.files.fields import Fields
-from converter.model.scene import Origin, Picture, Scene
+from converter.model.cells import midpoint
+from converter.model.scene import Light, Origin, Picture, Scene, Side, Token, Wall, WallKind, WallSight
 from converter.model.words import count_of, listed
-from converter.readers.foundry.canvas import canvas_of
-from converter.readers.foundry.levels import level_of
-from converter.readers.foundry.lights import read_lights
+from converter.options import ReadOptions
+from converter.readers.common import from_rgb
+from converter.readers.foundry.canvas import Canvas, Level, canvas_of, level_of
 from converter.readers.foundry.terrain import read_terrain
-from converter.readers.foundry.tokens import read_tokens
-from converter.readers.foundry.walls import read_walls
-from converter.readers.options import ReadOptions
 
 _DECORATIONS = {"tiles": "tile", "drawings": "drawing", "notes": "note", "sounds": "sound", "templates": "template"}
+
+# 1 and 2 are the values up to version 0.8.
+_SIGHT: dict[float, WallSight] = {
+    0: "passes",
+    1: "blocks",
+    2: "limited",
+    10: "limited",
+    20: "blocks",
+    30: "proximity",
+    40: "reverse-proximity",
+}
+_DOORS: dict[float, WallKind] = {1: "door", 2: "secret-door"}
+_ONE_WAY: dict[float, Literal["left", "right"]] = {1: "left", 2: "right"}
+_OPEN, _LOCKED = 1, 2
+
+_SIDES: dict[float, Side] = {1: "friendly", 0: "neutral"}
+DEAD_ICON = "icons/svg/skull.svg"
+
+USUAL_ALPHA = 0.5
 
 
 def read(document: Document, options: ReadOptions) -> Scene:
@@ -37,7 +57,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
         tokens=tuple(read_tokens(top, canvas, level)),
         picture=Picture(picture_path) if picture_path else None,
         warnings=tuple(top.notices),
-        origin=Origin(foundry=document.value),
+        origin=Origin(foundry=document.value, level_chosen=bool(options.level)),
     )
 
 
@@ -50,3 +70,145 @@ def _note_decorations(top: Fields) -> None:
     if counts:
         message = f"Not part of a board, and kept only from Foundry to Foundry: {listed(counts)}."
         top.warn("decorations-ignored", message)
+
+
+def read_walls(top: Fields, canvas: Canvas, level: Level) -> Iterator[Wall]:
+    return (wall for _, wall in stored_walls(top, canvas, level))
+
+
+def stored_walls(top: Fields, canvas: Canvas, level: Level) -> Iterator[tuple[Fields, Wall]]:
+    """Each wall of a floor, with the entry that it was read from."""
+    for entry in top["walls"]:
+        lowest, highest = wall_heights(entry)
+        if not level.holds(entry, lowest, highest):
+            continue
+        ends = [number.number() for number in entry["c"]]
+        if len(ends) != 4:
+            entry.warn("wall-without-ends", "A wall without four coordinates was left out.")
+            continue
+        wall = _with_behaviour(Wall(canvas.point(*ends[:2]), canvas.point(*ends[2:])), entry, canvas)
+        if wall is None:
+            entry.warn("inert-wall", "A wall that stops neither movement nor sight was left out.")
+            continue
+        wall = wall._replace(
+            top=None if highest is None else canvas.cells(highest - level.floor),
+            bottom=None if lowest is None else canvas.cells(lowest - level.floor),
+            id=entry["_id"].text() or None,
+        )
+        yield entry, wall
+
+
+def wall_heights(entry: Fields) -> tuple[float | None, float | None]:
+    """Its bottom and top in scene units, from the Wall Height module's flags."""
+    if newer := entry.within("flags", "wall-height"):
+        return newer.within("bottom").bound(), newer.within("top").bound()
+    older = entry.within("flags", "wallHeight")
+    return older.within("wallHeightBottom").bound(), older.within("wallHeightTop").bound()
+
+
+def _with_behaviour(wall: Wall, entry: Fields, canvas: Canvas) -> Wall | None:
+    sight = _SIGHT.get((entry["sight"] or entry["sense"]).number(20))
+    if sight is None:
+        entry.warn("unknown-wall-value", "A wall's unknown sight value was read as blocking.", midpoint(*wall[:2]))
+        sight = "blocks"
+    threshold = None
+    if sight in ("proximity", "reverse-proximity"):
+        threshold = canvas.cells(max(entry.within("threshold", "sight").number(0), 0)) or None
+        sight = sight if threshold else "blocks"
+    stops_movement = entry["move"].number(20) != 0
+    door, direction = entry["door"].number(0), entry["dir"].number(0)
+    if door not in (0, *_DOORS) or direction not in (0, *_ONE_WAY):
+        message = "A wall's unknown door or direction value was read as a plain wall's."
+        entry.warn("unknown-wall-value", message, midpoint(*wall[:2]))
+    kind = _DOORS.get(door)
+    # Plain walls often keep the state of the door that they once were.
+    state = entry["ds"].number(0) if kind else 0
+    if kind is None:
+        if not stops_movement and sight == "passes":
+            return None
+        kind = "curtain" if not stops_movement else "window" if sight in ("passes", "proximity") else "wall"
+    wall = wall._replace(kind=kind)
+    return wall._replace(
+        open=state == _OPEN,
+        locked=state == _LOCKED,
+        movement=None if stops_movement == wall.stops_movement_when_shut else "passes",
+        sight=None if sight == wall.sight_when_shut else sight,
+        threshold=threshold,
+        one_way=_ONE_WAY.get(direction),
+    )
+
+
+def token_records(top: Fields) -> Iterator[tuple[str, Fields]]:
+    """Each stored token, with an id that no other has."""
+    taken: set[str] = set()
+    for number, entry in enumerate(top["tokens"], 1):
+        token_id = (entry["_id"] or entry["id"]).text() or f"token-{number}"
+        while token_id in taken:
+            token_id += f"-{number}"
+        taken.add(token_id)
+        yield token_id, entry
+
+
+def read_tokens(top: Fields, canvas: Canvas, level: Level) -> Iterator[Token]:
+    for number, (token_id, entry) in enumerate(token_records(top), 1):
+        elevation = entry["elevation"].number(0)
+        if not level.holds(entry, elevation, elevation):
+            continue
+        width, height = (abs(entry[key].number(1)) or 1 for key in ("width", "height"))
+        box_px = canvas.token_box_px(width, height)
+        at = canvas.point(entry["x"].number(0) + box_px[0] / 2, entry["y"].number(0) + box_px[1] / 2)
+        if width != height:
+            entry.warn("token-made-square", "An oblong token was read as a square of its longer side.", at)
+        stature = entry.within("flags", "wall-height", "tokenHeight").bound()
+        yield Token(
+            id=token_id,
+            name=entry["name"].text().strip() or f"Token {number}",
+            at=at,
+            size=max(width, height),
+            side=_SIDES.get(entry["disposition"].number(-1), "hostile"),
+            facing=entry["rotation"].number(0) + 180,  # Foundry's 0 faces south
+            elevation=canvas.cells(elevation - level.floor),
+            height=canvas.cells(stature) if stature and stature > 0 else None,
+            hidden=entry["hidden"].flag(),
+            dead=_is_dead(entry),
+            stats=stats if isinstance(stats := entry.within("flags", "vttgrid", "stats").value, dict) else {},
+        )
+
+
+def _is_dead(entry: Fields) -> bool:
+    if entry["overlayEffect"].value == DEAD_ICON:
+        return True
+    effects = (entry["delta"] or entry["actorData"]).within("effects")
+    return isinstance(effects.value, list) and any(map(marks_death, effects))
+
+
+def marks_death(effect: Fields) -> bool:
+    statuses = effect.within("statuses").value
+    named = [effect.within("flags", "core", "statusId").value, *(statuses if isinstance(statuses, list) else ())]
+    return "dead" in named and not effect.within("disabled").value
+
+
+def read_lights(top: Fields, canvas: Canvas, level: Level) -> Iterator[Light]:
+    for entry in top["lights"]:
+        elevation = (entry["elevation"] or entry.within("flags", "levels", "rangeBottom")).bound()
+        if not level.holds(entry, elevation, elevation):
+            continue
+        config = entry["config"] or entry  # flat up to version 0.8
+        at = canvas.point(entry["x"].number(0), entry["y"].number(0))
+        bright, dim = config["bright"].number(0), config["dim"].number(0)
+        if config["negative"].flag() or min(bright, dim) < 0:
+            entry.warn("darkness-ignored", "A source of darkness was left out.", at)
+            continue
+        angle = min(abs(config["angle"].number(360)), 360) or 360
+        yield Light(
+            at=at,
+            bright=canvas.cells(bright),
+            dim=canvas.cells(max(dim, bright)),
+            color=from_rgb((config["color"] or entry["tintColor"]).text()),
+            intensity=max((config["alpha"] or entry["tintAlpha"]).number(USUAL_ALPHA), 0) / USUAL_ALPHA,
+            angle=angle,
+            facing=entry["rotation"].number(0) + 180 if angle < 360 else None,
+            shadows=entry["walls"].flag(entry["t"].value != "u"),
+            hidden=entry["hidden"].flag(),
+            id=entry["_id"].text() or None,
+        )

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from converter.files.fields import Fields
 from converter.model.scene import Area, AreaKind
 from converter.model.words import plain
-from converter.readers.foundry.canvas import Canvas
-from converter.readers.foundry.levels import Level, elevations_of
+from converter.readers.foundry.canvas import Canvas, Level, elevations_of
 
 if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry
@@ -99,9 +98,9 @@ def _cost_grid(top: Fields, canvas: Canvas) -> Iterator[_Patch]:
             if cost := rows[row][column].within("multiple"):
                 cells_by_multiplier.setdefault(cost.number(), []).append((int(column[:9]), int(row[:9])))
     for multiplier, cells in sorted(cells_by_multiplier.items()):
-        from converter.geometry.polygons import shape_of_cells
+        from converter.model.grid import shape_of_squares
 
-        yield _Patch(shape_of_cells(cells, canvas.point(0, 0)), multiplier)
+        yield _Patch(shape_of_squares(cells, canvas.point(0, 0)), multiplier)
 
 
 def _terrain_layer(top: Fields, canvas: Canvas) -> Iterator[_Patch]:

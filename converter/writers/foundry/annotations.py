@@ -6,15 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from converter.drawing.viewers import tokens_named
-from converter.geometry.polygons import shape_of_cells
 from converter.model.board import COVER, IMPASSABLE, UNSEEN, Board, BoardMove, BoardToken
 from converter.model.words import plain
+from converter.writers import Request
 from converter.writers.board import board_to_json
 from converter.writers.foundry.frame import Frame
-from converter.writers.foundry.outlines import drawing, in_pixels, region, without_holes
 from converter.writers.foundry.records import Record, is_ours, put
-from converter.writers.request import Request
+from converter.writers.foundry.regions import drawing, in_pixels, region, without_holes
 
 _FLAGS_VERSION = 1
 _BAND_COLOURS = ("#d7301f", "#fc8d59", "#fee08b", "#91cf60", "#4575b4", "#998ec3", "#8c6d5a")
@@ -41,7 +39,7 @@ def add_annotations(record: Record, request: Request, frame: Frame, ids: Mapping
     """`ids` gives each token's id in the record."""
     board, options = request.board(), request.options
     put(record, "flags.vttgrid", _flags(board, frame, ids))
-    for token in tokens_named(board, options.show):
+    for token in board.tokens_named(options.show):
         for zone in _zones(board, token):
             if zone.layer in options.layers and np.size(zone.cells):
                 entries = _as_regions(zone, frame) if options.draw_as == "regions" else _as_drawings(zone, frame)
@@ -82,12 +80,14 @@ def _zones(board: Board, placed: BoardToken) -> Iterator[_Zone]:
 
 
 def _as_regions(zone: _Zone, frame: Frame) -> list[Record]:
-    return [region(zone.name, zone.colour, in_pixels(shape_of_cells(zone.cells), frame), frame)]
+    return [region(zone.name, zone.colour, in_pixels(frame.grid.shape_of(zone.cells), frame), frame)]
 
 
 def _as_drawings(zone: _Zone, frame: Frame) -> list[Record]:
     """One drawing for each piece, with the label on the largest."""
-    pieces = [piece for polygon in in_pixels(shape_of_cells(zone.cells), frame) for piece in without_holes(polygon)]
+    pieces = [
+        piece for polygon in in_pixels(frame.grid.shape_of(zone.cells), frame) for piece in without_holes(polygon)
+    ]
     pieces.sort(key=lambda piece: -piece.area)
     style = _FILL | {"fillColor": zone.colour}
     entries = [drawing([(x, y) for x, y in piece.exterior.coords], frame) | style for piece in pieces]

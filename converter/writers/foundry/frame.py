@@ -1,20 +1,20 @@
-"""The canvas of the scene that is written: its grid, units, size and padding."""
+"""The canvas of the scene that is written: its grid, units, size and padding, with everything on it moved to suit."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
 
 from converter.files.fields import Fields
 from converter.model.cells import Point
+from converter.model.grid import Grid
 from converter.model.notices import Notice
 from converter.model.scene import Scene
-from converter.model.units import Length, unit_named
+from converter.model.units import Length, is_about_a_square, unit_named
 from converter.model.words import plain
-from converter.readers.foundry.canvas import Canvas, canvas_of
-from converter.readers.foundry.levels import Level
-from converter.rules.rule_set import is_about_a_square
-from converter.writers.foundry.records import COLLECTIONS, Record, number_at, put, take
-from converter.writers.foundry.scaling import move_pixels, scale_distances, scale_tokens
-from converter.writers.request import Request
+from converter.readers.foundry.canvas import Canvas, Level, canvas_of
+from converter.writers import Request
+from converter.writers.foundry.records import COLLECTIONS, Record, adjust, number_at, objects_in, put, take, value_at
 
 _USUAL_CELL_PX = 100
 _LEAST_CELL_PX = 20
@@ -23,6 +23,29 @@ _USUAL_PADDING, _PADDING_STEP, _MOST_PADDING = 0.25, 0.05, 0.5
 _SQUARE = 1
 _SAME = 1e-7
 
+Change = Callable[[float], float]
+
+_DIGITS = 6
+_PIXEL_SIZES = {
+    "tiles": ("width", "height"),
+    "drawings": ("shape.width", "shape.height", "shape.radius", "strokeWidth", "fontSize"),
+    "notes": ("iconSize", "fontSize"),
+}
+_SHAPE_SIZES = ("width", "height", "radius", "radiusX", "radiusY", "length", "innerWidth", "outerWidth")
+_DISTANCES = {
+    "walls": ("threshold.light", "threshold.sight", "threshold.sound"),
+    "lights": ("config.dim", "config.bright"),
+    "tokens": ("light.dim", "light.bright", "sight.range", "flags.wall-height.tokenHeight"),
+    "sounds": ("radius",),
+    "templates": ("distance", "width"),
+}
+_ELEVATIONS = (
+    *("elevation", "elevation.bottom", "elevation.top"),
+    *("flags.wall-height.bottom", "flags.wall-height.top"),
+    *("flags.wallHeight.wallHeightBottom", "flags.wallHeight.wallHeightTop"),
+    *("flags.levels.rangeBottom", "flags.levels.rangeTop"),
+)
+
 
 class Frame(NamedTuple):
     """Where the scene's cells lie in the record."""
@@ -30,6 +53,7 @@ class Frame(NamedTuple):
     canvas: Canvas  # anchored at the scene's first cell
     level: Level
     version: int
+    grid: Grid
 
     def pixels(self, at: Point) -> list[float]:
         anchor, cell_px = self.canvas.anchor_px, self.canvas.cell_px
@@ -98,7 +122,7 @@ def fit_canvas(record: Record, request: Request, warnings: list[Notice]) -> Canv
     factor = new.cell_px * splits / old.cell_px
     if math.dist(old_origin_px, (x, y)) > 1e-3 or abs(factor - 1) > _SAME:
         move_pixels(record, old_origin_px, (x, y), factor)
-        if scene.origin.foundry and not request.options.players:
+        if scene.origin.foundry and not request.for_players:
             message = (
                 f"The scene is now {record['width']} by {record['height']} px with cells of {size_px} px, and "
                 "everything on it was moved to suit, except positions kept in modules' flags."
@@ -159,3 +183,68 @@ def _set_units(record: Record, cell: Length, old: Canvas, splits: float, warning
     if abs(factor - 1) > _SAME or cell.unit != old.cell.unit:
         message = f"A cell is now {cell}, not {old.cell}; lights, sight and heights still cover as much of the map."
         warnings.append(Notice("foundry-units-changed", message))
+
+
+def move_pixels(record: Record, old_px: Point, new_px: Point, factor: float) -> None:
+    """Scale the canvas about the point `old_px`, and put that point at `new_px`."""
+    across, down = (partial(_moved, old, new, factor) for old, new in zip(old_px, new_px, strict=True))
+    scaled = partial(_moved, 0, 0, factor)
+    shapes = [shape for region in record["regions"] for shape in region["shapes"]]
+    for entry in (*_placed(record), *shapes, *objects_in([record.get("initial")])):
+        adjust(entry, ("x", "origin.x"), across)
+        adjust(entry, ("y", "origin.y"), down)
+    for wall in record["walls"]:
+        _change_pairs(wall.get("c"), across, down)
+    for shape in shapes:
+        adjust(shape, _SHAPE_SIZES, scaled)
+        _change_pairs(shape.get("points"), across, down)
+    for drawing in record["drawings"]:
+        _change_pairs(value_at(drawing, "shape.points"), scaled, scaled)
+    for key, paths in _PIXEL_SIZES.items():
+        for entry in record[key]:
+            adjust(entry, paths, scaled)
+
+
+def scale_tokens(record: Record, factor: float) -> None:
+    """A token's size is stored in cells, so it changes with their size."""
+    for token in record["tokens"]:
+        for key in ("width", "height"):
+            token[key] = plain(Fields(token)[key].number(1) * factor, _DIGITS)
+
+
+def scale_distances(record: Record, factor: float) -> None:
+    """Restate everything that is measured in the scene's units, so that it covers the same part of the map."""
+    scaled = partial(_moved, 0, 0, factor)
+    for key, paths in _DISTANCES.items():
+        for entry in record.get(key, ()):
+            adjust(entry, paths, scaled)
+    for token in record["tokens"]:
+        modes = token.get("detectionModes")
+        for mode in objects_in(list(modes.values()) if isinstance(modes, dict) else modes):
+            adjust(mode, ("range",), scaled)
+    change_elevations(record, scaled)
+
+
+def change_elevations(record: Record, change: Change) -> None:
+    for entry in (*_placed(record), *record.get("levels", ())):
+        adjust(entry, _ELEVATIONS, change)
+    adjust(record, ("foregroundElevation",), change)
+    floors = value_at(record, "flags.levels.sceneLevels")  # the Levels module's: [bottom, top, name]
+    for floor in floors if isinstance(floors, list) else ():
+        if isinstance(floor, list):
+            ends = (Fields(end).bound() for end in floor[:2])
+            floor[:2] = [None if end is None else change(end) for end in ends]
+
+
+def _placed(record: Record) -> Iterator[Record]:
+    return (entry for key in COLLECTIONS for entry in record.get(key, ()))
+
+
+def _moved(old: float, new: float, factor: float, number: float) -> float:
+    return plain(new + (number - old) * factor, _DIGITS)
+
+
+def _change_pairs(numbers: Any, across: Change, down: Change) -> None:
+    if isinstance(numbers, list):
+        stored = enumerate(Fields(numbers, "points"))
+        numbers[:] = [(down if index % 2 else across)(number.number()) for index, number in stored]

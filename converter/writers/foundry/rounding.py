@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from converter.geometry.arrays import Bools, Floats, Ints
 from converter.geometry.segments import cells_touched, cross, distance_to, dot, norm
+from converter.model.grid import Grid
 from converter.raster.ground import NUDGE
 from converter.readers.foundry.canvas import Canvas
 
@@ -17,7 +19,7 @@ _FARTHEST_MOVE_PX = math.sqrt(2)
 _PAIRS_NEAREST_FIRST = sorted(product(range(len(_CORNERS)), repeat=2), key=sum)
 
 
-def whole_lines(walls_px: Sequence[Sequence[float]], canvas: Canvas) -> list[list[list[int]]]:
+def whole_lines(walls_px: Sequence[Sequence[float]], canvas: Canvas, grid: Grid) -> list[list[list[int]]]:
     """Each wall as a line of whole points: its ends, and between them any kinks that it needs.
 
     An end goes to the nearest of the four pixel corners round it that does no harm. Shared ends stay shared.
@@ -27,9 +29,9 @@ def whole_lines(walls_px: Sequence[Sequence[float]], canvas: Canvas) -> list[lis
         return _whole(ends_px.reshape(-1, 2, 2))
     points, indices = np.unique(ends_px.round(4), axis=0, return_inverse=True)
     walls = indices.reshape(-1, 2)
-    near, centres = _near_centres(points, walls, canvas)
+    near, centres = _near_centres(points, walls, canvas, grid)
     sides = _sides(points[walls[near]], centres)
-    chosen = _least_harmful(_options(points, canvas), walls[near], centres, sides)
+    chosen = _least_harmful(_options(points, canvas, grid), walls[near], centres, sides)
     lines = _whole(chosen[walls])
     for wall in np.unique(near[_sides(chosen[walls[near]], centres) != sides]):
         lines[wall] = _whole(_kinked(chosen[walls[wall]], centres[near == wall], sides[near == wall]))
@@ -71,11 +73,11 @@ def _whole(points: Floats) -> list[Any]:
     return numbers
 
 
-def _options(points: Floats, canvas: Canvas) -> Floats:
+def _options(points: Floats, canvas: Canvas, grid: Grid) -> Floats:
     """Each point's pixel corners, nearest first, but last those that lie across a row or column of centres."""
 
-    def between_centres(at_px: Floats) -> Floats:
-        return np.floor((at_px - canvas.anchor_px) / canvas.cell_px - 0.5 - NUDGE)
+    def between_centres(at_px: Floats) -> Ints:
+        return grid.positions_at((at_px - canvas.anchor_px) / canvas.cell_px - NUDGE, size=2)
 
     exact = points[:, None]
     corners = np.where(_CORNERS, np.ceil(exact), np.floor(exact))
@@ -84,12 +86,12 @@ def _options(points: Floats, canvas: Canvas) -> Floats:
     return np.take_along_axis(corners, order[..., None], axis=1)
 
 
-def _near_centres(points: Floats, walls: Ints, canvas: Canvas) -> tuple[Ints, Floats]:
+def _near_centres(points: Floats, walls: Ints, canvas: Canvas, grid: Grid) -> tuple[Ints, Floats]:
     """Pairs of a wall and a cell's centre that rounding could move it across."""
-    columns, rows = math.ceil(canvas.extent.width) + 1, math.ceil(canvas.extent.height) + 1
+    grid = replace(grid, columns=math.ceil(canvas.extent.width) + 1, rows=math.ceil(canvas.extent.height) + 1)
     in_cells = (points[walls] - canvas.anchor_px) / canvas.cell_px
-    cell, wall = cells_touched(in_cells.reshape(-1, 4), columns, rows, 0)
-    centres = (np.stack([cell % columns, cell // columns], axis=1) + 0.5 + NUDGE) * canvas.cell_px + canvas.anchor_px
+    cell, wall = cells_touched(in_cells.reshape(-1, 4), grid, 0)
+    centres = (grid.centres(cell) + NUDGE) * canvas.cell_px + canvas.anchor_px
     is_near = distance_to(centres, points[walls[wall, 0]], points[walls[wall, 1]]) <= _FARTHEST_MOVE_PX
     return wall[is_near], centres[is_near]
 

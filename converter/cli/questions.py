@@ -1,0 +1,123 @@
+"""`vttgrid measure` and `vttgrid check`: questions about a map."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from converter.cli.flags import PATH, Flags, command, flags_of, given, jobs_flag
+from converter.cli.terminal import FAILED, FAULTS_FOUND, answer, emit, say, showing_progress
+from converter.options import DEFAULT_RULES, BoardOptions, ReadOptions, WriteOptions
+
+if TYPE_CHECKING:
+    from converter.encounter.checking import Checked
+
+_RULES_HELP = f"A rule set or a rule file; give several to compare them. Default: {DEFAULT_RULES}."
+
+
+@command("vttgrid measure fight.json Ash Ogre --rules genesys --rules dnd5e")
+@click.argument("source", metavar="INPUT", type=PATH)
+@click.argument("start", metavar="FROM")
+@click.argument("end", metavar="TO")
+@click.option("--rules", "games", metavar="NAME|FILE", multiple=True, help=_RULES_HELP)
+@click.option("--via", metavar="CELL", multiple=True, help="Make the path go through this cell.")
+@click.option("--also", metavar="NAME", multiple=True, help="A further target of the same attack or spell.")
+@click.option("--burst", metavar="RADIUS", help="Say who is caught in a burst at TO, such as 20ft.")
+@click.option("--area", metavar="NAME", help="Likewise for a game's own area: group, small, large or huge.")
+@click.option("--json", "as_json", is_flag=True, help="Print the answer as JSON.")
+@click.option("--picture", type=PATH, metavar="FILE", help="Also draw the answer, as .png or .svg.")
+@flags_of(BoardOptions, but="rules maps")
+@flags_of(ReadOptions)
+@flags_of(WriteOptions, only="force")
+@click.option("-q", "--quiet", is_flag=True, help="Print no warnings.")
+def measure(source: Path, **flags: Any) -> None:
+    """Answer one question: distance, band, sight and why, and the path with its cost.
+
+    FROM and TO are each a token's name or a cell, such as F7 or 5,6.
+    """
+    from converter.encounter.measuring import Asked, encounters_for, measurements, setups_for
+    from converter.encounter.summary import warning_lines
+    from converter.files.json_layout import laid_out
+    from converter.model.notices import merged
+    from converter.readers import read_scene
+    from converter.sources import one_scene
+
+    reading = ReadOptions(**given(ReadOptions, flags))
+    setups = setups_for(flags["games"] or [DEFAULT_RULES], BoardOptions(**given(BoardOptions, flags)))
+    with showing_progress(not flags["quiet"]):
+        scene = read_scene(one_scene(source, reading.scene, reading.format), reading)
+        found = measurements(encounters_for(scene, setups), Asked(*(flags[name] for name in Asked._fields)))
+        lost = found[0].save_picture(flags["picture"], reading.image, flags["force"]) if flags["picture"] else ()
+    if flags["as_json"]:
+        emit(laid_out([one.as_json() for one in found] if len(found) > 1 else found[0].as_json()))
+    else:
+        answer(line for one in found for line in one.lines())
+    if not flags["quiet"]:
+        warnings = dict.fromkeys(notice for one in found for notice in one.warnings_that_matter())
+        say(warning_lines(merged([*warnings, *lost]), found[0].scene.grid))
+
+
+@command("vttgrid check map.dd2vtt", 'vttgrid check my-module.zip --scene "Cellar*" --json')
+@click.argument("sources", metavar="INPUT...", nargs=-1, required=True, type=PATH)
+@click.option("--json", "as_json", is_flag=True, help="Print every finding as JSON.")
+@flags_of(BoardOptions, but="maps")
+@flags_of(ReadOptions, but="image")
+@jobs_flag
+@click.option("--strict", is_flag=True, help="Count notes, and warnings from reading, as faults too.")
+@click.option("-q", "--quiet", is_flag=True, help="Print only the scenes that have faults.")
+def check(sources: tuple[Path, ...], **flags: Any) -> None:
+    """Find gaps, sealed passages and other faults of maps.
+
+    The exit status is 0 when every map is sound, 3 when one has a fault, and 1 when an input fails.
+    """
+    from converter.encounter.checking import report_to_json
+    from converter.files.json_layout import indented
+
+    results, failures = _checked(sources, flags)
+    say(f"error: {error}" for _, error in failures)
+    if flags["as_json"]:
+        emit(indented(report_to_json(results, failures, flags["strict"])))
+    else:
+        _print(results, len(failures), flags)
+    if failures or not all(checked.is_sound(flags["strict"]) for checked in results):
+        raise click.exceptions.Exit(FAILED if failures else FAULTS_FOUND)
+
+
+def _checked(sources: tuple[Path, ...], flags: Flags) -> tuple[list[Checked], list[tuple[str, str]]]:
+    """The results in the order in which the scenes were found, and each failure's source and sentence."""
+    from converter import progress
+    from converter.batch import run_each, surveyed
+    from converter.encounter import Setup, checking
+    from converter.sources import find_scenes
+
+    reading = ReadOptions(**given(ReadOptions, flags))
+    work = partial(checking.check, reading=reading, setup=Setup(**given(Setup, flags)))
+    outcomes = {}
+    with (
+        showing_progress(not flags["quiet"]),
+        surveyed(find_scenes(sources, reading.scene, reading.format)) as survey,
+    ):
+        for outcome in run_each(survey, work, flags["jobs"]):
+            outcomes[outcome.scene] = outcome
+            if len(outcomes) < len(survey.scenes):
+                progress.report("checking scenes", len(outcomes), len(survey.scenes))
+    ordered = [outcomes[scene] for scene in survey.scenes]
+    failures = [(failure.label, str(failure.error)) for failure in survey.failures]
+    failures += [(outcome.scene.label, outcome.error) for outcome in ordered if outcome.value is None]
+    return [outcome.value for outcome in ordered if outcome.value], failures
+
+
+def _print(results: list[Checked], failures: int, flags: Flags) -> None:
+    from converter.encounter.checking import report_lines, totals_line, worst_first
+
+    several = len(results) + failures > 1
+    for checked in worst_first(results):
+        is_sound = checked.is_sound(flags["strict"])
+        if not (is_sound and flags["quiet"]):
+            lines = list(report_lines(checked, checked.source if several else checked.name, flags["strict"]))
+            answer(lines[:1] if is_sound and several else lines)
+    if several and not flags["quiet"]:
+        say([totals_line(results, failures, flags["strict"])])

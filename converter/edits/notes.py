@@ -1,0 +1,269 @@
+"""The GM's notes file, read as edits: what a scene export does not carry, kept beside it to outlive a new export."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from converter.edits import (
+    NEAR_A_DOOR_CELLS,
+    Draw,
+    Edit,
+    NoDoorError,
+    PutToken,
+    RemoveToken,
+    SetDoor,
+    new_token,
+    tokens_named,
+    with_stats,
+)
+from converter.edits.cell_size import parse_cell_size, with_cell
+from converter.errors import InputError, UsageError, blame, nearest, shown
+from converter.files.document import NOTES_SUFFIXES, Document
+from converter.files.schema import read_typed
+from converter.files.syntax import KeyPath, place_in
+from converter.files.text import encodable
+from converter.games.stats import checked_stats, table_entry
+from converter.model.cells import Box, Cell, Point, Ring
+from converter.model.grid import cell_name, parse_cell
+from converter.model.notices import Notice
+from converter.model.rules import RuleSet
+from converter.model.scene import Area, Move, Scene, Token, waypoints
+from converter.model.transform import normalised, same_place
+from converter.model.units import SQUARE_FT, Length, parse_quantity, round_half_up
+from converter.model.words import folded, same_word
+
+_HEIGHTS = ("elevation", "height")
+_CELL_WORDS = ("cell", "cells", "square", "squares", "space", "spaces")
+
+
+_RANGE_MARK = re.compile(r"\s*(?::|\.\.|(?<=\d)\s*[-\u2013]|\sto\s)\s*")
+_LIST_MARK = re.compile(r"(?<=\d)[\s,;]+(?=[A-Za-z]{1,4}\d)")
+
+
+class NotesPart:
+    """Reads the places and heights in one part of a notes file, and applies its edits to `scene`."""
+
+    def __init__(self, scene: Scene, counted_on: Scene, rules: RuleSet, text: str, path: KeyPath) -> None:
+        """`counted_on` is the same map with the cells that the notes count in."""
+        self.scene, self.counted_on, self.rules, self.text, self.path = scene, counted_on, rules, text, path
+        self.cell_width = scene.extent.width / counted_on.extent.width  # in the scene's cells
+
+    def apply(self, edit: Edit) -> None:
+        self.scene = edit.apply(self.scene)
+
+    def error(self, cause: str, path: KeyPath) -> InputError:
+        return InputError(cause, place_in(self.text, (*self.path, *path)))
+
+    def unmatched(self, message: str, at: Point | None = None) -> None:
+        self.scene = self.scene.warned(Notice("notes-unmatched", message, (at,) if at else ()))
+
+    def position(self, point: Sequence[float]) -> Point:
+        """A point of the notes' grid, on the scene's."""
+        return same_place((point[0], point[1]), self.counted_on, self.scene)
+
+    def cell(self, written: Any, path: KeyPath) -> Cell:
+        """'F7', '5,6' or [5, 6]."""
+        cell = parse_cell(",".join(map(str, written)) if isinstance(written, list) else written)
+        if cell is None:
+            raise self.error(f"{shown(written)} is not a cell; write it like F7 or [5, 6]", path)
+        if not self.counted_on.grid.holds(cell):
+            self.unmatched(f"The notes name the cell {cell_name(cell)}, which is off the map.")
+        return cell
+
+    def place(self, written: Any, path: KeyPath, size: int = 1) -> Point:
+        """The middle of a block of cells with this top-left one or, given a fraction, that very point."""
+        if isinstance(written, list) and any(number != int(number) for number in written):
+            return self.position(written)
+        return self.position(self.counted_on.grid.centre(self.cell(written, path), size))
+
+    def cells_across(self, token: Token) -> int:
+        """In the notes' cells."""
+        return max(1, round_half_up(token.size / self.cell_width))
+
+    def stats(self, written: Mapping[str, Any], path: KeyPath) -> dict[str, Any]:
+        """Stats in their exact form."""
+        try:
+            stats = checked_stats(Token("", "", (0, 0), stats=written), self.rules)
+            for stat in ("weapons", "classes"):
+                for name in stats.get(stat, ()):
+                    table_entry(name, stat, self.rules)
+            return stats
+        except InputError as error:
+            raise self.error(error.cause, path) from None
+
+    def height(self, written: Any, path: KeyPath) -> float:
+        """In the scene's cells, from a number in the map's own unit, or one with ft, m or squares after it."""
+        try:
+            size, unit = parse_quantity(str(written))
+        except ValueError as problem:
+            raise self.error(f"{shown(written)} {problem}", path) from None
+        if unit.lower() in _CELL_WORDS:
+            return size * self.cell_width
+        if unit in ("", self.scene.cell.unit):
+            return size / self.scene.cell.size
+        if (feet := Length(size, unit).feet) is None:
+            raise self.error(f"{shown(written)} has an unknown unit; use ft, m or squares", path)
+        return feet / self.scene.cell_ft
+
+
+def notes_beside(source: Path) -> Path | None:
+    """`NAME.notes.yaml` beside a source, in any letter case and any of our syntaxes."""
+    wanted = [(name + suffix).casefold() for name in (source.stem, source.name) for suffix in NOTES_SUFFIXES]
+    try:
+        found = {
+            path.name.casefold(): path for path in sorted(source.parent.iterdir()) if ".notes." in path.name.lower()
+        }
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        cause = f"its folder cannot be searched for a notes file ({error.strerror}); add --notes FILE or --no-notes"
+        raise InputError(cause) from None
+    return next((found[name] for name in wanted if name in found), None)
+
+
+def with_notes(scene: Scene, file: Path, rules: RuleSet) -> Scene:
+    """Apply a notes file. Its cells are the map's own, or those of the grid that its `cell` key names."""
+    scene = _applied(scene, Document.at(file), rules, scene.name)
+    origin = replace(scene.origin, also_read=(*scene.origin.also_read, file))
+    return replace(scene, source={**scene.source, "notes": encodable(file.name)}, origin=origin)
+
+
+def check_notes(document: Document, rules: RuleSet) -> None:
+    """Raise whatever is wrong with a notes file on any map."""
+    _applied(Scene("", Box(0, 0, 100, 100), {}, pixels_per_cell=100), document, rules, None)
+
+
+def _applied(scene: Scene, document: Document, rules: RuleSet, scene_name: str | None) -> Scene:
+    with blame(document.label):
+        notes = read_typed(document, "notes", "notes file") if document.text.strip() else {}
+        for path, section in _sections(notes, scene_name):
+            wanted = _cell_size(section, path) or _cell_size(notes, ())
+            part = NotesPart(scene, with_cell(scene, wanted) if wanted else scene, rules, document.text, path)
+            for name, entry in section.get("tokens", {}).items():
+                _note_token(part, name, entry)
+            part.apply(Draw(areas=tuple(_areas(part, section.get("terrain", ())))))
+            for index, entry in enumerate(section.get("doors", ())):
+                _note_door(part, entry, ("doors", index))
+            part.apply(Draw(moves=tuple(_moves(part, section.get("moves", ())))))
+            scene = part.scene
+        names = list(notes.get("scenes", ()))
+        if not same_word(scene.name, names) and (slip := nearest(scene.name, names, likeness=0.9)):
+            message = f"The notes have a part for '{slip}', which is not quite this scene's name, so it was not used."
+            scene = scene.warned(Notice("notes-unmatched", message))
+        return normalised(scene)
+
+
+def _sections(notes: Mapping[str, Any], scene_name: str | None) -> Iterator[tuple[KeyPath, Mapping[str, Any]]]:
+    """What holds for every scene, then what holds for the one named; with no name, for each."""
+    yield (), notes
+    for name, section in notes.get("scenes", {}).items():
+        if scene_name is None or folded(name) == folded(scene_name):
+            yield ("scenes", name), section
+
+
+def _cell_size(section: Mapping[str, Any], path: KeyPath) -> Length | None:
+    try:
+        return parse_cell_size(section["cell"]) if "cell" in section else None
+    except UsageError as error:
+        raise InputError(str(error).removeprefix("--cell "), ".".join(map(str, (*path, "cell")))) from None
+
+
+def _note_token(part: NotesPart, name: str, entry: Mapping[str, Any]) -> None:
+    """A name reaches every token that has it. One that matches none adds a token, if it says where."""
+    scene, path = part.scene, ("tokens", name)
+    weapons = {"weapons": entry["weapons"]} if "weapons" in entry else {}
+    stats = part.stats(entry.get("stats", {}) | weapons, (*path, "stats"))
+    matches = tokens_named(scene, name) or _tokens_like(scene, name)
+    if "at" in entry and len(matches) > 1:
+        ids = ", ".join(token.id for token in matches[:8])
+        raise part.error(f"{len(matches)} tokens are named '{name}'; to move one, use its id ({ids})", path)
+    if "at" in entry and not matches:
+        matches = [new_token(scene, name)._replace(size=max(min(SQUARE_FT / scene.cell_ft, 1), part.cell_width))]
+    if not matches:
+        guess = nearest(name, (token.name for token in scene.tokens))
+        advice = f"did you mean '{guess}'?" if guess else "give it an `at` cell to add it."
+        part.unmatched(f"The notes name '{name}', but no token does; {advice}")
+    for token in matches:
+        if entry.get("remove"):
+            part.apply(RemoveToken(token.id))
+        else:
+            part.apply(PutToken(with_stats(_changed(token, entry, part, path), stats)))
+
+
+def _tokens_like(scene: Scene, pattern: str) -> list[Token]:
+    """`Goblin*` reaches every name that starts so."""
+    if "*" not in pattern:
+        return []
+    # Atomic groups keep a pattern of many stars from taking for ever.
+    first, *middle, last = map(re.escape, pattern.casefold().split("*"))
+    like = re.compile(first + "".join(f"(?>.*?{part})" for part in middle) + f".*{last}")
+    return [token for token in scene.tokens if like.fullmatch(token.name.casefold())]
+
+
+def _changed(token: Token, entry: Mapping[str, Any], part: NotesPart, path: KeyPath) -> Token:
+    changes = {key: entry[key] for key in ("side", "facing", "hidden", "dead") if key in entry}
+    changes |= {key: part.height(entry[key], (*path, key)) for key in _HEIGHTS if key in entry}
+    if changes.get("height", 1) <= 0:
+        raise part.error("a token's height must be above 0", (*path, "height"))
+    token = token._replace(**changes)
+    cells_before = part.cells_across(token)
+    if "size" in entry:
+        token = token._replace(size=entry["size"] * part.cell_width)
+    cells = part.cells_across(token)
+    if "at" in entry:
+        token = token._replace(at=part.place(entry["at"], (*path, "at"), cells))
+    else:  # it grows from its top-left cell
+        (x, y), (new_x, new_y) = (part.scene.grid.centre((0, 0), size) for size in (cells_before, cells))
+        growth = (new_x - x) * part.cell_width, (new_y - y) * part.cell_width
+        token = token._replace(at=(token.at[0] + growth[0], token.at[1] + growth[1]))
+    return token
+
+
+def _note_door(part: NotesPart, entry: Mapping[str, Any], path: KeyPath) -> None:
+    at = part.place(entry["at"], (*path, "at"))
+    try:
+        part.apply(SetDoor(at, entry.get("state"), entry.get("kind"), NEAR_A_DOOR_CELLS * part.cell_width))
+    except NoDoorError:
+        part.unmatched("The notes name a door where there is no door or window.", at)
+    except InputError as error:
+        raise part.error(error.cause, path) from None
+
+
+def _areas(part: NotesPart, entries: Sequence[Mapping[str, Any]]) -> Iterator[Area]:
+    for index, entry in enumerate(entries):
+        path = ("terrain", index)
+        elevation, height = (part.height(entry[key], (*path, key)) if key in entry else None for key in _HEIGHTS)
+        if height and height < 0:
+            raise part.error("an obstacle's height cannot be below 0", (*path, "height"))
+        outlines = [tuple(map(part.position, entry["points"]))] if "points" in entry else []
+        for outline in (*outlines, *_cell_boxes(entry.get("cells", ()), part, (*path, "cells"))):
+            yield Area(entry.get("kind", "ground"), outline, elevation=elevation, height=height, name=entry.get("name"))
+
+
+def _cell_boxes(written: Any, part: NotesPart, path: KeyPath) -> Iterator[Ring]:
+    """An outline for each of `F7`, `[5, 6]` and `A1:C3`, alone or in a list."""
+    if isinstance(written, list) and written and all(str(entry).isdecimal() for entry in written):
+        if len(written) != 2:
+            raise part.error("write each cell in its own brackets, like [[5, 6], [5, 7]]", path)
+        written = [written]
+    for entry in _LIST_MARK.split(written) if isinstance(written, str) else written:
+        ends = _RANGE_MARK.split(entry, maxsplit=1) if isinstance(entry, str) else [entry]
+        columns, rows = zip(*(part.cell(end, path) for end in ends), strict=True)
+        outline = part.counted_on.grid.outline_of_range((min(columns), min(rows)), (max(columns), max(rows)))
+        yield tuple(map(part.position, outline))
+
+
+def _moves(part: NotesPart, entries: Sequence[Mapping[str, Any]]) -> Iterator[Move]:
+    for index, entry in enumerate(entries):
+        name, matches = entry["figure"], tokens_named(part.scene, entry["figure"])
+        if len(matches) > 1:
+            cause = f"{len(matches)} tokens are named '{name}'; use the id of one, such as {matches[0].id}"
+            raise part.error(cause, ("moves", index, "figure"))
+        if not matches:
+            part.unmatched(f"The notes give a move to '{name}', but no token has that name.")
+            continue
+        locate = partial(part.place, path=("moves", index, "path"), size=part.cells_across(matches[0]))
+        yield Move(matches[0].id, waypoints(entry["path"], locate), entry.get("pace", "walk"), entry.get("face"))

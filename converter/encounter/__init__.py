@@ -1,0 +1,188 @@
+"""One map held open: the options, the edits, and the layers that its answers come from."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast, get_args
+
+from converter import progress
+from converter.edits import (
+    DoorState,
+    Edit,
+    PlaceToken,
+    RemoveToken,
+    SetDoor,
+    SetEveryDoor,
+    only_token_named,
+    parse_placing,
+)
+from converter.edits.actors import with_actor_stats
+from converter.edits.cell_size import fitted_to_squares, parse_cell_size, parse_scale, with_cell
+from converter.edits.notes import notes_beside, with_notes
+from converter.edits.players import for_players
+from converter.errors import UsageError, blame, choices
+from converter.files.document import Document
+from converter.games import load_rules
+from converter.games.stats import with_checked_stats
+from converter.model.board import Board, BoardToken, indices_named
+from converter.model.cells import Cell, Point
+from converter.model.grid import cell_from, cell_name
+from converter.model.notices import Finding
+from converter.model.scene import Scene, Side, Token
+from converter.model.words import same_word
+from converter.options import DEFAULT_RULES, AnyPath, BoardOptions, ReadOptions, with_keywords
+from converter.readers import read_scene
+from converter.sources.actors import exported_actors
+
+if TYPE_CHECKING:
+    from converter.encounter.layers import Layers
+
+
+class Setup(BoardOptions):
+    """Options with all that they name loaded, so that a wrong one is refused before any map is read."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.rule_set = load_rules(self.rules if isinstance(self.rules, str) else Path(self.rules), self.options)
+        self.cell_size = parse_cell_size(self.cell) if self.cell else None
+        self.source_cell_size = parse_scale(self.scale) if self.scale else None
+        self.exported_actors = [actor for path in self.actors for actor in exported_actors(path)]
+        self.placings = list(map(parse_placing, self.tokens))
+
+    def apply(self, scene: Scene) -> Scene:
+        """The changes that the options ask for, in the order in which they apply."""
+        if self.source_cell_size:
+            scene = replace(scene, cell=self.source_cell_size, scale="stated")
+        scene = with_actor_stats(scene, self.exported_actors)
+        scene = replace(scene, origin=replace(scene.origin, also_read=(*scene.origin.also_read, *self.actors)))
+        notes = notes_beside(scene.origin.file) if self.notes is True and scene.origin.file else self.notes
+        if isinstance(notes, Path):
+            scene = with_notes(scene, notes, self.rule_set)
+        if self.cell_size:
+            scene = with_cell(scene, self.cell_size)
+        scene = fitted_to_squares(scene, self.rule_set.settings.square_ft)
+        for placing in self.placings:
+            scene = placing.apply(scene)
+        if self.players:
+            scene = for_players(scene)
+        if self.doors != "as-saved":
+            scene = SetEveryDoor(open=self.doors == "open").apply(scene)
+        return with_checked_stats(scene, self.rule_set)
+
+
+class Encounter:
+    """A map held open, so that a question after a small change costs only what that change disturbed.
+
+    A cell is written as "F7" or (5, 6). A change that fails leaves the encounter as it was.
+    """
+
+    @with_keywords(BoardOptions)
+    def __init__(self, scene: Scene, rules: AnyPath | Setup = DEFAULT_RULES, **options: Any) -> None:
+        self.setup = rules if isinstance(rules, Setup) else Setup(rules, **options)
+        self._undone: list[Scene] = []
+        self._history = [scene]
+        with self._blamed():
+            self._history = [self.setup.apply(scene)]
+
+    @classmethod
+    def of_document(cls, document: Document, reading: ReadOptions, setup: Setup) -> "Encounter":
+        progress.report("reading")
+        return cls(read_scene(document, reading), setup)
+
+    @property
+    def scene(self) -> Scene:
+        """The map with every change so far."""
+        return self._history[-1]
+
+    def apply(self, edit: Edit) -> None:
+        with self._blamed():
+            self._history.append(edit.apply(self.scene))
+        self._undone.clear()
+
+    def add_token(self, name: str, cell: str | Cell, side: Side = "neutral") -> None:
+        """Put a new token on a cell, or move the one of that name there, as `--token` does."""
+        self.apply(parse_placing(f"{name}@{cell_name(cell_from(cell))}:{side}"))
+
+    def move_token(self, name: str, cell: str | Cell) -> None:
+        self.apply(PlaceToken(self._named(name, self.scene.tokens).id, cell_from(cell)))
+
+    def remove_token(self, name: str) -> None:
+        self.apply(RemoveToken(self._named(name, self.scene.tokens).id))
+
+    def set_door(self, place: str | Point, state: DoorState) -> None:
+        """Change the door nearest a cell or, given a fraction, that very point."""
+        if (known := same_word(str(state), get_args(DoorState))) is None:
+            raise UsageError(f"'{state}' is not a state for a door; {choices(str(state), get_args(DoorState))}")
+        if isinstance(place, tuple | list) and len(place) == 2 and sum(float(one) % 1 for one in place) > 0:
+            at = float(place[0]), float(place[1])
+        else:
+            at = self.scene.grid.centre(cell_from(place))
+        self.apply(SetDoor(at, cast(DoorState, known)))
+
+    def undo(self) -> bool:
+        """Take back the last change, and say whether there was one."""
+        if is_possible := len(self._history) > 1:
+            self._undone.append(self._history.pop())
+        return is_possible
+
+    def redo(self) -> bool:
+        """Make the last undone change again, and say whether there was one."""
+        if is_possible := bool(self._undone):
+            self._history.append(self._undone.pop())
+        return is_possible
+
+    def token(self, name: str) -> BoardToken:
+        """That token of the board. No other's answers are worked out."""
+        with self._blamed():
+            answers = self.layers.answers(self.scene)
+            token = self._named(name, answers.tokens)
+            index = answers.tokens.index(token)
+            return answers.token(index, index in answers.mapped(self.setup.maps))
+
+    def board(self) -> Board:
+        """The same as a fresh annotation of the scene as it now is."""
+        with self._blamed():
+            return self.layers.answers(self.scene).board(self.setup.maps)
+
+    def measure(
+        self,
+        start: str | Cell,
+        end: str | Cell,
+        *,
+        via: Iterable[str | Cell] = (),
+        also: Iterable[str | Cell] = (),
+        burst: str | None = None,
+        area: str | None = None,
+    ) -> dict[str, Any]:
+        """What `vttgrid measure --json` prints."""
+        from converter.encounter.measuring import Asked, measurements
+
+        return measurements([self], Asked(start, end, via, also, burst, area))[0].as_json()
+
+    def check(self) -> tuple[Finding, ...]:
+        """What `vttgrid check` finds, worst first. Nothing is annotated, so the time does not grow with the tokens."""
+        from converter.repair.checks import findings_in
+
+        with self._blamed():
+            layout, _ = self.layers.layout(self.scene)
+            progress.report("checking")
+            return findings_in(self.scene, layout)
+
+    @cached_property
+    def layers(self) -> "Layers":
+        """Imported late, since a conversion that lays no grid needs no numpy."""
+        from converter.encounter.layers import Layers
+
+        return Layers(self.setup, self.setup.rule_set)
+
+    def _named(self, name: str, among: Sequence[Token]) -> Token:
+        with self._blamed():
+            return (
+                only_token_named(replace(self.scene, tokens=tuple(among)), name)
+                or among[indices_named(among, [name])[0]]
+            )
+
+    def _blamed(self) -> AbstractContextManager[None]:
+        return blame(self.scene.origin.label)

@@ -1,0 +1,118 @@
+"""`check`: one document's faults, in words and as JSON."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from converter.encounter import Encounter, Setup
+from converter.encounter.summary import warning_lines
+from converter.files.document import Document
+from converter.model.grid import Grid, cell_name
+from converter.model.notices import Finding, Notice, Severity, merged, trouble_in
+from converter.model.stored import notice_to_json
+from converter.model.words import count_of, listed, plain
+from converter.options import ReadOptions
+
+CHECK_FORMAT, CHECK_VERSION = "vttgrid-check", 1
+
+_NOUNS: dict[Severity, str] = {"fault": "fault", "doubt": "doubt", "repaired": "repair", "note": "note"}
+_MOST_SPELT_OUT = 3
+_MOST_CELLS_NAMED = 8
+
+
+class Checked(NamedTuple):
+    """Small enough to send back from a worker."""
+
+    name: str
+    source: str
+    grid: Grid
+    findings: tuple[Finding, ...]
+    warnings: tuple[Notice, ...]  # what reading the map guessed or dropped
+
+    def is_sound(self, strict: bool = False) -> bool:
+        if strict:
+            return not self.findings and not self.warnings
+        return not any(finding.needs_attention for finding in self.findings)
+
+
+def check(document: Document, reading: ReadOptions, setup: Setup) -> Checked:
+    encounter = Encounter.of_document(document, reading, setup)
+    scene, findings = encounter.scene, encounter.check()
+    warnings = merged([*scene.warnings, *encounter.layers.layout(scene)[0].ground.warnings])
+    return Checked(scene.name, document.label, scene.grid, findings, warnings)
+
+
+def report_lines(checked: Checked, title: str, strict: bool = False) -> Iterator[str]:
+    """A heading, then each kind of finding with its advice. Notes take one line for each kind."""
+    counts = Counter(finding.severity for finding in checked.findings)
+    tally = [count_of(count, _NOUNS[severity]) for severity, count in counts.items()]
+    tally += [count_of(len(checked.warnings), "warning")] if strict and checked.warnings else []
+    yield f"{title}: " + ", ".join(["no faults", *tally] if checked.is_sound(strict) else tally)
+    for (severity, _), group in groupby(checked.findings, key=lambda finding: (finding.severity, finding.code)):
+        lines = (_note_lines if severity == "note" else _fault_lines)(list(group))
+        yield from (f"  {'' if index else severity:<9}{line}" for index, line in enumerate(lines))
+    if strict:
+        yield from (f"  {line}" for line in warning_lines(checked.warnings, checked.grid))
+
+
+def _fault_lines(group: Sequence[Finding]) -> Iterator[str]:
+    yield from dict.fromkeys(map(_placed, group[:_MOST_SPELT_OUT]))
+    yield from _likewise(group, _MOST_SPELT_OUT)
+    yield from dict.fromkeys(f"> {finding.advice}" for finding in group)
+
+
+def _note_lines(group: Sequence[Finding]) -> Iterator[str]:
+    yield " ".join([_placed(group[0]), *_likewise(group, 1), group[0].advice])
+
+
+def _placed(finding: Finding) -> str:
+    return finding.message if finding.cell is None else f"{cell_name(finding.cell)}: {finding.message}"
+
+
+def _likewise(group: Sequence[Finding], told: int) -> Iterator[str]:
+    """The cells of the findings after the first few. A fault is never left unnamed."""
+    known = {finding.cell for finding in group[:told]}
+    cells = list(dict.fromkeys(cell_name(one.cell) for one in group[told:] if one.cell and one.cell not in known))
+    if cells:
+        yield f"Likewise at {listed(cells, len(cells) if group[0].severity == 'fault' else _MOST_CELLS_NAMED)}."
+
+
+def worst_first(results: Sequence[Checked]) -> list[Checked]:
+    return sorted(results, key=lambda checked: trouble_in(checked.findings), reverse=True)
+
+
+def totals_line(results: Sequence[Checked], failures: int, strict: bool) -> str:
+    sound = sum(checked.is_sound(strict) for checked in results)
+    counts = f"{sound:,} sound, {len(results) - sound:,} to look at" + (f", {failures:,} failed" if failures else "")
+    names = [f"'{checked.name}'" for checked in worst_first(results) if not checked.is_sound(strict)]
+    worst = f" Worst first: {listed(names)}." if names else ""
+    return f"{count_of(len(results) + failures, 'scene')}: {counts}.{worst}"
+
+
+def report_to_json(results: Sequence[Checked], failures: Sequence[tuple[str, str]], strict: bool) -> dict[str, Any]:
+    """`failures` are pairs of a source and the sentence that says why it failed."""
+    scenes = [
+        {
+            "name": checked.name,
+            "source": checked.source,
+            "sound": checked.is_sound(strict),
+            "findings": list(map(_finding_to_json, checked.findings)),
+            "warnings": list(map(notice_to_json, checked.warnings)),
+        }
+        for checked in results
+    ]
+    failed = [{"source": source, "error": error} for source, error in failures]
+    return {"format": CHECK_FORMAT, "version": CHECK_VERSION, "scenes": scenes, "failed": failed}
+
+
+def _finding_to_json(finding: Finding) -> dict[str, Any]:
+    return {
+        "code": finding.code,
+        "severity": finding.severity,
+        "message": finding.message,
+        "advice": finding.advice,
+        "at": finding.at and [plain(value, 6) for value in finding.at],
+        "cell": finding.cell and list(finding.cell),
+        "cell_name": finding.cell and cell_name(finding.cell),
+    }

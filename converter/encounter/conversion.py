@@ -1,0 +1,106 @@
+"""Turning one map into one output: a converted file, or a starter notes file."""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from converter.encounter import Encounter, Setup
+from converter.encounter.summary import Summary, summarise
+from converter.errors import InputError, blame
+from converter.files.document import NOTES_SUFFIXES, Document
+from converter.files.saving import save
+from converter.model.board import Board
+from converter.model.notices import Notice, merged
+from converter.model.words import count_of
+from converter.options import ReadOptions, WriteOptions
+from converter.sources import one_scene
+from converter.writers import Highlight, Rendered, Request, Writer, stem_of, writer_for
+
+
+class Job(NamedTuple):
+    """How to convert, whatever the document. It can be sent to another process."""
+
+    writer: Writer
+    reading: ReadOptions
+    setup: Setup
+    writing: WriteOptions
+    strict: bool = False
+    preview: bool = False
+
+
+class Converted(NamedTuple):
+    """A result that is not yet saved. It can be sent back from another process."""
+
+    rendered: Rendered
+    summary: Summary
+
+
+def render(
+    subject: Encounter | Board, writer: Writer, options: WriteOptions, stem: str, highlight: Highlight | None = None
+) -> tuple[Rendered, Board | None]:
+    """The result, with the board if the writer had need of one. `stem` names the files that go beside it."""
+    if isinstance(subject, Board):
+        rules, board, rule_files = subject.rules, cache(lambda: subject), []
+    else:
+        rules, board = subject.setup.rule_set.in_force, cache(subject.board)
+        rule_files = list(filter(None, subject.setup.rule_set.files))
+    with blame(subject.scene.origin.label):
+        rendered = writer.render(Request(subject.scene, rules, board, options, stem, highlight))
+    return replace(rendered, inputs=(*rendered.inputs, *rule_files)), board() if board.cache_info().currsize else None
+
+
+def write_file(
+    subject: Encounter | Board, output: Path, options: WriteOptions, highlight: Highlight | None = None
+) -> tuple[Notice, ...]:
+    """Returns what the format lost."""
+    writer = writer_for(options.to, output)
+    rendered, _ = render(subject, writer, options, stem_of(output, writer), highlight)
+    save(files_of(rendered, output), force=options.force, inputs=rendered.inputs)
+    return rendered.warnings
+
+
+def convert(document: Document, job: Job, output: Path | None) -> Converted:
+    """Read, and work out what the writer needs. `output` is where the result will go; nothing is written."""
+    encounter = Encounter.of_document(document, job.reading, job.setup)
+    stem = stem_of(output, job.writer) if output else document.stem
+    rendered, board = render(encounter, job.writer, job.writing, stem)
+    unsaved = () if output else map(_not_saved, rendered.beside)
+    warnings = merged([*(board or encounter.scene).warnings, *rendered.warnings, *unsaved])
+    if job.strict and warnings:
+        cause = f"has {count_of(len(warnings), 'warning')}, which --strict does not allow"
+        raise InputError(f"{cause}; the first is {warnings[0].code}: {warnings[0].message}", file=document.label)
+    summary = summarise(encounter.scene, board, warnings, rendered.advice)._replace(findings=rendered.findings)
+    if job.preview:
+        from converter.pictures.terminal import preview_lines
+
+        with blame(document.label):
+            summary = summary._replace(lines=(*preview_lines(encounter.board(), job.writing.show), "", *summary.lines))
+    return Converted(rendered, summary)
+
+
+def files_of(rendered: Rendered, output: Path) -> dict[Path, bytes]:
+    """The output, and then the files that go beside it."""
+    return {output: rendered.data} | {output.with_name(name): data for name, data in rendered.beside.items()}
+
+
+def _not_saved(name: str) -> Notice:
+    message = f"The picture {name} cannot go to standard output; name a file with -o, and it is saved beside that."
+    return Notice("picture-not-saved", message)
+
+
+def starter_for(source: Path, reading: ReadOptions, setup: Setup) -> tuple[bytes, Path]:
+    """A starter notes file, and the file that it is for."""
+    from converter.writers.starter_notes import starter_notes
+
+    document = one_scene(source, reading.scene, reading.format)
+    scene = Encounter.of_document(document, reading, setup).scene
+    return starter_notes(scene, setup.rule_set, in_pack=document.record is not None).encode(), document.file or source
+
+
+def save_starter(data: bytes, source: Path, output: Path | None, force: bool) -> Path:
+    """Save it as `output`, or else where it will be found by default."""
+    name = source.stem + NOTES_SUFFIXES[0]
+    path = source.with_name(name) if output is None else output / name if output.is_dir() else output
+    save({path: data}, force=force, inputs=[source])
+    return path

@@ -1,0 +1,141 @@
+"""From a scene to its board, in layers. Each is kept until what it rests on changes.
+
+| Layer   | Rests on                                   | Holds                                    |
+|---------|--------------------------------------------|------------------------------------------|
+| walls   | the ground, and the walls with doors shut  | the raster as drawn, and its gaps        |
+| repair  | that, and the kinds of wall over the gaps  | the raster with its standing points      |
+| doors   | that, and which doors are open             | the layout: steps, edges and sight walls |
+| tokens  | that, and the rest of the scene            | the battle, and each token's answers     |
+"""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any, TypeVar
+
+from converter import limits, progress
+from converter.edits.cell_size import scale_warnings
+from converter.engine.battle import Battle, Creature
+from converter.engine.game import annotate_creature
+from converter.games import built_in, game_for
+from converter.games.stats import unread_stats
+from converter.model.board import Board, BoardMove, BoardToken, indices_named
+from converter.model.cells import Cell
+from converter.model.notices import Notice, merged
+from converter.model.rules import RuleSet
+from converter.model.scene import Scene
+from converter.options import BoardOptions
+from converter.raster import Raster, all_shut
+from converter.raster.ground import ground_of
+from converter.raster.layout import Layout
+from converter.repair import repaired
+from converter.repair.enlargement import Enlargement, enlargement_of, shrunk_walls, undoing_notice
+from converter.repair.gaps import Gap, bridges_over, gaps_in
+
+Layer = TypeVar("Layer")
+
+_STATES_KEPT = 2  # so that one undo, or shutting a door again, costs nothing
+
+
+class Answers:
+    """A battle's answers, each worked out when it is first asked for."""
+
+    def __init__(self, battle: Battle, earlier_warnings: Sequence[Notice]) -> None:
+        self.battle, self.game, self._earlier_warnings = battle, game_for(battle), earlier_warnings
+        self.tokens = [creature.token for creature in battle.creatures]
+        self._annotated: dict[tuple[int, bool], BoardToken] = {}
+
+    def token(self, index: int, with_maps: bool) -> BoardToken:
+        if (index, with_maps) not in self._annotated:
+            self._annotated[index, with_maps] = annotate_creature(self.game, self.battle.creatures[index], with_maps)
+        return self._annotated[index, with_maps]
+
+    def mapped(self, names: Iterable[str] | None) -> Collection[int]:
+        """The indices of the tokens that get range, sight and reach maps. None names them all."""
+        return range(len(self.tokens)) if names is None else set(indices_named(self.tokens, names))
+
+    def warnings(self, viewers: Sequence[Creature]) -> list[Notice]:
+        return [*self._earlier_warnings, *self.battle.warnings, *self.game.warnings(viewers)]
+
+    def board(self, maps: Iterable[str] | None, with_moves: bool = True) -> Board:
+        battle, mapped = self.battle, self.mapped(maps)
+        scene, layout, rules = battle.scene, battle.layout, battle.rules
+        advice = "add --maps none, or --maps with the few tokens that matter"
+        limits.enforce(len(mapped) * battle.grid.count, limits.TOKEN_MAP_CELLS, "cells in token maps", advice)
+        indices = progress.counted("annotating tokens", range(len(self.tokens)))
+        tokens = tuple(self.token(index, index in mapped) for index in indices)
+        moves, move_warnings = self._moves if with_moves and scene.moves else ((), [])
+        return Board(
+            scene=scene,
+            rules=rules.in_force,
+            terrain=layout.ground.terrain,
+            elevation=layout.ground.elevation,
+            steps=layout.steps(rules.settings.corners),
+            edges=layout.edges,
+            standing=layout.raster.standing,
+            bridges=layout.bridges,
+            enlargement=layout.enlargement,
+            tokens=tokens,
+            moves=moves,
+            warnings=merged([*self.warnings(battle.creatures), *move_warnings, *unread_stats(scene, rules)]),
+            details=self.game.board_details(),
+        )
+
+    @cached_property
+    def _moves(self) -> tuple[tuple[BoardMove, ...], list[Notice]]:
+        from converter.engine.moves import convert_moves
+
+        return convert_moves(self.game, table_rules=built_in("cyno"))
+
+
+class Layers:
+    def __init__(self, options: BoardOptions, rules: RuleSet) -> None:
+        self._options, self._rules = options, rules
+        self._kept: dict[str, list[tuple[object, Any]]] = {}
+
+    def layout(self, scene: Scene) -> tuple[Layout, list[Notice]]:
+        """With the warnings of laying it out."""
+        return self._layer("doors", (scene.extent, scene.areas, scene.walls), lambda: self._lay_out(scene))
+
+    def answers(self, scene: Scene, probes: tuple[Cell, ...] = ()) -> Answers:
+        """`probes` are the empty cells that a question is about."""
+        layout, warnings = self.layout(scene)
+        earlier = [*scene.warnings, *scale_warnings(scene, self._rules), *warnings]
+        battle = partial(Battle, scene, layout, self._rules, probes)
+        return self._layer(
+            "probes" if probes else "tokens", (layout, scene, probes), lambda: Answers(battle(), earlier)
+        )
+
+    def _lay_out(self, scene: Scene) -> tuple[Layout, list[Notice]]:
+        options, shut = self._options, replace(scene, walls=all_shut(scene.walls))
+        raster, fit, gaps = self._layer("walls", (scene.extent, scene.areas, shut.walls), lambda: self._walls(shut))
+        enlargement = fit.factor if fit and options.undo_enlargement else None
+        drawn = shrunk_walls(scene, enlargement)
+        warnings = [*raster.ground.warnings, *([undoing_notice(fit)] if options.undo_enlargement else [])]
+        bridges = bridges_over(gaps, drawn)
+        if options.repair:
+            over_gaps = all_shut(bridges)
+            raster, repairs = self._layer(
+                "repair", (raster, over_gaps), partial(repaired, raster, over_gaps, options.gap)
+            )
+            # The places of gaps and narrow passages would show players where secret doors are.
+            if not scene.origin.for_players:
+                warnings += repairs
+                if fit and fit.is_clear and not enlargement:
+                    warnings.append(Notice("walls-enlarged", f"{fit.words}; --undo-enlargement puts them back on it."))
+        return Layout(raster, drawn, bridges, enlargement), warnings
+
+    def _walls(self, shut: Scene) -> tuple[Raster, Enlargement | None, list[Gap]]:
+        progress.report("laying out the grid")
+        options = self._options
+        fit = enlargement_of(shut) if options.repair or options.undo_enlargement else None
+        drawn = shrunk_walls(shut, fit.factor if fit and options.undo_enlargement else None)
+        raster = Raster(shut.grid, shut.extent, ground_of(shut.grid, shut.areas), drawn)
+        return raster, fit, gaps_in(raster.with_outlines(drawn, ()), raster.rim, options.gap) if options.repair else []
+
+    def _layer(self, name: str, rests_on: object, work: Callable[[], Layer]) -> Layer:
+        kept = self._kept.get(name, [])
+        found = next((state for state in kept if state[0] == rests_on), None) or (rests_on, work())
+        self._kept[name] = [found, *(state for state in kept if state is not found)][:_STATES_KEPT]
+        layer: Layer = found[1]
+        return layer

@@ -1,0 +1,188 @@
+"""`measure`: one question about a map, under one rule set or several."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from converter.edits import enforce_on_board, only_token_named
+from converter.encounter import Encounter, Setup
+from converter.encounter.conversion import write_file
+from converter.engine.battle import VANTAGE_NAME, Battle, Creature
+from converter.engine.question import Question, answer_lines, answer_to, area_names
+from converter.errors import InputError, UsageError, blame, choices
+from converter.games import load_rules
+from converter.model.cells import Cell
+from converter.model.grid import cell_from, cell_name, parse_cell
+from converter.model.notices import Notice, kind_of, merged
+from converter.model.scene import Scene
+from converter.model.stored import as_json, notice_to_json
+from converter.model.transform import same_place
+from converter.model.units import Length, parse_quantity
+from converter.model.words import folded
+from converter.options import BoardOptions, WriteOptions
+from converter.raster.placement import vantage_cell
+from converter.writers import Highlight, writer_for
+from converter.writers.board import target_to_json
+
+Place = str | Cell  # a token's name or a cell
+
+
+class Asked(NamedTuple):
+    """The question as it was typed."""
+
+    start: Place
+    end: Place
+    via: Iterable[Place] = ()
+    also: Iterable[Place] = ()
+    burst: str | None = None
+    area: str | None = None
+
+
+class Measurement:
+    """The answer under one rule set."""
+
+    def __init__(self, encounter: Encounter, asked: Asked, named_on: Scene) -> None:
+        """Cell names count on `named_on`, so that they are the same place under every rule set."""
+        self.scene, self._encounter, self._named_on = encounter.scene, encounter, named_on
+        start = self._place(asked.start, None)
+        places = [start, *(self._place(one, start) for one in (asked.end, *_several(asked.also)))]
+        self._answers = encounter.layers.answers(self.scene, tuple(one for one in places if isinstance(one, tuple)))
+        self.battle = self._answers.battle
+        viewer, other, *also = self._creatures(places)
+        if viewer is other or viewer in also:
+            raise InputError(f"'{viewer.name}' is at both ends of the question; name two different tokens or cells")
+        through = [_same_cell(cell_from(one), named_on, self.scene) for one in _several(asked.via)]
+        radius = None if asked.burst is None else _radius_cells(str(asked.burst), self.battle)
+        self.question = Question(viewer, other, through, also, radius, asked.area and asked.area.lower())
+        self.answer = answer_to(self.question, self._answers.game)
+        self.warnings = merged(self._answers.warnings([viewer]))
+
+    def warnings_that_matter(self) -> Iterator[Notice]:
+        """Without those of repairs that worked, of ignored decorations, and of other tokens' stats."""
+        for notice in self.warnings:
+            when = kind_of(notice.code).in_measure
+            if when == "always" or (when == "of-the-viewer" and self.question.viewer.token.at in notice.places):
+                yield notice
+
+    def lines(self) -> list[str]:
+        viewer, other = self.question[:2]
+        heading = f"{_label(viewer)} to {_label(other)}, under {self.battle.rules.in_force.title}:"
+        return [heading, *(f"  {line}" for line in answer_lines(self.question, self.answer, self._answers.game))]
+
+    def as_json(self) -> dict[str, Any]:
+        rules, found = self.battle.rules.in_force, self.answer
+        ends = {
+            key: {"id": None if one.synthetic else one.token.id, "name": one.name, "cell": one.cell}
+            for key, one in (("from", self.question.viewer), ("to", self.question.other))
+        }
+        target = {key: value for key, value in target_to_json(found.target).items() if key not in ("id", "name")}
+        units = {"distance_unit": rules.distance_unit, "movement_unit": rules.movement_unit}
+        entry: dict[str, Any] = as_json(
+            {"rules": {"name": rules.name, "options": dict(rules.options), **units}, **ends, **target}
+            | {key: value for key, value in found._asdict().items() if key != "target"}
+        )
+        return entry | {"warnings": [notice_to_json(notice) for notice in self.warnings]}
+
+    def save_picture(self, output: Path, image: Path | None, force: bool) -> tuple[Notice, ...]:
+        """Draw the answer. Returns what the picture could not show."""
+        found, viewer = self.answer, self.question.viewer
+        if writer_for(None, output).name not in ("png", "svg"):
+            raise UsageError(f"--picture '{output}' must end in .png or .svg")
+        highlight = Highlight(
+            viewer=viewer.token.id,
+            target=self.question.other.token.id,
+            caption=f"{viewer.name} to {self.question.other.name}: {found.target.summary}",
+            path=tuple(found.path["cells"]) if found.path else (),
+            shot_from=found.clear_shot["cell"] if found.clear_shot and found.target.sight != "clear" else None,
+            area=tuple((column, row) for column, row in found.area["cells"]) if found.area else (),
+        )
+        options = WriteOptions(image=image, show=(viewer.token.id,), layers=("cover",), force=force)
+        return write_file(self._answers.board(options.show, with_moves=False), output, options, highlight)
+
+    def _place(self, written: Place, start: str | Cell | None) -> str | Cell:
+        """A token's id or, failing that, a cell. A cell stands for the one token on it, unless that is the start."""
+        scene, text = self.scene, written if isinstance(written, str) else cell_name(cell_from(written))
+        if isinstance(written, str) and (token := only_token_named(scene, text)):
+            return token.id
+        if not scene.tokens and folded(text) == folded(VANTAGE_NAME):
+            return vantage_cell(self._encounter.layers.layout(scene)[0].raster, scene.lights)
+        if parse_cell(text) is None:
+            names = [token.name for token in scene.tokens]
+            advice = choices(text, names) if names else "the map has no tokens, so give a cell like F7 or 5,6"
+            raise InputError(f"'{text}' is neither a token nor a cell; {advice}")
+        cell = _same_cell(cell_from(text), self._named_on, scene)
+        standing_there = [token for token in scene.tokens if token.size < 1.5 and scene.grid.cell_at(token.at) == cell]
+        return standing_there[0].id if len(standing_there) == 1 and standing_there[0].id != start else cell
+
+    def _creatures(self, places: Sequence[str | Cell]) -> list[Creature]:
+        by_id = {one.token.id: one for one in self.battle.creatures}
+        probes = (one for one in self.battle.creatures if one.synthetic)
+        for token in self.scene.tokens:
+            if token.id in places and token.id not in by_id:
+                raise InputError(f"'{token.name}' is off the map; put it on with --token \"{token.name}@CELL\"")
+        return [by_id[place] if isinstance(place, str) else next(probes) for place in places]
+
+
+def setups_for(names: Sequence[str], options: BoardOptions) -> list[Setup]:
+    """One for each rule set. An option goes to those that have it, and at least one must."""
+    known = {name: set(filter(load_rules(name).option_named, options.options)) for name in names}
+    unknown = set(options.options).difference(*known.values())
+    own = {
+        name: {key: value for key, value in options.options.items() if key in known[name] | unknown} for name in names
+    }
+    return [Setup(**vars(replace(options, rules=name, options=own[name]))) for name in names]
+
+
+def encounters_for(source: Scene, setups: Sequence[Setup]) -> list[Encounter]:
+    """A rule set that splits cells still gets each --token where the first has it."""
+    encounters = [Encounter(source, setups[0])]
+    for setup in map(copy, setups[1:]):
+        placings, setup.placings = setup.placings, []
+        scene = Encounter(source, setup).scene
+        setup.placings = [one._replace(cell=_same_cell(one.cell, encounters[0].scene, scene)) for one in placings]
+        encounters.append(Encounter(source, setup))
+    return encounters
+
+
+def measurements(encounters: Sequence[Encounter], asked: Asked) -> list[Measurement]:
+    """The answer in each. Cells are named on the first one's board."""
+    if asked.burst and asked.area:
+        raise UsageError("--burst and --area each give the area; keep one")
+    with blame(encounters[0].scene.origin.label):
+        found = [Measurement(encounter, asked, encounters[0].scene) for encounter in encounters]
+    known = [name for one in found for name in area_names(one.question.viewer)]
+    if asked.area and asked.area.lower() not in known:
+        advice = choices(asked.area, known) if known else "use --burst with a radius, like 20ft"
+        raise UsageError(f"--area '{asked.area}' is not an area of these rules; {advice}")
+    return found
+
+
+def _several(places: Iterable[Place]) -> Iterable[Place]:
+    """A lone name is a list of one, not of its letters."""
+    return [places] if isinstance(places, str) else places
+
+
+def _label(creature: Creature) -> str:
+    return creature.name if creature.synthetic else f"{creature.name} ({cell_name(creature.cell)})"
+
+
+def _same_cell(cell: Cell, on: Scene, wanted: Scene) -> Cell:
+    enforce_on_board(on, cell)
+    column, row = wanted.grid.cell_at(same_place(on.grid.centre(cell), on, wanted))
+    return min(max(column, 0), wanted.columns - 1), min(max(row, 0), wanted.rows - 1)
+
+
+def _radius_cells(text: str, battle: Battle) -> float:
+    """A length, or a bare number in the rule set's own unit."""
+    try:
+        size, unit = parse_quantity(text)
+    except ValueError as problem:
+        raise UsageError(f"--burst '{text}' {problem}; write it like 20ft") from None
+    feet, settings = Length(size, unit).feet, battle.rules.settings
+    if size < 0 or (feet is None and unit and not settings.distance_unit.startswith(unit)):
+        raise UsageError(f"--burst '{text}' needs a radius in ft, m or {settings.distance_unit}, like 20ft")
+    if feet is None:
+        return size / battle.units_per_cell
+    return feet / (battle.units_per_cell * settings.unit_ft if settings.unit_ft else battle.scene.cell_ft)

@@ -1,0 +1,234 @@
+"""The general engine's answers, as methods that a game's module can change or add to."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from converter.engine import ways
+from converter.engine.battle import Battle, Creature, defaulted_stat
+from converter.engine.freeform import Pacing
+from converter.engine.movement import Mover, turns_needed
+from converter.engine.sight import GridSight, View
+from converter.geometry.arrays import Bools, Bytes, Floats, Ints
+from converter.model.board import BoardToken, GridPrice, Target
+from converter.model.cells import Cell, Point
+from converter.model.grid import cell_name
+from converter.model.notices import Notice
+from converter.model.rules import RuleSet
+from converter.model.scene import Wall
+from converter.model.words import count_of, measure_of, plain
+from converter.raster.layout import Layout
+
+Details = dict[str, Any]
+
+_SIGHT_WORDS = {"clear": "in clear sight", "cover": "in cover", "none": "out of sight"}
+
+
+class Game:
+    """Its methods change nothing, so an answer is the same whatever was asked before it."""
+
+    def __init__(self, battle: Battle) -> None:
+        self.battle, self.grid = battle, battle.grid
+
+    def warnings(self, viewers: Sequence[Creature]) -> list[Notice]:
+        """What it passes over in answering for these creatures."""
+        return []
+
+    # Range, reach and sight
+
+    def distances(self, viewer: Creature) -> Floats:
+        """To every creature, in the rule set's unit."""
+        cells = self.grid.distance(viewer.footprint, self.battle.footprints, viewer.settings.diagonals)
+        return cells * self.battle.units_per_cell
+
+    def distance_map(self, viewer: Creature) -> Floats:
+        """To every cell, in the rule set's unit."""
+        everywhere = self.battle.layout.kept(every_cell)
+        return self.grid.distance(viewer.footprint, everywhere, viewer.settings.diagonals) * self.battle.units_per_cell
+
+    def allowance(self, creature: Creature) -> float:
+        """How far one move goes."""
+        return creature.settings.allowance
+
+    def mover(self, creature: Creature, *, alone: bool = False) -> Mover:
+        return Mover(self.battle, creature, alone=alone)
+
+    def reach(self, creature: Creature) -> tuple[Ints, Floats]:
+        """The other flat cells where one move can end, in order, and their costs."""
+        return self.mover(creature).stops_within(self.allowance(creature))
+
+    def blocking_creatures(self) -> Bools:
+        """Which creatures block sight."""
+        return np.array([creature.settings.creatures_block for creature in self.battle.creatures])
+
+    @cached_property
+    def sight(self) -> GridSight:
+        return GridSight(self.battle, self.blocking_creatures())
+
+    def view(self, viewer: Creature, with_map: bool) -> View:
+        return self.sight.view(viewer, with_map)
+
+    # One question
+
+    def way_to(self, viewer: Creature, other: Creature, through: Sequence[Cell]) -> Details | None:
+        """The cheapest way to a cell, or to engage a creature, by each of `through` in turn."""
+        return ways.way_to(self, viewer, other, through)
+
+    def way_to_clear_shot(self, viewer: Creature, other: Creature) -> Details | None:
+        """The cheapest way to where the viewer sees the other with no cover; no steps, if it already does."""
+        return ways.way_to_clear_shot(self, viewer, other)
+
+    def wall_in_the_way(self, viewer: Creature, other: Creature, target: Target) -> tuple[Wall, Floats] | None:
+        """The wall that does most to hide a target, and where it does."""
+        return ways.wall_in_the_way(self, viewer, other, target)
+
+    def burst_distances(self, viewer: Creature, origin: Point, cells: Ints) -> Floats:
+        """From a cell's corner, in cells. Those that have the corner are 1 away, even in a game without diagonals."""
+        cells_away = self.grid.distance_from_corner(origin, cells, viewer.settings.diagonals)
+        return cells_away - 1 if viewer.settings.corners == "none" and self.grid.diagonals else cells_away
+
+    # Drawn moves
+
+    def pacing(self, creature: Creature, table_rules: RuleSet) -> tuple[Pacing, list[Notice]]:
+        """How far it goes in a turn by the table's rules, with a warning if that was not given."""
+        given = table_rules.stats_given(creature.token)
+        speed = (table_rules.default_stats | given)["speed"]
+        return Pacing.of(speed, given), [] if "speed" in given else [defaulted_stat("speed", speed, [creature.token])]
+
+    def grid_price(self, creature: Creature, cells: Sequence[Cell]) -> GridPrice | None:
+        costs, _ = self.mover(creature, alone=True).step_costs(cells)
+        return GridPrice(sum(costs), turns_needed(costs, self.allowance(creature)))
+
+    # A game's own keys
+
+    def describe_targets(self, viewer: Creature, pairs: Sequence[tuple[Creature, Target]]) -> list[Target]:
+        """Give each target its `summary` and this game's `details`."""
+        return [target._replace(summary=self.standing_words(target)) for _, target in pairs]
+
+    def token_details(self, creature: Creature, pairs: Sequence[tuple[Creature, Target]]) -> Details:
+        """This game's keys for an entry of the board's `tokens`."""
+        return {}
+
+    def path_details(self, creature: Creature, cells: Sequence[Cell]) -> Details:
+        """This game's keys for a chain of steps."""
+        return {}
+
+    def group_details(self, viewer: Creature, pairs: Sequence[tuple[Creature, Target]]) -> Details:
+        """This game's keys for taking on several described targets at once."""
+        return {}
+
+    def board_details(self) -> Details:
+        """This game's keys for the whole board."""
+        return {}
+
+    # Words
+
+    def band_words(self, target: Target) -> str:
+        return target.band.replace("-", " ").capitalize()
+
+    def standing_words(self, target: Target) -> str:
+        """'Nearby, 20 ft, 10 ft above, in half cover'."""
+        unit = self.battle.rules.settings.distance_unit
+        parts = [self.band_words(target), measure_of(target.distance, unit)]
+        if target.height_difference:
+            way = "above" if target.height_difference > 0 else "below"
+            parts.append(f"{measure_of(abs(target.height_difference), unit)} {way}")
+        is_graded = target.degree and target.sight == "cover"
+        parts.append(f"in {target.degree} cover" if is_graded else _SIGHT_WORDS[target.sight])
+        return ", ".join(parts)
+
+    def purpose_words(self, other: Creature) -> str:
+        """What the way to another is for."""
+        return "get there" if other.synthetic else "engage"
+
+    def price_words(self, way: Details) -> str:
+        cost = measure_of(way["cost"], self.battle.rules.settings.movement_unit)
+        if way["turns"] is None:
+            return f"{cost}, with a step that costs more than a whole move"
+        return f"{cost}, {count_of(way['turns'], 'turn')}"
+
+    def path_lines(self, path: Details) -> Iterable[str]:
+        """Sentences for this game's `path_details`."""
+        return ()
+
+    def target_lines(self, details: Mapping[str, Any]) -> Iterable[str]:
+        """Likewise for a target's."""
+        return ()
+
+    def group_lines(self, details: Details) -> Iterable[str]:
+        """Likewise for its `group_details`."""
+        return ()
+
+
+def annotate_creature(game: Game, viewer: Creature, with_maps: bool) -> BoardToken:
+    view = game.view(viewer, with_maps)
+    stops, costs = game.reach(viewer)
+    pairs = targets_of(game, viewer, view, stops)
+    column, row = game.grid.cells_of(stops).T
+    return BoardToken(
+        token=viewer.token,
+        cell=viewer.cell,
+        size=viewer.size,
+        centre=game.grid.centre(viewer.cell, viewer.size),
+        elevation=viewer.elevation,
+        allowance=game.allowance(viewer),
+        range=band_indices(game.distance_map(viewer), viewer.settings.band_limits) if with_maps else None,
+        sight=view.map,
+        reach=tuple(zip(column.tolist(), row.tolist(), map(plain, costs), strict=True)) if with_maps else None,
+        targets=tuple(game.describe_targets(viewer, pairs)),
+        synthetic=viewer.synthetic,
+        details=game.token_details(viewer, pairs),
+    )
+
+
+def targets_of(game: Game, viewer: Creature, view: View, stops: Ints) -> list[tuple[Creature, Target]]:
+    """Every other creature, not yet described in the game's words. `stops` is the viewer's reach."""
+    battle = game.battle
+    distances = game.distances(viewer)
+    bands = band_indices(distances, viewer.settings.band_limits)
+    here = np.array([game.grid.index_of(viewer.cell)])
+    engaged = battle.engaged_from(viewer, here) & (bands == 0)
+    reachable = battle.engaged_from(viewer, np.concatenate([here, stops]))
+    names = [band.name for band in battle.rules.bands]
+    columns = distances.tolist(), bands.tolist(), engaged.tolist(), reachable.tolist()
+    pairs = []
+    for other, sighting, distance, band, is_engaged, is_reachable in zip(
+        battle.creatures, view.sightings, *columns, strict=True
+    ):
+        if other is not viewer:
+            target = Target(
+                id=other.token.id,
+                name=other.name,
+                distance=plain(distance),
+                band=names[band],
+                engaged=is_engaged,
+                sight=sighting.sight,
+                lines=sighting.lines,
+                height_difference=plain((other.elevation - viewer.elevation) * battle.units_per_cell),
+                degree=sighting.degree,
+                screened_by=tuple(battle.creatures[index].name for index in sighting.screened_by),
+                seen_from=sighting.seen_from,
+                seen=sighting.seen,
+                reachable=is_reachable,
+            )
+            pairs.append((other, target))
+    return pairs
+
+
+def band_indices(distances: Floats, band_limits: Sequence[float]) -> Bytes:
+    """A band includes its limit."""
+    bands = np.zeros(distances.shape, dtype=np.uint8)
+    for limit in band_limits:
+        bands += distances > limit + 1e-9
+    return bands
+
+
+def shove_words(verb: str, cells: Sequence[Cell], otherwise: str = "it has no room") -> str:
+    return f"{verb}, {'it goes to ' + ' or '.join(map(cell_name, cells)) if cells else otherwise}."
+
+
+def every_cell(layout: Layout) -> Ints:
+    """The map of each cell as a footprint."""
+    return layout.grid.footprints(np.arange(layout.grid.count).reshape(layout.grid.shape)).astype(np.int32)

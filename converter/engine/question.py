@@ -1,0 +1,153 @@
+"""One question about two places on a map, answered as plain data and in table language."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from converter.engine.battle import Battle, Creature
+from converter.engine.game import Details, Game, targets_of
+from converter.geometry.arrays import Ints, distinct
+from converter.model.board import Target
+from converter.model.cells import Box, Cell, Point, grown
+from converter.model.grid import cell_name
+from converter.model.words import listed, measure_of, plain
+
+WHOLE_MAP, GROUP = "huge", "group"
+
+_OFF_THE_LINE = 0.002
+_MOST_CELLS_SHOWN = 14
+
+
+class Question(NamedTuple):
+    viewer: Creature
+    other: Creature
+    through: Sequence[Cell] = ()
+    also: Sequence[Creature] = ()  # further targets of the same attack or spell
+    burst_cells: float | None = None
+    area: str | None = None
+
+
+class Answer(NamedTuple):
+    target: Target
+    in_the_way: list[Details]
+    path: Details | None
+    clear_shot: Details | None
+    area: Details | None
+    together: Details | None
+
+
+def answer_to(question: Question, game: Game) -> Answer:
+    viewer, other = question.viewer, question.other
+    pairs = targets_of(game, viewer, game.view(viewer, False), game.reach(viewer)[0])
+    described = dict(zip((one for one, _ in pairs), game.describe_targets(viewer, pairs), strict=True))
+    target, together = described[other], None
+    if question.also:
+        group = [(one, described[one]) for one in (other, *question.also)]
+        together = {"targets": [{"name": one.name, "summary": entry.summary} for one, entry in group]}
+        together |= game.group_details(viewer, group)
+    in_the_way: list[Details] = [{"kind": "creature", "name": name} for name in target.screened_by]
+    if target.sight != "clear" and (hiding := game.wall_in_the_way(viewer, other, target)):
+        wall, (x, y) = hiding
+        entry = {"kind": "obstacle" if wall.object else wall.kind, "cell": game.grid.name_at((x, y))}
+        in_the_way.insert(0, entry | {"a": wall.a, "b": wall.b} | ({"id": wall.id} if wall.id else {}))
+    ways = game.way_to(viewer, other, question.through), game.way_to_clear_shot(viewer, other)
+    return Answer(target, in_the_way, *ways, _area(game, question, described), together)
+
+
+def area_names(viewer: Creature) -> list[str]:
+    """The areas that the viewer's game has names for."""
+    data = viewer.settings.data
+    squares = [*data["areas"], WHOLE_MAP] if "areas" in data else []
+    return squares + [GROUP] * ("group_radius" in data.get("actions", {}))
+
+
+def _area(game: Game, question: Question, described: Mapping[Creature, Target]) -> Details | None:
+    battle, grid, (viewer, other), name, origin = game.battle, game.grid, question[:2], question.area, None
+    entry: Details = {"name": name}
+    if question.burst_cells is not None:
+        entry = {"name": "burst", "radius": plain(question.burst_cells * battle.units_per_cell)}
+        origin, cells = _best_burst(game, viewer, other, question.burst_cells)
+    elif name not in area_names(viewer):
+        return None
+    elif name == GROUP:
+        origin, cells = _best_burst(game, viewer, other, viewer.action("group_radius") / battle.units_per_cell)
+    elif name == WHOLE_MAP:
+        cells = np.arange(grid.count)
+    else:
+        size = viewer.settings.data["areas"][name]
+        cells = grid.footprint(tuple(grid.positions_at(grid.centre(other.cell, other.size), size).tolist()), size)
+    caught = []
+    for creature in (battle.creatures[index] for index in _caught_in(battle, cells)):
+        target = described.get(creature)
+        distance, band = (target.distance, target.band) if target else (0, battle.rules.bands[0].name)
+        caught.append({"id": creature.token.id, "name": creature.name, "distance": distance, "band": band})
+    return entry | {"origin": origin, "caught": caught, "cells": grid.cells_of(cells).tolist()}
+
+
+def _best_burst(game: Game, viewer: Creature, target: Creature, radius_cells: float) -> tuple[Point, Ints]:
+    """From whichever corner of the target catches most of the viewer's foes, and then fewest of the rest."""
+    battle, grid = game.battle, game.grid
+    # A burst crosses pits, but not walls or windows.
+    walls, centre = battle.layout.for_mover(flies=True).movement, battle.centre_of(target)
+
+    def burst_from(origin: Point) -> Ints:
+        cells = grid.cells_in(grid.window(grown(Box(*origin, *origin), int(radius_cells) + 1))).ravel()
+        cells = cells[game.burst_distances(viewer, origin, cells) <= radius_cells + 1e-9]
+        start = origin + (centre - origin) * _OFF_THE_LINE  # on the target's side of any wall at that corner
+        start = centre if walls.parts(centre[None], start[None])[0] else start
+        return cells[~walls.blocks(np.broadcast_to(start, (len(cells), 2)), battle.layout.points[cells])]
+
+    def score(burst: tuple[Point, Ints]) -> tuple[bool, int, int]:
+        caught = _caught_in(battle, burst[1])
+        return target.index in caught, battle.enemies_of(viewer)[caught].sum(), -len(caught)
+
+    origins = grid.corners(grid.index_of(target.cell), target.size).tolist()
+    return max((((x, y), burst_from((x, y))) for x, y in origins), key=score)
+
+
+def _caught_in(battle: Battle, area: Ints) -> Ints:
+    cells, owners = battle.occupied
+    caught = distinct(owners[np.isin(cells, area)])
+    return caught[battle.counting[caught]]
+
+
+def answer_lines(question: Question, answer: Answer, game: Game) -> Iterator[str]:
+    target, purpose = answer.target, game.purpose_words(question.other)
+    yield f"{target.summary}."
+    if answer.in_the_way:
+        yield f"In the way: {listed([_obstruction_words(entry) for entry in answer.in_the_way])}."
+    if answer.path is None:
+        any_door_shut = any(wall.is_door and not wall.open for wall in game.battle.scene.walls)
+        yield f"There is no way to {purpose}{' with the doors as they are; try --doors open' * any_door_shut}."
+    elif answer.path["cost"]:
+        names = [cell_name(cell) for cell in answer.path["cells"]]
+        if len(names) > _MOST_CELLS_SHOWN:
+            names = [*names[: _MOST_CELLS_SHOWN - 3], "...", *names[-2:]]
+        yield f"To {purpose}: {game.price_words(answer.path)}, by {' '.join(names)}."
+        yield from game.path_lines(answer.path)
+    if target.sight != "clear":
+        shot = answer.clear_shot
+        where = f"from {cell_name(shot['cell'])}, for {game.price_words(shot)}" if shot else "none can be reached"
+        yield f"Nearest clear shot: {'from where it stands, by turning' if shot and not shot['cost'] else where}."
+    yield from game.target_lines(target.details)
+    if answer.area:
+        yield _area_words(answer.area, game)
+    if answer.together:
+        yield from (f"{entry['name']}: {entry['summary']}." for entry in answer.together["targets"][1:])
+        yield from game.group_lines(answer.together)
+
+
+def _obstruction_words(entry: Details) -> str:
+    if entry["kind"] == "creature":
+        return str(entry["name"])
+    kind = {"obstacle": "an obstacle", "door": "a shut door"}.get(entry["kind"], f"a {entry['kind'].replace('-', ' ')}")
+    return f"{kind} at {entry['cell']}"
+
+
+def _area_words(area: Details, game: Game) -> str:
+    unit = game.battle.rules.settings.distance_unit
+    what = f"A burst of {measure_of(area['radius'], unit)}" if "radius" in area else f"A {area['name']} area"
+    where = f" from the top-left corner of {game.grid.name_at(area['origin'])}" if area["origin"] else ""
+    caught = [f"{entry['name']} ({entry['band']})" for entry in area["caught"]]
+    return f"{what}{where} catches {listed(caught, most=30) or 'nobody'}."

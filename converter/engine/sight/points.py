@@ -1,0 +1,82 @@
+"""The points that sight lines run between: four shifted copies of every cell corner.
+
+Corners lie on walls all the time; the copies decide every such case. One that would be on the
+far side of a wall from its cell's standing point is pulled back to the near side.
+"""
+
+import numpy as np
+
+from converter.geometry.arrays import Floats, Ints
+from converter.geometry.segments import cells_touched, cross, distance_to, dot, norm, sides_of, slab
+from converter.raster.ground import NUDGE
+from converter.raster.layout import Layout
+
+SHIFT = 1 / 1024
+SHIFTS = np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)]) * SHIFT
+
+_CONTACT = 1e-7
+_PAIRS_AT_ONCE = 4_000
+
+
+class SightPoints:
+    """`points[index[spot, shift, cell]]` is a copy. The spots are a cell's corners, then perhaps its centre.
+
+    SightPoints that were not pulled back are shared by the cells round their corner.
+    A cell's copies are right only once it has been prepared.
+    """
+
+    def __init__(self, layout: Layout, with_centre: bool) -> None:
+        self.grid = grid = layout.grid
+        self._segments = np.vstack([layout.sight.segments, sides_of(layout.rim)])
+        self._cell, self._segment = cells_touched(self._segments, grid, 2 * SHIFT)  # the pairs not yet seen to
+        # Standing points keep their nudge only on a wall, where it says which side they are on.
+        self.centres, near = grid.centres(np.arange(grid.count)), self._segments[self._segment]
+        is_on_a_wall = distance_to(self.centres[self._cell], near[:, :2], near[:, 2:]) < 2 * NUDGE[0]
+        for cells in (self._cell[is_on_a_wall], list(map(grid.index_of, layout.raster.standing))):
+            self.centres[cells] = layout.points[cells]
+        spots, spot = grid.shared_corners()
+        self.corner_count, self.has_centre = len(spot), with_centre
+        if with_centre:
+            spot = np.vstack([spot, np.arange(grid.count, dtype=np.int32) + len(spots)])
+            spots = np.vstack([spots, self.centres])
+        self.index = spot[:, None] + np.arange(len(SHIFTS), dtype=np.int32)[:, None] * len(spots)
+        self.points: Floats = (spots + SHIFTS[:, None]).reshape(-1, 2)
+
+    def prepare(self, cells: Ints) -> None:
+        """Pull back these cells' copies. Most of a dungeon is never looked at, so none is done before it is needed."""
+        due = np.isin(self._cell, cells, kind="table")
+        if due.any():
+            self._pull_back(self._cell[due], self._segments[self._segment[due]])
+            self._cell, self._segment = self._cell[~due], self._segment[~due]
+
+    def _pull_back(self, cell: Ints, segments: Floats) -> None:
+        starts_a_cell = np.diff(cell, prepend=-1) != 0
+        touched, slot = cell[starts_a_cell], np.cumsum(starts_a_cell) - 1
+        per_cell = self.index.shape[0] * 4
+        contact = np.full((len(touched), per_cell), np.inf)
+        for first in range(0, len(cell), _PAIRS_AT_ONCE):
+            chunk = slice(first, first + _PAIRS_AT_ONCE)
+            copies = self.points[self.index[:, :, cell[chunk]].reshape(per_cell, -1).T]
+            shares = _first_contact(self.centres[cell[chunk]], copies, segments[chunk])
+            groups = np.flatnonzero(np.diff(slot[chunk], prepend=-1))
+            slots = slot[chunk][groups]
+            contact[slots] = np.minimum(contact[slots], np.minimum.reduceat(shares, groups))
+        which, copy = np.nonzero(np.isfinite(contact))
+        place = copy // 4, copy % 4, touched[which]
+        centres = self.centres[touched[which]]
+        outward = self.points[self.index[place]] - centres
+        share = np.maximum(contact[which, copy] - SHIFT / norm(outward), 0)
+        self.index[place] = len(self.points) + np.arange(len(which))
+        self.points = np.vstack([self.points, centres + outward * share[:, None]])
+
+
+def _first_contact(centres: Floats, copies: Floats, segments: Floats) -> Floats:
+    """How far along the line from each centre to each of its copies it first comes near its segment."""
+    along = segments[:, 2:] - segments[:, :2]
+    length = norm(along)[:, None]
+    unit, start, outward = ((along / length)[:, None], (centres - segments[:, :2])[:, None], copies - centres[:, None])
+    lengthwise = slab(dot(start, unit), dot(outward, unit), -_CONTACT, length + _CONTACT)
+    crosswise = slab(cross(unit, start), cross(unit, outward), -_CONTACT, _CONTACT)
+    enter = np.maximum(np.maximum(lengthwise[0], crosswise[0]), 0)
+    leave = np.minimum(np.minimum(lengthwise[1], crosswise[1]), 1)
+    return np.where(enter <= leave, enter, np.inf)

@@ -1,0 +1,129 @@
+"""Games: each is NAME.toml here, with NAME.py beside it for what data cannot say. This module loads them."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from converter.errors import InputError, UsageError, blame, choices
+from converter.files.document import Document
+from converter.files.schema import read_typed
+from converter.files.syntax import place_in
+from converter.model.rules import RuleSet, overlaid
+from converter.model.words import same_word
+from converter.options import DEFAULT_RULES
+
+if TYPE_CHECKING:
+    from converter.engine.battle import Battle
+    from converter.engine.game import Game
+
+
+_FOLDER = Path(__file__).parent
+_LONGEST_CHAIN = 10
+
+# The default comes first, in listings and in claiming a bare stat.
+BUILT_IN = (DEFAULT_RULES, *sorted({file.stem for file in _FOLDER.glob("*.toml")} - {"base", DEFAULT_RULES}))
+
+
+def built_in_text(name: str) -> str:
+    """A built-in rule file as it is written, comments and all."""
+    return (_FOLDER / f"{name}.toml").read_text(encoding="utf-8")
+
+
+@cache
+def built_in(name: str) -> RuleSet:
+    """A built-in rule set with its default options. The tests hold these files to the schema."""
+    return RuleSet(overlaid(_base(), tomllib.loads(built_in_text(name))), (name,))
+
+
+def load_rules(name_or_file: str | Path = DEFAULT_RULES, options: Mapping[str, Any] | None = None) -> RuleSet:
+    """A built-in rule set or a rule file, with some of its options changed."""
+    if isinstance(name_or_file, str) and (name := same_word(name_or_file, BUILT_IN)):
+        return built_in(name).with_options(options or {})
+    file = Path(name_or_file)
+    if not file.suffix and not file.is_file():
+        raise UsageError(f"'{file}' is not a rule set or a rule file; {choices(str(file), BUILT_IN)}")
+    return rules_in(Document.at(file)).with_options(options or {})
+
+
+def rules_in(document: Document, depth: int = 0) -> RuleSet:
+    """The rule set that a rule file describes."""
+    with blame(document.label):
+        data = read_typed(document, "rules", "rule file")
+        parent = _parent(data.pop("extends"), document, depth) if "extends" in data else None
+        if "game" in data:
+            data["game"] = _known_game(data["game"], document)
+        name = data.setdefault("name", document.stem)
+        data.setdefault("title", name)
+        inherited = parent.data if parent else _base()
+        data["options"] = _options_in_full(data.get("options", {}), inherited["options"])
+        merged = overlaid(inherited, data)
+        # A changed copy of a built-in file still reads the stats that are nested under the original's name.
+        lineage = (name, *(parent.lineage if parent else ()), *filter(None, [merged.get("stats_of")]))
+        rules = RuleSet(merged, tuple(dict.fromkeys(lineage)), (*(parent.files if parent else ()), document.file))
+        rules.check(band_order=[band.name for band in parent.bands] if parent else list(data.get("bands", ())))
+        return rules
+
+
+def game_for(battle: "Battle") -> "Game":
+    """The `GAME` of the module that the rule file's `game` key names. Without that key the engine works alone."""
+    from converter.engine.game import Game
+
+    name = battle.rules.data.get("game")
+    kind: type[Game] = import_module(f"{__name__}.{name.replace('-', '_')}").GAME if name else Game
+    return kind(battle)
+
+
+def _known_game(written: str, document: Document) -> str:
+    known = [built_in(name).data["game"] for name in BUILT_IN if "game" in built_in(name).data]
+    if (game := same_word(written, known)) is None:
+        raise InputError(f"'{written}' is not allowed; {choices(written, known)}", place_in(document.text, ("game",)))
+    return game
+
+
+def _parent(reference: str, document: Document, depth: int) -> RuleSet:
+    if name := same_word(reference, BUILT_IN):
+        return built_in(name)
+    beside = document.file.parent / reference if document.file and Path(reference).name == reference else None
+    if beside is None or not beside.suffix or not beside.is_file():
+        cause = f"'{reference}' is not a built-in rule set or a file beside this one; {choices(reference, BUILT_IN)}"
+        raise InputError(cause, "extends")
+    if depth >= _LONGEST_CHAIN:
+        raise InputError("the files extend each other in a circle; end it at a built-in rule set", "extends")
+    return rules_in(Document.at(beside), depth + 1)
+
+
+def _options_in_full(written: Mapping[str, Any], inherited: Mapping[str, Any]) -> dict[str, Any]:
+    """`name = value` is short for changing the default of an inherited option."""
+    options = {}
+    for key, entry in written.items():
+        name = same_word(key, inherited)
+        if name is None and not (isinstance(entry, dict) and "default" in entry):
+            raise InputError(f"'{key}' is not an option; {choices(key, inherited)}", f"options.{key}")
+        options[name or key] = entry if isinstance(entry, dict) else {"default": entry}
+    return options
+
+
+@cache
+def _base() -> dict[str, Any]:
+    return tomllib.loads(built_in_text("base"))
+
+
+def rule_set_lines() -> Iterator[str]:
+    for name in BUILT_IN:
+        rules = built_in(name)
+        yield f"{name:<10} {rules.data['title']}: {', '.join(band.name for band in rules.bands)}"
+        yield f"{'':<10}   options: {', '.join(rules.options)}"
+        yield f"{'':<10}   stats: {', '.join(rules.stats)}"
+    yield "`vttgrid rules NAME` prints a rule set's file, with each option's and stat's meaning and default."
+
+
+def rule_file(name: str) -> str:
+    """A rule set's own file, followed by the options that every rule set has."""
+    known = same_word(name, BUILT_IN)
+    if known is None:
+        raise UsageError(f"'{name}' is not a built-in rule set; {choices(name, BUILT_IN)}")
+    base = built_in_text("base")
+    return f"{built_in_text(known)}\n# Options that every rule set has.\n\n{base[base.index('[options.') :]}"

@@ -1,0 +1,146 @@
+"""Cyno: figures stand anywhere, run at any angle and pay for turning, and see what is in front of them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from converter.engine.battle import Creature
+from converter.engine.freeform import Pacing, TurningRule, heading_from
+from converter.engine.freeform.course import Course
+from converter.engine.freeform.routes import Arrival, Route, StringSearch, cheapest_route
+from converter.engine.freeform.sight import RulerSight
+from converter.engine.game import Details, Game
+from converter.engine.sight import View
+from converter.games import built_in
+from converter.geometry.arrays import Bools, Floats, Ints
+from converter.geometry.segments import meeting_point, norm, segments_of
+from converter.model.board import Target
+from converter.model.cells import Cell, Point
+from converter.model.notices import Notice
+from converter.model.rules import RuleSet
+from converter.model.scene import Wall
+from converter.model.words import count_of, listed, measure_of, plain
+from converter.raster.ground import NUDGE
+from converter.raster.placement import standing_points
+
+_SEARCHED_TURNS = (1, 4, 16)  # how far to look for a clear shot, in ever wider searches
+_BAND_WORDS = {"walk": "Within a walk", "run": "Within a run", "beyond": "Beyond a run"}
+
+
+class Cyno(Game):
+    @cached_property
+    def ruler(self) -> RulerSight:
+        return RulerSight(self.battle, built_in("cyno").data["view"])
+
+    def distances(self, viewer: Creature) -> Floats:
+        positions = np.array([creature.token.at for creature in self.battle.creatures], dtype=float)
+        return norm(positions - viewer.token.at) * self.battle.units_per_cell
+
+    def distance_map(self, viewer: Creature) -> Floats:
+        cells: Floats = np.hypot(*(self.grid.centres(np.arange(self.grid.count)) - viewer.token.at).T)
+        return cells.reshape(self.grid.shape) * self.battle.units_per_cell
+
+    def reach(self, creature: Creature) -> tuple[Ints, Floats]:
+        layout, size = self.battle.layout_for(creature), creature.size
+        has_room = layout.unbroken(size) & self.grid.over_footprints(layout.passable, np.logical_and, size)
+        has_room.flat[self.grid.index_of(creature.cell)] = False
+        cells = np.flatnonzero(has_room)
+        start = Arrival(0, heading_from(creature.token.facing), standing_points(creature.token.at, layout.rim))
+        search = StringSearch(layout.kept(Course), self._turning_rule(creature), [start], self.allowance(creature))
+        costs = search.costs_to(self._middles(creature, cells))
+        return cells[np.isfinite(costs)], costs[np.isfinite(costs)]
+
+    def route(self, creature: Creature, goal: Point, through: Sequence[Point] = ()) -> Route | None:
+        """The cheapest taut route, however long, or None if there is no way. Points are in cells."""
+        token, pacing = creature.token, Pacing.of(self.allowance(creature), creature.stats)
+        course, rule = self.battle.layout_for(creature).kept(Course), self._turning_rule(creature)
+        return cheapest_route(course, rule, [token.at, *through, goal], token.facing, pacing)
+
+    def view(self, viewer: Creature, with_map: bool) -> View:
+        return self.ruler.view(viewer, with_map)
+
+    def sees_from(self, viewer: Creature, target: Creature, cells: Ints) -> Bools:
+        """Whether the viewer, at each of these positions and free to turn, would see the target clearly."""
+        return self.ruler.sees_from(viewer, target, self._middles(viewer, cells))
+
+    def way_to(self, viewer: Creature, other: Creature, through: Sequence[Cell]) -> Details | None:
+        return self._way(viewer, other.token.at, through)
+
+    def way_to_clear_shot(self, viewer: Creature, other: Creature) -> Details | None:
+        if self.sees_from(viewer, other, np.array([self.grid.index_of(viewer.cell)]))[0]:
+            return {"cell": viewer.cell} | (self._way(viewer, viewer.token.at) or {})
+        for turns in _SEARCHED_TURNS:
+            tireless = replace(viewer, settings=viewer.settings._replace(allowance=self.allowance(viewer) * turns))
+            places, costs = self.reach(tireless)
+            if (clear := self.sees_from(viewer, other, places)).any():
+                cell, size = self.grid.cell_of(places[clear][np.argmin(costs[clear])]), viewer.size
+                way = self._way(
+                    viewer, self.grid.centre(cell, size) if size > 1 else self.battle.layout.raster.point_of(cell)
+                )
+                return way and {"cell": cell} | way
+        return None
+
+    def wall_in_the_way(self, viewer: Creature, other: Creature, target: Target) -> tuple[Wall, Floats] | None:
+        """Or the edge of higher ground, whichever way the viewer faces."""
+        wall, ends = self.ruler.wall_between(viewer, other), np.array([viewer.token.at, other.token.at])
+        return wall and (wall, meeting_point(ends[0], ends[1], segments_of([wall])[0]))
+
+    def burst_distances(self, viewer: Creature, origin: Point, cells: Ints) -> Floats:
+        return norm(self.grid.centres(cells) - origin)
+
+    def pacing(self, creature: Creature, table_rules: RuleSet) -> tuple[Pacing, list[Notice]]:
+        return Pacing.of(self.allowance(creature), creature.stats), []
+
+    def grid_price(self, creature: Creature, cells: Sequence[Cell]) -> None:
+        return None
+
+    def describe_targets(self, viewer: Creature, pairs: Sequence[tuple[Creature, Target]]) -> list[Target]:
+        in_view = self.ruler.in_view(viewer, self.ruler.bodies.at)
+        return [
+            target._replace(summary=self.standing_words(target) + _reason(target, in_view[other.index]))
+            for other, target in pairs
+        ]
+
+    def band_words(self, target: Target) -> str:
+        return _BAND_WORDS.get(target.band) or super().band_words(target)
+
+    def purpose_words(self, other: Creature) -> str:
+        return "get there"
+
+    def price_words(self, way: Details) -> str:
+        cost = measure_of(way["cost"], self.battle.rules.settings.movement_unit)
+        turning = f" ({measure_of(way['turning'], 'inches')} of turning)" if way["turning"] else ""
+        return f"{cost}{turning}, {count_of(way['turns'], 'turn')} running or {way['turns_walking']} walking"
+
+    def _turning_rule(self, creature: Creature) -> TurningRule:
+        return TurningRule(self.battle.units_per_cell, **creature.settings.data["inch_moves"])
+
+    def _middles(self, creature: Creature, cells: Ints) -> Floats:
+        """Where its centre is at each of these positions."""
+        return (
+            self.battle.layout.points[cells] if creature.size == 1 else self.grid.centres(cells, creature.size) + NUDGE
+        )
+
+    def _way(self, viewer: Creature, goal: Point, through: Sequence[Cell] = ()) -> Details | None:
+        """Its `cells` are those of its corners."""
+        route = self.route(viewer, goal, list(map(self.battle.layout.raster.point_of, through)))
+        return route and {
+            "cells": list(map(self.grid.cell_at, route.points)),
+            "points": [[plain(x), plain(y)] for x, y in route.points],
+            "length": plain(route.length_in),
+            "turning": plain(route.turning_in),
+            "cost": plain(route.cost_in),
+            "turns": route.turns("run"),
+            "turns_walking": route.turns("walk"),
+        }
+
+
+def _reason(target: Target, in_view: bool) -> str:
+    if not in_view:
+        return ": outside the field of view"
+    return f": behind {listed(target.screened_by)}" if target.screened_by else ""
+
+
+GAME = Cyno

@@ -1,0 +1,33 @@
+"""D&D and Pathfinder: melee reach. All the rest of them is in their rule files."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from converter.engine.battle import Creature
+from converter.engine.game import Game
+from converter.engine.movement import nothing_between
+from converter.model.board import Target
+
+
+class D20(Game):
+    def describe_targets(self, viewer: Creature, pairs: Sequence[tuple[Creature, Target]]) -> list[Target]:
+        battle, reach = self.battle, viewer.stats.get("reach", self.battle.units_per_cell)
+        squares = self.grid.distance(viewer.footprint, battle.footprints)
+        # Where diagonals alternate, a reach of two squares still takes in the second diagonal.
+        near = (self.distances(viewer) <= reach) | ((squares <= 2) & (squares * battle.units_per_cell <= reach))
+        beyond_arm = np.flatnonzero(near & (squares > 1))
+        reached = set(beyond_arm[nothing_between(battle, viewer, beyond_arm)].tolist()) if len(beyond_arm) else set()
+        described = []
+        for other, target in pairs:
+            in_reach = (target.engaged or other.index in reached) and abs(target.height_difference) <= reach
+            words = self.standing_words(target) + (": in melee reach" if in_reach else "")
+            described.append(target._replace(summary=words, details={"in_reach": in_reach}))
+        return described
+
+    def band_words(self, target: Target) -> str:
+        words = {"melee": "Adjacent", "move": "Within a move", "dash": "Within two moves", "beyond": "Beyond two moves"}
+        return words.get(target.band) or super().band_words(target)
+
+
+GAME = D20

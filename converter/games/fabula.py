@@ -1,0 +1,326 @@
+"""Fabula Ultima's tactical module: weapons and powers, threat, falls and sight over an edge."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from converter.engine.battle import Battle, Creature
+from converter.engine.game import Details, Game, every_cell, shove_words
+from converter.engine.movement import SLACK, Mover, Pricing, Shove, nothing_between, shoves
+from converter.engine.sight import Sighting, View
+from converter.games.stats import equipment, unused_equipment
+from converter.geometry.arrays import Bools, Floats, Ints
+from converter.model.board import UNSEEN, Target
+from converter.model.cells import Cell
+from converter.model.grid import cell_name, opposite
+from converter.model.notices import Notice
+from converter.model.rules import amount_of
+from converter.model.words import count_of, listed, measure_of, plain
+
+_SWORD_STEP_SQUARES = 1
+_SHOVES: dict[tuple[str, str], Shove] = {("push", "pushed_to"): "away", ("pull", "pulled_to"): "towards"}
+
+
+class Range(NamedTuple):
+    """A weapon or a power. All lengths are in squares."""
+
+    name: str
+    kind: str  # 'melee', 'ranged', 'power', or a power's special `range`
+    least: float = 0
+    most: float = math.inf
+    height: float = math.inf
+    spread: float = math.inf  # how far apart any two targets may be
+    effect: str | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        lengths = {"from": self.least, "up_to": self.most, "height": self.height, "spread": self.spread}
+        entry = {"name": self.name} | {key: plain(value) for key, value in lengths.items() if 0 < value < math.inf}
+        return entry | ({"effect": self.effect} if self.effect else {})
+
+
+class Loadout:
+    def __init__(self, battle: Battle, creature: Creature) -> None:
+        self.creature = creature
+        table: Mapping[str, Mapping[str, Any]] = creature.settings.data.get("weapons", {})
+        equipped = equipment(creature, "weapons", battle.rules)
+        self._equipped = [table[name] for name in equipped]
+        self._armour = abs(creature.stats.get("armour_penalty", 0)) if battle.rules.options.get("armour") else 0
+        # With no weapon given, every one is listed, but none gives its bonus.
+        listed = dict.fromkeys(equipped) or [name for name in table if not table[name].get("for_enemies")]
+        self.weapons = [self._weapon(name, table[name]) for name in listed]
+        is_plain_enemy = creature.token.side == "hostile" and not equipped
+        self.enemy_attacks = [
+            self._weapon(name, entry) for name, entry in table.items() if is_plain_enemy and entry.get("for_enemies")
+        ]
+        self.powers = [
+            self._power(name, entry)
+            for class_name in dict.fromkeys(equipment(creature, "classes", battle.rules))
+            for name, entry in creature.settings.data["classes"][class_name].items()
+        ]
+
+    @property
+    def threat_squares(self) -> float:
+        longest = max((weapon.get("threat_bonus", 0) for weapon in self._equipped), default=0)
+        return self.creature.action("threat", 1) + int(longest)
+
+    def willing_move(self, squares: float) -> float:
+        """Daggers lengthen any willing move, and armour shortens it, though not below its floor."""
+        squares = math.floor(squares) + self._bonus("move_bonus")
+        return max(squares - self._armour, min(squares, self.creature.action("armoured_minimum", 3)))
+
+    def _bonus(self, key: str) -> int:
+        return sum(weapon.get(key, 0) for weapon in self._equipped)
+
+    def _weapon(self, name: str, entry: Mapping[str, Any]) -> Range:
+        creature, kind = self.creature, entry.get("kind", "melee")
+        return Range(
+            name=name,
+            kind=kind,
+            least=amount_of(entry.get("from", 0), creature.stats),
+            most=amount_of(entry.get("up_to", 1), creature.stats),
+            height=amount_of(entry.get("height", creature.action(f"{kind}_height", math.inf)), creature.stats),
+            spread=creature.action("multi_spread", math.inf) if kind == "ranged" else math.inf,
+            effect=entry.get("effect"),
+        )
+
+    def _power(self, name: str, entry: Mapping[str, Any]) -> Range:
+        stats, kind = self.creature.stats, entry.get("range", "power")
+        most = amount_of(entry.get("up_to"), stats) + (self._bonus("spell_bonus") if entry.get("spell") else 0)
+        if kind == "protect":
+            most = self.willing_move(self.creature.action("protect"))
+        return Range(name, kind, most=most, spread=amount_of(entry.get("spread"), stats))
+
+
+class Fabula(Game):
+    def warnings(self, viewers: Sequence[Creature]) -> list[Notice]:
+        return unused_equipment(self.battle.creatures, ["weapons", "classes"], self.battle.rules)
+
+    def allowance(self, creature: Creature) -> float:
+        return self._loadouts[creature.index].willing_move(creature.settings.allowance)
+
+    def mover(self, creature: Creature, *, alone: bool = False) -> Mover:
+        threatened = None if alone else self._threatened.get(creature.token.side)
+        return Mover(self.battle, creature, alone=alone, hindered=threatened)
+
+    def blocking_creatures(self) -> Bools:
+        skilled: Bools = np.array([bool(creature.stats.get("blocks_sight")) for creature in self.battle.creatures])
+        return super().blocking_creatures() | skilled
+
+    def view(self, viewer: Creature, with_map: bool) -> View:
+        view, battle = super().view(viewer, with_map), self.battle
+        if not battle.rules.options.get("elevation-sight"):
+            return view
+        hidden = hidden_by_edges(battle, viewer, battle.footprints, battle.elevations).tolist()
+        sightings = [Sighting("none") if gone else seen for gone, seen in zip(hidden, view.sightings, strict=True)]
+        if view.map is not None:
+            cells = np.flatnonzero(view.map != UNSEEN)
+            lost = hidden_by_edges(
+                battle, viewer, self.grid.footprints(cells), battle.layout.ground.elevation.flat[cells]
+            )
+            view.map.flat[cells[lost]] = UNSEEN
+        return View(view.map, sightings)
+
+    def describe_targets(self, viewer: Creature, pairs: Sequence[tuple[Creature, Target]]) -> list[Target]:
+        attacker = Attacker(self.battle, self._loadouts[viewer.index])
+        described = []
+        for other, target in pairs:
+            details = attacker.options_against(other, target)
+            usable = [*details["weapons"], *details["powers"], *details.get("enemy_attacks", ())]
+            usable += ["sword after a step"] * details.get("after_step", False)
+            words = f"in range of {listed(usable, most=14)}" if usable else "nothing reaches"
+            described.append(target._replace(summary=f"{self.standing_words(target)}: {words}", details=details))
+        return described
+
+    def token_details(self, creature: Creature, pairs: Sequence[tuple[Creature, Target]]) -> Details:
+        loadout, mover = self._loadouts[creature.index], self.mover(creature)
+        dash_squares = loadout.willing_move(creature.action("dash"))
+        stops, _ = mover.stops_within(dash_squares)
+        return {
+            "ranges": [weapon.as_json() for weapon in (*loadout.weapons, *loadout.enemy_attacks, *loadout.powers)],
+            "dash": {"squares": plain(dash_squares), "cells": list(map(self.grid.cell_of, stops))},
+            "forced_to": shoves(self.battle, creature, creature, "any"),
+            "falls": falls_within(mover, creature, self.allowance(creature)),
+        }
+
+    def path_details(self, creature: Creature, cells: Sequence[Cell]) -> Details:
+        return {"falls": falls_along(self.mover(creature, alone=True), creature, cells)}
+
+    def group_details(self, viewer: Creature, pairs: Sequence[tuple[Creature, Target]]) -> Details:
+        """What reaches them all at once. A spread holds between every two of them."""
+        group = self.battle.footprints[[other.index for other, _ in pairs]]
+        spread = plain(self.grid.distance(group[:, None], group[None], viewer.settings.diagonals).max())
+        loadout, details = self._loadouts[viewer.index], {"spread": spread}
+        return details | {
+            key: [
+                entry.name
+                for entry in entries
+                if spread <= entry.spread and all(entry.name in target.details[key] for _, target in pairs)
+            ]
+            for key, entries in (("weapons", loadout.weapons), ("powers", loadout.powers))
+        }
+
+    def path_lines(self, path: Details) -> Iterator[str]:
+        for fall in path["falls"]:
+            drop = count_of(fall["drop"], "square")
+            yield f"It falls {drop} into {cell_name(fall['cell'])}: {fall['damage']} damage."
+
+    def target_lines(self, details: Mapping[str, Any]) -> Iterator[str]:
+        yield from (shove_words(f"{verb.title()}ed", details[key]) for verb, key in _SHOVES if key in details)
+        if actions := [action for action in details["actions"] if action != "shard"]:
+            yield f"Close enough for: {listed(actions)}."
+
+    def group_lines(self, details: Details) -> Iterator[str]:
+        usable = listed([*details["weapons"], *details["powers"]], most=14) or "nothing"
+        apart = measure_of(details["spread"], self.battle.rules.settings.distance_unit)
+        yield f"They are up to {apart} apart; all are reached by {usable}."
+
+    @cached_property
+    def _loadouts(self) -> list[Loadout]:
+        return [Loadout(self.battle, creature) for creature in self.battle.creatures]
+
+    @cached_property
+    def _threatened(self) -> dict[str, Bools]:
+        """For each side, the cells that its enemies make difficult. Walls stop a threat."""
+        battle, layout, grid = self.battle, self.battle.layout, self.grid
+        if not battle.rules.options.get("threat-area"):
+            return {}
+        threatened = {side: np.zeros(grid.shape, dtype=bool) for side in ("friendly", "hostile")}
+        for creature, loadout in zip(battle.creatures, self._loadouts, strict=True):
+            if creature.counts and creature.token.side != "neutral":
+                everywhere = layout.kept(every_cell)
+                is_near = (
+                    grid.distance(creature.footprint, everywhere, creature.settings.diagonals) <= loadout.threat_squares
+                )
+                nearest, cells = grid.nearest_cells(creature.footprint, everywhere[is_near])
+                clear = ~layout.movement.blocks(layout.points[nearest], layout.points[cells])
+                victims = "friendly" if creature.token.side == "hostile" else "hostile"
+                threatened[victims].flat[cells[clear]] = True
+        return threatened
+
+
+class Attacker:
+    def __init__(self, battle: Battle, loadout: Loadout) -> None:
+        self.battle, self.loadout, self.creature = battle, loadout, loadout.creature
+        self._engaged_after: dict[float, Bools] = {}
+
+    def options_against(self, other: Creature, target: Target) -> Details:
+        loadout = self.loadout
+        weapons = [weapon for weapon in loadout.weapons if self._hits(weapon, other, target)]
+        details: Details = {
+            "weapons": [weapon.name for weapon in weapons],
+            "powers": [power.name for power in loadout.powers if self._affects(power, weapons, other, target)],
+            "actions": self._actions(other, target),
+        }
+        if loadout.enemy_attacks:
+            details["enemy_attacks"] = [one.name for one in loadout.enemy_attacks if self._hits(one, other, target)]
+        if any(self._hits_after_a_step(weapon, other, target) for weapon in loadout.weapons if weapon not in weapons):
+            details["after_step"] = True
+        for (effect, key), way in _SHOVES.items():
+            if any(weapon.effect == effect for weapon in weapons):
+                details[key] = [list(cell) for cell in shoves(self.battle, other, self.creature, way)]
+        if any(weapon.effect == "swap" for weapon in weapons):
+            details["swap"] = other.size == self.creature.size
+        return details
+
+    def _touches(self, other: Creature, target: Target) -> bool:
+        """Beside it with an open step, or farther off with nothing in between."""
+        if target.distance <= 1:
+            return target.engaged
+        return bool(nothing_between(self.battle, self.creature, np.array([other.index]))[0])
+
+    def _hits(self, weapon: Range, other: Creature, target: Target) -> bool:
+        in_range = weapon.least <= target.distance <= weapon.most and abs(target.height_difference) <= weapon.height
+        return in_range and target.sight != "none" and (weapon.kind == "ranged" or self._touches(other, target))
+
+    def _hits_after_a_step(self, weapon: Range, other: Creature, target: Target) -> bool:
+        if weapon.effect != "step" or target.engaged or abs(target.height_difference) > weapon.height:
+            return False
+        return target.distance <= self._step_squares + 1 and self._can_close_in(self._step_squares, other)
+
+    def _affects(self, power: Range, weapons: list[Range], other: Creature, target: Target) -> bool:
+        match power.kind:
+            case "whole-map":
+                return True
+            case "ranged-weapon":
+                return any(weapon.kind == "ranged" for weapon in weapons)
+            case "protect":
+                return not self.creature.is_enemy_of(other) and self._can_close_in(power.most, other)
+        return target.distance <= power.most and target.sight != "none"
+
+    def _actions(self, other: Creature, target: Target) -> list[str]:
+        creature = self.creature
+        guard = creature.action("guard_with_shield" if creature.stats.get("shield") else "guard")
+        usable = {
+            "guard": target.distance <= guard and not creature.is_enemy_of(other) and self._touches(other, target),
+            "potion": target.distance <= creature.action("potion") and self._touches(other, target),
+            "shard": target.sight != "none",
+        }
+        return [name for name, is_usable in usable.items() if is_usable]
+
+    @cached_property
+    def _step_squares(self) -> float:
+        return self.loadout.willing_move(_SWORD_STEP_SQUARES)
+
+    def _can_close_in(self, squares: float, other: Creature) -> bool:
+        """Whether a move of this length that ignores difficult ground can end beside it."""
+        if squares not in self._engaged_after:
+            mover = Mover(self.battle, self.creature, ignores_ground=True)
+            places = np.append(mover.stops_within(squares)[0], mover.start)
+            self._engaged_after[squares] = self.battle.engaged_from(self.creature, places)
+        return bool(self._engaged_after[squares][other.index])
+
+
+def _damage_by_drop(creature: Creature) -> list[tuple[int, str]]:
+    """The least drop for each degree of damage, smallest first. A flier does not fall."""
+    table = {} if creature.settings.flies else creature.settings.data.get("falls", {})
+    return sorted((drop, damage) for damage, drop in table.items())
+
+
+def falls_along(mover: Mover, creature: Creature, cells: Sequence[Cell]) -> list[Details]:
+    falls = []
+    for here, there in pairwise(cells):
+        drop = int(mover.elevation[mover.grid.index_of(here)] - mover.elevation[mover.grid.index_of(there)])
+        if damage := [damage for least, damage in _damage_by_drop(creature) if drop >= least]:
+            falls.append({"cell": there, "drop": drop, "damage": damage[-1]})
+    return falls
+
+
+def falls_within(mover: Mover, creature: Creature, allowance: float) -> list[Details]:
+    """The cells in reach whose cost can be had only by a fall, with the least damage that it takes."""
+    degrees = [(least, damage) for least, damage in _damage_by_drop(creature) if least <= np.ptp(mover.elevation)]
+    if not degrees:
+        return []
+    stops, costs = mover.stops_within(allowance)
+    damage_at: dict[int, str] = {}
+    for least, damage in degrees:
+        careful = mover.search(limit=allowance, pricing=_without_drops(mover, least))
+        damage_at |= dict.fromkeys(stops[careful.cheapest(stops) > costs + SLACK].tolist(), damage)
+    return [{"cell": mover.grid.cell_of(stop), "damage": damage_at[stop]} for stop in sorted(damage_at)]
+
+
+def _without_drops(mover: Mover, least: int) -> Pricing:
+    def pricing(cells: Ints, directions: Ints, usual: Floats) -> Floats:
+        drop = mover.elevation[mover.grid.neighbours(cells, opposite(directions))] - mover.elevation[cells]
+        return np.where(drop >= least, np.inf, usual)
+
+    return pricing
+
+
+def hidden_by_edges(battle: Battle, viewer: Creature, footprints: Ints, elevations: Ints) -> Bools:
+    """Which of those at another height are out of sight: the higher party is too far back, or the two too close."""
+    grid, ground = battle.grid, battle.layout.ground.elevation
+    near, far = grid.nearest_cells(viewer.footprint, footprints)
+    high, low = np.where(viewer.elevation > elevations, [near, far], [far, near])
+    top, difference = np.maximum(viewer.elevation, elevations), np.abs(viewer.elevation - elevations)
+    at_brink, one_back = ((ground.flat[grid.towards(high, low, steps)] < top).any(axis=0) for steps in (1, 2))
+    distance = grid.distance(viewer.footprint, footprints, diagonals=[2])
+    seen = (at_brink & (distance >= difference)) | (one_back & (distance >= 2 * difference))
+    hidden: Bools = (difference > 0) & (distance > 0) & ~seen
+    return hidden
+
+
+GAME = Fabula

@@ -1,0 +1,399 @@
+"""The grid: all that depends on the shape of a cell.
+
+Maps are arrays by `[row, column]`. In any other array a cell is its flat index, row after row. A token's *position*
+is the first cell of its *footprint*, and an array of footprints has rows of `[column, row, size]`.
+"""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+
+from converter.errors import UsageError
+from converter.model.cells import Box, Cell, Point, corners, grown
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import ArrayLike, NDArray
+    from shapely.geometry.base import BaseGeometry
+
+    Floats = NDArray[np.float64]
+    Ints = NDArray[np.signedinteger[Any]]
+    Bools = NDArray[np.bool_]
+    Directions = TypeVar("Directions", int, Ints)
+else:
+
+    class _LateNumpy:
+        """A conversion that only names a cell would spend most of its time loading numpy."""
+
+        def __getattr__(self, name: str) -> Any:
+            return getattr(import_module("numpy"), name)
+
+    np = _LateNumpy()
+
+Window = tuple[slice, slice]  # some rows and columns of a map
+
+# A direction is the number of its bit in a board's `steps`.
+NORTH, NORTH_EAST, EAST, SOUTH_EAST, SOUTH, SOUTH_WEST, WEST, NORTH_WEST = range(8)
+_ACROSS, _DOWN = (0, 1, 1, 1, 0, -1, -1, -1), (-1, -1, 0, 1, 1, 1, 0, -1)
+_CORNERS = ((0, 0), (1, 0), (0, 1), (1, 1))
+
+_BY_NUMBERS = re.compile(r"[(\[]?\s*(-?\d{1,9})\s*[,;]\s*(-?\d{1,9})\s*[)\]]?")
+_BY_NAME = re.compile(r"([A-Za-z]{1,4})\s?([1-9]\d{0,8})")
+
+
+def column_name(column: int) -> str:
+    """A to Z, then AA, as in a spreadsheet."""
+    letters = ""
+    while column >= 0:
+        column, letter = column // 26 - 1, column % 26
+        letters = chr(ord("A") + letter) + letters
+    return letters
+
+
+def cell_name(cell: Cell) -> str:
+    """'F7' for column 5, row 6. A cell above or left of the board has only its numbers."""
+    column, row = cell
+    return f"{column_name(column)}{row + 1}" if min(cell) >= 0 else f"{column},{row}"
+
+
+def parse_cell(text: str) -> Cell | None:
+    """Read '5,6' (from 0) or 'F7'."""
+    if match := _BY_NUMBERS.fullmatch(text.strip()):
+        return int(match[1]), int(match[2])
+    if match := _BY_NAME.fullmatch(text.strip()):
+        column = 0
+        for letter in match[1].upper():
+            column = column * 26 + ord(letter) - ord("A") + 1
+        return column - 1, int(match[2]) - 1
+    return None
+
+
+def cell_from(written: Any) -> Cell:
+    """A cell that a user or a program gives, as 'F7', '5,6' or (5, 6)."""
+    is_a_pair = isinstance(written, Iterable) and not isinstance(written, str)
+    text = ",".join(str(number).removesuffix(".0") for number in written) if is_a_pair else str(written)
+    if (cell := parse_cell(text)) is None:
+        raise UsageError(f"'{text}' is not a cell; write it like F7 or 5,6")
+    return cell
+
+
+def opposite(direction: Directions) -> Directions:
+    return (direction + 4) % 8
+
+
+def flanks_of(diagonal: int) -> tuple[int, int]:
+    """The straight directions on either side."""
+    return diagonal - 1, (diagonal + 1) % 8
+
+
+def first_cell_from(edge: float) -> int:
+    """The first column or row of squares whose centres are at or past `edge`."""
+    return math.ceil(edge - 0.5 - 1e-7)
+
+
+def shape_of_squares(cells: ArrayLike, corner: Point = (0, 0)) -> BaseGeometry:
+    """`[column, row]` squares merged into polygons, on a grid that starts at `corner`."""
+    import shapely
+
+    column, row = np.asarray(cells, dtype=np.int64).reshape(-1, 2).T
+    order = np.lexsort((column, row))
+    column, row = column[order], row[order]
+    # Whole runs of a row are far fewer to unite than single cells.
+    breaks = (np.diff(column) > 1) | (np.diff(row) != 0)
+    first, last = np.r_[True, breaks][: len(row)], np.r_[breaks, True][: len(row)]
+    boxes = shapely.box(column[first], row[first], column[last] + 1, row[last] + 1)
+    return shapely.transform(shapely.union_all(boxes).simplify(0), lambda points: points + corner)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A board of squares. A grid of another shape keeps the first section, and overrides those after it."""
+
+    columns: int
+    rows: int
+
+    # Whatever the shape
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.rows, self.columns
+
+    @property
+    def count(self) -> int:
+        return self.rows * self.columns
+
+    @property
+    def straight(self) -> list[int]:
+        """The directions that lead through an edge."""
+        return sorted([*self.sides, *map(opposite, self.sides)])
+
+    @property
+    def directions(self) -> list[int]:
+        return sorted([*self.straight, *self.diagonals, *map(opposite, self.diagonals)])
+
+    def holds(self, cell: Cell) -> bool:
+        return 0 <= cell[0] < self.columns and 0 <= cell[1] < self.rows
+
+    def index_of(self, cell: Cell) -> int:
+        return cell[1] * self.columns + cell[0]
+
+    def cell_of(self, index: int) -> Cell:
+        return int(index % self.columns), int(index // self.columns)
+
+    def cells_of(self, indices: ArrayLike) -> Ints:
+        """Rows of `[column, row]`."""
+        return np.stack(np.divmod(indices, self.columns)[::-1], axis=-1)
+
+    def cells_in(self, window: Window) -> Ints:
+        """As a map of that window."""
+        cells: Ints = np.arange(self.rows)[window[0], None] * self.columns + np.arange(self.columns)[window[1]]
+        return cells
+
+    def name_at(self, point: Point) -> str:
+        return cell_name(self.cell_at(point))
+
+    def footprints(self, positions: ArrayLike, size: ArrayLike = 1) -> Ints:
+        row, column = np.divmod(positions, self.columns)
+        return np.stack(np.broadcast_arrays(column, row, size), axis=-1)
+
+    def fits(self, size: int) -> Bools:
+        """The positions whose footprints lie wholly on the board."""
+        return self.over_footprints(np.ones(self.shape, dtype=bool), np.logical_and, size)
+
+    def has_neighbour(self, direction: int) -> Bools:
+        return self.beside(np.ones(self.shape, dtype=bool), direction)
+
+    def is_diagonal(self, directions: Ints) -> Ints:
+        """1 or 0 for each."""
+        return np.array([way not in self.sides and opposite(way) not in self.sides for way in range(8)], int)[
+            directions
+        ]
+
+    def around(self, cells: ArrayLike, directions: Sequence[int]) -> Ints:
+        """For each cell, a row of its neighbours in these directions."""
+        return self.neighbours(np.asarray(cells)[..., None], np.array(directions))
+
+    def steps_from(self, cells: Ints, steps: NDArray[np.uint8]) -> tuple[Ints, Ints, Ints]:
+        """Each open step from some cells: which of them it leaves, its direction, and where it leads."""
+        which, direction = np.nonzero(np.unpackbits(steps.ravel()[cells][:, None], axis=1, bitorder="little"))
+        return which, direction, self.neighbours(cells[which], direction)
+
+    # Neighbours
+
+    sides: ClassVar[tuple[int, ...]] = (EAST, SOUTH)  # one of each two opposite steps through an edge
+    diagonals: ClassVar[tuple[int, ...]] = (SOUTH_EAST, SOUTH_WEST)  # likewise through a corner
+
+    def heading(self, direction: int) -> Point:
+        """From a cell's centre to its neighbour's."""
+        return _ACROSS[direction], _DOWN[direction]
+
+    def neighbours(self, cells: Ints, direction: Ints | int) -> Ints:
+        """-1 where that is off the board."""
+        across, down = np.array([_ACROSS, _DOWN])[:, direction]
+        column, there = cells % self.columns + across, cells + down * self.columns + across
+        return np.where((column >= 0) & (column < self.columns) & (there >= 0) & (there < self.count), there, -1)
+
+    def beside(self, values: NDArray[Any], direction: int) -> NDArray[Any]:
+        """For each cell of a map, its neighbour's value; zero off the board."""
+        return _shifted(values, _ACROSS[direction], _DOWN[direction])
+
+    def part(self, window: Window) -> Self:
+        """The grid of a window's cells alone."""
+        return replace(self, rows=len(range(self.rows)[window[0]]), columns=len(range(self.columns)[window[1]]))
+
+    # Points and outlines
+
+    cell_radius: ClassVar[float] = 0.72  # a little more than from a centre to a corner
+
+    @property
+    def box(self) -> Box:
+        return Box(0, 0, self.columns, self.rows)
+
+    def cell_at(self, point: Point) -> Cell:
+        """A point on an edge belongs to the cell east or south of it."""
+        return math.floor(point[0]), math.floor(point[1])
+
+    def positions_at(self, points: ArrayLike, size: int = 1) -> Ints:
+        """The `[column, row]`, on the board or off it, whose footprint has its centre nearest each point."""
+        return np.asarray(np.floor(np.asarray(points) - (size - 1) / 2), dtype=np.int64)
+
+    def centre(self, cell: Cell, size: int = 1) -> Point:
+        return cell[0] + size / 2, cell[1] + size / 2
+
+    def centres(self, positions: ArrayLike, size: int = 1) -> Floats:
+        return np.asarray(self.cells_of(positions) + size / 2)
+
+    def corners(self, positions: ArrayLike, size: int = 1) -> NDArray[Any]:
+        """For each footprint, a row of points."""
+        return np.asarray(self.cells_of(positions)[..., None, :] + np.array(_CORNERS) * size)
+
+    def shared_corners(self) -> tuple[NDArray[Any], Ints]:
+        """Every corner once, and which of them each cell has, by `[corner, cell]`."""
+        points = np.stack(np.meshgrid(np.arange(self.columns + 1), np.arange(self.rows + 1)), axis=-1).reshape(-1, 2)
+        cells = np.arange(self.count, dtype=np.int32)
+        return points, np.array([cells + cells // self.columns + x + y * (self.columns + 1) for x, y in _CORNERS])
+
+    def may_line_up(self, points: NDArray[Any], cells: Ints) -> Bools:
+        """By `[point, cell]`, whether a corner point can be in line with two of the cell's. It errs towards yes."""
+        row, column = np.divmod(cells, self.columns)
+        across, down = column - points[:, :1], row - points[:, 1:]
+        is_straight_on = (across == 0) | (across == -1) | (down == 0) | (down == -1)
+        return np.asarray(is_straight_on | (across == down) | (across + down == -1))
+
+    def outline(self, centre: Point, inset: float = 0) -> list[Point]:
+        """Of the cell with this centre, clockwise on screen."""
+        x, y = centre
+        return corners(grown(Box(x - 0.5, y - 0.5, x + 0.5, y + 0.5), -inset))
+
+    def outline_of_range(self, first: Cell, last: Cell) -> list[Point]:
+        """Round the cells from one to the other, as in `A1:C3`."""
+        return corners(Box(*first, last[0] + 1, last[1] + 1))
+
+    def shape_of(self, cells: ArrayLike) -> BaseGeometry:
+        """`[column, row]` cells merged into polygons."""
+        return shape_of_squares(cells)
+
+    def window(self, box: Box) -> Window:
+        """Holds every cell that reaches into a box."""
+        left, top = max(math.floor(box.left), 0), max(math.floor(box.top), 0)
+        return slice(top, max(math.ceil(box.bottom), 0)), slice(left, max(math.ceil(box.right), 0))
+
+    def cells_under(self, low: Floats, high: Floats) -> Ints:
+        """A column of the cells, with repeats, that each box may touch. No box is a cell wide."""
+        ends = [np.clip(self.positions_at(end), 0, (self.columns - 1, self.rows - 1)) for end in (low, high)]
+        return np.array([y[:, 1] * self.columns + x[:, 0] for x in ends for y in ends])
+
+    def lines(self, every: int) -> list[list[Point]]:
+        """The grid as it is drawn, with a line for every few cells."""
+        upright: list[list[Point]] = [[(x, 0), (x, self.rows)] for x in range(every, self.columns, every)]
+        return upright + [[(0, y), (self.columns, y)] for y in range(every, self.rows, every)]
+
+    def edge_runs(self, side: int, values: NDArray[Any]) -> Iterator[tuple[Point, Point, int]]:
+        """The edge on one of the `sides` of each cell whose value is not zero, in straight runs of one value."""
+        padded = np.pad(values.T if side == EAST else values, ((0, 0), (1, 1)))
+        line, change = np.nonzero(padded[:, 1:] != padded[:, :-1])
+        value = padded[line, change + 1]
+        starts = np.flatnonzero(value)
+        columns = line[starts] + 1, change[starts], change[starts + 1], value[starts]
+        for at, first, last, shared in zip(*(column.tolist() for column in columns), strict=True):
+            yield ((at, first), (at, last), shared) if side == EAST else ((first, at), (last, at), shared)
+
+    def are_on_edges(self, segments: Floats) -> bool:
+        """Whether they all run along edges, from corner to corner."""
+        is_straight = (segments[:, :2] == segments[:, 2:]).any(axis=1)
+        return bool(is_straight.all() and (segments == np.round(segments)).all())
+
+    # Footprints
+
+    def footprint(self, cell: Cell, size: int) -> Ints:
+        """The cells of one footprint, as far as it is on the board."""
+        return self.cells_in(self.window(Box(*cell, cell[0] + size, cell[1] + size))).ravel()
+
+    def covered(self, positions: Ints, size: int) -> Ints:
+        """For each position at which it fits, a row of a footprint's cells."""
+        return positions[:, None] + self.footprint((0, 0), size)
+
+    def covering(self, cells: Ints, size: int) -> tuple[Ints, Ints]:
+        """Pairs of which of the cells it is, and a position on the board whose footprint covers it."""
+        first = self.cells_of(cells)[:, None] - np.argwhere(np.ones((size, size)))[::-1, ::-1]
+        is_on_board = (first >= 0).all(axis=2)
+        return np.nonzero(is_on_board)[0], first[is_on_board] @ (1, self.columns)
+
+    def over_footprints(self, values: NDArray[Any], combine: np.ufunc, size: int) -> NDArray[Any]:
+        """For each position, `combine` over its footprint's values; zero off the board."""
+        return _over_blocks(values, combine, size, size)
+
+    def under_footprints(self, positions: Bools, size: int) -> Bools:
+        """The map of the cells that are covered from any of a map of positions."""
+        return _over_blocks(positions[::-1, ::-1], np.logical_or, size, size)[::-1, ::-1]
+
+    def unbroken(self, joined: Mapping[int, Bools], size: int) -> Bools:
+        """The positions where every edge inside a large footprint is `joined`, given for each of the `sides`."""
+        across = _over_blocks(joined[EAST], np.logical_and, size - 1, size)
+        return np.asarray(across & _over_blocks(joined[SOUTH], np.logical_and, size, size - 1))
+
+    def footprint_sides(self, footprints: Ints) -> tuple[Floats, Ints]:
+        """The segments round each footprint, clockwise on screen, and whose each is."""
+        boxes = np.hstack([footprints[:, :2], footprints[:, :2] + footprints[:, 2:]]).astype(float)
+        sides = boxes[:, [[0, 1, 2, 1], [2, 1, 2, 3], [2, 3, 0, 3], [0, 3, 0, 1]]].reshape(-1, 4)
+        return sides, np.arange(len(sides)) // 4
+
+    def encloses(self, footprints: Ints, points: Floats) -> Bools:
+        """By `[point, footprint]`, its outline included."""
+        low, at = footprints[:, :2], points[:, None]
+        return np.asarray(((at >= low) & (at <= low + footprints[:, 2:])).all(axis=2))
+
+    # Distance
+
+    def distance(self, first: Ints, second: Ints, diagonals: Sequence[float] = (1,)) -> Floats:
+        """In cells, between the nearest cells of footprints, when successive diagonals count as `diagonals`."""
+        return _cells_apart(_gap(first, second, 0), _gap(first, second, 1), diagonals)
+
+    def overlap(self, first: Ints, second: Ints) -> Bools:
+        """Whether footprints share a cell."""
+        shares: Bools = _gap(first, second, 0) + _gap(first, second, 1) == 0
+        return shares
+
+    def nearest_cells(self, first: Ints, second: Ints) -> tuple[Ints, Ints]:
+        """The cell of each of two footprints that is nearest to the other."""
+        near = np.clip(second[..., :2], first[..., :2], first[..., :2] + first[..., 2:] - 1)
+        far = np.clip(near, second[..., :2], second[..., :2] + second[..., 2:] - 1)
+        return near @ (1, self.columns), far @ (1, self.columns)
+
+    def towards(self, starts: Ints, ends: Ints, steps: int) -> Ints:
+        """A column of the cells that so many straight steps from each start can lead to, on the way to its end."""
+        offset = (self.cells_of(ends) - self.cells_of(starts))[None]
+        most = np.array([(across, steps - across) for across in range(steps + 1)])[:, None]
+        return np.asarray(starts + (np.sign(offset) * np.minimum(np.abs(offset), most)) @ (1, self.columns))
+
+    def distance_from_corner(self, corner: Point, cells: Ints, diagonals: Sequence[float]) -> Floats:
+        """In cells, where the first step is a diagonal one into any cell that has this corner."""
+        across, down = np.ceil(np.abs(self.centres(cells) - corner)).astype(np.int64).T
+        return _cells_apart(across, down, diagonals)
+
+    def steps_to_nearest(self, goals: Bools) -> Floats:
+        """The map of how many straight steps each cell is from a goal, walls or no walls."""
+        steps = np.where(goals, 0.0, self.columns + self.rows)
+        for _ in range(4):
+            ramp = np.arange(steps.shape[1])
+            steps = np.rot90(np.minimum.accumulate(steps - ramp, axis=1) + ramp)
+        return steps
+
+
+def _shifted(values: NDArray[Any], across: int, down: int) -> NDArray[Any]:
+    height, width = values.shape
+    result = np.zeros_like(values)
+    if abs(across) < width and abs(down) < height:
+        result[max(-down, 0) : height - max(down, 0), max(-across, 0) : width - max(across, 0)] = values[
+            max(down, 0) : height + min(down, 0), max(across, 0) : width + min(across, 0)
+        ]
+    return result
+
+
+def _over_blocks(values: NDArray[Any], combine: np.ufunc, width: int, height: int) -> NDArray[Any]:
+    rows = values
+    for across in range(1, width):
+        rows = combine(rows, _shifted(values, across, 0))
+    result = rows
+    for down in range(1, height):
+        result = combine(result, _shifted(rows, 0, down))
+    return result
+
+
+def _gap(first: Ints, second: Ints, axis: int) -> Ints:
+    ahead = second[..., axis] - first[..., axis]
+    steps: Ints = np.maximum(np.maximum(ahead - first[..., 2], -ahead - second[..., 2]) + 1, 0)
+    return steps
+
+
+def _cells_apart(across: Ints, down: Ints, diagonals: Sequence[float]) -> Floats:
+    slanted = np.minimum(across, down)
+    rounds, rest = np.divmod(slanted, len(diagonals))
+    running = np.concatenate([[0.0], np.cumsum(diagonals)])
+    distance: Floats = np.maximum(across, down) - slanted + rounds * running[-1] + running[rest]
+    return distance

@@ -1,0 +1,303 @@
+"""A rule set as data: its options and stats, and the numbers that they give for one token."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import accumulate, pairwise
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from converter.errors import InputError, UsageError, choices, shown
+from converter.model.board import Band, RulesInForce, Sight
+from converter.model.scene import Token
+from converter.model.units import Length, is_about_a_square, number_of
+from converter.model.words import folded, same_word, truth_of
+
+_LARGEST_NUMBER = 10_000
+
+_MOST_BANDS = 10
+
+
+class GroundCost(NamedTuple):
+    """A step on such ground costs `times` its usual cells `plus` some, or `diagonal` cells flat."""
+
+    times: float = 1
+    plus: float = 0
+    diagonal: float | None = None
+
+
+class Grade(NamedTuple):
+    """A target has the first grade whose conditions all hold."""
+
+    sight: Sight
+    degree: str | None = None
+    lines: int = 0
+    lines_past_walls: int = 0
+    centre_line: Literal["any", "past-walls", "clear"] = "any"
+
+
+class Settings(NamedTuple):
+    distance_unit: str
+    unit_ft: float | None  # None where cells are counted
+    square_ft: float | None
+    diagonals: tuple[float, ...]  # the cells that successive diagonal steps count as, repeating
+    band_limits: tuple[float, ...]  # one fewer than the bands
+
+    movement_unit: str
+    allowance: float
+    corners: Literal["soft", "hard", "none"]
+    ground_costs: tuple[GroundCost, GroundCost, GroundCost]  # open, difficult, greater difficult
+    ground_paid_on: Literal["entering", "leaving"]
+    ignores_ground: bool
+    flies: bool
+    climb_cells: float
+    cell_capacity: int
+    passes: Literal["nobody", "non-enemies", "anybody"]
+
+    grazing: Literal["passes", "blocks"]
+    line_count: Literal["directions", "each"]
+    creatures_block: bool
+    sees_over_lower: bool
+    grades: tuple[Grade, ...]  # ending with one that always holds
+
+    hidden_count: bool
+    dead_count: bool
+    data: Mapping[str, Any]  # all of it, for the tables that only one game has
+
+
+def amount_of(amount: Any, stats: Mapping[str, Any]) -> float:
+    """A number, or `{stat, times, plus}`. No amount at all is endless."""
+    if isinstance(amount, dict):
+        return float(stats[amount["stat"]] * amount.get("times", 1) + amount.get("plus", 0))
+    return math.inf if amount is None else float(amount)
+
+
+def stats_named_in(data: Any, place: str = "") -> Iterator[tuple[str, str]]:
+    """The place and the stat of every amount in a rule file."""
+    if isinstance(data, dict):
+        if isinstance(data.get("stat"), str):
+            yield place, data["stat"]
+        for key, value in data.items():
+            yield from stats_named_in(value, f"{place}.{key}".lstrip("."))
+
+
+def settings_from(data: Mapping[str, Any], stats: Mapping[str, Any], band_names: Sequence[str]) -> Settings:
+    distance, movement, sight = data["distance"], data["movement"], data["sight"]
+    limits = (amount_of((data["bands"][name] or {"up_to": 0}).get("up_to"), stats) for name in band_names[:-1])
+    climb = amount_of(movement.get("climb"), stats)
+    difficult = GroundCost(**movement["difficult"])
+    greater = GroundCost(**movement["greater_difficult"]) if "greater_difficult" in movement else difficult
+    return Settings(
+        distance_unit=distance["unit"],
+        unit_ft=distance.get("unit_ft"),
+        square_ft=distance.get("square_ft"),
+        diagonals=tuple(distance["diagonals"]),
+        band_limits=tuple(accumulate(limits, max)),
+        movement_unit=movement.get("unit", distance["unit"]),
+        allowance=max(amount_of(movement["allowance"], stats), 0) * movement["moves"],
+        corners=movement["corners"],
+        ground_costs=(GroundCost(), difficult, greater),
+        ground_paid_on=movement["ground_paid_on"],
+        ignores_ground=movement["ignores_ground"] or movement["flies"],
+        flies=movement["flies"],
+        climb_cells=math.inf if movement["flies"] or math.isinf(climb) else math.floor(climb + 1e-9),
+        cell_capacity=movement["cell_capacity"],
+        passes=movement["passes"],
+        grazing=sight["grazing"],
+        line_count=sight["line_count"],
+        creatures_block=sight["creatures_block"],
+        sees_over_lower=sight["sees_over_lower"],
+        grades=(*(Grade(**grade) for grade in sight["grades"]), Grade("none")),
+        hidden_count=data["tokens"]["hidden_count"],
+        dead_count=data["tokens"]["dead_count"],
+        data=data,
+    )
+
+
+def stat_value(written: Any, stat: Mapping[str, Any]) -> Any:
+    """The exact value for a stat's definition. Raises ValueError with the end of a sentence."""
+    kind = stat.get("type", "number")
+    if kind == "boolean":
+        if (truth := truth_of(written)) is None:
+            raise ValueError("should be true or false")
+        return truth
+    if kind == "names":
+        entries = written if isinstance(written, list) else str(written).split(",")
+        return [folded(str(entry)) for entry in entries if str(entry).strip()]
+    if kind == "choice":
+        if (choice := same_word(str(written), stat.get("choices", ()))) is None:
+            raise ValueError(f"is not allowed; {choices(str(written), map(str, stat.get('choices', ())))}")
+        return choice
+    return _number(written, stat, kind)
+
+
+def _number(written: Any, stat: Mapping[str, Any], kind: str) -> float:
+    if kind == "die" and isinstance(written, str):
+        written = re.sub(r"^\s*1?\s*[dw]\s*", "", written, flags=re.IGNORECASE)
+    number = number_of(written, stat.get("unit", ""))
+    if kind != "number" and number != int(number):
+        raise ValueError("should be a whole number")
+    if "choices" in stat and number not in (known := [number_of(choice) for choice in stat["choices"]]):
+        raise ValueError(f"is not allowed; choose from {', '.join(map(str, known))}")
+    lowest, highest = stat.get("minimum", 0), stat.get("maximum", _LARGEST_NUMBER)
+    if not lowest <= number <= highest:
+        raise ValueError(f"should be from {lowest} to {highest}")
+    return number
+
+
+def overlaid(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """`base` with `changes` merged in, group by group. Lists and amounts are replaced whole."""
+    merged = dict(base)
+    for key, value in changes.items():
+        is_group = isinstance(value, dict) and isinstance(base.get(key), dict) and "stat" not in value
+        merged[key] = overlaid(base[key], value) if is_group else value
+    return merged
+
+
+@dataclass(frozen=True, eq=False)
+class RuleSet:
+    data: Mapping[str, Any] = field(repr=False)  # the rule file, merged with those that it extends
+    lineage: tuple[str, ...]  # its name, then theirs
+    files: tuple[Path | None, ...] = ()
+    chosen: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.lineage[0]
+
+    @property
+    def stats(self) -> Mapping[str, Mapping[str, Any]]:
+        """Each stat's definition."""
+        stats: Mapping[str, Mapping[str, Any]] = self.data.get("stats", {})
+        return stats
+
+    @cached_property
+    def bare_names(self) -> dict[str, str]:
+        """For each key that may stand outside a rule set's name, the stat that it sets."""
+        return {stat.get("bare_name", name): name for name, stat in self.stats.items()}
+
+    def stats_given(self, token: Token) -> dict[str, Any]:
+        """The stats that this rule set reads: bare ones, then those nested under its name."""
+        given = {name: token.stats[key] for key, name in self.bare_names.items() if key in token.stats}
+        for rules_name in reversed(self.lineage):
+            nested = token.stats.get(rules_name)
+            given |= nested if isinstance(nested, dict) else {}
+        return {name: self.exact_stat(token, name, value) for name, value in given.items() if name in self.stats}
+
+    def exact_stat(self, token: Token, name: str, written: Any) -> Any:
+        try:
+            return stat_value(written, self.stats[name])
+        except ValueError as problem:
+            raise stat_error(token, f"{name} {shown(written)} {problem}") from None
+
+    @cached_property
+    def options(self) -> dict[str, Any]:
+        """The value in force of every option."""
+        return {
+            name: self._option_value(name, self.chosen.get(name, option["default"]))
+            for name, option in self.data["options"].items()
+        }
+
+    @cached_property
+    def default_stats(self) -> dict[str, Any]:
+        return {name: stat_value(stat["default"], stat) for name, stat in self.stats.items() if "default" in stat}
+
+    @cached_property
+    def settings(self) -> Settings:
+        """The settings for a token with default stats."""
+        return self.settings_for(self.default_stats)
+
+    @cached_property
+    def bands(self) -> tuple[Band, ...]:
+        """The range bands, nearest first."""
+        bands = {name: band for name, band in self._data_in_force.get("bands", {}).items() if band is not False}
+        order = sorted(bands, key=lambda name: amount_of(bands[name].get("up_to"), self.default_stats))
+        return tuple(Band(name, bands[name].get("meaning", "")) for name in order)
+
+    @cached_property
+    def in_force(self) -> RulesInForce:
+        units = self.settings.distance_unit, self.settings.movement_unit
+        return RulesInForce(self.name, self.data["title"], self.options, *units, self.bands, self.settings.square_ft)
+
+    def option_named(self, written: str) -> str | None:
+        return same_word(written, self.options)
+
+    def with_options(self, written: Mapping[str, Any]) -> "RuleSet":
+        chosen = dict(self.chosen)
+        for key, value in written.items():
+            name = self.option_named(key)
+            if name is None:
+                raise UsageError(f"{self.name} has no option '{key}'; {choices(key, self.options)}")
+            try:
+                chosen[name] = self._option_value(name, value)
+            except InputError as error:
+                raise UsageError(f"option {name}: {error.cause}") from None
+        return replace(self, chosen=chosen) if written else self
+
+    def settings_for(self, stats: Mapping[str, Any]) -> Settings:
+        """The settings for a token with these stats, defaults included."""
+        data = self._data_in_force
+        for name, stat in self.stats.items():
+            data = overlaid(data, _overlay_for(stat, stats.get(name)))
+        return settings_from(data, stats, [band.name for band in self.bands])
+
+    def units_per_cell(self, cell: Length) -> float:
+        """One cell in the unit of distance."""
+        unit_ft, square_ft = self.settings.unit_ft, self.settings.square_ft
+        if unit_ft is None:
+            return 1
+        if square_ft and is_about_a_square(cell):
+            return square_ft / unit_ft
+        return (cell.feet or square_ft or 5) / unit_ft
+
+    def check(self, band_order: Sequence[str]) -> None:
+        """Refuse what the schema cannot see: parts of a rule file that do not fit together.
+
+        `band_order` is that in which the bands were first written.
+        """
+        for name, stat in self.stats.items():
+            try:
+                stat_value(stat["default"], stat) if "default" in stat else None
+            except ValueError as problem:
+                raise InputError(f"{shown(stat['default'])} {problem}", f"stats.{name}.default") from None
+        usable = [name for name, value in self.default_stats.items() if isinstance(value, int | float)]
+        for place, name in stats_named_in(self.data):
+            if name not in usable:
+                raise InputError(f"'{name}' is not a number stat with a default; {choices(name, usable)}", place)
+        if not 1 <= len(self.bands) <= _MOST_BANDS:
+            raise InputError(f"needs 1 to {_MOST_BANDS} range bands; add some, or an `extends` line", "bands")
+        endless = [band.name for band in self.bands if "up_to" not in self._data_in_force["bands"][band.name]]
+        if len(endless) != 1:
+            raise InputError("exactly one band, the farthest, must have no `up_to`", "bands")
+        for farther, nearer in pairwise(band.name for band in self.bands if band.name in band_order):
+            if band_order.index(nearer) < band_order.index(farther):
+                cause = f"'{nearer}' reaches farther than '{farther}', which comes after it; change either"
+                raise InputError(cause, "bands")
+
+    @cached_property
+    def _data_in_force(self) -> dict[str, Any]:
+        data = dict(self.data)
+        for name, value in self.options.items():
+            data = overlaid(data, _overlay_for(self.data["options"][name], value))
+        return data
+
+    def _option_value(self, name: str, written: Any) -> Any:
+        known = self.data["options"][name].get("choices")
+        value = same_word(str(written), known) if known else truth_of(written)
+        if value is None:
+            cause = f"{shown(written)} is not allowed; {choices(str(written), known or ['true', 'false'])}"
+            raise InputError(cause, f"options.{name}")
+        return value
+
+
+def _overlay_for(definition: Mapping[str, Any], value: Any) -> Mapping[str, Any]:
+    """The settings that an option or a stat changes when it has this value."""
+    overlays = definition.get("when", {})
+    overlay: Mapping[str, Any] = overlays.get(same_word(str(value), overlays), {})
+    return overlay
+
+
+def stat_error(token: Token, cause: str) -> InputError:
+    return InputError(cause, f"stats of '{token.name}'")

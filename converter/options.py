@@ -1,0 +1,173 @@
+"""Everything that a user can choose, declared once. Each field is a flag of the commands and a keyword of the library.
+
+Its type says what sort of flag: a `Literal` lists its choices, a `bool` is a switch, and a `Path` names a file.
+"""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field, fields
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal, TypeVar, get_args, get_origin
+
+from converter.errors import UsageError, choices
+
+DEFAULT_RULES = "genesys"
+LAYERS = ("bands", "cover", "reach", "moves")
+
+AnyPath = str | PathLike[str]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def option(default: Any, meaning: str = "", metavar: str = "", **more: Any) -> Any:
+    """`more` may have:
+
+    - `parse`, which takes what was given to the field's type, or raises a `UsageError`;
+    - `many`, for a flag that can be repeated, and a keyword that takes one value or several;
+    - `flag`, where that is not the field's name;
+    - `off`, the meaning of a `--no-` flag that makes it false.
+    """
+    return field(default=default, metadata={"meaning": meaning, "metavar": metavar, **more})
+
+
+def _key_values(given: Iterable[Any]) -> dict[str, Any]:
+    """From a mapping or from `KEY=VALUE`. A key alone turns its option on."""
+    if isinstance(given, Mapping):
+        return dict(given)
+    return {key.strip(): value if sign else "true" for key, sign, value in (text.partition("=") for text in given)}
+
+
+def _gap_cells(given: Any) -> float:
+    from converter.model.units import number_of
+
+    try:
+        cells = number_of(given) if isinstance(given, str) else given
+    except ValueError as problem:
+        raise UsageError(f"--gap '{given}' {problem}; give it in cells, like 0.05") from None
+    if not 0 <= cells <= 0.45:
+        raise UsageError(f"--gap {cells} must be from 0 to 0.45 cells")
+    return float(cells)
+
+
+def _without_none(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(name for name in names if name.lower() != "none")
+
+
+def _layers(given: str | Iterable[str]) -> tuple[str, ...]:
+    text = given if isinstance(given, str) else ",".join(given)
+    layers = _without_none(filter(None, text.lower().replace(" ", "").split(",")))
+    for layer in layers:
+        if layer not in LAYERS:
+            raise UsageError(f"'{layer}' is not a layer; {choices(layer, LAYERS)}")
+    return layers
+
+
+def _cell_px(given: int) -> int:
+    if not 4 <= given <= 1000:
+        raise UsageError(f"a cell of {given} pixels cannot be drawn; give from 4 to 1,000")
+    return given
+
+
+@dataclass
+class Options:
+    """Takes values as they are typed or as a program would pass them, and makes them exact. None is the default."""
+
+    def __post_init__(self) -> None:
+        from converter.model.words import same_word
+
+        for one in fields(self):
+            given = getattr(self, one.name)
+            value: Any = one.default if given is None else given
+            if value is not None and one.metadata.get("many") and not isinstance(value, Mapping):
+                value = (value,) if isinstance(value, str | PathLike) else tuple(value)
+            if get_origin(one.type) is Literal:
+                allowed = {str(choice): choice for choice in get_args(one.type)}
+                if (word := same_word(str(value), allowed)) is None:
+                    raise UsageError(f"{one.name}={value!r} is not allowed; {choices(str(value), allowed)}")
+                value = allowed[word]
+            elif value is not None and "parse" in one.metadata:
+                value = one.metadata["parse"](value)
+            setattr(self, one.name, value)
+
+
+@dataclass(kw_only=True)
+class _ArtOptions(Options):
+    image: Path | None = option(
+        None, "The map's picture, where the source has none.", "FILE", parse=lambda path: Path(path) if path else None
+    )
+
+
+@dataclass(kw_only=True)
+class ReadOptions(_ArtOptions):
+    """How a source is read."""
+
+    format: str | None = option(None, "The input's format, if its content misleads.", "FORMAT", flag="--from")
+    scene: tuple[str, ...] = option((), "Pick from a pack by name, id or pattern.", "NAME", many=True)
+    level: str | None = option(None, "The floor to read, by name or number. Default: the opening one.", "NAME")
+    portals: Literal["window", "open-door", "door"] = option("window", "What Universal VTT's see-through portals are.")
+    objects: Literal["wall", "curtain", "window", "ignore"] = option(
+        "wall", "What the outlines of pillars and furniture are."
+    )
+
+
+@dataclass
+class BoardOptions(Options):
+    """How a scene becomes a board."""
+
+    rules: AnyPath = option(DEFAULT_RULES, "A rule set that `vttgrid rules` lists, or a rule file.", "NAME|FILE")
+    _: KW_ONLY
+    options: Mapping[str, Any] = option(
+        (), "Change an option of the rule set.", "KEY=VALUE", flag="--option", many=True, parse=_key_values
+    )
+    cell: str | None = option(None, "Lay a grid of this cell size: 5ft, 1.5m, 1in or 70px.", "LENGTH")
+    scale: str | None = option(None, "What one of the source's own cells measures: 10ft or 3m.", "LENGTH")
+    doors: Literal["as-saved", "open", "closed"] = option("as-saved", "Open or shut every door.")
+    tokens: tuple[str, ...] = option((), "Add a token, or move one.", "NAME@CELL[:SIDE]", flag="--token", many=True)
+    notes: Path | bool = option(
+        True,
+        "A notes file. Default: NAME.notes.yaml beside the input.",
+        "FILE",
+        off="Ignore the notes file beside the input.",
+        parse=lambda notes: notes if isinstance(notes, bool) else Path(notes),
+    )
+    actors: tuple[Path, ...] = option(
+        (), "Foundry actors to take stats from.", "PATH", many=True, parse=lambda paths: tuple(map(Path, paths))
+    )
+    repair: bool = option(True, off="Take the geometry exactly as drawn.")
+    gap: float = option(0.05, "Close gaps up to this wide.", "CELLS", parse=_gap_cells)
+    undo_enlargement: bool = option(False, "Shrink Dungeon Alchemist's walls back onto the grid.")
+    players: bool = option(False, "Leave out hidden tokens, secret doors and what betrays them.")
+    maps: tuple[str, ...] | None = option(
+        None, "Give only these tokens range, sight and reach maps.", "NAME|none", many=True, parse=_without_none
+    )
+
+
+@dataclass(kw_only=True)
+class WriteOptions(_ArtOptions):
+    """How a result is written. Each writer reads only its own."""
+
+    to: str | None = option(None, "A format that `vttgrid formats` lists. Default: from OUT's name.", "FORMAT")
+    walls: Literal["drawn", "mended", "grid"] = option(
+        "drawn", "Walls for a VTT: as drawn, with gaps closed, or on cell edges."
+    )
+    show: tuple[str, ...] = option((), "Draw this token's bands, cover and reach.", "NAME", many=True)
+    layers: tuple[str, ...] = option(",".join(LAYERS), "What to draw.", "LIST", parse=_layers)
+    draw_as: Literal["drawings", "regions"] = option("drawings", "How --show appears in Foundry.")
+    foundry_version: Literal[13, 12, 14] = option(13, "The Foundry version to write for.")
+    foundry_path: str | None = option(None, "Where the picture will be inside Foundry.", "PATH")
+    cell_px: int | None = option(None, "A cell's size in a picture.", "PIXELS", parse=_cell_px)
+    paper: Literal["a4", "letter"] = option("a4", "The paper for a PDF.")
+    force: bool = option(False, "Replace an output that exists.")
+
+
+def with_keywords(kind: type[Options]) -> Callable[[Function], Function]:
+    """Show a function's `**options` by name, to `help` and to editors."""
+
+    def decorate(function: Function) -> Function:
+        signature = inspect.signature(function)
+        named = {name: one for name, one in signature.parameters.items() if one.kind != one.VAR_KEYWORD}
+        added = (one for name, one in inspect.signature(kind).parameters.items() if name not in named)
+        vars(function)["__signature__"] = signature.replace(parameters=[*named.values(), *added])
+        return function
+
+    return decorate

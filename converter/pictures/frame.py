@@ -1,0 +1,130 @@
+"""What goes round the map: column letters, row numbers, a heading and the legend."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from converter.model.cells import Box, Point, corners, grown
+from converter.model.grid import Grid, column_name
+from converter.pictures import palette
+from converter.pictures.lettering import one_line, text_width
+from converter.pictures.marks import SWATCH, Discs, Fill, Key, Labels, Line, Mark, Stroke
+from converter.pictures.shapes import closed
+
+_STEPS = (1, 2, 5, 10, 20, 50, 100, 200, 500)
+_NARROWEST = 34  # in text sizes, as are the rest
+_SWATCH_HEIGHT = 1.45
+_ROW_HEIGHT = 2.0
+
+
+class Margins(NamedTuple):
+    """Marks that go on top of the map, and the box that holds both."""
+
+    box: Box
+    marks: Sequence[Mark]
+
+
+def label_step(room: float) -> int:
+    """How many cells apart to put labels that each need this much room."""
+    return next((step for step in _STEPS if step >= room), math.ceil(room))
+
+
+def ruled(grid: Grid, text_size: float) -> Margins:
+    """The board's rim, with letters and numbers on all four sides."""
+    board, (rows, columns), size = grid.box, grid.shape, min(text_size * 0.85, max(0.42, text_size * 0.7))
+    widest = max(text_width("M" * len(column_name(columns - 1)), size), text_width(str(rows), size))
+    texts: list[tuple[Point, str]] = []
+    for column in range(0, columns, label_step(text_width("H" * len(column_name(columns - 1)), size) * 1.25)):
+        texts += [((grid.centre((column, 0))[0], y), column_name(column)) for y in (-size, board.bottom + size)]
+    step = label_step(size * 1.25)
+    for row in range(step, rows + 1, step):
+        sides = -(widest + size) / 2, board.right + (widest + size) / 2
+        texts += [((x, grid.centre((0, row - 1))[1]), str(row)) for x in sides]
+    rim = Stroke([closed(corners(board))], palette.INK, size * 0.09)
+    return Margins(grown(board, widest + size * 1.2), [rim, Labels(texts, palette.FAINT_INK, size)])
+
+
+def framed(grid: Grid, title: str, captions: Sequence[str], keys: Sequence[Key], text_size: float) -> Margins:
+    """A whole sheet. Its margin covers whatever spills off the board."""
+    board, rulers = grid.box, ruled(grid, text_size)
+    width = max(board.width, _NARROWEST * text_size)
+    left = (board.width - width) / 2
+    heading, top = _heading(title, captions, (left, rulers.box.top), width, text_size)
+    legend, bottom = _legend(keys, (left, rulers.box.bottom), width, text_size)
+    side = max(-rulers.box.left, text_size - left) + text_size * 0.4
+    box = Box(-side, top - text_size, board.right + side, bottom + text_size * 0.8)
+    margin = Fill([[corners(grown(box, 1)), corners(board)]], palette.WHITE)
+    return Margins(box, [margin, *rulers.marks, *heading, *legend])
+
+
+def _heading(title: str, captions: Sequence[str], foot: Point, width: float, size: float) -> tuple[list[Mark], float]:
+    """The marks, set upwards from their bottom-left corner, and their top."""
+    left, bottom = foot
+    lines = [line for caption in captions for line in _wrapped(one_line(caption, 400), width, size)]
+    top = bottom - size * 1.45 * len(lines)
+    texts = [((left, top + size * 1.45 * (index + 0.4)), line) for index, line in enumerate(lines)]
+    title = one_line(title, 70)
+    title_size = min(size * 1.6, width / max(text_width(title, 1, bold=True), 1))
+    return [
+        Labels([((left, top - size * 1.2), title)], palette.INK, title_size, bold=True, centred=False),
+        Labels(texts, palette.FAINT_INK, size, centred=False),
+    ], top - size * 2.1
+
+
+def _wrapped(text: str, width: float, size: float) -> Iterator[str]:
+    line = ""
+    for word in text.split():
+        if line and text_width(f"{line} {word}", size) > width:
+            yield line
+            line = ""
+        line = f"{line} {word}".lstrip()
+    yield line
+
+
+def _legend(keys: Sequence[Key], corner: Point, width: float, size: float) -> tuple[list[Mark], float]:
+    """The keys in columns below a top-left corner, and their bottom."""
+    scale = size * _SWATCH_HEIGHT
+    indent = SWATCH.width * scale + size * 0.55
+    columns = _columns(keys, width, size, indent)
+    marks: list[Mark] = []
+    texts = []
+    x = corner[0]
+    spare = (width - sum(needed for _, needed in columns)) / max(len(columns), 1)
+    for column, needed in columns:
+        for row, key in enumerate(column):
+            y = corner[1] + size * (0.4 + row * _ROW_HEIGHT)
+            marks += [_moved(mark, (x, y), scale) for mark in key.marks]
+            texts.append(((x + indent, y + scale / 2), key.meaning))
+        x += needed + min(spare, size * 2)
+    bottom = corner[1] + size * _ROW_HEIGHT * max((len(column) for column, _ in columns), default=0)
+    return [*marks, Labels(texts, palette.INK, size * 0.92, centred=False)], bottom
+
+
+def _columns(keys: Sequence[Key], width: float, size: float, indent: float) -> list[tuple[Sequence[Key], float]]:
+    """The shortest columns that fit the width, each with its own width."""
+    columns: list[tuple[Sequence[Key], float]] = []
+    for rows in range(1, len(keys) + 1):
+        groups = [keys[first : first + rows] for first in range(0, len(keys), rows)]
+        columns = [(group, indent + max(text_width(key.meaning, size) for key in group) + size) for group in groups]
+        if sum(needed for _, needed in columns) <= width:
+            break
+    return columns
+
+
+def _moved(mark: Mark, to: Point, scale: float) -> Mark:
+    def line(points: Line) -> list[Point]:
+        return [(to[0] + x * scale, to[1] + y * scale) for x, y in points]
+
+    match mark:
+        case Fill(polygons=polygons, hatch=hatch):
+            if hatch:
+                dash = hatch.dash and hatch.dash * scale
+                hatch = hatch._replace(spacing=hatch.spacing * scale, width=hatch.width * scale, dash=dash)
+            return mark._replace(polygons=[list(map(line, polygon)) for polygon in polygons], hatch=hatch)
+        case Stroke(lines=lines, dash=dashes):
+            dashes = dashes and (dashes[0] * scale, dashes[1] * scale)
+            return mark._replace(lines=list(map(line, lines)), width=mark.width * scale, dash=dashes)
+        case Discs():
+            return mark._replace(centres=line(mark.centres), radius=mark.radius * scale)
+        case Labels():
+            return mark._replace(texts=[(line([at])[0], text) for at, text in mark.texts], size=mark.size * scale)

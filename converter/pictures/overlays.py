@@ -1,0 +1,184 @@
+"""What is laid over the map: drawn moves, the working behind an answer, and rings round faults."""
+
+from collections.abc import Iterable, Sequence
+
+import shapely
+
+from converter.model.board import Board, BoardMove, BoardToken, Target
+from converter.model.cells import Box, Cell, Point, corners, grown
+from converter.model.grid import Grid
+from converter.model.notices import Finding
+from converter.model.words import count_of, measure_of
+from converter.pictures import palette
+from converter.pictures.lettering import Lettering
+from converter.pictures.marks import SWATCH, Discs, Fill, Hatch, Key, Labels, Layer, Line, Mark, Polygon, Stroke
+from converter.pictures.shapes import closed, facing_of, lines_of, outlines, polygons_of, regular, toward
+
+_SAMPLE = [(0.1, 0.5), (1.35, 0.5)]
+
+_SIGHT_SAMPLE = [(0.15, 0.5), (1.4, 0.5)]
+
+_MOST_RINGS = 300  # of each kind
+_LOOKS = {
+    "repaired": ("Repaired", palette.BLUE, "R"),
+    "doubt": ("Worth a look", palette.VIOLET, "?"),
+    "fault": ("Fault", palette.VERMILION, "!"),
+}
+
+
+def arrow(lines: Sequence[Line], colour: str) -> list[Mark]:
+    """Lines with a head at the end of the last."""
+    heads = [[regular(line[-1], 0.24, 3, facing_of(*line[-2:]))] for line in lines[-1:]]
+    casing = [Stroke(lines, palette.WHITE, 0.19), Stroke(outlines(heads), palette.WHITE, 0.09)]
+    return [*casing, Stroke(lines, colour, 0.1), Fill(heads, colour)]
+
+
+def cross(at: Point) -> list[Mark]:
+    ends = regular(at, 0.26, 4, 45)
+    strokes = [ends[::2], ends[1::2]]
+    return [Stroke(strokes, palette.WHITE, 0.2), Stroke(strokes, palette.VERMILION, 0.11)]
+
+
+def footprints(grid: Grid, centres: Iterable[Point], colour: str) -> list[Mark]:
+    """A smaller cell inside each cell of a path."""
+    cells = [[grid.outline(centre, inset=0.2)] for centre in centres]
+    return [Fill(cells, colour, 0.24), Stroke(outlines(cells), colour, 0.025, 0.8)]
+
+
+def _stops(spots: Sequence[Point], colour: str) -> list[Mark]:
+    numbers = Labels([(spot, str(turn)) for turn, spot in enumerate(spots, 1)], colour, 0.34, bold=True)
+    return [Discs(spots, colour, 0.31), Discs(spots, palette.WHITE, 0.25), numbers]
+
+
+def price_words(move: BoardMove, board: Board) -> list[str]:
+    """The price as drawn, and under a game of squares the price on the grid."""
+    inches = measure_of(move.length_in + move.turning_in, "inches")
+    words = [f"{move.move.pace.capitalize()}: {inches}, {count_of(move.turns, 'turn')}"]
+    if move.grid and move.cells_end_early:
+        words.append("Grid: no way through")
+    elif move.grid:
+        turns = "" if move.grid.turns is None else f", {count_of(move.grid.turns, 'turn')}"
+        words.append(f"Grid: {measure_of(move.grid.cost, board.rules.movement_unit)}{turns}")
+    return words
+
+
+def room_for_moves(board: Board) -> list[Box]:
+    """What labels should keep off."""
+    stops = (board.grid.centre(cell) for move in board.moves for cell in move.stops)
+    cells = (board.grid.centre(cell) for move in board.moves for cell in move.cells)
+    return [Box(x - 0.7, y - 0.7, x + 0.5, y + 0.5) for x, y in stops] + [grown(Box(*at, *at), 0.3) for at in cells]
+
+
+def move_layer(board: Board, lettering: Lettering) -> Layer:
+    if not board.moves:
+        return Layer("moves")
+    grid, sides = board.grid, {token.id: token.side for token in board.scene.tokens}
+    marks: list[Mark] = []
+    for move in board.moves:
+        colour = palette.SIDES[sides[move.move.figure]]
+        drawn = shapely.linestrings([*move.line, move.line[-1]])
+        lines = lines_of(shapely.clip_by_rect(shapely.remove_repeated_points(drawn), *grown(lettering.board, 0.1)))
+        # A turn's number sits at a corner of its cell, to leave the line and its head in view.
+        stops = [toward(grid.centre(cell), 315, 0.5) for cell in move.stops]
+        marks += [
+            *footprints(grid, map(grid.centre, move.cells), colour),
+            *arrow(lines, colour),
+            *_stops(stops, colour),
+        ]
+        marks += cross(move.line[-1]) if move.blocked else []
+    for move in board.moves:
+        colour = palette.SIDES[sides[move.move.figure]]
+        spots = [grid.centre(cell) for cell in move.cells[::-1]]
+        texts = lettering.beside(price_words(move, board), spots, 0.6)
+        marks.append(Labels(texts, colour, lettering.size * 0.9, bold=True, halo=palette.WHITE))
+    return Layer("moves", marks, _keys(grid, any(move.blocked for move in board.moves)))
+
+
+def _keys(grid: Grid, any_blocked: bool) -> list[Key]:
+    return [
+        Key("Move as drawn", arrow([_SAMPLE], palette.FAINT_INK)),
+        Key("Its cells", footprints(grid, [(0.4, 0.5), (1.2, 0.5)], palette.FAINT_INK)),
+        Key("End of a turn", _stops([(0.8, 0.5)], palette.FAINT_INK)),
+        *([Key("Stopped by a wall", cross((0.8, 0.5)))] if any_blocked else []),
+    ]
+
+
+def _clear(lines: Sequence[Line]) -> list[Mark]:
+    eye = Discs([lines[0][0]], palette.VIOLET, 0.11)
+    return [Stroke(lines, palette.WHITE, 0.13), Stroke(lines, palette.VIOLET, 0.06), eye]
+
+
+def _blocked(lines: Sequence[Line]) -> list[Mark]:
+    return [Stroke(lines, palette.WHITE, 0.15), Stroke(lines, palette.VERMILION, 0.08, dash=(0.2, 0.2))]
+
+
+_CLEAR_KEY = Key("Clear sight line", _clear([_SIGHT_SAMPLE]))
+
+
+_BLOCKED_KEY = Key("No sight line", _blocked([_SIGHT_SAMPLE]))
+
+
+def sight_line_layer(viewer: BoardToken, other: BoardToken, target: Target) -> Layer:
+    """The lines that the rules found clear, or else one line from middle to middle."""
+    direct = [[viewer.centre, other.centre]]
+    if target.sight == "none":
+        return Layer("answer", _blocked(direct), [_BLOCKED_KEY])
+    lines = [[target.seen_from, end] for end in target.seen] if target.seen_from else []
+    return Layer("answer", _clear(lines or direct), [_CLEAR_KEY])
+
+
+def path_layer(grid: Grid, cells: Sequence[Cell], size: int) -> Layer:
+    """The way that a token of this size goes, given by its top-left cells."""
+    if len(cells) < 2:
+        return Layer("answer")
+    marks = footprints(grid, map(grid.centre, cells), palette.GREEN)
+    marks += arrow([[grid.centre(cell, size) for cell in cells]], palette.GREEN)
+    return Layer("answer", marks, [Key("Path", arrow([_SIGHT_SAMPLE], palette.GREEN))])
+
+
+def shot_layer(grid: Grid, cell: Cell | None, size: int) -> Layer:
+    def sights(at: Point) -> list[Mark]:
+        ticks = [[toward(at, facing, 0.14), toward(at, facing, 0.46)] for facing in range(0, 360, 90)]
+        lines = [closed(regular(at, 0.32)), *ticks]
+        return [Stroke(lines, palette.WHITE, 0.15), Stroke(lines, palette.VIOLET, 0.07)]
+
+    if cell is None:
+        return Layer("answer")
+    return Layer("answer", sights(grid.centre(cell, size)), [Key("Nearest clear shot", sights((0.8, 0.5)))])
+
+
+def burst_layer(grid: Grid, cells: Sequence[Cell]) -> Layer:
+    def marks(polygons: Sequence[Polygon]) -> list[Mark]:
+        dots = Fill(polygons, palette.VERMILION, 0.7, Hatch((45,), 0.354, 0.09, dash=0))
+        return [Fill(polygons, palette.ORANGE, 0.3), dots, Stroke(outlines(polygons), palette.VERMILION, 0.08)]
+
+    if not cells:
+        return Layer("answer")
+    return Layer("answer", marks(polygons_of(grid.shape_of(cells))), [Key("Area", marks([[corners(SWATCH)]]))])
+
+
+def _rings(places: Sequence[Point], colour: str, sign: str, radius: float) -> list[Mark]:
+    rings = [closed(regular(place, radius, 24)) for place in places]
+    badges = [toward(place, 45, radius) for place in places]
+    return [
+        Stroke(rings, palette.WHITE, radius * 0.26),
+        Stroke(rings, colour, radius * 0.13),
+        Discs(badges, colour, radius * 0.42),
+        Labels([(badge, sign) for badge in badges], palette.WHITE, radius * 0.62, bold=True),
+    ]
+
+
+def fault_layer(findings: Sequence[Finding], radius: float) -> Layer:
+    """The worst are painted last. Notes get no ring, but for the one that tells of a repair."""
+    marks: list[Mark] = []
+    keys = []
+    for severity, (meaning, colour, sign) in _LOOKS.items():
+        places = [
+            finding.at
+            for finding in findings
+            if finding.at and ("repaired" if finding.is_a_repair else finding.severity) == severity
+        ]
+        if places:
+            marks += _rings(places[:_MOST_RINGS], colour, sign, radius)
+            keys.append(Key(meaning, _rings([(0.8, 0.55)], colour, sign, 0.45)))
+    return Layer("faults", marks, keys)

@@ -1,0 +1,151 @@
+"""The drawing as a PNG. Pillow has no smooth edges, so each shape is drawn large as a mask and then shrunk."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from PIL import Image, ImageChops, ImageDraw
+
+from converter import progress
+from converter.files.pictures import marked_png
+from converter.model.cells import Box, Point, corners, grown
+from converter.model.notices import Notice
+from converter.pictures import palette
+from converter.pictures.lettering import font_at, runs_of
+from converter.pictures.marks import BASELINE_DROP, HALO_WIDTH, Dash, Discs, Fill, Labels, Line, Mark, Polygon, Stroke
+from converter.pictures.shapes import bounds_of, hatch_lines
+from converter.pictures.sheet import Sheet, cell_px_for, font_warnings, sheet_for
+from converter.writers import Rendered, Request
+
+_MASK_PIXELS = 30_000_000
+_FINEST_PATTERN_PX = 3
+
+_SMALLEST_PX = 4
+
+
+def render(request: Request) -> Rendered:
+    warnings: list[Notice] = []
+    cell_px = cell_px_for(request.scene, request.options.cell_px, warnings)
+    sheet = sheet_for(request, cell_px, cell_px, warnings)
+    progress.report("drawing")
+    data = marked_png(painted(sheet, cell_px), "drawing")
+    return Rendered(data, warnings=(*warnings, *font_warnings(sheet.marks, sheet.title)))
+
+
+def painted(sheet: Sheet, cell_px: float) -> Image.Image:
+    painter = Painter(sheet.box, cell_px)
+    painter.paint(Fill([[corners(sheet.board)]], palette.FLOOR))
+    if sheet.backdrop:
+        box = sheet.backdrop.box
+        left, top, right, bottom = (round(value) for corner in corners(box)[::2] for value in painter.pixel(corner))
+        size = max(right - left, 1), max(bottom - top, 1)
+        painter.image.paste(sheet.backdrop.image.resize(size, Image.Resampling.BICUBIC), (left, top))
+    for mark in sheet.marks:
+        painter.paint(mark)
+    return painter.image
+
+
+class Painter:
+    def __init__(self, box: Box, cell_px: float) -> None:
+        self.cell_px = cell_px
+        # Whole pixels, so that every grid line is drawn alike.
+        self.origin = math.ceil(-box.left * cell_px), math.ceil(-box.top * cell_px)
+        width, height = self.pixel((box.right, box.bottom))
+        self.image = Image.new("RGB", (math.ceil(width), math.ceil(height)), palette.WHITE)
+
+    def pixel(self, point: Point) -> Point:
+        return self.origin[0] + point[0] * self.cell_px, self.origin[1] + point[1] * self.cell_px
+
+    def paint(self, mark: Mark) -> None:
+        match mark:
+            case Labels():
+                placed = [(self.pixel(at), text) for at, text in mark.texts]
+                paint_labels(self.image, mark._replace(texts=placed, size=mark.size * self.cell_px))
+            case Discs():
+                self.paint(Stroke([[centre] for centre in mark.centres], mark.colour, 2 * mark.radius))
+            case Stroke() if mask := self._mask(mark.lines, mark.width):
+                mask.stroke(mark.lines, mark.width, mark.dash)
+                mask.print_on(self.image, mark.colour, mark.opacity)
+            case Fill() if mask := self._mask([polygon[0] for polygon in mark.polygons], 0):
+                self._fill(mask, mark)
+
+    def _fill(self, mask: "Mask", mark: Fill) -> None:
+        mask.fill(mark.polygons)
+        hatch, opacity = mark.hatch, mark.opacity
+        if hatch and hatch.spacing * self.cell_px < _FINEST_PATTERN_PX:
+            opacity *= hatch.width / hatch.spacing
+        elif hatch:
+            pattern = Mask(self, mask.window)
+            lines, dash = hatch_lines(hatch, bounds_of(polygon[0] for polygon in mark.polygons))
+            pattern.stroke(lines, hatch.width, dash)
+            mask.image = ImageChops.darker(mask.image, pattern.image)
+        mask.print_on(self.image, mark.colour, opacity)
+
+    def _mask(self, lines: Sequence[Line], width: float) -> "Mask | None":
+        """A mask for the part of the picture that some lines touch, if any."""
+        if not lines:
+            return None
+        (left, top), (right, bottom) = map(self.pixel, corners(grown(bounds_of(lines), width))[::2])
+        left, top = max(math.floor(left) - 1, 0), max(math.floor(top) - 1, 0)
+        right, bottom = min(math.ceil(right) + 1, self.image.width), min(math.ceil(bottom) + 1, self.image.height)
+        return Mask(self, (left, top, right, bottom)) if left < right and top < bottom else None
+
+
+class Mask:
+    """An enlarged stencil for a window of the picture. It takes cells."""
+
+    def __init__(self, painter: Painter, window: tuple[int, int, int, int]) -> None:
+        left, top, right, bottom = self.window = window
+        self.zoom = min(max(math.isqrt(_MASK_PIXELS // ((right - left) * (bottom - top))), 1), 4)
+        self.scale = painter.cell_px * self.zoom
+        self.origin = (painter.origin[0] - left) * self.zoom, (painter.origin[1] - top) * self.zoom
+        self.image = Image.new("L", ((right - left) * self.zoom, (bottom - top) * self.zoom))
+        self.pen = ImageDraw.Draw(self.image)
+
+    def fill(self, polygons: Sequence[Polygon]) -> None:
+        for outline, *holes in polygons:
+            self.pen.polygon(self._pixels(outline), fill=255)
+            for hole in holes:
+                self.pen.polygon(self._pixels(hole), fill=0)
+
+    def stroke(self, lines: Sequence[Line], width: float, dash: Dash | None) -> None:
+        if dash and sum(dash) * self.scale >= _FINEST_PATTERN_PX * self.zoom:
+            lines = [piece for line in lines for piece in _dashes(line, dash)]
+        width_px = max(round(width * self.scale), self.zoom)
+        radius = (width_px - 1) / 2
+        for points in map(self._pixels, lines):
+            self.pen.line(points, fill=255, width=width_px)
+            for x, y in points if width_px > 2 else ():
+                self.pen.ellipse((x - radius, y - radius, x + radius, y + radius), fill=255)
+
+    def print_on(self, picture: Image.Image, colour: str, opacity: float) -> None:
+        stencil = self.image.reduce(self.zoom)
+        picture.paste(colour, self.window, stencil.point([round(level * opacity) for level in range(256)]))
+
+    def _pixels(self, line: Line) -> list[Point]:
+        return [(self.origin[0] + x * self.scale, self.origin[1] + y * self.scale) for x, y in line]
+
+
+def _dashes(line: Line, dash: Dash) -> Iterator[Line]:
+    reached = np.cumsum([0, *(math.dist(a, b) for a, b in pairwise(line))])
+    starts = np.arange(0, reached[-1] + 1e-9, sum(dash))
+    along = np.stack([starts, starts + dash[0]], axis=1)
+    xs, ys = (np.interp(along, reached, values).tolist() for values in zip(*line, strict=True))
+    return (list(zip(x, y, strict=True)) for x, y in zip(xs, ys, strict=True))
+
+
+def paint_labels(image: Image.Image, labels: Labels) -> None:
+    """Paint labels whose places and size are in pixels. Those too small to read are left out."""
+    if labels.size < _SMALLEST_PX:
+        return
+    pen = ImageDraw.Draw(image)
+    halo_px = max(round(labels.size * HALO_WIDTH), 1) if labels.halo else 0
+    for (x, y), text in labels.texts:
+        runs = [(run.text, font_at(run.font, labels.size)) for run in runs_of(text, labels.bold)]
+        if labels.centred:
+            x -= sum(font.getlength(letters) for letters, font in runs) / 2
+        baseline = round(y + labels.size * BASELINE_DROP)
+        for letters, font in runs:
+            pen.text((x, baseline), letters, labels.colour, font, "ls", stroke_width=halo_px, stroke_fill=labels.halo)
+            x += font.getlength(letters)

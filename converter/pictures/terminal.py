@@ -1,0 +1,127 @@
+"""A small map in plain ASCII, for the terminal."""
+
+import math
+import unicodedata
+from collections.abc import Iterator, Sequence
+from string import ascii_uppercase
+
+import numpy as np
+from numpy.typing import NDArray
+
+from converter.model.board import COVER, TERRAIN_MARKS, UNSEEN, Board, BoardToken, Edge
+from converter.model.grid import Grid, cell_name, column_name
+from converter.pictures.views import best_sight, viewers_of
+
+_WIDTH = 79
+_MAP_WIDTH = 72
+_MAP_HEIGHT = 60
+_MOST_NAMED = 26
+_EDGE_SIGNS = {"curtain": ":", "window": "=", "door": "+", "secret-door": "$"}
+_MEANINGS = {
+    "|": "wall",
+    "+": "door",
+    "/": "open door",
+    "$": "secret door",
+    "=": "window or brink",
+    ":": "curtain",
+    "#": "impassable",
+    "~": "difficult",
+    "^": "greater difficult",
+    "*": "within one move",
+    "%": "in cover",
+}
+
+Characters = NDArray[np.str_]
+
+
+def preview_lines(board: Board, show: tuple[str, ...] = ()) -> list[str]:
+    """The map and its key, at most 79 characters wide. The tokens in `show` add their reach and sight."""
+    viewers = viewers_of(board, show) if show else []
+    across, down = _characters_per_cell(*map(math.ceil, board.grid.box[2:]))
+    canvas = _floor(board.grid, _cell_signs(board, viewers), across, down)
+    # Doors go last, so that a scaled-down wall cannot hide one.
+    for edge in sorted(board.edges, key=lambda edge: "door" in edge.kind):
+        (left, right), (top, bottom) = _span(edge.a[0], edge.b[0], across), _span(edge.a[1], edge.b[1], down)
+        canvas[top:bottom, left:right] = _edge_sign(edge)
+    used = set(np.unique(canvas).tolist())
+    key = [f"{sign} {meaning}" for sign, meaning in _MEANINGS.items() if sign in used]
+    key += ["blank: out of sight"] if viewers else []
+    for placed, letter in zip(board.tokens, _letters(board.tokens), strict=True):
+        canvas[int(placed.centre[1] * down), int(placed.centre[0] * across)] = letter
+        key += [f"{letter} {_ascii(placed.token.name)} ({cell_name(placed.cell)})"] if letter != "@" else []
+    key += ["@ other tokens"] if len(board.tokens) > _MOST_NAMED else []
+    key += ["(scaled down)"] if down < 2 else []
+    return [*_with_rulers(canvas, board, across, down), *_wrapped(key)]
+
+
+def _characters_per_cell(columns: int, rows: int) -> tuple[float, float]:
+    """Two each way give every edge a place of its own. A character is about twice as tall as it is wide."""
+    if 2 * columns <= _MAP_WIDTH and 2 * rows <= _MAP_HEIGHT:
+        return min(4, _MAP_WIDTH // columns), 2
+    across = min(2, _MAP_WIDTH / columns, 2 * _MAP_HEIGHT / rows)
+    return across, across / 2
+
+
+def _cell_signs(board: Board, viewers: Sequence[BoardToken]) -> Characters:
+    signs = np.array(list(TERRAIN_MARKS))[board.terrain]
+    if viewers:
+        sight = best_sight(viewers)
+        is_open = signs == "."
+        signs[is_open & (sight == COVER)] = "%"
+        signs[is_open & (sight == UNSEEN)] = " "
+        for column, row, _ in (stop for viewer in viewers for stop in viewer.reach or ()):
+            signs[row, column] = "*"
+    return signs
+
+
+def _floor(grid: Grid, signs: Characters, across: float, down: float) -> Characters:
+    canvas = np.full((int(grid.box.bottom * down) + 1, int(grid.box.right * across) + 1), " ")
+    x, y = (grid.centres(np.arange(grid.count)) * (across, down)).astype(int).T
+    # Where several cells share a character, the first speaks for them.
+    places, first = np.unique(y * canvas.shape[1] + x, return_index=True)
+    canvas.flat[places] = signs.flat[first]
+    return canvas
+
+
+def _span(start: float, end: float, scale: float) -> tuple[int, int]:
+    return int(min(start, end) * scale), int(max(start, end) * scale) + 1
+
+
+def _edge_sign(edge: Edge) -> str:
+    return "/" if edge.open else _EDGE_SIGNS.get(edge.kind, "|" if edge.a[0] == edge.b[0] else "-")
+
+
+def _letters(tokens: Sequence[BoardToken]) -> Iterator[str]:
+    """Each token's initial if that is free, or else the next free letter."""
+    free = list(ascii_uppercase)
+    for placed in tokens:
+        initial = placed.token.name[:1].upper()
+        yield free.pop(free.index(initial) if initial in free else 0) if free else "@"
+
+
+def _ascii(name: str) -> str:
+    letters = (letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter))
+    return "".join(letter if " " <= letter <= "~" else "?" for letter in letters)[:30]
+
+
+def _with_rulers(canvas: Characters, board: Board, across: float, down: float) -> Iterator[str]:
+    margin = len(str(board.scene.rows))
+    heading = ""
+    for column in range(board.scene.columns):
+        place, name = int(board.grid.centre((column, 0))[0] * across), column_name(column)
+        if (place > len(heading) or not heading) and margin + place + len(name) < _WIDTH:
+            heading = heading.ljust(place) + name
+    yield f"{'':{margin}} {heading}"
+    numbers = {int(board.grid.centre((0, row))[1] * down): row + 1 for row in reversed(range(board.scene.rows))}
+    for index, line in enumerate(canvas):
+        yield f"{numbers.get(index, ''):>{margin}} {''.join(line)}".rstrip()
+
+
+def _wrapped(entries: Sequence[str]) -> Iterator[str]:
+    line = ""
+    for entry in entries:
+        if len(line) + len(entry) > _WIDTH:
+            yield line.rstrip()
+            line = ""
+        line += entry + "   "
+    yield line.rstrip()

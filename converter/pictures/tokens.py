@@ -1,0 +1,108 @@
+"""Tokens: a shape and a colour for each side, a pointer for facing, and names."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from converter.model.board import BoardToken
+from converter.model.cells import Box, Point, grown
+from converter.model.grid import cell_name
+from converter.model.scene import Side, Token
+from converter.pictures import palette
+from converter.pictures.lettering import Lettering, one_line
+from converter.pictures.marks import Fill, Key, Labels, Layer, Line, Mark, Stroke
+from converter.pictures.shapes import closed, regular, toward
+
+_NAME_LETTERS = 22
+_SAMPLE_AT = (0.8, 0.5)
+
+
+def display_names(tokens: Sequence[BoardToken]) -> list[str]:
+    """Each token's name, with its cell where several share one."""
+    names = [one_line(placed.token.name, _NAME_LETTERS) for placed in tokens]
+    counts = Counter(names)
+    return [
+        name if name and counts[name] == 1 else f"{name} ({cell_name(placed.cell)})".strip()
+        for name, placed in zip(names, tokens, strict=True)
+    ]
+
+
+def initials(name: str) -> str:
+    """'As' for Ash, 'G2' for Goblin 2, 'OK' for Orc king."""
+    words: list[str] = re.findall(r"\d+|[^\W\d_]+", name)
+    if len(words) > 1:
+        return words[0][0].upper() + words[-1][: 2 if words[-1].isdecimal() else 1].upper()
+    return words[0][: 2 if words[0].isascii() else 1].capitalize() if words else ""
+
+
+def body(side: Side, at: Point, size: float) -> Line:
+    """A circle for a friend, a diamond for an enemy and a square for anyone else."""
+    if side == "friendly":
+        return regular(at, size * 0.44)
+    return regular(at, size * 0.55, 4) if side == "hostile" else regular(at, size * 0.53, 4, 45)
+
+
+def _pointer(outline: Line, at: Point, facing: float, size: int) -> Line:
+    """An arrowhead that stands out from the body by the same amount whichever way it faces."""
+    dx, dy = toward((0, 0), facing, 1)
+    rim = toward(at, facing, max((x - at[0]) * dx + (y - at[1]) * dy for x, y in outline) - 0.08)
+    half_width = 0.12 * (size + 1)
+    return [at, *(toward(rim, facing + turn, half_width * reach) for turn, reach in ((-90, 1), (0, 1.5), (90, 1)))]
+
+
+def _figure(token: Token, at: Point, size: int) -> list[Mark]:
+    outline = body(token.side, at, size)
+    colour = palette.STONE if token.dead else palette.SIDES[token.side]
+    marks: list[Mark] = []
+    if token.facing is not None:
+        pointer = _pointer(outline, at, token.facing, size)
+        marks += [Stroke([closed(pointer)], palette.WHITE, 0.07), Fill([[pointer]], palette.INK)]
+    marks += [
+        Stroke([closed(outline)], palette.WHITE, 0.1),
+        Fill([[outline]], palette.WHITE if token.hidden else colour),
+    ]
+    if token.hidden:
+        marks.append(Stroke([closed(outline)], colour, 0.07, dash=(0.1, 0.14)))
+    if token.dead:
+        ends = regular(at, size * 0.45, 4, 45)
+        return [*marks, Stroke([ends[::2], ends[1::2]], palette.INK, 0.09)]
+    letters = initials(one_line(token.name))
+    text_size = size * (0.36 if len(letters) < 3 else 0.27)
+    return [*marks, Labels([(at, letters)], colour if token.hidden else palette.WHITE, text_size, bold=True)]
+
+
+def _keys(tokens: Sequence[Token]) -> list[Key]:
+    blank = Token("", "", _SAMPLE_AT)
+    samples = [
+        (side.capitalize(), blank._replace(side=side), any(token.side == side for token in tokens))
+        for side in palette.SIDES
+    ]
+    samples += [
+        ("Facing", blank._replace(facing=90), any(token.facing is not None for token in tokens)),
+        ("Hidden", blank._replace(hidden=True), any(token.hidden for token in tokens)),
+        ("Dead", blank._replace(dead=True), any(token.dead for token in tokens)),
+    ]
+    return [Key(meaning, _figure(sample, _SAMPLE_AT, 1)) for meaning, sample, is_used in samples if is_used]
+
+
+def token_layer(tokens: Sequence[BoardToken], lettering: Lettering) -> Layer:
+    """A name that has no room is left to the token's initials."""
+    largest_first = sorted(tokens, key=lambda placed: -placed.size)
+    marks = [mark for placed in largest_first for mark in _figure(placed.token, placed.centre, placed.size)]
+    for placed in tokens:
+        lettering.taken.append(grown(Box(*placed.centre, *placed.centre), placed.size / 2))
+        if placed.token.facing is not None:
+            tip = toward(placed.centre, placed.token.facing, placed.size / 2 + 0.2)
+            lettering.taken.append(grown(Box(*tip, *tip), 0.1))
+    names = []
+    for placed in tokens:
+        name = one_line(placed.token.name, _NAME_LETTERS)
+        names += lettering.beside([name], [placed.centre], placed.size / 2 + 0.1)
+    marks.append(Labels(names, palette.INK, lettering.size, bold=True, halo=palette.WHITE))
+    return Layer("tokens", marks, _keys([placed.token for placed in tokens]))
+
+
+def chosen_layer(tokens: Sequence[BoardToken]) -> Layer:
+    """A bright rim under each token whose view is drawn."""
+    rims = [closed(body(placed.token.side, placed.centre, placed.size)) for placed in tokens]
+    return Layer("tokens", [Stroke(rims, palette.INK, 0.36), Stroke(rims, palette.YELLOW, 0.28)])

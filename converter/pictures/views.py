@@ -1,0 +1,121 @@
+"""What chosen tokens can see and reach. Several are drawn as one party: the nearest band, the best sight."""
+
+from collections.abc import Mapping, Sequence
+from functools import reduce
+
+import numpy as np
+from numpy.typing import NDArray
+
+from converter.model.board import COVER, IMPASSABLE, UNSEEN, Board, BoardToken
+from converter.model.cells import Cell, Point, corners, grown
+from converter.model.grid import Grid
+from converter.model.words import measure_of, plain
+from converter.pictures import palette
+from converter.pictures.lettering import Lettering, one_line
+from converter.pictures.marks import SWATCH, Fill, Hatch, Key, Labels, Layer, Mark, Polygon, Stroke
+from converter.pictures.shapes import borders, cell_polygons, outlines
+
+_SWATCH = [[corners(SWATCH)]]
+_MOST_COSTS = 200
+_SPOTS_TRIED = 60
+
+
+def has_maps(token: BoardToken) -> bool:
+    return token.range is not None and token.sight is not None
+
+
+def best_sight(viewers: Sequence[BoardToken]) -> NDArray[np.uint8]:
+    """For each cell, the best view that any of the tokens has of it."""
+    return reduce(np.minimum, (viewer.sight for viewer in viewers if viewer.sight is not None))
+
+
+def viewers_of(board: Board, show: Sequence[str]) -> list[BoardToken]:
+    """The tokens with these names or ids. With none named, the first living friend, or else the first token."""
+    if not show:
+        mapped = filter(has_maps, board.tokens)
+        return sorted(mapped, key=lambda one: (one.token.dead, one.token.side != "friendly"))[:1]
+    return list(filter(has_maps, board.tokens_named(show)))
+
+
+def band_layers(board: Board, viewers: Sequence[BoardToken], lettering: Lettering, over_art: bool) -> list[Layer]:
+    """The bands' tints and borders, and then their names, which go above the walls.
+
+    Tints would muddy shadows and impassable ground, so there the borders alone show the bands.
+    """
+    lit = (best_sight(viewers) != UNSEEN) & (board.terrain != IMPASSABLE)
+    nearest = np.minimum.reduce([viewer.range for viewer in viewers if viewer.range is not None])
+    marks: list[Mark] = []
+    keys, names = [], []
+    for index, band in enumerate(board.rules.bands):
+        inside, name = nearest == index, one_line(band.name, 24)
+        tint = palette.band_tint(index, len(board.rules.bands))
+        if tint:
+            marks.append(Fill(cell_polygons(board.grid, inside & lit), tint, 0.28 if over_art else 0.4))
+        if inside.any():
+            keys.append(Key(name.capitalize(), [Fill(_SWATCH, tint or palette.FLOOR, 0.4), _rim()]))
+            names += lettering.at([name], _name_spots(board.grid, inside, lit, viewers[0].centre))
+    lines = borders(board.grid, nearest)
+    marks += [Stroke(lines, palette.WHITE, 0.09, 0.5), Stroke(lines, palette.FAINT_INK, 0.035)]
+    labels = Labels(names, palette.INK, lettering.size * 0.86, halo=palette.WHITE)
+    return [Layer("bands", marks, keys), Layer("bands", [labels])]
+
+
+def _rim() -> Stroke:
+    return Stroke(outlines(_SWATCH), palette.FAINT_INK, 0.035)
+
+
+def _name_spots(grid: Grid, inside: NDArray[np.bool_], lit: NDArray[np.bool_], viewer: Point) -> list[Point]:
+    """Cells of a band, from those in sight, in line with the viewer and nearest to it."""
+    centres = grid.centres(np.flatnonzero(inside))
+    across, down = np.abs(centres - viewer).T
+    best = np.lexsort((across + down, np.minimum(across, down + 0.5), ~lit[inside]))[:_SPOTS_TRIED]
+    return [(x, y - 0.18) for x, y in centres[best].tolist()]
+
+
+def cover_layer(board: Board, viewers: Sequence[BoardToken], over_art: bool) -> Layer:
+    best = best_sight(viewers)
+
+    def covered(polygons: Sequence[Polygon]) -> list[Mark]:
+        light = [Fill(polygons, palette.WHITE, 0.2)] if over_art else []
+        return [*light, Fill(polygons, palette.SHADOW, 0.5, Hatch((135,), 0.2357, 0.06))]
+
+    def unseen(polygons: Sequence[Polygon]) -> list[Mark]:
+        return [Fill(polygons, palette.SHADOW, 0.42 if over_art else 0.26)]
+
+    marks: list[Mark] = []
+    keys = []
+    for value, meaning, look in ((COVER, "In cover", covered), (UNSEEN, "Out of sight", unseen)):
+        if polygons := cell_polygons(board.grid, best == value):
+            marks += look(polygons)
+            keys.append(Key(meaning, look(_SWATCH)))
+    return Layer("cover", marks, keys)
+
+
+def reach_layer(board: Board, viewers: Sequence[BoardToken], label_size: float) -> Layer:
+    """An outline round the cells where one move can end. Each has its cost, or a dot where they are many."""
+    costs: dict[Cell, float] = {}
+    inside = np.zeros(board.terrain.shape, dtype=bool)
+    for viewer in viewers:
+        for column, row, cost in viewer.reach or ():
+            costs[column, row] = min(cost, costs.get((column, row), cost))
+        inside.flat[board.grid.footprint(viewer.cell, viewer.size)] = True
+    if not costs:
+        return Layer("reach")
+    inside[tuple(np.array(list(costs)).T[::-1])] = True
+    allowances = {viewer.allowance for viewer in viewers}
+    meaning = "One move" + (
+        f": {measure_of(allowances.pop(), board.rules.movement_unit)}" if len(allowances) == 1 else ""
+    )
+    is_few = len(costs) <= _MOST_COSTS
+    sample = _reach_marks([[corners(grown(SWATCH, -0.05))]], {(0.8, 0.26): 3} if is_few else {}, 0.6)
+    labelled = {board.grid.centre(cell): cost for cell, cost in costs.items()} if is_few else {}
+    marks = _reach_marks(cell_polygons(board.grid, inside), labelled, min(label_size * 0.75, 0.32))
+    return Layer("reach", marks, [Key(meaning, sample)])
+
+
+def _reach_marks(polygons: Sequence[Polygon], costs: Mapping[Point, float], text_size: float) -> list[Mark]:
+    rim = outlines(polygons)
+    texts = [((x, y + 0.24), str(plain(cost, 1))) for (x, y), cost in costs.items()]
+    dots = Fill(polygons, palette.GREEN, 0.9, Hatch((0,), 1, 0.13, dash=0))
+    inner = Labels(texts, palette.GREEN, text_size, bold=True, halo=palette.WHITE) if costs else dots
+    return [Stroke(rim, palette.WHITE, 0.17, 0.8), Stroke(rim, palette.GREEN, 0.09), inner]

@@ -1,0 +1,135 @@
+"""Walls, doors and windows: as drawn, and on the cell edges where they stop steps."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from converter.model.board import Board
+from converter.model.cells import grown, midpoint
+from converter.model.scene import Wall
+from converter.model.transform import clipped
+from converter.pictures import palette
+from converter.pictures.marks import Discs, Fill, Key, Labels, Layer, Line, Mark, Stroke
+from converter.pictures.shapes import facing_of, outlines, regular, toward
+
+_WIDTH = 0.13
+_LOW_WALL_FT = 5
+_SAMPLE = [[(0.15, 0.5), (1.45, 0.5)]]
+_WINDOW = "Window or see-through wall"
+_ONE_WAY = "Stops only from the arrow's side"
+
+
+def _solid(lines: Sequence[Line]) -> list[Mark]:
+    return [Stroke(lines, palette.INK, _WIDTH)]
+
+
+def _low(lines: Sequence[Line]) -> list[Mark]:
+    return [Stroke(lines, palette.INK, 0.17), Stroke(lines, palette.STONE, 0.1, dash=(0.14, 0.18))]
+
+
+def _partial(lines: Sequence[Line]) -> list[Mark]:
+    return [Stroke(lines, palette.INK, 0.1, dash=(0.25, 0.22))]
+
+
+def _curtain(lines: Sequence[Line]) -> list[Mark]:
+    return [Stroke(lines, palette.INK, _WIDTH, dash=(0, 0.22))]
+
+
+def _window(lines: Sequence[Line]) -> list[Mark]:
+    return [Stroke(lines, palette.INK, 0.2), Stroke(lines, "#a8dcfa", 0.12)]
+
+
+def _leaves(lines: Sequence[Line], colour: str) -> list[Mark]:
+    """A slab along each line."""
+    slabs = []
+    for a, b in lines:
+        side = facing_of(a, b) + 90
+        slabs.append([[toward(a, side, 0.14), toward(b, side, 0.14), toward(b, side, -0.14), toward(a, side, -0.14)]])
+    return [Fill(slabs, colour), Stroke(outlines(slabs), palette.INK, 0.05)]
+
+
+def _door(lines: Sequence[Line]) -> list[Mark]:
+    return [*_leaves(lines, palette.ORANGE), Discs([midpoint(a, b) for a, b in lines], palette.INK, 0.06)]
+
+
+def _open_door(lines: Sequence[Line]) -> list[Mark]:
+    """Two posts, with the way between them dotted."""
+    posts = [end for line in lines for end in line]
+    way = Stroke(lines, palette.EARTH, 0.06, dash=(0, 0.14))
+    return [way, Discs(posts, palette.INK, 0.17), Discs(posts, palette.ORANGE, 0.12)]
+
+
+def _lettered_s(lines: Sequence[Line]) -> list[Mark]:
+    middles = [midpoint(a, b) for a, b in lines]
+    letters = Labels([(middle, "S") for middle in middles], palette.WHITE, 0.36, bold=True)
+    return [Discs(middles, palette.WHITE, 0.29), Discs(middles, palette.VIOLET, 0.25), letters]
+
+
+def _secret_door(lines: Sequence[Line]) -> list[Mark]:
+    return _leaves(lines, palette.VIOLET) + _lettered_s(lines)
+
+
+def _open_secret_door(lines: Sequence[Line]) -> list[Mark]:
+    return _open_door(lines) + _lettered_s(lines)
+
+
+def _arrows(lines: Sequence[Line]) -> list[Mark]:
+    """An arrowhead that runs into each line from its left."""
+    sides = [(midpoint(a, b), facing_of(a, b) - 90) for a, b in lines]
+    heads = [[regular(toward(middle, side, 0.22), 0.17, 3, side + 180)] for middle, side in sides]
+    return [Stroke(outlines(heads), palette.WHITE, 0.06), Fill(heads, palette.INK)]
+
+
+# In the order in which they are painted.
+_LOOKS: dict[str, Callable[[Sequence[Line]], list[Mark]]] = {
+    "Curtain (stops sight only)": _curtain,
+    "Partly stops sight": _partial,
+    "Low wall": _low,
+    "Wall": _solid,
+    _WINDOW: _window,
+    "Door": _door,
+    "Open door": _open_door,
+    "Secret door": _secret_door,
+    "Open secret door": _open_secret_door,
+    _ONE_WAY: _arrows,
+}
+
+
+def _meaning(wall: Wall, cell_ft: float) -> str | None:
+    """A wall is drawn for what it does. One that stops nothing is not drawn."""
+    if wall.is_door:
+        door = "secret door" if wall.kind == "secret-door" else "door"
+        return f"Open {door}" if wall.open else door.capitalize()
+    if wall.sight_when_shut == "passes" or wall.kind == "window":
+        return _WINDOW if wall.stops_movement_when_shut else None
+    if wall.sight_when_shut != "blocks":
+        return "Partly stops sight"
+    if not wall.stops_movement_when_shut:
+        return "Curtain (stops sight only)"
+    is_low = wall.top is not None and 0 < (wall.top - (wall.bottom or 0)) * cell_ft <= _LOW_WALL_FT
+    return "Low wall" if is_low else "Wall"
+
+
+def wall_layer(board: Board, over_art: bool) -> Layer:
+    box = grown(board.grid.box, 0.5)
+    lines: dict[str, list[Line]] = defaultdict(list)
+    for wall in filter(None, (clipped(wall, box) for wall in board.scene.walls)):
+        if meaning := _meaning(wall, board.scene.cell_ft):
+            lines[meaning].append((wall.a, wall.b))
+            if wall.one_way:
+                lines[_ONE_WAY].append((wall.a, wall.b) if wall.one_way == "left" else (wall.b, wall.a))
+    used = [(meaning, look) for meaning, look in _LOOKS.items() if meaning in lines]
+    marks = [mark for meaning, look in used for mark in look(lines[meaning])]
+    if over_art:
+        shut = [line for meaning, group in lines.items() if not meaning.startswith("Open") for line in group]
+        marks.insert(0, Stroke(shut, palette.WHITE, _WIDTH + 0.09, 0.85))
+    return Layer("walls", marks, [Key(meaning, look(_SAMPLE)) for meaning, look in used])
+
+
+def edge_layer(board: Board) -> Layer:
+    """The rasterised walls. They lie under the drawn ones, so they show only where the two differ."""
+
+    def marks(lines: Sequence[Line]) -> list[Mark]:
+        return [Stroke(lines, palette.PINK, 0.06)]
+
+    lines = [(edge.a, edge.b) for edge in board.edges if not edge.open]
+    return Layer("edges", marks(lines), [Key("Wall on the grid", marks(_SAMPLE))] if lines else [])

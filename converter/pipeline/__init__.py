@@ -1,1 +1,0 @@
-"""The steps in order: read, edit, repair, rasterise, annotate, write."""

@@ -1,1 +1,0 @@
-"""Answers to one question about two places on a map: how far, who sees, which way, who is caught."""

@@ -1,0 +1,163 @@
+"""donjon's random dungeons, which are tables of whole cells.
+
+Its JSON has a number for each cell, whose bits say what it is. Its tab-separated text has a mark..
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from converter import limits
+from converter.files.document import Document
+from converter.files.fields import Fields
+from converter.geometry.arrays import Bools
+from converter.model.cells import Box, Cell, Point
+from converter.model.grid import Grid, opposite, shape_of_squares
+from converter.model.scene import Scene, Wall
+from converter.model.units import Length
+from converter.options import ReadOptions
+from converter.readers.common import note_decorations
+from converter.readers.dungeon import leaf_across, rock_round, walls_round
+
+DoorKind = Literal["door", "secret", "portcullis"]
+
+_USUAL_CELL_FT = 10
+
+_USUAL_MASKS = {
+    "room": 0x2,
+    "corridor": 0x4,
+    "door": 0x20000,
+    "locked": 0x40000,
+    "trapped": 0x80000,
+    "secret": 0x100000,
+    "portcullis": 0x200000,
+}
+_LOCKED = re.compile(r"\bLocked\b")
+
+_DOOR = re.compile(r"D([SP]?)([TBLR])")
+_KINDS: dict[str, DoorKind] = {"": "door", "S": "secret", "P": "portcullis"}
+_TO_ROOM = {"T": (0, -1), "B": (0, 1), "L": (-1, 0), "R": (1, 0)}
+_STAIR_HEADS = ("SU", "SD")
+_PLAIN = ("", "F", "SUU", "SDD", *_STAIR_HEADS)
+
+
+class Plan(NamedTuple):
+    floor: Bools  # by row, then column
+    doors: list[Wall]
+    cell_ft: float | None = None
+
+
+def table_of(rows: Sequence[Sequence[int]]) -> NDArray[np.int64]:
+    """Rows as one array. Editors trim the empty ends of lines, so short rows are filled with rock."""
+    columns = max(map(len, rows), default=0)
+    limits.enforce(len(rows) * columns, limits.CELLS, "cells")
+    table = np.zeros((len(rows), columns), dtype=np.int64)
+    for line, row in zip(table, rows, strict=True):
+        line[: len(row)] = row
+    return table
+
+
+def door_in(cell: Cell, to_room: Point, kind: DoorKind, locked: bool = False) -> Wall:
+    """A secret door is flush with its room's wall, where an alcove would give it away."""
+    if kind == "secret":
+        return leaf_across(cell, to_room, 0.5)._replace(kind="secret-door", locked=locked)
+    return leaf_across(cell, to_room)._replace(locked=locked, sight="passes" if kind == "portcullis" else None)
+
+
+def read(document: Document, options: ReadOptions) -> Scene:
+    is_json = document.record is not None or document.text.lstrip().startswith("{")
+    top = Fields(document.value if is_json else None)
+    plan = plan_from_json(top) if is_json else plan_from_tsv(document.text, top)
+    rows, columns = plan.floor.shape
+    floor, extent = shape_of_squares(np.argwhere(plan.floor.T)), Box(0, 0, columns, rows)
+    return Scene(
+        name=top["settings"]["name"].text().strip() or document.stem.removesuffix(" (tsv)"),
+        extent=extent,
+        source={"format": "donjon"},
+        cell=Length(plan.cell_ft or _USUAL_CELL_FT, "ft"),
+        scale="stated" if plan.cell_ft else "assumed",
+        walls=walls_round(floor, plan.doors),
+        areas=rock_round(floor, extent),
+        warnings=tuple(top.notices),
+    )
+
+
+def plan_from_json(top: Fields) -> Plan:
+    cells = table_of([_row(row) for row in top["cells"]])
+    has = {name: cells & _bits(top["cell_bit"][name], usual) != 0 for name, usual in _USUAL_MASKS.items()}
+    floor = has["room"] | has["corridor"]
+    rooms = list(top["rooms"])
+    # The picture's margin is in the table of cells, but not in the rooms' rows and columns.
+    bleed = round(top["settings"]["bleed"].number(0))
+    for room in rooms:
+        if room["shape"].text("square") != "square":
+            at = room["west"].number(0) + bleed + 0.5, room["north"].number(0) + bleed + 0.5
+            room.warn("room-made-square", "A round or many-sided room was read as the square that holds it.", at)
+    note_decorations(top, {"staircase": len(list(top["stairs"])), "room description": len(rooms)})
+    return Plan(floor, list(_doors(has, floor, _described_as_locked(rooms, bleed))), _cell_ft(rooms))
+
+
+def _bits(field: Fields, default: int = 0) -> int:
+    return int(field.number(default)) & 0xFFFFFFFF
+
+
+def _row(row: Fields) -> list[int]:
+    if not isinstance(row.value, list):
+        raise row.error("should be a list of numbers, one for each cell")
+    return [_bits(Fields(cell, f"{row.path}[{column}]", row.notices)) for column, cell in enumerate(row.value)]
+
+
+def _cell_ft(rooms: list[Fields]) -> float | None:
+    """A room gives its width both in feet and in cells."""
+    for room in rooms:
+        columns = room["east"].number(-1) - room["west"].number(0) + 1
+        if columns >= 1 and room["width"].number(0) >= 1:
+            return room["width"].number() / columns
+    return None
+
+
+def _described_as_locked(rooms: list[Fields], bleed: int) -> set[Cell]:
+    """A cell has one bit for its door, so only the words tell that a trapped or secret one is locked too."""
+    doors = (door for room in rooms for side in room["doors"].names() for door in room["doors"][side])
+    return {
+        (round(door["col"].number()) + bleed, round(door["row"].number()) + bleed)
+        for door in doors
+        if _LOCKED.search(door["desc"].text())
+    }
+
+
+def _doors(has: dict[str, Bools], floor: Bools, also_locked: set[Cell]) -> Iterator[Wall]:
+    # The likeliest way through has floor at both ends, and a room ahead.
+    grid = Grid(*floor.shape[::-1])
+    likelihood = [
+        2 * (grid.beside(floor, way).astype(np.int8) + grid.beside(floor, opposite(way)))
+        + grid.beside(has["room"], way)
+        for way in grid.straight
+    ]
+    is_door = floor & (has["door"] | has["locked"] | has["trapped"] | has["secret"] | has["portcullis"])
+    ways = np.argmax(np.array(likelihood)[:, is_door], axis=0)
+    for (row, column), way in zip(np.argwhere(is_door).tolist(), ways, strict=True):
+        kind: DoorKind = "portcullis" if has["portcullis"][row, column] else "door"
+        locked = bool(has["locked"][row, column]) or (column, row) in also_locked
+        to_room = grid.heading(grid.straight[way])
+        yield door_in((column, row), to_room, "secret" if has["secret"][row, column] else kind, locked)
+
+
+def plan_from_tsv(text: str, top: Fields) -> Plan:
+    """`top` takes the warnings."""
+    rows = [[mark.strip() for mark in line.split("\t")] for line in text.upper().rstrip("\r\n").splitlines()]
+    floor = table_of([list(map(bool, marks)) for marks in rows]) != 0
+    doors = []
+    for row, marks in enumerate(rows):
+        for column, mark in enumerate(marks):
+            if mark in _PLAIN:
+                continue
+            if door := _DOOR.fullmatch(mark):
+                doors.append(door_in((column, row), _TO_ROOM[door[2]], _KINDS[door[1]]))
+            else:
+                top.warn("unknown-mark", "A cell with an unknown mark was read as floor.", (column + 0.5, row + 0.5))
+    note_decorations(top, {"staircase": sum(marks.count(head) for marks in rows for head in _STAIR_HEADS)})
+    return Plan(floor, doors)

@@ -1,0 +1,387 @@
+"""Roll20 pages, as the R20Exporter and betteR20 browser extensions save them."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from converter import limits
+from converter.errors import InputError, NotAMapError
+from converter.files.archives import is_zip, open_archive
+from converter.files.document import Document
+from converter.files.fields import Fields
+from converter.model.cells import Box, Point, midpoint
+from converter.model.scene import Circle, Light, Scene, Side, Token, Wall, WallKind
+from converter.model.units import SQUARE_FT, Length, unit_named
+from converter.options import ReadOptions
+from converter.readers.common import from_rgb, note_decorations
+from converter.readers.signs import ROLL20_MEMBER, is_roll20
+
+UNIT_PX = 70  # a page's width and height count these, whatever its cell size
+
+
+# Before Roll20 had doors, they were walls in this colour, which the GM dragged aside.
+_DOOR_STROKE = "#ff9900"
+
+# A named picture that is wider than this and stands for no character is a roof or a title.
+_WIDEST_PLAIN_TOKEN_CELLS = 6
+
+_POINTS_BY_COMMAND = {"M": 1, "L": 1, "Q": 2, "C": 3, "Z": 0}
+_CURVE_PIECE_PX = 20
+_MOST_CURVE_PIECES = 16
+
+
+class Line(NamedTuple):
+    a: Point
+    b: Point
+    drawn: bool = True  # two moves in a row draw nothing, which was once the way to make a window
+
+
+class Page(NamedTuple):
+    name: str
+    grid: str
+    cell_px: float
+    cell: Length
+    scale_stated: bool
+    extent: Box
+
+    def point(self, x_px: float, y_px: float) -> Point:
+        return x_px / self.cell_px, y_px / self.cell_px
+
+
+def attributes_of(entry: Fields) -> Fields:
+    """betteR20 nests what R20Exporter keeps at the top of a page or a character."""
+    return entry["attributes"] if isinstance(entry["attributes"].value, dict) else entry
+
+
+def number_in(field: Fields, default: float | None = None) -> float:
+    """Roll20 stores whatever its forms held, so a number as text is usual and earns no warning."""
+    return Fields(field.value, field.path).number(default)
+
+
+def page_of(top: Fields) -> Page:
+    attributes = attributes_of(top)
+    increment = number_in(attributes["snapping_increment"], 1)
+    grid = attributes["grid_type"].text().lower() or "square"
+    if increment < 1e-3:
+        grid, increment = "gridless", 1
+        top.warn("gridless", f"This page has no grid; squares of {UNIT_PX} px were laid over it.")
+    elif grid != "square":
+        top.warn("hex-grid", "This page's grid is not square; a square grid of its cell size was laid over it.")
+    width, height = (Fields(attributes[key].value, attributes[key].path).positive() for key in ("width", "height"))
+    distance = number_in(attributes["scale_number"], 0)
+    scale_stated = distance >= 1e-6
+    cell = (
+        Length(distance, unit_named(attributes["scale_units"].text("ft"))) if scale_stated else Length(SQUARE_FT, "ft")
+    )
+    extent = Box(0, 0, width / increment, height / increment)
+    return Page(attributes["name"].text().strip(), grid, UNIT_PX * increment, cell, scale_stated, extent)
+
+
+def read(document: Document, options: ReadOptions) -> Scene:
+    pages = pages_in(document)
+    if len(pages) > 1:
+        raise InputError(f"holds {len(pages)} pages; pick one with --scene, or convert them all into a folder")
+    top = pages[0]
+    page = page_of(top)
+    graphics = list(top["graphics"])
+    note_decorations(
+        top,
+        {
+            "picture": sum(not (is_token(graphic, page) or is_light(graphic)) for graphic in graphics),
+            "drawing": sum(path["layer"].value != "walls" for path in top["paths"]),
+            "label": len([*top["texts"], *top["text"]]),
+        },
+    )
+    return Scene(
+        name=page.name or document.stem,
+        extent=page.extent,
+        source={"format": "roll20", "grid": page.grid},
+        cell=page.cell,
+        scale="stated" if page.scale_stated else "assumed",
+        pixels_per_cell=page.cell_px,
+        walls=(*read_walls(top, page), *read_openings(top, page)),
+        lights=tuple(read_lights(graphics, page)),
+        tokens=tuple(read_tokens(graphics, page)),
+        warnings=tuple(top.notices),
+    )
+
+
+def pages_in(document: Document) -> list[Fields]:
+    """A campaign's pages, or the one page that the document is."""
+    top = Fields(_content(document))
+    return _pages_of(top) if _is_campaign(top) else [top]
+
+
+def split(document: Document) -> list[Document] | None:
+    """One document for each page of a campaign."""
+    top = Fields(_content(document))
+    if not _is_campaign(top):
+        return None
+    documents = []
+    for number, page in enumerate(_pages_of(top), 1):
+        name = attributes_of(page)["name"].text().strip() or f"{document.stem} {number}"
+        documents.append(Document(f"{document.label}: {name}", name, document.file, document.root, record=page.value))
+    return documents
+
+
+def _is_campaign(top: Fields) -> bool:
+    return bool(top["pages"] or top["maps"] or top["R20Exporter_format"])
+
+
+def _pages_of(top: Fields) -> list[Fields]:
+    characters = map(attributes_of, top["characters"])
+    played = {character["id"].text() for character in characters if character["controlledby"]} - {""}
+    pages = [_with_players(page, played) for page in top["pages"] or top["maps"]]
+    if not pages:
+        raise NotAMapError("is a Roll20 campaign without pages; export it again once it has loaded")
+    return pages
+
+
+def _content(document: Document) -> Any:
+    if not is_zip(document.start):
+        return document.value
+    with open_archive(document) as archive:
+        name = next(filter(ROLL20_MEMBER.fullmatch, archive.names), None)
+        campaign = Document(name, name, data=archive.read(name)).value if name else None
+    if not (isinstance(campaign, dict) and is_roll20(campaign)):
+        raise NotAMapError("is a zip without a Roll20 campaign; unpack it, and give the maps inside")
+    return campaign
+
+
+def _with_players(page: Fields, played: set[str]) -> Fields:
+    """Whoever controls a character controls its tokens, which a page taken alone could not tell."""
+    if not (played and page["graphics"]):
+        return page
+    graphics = [
+        graphic.value | {"controlledby": "a player"} if graphic["represents"].text() in played else graphic.value
+        for graphic in page["graphics"]
+    ]
+    return Fields(page.value | {"graphics": graphics}, page.path, page.notices)
+
+
+def read_walls(top: Fields, page: Page) -> Iterator[Wall]:
+    """Only paths on the lighting layer block anything."""
+    paths = [(path, lines_of(path)) for path in top["paths"] if path["layer"].value == "walls"]
+    limits.enforce(sum(len(lines) for _, lines in paths), limits.WALLS, "walls")
+    length_px: dict[str, float] = defaultdict(float)
+    for path, lines in paths:
+        length_px[_stroke(path)] += sum(math.dist(line.a, line.b) for line in lines)
+    usual_stroke = max(length_px, key=lambda stroke: (length_px[stroke], stroke != _DOOR_STROKE), default="")
+    for path, lines in paths:
+        if lines:
+            like = _first_wall(path, lines[0], page, usual_stroke)
+            for line in lines:
+                wall = like._replace(a=page.point(*line.a), b=page.point(*line.b))
+                yield wall if line.drawn else Wall(wall.a, wall.b, "window")
+
+
+def _stroke(path: Fields) -> str:
+    return path["stroke"].text().strip().lower()
+
+
+def _first_wall(path: Fields, line: Line, page: Page, usual_stroke: str) -> Wall:
+    """A path's first line, as the kind of wall that they all are."""
+    wall = Wall(page.point(*line.a), page.point(*line.b))
+    at, barrier = midpoint(wall.a, wall.b), path["barrierType"].text().lower()
+    if barrier == "transparent":
+        return wall._replace(kind="window")
+    if barrier == "oneway":
+        path.warn("one-way-guessed", "The side that a one-way wall stops was guessed; check it.", at)
+        return wall._replace(one_way="right" if path["oneWayReversed"].flag() else "left")
+    if _stroke(path) == usual_stroke:
+        return wall
+    if _stroke(path) == _DOOR_STROKE:
+        path.warn("door-guessed", "An orange line on the lighting layer was read as a door.", at)
+        return wall._replace(kind="door")
+    path.warn("wall-colour", "A line in another colour than the walls' was read as a wall, but may mean a door.", at)
+    return wall
+
+
+def read_openings(top: Fields, page: Page) -> Iterator[Wall]:
+    for door in top["doors"]:
+        kind: WallKind = "secret-door" if door["isSecret"].flag() else "door"
+        yield _opening(door, page)._replace(kind=kind, open=door["isOpen"].flag(), locked=door["isLocked"].flag())
+    for window in top["windows"]:
+        wall = _opening(window, page)
+        # Only a door can stand open, so an open window is a door that never stops sight.
+        is_open = window["isOpen"].flag()
+        yield wall._replace(kind="door", open=True, sight="passes") if is_open else wall._replace(kind="window")
+
+
+def _opening(entry: Fields, page: Page) -> Wall:
+    """Unlike all else on a page, doors and windows count y upwards."""
+    x, y = number_in(entry["x"]), number_in(entry["y"])
+    handles = entry["path"]["handle0"], entry["path"]["handle1"]
+    a, b = (page.point(x + number_in(handle["x"]), -(y + number_in(handle["y"]))) for handle in handles)
+    return Wall(a, b)
+
+
+def is_token(graphic: Fields, page: Page) -> bool:
+    if graphic["layer"].value not in ("objects", "gmlayer"):
+        return False
+    if graphic["represents"]:
+        return True
+    is_named = bool(graphic["name"].text().strip())
+    return is_named and not graphic["isdrawing"].flag() and max(_size(graphic, page)) <= _WIDEST_PLAIN_TOKEN_CELLS
+
+
+def is_light(graphic: Fields) -> bool:
+    return max(_radii(graphic)) > 0
+
+
+def read_tokens(graphics: list[Fields], page: Page) -> Iterator[Token]:
+    for number, graphic in enumerate((graphic for graphic in graphics if is_token(graphic, page)), 1):
+        at, (width, height) = _centre(graphic, page), _size(graphic, page)
+        if abs(width - height) > 0.5:
+            graphic.warn("token-made-square", "An oblong token was read as a square of its longer side.", at)
+        markers = [marker.partition("@")[0] for marker in graphic["statusmarkers"].text().split(",")]
+        yield Token(
+            id=f"token-{number}",
+            name=graphic["name"].text().strip() or f"Token {number}",
+            at=at,
+            size=max(width, height) or 1,
+            side=_side(graphic),
+            facing=number_in(graphic["rotation"], 0),
+            hidden=graphic["layer"].value == "gmlayer",
+            dead="dead" in markers or graphic["status_dead"].value is True,
+        )
+
+
+def read_lights(graphics: list[Fields], page: Page) -> Iterator[Light]:
+    for graphic in filter(is_light, graphics):
+        bright, dim = (radius / page.cell.size for radius in _radii(graphic))
+        yield Light(
+            at=_centre(graphic, page),
+            bright=bright,
+            dim=max(bright, dim),
+            color=from_rgb(graphic["lightColor"].text()),
+            hidden=graphic["layer"].value == "gmlayer",
+        )
+
+
+def _centre(graphic: Fields, page: Page) -> Point:
+    return page.point(number_in(graphic["left"], 0), number_in(graphic["top"], 0))
+
+
+def _size(graphic: Fields, page: Page) -> Point:
+    return page.point(abs(number_in(graphic["width"], UNIT_PX)), abs(number_in(graphic["height"], UNIT_PX)))
+
+
+def _side(graphic: Fields) -> Side:
+    message = "Roll20 has no sides, so players' tokens were read as friendly and other characters' as hostile."
+    if graphic["controlledby"] or graphic["represents"]:
+        graphic.warn("side-guessed", message)
+    return "friendly" if graphic["controlledby"] else "hostile" if graphic["represents"] else "neutral"
+
+
+def _radii(graphic: Fields) -> tuple[float, float]:
+    """How far bright light and any light reach, in the page's units."""
+    bright = _distance(graphic["bright_light_distance"]) if graphic["emits_bright_light"].flag() else None
+    dim = _distance(graphic["low_light_distance"]) if graphic["emits_low_light"].flag() else None
+    if bright or dim:
+        return bright or 0, dim or 0
+    # In the older lighting, a radius that other players do not see is the token's darkvision.
+    if not graphic["light_otherplayers"].flag(True):
+        return 0, 0
+    dim, dim_from = _distance(graphic["light_radius"]) or 0, _distance(graphic["light_dimradius"])
+    return dim if dim_from is None else min(dim_from, dim), dim
+
+
+def _distance(field: Fields) -> float | None:
+    """These boxes take any text, and Roll20 itself passes over what is no number."""
+    try:
+        return max(number_in(field), 0) if field else None
+    except InputError:
+        return None
+
+
+def lines_of(path: Fields) -> list[Line]:
+    if path["path"]:
+        middle = number_in(path["width"], 0) / 2, number_in(path["height"], 0) / 2
+        scale = number_in(path["scaleX"], 1), number_in(path["scaleY"], 1)
+        centre = number_in(path["left"], 0), number_in(path["top"], 0)
+        lines = list(_traced(_unpacked(path["path"])))
+    else:
+        points = [point.point() for point in _unpacked(path["points"])]
+        if len(points) < 2:
+            return []
+        outline = _outline(path["shape"].text("pol"), points)
+        xs, ys = zip(*outline, strict=True)
+        middle, scale = midpoint((min(xs), min(ys)), (max(xs), max(ys))), (1, 1)
+        centre = number_in(path["x"], 0), number_in(path["y"], 0)
+        lines = [Line(a, b) for a, b in pairwise(outline)]
+    angle = math.radians(number_in(path["rotation"], 0))
+    cos, sin = math.cos(angle), math.sin(angle)
+
+    def placed(point: Point) -> Point:
+        u, v = (point[0] - middle[0]) * scale[0], (point[1] - middle[1]) * scale[1]
+        return centre[0] + u * cos - v * sin, centre[1] + u * sin + v * cos
+
+    return [Line(placed(line.a), placed(line.b), line.drawn) for line in lines if line.a != line.b]
+
+
+def _unpacked(field: Fields) -> Fields:
+    """A list that may have been stored as a string of JSON."""
+    if not (field and isinstance(field.value, str)):
+        return field
+    try:
+        return Fields(json.loads(field.value), field.path, field.notices)
+    except (ValueError, RecursionError):
+        raise field.error("the path is cut off or damaged") from None
+
+
+def _outline(shape: str, points: list[Point]) -> list[Point]:
+    (left, top), (right, bottom) = points[:2]
+    if shape == "rec":
+        return [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]
+    if shape == "eli":
+        ring = [(x * (right - left), y * (bottom - top)) for x, y in Circle((0, 0), 0.5).ring()]
+        return [*ring, ring[0]]
+    return points
+
+
+def _traced(commands: Fields) -> Iterator[Line]:
+    start: Point | None = None
+    pen: Point | None = None
+    previous = ""
+    for letter, points in _commands(commands):
+        if letter == "Z":
+            points = [start] if start else []
+        if pen and points and letter != "M":
+            yield from (Line(a, b) for a, b in pairwise(_flattened([pen, *points])))
+        elif pen and letter == previous == "M":
+            yield Line(pen, points[0], drawn=False)
+        if points:
+            pen = points[-1]
+        if letter == "M" or start is None:
+            start = pen
+        previous = letter
+
+
+def _commands(commands: Fields) -> Iterator[tuple[str, list[Point]]]:
+    for command in commands:
+        entries = list(command)
+        letter = entries[0].text().upper() if entries else ""
+        if letter not in _POINTS_BY_COMMAND or len(entries) != 1 + 2 * _POINTS_BY_COMMAND[letter]:
+            command.warn("wall-without-ends", "A piece of a wall that lacks a coordinate was left out.")
+            continue
+        numbers = [number_in(entry) for entry in entries[1:]]
+        yield letter, list(zip(numbers[::2], numbers[1::2], strict=True))
+
+
+def _flattened(controls: list[Point]) -> list[Point]:
+    """Points along a line or a Bezier curve, its ends included."""
+    if len(controls) == 2:
+        return controls
+    length_px = sum(math.dist(a, b) for a, b in pairwise(controls))
+    pieces = math.ceil(min(length_px / _CURVE_PIECE_PX, _MOST_CURVE_PIECES))
+    return [controls[0], *(_on_curve(controls, piece / pieces) for piece in range(1, pieces)), controls[-1]]
+
+
+def _on_curve(controls: list[Point], share: float) -> Point:
+    while len(controls) > 1:
+        controls = [(ax + (bx - ax) * share, ay + (by - ay) * share) for (ax, ay), (bx, by) in pairwise(controls)]
+    return controls[0]

@@ -9,7 +9,11 @@ from click.testing import CliRunner
 import converter
 from converter.cli import commands
 from converter.files.document import Document
+from converter.model.scene import Scene
 from converter.options import ReadOptions
+from converter.raster import Raster, all_shut
+from converter.raster.ground import ground_of
+from converter.raster.layout import Layout
 from converter.readers import read_scene
 from converter.writers.board import board_to_json
 
@@ -104,3 +108,9 @@ def measured(folder, source, *arguments):
     result = run("measure", saved(folder / "map.json", source), *arguments, "--json")
     assert result.exit_code == 0, result.stderr
     return json.loads(result.stdout)
+
+
+def lay_out(scene: Scene) -> Layout:
+    """The scene exactly as drawn."""
+    ground = ground_of(scene.grid, scene.areas)
+    return Layout(Raster(scene.grid, scene.extent, ground, all_shut(scene.walls)), scene.walls)

@@ -1,19 +1,20 @@
 """Doing one piece of work on many scenes: listing them without holding them all in memory, and sharing them out."""
 
 import os
+import signal
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
-from converter import progress
-from converter.errors import InputError, VttgridError, failure_words
+from converter import limits, progress
+from converter.errors import InputError, OutputError, VttgridError, failure_words
 from converter.files.document import Document
 from converter.sources.found import Discovery, Failed, Found, PassedOver
 
 if TYPE_CHECKING:
-    from converter.batch.shelf import Shelf
+    from shelve import Shelf
 
 Value = TypeVar("Value")
 Work = Callable[[Document], Value]
@@ -51,9 +52,7 @@ def surveyed(findings: Iterable[Discovery]) -> Iterator[Survey]:
                 survey.scenes.append(finding)
             else:
                 if shelf is None:
-                    from converter.batch.shelf import Shelf
-
-                    shelf = stack.enter_context(closing(Shelf()))
+                    shelf = stack.enter_context(_temporary_shelf())
                     _shelve(survey.scenes.pop(), shelf, survey)
                 _shelve(finding, shelf, survey)
                 progress.report(f"looking for scenes, {len(survey.scenes):,} so far")
@@ -61,16 +60,29 @@ def surveyed(findings: Iterable[Discovery]) -> Iterator[Survey]:
         yield survey
 
 
-def _shelve(scene: Found, shelf: "Shelf", survey: Survey) -> None:
-    document = scene.document()
+@contextmanager
+def _temporary_shelf() -> Iterator["Shelf[Document]"]:
+    import dbm.dumb  # the one kind that every system has, and that takes values of any size
+    from shelve import Shelf
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory(prefix="vttgrid-") as folder, dbm.dumb.open(f"{folder}/scenes", "n") as store:
+        yield Shelf(cast(Any, store))
+
+
+def _shelve(scene: Found, shelf: "Shelf[Document]", survey: Survey) -> None:
+    document, key = scene.document(), str(len(survey.scenes))
     try:
-        fetch, size = shelf.put(document)
-    except InputError as error:
-        survey.failures.append(Failed(scene.label, InputError(error.cause, file=scene.label)))
+        shelf[key] = document
+    except RecursionError:
+        survey.failures.append(Failed(scene.label, InputError(limits.too_deep().cause, file=scene.label)))
         return
-    survey.scenes.append(replace(scene, document=fetch))
+    except OSError as error:
+        raise OutputError(f"a temporary file cannot be written ({error.strerror}); free some disk space") from None
+    survey.scenes.append(replace(scene, document=lambda: shelf[key]))
     is_read_later = document.record is None and document.data is None
-    survey.sizes[survey.scenes[-1]] = scene.file.stat().st_size if is_read_later else size
+    stored: Any = shelf
+    survey.sizes[survey.scenes[-1]] = scene.file.stat().st_size if is_read_later else len(stored.dict[key])
 
 
 @dataclass(frozen=True)
@@ -97,14 +109,14 @@ def run_each(
         for scene, task in tasks.items():
             yield Outcome(scene, *_attempt(task, scene.document(), quietly=len(tasks) > 1))
         return
-    from converter.batch.workers import WorkerLost, results_of
+    from converter.batch.workers import results_of
 
     # The largest go first, so that no worker is left alone with one at the end.
     scenes = sorted(tasks, key=lambda scene: -survey.sizes.get(scene, 0))
     calls = (partial(_attempt, tasks[scene], scene.document()) for scene in scenes)
     for index, result in results_of(calls, workers):
         scene = scenes[index]
-        if isinstance(result, WorkerLost):
+        if result is None:
             cause = "its worker was stopped, probably for lack of memory; try --jobs 1, or add --maps none"
             yield Outcome(scene, None, f"{scene.label}: {cause}")
         else:
@@ -126,3 +138,12 @@ def _attempt(work: Work[Value], document: Document, quietly: bool = True) -> tup
             traceback.print_exc()
         is_placed = isinstance(error, InputError) and error.file == document.label
         return None, failure_words(error) if is_placed else f"{document.label}: {failure_words(error)}"
+
+
+@contextmanager
+def handled_by(number: signal.Signals, handler: Callable[..., object] | signal.Handlers) -> Iterator[None]:
+    """Handle a signal differently for a while. Only the main thread may, so in any other this changes nothing."""
+    with ExitStack() as stack:
+        with suppress(ValueError):
+            stack.callback(signal.signal, number, signal.signal(number, handler))
+        yield

@@ -165,3 +165,20 @@ class Listing:
         failed = [{"source": failure.label, "error": str(failure.error)} for failure in self.failures]
         passed_over = passed_over_to_json(self.passed_over)
         return indented({"scenes": self.scenes, "failed": failed, "passed_over": passed_over})
+
+
+def plan_line(row: Row) -> str:
+    line = f"{row.source} -> {row.output or 'standard output'}"
+    if row.status == "skipped":
+        return f"{line} (skipped: it exists)"
+    return f"{line} (exists)" if row.output and row.output.exists() else line
+
+
+def lone_lines(rows: list[Row], totals: str) -> list[str]:
+    lines: list[str] = []
+    for row in rows:
+        if row.summary:
+            lines += [*row.summary.lines, *([f"Wrote {row.output}"] if row.output else [])]
+        elif row.status == "skipped":
+            lines.append(f"Skipped {row.output}, which is already there.")
+    return [*lines, *filter(None, [totals])]

@@ -1,90 +1,47 @@
-"""Worker processes that end with their parent, and whose death costs only the call that they were making.
-
-concurrent.futures would fail every waiting call when one worker is killed for lack of memory,
-and could not stop a running call on an interrupt.
-"""
+"""Worker processes that end with their parent, and whose death costs only the call that they were making."""
 
 import multiprocessing
 import os
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from multiprocessing.connection import Connection, wait
-from typing import Any, TypeVar
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import nullcontext
+from itertools import islice
+from typing import TypeVar
 
-from converter.batch.signals import handled_by
+from pebble import ProcessPool
+
+from converter.batch import handled_by
 
 Result = TypeVar("Result")
 
 
-class WorkerLost:
-    """Stands for the result of a call whose process died."""
-
-
-class _Worker:
-    def __init__(self) -> None:
-        context = multiprocessing.get_context("spawn")  # the only way on Windows, so it is used everywhere
-        self.pipe, far_end = context.Pipe()
-        self.process = context.Process(target=_serve, args=(far_end,), daemon=True)
-        # The process inherits this, so that an early Ctrl-C does not break into its imports.
-        with handled_by(signal.SIGINT, signal.SIG_IGN):
-            self.process.start()
-        far_end.close()
-
-    def send(self, call: Callable[[], Any]) -> None:
-        with suppress(OSError):  # its death shows when it is next read from
-            self.pipe.send(call)
-
-    def receive(self) -> Any:
-        try:
-            return self.pipe.recv()
-        except (EOFError, OSError):
-            return WorkerLost()
-
-    def stop(self) -> None:
-        self.process.kill()
-        self.process.join()
-        self.pipe.close()
-
-
-def results_of(calls: Iterable[Callable[[], Result]], workers: int) -> Iterator[tuple[int, Result | WorkerLost]]:
-    """Yield each call's index and result as it is ready. A call is taken only when a worker is free for it."""
-    waiting = enumerate(calls)
-    crew: list[_Worker] = []
-    busy: dict[Any, tuple[_Worker, int]] = {}
-
-    def give_work(worker: _Worker) -> None:
-        if (numbered := next(waiting, None)) is not None:
-            busy[worker.pipe] = worker, numbered[0]
-            worker.send(numbered[1])
-
+def results_of(calls: Iterable[Callable[[], Result]], workers: int) -> Iterator[tuple[int, Result | None]]:
+    """Yield each call's index and result as it is ready; None if its process died. Few calls are taken ahead."""
+    waiting, running = enumerate(calls), dict[Future[Result], int]()
+    # Spawning is the only way on Windows, so it is used everywhere.
+    pool = ProcessPool(workers, initializer=_end_with_parent, context=multiprocessing.get_context("spawn"))
     try:
-        crew.extend(_Worker() for _ in range(workers))
-        for worker in crew:
-            give_work(worker)
-        while busy:
-            for pipe in wait(list(busy), timeout=0.5):  # with no timeout, Windows would not notice Ctrl-C
-                worker, index = busy.pop(pipe)
-                result = worker.receive()
-                if isinstance(result, WorkerLost):
-                    crew.append(worker := _Worker())
-                give_work(worker)
-                yield index, result
-    finally:
-        for worker in crew:
-            worker.stop()
-
-
-def _serve(pipe: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and the parent deals with it
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    with suppress(EOFError, OSError):
         while True:
-            pipe.send(pipe.recv()())
+            for index, call in islice(waiting, workers + 1 - len(running)):
+                # New workers inherit this, so that an early Ctrl-C does not break into their imports.
+                with handled_by(signal.SIGINT, signal.SIG_IGN) if index == 0 else nullcontext():
+                    running[pool.schedule(call)] = index
+            if not running:
+                return
+            # With no timeout, Windows would not notice Ctrl-C.
+            for future in wait(running, timeout=0.5, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future), None if future.exception() else future.result()
+    finally:
+        pool.stop()  # type: ignore[no-untyped-call]
+        pool.join()
 
 
 def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

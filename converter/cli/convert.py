@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from converter.cli.flags import PATH, Flags, command, flags_of, given, jobs_flag
-from converter.cli.terminal import FAILED, BatchProgress, answer, emit, say, showing_progress
+from converter.cli.terminal import FAILED, answer, counting_scenes, emit, say, showing_progress
 from converter.errors import UsageError
 from converter.options import BoardOptions, ReadOptions, WriteOptions
 
@@ -42,8 +42,8 @@ def convert(sources: tuple[Path, ...], output: str | None, **flags: Any) -> None
     from converter.batch import surveyed
     from converter.batch.converting import Batch
     from converter.batch.destination import Destination
-    from converter.encounter import Setup
     from converter.encounter.conversion import Job
+    from converter.encounter.setup import Setup
     from converter.sources import find_scenes
 
     if flags["maps"]:  # a token that is drawn needs its maps
@@ -67,10 +67,12 @@ def convert(sources: tuple[Path, ...], output: str | None, **flags: Any) -> None
 
 
 def _worked_through(batch: Batch, flags: Flags) -> list[Row]:
+    from converter.batch.report import plan_line
+
     rows = list(batch.rows_without_work())
     if flags["dry_run"]:
         rows += batch.planned_rows()
-        answer(_plan_line(row) for row in rows if not row.error)
+        answer(plan_line(row) for row in rows if not row.error)
     elif batch.plan.folder:
         rows += _convert_several(batch, flags)
     elif batch.to_do:
@@ -79,29 +81,22 @@ def _worked_through(batch: Batch, flags: Flags) -> list[Row]:
     return rows
 
 
-def _plan_line(row: Row) -> str:
-    line = f"{row.source} -> {row.output or 'standard output'}"
-    if row.status == "skipped":
-        return f"{line} (skipped: it exists)"
-    return f"{line} (exists)" if row.output and row.output.exists() else line
-
-
 def _convert_several(batch: Batch, flags: Flags) -> list[Row]:
     import signal
 
-    from converter.batch.signals import handled_by
+    from converter.batch import handled_by
 
     rows: list[Row] = []
     try:
         with (
             handled_by(signal.SIGTERM, signal.default_int_handler),  # as Ctrl-C, so that a draft is cleared away
-            BatchProgress(len(batch.to_do), not flags["quiet"]) as progress,
+            counting_scenes(len(batch.to_do), not flags["quiet"]) as advance,
             closing(batch.converted_rows(flags["jobs"])) as results,
         ):
             for row in results:
                 rows.append(row)
                 preview = (*row.summary.lines, "") if row.summary and flags["preview"] else ()
-                progress.advance(row.name, [f"error: {row.error}"] if row.error else preview)
+                advance(row.name, [f"error: {row.error}"] if row.error else preview)
     except KeyboardInterrupt:
         say([f"Stopped after {len(rows):,} of {len(batch.to_do):,} scenes; add --skip-existing to carry on."])
         raise
@@ -109,37 +104,19 @@ def _convert_several(batch: Batch, flags: Flags) -> list[Row]:
 
 
 def _finish(batch: Batch, rows: list[Row], flags: Flags) -> None:
-    from converter.batch.report import advice_lines, table_lines, totals_line, worst_first
+    from converter.batch.report import advice_lines, lone_lines, report_bytes, table_lines, totals_line, worst_first
 
     rows, folder = worst_first(rows), batch.plan.folder
     totals = totals_line(rows, batch.survey.passed_over, folder)
     if folder and not flags["quiet"]:
         say([totals] if flags["dry_run"] else ["", *table_lines(rows), *advice_lines(rows), totals])
     elif not folder and (flags["preview"] or not flags["quiet"]):
-        say(_lone_lines(rows, totals if batch.survey.passed_over and batch.survey.scenes else ""))
-    if flags["report"] or batch.plan.index:
-        _write_overviews(batch, rows, flags)
-    if any(row.error for row in rows):
-        raise click.exceptions.Exit(FAILED)
-
-
-def _write_overviews(batch: Batch, rows: list[Row], flags: Flags) -> None:
-    from converter.batch.converting import save_index, save_report
-    from converter.batch.report import report_bytes
-
+        say(lone_lines(rows, totals if batch.survey.passed_over and batch.survey.scenes else ""))
     if str(flags["report"]) == "-":
         emit(report_bytes(rows, batch.survey.passed_over))
     elif flags["report"]:
-        save_report(batch, rows, flags["report"])
+        batch.save_report(rows, flags["report"])
     if batch.plan.index and not flags["dry_run"]:
-        save_index(batch, rows, batch.plan.index)
-
-
-def _lone_lines(rows: list[Row], totals: str) -> list[str]:
-    lines: list[str] = []
-    for row in rows:
-        if row.summary:
-            lines += [*row.summary.lines, *([f"Wrote {row.output}"] if row.output else [])]
-        elif row.status == "skipped":
-            lines.append(f"Skipped {row.output}, which is already there.")
-    return [*lines, *filter(None, [totals])]
+        batch.save_index(rows, batch.plan.index)
+    if any(row.error for row in rows):
+        raise click.exceptions.Exit(FAILED)

@@ -90,7 +90,8 @@ def _checked(sources: tuple[Path, ...], flags: Flags) -> tuple[list[Checked], li
     """The results in the order in which the scenes were found, and each failure's source and sentence."""
     from converter import progress
     from converter.batch import run_each, surveyed
-    from converter.encounter import Setup, checking
+    from converter.encounter import checking
+    from converter.encounter.setup import Setup
     from converter.sources import find_scenes
 
     reading = ReadOptions(**given(ReadOptions, flags))

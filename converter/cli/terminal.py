@@ -1,11 +1,10 @@
 """Printing: data to standard output, everything else to standard error."""
 
-import shutil
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from types import TracebackType
+from itertools import count
 
 import click
 
@@ -17,8 +16,6 @@ FAILED, WRONG_USAGE, FAULTS_FOUND = 1, 2, 3
 _QUIET_SECONDS = 2.0
 # A name from a file must not move the cursor or recolour the terminal.
 _CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
-
-_BAR_CHARACTERS = 24
 
 
 def say(lines: Iterable[str]) -> None:
@@ -75,41 +72,22 @@ def showing_progress(wanted: bool) -> Iterator[None]:
             click.echo(f"\r{'':<{width}}\r", err=True, nl=False)
 
 
-class BatchProgress:
-    """Use it in a `with` block, so that the bar is wiped however the batch ends."""
+@contextmanager
+def counting_scenes(total: int, wanted: bool) -> Iterator[Callable[[str, Iterable[str]], None]]:
+    """Gives what counts one scene as done: with a bar on a terminal, and a line for each elsewhere.
 
-    def __init__(self, total: int, wanted: bool = True) -> None:
-        self.total, self.done = total, 0
-        self._has_bar = wanted and total > 0 and sys.stderr.isatty()
-        self._has_lines = wanted and not self._has_bar
-        self._drawn = 0
+    Its remarks are printed whether or not progress is wanted, and stay.
+    """
+    from tqdm import tqdm
 
-    def __enter__(self) -> "BatchProgress":
-        self._draw("")
-        return self
+    numbers = count(1)
 
-    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
-        self._wipe()
+    def advance(name: str, remarks: Iterable[str]) -> None:
+        bar.set_postfix_str(name.translate(_CONTROLS), refresh=False)
+        bar.update()
+        with bar.external_write_mode(sys.stderr):
+            say([f"[{next(numbers)}/{total}] {name}"] if wanted and bar.disable else [])
+            say(remarks)
 
-    def advance(self, name: str, remarks: Iterable[str] = ()) -> None:
-        """Count one scene as done. `remarks` are printed whether or not progress is wanted, and stay."""
-        self.done += 1
-        self._wipe()
-        say([f"[{self.done}/{self.total}] {name}"] if self._has_lines else [])
-        say(remarks)
-        self._draw(name)
-
-    def _draw(self, name: str) -> None:
-        if self._has_bar:
-            bar = "#" * (_BAR_CHARACTERS * self.done // self.total)
-            # Only ASCII is sure to take one column a character, and a line that wraps cannot be wiped.
-            plain = "".join(letter if " " <= letter <= "~" else "?" for letter in name)
-            text = f"[{bar:-<{_BAR_CHARACTERS}}] {self.done}/{self.total} {plain}"
-            text = text[: shutil.get_terminal_size().columns - 1]
-            click.echo(text, err=True, nl=False)
-            self._drawn = len(text)
-
-    def _wipe(self) -> None:
-        if self._drawn:
-            click.echo(f"\r{' ' * self._drawn}\r", err=True, nl=False)
-            self._drawn = 0
+    with tqdm(total=total, unit="scene", leave=False, disable=not (wanted and sys.stderr.isatty())) as bar:
+        yield advance

@@ -7,12 +7,11 @@ from typing import Any, Literal, NamedTuple, Protocol, cast, get_args
 
 from converter import limits
 from converter.errors import InputError, UsageError, choices
-from converter.files.text import encodable
 from converter.model.cells import Cell, Point, distance_to_segment
 from converter.model.grid import cell_name, parse_cell
 from converter.model.scene import Area, Move, Scene, Side, Token, Wall, WallKind
 from converter.model.transform import enforce_counts, normalised
-from converter.model.words import folded, same_word
+from converter.model.words import encodable, folded, same_word
 
 _SAME_DISTANCE_CELLS = 1e-6
 NEAR_A_DOOR_CELLS = 0.75

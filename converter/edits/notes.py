@@ -24,7 +24,6 @@ from converter.errors import InputError, UsageError, blame, nearest, shown
 from converter.files.document import NOTES_SUFFIXES, Document
 from converter.files.schema import read_typed
 from converter.files.syntax import KeyPath, place_in
-from converter.files.text import encodable
 from converter.games.stats import checked_stats, table_entry
 from converter.model.cells import Box, Cell, Point, Ring
 from converter.model.grid import cell_name, parse_cell
@@ -33,7 +32,7 @@ from converter.model.rules import RuleSet
 from converter.model.scene import Area, Move, Scene, Token, waypoints
 from converter.model.transform import normalised, same_place
 from converter.model.units import SQUARE_FT, Length, parse_quantity, round_half_up
-from converter.model.words import folded, same_word
+from converter.model.words import encodable, folded, same_word
 
 _HEIGHTS = ("elevation", "height")
 _CELL_WORDS = ("cell", "cells", "square", "squares", "space", "spaces")

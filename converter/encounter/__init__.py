@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast, get_args
 
 from converter import progress
@@ -14,18 +13,12 @@ from converter.edits import (
     PlaceToken,
     RemoveToken,
     SetDoor,
-    SetEveryDoor,
     only_token_named,
     parse_placing,
 )
-from converter.edits.actors import with_actor_stats
-from converter.edits.cell_size import fitted_to_squares, parse_cell_size, parse_scale, with_cell
-from converter.edits.notes import notes_beside, with_notes
-from converter.edits.players import for_players
+from converter.encounter.setup import Setup
 from converter.errors import UsageError, blame, choices
 from converter.files.document import Document
-from converter.games import load_rules
-from converter.games.stats import with_checked_stats
 from converter.model.board import Board, BoardToken, indices_named
 from converter.model.cells import Cell, Point
 from converter.model.grid import cell_from, cell_name
@@ -34,42 +27,9 @@ from converter.model.scene import Scene, Side, Token
 from converter.model.words import same_word
 from converter.options import DEFAULT_RULES, AnyPath, BoardOptions, ReadOptions, with_keywords
 from converter.readers import read_scene
-from converter.sources.actors import exported_actors
 
 if TYPE_CHECKING:
     from converter.encounter.layers import Layers
-
-
-class Setup(BoardOptions):
-    """Options with all that they name loaded, so that a wrong one is refused before any map is read."""
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.rule_set = load_rules(self.rules if isinstance(self.rules, str) else Path(self.rules), self.options)
-        self.cell_size = parse_cell_size(self.cell) if self.cell else None
-        self.source_cell_size = parse_scale(self.scale) if self.scale else None
-        self.exported_actors = [actor for path in self.actors for actor in exported_actors(path)]
-        self.placings = list(map(parse_placing, self.tokens))
-
-    def apply(self, scene: Scene) -> Scene:
-        """The changes that the options ask for, in the order in which they apply."""
-        if self.source_cell_size:
-            scene = replace(scene, cell=self.source_cell_size, scale="stated")
-        scene = with_actor_stats(scene, self.exported_actors)
-        scene = replace(scene, origin=replace(scene.origin, also_read=(*scene.origin.also_read, *self.actors)))
-        notes = notes_beside(scene.origin.file) if self.notes is True and scene.origin.file else self.notes
-        if isinstance(notes, Path):
-            scene = with_notes(scene, notes, self.rule_set)
-        if self.cell_size:
-            scene = with_cell(scene, self.cell_size)
-        scene = fitted_to_squares(scene, self.rule_set.settings.square_ft)
-        for placing in self.placings:
-            scene = placing.apply(scene)
-        if self.players:
-            scene = for_players(scene)
-        if self.doors != "as-saved":
-            scene = SetEveryDoor(open=self.doors == "open").apply(scene)
-        return with_checked_stats(scene, self.rule_set)
 
 
 class Encounter:
@@ -175,7 +135,7 @@ class Encounter:
         """Imported late, since a conversion that lays no grid needs no numpy."""
         from converter.encounter.layers import Layers
 
-        return Layers(self.setup, self.setup.rule_set)
+        return Layers(self.setup)
 
     def _named(self, name: str, among: Sequence[Token]) -> Token:
         with self._blamed():

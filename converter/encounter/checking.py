@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from converter.encounter import Encounter, Setup
+from converter.encounter import Encounter
+from converter.encounter.setup import Setup
 from converter.encounter.summary import warning_lines
 from converter.files.document import Document
 from converter.model.grid import Grid, cell_name

@@ -5,7 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from converter.encounter import Encounter, Setup
+from converter.encounter import Encounter
+from converter.encounter.setup import Setup
 from converter.encounter.summary import Summary, summarise
 from converter.errors import InputError, blame
 from converter.files.document import NOTES_SUFFIXES, Document

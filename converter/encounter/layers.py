@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 from converter import limits, progress
 from converter.edits.cell_size import scale_warnings
+from converter.encounter.setup import Setup
 from converter.engine.battle import Battle, Creature
 from converter.engine.game import annotate_creature
 from converter.games import built_in, game_for
@@ -22,9 +23,7 @@ from converter.games.stats import unread_stats
 from converter.model.board import Board, BoardMove, BoardToken, indices_named
 from converter.model.cells import Cell
 from converter.model.notices import Notice, merged
-from converter.model.rules import RuleSet
 from converter.model.scene import Scene
-from converter.options import BoardOptions
 from converter.raster import Raster, all_shut
 from converter.raster.ground import ground_of
 from converter.raster.layout import Layout
@@ -89,8 +88,10 @@ class Answers:
 
 
 class Layers:
-    def __init__(self, options: BoardOptions, rules: RuleSet) -> None:
-        self._options, self._rules = options, rules
+    """Layers are found by what they rest on, so no edit has to say what it disturbs."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._options, self._rules = setup, setup.rule_set
         self._kept: dict[str, list[tuple[object, Any]]] = {}
 
     def layout(self, scene: Scene) -> tuple[Layout, list[Notice]]:

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from converter.edits import enforce_on_board, only_token_named
-from converter.encounter import Encounter, Setup
+from converter.encounter import Encounter
 from converter.encounter.conversion import write_file
+from converter.encounter.setup import Setup
 from converter.engine.battle import VANTAGE_NAME, Battle, Creature
 from converter.engine.question import Question, answer_lines, answer_to, area_names
 from converter.errors import InputError, UsageError, blame, choices

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from converter.geometry.arrays import Bools, Floats, Ints
+from converter.geometry import Bools, Floats, Ints
 from converter.model.cells import Cell
 from converter.model.grid import cell_name
 from converter.model.notices import Notice

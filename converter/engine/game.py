@@ -11,7 +11,7 @@ from converter.engine.battle import Battle, Creature, defaulted_stat
 from converter.engine.freeform import Pacing
 from converter.engine.movement import Mover, turns_needed
 from converter.engine.sight import GridSight, View
-from converter.geometry.arrays import Bools, Bytes, Floats, Ints
+from converter.geometry import Bools, Bytes, Floats, Ints
 from converter.model.board import BoardToken, GridPrice, Target
 from converter.model.cells import Cell, Point
 from converter.model.grid import cell_name

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from converter.engine.battle import Battle, Creature
-from converter.geometry.arrays import Bools, Bytes, Floats, Ints, components, distinct
+from converter.geometry import Bools, Bytes, Floats, Ints, components, distinct
 from converter.model.board import DIFFICULT, OPEN
 from converter.model.cells import Cell
 from converter.model.grid import opposite

@@ -7,7 +7,7 @@ import numpy as np
 
 from converter.engine.battle import Battle, Creature
 from converter.engine.game import Details, Game, targets_of
-from converter.geometry.arrays import Ints, distinct
+from converter.geometry import Ints, distinct
 from converter.model.board import Target
 from converter.model.cells import Box, Cell, Point, grown
 from converter.model.grid import cell_name

@@ -10,8 +10,7 @@ import numpy as np
 from converter import progress
 from converter.engine.battle import Creature
 from converter.engine.movement import Mover, places_beside, turns_needed
-from converter.geometry.arrays import Floats, Ints
-from converter.geometry.segments import distance_to, meeting_point, norm
+from converter.geometry import Floats, Ints, distance_to, meeting_point, norm
 from converter.model.board import Target
 from converter.model.cells import Cell
 from converter.model.scene import Wall

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from converter import limits
 from converter.errors import InputError
 from converter.files.document import Document
-from converter.files.text import encodable
+from converter.model.words import encodable
 
 if TYPE_CHECKING:
     from zipfile import ZipFile

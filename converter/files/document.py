@@ -7,17 +7,21 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
+import charset_normalizer
+
 from converter import limits
 from converter.errors import InputError
-from converter.files.bulky_json import parse_around_picture
 from converter.files.syntax import parse
-from converter.files.text import decode, encodable
 from converter.model.notices import Notice
+from converter.model.words import encodable
 
 NOTES_SUFFIXES = (".notes.yaml", ".notes.yml", ".notes.json", ".notes.toml")
 START_BYTES = 4096
 _KEPT_TEXT_CHARACTERS = 2_000_000
 _FORMAT_SUFFIXES = (".board", ".inch", ".foundry")
+
+# Of those that fit, the lowest is taken. The library's own pick reads 1 short UTF-8 file in 30 as Windows-1252.
+_ENCODING_RANKS = {"utf_32": 0, "utf_16": 0, "utf_8": 1, "cp1252": 2, "latin_1": 3, "utf_16_le": 4, "utf_16_be": 4}
 
 
 @dataclass
@@ -45,6 +49,10 @@ class Document:
             return self.data or b""
         return read_file(self.file)
 
+    def page(self, name: str, record: Any) -> "Document":
+        """One of the several maps that it holds."""
+        return Document(f"{self.label}: {name}", name, self.file, self.root, record=record)
+
     @cached_property
     def start(self) -> bytes:
         """The first few thousand bytes, for telling formats apart."""
@@ -55,6 +63,14 @@ class Document:
         return (self.data or b"")[:START_BYTES]
 
     @cached_property
+    def opening(self) -> str:
+        """The same as text, whatever they are."""
+        try:
+            return decode(self.start)
+        except InputError:
+            return self.start.decode("latin_1")
+
+    @cached_property
     def text(self) -> str:
         return decode(self.read_bytes())
 
@@ -63,8 +79,6 @@ class Document:
         """The content parsed as JSON, YAML or TOML."""
         if self.record is not None:
             return self.record
-        if b"pixels_per_grid" in self.start and (value := parse_around_picture(self.read_bytes())):
-            return value
         value = parse(self.text)
         if len(self.text) > _KEPT_TEXT_CHARACTERS:
             del self.text  # an embedded picture would be held twice
@@ -77,7 +91,7 @@ class Document:
 
     def __getstate__(self) -> dict[str, Any]:
         """Another process is sent only what it cannot read again."""
-        return {key: value for key, value in vars(self).items() if key not in ("start", "text", "value")}
+        return {key: value for key, value in vars(self).items() if key not in ("start", "opening", "text", "value")}
 
 
 def read_file(file: Path, most_bytes: int = -1) -> bytes:
@@ -99,3 +113,12 @@ def opened_file(file: Path) -> Iterator[IO[bytes]]:
         raise InputError("there is no such file; check the name, and put it in quotes if it has spaces") from None
     except OSError as error:
         raise InputError(f"cannot be read ({error.strerror}); close any program that holds it") from None
+
+
+def decode(data: bytes) -> str:
+    """Text as editors really save it."""
+    # The threshold lets any odd name through, but not the zeros of UTF-16 taken for single bytes.
+    fitting = charset_normalizer.from_bytes(data, cp_isolation=list(_ENCODING_RANKS), threshold=3)
+    if not fitting:
+        raise InputError("is not whole text, so it is damaged or incomplete; copy or save it again")
+    return str(min(fitting, key=lambda match: _ENCODING_RANKS[match.encoding]))

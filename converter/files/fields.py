@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from converter.errors import InputError, shown
-from converter.files.text import encodable
 from converter.model.cells import Point
 from converter.model.notices import Notice
 from converter.model.units import parse_quantity
-
-_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
+from converter.model.words import encodable, truth_of
 
 
 class Fields:
@@ -93,7 +91,7 @@ class Fields:
         value = self.value[0] if isinstance(self.value, list) and len(self.value) == 1 else self.value
         if value is None:
             return default
-        truth = bool(value) if isinstance(value, int | float) else _TRUTH.get(str(value).strip().lower())
+        truth = bool(value) if isinstance(value, int | float) else truth_of(str(value).strip() or False)
         if truth is None:
             raise self.error(f"should be true or false, not {shown(value)}")
         return truth

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from itertools import groupby
 from typing import Any
 
-from converter.files.text import encodable
+from converter.model.words import encodable
 
 _compact = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 

@@ -8,6 +8,7 @@ from defusedxml.ElementTree import fromstring
 
 from converter.errors import InputError, shown
 from converter.model.cells import Point
+from converter.model.words import truth_of
 
 _LARGEST = 1e12
 _ENDS_EARLY = (3, 5, 6)  # expat's codes for no element, an unclosed token and a partial character
@@ -34,7 +35,7 @@ class Node:
 
     def flag(self, tag: str) -> bool:
         """True when the child is there, empty or not, unless it says otherwise."""
-        return tag in self._by_tag and self.text(tag).lower() not in ("false", "0", "off", "no")
+        return tag in self._by_tag and truth_of(self.text(tag)) is not False
 
     def numbers(self, tag: str) -> list[float]:
         """A list with commas between."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -19,9 +20,8 @@ if TYPE_CHECKING:
 OurPicture = Literal["drawing", "plan"]  # an annotated board, or a plain stand-in for art
 
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
-_FORMATS = ("PNG", "JPEG", "WEBP")
-_JPEG_FRAMES = (b"\xff\xc0", b"\xff\xc1", b"\xff\xc2")
-_JPEG_END = b"\xff\xd9"
+_SUFFIX_BY_FORMAT = {"PNG": ".png", "JPEG": ".jpg", "MPO": ".jpg", "WEBP": ".webp"}
+_DAMAGE = (OSError, ValueError, SyntaxError, IndexError)  # as Pillow reports it
 _USUAL_PACKING = -1  # Pillow chooses
 _MARK_KEY = "Software"
 _MARK_WITHIN_BYTES = 1024  # after the header and a palette
@@ -39,46 +39,39 @@ class Art(NamedTuple):
         return f"tEXt{_MARK_KEY}\0vttgrid {kind}".encode() in self.data[:_MARK_WITHIN_BYTES]
 
     def size(self) -> tuple[int, int]:
-        """Width and height. Loading Pillow takes longer than all the rest of passing a picture on, so it comes last."""
-        stated = _png_size(self.data) or (self.suffix == ".jpg" and _jpeg_size(self.data))
-        if stated and 0 < stated[0] * stated[1] <= limits.PICTURE_PIXELS:
-            return stated
-        return (self.opened() if self.suffix == ".webp" else self.decoded()).size
-
-    def opened(self) -> Image.Image:
-        """The picture with its size known and its pixels not yet decoded."""
-        # Naming the three decoders spares Pillow from loading all of its others to find WebP's.
-        from PIL import Image, JpegImagePlugin, PngImagePlugin, WebPImagePlugin  # noqa: F401
-
-        Image.MAX_IMAGE_PIXELS = None  # our own limit gives the message
-        with blame(str(self.file or "")):
-            try:
-                image = Image.open(BytesIO(self.data), formats=_FORMATS)
-            except (OSError, ValueError, SyntaxError):
-                raise _damaged() from None
-            limits.enforce(image.width * image.height, limits.PICTURE_PIXELS, "pixels in its picture")
-        return image
+        """Width and height, once the file is known to be whole."""
+        with self._opened() as image:
+            size = image.size
+            if image.draft(None, (1, 1)):  # a JPEG has no checksums, but decodes quickly at an eighth of its size
+                image.load()
+            else:
+                image.verify()
+        return size
 
     def decoded(self) -> Image.Image:
-        image = self.opened()
+        with self._opened() as image:
+            image.load()
+        return image
+
+    @contextmanager
+    def _opened(self) -> Iterator[Image.Image]:
         with blame(str(self.file or "")):
             try:
-                image.load()
-            except (OSError, ValueError, SyntaxError):
-                raise _damaged() from None
-        return image
+                image = _identified(self.data)
+                limits.enforce(image.width * image.height, limits.PICTURE_PIXELS, "pixels in its picture")
+                yield image
+            except _DAMAGE:
+                raise InputError(
+                    "the picture is damaged or cut off; export it again, or give another with --image"
+                ) from None
 
 
 def art_in(data: bytes, file: Path | None = None) -> Art | None:
     """These bytes as a picture, or None if they are not a PNG, a JPEG or a WebP."""
-    for suffix, matches in (
-        (".png", data.startswith(b"\x89PNG")),
-        (".jpg", data.startswith(b"\xff\xd8\xff")),
-        (".webp", data[:4] == b"RIFF" and data[8:12] == b"WEBP"),
-    ):
-        if matches:
-            return Art(data, suffix, file)
-    return None
+    try:
+        return Art(data, _SUFFIX_BY_FORMAT[_identified(data).format or ""], file)
+    except _DAMAGE:
+        return None
 
 
 def art_at(file: Path) -> Art:
@@ -86,7 +79,7 @@ def art_at(file: Path) -> Art:
     with blame(str(file)):
         if art := art_in(read_file(file), file):
             return art
-        raise InputError("is not a PNG, JPEG or WebP picture; save it as one")
+        raise InputError("is not a PNG, JPEG or WebP picture, or is damaged or cut off; save it as one")
 
 
 def art_named(named: str, source: Path | None, root: Path | None) -> Art | None:
@@ -122,25 +115,13 @@ def marked_png(image: Image.Image, kind: OurPicture) -> bytes:
     return stream.getvalue()
 
 
-def _damaged() -> InputError:
-    return InputError("the picture is damaged or cut off; export it again, or give another with --image")
+def _identified(data: bytes) -> Image.Image:
+    """With its size known and its pixels not yet decoded."""
+    # Naming the three decoders spares Pillow from loading all of its others to find WebP's.
+    from PIL import Image, JpegImagePlugin, PngImagePlugin, WebPImagePlugin  # noqa: F401
 
-
-def _png_size(data: bytes) -> tuple[int, int] | None:
-    """None unless the picture is whole."""
-    if data[12:16] != b"IHDR" or b"IEND" not in data[-12:]:
-        return None
-    return int.from_bytes(data[16:20]), int.from_bytes(data[20:24])
-
-
-def _jpeg_size(data: bytes) -> tuple[int, int] | None:
-    """None unless it is a whole, ordinary JPEG: segments of a marker and a length, one of them the frame's."""
-    at = 2
-    while data.endswith(_JPEG_END) and data[at : at + 1] == b"\xff":
-        if data[at : at + 2] in _JPEG_FRAMES:
-            return int.from_bytes(data[at + 7 : at + 9]), int.from_bytes(data[at + 5 : at + 7])
-        at += 2 + int.from_bytes(data[at + 2 : at + 4])
-    return None
+    Image.MAX_IMAGE_PIXELS = None  # our own limit gives the message
+    return Image.open(BytesIO(data), formats=("PNG", "JPEG", "WEBP"))
 
 
 def _in_zip(zip_file: Path, tails: list[list[str]]) -> Art | None:

@@ -15,9 +15,8 @@ from typing import Any
 from converter.errors import InputError, choices, nearest, shown
 from converter.files.document import Document
 from converter.files.syntax import KeyPath, enforce_depth, parse, place_in
-from converter.files.text import encodable
 from converter.model.units import number_of
-from converter.model.words import count_of, same_word, truth_of
+from converter.model.words import count_of, encodable, same_word, truth_of
 
 _TYPE_WORDS = {
     "object": "a group of keys",

@@ -1,4 +1,7 @@
-"""YAML read from its events: no tags run, `No` and `007` stay text, and size is bounded."""
+"""YAML read from its events: no tags run, `No` and `007` stay text, and size is bounded.
+
+ruamel.yaml builds such a tree too, but takes over ten times as long on a large map.
+"""
 
 import re
 from collections.abc import Iterator

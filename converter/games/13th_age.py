@@ -10,9 +10,8 @@ import numpy as np
 from converter.engine.battle import Creature
 from converter.engine.game import Details, Game, shove_words
 from converter.engine.movement import SLACK, Mover, Routability, places_beside, shoves
-from converter.geometry.arrays import Bools, Ints
+from converter.geometry import Bools, Ints, norm
 from converter.geometry.rays import Rays, cast
-from converter.geometry.segments import norm
 from converter.model.board import Target
 from converter.model.cells import Cell
 from converter.model.grid import cell_name

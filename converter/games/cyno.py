@@ -14,8 +14,7 @@ from converter.engine.freeform.sight import RulerSight
 from converter.engine.game import Details, Game
 from converter.engine.sight import View
 from converter.games import built_in
-from converter.geometry.arrays import Bools, Floats, Ints
-from converter.geometry.segments import meeting_point, norm, segments_of
+from converter.geometry import Bools, Floats, Ints, meeting_point, norm, segments_of
 from converter.model.board import Target
 from converter.model.cells import Cell, Point
 from converter.model.notices import Notice

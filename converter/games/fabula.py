@@ -13,7 +13,7 @@ from converter.engine.game import Details, Game, every_cell, shove_words
 from converter.engine.movement import SLACK, Mover, Pricing, Shove, nothing_between, shoves
 from converter.engine.sight import Sighting, View
 from converter.games.stats import equipment, unused_equipment
-from converter.geometry.arrays import Bools, Floats, Ints
+from converter.geometry import Bools, Floats, Ints
 from converter.model.board import UNSEEN, Target
 from converter.model.cells import Cell
 from converter.model.grid import cell_name, opposite

@@ -1,1 +1,152 @@
 """Plane geometry on whole arrays. A segment is a row `[ax, ay, bx, by]`; a point is a row `[x, y]`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+
+from converter import limits
+from converter.model.cells import Box, corners, grown
+from converter.model.grid import Grid
+from converter.model.scene import Wall
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.signedinteger[Any]]
+Bools = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
+
+
+def runs(starts: Ints, counts: Ints) -> Ints:
+    """`start, start + 1, ...`, `count` of them, for each pair in turn."""
+    ends = np.cumsum(counts)
+    numbers: Ints = np.arange(ends[-1] if len(ends) else 0) + np.repeat(starts - (ends - counts), counts)
+    return numbers
+
+
+def distinct(values: Ints) -> Ints:
+    """The sorted values without repeats; quicker than `np.unique`, which also imports `numpy.ma`."""
+    ordered = np.sort(values, axis=None)
+    is_new = np.ones(len(ordered), dtype=bool)
+    is_new[1:] = ordered[1:] != ordered[:-1]
+    return ordered[is_new]
+
+
+def components(nodes: int, first: Ints, second: Ints) -> Ints:
+    """Label each node of a graph with the lowest node that its links lead to."""
+    label = np.arange(nodes)
+    while len(first):
+        np.minimum.at(label, np.maximum(first, second), np.minimum(first, second))
+        while not np.array_equal(jumped := label[label], label):
+            label = jumped
+        first, second = label[first], label[second]
+        apart = first != second
+        first, second = first[apart], second[apart]
+    return label
+
+
+def connected_parts(grid: Grid, opened: Mapping[int, Bools]) -> Ints:
+    """The map of each cell's part, named by its lowest cell.
+
+    `opened` gives, for some directions, the cells whose step is open. A one-way step joins its cells.
+    """
+    starts = {direction: np.flatnonzero(is_open) for direction, is_open in opened.items()}
+    ends = [grid.neighbours(cells, direction) for direction, cells in starts.items()]
+    return components(grid.count, np.concatenate(list(starts.values())), np.concatenate(ends)).reshape(grid.shape)
+
+
+def parts_among(grid: Grid, cells: Bools, unwalled: Mapping[int, Bools]) -> Ints:
+    """The same for the steps that meet no wall and stay among these cells."""
+    return connected_parts(grid, {way: clear & cells & grid.beside(cells, way) for way, clear in unwalled.items()})
+
+
+def segments_of(walls: Sequence[Wall]) -> Floats:
+    return np.array([(*wall.a, *wall.b) for wall in walls], dtype=float).reshape(-1, 4)
+
+
+def walls_from(segments: Floats) -> list[Wall]:
+    return [Wall((ax, ay), (bx, by)) for ax, ay, bx, by in segments.tolist()]
+
+
+def lines_from(segments: Floats) -> NDArray[np.object_]:
+    """As Shapely's."""
+    return np.asarray(shapely.linestrings(segments.reshape(-1, 2, 2)))
+
+
+def sides_of(box: Box) -> Floats:
+    """A box's four sides, clockwise on screen."""
+    starts = np.array(corners(box), dtype=float)
+    return np.hstack([starts, np.roll(starts, -1, axis=0)])
+
+
+def cross(first: Floats, second: Floats) -> Floats:
+    """Positive where `second` points clockwise of `first` on screen."""
+    return first[..., 0] * second[..., 1] - first[..., 1] * second[..., 0]
+
+
+def dot(first: Floats, second: Floats) -> Floats:
+    return first[..., 0] * second[..., 0] + first[..., 1] * second[..., 1]
+
+
+def norm(vectors: Floats) -> Floats:
+    return np.sqrt(dot(vectors, vectors))
+
+
+def nearest_points(points: Floats, a: Floats, b: Floats) -> Floats:
+    """The point of each segment from `a` to `b` that is nearest to each of `points`."""
+    along = b - a
+    share = dot(points - a, along) / np.maximum(dot(along, along), 1e-300)
+    return a + along * np.clip(share, 0, 1)[..., None]
+
+
+def distance_to(points: Floats, a: Floats, b: Floats) -> Floats:
+    return norm(points - nearest_points(points, a, b))
+
+
+def meeting_point(start: Floats, end: Floats, segment: Floats) -> Floats:
+    """The point of a segment where the line from `start` to `end` crosses it, or comes nearest to."""
+    a, b = segment[:2], segment[2:]
+    turn = float(cross(end - start, b - a))
+    return nearest_points(start + (end - start) * (cross(a - start, b - a) / turn if turn else 0), a, b)
+
+
+def slab(start: Floats, change: Floats, low: Floats | float, high: Floats | float) -> tuple[Floats, Floats]:
+    """The shares of `change` between which `start + share * change` lies from `low` to `high`."""
+    still = change == 0
+    safe = np.where(still, 1, change)
+    first, second = (low - start) / safe, (high - start) / safe
+    always = np.where((low <= start) & (start <= high), np.inf, -np.inf)
+    return (np.where(still, -always, np.minimum(first, second)), np.where(still, always, np.maximum(first, second)))
+
+
+def touching_box(segments: Floats, box: Box) -> Bools:
+    """Whose bounding boxes meet `box`."""
+    ax, ay, bx, by = segments.T
+    across = (np.maximum(ax, bx) >= box.left) & (np.minimum(ax, bx) <= box.right)
+    touching: Bools = across & (np.maximum(ay, by) >= box.top) & (np.minimum(ay, by) <= box.bottom)
+    return touching
+
+
+def clipped_to(segments: Floats, box: Box) -> tuple[Floats, Ints]:
+    """The parts inside a box, and which segments they are of. An end inside the box is kept exactly."""
+    a, b = segments[:, :2], segments[:, 2:]
+    enter, leave = slab(a, b - a, np.array(box[:2]), np.array(box[2:]))
+    first, last = np.maximum(enter.max(axis=1), 0), np.minimum(leave.min(axis=1), 1)
+    kept = np.flatnonzero(first <= last)
+    a, b, first, last = a[kept], b[kept], first[kept, None], last[kept, None]
+    return np.hstack([a + (b - a) * first, b - (b - a) * (1 - last)]), kept
+
+
+def cells_touched(segments: Floats, grid: Grid, margin: float) -> tuple[Ints, Ints]:
+    """Pairs of a cell and a segment that may come within `margin` of it, by cell."""
+    parts, owners = clipped_to(segments, grown(grid.box, margin))
+    along = parts[:, 2:] - parts[:, :2]
+    limits.enforce(norm(along).sum(), limits.WALL_LENGTH_CELLS, "cells' length of wall")
+    # Pieces that are less than a cell long each way, margin included.
+    counts = np.floor(np.abs(along).max(axis=1, initial=0) / (1 - 2.1 * margin)).astype(np.int64) + 1
+    part = np.repeat(np.arange(len(parts)), counts)
+    step = along[part] / counts[part, None]
+    start = parts[part, :2] + step * runs(np.zeros_like(counts), counts)[:, None]
+    cells = grid.cells_under(np.minimum(start, start + step) - margin, np.maximum(start, start + step) + margin)
+    return np.divmod(distinct(cells * max(len(segments), 1) + owners[part]), max(len(segments), 1))

@@ -8,9 +8,8 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from converter.geometry.arrays import Bools, Floats, Ints
+from converter.geometry import Bools, Floats, Ints, cross, distance_to, lines_from, segments_of
 from converter.geometry.rays import Blockers
-from converter.geometry.segments import cross, distance_to, lines_from, segments_of
 from converter.model.scene import Wall
 
 _LINES_AT_ONCE = 100_000

@@ -8,8 +8,7 @@ import math
 
 import numpy as np
 
-from converter.geometry.arrays import Bools, Floats, Ints
-from converter.geometry.segments import clipped_to, norm, sides_of, touching_box
+from converter.geometry import Bools, Floats, Ints, clipped_to, norm, sides_of, touching_box
 from converter.model.cells import Box, grown
 
 _FIRST_RADIUS_CELLS = 5

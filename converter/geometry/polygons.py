@@ -1,12 +1,14 @@
 """Areas as Shapely polygons, and back."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any
 
 import shapely
 from shapely.geometry.base import BaseGeometry
 
 from converter.model.cells import Point, Ring
-from converter.model.scene import Area
+from converter.model.scene import Area, Wall
 
 
 def filled(outline: Sequence[Point], holes: Sequence[Ring] = ()) -> tuple[BaseGeometry, bool]:
@@ -46,3 +48,9 @@ def overlap_of(shapes: Sequence[BaseGeometry]) -> BaseGeometry:
     first, second = tree.query(shapes, predicate="intersects")
     once = first < second
     return shapely.union_all(shapely.intersection(tree.geometries[first[once]], tree.geometries[second[once]]))
+
+
+def outline_walls(shape: BaseGeometry, **fields: Any) -> list[Wall]:
+    """A wall along each side of each outline and hole."""
+    rings = (ring for polygon in polygons_in(shape) for ring in rings_of(polygon))
+    return [Wall(a, b, **fields) for ring in rings for a, b in pairwise([*ring, ring[0]])]

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from converter.geometry.arrays import Bools, Floats, Ints, runs
-from converter.geometry.segments import cross, distance_to, dot, norm
+from converter.geometry import Bools, Floats, Ints, cross, distance_to, dot, norm, runs
 
 MOST_EYES = 16
 _ANGLE_KEYS = 2**16  # numpy sorts 16-bit keys in linear time

@@ -31,7 +31,7 @@ else:
         """A conversion that only names a cell would spend most of its time loading numpy."""
 
         def __getattr__(self, name: str) -> Any:
-            return getattr(import_module("numpy"), name)
+            return vars(self).setdefault(name, getattr(import_module("numpy"), name))
 
     np = _LateNumpy()
 
@@ -209,6 +209,12 @@ class Grid:
     # Points and outlines
 
     cell_radius: ClassVar[float] = 0.72  # a little more than from a centre to a corner
+
+    @classmethod
+    def over(cls, extent: Box) -> Self:
+        """The cells whose centres lie on a map."""
+        left, top, right, bottom = map(first_cell_from, extent)
+        return cls(right - left, bottom - top)
 
     @property
     def box(self) -> Box:

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from converter.model.cells import Box, Point, Ring
-from converter.model.grid import Grid, first_cell_from
+from converter.model.grid import Grid
 from converter.model.notices import Notice, merged
 from converter.model.units import SQUARE_FT, TABLE_INCH_FT, Length, round_half_up
 from converter.model.words import folded
@@ -192,17 +193,17 @@ class Scene:
     merged_doors: tuple[Point, ...] = field(default=(), repr=False)  # where the source drew one twice
     origin: Origin = field(default_factory=Origin, repr=False, compare=False)
 
+    @cached_property
+    def grid(self) -> Grid:
+        return Grid.over(self.extent)
+
     @property
     def columns(self) -> int:
-        return first_cell_from(self.extent.right) - first_cell_from(self.extent.left)
+        return self.grid.columns
 
     @property
     def rows(self) -> int:
-        return first_cell_from(self.extent.bottom) - first_cell_from(self.extent.top)
-
-    @property
-    def grid(self) -> Grid:
-        return Grid(self.columns, self.rows)
+        return self.grid.rows
 
     @property
     def has_own_grid(self) -> bool:

@@ -1,6 +1,8 @@
 """Moving, scaling and cutting what is drawn, and the bounds that every scene keeps."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import Any
 
 from converter import limits
 from converter.errors import InputError
@@ -40,60 +42,31 @@ def normalised(scene: Scene, factor: float = 1) -> Scene:
         # Programs write huge heights and radii to mean 'endless'.
         return round(max(-limits.COORDINATE_CELLS, min(cells * factor, limits.COORDINATE_CELLS)), DIGITS)
 
-    def optional(cells: float | None) -> float | None:
-        return None if cells is None else length(cells)
+    def bearing(degrees: float) -> float:
+        return round(degrees % 360, DIGITS) % 360
 
-    def bearing(degrees: float | None) -> float | None:
-        return None if degrees is None else round(degrees % 360, DIGITS) % 360
+    def each(items: Iterable[Any], **changes: Callable[[Any], Any]) -> tuple[Any, ...]:
+        """The items with these fields changed, where they are set."""
+        return tuple(
+            item._replace(**{key: how(old) for key, how in changes.items() if (old := getattr(item, key)) is not None})
+            for item in items
+        )
 
     for token in scene.tokens:
         limits.enforce(token.size * factor, limits.TOKEN_SIZE_CELLS, f"cells across token '{token.name}'")
+    areas = each(scene.areas, circle=lambda circle: Circle(point(circle.center), length(circle.radius)))
+    tokens = each(scene.tokens, size=lambda size: max(length(size), 0.001))
     result = replace(
         scene,
         extent=Box(*point(scene.extent[:2]), *point(scene.extent[2:])),
         pixels_per_cell=scene.pixels_per_cell and round(scene.pixels_per_cell / factor, DIGITS),
-        walls=tuple(
-            wall._replace(
-                a=point(wall.a),
-                b=point(wall.b),
-                threshold=optional(wall.threshold),
-                top=optional(wall.top),
-                bottom=optional(wall.bottom),
-            )
-            for wall in scene.walls
-        ),
-        areas=tuple(
-            area._replace(
-                points=ring(area.points),
-                holes=tuple(map(ring, area.holes)),
-                circle=area.circle and Circle(point(area.circle.center), length(area.circle.radius)),
-                elevation=optional(area.elevation),
-                height=optional(area.height),
-            )
-            for area in scene.areas
-        ),
-        lights=tuple(
-            light._replace(
-                at=point(light.at), bright=length(light.bright), dim=length(light.dim), facing=bearing(light.facing)
-            )
-            for light in scene.lights
-        ),
-        tokens=tuple(
-            token._replace(
-                at=point(token.at),
-                size=max(length(token.size), 0.001),
-                facing=bearing(token.facing),
-                elevation=length(token.elevation),
-                height=optional(token.height),
-            )
-            for token in scene.tokens
-        ),
-        moves=tuple(
-            move._replace(path=tuple(stop._replace(at=point(stop.at)) for stop in move.path), face=bearing(move.face))
-            for move in scene.moves
-        ),
+        walls=each(scene.walls, a=point, b=point, threshold=length, top=length, bottom=length),
+        areas=each(areas, points=ring, holes=lambda holes: tuple(map(ring, holes)), elevation=length, height=length),
+        lights=each(scene.lights, at=point, bright=length, dim=length, facing=bearing),
+        tokens=each(tokens, at=point, facing=bearing, elevation=length, height=length),
+        moves=each(scene.moves, path=lambda path: each(path, at=point), face=bearing),
         merged_doors=ring(scene.merged_doors),
-        warnings=tuple(notice._replace(places=ring(notice.places)) for notice in merged(scene.warnings)),
+        warnings=each(merged(scene.warnings), places=ring),
     )
     if result.columns < 1 or result.rows < 1:
         raise InputError("the map is smaller than one cell; check its size, or give a smaller --cell")

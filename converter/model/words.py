@@ -46,9 +46,14 @@ def same_word(word: str, known: Iterable[Any]) -> str | None:
     return next((name for name in known if isinstance(name, str) and folded(name) == wanted), None)
 
 
-_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_TRUTH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 
 
 def truth_of(value: Any) -> bool | None:
     """What 'yes', 'Off' or true means, or None."""
     return _TRUTH.get(str(value).strip().lower())
+
+
+def encodable(text: str) -> str:
+    """Text without the lone surrogates that JSON escapes and odd file names can hold."""
+    return text if text.isascii() else text.encode("utf-8", "replace").decode("utf-8")

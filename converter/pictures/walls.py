@@ -18,26 +18,6 @@ _WINDOW = "Window or see-through wall"
 _ONE_WAY = "Stops only from the arrow's side"
 
 
-def _solid(lines: Sequence[Line]) -> list[Mark]:
-    return [Stroke(lines, palette.INK, _WIDTH)]
-
-
-def _low(lines: Sequence[Line]) -> list[Mark]:
-    return [Stroke(lines, palette.INK, 0.17), Stroke(lines, palette.STONE, 0.1, dash=(0.14, 0.18))]
-
-
-def _partial(lines: Sequence[Line]) -> list[Mark]:
-    return [Stroke(lines, palette.INK, 0.1, dash=(0.25, 0.22))]
-
-
-def _curtain(lines: Sequence[Line]) -> list[Mark]:
-    return [Stroke(lines, palette.INK, _WIDTH, dash=(0, 0.22))]
-
-
-def _window(lines: Sequence[Line]) -> list[Mark]:
-    return [Stroke(lines, palette.INK, 0.2), Stroke(lines, "#a8dcfa", 0.12)]
-
-
 def _leaves(lines: Sequence[Line], colour: str) -> list[Mark]:
     """A slab along each line."""
     slabs = []
@@ -64,14 +44,6 @@ def _lettered_s(lines: Sequence[Line]) -> list[Mark]:
     return [Discs(middles, palette.WHITE, 0.29), Discs(middles, palette.VIOLET, 0.25), letters]
 
 
-def _secret_door(lines: Sequence[Line]) -> list[Mark]:
-    return _leaves(lines, palette.VIOLET) + _lettered_s(lines)
-
-
-def _open_secret_door(lines: Sequence[Line]) -> list[Mark]:
-    return _open_door(lines) + _lettered_s(lines)
-
-
 def _arrows(lines: Sequence[Line]) -> list[Mark]:
     """An arrowhead that runs into each line from its left."""
     sides = [(midpoint(a, b), facing_of(a, b) - 90) for a, b in lines]
@@ -81,15 +53,15 @@ def _arrows(lines: Sequence[Line]) -> list[Mark]:
 
 # In the order in which they are painted.
 _LOOKS: dict[str, Callable[[Sequence[Line]], list[Mark]]] = {
-    "Curtain (stops sight only)": _curtain,
-    "Partly stops sight": _partial,
-    "Low wall": _low,
-    "Wall": _solid,
-    _WINDOW: _window,
+    "Curtain (stops sight only)": lambda lines: [Stroke(lines, palette.INK, _WIDTH, dash=(0, 0.22))],
+    "Partly stops sight": lambda lines: [Stroke(lines, palette.INK, 0.1, dash=(0.25, 0.22))],
+    "Low wall": lambda lines: [Stroke(lines, palette.INK, 0.17), Stroke(lines, palette.STONE, 0.1, dash=(0.14, 0.18))],
+    "Wall": lambda lines: [Stroke(lines, palette.INK, _WIDTH)],
+    _WINDOW: lambda lines: [Stroke(lines, palette.INK, 0.2), Stroke(lines, "#a8dcfa", 0.12)],
     "Door": _door,
     "Open door": _open_door,
-    "Secret door": _secret_door,
-    "Open secret door": _open_secret_door,
+    "Secret door": lambda lines: _leaves(lines, palette.VIOLET) + _lettered_s(lines),
+    "Open secret door": lambda lines: _open_door(lines) + _lettered_s(lines),
     _ONE_WAY: _arrows,
 }
 

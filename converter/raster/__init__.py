@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from converter.geometry.arrays import Bools, Floats, Ints
+from converter.geometry import Bools, Floats, Ints, cells_touched
 from converter.geometry.barriers import Barriers
-from converter.geometry.segments import cells_touched
 from converter.model.board import IMPASSABLE, OPEN
 from converter.model.cells import Box, Cell, Point
 from converter.model.grid import Grid, flanks_of, opposite

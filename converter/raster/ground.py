@@ -8,8 +8,8 @@ import shapely
 from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
-from converter.geometry.arrays import Bools, Bytes
-from converter.geometry.polygons import filled, polygons_in, rings_of
+from converter.geometry import Bools, Bytes
+from converter.geometry.polygons import filled, outline_walls
 from converter.model.board import DIFFICULT, GREATER_DIFFICULT, IMPASSABLE, OPEN
 from converter.model.cells import Box
 from converter.model.grid import Grid
@@ -84,6 +84,6 @@ def _outlines(areas: tuple[Area, ...], shapes: list[BaseGeometry]) -> Iterator[W
         if later := [shapes[other] for other in opens[tree.query(shape)] if other > index]:
             shape = shape.difference(shapely.union_all(later))
         top = None if area.height is None else area.height + (area.elevation or 0)
-        for ring in (ring for polygon in polygons_in(shape) for ring in rings_of(polygon)):
-            for a, b in zip(ring, ring[1:] + ring[:1], strict=True):
-                yield Wall(a, b, top=top, object=True) if area.kind == "obstacle" else Wall(a, b, "window")
+        yield from outline_walls(
+            shape, **{"top": top, "object": True} if area.kind == "obstacle" else {"kind": "window"}
+        )

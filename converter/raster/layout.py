@@ -7,14 +7,13 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from converter.geometry.arrays import Bools, Bytes
+from converter.geometry import Bools, Bytes
 from converter.geometry.barriers import Barriers
 from converter.model.board import Edge
 from converter.model.cells import Point
 from converter.model.grid import flanks_of, opposite
-from converter.model.scene import Scene, Wall, WallKind
-from converter.raster import Raster, all_shut
-from converter.raster.ground import ground_of
+from converter.model.scene import Wall, WallKind
+from converter.raster import Raster
 
 Corners = Literal["soft", "hard", "none"]
 Kept = TypeVar("Kept")
@@ -146,12 +145,6 @@ class Layout:
             return np.ones(self.grid.shape, dtype=bool)
         grid, clear = self.grid, self.raster.unwalled(self._divider_stops)
         return grid.unbroken({way: clear[way] & grid.beside(clear[opposite(way)], way) for way in grid.sides}, size)
-
-
-def lay_out(scene: Scene) -> Layout:
-    """The scene exactly as drawn."""
-    ground = ground_of(scene.grid, scene.areas)
-    return Layout(Raster(scene.grid, scene.extent, ground, all_shut(scene.walls)), scene.walls)
 
 
 def has_step(steps: Bytes, direction: int) -> Bools:

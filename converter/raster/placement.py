@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from converter.geometry.arrays import Bools, Floats, Ints, connected_parts
-from converter.geometry.segments import norm
+from converter.geometry import Bools, Floats, Ints, connected_parts, norm
 from converter.model.cells import Box, Cell, Point
 from converter.model.grid import Grid, opposite
 from converter.model.scene import Light, Scene

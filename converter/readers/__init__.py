@@ -5,7 +5,7 @@ from dataclasses import replace
 from importlib import import_module
 from typing import NamedTuple
 
-from converter.errors import InputError, NotAMapError, UsageError, blame, choices
+from converter.errors import InputError, UsageError, blame, choices
 from converter.files.document import Document
 from converter.model.scene import Scene
 from converter.model.transform import normalised
@@ -49,12 +49,14 @@ READERS = (
         "dungeon-alchemist",
         "Dungeon Alchemist text for Roll20",
         "dungeon_alchemist",
-        signs.is_alchemist,
+        signs.has_keys("pixelsPerTile", "walls"),
         signs.is_alchemist_text,
     ),
     Reader("dungeon-scrawl", "Dungeon Scrawl save (.ds)", "dungeon_scrawl", signs.is_scrawl, signs.is_scrawl_zip, True),
-    Reader("watabou", "Watabou One Page Dungeon (JSON)", "watabou", signs.is_watabou),
-    Reader("donjon", "donjon dungeon (JSON or TSV)", "donjon", signs.is_donjon, signs.is_donjon_tsv),
+    Reader("watabou", "Watabou One Page Dungeon (JSON)", "watabou", signs.has_keys("rects", "doors")),
+    Reader(
+        "donjon", "donjon dungeon (JSON or TSV)", "donjon", signs.has_keys("cells", "cell_bit"), signs.is_donjon_tsv
+    ),
     Reader("inch", "inch map (YAML, JSON or TOML)", "inch_map", signs.is_inch_map),
     Reader("foundry", "Foundry VTT scene, versions 0.6 to 14", "foundry", signs.is_foundry_scene),
 )
@@ -79,23 +81,12 @@ def reader_for(document: Document, name: str | None = None) -> Reader:
         if reader.by_bytes and reader.by_bytes(document):
             return reader
     try:
-        top = _top_level(document)
+        top = document.value if not signs.is_binary_or_xml(document) and isinstance(document.value, dict) else {}
     except InputError as fault:
         if signs.was_meant_for_a_map(document):
             raise
-        raise _refusal(document, {}) from fault
+        raise signs.refusal(document, {}) from fault
     for reader in READERS:
         if reader.by_keys and reader.by_keys(top):
             return reader
-    raise _refusal(document, top)
-
-
-def _top_level(document: Document) -> signs.Keys:
-    is_keyed = not signs.is_binary_or_xml(document) and isinstance(document.value, dict)
-    return document.value if is_keyed else {}
-
-
-def _refusal(document: Document, top: signs.Keys) -> NotAMapError:
-    from converter.readers.signs import refusal
-
-    return refusal(document, top)
+    raise signs.refusal(document, top)

@@ -6,21 +6,12 @@ from collections.abc import Mapping
 from converter.files.fields import Fields
 from converter.model.words import count_of, listed
 
-
-def from_rgb(text: str) -> str | None:
-    return _matched(r"#([0-9a-f]{6})", text)
+RGB, ARGB, RGBA = r"#([0-9a-f]{6})", r"#?(?:[0-9a-f]{2})?([0-9a-f]{6})", r"#?([0-9a-f]{6})(?:[0-9a-f]{2})?"
 
 
-def from_argb(text: str) -> str | None:
-    return _matched(r"#?(?:[0-9a-f]{2})?([0-9a-f]{6})", text)
-
-
-def from_rgba(text: str) -> str | None:
-    return _matched(r"#?([0-9a-f]{6})(?:[0-9a-f]{2})?", text)
-
-
-def _matched(pattern: str, text: str) -> str | None:
-    match = re.fullmatch(pattern, text.lower())
+def colour_of(text: str, form: str) -> str | None:
+    """As '#rrggbb'. Anything that is not in this form is no colour."""
+    match = re.fullmatch(form, text.lower())
     return f"#{match[1]}" if match else None
 
 
@@ -28,7 +19,7 @@ def note_ignored_object(entry: Fields) -> None:
     entry.warn("objects-ignored", "An object's outline was left out, as --objects asks.")
 
 
-def note_decorations(top: Fields, counts: Mapping[str, int]) -> None:
+def note_decorations(top: Fields, counts: Mapping[str, int], fate: str = "left out") -> None:
     """`counts` says how many there are of each thing, by its singular."""
     if found := [count_of(count, noun) for noun, count in counts.items() if count]:
-        top.warn("decorations-ignored", f"Not part of a board, and left out: {listed(found)}.")
+        top.warn("decorations-ignored", f"Not part of a board, and {fate}: {listed(found)}.")

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from converter import limits
 from converter.files.document import Document
 from converter.files.fields import Fields
-from converter.geometry.arrays import Bools
+from converter.geometry import Bools
 from converter.model.cells import Box, Cell, Point
 from converter.model.grid import Grid, opposite, shape_of_squares
 from converter.model.scene import Scene, Wall

@@ -9,9 +9,8 @@ from shapely.geometry.base import BaseGeometry
 
 from converter import limits
 from converter.errors import InputError
-from converter.geometry.arrays import Floats
+from converter.geometry import Floats, cross, dot, lines_from, norm, segments_of, walls_from
 from converter.geometry.polygons import areas_of
-from converter.geometry.segments import cross, dot, lines_from, norm, segments_of, walls_from
 from converter.model.cells import Box, Cell, Point
 from converter.model.scene import Area, Wall
 

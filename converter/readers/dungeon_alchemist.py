@@ -8,7 +8,7 @@ from converter.files.syntax import parse
 from converter.model.cells import Box, Point, midpoint
 from converter.model.scene import Light, Scene, Wall, WallKind
 from converter.options import ReadOptions
-from converter.readers.common import from_rgba, note_ignored_object
+from converter.readers.common import RGBA, colour_of, note_ignored_object
 from converter.readers.signs import ALCHEMIST_COMMAND
 
 _KINDS: dict[float, WallKind] = {0: "wall", 1: "door", 2: "window", 4: "window"}
@@ -71,6 +71,6 @@ def _light(entry: Fields, cell_px: float) -> Light:
         at=_point(entry["position"], cell_px),
         bright=radius / 2,
         dim=radius,
-        color=from_rgba(entry["color"].text()),
+        color=colour_of(entry["color"].text(), RGBA),
         intensity=max(entry["intensity"].number(1), 0),
     )

@@ -14,7 +14,7 @@ from converter.model.cells import Box, Point
 from converter.model.notices import Notice
 from converter.model.scene import Light, Origin, Picture, Scene, Wall, WallKind
 from converter.options import ReadOptions
-from converter.readers.common import from_argb
+from converter.readers.common import ARGB, colour_of
 
 _USUAL_CELL_PX = 50
 _ON_A_LINE_CELLS = 0.02
@@ -156,4 +156,4 @@ def _lights(root: Node, grid: _Grid, warnings: list[Notice]) -> Iterator[Light]:
             warnings.append(Notice("darkness-ignored", "A source of darkness was left out.", (at,)))
             continue
         radii = [max(radius, 0) for radius in node.numbers("range")[:4:2]] or [0]
-        yield Light(at, radii[0], max(radii), from_argb(node.text("color")), hidden=not node.flag("on"))
+        yield Light(at, radii[0], max(radii), colour_of(node.text("color"), ARGB), hidden=not node.flag("on"))

@@ -16,7 +16,7 @@ from converter.model.cells import Box, Point, midpoint
 from converter.model.scene import Circle, Light, Scene, Side, Token, Wall, WallKind
 from converter.model.units import SQUARE_FT, Length, unit_named
 from converter.options import ReadOptions
-from converter.readers.common import from_rgb, note_decorations
+from converter.readers.common import RGB, colour_of, note_decorations
 from converter.readers.signs import ROLL20_MEMBER, is_roll20
 
 UNIT_PX = 70  # a page's width and height count these, whatever its cell size
@@ -123,7 +123,7 @@ def split(document: Document) -> list[Document] | None:
     documents = []
     for number, page in enumerate(_pages_of(top), 1):
         name = attributes_of(page)["name"].text().strip() or f"{document.stem} {number}"
-        documents.append(Document(f"{document.label}: {name}", name, document.file, document.root, record=page.value))
+        documents.append(document.page(name, page.value))
     return documents
 
 
@@ -257,7 +257,7 @@ def read_lights(graphics: list[Fields], page: Page) -> Iterator[Light]:
             at=_centre(graphic, page),
             bright=bright,
             dim=max(bright, dim),
-            color=from_rgb(graphic["lightColor"].text()),
+            color=colour_of(graphic["lightColor"].text(), RGB),
             hidden=graphic["layer"].value == "gmlayer",
         )
 

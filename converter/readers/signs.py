@@ -1,13 +1,13 @@
 """The signs by which each format is told from its content, and what to give instead of one that we do not read."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
-from converter.errors import NotAMapError
+from converter.errors import InputError, NotAMapError
 from converter.files.archives import is_zip, open_archive
 from converter.files.document import Document
-from converter.files.text import encoding_of
 from converter.model.stored import BOARD_FORMAT
 from converter.model.words import folded
 
@@ -90,11 +90,6 @@ _BY_KEYS = (
 )
 
 
-def opening(document: Document) -> str:
-    """A document's first few thousand bytes as text, whatever they are."""
-    return document.start.decode(encoding_of(document.start) or "utf-8", "replace")
-
-
 def members_of(document: Document) -> list[str]:
     """The files in a zip. Anything else has none."""
     if not is_zip(document.start):
@@ -104,7 +99,7 @@ def members_of(document: Document) -> list[str]:
 
 
 def is_binary_or_xml(document: Document) -> bool:
-    start = opening(document)
+    start = document.opening
     # A copy that was cut short is often padded with zeros, and is still a broken map.
     is_binary = _CONTROL_CHARACTER.search(start) or "\0" in start.rstrip("\0")
     return start.lstrip().startswith("<") or bool(is_binary and not _JSON_START.match(start))
@@ -112,14 +107,16 @@ def is_binary_or_xml(document: Document) -> bool:
 
 def was_meant_for_a_map(document: Document) -> bool:
     """Whether text that does not parse is a broken map, as against prose or some other program's file."""
-    start = opening(document).rstrip("\0")
+    start = document.opening.rstrip("\0")
     if not start.strip():
         return document.file is None or document.file.suffix.lower() in _MAP_SUFFIXES
-    return bool(_JSON_START.match(start) or re.search(_MAP_KEY, document.text[:_SEARCHED_CHARACTERS]))
+    with suppress(InputError):
+        start = start if _JSON_START.match(start) else document.text[:_SEARCHED_CHARACTERS]
+    return bool(_JSON_START.match(start) or re.search(_MAP_KEY, start))
 
 
 def is_fantasy_grounds(document: Document) -> bool:
-    start = opening(document).lstrip()
+    start = document.opening.lstrip()
     return start.startswith("<") and "<root" in start
 
 
@@ -133,16 +130,20 @@ def is_scrawl_zip(document: Document) -> bool:
 
 
 def is_alchemist_text(document: Document) -> bool:
-    return bool(ALCHEMIST_COMMAND.match(opening(document)))
+    return bool(ALCHEMIST_COMMAND.match(document.opening))
 
 
 def is_donjon_tsv(document: Document) -> bool:
     """Tabs, and next to nothing between them but donjon's marks."""
-    start = opening(document)
+    start = document.opening
     if "\t" not in start or not re.fullmatch(r"[A-Za-z\s]+", start):
         return False
     marks = document.text[:_SEARCHED_CHARACTERS].split()
     return bool(marks) and sum(bool(re.fullmatch(_DONJON_CELL, mark)) for mark in marks) >= 0.8 * len(marks)
+
+
+def has_keys(*keys: str) -> Callable[[Keys], bool]:
+    return lambda top: _has(top, *keys)
 
 
 def is_board(top: Keys) -> bool:
@@ -164,22 +165,10 @@ def _is_roll20_page(page: Keys) -> bool:
     return _has(page, "graphics", "paths") and ("width" in page or "attributes" in page)
 
 
-def is_alchemist(top: Keys) -> bool:
-    return _has(top, "pixelsPerTile", "walls")
-
-
 def is_scrawl(top: Keys) -> bool:
     state = top.get("state")
     is_current = isinstance(state, dict) and _has(state.get("document"), "nodes") and "data" in top
     return is_current or _has(top.get("layerController"), "layers")
-
-
-def is_watabou(top: Keys) -> bool:
-    return _has(top, "rects", "doors")
-
-
-def is_donjon(top: Keys) -> bool:
-    return _has(top, "cells", "cell_bit")
 
 
 def is_inch_map(top: Keys) -> bool:
@@ -223,7 +212,7 @@ def _folded_keys(value: Any) -> Keys:
 
 def refusal(document: Document, top: Keys) -> NotAMapError:
     """The error for a document that no reader recognises. `top` is its outermost keys, if it has any."""
-    start, members = opening(document).lstrip(), set(members_of(document))
+    start, members = document.opening.lstrip(), set(members_of(document))
     suffix = document.file.suffix.lower() if document.file else ""
     causes = [
         *(cause for pattern, cause in _BY_START if re.match(pattern, document.start, re.DOTALL)),

@@ -13,7 +13,7 @@ from converter.model.notices import PLACES_KEPT
 from converter.model.scene import Light, Picture, Scene, Wall
 from converter.model.transform import clipped
 from converter.options import ReadOptions
-from converter.readers.common import from_argb, note_ignored_object
+from converter.readers.common import ARGB, colour_of, note_ignored_object
 
 _KNOWN_VERSION = re.compile(r"0\.[23]0*|1(\.0*)?")
 # Dungeondraft's outlines stop up to 0.008 cell short of where they began.
@@ -124,7 +124,7 @@ def _lights(lights: Fields, extent: Box) -> Iterator[Light]:
             at=(x, y),
             bright=radius / 2,
             dim=radius,
-            color=from_argb(light["color"].text()),
+            color=colour_of(light["color"].text(), ARGB),
             intensity=max(light["intensity"].number(1), 0),
             shadows=light["shadows"].flag(True),
         )

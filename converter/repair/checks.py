@@ -10,9 +10,8 @@ from collections.abc import Iterator
 import numpy as np
 import shapely
 
-from converter.geometry.arrays import Bools, Floats, Ints, connected_parts, parts_among
+from converter.geometry import Bools, Floats, Ints, connected_parts, norm, parts_among, segments_of
 from converter.geometry.barriers import Barriers
-from converter.geometry.segments import norm, segments_of
 from converter.model.cells import Cell, Point, midpoint
 from converter.model.grid import cell_name
 from converter.model.notices import SEVERITIES, Finding

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from converter.geometry.arrays import Floats
-from converter.geometry.segments import segments_of, slab
+from converter.geometry import Floats, segments_of, slab
 from converter.model.cells import Point, midpoint
 from converter.model.notices import Notice
 from converter.model.scene import Scene, Wall

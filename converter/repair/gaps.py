@@ -13,9 +13,8 @@ import numpy as np
 import shapely
 
 from converter import limits
-from converter.geometry.arrays import Bools, Floats, Ints, components, runs
+from converter.geometry import Bools, Floats, Ints, components, cross, nearest_points, norm, runs, sides_of, walls_from
 from converter.geometry.barriers import Barriers
-from converter.geometry.segments import cross, nearest_points, norm, sides_of, walls_from
 from converter.model.cells import Box, Point, midpoint
 from converter.model.scene import Wall
 from converter.model.transform import DIGITS

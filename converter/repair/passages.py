@@ -11,8 +11,7 @@ import numpy as np
 import shapely
 
 from converter import progress
-from converter.geometry.arrays import Floats, Ints
-from converter.geometry.segments import cells_touched
+from converter.geometry import Floats, Ints, cells_touched
 from converter.model.cells import Cell
 from converter.model.scene import Wall
 from converter.raster import Raster

@@ -14,10 +14,9 @@ import shapely
 from numpy.typing import NDArray
 
 from converter import progress
-from converter.geometry.arrays import Floats, Ints, components, parts_among
+from converter.geometry import Floats, Ints, clipped_to, components, norm, parts_among
 from converter.geometry.barriers import Barriers
 from converter.geometry.polygons import polygons_in
-from converter.geometry.segments import clipped_to, norm
 from converter.model.cells import Box, Point, grown, midpoint
 from converter.model.grid import Grid
 from converter.raster import Raster

@@ -11,8 +11,18 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from converter.geometry.arrays import Bools, Floats, Ints, components, distinct, parts_among
-from converter.geometry.segments import cells_touched, cross, distance_to, norm
+from converter.geometry import (
+    Bools,
+    Floats,
+    Ints,
+    cells_touched,
+    components,
+    cross,
+    distance_to,
+    distinct,
+    norm,
+    parts_among,
+)
 from converter.model.cells import Cell, Point
 from converter.repair.rooms import NO_ROOM, Connections
 

@@ -9,15 +9,13 @@ from converter.sources.entries import DiskEntry, Entry, zip_as_folder
 from converter.sources.packages import listed_packs, manifest_in
 from converter.sources.packs import ACTORS, Pack, Record, is_adventure, open_pack, records_under, text_in
 
-_Lookup = Callable[[str], Record | None]
-
 
 class Actors:
     """The actors of a module or world. No pack is opened until a token needs it."""
 
     def __init__(self, actor_packs: Iterable[Entry] = (), adventure_packs: Iterable[Entry] = ()) -> None:
-        self._unopened = [(entry, False) for entry in actor_packs] + [(entry, True) for entry in adventure_packs]
-        self._lookups: list[_Lookup] = []
+        self._packs = dict.fromkeys(actor_packs, False) | dict.fromkeys(adventure_packs, True)  # if of Adventures
+        self._lookups: dict[Entry, Callable[[str], Record | None]] = {}
         self.errors: list[InputError] = []  # a damaged pack of actors is reported, but stops no scene
 
     def of_tokens(self, scene: Record, adventure: Record | None = None) -> dict[str, Record]:
@@ -28,38 +26,27 @@ class Actors:
         return {actor_id: actor for actor_id, actor in found.items() if actor}
 
     def _find(self, actor_id: str) -> Record | None:
-        for lookup in self._each_lookup():
+        for entry, holds_adventures in self._packs.items():
             try:
-                if actor := lookup(actor_id):
+                if entry not in self._lookups:
+                    self._lookups[entry] = lambda _: None  # so that one that cannot be opened is reported once
+                    self._lookups[entry] = _lookup_in(open_pack(entry, ACTORS), holds_adventures)
+                if actor := self._lookups[entry](actor_id):
                     return actor
             except InputError as error:
                 self.errors.append(error)
         return None
-
-    def _each_lookup(self) -> Iterator[_Lookup]:
-        yield from self._lookups
-        while self._unopened:
-            entry, holds_adventures = self._unopened.pop(0)
-            try:
-                pack = open_pack(entry, ACTORS)
-                self._lookups.append(_in_adventures(pack) if holds_adventures else _in_pack(pack))
-            except InputError as error:
-                self.errors.append(error)
-            else:
-                yield self._lookups[-1]
 
 
 def _by_id(adventure: Record) -> dict[str, Record]:
     return {text_in(actor, "_id"): actor for actor in records_under(adventure, "actors")}
 
 
-def _in_pack(pack: Pack) -> _Lookup:
-    return lambda actor_id: pack.record(actor_id) if actor_id in pack else None
-
-
-def _in_adventures(pack: Pack) -> _Lookup:
-    records = map(pack.record, pack.ids())
-    return {key: actor for record in records if is_adventure(record) for key, actor in _by_id(record).items()}.get
+def _lookup_in(pack: Pack, holds_adventures: bool) -> Callable[[str], Record | None]:
+    if not holds_adventures:
+        return lambda actor_id: pack.record(actor_id) if actor_id in pack.index else None
+    adventures = filter(is_adventure, map(pack.record, pack.index))
+    return {key: actor for record in adventures for key, actor in _by_id(record).items()}.get
 
 
 def exported_actors(path: Path) -> list[Record]:
@@ -74,7 +61,7 @@ def exported_actors(path: Path) -> list[Record]:
 def _records_in(entry: Entry) -> Iterator[object]:
     if entry.is_folder or entry.suffix == ".db":
         for pack in (open_pack(part, ACTORS) for part in _packs_in(entry)):
-            yield from map(pack.record, pack.ids())
+            yield from map(pack.record, pack.index)
     elif is_zip((document := entry.document()).start):
         with open_archive(document) as archive:
             yield from _records_in(zip_as_folder(archive, entry))

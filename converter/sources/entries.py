@@ -14,7 +14,7 @@ from converter.errors import InputError, blame
 from converter.files.archives import Archive
 from converter.files.document import Document, opened_file, read_file
 from converter.files.saving import real_path
-from converter.files.text import encodable
+from converter.model.words import encodable
 
 
 class Entry(ABC):

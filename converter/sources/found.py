@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from converter.errors import InputError, NotAMapError
 from converter.files.document import Document
-from converter.files.text import encodable
 from converter.model.notices import Notice
+from converter.model.words import encodable
 from converter.readers import reader_for
 from converter.sources.actors import Actors
 from converter.sources.entries import Entry
@@ -62,7 +62,7 @@ class Whereabouts(NamedTuple):
 
 def scenes_in_pack(entry: Entry, place: Whereabouts) -> Iterator[Discovery]:
     pack = open_pack(entry, SCENES)
-    for record_id in pack.ids():
+    for record_id in pack.index:
         try:
             record = pack.record(record_id)
         except InputError as error:
@@ -84,21 +84,16 @@ def scenes_in_file(document: Document, file: Entry, folder: Entry, place: Wherea
         yield from discoveries
         return
     if (pages := reader.pages(document)) is not None:
-        yield from (_found(page, file, place.inside(document.stem), page.record) for page in pages)
+        yield from (found_in(page, file, place.inside(document.stem), page.record) for page in pages)
     else:
         document.actors = place.actors.of_tokens(document.value) if reader.name == "foundry" else {}
-        yield _found(document, file, place, document.parsed)
+        yield found_in(document, file, place, document.parsed)
 
 
 def page_files(campaign: object, folder: Entry) -> list[Entry]:
     """R20Exporter saves each page twice: in the campaign, and as pages/NAME/page.json beside it."""
     pages = folder.child("pages") if isinstance(campaign, dict) and "R20Exporter_format" in campaign else None
     return [file for page in pages.children.values() if (file := page.child("page.json"))] if pages else []
-
-
-def as_one_scene(document: Document, file: Entry, place: Whereabouts) -> Found:
-    """A file taken for a map whatever it seems to be."""
-    return _found(document, file, place, None)
 
 
 def _as_adventure(value: object, folder: Entry) -> Record:
@@ -127,21 +122,12 @@ def _scenes_in_record(
         document = Document(f"{file.label} ({name})", name, file.path, place.root, record=scene, warnings=warnings)
         if is_scene or _is_map(document):
             document.actors = place.actors.of_tokens(scene, adventure)
-            yield _found(document, file, place, scene)
+            yield found_in(document, file, place, scene)
         else:
             yield PassedOver(document.label, "is not a scene")
 
 
-def _found(document: Document, file: Entry, place: Whereabouts, value: object) -> Found:
-    name, scene_id = encodable(text_in(value, "name")) or document.stem, encodable(text_in(value, "_id"))
-    return Found(
-        document.label,
-        name,
-        scene_id,
-        document.stem,
-        place.folders,
-        file.path,
-        file.label,
-        not place.named,
-        lambda: document,
-    )
+def found_in(document: Document, file: Entry, place: Whereabouts, value: object) -> Found:
+    """`value` is the scene as parsed, if it has been."""
+    names = encodable(text_in(value, "name")) or document.stem, encodable(text_in(value, "_id")), document.stem
+    return Found(document.label, *names, place.folders, file.path, file.label, not place.named, lambda: document)

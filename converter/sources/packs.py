@@ -6,13 +6,10 @@ import re
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import IO, Any
 
 from converter.errors import InputError, blame
-from converter.files.document import Document
-from converter.files.syntax import parse
-from converter.files.text import decode, encoding_of
+from converter.files.document import Document, decode
 from converter.model.notices import Notice
 from converter.model.words import listed
 from converter.sources.entries import Entry
@@ -41,16 +38,8 @@ _EMBEDDED = {
 class Pack(ABC):
     """Records by id. Each is parsed when it is asked for, so that a whole pack is never held parsed."""
 
+    index: dict[str, Any]  # by id, what it needs to fetch the record
     is_sorted = False  # it gives only the kinds of record that were asked for
-
-    def __init__(self, entry: Entry) -> None:
-        self.label = entry.label
-
-    @abstractmethod
-    def ids(self) -> list[str]: ...
-
-    @abstractmethod
-    def __contains__(self, record_id: str) -> bool: ...
 
     @abstractmethod
     def record(self, record_id: str) -> Record: ...
@@ -124,22 +113,15 @@ class _UnpackedPack(Pack):
     """A folder with a JSON or YAML file for each record."""
 
     def __init__(self, folder: Entry) -> None:
-        super().__init__(folder)
         files, parts = {}, set()
         for file, home in _files_in(folder):
             record = _value(file)
             files[file] = text_in(record, "_id") or file.label, home
             parts.update(part_files(record, home))
-        self._files = {record_id: (file, home) for file, (record_id, home) in files.items() if file not in parts}
-
-    def ids(self) -> list[str]:
-        return list(self._files)
-
-    def __contains__(self, record_id: str) -> bool:
-        return record_id in self._files
+        self.index = {record_id: (file, home) for file, (record_id, home) in files.items() if file not in parts}
 
     def record(self, record_id: str) -> Record:
-        file, folder = self._files[record_id]
+        file, folder = self.index[record_id]
         record = _value(file)
         with blame(file.label):
             return with_parts_read(record, folder) if is_adventure(record) else record
@@ -166,21 +148,14 @@ class NedbPack(Pack):
     """Up to version 10: a record on each line, where a later line replaces or deletes an earlier."""
 
     def __init__(self, file: Entry) -> None:
-        super().__init__(file)
-        self._packed_lines: dict[str, bytes] = {}  # compressed, so that a large world takes little memory
+        self.index = {}  # each line compressed, so that a large world takes little memory
         with blame(file.label), file.opened() as stream:
             for number, line in enumerate(_lines(stream), 1):
                 if line.strip():
                     self._add(line, number)
 
-    def ids(self) -> list[str]:
-        return list(self._packed_lines)
-
-    def __contains__(self, record_id: str) -> bool:
-        return record_id in self._packed_lines
-
     def record(self, record_id: str) -> Record:
-        record: Record = _parsed(zlib.decompress(self._packed_lines[record_id]))
+        record: Record = _parsed(zlib.decompress(self.index[record_id]))
         return record
 
     def _add(self, line: bytes, number: int) -> None:
@@ -190,9 +165,9 @@ class NedbPack(Pack):
             raise InputError(cause, f"line {number}")
         record_id = text_in(record, "_id")
         if record.get("$$deleted"):
-            self._packed_lines.pop(record_id, None)
+            self.index.pop(record_id, None)
         elif record_id or "name" in record:  # NeDB's own lines, about its indexes, have neither
-            self._packed_lines[record_id or f"line {number}"] = zlib.compress(line, 1)
+            self.index[record_id or f"line {number}"] = zlib.compress(line, 1)
 
 
 def has_record_lines(document: Document) -> bool:
@@ -206,8 +181,8 @@ def has_record_lines(document: Document) -> bool:
 def _lines(stream: IO[bytes]) -> Iterator[bytes]:
     start = stream.read(4)
     stream.seek(0)
-    # Only an editor gives a pack another encoding, so such a pack is small enough to hold.
-    return iter(io.BytesIO(decode(stream.read()).encode("utf-8")) if encoding_of(start) else stream)
+    # Only an editor saves a pack as UTF-16, so such a pack is small enough to hold.
+    return iter(io.BytesIO(decode(stream.read()).encode("utf-8")) if b"\0" in start else stream)
 
 
 def _parsed(line: bytes) -> Any:
@@ -223,11 +198,9 @@ class LevelPack(Pack):
     is_sorted = True
 
     def __init__(self, folder: Entry, collections: Sequence[str]) -> None:
-        super().__init__(folder)
         from converter.sources.leveldb import Database
 
-        self._database = Database(folder)
-        self._collections = collections
+        self._database, self._label = Database(folder), folder.label
         self._pack_warnings: tuple[Notice, ...] = ()
         self._record_warnings: dict[str, tuple[Notice, ...]] = {}
         if doubts := listed(self._database.doubts):
@@ -236,23 +209,10 @@ class LevelPack(Pack):
                 raise InputError(cause, file=folder.label)
             message = f"The pack may lack its newest scenes or changes: {doubts}."
             self._pack_warnings = (Notice("pack-unfinished", message),)
-
-    @cached_property
-    def _collection_of(self) -> dict[str, str]:
-        return {
-            record_id: collection
-            for collection in self._collections
-            for record_id, _ in self._stored(f"!{collection}!")
-        }
-
-    def ids(self) -> list[str]:
-        return list(self._collection_of)
-
-    def __contains__(self, record_id: str) -> bool:
-        return record_id in self._collection_of
+        self.index = {record_id: kind for kind in collections for record_id, _ in self._stored(f"!{kind}!")}
 
     def record(self, record_id: str) -> Record:
-        collection = self._collection_of[record_id]
+        collection = self.index[record_id]
         key = f"!{collection}!{record_id}"
         record = self._parsed(key, dict(self._stored(key)).get("", b""))
         if absent := self._join(collection, record_id, {record_id: record}):
@@ -288,11 +248,11 @@ class LevelPack(Pack):
 
     def _parsed(self, key: str, data: bytes) -> Record:
         try:
-            value = parse(decode(data)) if data.startswith(b"{") else None
-        except InputError:
+            value = json.loads(data, strict=False)
+        except (ValueError, RecursionError):
             value = None
         if not isinstance(value, dict):
-            raise InputError("the pack is damaged: this is not a record; download it again", ascii(key), self.label)
+            raise InputError("the pack is damaged: this is not a record; download it again", ascii(key), self._label)
         return value
 
 

@@ -17,7 +17,7 @@ from converter.sources.found import (
     Found,
     PassedOver,
     Whereabouts,
-    as_one_scene,
+    found_in,
     page_files,
     scenes_in_file,
     scenes_in_pack,
@@ -141,7 +141,7 @@ class Search:
             elif not place.named:
                 raise verdict_in_folder(error, document, file.suffix, place.in_package) from None
             elif self._format_name:
-                yield as_one_scene(document, file, place)
+                yield found_in(document, file, place, None)  # whatever it seems to be
             else:
                 raise real_cause(error, file.suffix) from None
 
@@ -220,7 +220,8 @@ def verdict_in_folder(error: InputError, document: Document, suffix: str, in_pac
         # A module has many files of settings and translations, and their faults are not ours to report.
         is_other = in_package and suffix not in _MAP_SUFFIXES and not _SCENE_KEY.search(document.start)
         return NotAMapError("is not a map") if is_other else error
-    if suffix in _MAP_SUFFIXES or (suffix == ".json" and not in_package and not _is_structured(document)):
+    is_bare_json = suffix == ".json" and not in_package and not isinstance(document.parsed, dict | list)
+    if suffix in _MAP_SUFFIXES or is_bare_json:
         return InputError("is damaged, or is not what its name says; export or copy it again")
     return error
 
@@ -231,7 +232,3 @@ def real_cause(error: InputError, suffix: str) -> InputError:
     if isinstance(fault, InputError) and (suffix in _TYPED_SUFFIXES or isinstance(fault, LimitError)):
         return fault
     return error
-
-
-def _is_structured(document: Document) -> bool:
-    return isinstance(document.parsed, dict | list)

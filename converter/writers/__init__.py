@@ -45,18 +45,19 @@ class Request:
 
     def art(self, warnings: list[Notice]) -> "Art | None":
         """The map's picture. Once a writer has asked for it, its file is one of the `inputs`."""
-        art, warning = self._found_art
-        warnings += filter(None, [warning])
-        return art
+        if isinstance(self._found_art, Notice):
+            warnings.append(self._found_art)
+            return None
+        return self._found_art
 
     def inputs(self) -> tuple[Path, ...]:
         """The files that have gone into the result so far."""
-        art = self._found_art[0] if "_found_art" in vars(self) else None
+        art = self.art([]) if "_found_art" in vars(self) else None
         origin = self.scene.origin
         return tuple(filter(None, [origin.file, *origin.also_read, self.options.image, art and art.file]))
 
     @cached_property
-    def _found_art(self) -> "tuple[Art | None, Notice | None]":
+    def _found_art(self) -> "Art | Notice | None":
         from converter.writers.art import find_art
 
         return find_art(self.scene, self.options.image)

@@ -1,22 +1,18 @@
 """The picture that goes with a scene: its art, found and fitted where it must be, or else a plain plan."""
 
-from __future__ import annotations
-
 import binascii
 import math
 from collections.abc import Iterable
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+
+from PIL import Image, ImageDraw
 
 from converter import limits
 from converter.files.pictures import Art, art_at, art_beside, art_in, art_named, marked_png
 from converter.model.cells import Box, Point
 from converter.model.notices import Notice
 from converter.model.scene import Area, Picture, Scene
-
-if TYPE_CHECKING:
-    from PIL import Image
 
 # These programs save their pictures with margins, which their maps do not record.
 _FORMATS_WITH_MARGINS = ("watabou", "dungeon-scrawl", "roll20")
@@ -47,28 +43,26 @@ _INKS = {name: index for index, name in enumerate(_COLOURS)}
 _INKS["secret-door"] = _INKS["wall"]
 
 
-class FoundArt(NamedTuple):
-    art: Art | None
-    warning: Notice | None = None  # why there is none, where one might be expected
+def find_art(scene: Scene, image: Path | None) -> Art | Notice | None:
+    """The picture from `--image`, from inside the source, from where the source says, or with the source's name.
 
-
-def find_art(scene: Scene, image: Path | None) -> FoundArt:
-    """The picture from `--image`, from inside the source, from where the source says, or with the source's name."""
+    Where there is none, but one might be expected, a warning says why.
+    """
     if image:
-        return FoundArt(art_at(image))
+        return art_at(image)
     picture, origin = scene.picture or Picture(), scene.origin
     if picture.base64:
-        art = art_in(_from_base64(picture.base64))
-        return FoundArt(art) if art else _missing("The embedded picture cannot be read; --image gives another.")
+        message = "The embedded picture cannot be read; --image gives another."
+        return art_in(_from_base64(picture.base64)) or Notice("picture-missing", message)
     if picture.path:
         art = art_named(picture.path, origin.file, origin.root) or _namesake(scene)
         message = f"The picture '{picture.path}' was not found beside the source; --image gives it."
-        return FoundArt(art) if art else _missing(message)
+        return art or Notice("picture-missing", message)
     art = _namesake(scene)
     if art and scene.source.get("format") in _FORMATS_WITH_MARGINS:
         message = "The picture beside the source probably has margins; crop it to the map, and give it with --image."
-        return FoundArt(None, Notice("picture-ignored", message))
-    return FoundArt(art)
+        return Notice("picture-ignored", message)
+    return art
 
 
 def stretch_warnings(scene: Scene, size_px: tuple[int, int]) -> list[Notice]:
@@ -83,10 +77,6 @@ def stretch_warnings(scene: Scene, size_px: tuple[int, int]) -> list[Notice]:
 def _namesake(scene: Scene) -> Art | None:
     """A plan of ours is passed over, since it shows the walls as they were when it was drawn."""
     return next((art for art in art_beside(scene.origin.file, scene.origin.root) if not art.is_our("plan")), None)
-
-
-def _missing(message: str) -> FoundArt:
-    return FoundArt(None, Notice("picture-missing", message))
 
 
 def _from_base64(text: str) -> bytes:
@@ -134,8 +124,6 @@ def _encoded(image: Image.Image, *, lossless: bool) -> Art:
 
 def _resampled(art: Art, extent: Box, size: tuple[int, int], cell_px: int) -> Image.Image:
     """Cut off what lies beyond the board, and leave blank any strip of the board that the art misses."""
-    from PIL import Image
-
     image = in_colour(art.decoded())
     placed = Box(*(edge * cell_px for edge in extent))
     # Whole pixels of the result that the art covers; their exact source box keeps every wall on its line.
@@ -162,8 +150,6 @@ def plan_cell_px(scene: Scene) -> int:
 
 def plain_plan(scene: Scene, cell_px: int, warnings: list[Notice], box: Box | None = None) -> Art:
     """A PNG of exactly the board's cells, or of `box`."""
-    from PIL import Image, ImageDraw
-
     warnings.append(Notice("plan-drawn", "There is no picture, so a plain plan was drawn; --image gives one."))
     image = Image.new("P", board_size_px(scene, cell_px))
     image.putpalette(bytes.fromhex("".join(_COLOURS.values())))
@@ -180,8 +166,6 @@ def plain_plan(scene: Scene, cell_px: int, warnings: list[Notice], box: Box | No
 
 
 def _fill(image: Image.Image, area: Area, cell_px: int) -> None:
-    from PIL import Image, ImageDraw
-
     if not area.holes:
         ImageDraw.Draw(image).polygon(_in_px(area.outline, cell_px), _INKS[area.kind])
         return
@@ -204,8 +188,6 @@ def in_colour(image: Image.Image) -> Image.Image:
 
 def backed(image: Image.Image, colour: str) -> Image.Image:
     """An RGB copy without metadata, in this colour wherever the picture is transparent."""
-    from PIL import Image
-
     flat = Image.new("RGB", image.size, colour)
     flat.paste(image, mask=image if image.mode == "RGBA" else None)
     return flat

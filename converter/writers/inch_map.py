@@ -142,7 +142,7 @@ def _as_yaml(plan: Entry) -> str:
 
 
 def _on_one_line(value: Any) -> str:
-    """PyYAML's emitter takes seconds over a large map's points, and these few types need little."""
+    """ruamel.yaml's emitter takes longer than all the rest of a conversion, and these few types need little."""
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{_on_one_line(key)}: {_on_one_line(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):

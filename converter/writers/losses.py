@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from converter.model.cells import Point, midpoint
 from converter.model.notices import PLACES_KEPT, Notice
-from converter.model.scene import Area, Light, Scene, Token, Wall
+from converter.model.scene import Area, Light, Scene, Wall
 from converter.model.units import SQUARE_FT
 from converter.model.words import count_of
 
@@ -31,10 +31,6 @@ def _areas(test: Callable[[Area], object]) -> Finder:
 
 def _lights(test: Callable[[Light], object]) -> Finder:
     return lambda scene: [light.at for light in scene.lights if test(light)]
-
-
-def _tokens(test: Callable[[Token], object]) -> Finder:
-    return lambda scene: [token.at for token in scene.tokens if test(token)]
 
 
 def _all(targets: Iterable[str], outcome: str = "left out") -> dict[str, str]:
@@ -67,7 +63,7 @@ FEATURES = (
     ),
     Feature("lost-terrain", "difficult area", _areas(lambda area: area.kind.endswith("difficult")), _all(_FLAT)),
     Feature("lost-elevation", "raised area", _areas(lambda area: area.elevation), _all(_VTTS, "flattened")),
-    Feature("lost-lights", "light", _lights(lambda light: True), {INCH: "left out"}),
+    Feature("lost-lights", "light", lambda scene: [light.at for light in scene.lights], {INCH: "left out"}),
     Feature("lost-hidden-lights", "hidden light", _lights(lambda light: light.hidden), _all((UVTT, INCH))),
     Feature(
         "lost-light-cones",
@@ -75,7 +71,7 @@ FEATURES = (
         _lights(lambda light: light.angle < 360),
         _all(_FLAT, "made round") | {INCH: "left out"},
     ),
-    Feature("lost-tokens", "token", _tokens(lambda token: True), _all(_FLAT)),
+    Feature("lost-tokens", "token", lambda scene: [token.at for token in scene.tokens], _all(_FLAT)),
     Feature("lost-moves", "drawn move", lambda scene: [move.path[-1].at for move in scene.moves], _all(_VTTS)),
     Feature("lost-picture", "picture", lambda scene: [None] if scene.picture else [], {INCH: "left out"}),
     Feature(

@@ -60,7 +60,7 @@ def _uncovered(outlines: Sequence[Wall], walls: Sequence[Wall], scene: Scene) ->
     import numpy as np
     import shapely
 
-    from converter.geometry.segments import lines_from, segments_of, sides_of
+    from converter.geometry import lines_from, segments_of, sides_of
 
     lines = lines_from(segments_of(outlines))
     there = lines_from(np.vstack([segments_of(walls), sides_of(scene.extent)]))

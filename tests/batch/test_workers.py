@@ -1,15 +1,16 @@
 """Workers, and what a batch keeps in memory."""
 
 import os
+import re
 import subprocess
 import sys
 import tracemalloc
 from functools import partial
 from operator import attrgetter
 
-from converter.batch import run_each, shelf, surveyed
-from converter.batch.workers import WorkerLost, results_of
-from converter.cli.terminal import BatchProgress
+from converter.batch import run_each, surveyed
+from converter.batch.workers import results_of
+from converter.cli.terminal import counting_scenes
 from converter.sources import find_scenes
 from tests.sources.packs import PACKS, contents, lines
 from tests.support import FIXTURES, ROOT, foundry, run, saved
@@ -28,7 +29,7 @@ def test_two_workers_give_the_same_files_errors_and_table_as_one(tmp_path):
 
 def test_a_worker_that_dies_loses_only_its_own_call():
     results = dict(results_of([os.getpid, partial(os._exit, 9), partial(abs, -2), partial(abs, -3)], workers=2))
-    assert isinstance(results.pop(1), WorkerLost)
+    assert results.pop(1) is None
     assert results.pop(0) != os.getpid()
     assert results == {2: 2, 3: 3}
 
@@ -41,8 +42,7 @@ def test_a_fault_of_our_own_fails_one_scene_in_one_sentence():
     assert done.value == "Ruin [15x12]"
 
 
-def test_memory_follows_the_largest_scene_and_not_the_batch(tmp_path, monkeypatch):
-    monkeypatch.setattr(shelf, "_MEMORY_BYTES", 1)
+def test_memory_follows_the_largest_scene_and_not_the_batch(tmp_path):
     pack = saved(tmp_path / "big.db", lines(*(foundry(_id=str(n), thumb="x" * 200_000) for n in range(100))))
     tracemalloc.start()
     try:
@@ -71,8 +71,8 @@ print(len(calls), unwanted & set(sys.modules))
 
 def test_a_terminal_gets_a_bar_that_is_wiped_for_remarks_and_at_the_end(capsys, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    with BatchProgress(2) as progress:
-        progress.advance("Cave", ["error: one"])
+    with counting_scenes(2, wanted=True) as advance:
+        advance("Cave", ["error: one"])
     shown = capsys.readouterr().err
-    assert "\rerror: one\n[############------------] 1/2 Cave\r" in shown
+    assert re.search(r" \rerror: one\n\r 50%.* 1/2 .*Cave\]\r", shown)
     assert shown.endswith(" \r")

@@ -24,11 +24,10 @@ from converter.edits import SetDoor
 from converter.files.json_layout import laid_out
 from converter.games import BUILT_IN
 from converter.model.cells import midpoint
-from converter.raster.layout import lay_out
 from converter.writers.board import board_to_json
 from tests.benchmarks import maps
 from tests.reference.sight import PlainSight
-from tests.support import CORPUS, ROOT, saved, scene_of, uvtt, xy
+from tests.support import CORPUS, ROOT, lay_out, saved, scene_of, uvtt, xy
 
 RELEASE = os.environ.get("VTTGRID_RELEASE")
 # An installed package has its bytecode, so the children may write theirs.

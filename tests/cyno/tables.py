@@ -8,8 +8,7 @@ from converter.encounter import Encounter
 from converter.engine.battle import Battle
 from converter.games.cyno import Cyno
 from converter.raster.ground import NUDGE
-from converter.raster.layout import lay_out
-from tests.support import scene_of
+from tests.support import lay_out, scene_of
 
 
 def game_of(value, rules="cyno", **options):

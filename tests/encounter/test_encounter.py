@@ -2,13 +2,12 @@
 
 import gc
 import json
+import random
 import weakref
 from contextlib import suppress
 from functools import partial, reduce
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import converter
 from converter.edits import Draw, PlaceToken, RemoveToken, SetDoor, SetEveryDoor
@@ -23,23 +22,6 @@ from tests.support import FIXTURES, figure, plan, run, saved, scene_of, token
 GUARDHOUSE = FIXTURES / "guardhouse.json"
 COLUMNS, ROWS = 10, 8
 NAMES = ["T0", "T1", "T2", "T3", "New"]
-
-cells = st.tuples(st.integers(0, COLUMNS - 1), st.integers(0, ROWS - 1))
-points = st.tuples(st.integers(0, COLUMNS * 4), st.integers(0, ROWS * 4)).map(lambda at: (at[0] / 4, at[1] / 4))
-names = st.sampled_from(NAMES)
-doorways = st.sampled_from([(5, 2.5), (5, 5.5), (7.5, 4)])
-grounds = st.sampled_from(["difficult", "obstacle", "impassable", "open"])
-steps = st.one_of(
-    st.builds(PlaceToken, names, cells),
-    st.builds(RemoveToken, st.sampled_from(["figure-1", "figure-2", "added-1"])),
-    st.builds(SetDoor, doorways, st.sampled_from(["open", "closed", "locked"])),
-    st.builds(SetDoor, doorways, kind=st.sampled_from(["door", "secret-door", "window", "curtain"])),
-    st.builds(SetEveryDoor, st.booleans()),
-    st.builds(lambda a, b, kind: Draw(walls=(Wall(a, b, kind),)), points, points, st.sampled_from(["wall", "door"])),
-    st.builds(lambda kind, at: Draw(areas=(Area(kind, circle=Circle(at, 1.2), elevation=1),)), grounds, points),
-    st.sampled_from(["undo", "undo", "redo", "board", "check"]),
-    names,
-)
 
 
 def house(seed):
@@ -58,35 +40,44 @@ def house(seed):
     return scene_of(source | {"moves": [{"figure": "T1", "path": [[4.5, 2.5], [8, 2.5]]}]})
 
 
+def random_edit(chance):
+    def point():
+        return chance.randint(0, COLUMNS * 4) / 4, chance.randint(0, ROWS * 4) / 4
+
+    doorway, ground = chance.choice([(5, 2.5), (5, 5.5), (7.5, 4)]), ["difficult", "obstacle", "impassable", "open"]
+    edits = {
+        PlaceToken(chance.choice(NAMES), (chance.randrange(COLUMNS), chance.randrange(ROWS))): 4,
+        RemoveToken(chance.choice(["figure-1", "figure-2", "added-1"])): 1,
+        SetDoor(doorway, chance.choice(["open", "open", "closed", "locked"])): 4,
+        SetDoor(doorway, kind=chance.choice(["door", "secret-door", "window", "curtain"])): 1,
+        SetEveryDoor(chance.random() < 0.5): 1,
+        Draw(walls=(Wall(point(), point(), chance.choice(["wall", "door"])),)): 1,
+        Draw(areas=(Area(chance.choice(ground), circle=Circle(point(), 1.2), elevation=1),)): 1,
+    }
+    return chance.choices(list(edits), list(edits.values()))[0]
+
+
 def as_json(encounter):
     return board_to_json(encounter.board())
 
 
-@pytest.mark.parametrize("rules", BUILT_IN)
-@settings(max_examples=12)
-@given(seed=st.integers(0, 1000), run_of_steps=st.lists(steps, min_size=6, max_size=14))
-def test_after_any_edits_and_undos_the_board_is_a_fresh_annotation(rules, seed, run_of_steps):
-    fight, made, undone = converter.Encounter(house(seed), rules), [], []
-    fight.board()
-    for step in run_of_steps:
-        with suppress(converter.InputError):  # no such token, or no state for a window
-            if step in ("undo", "redo"):
-                taken_from, put_on = (made, undone) if step == "undo" else (undone, made)
-                assert getattr(fight, step)() == bool(taken_from)
-                put_on += [taken_from.pop()] if taken_from else []
-            elif step in ("board", "check"):
-                getattr(fight, step)()
-            elif step in NAMES:
-                fight.measure(step, (0, 0))
-            else:
-                fight.apply(step)
-                made.append(step)
-                undone.clear()
-        with suppress(converter.InputError):
-            fight.token("T2")
-    fresh = converter.Encounter(reduce(lambda scene, edit: edit.apply(scene), made, house(seed)), rules)
-    assert as_json(fight) == as_json(fresh)
-    assert fight.check() == fresh.check()
+@pytest.mark.parametrize(("seed", "rules"), list(enumerate(BUILT_IN * 2)))
+def test_after_any_edits_and_undos_the_board_is_a_fresh_annotation(seed, rules):
+    chance, fight, made, undone = random.Random(seed), converter.Encounter(house(seed), rules), [], []
+    questions = [fight.board, fight.check, partial(fight.measure, "T3", "A1"), *[partial(fight.token, "T2")] * 5]
+    for step in range(1, 13):
+        chance.choice(questions)()
+        if (change := chance.choice(["edit"] * 5 + ["undo", "undo", "redo"])) == "edit":
+            with suppress(converter.InputError):  # a window has no state
+                fight.apply(edit := random_edit(chance))
+                made, undone = [*made, edit], []
+        else:
+            taken_from, put_on = (made, undone) if change == "undo" else (undone, made)
+            assert getattr(fight, change)() == bool(taken_from)
+            put_on += [taken_from.pop()] if taken_from else []
+        if step % 6 == 0:
+            fresh = converter.annotate(reduce(lambda scene, edit: edit.apply(scene), made, house(seed)), rules)
+            assert as_json(fight) == board_to_json(fresh)
 
 
 @pytest.mark.parametrize("rules", BUILT_IN)

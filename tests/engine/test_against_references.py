@@ -10,13 +10,12 @@ import pytest
 import converter
 from converter.engine import sight as views
 from converter.geometry import horizon
-from converter.raster.layout import lay_out
 from converter.writers.board import board_to_json
 from tests.benchmarks.maps import dungeon
 from tests.random_maps import cluttered
 from tests.reference.movement import cheapest_costs, has_step
 from tests.reference.sight import PlainSight
-from tests.support import board_of, figure, plan, reach, run, saved, scene_of
+from tests.support import board_of, figure, lay_out, plan, reach, run, saved, scene_of
 
 GRID_GAMES = ["genesys", "13th-age", "fabula", "dnd5e", "pf1e", "pf2e"]
 

@@ -89,8 +89,8 @@ def _log_spans(data):
 
 def _read(files):
     pack = LevelPack(InMemory(files), SCENES)
-    records = [pack.record(record_id) for record_id in pack.ids()]
-    return records, any(map(pack.warnings, pack.ids()))
+    records = [pack.record(record_id) for record_id in pack.index]
+    return records, any(map(pack.warnings, pack.index))
 
 
 def outcome_of(files, originals):

@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from converter.geometry.arrays import connected_parts
+from converter.geometry import connected_parts
 from converter.raster.layout import has_step
 
 

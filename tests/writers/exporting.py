@@ -11,10 +11,9 @@ from converter.encounter.conversion import files_of, render
 from converter.files.document import Document
 from converter.files.saving import save
 from converter.options import ReadOptions, WriteOptions
-from converter.raster.layout import lay_out
 from converter.readers import read_scene
 from converter.writers import writer_for
-from tests.support import scene_of
+from tests.support import lay_out, scene_of
 
 TARGETS = ("foundry", "uvtt", "fantasy-grounds", "inch")
 

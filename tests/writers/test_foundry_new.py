@@ -8,8 +8,7 @@ import shapely
 from converter.errors import InputError
 from converter.files.pictures import Art
 from converter.files.schema import validate
-from converter.raster.layout import lay_out
-from tests.support import FIXTURES, figure, patch, plan, run, saved, scene_of, uvtt, xy
+from tests.support import FIXTURES, figure, lay_out, patch, plan, run, saved, scene_of, uvtt, xy
 from tests.writers.exporting import embedded, ends, picture, read_file, rendered, steps, warned, written
 
 FORD = read_file(FIXTURES / "ford.yaml")

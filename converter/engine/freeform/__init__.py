@@ -8,8 +8,7 @@ import numpy as np
 import shapely
 
 from converter import limits
-from converter.geometry.arrays import Floats, Ints
-from converter.geometry.segments import lines_from, nearest_points
+from converter.geometry import Floats, Ints, lines_from, nearest_points
 from converter.model.scene import Pace
 
 NO_HEADING = math.nan  # of a figure without a facing, which sets off in any direction for nothing

@@ -13,10 +13,9 @@ import numpy as np
 import shapely
 
 from converter.engine.freeform import JOIN_CELLS, NO_HEADING, headings_of, stitches, touching, vectors_of
-from converter.geometry.arrays import Bools, Floats, Ints, runs
+from converter.geometry import Bools, Floats, Ints, norm, runs, sides_of, touching_box, walls_from
 from converter.geometry.barriers import Barriers
 from converter.geometry.rays import Blockers, Rays, cast
-from converter.geometry.segments import norm, sides_of, touching_box, walls_from
 from converter.model.cells import Box
 from converter.raster.layout import Layout
 

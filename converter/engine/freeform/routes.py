@@ -10,8 +10,7 @@ import numpy as np
 
 from converter.engine.freeform import Pacing, TurningRule, degrees_between, heading_from
 from converter.engine.freeform.course import Course, Legs
-from converter.geometry.arrays import Floats, Ints
-from converter.geometry.segments import norm
+from converter.geometry import Floats, Ints, norm
 from converter.model.cells import Point
 from converter.model.scene import Pace
 from converter.raster.placement import standing_points

@@ -7,11 +7,10 @@ import numpy as np
 import shapely
 
 from converter.engine.freeform import JOIN_CELLS, stitches
-from converter.geometry.arrays import Bools, Floats, Ints
+from converter.geometry import Bools, Floats, Ints, cross, distance_to, dot, norm, segments_of
 from converter.geometry.barriers import Barriers
-from converter.geometry.polygons import filled, polygons_in, rings_of
+from converter.geometry.polygons import filled, outline_walls
 from converter.geometry.rays import Blockers, Rays, cast
-from converter.geometry.segments import cross, distance_to, dot, norm, segments_of
 from converter.model.scene import Wall
 from converter.raster.layout import Layout
 
@@ -177,7 +176,5 @@ class Relief:
         tree, banks = shapely.STRtree(self._shapes), []
         for index, (shape, height) in enumerate(zip(self._shapes, self._heights.tolist(), strict=True)):
             later = [self._shapes[other] for other in sorted(tree.query(shape)) if other > index]
-            for polygon in polygons_in(shape.difference(shapely.union_all(later)) if later else shape):
-                for ring in rings_of(polygon):
-                    banks += [Wall(a, b, top=height) for a, b in zip(ring, ring[1:] + ring[:1], strict=True)]
+            banks += outline_walls(shape.difference(shapely.union_all(later)) if later else shape, top=height)
         return banks

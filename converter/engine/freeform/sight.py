@@ -10,8 +10,7 @@ from converter.engine.battle import Battle, Creature
 from converter.engine.freeform import degrees_between, heading_from, headings_of
 from converter.engine.freeform.screens import Bodies, Relief, Rulers, WallScreens
 from converter.engine.sight import Sighting, View
-from converter.geometry.arrays import Bools, Bytes, Floats, Ints
-from converter.geometry.segments import norm
+from converter.geometry import Bools, Bytes, Floats, Ints, norm
 from converter.model.board import CLEAR, COVER, SIGHT_NAMES, UNSEEN
 from converter.model.cells import Point
 from converter.model.rules import Settings

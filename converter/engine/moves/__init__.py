@@ -12,8 +12,7 @@ from converter.engine.freeform import Pacing, TurningRule, degrees_between, head
 from converter.engine.game import Game
 from converter.engine.movement import Mover, Pricing
 from converter.engine.moves.contact import Trace, Tracer
-from converter.geometry.arrays import Floats, Ints
-from converter.geometry.segments import distance_to, norm
+from converter.geometry import Floats, Ints, distance_to, norm
 from converter.model.board import BoardMove
 from converter.model.cells import Cell, Point
 from converter.model.notices import Notice

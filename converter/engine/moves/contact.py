@@ -12,8 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from converter.engine.freeform import stitches
-from converter.geometry.arrays import Floats
-from converter.geometry.segments import cross, distance_to, dot, norm, sides_of, touching_box
+from converter.geometry import Floats, cross, distance_to, dot, norm, sides_of, touching_box
 from converter.model.cells import Box, Point
 from converter.raster.ground import NUDGE
 from converter.raster.layout import Layout

@@ -10,10 +10,9 @@ import numpy as np
 from converter.engine.battle import Battle, Creature
 from converter.engine.sight.lines import CENTRE_CLEAR, CENTRE_PAST_WALLS, Aims, Bystanders, LineCounter, Tally
 from converter.engine.sight.points import SightPoints
-from converter.geometry.arrays import Bools, Bytes, Floats, Ints
+from converter.geometry import Bools, Bytes, Floats, Ints, distance_to, touching_box
 from converter.geometry.horizon import Horizon
 from converter.geometry.rays import Blockers
-from converter.geometry.segments import distance_to, touching_box
 from converter.model.board import CLEAR, SIGHT_NAMES, UNSEEN, Sight
 from converter.model.cells import Point, grown
 from converter.model.rules import Settings

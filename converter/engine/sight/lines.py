@@ -8,9 +8,8 @@ import numpy as np
 
 from converter.engine.battle import Battle, Creature
 from converter.engine.sight.points import SightPoints
-from converter.geometry.arrays import Bools, Floats, Ints
+from converter.geometry import Bools, Floats, Ints, cross, dot
 from converter.geometry.rays import MOST_EYES, Blockers, Rays, cast
-from converter.geometry.segments import cross, dot
 from converter.model.grid import Window
 from converter.model.rules import Settings
 

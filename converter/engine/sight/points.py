@@ -6,8 +6,7 @@ far side of a wall from its cell's standing point is pulled back to the near sid
 
 import numpy as np
 
-from converter.geometry.arrays import Floats, Ints
-from converter.geometry.segments import cells_touched, cross, distance_to, dot, norm, sides_of, slab
+from converter.geometry import Floats, Ints, cells_touched, cross, distance_to, dot, norm, sides_of, slab
 from converter.raster.ground import NUDGE
 from converter.raster.layout import Layout
 

@@ -65,7 +65,7 @@ def split(document: Document) -> list[Document] | None:
         name = page["name"].text().strip() or f"{document.stem} {number}"
         alone = nodes | {"document": {"selectedPage": page_id, "children": [page_id]}}
         record = top.value | {"state": {"document": {"nodes": alone}}}
-        documents.append(Document(f"{document.label}: {name}", name, document.file, document.root, record=record))
+        documents.append(document.page(name, record))
     return documents
 
 

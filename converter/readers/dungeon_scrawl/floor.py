@@ -9,9 +9,8 @@ from shapely.geometry.base import BaseGeometry
 
 from converter import limits
 from converter.files.fields import Fields
-from converter.geometry.arrays import Bools, Floats
+from converter.geometry import Bools, Floats, cells_touched
 from converter.geometry.polygons import filled, polygons_in
-from converter.geometry.segments import cells_touched
 from converter.model.cells import Box, Point
 from converter.model.grid import Grid, shape_of_squares
 from converter.model.scene import Area, Light, Wall

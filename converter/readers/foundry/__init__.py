@@ -8,9 +8,8 @@ from converter.files.document import Document
 from converter.files.fields import Fields
 from converter.model.cells import midpoint
 from converter.model.scene import Light, Origin, Picture, Scene, Side, Token, Wall, WallKind, WallSight
-from converter.model.words import count_of, listed
 from converter.options import ReadOptions
-from converter.readers.common import from_rgb
+from converter.readers.common import RGB, colour_of, note_decorations
 from converter.readers.foundry.canvas import Canvas, Level, canvas_of, level_of
 from converter.readers.foundry.terrain import read_terrain
 
@@ -43,7 +42,8 @@ def read(document: Document, options: ReadOptions) -> Scene:
     canvas = canvas_of(top)
     level = level_of(top, options.level)
     picture_path = level.picture or top.within("background", "src").text() or top["img"].text()
-    _note_decorations(top)
+    counts = {noun: len(top[key].value) for key, noun in _DECORATIONS.items() if isinstance(top[key].value, list)}
+    note_decorations(top, counts, "kept only from Foundry to Foundry")
     return Scene(
         name=top["name"].text().strip() or document.stem,
         extent=canvas.extent,
@@ -51,7 +51,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
         cell=canvas.cell,
         scale="stated" if canvas.scale_stated else "assumed",
         pixels_per_cell=canvas.cell_px,
-        walls=tuple(read_walls(top, canvas, level)),
+        walls=tuple(wall for _, wall in stored_walls(top, canvas, level)),
         areas=tuple(read_terrain(top, canvas, level)),
         lights=tuple(read_lights(top, canvas, level)),
         tokens=tuple(read_tokens(top, canvas, level)),
@@ -59,21 +59,6 @@ def read(document: Document, options: ReadOptions) -> Scene:
         warnings=tuple(top.notices),
         origin=Origin(foundry=document.value, level_chosen=bool(options.level)),
     )
-
-
-def _note_decorations(top: Fields) -> None:
-    counts = [
-        count_of(len(top[key].value), noun)
-        for key, noun in _DECORATIONS.items()
-        if isinstance(top[key].value, list) and top[key].value
-    ]
-    if counts:
-        message = f"Not part of a board, and kept only from Foundry to Foundry: {listed(counts)}."
-        top.warn("decorations-ignored", message)
-
-
-def read_walls(top: Fields, canvas: Canvas, level: Level) -> Iterator[Wall]:
-    return (wall for _, wall in stored_walls(top, canvas, level))
 
 
 def stored_walls(top: Fields, canvas: Canvas, level: Level) -> Iterator[tuple[Fields, Wall]]:
@@ -204,7 +189,7 @@ def read_lights(top: Fields, canvas: Canvas, level: Level) -> Iterator[Light]:
             at=at,
             bright=canvas.cells(bright),
             dim=canvas.cells(max(dim, bright)),
-            color=from_rgb((config["color"] or entry["tintColor"]).text()),
+            color=colour_of((config["color"] or entry["tintColor"]).text(), RGB),
             intensity=max((config["alpha"] or entry["tintAlpha"]).number(USUAL_ALPHA), 0) / USUAL_ALPHA,
             angle=angle,
             facing=entry["rotation"].number(0) + 180 if angle < 360 else None,

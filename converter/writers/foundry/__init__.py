@@ -17,7 +17,6 @@ from converter.model.notices import Notice
 from converter.model.scene import Scene
 from converter.readers.foundry.canvas import Level, level_of
 from converter.writers import Rendered, Request
-from converter.writers.art import plain_plan, plan_cell_px, stretch_warnings
 from converter.writers.foundry.annotations import add_annotations, remove_annotations
 from converter.writers.foundry.contents import update_lights, update_tokens, update_walls
 from converter.writers.foundry.frame import Frame, empty_record, fit_canvas
@@ -117,6 +116,8 @@ def _art_to_upload(request: Request, warnings: list[Notice]) -> Art | None:
     scene, options = request.scene, request.options
     if scene.source.get("format") == "foundry" and not options.image:
         return None
+    from converter.writers.art import plain_plan, plan_cell_px, stretch_warnings
+
     if art := request.art(warnings):
         warnings += stretch_warnings(scene, art.size())
     elif options.foundry_path and not _MEDIA.search(options.foundry_path) and not scene.picture:

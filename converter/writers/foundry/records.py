@@ -12,9 +12,8 @@ from typing import Any
 from converter.errors import InputError
 from converter.files.fields import Fields
 from converter.files.syntax import enforce_depth
-from converter.files.text import encodable
 from converter.model.notices import Notice
-from converter.model.words import count_of
+from converter.model.words import count_of, encodable
 
 Record = dict[str, Any]
 

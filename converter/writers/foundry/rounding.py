@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from converter.geometry.arrays import Bools, Floats, Ints
-from converter.geometry.segments import cells_touched, cross, distance_to, dot, norm
+from converter.geometry import Bools, Floats, Ints, cells_touched, cross, distance_to, dot, norm
 from converter.model.grid import Grid
 from converter.raster.ground import NUDGE
 from converter.readers.foundry.canvas import Canvas

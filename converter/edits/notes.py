@@ -108,19 +108,17 @@ class NotesPart:
         return feet / self.scene.cell_ft
 
 
-def notes_beside(source: Path) -> Path | None:
-    """`NAME.notes.yaml` beside a source, in any letter case and any of our syntaxes."""
-    wanted = [(name + suffix).casefold() for name in (source.stem, source.name) for suffix in NOTES_SUFFIXES]
+def with_notes_beside(scene: Scene, source: Path, rules: RuleSet) -> Scene:
+    """Apply `NAME.notes.yaml` beside a source, in any letter case and any of our syntaxes, if there is one."""
     try:
         found = {
             path.name.casefold(): path for path in sorted(source.parent.iterdir()) if ".notes." in path.name.lower()
         }
-    except (FileNotFoundError, NotADirectoryError):
-        return None
     except OSError as error:
-        cause = f"its folder cannot be searched for a notes file ({error.strerror}); add --notes FILE or --no-notes"
-        raise InputError(cause) from None
-    return next((found[name] for name in wanted if name in found), None)
+        message = f"The map's folder cannot be searched for a notes file ({error.strerror}); --notes names one."
+        return scene.warned(Notice("notes-not-searched", message))
+    wanted = ((name + suffix).casefold() for name in (source.stem, source.name) for suffix in NOTES_SUFFIXES)
+    return next((with_notes(scene, found[name], rules) for name in wanted if name in found), scene)
 
 
 def with_notes(scene: Scene, file: Path, rules: RuleSet) -> Scene:

@@ -6,7 +6,7 @@ from pathlib import Path
 from converter.edits import SetEveryDoor, parse_placing
 from converter.edits.actors import with_actor_stats
 from converter.edits.cell_size import fitted_to_squares, parse_cell_size, parse_scale, with_cell
-from converter.edits.notes import notes_beside, with_notes
+from converter.edits.notes import with_notes, with_notes_beside
 from converter.edits.players import for_players
 from converter.games import load_rules
 from converter.games.stats import with_checked_stats
@@ -32,9 +32,10 @@ class Setup(BoardOptions):
             scene = replace(scene, cell=self.source_cell_size, scale="stated")
         scene = with_actor_stats(scene, self.exported_actors)
         scene = replace(scene, origin=replace(scene.origin, also_read=(*scene.origin.also_read, *self.actors)))
-        notes = notes_beside(scene.origin.file) if self.notes is True and scene.origin.file else self.notes
-        if isinstance(notes, Path):
-            scene = with_notes(scene, notes, self.rule_set)
+        if isinstance(self.notes, Path):
+            scene = with_notes(scene, self.notes, self.rule_set)
+        elif self.notes and scene.origin.file:
+            scene = with_notes_beside(scene, scene.origin.file, self.rule_set)
         if self.cell_size:
             scene = with_cell(scene, self.cell_size)
         scene = fitted_to_squares(scene, self.rule_set.settings.square_ft)

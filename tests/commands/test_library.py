@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -62,3 +63,27 @@ def test_a_wrong_argument_is_a_usage_error(tmp_path):
     ):
         with pytest.raises(converter.UsageError, match="choose from"):
             call()
+
+
+def test_keywords_take_what_their_flags_do(tmp_path):
+    board = converter.annotate(converter.read(GUARDHOUSE), maps=["none"], gap="0,1", options=["elevation"])
+    assert (board.tokens[0].sight, board.rules.options["elevation"]) == (None, True)
+    converter.write(converter.read(GUARDHOUSE), tmp_path / "a.svg", layers=["none"])
+    assert (tmp_path / "a.svg").read_bytes() == run(
+        "convert", GUARDHOUSE, "--to", "svg", "--layers", "none"
+    ).stdout_bytes
+
+
+def test_a_scene_is_not_annotated_for_a_format_that_needs_no_board(tmp_path, monkeypatch):
+    monkeypatch.setattr(converter.Encounter, "board", lambda self: pytest.fail("annotated"))
+    lost = converter.write(converter.read(GUARDHOUSE), tmp_path / "a.xml")
+    assert "lost-tokens" in [notice.code for notice in lost]
+
+
+def test_a_folder_that_cannot_be_searched_for_notes_is_warned_of(monkeypatch):
+    def refuse(folder):
+        raise PermissionError(13, "Permission denied")
+
+    scene = converter.read(GUARDHOUSE)
+    monkeypatch.setattr(Path, "iterdir", refuse)
+    assert "notes-not-searched" in [notice.code for notice in converter.annotate(scene).warnings]

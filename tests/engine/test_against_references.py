@@ -15,6 +15,7 @@ from tests.benchmarks.maps import dungeon
 from tests.random_maps import cluttered
 from tests.reference.movement import cheapest_costs, has_step
 from tests.reference.sight import PlainSight
+from tests.reference.steps import DIRECTIONS, PlainSteps
 from tests.support import board_of, figure, lay_out, plan, reach, run, saved, scene_of
 
 GRID_GAMES = ["genesys", "13th-age", "fabula", "dnd5e", "pf1e", "pf2e"]
@@ -88,8 +89,11 @@ def test_the_horizon_changes_no_answer(game, monkeypatch):
 @pytest.mark.parametrize("game", GRID_GAMES)
 def test_reach_agrees_with_a_plain_search(game, seed):
     board = board_of(cluttered(seed, 12, 9, figures=6, areas=9), game)
+    plain = PlainSteps(board)
+    assert {(cell, way) for cell in plain.points for way in DIRECTIONS if has_step(board, cell, way)} == plain.open
     for token in board["tokens"]:
-        expected = {cell: cost for cell, cost in cheapest_costs(board, token).items() if cost <= token["allowance"]}
+        costs = cheapest_costs(board, token, plain)
+        expected = {cell: cost for cell, cost in costs.items() if cost <= token["allowance"]}
         assert reach(board, token["name"]) == expected
 
 

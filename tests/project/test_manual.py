@@ -11,7 +11,8 @@ import pytest
 from converter import limits
 from converter.cli import commands
 from converter.games import BUILT_IN, built_in
-from tests.project import command_page
+from converter.model.notices import catalogue
+from tests.project import pages
 from tests.support import FIXTURES, ROOT, run, saved
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -47,9 +48,10 @@ def test_a_pages_commands_run_in_order(page, checkout):
                 saved(checkout / redirect, result.stdout)
 
 
-def test_the_librarys_example_runs(checkout, capsys):
-    exec(BLOCK.search(text_of(ROOT / "docs/library.md"))["body"], {})
-    assert "Ash to Wolf - Nearby" in capsys.readouterr().out
+def test_the_librarys_examples_run(checkout, capsys):
+    exec("\n".join(block["body"] for block in BLOCK.finditer(text_of(ROOT / "docs/library.md"))), {})
+    printed = capsys.readouterr().out
+    assert "Ash to Wolf - Nearby" in printed and "none\nclear\n" in printed
     assert (checkout / "guardhouse.png").exists()
 
 
@@ -68,8 +70,9 @@ def test_ci_runs_the_readmes_test_command():
     assert command in text_of(ROOT / ".ci/run").splitlines()
 
 
-def test_the_command_page_is_current():
-    assert text_of(command_page.PAGE) == command_page.page(), "run python -m tests.project.command_page"
+@pytest.mark.parametrize("page", pages.PAGES, ids=lambda page: page.name)
+def test_a_generated_page_is_current(page):
+    assert text_of(page) == pages.PAGES[page](), "run python -m tests.project.pages"
 
 
 @pytest.mark.parametrize("name", commands.commands)
@@ -87,22 +90,29 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in headings]
 
 
-def test_every_warning_code_is_in_the_manual():
-    calls = [
-        node
-        for file in (ROOT / "converter").rglob("*.py")
-        for node in ast.walk(ast.parse(text_of(file)))
-        if isinstance(node, ast.Call)
-    ]
-    warnings = [
-        call
-        for call in calls
-        if ast.unparse(call.func).rpartition(".")[2] in ("Notice", "warn", "Finding") and call.args
-    ]
-    codes = {call.args[0].value for call in warnings if isinstance(call.args[0], ast.Constant)}
-    rows = "\n".join(line for page in PAGES for line in text_of(page).splitlines() if line.startswith("|"))
+def codes_given_to(*makers):
+    """The first argument of each call to these. One that is not a literal must hand on a code made by another."""
+    trees = (ast.parse(text_of(file)) for file in (ROOT / "converter").rglob("*.py"))
+    calls = (node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Call))
+    for call in (call for call in calls if ast.unparse(call.func).rpartition(".")[2] in makers):
+        first = call.args[0] if call.args else call.keywords[0].value
+        if isinstance(first, ast.Constant):
+            yield first.value
+        else:
+            assert re.fullmatch(r"(\w+\.)?code|entry\['code'\]", ast.unparse(first)), ast.unparse(call)
+
+
+def test_the_catalogue_has_every_warning_code_and_no_other():
+    codes = set(codes_given_to("Notice", "notice_at", "warn", "Feature"))
     assert len(codes) > 50
-    assert {code for code in codes if f"`{code}`" not in rows} == set()
+    assert codes == set(catalogue())
+    assert all(kind.meaning and kind.remedy for kind in catalogue().values())
+
+
+def test_every_findings_code_is_in_the_manual():
+    codes = set(codes_given_to("Finding"))
+    assert len(codes) > 15
+    assert {code for code in codes if f"| `{code}` |" not in text_of(ROOT / "docs/check.md")} == set()
 
 
 def test_every_limit_is_in_the_manual():
@@ -113,7 +123,7 @@ def test_every_limit_is_in_the_manual():
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_every_option_and_stat_is_on_its_games_page(name):
     rules = built_in(name)
-    pages = ("grid.md", "games/cyno.md", f"games/{rules.data['game']}.md")
-    text = "".join(text_of(ROOT / "docs" / page) for page in pages)
+    names = ("grid.md", "games/cyno.md", f"games/{rules.data['game']}.md")
+    text = "".join(text_of(ROOT / "docs" / page) for page in names)
     words = [*rules.options, *(stat.get("bare_name", key) for key, stat in rules.stats.items())]
     assert [word for word in words if not re.search(rf"`(--option )?{word}\b", text)] == []

@@ -3,7 +3,7 @@
 import heapq
 import math
 
-DIRECTIONS = [(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)]
+from tests.reference.steps import DIRECTIONS, PlainSteps
 
 
 def has_step(board, cell, offset):
@@ -31,10 +31,10 @@ def step_price(game, is_diagonal, diagonals_so_far, leaving, entering):
     return alternating + {".": 0, "~": 5, "^": 10}[entering], is_diagonal
 
 
-def cheapest_costs(board, mover):
+def cheapest_costs(board, mover, plain=None):
     """The cost of every cell where this token could end a move of any length."""
     game, size, start = board["rules"]["name"], mover["size"], tuple(mover["cell"])
-    own = _block(start, size)
+    own, plain = _block(start, size), plain or PlainSteps(board)
     others = [other for other in board["tokens"] if other is not mover]
 
     def standing_on(cell):
@@ -48,10 +48,10 @@ def cheapest_costs(board, mover):
         return cell not in own and (is_full(cell) if game in ("genesys", "13th-age") else bool(enemies))
 
     def ground(cells):
-        return max((board["terrain"][row][column] for column, row in cells), key=".~^#".index)
+        return max((plain.terrain[cell] for cell in cells), key=".~^#".index)
 
     def height(cells):
-        return max(board["elevation"][row][column] for column, row in cells) if "elevation" in board else 0
+        return max(plain.elevation[cell] for cell in cells)
 
     best, queue = {}, [(0, start, 0)]
     while queue:
@@ -62,9 +62,9 @@ def cheapest_costs(board, mover):
         for offset in DIRECTIONS:
             there = cell[0] + offset[0], cell[1] + offset[1]
             before, after = _block(cell, size), _block(there, size)
-            if not all(has_step(board, one, offset) for one in before) or any(map(bars, after)):
+            if not all((one, offset) in plain.open for one in before) or any(map(bars, after)):
                 continue
-            if not _is_whole(board, after) or (game == "fabula" and height(after) - height(before) > 2):
+            if not _is_whole(plain, after) or (game == "fabula" and height(after) - height(before) > 2):
                 continue
             price, counts = step_price(game, all(offset), diagonals, ground(before), ground(after))
             heapq.heappush(queue, (cost + price, there, (diagonals + counts) % 2))
@@ -79,6 +79,6 @@ def _block(cell, size):
     return [(cell[0] + across, cell[1] + down) for across in range(size) for down in range(size)]
 
 
-def _is_whole(board, cells):
+def _is_whole(plain, cells):
     inner = [(cell, way) for cell in cells for way in DIRECTIONS[::2] if (cell[0] + way[0], cell[1] + way[1]) in cells]
-    return all(has_step(board, cell, way) for cell, way in inner)
+    return plain.open.issuperset(inner)

@@ -2,14 +2,20 @@
 class Viewport {
   static DRAG_PX = 5;
 
-  /** `onPoint` and `onTap` get a point in the SVG's own units; `narrowest` is the closest zoom, in the same. */
+  /**
+   * `onPoint` and `onTap` get a point in the SVG's own units; `narrowest` is the closest zoom, in the same.
+   * @param {SVGSVGElement} svg
+   * @param {{narrowest: number, onPoint: (point: Point) => void, onTap: (point: Point) => void}} options
+   */
   constructor(svg, { narrowest, onPoint, onTap }) {
     const { x, y, width, height } = svg.viewBox.baseVal;
-    Object.assign(this, { svg, onPoint, onTap });
+    this.svg = svg;
+    this.onPoint = onPoint;
+    this.onTap = onTap;
     this.whole = { x, y, width, height };
     this.view = { ...this.whole };
     this.mostZoom = Math.max(2, Math.max(width, height) / narrowest);
-    this.fingers = new Map();
+    this.fingers = /** @type {Map<number, PointerEvent>} */ (new Map());
     this.travelledPx = 0;
     svg.addEventListener("pointerdown", (event) => this.press(event));
     svg.addEventListener("pointermove", (event) => this.move(event));
@@ -31,7 +37,7 @@ class Viewport {
     this.look(this.middle, 1);
   }
 
-  /** Centres on a point, as nearly as the map's rim allows. */
+  /** Centres on a point, as nearly as the map's rim allows. @param {Point} middle @param {number} zoom */
   look(middle, zoom) {
     const { whole } = this;
     const scale = clamp(zoom, 1, this.mostZoom);
@@ -43,14 +49,14 @@ class Viewport {
     this.svg.classList.toggle("zoomed", scale > 1);
   }
 
-  /** Shows two points, with `margin` to spare each way. */
+  /** Shows two points, with `margin` to spare each way. @param {Point} a @param {Point} b @param {number} margin */
   frame(a, b, margin) {
     const [width, height] = [Math.abs(a.x - b.x) + margin, Math.abs(a.y - b.y) + margin];
     const zoom = Math.min(this.whole.width / width, this.whole.height / height);
     this.look({ x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 }, zoom);
   }
 
-  /** Zooms so that `still` stays where it is on the screen. */
+  /** Zooms so that `still` stays where it is on the screen. @param {number} factor */
   zoomBy(factor, still = this.middle) {
     const zoom = clamp(this.zoom * factor, 1, this.mostZoom);
     const share = this.zoom / zoom;
@@ -58,15 +64,18 @@ class Viewport {
     this.look({ x: still.x + (x - still.x) * share, y: still.y + (y - still.y) * share }, zoom);
   }
 
+  /** @param {Point} point */
   holds({ x, y }) {
     const { view } = this;
     return x >= view.x && x <= view.x + view.width && y >= view.y && y <= view.y + view.height;
   }
 
+  /** @param {MouseEvent} event */
   pointAt({ clientX, clientY }) {
-    return new DOMPoint(clientX, clientY).matrixTransform(this.svg.getScreenCTM().inverse());
+    return new DOMPoint(clientX, clientY).matrixTransform(this.svg.getScreenCTM()?.inverse());
   }
 
+  /** @param {PointerEvent} event */
   press(event) {
     if (event.button !== 0) return;
     this.svg.setPointerCapture(event.pointerId);
@@ -74,6 +83,7 @@ class Viewport {
     this.fingers.set(event.pointerId, event);
   }
 
+  /** @param {PointerEvent} event */
   move(event) {
     const before = this.fingers.get(event.pointerId);
     if (!before) {
@@ -91,11 +101,12 @@ class Viewport {
     }
   }
 
+  /** @param {PointerEvent} event */
   release(event) {
     if (this.fingers.delete(event.pointerId) && this.travelledPx < Viewport.DRAG_PX) this.onTap(this.pointAt(event));
   }
 
-  /** The wheel zooms with Ctrl, or once the map has been clicked. Otherwise it scrolls the page. */
+  /** The wheel zooms with Ctrl, or once the map has been clicked. Otherwise it scrolls the page. @param {WheelEvent} event */
   wheel(event) {
     if (!event.ctrlKey && document.activeElement !== this.svg) return;
     event.preventDefault();
@@ -104,10 +115,8 @@ class Viewport {
   }
 }
 
-function clamp(value, least, most) {
-  return Math.min(Math.max(value, least), most);
-}
+/** @type {(value: number, least: number, most: number) => number} */
+const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
-function apartPx(one, other) {
-  return Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY);
-}
+/** @type {(one: MouseEvent, other: MouseEvent) => number} */
+const apartPx = (one, other) => Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY);

@@ -1,15 +1,16 @@
-"""Writes docs/commands.md from the commands' own help: `python -m tests.project.command_page`."""
+"""Writes the manual's pages that are made from the code: `python -m tests.project.pages`."""
 
 import inspect
+from itertools import groupby
 
 import click
 
 from converter.cli import commands
 from converter.cli.flags import flags_of
+from converter.model.notices import catalogue
 from converter.options import BoardOptions, ReadOptions
 from tests.support import ROOT
 
-PAGE = ROOT / "docs" / "commands.md"
 INTRODUCTION = """# Commands
 
 `vttgrid COMMAND --help` gives the same as this page, which is made from it. Data goes to standard output; the summary,
@@ -30,6 +31,12 @@ COMPLETION = """## Shell completion
 | zsh | `eval "$(_VTTGRID_COMPLETE=zsh_source vttgrid)"` |
 | fish | `_VTTGRID_COMPLETE=fish_source vttgrid \\| source` |
 """
+WARNINGS = """# Warnings
+
+Whatever is guessed, dropped or repaired is a warning. It is printed with the summary and kept in the board as
+`{code, message, at, count}`: `at` is its first place, in cells, and `also_at` has up to 99 more. Codes never change.
+`--strict` makes any warning a failure, and `--quiet` prints none. [Check](check.md) lists its own findings.
+"""
 SHARED = {"Reading flags": flags_of(ReadOptions, but="image"), "Board flags": flags_of(BoardOptions, but="rules maps")}
 
 
@@ -47,7 +54,7 @@ def table(options):
     )
 
 
-def page():
+def commands_page():
     groups = {title: options_of(click.command("shared")(group(lambda: None))) for title, group in SHARED.items()}
     parts = [INTRODUCTION]
     for name, command in commands.commands.items():
@@ -66,5 +73,16 @@ def page():
     return "\n".join([*parts, COMPLETION])
 
 
+def warnings_page():
+    parts = [WARNINGS]
+    for topic, entries in groupby(catalogue().items(), key=lambda entry: entry[1].topic):
+        rows = (f"| `{code}` | {kind.meaning} | {kind.remedy} |\n" for code, kind in entries)
+        parts += [f"## {topic}\n", "".join(["| Code | Meaning | What to do |\n|---|---|---|\n", *rows])]
+    return "\n".join(parts)
+
+
+PAGES = {ROOT / "docs/commands.md": commands_page, ROOT / "docs/warnings.md": warnings_page}
+
 if __name__ == "__main__":
-    PAGE.write_text(page(), encoding="utf-8", newline="\n")
+    for path, page in PAGES.items():
+        path.write_text(page(), encoding="utf-8", newline="\n")

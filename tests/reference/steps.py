@@ -1,0 +1,49 @@
+"""Terrain and steps worked out the plain way, a cell and a line at a time, from the scene in a board's JSON."""
+
+import shapely
+
+DIRECTIONS = [(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)]
+CORNERS = {"genesys": "soft", "13th-age": "soft", "fabula": "none", "dnd5e": "hard", "pf1e": "hard", "pf2e": "hard"}
+MARKS = {"difficult": "~", "greater-difficult": "^", "impassable": "#", "obstacle": "#"}
+NUDGE = (4.1e-5, 3.7e-7)
+
+
+class PlainSteps:
+    """It takes from the engine only what repair chose: the bridges and the standing points. No wall is one-way."""
+
+    def __init__(self, board):
+        self.corners = CORNERS[board["rules"]["name"]]
+        cells = [(column, row) for row in range(board["grid"]["rows"]) for column in range(board["grid"]["columns"])]
+        self.points = {(column, row): (column + 0.5 + NUDGE[0], row + 0.5 + NUDGE[1]) for column, row in cells}
+        self.terrain, self.elevation, solids = dict.fromkeys(cells, "."), dict.fromkeys(cells, 0), []
+        for area in board["scene"]["areas"]:
+            kind, shape = area["kind"], shapely.Polygon(area["points"])
+            for cell in (cell for cell in cells if shape.contains(shapely.Point(self.points[cell]))):
+                self.terrain[cell] = "." if kind == "open" else max(self.terrain[cell], MARKS[kind], key=".~^#".index)
+                self.elevation[cell] = area.get("elevation", 0 if kind == "open" else self.elevation[cell])
+            solids = [solid - shape for solid in solids] if kind == "open" else solids + [shape] * (MARKS[kind] == "#")
+        self.points |= {tuple(entry["cell"]): entry["at"] for entry in board["standing"]}
+        walls = [one for one in board["scene"]["walls"] + board["bridges"] if one["kind"] != "curtain"]
+        lines = [shapely.LineString([wall["a"], wall["b"]]) for wall in walls if not wall.get("open")]
+        self.walls = shapely.GeometryCollection([*lines, *(solid.boundary for solid in solids if not solid.is_empty)])
+        self.ends = shapely.MultiPoint(shapely.get_coordinates(self.walls))
+        self.open = {(cell, offset) for cell in cells for offset in DIRECTIONS if self._is_open(cell, offset)}
+
+    def _is_open(self, cell, offset):
+        there = cell[0] + offset[0], cell[1] + offset[1]
+        if not all(offset):
+            return self._is_clear(cell, there)
+        flanks = (there[0], cell[1]), (cell[0], there[1])
+        passable = [self.terrain.get(flank, "#") != "#" for flank in flanks]
+        if self.corners == "soft":
+            goes_round = any(self._is_clear(cell, flank) and self._is_clear(flank, there) for flank in flanks)
+            return goes_round or (any(passable) and self._is_clear(cell, there))
+        is_direct = self.corners == "hard" and all(passable) and self._is_clear(cell, there)
+        return is_direct and not self._line(cell, there).dwithin(self.ends, 0.001)
+
+    def _is_clear(self, here, there):
+        is_passable = all(self.terrain.get(cell, "#") != "#" for cell in (here, there))
+        return is_passable and not self._line(here, there).intersects(self.walls)
+
+    def _line(self, here, there):
+        return shapely.LineString([self.points[here], self.points[there]])

@@ -1,4 +1,4 @@
-"""Discovery scenes in whatever a GM holds: files, folders, packs, modules, worlds and zips. Sources are only read."""
+"""Finding scenes in whatever a GM holds: files, folders, packs, modules, worlds and zips. Sources are only read."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Discovery Foundry's actors: those that a scene's tokens stand for, and those that --actors names."""
+"""Finding Foundry's actors: those that a scene's tokens stand for, and those that --actors names."""
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path

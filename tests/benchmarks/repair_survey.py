@@ -8,10 +8,12 @@ import statistics
 import sys
 import time
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 from converter.encounter import Encounter
 from converter.encounter.conversion import render
+from converter.errors import NotAMapError
 from converter.options import ReadOptions, WriteOptions
 from converter.readers import read_scene
 from converter.repair.gaps import noticeable
@@ -26,9 +28,9 @@ CORNERS = {"genesys": "soft", "fabula": "none"}
 
 def walled_scenes(paths):
     for found in find_scenes(paths):
-        if isinstance(found, Found):
-            scene = read_scene(found.document(), ReadOptions())
-            if scene.walls and scene.has_own_grid:
+        with suppress(NotAMapError):
+            scene = read_scene(found.document(), ReadOptions()) if isinstance(found, Found) else None
+            if scene and scene.walls and scene.has_own_grid:
                 yield scene
 
 

@@ -19,7 +19,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from converter.files.syntax import parse
-from tests.fuzz.seeds import BASE_MAP, RULES, Seed, all_seeds
+from converter.games import BUILT_IN
+from tests.fuzz.seeds import BASE_MAP, Seed, all_seeds
 from tests.support import ROOT, run
 
 TARGETS = ["board"] * 8 + ["foundry", "uvtt", "fantasy-grounds", "inch", "svg", "png", "html"]
@@ -97,7 +98,7 @@ def trial_from(seed, chance):
     else:
         for _ in range(changes):
             data = with_bytes_changed(data, chance)
-    rules = [] if seed.flag == "--rules" else ["--rules", chance.choice(RULES)]
+    rules = [] if seed.flag == "--rules" else ["--rules", chance.choice(BUILT_IN)]
     return Trial(seed, data, ["--to", chance.choice(TARGETS), *rules, *chance.choice(FLAGS)])
 
 

@@ -7,10 +7,9 @@ from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
-from converter.games import rule_file
-from tests.support import FIXTURES, ROOT, run
+from converter.games import BUILT_IN, rule_file
+from tests.support import FIXTURES, run
 
-RULES = sorted(file.stem for file in (ROOT / "converter/rules/builtin").glob("*.toml") if file.stem != "base")
 BASE_MAP = FIXTURES / "guardhouse.json"  # what rule files and notes are applied to
 NOTES = """
 cell: 5ft
@@ -49,7 +48,7 @@ def all_seeds():
         *(Seed(file.name, file.read_bytes()) for file in sorted(maps)),
         *(Seed(file.name, json.dumps(json.loads(file.read_bytes())["map"]).encode()) for file in cases),
         *(_written_as(name) for name in ("own.board.json", "own.foundry.json", "own.xml")),
-        *(Seed(f"{name}.toml", rule_file(name).encode(), "--rules") for name in RULES),
+        *(Seed(f"{name}.toml", rule_file(name).encode(), "--rules") for name in BUILT_IN),
         Seed("own.notes.yaml", NOTES.encode(), "--notes"),
         Seed("scrawl.ds", (FIXTURES / "makers/scrawl-map.json").read_bytes(), member="map"),
         _in_folder("packs/module", "module.json"),

@@ -47,12 +47,14 @@ class GridSight:
         """`blocking` says which creatures block sight."""
         self.battle, self.grid, self.blocking = battle, battle.grid, blocking
         self.walls = battle.layout.kept(SightWalls)
-        self.copies = battle.layout.kept(SightPoints, any(_needs_centre(one.settings) for one in battle.creatures))
+        self.sight_points = battle.layout.kept(
+            SightPoints, any(_needs_centre(one.settings) for one in battle.creatures)
+        )
 
     def walls_for(self, viewer: Creature) -> Bools:
         """Which of the layout's sight walls count for this viewer."""
         looks_down = viewer.settings.sees_over_lower and viewer.elevation > 0
-        position = self.copies.centres[self.battle.cells_of(viewer)].mean(axis=0)
+        position = self.sight_points.centres[self.battle.cells_of(viewer)].mean(axis=0)
         return self.walls.stopping(position, viewer.elevation if looks_down else -math.inf)
 
     def view(self, viewer: Creature, with_map: bool) -> View:
@@ -76,7 +78,7 @@ class GridSight:
         own_cells = self.battle.cells_of(target)
         lenient = replace(target, settings=target.settings._replace(grazing="passes"))
         counter, horizon = self._counter(lenient, own_cells, self.walls.plain, np.zeros_like(self.blocking))
-        possible = np.zeros(len(self.copies.centres), dtype=bool)
+        possible = np.zeros(len(self.sight_points.centres), dtype=bool)
         for cells, tally in self._tallies(counter, own_cells, horizon):
             possible[cells] = tally.lines_past_walls > 0
         return possible
@@ -85,7 +87,7 @@ class GridSight:
         """The lines to every cell that may be in view, some thousands of cells at a time."""
         cells = self.grid.cells_in(self.grid.window(grown(horizon.box, 0.01))).ravel()
         cells = cells[horizon.may_show(self.grid.centres(cells), self.grid.cell_radius)]
-        self.copies.prepare(cells)
+        self.sight_points.prepare(cells)
         for chunk in np.array_split(cells, len(cells) // _CELLS_AT_ONCE + 1):
             occupied = np.flatnonzero(np.isin(chunk, counter.bystanders.cells, kind="table"))
             yield chunk, counter.tally(viewer_cells, Aims(chunk, self.grid.footprints(chunk), occupied))
@@ -106,16 +108,18 @@ class GridSight:
         self, viewer: Creature, viewer_cells: Ints, counts: Bools, blocking: Bools
     ) -> tuple[LineCounter, Horizon]:
         """A counter with only the blockers that matter, and the bounds of what may be seen at all."""
-        copies = self.copies
-        copies.prepare(viewer_cells)
+        sight_points = self.sight_points
+        sight_points.prepare(viewer_cells)
         opaque = counts & ~self.walls.all.limited & (self.walls.all.side_stopped == 0)
-        eyes = np.vstack([copies.points[copies.index[:, :, viewer_cells].ravel()], copies.centres[viewer_cells]])
+        eyes = np.vstack(
+            [sight_points.points[sight_points.index[:, :, viewer_cells].ravel()], sight_points.centres[viewer_cells]]
+        )
         horizon = Horizon(eyes, self.walls.all.segments[opaque], self.battle.layout.rim)
         around = grown(horizon.box, 2.01)
         near = np.flatnonzero(counts & touching_box(self.walls.all.segments, around))
         walls = self.walls.all.subset(near[horizon.may_matter(self.walls.all.segments[near])])
         bystanders = Bystanders(self.battle, viewer, blocking, self.grid.window(around))
-        return LineCounter(copies, viewer.settings, walls, bystanders), horizon
+        return LineCounter(sight_points, viewer.settings, walls, bystanders), horizon
 
     def _sightings(
         self, viewer: Creature, counter: LineCounter, viewer_cells: Ints, cells: Ints, owners: Ints
@@ -131,7 +135,7 @@ class GridSight:
         order = np.lexsort((-tally.lines_past_walls, -tally.lines, grade, owners))
         best = order[np.diff(owners[order], prepend=-1) != 0]
         best = best[(tally.lines_past_walls[best] > 0) | (grade[best] == 0)]
-        ends = np.concatenate([self.grid.corners(cells[best]), self.copies.centres[cells[best], None]], axis=1)
+        ends = np.concatenate([self.grid.corners(cells[best]), self.sight_points.centres[cells[best], None]], axis=1)
         columns = owners[best], grade[best], tally.lines[best], tally.origin[best], ends
         for owner, index, lines, origin, spots, clear, screens in zip(
             *(column.tolist() for column in (*columns, tally.clear.T[best], tally.screens.T[best])), strict=True

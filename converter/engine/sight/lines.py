@@ -42,15 +42,17 @@ class Tally:
 
 
 class LineCounter:
-    def __init__(self, copies: SightPoints, settings: Settings, walls: Blockers, bystanders: "Bystanders") -> None:
-        self.copies, self.grid, self.settings = copies, copies.grid, settings
+    def __init__(
+        self, sight_points: SightPoints, settings: Settings, walls: Blockers, bystanders: "Bystanders"
+    ) -> None:
+        self.sight_points, self.grid, self.settings = sight_points, sight_points.grid, settings
         self.walls, self.bystanders = walls, bystanders
 
     def tally(self, viewer_cells: Ints, aims: Aims) -> Tally:
-        self.copies.prepare(aims.cells)
-        tally = Tally(len(aims.cells), self.copies.corner_count)
-        targets = _Targets(self.copies, slice(self.copies.corner_count), aims.cells)
-        if self.copies.has_centre:
+        self.sight_points.prepare(aims.cells)
+        tally = Tally(len(aims.cells), self.sight_points.corner_count)
+        targets = _Targets(self.sight_points, slice(self.sight_points.corner_count), aims.cells)
+        if self.sight_points.has_centre:
             self._centre_lines(viewer_cells, aims, tally)
         for eyes, corners in self._viewer_corners(viewer_cells):
             past_walls, clear, screens = self._trace(eyes, targets, aims)
@@ -67,12 +69,14 @@ class LineCounter:
 
     def _viewer_corners(self, viewer_cells: Ints) -> Iterator[tuple[Floats, Ints]]:
         """A few at a time: the four copies of each distinct corner, and the corners unshifted."""
-        copies = self.copies.index[: self.copies.corner_count, :, viewer_cells].transpose(2, 0, 1).reshape(-1, 4)
+        copies = (
+            self.sight_points.index[: self.sight_points.corner_count, :, viewer_cells].transpose(2, 0, 1).reshape(-1, 4)
+        )
         corners = self.grid.corners(viewer_cells).reshape(-1, 2)
         unique = list({tuple(four): index for index, four in enumerate(copies.tolist())}.values())
         for first in range(0, len(unique), _SPOTS_AT_ONCE):
             chosen = unique[first : first + _SPOTS_AT_ONCE]
-            yield self.copies.points[copies[chosen]], corners[chosen]
+            yield self.sight_points.points[copies[chosen]], corners[chosen]
 
     def _trace(self, eyes: Floats, targets: "_Targets", aims: Aims) -> tuple[Bools, Bools, Ints | None]:
         """By [viewer's spot, target's spot, aim]: clear of walls, clear of all, and who is in the way."""
@@ -128,10 +132,10 @@ class LineCounter:
 
     def _centre_lines(self, viewer_cells: Ints, aims: Aims, tally: Tally) -> None:
         """Centre to centre, with copies as for corners, so that grazing is judged alike."""
-        targets = _Targets(self.copies, slice(-1, None), aims.cells)
+        targets = _Targets(self.sight_points, slice(-1, None), aims.cells)
         for first in range(0, len(viewer_cells), _SPOTS_AT_ONCE):
             cells = viewer_cells[first : first + _SPOTS_AT_ONCE]
-            eyes = self.copies.points[self.copies.index[-1][:, cells].T]
+            eyes = self.sight_points.points[self.sight_points.index[-1][:, cells].T]
             past_walls, clear, screens = self._trace(eyes, targets, aims)
             found = (past_walls.astype(np.int8) + clear).max(axis=(0, 1))
             np.maximum(tally.centre, found, out=tally.centre)
@@ -143,10 +147,10 @@ class LineCounter:
         """A centre-to-centre line with room to spare counts as one line where no corner has any."""
         solid = self.walls.subset(~self.walls.limited)
         for first in range(0, len(viewer_cells), MOST_EYES):
-            eyes = self.copies.centres[viewer_cells[first : first + MOST_EYES]]
+            eyes = self.sight_points.centres[viewer_cells[first : first + MOST_EYES]]
             unseen = np.flatnonzero(tally.lines == 0)
             aim, eye = np.tile(unseen, len(eyes)), np.repeat(np.arange(len(eyes)), len(unseen))
-            rays = Rays.between(eyes, eye, self.copies.centres[aims.cells[aim]])
+            rays = Rays.between(eyes, eye, self.sight_points.centres[aims.cells[aim]])
             live = np.flatnonzero(cast(rays, self.walls) < 0)
             live = live[cast(rays.subset(live), solid, _SLIT_CLEARANCE) < 0]
             tally.lines_past_walls[aim[live]] = np.maximum(tally.lines_past_walls[aim[live]], 1)
@@ -160,16 +164,16 @@ class LineCounter:
 class _Targets:
     """The distinct copies of some spots of some cells; `slot[spot, shift, aim]` says which is whose."""
 
-    def __init__(self, copies: SightPoints, spots: slice, cells: Ints) -> None:
-        wanted = np.take(copies.index[spots], cells, axis=2)
+    def __init__(self, sight_points: SightPoints, spots: slice, cells: Ints) -> None:
+        wanted = np.take(sight_points.index[spots], cells, axis=2)
         place = np.arange(wanted.size, dtype=np.int32)
         # Each copy is represented by one of the places that want it, found without sorting.
-        chosen = np.empty(len(copies.points), dtype=np.int32)
+        chosen = np.empty(len(sight_points.points), dtype=np.int32)
         chosen[wanted.ravel()] = place
         representative = chosen[wanted.ravel()]
         is_first = representative == place
         firsts = np.flatnonzero(is_first)
-        self.points = copies.points[wanted.ravel()[firsts]]
+        self.points = sight_points.points[wanted.ravel()[firsts]]
         self.shift = firsts // len(cells) % 4
         self.slot = (np.cumsum(is_first) - 1)[representative].reshape(wanted.shape)
 

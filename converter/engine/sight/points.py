@@ -20,7 +20,7 @@ _PAIRS_AT_ONCE = 4_000
 class SightPoints:
     """`points[index[spot, shift, cell]]` is a copy. The spots are a cell's corners, then perhaps its centre.
 
-    SightPoints that were not pulled back are shared by the cells round their corner.
+    Copies that were not pulled back are shared by the cells round their corner.
     A cell's copies are right only once it has been prepared.
     """
 

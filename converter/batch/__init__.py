@@ -33,7 +33,7 @@ class Survey:
 
 
 @contextmanager
-def surveyed(findings: Iterable[Discovery]) -> Iterator[Survey]:
+def surveyed(discoveries: Iterable[Discovery]) -> Iterator[Survey]:
     """Gather what `find_scenes` yields. Each scene's `document()` works until the block ends.
 
     A lone scene is kept as it was parsed. Several are put on a shelf, so that memory follows the
@@ -42,21 +42,21 @@ def surveyed(findings: Iterable[Discovery]) -> Iterator[Survey]:
     survey, shelf = Survey(), None
     with ExitStack() as stack:
         progress.report("looking for scenes")
-        for finding in findings:
-            if isinstance(finding, PassedOver):
-                survey.passed_over.append(finding)
-            elif isinstance(finding, Failed):
-                finding.error.__traceback__ = finding.error.__context__ = None  # they hold the file's content
-                survey.failures.append(finding)
+        for discovery in discoveries:
+            if isinstance(discovery, PassedOver):
+                survey.passed_over.append(discovery)
+            elif isinstance(discovery, Failed):
+                discovery.error.__traceback__ = discovery.error.__context__ = None  # they hold the file's content
+                survey.failures.append(discovery)
             elif not survey.scenes:
-                survey.scenes.append(finding)
+                survey.scenes.append(discovery)
             else:
                 if shelf is None:
                     shelf = stack.enter_context(_temporary_shelf())
                     _shelve(survey.scenes.pop(), shelf, survey)
-                _shelve(finding, shelf, survey)
+                _shelve(discovery, shelf, survey)
                 progress.report(f"looking for scenes, {len(survey.scenes):,} so far")
-            del finding  # or it is held while the next is parsed
+            del discovery  # or it is held while the next is parsed
         yield survey
 
 

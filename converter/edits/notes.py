@@ -49,6 +49,7 @@ class NotesPart:
         """`counted_on` is the same map with the cells that the notes count in."""
         self.scene, self.counted_on, self.rules, self.text, self.path = scene, counted_on, rules, text, path
         self.cell_width = scene.extent.width / counted_on.extent.width  # in the scene's cells
+        self.warnings: list[Notice] = []
 
     def apply(self, edit: Edit) -> None:
         self.scene = edit.apply(self.scene)
@@ -57,7 +58,7 @@ class NotesPart:
         return InputError(cause, place_in(self.text, (*self.path, *path)))
 
     def unmatched(self, message: str, at: Point | None = None) -> None:
-        self.scene = self.scene.warned(Notice("notes-unmatched", message, (at,) if at else ()))
+        self.warnings.append(Notice("notes-unmatched", message, (at,) if at else ()))
 
     def position(self, point: Sequence[float]) -> Point:
         """A point of the notes' grid, on the scene's."""
@@ -145,7 +146,7 @@ def _applied(scene: Scene, document: Document, rules: RuleSet, scene_name: str |
             for index, entry in enumerate(section.get("doors", ())):
                 _note_door(part, entry, ("doors", index))
             part.apply(Draw(moves=tuple(_moves(part, section.get("moves", ())))))
-            scene = part.scene
+            scene = part.scene.warned(*part.warnings)
         names = list(notes.get("scenes", ()))
         if not same_word(scene.name, names) and (slip := nearest(scene.name, names, likeness=0.9)):
             message = f"The notes have a part for '{slip}', which is not quite this scene's name, so it was not used."

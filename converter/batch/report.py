@@ -140,18 +140,18 @@ def _row_to_json(row: Row) -> dict[str, Any]:
 class Listing:
     """Keeps only each scene's name, id and source, never its content."""
 
-    def __init__(self, findings: Iterable[Discovery]) -> None:
+    def __init__(self, discoveries: Iterable[Discovery]) -> None:
         self.scenes: list[dict[str, str | None]] = []
         self.passed_over: list[PassedOver] = []
         self.failures: list[Failed] = []
-        for finding in findings:
-            if isinstance(finding, Found):
-                self.scenes.append({"name": finding.name, "id": finding.id or None, "source": finding.holder})
+        for discovery in discoveries:
+            if isinstance(discovery, Found):
+                self.scenes.append({"name": discovery.name, "id": discovery.id or None, "source": discovery.holder})
                 progress.report(f"looking for scenes, {len(self.scenes):,} so far")
-            elif isinstance(finding, PassedOver):
-                self.passed_over.append(finding)
+            elif isinstance(discovery, PassedOver):
+                self.passed_over.append(discovery)
             else:
-                self.failures.append(finding)
+                self.failures.append(discovery)
 
     def lines(self) -> Iterator[str]:
         rows = [[text or "" for text in scene.values()] for scene in self.scenes]

@@ -54,10 +54,10 @@ def convert(sources: tuple[Path, ...], output: str | None, **flags: Any) -> None
         raise UsageError("--report - needs standard output to itself; give -o and no --dry-run, or name a file")
     side_files = (*filter(None, [flags["notes"], flags["report"]]), *flags["actors"])
     destination = Destination(sources, output, flags["to"], side_files)
-    findings = find_scenes(sources, reading.scene, reading.format, destination.reason_to_skip)
+    discoveries = find_scenes(sources, reading.scene, reading.format, destination.reason_to_skip)
     with ExitStack() as stack:
         with showing_progress(not flags["quiet"]):
-            survey = stack.enter_context(surveyed(findings))
+            survey = stack.enter_context(surveyed(discoveries))
         say(f"error: {failure.error}" for failure in survey.failures)
         plan = destination.plan(survey)
         job = Job(plan.writer, reading, setup, writing, flags["strict"], flags["preview"])

@@ -42,8 +42,7 @@ class Encounter:
     def __init__(self, scene: Scene, rules: AnyPath | Setup = DEFAULT_RULES, **options: Any) -> None:
         self.setup = rules if isinstance(rules, Setup) else Setup(rules, **options)
         self._undone: list[Scene] = []
-        self._history = [scene]
-        with self._blamed():
+        with blame(scene.origin.label):
             self._history = [self.setup.apply(scene)]
 
     @classmethod

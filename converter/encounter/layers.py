@@ -101,11 +101,12 @@ class Layers:
     def answers(self, scene: Scene, probes: tuple[Cell, ...] = ()) -> Answers:
         """`probes` are the empty cells that a question is about."""
         layout, warnings = self.layout(scene)
-        earlier = [*scene.warnings, *scale_warnings(scene, self._rules), *warnings]
-        battle = partial(Battle, scene, layout, self._rules, probes)
-        return self._layer(
-            "probes" if probes else "tokens", (layout, scene, probes), lambda: Answers(battle(), earlier)
-        )
+
+        def work() -> Answers:
+            earlier = [*scene.warnings, *scale_warnings(scene, self._rules), *warnings]
+            return Answers(Battle(scene, layout, self._rules, probes), earlier)
+
+        return self._layer("probes" if probes else "tokens", (layout, scene, probes), work)
 
     def _lay_out(self, scene: Scene) -> tuple[Layout, list[Notice]]:
         options, shut = self._options, replace(scene, walls=all_shut(scene.walls))

@@ -141,9 +141,12 @@ def encounters_for(source: Scene, setups: Sequence[Setup]) -> list[Encounter]:
     encounters = [Encounter(source, setups[0])]
     for setup in map(copy, setups[1:]):
         placings, setup.placings = setup.placings, []
-        scene = Encounter(source, setup).scene
-        setup.placings = [one._replace(cell=_same_cell(one.cell, encounters[0].scene, scene)) for one in placings]
-        encounters.append(Encounter(source, setup))
+        encounter = Encounter(source, setup)
+        if placings:
+            grids = encounters[0].scene, encounter.scene
+            setup.placings = [one._replace(cell=_same_cell(one.cell, *grids)) for one in placings]
+            encounter = Encounter(source, setup)
+        encounters.append(encounter)
     return encounters
 
 

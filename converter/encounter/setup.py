@@ -20,7 +20,7 @@ class Setup(BoardOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.rule_set = load_rules(self.rules if isinstance(self.rules, str) else Path(self.rules), self.options)
+        self.rule_set = load_rules(self.rules, self.options)
         self.cell_size = parse_cell_size(self.cell) if self.cell else None
         self.source_cell_size = parse_scale(self.scale) if self.scale else None
         self.exported_actors = [actor for path in self.actors for actor in exported_actors(path)]

@@ -13,7 +13,7 @@ from converter.files.schema import read_typed
 from converter.files.syntax import place_in
 from converter.model.rules import RuleSet, overlaid
 from converter.model.words import same_word
-from converter.options import DEFAULT_RULES
+from converter.options import DEFAULT_RULES, AnyPath
 
 if TYPE_CHECKING:
     from converter.engine.battle import Battle
@@ -38,7 +38,7 @@ def built_in(name: str) -> RuleSet:
     return RuleSet(overlaid(_base(), tomllib.loads(built_in_text(name))), (name,))
 
 
-def load_rules(name_or_file: str | Path = DEFAULT_RULES, options: Mapping[str, Any] | None = None) -> RuleSet:
+def load_rules(name_or_file: AnyPath = DEFAULT_RULES, options: Mapping[str, Any] | None = None) -> RuleSet:
     """A built-in rule set or a rule file, with some of its options changed."""
     if isinstance(name_or_file, str) and (name := same_word(name_or_file, BUILT_IN)):
         return built_in(name).with_options(options or {})

@@ -10,6 +10,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
@@ -170,9 +171,11 @@ class Grid:
 
     def is_diagonal(self, directions: Ints) -> Ints:
         """1 or 0 for each."""
-        return np.array([way not in self.sides and opposite(way) not in self.sides for way in range(8)], int)[
-            directions
-        ]
+        return self._is_diagonal[directions]
+
+    @cached_property
+    def _is_diagonal(self) -> Ints:
+        return np.array([way not in self.straight for way in range(8)], dtype=int)
 
     def around(self, cells: ArrayLike, directions: Sequence[int]) -> Ints:
         """For each cell, a row of its neighbours in these directions."""

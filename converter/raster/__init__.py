@@ -132,8 +132,9 @@ class Raster:
         return np.flatnonzero(near & self.grid.has_neighbour(direction))
 
     def _crossings(self, direction: int, cells: Ints) -> Crossings:
-        step, wall = self.dividers.meetings(self.points[cells], self.points[self.grid.neighbours(cells, direction)])
-        ends = cells[step], self.grid.neighbours(cells[step], direction)
+        beyond = self.grid.neighbours(cells, direction)
+        step, wall = self.dividers.meetings(self.points[cells], self.points[beyond])
+        ends = cells[step], beyond[step]
         return Crossings(*ends, wall, *(self.dividers.faces(wall, self.points[end]) for end in ends))
 
     def unwalled(self, stopping: Bools) -> dict[int, Bools]:
@@ -151,6 +152,10 @@ class Raster:
         return {
             way: clear & passable & self.grid.beside(passable, way) for way, clear in self.unwalled(stopping).items()
         }
+
+    def both_ways(self, steps: Mapping[int, Bools]) -> dict[int, Bools]:
+        """Those of these steps that can also be taken back."""
+        return {way: steps[way] & self.grid.beside(steps[opposite(way)], way) for way in steps}
 
     def round_corners(self, straight: Mapping[int, Bools], diagonal: int) -> tuple[Bools, Bools]:
         """The cells from which two straight steps lead to a diagonal neighbour, and to which two lead back."""

@@ -113,11 +113,8 @@ class Layout:
 
     def _diagonals(self, straight: dict[int, Bools], direction: int, corners: Corners) -> dict[int, Bools]:
         """The steps in one diagonal direction, and those back."""
-        beside, passable, crossings = (
-            self.grid.beside,
-            self.passable,
-            self.raster.diagonal_crossings(direction, corners == "soft"),
-        )
+        beside, passable = self.grid.beside, self.passable
+        crossings = self.raster.diagonal_crossings(direction, corners == "soft")
         left, right = (beside(passable, flank) for flank in flanks_of(direction))
         there = passable & beside(passable, direction) & (left & right if corners == "hard" else left | right)
         back, stops = there.copy(), self._divider_stops[crossings.wall]
@@ -143,8 +140,7 @@ class Layout:
     def _unbroken(self, size: int) -> Bools:
         if size == 1:
             return np.ones(self.grid.shape, dtype=bool)
-        grid, clear = self.grid, self.raster.unwalled(self._divider_stops)
-        return grid.unbroken({way: clear[way] & grid.beside(clear[opposite(way)], way) for way in grid.sides}, size)
+        return self.grid.unbroken(self.raster.both_ways(self.raster.unwalled(self._divider_stops)), size)
 
 
 def has_step(steps: Bytes, direction: int) -> Bools:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from converter.geometry import Bools, Floats, Ints, connected_parts, norm
 from converter.model.cells import Box, Cell, Point
-from converter.model.grid import Grid, opposite
+from converter.model.grid import Grid
 from converter.model.scene import Light, Scene
 from converter.raster import Raster
 from converter.raster.ground import NUDGE
@@ -54,9 +54,9 @@ def place(layout: Layout, at: Point, size: int) -> Placement:
 
 def vantage_cell(raster: Raster, lights: Sequence[Light]) -> Cell:
     """A cell near the middle of the likeliest room, clear of its walls."""
-    grid, passable, clear = raster.grid, raster.passable, raster.unwalled(np.ones_like(raster.is_door))
+    grid = raster.grid
     # Only steps that are open both ways join cells, or a one-way wall would let the rock into a room.
-    opened = {way: clear[way] & grid.beside(clear[opposite(way)] & passable, way) & passable for way in clear}
+    opened = raster.both_ways(raster.straight_steps(np.ones_like(raster.is_door)))
     part = connected_parts(grid, opened)
     room: Bools = part == _likeliest_room(raster, part.ravel(), lights)
     middle = grid.cells_of(np.flatnonzero(room)).mean(axis=0)

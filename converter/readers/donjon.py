@@ -1,6 +1,6 @@
 """donjon's random dungeons, which are tables of whole cells.
 
-Its JSON has a number for each cell, whose bits say what it is. Its tab-separated text has a mark..
+Its JSON has a number for each cell, whose bits say what it is. Its tab-separated text has a mark for each.
 """
 
 import re

@@ -68,7 +68,7 @@ class _SpotSearch:
     ) -> None:
         self._connections, self._finder, self._room, self._penalties = connections, finder, room, penalties
         self._own_part = connections.part.flat[cells[0]]
-        row, column = np.divmod(cells, connections.grid.columns)
+        column, row = connections.grid.cells_of(cells).T
         self._left, self._top = max(column.min() - _SIGHTED_CELLS, 0), max(row.min() - _SIGHTED_CELLS, 0)
         window = np.s_[self._top : row.max() + _SIGHTED_CELLS, self._left : column.max() + _SIGHTED_CELLS]
         goals = (connections.room[window] == room) & (connections.part[window] != self._own_part)

@@ -23,6 +23,11 @@ def started(*arguments, **options):
     return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, cwd=ROOT, **options)
 
 
+def heed_ctrl_c():
+    """A suite that runs as a background job ignores Ctrl-C, and the commands that it starts would inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def failing_with(error):
     def fail(*_):
         raise error
@@ -80,7 +85,7 @@ def test_a_full_standard_output_is_one_sentence():
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_a_stopped_batch_leaves_whole_files_and_no_workers(tmp_path, stop):
     pack = saved(tmp_path / "many.db", lines(*(foundry(60, 60, name=str(n), _id=str(n)) for n in range(500))))
-    with started(pack, "-o", tmp_path / "out", "--jobs", 2, start_new_session=True) as process:
+    with started(pack, "-o", tmp_path / "out", "--jobs", 2, start_new_session=True, preexec_fn=heed_ctrl_c) as process:
         while not (line := process.stderr.readline()).startswith("[3/"):
             assert line
         # A terminal sends Ctrl-C to the workers too; a kill reaches only the main process.

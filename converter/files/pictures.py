@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
 from io import BytesIO
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
 from urllib.parse import unquote
 
 from converter import limits
@@ -27,7 +29,8 @@ _MARK_KEY = "Software"
 _MARK_WITHIN_BYTES = 1024  # after the header and a palette
 
 
-class Art(NamedTuple):
+@dataclass(frozen=True)
+class Art:
     """A picture that fills the scene's extent."""
 
     data: bytes
@@ -38,7 +41,8 @@ class Art(NamedTuple):
         """Whether `marked_png` wrote it."""
         return f"tEXt{_MARK_KEY}\0vttgrid {kind}".encode() in self.data[:_MARK_WITHIN_BYTES]
 
-    def size(self) -> tuple[int, int]:
+    @cached_property
+    def size_px(self) -> tuple[int, int]:
         """Width and height, once the file is known to be whole."""
         with self._opened() as image:
             size = image.size

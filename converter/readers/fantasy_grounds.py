@@ -36,7 +36,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
     occluders = [(node, node.points("points")) for node in root.children("occluders", "occluder")]
     limits.enforce(sum(len(points) for _, points in occluders), limits.WALLS, "walls")
     art = art_at(options.image) if options.image else next(art_beside(document.file, document.root), None)
-    size_px = art.size() if art else None
+    size_px = art.size_px if art else None
     drawn = [point for _, points in occluders for point in points]
     grid = _grid_of(root, size_px, drawn, warnings)
     walls = [wall for node, points in occluders for wall in _walls(node, list(map(grid.point, points)), warnings)]

@@ -54,7 +54,7 @@ class Request:
         """The files that have gone into the result so far."""
         art = self.art([]) if "_found_art" in vars(self) else None
         origin = self.scene.origin
-        return tuple(filter(None, [origin.file, *origin.also_read, self.options.image, art and art.file]))
+        return tuple(filter(None, [origin.file, *origin.also_read, self.options.image, art.file if art else None]))
 
     @cached_property
     def _found_art(self) -> "Art | Notice | None":

@@ -88,7 +88,7 @@ def _from_base64(text: str) -> bytes:
 
 def own_cell_px(scene: Scene, art: Art) -> int:
     """The whole cell size that changes the picture least."""
-    return max(1, round(art.size()[0] / scene.extent.width))
+    return max(1, round(art.size_px[0] / scene.extent.width))
 
 
 def board_size_px(scene: Scene, cell_px: int) -> tuple[int, int]:
@@ -101,7 +101,7 @@ def fitted(scene: Scene, art: Art, cell_px: int, warnings: list[Notice]) -> Art:
     """The art on exactly the board's cells. One that already is so keeps its bytes."""
     size = board_size_px(scene, cell_px)
     misfit_px = max(abs(edge - line) for edge, line in zip(scene.extent, scene.grid.box, strict=True)) * cell_px
-    if misfit_px < _SAME_PLACE_PX and art.size() == size:
+    if misfit_px < _SAME_PLACE_PX and art.size_px == size:
         return art
     message = f"The picture was fitted to whole cells of {cell_px} px, and is now {size[0]} by {size[1]} px."
     warnings.append(Notice("picture-fitted", message))

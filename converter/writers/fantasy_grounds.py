@@ -47,7 +47,7 @@ def render(request: Request) -> Rendered:
     walls = chosen_walls(request, warnings)
     warnings += losses(replace(scene, walls=walls), FANTASY_GROUNDS)
     art, box = _picture(request, walls, warnings)
-    sheet = _Sheet(box, *art.size())
+    sheet = _Sheet(box, *art.size_px)
     corner_x, corner_y = sheet.point((0, 0))
     # Only numbers, colours and fixed names are written, so nothing needs escaping.
     lines = [
@@ -74,7 +74,7 @@ def _picture(request: Request, walls: tuple[Wall, ...], warnings: list[Notice]) 
     art = request.art(warnings)
     if art is None:
         return plain_plan(replace(scene, walls=walls), cell_px or plan_cell_px(scene), warnings), scene.grid.box
-    warnings += stretch_warnings(scene, art.size())
+    warnings += stretch_warnings(scene, art.size_px)
     if cell_px:
         return as_png_or_jpeg(fitted(scene, art, cell_px, warnings)), scene.grid.box
     return as_png_or_jpeg(art), scene.extent

@@ -51,7 +51,7 @@ def render(request: Request) -> Rendered:
 def _picture(request: Request, walls: tuple[Wall, ...], warnings: list[Notice]) -> tuple[Art, int]:
     scene, options = request.scene, request.options
     if art := request.art(warnings):
-        warnings += stretch_warnings(scene, art.size())
+        warnings += stretch_warnings(scene, art.size_px)
         cell_px = options.cell_px or own_cell_px(scene, art)
         return fitted(scene, art, cell_px, warnings), cell_px
     cell_px = options.cell_px or plan_cell_px(scene)

@@ -128,7 +128,7 @@ def test_a_map_without_art_gets_a_plan_when_it_has_a_folder_to_go_to():
     assert rendered(source, "foundry").beside == {}
     result = rendered(source, "foundry", foundry_path="maps")
     assert json.loads(result.data)["background"]["src"] == "maps/out.png"
-    assert Art(result.beside["out.png"], ".png").size() == (round(4.25 * 70), 3 * 70)
+    assert Art(result.beside["out.png"], ".png").size_px == (round(4.25 * 70), 3 * 70)
 
 
 def test_a_picture_of_the_wrong_shape_is_warned_of():

@@ -119,7 +119,7 @@ def _art_to_upload(request: Request, warnings: list[Notice]) -> Art | None:
     from converter.writers.art import plain_plan, plan_cell_px, stretch_warnings
 
     if art := request.art(warnings):
-        warnings += stretch_warnings(scene, art.size())
+        warnings += stretch_warnings(scene, art.size_px)
     elif options.foundry_path and not _MEDIA.search(options.foundry_path) and not scene.picture:
         art = plain_plan(scene, plan_cell_px(scene), warnings, scene.extent)
     return art

@@ -45,6 +45,15 @@ def normalised(scene: Scene, factor: float = 1) -> Scene:
     def bearing(degrees: float) -> float:
         return round(degrees % 360, DIGITS) % 360
 
+    def circle(drawn: Circle) -> Circle:
+        return Circle(point(drawn.center), length(drawn.radius))
+
+    def rings(holes: Iterable[Ring]) -> tuple[Ring, ...]:
+        return tuple(map(ring, holes))
+
+    def breadth(cells: float) -> float:
+        return max(length(cells), 0.001)
+
     def each(items: Iterable[Any], **changes: Callable[[Any], Any]) -> tuple[Any, ...]:
         """The items with these fields changed, where they are set."""
         return tuple(
@@ -54,16 +63,14 @@ def normalised(scene: Scene, factor: float = 1) -> Scene:
 
     for token in scene.tokens:
         limits.enforce(token.size * factor, limits.TOKEN_SIZE_CELLS, f"cells across token '{token.name}'")
-    areas = each(scene.areas, circle=lambda circle: Circle(point(circle.center), length(circle.radius)))
-    tokens = each(scene.tokens, size=lambda size: max(length(size), 0.001))
     result = replace(
         scene,
         extent=Box(*point(scene.extent[:2]), *point(scene.extent[2:])),
         pixels_per_cell=scene.pixels_per_cell and round(scene.pixels_per_cell / factor, DIGITS),
         walls=each(scene.walls, a=point, b=point, threshold=length, top=length, bottom=length),
-        areas=each(areas, points=ring, holes=lambda holes: tuple(map(ring, holes)), elevation=length, height=length),
+        areas=each(scene.areas, points=ring, holes=rings, circle=circle, elevation=length, height=length),
         lights=each(scene.lights, at=point, bright=length, dim=length, facing=bearing),
-        tokens=each(tokens, at=point, facing=bearing, elevation=length, height=length),
+        tokens=each(scene.tokens, at=point, size=breadth, facing=bearing, elevation=length, height=length),
         moves=each(scene.moves, path=lambda path: each(path, at=point), face=bearing),
         merged_doors=ring(scene.merged_doors),
         warnings=each(merged(scene.warnings), places=ring),

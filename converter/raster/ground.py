@@ -83,7 +83,8 @@ def _outlines(areas: tuple[Area, ...], shapes: list[BaseGeometry]) -> Iterator[W
             continue
         if later := [shapes[other] for other in opens[tree.query(shape)] if other > index]:
             shape = shape.difference(shapely.union_all(later))
-        top = None if area.height is None else area.height + (area.elevation or 0)
-        yield from outline_walls(
-            shape, **{"top": top, "object": True} if area.kind == "obstacle" else {"kind": "window"}
-        )
+        if area.kind == "obstacle":
+            top = None if area.height is None else area.height + (area.elevation or 0)
+            yield from outline_walls(shape, top=top, object=True)
+        else:
+            yield from outline_walls(shape, kind="window")

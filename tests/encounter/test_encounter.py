@@ -76,8 +76,9 @@ def test_after_any_edits_and_undos_the_board_is_a_fresh_annotation(seed, rules):
             assert getattr(fight, change)() == bool(taken_from)
             put_on += [taken_from.pop()] if taken_from else []
         if step % 6 == 0:
-            fresh = converter.annotate(reduce(lambda scene, edit: edit.apply(scene), made, house(seed)), rules)
-            assert as_json(fight) == board_to_json(fresh)
+            edited = reduce(lambda scene, edit: edit.apply(scene), made, house(seed))
+            assert as_json(fight) == board_to_json(converter.annotate(edited, rules))
+            assert fight.check() == converter.Encounter(edited, rules).check()
 
 
 @pytest.mark.parametrize("rules", BUILT_IN)

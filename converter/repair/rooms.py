@@ -178,7 +178,7 @@ def seal_of(connections: Connections, cut_off: CutOff) -> Point:
 def _pairs_across(connections: Connections, cut_off: CutOff) -> tuple[Floats, Floats]:
     """The points of cut-off cells, and of cells near each that are in another part of the room."""
     rows, columns = connections.part.shape
-    row, column = np.divmod(cut_off.cells, columns)
+    column, row = connections.grid.cells_of(cut_off.cells).T
     own_part = connections.part[row[0], column[0]]
     ours, theirs = [], []
     for down in range(-_REACH_CELLS, _REACH_CELLS + 1):

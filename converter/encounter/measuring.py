@@ -143,8 +143,8 @@ def encounters_for(source: Scene, setups: Sequence[Setup]) -> list[Encounter]:
         placings, setup.placings = setup.placings, []
         encounter = Encounter(source, setup)
         if placings:
-            grids = encounters[0].scene, encounter.scene
-            setup.placings = [one._replace(cell=_same_cell(one.cell, *grids)) for one in placings]
+            scenes = encounters[0].scene, encounter.scene
+            setup.placings = [one._replace(cell=_same_cell(one.cell, *scenes)) for one in placings]
             encounter = Encounter(source, setup)
         encounters.append(encounter)
     return encounters

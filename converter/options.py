@@ -122,7 +122,9 @@ class BoardOptions(Options):
     cell: str | None = option(None, "Lay a grid of this cell size: 5ft, 1.5m, 1in or 70px.", "LENGTH")
     scale: str | None = option(None, "What one of the source's own cells measures: 10ft or 3m.", "LENGTH")
     doors: Literal["as-saved", "open", "closed"] = option("as-saved", "Open or shut every door.")
-    tokens: tuple[str, ...] = option((), "Add a token, or move one.", "NAME@CELL[:SIDE]", flag="--token", many=True)
+    tokens: tuple[str, ...] = option(
+        (), "Add a token, or move one, to F7 or 10in,2in.", "NAME@CELL[:SIDE]", flag="--token", many=True
+    )
     notes: Path | bool = option(
         True,
         "A notes file. Default: NAME.notes.yaml beside the input.",

@@ -36,7 +36,7 @@ _RULES_HELP = f"A rule set or a rule file; give several to compare them. Default
 def measure(source: Path, **flags: Any) -> None:
     """Answer one question: distance, band, sight and why, and the path with its cost.
 
-    FROM and TO are each a token's name or a cell, such as F7 or 5,6.
+    FROM and TO are each a token's name, a cell such as F7 or 5,6, or a place in inches such as 10in,2in.
     """
     from converter.encounter.measuring import Asked, encounters_for, measurements, setups_for
     from converter.encounter.summary import warning_lines

@@ -1,20 +1,21 @@
 """What the GM changes in a scene. An edit is a small value, whoever made it, and applying it gives a new scene."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple, Protocol, cast, get_args
 
 from converter import limits
 from converter.errors import InputError, UsageError, choices
 from converter.model.cells import Cell, Point, distance_to_segment
-from converter.model.grid import cell_name, parse_cell
+from converter.model.grid import cell_name
+from converter.model.places import Inches, Place, parse_place
 from converter.model.scene import Area, Move, Scene, Side, Token, Wall, WallKind
 from converter.model.transform import enforce_counts, normalised
 from converter.model.words import encodable, folded, same_word
 
 _SAME_DISTANCE_CELLS = 1e-6
-NEAR_A_DOOR_CELLS = 0.75
+NEAR_A_WALL_CELLS = 0.75
 
 DoorState = Literal["open", "closed", "locked"]
 
@@ -23,8 +24,8 @@ class Edit(Protocol):
     def apply(self, scene: Scene) -> Scene: ...
 
 
-class NoDoorError(InputError):
-    """There is no door or window at a place."""
+class NoWallError(InputError):
+    """There is no wall, door or window of the kind wanted at a place."""
 
 
 class PutToken(NamedTuple):
@@ -42,13 +43,16 @@ class PlaceToken(NamedTuple):
     """Move the token of this name or id, or add one."""
 
     name: str
-    cell: Cell
+    place: Place  # its top-left cell, or its centre in inches
     side: Side | None = None
 
     def apply(self, scene: Scene) -> Scene:
-        enforce_on_board(scene, self.cell)
         token = only_token_named(scene, self.name) or new_token(scene, self.name)
-        at = scene.grid.centre(self.cell, token.cells_across)
+        if isinstance(self.place, Inches):
+            at = self.place.point_on(scene)
+        else:
+            enforce_on_board(scene, self.place)
+            at = scene.grid.centre(self.place, token.cells_across)
         return PutToken(token._replace(at=at, side=self.side or token.side)).apply(scene)
 
 
@@ -68,16 +72,13 @@ class SetDoor(NamedTuple):
     at: Point
     state: DoorState | None = None
     kind: WallKind | None = None
-    within_cells: float = NEAR_A_DOOR_CELLS
+    within_cells: float = NEAR_A_WALL_CELLS
 
     def apply(self, scene: Scene) -> Scene:
         walls = list(scene.walls)
-        distances = {i: distance_to_segment(self.at, *wall[:2]) for i, wall in enumerate(walls) if wall.kind != "wall"}
-        if (least := min(distances.values(), default=math.inf)) > self.within_cells:
-            raise NoDoorError(f"there is no door or window at {scene.grid.name_at(self.at)}; give a cell beside one")
-        nearest = [index for index, distance in distances.items() if distance <= least + _SAME_DISTANCE_CELLS]
-        if least > _SAME_DISTANCE_CELLS and len({frozenset(walls[index][:2]) for index in nearest}) > 1:
-            raise InputError("two doors are equally near; give a point on one of them, like [8, 3.5]")
+        openings = {index: wall for index, wall in enumerate(walls) if wall.kind != "wall"}
+        if not (nearest := _nearest_walls(openings, self.at, self.within_cells, "doors")):
+            raise NoWallError(f"there is no door or window at {scene.grid.name_at(self.at)}; give a cell beside one")
         for index in nearest:
             walls[index] = self._changed(walls[index])
         return replace(scene, walls=tuple(walls))
@@ -90,6 +91,36 @@ class SetDoor(NamedTuple):
         if self.state or not wall.is_door:
             return wall._replace(open=self.state == "open", locked=self.state == "locked")
         return wall
+
+
+class ChangeWall(NamedTuple):
+    """The wall of any kind that is nearest a point. With no `change` it is erased."""
+
+    at: Point
+    change: Callable[[Wall], Wall] | None = None
+    within_cells: float = NEAR_A_WALL_CELLS
+
+    def apply(self, scene: Scene) -> Scene:
+        walls = dict(enumerate(scene.walls))
+        if not (nearest := _nearest_walls(walls, self.at, self.within_cells, "walls")):
+            raise NoWallError(f"there is no wall at {scene.grid.name_at(self.at)}; give a cell beside one")
+        for index in nearest:
+            if self.change:
+                walls[index] = self.change(walls[index])
+            else:
+                del walls[index]
+        return replace(scene, walls=tuple(walls.values()))
+
+
+def _nearest_walls(walls: Mapping[int, Wall], at: Point, within_cells: float, what: str) -> list[int]:
+    """Several only where they lie on each other, or all touch the point."""
+    distances = {index: distance_to_segment(at, *wall[:2]) for index, wall in walls.items()}
+    if (least := min(distances.values(), default=math.inf)) > within_cells:
+        return []
+    nearest = [index for index, distance in distances.items() if distance <= least + _SAME_DISTANCE_CELLS]
+    if least > _SAME_DISTANCE_CELLS and len({frozenset(walls[index][:2]) for index in nearest}) > 1:
+        raise InputError(f"two {what} are equally near; give a point on one of them, like [8, 3.5]")
+    return nearest
 
 
 class SetEveryDoor(NamedTuple):
@@ -123,15 +154,14 @@ class Draw(NamedTuple):
 
 def parse_placing(text: str) -> PlaceToken:
     """`NAME@CELL[:SIDE]`."""
-    name, _, place = encodable(text).rpartition("@")
-    cell_text, _, side_text = place.partition(":")
-    cell = parse_cell(cell_text)
-    if not name.strip() or cell is None:
-        raise UsageError(f"--token '{text}' should be NAME@CELL, like Ash@F7 or Ogre@5,6:hostile")
+    name, _, rest = encodable(text).rpartition("@")
+    place_text, _, side_text = rest.partition(":")
+    if (place := parse_place(place_text)) is None or not name.strip():
+        raise UsageError(f"--token '{text}' should be NAME@CELL, like Ash@F7, Ogre@5,6:hostile or Bree@10in,2in")
     side = same_word(side_text, get_args(Side))
     if side_text and side is None:
         raise UsageError(f"--token '{text}': '{side_text}' is not a side; {choices(side_text, get_args(Side))}")
-    return PlaceToken(name.strip(), cell, cast(Side | None, side))
+    return PlaceToken(name.strip(), place, cast(Side | None, side))
 
 
 def tokens_named(scene: Scene, name: str) -> list[Token]:

@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from converter.edits import (
-    NEAR_A_DOOR_CELLS,
+    NEAR_A_WALL_CELLS,
+    ChangeWall,
     Draw,
     Edit,
-    NoDoorError,
+    NoWallError,
     PutToken,
     RemoveToken,
     SetDoor,
@@ -24,12 +26,13 @@ from converter.errors import InputError, UsageError, blame, nearest, shown
 from converter.files.document import NOTES_SUFFIXES, Document
 from converter.files.schema import read_typed
 from converter.files.syntax import KeyPath, place_in
-from converter.games.stats import checked_stats, table_entry
+from converter.games.stats import check_equipment, checked_stats
 from converter.model.cells import Box, Cell, Point, Ring
 from converter.model.grid import cell_name, parse_cell
+from converter.model.heights import TypedHeights
 from converter.model.notices import Notice
 from converter.model.rules import RuleSet
-from converter.model.scene import Area, Move, Scene, Token, waypoints
+from converter.model.scene import Area, Move, Scene, Token, Wall, typed_move
 from converter.model.transform import normalised, same_place
 from converter.model.units import SQUARE_FT, Length, parse_quantity, round_half_up
 from converter.model.words import encodable, folded, same_word
@@ -87,9 +90,7 @@ class NotesPart:
         """Stats in their exact form."""
         try:
             stats = checked_stats(Token("", "", (0, 0), stats=written), self.rules)
-            for stat in ("weapons", "classes"):
-                for name in stats.get(stat, ()):
-                    table_entry(name, stat, self.rules)
+            check_equipment(stats, self.rules)
             return stats
         except InputError as error:
             raise self.error(error.cause, path) from None
@@ -107,6 +108,14 @@ class NotesPart:
         if (feet := Length(size, unit).feet) is None:
             raise self.error(f"{shown(written)} has an unknown unit; use ft, m or squares", path)
         return feet / self.scene.cell_ft
+
+    def heights(self, entry: Mapping[str, Any], path: KeyPath) -> TypedHeights:
+        return TypedHeights(
+            entry,
+            self.scene.cell_ft,
+            lambda key: self.height(entry[key], (*path, key)),
+            lambda cause, key: self.error(cause, (*path, key)),
+        )
 
 
 def with_notes_beside(scene: Scene, source: Path, rules: RuleSet) -> Scene:
@@ -143,6 +152,7 @@ def _applied(scene: Scene, document: Document, rules: RuleSet, scene_name: str |
             for name, entry in section.get("tokens", {}).items():
                 _note_token(part, name, entry)
             part.apply(Draw(areas=tuple(_areas(part, section.get("terrain", ())))))
+            _note_walls(part, section.get("walls", ()))
             for index, entry in enumerate(section.get("doors", ())):
                 _note_door(part, entry, ("doors", index))
             part.apply(Draw(moves=tuple(_moves(part, section.get("moves", ())))))
@@ -220,11 +230,35 @@ def _changed(token: Token, entry: Mapping[str, Any], part: NotesPart, path: KeyP
     return token
 
 
+def _note_walls(part: NotesPart, entries: Sequence[Mapping[str, Any]]) -> None:
+    """Those with `at` change the source's walls, never the ones that the notes draw."""
+    drawn: list[Wall] = []
+    for index, entry in enumerate(entries):
+        path = ("walls", index)
+        heights = part.heights(entry, path)
+        if "points" in entry:
+            wall = Wall((0, 0), (0, 0), entry.get("kind", "wall"), entry.get("open", False), entry.get("locked", False))
+            if (wall.open or wall.locked) and not wall.is_door:
+                raise part.error("only a door can be open or locked; add `kind: door`", path)
+            wall = heights.on_wall(wall)
+            drawn += (wall._replace(a=a, b=b) for a, b in pairwise(map(part.position, entry["points"])))
+            continue
+        at, change = part.place(entry["at"], (*path, "at")), None if entry.get("remove") else heights.on_wall
+        heights.on_wall(Wall(at, at))  # a bad height is an error even where no wall is found
+        try:
+            part.apply(ChangeWall(at, change, NEAR_A_WALL_CELLS * part.cell_width))
+        except NoWallError:
+            part.unmatched("The notes name a wall where there is none.", at)
+        except InputError as error:
+            raise error if error.place else part.error(error.cause, path) from None
+    part.apply(Draw(walls=tuple(drawn)))
+
+
 def _note_door(part: NotesPart, entry: Mapping[str, Any], path: KeyPath) -> None:
     at = part.place(entry["at"], (*path, "at"))
     try:
-        part.apply(SetDoor(at, entry.get("state"), entry.get("kind"), NEAR_A_DOOR_CELLS * part.cell_width))
-    except NoDoorError:
+        part.apply(SetDoor(at, entry.get("state"), entry.get("kind"), NEAR_A_WALL_CELLS * part.cell_width))
+    except NoWallError:
         part.unmatched("The notes name a door where there is no door or window.", at)
     except InputError as error:
         raise part.error(error.cause, path) from None
@@ -233,12 +267,11 @@ def _note_door(part: NotesPart, entry: Mapping[str, Any], path: KeyPath) -> None
 def _areas(part: NotesPart, entries: Sequence[Mapping[str, Any]]) -> Iterator[Area]:
     for index, entry in enumerate(entries):
         path = ("terrain", index)
-        elevation, height = (part.height(entry[key], (*path, key)) if key in entry else None for key in _HEIGHTS)
-        if height and height < 0:
-            raise part.error("an obstacle's height cannot be below 0", (*path, "height"))
+        kind = entry.get("kind", "obstacle" if entry.get("cover") else "ground")
+        area = part.heights(entry, path).on_area(Area(kind, name=entry.get("name")))
         outlines = [tuple(map(part.position, entry["points"]))] if "points" in entry else []
         for outline in (*outlines, *_cell_boxes(entry.get("cells", ()), part, (*path, "cells"))):
-            yield Area(entry.get("kind", "ground"), outline, elevation=elevation, height=height, name=entry.get("name"))
+            yield area._replace(points=outline)
 
 
 def _cell_boxes(written: Any, part: NotesPart, path: KeyPath) -> Iterator[Ring]:
@@ -264,4 +297,4 @@ def _moves(part: NotesPart, entries: Sequence[Mapping[str, Any]]) -> Iterator[Mo
             part.unmatched(f"The notes give a move to '{name}', but no token has that name.")
             continue
         locate = partial(part.place, path=("moves", index, "path"), size=part.cells_across(matches[0]))
-        yield Move(matches[0].id, waypoints(entry["path"], locate), entry.get("pace", "walk"), entry.get("face"))
+        yield typed_move(matches[0].id, entry, locate)

@@ -21,8 +21,9 @@ from converter.errors import UsageError, blame, choices
 from converter.files.document import Document
 from converter.model.board import Board, BoardToken, indices_named
 from converter.model.cells import Cell, Point
-from converter.model.grid import cell_from, cell_name
+from converter.model.grid import cell_from
 from converter.model.notices import Finding
+from converter.model.places import place_from, place_name
 from converter.model.scene import Scene, Side, Token
 from converter.model.words import same_word
 from converter.options import DEFAULT_RULES, AnyPath, BoardOptions, ReadOptions, with_keywords
@@ -35,7 +36,8 @@ if TYPE_CHECKING:
 class Encounter:
     """A map held open, so that a question after a small change costs only what that change disturbed.
 
-    A cell is written as "F7" or (5, 6). A change that fails leaves the encounter as it was.
+    A cell is written as "F7" or (5, 6), and a token may also be put at "10in,2in".
+    A change that fails leaves the encounter as it was.
     """
 
     @with_keywords(BoardOptions)
@@ -62,10 +64,10 @@ class Encounter:
 
     def add_token(self, name: str, cell: str | Cell, side: Side = "neutral") -> None:
         """Put a new token on a cell, or move the one of that name there, as `--token` does."""
-        self.apply(parse_placing(f"{name}@{cell_name(cell_from(cell))}:{side}"))
+        self.apply(parse_placing(f"{name}@{place_name(place_from(cell))}:{side}"))
 
     def move_token(self, name: str, cell: str | Cell) -> None:
-        self.apply(PlaceToken(self._named(name, self.scene.tokens).id, cell_from(cell)))
+        self.apply(PlaceToken(self._named(name, self.scene.tokens).id, place_from(cell)))
 
     def remove_token(self, name: str) -> None:
         self.apply(RemoveToken(self._named(name, self.scene.tokens).id))

@@ -16,12 +16,11 @@ from typing import Any, TypeVar
 from converter import limits, progress
 from converter.edits.cell_size import scale_warnings
 from converter.encounter.setup import Setup
-from converter.engine.battle import Battle, Creature
+from converter.engine.battle import Battle, Creature, Probe
 from converter.engine.game import annotate_creature
 from converter.games import built_in, game_for
 from converter.games.stats import unread_stats
 from converter.model.board import Board, BoardMove, BoardToken, indices_named
-from converter.model.cells import Cell
 from converter.model.notices import Notice, merged
 from converter.model.scene import Scene
 from converter.raster import Raster, all_shut
@@ -69,8 +68,8 @@ class Answers:
             rules=rules.in_force,
             terrain=layout.ground.terrain,
             elevation=layout.ground.elevation,
-            steps=layout.steps(rules.settings.corners),
-            edges=layout.edges,
+            steps=battle.walking_layout.steps(rules.settings.corners),
+            edges=battle.walking_layout.edges,
             standing=layout.raster.standing,
             bridges=layout.bridges,
             enlargement=layout.enlargement,
@@ -98,8 +97,8 @@ class Layers:
         """With the warnings of laying it out."""
         return self._layer("doors", (scene.extent, scene.areas, scene.walls), lambda: self._lay_out(scene))
 
-    def answers(self, scene: Scene, probes: tuple[Cell, ...] = ()) -> Answers:
-        """`probes` are the empty cells that a question is about."""
+    def answers(self, scene: Scene, probes: tuple[Probe, ...] = ()) -> Answers:
+        """`probes` are the empty places that a question is about."""
         layout, warnings = self.layout(scene)
 
         def work() -> Answers:

@@ -1,5 +1,6 @@
 """`measure`: one question about a map, under one rule set or several."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
@@ -10,13 +11,14 @@ from converter.edits import enforce_on_board, only_token_named
 from converter.encounter import Encounter
 from converter.encounter.conversion import write_file
 from converter.encounter.setup import Setup
-from converter.engine.battle import VANTAGE_NAME, Battle, Creature
+from converter.engine.battle import VANTAGE_NAME, Battle, Creature, Probe
 from converter.engine.question import Question, answer_lines, answer_to, area_names
 from converter.errors import InputError, UsageError, blame, choices
 from converter.games import load_rules
-from converter.model.cells import Cell
-from converter.model.grid import cell_from, cell_name, parse_cell
+from converter.model.cells import Cell, Point
+from converter.model.grid import cell_name
 from converter.model.notices import Notice, kind_of, merged
+from converter.model.places import Inches, Place, parse_place, place_from, place_name
 from converter.model.scene import Scene
 from converter.model.stored import as_json, notice_to_json
 from converter.model.transform import same_place
@@ -27,16 +29,18 @@ from converter.raster.placement import vantage_cell
 from converter.writers import Highlight, writer_for
 from converter.writers.board import target_to_json
 
-Place = str | Cell  # a token's name or a cell
+Named = str | Cell  # a token's name, a cell, or a place in inches
+
+_SAME_SPOT_CELLS = 1e-6
 
 
 class Asked(NamedTuple):
     """The question as it was typed."""
 
-    start: Place
-    end: Place
-    via: Iterable[Place] = ()
-    also: Iterable[Place] = ()
+    start: Named
+    end: Named
+    via: Iterable[Named] = ()
+    also: Iterable[Named] = ()
     burst: str | None = None
     area: str | None = None
 
@@ -49,12 +53,12 @@ class Measurement:
         self.scene, self._encounter, self._named_on = encounter.scene, encounter, named_on
         start = self._place(asked.start, None)
         places = [start, *(self._place(one, start) for one in (asked.end, *_several(asked.also)))]
-        self._answers = encounter.layers.answers(self.scene, tuple(one for one in places if isinstance(one, tuple)))
+        self._answers = encounter.layers.answers(self.scene, tuple(one for one in places if isinstance(one, Probe)))
         self.battle = self._answers.battle
         viewer, other, *also = self._creatures(places)
         if viewer is other or viewer in also:
             raise InputError(f"'{viewer.name}' is at both ends of the question; name two different tokens or cells")
-        through = [_same_cell(cell_from(one), named_on, self.scene) for one in _several(asked.via)]
+        through = [self._probe(place_from(one)) for one in _several(asked.via)]
         radius = None if asked.burst is None else _radius_cells(str(asked.burst), self.battle)
         self.question = Question(viewer, other, through, also, radius, asked.area and asked.area.lower())
         self.answer = answer_to(self.question, self._answers.game)
@@ -102,22 +106,32 @@ class Measurement:
         options = WriteOptions(image=image, show=(viewer.token.id,), layers=("cover",), force=force)
         return write_file(self._answers.board(options.show, with_moves=False), output, options, highlight)
 
-    def _place(self, written: Place, start: str | Cell | None) -> str | Cell:
-        """A token's id or, failing that, a cell. A cell stands for the one token on it, unless that is the start."""
-        scene, text = self.scene, written if isinstance(written, str) else cell_name(cell_from(written))
+    def _place(self, written: Named, start: str | Probe | None) -> str | Probe:
+        """A token's id or, failing that, a probe. A place stands for the one token on it, unless that is the start."""
+        scene, text = self.scene, written if isinstance(written, str) else place_name(place_from(written))
         if isinstance(written, str) and (token := only_token_named(scene, text)):
             return token.id
         if not scene.tokens and folded(text) == folded(VANTAGE_NAME):
-            return vantage_cell(self._encounter.layers.layout(scene)[0].raster, scene.lights)
-        if parse_cell(text) is None:
+            cell = vantage_cell(self._encounter.layers.layout(scene)[0].raster, scene.lights)
+            return Probe(cell_name(cell), cell)
+        if (place := parse_place(text)) is None:
             names = [token.name for token in scene.tokens]
-            advice = choices(text, names) if names else "the map has no tokens, so give a cell like F7 or 5,6"
-            raise InputError(f"'{text}' is neither a token nor a cell; {advice}")
-        cell = _same_cell(cell_from(text), self._named_on, scene)
-        standing_there = [token for token in scene.tokens if token.size < 1.5 and scene.grid.cell_at(token.at) == cell]
-        return standing_there[0].id if len(standing_there) == 1 and standing_there[0].id != start else cell
+            advice = choices(text, names) if names else "the map has no tokens"
+            raise InputError(f"'{text}' is neither a token nor a cell like F7, 5,6 or 10in,2in; {advice}")
+        probe = self._probe(place)
+        if probe.at:
+            there = [token for token in scene.tokens if math.dist(token.at, probe.at) < _SAME_SPOT_CELLS]
+        else:
+            there = [token for token in scene.tokens if token.size < 1.5 and scene.grid.cell_at(token.at) == probe.cell]
+        return there[0].id if len(there) == 1 and there[0].id != start else probe
 
-    def _creatures(self, places: Sequence[str | Cell]) -> list[Creature]:
+    def _probe(self, named: Place) -> Probe:
+        place = _same_place(named, self._named_on, self.scene)
+        if isinstance(place, Inches):
+            return Probe(str(place), _nearest_cell(at := place.point_on(self.scene), self.scene), at)
+        return Probe(cell_name(place), place)
+
+    def _creatures(self, places: Sequence[str | Probe]) -> list[Creature]:
         by_id = {one.token.id: one for one in self.battle.creatures}
         probes = (one for one in self.battle.creatures if one.synthetic)
         for token in self.scene.tokens:
@@ -144,7 +158,7 @@ def encounters_for(source: Scene, setups: Sequence[Setup]) -> list[Encounter]:
         encounter = Encounter(source, setup)
         if placings:
             scenes = encounters[0].scene, encounter.scene
-            setup.placings = [one._replace(cell=_same_cell(one.cell, *scenes)) for one in placings]
+            setup.placings = [one._replace(place=_same_place(one.place, *scenes)) for one in placings]
             encounter = Encounter(source, setup)
         encounters.append(encounter)
     return encounters
@@ -163,7 +177,7 @@ def measurements(encounters: Sequence[Encounter], asked: Asked) -> list[Measurem
     return found
 
 
-def _several(places: Iterable[Place]) -> Iterable[Place]:
+def _several(places: Iterable[Named]) -> Iterable[Named]:
     """A lone name is a list of one, not of its letters."""
     return [places] if isinstance(places, str) else places
 
@@ -172,10 +186,16 @@ def _label(creature: Creature) -> str:
     return creature.name if creature.synthetic else f"{creature.name} ({cell_name(creature.cell)})"
 
 
-def _same_cell(cell: Cell, on: Scene, wanted: Scene) -> Cell:
-    enforce_on_board(on, cell)
-    column, row = wanted.grid.cell_at(same_place(on.grid.centre(cell), on, wanted))
-    return min(max(column, 0), wanted.columns - 1), min(max(row, 0), wanted.rows - 1)
+def _same_place(place: Place, on: Scene, wanted: Scene) -> Place:
+    if isinstance(place, Inches):
+        return place
+    enforce_on_board(on, place)
+    return _nearest_cell(same_place(on.grid.centre(place), on, wanted), wanted)
+
+
+def _nearest_cell(point: Point, scene: Scene) -> Cell:
+    column, row = scene.grid.cell_at(point)
+    return min(max(column, 0), scene.columns - 1), min(max(row, 0), scene.rows - 1)
 
 
 def _radius_cells(text: str, battle: Battle) -> float:

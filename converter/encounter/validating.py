@@ -17,7 +17,7 @@ from converter.options import ReadOptions
 from converter.readers import read_scene, reader_for
 
 _NOTES_KEYS = {"tokens", "terrain", "doors", "moves", "scenes"}
-_MAP_KEYS = {"name", "table", "figures", "walls", "grid", "resolution", "rects", "cells"}
+_MAP_KEYS = {"name", "table", "figures", "width", "grid", "resolution", "rects", "cells"}
 _RULE_KEYS = ("extends", "bands", "movement", "distance", "options")
 
 
@@ -50,7 +50,7 @@ def validate_file(file: Path, rules: RuleSet) -> str:
 def _is_notes(top: Mapping[str, Any], file: Path) -> bool:
     keys = {folded(key) for key in top}
     is_named_so = top.get("format") == "vttgrid-notes" or ".notes." in file.name.lower()
-    return is_named_so or bool(keys & _NOTES_KEYS and not keys & _MAP_KEYS)
+    return is_named_so or keys == {"walls"} or bool(keys & _NOTES_KEYS and not keys & _MAP_KEYS)
 
 
 def _check_sizes(board: Mapping[str, Any]) -> None:

@@ -1,24 +1,36 @@
 """Tokens as the rules see them: on their cells with their stats filled in, and what they all share."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from converter.geometry import Bools, Floats, Ints
-from converter.model.cells import Cell
-from converter.model.grid import cell_name
+from converter.geometry import Bools, Bytes, Floats, Ints, distinct
+from converter.model.cells import Cell, Point
+from converter.model.grid import opposite
 from converter.model.notices import Notice
 from converter.model.rules import RuleSet, Settings, amount_of
 from converter.model.scene import Scene, Token
-from converter.model.units import round_half_up
+from converter.model.units import HEAD_FT, round_half_up
 from converter.model.words import listed
+from converter.raster.heights import Stance, has_wall_heights, height_warnings, layout_for, stance_of
 from converter.raster.layout import Layout
 from converter.raster.placement import is_on_board, place, vantage_cell
 
 VANTAGE_ID, VANTAGE_NAME = "vttgrid-vantage", "Vantage"
+EVERYONE = slice(None)
+
+
+class Probe(NamedTuple):
+    """A place that a question is about. A creature that is nobody stands there."""
+
+    name: str
+    cell: Cell
+    at: Point | None = None  # where that is not the cell's own standing point
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +39,8 @@ class Creature:
     token: Token
     cell: Cell  # its top-left one
     size: int
-    elevation: int
+    stance: Stance
+    ground: int  # the highest under it
     given: Mapping[str, Any]  # the stats that the GM gave
     stats: Mapping[str, Any]  # those and the defaults
     settings: Settings
@@ -36,6 +49,18 @@ class Creature:
     @property
     def footprint(self) -> Ints:
         return np.array([*self.cell, self.size])
+
+    @cached_property
+    def feet(self) -> float:
+        return float(self.stance.feet_on(self.ground))
+
+    @property
+    def head(self) -> float:
+        return self.feet + self.stance.height
+
+    @cached_property
+    def elevation(self) -> int:
+        return round_half_up(self.feet)
 
     @property
     def name(self) -> str:
@@ -77,26 +102,34 @@ def defaulted_stat(name: str, default: object, tokens: Sequence[Token]) -> Notic
 class Battle:
     """The tokens of a scene on a layout, under one rule set."""
 
-    def __init__(self, scene: Scene, layout: Layout, rules: RuleSet, probes: Sequence[Cell] = ()) -> None:
-        """A creature that is nobody stands on each of the `probes`; with no others, Vantage in the likeliest room."""
+    def __init__(self, scene: Scene, layout: Layout, rules: RuleSet, probes: Sequence[Probe] = ()) -> None:
+        """With no tokens and no probes, Vantage stands in the likeliest room."""
         self.scene, self.layout, self.grid, self.rules = scene, layout, layout.grid, rules
         self.units_per_cell = rules.units_per_cell(scene.cell)
+        self.walking = Stance(HEAD_FT / scene.cell_ft)  # as a token that has no height or elevation does
+        # Whether any answer can depend on height. Where none can, no time is spent on it.
+        self.has_heights = bool(rules.options["heights"]) and (
+            any(token.elevation or token.height for token in scene.tokens) or layout.kept(_has_heights)
+        )
+        self.walking_layout = layout_for(layout, self.walking) if self.has_heights else layout
         self.creatures: list[Creature] = []
-        self.warnings = [notice for token in scene.tokens for notice in self._place(token)]
+        self.warnings = list(layout.kept(height_warnings)) if self.has_heights else []
+        self.warnings += [notice for token in scene.tokens for notice in self._place(token)]
         self.warnings += _defaulted_stats(self.creatures, rules)
-        stand_ins = [(f"vttgrid-probe-{number}", cell_name(cell), cell) for number, cell in enumerate(probes, 1)]
-        if not self.creatures and not probes:
-            stand_ins = [(VANTAGE_ID, VANTAGE_NAME, vantage_cell(layout.raster, scene.lights))]
-        for token_id, name, cell in stand_ins:
-            self._add(Token(token_id, name, layout.raster.point_of(cell)), cell, synthetic=True)
+        for number, probe in enumerate(probes, 1):
+            self._add_stand_in(f"vttgrid-probe-{number}", probe)
+        if not self.creatures:
+            self._add_stand_in(VANTAGE_ID, Probe(VANTAGE_NAME, vantage_cell(layout.raster, scene.lights)))
         self.footprints: Ints = np.array([creature.footprint for creature in self.creatures])
         self.elevations: Ints = np.array([creature.elevation for creature in self.creatures])
+        self.spans: Floats = np.array([(creature.feet, creature.head) for creature in self.creatures])
         self.counting: Bools = np.array([creature.counts for creature in self.creatures])
         # Enemies multiply to -1.
         self._sides = np.array([{"friendly": 1, "hostile": -1}.get(one.token.side, 0) for one in self.creatures])
         cells = list(map(self.cells_of, self.creatures))
         # Pairs of a cell and a creature that covers it, by creature.
         self.occupied = np.concatenate(cells), np.repeat(np.arange(len(cells)), list(map(len, cells)))
+        self._known_approaches: dict[tuple[Layout, str, float], tuple[Ints, Ints]] = {}
 
     def cells_of(self, creature: Creature) -> Ints:
         return self.grid.footprint(creature.cell, creature.size)
@@ -107,34 +140,81 @@ class Battle:
         return centre
 
     def layout_for(self, creature: Creature) -> Layout:
-        return self.layout.for_mover(creature.settings.flies)
+        """With only what stops its moves."""
+        layout = layout_for(self.layout, creature.stance) if self.has_heights else self.layout
+        return layout.for_mover(creature.settings.flies)
 
     def moved_to(self, creature: Creature, cell: Cell) -> Creature:
         """The same creature, standing somewhere else."""
-        return replace(creature, cell=cell, elevation=self._elevation(creature.token, cell))
+        return replace(creature, cell=cell, ground=self._ground_under(cell, creature.size))
 
     def enemies_of(self, creature: Creature) -> Bools:
         """Its enemies that count."""
         enemies: Bools = self.counting & (self._sides * self._sides[creature.index] < 0)
         return enemies
 
-    def engaged_from(self, creature: Creature, positions: ArrayLike) -> Bools:
-        """Whom it would share a cell with, or have an open step to, at any of these positions."""
-        covered = self.grid.covered(np.asarray(positions), creature.size).ravel()
-        touched = np.zeros(self.grid.count, dtype=bool)
-        touched[covered] = True
-        touched[self.grid.steps_from(covered, self.layout_for(creature).steps(creature.settings.corners))[2]] = True
-        cells, owners = self.occupied
-        engaged = np.zeros(len(self.creatures), dtype=bool)
-        engaged[owners[touched[cells]]] = True
+    # Height
+
+    def elevations_at(self, creature: Creature, positions: Ints) -> Ints:
+        feet = creature.stance.feet_on(self.layout.highest_ground(creature.size)[positions])
+        return np.floor(feet + 0.5 + 1e-7).astype(np.int64)
+
+    def height_gaps(self, creature: Creature, others: Ints | slice = EVERYONE, elevation: Ints | None = None) -> Ints:
+        """The cells of height from it to others: 0 beside them, 1 just above or below. It may be at an `elevation`."""
+        own = creature.elevation if elevation is None else elevation
+        gaps = height_gap(own, creature.size, self.elevations[others], self.footprints[others, 2])
+        return gaps * self.has_heights
+
+    # Close quarters
+
+    def approaches(self, creature: Creature) -> tuple[Ints, Ints]:
+        """Pairs of a cell and a creature that one open step leads to from there, whatever their heights."""
+        layout, corners = self.layout_for(creature), creature.settings.melee_corners
+        if (key := (layout, corners, creature.feet)) not in self._known_approaches:
+            (cells, owners), outward = self.occupied, np.array(self.grid.directions)
+            around = self.grid.around(cells, opposite(outward).tolist())
+            is_open = layout.steps(corners).ravel()[around] >> outward & 1
+            if self.has_heights:  # a wall that the higher of two steps over parts neither from the other
+                is_higher = self.spans[owners, :1] > creature.feet
+                is_open |= self._own_steps[:, None] >> opposite(outward) & is_higher
+            which, way = np.nonzero(is_open & (around >= 0))
+            self._known_approaches[key] = around[which, way], owners[which]
+        return self._known_approaches[key]
+
+    def engaged_from(self, creature: Creature, positions: ArrayLike, rise_cells: float = 0) -> Bools:
+        """Whom it would share a cell with, or have an open step to, at any of these positions.
+
+        They must be next to it in height too, once it has gone up or down by `rise_cells`.
+        """
+        places, engaged = np.asarray(positions), np.zeros(len(self.creatures), dtype=bool)
+        elevations = self.elevations_at(creature, places) if self.has_heights else 0 * places
+        for elevation in distinct(elevations):
+            covered = np.zeros(self.grid.count, dtype=bool)
+            covered[self.grid.covered(places[elevations == elevation], creature.size)] = True
+            for cells, owners in (self.occupied, self.approaches(creature)):
+                near = owners[covered[cells]]
+                if self.has_heights:
+                    near = near[self.height_gaps(creature, near, elevation) <= 1 + rise_cells]
+                engaged[near] = True
         engaged[creature.index] = False
         return engaged
+
+    @cached_property
+    def _own_steps(self) -> Bytes:
+        """For each pair of `occupied`, the steps by which that creature engages from that cell."""
+        steps = (self.layout_for(one).steps(one.settings.melee_corners) for one in self.creatures)
+        return np.concatenate([own.flat[self.cells_of(one)] for own, one in zip(steps, self.creatures, strict=True)])
+
+    # Placing
 
     def _place(self, token: Token) -> Iterator[Notice]:
         if not is_on_board(self.scene, token.at):
             yield Notice("token-off-board", f"'{token.name}' is off the map, so it was not annotated.", (token.at,))
             return
-        cell, fits = self.layout.kept(place, token.at, token.cells_across)
+        cell, fits = self.walking_layout.kept(place, token.at, token.cells_across)
+        if self.has_heights:
+            among = layout_for(self.layout, stance_of(token, self.layout, cell, self.scene.cell_ft))
+            cell, fits = among.kept(place, token.at, token.cells_across)
         creature = self._add(token, cell)
         own_layout = self.layout_for(creature)
         if not fits and not own_layout.kept(place, token.at, creature.size).fits:
@@ -143,15 +223,40 @@ class Battle:
         elif not own_layout.passable.flat[self.cells_of(creature)].all():
             message = f"'{token.name}' stands on impassable ground, so it cannot move."
             yield Notice("token-on-impassable", message, (token.at,))
+        if token.elevation > 0 and round_half_up(token.elevation) < creature.elevation:
+            message = f"The elevation of '{token.name}' is below its ground, so it was put on top."
+            yield Notice("token-buried", message, (token.at,))
+
+    def _add_stand_in(self, token_id: str, probe: Probe) -> None:
+        at = probe.at or self.layout.raster.point_of(probe.cell)
+        cell = place(self.walking_layout, at, 1).cell if probe.at else probe.cell
+        self._add(Token(token_id, probe.name, at), cell, synthetic=True)
 
     def _add(self, token: Token, cell: Cell, synthetic: bool = False) -> Creature:
         given = self.rules.stats_given(token)
         stats = self.rules.default_stats | given
         settings = self.rules.settings_for(stats) if given else self.rules.settings
-        standing = cell, token.cells_across, self._elevation(token, cell)
-        self.creatures.append(Creature(len(self.creatures), token, *standing, given, stats, settings, synthetic))
+        size, ground, stance = token.cells_across, self._ground_under(cell, token.cells_across), self.walking
+        if self.has_heights:
+            stance = stance_of(token, self.layout, cell, self.scene.cell_ft)
+            if round_half_up(max(stance.altitude, ground)) > ground:
+                settings = settings._replace(flies=True, ignores_ground=True, climb_cells=math.inf)
+        elif token.elevation:
+            stance = stance._replace(altitude=token.elevation, depth=math.inf)
+        index = len(self.creatures)
+        self.creatures.append(Creature(index, token, cell, size, stance, ground, given, stats, settings, synthetic))
         return self.creatures[-1]
 
-    def _elevation(self, token: Token, cell: Cell) -> int:
-        ground = int(self.layout.ground.elevation.flat[self.grid.footprint(cell, token.cells_across)].max())
-        return round_half_up(token.elevation) if token.elevation else ground
+    def _ground_under(self, cell: Cell, size: int) -> int:
+        return int(self.layout.ground.elevation.flat[self.grid.footprint(cell, size)].max())
+
+
+def height_gap(elevation: Ints | int, size: int, other_elevations: Ints, other_sizes: Ints | int) -> Ints:
+    """In cells, where a token is as high as it is wide."""
+    above = other_elevations - elevation
+    gap: Ints = np.maximum(np.maximum(above - size, -above - other_sizes) + 1, 0)
+    return gap
+
+
+def _has_heights(layout: Layout) -> bool:
+    return bool(layout.ground.heights.any()) or layout.kept(has_wall_heights)

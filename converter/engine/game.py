@@ -2,23 +2,24 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from converter.engine import ways
-from converter.engine.battle import Battle, Creature, defaulted_stat
+from converter.engine.battle import Battle, Creature, Probe, defaulted_stat, height_gap
 from converter.engine.freeform import Pacing
-from converter.engine.movement import Mover, turns_needed
+from converter.engine.movement import Fare, Mover
 from converter.engine.sight import GridSight, View
+from converter.engine.sight.walls import Obstruction
 from converter.geometry import Bools, Bytes, Floats, Ints
-from converter.model.board import BoardToken, GridPrice, Target
+from converter.model.board import BoardToken, Target, WeaponRing
 from converter.model.cells import Cell, Point
-from converter.model.grid import cell_name
+from converter.model.grid import cell_name, slant_cells
 from converter.model.notices import Notice
 from converter.model.rules import RuleSet
-from converter.model.scene import Wall
 from converter.model.words import count_of, measure_of, plain
+from converter.raster.heights import bank_name
 from converter.raster.layout import Layout
 
 Details = dict[str, Any]
@@ -28,6 +29,9 @@ _SIGHT_WORDS = {"clear": "in clear sight", "cover": "in cover", "none": "out of 
 
 class Game:
     """Its methods change nothing, so an answer is the same whatever was asked before it."""
+
+    counts_height: ClassVar[bool] = True  # whether it adds to distance, and ground stops sight
+    moves_on_the_grid: ClassVar[bool] = True  # whether a drawn move has a price in cells
 
     def __init__(self, battle: Battle) -> None:
         self.battle, self.grid = battle, battle.grid
@@ -48,6 +52,17 @@ class Game:
         everywhere = self.battle.layout.kept(every_cell)
         return self.grid.distance(viewer.footprint, everywhere, viewer.settings.diagonals) * self.battle.units_per_cell
 
+    def slant(self, viewer: Creature, distances: Floats, height_cells: Ints) -> Floats:
+        """Flat distances with some cells of height counted in."""
+        if not (self.counts_height and height_cells.any()):
+            return distances
+        units = self.battle.units_per_cell
+        return slant_cells(distances / units, height_cells, viewer.settings.diagonals) * units
+
+    def weapon_rings(self, creature: Creature) -> tuple[WeaponRing, ...]:
+        """For a game whose weapons have ranges that its bands do not show."""
+        return ()
+
     def allowance(self, creature: Creature) -> float:
         """How far one move goes."""
         return creature.settings.allowance
@@ -65,24 +80,24 @@ class Game:
 
     @cached_property
     def sight(self) -> GridSight:
-        return GridSight(self.battle, self.blocking_creatures())
+        return GridSight(self.battle, self.blocking_creatures(), self.counts_height)
 
     def view(self, viewer: Creature, with_map: bool) -> View:
         return self.sight.view(viewer, with_map)
 
     # One question
 
-    def way_to(self, viewer: Creature, other: Creature, through: Sequence[Cell]) -> Details | None:
+    def way_to(self, viewer: Creature, other: Creature, through: Sequence[Probe]) -> Details | None:
         """The cheapest way to a cell, or to engage a creature, by each of `through` in turn."""
-        return ways.way_to(self, viewer, other, through)
+        return ways.way_to(self, viewer, other, [probe.cell for probe in through])
 
     def way_to_clear_shot(self, viewer: Creature, other: Creature) -> Details | None:
         """The cheapest way to where the viewer sees the other with no cover; no steps, if it already does."""
         return ways.way_to_clear_shot(self, viewer, other)
 
-    def wall_in_the_way(self, viewer: Creature, other: Creature, target: Target) -> tuple[Wall, Floats] | None:
-        """The wall that does most to hide a target, and where it does."""
-        return ways.wall_in_the_way(self, viewer, other, target)
+    def wall_in_the_way(self, viewer: Creature, other: Creature, target: Target) -> Obstruction | None:
+        """The wall or the ground that does most to hide a target."""
+        return self.sight.obstruction(viewer, other, target)
 
     def burst_distances(self, viewer: Creature, origin: Point, cells: Ints) -> Floats:
         """From a cell's corner, in cells. Those that have the corner are 1 away, even in a game without diagonals."""
@@ -97,9 +112,9 @@ class Game:
         speed = (table_rules.default_stats | given)["speed"]
         return Pacing.of(speed, given), [] if "speed" in given else [defaulted_stat("speed", speed, [creature.token])]
 
-    def grid_price(self, creature: Creature, cells: Sequence[Cell]) -> GridPrice | None:
-        costs, _ = self.mover(creature, alone=True).step_costs(cells)
-        return GridPrice(sum(costs), turns_needed(costs, self.allowance(creature)))
+    def turn_ends(self, creature: Creature, fare: Fare) -> list[Cell] | None:
+        """Where each of this game's turns ends; None if the steps can never be paid for."""
+        return fare.turn_ends(self.allowance(creature))
 
     # A game's own keys
 
@@ -111,9 +126,14 @@ class Game:
         """This game's keys for an entry of the board's `tokens`."""
         return {}
 
-    def path_details(self, creature: Creature, cells: Sequence[Cell]) -> Details:
+    def path_details(self, creature: Creature, cells: Sequence[Cell], fare: Fare) -> Details:
         """This game's keys for a chain of steps."""
-        return {}
+        battle = self.battle
+        climbs = [
+            {"cell": cell, "rise": plain(rise * battle.units_per_cell), "kind": bank_name(rise * battle.scene.cell_ft)}
+            for cell, rise in fare.climbs
+        ]
+        return {"climbs": climbs} if climbs else {}
 
     def group_details(self, viewer: Creature, pairs: Sequence[tuple[Creature, Target]]) -> Details:
         """This game's keys for taking on several described targets at once."""
@@ -129,15 +149,18 @@ class Game:
         return target.band.replace("-", " ").capitalize()
 
     def standing_words(self, target: Target) -> str:
-        """'Nearby, 20 ft, 10 ft above, in half cover'."""
+        """'Nearby, 25 ft (20 ft across and 10 ft above), in half cover behind a ledge'."""
         unit = self.battle.rules.settings.distance_unit
-        parts = [self.band_words(target), measure_of(target.distance, unit)]
+        distance = measure_of(target.distance, unit)
         if target.height_difference:
             way = "above" if target.height_difference > 0 else "below"
-            parts.append(f"{measure_of(abs(target.height_difference), unit)} {way}")
+            height = f"{measure_of(abs(target.height_difference), unit)} {way}"
+            slant = f"{measure_of(target.slant_distance, unit)} ({distance} across and {height})"
+            distance = f"{distance}, {height}" if target.slant_distance == target.distance else slant
         is_graded = target.degree and target.sight == "cover"
-        parts.append(f"in {target.degree} cover" if is_graded else _SIGHT_WORDS[target.sight])
-        return ", ".join(parts)
+        sight = f"in {target.degree} cover" if is_graded else _SIGHT_WORDS[target.sight]
+        behind = f" behind {obstruction_words(target.behind)}" if target.behind else ""
+        return f"{self.band_words(target)}, {distance}, {sight}{behind}"
 
     def purpose_words(self, other: Creature) -> str:
         """What the way to another is for."""
@@ -151,7 +174,12 @@ class Game:
 
     def path_lines(self, path: Details) -> Iterable[str]:
         """Sentences for this game's `path_details`."""
-        return ()
+        unit = self.battle.rules.settings.distance_unit
+        for climb in path.get("climbs", ()):
+            way, height = "up" if climb["rise"] > 0 else "down", measure_of(abs(climb["rise"]), unit)
+            yield f"It climbs {height} {way} a {climb['kind']} to {cell_name(climb['cell'])}."
+        if flight := path.get("flight"):
+            yield f"It flies {measure_of(abs(flight), unit)} {'up' if flight > 0 else 'down'} on the way."
 
     def target_lines(self, details: Mapping[str, Any]) -> Iterable[str]:
         """Likewise for a target's."""
@@ -174,27 +202,38 @@ def annotate_creature(game: Game, viewer: Creature, with_maps: bool) -> BoardTok
         centre=game.grid.centre(viewer.cell, viewer.size),
         elevation=viewer.elevation,
         allowance=game.allowance(viewer),
-        range=band_indices(game.distance_map(viewer), viewer.settings.band_limits) if with_maps else None,
+        range=_range_map(game, viewer) if with_maps else None,
         sight=view.map,
         reach=tuple(zip(column.tolist(), row.tolist(), map(plain, costs), strict=True)) if with_maps else None,
         targets=tuple(game.describe_targets(viewer, pairs)),
         synthetic=viewer.synthetic,
         details=game.token_details(viewer, pairs),
+        rings=game.weapon_rings(viewer) if with_maps else (),
     )
+
+
+def _range_map(game: Game, viewer: Creature) -> Bytes:
+    """Each cell's band, for a token standing on its ground."""
+    distances, ground = game.distance_map(viewer), game.battle.layout.ground.elevation
+    if game.battle.has_heights:
+        distances = game.slant(viewer, distances, height_gap(viewer.elevation, viewer.size, ground, 1))
+    return band_indices(distances, viewer.settings.band_limits)
 
 
 def targets_of(game: Game, viewer: Creature, view: View, stops: Ints) -> list[tuple[Creature, Target]]:
     """Every other creature, not yet described in the game's words. `stops` is the viewer's reach."""
     battle = game.battle
     distances = game.distances(viewer)
-    bands = band_indices(distances, viewer.settings.band_limits)
+    slants = game.slant(viewer, distances, battle.height_gaps(viewer))
+    bands = band_indices(slants, viewer.settings.band_limits)
     here = np.array([game.grid.index_of(viewer.cell)])
     engaged = battle.engaged_from(viewer, here) & (bands == 0)
-    reachable = battle.engaged_from(viewer, np.concatenate([here, stops]))
+    flight_cells = game.allowance(viewer) / battle.units_per_cell if game.counts_height else np.inf
+    reachable = battle.engaged_from(viewer, np.concatenate([here, stops]), flight_cells if viewer.settings.flies else 0)
     names = [band.name for band in battle.rules.bands]
-    columns = distances.tolist(), bands.tolist(), engaged.tolist(), reachable.tolist()
+    columns = distances.tolist(), slants.tolist(), bands.tolist(), engaged.tolist(), reachable.tolist()
     pairs = []
-    for other, sighting, distance, band, is_engaged, is_reachable in zip(
+    for other, sighting, distance, slant, band, is_engaged, is_reachable in zip(
         battle.creatures, view.sightings, *columns, strict=True
     ):
         if other is not viewer:
@@ -202,6 +241,7 @@ def targets_of(game: Game, viewer: Creature, view: View, stops: Ints) -> list[tu
                 id=other.token.id,
                 name=other.name,
                 distance=plain(distance),
+                slant_distance=plain(slant),
                 band=names[band],
                 engaged=is_engaged,
                 sight=sighting.sight,
@@ -209,6 +249,7 @@ def targets_of(game: Game, viewer: Creature, view: View, stops: Ints) -> list[tu
                 height_difference=plain((other.elevation - viewer.elevation) * battle.units_per_cell),
                 degree=sighting.degree,
                 screened_by=tuple(battle.creatures[index].name for index in sighting.screened_by),
+                behind=sighting.behind,
                 seen_from=sighting.seen_from,
                 seen=sighting.seen,
                 reachable=is_reachable,
@@ -223,6 +264,10 @@ def band_indices(distances: Floats, band_limits: Sequence[float]) -> Bytes:
     for limit in band_limits:
         bands += distances > limit + 1e-9
     return bands
+
+
+def obstruction_words(kind: str) -> str:
+    return {"obstacle": "an obstacle", "door": "a shut door"}.get(kind, f"a {kind.replace('-', ' ')}")
 
 
 def shove_words(verb: str, cells: Sequence[Cell], otherwise: str = "it has no room") -> str:

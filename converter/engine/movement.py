@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from converter import limits
 from converter.engine.battle import Battle, Creature
 from converter.geometry import Bools, Bytes, Floats, Ints, components, distinct
 from converter.model.board import DIFFICULT, OPEN
@@ -16,6 +18,7 @@ from converter.model.rules import Settings
 from converter.raster.layout import Layout, has_step
 
 SLACK = 1e-6
+FREE_RISE_CELLS = 1  # a step that goes up or down by more is a climb
 
 Shove = Literal["away", "towards", "any"]
 # A price for steps in place of the rule set's, from the cells entered, their directions and the usual costs.
@@ -44,6 +47,41 @@ class Routes(NamedTuple):
         return [state % cells for state in reversed(states)]
 
 
+class Payment(NamedTuple):
+    """Each is made in full within one turn."""
+
+    cell: Cell  # where it leaves the mover
+    cost: float
+    times: int = 1
+
+
+class Fare(NamedTuple):
+    """What a chain of steps costs."""
+
+    payments: list[Payment]
+    climbs: list[tuple[Cell, int]]  # where each ends, and the cells that it rises
+    diagonals: int  # their count at the end
+
+    @property
+    def cost(self) -> float:
+        return sum(payment.cost * payment.times for payment in self.payments)
+
+    def turn_ends(self, allowance: float) -> list[Cell] | None:
+        """The cell where each turn ends; None if some step costs more than a whole turn."""
+        ends: list[Cell] = []
+        left = 0.0
+        for cell, cost, times in self.payments:
+            if cost > allowance + SLACK:
+                return None
+            limits.enforce(times * cost / allowance, limits.MOVE_TURNS, "turns in one climb", "check its heights")
+            for _ in range(times):
+                if cost > left + SLACK:
+                    ends.append(cell)
+                    left = allowance
+                ends[-1], left = cell, left - cost
+        return ends
+
+
 class Mover:
     """One creature's movement. Its arrays are by position."""
 
@@ -61,15 +99,19 @@ class Mover:
         self.layout, self.grid, self.climb_cells = battle.layout_for(creature), battle.grid, settings.climb_cells
         self.start = self.grid.index_of(creature.cell)
         self.steps = self.layout.steps(settings.corners, creature.size)
-        self.ground, self.elevation = self.layout.kept(_underfoot, creature.size)
+        self.ground = self.layout.kept(_dearest_ground, creature.size)
+        self.elevation = self.layout.highest_ground(creature.size)
+        self.pays_for_climbs = battle.has_heights and not settings.flies and math.isinf(self.climb_cells)
+        self._price, self._next_count = _step_tables(settings, battle.units_per_cell)
+        self._units_per_cell = battle.units_per_cell
+        nowhere: Bools = np.zeros(self.grid.count, dtype=bool)
+        self.full, self.barred = (nowhere, nowhere) if alone else _crowding(battle, creature)
         if ignores_ground or settings.ignores_ground:
             self.ground = np.zeros_like(self.ground)
         elif hindered is not None:
-            slowed = self.grid.over_footprints(hindered, np.logical_or, creature.size).ravel()
-            self.ground = np.maximum(self.ground, slowed * np.uint8(DIFFICULT))
-        self._price, self._next_count = _step_tables(settings, battle.units_per_cell)
-        nowhere: Bools = np.zeros(self.grid.count, dtype=bool)
-        self.full, self.barred = (nowhere, nowhere) if alone else _crowding(battle, creature)
+            self._slow(self.grid.over_footprints(hindered, np.logical_or, creature.size).ravel())
+        if settings.creatures_slow and not ignores_ground:
+            self._slow(self.full)
 
     def search(
         self,
@@ -117,16 +159,35 @@ class Mover:
             allowed &= self.elevation[there] - self.elevation[here] <= self.climb_cells
         return allowed
 
-    def step_costs(self, cells: Sequence[Cell]) -> tuple[list[float], int]:
-        """The cost of each step of a chain of open steps, and the count of diagonals at its end."""
-        costs, count = [], 0
-        for here, there in pairwise(map(self.grid.index_of, cells)):
+    def fare(self, cells: Sequence[Cell], rise_cells: int = 0) -> Fare:
+        """For a chain of open steps. A flier goes up or down by `rise_cells` on the way, and pays for the longer."""
+        payments: list[Payment] = []
+        climbs, count = [], 0
+        for number, (here, there) in enumerate(pairwise(map(self.grid.index_of, cells))):
+            if climbed := int(self._cells_climbed(here, there)):
+                climbs.append((cells[number + 1], int(self.elevation[there] - self.elevation[here])))
+                payments.append(Payment(cells[number], self._climb_price, climbed))
             _, direction, onward = self.grid.steps_from(np.array([here]), self.steps)
             paid_for = there if self._settings.ground_paid_on == "entering" else here
             key = count, self.grid.is_diagonal(direction[onward == there])[0], self.ground[paid_for]
-            costs.append(float(self._price[key]))
+            payments.append(Payment(cells[number + 1], float(self._price[key])))
             count = int(self._next_count[key])
-        return costs, count
+        fare = Fare(payments, climbs, count)
+        if (left := math.ceil(rise_cells - fare.cost / self._units_per_cell - SLACK)) > 0:
+            payments.append(Payment(cells[-1], self._units_per_cell, left))
+        return fare
+
+    @property
+    def _climb_price(self) -> float:
+        """Of one cell of height: that of a straight step into difficult ground."""
+        return float(self._price[0, 0, DIFFICULT])
+
+    def _cells_climbed(self, here: Ints | int, there: Ints | int) -> Ints:
+        rise = np.abs(self.elevation[there] - self.elevation[here])
+        return np.asarray(np.maximum(rise - FREE_RISE_CELLS, 0) * self.pays_for_climbs)
+
+    def _slow(self, positions: Bools) -> None:
+        self.ground = np.maximum(self.ground, positions * np.uint8(DIFFICULT))
 
     def _steps_from(self, states: Ints) -> tuple[Ints, Ints, Ints, Floats]:
         """Each step that can be taken: its state, direction, next state and price."""
@@ -136,28 +197,16 @@ class Mover:
         which, direction, there = which[allowed], direction[allowed], there[allowed]
         paid_for = there if self._settings.ground_paid_on == "entering" else here[which]
         key = count[which], self.grid.is_diagonal(direction), self.ground[paid_for]
-        return states[which], direction, self._next_count[key] * self.grid.count + there, self._price[key]
+        price = self._price[key]
+        if self.pays_for_climbs:
+            price += self._cells_climbed(here[which], there) * self._climb_price
+        return states[which], direction, self._next_count[key] * self.grid.count + there, price
 
 
-def turns_needed(step_costs: Sequence[float], allowance: float) -> int | None:
-    """Turns to take these steps when each is paid in full in one turn; None if one never can be."""
-    turns, left = 0, 0.0
-    for cost in step_costs:
-        if cost > allowance + SLACK:
-            return None
-        if cost > left + SLACK:
-            turns, left = turns + 1, allowance
-        left -= cost
-    return turns
-
-
-def _underfoot(layout: Layout, size: int) -> tuple[Bytes, Ints]:
-    """For each position, the dearest terrain and the highest ground under a footprint."""
+def _dearest_ground(layout: Layout, size: int) -> Bytes:
+    """For each position, under its footprint."""
     terrain = np.where(layout.passable, layout.ground.terrain, OPEN)
-    dearest, highest = (
-        layout.grid.over_footprints(one, np.maximum, size) for one in (terrain, layout.ground.elevation)
-    )
-    return dearest.ravel(), highest.ravel()
+    return layout.grid.over_footprints(terrain, np.maximum, size).ravel()
 
 
 def _step_tables(settings: Settings, units_per_cell: float) -> tuple[Floats, Ints]:
@@ -176,6 +225,10 @@ def _crowding(battle: Battle, creature: Creature) -> tuple[Bools, Bools]:
     grid, settings = battle.grid, creature.settings
     cells, owners = battle.occupied
     present = battle.counting[owners] & (owners != creature.index)
+    if battle.has_heights:  # a flier is in nobody's way at another height
+        flies = np.array([one.settings.flies for one in battle.creatures])
+        elevations = battle.elevations_at(replace(creature, size=1), cells)
+        present &= (battle.height_gaps(creature, owners, elevations) == 0) | ~(flies[owners] | settings.flies)
     cells, owners = cells[present], owners[present]
     full = np.bincount(cells, minlength=grid.count) >= settings.cell_capacity
     barred = full.copy() if settings.passes == "nobody" else np.zeros_like(full)
@@ -228,15 +281,17 @@ def _parts(mover: Mover) -> tuple[Ints, Ints, Ints]:
 
 
 def places_beside(battle: Battle, creature: Creature) -> tuple[Ints, Ints]:
-    """Pairs of a position for this creature and another that it would be engaged with there, but not on."""
-    grid, size, (cells, owners) = battle.grid, creature.size, battle.occupied
-    around = grid.around(cells, list(map(opposite, grid.directions)))
-    steps = battle.layout_for(creature).steps(creature.settings.corners).ravel()
-    leads_there = (around >= 0) & (steps[around] >> grid.directions & 1 == 1)
-    which, position = grid.covering(around[leads_there], size)
-    owner = owners[np.nonzero(leads_there)[0][which]]
+    """Pairs of a position for this creature and another that it would be engaged with there, but not on.
+
+    A flier may go up or down there.
+    """
+    grid, size, (cells, owners) = battle.grid, creature.size, battle.approaches(creature)
+    which, position = grid.covering(cells, size)
+    owner = owners[which]
     fits = grid.fits(size).flat[position] & (owner != creature.index)
     fits &= ~grid.overlap(grid.footprints(position, size), battle.footprints[owner])
+    if battle.has_heights and not creature.settings.flies:
+        fits &= battle.height_gaps(creature, owner, battle.elevations_at(creature, position)) <= 1
     return np.divmod(distinct(position[fits] * len(battle.creatures) + owner[fits]), len(battle.creatures))
 
 
@@ -244,7 +299,7 @@ def nothing_between(battle: Battle, creature: Creature, others: Ints) -> Bools:
     """Whether the line between its nearest cell and each other's is clear of what stops movement."""
     layout = battle.layout_for(creature)
     near, far = battle.grid.nearest_cells(creature.footprint, battle.footprints[others])
-    return ~layout.movement.blocks(layout.points[near], layout.points[far])
+    return ~layout.movement.bars(layout.points[near], layout.points[far])
 
 
 def shoves(battle: Battle, victim: Creature, by: Creature, way: Shove) -> list[Cell]:

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from converter.engine.battle import Battle, Creature
-from converter.engine.game import Details, Game, targets_of
-from converter.geometry import Ints, distinct
+from converter.engine.battle import Battle, Creature, Probe
+from converter.engine.game import Details, Game, obstruction_words, targets_of
+from converter.geometry import Bools, Ints, distinct
 from converter.model.board import Target
-from converter.model.cells import Box, Cell, Point, grown
+from converter.model.cells import Box, Point, grown
 from converter.model.grid import cell_name
 from converter.model.words import listed, measure_of, plain
+from converter.raster.heights import Stance, layout_for
 
 WHOLE_MAP, GROUP = "huge", "group"
 
@@ -22,7 +23,7 @@ _MOST_CELLS_SHOWN = 14
 class Question(NamedTuple):
     viewer: Creature
     other: Creature
-    through: Sequence[Cell] = ()
+    through: Sequence[Probe] = ()
     also: Sequence[Creature] = ()  # further targets of the same attack or spell
     burst_cells: float | None = None
     area: str | None = None
@@ -48,8 +49,8 @@ def answer_to(question: Question, game: Game) -> Answer:
         together |= game.group_details(viewer, group)
     in_the_way: list[Details] = [{"kind": "creature", "name": name} for name in target.screened_by]
     if target.sight != "clear" and (hiding := game.wall_in_the_way(viewer, other, target)):
-        wall, (x, y) = hiding
-        entry = {"kind": "obstacle" if wall.object else wall.kind, "cell": game.grid.name_at((x, y))}
+        wall, kind, (x, y) = hiding
+        entry = {"kind": kind, "cell": game.grid.name_at((x, y))}
         in_the_way.insert(0, entry | {"a": wall.a, "b": wall.b} | ({"id": wall.id} if wall.id else {}))
     ways = game.way_to(viewer, other, question.through), game.way_to_clear_shot(viewer, other)
     return Answer(target, in_the_way, *ways, _area(game, question, described), together)
@@ -65,50 +66,63 @@ def area_names(viewer: Creature) -> list[str]:
 def _area(game: Game, question: Question, described: Mapping[Creature, Target]) -> Details | None:
     battle, grid, (viewer, other), name, origin = game.battle, game.grid, question[:2], question.area, None
     entry: Details = {"name": name}
-    if question.burst_cells is not None:
-        entry = {"name": "burst", "radius": plain(question.burst_cells * battle.units_per_cell)}
-        origin, cells = _best_burst(game, viewer, other, question.burst_cells)
+    radius_cells = question.burst_cells
+    if radius_cells is not None:
+        entry = {"name": "burst", "radius": plain(radius_cells * battle.units_per_cell)}
     elif name not in area_names(viewer):
         return None
     elif name == GROUP:
-        origin, cells = _best_burst(game, viewer, other, viewer.action("group_radius") / battle.units_per_cell)
+        radius_cells = viewer.action("group_radius") / battle.units_per_cell
+    if radius_cells is not None:
+        origin, cells, indices = _best_burst(game, viewer, other, radius_cells)
     elif name == WHOLE_MAP:
         cells = np.arange(grid.count)
     else:
         size = viewer.settings.data["areas"][name]
         cells = grid.footprint(tuple(grid.positions_at(grid.centre(other.cell, other.size), size).tolist()), size)
     caught = []
-    for creature in (battle.creatures[index] for index in _caught_in(battle, cells)):
+    for creature in (battle.creatures[index] for index in (indices if origin else _caught_in(battle, cells))):
         target = described.get(creature)
         distance, band = (target.distance, target.band) if target else (0, battle.rules.bands[0].name)
         caught.append({"id": creature.token.id, "name": creature.name, "distance": distance, "band": band})
     return entry | {"origin": origin, "caught": caught, "cells": grid.cells_of(cells).tolist()}
 
 
-def _best_burst(game: Game, viewer: Creature, target: Creature, radius_cells: float) -> tuple[Point, Ints]:
-    """From whichever corner of the target catches most of the viewer's foes, and then fewest of the rest."""
-    battle, grid = game.battle, game.grid
-    # A burst crosses pits, but not walls or windows.
-    walls, centre = battle.layout.for_mover(flies=True).movement, battle.centre_of(target)
+class _Burst(NamedTuple):
+    origin: Point
+    cells: Ints
+    caught: Ints  # the creatures' indices
 
-    def burst_from(origin: Point) -> Ints:
+
+def _best_burst(game: Game, viewer: Creature, target: Creature, radius_cells: float) -> _Burst:
+    """From whichever corner of the target catches most of the viewer's foes, and then fewest of the rest."""
+    battle, grid, layout, units = game.battle, game.grid, game.battle.layout, game.battle.units_per_cell
+    # A burst crosses pits and what is lower than the target's head, but not other walls or windows.
+    among = layout_for(layout, Stance(0.01, altitude=target.head - 0.01)) if battle.has_heights else layout
+    walls, centre = among.for_mover(flies=True).movement, battle.centre_of(target)
+
+    def burst_from(origin: Point) -> _Burst:
         cells = grid.cells_in(grid.window(grown(Box(*origin, *origin), int(radius_cells) + 1))).ravel()
         cells = cells[game.burst_distances(viewer, origin, cells) <= radius_cells + 1e-9]
         start = origin + (centre - origin) * _OFF_THE_LINE  # on the target's side of any wall at that corner
         start = centre if walls.parts(centre[None], start[None])[0] else start
-        return cells[~walls.blocks(np.broadcast_to(start, (len(cells), 2)), battle.layout.points[cells])]
+        cells = cells[~walls.bars(np.broadcast_to(start, (len(cells), 2)), layout.points[cells])]
+        covered, owners = battle.occupied
+        flat = game.burst_distances(viewer, origin, covered) * units
+        is_near = game.slant(viewer, flat, battle.height_gaps(target, owners)) <= (radius_cells + 1e-9) * units
+        return _Burst(origin, cells, _caught_in(battle, cells, is_near))
 
-    def score(burst: tuple[Point, Ints]) -> tuple[bool, int, int]:
-        caught = _caught_in(battle, burst[1])
-        return target.index in caught, battle.enemies_of(viewer)[caught].sum(), -len(caught)
+    def score(burst: _Burst) -> tuple[bool, int, int]:
+        return target.index in burst.caught, battle.enemies_of(viewer)[burst.caught].sum(), -len(burst.caught)
 
     origins = grid.corners(grid.index_of(target.cell), target.size).tolist()
-    return max((((x, y), burst_from((x, y))) for x, y in origins), key=score)
+    return max((burst_from((x, y)) for x, y in origins), key=score)
 
 
-def _caught_in(battle: Battle, area: Ints) -> Ints:
+def _caught_in(battle: Battle, area: Ints, is_near: Bools | bool = True) -> Ints:
+    """`is_near` is for each pair of `battle.occupied`."""
     cells, owners = battle.occupied
-    caught = distinct(owners[np.isin(cells, area)])
+    caught = distinct(owners[np.isin(cells, area) & is_near])
     return caught[battle.counting[caught]]
 
 
@@ -117,14 +131,16 @@ def answer_lines(question: Question, answer: Answer, game: Game) -> Iterator[str
     yield f"{target.summary}."
     if answer.in_the_way:
         yield f"In the way: {listed([_obstruction_words(entry) for entry in answer.in_the_way])}."
-    if answer.path is None:
+    if answer.path is None and game.battle.has_heights and _is_overhead(question.other, question.viewer):
+        yield f"There is no way to {purpose} from the ground."
+    elif answer.path is None:
         any_door_shut = any(wall.is_door and not wall.open for wall in game.battle.scene.walls)
         yield f"There is no way to {purpose}{' with the doors as they are; try --doors open' * any_door_shut}."
-    elif answer.path["cost"]:
+    elif answer.path["cost"] or "flight" in answer.path:
         names = [cell_name(cell) for cell in answer.path["cells"]]
         if len(names) > _MOST_CELLS_SHOWN:
             names = [*names[: _MOST_CELLS_SHOWN - 3], "...", *names[-2:]]
-        yield f"To {purpose}: {game.price_words(answer.path)}, by {' '.join(names)}."
+        yield f"To {purpose}: {game.price_words(answer.path)}, {'by' if names[1:] else 'at'} {' '.join(names)}."
         yield from game.path_lines(answer.path)
     if target.sight != "clear":
         shot = answer.clear_shot
@@ -138,11 +154,14 @@ def answer_lines(question: Question, answer: Answer, game: Game) -> Iterator[str
         yield from game.group_lines(answer.together)
 
 
+def _is_overhead(other: Creature, viewer: Creature) -> bool:
+    return other.settings.flies and not viewer.settings.flies and other.elevation > other.ground + viewer.size
+
+
 def _obstruction_words(entry: Details) -> str:
     if entry["kind"] == "creature":
         return str(entry["name"])
-    kind = {"obstacle": "an obstacle", "door": "a shut door"}.get(entry["kind"], f"a {entry['kind'].replace('-', ' ')}")
-    return f"{kind} at {entry['cell']}"
+    return f"{obstruction_words(entry['kind'])} at {entry['cell']}"
 
 
 def _area_words(area: Details, game: Game) -> str:

@@ -2,20 +2,22 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
 
 from converter.engine.battle import Creature
 from converter.engine.game import Details, Game, shove_words
-from converter.engine.movement import SLACK, Mover, Routability, places_beside, shoves
+from converter.engine.movement import FREE_RISE_CELLS, SLACK, Fare, Routability, places_beside, shoves
 from converter.geometry import Bools, Ints, norm
-from converter.geometry.rays import Rays, cast
+from converter.geometry.barriers import Barriers
 from converter.model.board import Target
 from converter.model.cells import Cell
 from converter.model.grid import cell_name
 from converter.model.words import listed, measure_of, plain
+from converter.raster.heights import banks_of, spans_of
+from converter.raster.layout import Layout
 
 _ACTIONS = {"quick-step": "a quick step", "move": "one move", "double-move": "a double move"}
 
@@ -52,7 +54,11 @@ class ThirteenthAge(Game):
         ]
         return {"engaged_with": self._names(foes), "disengage_modifier": _modifier(foes), "quick_steps": quick_steps}
 
-    def path_details(self, creature: Creature, cells: Sequence[Cell]) -> Details:
+    def turn_ends(self, creature: Creature, fare: Fare) -> list[Cell]:
+        """A double move goes any distance in one turn."""
+        return [payment.cell for payment in fare.payments[-1:]]
+
+    def path_details(self, creature: Creature, cells: Sequence[Cell], fare: Fare) -> Details:
         """Only a foe that the path leaves gets an opportunity attack, and only one."""
         attacks: list[Details] = []
         before = at_start = self._foes_at(creature, cells[0])
@@ -62,19 +68,19 @@ class ThirteenthAge(Game):
             attacks += ({"name": name, "at": here} for name in self._names(before & ~after & ~spent))
             spent |= before & ~after
             before = after
-        cost = sum(Mover(self.battle, creature, alone=True).step_costs(cells)[0])
-        left = self.allowance(creature) - cost
-        action = "quick-step" if cost <= creature.action("quick_step", 5) else "move"
+        left = self.allowance(creature) - fare.cost
+        action = "quick-step" if fare.cost <= creature.action("quick_step", 5) else "move"
         details: Details = {"action": action if left > -SLACK else "double-move", "opportunity_attacks": attacks}
         details["disengage_modifier"] = _modifier(at_start)
         if creature.stats.get("mobility") and left > -SLACK:
             details["movement_left"] = plain(max(left, 0))
-        return details
+        return details | super().path_details(creature, cells, fare)
 
     def price_words(self, way: Details) -> str:
         return f"{measure_of(way['cost'], self.battle.rules.settings.movement_unit)}, {_ACTIONS[way['action']]}"
 
     def path_lines(self, path: Details) -> Iterator[str]:
+        yield from super().path_lines(path)
         if attacks := path["opportunity_attacks"]:
             check = f" at {path['disengage_modifier']}" if path["disengage_modifier"] else ""
             foes = listed([f"{attack['name']} (leaving {cell_name(attack['at'])})" for attack in attacks])
@@ -101,16 +107,23 @@ class ThirteenthAge(Game):
         return [self.battle.creatures[index].name for index in np.flatnonzero(chosen)]
 
     def _charges(self, viewer: Creature, places: Ints, owners: Ints) -> dict[int, Cell]:
-        """For each enemy, the nearest of these places that a straight line leads to."""
-        layout, grid, start = self.battle.layout, self.grid, self.grid.index_of(viewer.cell)
+        """For each enemy, the nearest of these places that a straight line leads to, with no climb on the way."""
+        layout, grid, start = self.battle.layout_for(viewer), self.grid, self.grid.index_of(viewer.cell)
+        hindrances = [layout.movement]
+        if self.battle.has_heights and not viewer.settings.flies:
+            hindrances.append(self.battle.layout.kept(_climbs))
         ends = grid.covered(places, viewer.size)
-        for member, cell in enumerate(self.battle.cells_of(viewer)):
-            rays = Rays.between(layout.points[[cell]], 0 * places, layout.points[ends[:, member]])
-            clear = cast(rays, layout.movement.blockers) < 0
+        for walls, (member, cell) in product(hindrances, enumerate(self.battle.cells_of(viewer))):
+            clear = ~walls.bars(layout.points[np.full(len(places), cell)], layout.points[ends[:, member]])
             places, owners, ends = places[clear], owners[clear], ends[clear]
         distances = grid.distance(grid.footprints(start), grid.footprints(places), viewer.settings.diagonals)
         far_to_near = np.lexsort((norm(grid.centres(places) - grid.centres(start)), distances))[::-1]
         return dict(zip(owners[far_to_near].tolist(), map(grid.cell_of, places[far_to_near].tolist()), strict=True))
+
+
+def _climbs(layout: Layout) -> Barriers:
+    banks = layout.kept(banks_of)
+    return Barriers(banks).subset(np.ptp(spans_of(banks), axis=1) > FREE_RISE_CELLS)
 
 
 def _modifier(foes: Bools) -> int:

@@ -121,9 +121,9 @@ def rule_set_lines() -> Iterator[str]:
 
 
 def rule_file(name: str) -> str:
-    """A rule set's own file, followed by the options that every rule set has."""
+    """A rule set's own file, followed by the options and stats that every rule set has."""
     known = same_word(name, BUILT_IN)
     if known is None:
         raise UsageError(f"'{name}' is not a built-in rule set; {choices(name, BUILT_IN)}")
     base = built_in_text("base")
-    return f"{built_in_text(known)}\n# Options that every rule set has.\n\n{base[base.index('[options.') :]}"
+    return f"{built_in_text(known)}\n# Options and stats that every rule set has.\n\n{base[base.index('[options.') :]}"

@@ -6,20 +6,21 @@ from functools import cached_property
 
 import numpy as np
 
-from converter.engine.battle import Creature
+from converter.engine.battle import Creature, Probe
 from converter.engine.freeform import Pacing, TurningRule, heading_from
 from converter.engine.freeform.course import Course
 from converter.engine.freeform.routes import Arrival, Route, StringSearch, cheapest_route
 from converter.engine.freeform.sight import RulerSight
 from converter.engine.game import Details, Game
+from converter.engine.movement import Fare
 from converter.engine.sight import View
+from converter.engine.sight.walls import Obstruction
 from converter.games import built_in
-from converter.geometry import Bools, Floats, Ints, meeting_point, norm, segments_of
+from converter.geometry import Floats, Ints, norm
 from converter.model.board import Target
 from converter.model.cells import Cell, Point
 from converter.model.notices import Notice
 from converter.model.rules import RuleSet
-from converter.model.scene import Wall
 from converter.model.words import count_of, listed, measure_of, plain
 from converter.raster.ground import NUDGE
 from converter.raster.placement import standing_points
@@ -29,6 +30,8 @@ _BAND_WORDS = {"walk": "Within a walk", "run": "Within a run", "beyond": "Beyond
 
 
 class Cyno(Game):
+    moves_on_the_grid = False
+
     @cached_property
     def ruler(self) -> RulerSight:
         return RulerSight(self.battle, built_in("cyno").data["view"])
@@ -40,6 +43,9 @@ class Cyno(Game):
     def distance_map(self, viewer: Creature) -> Floats:
         cells: Floats = np.hypot(*(self.grid.centres(np.arange(self.grid.count)) - viewer.token.at).T)
         return cells.reshape(self.grid.shape) * self.battle.units_per_cell
+
+    def slant(self, viewer: Creature, distances: Floats, height_cells: Ints) -> Floats:
+        return np.asarray(np.hypot(distances, height_cells * self.battle.units_per_cell))
 
     def reach(self, creature: Creature) -> tuple[Ints, Floats]:
         layout, size = self.battle.layout_for(creature), creature.size
@@ -60,20 +66,16 @@ class Cyno(Game):
     def view(self, viewer: Creature, with_map: bool) -> View:
         return self.ruler.view(viewer, with_map)
 
-    def sees_from(self, viewer: Creature, target: Creature, cells: Ints) -> Bools:
-        """Whether the viewer, at each of these positions and free to turn, would see the target clearly."""
-        return self.ruler.sees_from(viewer, target, self._middles(viewer, cells))
-
-    def way_to(self, viewer: Creature, other: Creature, through: Sequence[Cell]) -> Details | None:
+    def way_to(self, viewer: Creature, other: Creature, through: Sequence[Probe]) -> Details | None:
         return self._way(viewer, other.token.at, through)
 
     def way_to_clear_shot(self, viewer: Creature, other: Creature) -> Details | None:
-        if self.sees_from(viewer, other, np.array([self.grid.index_of(viewer.cell)]))[0]:
+        if self.ruler.sees_from(viewer, other, np.array([self.grid.index_of(viewer.cell)]))[0]:
             return {"cell": viewer.cell} | (self._way(viewer, viewer.token.at) or {})
         for turns in _SEARCHED_TURNS:
             tireless = replace(viewer, settings=viewer.settings._replace(allowance=self.allowance(viewer) * turns))
             places, costs = self.reach(tireless)
-            if (clear := self.sees_from(viewer, other, places)).any():
+            if (clear := self.ruler.sees_from(viewer, other, places)).any():
                 cell, size = self.grid.cell_of(places[clear][np.argmin(costs[clear])]), viewer.size
                 way = self._way(
                     viewer, self.grid.centre(cell, size) if size > 1 else self.battle.layout.raster.point_of(cell)
@@ -81,10 +83,9 @@ class Cyno(Game):
                 return way and {"cell": cell} | way
         return None
 
-    def wall_in_the_way(self, viewer: Creature, other: Creature, target: Target) -> tuple[Wall, Floats] | None:
-        """Or the edge of higher ground, whichever way the viewer faces."""
-        wall, ends = self.ruler.wall_between(viewer, other), np.array([viewer.token.at, other.token.at])
-        return wall and (wall, meeting_point(ends[0], ends[1], segments_of([wall])[0]))
+    def wall_in_the_way(self, viewer: Creature, other: Creature, target: Target) -> Obstruction | None:
+        """Whichever way the viewer faces."""
+        return self.ruler.obstruction(viewer, other)
 
     def burst_distances(self, viewer: Creature, origin: Point, cells: Ints) -> Floats:
         return norm(self.grid.centres(cells) - origin)
@@ -92,11 +93,11 @@ class Cyno(Game):
     def pacing(self, creature: Creature, table_rules: RuleSet) -> tuple[Pacing, list[Notice]]:
         return Pacing.of(self.allowance(creature), creature.stats), []
 
-    def grid_price(self, creature: Creature, cells: Sequence[Cell]) -> None:
-        return None
+    def path_details(self, creature: Creature, cells: Sequence[Cell], fare: Fare) -> Details:
+        return {}
 
     def describe_targets(self, viewer: Creature, pairs: Sequence[tuple[Creature, Target]]) -> list[Target]:
-        in_view = self.ruler.in_view(viewer, self.ruler.bodies.at)
+        in_view = self.ruler.in_view(viewer, self.ruler.places)
         return [
             target._replace(summary=self.standing_words(target) + _reason(target, in_view[other.index]))
             for other, target in pairs
@@ -111,7 +112,8 @@ class Cyno(Game):
     def price_words(self, way: Details) -> str:
         cost = measure_of(way["cost"], self.battle.rules.settings.movement_unit)
         turning = f" ({measure_of(way['turning'], 'inches')} of turning)" if way["turning"] else ""
-        return f"{cost}{turning}, {count_of(way['turns'], 'turn')} running or {way['turns_walking']} walking"
+        slowed = f" (out of endurance, it walks from turn {way['slowed_from']})" if "slowed_from" in way else ""
+        return f"{cost}{turning}, {count_of(way['turns'], 'turn')} running{slowed} or {way['turns_walking']} walking"
 
     def _turning_rule(self, creature: Creature) -> TurningRule:
         return TurningRule(self.battle.units_per_cell, **creature.settings.data["inch_moves"])
@@ -122,10 +124,13 @@ class Cyno(Game):
             self.battle.layout.points[cells] if creature.size == 1 else self.grid.centres(cells, creature.size) + NUDGE
         )
 
-    def _way(self, viewer: Creature, goal: Point, through: Sequence[Cell] = ()) -> Details | None:
+    def _way(self, viewer: Creature, goal: Point, through: Sequence[Probe] = ()) -> Details | None:
         """Its `cells` are those of its corners."""
-        route = self.route(viewer, goal, list(map(self.battle.layout.raster.point_of, through)))
-        return route and {
+        route = self.route(viewer, goal, [one.at or self.battle.layout.raster.point_of(one.cell) for one in through])
+        if route is None:
+            return None
+        slowed_from = route.pacing.slowed_from(route.turns("run"), "run")
+        return {
             "cells": list(map(self.grid.cell_at, route.points)),
             "points": [[plain(x), plain(y)] for x, y in route.points],
             "length": plain(route.length_in),
@@ -133,7 +138,7 @@ class Cyno(Game):
             "cost": plain(route.cost_in),
             "turns": route.turns("run"),
             "turns_walking": route.turns("walk"),
-        }
+        } | ({"slowed_from": slowed_from} if slowed_from else {})
 
 
 def _reason(target: Target, in_view: bool) -> str:

@@ -13,14 +13,17 @@ from converter.model.board import Target
 class D20(Game):
     def describe_targets(self, viewer: Creature, pairs: Sequence[tuple[Creature, Target]]) -> list[Target]:
         battle, reach = self.battle, viewer.stats.get("reach", self.battle.units_per_cell)
-        squares = self.grid.distance(viewer.footprint, battle.footprints)
+        gaps, distances = battle.height_gaps(viewer), self.distances(viewer)
+        squares = np.maximum(self.grid.distance(viewer.footprint, battle.footprints), gaps)
         # Where diagonals alternate, a reach of two squares still takes in the second diagonal.
-        near = (self.distances(viewer) <= reach) | ((squares <= 2) & (squares * battle.units_per_cell <= reach))
+        near = self.slant(viewer, distances, gaps) <= reach
+        near |= (squares <= 2) & (squares * battle.units_per_cell <= reach)
         beyond_arm = np.flatnonzero(near & (squares > 1))
         reached = set(beyond_arm[nothing_between(battle, viewer, beyond_arm)].tolist()) if len(beyond_arm) else set()
         described = []
         for other, target in pairs:
-            in_reach = (target.engaged or other.index in reached) and abs(target.height_difference) <= reach
+            is_level = battle.has_heights or abs(target.height_difference) <= reach
+            in_reach = (target.engaged or other.index in reached) and is_level
             words = self.standing_words(target) + (": in melee reach" if in_reach else "")
             described.append(target._replace(summary=words, details={"in_reach": in_reach}))
         return described

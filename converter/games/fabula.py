@@ -7,14 +7,26 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from converter.engine.battle import Battle, Creature
+from converter.engine.battle import Battle, Creature, height_gap
 from converter.engine.game import Details, Game, every_cell, shove_words
-from converter.engine.movement import SLACK, Mover, Pricing, Shove, nothing_between, shoves
+from converter.engine.movement import SLACK, Fare, Mover, Pricing, Shove, nothing_between, shoves
 from converter.engine.sight import Sighting, View
-from converter.games.stats import equipment, unused_equipment
-from converter.geometry import Bools, Floats, Ints
-from converter.model.board import UNSEEN, Target
+from converter.errors import choices
+from converter.games.stats import equipment
+from converter.geometry import Bools, Bytes, Floats, Ints
+from converter.model.board import (
+    IN_RANGE,
+    RING_WORDS,
+    TOO_CLOSE,
+    TOO_FAR,
+    TOO_HIGH,
+    TOO_LOW,
+    UNSEEN,
+    Target,
+    WeaponRing,
+)
 from converter.model.cells import Cell
 from converter.model.grid import cell_name, opposite
 from converter.model.notices import Notice
@@ -36,6 +48,12 @@ class Range(NamedTuple):
     spread: float = math.inf  # how far apart any two targets may be
     effect: str | None = None
 
+    def misses(self, distance: ArrayLike, height_difference: ArrayLike) -> Bytes:
+        """For each place IN_RANGE, or why it is not."""
+        far, high = np.asarray(distance), np.asarray(height_difference)
+        reasons = [far > self.most, far < self.least, high > self.height, high < -self.height]
+        return np.select(reasons, [TOO_FAR, TOO_CLOSE, TOO_HIGH, TOO_LOW], IN_RANGE).astype(np.uint8)
+
     def as_json(self) -> dict[str, Any]:
         lengths = {"from": self.least, "up_to": self.most, "height": self.height, "spread": self.spread}
         entry = {"name": self.name} | {key: plain(value) for key, value in lengths.items() if 0 < value < math.inf}
@@ -46,19 +64,20 @@ class Loadout:
     def __init__(self, battle: Battle, creature: Creature) -> None:
         self.creature = creature
         table: Mapping[str, Mapping[str, Any]] = creature.settings.data.get("weapons", {})
-        equipped = equipment(creature, "weapons", battle.rules)
+        equipped = list(filter(None, equipment(creature, "weapons", battle.rules)))
         self._equipped = [table[name] for name in equipped]
         self._armour = abs(creature.stats.get("armour_penalty", 0)) if battle.rules.options.get("armour") else 0
         # With no weapon given, every one is listed, but none gives its bonus.
         listed = dict.fromkeys(equipped) or [name for name in table if not table[name].get("for_enemies")]
         self.weapons = [self._weapon(name, table[name]) for name in listed]
+        self.own_weapons = self.weapons if equipped else []
         is_plain_enemy = creature.token.side == "hostile" and not equipped
         self.enemy_attacks = [
             self._weapon(name, entry) for name, entry in table.items() if is_plain_enemy and entry.get("for_enemies")
         ]
         self.powers = [
             self._power(name, entry)
-            for class_name in dict.fromkeys(equipment(creature, "classes", battle.rules))
+            for class_name in dict.fromkeys(filter(None, equipment(creature, "classes", battle.rules)))
             for name, entry in creature.settings.data["classes"][class_name].items()
         ]
 
@@ -96,8 +115,29 @@ class Loadout:
 
 
 class Fabula(Game):
+    counts_height = False
+
     def warnings(self, viewers: Sequence[Creature]) -> list[Notice]:
-        return unused_equipment(self.battle.creatures, ["weapons", "classes"], self.battle.rules)
+        rules = self.battle.rules
+        unused = [
+            (written if isinstance(written, str) else written["name"], stat, one.token.at)
+            for one in self.battle.creatures
+            for stat in ("weapons", "classes")
+            for written, name in zip(one.stats.get(stat, ()), equipment(one, stat, rules), strict=True)
+            if name is None
+        ]
+        notices = []
+        for name, stat, at in dict.fromkeys(unused):
+            advice = choices(name, rules.data.get(stat, ()))
+            message = f"'{name}' is not among the {stat} of {rules.name}, so it was passed over; {advice}."
+            notices.append(Notice("stats-unused", message, (at,)))
+        return notices
+
+    def weapon_rings(self, creature: Creature) -> tuple[WeaponRing, ...]:
+        if not (weapons := self._loadouts[creature.index].own_weapons):
+            return ()
+        distances, heights = self.distance_map(creature), self.battle.layout.ground.elevation - creature.elevation
+        return tuple(WeaponRing(one.name, one.least, one.most, one.misses(distances, heights)) for one in weapons)
 
     def allowance(self, creature: Creature) -> float:
         return self._loadouts[creature.index].willing_move(creature.settings.allowance)
@@ -131,7 +171,9 @@ class Fabula(Game):
             details = attacker.options_against(other, target)
             usable = [*details["weapons"], *details["powers"], *details.get("enemy_attacks", ())]
             usable += ["sword after a step"] * details.get("after_step", False)
-            words = f"in range of {listed(usable, most=14)}" if usable else "nothing reaches"
+            parts = [f"in range of {listed(usable, most=14)}"] if usable else []
+            parts += (f"{why.replace('-', ' ')} for {name}" for name, why in details.get("out_of_range", {}).items())
+            words = "; ".join(parts) or "nothing reaches"
             described.append(target._replace(summary=f"{self.standing_words(target)}: {words}", details=details))
         return described
 
@@ -146,7 +188,7 @@ class Fabula(Game):
             "falls": falls_within(mover, creature, self.allowance(creature)),
         }
 
-    def path_details(self, creature: Creature, cells: Sequence[Cell]) -> Details:
+    def path_details(self, creature: Creature, cells: Sequence[Cell], fare: Fare) -> Details:
         return {"falls": falls_along(self.mover(creature, alone=True), creature, cells)}
 
     def group_details(self, viewer: Creature, pairs: Sequence[tuple[Creature, Target]]) -> Details:
@@ -164,6 +206,7 @@ class Fabula(Game):
         }
 
     def path_lines(self, path: Details) -> Iterator[str]:
+        yield from super().path_lines(path)
         for fall in path["falls"]:
             drop = count_of(fall["drop"], "square")
             yield f"It falls {drop} into {cell_name(fall['cell'])}: {fall['damage']} damage."
@@ -195,8 +238,11 @@ class Fabula(Game):
                 is_near = (
                     grid.distance(creature.footprint, everywhere, creature.settings.diagonals) <= loadout.threat_squares
                 )
+                if battle.has_heights:
+                    gaps = height_gap(creature.elevation, creature.size, layout.ground.elevation, 1)
+                    is_near &= gaps <= loadout.threat_squares
                 nearest, cells = grid.nearest_cells(creature.footprint, everywhere[is_near])
-                clear = ~layout.movement.blocks(layout.points[nearest], layout.points[cells])
+                clear = ~layout.movement.bars(layout.points[nearest], layout.points[cells])
                 victims = "friendly" if creature.token.side == "hostile" else "hostile"
                 threatened[victims].flat[cells[clear]] = True
         return threatened
@@ -215,6 +261,9 @@ class Attacker:
             "powers": [power.name for power in loadout.powers if self._affects(power, weapons, other, target)],
             "actions": self._actions(other, target),
         }
+        misses = {one.name: one.misses(target.distance, target.height_difference) for one in loadout.own_weapons}
+        if missed := {name: RING_WORDS[miss].replace(" ", "-") for name, miss in misses.items() if miss != IN_RANGE}:
+            details["out_of_range"] = missed
         if loadout.enemy_attacks:
             details["enemy_attacks"] = [one.name for one in loadout.enemy_attacks if self._hits(one, other, target)]
         if any(self._hits_after_a_step(weapon, other, target) for weapon in loadout.weapons if weapon not in weapons):
@@ -229,7 +278,7 @@ class Attacker:
     def _touches(self, other: Creature, target: Target) -> bool:
         """Beside it with an open step, or farther off with nothing in between."""
         if target.distance <= 1:
-            return target.engaged
+            return bool(self._beside[other.index])
         return bool(nothing_between(self.battle, self.creature, np.array([other.index]))[0])
 
     def _hits(self, weapon: Range, other: Creature, target: Target) -> bool:
@@ -254,12 +303,23 @@ class Attacker:
     def _actions(self, other: Creature, target: Target) -> list[str]:
         creature = self.creature
         guard = creature.action("guard_with_shield" if creature.stats.get("shield") else "guard")
+        apart = max(target.distance, self._height_gaps[other.index])
         usable = {
-            "guard": target.distance <= guard and not creature.is_enemy_of(other) and self._touches(other, target),
-            "potion": target.distance <= creature.action("potion") and self._touches(other, target),
+            "guard": apart <= guard and not creature.is_enemy_of(other) and self._touches(other, target),
+            "potion": apart <= creature.action("potion") and self._touches(other, target),
             "shard": target.sight != "none",
         }
         return [name for name, is_usable in usable.items() if is_usable]
+
+    @cached_property
+    def _beside(self) -> Bools:
+        """Whatever their heights, since each weapon has its own limit."""
+        return self.battle.engaged_from(self.creature, [self.battle.grid.index_of(self.creature.cell)], math.inf)
+
+    @cached_property
+    def _height_gaps(self) -> list[int]:
+        gaps: list[int] = self.battle.height_gaps(self.creature).tolist()
+        return gaps
 
     @cached_property
     def _step_squares(self) -> float:

@@ -1,25 +1,28 @@
 """Genesys: attack dice, and the squeezes that need a Coordination check."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from converter.engine.battle import Creature
 from converter.engine.game import Details, Game
-from converter.games.stats import equipment, unused_equipment
+from converter.errors import nearest
+from converter.games.stats import equipment
 from converter.geometry.barriers import Barriers
 from converter.model.board import Target
 from converter.model.grid import flanks_of
 from converter.model.notices import Notice
-from converter.model.words import count_of, listed
+from converter.model.rules import DESCRIBED_WEAPON
+from converter.model.words import count_of, listed, same_word
 
-_REASONS = {"out-of-sight": "no attack", "out-of-range": "out of its weapon's range"}
+_REASONS = {"out-of-sight": "no attack", "out-of-range": "out of its weapon's range", "melee-only": "no ranged weapon"}
 
 
 class Genesys(Game):
     def warnings(self, viewers: Sequence[Creature]) -> list[Notice]:
-        return unused_equipment(viewers, ["weapons"], self.battle.rules)
+        unknown = [(name, one.token.at) for one in viewers for name, weapon in self._weapons(one) if weapon is None]
+        return [Notice("weapon-unknown", self._unknown_words(name), (at,)) for name, at in dict.fromkeys(unknown)]
 
     def describe_targets(self, viewer: Creature, pairs: Sequence[tuple[Creature, Target]]) -> list[Target]:
         farthest = self._farthest_band(viewer)
@@ -54,13 +57,26 @@ class Genesys(Game):
         entries = [{"a": grid.cell_of(a), "b": grid.cell_of(b), "check": "Coordination"} for a, b in sorted(squeezes)]
         return {"squeezes": entries}
 
+    def _weapons(self, viewer: Creature) -> Iterator[tuple[str, Mapping[str, Any] | None]]:
+        """Each as it was named, with its kind and band if they are known."""
+        table, names = viewer.settings.data.get("weapons", {}), equipment(viewer, "weapons", self.battle.rules)
+        for written, name in zip(viewer.stats.get("weapons", ()), names, strict=True):
+            yield (written["name"], written) if isinstance(written, dict) else (written, table.get(name))
+
+    def _unknown_words(self, name: str) -> str:
+        guess = nearest(name, self.battle.rules.data.get("weapons", {}), likeness=0.75)
+        how = f"write {guess}, or " if guess else ""
+        how += f"describe it in the notes, like weapons: [{DESCRIBED_WEAPON}]"
+        return f"The weapon '{name}' is not known, so it may reach any band; {how}."
+
     def _farthest_band(self, viewer: Creature) -> int:
-        """The index of the last band in which it can make a ranged attack."""
-        names = [band.name for band in self.battle.rules.bands]
-        table = viewer.settings.data.get("weapons", {})
-        bands = [table[name].get("band", names[0]) for name in equipment(viewer, "weapons", self.battle.rules)]
-        bands += filter(None, [viewer.stats.get("weapon_range")])
-        return max((names.index(band) for band in bands if band in names), default=len(names) - 1)
+        """The index of the last band in which it can make a ranged attack; 0 if it can make none."""
+        names, stated = [band.name for band in self.battle.rules.bands], viewer.stats.get("weapon_range")
+        bands = [
+            one.get("band", names[0]) if one is not None else stated or names[-1] for _, one in self._weapons(viewer)
+        ]
+        known = filter(None, (same_word(band, names) for band in [*bands, stated or ""]))
+        return max(map(names.index, known), default=len(names) - 1)
 
     def _attack(self, viewer: Creature, target: Target, farthest: int) -> Details:
         names, table = [band.name for band in self.battle.rules.bands], viewer.settings.data.get("attack", {})
@@ -68,11 +84,8 @@ class Genesys(Game):
         # A neighbour who is not engaged, behind a window perhaps, is shot at as in the next band.
         band = min(max(names.index(target.band), 1), len(names) - 1)
         if kind == "ranged" and (target.sight == "none" or band > farthest):
-            return {
-                "kind": kind,
-                "possible": False,
-                "reason": "out-of-sight" if target.sight == "none" else "out-of-range",
-            }
+            reason = "out-of-sight" if target.sight == "none" else "out-of-range" if farthest else "melee-only"
+            return {"kind": kind, "possible": False, "reason": reason}
         if kind == "melee":
             difficulty, setback = table.get("melee_difficulty", 2), 0
         else:

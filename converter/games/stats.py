@@ -1,6 +1,6 @@
 """A token's stats: checked against the rule sets, and looked up for one of them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +9,7 @@ from converter.games import BUILT_IN, built_in
 from converter.model.notices import Notice
 from converter.model.rules import RuleSet, stat_error
 from converter.model.scene import Scene, Token
-from converter.model.words import same_word
+from converter.model.words import folded, same_word
 
 if TYPE_CHECKING:
     from converter.engine.battle import Creature
@@ -82,32 +82,30 @@ def _checked_group(token: Token, key: str, group: Mapping[str, Any], rules: Rule
     return rules_name, checked
 
 
-def table_entry(written: str, stat: str, rules: RuleSet) -> str | None:
-    """A weapon's or a class's name in the rule set's table; None if it is only another game's."""
-    if name := same_word(written, rules.data.get(stat, {})):
-        return name
-    tables = [known.data.get(stat, {}) for known in _rule_sets(rules)]
-    if not any(same_word(written, table) for table in tables):
-        known = tables[0] or [name for table in tables for name in table]
-        raise InputError(f"'{written}' is not among the {stat}; {choices(written, known)}")
-    return None
+def _listed_name(written: str | Mapping[str, str], table: Iterable[str]) -> str | None:
+    """'Long swords' is a longsword."""
+    word = folded(written if isinstance(written, str) else written["name"]).replace("-", "")
+    names = {folded(name).replace("-", ""): name for name in table}
+    return names.get(word) or names.get(word.removesuffix("s"))
 
 
-def equipment(creature: "Creature", stat: str, rules: RuleSet) -> list[str]:
-    """The entries of a list stat that the table of the same name has, repeats included."""
+def check_equipment(stats: Mapping[str, Any], rules: RuleSet) -> None:
+    """Refuse a class that no game has, and a weapon's band that none has."""
+    classes = [name for known in _rule_sets(rules) for name in known.data.get("classes", {})]
+    for written in stats.get("classes", ()):
+        if not _listed_name(written, classes):
+            name = written if isinstance(written, str) else written["name"]
+            raise InputError(f"'{name}' is not among the classes; {choices(name, classes)}")
+    bands = [band.name for known in _rule_sets(rules) if "attack" in known.data for band in known.bands]
+    for written in stats.get("weapons", ()):
+        if isinstance(written, dict) and "band" in written and not same_word(written["band"], bands):
+            raise InputError(f"'{written['band']}' is not a range band; {choices(written['band'], bands)}")
+
+
+def equipment(creature: "Creature", stat: str, rules: RuleSet) -> list[str | None]:
+    """For each entry of a list stat, its name in the table of the same name, if that has it."""
     try:
-        return list(filter(None, (table_entry(written, stat, rules) for written in creature.stats.get(stat, ()))))
+        check_equipment({stat: creature.stats.get(stat, ())}, rules)
     except InputError as error:
         raise stat_error(creature.token, error.cause) from None
-
-
-def unused_equipment(creatures: Iterable["Creature"], stats: Sequence[str], rules: RuleSet) -> list[Notice]:
-    """A warning for each entry that is only another game's."""
-    unused = (
-        (f"'{written}' is not among the {stat} of {rules.name}, so it was passed over.", (creature.token.at,))
-        for creature in creatures
-        for stat in stats
-        for written in creature.stats.get(stat, ())
-        if not same_word(written, rules.data.get(stat, {}))
-    )
-    return [Notice("stats-unused", *one) for one in dict.fromkeys(unused)]
+    return [_listed_name(written, rules.data.get(stat, {})) for written in creature.stats.get(stat, ())]

@@ -9,10 +9,12 @@ import shapely
 from numpy.typing import NDArray
 
 from converter.geometry import Bools, Floats, Ints, cross, distance_to, lines_from, segments_of
-from converter.geometry.rays import Blockers
+from converter.geometry.rays import Blockers, Rays, cast
 from converter.model.scene import Wall
 
 _LINES_AT_ONCE = 100_000
+GRAZE_CELLS = 1e-4  # more than a standing point is nudged by
+_BEND_SHARE = 3e-4
 _SIDE_STOPPED = {None: 0, "left": -1, "right": 1}
 
 
@@ -71,6 +73,25 @@ class Barriers:
         blocked = np.zeros(len(starts), dtype=bool)
         blocked[line[self.faces(wall, starts[line])]] = True
         return blocked
+
+    def bars(self, starts: Floats, ends: Floats) -> Bools:
+        """Like `blocks`, but a line that only grazes a wall's end gets by, on either hand."""
+        if len(starts) and (starts == starts[0]).all():
+            stopper = cast(Rays.between(starts[:1], np.zeros(len(ends), dtype=np.int64), ends), self.blockers)
+            line = np.flatnonzero(stopper >= 0)
+            wall = stopper[line]
+        else:
+            line, wall = self.meetings(starts, ends)
+            line, wall = np.array([line, wall])[:, self.faces(wall, starts[line])]
+        barred = np.zeros(len(starts), dtype=bool)
+        barred[line] = True
+        apart = distance_to(self.segments[wall].reshape(-1, 2, 2), starts[line, None], ends[line, None]).min(axis=1)
+        grazing = line[apart < GRAZE_CELLS]
+        a, b = starts[grazing], ends[grazing]
+        for hand in (1, -1):
+            bend = (a + b) / 2 + (b - a)[:, ::-1] * (hand, -hand) * _BEND_SHARE
+            barred[grazing] &= self.blocks(a, bend) | self.blocks(bend, b)
+        return barred
 
     def parts(self, starts: Floats, ends: Floats) -> Bools:
         """Whether each line is stopped in either direction."""

@@ -17,6 +17,8 @@ _ANGLE_KEYS = 2**16  # numpy sorts 16-bit keys in linear time
 _ANGLE_SLACK = 1e-5  # well above float32's error in an angle
 _TOUCH = 1e-11
 _SAME_CROSSING = 1e-9
+_END_ON = 1e-9
+_SAME_HEIGHT = 1e-7
 _FIRST_BATCH, _BATCH_GROWTH, _LARGEST_BATCH = 12, 3, 20_000
 _FIRST_BATCH_RAYS, _LARGEST_FIRST_BATCH = 300_000, 300
 _PAIRS_AT_ONCE = 500_000
@@ -28,9 +30,11 @@ class Blockers(NamedTuple):
     segments: Floats
     side_stopped: Ints  # as in Barriers
     limited: Bools  # a ray passes the first such segment and stops at the second
+    spans: Floats | None = None  # rows of [bottom, top]; without them, all are endless
 
     def subset(self, chosen: Ints | Bools) -> "Blockers":
-        return Blockers(self.segments[chosen], self.side_stopped[chosen], self.limited[chosen])
+        spans = None if self.spans is None else self.spans[chosen]
+        return Blockers(self.segments[chosen], self.side_stopped[chosen], self.limited[chosen], spans)
 
 
 class Rays(NamedTuple):
@@ -38,20 +42,45 @@ class Rays(NamedTuple):
     eye: Ints  # for each ray, which of them it leaves
     dx: Floats
     dy: Floats
+    eye_height: float = 0
+    end_heights: Floats | None = None  # without them, a ray meets things at every height
 
     @classmethod
-    def between(cls, eyes: Floats, eye: Ints, ends: Floats) -> "Rays":
-        return cls(eyes, eye, ends[:, 0] - eyes[:, 0][eye], ends[:, 1] - eyes[:, 1][eye])
+    def between(
+        cls, eyes: Floats, eye: Ints, ends: Floats, eye_height: float = 0, end_heights: Floats | None = None
+    ) -> "Rays":
+        return cls(eyes, eye, ends[:, 0] - eyes[:, 0][eye], ends[:, 1] - eyes[:, 1][eye], eye_height, end_heights)
 
     def subset(self, chosen: Ints) -> "Rays":
-        return Rays(self.eyes, self.eye[chosen], self.dx[chosen], self.dy[chosen])
+        end_heights = None if self.end_heights is None else self.end_heights[chosen]
+        return Rays(self.eyes, self.eye[chosen], self.dx[chosen], self.dy[chosen], self.eye_height, end_heights)
+
+
+def shares_at(along: Floats, a: Floats, b: Floats) -> Floats:
+    """How far along each ray it comes to a segment, and how far it leaves it. `a` and `b` count from its eye.
+
+    The two differ only for a segment seen end-on. Where the ray just misses, they are those of the nearer end.
+    """
+    ends = np.sort(np.array([dot(a, along), dot(b, along)]) / np.maximum(dot(along, along), _END_ON), axis=0)
+    slant = cross(along, b - a)
+    end_on = np.abs(slant) < _END_ON
+    crossing = np.clip(cross(a, b) / np.where(end_on, 1, slant), *ends)
+    return np.asarray(np.clip(np.where(end_on, ends, crossing), 0, 1))
+
+
+def comes_between(start: Floats | float, end: Floats, shares: Floats, spans: Floats) -> Bools:
+    """Whether a line from one height to another touches each `[bottom, top]`, between two shares of its length."""
+    heights = start + (end - start) * shares
+    is_low_enough = heights.min(axis=0) <= spans[:, 1] + _SAME_HEIGHT
+    touches: Bools = is_low_enough & (heights.max(axis=0) >= spans[:, 0] - _SAME_HEIGHT)
+    return touches
 
 
 def cast(rays: Rays, blockers: Blockers, margin: float = 0, exempt: Exemption | None = None) -> Ints:
     """For each ray a segment that stops it, or -1.
 
-    A segment stops a ray that touches it or comes within `margin` of it, unless
-    `exempt(ray, segment)` says otherwise.
+    A segment stops a ray that touches it or comes within `margin` of it, between its bottom and its top,
+    unless `exempt(ray, segment)` says otherwise.
     """
     stopper = np.full(len(rays.eye), -1, dtype=np.int32)
     if not len(stopper) or not len(blockers.segments):
@@ -77,6 +106,7 @@ class _Sweep:
 
     def __init__(self, rays: Rays, margin: float, any_limited: bool) -> None:
         self.eyes, self.margin = rays.eyes, margin
+        self.eye_height, self.end_heights = rays.eye_height, rays.end_heights
         self.keys_per_eye = _ANGLE_KEYS // len(rays.eyes)
         angle = np.arctan2(rays.dy.astype(np.float32), rays.dx.astype(np.float32))
         turn = (angle + np.float32(math.pi)) * np.float32(self.keys_per_eye / math.tau)
@@ -117,6 +147,11 @@ class _Sweep:
             if self.margin:
                 meets |= _comes_within(np.stack([x, y], axis=1), a[wedge], b[wedge], self.margin)
             pairs = np.flatnonzero(meets)
+            if batch.spans is not None and self.end_heights is not None:
+                met = wedge[pairs]
+                shares = shares_at(np.stack([x[pairs], y[pairs]], axis=1), a[met], b[met])
+                ends = self.end_heights[self.ray[position[pairs]]]
+                pairs = pairs[comes_between(self.eye_height, ends, shares, batch.spans[member[met]])]
             ray, wedge = self.ray[position[pairs]], wedge[pairs]
             stops = np.ones(len(ray), dtype=bool)
             if batch.limited.any():

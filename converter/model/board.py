@@ -26,6 +26,10 @@ SIGHT_MARKS = ".cx"
 Sight = Literal["clear", "cover", "none"]
 SIGHT_NAMES: tuple[Sight, ...] = ("clear", "cover", "none")
 
+# The values in a weapon ring's map.
+IN_RANGE, TOO_CLOSE, TOO_FAR, TOO_HIGH, TOO_LOW = range(5)
+RING_WORDS = ("in range", "too close", "too far", "too high", "too low")
+
 
 class Band(NamedTuple):
     name: str
@@ -59,7 +63,8 @@ class Target(NamedTuple):
 
     id: str
     name: str
-    distance: float
+    distance: float  # flat
+    slant_distance: float  # with height counted in, as the band is judged
     band: str
     engaged: bool
     sight: Sight
@@ -67,11 +72,21 @@ class Target(NamedTuple):
     height_difference: float = 0  # how far the target is above the viewer, in the distance's unit
     degree: str | None = None  # of cover, in games that grade it
     screened_by: tuple[str, ...] = ()  # the names of the creatures in the way
+    behind: str | None = None  # what hides it by its height, such as 'low-wall' or 'ledge'
     seen_from: Point | None = None  # where the clear lines start
     seen: tuple[Point, ...] = ()  # where they end
     reachable: bool = False  # whether one move can end engaged with it
     summary: str = ""  # all of this in the game's words
     details: Mapping[str, Any] = {}  # what only this game has, as JSON
+
+
+class WeaponRing(NamedTuple):
+    """Where one weapon reaches, walls or no walls."""
+
+    name: str
+    least: float
+    most: float
+    map: NDArray[np.uint8]  # of indices into `RING_WORDS`
 
 
 @dataclass(frozen=True)
@@ -90,6 +105,7 @@ class BoardToken:
     targets: tuple[Target, ...]
     synthetic: bool = False
     details: Mapping[str, Any] = field(default_factory=dict)
+    rings: tuple[WeaponRing, ...] = ()
 
 
 class GridPrice(NamedTuple):
@@ -99,7 +115,7 @@ class GridPrice(NamedTuple):
 
 @dataclass(frozen=True)
 class BoardMove:
-    """A drawn move, priced in inches of 10 ft and laid on the grid."""
+    """One leg of a drawn move, priced in inches of 10 ft and laid on the grid."""
 
     move: Move
     figure: str  # the token's name
@@ -107,12 +123,15 @@ class BoardMove:
     turning_in: float
     turns: int
     line: tuple[Point, ...]  # the drawn line as far as it gets
-    blocked: bool  # whether it ends at a wall
+    blocked: bool  # whether it ends at a wall, or for want of a route
     cells: tuple[Cell, ...]
-    stops: tuple[Cell, ...]
+    stops: tuple[Cell, ...]  # where each turn of the game in force ends
     grid: GridPrice | None
     cells_end_early: bool  # no chain of steps can follow all of the line
     details: Mapping[str, Any] = field(default_factory=dict)
+    leg: int = 1
+    first_turn: int = 1  # the number of the turn that ends at the first of `stops`
+    slowed_from: int | None = None  # the turn at the table, counted over all the legs, from which a runner must walk
 
 
 def indices_named(tokens: Sequence[Token], names: Iterable[str]) -> list[int]:

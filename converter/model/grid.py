@@ -97,6 +97,11 @@ def first_cell_from(edge: float) -> int:
     return math.ceil(edge - 0.5 - 1e-7)
 
 
+def slant_cells(flat_cells: Floats, height_cells: Ints, diagonals: Sequence[float]) -> Floats:
+    """A distance with some cells of height in it, which count as a second direction does on squares."""
+    return _cells_apart(np.round(flat_cells, 6), height_cells, diagonals)
+
+
 def shape_of_squares(cells: ArrayLike, corner: Point = (0, 0)) -> BaseGeometry:
     """`[column, row]` squares merged into polygons, on a grid that starts at `corner`."""
     import shapely
@@ -328,9 +333,13 @@ class Grid:
 
     def footprint_sides(self, footprints: Ints) -> tuple[Floats, Ints]:
         """The segments round each footprint, clockwise on screen, and whose each is."""
-        boxes = np.hstack([footprints[:, :2], footprints[:, :2] + footprints[:, 2:]]).astype(float)
+        boxes = np.hstack(self.bounds(footprints))
         sides = boxes[:, [[0, 1, 2, 1], [2, 1, 2, 3], [2, 3, 0, 3], [0, 3, 0, 1]]].reshape(-1, 4)
         return sides, np.arange(len(sides)) // 4
+
+    def bounds(self, footprints: Ints) -> tuple[Floats, Floats]:
+        """The top-left and bottom-right corners of the box round each footprint."""
+        return footprints[:, :2].astype(float), (footprints[:, :2] + footprints[:, 2:]).astype(float)
 
     def encloses(self, footprints: Ints, points: Floats) -> Bools:
         """By `[point, footprint]`, its outline included."""
@@ -400,8 +409,8 @@ def _gap(first: Ints, second: Ints, axis: int) -> Ints:
     return steps
 
 
-def _cells_apart(across: Ints, down: Ints, diagonals: Sequence[float]) -> Floats:
-    slanted = np.minimum(across, down)
+def _cells_apart(across: Ints | Floats, down: Ints, diagonals: Sequence[float]) -> Floats:
+    slanted = np.minimum(across, down).astype(np.int64, copy=False)
     rounds, rest = np.divmod(slanted, len(diagonals))
     running = np.concatenate([[0.0], np.cumsum(diagonals)])
     distance: Floats = np.maximum(across, down) - slanted + rounds * running[-1] + running[rest]

@@ -19,6 +19,10 @@ _LARGEST_NUMBER = 10_000
 
 _MOST_BANDS = 10
 
+DESCRIBED_WEAPON = "{name: harpoon, kind: ranged, band: short}"
+
+Corners = Literal["soft", "hard", "hard-walls", "none"]
+
 
 class GroundCost(NamedTuple):
     """A step on such ground costs `times` its usual cells `plus` some, or `diagonal` cells flat."""
@@ -47,14 +51,16 @@ class Settings(NamedTuple):
 
     movement_unit: str
     allowance: float
-    corners: Literal["soft", "hard", "none"]
+    corners: Corners
+    melee_corners: Corners  # the rule for the step that engages
     ground_costs: tuple[GroundCost, GroundCost, GroundCost]  # open, difficult, greater difficult
     ground_paid_on: Literal["entering", "leaving"]
     ignores_ground: bool
     flies: bool
-    climb_cells: float
+    climb_cells: float  # that a step may rise. With no limit, a climb is paid for
     cell_capacity: int
     passes: Literal["nobody", "non-enemies", "anybody"]
+    creatures_slow: bool
 
     grazing: Literal["passes", "blocks"]
     line_count: Literal["directions", "each"]
@@ -98,6 +104,7 @@ def settings_from(data: Mapping[str, Any], stats: Mapping[str, Any], band_names:
         movement_unit=movement.get("unit", distance["unit"]),
         allowance=max(amount_of(movement["allowance"], stats), 0) * movement["moves"],
         corners=movement["corners"],
+        melee_corners="soft" if movement["fights_round_corners"] else movement["corners"],
         ground_costs=(GroundCost(), difficult, greater),
         ground_paid_on=movement["ground_paid_on"],
         ignores_ground=movement["ignores_ground"] or movement["flies"],
@@ -105,6 +112,7 @@ def settings_from(data: Mapping[str, Any], stats: Mapping[str, Any], band_names:
         climb_cells=math.inf if movement["flies"] or math.isinf(climb) else math.floor(climb + 1e-9),
         cell_capacity=movement["cell_capacity"],
         passes=movement["passes"],
+        creatures_slow=movement["creatures_slow"],
         grazing=sight["grazing"],
         line_count=sight["line_count"],
         creatures_block=sight["creatures_block"],
@@ -125,12 +133,23 @@ def stat_value(written: Any, stat: Mapping[str, Any]) -> Any:
         return truth
     if kind == "names":
         entries = written if isinstance(written, list) else str(written).split(",")
-        return [folded(str(entry)) for entry in entries if str(entry).strip()]
+        return [_weapon(one) if isinstance(one, dict) else folded(str(one)) for one in entries if str(one).strip()]
     if kind == "choice":
         if (choice := same_word(str(written), stat.get("choices", ()))) is None:
             raise ValueError(f"is not allowed; {choices(str(written), map(str, stat.get('choices', ())))}")
         return choice
     return _number(written, stat, kind)
+
+
+def _weapon(written: Mapping[str, Any]) -> dict[str, str]:
+    """One that is described in place of being named."""
+    entry = {folded(str(key)): folded(str(value)) for key, value in written.items() if value is not None}
+    kind = entry.setdefault("kind", "ranged" if "band" in entry else "")
+    if entry.keys() - {"name", "kind", "band"} or kind not in ("melee", "ranged"):
+        raise ValueError(f"has an entry that is not a name, or a weapon like {DESCRIBED_WEAPON}")
+    if kind == "ranged" and "band" not in entry:
+        raise ValueError(f"has a ranged weapon with no `band`; write it like {DESCRIBED_WEAPON}")
+    return {"name": kind} | entry
 
 
 def _number(written: Any, stat: Mapping[str, Any], kind: str) -> float:

@@ -1,7 +1,7 @@
 """The scene: a map as drawn. Every position, length and height is continuous and in cells."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -38,6 +38,7 @@ class Wall(NamedTuple):
     top: float | None = None
     bottom: float | None = None
     object: bool = False  # the outline of a pillar or furniture
+    cover: bool = False  # its top counts from the ground that it stands on
     id: str | None = None
 
     @property
@@ -51,6 +52,10 @@ class Wall(NamedTuple):
     @property
     def sight_when_shut(self) -> WallSight:
         return self.sight or ("passes" if self.kind == "window" else "blocks")
+
+    @property
+    def is_upside_down(self) -> bool:
+        return self.top is not None and self.bottom is not None and self.top < self.bottom
 
     def reversed(self) -> "Wall":
         """The same wall from its other end."""
@@ -83,6 +88,7 @@ class Area(NamedTuple):
     height: float | None = None  # of an obstacle, above its elevation; None is endless
     name: str | None = None
     id: str | None = None
+    cover: bool = False  # its height counts from the ground that it stands on
 
     @property
     def outline(self) -> Ring:
@@ -126,20 +132,16 @@ class Token(NamedTuple):
 
 class Waypoint(NamedTuple):
     at: Point
-    curve: int = 0  # which of the move's curves the leg to here belongs to, from 1; 0 is straight
+    curve: int = 0  # which of the move's curves the way to here belongs to, from 1; 0 is straight
+    route: bool = False  # the way to here is the cheapest round the walls
 
 
-def waypoints(path: Iterable[Any], locate: Callable[[Any], Point]) -> tuple[Waypoint, ...]:
-    """A path as people type it: places, and `{curve: [places]}`."""
-    found: list[Waypoint] = []
-    curves = 0
-    for step in path:
-        if isinstance(step, dict):
-            curves += 1
-            found += (Waypoint(locate(place), curves) for place in step["curve"])
-        else:
-            found.append(Waypoint(locate(step)))
-    return tuple(found)
+class Leg(NamedTuple):
+    """A further part of a move, which starts a new turn."""
+
+    path: tuple[Waypoint, ...]
+    pace: Pace = "walk"
+    face: float | None = None
 
 
 class Move(NamedTuple):
@@ -149,6 +151,30 @@ class Move(NamedTuple):
     path: tuple[Waypoint, ...]
     pace: Pace = "walk"
     face: float | None = None
+    then: tuple[Leg, ...] = ()
+
+    @property
+    def legs(self) -> list["Move"]:
+        return [self._replace(then=()), *(Move(self.figure, *leg) for leg in self.then)]
+
+
+def typed_move(figure: str, entry: Mapping[str, Any], locate: Callable[[Any], Point]) -> Move:
+    """A move as people type it. A path has places, `{curve: [places]}` and `{to: place}`."""
+
+    def leg(written: Mapping[str, Any]) -> Leg:
+        path: list[Waypoint] = []
+        curves = 0
+        for step in written["path"]:
+            if not isinstance(step, dict):
+                path.append(Waypoint(locate(step)))
+            elif "to" in step:
+                path.append(Waypoint(locate(step["to"]), route=True))
+            else:
+                curves += 1
+                path += (Waypoint(locate(place), curves) for place in step["curve"])
+        return Leg(tuple(path), written.get("pace", "walk"), written.get("face"))
+
+    return Move(figure, *leg(entry), then=tuple(map(leg, entry.get("then", ()))))
 
 
 class Picture(NamedTuple):

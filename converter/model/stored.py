@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from converter.model.cells import Box
 from converter.model.notices import Notice
-from converter.model.scene import Area, Circle, Light, Move, Picture, Scene, Token, Wall, Waypoint
+from converter.model.scene import Area, Circle, Leg, Light, Move, Picture, Scene, Token, Wall, Waypoint
 from converter.model.transform import DIGITS
 from converter.model.units import Length
 from converter.model.words import plain
@@ -87,13 +87,17 @@ def scene_from_json(name: str, grid: Mapping[str, Any], stored: Mapping[str, Any
         lights=tuple(Light(**light) for light in stored.get("lights", ())),
         tokens=tuple(Token(**token) for token in stored.get("tokens", ())),
         moves=tuple(
-            Move(**move | {"path": tuple(Waypoint(**stop) for stop in move["path"])})
+            Move(move["figure"], *_leg_from_json(move), tuple(map(_leg_from_json, move.get("then", ()))))
             for move in stored.get("moves", ())
         ),
         warnings=warnings,
         # Version 1 has no key for these, and stores them only as the places of their warning.
         merged_doors=tuple(at for notice in warnings if notice.code == "duplicate-portal" for at in notice.places),
     )
+
+
+def _leg_from_json(leg: Mapping[str, Any]) -> Leg:
+    return Leg(tuple(Waypoint(**stop) for stop in leg["path"]), leg.get("pace", "walk"), leg.get("face"))
 
 
 def _notice_from_json(entry: Mapping[str, Any]) -> Notice:

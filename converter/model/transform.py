@@ -61,6 +61,9 @@ def normalised(scene: Scene, factor: float = 1) -> Scene:
             for item in items
         )
 
+    def legs(moves: Iterable[Any]) -> tuple[Any, ...]:
+        return each(moves, path=lambda path: each(path, at=point), face=bearing)
+
     for token in scene.tokens:
         limits.enforce(token.size * factor, limits.TOKEN_SIZE_CELLS, f"cells across token '{token.name}'")
     result = replace(
@@ -71,7 +74,7 @@ def normalised(scene: Scene, factor: float = 1) -> Scene:
         areas=each(scene.areas, points=ring, holes=rings, circle=circle, elevation=length, height=length),
         lights=each(scene.lights, at=point, bright=length, dim=length, facing=bearing),
         tokens=each(scene.tokens, at=point, size=breadth, facing=bearing, elevation=length, height=length),
-        moves=each(scene.moves, path=lambda path: each(path, at=point), face=bearing),
+        moves=each(legs(scene.moves), then=legs),
         merged_doors=ring(scene.merged_doors),
         warnings=each(merged(scene.warnings), places=ring),
     )
@@ -90,7 +93,9 @@ def enforce_counts(scene: Scene, factor: float = 1) -> None:
     limits.enforce(len(scene.walls), limits.WALLS, "walls")
     limits.enforce(len(scene.areas), limits.AREAS, "areas")
     limits.enforce(len(scene.tokens), limits.TOKENS, "tokens")
-    limits.enforce(sum(len(move.path) for move in scene.moves), limits.MOVE_POINTS, "points in its moves")
+    points = [point for move in scene.moves for leg in move.legs for point in leg.path]
+    limits.enforce(len(points), limits.MOVE_POINTS, "points in its moves")
+    limits.enforce(sum(point.route for point in points), limits.MOVE_ROUTES, "`to` routes in its moves")
 
 
 def same_place(point: Point, on: Scene, wanted: Scene) -> Point:

@@ -6,7 +6,14 @@ from typing import NamedTuple
 from converter.model.board import Board, BoardToken
 from converter.model.notices import Finding
 from converter.pictures.frame import label_step
-from converter.pictures.ground import grid_layer, height_layer, obstacle_layer, place_name_layer, terrain_layer
+from converter.pictures.ground import (
+    bank_layer,
+    grid_layer,
+    height_layer,
+    obstacle_layer,
+    place_name_layer,
+    terrain_layer,
+)
 from converter.pictures.lettering import Lettering
 from converter.pictures.marks import Layer
 from converter.pictures.overlays import fault_layer, move_layer, room_for_moves
@@ -37,14 +44,16 @@ class Drawing:
         label_px = min(max(_LABEL_CELLS * cell_px, _LABEL_PX[0]), _LABEL_PX[1])
         self._lettering = Lettering(self.box, label_px / cell_px)
         # Labels are placed from those with the least choice of place to those with the most.
-        tokens = token_layer([one for one in board.tokens if with_vantage or not one.synthetic], self._lettering)
+        tokens = token_layer(
+            [one for one in board.tokens if with_vantage or not one.synthetic], self._lettering, board.scene.cell
+        )
         self._lettering.taken += room_for_moves(board) if with_moves else []
         names = place_name_layer(board, self._lettering)
         obstacles = obstacle_layer(board, self._lettering, over_art)
         moves = [move_layer(board, self._lettering)] if with_moves else []
         grid = grid_layer(board, over_art, label_step(_CLOSEST_GRID_PX / cell_px))
         self.floor = [terrain_layer(board), height_layer(board), grid]
-        self.walls = [edge_layer(board), obstacles, wall_layer(board, over_art), names, *moves]
+        self.walls = [bank_layer(board), edge_layer(board), obstacles, wall_layer(board, over_art), names, *moves]
         self.figures = [tokens]
 
     def view(self, viewers: Sequence[BoardToken], layers: Collection[str]) -> ViewLayers:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from converter.model.cells import Box, Point, corners, grown
-from converter.model.grid import Grid, column_name
+from converter.model.grid import column_name
+from converter.model.scene import Scene
 from converter.pictures import palette
 from converter.pictures.lettering import one_line, text_width
 from converter.pictures.marks import SWATCH, Discs, Fill, Key, Labels, Line, Mark, Stroke
@@ -29,24 +30,52 @@ def label_step(room: float) -> int:
     return next((step for step in _STEPS if step >= room), math.ceil(room))
 
 
-def ruled(grid: Grid, text_size: float) -> Margins:
-    """The board's rim, with letters and numbers on all four sides."""
+def ruled(scene: Scene, text_size: float) -> Margins:
+    """The board's rim, with letters and numbers on all four sides. An inch map has a ruler on two of them."""
+    grid, has_ruler = scene.grid, scene.source.get("format") == "inch"
     board, (rows, columns), size = grid.box, grid.shape, min(text_size * 0.85, max(0.42, text_size * 0.7))
     widest = max(text_width("M" * len(column_name(columns - 1)), size), text_width(str(rows), size))
-    texts: list[tuple[Point, str]] = []
+    named_sides, texts = 1 if has_ruler else 2, list[tuple[Point, str]]()
     for column in range(0, columns, label_step(text_width("H" * len(column_name(columns - 1)), size) * 1.25)):
-        texts += [((grid.centre((column, 0))[0], y), column_name(column)) for y in (-size, board.bottom + size)]
+        texts += [
+            ((grid.centre((column, 0))[0], y), column_name(column)) for y in (-size, board.bottom + size)[:named_sides]
+        ]
     step = label_step(size * 1.25)
     for row in range(step, rows + 1, step):
         sides = -(widest + size) / 2, board.right + (widest + size) / 2
-        texts += [((x, grid.centre((0, row - 1))[1]), str(row)) for x in sides]
-    rim = Stroke([closed(corners(board))], palette.INK, size * 0.09)
-    return Margins(grown(board, widest + size * 1.2), [rim, Labels(texts, palette.FAINT_INK, size)])
+        texts += [((x, grid.centre((0, row - 1))[1]), str(row)) for x in sides[:named_sides]]
+    marks: list[Mark] = [Stroke([closed(corners(board))], palette.INK, size * 0.09)]
+    if has_ruler:
+        ruler, width = _inch_ruler(board, scene.feet_per_inch / scene.cell_ft, size)
+        marks, widest = [*marks, *ruler], max(widest, width)
+    return Margins(grown(board, widest + size * 1.2), [*marks, Labels(texts, palette.FAINT_INK, size)])
 
 
-def framed(grid: Grid, title: str, captions: Sequence[str], keys: Sequence[Key], text_size: float) -> Margins:
+def _inch_ruler(board: Box, cells_per_inch: float, size: float) -> tuple[list[Mark], float]:
+    """Along the bottom and the right, counting from the top-left corner; and the width of its widest label."""
+    width = text_width(f"{int(max(board.right, board.bottom) / cells_per_inch)}in", size)
+    step = label_step((width + size) / cells_per_inch)
+    per_label = step if 1 < step <= 5 else 5 if step > 5 else 2
+    ticks: list[Line] = []
+    texts: list[tuple[Point, str]] = []
+    for is_across, length in ((True, board.right), (False, board.bottom)):
+        for tick in range(int(length / cells_per_inch * per_label / step + 1e-6) + 1):
+            at, is_labelled = tick * step / per_label * cells_per_inch, tick % per_label == 0
+            out = size * (0.55 if is_labelled else 0.3)
+            ticks.append(
+                [(at, board.bottom), (at, board.bottom + out)]
+                if is_across
+                else [(board.right, at), (board.right + out, at)]
+            )
+            if is_labelled:
+                spot = (at, board.bottom + size * 1.25) if is_across else (board.right + size * 0.75 + width / 2, at)
+                texts.append((spot, f"{tick * step // per_label}in"))
+    return [Stroke(ticks, palette.INK, size * 0.07), Labels(texts, palette.INK, size)], width
+
+
+def framed(scene: Scene, title: str, captions: Sequence[str], keys: Sequence[Key], text_size: float) -> Margins:
     """A whole sheet. Its margin covers whatever spills off the board."""
-    board, rulers = grid.box, ruled(grid, text_size)
+    board, rulers = scene.grid.box, ruled(scene, text_size)
     width = max(board.width, _NARROWEST * text_size)
     left = (board.width - width) / 2
     heading, top = _heading(title, captions, (left, rulers.box.top), width, text_size)

@@ -10,17 +10,21 @@ from shapely.geometry.base import BaseGeometry
 from converter.geometry.polygons import filled
 from converter.model.board import DIFFICULT, GREATER_DIFFICULT, IMPASSABLE, Board
 from converter.model.cells import Point, corners
-from converter.model.units import Length
+from converter.model.scene import Area
+from converter.model.units import HEAD_FT
 from converter.pictures import palette
-from converter.pictures.lettering import Lettering, one_line
-from converter.pictures.marks import SWATCH, Fill, Hatch, Key, Labels, Layer, Line, Mark, Polygon, Stroke
-from converter.pictures.shapes import borders, bounds_of, cell_polygons, outlines, polygons_of, regular
+from converter.pictures.lettering import Lettering, height_words, one_line
+from converter.pictures.marks import SWATCH, Fill, Hatch, Key, Labels, Layer, Mark, Polygon, Stroke
+from converter.pictures.shapes import bounds_of, cell_polygons, facing_of, outlines, polygons_of, regular, toward
+from converter.pictures.walls import low_wall
+from converter.raster.heights import bank_name
 
 _TERRAINS = (
     (DIFFICULT, "Difficult", palette.EARTH, 0.16, Hatch((0,), 1 / 3, 0.04, dash=0.13)),
     (GREATER_DIFFICULT, "Greater difficult", palette.EARTH, 0.3, Hatch((0, 90), 1 / 3, 0.04, dash=0.15)),
     (IMPASSABLE, "Impassable", palette.WATER, 0.34, Hatch((45, 135), 0.354, 0.028)),
 )
+_BANKS = {"ledge": (0.06, 0.16), "cliff": (0.11, 0.3)}  # the width of the line and the length of its ticks
 _MOST_HEIGHTS = 24
 _MOST_LABELS = 40
 _SMALL_OBSTACLE_CELLS = 6
@@ -42,21 +46,38 @@ def _patterned(polygons: Sequence[Polygon], colour: str, opacity: float, hatch: 
 
 
 def obstacle_layer(board: Board, lettering: Lettering, over_art: bool) -> Layer:
-    """Obstacles as drawn, less the open areas that were laid over them. Later labels keep off small ones."""
+    """Later labels keep off small obstacles."""
+
+    def full(shapes: Sequence[Polygon]) -> list[Mark]:
+        return [Fill(shapes, palette.STONE, 0.45 if over_art else 1), Stroke(outlines(shapes), palette.INK, 0.09)]
+
+    def low(shapes: Sequence[Polygon]) -> list[Mark]:
+        return [Fill(shapes, palette.LOW_STONE, 0.45 if over_art else 1), *low_wall(outlines(shapes))]
+
+    marks: list[Mark] = []
+    keys = []
+    for meaning, look in (("Low obstacle", low), ("Obstacle", full)):
+        if polygons := _obstacles(board, are_low=look is low):
+            lettering.taken += [bounds_of(polygon[:1]) for polygon in polygons[:_MOST_LABELS] if _is_small(polygon)]
+            marks += look(polygons)
+            keys.append(Key(meaning, look([[regular((0.8, 0.5), 0.42)]])))
+    return Layer("walls", marks, keys)
+
+
+def _obstacles(board: Board, are_low: bool) -> list[Polygon]:
+    """As drawn, less the open areas that were laid over them."""
+
+    def is_low(area: Area) -> bool:
+        return area.height is not None and area.height * board.scene.cell_ft < HEAD_FT
+
     solid: BaseGeometry = shapely.Polygon()
-    layered = (area for area in board.scene.areas if area.kind in ("obstacle", "open"))
+    layered = (
+        one for one in board.scene.areas if one.kind == "open" or (one.kind, is_low(one)) == ("obstacle", are_low)
+    )
     for kind, areas in groupby(layered, lambda area: area.kind):
         shape = shapely.union_all([filled(area.outline, area.holes)[0] for area in areas])
         solid = shapely.union(solid, shape) if kind == "obstacle" else shapely.difference(solid, shape)
-    polygons = polygons_of(shapely.intersection(solid, shapely.box(*board.grid.box)))
-    lettering.taken += [bounds_of(polygon[:1]) for polygon in polygons[:_MOST_LABELS] if _is_small(polygon)]
-    if not polygons:
-        return Layer("walls")
-
-    def marks(shapes: Sequence[Polygon]) -> list[Mark]:
-        return [Fill(shapes, palette.STONE, 0.45 if over_art else 1), Stroke(outlines(shapes), palette.INK, 0.09)]
-
-    return Layer("walls", marks(polygons), [Key("Obstacle", marks([[regular((0.8, 0.5), 0.42)]]))])
+    return polygons_of(shapely.intersection(solid, shapely.box(*board.grid.box)))
 
 
 def _is_small(polygon: Polygon) -> bool:
@@ -65,26 +86,45 @@ def _is_small(polygon: Polygon) -> bool:
 
 
 def height_layer(board: Board) -> Layer:
-    """A contour wherever the ground steps, and a tint that deepens with height."""
-    if not board.elevation.any():
+    return Layer("terrain", [Fill(cell_polygons(board.grid, board.elevation > 0), palette.EARTH, 0.16)])
+
+
+def bank_layer(board: Board) -> Layer:
+    """A line wherever the ground steps, with ticks that point downhill."""
+    grid, ground = board.grid, board.elevation
+    if not ground.any():
         return Layer("terrain")
+    brinks: dict[str, list[tuple[Point, float]]] = {name: [] for name in _BANKS}
+    for way in grid.straight:
+        drops = (ground - grid.beside(ground, way)) * grid.has_neighbour(way)
+        middles = grid.centres(np.flatnonzero(drops > 0)) + np.multiply(grid.heading(way), 0.5)
+        for (x, y), drop in zip(middles.tolist(), drops[drops > 0].tolist(), strict=True):
+            brinks[bank_name(drop * board.scene.cell_ft)].append(((x, y), facing_of((0, 0), grid.heading(way))))
+    marks: list[Mark] = []
+    keys = []
+    for name, edges in brinks.items():
+        if edges:
+            marks += _bank(edges, *_BANKS[name])
+            top = Fill([[corners(SWATCH._replace(left=0.8))]], palette.EARTH, 0.16)
+            keys.append(
+                Key(f"{name.capitalize()} (ticks point down)", [top, *_bank([((0.8, 0.5), 270)], *_BANKS[name])])
+            )
+    return Layer("terrain", marks, keys)
 
-    def marks(raised: Sequence[Polygon], contours: Sequence[Line]) -> list[Mark]:
-        return [Fill(raised, palette.EARTH, 0.16), Stroke(contours, palette.EARTH, 0.07, dash=(0.2, 0.13))]
 
-    step = [[corners(SWATCH._replace(left=0.6))]]
-    key = Key("Change of height", marks(step, [[(0.6, 0), (0.6, 1)]]))
-    return Layer(
-        "terrain", marks(cell_polygons(board.grid, board.elevation > 0), borders(board.grid, board.elevation)), [key]
-    )
+def _bank(edges: Sequence[tuple[Point, float]], width: float, tick_length: float) -> list[Mark]:
+    """Each cell edge is given by its middle and the way down."""
+    lines = [[toward(middle, down + 90, along) for along in (-0.5, 0.5)] for middle, down in edges]
+    roots = [(toward(middle, down + 90, along), down) for middle, down in edges for along in (-1 / 3, 0, 1 / 3)]
+    ticks = [[root, toward(root, down, tick_length)] for root, down in roots]
+    return [Stroke(lines, palette.EARTH, width), Stroke(ticks, palette.EARTH, width * 0.6)]
 
 
 def place_name_layer(board: Board, lettering: Lettering) -> Layer:
     """The height of each level stretch, and the names of areas."""
-    cell = board.scene.cell
     wanted: list[tuple[str, BaseGeometry]] = []
     for height in np.unique(board.elevation[board.elevation != 0])[:_MOST_HEIGHTS].tolist():
-        words = f"{'+' if height > 0 else ''}{Length(height * cell.size, one_line(cell.unit, 12))}"
+        words = height_words(height, board.scene.cell)
         level = cell_polygons(board.grid, board.elevation == height)
         wanted += [(words, shapely.Polygon(rings[0], rings[1:])) for rings in level]
     wanted += _named_areas(board)

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from PIL import ImageFont
 
 from converter.model.cells import Box, Point
+from converter.model.units import Length
 
 # Windows, macOS and Linux in turn. Pillow looks for them in each system's font folders.
 _SYSTEM_FONTS = (
@@ -47,6 +48,11 @@ def font_at(file: str, size_px: float) -> ImageFont.FreeTypeFont:
     # Not every Pillow has the shaping engine, so the bundled font does without it.
     is_bundled = file in (bundled_font(True), bundled_font(False))
     return ImageFont.truetype(file, size_px, layout_engine=ImageFont.Layout.BASIC if is_bundled else None)
+
+
+def height_words(cells: float, cell: Length) -> str:
+    """'+10 ft'."""
+    return f"{'+' if cells > 0 else ''}{Length(cells * cell.size, one_line(cell.unit, 12))}"
 
 
 def one_line(text: str, most: int = 200) -> str:

@@ -45,15 +45,18 @@ def footprints(grid: Grid, centres: Iterable[Point], colour: str) -> list[Mark]:
     return [Fill(cells, colour, 0.24), Stroke(outlines(cells), colour, 0.025, 0.8)]
 
 
-def _stops(spots: Sequence[Point], colour: str) -> list[Mark]:
-    numbers = Labels([(spot, str(turn)) for turn, spot in enumerate(spots, 1)], colour, 0.34, bold=True)
+def _stops(spots: Sequence[Point], colour: str, first_turn: int = 1) -> list[Mark]:
+    numbers = Labels([(spot, str(turn)) for turn, spot in enumerate(spots, first_turn)], colour, 0.34, bold=True)
     return [Discs(spots, colour, 0.31), Discs(spots, palette.WHITE, 0.25), numbers]
 
 
 def price_words(move: BoardMove, board: Board) -> list[str]:
     """The price as drawn, and under a game of squares the price on the grid."""
     inches = measure_of(move.length_in + move.turning_in, "inches")
-    words = [f"{move.move.pace.capitalize()}: {inches}, {count_of(move.turns, 'turn')}"]
+    pace = f"Then {move.move.pace}" if move.leg > 1 else move.move.pace.capitalize()
+    words = [f"{pace}: {inches}, {count_of(move.turns, 'turn')}"]
+    if move.slowed_from:  # under a game of squares the turns that are marked are not Cyno's
+        words.append("Tires to a walk" if move.grid else f"Tires: walks from turn {move.slowed_from}")
     if move.grid and move.cells_end_early:
         words.append("Grid: no way through")
     elif move.grid:
@@ -74,6 +77,7 @@ def move_layer(board: Board, lettering: Lettering) -> Layer:
         return Layer("moves")
     grid, sides = board.grid, {token.id: token.side for token in board.scene.tokens}
     marks: list[Mark] = []
+    on_top: list[Mark] = []  # of the next leg's line too
     for move in board.moves:
         colour = palette.SIDES[sides[move.move.figure]]
         drawn = shapely.linestrings([*move.line, move.line[-1]])
@@ -83,9 +87,9 @@ def move_layer(board: Board, lettering: Lettering) -> Layer:
         marks += [
             *footprints(grid, map(grid.centre, move.cells), colour),
             *arrow(lines, colour),
-            *_stops(stops, colour),
         ]
-        marks += cross(move.line[-1]) if move.blocked else []
+        on_top += [*_stops(stops, colour, move.first_turn), *(cross(move.line[-1]) if move.blocked else [])]
+    marks += on_top
     for move in board.moves:
         colour = palette.SIDES[sides[move.move.figure]]
         spots = [grid.centre(cell) for cell in move.cells[::-1]]

@@ -7,6 +7,7 @@ INK = "#1d232b"
 FAINT_INK = "#5b6470"
 FLOOR = "#fbf8f0"
 STONE = "#a9a69d"
+LOW_STONE = "#ead9b0"
 SHADOW = "#16254f"
 WATER = "#3d86b8"
 EARTH = "#8a5a1e"
@@ -21,6 +22,7 @@ VIOLET = "#6a3d9a"
 
 SIDES: dict[Side, str] = {"friendly": BLUE, "hostile": VERMILION, "neutral": FAINT_INK}
 
+RING_TINTS = ("#ffdf3c", "#f0541e", "#56b4e9", "#8fdcb0")
 _BAND_TINTS = ("#f0541e", "#ffa01e", "#ffdf3c", "#8fdcb0")
 
 

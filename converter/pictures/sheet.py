@@ -116,7 +116,7 @@ def sheet_for(request: Request, cell_px: float, art_cell_px: float, warnings: li
         captions = [caption + _viewer_words(board, viewers)]
     text_px = max(drawing.box.width, drawing.box.height) * cell_px / _TEXT_SIZES_ACROSS
     text_size = min(max(text_px, _TEXT_PX[0]), _TEXT_PX[1]) / cell_px
-    frame = framed(board.grid, board.scene.name, captions, keys_of(layers), text_size)
+    frame = framed(board.scene, board.scene.name, captions, keys_of(layers), text_size)
     return Sheet(board.scene.name, frame.box, drawing.box, backdrop, [*marks_of(layers), *frame.marks])
 
 

@@ -8,8 +8,9 @@ from converter.model.board import BoardToken
 from converter.model.cells import Box, Point, grown
 from converter.model.grid import cell_name
 from converter.model.scene import Side, Token
+from converter.model.units import Length
 from converter.pictures import palette
-from converter.pictures.lettering import Lettering, one_line
+from converter.pictures.lettering import Lettering, height_words, one_line
 from converter.pictures.marks import Fill, Key, Labels, Layer, Line, Mark, Stroke
 from converter.pictures.shapes import closed, regular, toward
 
@@ -85,8 +86,8 @@ def _keys(tokens: Sequence[Token]) -> list[Key]:
     return [Key(meaning, _figure(sample, _SAMPLE_AT, 1)) for meaning, sample, is_used in samples if is_used]
 
 
-def token_layer(tokens: Sequence[BoardToken], lettering: Lettering) -> Layer:
-    """A name that has no room is left to the token's initials."""
+def token_layer(tokens: Sequence[BoardToken], lettering: Lettering, cell: Length) -> Layer:
+    """A name that has no room is left to the token's initials. Its own elevation follows it."""
     largest_first = sorted(tokens, key=lambda placed: -placed.size)
     marks = [mark for placed in largest_first for mark in _figure(placed.token, placed.centre, placed.size)]
     for placed in tokens:
@@ -96,7 +97,8 @@ def token_layer(tokens: Sequence[BoardToken], lettering: Lettering) -> Layer:
             lettering.taken.append(grown(Box(*tip, *tip), 0.1))
     names = []
     for placed in tokens:
-        name = one_line(placed.token.name, _NAME_LETTERS)
+        name, elevation = one_line(placed.token.name, _NAME_LETTERS), placed.token.elevation
+        name += f" {height_words(elevation, cell)}" if elevation else ""
         names += lettering.beside([name], [placed.centre], placed.size / 2 + 0.1)
     marks.append(Labels(names, palette.INK, lettering.size, bold=True, halo=palette.WHITE))
     return Layer("tokens", marks, _keys([placed.token for placed in tokens]))

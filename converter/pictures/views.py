@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from functools import reduce
+from itertools import cycle
 
 import numpy as np
 from numpy.typing import NDArray
 
-from converter.model.board import COVER, IMPASSABLE, UNSEEN, Board, BoardToken
+from converter.model.board import COVER, IMPASSABLE, IN_RANGE, TOO_CLOSE, UNSEEN, Board, BoardToken
 from converter.model.cells import Cell, Point, corners, grown
 from converter.model.grid import Grid
 from converter.model.words import measure_of, plain
@@ -43,6 +44,8 @@ def band_layers(board: Board, viewers: Sequence[BoardToken], lettering: Letterin
     Tints would muddy shadows and impassable ground, so there the borders alone show the bands.
     """
     lit = (best_sight(viewers) != UNSEEN) & (board.terrain != IMPASSABLE)
+    if all(viewer.rings for viewer in viewers):
+        return _ring_layers(board, viewers, lit, lettering, over_art)
     nearest = np.minimum.reduce([viewer.range for viewer in viewers if viewer.range is not None])
     marks: list[Mark] = []
     keys, names = [], []
@@ -58,6 +61,27 @@ def band_layers(board: Board, viewers: Sequence[BoardToken], lettering: Letterin
     marks += [Stroke(lines, palette.WHITE, 0.09, 0.5), Stroke(lines, palette.FAINT_INK, 0.035)]
     labels = Labels(names, palette.INK, lettering.size * 0.86, halo=palette.WHITE)
     return [Layer("bands", marks, keys), Layer("bands", [labels])]
+
+
+def _ring_layers(
+    board: Board, viewers: Sequence[BoardToken], lit: NDArray[np.bool_], lettering: Lettering, over_art: bool
+) -> list[Layer]:
+    """In place of the bands: where each weapon reaches, the longest beneath the rest."""
+    rings = sorted(((ring, one.centre) for one in viewers for ring in one.rings), key=lambda pair: -pair[0].most)
+    tints: list[Mark] = []
+    rims: list[Mark] = []
+    keys, names = [], []
+    for (ring, centre), tint in zip(rings, cycle(palette.RING_TINTS), strict=False):
+        inside, name = ring.map == IN_RANGE, one_line(ring.name, 24)
+        lines = borders(board.grid, inside.astype(np.uint8))
+        tints.append(Fill(cell_polygons(board.grid, inside & lit), tint, 0.28 if over_art else 0.4))
+        rims += [Stroke(lines, palette.WHITE, 0.13, 0.6), Stroke(lines, palette.FAINT_INK, 0.06)]
+        reach = f"{plain(ring.least)} to " * bool(ring.least) + measure_of(ring.most, board.rules.distance_unit)
+        keys.append(Key(f"{name.capitalize()}: {reach}", [Fill(_SWATCH, tint, 0.4), _rim()]))
+        names += lettering.at([name], _name_spots(board.grid, inside, lit, centre))
+        names += lettering.at([f"too close for {name}"], _name_spots(board.grid, ring.map == TOO_CLOSE, lit, centre))
+    labels = Labels(names, palette.INK, lettering.size * 0.86, halo=palette.WHITE)
+    return [Layer("bands", [*tints, *rims], keys), Layer("bands", [labels])]
 
 
 def _rim() -> Stroke:

@@ -3,18 +3,22 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from converter.model.board import Board
 from converter.model.cells import grown, midpoint
 from converter.model.scene import Wall
 from converter.model.transform import clipped
+from converter.model.units import HEAD_FT
 from converter.pictures import palette
-from converter.pictures.marks import Discs, Fill, Key, Labels, Layer, Line, Mark, Stroke
+from converter.pictures.marks import Dash, Discs, Fill, Key, Labels, Layer, Line, Mark, Stroke
 from converter.pictures.shapes import facing_of, outlines, regular, toward
+from converter.raster.heights import Stance, Uprights
 
 _WIDTH = 0.13
-_LOW_WALL_FT = 5
 _SAMPLE = [[(0.15, 0.5), (1.45, 0.5)]]
 _WINDOW = "Window or see-through wall"
+_CLEAR_OF = "Wall overhead or underfoot"
 _ONE_WAY = "Stops only from the arrow's side"
 
 
@@ -25,6 +29,15 @@ def _leaves(lines: Sequence[Line], colour: str) -> list[Mark]:
         side = facing_of(a, b) + 90
         slabs.append([[toward(a, side, 0.14), toward(b, side, 0.14), toward(b, side, -0.14), toward(a, side, -0.14)]])
     return [Fill(slabs, colour), Stroke(outlines(slabs), palette.INK, 0.05)]
+
+
+def low_wall(lines: Sequence[Line]) -> list[Mark]:
+    """A row of stones, where a full wall is solid."""
+    return [Stroke(lines, palette.INK, 0.2), Stroke(lines, palette.LOW_STONE, 0.13, dash=(0.16, 0.173))]
+
+
+def _hollow(lines: Sequence[Line], dash: Dash) -> list[Mark]:
+    return [Stroke(lines, palette.INK, 0.18, dash=dash), Stroke(lines, palette.LOW_STONE, 0.11, dash=dash)]
 
 
 def _door(lines: Sequence[Line]) -> list[Mark]:
@@ -55,7 +68,10 @@ def _arrows(lines: Sequence[Line]) -> list[Mark]:
 _LOOKS: dict[str, Callable[[Sequence[Line]], list[Mark]]] = {
     "Curtain (stops sight only)": lambda lines: [Stroke(lines, palette.INK, _WIDTH, dash=(0, 0.22))],
     "Partly stops sight": lambda lines: [Stroke(lines, palette.INK, 0.1, dash=(0.25, 0.22))],
-    "Low wall": lambda lines: [Stroke(lines, palette.INK, 0.17), Stroke(lines, palette.STONE, 0.1, dash=(0.14, 0.18))],
+    "Low curtain": lambda lines: _hollow(lines, (0, 0.3)),
+    "Low, and partly stops sight": lambda lines: _hollow(lines, (0.25, 0.35)),
+    _CLEAR_OF: lambda lines: [Stroke(lines, palette.FAINT_INK, 0.05, dash=(0.3, 0.15))],
+    "Low wall": low_wall,
     "Wall": lambda lines: [Stroke(lines, palette.INK, _WIDTH)],
     _WINDOW: lambda lines: [Stroke(lines, palette.INK, 0.2), Stroke(lines, "#a8dcfa", 0.12)],
     "Door": _door,
@@ -66,26 +82,32 @@ _LOOKS: dict[str, Callable[[Sequence[Line]], list[Mark]]] = {
 }
 
 
-def _meaning(wall: Wall, cell_ft: float) -> str | None:
+def _meaning(wall: Wall, is_low: bool, is_met: bool) -> str | None:
     """A wall is drawn for what it does. One that stops nothing is not drawn."""
+    if not is_met:
+        return _CLEAR_OF
     if wall.is_door:
         door = "secret door" if wall.kind == "secret-door" else "door"
         return f"Open {door}" if wall.open else door.capitalize()
     if wall.sight_when_shut == "passes" or wall.kind == "window":
         return _WINDOW if wall.stops_movement_when_shut else None
     if wall.sight_when_shut != "blocks":
-        return "Partly stops sight"
+        return "Low, and partly stops sight" if is_low else "Partly stops sight"
     if not wall.stops_movement_when_shut:
-        return "Curtain (stops sight only)"
-    is_low = wall.top is not None and 0 < (wall.top - (wall.bottom or 0)) * cell_ft <= _LOW_WALL_FT
+        return "Low curtain" if is_low else "Curtain (stops sight only)"
     return "Low wall" if is_low else "Wall"
 
 
 def wall_layer(board: Board, over_art: bool) -> Layer:
     box = grown(board.grid.box, 0.5)
     lines: dict[str, list[Line]] = defaultdict(list)
-    for wall in filter(None, (clipped(wall, box) for wall in board.scene.walls)):
-        if meaning := _meaning(wall, board.scene.cell_ft):
+    uprights, cell_ft = Uprights(board.scene.walls, board.grid, board.elevation), board.scene.cell_ft
+    is_met = uprights.stop(Stance(HEAD_FT / cell_ft)).any(axis=1)
+    is_flat = not board.rules.options["heights"]
+    for whole, *how in zip(
+        uprights.walls, uprights.are_low(cell_ft).tolist(), np.ravel(is_met | is_flat).tolist(), strict=True
+    ):
+        if (wall := clipped(whole, box)) and (meaning := _meaning(wall, *how)):
             lines[meaning].append((wall.a, wall.b))
             if wall.one_way:
                 lines[_ONE_WAY].append((wall.a, wall.b) if wall.one_way == "left" else (wall.b, wall.a))

@@ -8,7 +8,7 @@ import shapely
 from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
-from converter.geometry import Bools, Bytes
+from converter.geometry import Bools, Bytes, Floats
 from converter.geometry.polygons import filled, outline_walls
 from converter.model.board import DIFFICULT, GREATER_DIFFICULT, IMPASSABLE, OPEN
 from converter.model.cells import Box
@@ -32,6 +32,7 @@ _TERRAIN = {
 class Ground(NamedTuple):
     terrain: Bytes
     elevation: NDArray[np.int32]
+    heights: Floats  # the same, not rounded to whole cells
     solid: Bools  # the impassable cells that are obstacles, which not even a flier enters
     obstacle_outlines: tuple[Wall, ...]
     pit_outlines: tuple[Wall, ...]
@@ -41,7 +42,7 @@ class Ground(NamedTuple):
 
 def ground_of(grid: Grid, areas: tuple[Area, ...]) -> Ground:
     terrain = np.zeros(grid.shape, dtype=np.uint8)
-    elevation = np.zeros(terrain.shape, dtype=np.int32)
+    elevation, heights = np.zeros(terrain.shape, dtype=np.int32), np.zeros(terrain.shape)
     solid = np.zeros(terrain.shape, dtype=bool)
     warnings: list[Notice] = []
     shapes = [_shape(area, warnings) for area in areas]
@@ -53,15 +54,15 @@ def ground_of(grid: Grid, areas: tuple[Area, ...]) -> Ground:
         centres = grid.centres(grid.cells_in(window)) + NUDGE
         inside = shapely.contains_xy(shape, centres[..., 0], centres[..., 1])
         if area.kind == "open":
-            terrain[window][inside], solid[window][inside], elevation[window][inside] = OPEN, False, 0
+            terrain[window][inside], solid[window][inside] = OPEN, False
         elif area.kind in _TERRAIN:
             terrain[window][inside] = np.maximum(terrain[window][inside], _TERRAIN[area.kind])
             solid[window][inside] |= area.kind == "obstacle"
-        if area.elevation is not None:
-            elevation[window][inside] = round_half_up(area.elevation)
+        if area.elevation is not None or area.kind == "open":
+            elevation[window][inside], heights[window][inside] = round_half_up(area.elevation or 0), area.elevation or 0
     outlines = tuple(_outlines(areas, shapes))
     obstacles, pits = (tuple(wall for wall in outlines if wall.kind == kind) for kind in ("wall", "window"))
-    return Ground(terrain, elevation, solid, obstacles, pits, tuple(warnings), areas)
+    return Ground(terrain, elevation, heights, solid, obstacles, pits, tuple(warnings), areas)
 
 
 def _shape(area: Area, warnings: list[Notice]) -> BaseGeometry:
@@ -83,7 +84,9 @@ def _outlines(areas: tuple[Area, ...], shapes: list[BaseGeometry]) -> Iterator[W
             continue
         if later := [shapes[other] for other in opens[tree.query(shape)] if other > index]:
             shape = shape.difference(shapely.union_all(later))
-        if area.kind == "obstacle":
+        if area.kind == "obstacle" and area.cover:
+            yield from outline_walls(shapely.orient_polygons(shape), top=area.height, object=True, cover=True)
+        elif area.kind == "obstacle":
             top = None if area.height is None else area.height + (area.elevation or 0)
             yield from outline_walls(shape, top=top, object=True)
         else:

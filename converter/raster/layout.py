@@ -7,18 +7,19 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from converter.geometry import Bools, Bytes
-from converter.geometry.barriers import Barriers
+from converter.geometry import Bools, Bytes, Ints
+from converter.geometry.barriers import GRAZE_CELLS, Barriers
 from converter.model.board import Edge
 from converter.model.cells import Point
 from converter.model.grid import flanks_of, opposite
+from converter.model.rules import Corners
 from converter.model.scene import Wall, WallKind
 from converter.raster import Raster
 
-Corners = Literal["soft", "hard", "none"]
 Kept = TypeVar("Kept")
 
-_HARD_CORNER_CLEARANCE = 0.001
+# From a diagonal to the end of a wall. The soft one only undoes the nudge, so that a touch counts from either hand.
+_CLEARANCE_CELLS = {"hard": 0.001, "soft": GRAZE_CELLS}
 # Where several claim one edge, the last of these has it.
 _CLAIMS: tuple[tuple[WallKind, bool], ...] = (
     ("door", True),
@@ -70,6 +71,10 @@ class Layout:
         """For each position, a bit for each direction in which a step is open."""
         return self.kept(Layout._steps, corners) if size == 1 else self.kept(Layout._large_steps, corners, size)
 
+    def highest_ground(self, size: int) -> Ints:
+        """For each position, under its footprint."""
+        return self.kept(Layout._highest_ground, size)
+
     def unbroken(self, size: int) -> Bools:
         """The positions whose footprints lie on the board with no wall between their cells."""
         return self.kept(Layout._unbroken, size)
@@ -102,7 +107,12 @@ class Layout:
     def _without_pits(self) -> "Layout":
         return Layout(self.raster.without_pits, self.drawn, self.bridges, self.enlargement)
 
+    def _highest_ground(self, size: int) -> Ints:
+        return self.grid.over_footprints(self.ground.elevation, np.maximum, size).ravel()
+
     def _steps(self, corners: Corners) -> Bytes:
+        if corners == "hard-walls":
+            return self.steps("soft") & self.for_mover(flies=True).steps("hard")
         grid, opened = self.grid, self.raster.straight_steps(self._divider_stops)
         for direction in () if corners == "none" else grid.diagonals:
             opened |= self._diagonals(opened, direction, corners)
@@ -120,14 +130,15 @@ class Layout:
         back, stops = there.copy(), self._divider_stops[crossings.wall]
         there.flat[crossings.cell[stops & crossings.forward]] = False
         back.flat[crossings.cell[stops & crossings.backward]] = False
-        if corners == "soft":
-            there, back = np.logical_or((there, back), self.raster.round_corners(straight, direction))
-        else:
-            cells = self.raster.steps_near_walls(direction)
-            cells = cells[(there | back).flat[cells]]
-            ends = self.points[cells], self.points[self.grid.neighbours(cells, direction)]
-            grazing = cells[self.movement.graze_an_end(*ends, _HARD_CORNER_CLEARANCE)]
-            there.flat[grazing] = back.flat[grazing] = False
+        goes_round = (
+            self.raster.round_corners(straight, direction) if corners == "soft" else (np.zeros_like(there),) * 2
+        )
+        cells = self.raster.steps_near_walls(direction)
+        cells = cells[((there & ~goes_round[0]) | (back & ~goes_round[1])).flat[cells]]
+        ends = self.points[cells], self.points[self.grid.neighbours(cells, direction)]
+        grazing = cells[self.movement.graze_an_end(*ends, _CLEARANCE_CELLS[corners])]
+        there.flat[grazing] = back.flat[grazing] = False
+        there, back = there | goes_round[0], back | goes_round[1]
         return {direction: there, opposite(direction): beside(back, opposite(direction))}
 
     def _large_steps(self, corners: Corners, size: int) -> Bytes:

@@ -10,8 +10,9 @@ from converter.files.document import Document
 from converter.files.schema import read_typed
 from converter.files.syntax import KeyPath, place_in
 from converter.model.cells import Box, Point
+from converter.model.heights import TypedHeights
 from converter.model.notices import Notice
-from converter.model.scene import Area, Circle, Move, Scene, Token, Wall, waypoints
+from converter.model.scene import Area, Circle, Move, Scene, Token, Wall, typed_move
 from converter.model.units import SQUARE_FT, TABLE_INCH_FT
 from converter.model.words import same_word
 from converter.options import ReadOptions
@@ -30,7 +31,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
         source={"format": "inch"},
         feet_per_inch=feet_per_inch,
         walls=tuple(wall for entry in enumerate(plan.get("walls", ())) for wall in table.walls(*entry)),
-        areas=tuple(map(table.area, plan.get("areas", ()))),
+        areas=tuple(table.area(*entry) for entry in enumerate(plan.get("areas", ()))),
         tokens=tokens,
         moves=tuple(table.move(index, move, tokens) for index, move in enumerate(plan.get("moves", ()))),
     )
@@ -63,19 +64,18 @@ class _TableReader:
             wall = Wall(a, b, entry.get("kind", "wall"), entry.get("open", False), entry.get("locked", False))
             if (wall.open or wall.locked) and not wall.is_door:
                 raise self._error("only a door can be open or locked; add `kind: door`", ("walls", index))
-            yield wall._replace(top=_cells(entry.get("height")))
+            yield self._heights(entry, ("walls", index)).on_wall(wall)
 
-    def area(self, entry: Entry) -> Area:
+    def area(self, index: int, entry: Entry) -> Area:
         circle = entry.get("circle")
-        return Area(
+        area = Area(
             kind=entry["kind"],
             points=tuple(map(self.point, entry.get("points", ()))),
             holes=tuple(tuple(map(self.point, hole)) for hole in entry.get("holes", ())),
             circle=circle and Circle(self.point(circle["center"]), circle["radius"] * self.cells_per_inch),
-            elevation=_cells(entry.get("elevation")),
-            height=_cells(entry.get("height")),
             name=entry.get("name"),
         )
+        return self._heights(entry, ("areas", index)).on_area(area)
 
     def token(self, index: int, figure: Entry) -> Token:
         return Token(
@@ -100,8 +100,12 @@ class _TableReader:
         if names.count(known) > 1:
             cause = f"{names.count(known)} figures are named '{name}'; give the one that moves its own name"
             raise self._error(cause, ("moves", index, "figure"))
-        path = waypoints(entry["path"], self.point)
-        return Move(tokens[names.index(known)].id, path, entry.get("pace", "walk"), entry.get("face"))
+        return typed_move(tokens[names.index(known)].id, entry, self.point)
+
+    def _heights(self, entry: Entry, path: KeyPath) -> TypedHeights:
+        return TypedHeights(
+            entry, SQUARE_FT, lambda key: entry[key] / SQUARE_FT, lambda cause, key: self._error(cause, (*path, key))
+        )
 
     def _error(self, cause: str, path: KeyPath) -> InputError:
         return InputError(cause, place_in(self.text, path))

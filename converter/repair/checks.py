@@ -17,8 +17,9 @@ from converter.model.grid import cell_name
 from converter.model.notices import SEVERITIES, Finding
 from converter.model.scene import Scene, Token
 from converter.model.words import count_of, listed, plain
+from converter.raster.heights import layout_for, stance_of
 from converter.raster.layout import Layout, has_step
-from converter.raster.placement import Placement, cells_of_lights, is_on_board, place, vantage_cell
+from converter.raster.placement import cells_of_lights, is_on_board, place, vantage_cell
 from converter.repair.enlargement import enlargement_of
 from converter.repair.gaps import ROUNDING_CELLS, Gap, gaps_in, noticeable
 from converter.repair.mended import without_duplicates
@@ -338,7 +339,7 @@ def token_findings(inspection: Inspection) -> Iterator[Finding]:
         if placement is None:
             advice = "Move it on to the map, unless it is waiting there on purpose."
             yield Finding("token-off-board", "doubt", f"'{token.name}' is off the map.", advice, token.at)
-        elif trouble := _trouble_standing(inspection.layout, token, placement):
+        elif trouble := _trouble_standing(inspection, token, placement.cell):
             yield Finding("token-in-wall", "doubt", f"'{token.name}' {trouble}.", "Move it to open floor.", token.at)
         elif size > 1 and _is_trapped(inspection, placement.cell, size):
             message = f"'{token.name}', {size} cells across, is too large for every way out of its room."
@@ -346,7 +347,9 @@ def token_findings(inspection: Inspection) -> Iterator[Finding]:
             yield Finding("token-trapped", "note", message, advice, token.at)
 
 
-def _trouble_standing(layout: Layout, token: Token, placement: Placement) -> str | None:
+def _trouble_standing(inspection: Inspection, token: Token, cell: Cell) -> str | None:
+    layout = layout_for(inspection.layout, stance_of(token, inspection.layout, cell, inspection.scene.cell_ft))
+    placement = layout.kept(place, token.at, token.cells_across)
     block = layout.grid.footprint(placement.cell, token.cells_across)
     if layout.ground.solid.flat[block].any():
         return "stands inside an obstacle"

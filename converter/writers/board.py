@@ -70,6 +70,7 @@ def target_to_json(target: Target) -> dict[str, Any]:
         "id": target.id,
         "name": target.name,
         "distance": target.distance,
+        "slant_distance": target.slant_distance,
         "band": target.band,
         "engaged": target.engaged,
         "sight": target.sight,
@@ -82,6 +83,8 @@ def target_to_json(target: Target) -> dict[str, Any]:
         entry["degree"] = target.degree
     if target.screened_by:
         entry["screened_by"] = list(target.screened_by)
+    if target.behind:
+        entry["behind"] = target.behind
     if target.seen_from:
         entry["seen_from"] = [plain(value) for value in target.seen_from]
         entry["seen"] = [[plain(x), plain(y)] for x, y in target.seen]
@@ -122,6 +125,8 @@ def _move(converted: BoardMove, scene: Scene) -> dict[str, Any]:
         "turning": plain(converted.turning_in),
         "cost": plain(converted.length_in + converted.turning_in),
         "turns": converted.turns,
+        **({"leg": converted.leg, "first_turn": converted.first_turn} if converted.leg > 1 else {}),
+        **({"slowed_from": converted.slowed_from} if converted.slowed_from else {}),
         "blocked_at": end if converted.blocked else None,
         "cells": as_json(converted.cells),
         "stops": as_json(converted.stops),

@@ -14,7 +14,7 @@ from converter.model.notices import Notice
 from converter.model.scene import Area, Move, Scene, Token, Wall
 from converter.model.stored import as_json
 from converter.model.transform import DIGITS
-from converter.model.units import SQUARE_FT, is_about_a_square
+from converter.model.units import COVER_FT, SQUARE_FT, is_about_a_square
 from converter.model.words import plain
 from converter.writers import Rendered, Request
 from converter.writers.losses import INCH, losses
@@ -51,7 +51,8 @@ def render(request: Request) -> Rendered:
 
 
 def _as_on_a_table(wall: Wall) -> Wall:
-    return Wall(wall.a, wall.b, wall.kind, wall.open, wall.locked, top=wall.top)
+    wall = wall._replace(top=None, bottom=None) if wall.is_upside_down else wall
+    return Wall(wall.a, wall.b, wall.kind, wall.open, wall.locked, top=wall.top, bottom=wall.bottom, cover=wall.cover)
 
 
 def _figure_names(scene: Scene) -> dict[str, str]:
@@ -93,7 +94,8 @@ class _TableWriter:
             kind=None if wall.kind == "wall" else wall.kind,
             open=wall.is_door and wall.open,
             locked=wall.is_door and wall.locked,
-            height=self.feet(wall.top and max(wall.top, 0)),
+            **self._height(wall.top and max(wall.top, 0), wall.cover),
+            bottom=self.feet(wall.bottom or None),
             points=self.points([wall.a, *(part.b for part in run)]),
         )
 
@@ -103,7 +105,7 @@ class _TableWriter:
             kind=area.kind,
             name=area.name,
             elevation=self.feet(area.elevation),
-            height=self.feet(area.height),
+            **self._height(area.height, area.cover),
             circle=circle and {"center": self.point(circle.center), "radius": self.inches(circle.radius)},
             points=None if circle else self.points(area.points),
             holes=[self.points(hole) for hole in area.holes if len(hole) >= 3] or None,
@@ -124,11 +126,19 @@ class _TableWriter:
         )
 
     def move(self, move: Move, figure: str) -> Entry:
+        first, *others = map(self._leg, move.legs)
+        return _given(figure=figure, **first, then=others or None)
+
+    def _leg(self, leg: Move) -> Entry:
         path: list[Any] = []
-        for curve, stops in groupby(move.path, key=lambda stop: stop.curve):
+        for (curve, is_route), stops in groupby(leg.path, key=lambda stop: stop[1:]):
             points = self.points(stop.at for stop in stops)
-            path += [{"curve": points}] if curve else points
-        return _given(figure=figure, pace=move.pace, path=path, face=as_json(move.face))
+            path += [{"curve": points}] if curve else [{"to": point} for point in points] if is_route else points
+        return _given(pace=leg.pace, path=path, face=as_json(leg.face))
+
+    def _height(self, cells: float | None, is_cover: bool) -> Entry:
+        is_usual = is_cover and abs((self.feet(cells) or 0) - COVER_FT) < 0.1
+        return {"cover": is_cover, "height": None if is_usual else self.feet(cells)}
 
 
 def _as_yaml(plan: Entry) -> str:

@@ -53,8 +53,19 @@ FEATURES = (
         _walls(lambda wall: wall.sight or wall.movement),
         _all(_SIMPLE, "made ordinary"),
     ),
-    Feature("lost-wall-tops", "low wall", _walls(lambda wall: wall.top is not None), _all(_FLAT, "made full height")),
-    Feature("lost-wall-bottoms", "raised wall", _walls(lambda wall: wall.bottom), _all(_SIMPLE, "put on the ground")),
+    Feature(
+        "lost-wall-tops",
+        "low wall",
+        _walls(lambda wall: wall.top is not None and wall.top >= 0),
+        _all(_FLAT, "made full height"),
+    ),
+    Feature("lost-wall-bottoms", "raised wall", _walls(lambda wall: wall.bottom), _all(_FLAT, "put on the ground")),
+    Feature(
+        "lost-wall-depths",
+        "wall below the table",
+        _walls(lambda wall: (wall.top or 0) < 0),
+        _all(_FLAT, "made full height") | {INCH: "raised to it"},
+    ),
     Feature(
         "lost-solid-areas",
         "solid or impassable area",
@@ -72,7 +83,7 @@ FEATURES = (
         _all(_FLAT, "made round") | {INCH: "left out"},
     ),
     Feature("lost-tokens", "token", lambda scene: [token.at for token in scene.tokens], _all(_FLAT)),
-    Feature("lost-moves", "drawn move", lambda scene: [move.path[-1].at for move in scene.moves], _all(_VTTS)),
+    Feature("lost-moves", "drawn move", lambda scene: [move.legs[-1].path[-1].at for move in scene.moves], _all(_VTTS)),
     Feature("lost-picture", "picture", lambda scene: [None] if scene.picture else [], {INCH: "left out"}),
     Feature(
         "lost-scale",

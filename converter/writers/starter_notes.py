@@ -17,7 +17,12 @@ _TERRAIN_AND_MOVES = """
 terrain:
   # - {cells: "A1:C3", kind: difficult}
   # - {cells: [D4, D5], elevation: 10 ft}
+  # - {cells: E7, cover: true}  # a crate
   # - {points: [[2, 2], [6, 2], [4, 5.5]], kind: impassable}
+
+# Walls to add. With `at` in place of `points`, the map's nearest wall gets the height, or `remove: true`.
+walls:
+  # - {points: [[2, 2], [6, 2]], cover: true}
 
 # Moves to price and draw, from where the token stands.
 moves:
@@ -69,7 +74,7 @@ def _token_lines(grid: Grid, tokens: Sequence[Token], rules: RuleSet) -> Iterato
         (
             f"{stat.get('bare_name', name)}: {stat['default']}"
             for name, stat in rules.stats.items()
-            if "default" in stat
+            if "default" in stat and name != "flying"
         ),
         "",
     )

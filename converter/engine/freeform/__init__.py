@@ -74,6 +74,10 @@ class Pacing(NamedTuple):
             limits.enforce(len(ends), limits.MOVE_TURNS, "or more turns in one move", "check the figure's speed")
         return ends
 
+    def slowed_from(self, turns: int, pace: Pace) -> int | None:
+        """The first of a move's turns, from 1, in which a runner has to walk."""
+        return int(self.endurance_turns) + 1 if pace == "run" and turns > self.endurance_turns else None
+
 
 def touching(points: Floats, segments: Floats, within: float = JOIN_CELLS) -> tuple[Ints, Ints]:
     """Pairs of a point and a segment that comes `within` this distance of it, by point."""

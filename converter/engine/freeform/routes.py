@@ -28,6 +28,7 @@ class Arrival(NamedTuple):
     heading: float
     at: Floats
     previous: "Arrival | None" = None
+    pivot: int = START  # the one that is there, if any
 
 
 class StringSearch:
@@ -93,7 +94,7 @@ class StringSearch:
             best[leg], reached, before = costs[leg], int(legs.to[leg]), arrivals[source[leg]]
             # A figure that stands on a wall's end may go round it, but must first turn from its facing.
             heading = before.heading if math.isnan(legs.heading[leg]) else float(legs.heading[leg])
-            yield reached, Arrival(float(costs[leg]), heading, course.pivots.at[reached], before)
+            yield reached, Arrival(float(costs[leg]), heading, course.pivots.at[reached], before, reached)
 
     def _last_legs(
         self, pivot: int, arrivals: Sequence[Arrival], goals: Floats, best: Floats
@@ -136,9 +137,26 @@ def cheapest_route(
     course: Course, rule: TurningRule, stops: Sequence[Point], facing: float | None, pacing: Pacing
 ) -> Route | None:
     """The route from the first of `stops` through the others in order, or None if walls are in the way."""
+    if not (way := _cheapest_way(course, rule, stops, facing)):
+        return None
+    points = [(float(arrival.at[0]), float(arrival.at[1])) for arrival in way]
+    length_in = float(norm(np.diff(points, axis=0)).sum()) * rule.inches_per_cell
+    turning_in = max(way[-1].cost_in - length_in, 0)
+    return Route(_without_nudges(points), round(length_in, 4), round(turning_in, 4), pacing)
+
+
+def bends_between(
+    course: Course, rule: TurningRule, start: Point, facing: float | None, goal: Point
+) -> list[int] | None:
+    """The pivots of the cheapest route, or None if there is none."""
+    way = _cheapest_way(course, rule, [start, goal], facing)
+    return [arrival.pivot for arrival in way if arrival.pivot != START] if way else None
+
+
+def _cheapest_way(course: Course, rule: TurningRule, stops: Sequence[Point], facing: float | None) -> list[Arrival]:
     spots = standing_points(stops, course.rim)
     if course.are_walled_apart(spots):
-        return None
+        return []
     first, *others = spots
     arrivals = [Arrival(0, heading_from(facing), first)]
     for number, stop in enumerate(others, 1):
@@ -146,21 +164,11 @@ def cheapest_route(
         within_in = 0 if number == len(others) else 2 * rule.right_angle_inches
         arrivals = StringSearch(course, rule, arrivals, math.inf).arrivals_at(stop, within_in)
         if not arrivals:
-            return None
-    last = min(arrivals, key=lambda arrival: arrival.cost_in)
-    points = _points_to(last)
-    length_in = float(norm(np.diff(points, axis=0)).sum()) * rule.inches_per_cell
-    turning_in = max(last.cost_in - length_in, 0)
-    return Route(_without_nudges(points), round(length_in, 4), round(turning_in, 4), pacing)
-
-
-def _points_to(last: Arrival) -> list[Point]:
-    points: list[Point] = []
-    arrival: Arrival | None = last
-    while arrival:
-        points.append((float(arrival.at[0]), float(arrival.at[1])))
-        arrival = arrival.previous
-    return points[::-1]
+            return []
+    way = [min(arrivals, key=lambda arrival: arrival.cost_in)]
+    while previous := way[-1].previous:
+        way.append(previous)
+    return way[::-1]
 
 
 def _without_nudges(points: Sequence[Point]) -> tuple[Point, ...]:

@@ -1,21 +1,25 @@
 """What can be in a ruler's way: walls between their bottom and top, the ground, and figures as cylinders."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import shapely
 
 from converter.engine.freeform import JOIN_CELLS, stitches
+from converter.engine.sight.walls import Obstruction
 from converter.geometry import Bools, Floats, Ints, cross, distance_to, dot, norm, segments_of
 from converter.geometry.barriers import Barriers
 from converter.geometry.polygons import filled, outline_walls
-from converter.geometry.rays import Blockers, Rays, cast
+from converter.geometry.rays import Blockers, Rays, cast, comes_between, shares_at
 from converter.model.scene import Wall
+from converter.raster.heights import Uprights, bank_name, spans_of
 from converter.raster.layout import Layout
 
 _TOUCH = 1e-9
 _GRAZE_CELLS = 1e-6
+_OVERHANG_CELLS = 1e-8  # more than rounding moves a wall's end, so a ruler that touches it always meets it
+_BESIDE_CELLS = 0.01
 _PAIRS_AT_ONCE = 1_000_000
 
 
@@ -28,24 +32,27 @@ class Rulers(NamedTuple):
     def subset(self, chosen: Ints | Bools) -> "Rulers":
         return Rulers(self.eyes[chosen], self.aims[chosen])
 
-    def reaches(self, first: Floats, last: Floats, bottom: Floats, top: Floats) -> Bools:
-        """Whether each is anywhere from `bottom` to `top` between two shares of its length."""
-        heights = self.eyes[:, 2] + (self.aims[:, 2] - self.eyes[:, 2]) * np.array([first, last])
-        reaches: Bools = (heights.min(axis=0) <= top + _TOUCH) & (heights.max(axis=0) >= bottom - _TOUCH)
-        return reaches
+    def reaches(self, shares: Floats, spans: Floats) -> Bools:
+        """Whether each touches its `[bottom, top]` between two shares of its length."""
+        return comes_between(self.eyes[:, 2], self.aims[:, 2], shares, spans)
 
 
 class WallScreens:
     """The sight walls, and the banks of higher ground."""
 
-    def __init__(self, layout: Layout) -> None:
-        drawn = [*layout.sight.walls, *layout.kept(Relief).banks()]
+    def __init__(self, layout: Layout, cell_ft: float) -> None:
+        uprights, relief = Uprights(layout.sight.walls, layout.grid, layout.ground.heights), layout.kept(Relief)
+        banks = relief.banks()
+        drawn, kinds = [*uprights.walls, *banks], [*uprights.kinds(cell_ft), *relief.kinds(banks, cell_ft)]
+        spans = np.vstack([uprights.spans, spans_of(banks)])
         seams, owners = stitches(segments_of(drawn))
         for (ax, ay, bx, by), owner in zip(seams.tolist(), owners.tolist(), strict=True):
             drawn.append(drawn[owner]._replace(a=(ax, ay), b=(bx, by), one_way=None))
-        self.barriers = Barriers(drawn)
-        self._tops = np.array([np.inf if wall.top is None else wall.top for wall in drawn])
-        self._bottoms = np.array([-np.inf if wall.bottom is None else wall.bottom for wall in drawn])
+        whole = np.concatenate([np.arange(len(kinds)), owners])
+        self.barriers, self.kinds, self.spans = Barriers(drawn), [kinds[one] for one in whole], spans[whole]
+        self.is_bank = whole >= len(uprights.walls)
+        along = self.barriers.segments[:, 2:] - self.barriers.segments[:, :2]
+        self.barriers.segments += np.hstack([-along, along]) * (_OVERHANG_CELLS / norm(along))[:, None]
         self._limited = np.array([wall.sight_when_shut == "limited" for wall in drawn], dtype=bool)
         self._opens_within = np.array([_threshold(wall, "proximity") or 0 for wall in drawn])
         self._opens_beyond = np.array([_threshold(wall, "reverse-proximity") or np.inf for wall in drawn])
@@ -59,15 +66,24 @@ class WallScreens:
             stopper[doubtful] = self._one_met(rulers.subset(doubtful), self._limited, apart_from=first[doubtful])
         return stopper
 
+    def first_met(self, ruler: Rulers) -> Obstruction | None:
+        """For one ruler."""
+        found, (eye,) = None, ruler.eyes
+        while (wall := self.stopping(ruler))[0] >= 0 and (share := self._shares(ruler, wall)[0, 0]) > _TOUCH:
+            at = eye + (ruler.aims[0] - eye) * share
+            found = Obstruction(self.barriers.walls[wall[0]], self.kinds[wall[0]], np.round(at[:2], 7))
+            ruler = Rulers(ruler.eyes, eye + (ruler.aims - eye) * (share - _GRAZE_CELLS))
+        return found
+
     def _one_met(self, rulers: Rulers, among: Bools, apart_from: Ints | None = None) -> Ints:
         """For each ruler one of these walls that it meets, or -1; not at the place where it meets `apart_from`."""
 
         def counts(ruler: Ints, wall: Ints) -> Bools:
             met = rulers.subset(ruler)
-            first, last = self._shares(met, wall)
-            counts = met.reaches(first, last, self._bottoms[wall], self._tops[wall]) & self._is_opaque(met, wall)
+            shares = self._shares(met, wall)
+            counts = met.reaches(shares, self.spans[wall]) & self._is_opaque(met, wall)
             if apart_from is not None:
-                gap = np.abs(first - self._shares(met, apart_from[ruler])[0]) * norm(met.aims - met.eyes)
+                gap = np.abs(shares[0] - self._shares(met, apart_from[ruler])[0]) * norm(met.aims - met.eyes)
                 counts &= gap > 2 * JOIN_CELLS
             return counts
 
@@ -81,16 +97,9 @@ class WallScreens:
         opaque: Bools = in_range & self.barriers.faces(wall, eyes)
         return opaque
 
-    def _shares(self, rulers: Rulers, wall: Ints) -> tuple[Floats, Floats]:
-        """How far along each ruler it comes to its wall and leaves it; these differ only for a wall seen end-on."""
-        eyes, along = rulers.eyes[:, :2], (rulers.aims - rulers.eyes)[:, :2]
-        a, b = self.barriers.segments[wall, :2] - eyes, self.barriers.segments[wall, 2:] - eyes
-        slant = cross(along, b - a)
-        end_on = np.abs(slant) < _TOUCH
-        crossing = cross(a, b) / np.where(end_on, 1, slant)
-        ends = np.array([dot(a, along), dot(b, along)]) / np.maximum(dot(along, along), _TOUCH)
-        first, last = np.clip(np.where(end_on, np.sort(ends, axis=0), crossing), 0, 1)
-        return first, last
+    def _shares(self, rulers: Rulers, wall: Ints) -> Floats:
+        eyes, segments = rulers.eyes[:, :2], self.barriers.segments[wall]
+        return shares_at(rulers.aims[:, :2] - eyes, segments[:, :2] - eyes, segments[:, 2:] - eyes)
 
 
 def _threshold(wall: Wall, sort: str) -> float | None:
@@ -145,8 +154,9 @@ class Bodies(NamedTuple):
         ruler, body = np.nonzero(np.abs(aside) < self.radius - _GRAZE_CELLS)
         middle = dot(self.at[body] - eyes[ruler], way[ruler])
         half_chord = np.sqrt(self.radius[body] ** 2 - aside[ruler, body] ** 2)
-        first, last = np.clip(np.array([middle - half_chord, middle + half_chord]) / length[ruler], 0, 1)
-        meets = (first < last) & rulers.subset(ruler).reaches(first, last, self.feet[body], self.head[body])
+        shares = np.clip(np.array([middle - half_chord, middle + half_chord]) / length[ruler], 0, 1)
+        spans = np.column_stack([self.feet[body], self.head[body]])
+        meets = (shares[0] < shares[1]) & rulers.subset(ruler).reaches(shares, spans)
         return ruler[meets], body[meets]
 
 
@@ -178,3 +188,10 @@ class Relief:
             later = [self._shapes[other] for other in sorted(tree.query(shape)) if other > index]
             banks += outline_walls(shape.difference(shapely.union_all(later)) if later else shape, top=height)
         return banks
+
+    def kinds(self, banks: Sequence[Wall], cell_ft: float) -> list[str]:
+        """What each is called, by the drop across its middle."""
+        a, b = np.hsplit(segments_of(banks), 2)
+        aside = (b - a)[:, ::-1] * (1, -1) * (_BESIDE_CELLS / norm(b - a))[:, None]
+        drops = self.height_at((a + b) / 2 + aside) - self.height_at((a + b) / 2 - aside)
+        return list(map(bank_name, drops * cell_ft))

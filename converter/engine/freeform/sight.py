@@ -7,19 +7,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from converter.engine.battle import Battle, Creature
-from converter.engine.freeform import degrees_between, heading_from, headings_of
+from converter.engine.freeform import degrees_between, heading_from, headings_of, touching
 from converter.engine.freeform.screens import Bodies, Relief, Rulers, WallScreens
 from converter.engine.sight import Sighting, View
-from converter.geometry import Bools, Bytes, Floats, Ints, norm
+from converter.engine.sight.walls import Obstruction
+from converter.geometry import Bools, Bytes, Floats, Ints, cells_touched, distinct, norm
 from converter.model.board import CLEAR, COVER, SIGHT_NAMES, UNSEEN
 from converter.model.cells import Point
 from converter.model.rules import Settings
-from converter.model.scene import Wall
+from converter.raster.layout import Layout
 from converter.raster.placement import standing_points
 
 _CELLS_AT_ONCE = 50_000
 _EDGE_DEGREES = 1e-4
 _SAME_SPOT_CELLS = 1e-6
+_ON_A_WALL_CELLS = 2e-4
 
 
 class Part(NamedTuple):
@@ -39,6 +41,7 @@ class Look(NamedTuple):
 
     aims: Floats
     seen: Bools
+    wall: Ints  # one that hides it, or -1
     screened: tuple[Ints, Ints]  # pairs of a figure and a creature that hides this part of it
 
 
@@ -48,9 +51,10 @@ class RulerSight:
     def __init__(self, battle: Battle, usual_view: Mapping[str, Any]) -> None:
         """`usual_view` stands for whatever the rule file's `view` table leaves out."""
         self.battle, self.layout, self._usual_view = battle, battle.layout, usual_view
-        self.relief, self.walls = battle.layout.kept(Relief), battle.layout.kept(WallScreens)
+        self.relief, self.walls = battle.layout.kept(Relief), battle.layout.kept(WallScreens, battle.scene.cell_ft)
         tokens = [creature.token for creature in battle.creatures]
-        at = standing_points([token.at for token in tokens], self.layout.rim)
+        self.places = np.array([token.at for token in tokens], dtype=float)
+        at = _off_walls(self.layout, self.walls, self.places)
         raised = np.array([token.elevation for token in tokens], dtype=float)
         feet = np.where(raised != 0, raised, self.relief.height_at(at))
         heights = [one.token.height or self._height_of(one.settings) for one in battle.creatures]
@@ -59,7 +63,7 @@ class RulerSight:
 
     def in_view(self, viewer: Creature, points: Floats) -> Bools:
         """Whether each point is in the viewer's field of view, its edge included."""
-        offsets = points - self.bodies.at[viewer.index]
+        offsets = points - viewer.token.at
         degrees = degrees_between(heading_from(viewer.token.facing), headings_of(offsets))
         half_view = self._view_rule(viewer.settings, "degrees") / 2
         within: Bools = (degrees <= half_view + _EDGE_DEGREES) | (norm(offsets) < _SAME_SPOT_CELLS)
@@ -68,8 +72,12 @@ class RulerSight:
     def view(self, viewer: Creature, with_map: bool) -> View:
         return View(self._map(viewer) if with_map else None, self._sightings(viewer))
 
-    def sees_from(self, viewer: Creature, target: Creature, spots: Floats) -> Bools:
-        """Whether the viewer, standing on each spot and free to turn, would see all that it looks for."""
+    def sees_from(self, viewer: Creature, target: Creature, positions: Ints) -> Bools:
+        """Whether the viewer, at each position and free to turn, would see all that it looks for."""
+        if viewer.size == 1:
+            spots = self._cell_figures.at[positions]
+        else:
+            spots = _off_walls(self.layout, self.walls, self.layout.grid.centres(positions, viewer.size))
         own = self.bodies.subset(np.array([viewer.index]))
         feet = own.feet if viewer.token.elevation else self.relief.height_at(spots)
         eyes = np.column_stack([spots, np.broadcast_to(feet + own.head - own.feet, len(spots))])
@@ -79,18 +87,18 @@ class RulerSight:
             sees[left] = self._look(viewer, eyes[left], self.bodies.subset(np.full(len(left), target.index)), part).seen
         return sees
 
-    def wall_between(self, viewer: Creature, target: Creature) -> Wall | None:
-        """A wall or a bank of ground that hides some part of the target."""
+    def obstruction(self, viewer: Creature, target: Creature) -> Obstruction | None:
+        """The nearest wall or bank of ground that hides some part of the target."""
         eyes, body = self._eyes(viewer, 1), self.bodies.subset(np.array([target.index]))
-        stoppers = (
-            self.walls.stopping(Rulers(eyes, self._aims(eyes, body, part)))[0] for part in self._parts_for(viewer)
-        )
-        return next((self.walls.barriers.walls[wall] for wall in stoppers if wall >= 0), None)
+        for part in self._parts_for(viewer):
+            if found := self.walls.first_met(Rulers(eyes, self._aims(eyes, body, part))):
+                return found
+        return None
 
     @cached_property
     def _cell_figures(self) -> Bodies:
         """A default figure on every cell."""
-        points = self.layout.points
+        points = self.layout.kept(_cell_spots, self.walls)
         feet = self.relief.height_at(points)
         return Bodies(points, np.full(len(points), 0.5), feet, feet + self._height_of(self.battle.rules.settings))
 
@@ -105,7 +113,7 @@ class RulerSight:
 
     def _map(self, viewer: Creature) -> Bytes:
         sight_map = np.full(self.layout.grid.shape, UNSEEN, dtype=np.uint8)
-        cells = np.flatnonzero(self.in_view(viewer, self.layout.points))
+        cells = np.flatnonzero(self.in_view(viewer, self.layout.kept(_cell_points)))
         for chunk in np.array_split(cells, len(cells) // _CELLS_AT_ONCE + 1):
             looks = self._looks(viewer, self._cell_figures.subset(chunk))
             sight_map.flat[chunk] = _grades(np.array([look.seen for look in looks]))
@@ -113,7 +121,7 @@ class RulerSight:
         return sight_map
 
     def _sightings(self, viewer: Creature) -> list[Sighting]:
-        shown = np.flatnonzero(self.in_view(viewer, self.bodies.at))
+        shown = np.flatnonzero(self.in_view(viewer, self.places))
         looks = self._looks(viewer, self.bodies.subset(shown))
         screens: list[set[int]] = [set() for _ in shown]
         for look in looks:
@@ -128,8 +136,17 @@ class RulerSight:
                 screened_by=tuple(sorted(screens[figure])),
                 seen_from=viewer.token.at if seen else None,
                 seen=tuple(dict.fromkeys(seen)),
+                behind=self._hiding_by_height(viewer, shown[figure], [look.wall[figure] for look in looks]),
             )
         return sightings
+
+    def _hiding_by_height(self, viewer: Creature, other: int, walls: list[int]) -> str | None:
+        """What the first of these is called, if it is ground or is lower than one of the two heads."""
+        wall = next((wall for wall in walls if wall >= 0), None)
+        if wall is None or not self.battle.has_heights:
+            return None
+        is_low = self.walls.is_bank[wall] or self.walls.spans[wall, 1] < self.bodies.head[[viewer.index, other]].max()
+        return self.walls.kinds[wall] if is_low else None
 
     def _eyes(self, viewer: Creature, count: int) -> Floats:
         return np.tile([*self.bodies.at[viewer.index], self.bodies.head[viewer.index]], (count, 1))
@@ -140,12 +157,13 @@ class RulerSight:
 
     def _look(self, viewer: Creature, eyes: Floats, figures: Bodies, part: Part) -> Look:
         rulers = Rulers(eyes, self._aims(eyes, figures, part))
-        seen = self.walls.stopping(rulers) < 0
+        wall = self.walls.stopping(rulers)
+        seen = wall < 0
         past_walls = np.flatnonzero(seen)
         others = np.flatnonzero(self._blocking & (np.arange(len(self._blocking)) != viewer.index))
         ruler, body = self.bodies.subset(others).meetings(rulers.subset(past_walls), figures.at[past_walls])
         seen[past_walls[ruler]] = False
-        return Look(rulers.aims, seen, (past_walls[ruler], others[body]))
+        return Look(rulers.aims, seen, wall, (past_walls[ruler], others[body]))
 
     def _aims(self, eyes: Floats, figures: Bodies, part: Part) -> Floats:
         """Where a part is on each figure. A shoulder that would stick through a wall or the rim is drawn in."""
@@ -157,6 +175,27 @@ class RulerSight:
             on_board = ((shoulders > self.layout.rim[:2]) & (shoulders < self.layout.rim[2:])).all(axis=1)
             spots = np.where((on_board & ~self.walls.barriers.parts(spots, shoulders))[:, None], shoulders, spots)
         return np.column_stack([spots, figures.feet + part.up * (figures.head - figures.feet)])
+
+
+def _off_walls(layout: Layout, screens: WallScreens, points: Floats) -> Floats:
+    """Only a point on a wall or the rim is nudged, so that a mirrored map gives the same answers."""
+    moves = np.asarray(((points <= layout.rim[:2]) | (points >= layout.rim[2:])).any(axis=1))
+    moves[touching(points, screens.barriers.segments, _ON_A_WALL_CELLS)[0]] = True
+    return np.where(moves[:, None], standing_points(points, layout.rim), points)
+
+
+def _cell_points(layout: Layout) -> Floats:
+    points = layout.grid.centres(np.arange(layout.grid.count))
+    moved = list(map(layout.grid.index_of, layout.raster.standing))
+    points[moved] = layout.points[moved]
+    return points
+
+
+def _cell_spots(layout: Layout, screens: WallScreens) -> Floats:
+    points = layout.kept(_cell_points).copy()
+    near = distinct(cells_touched(screens.barriers.segments, layout.grid, _ON_A_WALL_CELLS)[0])
+    points[near] = _off_walls(layout, screens, points[near])
+    return points
 
 
 def _grades(seen: Bools) -> Ints:

@@ -1,7 +1,6 @@
 """Drawn moves: stopped at walls, priced in inches, and laid on the grid."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,9 +10,9 @@ from converter.engine.battle import Creature
 from converter.engine.freeform import Pacing, TurningRule, degrees_between, heading_from, headings_of
 from converter.engine.game import Game
 from converter.engine.movement import Mover, Pricing
-from converter.engine.moves.contact import Trace, Tracer
+from converter.engine.moves.line import lines_of
 from converter.geometry import Floats, Ints, distance_to, norm
-from converter.model.board import BoardMove
+from converter.model.board import BoardMove, GridPrice
 from converter.model.cells import Cell, Point
 from converter.model.notices import Notice
 from converter.model.rules import RuleSet
@@ -21,8 +20,6 @@ from converter.model.scene import Move, Waypoint
 from converter.model.units import TABLE_INCH_FT
 from converter.raster.ground import NUDGE
 from converter.raster.placement import place
-
-_SAME_POINT_CELLS = 1e-6
 
 _GENTLE_BEND_DEGREES = 45
 _SLACK = 1e-6
@@ -32,64 +29,64 @@ _AT_LEG_END = 1e-6
 
 
 def convert_moves(game: Game, table_rules: RuleSet) -> tuple[tuple[BoardMove, ...], list[Notice]]:
-    """The scene's moves, with their warnings. `table_rules` pace them, unless the game has a pace of its own."""
+    """The legs of the scene's moves, with their warnings. `table_rules` pace them, unless the game has its own pace."""
     by_id = {creature.token.id: creature for creature in game.battle.creatures}
-    converted, warnings = [], list[Notice]()
+    converted, warnings = list[BoardMove](), list[Notice]()
     for move in game.battle.scene.moves:
         if creature := by_id.get(move.figure):
             pacing, guesses = game.pacing(creature, table_rules)
             warnings += [notice for notice in guesses if notice not in warnings]
-            converted.append(_convert(move, creature, game, pacing, warnings))
+            converted += _legs(move, creature, game, pacing, warnings)
         else:
             message = "A move was left out, because its figure is off the map."
             warnings.append(Notice("move-off-board", message, (move.path[0].at,)))
     return tuple(converted), warnings
 
 
-def _convert(move: Move, creature: Creature, game: Game, pacing: Pacing, warnings: list[Notice]) -> BoardMove:
-    battle, token = game.battle, creature.token
-    drawn = _without_repeats([Waypoint(token.at), *move.path])
-    trace = battle.layout_for(creature).kept(Tracer).follow([waypoint.at for waypoint in drawn])
-    line = _as_far_as_it_gets(drawn, trace)
-    rule = TurningRule(battle.scene.cell_ft / TABLE_INCH_FT, **creature.settings.data["inch_moves"])
-    price = price_line(line, token.facing, None if trace.stop else move.face, rule)
-    turn_ends_in = pacing.turn_ends(price.length_in + price.turning_in, move.pace)
-    chain = Chain(game.mover(creature, alone=True), creature, [token.at, *trace.spots][: len(line)])
-    if trace.stop:
-        message = f"A move by '{token.name}' meets a wall or the map's edge, and ends there."
-        warnings.append(Notice("move-blocked", message, (trace.stop,)))
-    if chain.cut_at:
-        message = f"A move by '{token.name}' goes where no chain of cells can follow, so its cells end early."
-        warnings.append(Notice("move-off-grid", message, (chain.cut_at,)))
-    return BoardMove(
-        move=move,
-        figure=token.name,
-        length_in=price.length_in,
-        turning_in=price.turning_in,
-        turns=len(turn_ends_in),
-        line=tuple(waypoint.at for waypoint in line),
-        blocked=trace.stop is not None,
-        cells=tuple(chain.cells),
-        stops=tuple(chain.cell_at(*price.place_after(spent_in)) for spent_in in turn_ends_in),
-        grid=game.grid_price(creature, chain.cells),
-        cells_end_early=chain.cut_at is not None,
-        details=game.path_details(creature, chain.cells),
-    )
-
-
-def _without_repeats(line: Sequence[Waypoint]) -> list[Waypoint]:
-    kept = [line[0]]
-    for waypoint in line[1:]:
-        if math.dist(waypoint.at, kept[-1].at) > _SAME_POINT_CELLS:
-            kept.append(waypoint)
-    return kept
-
-
-def _as_far_as_it_gets(line: list[Waypoint], trace: Trace) -> list[Waypoint]:
-    if trace.stop is None:
-        return line
-    legs = len(trace.spots)
-    return _without_repeats([*line[:legs], line[legs]._replace(at=trace.stop)])
+def _legs(move: Move, creature: Creature, game: Game, rested: Pacing, warnings: list[Notice]) -> Iterator[BoardMove]:
+    rule = TurningRule(game.battle.scene.cell_ft / TABLE_INCH_FT, **creature.settings.data["inch_moves"])
+    mover, cell, pacing = game.mover(creature, alone=True), creature.cell, rested
+    table_turns = marked_turns = 0
+    for number, (leg, facing, line, spots, hindrance) in enumerate(lines_of(move, creature.token, mover.layout, rule)):
+        price = price_line(line, facing, None if hindrance else leg.face, rule)
+        ends_in = pacing.turn_ends(price.length_in + price.turning_in, leg.pace)
+        slowed_from = pacing.slowed_from(len(ends_in), leg.pace)
+        chain = Chain(mover, creature.size, cell, spots)
+        fare, grid_price = mover.fare(chain.cells), None
+        if game.moves_on_the_grid:
+            stops = game.turn_ends(creature, fare)
+            grid_price = GridPrice(fare.cost, None if stops is None else len(stops))
+        else:
+            stops = [chain.cell_at(*price.place_after(spent_in)) for spent_in in ends_in]
+        if hindrance == "wall":
+            message = f"A move by '{creature.name}' meets a wall or the map's edge, and ends there."
+            warnings.append(Notice("move-blocked", message, (line[-1].at,)))
+        elif hindrance == "no-route":
+            message = f"A move by '{creature.name}' has no way to the place that `to` names, and ends without it."
+            warnings.append(Notice("move-no-route", message, (line[-1].at,)))
+        if chain.cut_at:
+            message = f"A move by '{creature.name}' goes where no chain of cells can follow, so its cells end early."
+            warnings.append(Notice("move-off-grid", message, (chain.cut_at,)))
+        yield BoardMove(
+            move=leg,
+            figure=creature.name,
+            length_in=price.length_in,
+            turning_in=price.turning_in,
+            turns=len(ends_in),
+            line=tuple(waypoint.at for waypoint in line),
+            blocked=hindrance is not None,
+            cells=tuple(chain.cells),
+            stops=tuple(stops or ()),
+            grid=grid_price,
+            cells_end_early=chain.cut_at is not None,
+            details=game.path_details(creature, chain.cells, fare),
+            leg=number + 1,
+            first_turn=marked_turns + 1,
+            slowed_from=slowed_from and table_turns + slowed_from,
+        )
+        cell, table_turns, marked_turns = chain.cells[-1], table_turns + len(ends_in), marked_turns + len(stops or ())
+        has_walked = bool(ends_in) and (leg.pace == "walk" or bool(slowed_from))
+        pacing = rested if has_walked else pacing._replace(endurance_turns=pacing.endurance_turns - len(ends_in))
 
 
 class LinePrice(NamedTuple):
@@ -129,15 +126,15 @@ def price_line(line: Sequence[Waypoint], facing: float | None, face: float | Non
 class Chain:
     """Passes through each waypoint's cell, and between them keeps as near the line as the walls allow."""
 
-    def __init__(self, mover: Mover, creature: Creature, line: Sequence[Point]) -> None:
+    def __init__(self, mover: Mover, size: int, start: Cell, line: Sequence[Point]) -> None:
         """No point of the line after its first may lie on a wall."""
-        self.cells: list[Cell] = [creature.cell]
+        self.cells: list[Cell] = [start]
         self.cut_at: Point | None = None  # the waypoint that no steps lead to
         self._layout, self._grid, self._mover = mover.layout, mover.grid, mover
-        self._size, self._line = creature.size, np.array(line, dtype=float)
+        self._size, self._line = size, np.array(line, dtype=float)
         self._leg_ends = [0]  # places in `cells`
-        for start, end in pairwise(self._line):
-            self._follow(start, end)
+        for here, there in pairwise(self._line):
+            self._follow(here, there)
             self._leg_ends.append(len(self.cells) - 1)
             if self.cut_at:
                 break

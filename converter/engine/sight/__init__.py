@@ -8,20 +8,32 @@ from typing import NamedTuple
 import numpy as np
 
 from converter.engine.battle import Battle, Creature
-from converter.engine.sight.lines import CENTRE_CLEAR, CENTRE_PAST_WALLS, Aims, Bystanders, LineCounter, Tally
+from converter.engine.sight.lines import (
+    CENTRE_CLEAR,
+    CENTRE_PAST_WALLS,
+    COVERED_SHARE,
+    Aims,
+    Bystanders,
+    LineCounter,
+    Tally,
+    needs_centre,
+)
 from converter.engine.sight.points import SightPoints
-from converter.geometry import Bools, Bytes, Floats, Ints, distance_to, touching_box
+from converter.engine.sight.walls import Obstruction, SightWalls
+from converter.geometry import Bools, Bytes, Floats, Ints, touching_box
 from converter.geometry.horizon import Horizon
-from converter.geometry.rays import Blockers
-from converter.model.board import CLEAR, SIGHT_NAMES, UNSEEN, Sight
+from converter.geometry.rays import Rays
+from converter.model.board import CLEAR, SIGHT_NAMES, UNSEEN, Sight, Target
 from converter.model.cells import Point, grown
 from converter.model.rules import Settings
-from converter.raster.layout import Layout
+from converter.raster.heights import Stance
 
 _CELLS_AT_ONCE = 30_000
 # A larger token looks only from some cells along its edge, or one could take hours.
 _LARGEST_WHOLE_VIEWER = 8
 _CENTRE_NEEDED = {"any": 0, "past-walls": CENTRE_PAST_WALLS, "clear": CENTRE_CLEAR}
+_INSET_CELLS = 0.01
+_CORNER = -2  # in place of a wall
 
 
 class Sighting(NamedTuple):
@@ -33,6 +45,7 @@ class Sighting(NamedTuple):
     screened_by: tuple[int, ...] = ()  # the indices of the creatures in the way
     seen_from: Point | None = None
     seen: tuple[Point, ...] = ()
+    behind: str | None = None  # as in a target
 
 
 class View(NamedTuple):
@@ -40,57 +53,104 @@ class View(NamedTuple):
     sightings: list[Sighting]  # for each creature, the viewer included
 
 
+class _Outlook(NamedTuple):
+    """All that is needed to look from one creature."""
+
+    viewer: Creature
+    cells: Ints  # that it looks from
+    walls: Ints  # which of the sight walls the counter has
+    counter: LineCounter
+    horizon: Horizon  # the bounds of what may be seen at all
+
+
 class GridSight:
     """Corner-to-corner sight for all the creatures of one battle."""
 
-    def __init__(self, battle: Battle, blocking: Bools) -> None:
+    def __init__(self, battle: Battle, blocking: Bools, ground_blocks: bool) -> None:
         """`blocking` says which creatures block sight."""
         self.battle, self.grid, self.blocking = battle, battle.grid, blocking
-        self.walls = battle.layout.kept(SightWalls)
-        self.sight_points = battle.layout.kept(
-            SightPoints, any(_needs_centre(one.settings) for one in battle.creatures)
-        )
-
-    def walls_for(self, viewer: Creature) -> Bools:
-        """Which of the layout's sight walls count for this viewer."""
-        looks_down = viewer.settings.sees_over_lower and viewer.elevation > 0
-        position = self.sight_points.centres[self.battle.cells_of(viewer)].mean(axis=0)
-        return self.walls.stopping(position, viewer.elevation if looks_down else -math.inf)
+        with_banks = battle.has_heights and ground_blocks
+        self.walls = battle.layout.kept(SightWalls, battle.scene.cell_ft, battle.has_heights, with_banks)
+        with_centre = self.walls.all.spans is not None or any(needs_centre(one.settings) for one in battle.creatures)
+        self.sight_points = battle.layout.kept(SightPoints, with_centre, with_banks)
+        self._ground = battle.layout.ground.elevation.ravel()
 
     def view(self, viewer: Creature, with_map: bool) -> View:
-        own_cells = self.battle.cells_of(viewer)
-        viewer_cells = self._looking_cells(viewer, own_cells)
-        counter, horizon = self._counter(viewer, viewer_cells, self.walls_for(viewer), self._blocking_for(viewer))
-        cells, owners = self.battle.occupied
-        shown = horizon.may_show(self.grid.centres(cells), self.grid.cell_radius) & (owners != viewer.index)
-        sightings = self._sightings(viewer, counter, viewer_cells, cells[shown], owners[shown])
+        battle, own_cells = self.battle, self.battle.cells_of(viewer)
+        looking = self._looking_cells(viewer, own_cells)
+        outlook = self._outlook(viewer, looking, self._walls_for(viewer), self._blocking_for(viewer), battle.walking)
+        cells, owners = battle.occupied
+        shown = outlook.horizon.may_show(self.grid.centres(cells), self.grid.cell_radius) & (owners != viewer.index)
+        sightings = self._sightings(outlook, cells[shown], owners[shown])
         if not with_map:
             return View(None, sightings)
         sight_of_grade = np.array([SIGHT_NAMES.index(grade.sight) for grade in viewer.settings.grades])
         sight_map = np.full(self.grid.shape, UNSEEN, dtype=np.uint8)
-        for cells, tally in self._tallies(counter, viewer_cells, horizon):
-            sight_map.flat[cells] = sight_of_grade[_grades(tally, viewer.settings)]
+        for aims, tally in self._tallies(outlook, battle.walking):
+            sight_map.flat[aims.cells] = sight_of_grade[self._graded(outlook, aims, tally, aims.cells)[0]]
         sight_map.flat[own_cells] = CLEAR
         return View(sight_map, sightings)
 
-    def may_see(self, target: Creature) -> Bools:
-        """The flat cells from which plain walls do not rule out seeing this creature."""
-        own_cells = self.battle.cells_of(target)
+    def may_see(self, viewer: Creature, target: Creature) -> Bools:
+        """The map of the cells from which plain walls and the ground do not rule out seeing a creature."""
         lenient = replace(target, settings=target.settings._replace(grazing="passes"))
-        counter, horizon = self._counter(lenient, own_cells, self.walls.plain, np.zeros_like(self.blocking))
-        possible = np.zeros(len(self.sight_points.centres), dtype=bool)
-        for cells, tally in self._tallies(counter, own_cells, horizon):
-            possible[cells] = tally.lines_past_walls > 0
+        counts, stance = self.walls.plain.copy(), viewer.stance
+        if viewer.settings.sees_over_lower:
+            counts &= np.isinf(self.walls.tops)
+        if viewer.size > 1 and self.battle.has_heights:  # its other cells may lift it
+            stance = stance._replace(altitude=max(stance.altitude, self._ground.max()))
+            counts &= self.walls.spanning(-math.inf, -math.inf)
+        outlook = self._outlook(lenient, self.battle.cells_of(target), counts, np.zeros_like(self.blocking), stance)
+        possible = np.zeros(self.grid.shape, dtype=bool)
+        for aims, tally in self._tallies(outlook, stance):
+            possible.flat[aims.cells] = tally.lines_past_walls > 0
         return possible
 
-    def _tallies(self, counter: LineCounter, viewer_cells: Ints, horizon: Horizon) -> Iterator[tuple[Ints, Tally]]:
-        """The lines to every cell that may be in view, some thousands of cells at a time."""
-        cells = self.grid.cells_in(self.grid.window(grown(horizon.box, 0.01))).ravel()
-        cells = cells[horizon.may_show(self.grid.centres(cells), self.grid.cell_radius)]
+    def obstruction(self, viewer: Creature, other: Creature, target: Target) -> Obstruction | None:
+        """The one that the target is said to be behind; or one on the centre line; or the one that cuts most lines."""
+        starts, ends = self._lines_between(viewer, other)
+        line, wall = self.walls.met(starts, ends, self._walls_for(viewer))
+        is_named = np.array([self.walls.kind(one) == target.behind for one in wall.tolist()], dtype=bool)
+        for is_blamed in (is_named & (line <= 1), line == 0):
+            if is_blamed.any():
+                return self.walls.nearest(starts[0], ends[0], wall[is_blamed])
+        line, wall = line[line > 1], wall[line > 1]
+        if not len(line) or (target.screened_by and not target.behind):
+            return None
+        most = np.argmax(np.bincount(wall), keepdims=True)
+        return self.walls.nearest(starts[first := line[wall == most].min()], ends[first], most)
+
+    def _lines_between(self, viewer: Creature, other: Creature) -> tuple[Floats, Floats]:
+        """From centre to head, to the part that cover hides, then from just inside each corner to each corner."""
+
+        def inset_corners(one: Creature) -> Floats:
+            points = self.grid.corners(self.grid.index_of(one.cell), one.size)
+            inset: Floats = points + (self.grid.centre(one.cell, one.size) - points) * (2 * _INSET_CELLS / one.size)
+            return inset
+
+        own, theirs = inset_corners(viewer), inset_corners(other)
+        starts = np.vstack([*[self.battle.centre_of(viewer)] * 2, np.repeat(own, len(theirs), axis=0)])
+        ends = np.vstack([*[self.battle.centre_of(other)] * 2, np.tile(theirs, (len(own), 1))])
+        heights = np.full(len(ends), other.head)
+        heights[1] = other.feet + COVERED_SHARE * other.stance.height
+        return np.column_stack([starts, np.full(len(starts), viewer.head)]), np.column_stack([ends, heights])
+
+    def _walls_for(self, viewer: Creature) -> Bools:
+        """Which of the sight walls count for this viewer."""
+        looks_down = viewer.settings.sees_over_lower and viewer.elevation > 0
+        position = self.sight_points.centres[self.battle.cells_of(viewer)].mean(axis=0)
+        return self.walls.stopping(position, viewer.elevation if looks_down else -math.inf)
+
+    def _tallies(self, outlook: _Outlook, stance: Stance) -> Iterator[tuple[Aims, Tally]]:
+        """The lines to one who stands so on each cell that may be in view, some thousands of cells at a time."""
+        cells = self.grid.cells_in(self.grid.window(grown(outlook.horizon.box, 0.01))).ravel()
+        cells = cells[outlook.horizon.may_show(self.grid.centres(cells), self.grid.cell_radius)]
         self.sight_points.prepare(cells)
         for chunk in np.array_split(cells, len(cells) // _CELLS_AT_ONCE + 1):
-            occupied = np.flatnonzero(np.isin(chunk, counter.bystanders.cells, kind="table"))
-            yield chunk, counter.tally(viewer_cells, Aims(chunk, self.grid.footprints(chunk), occupied))
+            occupied = np.flatnonzero(np.isin(chunk, outlook.counter.bystanders.cells, kind="table"))
+            spans = stance.spans_on(self._ground[chunk]) if self.battle.has_heights else None
+            aims = Aims(chunk, self.grid.footprints(chunk), occupied, spans)
+            yield aims, outlook.counter.tally(outlook.cells, aims)
 
     def _blocking_for(self, viewer: Creature) -> Bools:
         if viewer.settings.sees_over_lower:
@@ -104,51 +164,75 @@ class GridSight:
         edge_cells: Ints = own_cells[on_edge][:: math.ceil(on_edge.sum() / _LARGEST_WHOLE_VIEWER**2)]
         return edge_cells
 
-    def _counter(
-        self, viewer: Creature, viewer_cells: Ints, counts: Bools, blocking: Bools
-    ) -> tuple[LineCounter, Horizon]:
-        """A counter with only the blockers that matter, and the bounds of what may be seen at all."""
-        sight_points = self.sight_points
-        sight_points.prepare(viewer_cells)
-        opaque = counts & ~self.walls.all.limited & (self.walls.all.side_stopped == 0)
-        eyes = np.vstack(
-            [sight_points.points[sight_points.index[:, :, viewer_cells].ravel()], sight_points.centres[viewer_cells]]
-        )
-        horizon = Horizon(eyes, self.walls.all.segments[opaque], self.battle.layout.rim)
+    def _outlook(self, viewer: Creature, cells: Ints, counts: Bools, blocking: Bools, stance: Stance) -> _Outlook:
+        """With only the blockers that matter in looking at the creatures, or at one who stands so anywhere."""
+        sight_points, walls = self.sight_points, self.walls.all
+        sight_points.prepare(cells)
+        opaque = counts & ~walls.limited & (walls.side_stopped == 0)
+        if walls.spans is not None:
+            on_ground = stance.spans_on([self._ground.min(), self._ground.max()])[:, 1]
+            heads = np.concatenate([self.battle.spans[:, 1], on_ground, [viewer.head]])
+            opaque &= self.walls.spanning(heads.min(), heads.max())
+        eyes = np.vstack([sight_points.points[sight_points.index[:, :, cells].ravel()], sight_points.centres[cells]])
+        horizon = Horizon(eyes, walls.segments[opaque], self.battle.layout.rim)
         around = grown(horizon.box, 2.01)
-        near = np.flatnonzero(counts & touching_box(self.walls.all.segments, around))
-        walls = self.walls.all.subset(near[horizon.may_matter(self.walls.all.segments[near])])
+        near = np.flatnonzero(counts & touching_box(walls.segments, around))
+        near = near[horizon.may_matter(walls.segments[near])]
         bystanders = Bystanders(self.battle, viewer, blocking, self.grid.window(around))
-        return LineCounter(sight_points, viewer.settings, walls, bystanders), horizon
+        return _Outlook(viewer, cells, near, LineCounter(sight_points, viewer, walls.subset(near), bystanders), horizon)
 
-    def _sightings(
-        self, viewer: Creature, counter: LineCounter, viewer_cells: Ints, cells: Ints, owners: Ints
-    ) -> list[Sighting]:
-        battle, grades = self.battle, viewer.settings.grades
+    def _graded(self, outlook: _Outlook, aims: Aims, tally: Tally, owners: Ints) -> tuple[Ints, Ints]:
+        """For each aim its grade, and the sight wall that gives it low cover, or -1, or _CORNER."""
+        settings = outlook.viewer.settings
+        grade, behind = _grades(tally, settings), np.full(len(owners), -1)
+        if (covered := _grade_behind_a_wall(settings)) is None:
+            return grade, behind
+        if self.battle.has_heights:
+            wanted = (grade <= covered) & (tally.lines_past_walls > 0)
+            behind = np.append(outlook.walls, -1)[outlook.counter.low_cover(outlook.cells, aims, wanted)]
+        if settings.melee_corners != settings.corners:
+            behind[self._round_a_corner(outlook.viewer, aims.cells, owners) & (grade <= covered)] = _CORNER
+        return np.where(behind == -1, grade, covered), behind
+
+    def _round_a_corner(self, viewer: Creature, cells: Ints, owners: Ints) -> Bools:
+        """Whether the owner of each cell is one that it can fight but not step to."""
+        layout, own_cells, settings = self.battle.layout_for(viewer), self.battle.cells_of(viewer), viewer.settings
+        fought, stepped_to = (
+            np.isin(owners, owners[np.isin(cells, self.grid.steps_from(own_cells, layout.steps(corners))[2])])
+            for corners in (settings.melee_corners, settings.corners)
+        )
+        return np.asarray(fought & ~stepped_to)
+
+    def _sightings(self, outlook: _Outlook, cells: Ints, owners: Ints) -> list[Sighting]:
+        battle, viewer, grades = self.battle, outlook.viewer, outlook.viewer.settings.grades
         unseen = grades[int(_grades(Tally(1), viewer.settings)[0])]
         sightings = [Sighting(unseen.sight, degree=unseen.degree)] * len(battle.creatures)
         if not len(cells):
             return sightings
-        tally = counter.tally(viewer_cells, Aims(cells, battle.footprints[owners], np.arange(len(cells))))
-        grade = _grades(tally, viewer.settings)
+        spans = battle.spans[owners] if battle.has_heights else None
+        aims = Aims(cells, battle.footprints[owners], np.arange(len(cells)), spans)
+        tally = outlook.counter.tally(outlook.cells, aims)
+        grade, behind = self._graded(outlook, aims, tally, owners)
         grade[np.isin(cells, battle.cells_of(viewer), kind="table")] = 0
         order = np.lexsort((-tally.lines_past_walls, -tally.lines, grade, owners))
         best = order[np.diff(owners[order], prepend=-1) != 0]
-        best = best[(tally.lines_past_walls[best] > 0) | (grade[best] == 0)]
+        if battle.has_heights:
+            hidden = best[(grade[best] > 0) & (behind[best] == -1)]
+            eye, centres = battle.centre_of(viewer)[None], self.sight_points.centres[cells[hidden]]
+            rays = Rays.between(eye, 0 * hidden, centres, viewer.head, aims.heights(hidden))
+            behind[hidden] = self.walls.hiding_by_height(rays, outlook.walls)
+        best = best[(tally.lines_past_walls[best] > 0) | (grade[best] == 0) | (behind[best] != -1)]
         ends = np.concatenate([self.grid.corners(cells[best]), self.sight_points.centres[cells[best], None]], axis=1)
-        columns = owners[best], grade[best], tally.lines[best], tally.origin[best], ends
-        for owner, index, lines, origin, spots, clear, screens in zip(
+        columns = owners[best], grade[best], behind[best], tally.lines[best], tally.origin[best], ends
+        for owner, index, wall, lines, origin, spots, clear, screens in zip(
             *(column.tolist() for column in (*columns, tally.clear.T[best], tally.screens.T[best])), strict=True
         ):
             seen = tuple((x, y) for (x, y), is_clear in zip(spots, clear, strict=True) if is_clear and [x, y] != origin)
-            blamed = () if grades[index].sight == "clear" else tuple(sorted(set(screens) - {-1}))
-            start = (origin[0], origin[1]) if seen else None
-            sightings[owner] = Sighting(grades[index].sight, lines, grades[index].degree, blamed, start, seen)
+            start, (sight, degree) = (origin[0], origin[1]) if seen else None, grades[index][:2]
+            blamed = () if sight == "clear" else tuple(sorted(set(screens) - {-1}))
+            kind = None if sight == "clear" or wall == -1 else "corner" if wall == _CORNER else self.walls.kind(wall)
+            sightings[owner] = Sighting(sight, lines, degree, blamed, start, seen, kind)
         return sightings
-
-
-def _needs_centre(settings: Settings) -> bool:
-    return settings.line_count == "each" or any(grade.centre_line != "any" for grade in settings.grades)
 
 
 def _grades(tally: Tally, settings: Settings) -> Ints:
@@ -163,25 +247,9 @@ def _grades(tally: Tally, settings: Settings) -> Ints:
     return first
 
 
-class SightWalls:
-    """The sight walls as arrays. Which of them count depends on who looks."""
-
-    def __init__(self, layout: Layout) -> None:
-        barriers = layout.sight
-        sorts = np.array([wall.sight_when_shut for wall in barriers.walls], dtype=str)
-        self.all = Blockers(barriers.segments, barriers.side_stopped, sorts == "limited")
-        self.tops = np.array([np.inf if wall.top is None else wall.top for wall in barriers.walls])
-        # Those that stop everyone, from everywhere.
-        self.plain: Bools = (sorts == "blocks") & (barriers.side_stopped == 0) & np.isinf(self.tops)
-        self._ranged = np.flatnonzero((sorts == "proximity") | (sorts == "reverse-proximity"))
-        self._opens_nearby = sorts[self._ranged] == "proximity"
-        self._thresholds = np.array([barriers.walls[index].threshold or np.nan for index in self._ranged])
-
-    def stopping(self, position: Floats, sees_over: float = -np.inf) -> Bools:
-        """The walls that count for a viewer here, who looks over whatever is no higher than `sees_over`."""
-        counts: Bools = self.tops > sees_over
-        segments = self.all.segments[self._ranged]
-        distance = distance_to(position, segments[:, :2], segments[:, 2:])
-        seen_through = np.where(self._opens_nearby, distance < self._thresholds, distance > self._thresholds)
-        counts[self._ranged[seen_through]] = False
-        return counts
+def _grade_behind_a_wall(settings: Settings) -> int | None:
+    """The index of the least cover that a wall can give, as against creatures alone."""
+    for index, grade in enumerate(settings.grades):
+        if grade.sight == "cover" and grade.lines_past_walls < 4 and grade.centre_line == "any":
+            return index
+    return None

@@ -1,6 +1,7 @@
 """Counting the clear lines from one viewer's corners to many cells."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
@@ -8,8 +9,8 @@ import numpy as np
 
 from converter.engine.battle import Battle, Creature
 from converter.engine.sight.points import SightPoints
-from converter.geometry import Bools, Floats, Ints, cross, dot
-from converter.geometry.rays import MOST_EYES, Blockers, Rays, cast
+from converter.geometry import Bools, Floats, Ints, cross, dot, slab
+from converter.geometry.rays import MOST_EYES, Blockers, Rays, cast, comes_between
 from converter.model.grid import Window
 from converter.model.rules import Settings
 
@@ -17,6 +18,7 @@ CENTRE_BLOCKED, CENTRE_PAST_WALLS, CENTRE_CLEAR = range(3)
 
 _SLIT_CLEARANCE = 0.001
 _NOTHING = 1e-9
+COVERED_SHARE = 0.25  # of its height: a target has cover when something low hides that much of it
 _SPOTS_AT_ONCE = MOST_EYES // 4
 
 
@@ -26,6 +28,11 @@ class Aims(NamedTuple):
     cells: Ints  # flat
     footprints: Ints  # the cell itself, or all of the target that it belongs to
     occupied: Ints  # which of the aims have a creature on them that must not block them
+    spans: Floats | None  # the feet and the head of what is looked at; None where height does not matter
+
+    def heights(self, chosen: Ints | slice, share: float = 1) -> Floats | None:
+        """So far up each of some."""
+        return None if self.spans is None else self.spans[chosen] @ (1 - share, share)
 
 
 class Tally:
@@ -42,17 +49,15 @@ class Tally:
 
 
 class LineCounter:
-    def __init__(
-        self, sight_points: SightPoints, settings: Settings, walls: Blockers, bystanders: "Bystanders"
-    ) -> None:
-        self.sight_points, self.grid, self.settings = sight_points, sight_points.grid, settings
-        self.walls, self.bystanders = walls, bystanders
+    def __init__(self, sight_points: SightPoints, viewer: Creature, walls: Blockers, bystanders: "Bystanders") -> None:
+        self.sight_points, self.grid, self.settings = sight_points, sight_points.grid, viewer.settings
+        self.eye_height, self.walls, self.bystanders = viewer.head, walls, bystanders
 
     def tally(self, viewer_cells: Ints, aims: Aims) -> Tally:
         self.sight_points.prepare(aims.cells)
         tally = Tally(len(aims.cells), self.sight_points.corner_count)
-        targets = _Targets(self.sight_points, slice(self.sight_points.corner_count), aims.cells)
-        if self.sight_points.has_centre:
+        targets = _Targets(self.sight_points, slice(self.sight_points.corner_count), aims)
+        if needs_centre(self.settings):
             self._centre_lines(viewer_cells, aims, tally)
         for eyes, corners in self._viewer_corners(viewer_cells):
             past_walls, clear, screens = self._trace(eyes, targets, aims)
@@ -66,6 +71,29 @@ class LineCounter:
             self._keep_best_corner(tally, aims.occupied, rank, corners, clear, screens)
         self._slits(viewer_cells, aims, tally)
         return tally
+
+    def low_cover(self, viewer_cells: Ints, aims: Aims, wanted: Bools) -> Ints:
+        """For each wanted aim, a wall that cuts the centre line to its lower part from every cell of the viewer, or -1.
+
+        One as high as both heads is left to the corner lines, as an endless wall is.
+        """
+        found, spans, live = np.full(len(wanted), -1), self.walls.spans, np.flatnonzero(wanted)
+        if spans is None or aims.spans is None:
+            return found
+        highest = np.maximum(aims.spans[:, 1], self.eye_height)
+        low = np.flatnonzero(spans[:, 1] < highest.max(initial=-np.inf))
+        centres, points, walls = self.sight_points.index[-1], self.sight_points.points, self.walls.subset(low)
+        for cell in viewer_cells.tolist():
+            aim, shift = np.tile(live, 4), np.repeat(np.arange(4), len(live))
+            ends = points[centres[shift, aims.cells[aim]]]
+            rays = Rays.between(
+                points[centres[:, cell]], shift, ends, self.eye_height, aims.heights(aim, COVERED_SHARE)
+            )
+            cutting = cast(rays, walls, exempt=partial(_is_as_high, spans[low, 1], highest[aim])).reshape(4, -1)
+            stopper = cutting.min(axis=0) if self.settings.grazing == "passes" else cutting.max(axis=0)
+            found[live] = np.append(low, -1)[stopper]
+            live = live[stopper >= 0]
+        return found
 
     def _viewer_corners(self, viewer_cells: Ints) -> Iterator[tuple[Floats, Ints]]:
         """A few at a time: the four copies of each distinct corner, and the corners unshifted."""
@@ -83,7 +111,8 @@ class LineCounter:
         spots, points = len(eyes), len(targets.points)
         eye = (np.arange(spots)[:, None] * 4 + targets.shift).ravel()
         dx, dy = (targets.points[:, axis] - eyes[:, targets.shift, axis] for axis in (0, 1))
-        rays = Rays(eyes.reshape(-1, 2), eye, dx.ravel(), dy.ravel())
+        heads = None if targets.heads is None else np.tile(targets.heads, spots)
+        rays = Rays(eyes.reshape(-1, 2), eye, dx.ravel(), dy.ravel(), self.eye_height, heads)
         unwalled = cast(rays, self.walls) < 0
         combine = np.any if self.settings.grazing == "passes" else np.all
         copy_unwalled = np.take(unwalled.reshape(spots, points), targets.slot, axis=1)
@@ -132,7 +161,7 @@ class LineCounter:
 
     def _centre_lines(self, viewer_cells: Ints, aims: Aims, tally: Tally) -> None:
         """Centre to centre, with copies as for corners, so that grazing is judged alike."""
-        targets = _Targets(self.sight_points, slice(-1, None), aims.cells)
+        targets = _Targets(self.sight_points, slice(-1, None), aims)
         for first in range(0, len(viewer_cells), _SPOTS_AT_ONCE):
             cells = viewer_cells[first : first + _SPOTS_AT_ONCE]
             eyes = self.sight_points.points[self.sight_points.index[-1][:, cells].T]
@@ -150,7 +179,8 @@ class LineCounter:
             eyes = self.sight_points.centres[viewer_cells[first : first + MOST_EYES]]
             unseen = np.flatnonzero(tally.lines == 0)
             aim, eye = np.tile(unseen, len(eyes)), np.repeat(np.arange(len(eyes)), len(unseen))
-            rays = Rays.between(eyes, eye, self.sight_points.centres[aims.cells[aim]])
+            ends = self.sight_points.centres[aims.cells[aim]]
+            rays = Rays.between(eyes, eye, ends, self.eye_height, aims.heights(aim))
             live = np.flatnonzero(cast(rays, self.walls) < 0)
             live = live[cast(rays.subset(live), solid, _SLIT_CLEARANCE) < 0]
             tally.lines_past_walls[aim[live]] = np.maximum(tally.lines_past_walls[aim[live]], 1)
@@ -161,25 +191,39 @@ class LineCounter:
             tally.clear[-1, aim[live]] = True
 
 
+def needs_centre(settings: Settings) -> bool:
+    """Whether the centre line counts for more than a slit."""
+    return settings.line_count == "each" or any(grade.centre_line != "any" for grade in settings.grades)
+
+
+def _is_as_high(tops: Floats, heights: Floats, ray: Ints, wall: Ints) -> Bools:
+    return np.asarray(tops[wall] >= heights[ray] - _NOTHING)
+
+
 class _Targets:
     """The distinct copies of some spots of some cells; `slot[spot, shift, aim]` says which is whose."""
 
-    def __init__(self, sight_points: SightPoints, spots: slice, cells: Ints) -> None:
+    def __init__(self, sight_points: SightPoints, spots: slice, aims: Aims) -> None:
+        cells, heads = aims.cells, aims.heights(slice(None))
         wanted = np.take(sight_points.index[spots], cells, axis=2)
         place = np.arange(wanted.size, dtype=np.int32)
         # Each copy is represented by one of the places that want it, found without sorting.
         chosen = np.empty(len(sight_points.points), dtype=np.int32)
         chosen[wanted.ravel()] = place
         representative = chosen[wanted.ravel()]
+        if heads is not None:  # only those at one height share a copy
+            is_level = heads[representative % len(cells)] == heads[place % len(cells)]
+            representative = np.where(is_level, representative, place)
         is_first = representative == place
         firsts = np.flatnonzero(is_first)
         self.points = sight_points.points[wanted.ravel()[firsts]]
+        self.heads = None if heads is None else heads[firsts % len(cells)]
         self.shift = firsts // len(cells) % 4
         self.slot = (np.cumsum(is_first) - 1)[representative].reshape(wanted.shape)
 
 
 class Bystanders:
-    """The creatures that can block one viewer, each as its whole footprint."""
+    """The creatures that can block one viewer, each as its whole footprint from its feet to its head."""
 
     def __init__(self, battle: Battle, viewer: Creature, blocking: Bools, window: Window) -> None:
         self._grid, (cells, owners) = battle.grid, battle.occupied
@@ -188,7 +232,7 @@ class Bystanders:
         near &= blocking & battle.counting & ~self._grid.overlap(battle.footprints, viewer.footprint)
         near[viewer.index] = False  # it may be looking from somewhere other than where it stands
         self.creatures, self.cells = np.flatnonzero(near), cells[near[owners]]
-        self._footprints = battle.footprints[near]
+        self._footprints, self._spans = battle.footprints[near], battle.spans[near]
         sides, self._owner_of_side = self._grid.footprint_sides(self._footprints)
         # The sides stop only those outside, so that half of them are never tested.
         self._sides = Blockers(sides, np.full(len(sides), -1), np.zeros(len(sides), dtype=bool))
@@ -196,15 +240,23 @@ class Bystanders:
     def stopping(self, rays: Rays, margin: float = 0, aimed_at: Ints | None = None) -> Ints:
         """For each ray a creature in its way, or -1. None counts that overlaps its `aimed_at` footprint."""
 
-        def is_target(ray: Ints, bystander: Ints) -> Bools:
-            if aimed_at is None:
-                return np.zeros(len(ray), dtype=bool)
-            return self._grid.overlap(aimed_at[ray], self._footprints[bystander])
+        def lets_by(ray: Ints, bystander: Ints) -> Bools:
+            passes = np.zeros(len(ray), dtype=bool)
+            if aimed_at is not None:
+                passes |= self._grid.overlap(aimed_at[ray], self._footprints[bystander])
+            if rays.end_heights is not None:
+                low, high = self._grid.bounds(self._footprints[bystander])
+                along, room = np.stack([rays.dx[ray], rays.dy[ray]], axis=1), margin + _NOTHING
+                enter, leave = slab(rays.eyes[rays.eye[ray]], along, low - room, high + room)
+                shares = np.clip([enter.max(axis=1), leave.min(axis=1)], 0, 1)
+                passes |= ~comes_between(rays.eye_height, rays.end_heights[ray], shares, self._spans[bystander])
+            return passes
 
-        exempt = None if aimed_at is None else lambda ray, side: is_target(ray, self._owner_of_side[side])
+        is_plain = aimed_at is None and rays.end_heights is None
+        exempt = None if is_plain else lambda ray, side: lets_by(ray, self._owner_of_side[side])
         found = np.append(self._owner_of_side, -1)[cast(rays, self._sides, margin, exempt)]
         for eye, bystander in zip(*np.nonzero(self._grid.encloses(self._footprints, rays.eyes)), strict=True):
             ray = np.flatnonzero(rays.eye == eye)
-            found[ray[~is_target(ray, np.full(len(ray), bystander))]] = bystander
+            found[ray[~lets_by(ray, np.full(len(ray), bystander))]] = bystander
         stoppers: Ints = np.append(self.creatures, -1).astype(np.int16)[found]
         return stoppers

@@ -1,13 +1,14 @@
 """The points that sight lines run between: four shifted copies of every cell corner.
 
 Corners lie on walls all the time; the copies decide every such case. One that would be on the
-far side of a wall from its cell's standing point is pulled back to the near side.
+far side of a wall or a bank from its cell's standing point is pulled back to the near side.
 """
 
 import numpy as np
 
-from converter.geometry import Floats, Ints, cells_touched, cross, distance_to, dot, norm, sides_of, slab
+from converter.geometry import Floats, Ints, cells_touched, cross, distance_to, dot, norm, segments_of, sides_of, slab
 from converter.raster.ground import NUDGE
+from converter.raster.heights import banks_of
 from converter.raster.layout import Layout
 
 SHIFT = 1 / 1024
@@ -24,9 +25,10 @@ class SightPoints:
     A cell's copies are right only once it has been prepared.
     """
 
-    def __init__(self, layout: Layout, with_centre: bool) -> None:
+    def __init__(self, layout: Layout, with_centre: bool, with_banks: bool) -> None:
         self.grid = grid = layout.grid
-        self._segments = np.vstack([layout.sight.segments, sides_of(layout.rim)])
+        banks = segments_of(layout.kept(banks_of) if with_banks else ())
+        self._segments = np.vstack([layout.sight.segments, banks, sides_of(layout.rim)])
         self._cell, self._segment = cells_touched(self._segments, grid, 2 * SHIFT)  # the pairs not yet seen to
         # Standing points keep their nudge only on a wall, where it says which side they are on.
         self.centres, near = grid.centres(np.arange(grid.count)), self._segments[self._segment]
@@ -34,7 +36,7 @@ class SightPoints:
         for cells in (self._cell[is_on_a_wall], list(map(grid.index_of, layout.raster.standing))):
             self.centres[cells] = layout.points[cells]
         spots, spot = grid.shared_corners()
-        self.corner_count, self.has_centre = len(spot), with_centre
+        self.corner_count = len(spot)
         if with_centre:
             spot = np.vstack([spot, np.arange(grid.count, dtype=np.int32) + len(spots)])
             spots = np.vstack([spots, self.centres])

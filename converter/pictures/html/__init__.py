@@ -18,7 +18,7 @@ from converter.model.words import count_of, measure_of, plain
 from converter.pictures import palette
 from converter.pictures.drawing import Drawing
 from converter.pictures.html.chart import cell_data, chart_of, thumbnail_of
-from converter.pictures.lettering import one_line
+from converter.pictures.lettering import height_words, one_line
 from converter.pictures.overlays import price_words
 from converter.pictures.sheet import cell_px_for, find_backdrop, findings_to_show, size_words
 from converter.pictures.svg import ART_ZOOM, data_address
@@ -81,7 +81,7 @@ class Pair(NamedTuple):
 class TokenRow(NamedTuple):
     name: str
     placed: BoardToken
-    cell: str
+    cell: str  # with its elevation
     allowance: str
     pairs: list[Pair | None]  # one for each row, and None for its own
 
@@ -92,7 +92,7 @@ def rows_of(board: Board, tokens: Sequence[BoardToken]) -> list[TokenRow]:
     def pair(viewer: int, other: int, target: Target | None) -> Pair | None:
         if target is None:
             return None
-        distance = measure_of(target.distance, board.rules.distance_unit)
+        distance = measure_of(target.slant_distance, board.rules.distance_unit)
         sight = _SIGHT_WORDS[target.sight] + (f" ({target.degree})" if target.degree else "")
         return Pair(f"{viewer}-{other}", names[other], tokens[other].token.side, distance, sight, target)
 
@@ -101,7 +101,8 @@ def rows_of(board: Board, tokens: Sequence[BoardToken]) -> list[TokenRow]:
         targets = {target.id: target for target in placed.targets}
         pairs = [pair(index, other, targets.get(one.token.id)) for other, one in enumerate(tokens)]
         allowance = measure_of(placed.allowance, board.rules.movement_unit)
-        rows.append(TokenRow(names[index], placed, cell_name(placed.cell), allowance, pairs))
+        height = f", {height_words(placed.elevation, board.scene.cell)}" if placed.elevation else ""
+        rows.append(TokenRow(names[index], placed, cell_name(placed.cell) + height, allowance, pairs))
     return rows
 
 

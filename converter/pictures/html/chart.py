@@ -7,7 +7,7 @@ import numpy as np
 from markupsafe import Markup
 from numpy.typing import NDArray
 
-from converter.model.board import Board, BoardToken
+from converter.model.board import RING_WORDS, Board, BoardToken
 from converter.model.cells import grown
 from converter.model.words import measure_of
 from converter.pictures.drawing import VIEW_LAYERS, Drawing, ViewLayers
@@ -76,7 +76,7 @@ def chart_of(drawing: Drawing, backdrop: Backdrop | None, tokens: Sequence[Board
     ]
     legend = [swatch for index, view in enumerate(views) for swatch in swatches(keys_of(view.under), index)]
     legend += swatches(keys_of([*drawing.stacked(ViewLayers(), rings), *pairs.values()]))
-    rulers = ruled(drawing.board.grid, max(drawing.box.width, drawing.box.height) / _RULER_SIZES_ACROSS)
+    rulers = ruled(drawing.board.scene, max(drawing.box.width, drawing.box.height) / _RULER_SIZES_ACROSS)
     return Chart(
         view_box=view_box(rulers.box),
         board_box=view_box(drawing.box),
@@ -112,6 +112,7 @@ def cell_data(board: Board, tokens: Sequence[BoardToken]) -> dict[str, Any]:
         "unitsPerCell": UNITS_PER_CELL,
         "cell": board.scene.cell._asdict(),
         "bands": [band.name for band in board.rules.bands],
+        "ringWords": RING_WORDS,
         "movementUnit": {"one": measure_of(1, unit).removeprefix("1 "), "many": unit},
         "terrain": _runs(board.terrain),
         "elevation": _runs(board.elevation),
@@ -122,6 +123,7 @@ def cell_data(board: Board, tokens: Sequence[BoardToken]) -> dict[str, Any]:
                 "size": placed.size,
                 "range": _runs(placed.range),
                 "sight": _runs(placed.sight),
+                "rings": [{"name": ring.name, "map": _runs(ring.map)} for ring in placed.rings],
                 "reach": {board.grid.index_of((column, row)): cost for column, row, cost in placed.reach or ()},
             }
             for name, placed in zip(display_names(tokens), tokens, strict=True)

@@ -147,7 +147,7 @@ class Mat:
     def __init__(
         self, scene: Scene, tiling: Tiling, inches_per_cell: float, backdrop: Backdrop | None, layers: Sequence[Layer]
     ) -> None:
-        self.title, self.grid = scene.name, scene.grid
+        self.scene, self.title, self.grid = scene, scene.name, scene.grid
         self.tiling, self.inches_per_cell, self.backdrop = tiling, inches_per_cell, backdrop
         self.keys, self.index = keys_of(layers), MarkIndex(marks_of(layers))
         self.painter = PdfPainter(tiling.page, one_line(scene.name))
@@ -156,7 +156,7 @@ class Mat:
         """The whole map on one page, with the legend and the place of every other page."""
         board, (width, height) = self.grid.box, self.tiling.window
         text_size = _PLAN_TEXT_IN * max(board.width / width, board.height / (height - _PLAN_WORDS_IN))
-        frame = framed(self.grid, self.title, captions, self.keys, text_size)
+        frame = framed(self.scene, self.title, captions, self.keys, text_size)
         scale = min(width / frame.box.width, height / frame.box.height)
         with self.painter.showing(frame.box, (MARGIN + (width - frame.box.width * scale) / 2, MARGIN), scale):
             self._paint_map(board)

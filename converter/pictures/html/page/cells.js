@@ -3,10 +3,11 @@
  * @typedef {{column: number, row: number}} Cell
  * @typedef {{lengths: number[], values: number[]}} Runs A map, row after row, as runs of equal values.
  * @typedef {{cell: [number, number], size: number}} Footprint
- * @typedef {Footprint & {name: string, range: Runs?, sight: Runs?, reach: Record<number, number>}} Token
+ * @typedef {Footprint & {name: string, range: Runs?, sight: Runs?, rings: {name: string, map: Runs}[],
+ *   reach: Record<number, number>}} Token
  * @typedef {{columns: number, rows: number, unitsPerCell: number}} GridSize
  * @typedef {GridSize & {cell: {size: number, unit: string}, bands: string[], terrain: Runs, elevation: Runs,
- *   movementUnit: {one: string, many: string}, tokens: Token[]}} Board
+ *   ringWords: string[], movementUnit: {one: string, many: string}, tokens: Token[]}} Board
  */
 
 // Both lists are in the order of the values in the board's maps.
@@ -65,6 +66,7 @@ function cellWords(board, viewer, cell) {
     const unit = cost === 1 ? board.movementUnit.one : board.movementUnit.many;
     words.push(
       `${board.bands[valueAt(viewer.range, index)]} from ${viewer.name}`,
+      ...viewer.rings.map(({ name, map }) => `${name}: ${board.ringWords[valueAt(map, index)]}`),
       SIGHT_WORDS[valueAt(viewer.sight, index)],
       cost === undefined ? "one move cannot end here" : `${rounded(cost)} ${unit} to get there`,
     );

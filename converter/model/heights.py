@@ -1,0 +1,44 @@
+"""The heights that people type for walls and obstacles, in inch maps and in notes."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from converter.errors import InputError
+from converter.model.scene import Area, Wall
+from converter.model.units import COVER_FT
+
+
+class TypedHeights(NamedTuple):
+    """Those of one entry of a file."""
+
+    entry: Mapping[str, Any]
+    cell_ft: float
+    cells: Callable[[str], float]  # the value of one of its keys
+    error: Callable[[str, str], InputError]  # from a cause and a key
+
+    def on_wall(self, wall: Wall) -> Wall:
+        """What the entry does not give stays as it was."""
+        given = [key for key in ("height", "cover", "bottom") if key in self.entry]
+        if "height" in given or "cover" in given:
+            wall = wall._replace(top=self._height(), cover=self.entry.get("cover", False))
+        if wall.cover and wall.sight_when_shut == "passes":
+            raise self.error("a window hides nobody, so it gives no cover; make it a wall", "cover")
+        if wall.cover and "bottom" in given:
+            raise self.error("cover stands on the ground, so it has no `bottom`; take out either", "bottom")
+        wall = wall._replace(bottom=self.cells("bottom") if "bottom" in given else None if wall.cover else wall.bottom)
+        if given and wall.is_upside_down:
+            raise self.error("the wall's top is below its bottom; its `height` is where its top is", given[0])
+        return wall
+
+    def on_area(self, area: Area) -> Area:
+        if (is_cover := self.entry.get("cover", False)) and area.kind != "obstacle":
+            raise self.error(f"only an obstacle gives cover, not {area.kind} ground; write `kind: obstacle`", "cover")
+        elevation = self.cells("elevation") if "elevation" in self.entry else None
+        return area._replace(elevation=elevation, height=self._height(), cover=is_cover)
+
+    def _height(self) -> float | None:
+        if "height" not in self.entry:
+            return COVER_FT / self.cell_ft if self.entry.get("cover") else None
+        if (height := self.cells("height")) < 0:
+            raise self.error("a height cannot be below 0", "height")
+        return height

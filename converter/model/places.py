@@ -1,0 +1,55 @@
+"""A place that a user names: a cell, or a point on the table in inches."""
+
+import re
+from typing import Any, NamedTuple
+
+from converter.errors import InputError, UsageError
+from converter.model.cells import Cell, Point
+from converter.model.grid import cell_from, cell_name, parse_cell
+from converter.model.scene import Scene
+from converter.model.units import number_of
+from converter.model.words import plain
+
+# Each number has its unit, so a comma after the first is never a decimal one.
+_INCH = r"""(-?[\d.,]+\s*(?:inch(?:es)?|in\.?|["\u201d\u2033]))"""
+_IN_INCHES = re.compile(rf"[(\[]?\s*{_INCH}\s*[,;]?\s*{_INCH}\s*[)\]]?", re.IGNORECASE)
+
+
+class Inches(NamedTuple):
+    """From the table's top-left corner."""
+
+    across: float
+    down: float
+
+    def __str__(self) -> str:
+        return f"{plain(self.across, 6)}in,{plain(self.down, 6)}in"
+
+    def point_on(self, scene: Scene) -> Point:
+        extent, cells_per_inch = scene.extent, scene.feet_per_inch / scene.cell_ft
+        width, height = extent.width / cells_per_inch, extent.height / cells_per_inch
+        if not (0 <= self.across <= width + 1e-6 and 0 <= self.down <= height + 1e-6):
+            raise InputError(f"the place {self} is off the table, which is {plain(width)} by {plain(height)} inches")
+        x, y = extent.left + self.across * cells_per_inch, extent.top + self.down * cells_per_inch
+        return round(x, 9), round(y, 9)
+
+
+Place = Cell | Inches
+
+
+def parse_place(text: str) -> Place | None:
+    """Read 'F7', '5,6' or '10in,2in'."""
+    if not (match := _IN_INCHES.fullmatch(text.strip())):
+        return parse_cell(text)
+    try:
+        return Inches(number_of(match[1], "in"), number_of(match[2], "in"))
+    except ValueError as problem:
+        raise UsageError(f"'{text}' {problem}; write it like 10in,2.5in") from None
+
+
+def place_from(written: Any) -> Place:
+    """As a user or a program gives it: text, or a cell's two numbers."""
+    return (isinstance(written, str) and parse_place(written)) or cell_from(written)
+
+
+def place_name(place: Place) -> str:
+    return str(place) if isinstance(place, Inches) else cell_name(place)

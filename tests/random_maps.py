@@ -35,6 +35,19 @@ def cluttered(seed, columns=9, rows=7, walls=7, figures=4, areas=0):
     return plan(columns, rows, lines, people, ground)
 
 
+def hilly(seed, columns=9, rows=7, **more):
+    """The same with raised and sunken ground, walls and figures of many heights, and some figures in the air."""
+    rng, source = random.Random(seed), cluttered(seed, columns, rows, **more)
+    for wall in source["walls"]:
+        wall |= rng.choice([{}, {"height": 3.1}, {"height": 7.3}, {"height": 13.7}, {"bottom": 8.3, "height": 16.9}])
+    for _ in range(rng.choice([0, 2, 3])):
+        place = rng.randrange(columns), rng.randrange(rows), rng.randint(1, 4), rng.randint(1, 4)
+        source["areas"].append(patch("ground", *place, elevation=rng.choice([-5, 5, 10, 15])))
+    for one in source["figures"]:
+        one |= rng.choice([{}, {}, {"height": 3.3}, {"height": 11.1}, {"elevation": 20}])
+    return source
+
+
 def closed_loop(seed, size=10):
     """A ring round the middle of a map: a box at any angle, a jagged cave, or one through corners and centres."""
     rng = random.Random(seed)

@@ -26,7 +26,7 @@ from converter.games import BUILT_IN
 from converter.model.cells import midpoint
 from converter.writers.board import board_to_json
 from tests.benchmarks import maps
-from tests.reference.sight import PlainSight
+from tests.reference.sight import Body, PlainSight
 from tests.support import CORPUS, ROOT, lay_out, saved, scene_of, uvtt, xy
 
 RELEASE = os.environ.get("VTTGRID_RELEASE")
@@ -112,6 +112,10 @@ Image.open(io.BytesIO(data)).convert('RGB').save(sys.argv[2])"""
     row(f"{file.name} to Fantasy Grounds", *compared(ours, python(peer, file, folder / "peer.jpg"), 15), "1x")
 
 
+def standing(column, line):
+    return Body((column, line, column + 1, line + 1), 0, 1.2)
+
+
 def further_token(folder):
     def seconds_for(tokens):
         scene, times = scene_of(maps.dungeon(64, 64, 1800, tokens)), []
@@ -124,11 +128,9 @@ def further_token(folder):
     each = (seconds_for(21) - seconds_for(1)) / 20
     scene = scene_of(maps.dungeon(64, 64, 1800, 1))
     token = board_to_json(converter.annotate(scene, repair=False))["tokens"][0]
-    plain, (column, line) = PlainSight(64, 64, lay_out(scene).sight.walls), token["cell"]
+    plain, (column, line) = PlainSight(64, 64, lay_out(scene).sight.walls, [], {}), token["cell"]
     start = time.perf_counter()
-    counts = [
-        [plain.lines((column, line, column + 1, line + 1), (c, r, c + 1, r + 1)) for c in range(64)] for r in range(64)
-    ]
+    counts = [[plain.lines(standing(column, line), standing(c, r)) for c in range(64)] for r in range(64)]
     reference = time.perf_counter() - start
     same = ["".join("xc..."[count] for count in counts_of_row) for counts_of_row in counts] == token["sight"]
     print(
@@ -136,6 +138,14 @@ def further_token(folder):
         f"({each * 1000:.1f} ms / {reference:.1f} s), {'same' if same else 'DIFFERENT'} sight map; target 150x",
         flush=True,
     )
+
+
+def heights(folder):
+    flat = vttgrid("convert", saved(folder / "flat.json", maps.dungeon(64, 64, 1800, 30)), "--rules", "13th-age")
+    if RELEASE:
+        row("30 tokens on a map with no heights, against the release", *compared(flat, in_release(flat)), "1x")
+    hills = vttgrid("convert", saved(folder / "hills.json", maps.hills(64, 30)))
+    row("30 tokens among hills and low walls", *compared(hills, [*hills, "--option", "heights=false"], 5), "none")
 
 
 def larger_map(folder):
@@ -266,6 +276,7 @@ if __name__ == "__main__":
         help_text,
         fantasy_grounds,
         further_token,
+        heights,
         larger_map,
         larger_batch,
         workers,

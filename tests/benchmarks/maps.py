@@ -1,4 +1,4 @@
-"""Generated maps for the benchmark. Each is a Foundry scene of 100 px cells."""
+"""Generated maps for the benchmark. All but the hills are Foundry scenes of 100 px cells."""
 
 import random
 
@@ -42,6 +42,20 @@ def battlefield(size, tokens):
     starts = [(rng.uniform(0, size), rng.uniform(0, size)) for _ in range(size // 2)]
     segments = [(x, y, x + rng.uniform(-4, 4), y + rng.uniform(-4, 4), 0) for x, y in starts]
     return scene(size, size, segments, scattered(size, tokens))
+
+
+def hills(size, tokens):
+    """An inch map of round hills, with field walls of which half are low."""
+    rng = random.Random(4)
+    spots = [[rng.uniform(0, size), rng.uniform(0, size)] for _ in range(size)]
+    areas = [
+        {"kind": "ground", "circle": {"center": at, "radius": rng.uniform(2, 7)}, "elevation": rng.choice([5, 10, 20])}
+        for at in spots[::4]
+    ]
+    walls = [{"points": [[x, y], [x + rng.uniform(-4, 4), y + 2]], "cover": x % 2 < 1} for x, y in spots]
+    figures = [{"name": f"T{n}", "at": [x + 0.5, y + 0.5]} for n, (x, y) in enumerate(scattered(size, tokens))]
+    table = {"width": size, "height": size}
+    return {"table": table, "feet_per_inch": 5, "areas": areas, "walls": walls, "figures": figures}
 
 
 def scattered(span, count):

@@ -106,3 +106,33 @@ def test_the_answer_can_be_drawn(game, tmp_path):
     picture = tmp_path / "answer.svg"
     answer = measured(tmp_path, PILLAR, "Ash", "H1", "--picture", picture, "--burst", "10ft", "--rules", game)
     assert answer["summary"][:12] in picture.read_text("utf-8")
+
+
+TABLE = {"table": {"width": 12, "height": 8}, "figures": [{"name": "Ash", "at": [2, 2]}]}
+
+
+@pytest.mark.parametrize("place", ["10in,2.2in", "10 in, 2.2 IN", '10",2.2"', "10in;2,2in", "(10 inches, 2.2 inches)"])
+def test_a_place_in_inches_is_that_very_point(place, tmp_path):
+    found = measured(tmp_path, TABLE, "Ash", place, "--rules", "cyno")
+    assert (found["distance"], found["to"]) == (8.002, {"id": None, "name": "10in,2.2in", "cell": [20, 4]})
+
+
+def test_tokens_and_waypoints_take_inches_under_every_game(tmp_path):
+    question = "2in,2in", "Orc", "--token", "Orc@5in,6in:hostile", "--via", "2in,6in"
+    on_table, on_grid = measured(tmp_path, TABLE, *question, "--rules", "cyno", "--rules", "genesys")
+    assert (on_table["from"]["name"], on_table["distance"], on_table["path"]["cost"]) == ("Ash", 5, 8)
+    assert on_grid["to"]["cell"] == [10, 12] and [4, 12] in on_grid["path"]["cells"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        (["Ash", "13in,2in"], 1, "13in,2in is off the table, which is 12 by 8 inches"),
+        (["Ash", "10,2in"], 1, "10in,2in"),
+        (["Ash", "1.2.3in,2in"], 2, "write it like 10in,2.5in"),
+        (["Ash", "A1", "--token", "Orc@2in,-1in"], 1, "off the table"),
+    ],
+)
+def test_a_bad_place_in_inches_is_explained(arguments, status, words, tmp_path):
+    result = run("measure", saved(tmp_path / "map.json", TABLE), *arguments)
+    assert result.exit_code == status and words in result.stderr

@@ -51,7 +51,7 @@ def random_edit(chance):
         SetDoor(doorway, chance.choice(["open", "open", "closed", "locked"])): 4,
         SetDoor(doorway, kind=chance.choice(["door", "secret-door", "window", "curtain"])): 1,
         SetEveryDoor(chance.random() < 0.5): 1,
-        Draw(walls=(Wall(point(), point(), chance.choice(["wall", "door"])),)): 1,
+        Draw(walls=(Wall(point(), point(), chance.choice(["wall", "door"]), top=chance.choice([None, 0.6])),)): 1,
         Draw(areas=(Area(chance.choice(ground), circle=Circle(point(), 1.2), elevation=1),)): 1,
     }
     return chance.choices(list(edits), list(edits.values()))[0]

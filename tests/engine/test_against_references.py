@@ -12,13 +12,14 @@ from converter.engine import sight as views
 from converter.geometry import horizon
 from converter.writers.board import board_to_json
 from tests.benchmarks.maps import dungeon
-from tests.random_maps import cluttered
+from tests.random_maps import cluttered, hilly
 from tests.reference.movement import cheapest_costs, has_step
-from tests.reference.sight import PlainSight
+from tests.reference.sight import Body, PlainSight, cells_in
 from tests.reference.steps import DIRECTIONS, PlainSteps
 from tests.support import board_of, figure, lay_out, plan, reach, run, saved, scene_of
 
 GRID_GAMES = ["genesys", "13th-age", "fabula", "dnd5e", "pf1e", "pf2e"]
+MARKS = {"clear": ".", "cover": "c", "none": "x"}
 
 
 def box_of(token):
@@ -33,32 +34,47 @@ def with_odd_walls(scene, seed):
 
 
 def plain_sight(scene, board):
-    game = board["rules"]["name"]
-    creatures = [] if game in ("13th-age", "fabula") else map(box_of, board["tokens"])
+    game, ground = board["rules"]["name"], {}
+    for row, levels in enumerate(board.get("elevation", ())):
+        ground |= {(column, row): level for column, level in enumerate(levels)}
+    bodies = [
+        standing(box_of(placed), ground, token) for placed, token in zip(board["tokens"], scene.tokens, strict=True)
+    ]
     grazing, line_count = "blocks" if game == "fabula" else "passes", "each" if game == "dnd5e" else "directions"
-    return PlainSight(scene.columns, scene.rows, lay_out(scene).sight.walls, creatures, grazing, line_count)
+    blockers = [] if game in ("13th-age", "fabula") else bodies, {} if game == "fabula" else ground
+    return (
+        PlainSight(scene.columns, scene.rows, lay_out(scene).sight.walls, *blockers, grazing, line_count),
+        bodies,
+        ground,
+    )
 
 
-def expected_mark(plain, game, viewer, box):
-    lines = plain.lines(viewer, box)
+def standing(box, ground, token=None):
+    feet = (token and token.elevation) or max(ground.get(cell, 0) for cell in cells_in(box))
+    return Body(box, feet, feet + ((token and token.height) or 1.2))
+
+
+def expected_mark(plain, game, viewer, body):
+    lines = plain.lines(viewer, body)
     if game == "dnd5e":
-        return "." if lines == 4 else "c" if plain.lines(viewer, box, past_creatures=True) else "x"
-    return "x" if not lines else "c" if lines == 1 and game == "genesys" else "."
+        mark = "." if lines == 4 else "c" if plain.lines(viewer, body, past_creatures=True) else "x"
+    else:
+        mark = "x" if not lines else "c" if lines == 1 and game == "genesys" else "."
+    return "c" if mark == "." and game != "fabula" and plain.has_low_cover(viewer, body) else mark
 
 
 def assert_sight_agrees(scene, game, cells=None):
     board = board_to_json(converter.annotate(scene, game, repair=False))
-    plain, tokens = plain_sight(scene, board), board["tokens"]
-    viewer = box_of(tokens[0])
+    (plain, bodies, ground), tokens = plain_sight(scene, board), board["tokens"]
     for column, row in cells or [(column, row) for column in range(scene.columns) for row in range(scene.rows)]:
-        is_own = viewer[0] <= column < viewer[2] and viewer[1] <= row < viewer[3]
-        expected = "." if is_own else expected_mark(plain, game, viewer, (column, row, column + 1, row + 1))
+        body = standing((column, row, column + 1, row + 1), ground)
+        expected = "." if (column, row) in cells_in(bodies[0].box) else expected_mark(plain, game, bodies[0], body)
         assert tokens[0]["sight"][row][column] == expected, (column, row)
-    for token in tokens[1:3]:
-        others = [other for other in tokens if other is not token]
-        assert [entry["lines"] for entry in token["targets"]] == [
-            plain.lines(box_of(token), box_of(one)) for one in others
-        ]
+    for token, viewer in zip(tokens[1:3], bodies[1:3], strict=True):
+        for entry, body in zip(token["targets"], [one for one in bodies if one is not viewer], strict=True):
+            assert entry["lines"] == plain.lines(viewer, body)
+            if len(cells_in(body.box)) == 1 and cells_in(body.box)[0] not in cells_in(viewer.box):
+                assert MARKS[entry["sight"]] == expected_mark(plain, game, viewer, body)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -66,6 +82,13 @@ def assert_sight_agrees(scene, game, cells=None):
 def test_sight_agrees_with_one_query_a_line(game, seed):
     seed = f"{game}{seed}"
     assert_sight_agrees(with_odd_walls(scene_of(cluttered(seed, 7, 6)), seed), game)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("game", ["genesys", "fabula", "dnd5e"])
+def test_sight_over_heights_agrees_with_one_query_a_line(game, seed):
+    seed = f"{game}{seed}"
+    assert_sight_agrees(with_odd_walls(scene_of(hilly(seed, 7, 6)), seed), game)
 
 
 def test_sight_agrees_where_a_room_hides_most_of_the_map(monkeypatch):

@@ -31,6 +31,8 @@ def assert_holds(expected, found):
 @pytest.mark.parametrize("file", sorted((FIXTURES / "cases").glob("*.json")), ids=lambda file: file.stem)
 def test_worked_case(file, tmp_path):
     case = json.loads(file.read_text(encoding="utf-8"))
-    result = run("convert", saved(tmp_path / "case.json", case["map"]), "--rules", case["rules"])
+    result = run(
+        "convert", saved(tmp_path / "case.json", case["map"]), "--rules", case["rules"], *case.get("flags", ())
+    )
     assert result.exit_code == 0, result.stderr
     assert_holds(case["expect"], json.loads(result.stdout))

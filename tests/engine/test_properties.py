@@ -1,6 +1,8 @@
 """What must hold on any map."""
 
 import json
+import math
+import random
 
 import numpy as np
 import pytest
@@ -10,10 +12,11 @@ from hypothesis import strategies as st
 
 from converter.games import BUILT_IN
 from converter.raster.ground import NUDGE
-from tests.random_maps import closed_loop, cluttered
+from tests.random_maps import closed_loop, cluttered, hilly
 from tests.reference.movement import DIRECTIONS, has_step
 from tests.support import FIXTURES, board_of, figure, plan, run, saved
 
+SIDE = 8
 seeds = st.integers(0, 10**6)
 grid_games = st.sampled_from([name for name in BUILT_IN if name != "cyno"])
 
@@ -73,3 +76,47 @@ def test_rereading_uses_only_the_name_the_grid_and_the_scene(tmp_path):
     board = json.loads(first)
     spoiled = board | {"terrain": "nonsense", "steps": [], "tokens": [1], "warnings": [], "source": {}}
     assert run("convert", saved(tmp_path / "a.json", spoiled)).stdout == first
+
+
+def turned(source, mirrored, quarters):
+    """A square map mirrored left to right, and then turned clockwise. Also what that does to a point."""
+
+    def point(at):
+        x, y = (SIDE - at[0] if mirrored else at[0]), at[1]
+        for _ in range(quarters):
+            x, y = SIDE - y, x
+        return [round(x, 6), round(y, 6)]
+
+    def moved(entry):
+        facing = {"facing": entry["facing"] * (-1) ** mirrored + 90 * quarters} if "facing" in entry else {}
+        place = {"at": point(entry["at"])} if "at" in entry else {"points": list(map(point, entry["points"]))}
+        return entry | facing | place
+
+    return source | {key: list(map(moved, source[key])) for key in ("walls", "areas", "figures")}, point
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("game", BUILT_IN)
+def test_a_mirrored_or_turned_map_gives_the_same_answers(game, seed):
+    """Many walls end on grid points, so that lines between centres and corners often touch their ends."""
+    chance = random.Random(f"{game}{seed}")
+    source = (hilly if seed % 2 else cluttered)(chance.random(), SIDE, SIDE, walls=9, figures=7)
+    for number, one in enumerate(source["figures"]):
+        facing = {"facing": chance.randrange(0, 360, 45)} if chance.random() < 0.3 else {}
+        at = [math.floor(value - one["base"] / 2) + 0.5 for value in one["at"]]
+        source["figures"][number] = one | {"at": at, "base": 1, "stats": {"reach_ft": 10}} | facing
+
+    def answers(mirrored, quarters):
+        other, point = turned(source, mirrored, quarters)
+        cells = [tuple(map(math.floor, point([x + 0.5, y + 0.5]))) for x in range(SIDE) for y in range(SIDE)]
+        keys = "sight", "lines", "degree", "band", "slant_distance", "engaged", "reachable", "in_reach", "weapons"
+        tokens, exact, costs = board_of(other, game, repair=False)["tokens"], [], []
+        for one in tokens:
+            exact += [(one["range"][row][column], one["sight"][row][column]) for column, row in cells]
+            exact += [(*map(entry.get, keys), "charge_to" in entry) for entry in one["targets"]]
+            costs += [{(column, row): cost for column, row, cost in one["reach"]}.get(cell, -1) for cell in cells]
+        return exact, costs
+
+    exact, costs = answers(False, 0)
+    for way in ((True, chance.randrange(4)), (False, chance.randint(1, 3))):
+        assert answers(*way) == (exact, pytest.approx(costs, abs=0.01))

@@ -195,3 +195,19 @@ def test_ritual_areas(name, cells, tmp_path):
 def test_elevation_is_counted_in_squares(distance, units, elevation):
     scene = foundry(grid={"distance": distance, "units": units}, tokens=[{"name": "A", "elevation": elevation}])
     assert token(board_of(scene, "fabula"), "A")["elevation"] == 2
+
+
+@pytest.mark.parametrize(
+    ("distance", "elevation", "why"),
+    [(4, 0, "too close"), (5, 0, None), (16, 0, None), (17, 0, "too far"), (9, 5, "too high"), (9, -5, "too low")],
+)
+def test_a_bow_says_why_it_misses(distance, elevation, why):
+    found = against(distance, elevation=elevation, dexterity="d6", weapons=["bow"])
+    assert found["summary"].endswith(f": {why} for bow" if why else ": in range of bow")
+    assert found.get("out_of_range") == (why and {"bow": why.replace(" ", "-")})
+
+
+def test_a_bat_overhead_is_too_far_for_a_potion_and_threatens_nobody():
+    assert "potion" not in against(1, elevation=6)["actions"]
+    people = [figure("A", 0, 0, "friendly"), figure("Bat", 1, 0, "hostile", elevation=30)]
+    assert reach(fabula(4, 1, [], people, **{"threat-area": True}), "A")[3, 0] == 3

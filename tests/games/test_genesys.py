@@ -1,6 +1,9 @@
+import re
+
 import pytest
 
-from tests.support import board_of, figure, patch, plan, reach, target, token
+from converter.games import built_in
+from tests.support import ROOT, board_of, figure, patch, plan, reach, target, token
 
 
 def attack(distance, walls=(), areas=(), **stats):
@@ -77,11 +80,51 @@ def test_squeezes_are_listed_but_never_routed():
 def test_with_elevation_what_is_lower_does_not_block(height, sight):
     people = [figure("A", 0, 1, elevation=10), figure("Middle", 2, 1), figure("B", 6, 1)]
     source = plan(7, 3, [{"points": [[4, 0], [4, 3]], "height": height}], people)
-    assert target(board_of(source), "A", "B")["sight"] == "none"
-    board = board_of(source, options={"elevation": True})
+    assert target(board_of(source, options={"heights": False}), "A", "B")["sight"] == "none"
+    board = board_of(source, options={"elevation": True, "heights": False})
     assert (target(board, "A", "B")["sight"], target(board, "B", "A")["sight"]) == (sight, "none")
 
 
 def test_creatures_block_sight_only_by_option():
     source = plan(5, 3, figures=[figure("A", 0, 1), figure("Middle", 2, 1), figure("B", 4, 1)])
     assert target(board_of(source, options={"creatures-block": False}), "A", "B")["sight"] == "clear"
+
+
+@pytest.mark.parametrize(
+    "weapons", [["sword"], ["Great Axe", "spear"], "Daggers, club", [{"name": "tusk", "kind": "melee"}]]
+)
+def test_melee_weapons_alone_give_no_ranged_attack(weapons):
+    found = attack(2, weapons=weapons)
+    assert found["attack"] == {"kind": "ranged", "possible": False, "reason": "melee-only"}
+    assert found["summary"].endswith("no ranged weapon") and attack(1, weapons=weapons)["attack"]["possible"]
+
+
+@pytest.mark.parametrize(
+    ("weapon", "farthest"),
+    [
+        ("sling", 2),
+        ("bow", 8),
+        ("Crossbow", 8),
+        ("blaster", 8),
+        ("long bow", 14),
+        ({"name": "harpoon", "kind": "ranged", "band": "Long"}, 14),
+        ({"name": "bow", "band": "short"}, 2),
+    ],
+)
+def test_an_everyday_or_a_described_weapon_reaches_its_band(weapon, farthest):
+    attacks = [attack(distance, weapons=["sword", weapon])["attack"] for distance in (farthest, farthest + 1)]
+    assert [one.get("reason") for one in attacks] == [None, "out-of-range"]
+
+
+def test_an_unknown_weapon_is_a_warning_that_says_how_to_describe_it():
+    board = board_of(plan(20, 1, [], [figure("A", 0, 0, stats={"weapons": ["sword", "rifel"]}), figure("B", 19, 0)]))
+    (message,) = (one["message"] for one in board["warnings"] if one["code"] == "weapon-unknown")
+    assert "'rifel'" in message and "write rifle" in message and "kind: ranged, band: short" in message
+    assert target(board, "A", "B")["attack"]["possible"]
+
+
+def test_the_page_gives_each_weapon_under_its_band():
+    page = (ROOT / "docs/games/genesys.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| (Melee|Short|Medium|Long|Extreme) \|(.*)", page, re.MULTILINE)
+    listed = {name: band.lower() for band, row in rows for name in re.findall("`(.*?)`", row)}
+    assert listed == {name: one.get("band", "melee") for name, one in built_in("genesys").data["weapons"].items()}

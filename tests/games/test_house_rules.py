@@ -77,7 +77,7 @@ def test_a_wrong_rule_file_is_named_with_the_cause(text, words, tmp_path):
     assert "mine.toml" in result.stderr and words in result.stderr
 
 
-def test_a_wrong_weapon_names_the_right_ones_and_another_games_is_passed_over(tmp_path):
+def test_a_wrong_weapon_is_passed_over_with_the_right_ones_named(tmp_path):
     def armed(weapon):
         return run(
             "convert",
@@ -86,5 +86,5 @@ def test_a_wrong_weapon_names_the_right_ones_and_another_games_is_passed_over(tm
             "fabula",
         )
 
-    assert (armed("swrod").exit_code, armed("pistol").exit_code) == (1, 0)
+    assert (armed("swrod").exit_code, armed("pistol").exit_code) == (0, 0)
     assert "did you mean 'sword'" in armed("swrod").stderr and "passed over" in armed("pistol").stderr

@@ -117,3 +117,18 @@ def test_other_cell_lengths(distance, units, feet, warnings):
     scene = foundry(4, 1, grid={"size": 100, "distance": distance, "units": units})
     board = board_of(scene, "13th-age", tokens=["A@0,0", "B@3,0"])
     assert (target(board, "A", "B")["distance"], codes(board)) == (feet, warnings)
+
+
+def test_a_path_past_one_move_is_a_double_move_of_one_turn(tmp_path):
+    source = plan(24, 1, [], [figure("A", 0, 0)], moves=[{"figure": "A", "path": [[22.5, 0.5]]}])
+    path = measured(tmp_path, source, "A", "22,0", *RULES)["path"]
+    assert (path["cost"], path["turns"], path["action"]) == (110, 1, "double-move")
+    (move,) = board_of(source, "13th-age")["moves"]
+    assert (move["grid"], move["stops"]) == ({"cost": 110, "turns": 1}, [[22, 0]])
+
+
+@pytest.mark.parametrize("wall", [[[4, 0], [4, 4]], [[4, 4], [4, 9]]])
+def test_a_charge_may_graze_a_walls_end_on_either_hand(wall):
+    pit = [patch("impassable", 7, 7), patch("impassable", 7, 5), patch("impassable", 5, 7)]
+    people = [figure("A", 0, 0, "friendly"), figure("B", 6, 6, "hostile")]
+    assert target(thirteenth(9, 9, [wall], people, pit), "A", "B")["charge_to"] == [5, 5]

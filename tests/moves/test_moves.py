@@ -46,7 +46,7 @@ def test_the_first_and_last_turns_are_paid_for(whole, turning):
 
 
 def test_turning_on_the_spot_is_a_move():
-    move = move_of([[2.25, 4.25]], ash={"facing": 0}, move={"face": 180})
+    move = move_of([[2.25, 4.25]], rules="cyno", ash={"facing": 0}, move={"face": 180})
     assert (move["cost"], move["turns"], move["cells"], move["stops"]) == (2, 1, [[4, 8]], [[4, 8]])
 
 
@@ -56,7 +56,7 @@ def test_going_nowhere_takes_no_turn():
 
 
 def test_a_turn_can_end_in_the_middle_of_turning():
-    assert move_of([[7.75, 4.25], [2.25, 4.25]])["stops"][0] == [15, 8]
+    assert move_of([[7.75, 4.25], [2.25, 4.25]], rules="cyno")["stops"][0] == [15, 8]
 
 
 def quarter_circle(radius):

@@ -52,7 +52,7 @@ def test_a_chain_is_open_steps_through_each_waypoints_cell(seed):
         assert move.cells[0] == ash.cell
         for here, there in pairwise(move.cells):
             assert steps[layout.grid.index_of(here)] >> DIRECTIONS.index(tuple(np.subtract(there, here))) & 1
-        assert len(move.stops) == move.turns
+        assert len(move.stops) == (move.grid or move).turns
         assert set(move.stops) <= set(move.cells)
         assert move.stops[-1:] in ((), move.cells[-1:])
         if size == 1 and not cut_at:
@@ -78,14 +78,17 @@ def test_no_move_crosses_a_closed_loop_of_walls(seed):
     corners = [list(point) for point in room.exterior.coords]
     at = chance.choice([*corners, *(random_point(chance, SIZE, 0.5) for _ in range(20))])
     paths = [[*along_the_walls(chance, [corners]), random_point(chance, SIZE, 0.5)] for _ in range(12)]
-    battle, moves = converted(table_with(walls, at, paths), "genesys")
+    table = table_with(walls, at, paths)
+    for move in table["moves"][::2]:
+        move["then"] = [{"path": [chance.choice([place, {"to": place}])]} for place in chance.choice(paths)]
+    battle, moves = converted(table, "genesys")
     layout = battle.layout
     starts_inside = room.contains(shapely.Point(layout.points[layout.grid.index_of(battle.creatures[0].cell)]))
     if room.exterior.distance(shapely.Point(at)) > 0.001:
         starts_inside = room.contains(shapely.Point(at))
     beyond = shapely.box(-9, -9, 99, 99).difference(room) if starts_inside else room
     for move in moves:
-        assert not beyond.buffer(-0.001).intersects(shapely.LineString([at, *move.line]))
+        assert not beyond.buffer(-0.001).intersects(shapely.LineString([move.line[0], *move.line]))
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -29,9 +29,9 @@ def visit(browser, tmp_path):
     """Opens a map's page offline. A script error, a blocked resource or a request for anything else fails the test."""
     pages, trouble = [], []
 
-    def open_page(source=None, **device):
+    def open_page(source=None, rules="genesys", **device):
         path = tmp_path / "sheet.html"
-        path.write_bytes(rendered(annotated(source or skirmish()), "html").data)
+        path.write_bytes(rendered(annotated(source or skirmish(), rules), "html").data)
         page = browser.new_page(offline=True, **device)
         page.on("pageerror", trouble.append)
         page.on("console", lambda message: trouble.append(message.text))
@@ -153,3 +153,13 @@ def test_it_prints_the_whole_map_and_the_tables_without_controls(visit):
 
 def test_without_scripts_the_first_view_still_shows(visit):
     assert shown(visit(java_script_enabled=False), "[data-token]", "data-token") == {"0"}
+
+
+def test_the_sheet_shows_a_bows_ring_and_a_bats_height(visit):
+    archer = figure("Ash", 1, 1, "friendly", stats={"dexterity": "d6", "weapons": ["bow"]})
+    page = visit(plan(20, 6, [], [archer, figure("Bat", 9, 1, "hostile", elevation=30)]), "fabula")
+    for column, words in ((5, "bow: too close"), (6, "bow: in range"), (18, "bow: too far")):
+        page.mouse.move(*on_screen(page, column, 1))
+        assert words in page.inner_text("#readout")
+    assert "Bow: 5 to 16 squares" in page.inner_text("#legend")
+    assert "6 squares above, in clear sight: too high for bow" in page.inner_text(".standing:visible")

@@ -11,6 +11,7 @@ from converter.model.grid import Grid
 from converter.model.notices import Finding
 from converter.pictures import lettering
 from converter.pictures.drawing import VIEW_LAYERS, Drawing
+from converter.pictures.frame import ruled
 from converter.pictures.lettering import Lettering
 from converter.pictures.marks import Fill, Labels, keys_of
 from converter.pictures.overlays import fault_layer
@@ -18,7 +19,7 @@ from converter.pictures.shapes import borders
 from converter.pictures.tokens import display_names, initials
 from converter.pictures.views import viewers_of
 from tests.pictures.helpers import annotated, skirmish
-from tests.support import FIXTURES, figure, plan
+from tests.support import FIXTURES, figure, foundry, patch, plan, scene_of
 
 
 def layers_of(board, *show):
@@ -134,3 +135,57 @@ def test_another_script_takes_a_font_of_the_computers():
         pytest.skip("this computer has no font for Cyrillic")
     [run] = lettering.runs_of("Ярослав", bold=True)
     assert run.text == "Ярослав" and run.font != lettering.bundled_font(True)
+
+
+def words_in(layers, name):
+    return [text for _, text in texts(layers, name)]
+
+
+def test_low_walls_and_ledges_look_different_from_full_ones():
+    kinds = [{}, {"cover": True}, {"bottom": 10}, {"kind": "curtain", "height": 4}]
+    walls = [{"points": [[x, 0], [x, 2]]} | kind for x, kind in enumerate(kinds, 1)]
+    ground = [patch("ground", 6, 0, elevation=10), patch("ground", 8, 0, elevation=30)]
+    ground += [patch("obstacle", 10, 0), patch("obstacle", 10, 2, cover=True)]
+    layers = layers_of(annotated(plan(12, 6, walls, [figure("Bat", 5, 4, elevation=30)], ground)))
+    looks = {key.meaning.partition(" (")[0]: repr(key.marks) for key in keys_of(layers)}
+    meanings = (
+        "Wall",
+        "Low wall",
+        "Wall overhead or underfoot",
+        "Low curtain",
+        "Ledge",
+        "Cliff",
+        "Obstacle",
+        "Low obstacle",
+    )
+    assert len({looks[meaning] for meaning in meanings}) == len(meanings)
+    assert "Bat +30 ft" in words_in(layers, "tokens")
+
+
+def test_a_fabula_token_shows_its_own_weapons_ring_with_its_hole():
+    archer = figure("Ash", 20, 20, stats={"dexterity": "d6", "weapons": ["bow"]})
+    layers = layers_of(annotated(plan(41, 41, [], [archer]), "fabula"))
+    (ring,) = marks(layers, "bands", Fill)
+    tinted = shapely.MultiPolygon([(outline, holes) for outline, *holes in ring.polygons])
+    assert [away for away in range(21) if shapely.contains_xy(tinted, 20.5 + away, 20.5)] == list(range(5, 17))
+    assert "too close for bow" in words_in(layers, "bands")
+    assert "Bow: 5 to 16 squares" in [key.meaning for key in keys_of(layers)]
+
+
+@pytest.mark.parametrize(
+    ("rules", "turns"), [("cyno", "12"), ("genesys", "123456"), ("13th-age", "12"), ("dnd5e", "1234")]
+)
+def test_turns_are_marked_as_the_game_counts_them_across_legs(rules, turns):
+    move = {"figure": "Ash", "pace": "run", "path": [[12.5, 0.5]], "then": [{"path": [[12.5, 12.5]]}]}
+    board = annotated(plan(14, 14, [], [figure("Ash", 0, 0, stats={"speed": 14})], moves=[move]), rules)
+    assert "".join(filter(str.isdecimal, words_in(layers_of(board), "moves"))) == turns
+
+
+def test_only_an_inch_map_has_an_inch_ruler():
+    def inches(scene):
+        labels = (mark for mark in ruled(scene, 0.4).marks if isinstance(mark, Labels))
+        return [(text, at) for mark in labels for at, text in mark.texts if text.endswith("in")]
+
+    across, down = (at for text, at in inches(scene_of({"table": {"width": 6, "height": 4}})) if text == "3in")
+    assert (across[0], down[1]) == (6, 6) and across[1] > 8 and down[0] > 12
+    assert inches(scene_of(foundry())) == []

@@ -66,7 +66,10 @@ def cheapest_costs(board, mover, plain=None):
                 continue
             if not _is_whole(plain, after) or (game == "fabula" and height(after) - height(before) > 2):
                 continue
-            price, counts = step_price(game, all(offset), diagonals, ground(before), ground(after))
+            entering = "~" if game == "dnd5e" and any(map(standing_on, after)) else ground(after)
+            price, counts = step_price(game, all(offset), diagonals, ground(before), entering)
+            if game != "fabula":
+                price += max(abs(height(after) - height(before)) - 1, 0) * step_price(game, False, 0, ".", "~")[0]
             heapq.heappush(queue, (cost + price, there, (diagonals + counts) % 2))
     costs = {}
     for (cell, _), cost in best.items():

@@ -3,7 +3,7 @@
 import shapely
 
 DIRECTIONS = [(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)]
-CORNERS = {"genesys": "soft", "13th-age": "soft", "fabula": "none", "dnd5e": "hard", "pf1e": "hard", "pf2e": "hard"}
+CORNERS = {"genesys": "soft", "13th-age": "soft", "fabula": "none", "dnd5e": "hard", "pf1e": "walls", "pf2e": "hard"}
 MARKS = {"difficult": "~", "greater-difficult": "^", "impassable": "#", "obstacle": "#"}
 NUDGE = (4.1e-5, 3.7e-7)
 
@@ -13,6 +13,7 @@ class PlainSteps:
 
     def __init__(self, board):
         self.corners = CORNERS[board["rules"]["name"]]
+        self.solid = set()
         cells = [(column, row) for row in range(board["grid"]["rows"]) for column in range(board["grid"]["columns"])]
         self.points = {(column, row): (column + 0.5 + NUDGE[0], row + 0.5 + NUDGE[1]) for column, row in cells}
         self.terrain, self.elevation, solids = dict.fromkeys(cells, "."), dict.fromkeys(cells, 0), []
@@ -20,26 +21,41 @@ class PlainSteps:
             kind, shape = area["kind"], shapely.Polygon(area["points"])
             for cell in (cell for cell in cells if shape.contains(shapely.Point(self.points[cell]))):
                 self.terrain[cell] = "." if kind == "open" else max(self.terrain[cell], MARKS[kind], key=".~^#".index)
+                self.solid = (
+                    self.solid - {cell} if kind == "open" else self.solid | {cell} if kind == "obstacle" else self.solid
+                )
                 self.elevation[cell] = area.get("elevation", 0 if kind == "open" else self.elevation[cell])
-            solids = [solid - shape for solid in solids] if kind == "open" else solids + [shape] * (MARKS[kind] == "#")
+            if kind == "open":
+                solids = [(one, solid - shape) for one, solid in solids]
+            elif MARKS[kind] == "#":
+                solids.append((kind, shape))
         self.points |= {tuple(entry["cell"]): entry["at"] for entry in board["standing"]}
         walls = [one for one in board["scene"]["walls"] + board["bridges"] if one["kind"] != "curtain"]
         lines = [shapely.LineString([wall["a"], wall["b"]]) for wall in walls if not wall.get("open")]
-        self.walls = shapely.GeometryCollection([*lines, *(solid.boundary for solid in solids if not solid.is_empty)])
-        self.ends = shapely.MultiPoint(shapely.get_coordinates(self.walls))
+        outlines = [(kind, solid.boundary) for kind, solid in solids if not solid.is_empty]
+        self.walls = shapely.GeometryCollection([*lines, *(outline for _, outline in outlines)])
+        hard = [outline for kind, outline in outlines if kind == "obstacle" or self.corners == "hard"]
+        self.hard_walls = shapely.GeometryCollection([*lines, *hard])
+        self.ends, self.all_ends = (
+            shapely.MultiPoint(shapely.get_coordinates(one)) for one in (self.hard_walls, self.walls)
+        )
         self.open = {(cell, offset) for cell in cells for offset in DIRECTIONS if self._is_open(cell, offset)}
 
     def _is_open(self, cell, offset):
         there = cell[0] + offset[0], cell[1] + offset[1]
-        if not all(offset):
+        if there not in self.points or not all(offset):
             return self._is_clear(cell, there)
         flanks = (there[0], cell[1]), (cell[0], there[1])
         passable = [self.terrain.get(flank, "#") != "#" for flank in flanks]
-        if self.corners == "soft":
-            goes_round = any(self._is_clear(cell, flank) and self._is_clear(flank, there) for flank in flanks)
-            return goes_round or (any(passable) and self._is_clear(cell, there))
-        is_direct = self.corners == "hard" and all(passable) and self._is_clear(cell, there)
-        return is_direct and not self._line(cell, there).dwithin(self.ends, 0.001)
+        line = self._line(cell, there)
+        goes_round = any(self._is_clear(cell, flank) and self._is_clear(flank, there) for flank in flanks)
+        is_soft = goes_round or (
+            any(passable) and self._is_clear(cell, there) and not line.dwithin(self.all_ends, 1e-4)
+        )
+        if self.corners in ("soft", "none") or not is_soft:
+            return is_soft and self.corners == "soft"
+        has_room = all(passable) if self.corners == "hard" else self.solid.isdisjoint(flanks)
+        return has_room and not line.intersects(self.hard_walls) and not line.dwithin(self.ends, 0.001)
 
     def _is_clear(self, here, there):
         is_passable = all(self.terrain.get(cell, "#") != "#" for cell in (here, there))

@@ -37,6 +37,7 @@ WALLS = [
     {"sight": "limited"},
     {"top": 1},
     {"bottom": 1},
+    {"top": -1},
 ]
 EVERYTHING = replace(
     scene_of(plan(10, 10)),

@@ -73,7 +73,9 @@ class Fare(NamedTuple):
         for cell, cost, times in self.payments:
             if cost > allowance + SLACK:
                 return None
-            limits.enforce(times * cost / allowance, limits.MOVE_TURNS, "turns in one climb", "check its heights")
+            limits.enforce(
+                times * cost / allowance, limits.MOVE_TURNS, "turns in one climb or flight", "check its heights"
+            )
             for _ in range(times):
                 if cost > left + SLACK:
                     ends.append(cell)

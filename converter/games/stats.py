@@ -41,7 +41,7 @@ def checked_stats(token: Token, rules: RuleSet) -> dict[str, Any]:
     """One token's stats in their exact form."""
     stats: dict[str, Any] = {}
     for key, value in token.stats.items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and folded(key) != "weapons":
             rules_name, group = _checked_group(token, key, value, rules)
             stats[rules_name] = stats.get(rules_name, {}) | group
         elif value is not None:

@@ -132,7 +132,8 @@ def stat_value(written: Any, stat: Mapping[str, Any]) -> Any:
             raise ValueError("should be true or false")
         return truth
     if kind == "names":
-        entries = written if isinstance(written, list) else str(written).split(",")
+        entries = [written] if isinstance(written, dict) else written
+        entries = entries if isinstance(entries, list) else str(written).split(",")
         return [_weapon(one) if isinstance(one, dict) else folded(str(one)) for one in entries if str(one).strip()]
     if kind == "choice":
         if (choice := same_word(str(written), stat.get("choices", ()))) is None:

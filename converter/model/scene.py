@@ -54,6 +54,10 @@ class Wall(NamedTuple):
         return self.sight or ("passes" if self.kind == "window" else "blocks")
 
     @property
+    def has_height(self) -> bool:
+        return self.top is not None or self.bottom is not None
+
+    @property
     def is_upside_down(self) -> bool:
         return self.top is not None and self.bottom is not None and self.top < self.bottom
 

@@ -45,9 +45,12 @@ def footprints(grid: Grid, centres: Iterable[Point], colour: str) -> list[Mark]:
     return [Fill(cells, colour, 0.24), Stroke(outlines(cells), colour, 0.025, 0.8)]
 
 
-def _stops(spots: Sequence[Point], colour: str, first_turn: int = 1) -> list[Mark]:
-    numbers = Labels([(spot, str(turn)) for turn, spot in enumerate(spots, first_turn)], colour, 0.34, bold=True)
-    return [Discs(spots, colour, 0.31), Discs(spots, palette.WHITE, 0.25), numbers]
+def _stop(spot: Point, turns: Sequence[int], colour: str) -> list[Mark]:
+    """Several turns end in one cell when they are spent on turning or climbing."""
+    is_a_run = len(turns) > 2 and turns[-1] - turns[0] == len(turns) - 1
+    text = f"{turns[0]}-{turns[-1]}" if is_a_run else ",".join(map(str, turns))
+    number = Labels([(spot, text)], colour, min(0.34, 0.8 / len(text)), bold=True)
+    return [Discs([spot], colour, 0.31), Discs([spot], palette.WHITE, 0.25), number]
 
 
 def price_words(move: BoardMove, board: Board) -> list[str]:
@@ -77,19 +80,18 @@ def move_layer(board: Board, lettering: Lettering) -> Layer:
         return Layer("moves")
     grid, sides = board.grid, {token.id: token.side for token in board.scene.tokens}
     marks: list[Mark] = []
-    on_top: list[Mark] = []  # of the next leg's line too
-    for move in board.moves:
+    ending: dict[tuple[int, Cell, str], list[int]] = {}  # by move, cell and colour, the turns that end there
+    for index, move in enumerate(board.moves):
         colour = palette.SIDES[sides[move.move.figure]]
         drawn = shapely.linestrings([*move.line, move.line[-1]])
         lines = lines_of(shapely.clip_by_rect(shapely.remove_repeated_points(drawn), *grown(lettering.board, 0.1)))
+        marks += [*footprints(grid, map(grid.centre, move.cells), colour), *arrow(lines, colour)]
+        marks += cross(move.line[-1]) if move.blocked else []
+        for turn, cell in enumerate(move.stops, move.first_turn):
+            ending.setdefault((index - move.leg, cell, colour), []).append(turn)
+    for (_, cell, colour), turns in ending.items():
         # A turn's number sits at a corner of its cell, to leave the line and its head in view.
-        stops = [toward(grid.centre(cell), 315, 0.5) for cell in move.stops]
-        marks += [
-            *footprints(grid, map(grid.centre, move.cells), colour),
-            *arrow(lines, colour),
-        ]
-        on_top += [*_stops(stops, colour, move.first_turn), *(cross(move.line[-1]) if move.blocked else [])]
-    marks += on_top
+        marks += _stop(toward(grid.centre(cell), 315, 0.5), turns, colour)
     for move in board.moves:
         colour = palette.SIDES[sides[move.move.figure]]
         spots = [grid.centre(cell) for cell in move.cells[::-1]]
@@ -102,7 +104,7 @@ def _keys(grid: Grid, any_blocked: bool) -> list[Key]:
     return [
         Key("Move as drawn", arrow([_SAMPLE], palette.FAINT_INK)),
         Key("Its cells", footprints(grid, [(0.4, 0.5), (1.2, 0.5)], palette.FAINT_INK)),
-        Key("End of a turn", _stops([(0.8, 0.5)], palette.FAINT_INK)),
+        Key("End of a turn", _stop((0.8, 0.5), [1], palette.FAINT_INK)),
         *([Key("Stopped by a wall", cross((0.8, 0.5)))] if any_blocked else []),
     ]
 

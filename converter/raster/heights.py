@@ -131,7 +131,7 @@ def banks_of(layout: Layout) -> list[Wall]:
 
 
 def has_wall_heights(layout: Layout) -> bool:
-    return any(wall.top is not None or wall.bottom is not None for wall in layout.walls)
+    return any(wall.has_height for wall in layout.walls)
 
 
 def layout_for(layout: Layout, stance: Stance) -> Layout:

@@ -74,7 +74,10 @@ def _on_cell_edges(board: Board) -> tuple[Wall, ...]:
     """The board's edges hold only what parts cells for a walker, so curtains are laid on edges of their own."""
     from converter.repair import layout_of
 
-    walls = [Wall(edge.a, edge.b, edge.kind, edge.open, one_way=edge.one_way) for edge in board.edges]
+    # They also leave out the walls that a walker passes over or under.
+    has_heights = any(wall.has_height for wall in board.scene.walls)
+    edges = layout_of(board).edges if has_heights else board.edges
+    walls = [Wall(edge.a, edge.b, edge.kind, edge.open, one_way=edge.one_way) for edge in edges]
     if curtains := tuple(wall._replace(kind="wall") for wall in board.scene.walls if wall.kind == "curtain"):
         alone = replace(board, scene=replace(board.scene, walls=curtains, areas=()), bridges=())
         walls += (Wall(edge.a, edge.b, "curtain", one_way=edge.one_way) for edge in layout_of(alone).edges)
@@ -82,9 +85,6 @@ def _on_cell_edges(board: Board) -> tuple[Wall, ...]:
 
 
 def _details_lost_on_edges(scene: Scene) -> list[Notice]:
-    count = sum(
-        bool(wall.locked or wall.sight or wall.movement or wall.top is not None or wall.bottom is not None)
-        for wall in scene.walls
-    )
+    count = sum(bool(wall.locked or wall.sight or wall.movement or wall.has_height) for wall in scene.walls)
     message = f"On cell edges, {count_of(count, 'wall')} lost a lock, a height or special sight."
     return [Notice("walls-simplified", message)] if count else []

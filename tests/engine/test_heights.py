@@ -2,11 +2,13 @@
 
 import json
 
+import numpy as np
 import pytest
 
 import converter
+from converter.engine.sight import GridSight
 from converter.games import BUILT_IN
-from tests.random_maps import cluttered
+from tests.random_maps import cluttered, hilly
 from tests.support import (
     board_of,
     codes,
@@ -364,3 +366,18 @@ def test_heights_survive_a_round_trip(to, tmp_path):
     board = board_of(written)
     assert [(wall.get("bottom"), wall["top"]) for wall in board["scene"]["walls"]] == [(None, 0.6), (2, 4), (None, 0.8)]
     assert target(board, "A", "B")["sight"] == "cover"
+
+
+def test_walls_on_cell_edges_keep_one_that_is_overhead(tmp_path):
+    source = saved(tmp_path / "map.json", duel([across(3, bottom=10)]))
+    result = run("convert", source, "--to", "inch", "--walls", "grid")
+    assert len(scene_of(result.stdout).walls) == 1 and "lost a lock, a height" in result.stderr
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_no_clear_shot_is_ruled_out_unseen(seed, monkeypatch):
+    """The search tries only the cells that a look back from the target leaves hopeful."""
+    fight = converter.Encounter(scene_of(hilly(seed, figures=5)), ["genesys", "dnd5e"][seed % 2])
+    shots = [fight.measure("T0", f"T{number}")["clear_shot"] for number in range(1, 5)]
+    monkeypatch.setattr(GridSight, "may_see", lambda self, viewer, target: np.ones(self.grid.shape, dtype=bool))
+    assert shots == [fight.measure("T0", f"T{number}")["clear_shot"] for number in range(1, 5)]

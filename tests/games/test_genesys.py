@@ -91,7 +91,7 @@ def test_creatures_block_sight_only_by_option():
 
 
 @pytest.mark.parametrize(
-    "weapons", [["sword"], ["Great Axe", "spear"], "Daggers, club", [{"name": "tusk", "kind": "melee"}]]
+    "weapons", [["sword"], ["Great Axe", "spear"], "Daggers, club", {"name": "tusk", "kind": "melee"}]
 )
 def test_melee_weapons_alone_give_no_ranged_attack(weapons):
     found = attack(2, weapons=weapons)

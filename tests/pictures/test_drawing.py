@@ -189,3 +189,9 @@ def test_only_an_inch_map_has_an_inch_ruler():
     across, down = (at for text, at in inches(scene_of({"table": {"width": 6, "height": 4}})) if text == "3in")
     assert (across[0], down[1]) == (6, 6) and across[1] > 8 and down[0] > 12
     assert inches(scene_of(foundry())) == []
+
+
+def test_turns_that_end_in_one_cell_share_a_mark():
+    move, cliff = {"figure": "Ash", "path": [[2.5, 0.5]]}, patch("ground", 2, 0, elevation=40)
+    board = annotated(plan(8, 8, [], [figure("Ash", 1, 0)], [cliff], moves=[move]))
+    assert [text for text in words_in(layers_of(board), "moves") if text[0].isdecimal()] == ["1-3", "4"]

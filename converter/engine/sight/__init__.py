@@ -1,4 +1,4 @@
-"""What each creature sees, from cell corner to cell corner, against the walls as drawn."""
+"""What each creature sees, from cell corner to cell corner, against the walls as drawn and the ground."""
 
 import math
 from collections.abc import Iterator
@@ -11,7 +11,6 @@ from converter.engine.battle import Battle, Creature
 from converter.engine.sight.lines import (
     CENTRE_CLEAR,
     CENTRE_PAST_WALLS,
-    COVERED_SHARE,
     Aims,
     Bystanders,
     LineCounter,
@@ -19,8 +18,8 @@ from converter.engine.sight.lines import (
     needs_centre,
 )
 from converter.engine.sight.points import SightPoints
-from converter.engine.sight.walls import Obstruction, SightWalls
-from converter.geometry import Bools, Bytes, Floats, Ints, touching_box
+from converter.engine.sight.walls import Obstruction, SightWalls, lines_between
+from converter.geometry import Bools, Bytes, Ints, touching_box
 from converter.geometry.horizon import Horizon
 from converter.geometry.rays import Rays
 from converter.model.board import CLEAR, SIGHT_NAMES, UNSEEN, Sight, Target
@@ -32,7 +31,6 @@ _CELLS_AT_ONCE = 30_000
 # A larger token looks only from some cells along its edge, or one could take hours.
 _LARGEST_WHOLE_VIEWER = 8
 _CENTRE_NEEDED = {"any": 0, "past-walls": CENTRE_PAST_WALLS, "clear": CENTRE_CLEAR}
-_INSET_CELLS = 0.01
 _CORNER = -2  # in place of a wall
 
 
@@ -92,7 +90,7 @@ class GridSight:
         return View(sight_map, sightings)
 
     def may_see(self, viewer: Creature, target: Creature) -> Bools:
-        """The map of the cells from which plain walls and the ground do not rule out seeing a creature."""
+        """The map of the cells from which plain walls and the ground do not rule out a clear view of a creature."""
         lenient = replace(target, settings=target.settings._replace(grazing="passes"))
         counts, stance = self.walls.plain.copy(), viewer.stance
         if viewer.settings.sees_over_lower:
@@ -103,37 +101,14 @@ class GridSight:
         outlook = self._outlook(lenient, self.battle.cells_of(target), counts, np.zeros_like(self.blocking), stance)
         possible = np.zeros(self.grid.shape, dtype=bool)
         for aims, tally in self._tallies(outlook, stance):
-            possible.flat[aims.cells] = tally.lines_past_walls > 0
+            is_seen = tally.lines_past_walls > 0
+            if viewer.size == 1 and _grade_behind_a_wall(viewer.settings) is not None:
+                is_seen &= outlook.counter.low_cover(outlook.cells, aims, is_seen, is_of_viewer=True) < 0
+            possible.flat[aims.cells] = is_seen
         return possible
 
     def obstruction(self, viewer: Creature, other: Creature, target: Target) -> Obstruction | None:
-        """The one that the target is said to be behind; or one on the centre line; or the one that cuts most lines."""
-        starts, ends = self._lines_between(viewer, other)
-        line, wall = self.walls.met(starts, ends, self._walls_for(viewer))
-        is_named = np.array([self.walls.kind(one) == target.behind for one in wall.tolist()], dtype=bool)
-        for is_blamed in (is_named & (line <= 1), line == 0):
-            if is_blamed.any():
-                return self.walls.nearest(starts[0], ends[0], wall[is_blamed])
-        line, wall = line[line > 1], wall[line > 1]
-        if not len(line) or (target.screened_by and not target.behind):
-            return None
-        most = np.argmax(np.bincount(wall), keepdims=True)
-        return self.walls.nearest(starts[first := line[wall == most].min()], ends[first], most)
-
-    def _lines_between(self, viewer: Creature, other: Creature) -> tuple[Floats, Floats]:
-        """From centre to head, to the part that cover hides, then from just inside each corner to each corner."""
-
-        def inset_corners(one: Creature) -> Floats:
-            points = self.grid.corners(self.grid.index_of(one.cell), one.size)
-            inset: Floats = points + (self.grid.centre(one.cell, one.size) - points) * (2 * _INSET_CELLS / one.size)
-            return inset
-
-        own, theirs = inset_corners(viewer), inset_corners(other)
-        starts = np.vstack([*[self.battle.centre_of(viewer)] * 2, np.repeat(own, len(theirs), axis=0)])
-        ends = np.vstack([*[self.battle.centre_of(other)] * 2, np.tile(theirs, (len(own), 1))])
-        heights = np.full(len(ends), other.head)
-        heights[1] = other.feet + COVERED_SHARE * other.stance.height
-        return np.column_stack([starts, np.full(len(starts), viewer.head)]), np.column_stack([ends, heights])
+        return self.walls.to_blame(*lines_between(self.battle, viewer, other), self._walls_for(viewer), target)
 
     def _walls_for(self, viewer: Creature) -> Bools:
         """Which of the sight walls count for this viewer."""

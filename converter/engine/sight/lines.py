@@ -52,6 +52,7 @@ class LineCounter:
     def __init__(self, sight_points: SightPoints, viewer: Creature, walls: Blockers, bystanders: "Bystanders") -> None:
         self.sight_points, self.grid, self.settings = sight_points, sight_points.grid, viewer.settings
         self.eye_height, self.walls, self.bystanders = viewer.head, walls, bystanders
+        self._covered_height = covered_height(viewer)
 
     def tally(self, viewer_cells: Ints, aims: Aims) -> Tally:
         self.sight_points.prepare(aims.cells)
@@ -72,10 +73,11 @@ class LineCounter:
         self._slits(viewer_cells, aims, tally)
         return tally
 
-    def low_cover(self, viewer_cells: Ints, aims: Aims, wanted: Bools) -> Ints:
+    def low_cover(self, viewer_cells: Ints, aims: Aims, wanted: Bools, is_of_viewer: bool = False) -> Ints:
         """For each wanted aim, a wall that cuts the centre line to its lower part from every cell of the viewer, or -1.
 
         One as high as both heads is left to the corner lines, as an endless wall is.
+        `is_of_viewer` turns the question round, and asks what covers the viewer from the aim.
         """
         found, spans, live = np.full(len(wanted), -1), self.walls.spans, np.flatnonzero(wanted)
         if spans is None or aims.spans is None:
@@ -83,12 +85,11 @@ class LineCounter:
         highest = np.maximum(aims.spans[:, 1], self.eye_height)
         low = np.flatnonzero(spans[:, 1] < highest.max(initial=-np.inf))
         centres, points, walls = self.sight_points.index[-1], self.sight_points.points, self.walls.subset(low)
+        eye_height, share = (self._covered_height, 1) if is_of_viewer else (self.eye_height, COVERED_SHARE)
         for cell in viewer_cells.tolist():
             aim, shift = np.tile(live, 4), np.repeat(np.arange(4), len(live))
             ends = points[centres[shift, aims.cells[aim]]]
-            rays = Rays.between(
-                points[centres[:, cell]], shift, ends, self.eye_height, aims.heights(aim, COVERED_SHARE)
-            )
+            rays = Rays.between(points[centres[:, cell]], shift, ends, eye_height, aims.heights(aim, share))
             cutting = cast(rays, walls, exempt=partial(_is_as_high, spans[low, 1], highest[aim])).reshape(4, -1)
             stopper = cutting.min(axis=0) if self.settings.grazing == "passes" else cutting.max(axis=0)
             found[live] = np.append(low, -1)[stopper]
@@ -189,6 +190,10 @@ class LineCounter:
             live = live[stopper < 0]
             tally.lines[aim[live]], tally.origin[aim[live]] = 1, eyes[eye[live]]
             tally.clear[-1, aim[live]] = True
+
+
+def covered_height(creature: Creature) -> float:
+    return creature.feet + COVERED_SHARE * creature.stance.height
 
 
 def needs_centre(settings: Settings) -> bool:

@@ -4,12 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from converter.engine.battle import Battle, Creature
+from converter.engine.sight.lines import covered_height
 from converter.geometry import Bools, Floats, Ints, distance_to, meeting_point
 from converter.geometry.barriers import Barriers
 from converter.geometry.rays import Blockers, Rays, cast, comes_between, shares_at
+from converter.model.board import Target
 from converter.model.scene import Wall
 from converter.raster.heights import Uprights, bank_name, banks_of, kind_name, spans_of
 from converter.raster.layout import Layout
+
+_INSET_CELLS = 0.01
 
 
 class Obstruction(NamedTuple):
@@ -19,7 +24,7 @@ class Obstruction(NamedTuple):
 
 
 class SightWalls:
-    """They are arrays. Which of them count depends on who looks."""
+    """The walls and banks as arrays. Which of them count depends on who looks."""
 
     def __init__(self, layout: Layout, cell_ft: float, with_heights: bool, with_banks: bool) -> None:
         barriers, banks = layout.sight, layout.kept(banks_of) if with_banks else []
@@ -71,8 +76,22 @@ class SightWalls:
 
         return np.where(cast(rays, walls, exempt=is_low) < 0, np.append(among, -1)[cast(rays, walls)], -1)
 
-    def met(self, starts: Floats, ends: Floats, counts: Bools) -> tuple[Ints, Ints]:
-        """Pairs of a line and one of these walls that it meets. Its ends are rows of `[x, y, height]`."""
+    def to_blame(self, starts: Floats, ends: Floats, counts: Bools, target: Target) -> Obstruction | None:
+        """Of `lines_between`: what the target is said to be behind, or is on the centre line, or cuts most lines."""
+        line, wall = self._met(starts, ends, counts)
+        is_named = np.array([self.kind(one) == target.behind for one in wall.tolist()], dtype=bool)
+        for is_blamed in (is_named & (line <= 1), line == 0):
+            if is_blamed.any():
+                return self._nearest(starts[0], ends[0], wall[is_blamed])
+        line, wall = line[line > 1], wall[line > 1]
+        if not len(line) or (target.screened_by and not target.behind):
+            return None
+        most = np.argmax(np.bincount(wall), keepdims=True)
+        first = line[wall == most].min()
+        return self._nearest(starts[first], ends[first], most)
+
+    def _met(self, starts: Floats, ends: Floats, counts: Bools) -> tuple[Ints, Ints]:
+        """Pairs of a line and one of these walls that it meets."""
         line, wall = self.barriers.meetings(starts[:, :2], ends[:, :2])
         eyes, segments = starts[line, :2], self.all.segments[wall]
         stops = counts[wall] & self.barriers.faces(wall, eyes)
@@ -81,9 +100,25 @@ class SightWalls:
             stops &= comes_between(starts[line, 2], ends[line, 2], shares, self.all.spans[wall])
         return line[stops], wall[stops]
 
-    def nearest(self, start: Floats, end: Floats, walls: Ints) -> Obstruction:
+    def _nearest(self, start: Floats, end: Floats, walls: Ints) -> Obstruction:
         """Of some walls that a line meets."""
         segments = self.all.segments[walls]
         wall = int(walls[np.argmin(distance_to(start[:2], segments[:, :2], segments[:, 2:]))])
         at = meeting_point(start[:2], end[:2], self.all.segments[wall])
         return Obstruction(self.barriers.walls[wall], self.kind(wall), at)
+
+
+def lines_between(battle: Battle, viewer: Creature, other: Creature) -> tuple[Floats, Floats]:
+    """Their ends as `[x, y, height]`: centre to head, centre to the part that cover hides, then corner to corner."""
+
+    def inset_corners(one: Creature) -> Floats:
+        points = battle.grid.corners(battle.grid.index_of(one.cell), one.size)
+        inset: Floats = points + (battle.grid.centre(one.cell, one.size) - points) * (2 * _INSET_CELLS / one.size)
+        return inset
+
+    own, theirs = inset_corners(viewer), inset_corners(other)
+    starts = np.vstack([*[battle.centre_of(viewer)] * 2, np.repeat(own, len(theirs), axis=0)])
+    ends = np.vstack([*[battle.centre_of(other)] * 2, np.tile(theirs, (len(own), 1))])
+    heights = np.full(len(ends), other.head)
+    heights[1] = covered_height(other)
+    return np.column_stack([starts, np.full(len(starts), viewer.head)]), np.column_stack([ends, heights])

@@ -8,11 +8,12 @@ import numpy as np
 from converter.engine.battle import Battle, Creature, Probe
 from converter.engine.game import Details, Game, obstruction_words, targets_of
 from converter.geometry import Bools, Ints, distinct
+from converter.geometry.barriers import Barriers
 from converter.model.board import Target
 from converter.model.cells import Box, Point, grown
 from converter.model.grid import cell_name
 from converter.model.words import listed, measure_of, plain
-from converter.raster.heights import Stance, layout_for
+from converter.raster.heights import Stance, banks_of, layout_for
 
 WHOLE_MAP, GROUP = "huge", "group"
 
@@ -64,44 +65,45 @@ def area_names(viewer: Creature) -> list[str]:
 
 
 def _area(game: Game, question: Question, described: Mapping[Creature, Target]) -> Details | None:
-    battle, grid, (viewer, other), name, origin = game.battle, game.grid, question[:2], question.area, None
+    battle, grid, (viewer, other), name = game.battle, game.grid, question[:2], question.area
     entry: Details = {"name": name}
-    radius_cells = question.burst_cells
-    if radius_cells is not None:
-        entry = {"name": "burst", "radius": plain(radius_cells * battle.units_per_cell)}
+    if question.burst_cells is not None:
+        entry = {"name": "burst", "radius": plain(question.burst_cells * battle.units_per_cell)}
+        spread = _best_burst(game, viewer, other, question.burst_cells)
     elif name not in area_names(viewer):
         return None
     elif name == GROUP:
-        radius_cells = viewer.action("group_radius") / battle.units_per_cell
-    if radius_cells is not None:
-        origin, cells, indices = _best_burst(game, viewer, other, radius_cells)
-    elif name == WHOLE_MAP:
-        cells = np.arange(grid.count)
+        spread = _best_burst(game, viewer, other, viewer.action("group_radius") / battle.units_per_cell)
     else:
-        size = viewer.settings.data["areas"][name]
-        cells = grid.footprint(tuple(grid.positions_at(grid.centre(other.cell, other.size), size).tolist()), size)
+        cells = np.arange(grid.count)
+        if name != WHOLE_MAP:
+            size = viewer.settings.data["areas"][name]
+            cells = grid.footprint(tuple(grid.positions_at(grid.centre(other.cell, other.size), size).tolist()), size)
+        spread = _Spread(None, cells, _caught_in(battle, cells))
     caught = []
-    for creature in (battle.creatures[index] for index in (indices if origin else _caught_in(battle, cells))):
+    for creature in (battle.creatures[index] for index in spread.caught):
         target = described.get(creature)
         distance, band = (target.distance, target.band) if target else (0, battle.rules.bands[0].name)
         caught.append({"id": creature.token.id, "name": creature.name, "distance": distance, "band": band})
-    return entry | {"origin": origin, "caught": caught, "cells": grid.cells_of(cells).tolist()}
+    return entry | {"origin": spread.origin, "caught": caught, "cells": grid.cells_of(spread.cells).tolist()}
 
 
-class _Burst(NamedTuple):
-    origin: Point
+class _Spread(NamedTuple):
+    origin: Point | None  # of a burst
     cells: Ints
     caught: Ints  # the creatures' indices
 
 
-def _best_burst(game: Game, viewer: Creature, target: Creature, radius_cells: float) -> _Burst:
+def _best_burst(game: Game, viewer: Creature, target: Creature, radius_cells: float) -> _Spread:
     """From whichever corner of the target catches most of the viewer's foes, and then fewest of the rest."""
     battle, grid, layout, units = game.battle, game.grid, game.battle.layout, game.battle.units_per_cell
-    # A burst crosses pits and what is lower than the target's head, but not other walls or windows.
+    # A burst crosses pits and what is lower than the target's head, but not other walls, windows or ground.
     among = layout_for(layout, Stance(0.01, altitude=target.head - 0.01)) if battle.has_heights else layout
     walls, centre = among.for_mover(flies=True).movement, battle.centre_of(target)
+    if battle.has_heights and game.counts_height:
+        walls = Barriers([*walls.walls, *(bank for bank in layout.kept(banks_of) if (bank.top or 0) >= target.head)])
 
-    def burst_from(origin: Point) -> _Burst:
+    def burst_from(origin: Point) -> _Spread:
         cells = grid.cells_in(grid.window(grown(Box(*origin, *origin), int(radius_cells) + 1))).ravel()
         cells = cells[game.burst_distances(viewer, origin, cells) <= radius_cells + 1e-9]
         start = origin + (centre - origin) * _OFF_THE_LINE  # on the target's side of any wall at that corner
@@ -110,9 +112,9 @@ def _best_burst(game: Game, viewer: Creature, target: Creature, radius_cells: fl
         covered, owners = battle.occupied
         flat = game.burst_distances(viewer, origin, covered) * units
         is_near = game.slant(viewer, flat, battle.height_gaps(target, owners)) <= (radius_cells + 1e-9) * units
-        return _Burst(origin, cells, _caught_in(battle, cells, is_near))
+        return _Spread(origin, cells, _caught_in(battle, cells, is_near))
 
-    def score(burst: _Burst) -> tuple[bool, int, int]:
+    def score(burst: _Spread) -> tuple[bool, int, int]:
         return target.index in burst.caught, battle.enemies_of(viewer)[burst.caught].sum(), -len(burst.caught)
 
     origins = grid.corners(grid.index_of(target.cell), target.size).tolist()

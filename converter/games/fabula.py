@@ -7,7 +7,6 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from converter.engine.battle import Battle, Creature, height_gap
 from converter.engine.game import Details, Game, every_cell, shove_words
@@ -48,10 +47,9 @@ class Range(NamedTuple):
     spread: float = math.inf  # how far apart any two targets may be
     effect: str | None = None
 
-    def misses(self, distance: ArrayLike, height_difference: ArrayLike) -> Bytes:
+    def misses(self, distances: Floats, heights: Ints) -> Bytes:
         """For each place IN_RANGE, or why it is not."""
-        far, high = np.asarray(distance), np.asarray(height_difference)
-        reasons = [far > self.most, far < self.least, high > self.height, high < -self.height]
+        reasons = [distances > self.most, distances < self.least, heights > self.height, heights < -self.height]
         return np.select(reasons, [TOO_FAR, TOO_CLOSE, TOO_HIGH, TOO_LOW], IN_RANGE).astype(np.uint8)
 
     def as_json(self) -> dict[str, Any]:
@@ -165,7 +163,7 @@ class Fabula(Game):
         return View(view.map, sightings)
 
     def describe_targets(self, viewer: Creature, pairs: Sequence[tuple[Creature, Target]]) -> list[Target]:
-        attacker = Attacker(self.battle, self._loadouts[viewer.index])
+        attacker = Attacker(self.battle, self._loadouts[viewer.index], self.distances(viewer))
         described = []
         for other, target in pairs:
             details = attacker.options_against(other, target)
@@ -249,8 +247,11 @@ class Fabula(Game):
 
 
 class Attacker:
-    def __init__(self, battle: Battle, loadout: Loadout) -> None:
+    def __init__(self, battle: Battle, loadout: Loadout, distances: Floats) -> None:
         self.battle, self.loadout, self.creature = battle, loadout, loadout.creature
+        heights = battle.elevations - self.creature.elevation
+        self._misses = {weapon.name: weapon.misses(distances, heights).tolist() for weapon in loadout.own_weapons}
+        self._height_gaps = battle.height_gaps(self.creature).tolist()
         self._engaged_after: dict[float, Bools] = {}
 
     def options_against(self, other: Creature, target: Target) -> Details:
@@ -261,9 +262,9 @@ class Attacker:
             "powers": [power.name for power in loadout.powers if self._affects(power, weapons, other, target)],
             "actions": self._actions(other, target),
         }
-        misses = {one.name: one.misses(target.distance, target.height_difference) for one in loadout.own_weapons}
-        if missed := {name: RING_WORDS[miss].replace(" ", "-") for name, miss in misses.items() if miss != IN_RANGE}:
-            details["out_of_range"] = missed
+        for name, misses in self._misses.items():
+            if misses[other.index] != IN_RANGE:
+                details.setdefault("out_of_range", {})[name] = RING_WORDS[misses[other.index]].replace(" ", "-")
         if loadout.enemy_attacks:
             details["enemy_attacks"] = [one.name for one in loadout.enemy_attacks if self._hits(one, other, target)]
         if any(self._hits_after_a_step(weapon, other, target) for weapon in loadout.weapons if weapon not in weapons):
@@ -315,11 +316,6 @@ class Attacker:
     def _beside(self) -> Bools:
         """Whatever their heights, since each weapon has its own limit."""
         return self.battle.engaged_from(self.creature, [self.battle.grid.index_of(self.creature.cell)], math.inf)
-
-    @cached_property
-    def _height_gaps(self) -> list[int]:
-        gaps: list[int] = self.battle.height_gaps(self.creature).tolist()
-        return gaps
 
     @cached_property
     def _step_squares(self) -> float:

@@ -102,11 +102,8 @@ def wall_layer(board: Board, over_art: bool) -> Layer:
     box = grown(board.grid.box, 0.5)
     lines: dict[str, list[Line]] = defaultdict(list)
     uprights, cell_ft = Uprights(board.scene.walls, board.grid, board.elevation), board.scene.cell_ft
-    is_met = uprights.stop(Stance(HEAD_FT / cell_ft)).any(axis=1)
-    is_flat = not board.rules.options["heights"]
-    for whole, *how in zip(
-        uprights.walls, uprights.are_low(cell_ft).tolist(), np.ravel(is_met | is_flat).tolist(), strict=True
-    ):
+    is_met = np.logical_or(uprights.stop(Stance(HEAD_FT / cell_ft)).any(axis=1), not board.rules.options["heights"])
+    for whole, *how in zip(uprights.walls, uprights.are_low(cell_ft).tolist(), is_met.tolist(), strict=True):
         if (wall := clipped(whole, box)) and (meaning := _meaning(wall, *how)):
             lines[meaning].append((wall.a, wall.b))
             if wall.one_way:

@@ -140,7 +140,8 @@ def layout_for(layout: Layout, stance: Stance) -> Layout:
 
 
 def _drawn_uprights(layout: Layout) -> Uprights:
-    return Uprights((*layout.drawn, *layout.bridges), layout.grid, layout.ground.elevation)
+    """On the ground as drawn, since ground that was rounded up would lift a walker over a wall."""
+    return Uprights((*layout.drawn, *layout.bridges), layout.grid, layout.ground.heights)
 
 
 def _passed_by(layout: Layout, stance: Stance) -> Layout | None:
@@ -159,7 +160,7 @@ def _obstacle_tops(layout: Layout) -> dict[int, float]:
             return area.elevation or 0
         inside = filled(area.outline, area.holes)[0].point_on_surface()
         cell = None if inside.is_empty else layout.grid.cell_at((inside.x, inside.y))
-        return float(layout.ground.elevation[cell[::-1]]) if cell and layout.grid.holds(cell) else 0
+        return float(layout.ground.heights[cell[::-1]]) if cell and layout.grid.holds(cell) else 0
 
     areas = enumerate(layout.ground.areas)
     return {index: base(one) + one.height for index, one in areas if one.kind == "obstacle" and one.height is not None}

@@ -381,3 +381,14 @@ def test_no_clear_shot_is_ruled_out_unseen(seed, monkeypatch):
     shots = [fight.measure("T0", f"T{number}")["clear_shot"] for number in range(1, 5)]
     monkeypatch.setattr(GridSight, "may_see", lambda self, viewer, target: np.ones(self.grid.shape, dtype=bool))
     assert shots == [fight.measure("T0", f"T{number}")["clear_shot"] for number in range(1, 5)]
+
+
+def test_a_cliff_stops_a_burst(tmp_path):
+    source = duel(areas=[raised(7, 1, 30)], others=[figure("Beyond", 8, 1)])
+    caught = measured(tmp_path, source, "A", "B", "--burst", "15ft", "--rules", "dnd5e")["area"]["caught"]
+    assert [one["name"] for one in caught] == ["B"]
+
+
+def test_ground_that_rounds_up_lifts_nobody_over_a_wall():
+    board = board_of(duel([across(3, height=5)], [raised(0, 13, 3)]))
+    assert max(column for column, _ in reach(board, "A")) == 2

@@ -56,7 +56,9 @@ class RulerSight:
         self.places = np.array([token.at for token in tokens], dtype=float)
         at = _off_walls(self.layout, self.walls, self.places)
         raised = np.array([token.elevation for token in tokens], dtype=float)
-        feet = np.where(raised != 0, raised, self.relief.height_at(at))
+        ground = self.relief.height_at(at)
+        is_buried = (raised > 0) & (raised < ground) & battle.has_heights
+        feet = np.where((raised == 0) | is_buried, ground, raised)
         heights = [one.token.height or self._height_of(one.settings) for one in battle.creatures]
         self.bodies = Bodies(at, np.array([token.size / 2 for token in tokens]), feet, feet + heights)
         self._blocking = battle.counting & [creature.settings.creatures_block for creature in battle.creatures]

@@ -104,8 +104,10 @@ def check_equipment(stats: Mapping[str, Any], rules: RuleSet) -> None:
 
 def equipment(creature: "Creature", stat: str, rules: RuleSet) -> list[str | None]:
     """For each entry of a list stat, its name in the table of the same name, if that has it."""
+    if not (entries := creature.stats.get(stat)):
+        return []  # checking would load every game
     try:
-        check_equipment({stat: creature.stats.get(stat, ())}, rules)
+        check_equipment({stat: entries}, rules)
     except InputError as error:
         raise stat_error(creature.token, error.cause) from None
-    return [_listed_name(written, rules.data.get(stat, {})) for written in creature.stats.get(stat, ())]
+    return [_listed_name(written, rules.data.get(stat, {})) for written in entries]

@@ -87,10 +87,10 @@ class Barriers:
         barred[line] = True
         apart = distance_to(self.segments[wall].reshape(-1, 2, 2), starts[line, None], ends[line, None]).min(axis=1)
         grazing = line[apart < GRAZE_CELLS]
-        a, b = starts[grazing], ends[grazing]
-        for hand in (1, -1):
+        for hand in (1, -1) if len(grazing) else ():
+            a, b = starts[grazing], ends[grazing]
             bend = (a + b) / 2 + (b - a)[:, ::-1] * (hand, -hand) * _BEND_SHARE
-            barred[grazing] &= self.blocks(a, bend) | self.blocks(bend, b)
+            barred[grazing] &= self.blocks(np.vstack([a, bend]), np.vstack([bend, b])).reshape(2, -1).any(axis=0)
         return barred
 
     def parts(self, starts: Floats, ends: Floats) -> Bools:

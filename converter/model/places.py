@@ -12,7 +12,7 @@ from converter.model.words import plain
 
 # Each number has its unit, so a comma after the first is never a decimal one.
 _INCH = r"""(-?[\d.,]+\s*(?:inch(?:es)?|in\.?|["\u201d\u2033]))"""
-_IN_INCHES = re.compile(rf"[(\[]?\s*{_INCH}\s*[,;]?\s*{_INCH}\s*[)\]]?", re.IGNORECASE)
+_IN_INCHES = rf"[(\[]?\s*{_INCH}\s*[,;]?\s*{_INCH}\s*[)\]]?"
 
 
 class Inches(NamedTuple):
@@ -38,7 +38,7 @@ Place = Cell | Inches
 
 def parse_place(text: str) -> Place | None:
     """Read 'F7', '5,6' or '10in,2in'."""
-    if not (match := _IN_INCHES.fullmatch(text.strip())):
+    if not (match := re.fullmatch(_IN_INCHES, text.strip(), re.IGNORECASE)):
         return parse_cell(text)
     try:
         return Inches(number_of(match[1], "in"), number_of(match[2], "in"))

@@ -182,6 +182,8 @@ def _cheapest_steps_through(connections: Connections, finder: SpotFinder, door: 
     for pair in _neighbours_along(connections, door):
         first, second = map(finder.of, pair)
         through = lines_meet(first.points, second.points, segment)[..., 0]
+        if not through.any():
+            continue
         through &= finder.joined(first.points, second.points, *pair)
         costs = np.where(through, first.cost[:, None] + second.cost, np.inf)
         for index in np.argsort(costs, axis=None, kind="stable")[: min(through.sum(), _TRIES_FOR_A_PAIR_OF_CELLS)]:

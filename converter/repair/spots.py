@@ -77,7 +77,7 @@ class SpotFinder:
 
     def joined(self, starts: Floats, ends: Floats, *cells: Cell) -> Bools:
         """For each start and each end, whether the line between them is clear. All lie in `cells`."""
-        segments = np.vstack([self._segments_in(cell) for cell in cells])
+        segments = self._connections.walls.segments[distinct(np.concatenate(list(map(self._walls_in, cells))))]
         self._work += max(len(starts) * len(ends) * len(segments), _LEAST_WORK)
         return np.asarray(~lines_meet(starts, ends, segments).any(axis=2))
 
@@ -85,11 +85,11 @@ class SpotFinder:
     def _walls_by_cell(self) -> tuple[Ints, Ints]:
         return cells_touched(self._connections.walls.segments, self._connections.grid, _INSET_CELLS)
 
-    def _segments_in(self, cell: Cell) -> Floats:
+    def _walls_in(self, cell: Cell) -> Ints:
         cells, walls = self._walls_by_cell
         index = self._connections.grid.index_of(cell)
         first, last = cells.searchsorted((index, index + 1))
-        return self._connections.walls.segments[walls[first:last]]
+        return walls[first:last]
 
     def _spots(self, cell: Cell) -> Spots:
         connections, centre = self._connections, self._connections.grid.centre(cell)

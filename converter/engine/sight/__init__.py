@@ -172,9 +172,11 @@ class GridSight:
     def _round_a_corner(self, viewer: Creature, cells: Ints, owners: Ints) -> Bools:
         """Whether the owner of each cell is one that it can fight but not step to."""
         layout, own_cells, settings = self.battle.layout_for(viewer), self.battle.cells_of(viewer), viewer.settings
+        blows, steps = layout.steps(settings.melee_corners), layout.steps(settings.corners)
+        if np.array_equal(blows.flat[own_cells], steps.flat[own_cells]):
+            return np.zeros(len(owners), dtype=bool)
         fought, stepped_to = (
-            np.isin(owners, owners[np.isin(cells, self.grid.steps_from(own_cells, layout.steps(corners))[2])])
-            for corners in (settings.melee_corners, settings.corners)
+            np.isin(owners, owners[np.isin(cells, self.grid.steps_from(own_cells, ways)[2])]) for ways in (blows, steps)
         )
         return np.asarray(fought & ~stepped_to)
 

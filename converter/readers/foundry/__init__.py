@@ -71,16 +71,17 @@ def stored_walls(top: Fields, canvas: Canvas, level: Level) -> Iterator[tuple[Fi
         if len(ends) != 4:
             entry.warn("wall-without-ends", "A wall without four coordinates was left out.")
             continue
-        wall = _with_behaviour(Wall(canvas.point(*ends[:2]), canvas.point(*ends[2:])), entry, canvas)
-        if wall is None:
-            entry.warn("inert-wall", "A wall that stops neither movement nor sight was left out.")
-            continue
-        wall = wall._replace(
+        placed = Wall(
+            canvas.point(*ends[:2]),
+            canvas.point(*ends[2:]),
             top=None if highest is None else canvas.cells(highest - level.floor),
             bottom=None if lowest is None else canvas.cells(lowest - level.floor),
             id=entry["_id"].text() or None,
         )
-        yield entry, wall
+        if wall := _with_behaviour(placed, entry, canvas):
+            yield entry, wall
+        else:
+            entry.warn("inert-wall", "A wall that stops neither movement nor sight was left out.")
 
 
 def wall_heights(entry: Fields) -> tuple[float | None, float | None]:
@@ -112,7 +113,8 @@ def _with_behaviour(wall: Wall, entry: Fields, canvas: Canvas) -> Wall | None:
         if not stops_movement and sight == "passes":
             return None
         kind = "curtain" if not stops_movement else "window" if sight in ("passes", "proximity") else "wall"
-    wall = wall._replace(kind=kind)
+    if kind != wall.kind:
+        wall = wall._replace(kind=kind)
     return wall._replace(
         open=state == _OPEN,
         locked=state == _LOCKED,

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from converter.geometry import Bools, Floats, Ints, cross, distance_to, dot, norm, runs
+from converter.geometry import Bools, Floats, Ints, cross, distance_to, dot, norm, runs, touching_box
+from converter.model.cells import Box, grown
 
 MOST_EYES = 16
 _ANGLE_KEYS = 2**16  # numpy sorts 16-bit keys in linear time
@@ -86,13 +87,16 @@ def cast(rays: Rays, blockers: Blockers, margin: float = 0, exempt: Exemption | 
     if not len(stopper) or not len(blockers.segments):
         return stopper
     middle = rays.eyes.mean(axis=0)
-    nearness = distance_to(middle, blockers.segments[:, :2], blockers.segments[:, 2:])
-    nearness -= norm(rays.eyes - middle).max() + margin + 1e-9
-    near_to_far = np.argsort(nearness, kind="stable")
+    room = norm(rays.eyes - middle).max() + margin + 1e-9
+    spread = Box(rays.dx.min(initial=0), rays.dy.min(initial=0), rays.dx.max(initial=0), rays.dy.max(initial=0))
+    within = np.flatnonzero(touching_box(blockers.segments - np.tile(middle, 2), grown(spread, room)))
+    nearness = distance_to(middle, blockers.segments[within, :2], blockers.segments[within, 2:]) - room
+    order = np.argsort(nearness, kind="stable")
+    near_to_far, nearness = within[order], nearness[order]
     sweep = _Sweep(rays, margin, bool(blockers.limited.any()))
     # A batch has a fixed cost, which a few rays do not repay by being dropped early.
     first, size = 0, min(max(_FIRST_BATCH, _FIRST_BATCH_RAYS // len(stopper)), _LARGEST_FIRST_BATCH)
-    while first < len(near_to_far) and sweep.drop_decided(stopper, nearness[near_to_far[first]]):
+    while first < len(near_to_far) and sweep.drop_decided(stopper, nearness[first]):
         batch = near_to_far[first : first + size]
         for ray, member in sweep.stopped_by(blockers.subset(batch)):
             counts = ~exempt(ray, batch[member]) if exempt else slice(None)
@@ -135,15 +139,14 @@ class _Sweep:
         a, b, area = a[eye, member], b[eye, member], area[eye, member]
         flip = (area < 0)[:, None]
         a, b, area = np.where(flip, b, a), np.where(flip, a, b), np.abs(area)
-        distance = distance_to(np.zeros(2), a, b)
-        for position, wedge in self._candidates(eye, a, b, area, distance):
+        for position, wedge in self._candidates(eye, a, b, area):
             x, y = self.dx[position], self.dy[position]
             past_a = a[:, 0][wedge] * y - a[:, 1][wedge] * x
             before_b = x * b[:, 1][wedge] - y * b[:, 0][wedge]
             depth = past_a + before_b
             meets = (np.minimum(past_a, before_b) >= -_TOUCH) & (depth >= area[wedge])
             if (area < 1e-6).any():  # seen end-on, a segment also lines up with rays that stop short of it
-                meets &= x * x + y * y >= (distance * distance)[wedge] - _TOUCH
+                meets &= x * x + y * y >= (distance_to(np.zeros(2), a, b) ** 2)[wedge] - _TOUCH
             if self.margin:
                 meets |= _comes_within(np.stack([x, y], axis=1), a[wedge], b[wedge], self.margin)
             pairs = np.flatnonzero(meets)
@@ -159,13 +162,11 @@ class _Sweep:
                 stops[weak] = self._is_second_crossing(ray[weak], area[wedge[weak]], depth[pairs[weak]])
             yield ray[stops], member[wedge[stops]]
 
-    def _candidates(
-        self, eye: Ints, a: Floats, b: Floats, area: Floats, distance: Floats
-    ) -> Iterator[tuple[Ints, Ints]]:
+    def _candidates(self, eye: Ints, a: Floats, b: Floats, area: Floats) -> Iterator[tuple[Ints, Ints]]:
         """Pairs of a place in the sorted rays and a wedge whose angle may hold that ray."""
         slack = np.full(len(eye), _ANGLE_SLACK)
         if self.margin:
-            sine = self.margin / np.maximum(distance, 1e-300)
+            sine = self.margin / np.maximum(distance_to(np.zeros(2), a, b), 1e-300)
             slack += np.where(sine < 1, np.arcsin(np.minimum(sine, 1)), math.pi)
         keys = self.keys_per_eye
         start = (np.arctan2(a[:, 1], a[:, 0]) + math.pi - slack) * (keys / math.tau)

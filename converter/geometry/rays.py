@@ -84,12 +84,14 @@ def cast(rays: Rays, blockers: Blockers, margin: float = 0, exempt: Exemption | 
     unless `exempt(ray, segment)` says otherwise.
     """
     stopper = np.full(len(rays.eye), -1, dtype=np.int32)
-    if not len(stopper) or not len(blockers.segments):
+    if not len(stopper):
         return stopper
-    middle = rays.eyes.mean(axis=0)
-    room = norm(rays.eyes - middle).max() + margin + 1e-9
-    spread = Box(rays.dx.min(initial=0), rays.dy.min(initial=0), rays.dx.max(initial=0), rays.dy.max(initial=0))
-    within = np.flatnonzero(touching_box(blockers.segments - np.tile(middle, 2), grown(spread, room)))
+    x, y = middle = rays.eyes.mean(axis=0)
+    room, dx, dy = norm(rays.eyes - middle).max() + margin + 1e-9, rays.dx, rays.dy
+    bounds = Box(x + dx.min(initial=0), y + dy.min(initial=0), x + dx.max(initial=0), y + dy.max(initial=0))
+    within = np.flatnonzero(touching_box(blockers.segments, grown(bounds, room)))
+    if not len(within):
+        return stopper
     nearness = distance_to(middle, blockers.segments[within, :2], blockers.segments[within, 2:]) - room
     order = np.argsort(nearness, kind="stable")
     near_to_far, nearness = within[order], nearness[order]

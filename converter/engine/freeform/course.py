@@ -13,10 +13,9 @@ import numpy as np
 import shapely
 
 from converter.engine.freeform import JOIN_CELLS, NO_HEADING, headings_of, stitches, touching, vectors_of
-from converter.geometry import Bools, Floats, Ints, norm, runs, sides_of, touching_box, walls_from
+from converter.geometry import Bools, Floats, Ints, norm, runs, sides_of, walls_from
 from converter.geometry.barriers import Barriers
 from converter.geometry.rays import Blockers, Rays, cast
-from converter.model.cells import Box
 from converter.raster.layout import Layout
 
 CLEARANCE_CELLS = 3 * JOIN_CELLS  # so that a string goes round the whole of an untidy join
@@ -157,11 +156,7 @@ class Course:
 
     def is_open(self, start: Floats, ends: Floats) -> Bools:
         """Whether nothing stops the way from one point to each of some others."""
-        if not len(ends):
-            return np.zeros(0, dtype=bool)
-        box = Box(*np.minimum(start, ends.min(axis=0)), *np.maximum(start, ends.max(axis=0)))
-        walls = self._walls.subset(np.flatnonzero(touching_box(self._walls.segments, box)))
-        return cast(Rays.between(start[None], np.zeros(len(ends), dtype=np.int64), ends), walls) < 0
+        return cast(Rays.between(start[None], np.zeros(len(ends), dtype=np.int64), ends), self._walls) < 0
 
     def are_walled_apart(self, points: Floats) -> bool:
         """Whether these lie in different closed rooms, which a search would take long to find out."""

@@ -63,6 +63,10 @@ class Game:
         """For a game whose weapons have ranges that its bands do not show."""
         return ()
 
+    def shoots(self, creature: Creature) -> bool:
+        """False for one that is known to fight only hand to hand."""
+        return True
+
     def allowance(self, creature: Creature) -> float:
         """How far one move goes."""
         return creature.settings.allowance

@@ -145,9 +145,9 @@ def answer_lines(question: Question, answer: Answer, game: Game) -> Iterator[str
         yield f"To {purpose}: {game.price_words(answer.path)}, {'by' if names[1:] else 'at'} {' '.join(names)}."
         yield from game.path_lines(answer.path)
     if target.sight != "clear":
-        shot = answer.clear_shot
+        shot, what = answer.clear_shot, "shot" if game.shoots(question.viewer) else "view"
         where = f"from {cell_name(shot['cell'])}, for {game.price_words(shot)}" if shot else "none can be reached"
-        yield f"Nearest clear shot: {'from where it stands, by turning' if shot and not shot['cost'] else where}."
+        yield f"Nearest clear {what}: {'from where it stands, by turning' if shot and not shot['cost'] else where}."
     yield from game.target_lines(target.details)
     if answer.area:
         yield _area_words(answer.area, game)

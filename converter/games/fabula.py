@@ -137,6 +137,10 @@ class Fabula(Game):
         distances, heights = self.distance_map(creature), self.battle.layout.ground.elevation - creature.elevation
         return tuple(WeaponRing(one.name, one.least, one.most, one.misses(distances, heights)) for one in weapons)
 
+    def shoots(self, creature: Creature) -> bool:
+        loadout = self._loadouts[creature.index]
+        return any(one.kind != "melee" for one in (*loadout.weapons, *loadout.powers))
+
     def allowance(self, creature: Creature) -> float:
         return self._loadouts[creature.index].willing_move(creature.settings.allowance)
 

@@ -24,6 +24,9 @@ class Genesys(Game):
         unknown = [(name, one.token.at) for one in viewers for name, weapon in self._weapons(one) if weapon is None]
         return [Notice("weapon-unknown", self._unknown_words(name), (at,)) for name, at in dict.fromkeys(unknown)]
 
+    def shoots(self, creature: Creature) -> bool:
+        return self._farthest_band(creature) > 0
+
     def describe_targets(self, viewer: Creature, pairs: Sequence[tuple[Creature, Target]]) -> list[Target]:
         farthest = self._farthest_band(viewer)
         attacks: dict[tuple[str, bool, str], tuple[Details, str]] = {}

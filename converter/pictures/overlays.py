@@ -150,7 +150,7 @@ def shot_layer(grid: Grid, cell: Cell | None, size: int) -> Layer:
 
     if cell is None:
         return Layer("answer")
-    return Layer("answer", sights(grid.centre(cell, size)), [Key("Nearest clear shot", sights((0.8, 0.5)))])
+    return Layer("answer", sights(grid.centre(cell, size)), [Key("Nearest clear view", sights((0.8, 0.5)))])
 
 
 def burst_layer(grid: Grid, cells: Sequence[Cell]) -> Layer:

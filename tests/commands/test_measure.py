@@ -15,6 +15,14 @@ def test_the_answer_is_in_table_language(tmp_path):
     ]
 
 
+@pytest.mark.parametrize("game", ["genesys", "fabula"])
+@pytest.mark.parametrize(("weapons", "what"), [(["sword"], "view"), (["sword", "bow"], "shot"), ([], "shot")])
+def test_a_swordsman_is_offered_no_shot(tmp_path, game, weapons, what):
+    people = [figure("Ash", 0, 1, stats={"weapons": weapons}), figure("Orc", 5, 1)]
+    file = saved(tmp_path / "map.json", plan(8, 5, [], people, [patch("obstacle", 2, 0, height=3)]))
+    assert f"Nearest clear {what}: from " in run("measure", file, "Ash", "Orc", "--rules", game).stdout
+
+
 def test_what_is_in_the_way_is_named(tmp_path):
     people = [figure("A", 0, 1), figure("Middle", 2, 1), figure("B", 4, 1)]
     assert measured(tmp_path, plan(5, 3, [], people), "A", "B")["in_the_way"] == [

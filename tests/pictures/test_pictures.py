@@ -80,7 +80,7 @@ def test_an_answer_shows_its_caption_lines_path_shot_and_area():
     ash, _, orc, imp = (placed.token.id for placed in board.tokens)
     answer = Highlight(ash, orc, "Ash to Orc: in cover", ((1, 1), (2, 2)), (2, 2), ((5, 1), (5, 2)))
     words = set(svg_texts(rendered(board, "svg", answer).data))
-    assert {"Ash to Orc: in cover", "Clear sight line", "Path", "Nearest clear shot", "Area"} <= words
+    assert {"Ash to Orc: in cover", "Clear sight line", "Path", "Nearest clear view", "Area"} <= words
     assert "No sight line" in svg_texts(rendered(board, "svg", Highlight(ash, imp, "")).data)
 
 

@@ -5,7 +5,7 @@ Its type says what sort of flag: a `Literal` lists its choices, a `bool` is a sw
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass, field, fields
+from dataclasses import KW_ONLY, Field, dataclass, field, fields
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin
@@ -15,6 +15,7 @@ from converter.errors import UsageError, choices
 DEFAULT_RULES = "genesys"
 LAYERS = ("bands", "cover", "reach", "moves")
 
+GridChoice = Literal["square", "source", "hex-rows", "hex-columns"]
 AnyPath = str | PathLike[str]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -28,6 +29,12 @@ def option(default: Any, meaning: str = "", metavar: str = "", **more: Any) -> A
     - `off`, the meaning of a `--no-` flag that makes it false.
     """
     return field(default=default, metadata={"meaning": meaning, "metavar": metavar, **more})
+
+
+def choices_of(one: Field[Any]) -> dict[str, Any]:
+    """By their words. It has none unless its type is a `Literal`, or that or None."""
+    literals = (kind for kind in (one.type, *get_args(one.type)) if get_origin(kind) is Literal)
+    return {str(choice): choice for literal in literals for choice in get_args(literal)}
 
 
 def _key_values(given: Iterable[Any]) -> dict[str, Any]:
@@ -80,8 +87,7 @@ class Options:
             value: Any = one.default if given is None else given
             if value is not None and one.metadata.get("many") and not isinstance(value, Mapping):
                 value = (value,) if isinstance(value, str | PathLike) else tuple(value)
-            if get_origin(one.type) is Literal:
-                allowed = {str(choice): choice for choice in get_args(one.type)}
+            if value is not None and (allowed := choices_of(one)):
                 if (word := same_word(str(value), allowed)) is None:
                     raise UsageError(f"{one.name}={value!r} is not allowed; {choices(str(value), allowed)}")
                 value = allowed[word]
@@ -118,6 +124,9 @@ class BoardOptions(Options):
     _: KW_ONLY
     options: Mapping[str, Any] = option(
         (), "Change an option of the rule set.", "KEY=VALUE", flag="--option", many=True, parse=_key_values
+    )
+    grid: GridChoice | None = option(
+        None, "The cells' shape; source keeps a Foundry scene's hexes. Default: square, or a board's own."
     )
     cell: str | None = option(None, "Lay a grid of this cell size: 5ft, 1.5m, 1in or 70px.", "LENGTH")
     scale: str | None = option(None, "What one of the source's own cells measures: 10ft or 3m.", "LENGTH")

@@ -105,7 +105,7 @@ class Batch:
                 href=row.output.relative_to(path.parent).as_posix(),
                 thumbnail=row.thumbnail,
                 warnings=_remarks(row.summary) if row.summary and not for_players else (),
-                size_words="{1} by {0} cells".format(*row.summary.grid.shape) if row.summary else "From an earlier run",
+                size_words=row.summary.grid.size_words if row.summary else "From an earlier run",
             )
             for row in rows
             if row.output and not row.error

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import Field, fields
 from functools import partial, reduce
 from pathlib import Path
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, get_args
 
 import click
 
 from converter.errors import UsageError
-from converter.options import Options
+from converter.options import Options, choices_of
 
 Decorator = Callable[[Callable[..., Any]], Any]
 Flags = Mapping[str, Any]
@@ -54,9 +54,9 @@ def _flags(option: Field[Any]) -> Iterator[Decorator]:
     flag = partial(click.option, about.get("flag", f"--{name}"), option.name, help=about["meaning"])
     if option.default is False:
         yield flag(is_flag=True)
-    elif get_origin(option.type) is Literal:
-        words = click.Choice(list(map(str, types)), case_sensitive=False)
-        yield flag(type=words, default=str(option.default), show_default=True)
+    elif words := list(choices_of(option)):
+        default = option.default and str(option.default)
+        yield flag(type=click.Choice(words, case_sensitive=False), default=default, show_default=True)
     elif about["meaning"]:
         default = str(option.default) if option.default not in (None, (), True) else None
         kind = PATH if Path in types else int if int in types else str

@@ -14,7 +14,7 @@ from converter.options import BoardOptions, ReadOptions, WriteOptions
 @command("vttgrid notes map.dd2vtt --rules fabula")
 @click.argument("source", metavar="INPUT", type=PATH)
 @click.option("-o", "--output", metavar="OUT", help="A file, or - to print. Default: NAME.notes.yaml beside INPUT.")
-@flags_of(BoardOptions, only="rules cell")
+@flags_of(BoardOptions, only="rules grid cell")
 @flags_of(ReadOptions, but="image")
 @flags_of(WriteOptions, only="force")
 def notes(source: Path, output: str | None, **flags: Any) -> None:

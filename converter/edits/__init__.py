@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, Protocol, cast, get_args
 from converter import limits
 from converter.errors import InputError, UsageError, choices
 from converter.model.cells import Cell, Point, distance_to_segment
-from converter.model.grid import cell_name
+from converter.model.grid import Grid, cell_name
 from converter.model.places import Inches, Place, parse_place
 from converter.model.scene import Area, Move, Scene, Side, Token, Wall, WallKind
 from converter.model.transform import enforce_counts, normalised
@@ -43,7 +43,7 @@ class PlaceToken(NamedTuple):
     """Move the token of this name or id, or add one."""
 
     name: str
-    place: Place  # its top-left cell, or its centre in inches
+    place: Place  # its first cell, or its centre in inches
     side: Side | None = None
 
     def apply(self, scene: Scene) -> Scene:
@@ -52,7 +52,7 @@ class PlaceToken(NamedTuple):
             at = self.place.point_on(scene)
         else:
             enforce_on_board(scene, self.place)
-            at = scene.grid.centre(self.place, token.cells_across)
+            at = scene.grid.centre(self.place, form_of(scene.grid, token.at, token.cells_across))
         return PutToken(token._replace(at=at, side=self.side or token.side)).apply(scene)
 
 
@@ -189,6 +189,13 @@ def enforce_on_board(scene: Scene, cell: Cell) -> None:
             f"the cell {cell_name(cell)} is off the board, which runs from A1 (0,0) to "
             f"{cell_name(last)} ({last[0]},{last[1]})"
         )
+    if scene.hexes and not scene.grid.is_on_map(cell):
+        raise InputError(f"the hex {cell_name(cell)} has its centre off the map; give one beside it")
+
+
+def form_of(grid: Grid, at: Point, size: int) -> int:
+    """Of a token that stands here, so that it lies the same way round when it is moved."""
+    return grid.by_first_cell(*grid.nearest_footprint(at, size))[1] if size > 1 else size
 
 
 def new_token(scene: Scene, name: str) -> Token:

@@ -1,14 +1,15 @@
-"""The length of a cell: as the source has it, as a rule set needs it, or as the GM asks."""
+"""The shape and length of a cell: as the source has it, as a rule set needs it, or as the GM asks."""
 
 from dataclasses import replace
 
 from converter.errors import InputError, UsageError
 from converter.model.notices import Notice
 from converter.model.rules import RuleSet
-from converter.model.scene import Scale, Scene
-from converter.model.transform import normalised
+from converter.model.scene import Hexes, Scale, Scene
+from converter.model.transform import normalised, on_hexes
 from converter.model.units import SQUARE_FT, Length, is_about_a_square, parse_quantity
 from converter.model.words import plain
+from converter.options import GridChoice
 
 # Tables treat 1.5 m and 5 ft as one length, though they differ by 1.6%.
 _SAME_LENGTH = 0.02
@@ -33,6 +34,30 @@ def parse_cell_size(text: str) -> Length:
 
 def parse_scale(text: str) -> Length:
     return parse_length(text, "--scale", ("ft", "m", "yd"))
+
+
+def with_grid(scene: Scene, wanted: GridChoice | None) -> Scene:
+    """Lay cells of another shape over the same map. What a reader said of the squares that it laid is put right."""
+    own = scene.hexes or scene.origin.hexes
+    if wanted is None or (wanted == "square" and not scene.hexes):
+        return scene
+    hexes = own if wanted == "source" else None if wanted == "square" else Hexes.new(wanted)
+    said = {notice.code for notice in scene.warnings}
+    if hexes == scene.hexes and (hexes or "hex-grid" not in said):
+        return scene
+    warnings = [notice for notice in scene.warnings if notice.code not in ("hex-grid", "gridless")]
+    cells = "hexes" if hexes else "squares"
+    if "gridless" in said:
+        warnings.append(Notice("gridless", f"This map has no grid; {cells} of its stored size were laid over it."))
+    elif own and hexes != own:
+        message = f"New {cells} were laid over this map's own hexes; --grid source keeps those."
+        warnings.append(Notice("hex-grid", message))
+    elif "hex-grid" in said and not own:
+        message = f"This map's own grid cannot be kept, so {cells} of its cell size were laid over it"
+        warnings.append(
+            Notice("hex-grid", message + ("." if hexes else "; --grid hex-rows or hex-columns lays hexes."))
+        )
+    return on_hexes(replace(scene, warnings=tuple(warnings)), hexes)
 
 
 def with_cell(scene: Scene, wanted: Length) -> Scene:
@@ -60,7 +85,8 @@ def fitted_to_squares(scene: Scene, square_ft: float | None) -> Scene:
         for split in _SPLITS:
             if abs(scene.cell.feet / square_ft / split - 1) < _SAME_LENGTH:
                 cell = Length(plain(scene.cell.size / split, 9), scene.cell.unit)
-                notice = Notice("cells-split", f"Each {scene.cell} cell was split into {split * split} of {cell}.")
+                message = f"Each {scene.cell} cell was split into {split * split} of {cell}."
+                notice = Notice("cells-split", f"The hexes are {cell}, not {scene.cell}." if scene.hexes else message)
                 return _regridded(scene.warned(notice), split, cell, scene.scale)
     return scene
 
@@ -72,6 +98,9 @@ def _regridded(scene: Scene, factor: float, cell: Length, scale: Scale) -> Scene
         token._replace(size=min(token.size, max(person, 1 / factor))) if token.size <= 1 else token
         for token in scene.tokens
     )
+    if abs(factor - 1) > 1e-9:  # hexes of another size are new ones
+        hexes = scene.hexes and Hexes.new(scene.hexes.shape)
+        scene = replace(scene, hexes=hexes, origin=replace(scene.origin, hexes=None))
     return normalised(replace(scene, tokens=tokens, cell=cell, scale=scale), factor)
 
 
@@ -80,10 +109,12 @@ def scale_warnings(scene: Scene, rules: RuleSet) -> list[Notice]:
     square_ft, cell = rules.settings.square_ft, scene.cell
     if cell.feet is None:
         cause = f"The map's unit, '{cell.unit}', is no length for a fight" if cell.unit else "The map has no unit"
-        return [Notice("scale-guessed", f"{cause}, so cells are counted as squares; --scale gives their length.")]
+        counted = "hexes are counted" if scene.hexes else "cells are counted as squares"
+        return [Notice("scale-guessed", f"{cause}, so {counted}; --scale gives their length.")]
     if scene.scale == "assumed" and rules.settings.unit_ft:
         return [Notice("scale-guessed", f"The map has no scale, so a cell is {cell}; --scale changes that.")]
     if square_ft and not is_about_a_square(cell) and scene.scale != "chosen":
-        message = f"A step is {cell}, not the game's {square_ft} ft; --cell {square_ft}ft lays its squares on the map."
+        cells = "such hexes" if scene.hexes else "its squares"
+        message = f"A step is {cell}, not the game's {square_ft} ft; --cell {square_ft}ft lays {cells} on the map."
         return [Notice("cell-not-a-square", message)]
     return []

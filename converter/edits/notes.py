@@ -17,11 +17,12 @@ from converter.edits import (
     PutToken,
     RemoveToken,
     SetDoor,
+    form_of,
     new_token,
     tokens_named,
     with_stats,
 )
-from converter.edits.cell_size import parse_cell_size, with_cell
+from converter.edits.cell_size import parse_cell_size, with_cell, with_grid
 from converter.errors import InputError, UsageError, blame, nearest, shown
 from converter.files.document import NOTES_SUFFIXES, Document
 from converter.files.schema import read_typed
@@ -36,9 +37,10 @@ from converter.model.scene import Area, Move, Scene, Token, Wall, typed_move
 from converter.model.transform import normalised, same_place
 from converter.model.units import SQUARE_FT, Length, parse_quantity, round_half_up
 from converter.model.words import encodable, folded, same_word
+from converter.options import GridChoice
 
 _HEIGHTS = ("elevation", "height")
-_CELL_WORDS = ("cell", "cells", "square", "squares", "space", "spaces")
+_CELL_WORDS = ("cell", "cells", "square", "squares", "hex", "hexes", "space", "spaces")
 
 
 _RANGE_MARK = re.compile(r"\s*(?::|\.\.|(?<=\d)\s*[-\u2013]|\sto\s)\s*")
@@ -53,6 +55,7 @@ class NotesPart:
         self.scene, self.counted_on, self.rules, self.text, self.path = scene, counted_on, rules, text, path
         self.cell_width = scene.extent.width / counted_on.extent.width  # in the scene's cells
         self.warnings: list[Notice] = []
+        self.names_cells = False
 
     def apply(self, edit: Edit) -> None:
         self.scene = edit.apply(self.scene)
@@ -72,19 +75,25 @@ class NotesPart:
         cell = parse_cell(",".join(map(str, written)) if isinstance(written, list) else written)
         if cell is None:
             raise self.error(f"{shown(written)} is not a cell; write it like F7 or [5, 6]", path)
+        self.names_cells = True
         if not self.counted_on.grid.holds(cell):
             self.unmatched(f"The notes name the cell {cell_name(cell)}, which is off the map.")
         return cell
 
-    def place(self, written: Any, path: KeyPath, size: int = 1) -> Point:
-        """The middle of a block of cells with this top-left one or, given a fraction, that very point."""
+    def place(self, written: Any, path: KeyPath, form: int = 1) -> Point:
+        """The middle of a footprint with this first cell or, given a fraction, that very point."""
         if isinstance(written, list) and any(number != int(number) for number in written):
             return self.position(written)
-        return self.position(self.counted_on.grid.centre(self.cell(written, path), size))
+        return self.position(self.counted_on.grid.centre(self.cell(written, path), form))
 
     def cells_across(self, token: Token) -> int:
         """In the notes' cells."""
         return max(1, round_half_up(token.size / self.cell_width))
+
+    def form_of(self, token: Token) -> int:
+        return form_of(
+            self.counted_on.grid, same_place(token.at, self.scene, self.counted_on), self.cells_across(token)
+        )
 
     def stats(self, written: Mapping[str, Any], path: KeyPath) -> dict[str, Any]:
         """Stats in their exact form."""
@@ -118,7 +127,7 @@ class NotesPart:
         )
 
 
-def with_notes_beside(scene: Scene, source: Path, rules: RuleSet) -> Scene:
+def with_notes_beside(scene: Scene, source: Path, rules: RuleSet, grid: GridChoice | None) -> Scene:
     """Apply `NAME.notes.yaml` beside a source, in any letter case and any of our syntaxes, if there is one."""
     try:
         found = {
@@ -128,27 +137,31 @@ def with_notes_beside(scene: Scene, source: Path, rules: RuleSet) -> Scene:
         message = f"The map's folder cannot be searched for a notes file ({error.strerror}); --notes names one."
         return scene.warned(Notice("notes-not-searched", message))
     wanted = ((name + suffix).casefold() for name in (source.stem, source.name) for suffix in NOTES_SUFFIXES)
-    return next((with_notes(scene, found[name], rules) for name in wanted if name in found), scene)
+    return next((with_notes(scene, found[name], rules, grid) for name in wanted if name in found), scene)
 
 
-def with_notes(scene: Scene, file: Path, rules: RuleSet) -> Scene:
-    """Apply a notes file. Its cells are the map's own, or those of the grid that its `cell` key names."""
-    scene = _applied(scene, Document.at(file), rules, scene.name)
+def with_notes(scene: Scene, file: Path, rules: RuleSet, grid: GridChoice | None) -> Scene:
+    """Apply a notes file. Its cells have the map's own size and the board's `grid`, unless its keys say otherwise."""
+    scene = _applied(scene, Document.at(file), rules, scene.name, grid)
     origin = replace(scene.origin, also_read=(*scene.origin.also_read, file))
     return replace(scene, source={**scene.source, "notes": encodable(file.name)}, origin=origin)
 
 
 def check_notes(document: Document, rules: RuleSet) -> None:
     """Raise whatever is wrong with a notes file on any map."""
-    _applied(Scene("", Box(0, 0, 100, 100), {}, pixels_per_cell=100), document, rules, None)
+    _applied(Scene("", Box(0, 0, 100, 100), {}, pixels_per_cell=100), document, rules, None, None)
 
 
-def _applied(scene: Scene, document: Document, rules: RuleSet, scene_name: str | None) -> Scene:
+def _applied(
+    scene: Scene, document: Document, rules: RuleSet, scene_name: str | None, grid: GridChoice | None
+) -> Scene:
     with blame(document.label):
         notes = read_typed(document, "notes", "notes file") if document.text.strip() else {}
         for path, section in _sections(notes, scene_name):
             wanted = _cell_size(section, path) or _cell_size(notes, ())
-            part = NotesPart(scene, with_cell(scene, wanted) if wanted else scene, rules, document.text, path)
+            stated = section.get("grid", notes.get("grid"))
+            shaped = with_grid(scene, stated or grid)
+            part = NotesPart(scene, with_cell(shaped, wanted) if wanted else shaped, rules, document.text, path)
             for name, entry in section.get("tokens", {}).items():
                 _note_token(part, name, entry)
             part.apply(Draw(areas=tuple(_areas(part, section.get("terrain", ())))))
@@ -156,6 +169,11 @@ def _applied(scene: Scene, document: Document, rules: RuleSet, scene_name: str |
             for index, entry in enumerate(section.get("doors", ())):
                 _note_door(part, entry, ("doors", index))
             part.apply(Draw(moves=tuple(_moves(part, section.get("moves", ())))))
+            if part.names_cells and not stated and shaped.hexes not in (None, scene.hexes, scene.origin.hexes):
+                message = (
+                    f"The notes' cells were read as hexes; a line `grid: {grid}` or `grid: square` in them settles it."
+                )
+                part.warnings.append(Notice("notes-grid-guessed", message))
             scene = part.scene.warned(*part.warnings)
         names = list(notes.get("scenes", ()))
         if not same_word(scene.name, names) and (slip := nearest(scene.name, names, likeness=0.9)):
@@ -217,14 +235,14 @@ def _changed(token: Token, entry: Mapping[str, Any], part: NotesPart, path: KeyP
     if changes.get("height", 1) <= 0:
         raise part.error("a token's height must be above 0", (*path, "height"))
     token = token._replace(**changes)
-    cells_before = part.cells_across(token)
+    cells_before, form_before = part.cells_across(token), part.form_of(token)
     if "size" in entry:
         token = token._replace(size=entry["size"] * part.cell_width)
-    cells = part.cells_across(token)
+    form = form_before if part.cells_across(token) == cells_before else part.cells_across(token)
     if "at" in entry:
-        token = token._replace(at=part.place(entry["at"], (*path, "at"), cells))
-    else:  # it grows from its top-left cell
-        (x, y), (new_x, new_y) = (part.scene.grid.centre((0, 0), size) for size in (cells_before, cells))
+        token = token._replace(at=part.place(entry["at"], (*path, "at"), form))
+    else:  # it grows from its first cell
+        (x, y), (new_x, new_y) = (part.counted_on.grid.centre((0, 0), one) for one in (form_before, form))
         growth = (new_x - x) * part.cell_width, (new_y - y) * part.cell_width
         token = token._replace(at=(token.at[0] + growth[0], token.at[1] + growth[1]))
     return token
@@ -296,5 +314,5 @@ def _moves(part: NotesPart, entries: Sequence[Mapping[str, Any]]) -> Iterator[Mo
         if not matches:
             part.unmatched(f"The notes give a move to '{name}', but no token has that name.")
             continue
-        locate = partial(part.place, path=("moves", index, "path"), size=part.cells_across(matches[0]))
+        locate = partial(part.place, path=("moves", index, "path"), form=part.form_of(matches[0]))
         yield typed_move(matches[0].id, entry, locate)

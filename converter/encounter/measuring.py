@@ -25,7 +25,7 @@ from converter.model.transform import same_place
 from converter.model.units import Length, parse_quantity
 from converter.model.words import folded
 from converter.options import BoardOptions, WriteOptions
-from converter.raster.placement import vantage_cell
+from converter.raster.placement import is_on_board, vantage_cell
 from converter.writers import Highlight, writer_for
 from converter.writers.board import target_to_json
 
@@ -111,7 +111,7 @@ class Measurement:
         scene, text = self.scene, written if isinstance(written, str) else place_name(place_from(written))
         if isinstance(written, str) and (token := only_token_named(scene, text)):
             return token.id
-        if not scene.tokens and folded(text) == folded(VANTAGE_NAME):
+        if folded(text) == folded(VANTAGE_NAME) and not any(is_on_board(scene, one.at) for one in scene.tokens):
             cell = vantage_cell(self._encounter.layers.layout(scene)[0].raster, scene.lights)
             return Probe(cell_name(cell), cell)
         if (place := parse_place(text)) is None:

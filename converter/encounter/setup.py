@@ -5,7 +5,7 @@ from pathlib import Path
 
 from converter.edits import SetEveryDoor, parse_placing
 from converter.edits.actors import with_actor_stats
-from converter.edits.cell_size import fitted_to_squares, parse_cell_size, parse_scale, with_cell
+from converter.edits.cell_size import fitted_to_squares, parse_cell_size, parse_scale, with_cell, with_grid
 from converter.edits.notes import with_notes, with_notes_beside
 from converter.edits.players import for_players
 from converter.games import load_rules
@@ -33,12 +33,14 @@ class Setup(BoardOptions):
         scene = with_actor_stats(scene, self.exported_actors)
         scene = replace(scene, origin=replace(scene.origin, also_read=(*scene.origin.also_read, *self.actors)))
         if isinstance(self.notes, Path):
-            scene = with_notes(scene, self.notes, self.rule_set)
+            scene = with_notes(scene, self.notes, self.rule_set, self.grid)
         elif self.notes and scene.origin.file:
-            scene = with_notes_beside(scene, scene.origin.file, self.rule_set)
+            scene = with_notes_beside(scene, scene.origin.file, self.rule_set, self.grid)
+        scene = with_grid(scene, self.grid)
         if self.cell_size:
             scene = with_cell(scene, self.cell_size)
-        scene = fitted_to_squares(scene, self.rule_set.settings.square_ft)
+        if not scene.hexes or self.grid not in (None, "source"):  # a hex that is kept cannot be split into hexes
+            scene = fitted_to_squares(scene, self.rule_set.settings.square_ft)
         for placing in self.placings:
             scene = placing.apply(scene)
         if self.players:

@@ -34,7 +34,7 @@ def summarise(scene: Scene, board: Board | None, warnings: tuple[Notice, ...], a
     counts += [count_of(len(items), noun) for items, noun in ((scene.areas, "area"), (scene.lights, "light")) if items]
     counts.append(count_of(len(scene.tokens), "token"))
     lines = [
-        f"{scene.name}: {scene.columns} by {scene.rows} cells of {scale}" + (f", {board.rules.title}" if board else ""),
+        f"{scene.name}: {scene.grid.size_words} of {scale}" + (f", {board.rules.title}" if board else ""),
         "  " + ", ".join(counts),
     ]
     if "notes" in scene.source:

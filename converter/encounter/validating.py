@@ -48,7 +48,7 @@ def validate_file(file: Path, rules: RuleSet) -> str:
 
 
 def _is_notes(top: Mapping[str, Any], file: Path) -> bool:
-    keys = {folded(key) for key in top}
+    keys = {folded(key) for key, value in top.items() if folded(key) != "grid" or not isinstance(value, str)}
     is_named_so = top.get("format") == "vttgrid-notes" or ".notes." in file.name.lower()
     return is_named_so or keys == {"walls"} or bool(keys & _NOTES_KEYS and not keys & _MAP_KEYS)
 
@@ -62,7 +62,7 @@ def _check_sizes(board: Mapping[str, Any]) -> None:
     cells += [(f"moves[{index}]", move["cells"] + move["stops"]) for index, move in enumerate(board["moves"])]
     for index, token in enumerate(board["tokens"]):
         maps += [(f"tokens[{index}].{key}", token.get(key), 1) for key in ("range", "sight")]
-        cells += [(f"tokens[{index}]", [token["cell"], *token.get("reach", ())])]
+        cells += [(f"tokens[{index}]", [token["cell"], *token.get("cells", ()), *token.get("reach", ())])]
         if "bands" in board["rules"] and not _bands_fit(token, [band["name"] for band in board["rules"]["bands"]]):
             raise _stale(f"tokens[{index}]", "has a band, in its range or targets, that the rules do not")
         if {target["id"] for target in token["targets"]} != ids - {token["id"]}:
@@ -73,7 +73,9 @@ def _check_sizes(board: Mapping[str, Any]) -> None:
     for place, listed in cells:
         if any(cell[0] >= columns or cell[1] >= rows for cell in listed):
             raise _stale(place, "has a cell that is off the grid")
-    if any(x > columns or y > rows for edge in board["edges"] for x, y in (edge["a"], edge["b"])):
+    if "shape" not in board["grid"] and any(
+        x > columns or y > rows for edge in board["edges"] for x, y in (edge["a"], edge["b"])
+    ):
         raise _stale("edges", "has an edge that is off the grid")
 
 

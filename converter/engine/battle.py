@@ -37,18 +37,16 @@ class Probe(NamedTuple):
 class Creature:
     index: int  # its place in the battle's list
     token: Token
-    cell: Cell  # its top-left one
+    cell: Cell  # its position
     size: int
+    form: int
+    footprint: Ints
     stance: Stance
     ground: int  # the highest under it
     given: Mapping[str, Any]  # the stats that the GM gave
     stats: Mapping[str, Any]  # those and the defaults
     settings: Settings
     synthetic: bool = False
-
-    @property
-    def footprint(self) -> Ints:
-        return np.array([*self.cell, self.size])
 
     @cached_property
     def feet(self) -> float:
@@ -121,6 +119,7 @@ class Battle:
         if not self.creatures:
             self._add_stand_in(VANTAGE_ID, Probe(VANTAGE_NAME, vantage_cell(layout.raster, scene.lights)))
         self.footprints: Ints = np.array([creature.footprint for creature in self.creatures])
+        self.sizes: Ints = np.array([creature.size for creature in self.creatures])
         self.elevations: Ints = np.array([creature.elevation for creature in self.creatures])
         self.spans: Floats = np.array([(creature.feet, creature.head) for creature in self.creatures])
         self.counting: Bools = np.array([creature.counts for creature in self.creatures])
@@ -132,7 +131,7 @@ class Battle:
         self._known_approaches: dict[tuple[Layout, str, float], tuple[Ints, Ints]] = {}
 
     def cells_of(self, creature: Creature) -> Ints:
-        return self.grid.footprint(creature.cell, creature.size)
+        return self.grid.footprint(creature.cell, creature.form)
 
     def centre_of(self, creature: Creature) -> Floats:
         """Where its centre-to-centre lines start and end."""
@@ -146,7 +145,8 @@ class Battle:
 
     def moved_to(self, creature: Creature, cell: Cell) -> Creature:
         """The same creature, standing somewhere else."""
-        return replace(creature, cell=cell, ground=self._ground_under(cell, creature.size))
+        footprint = self.grid.footprints(self.grid.index_of(cell), creature.form)
+        return replace(creature, cell=cell, footprint=footprint, ground=self._ground_under(cell, creature.form))
 
     def enemies_of(self, creature: Creature) -> Bools:
         """Its enemies that count."""
@@ -156,13 +156,13 @@ class Battle:
     # Height
 
     def elevations_at(self, creature: Creature, positions: Ints) -> Ints:
-        feet = creature.stance.feet_on(self.layout.highest_ground(creature.size)[positions])
+        feet = creature.stance.feet_on(self.layout.highest_ground(creature.form)[positions])
         return np.floor(feet + 0.5 + 1e-7).astype(np.int64)
 
     def height_gaps(self, creature: Creature, others: Ints | slice = EVERYONE, elevation: Ints | None = None) -> Ints:
         """The cells of height from it to others: 0 beside them, 1 just above or below. It may be at an `elevation`."""
         own = creature.elevation if elevation is None else elevation
-        gaps = height_gap(own, creature.size, self.elevations[others], self.footprints[others, 2])
+        gaps = height_gap(own, creature.size, self.elevations[others], self.sizes[others])
         return gaps * self.has_heights
 
     # Close quarters
@@ -190,7 +190,7 @@ class Battle:
         elevations = self.elevations_at(creature, places) if self.has_heights else 0 * places
         for elevation in distinct(elevations):
             covered = np.zeros(self.grid.count, dtype=bool)
-            covered[self.grid.covered(places[elevations == elevation], creature.size)] = True
+            covered[self.grid.covered(places[elevations == elevation], creature.form)] = True
             for cells, owners in (self.occupied, self.approaches(creature)):
                 near = owners[covered[cells]]
                 if self.has_heights:
@@ -211,11 +211,11 @@ class Battle:
         if not is_on_board(self.scene, token.at):
             yield Notice("token-off-board", f"'{token.name}' is off the map, so it was not annotated.", (token.at,))
             return
-        cell, fits = self.walking_layout.kept(place, token.at, token.cells_across)
+        cell, form, fits = self.walking_layout.kept(place, token.at, token.cells_across)
         if self.has_heights:
-            among = layout_for(self.layout, stance_of(token, self.layout, cell, self.scene.cell_ft))
-            cell, fits = among.kept(place, token.at, token.cells_across)
-        creature = self._add(token, cell)
+            among = layout_for(self.layout, stance_of(token, self.layout, cell, form, self.scene.cell_ft))
+            cell, form, fits = among.kept(place, token.at, token.cells_across)
+        creature = self._add(token, cell, form)
         own_layout = self.layout_for(creature)
         if not fits and not own_layout.kept(place, token.at, creature.size).fits:
             message = f"'{token.name}' does not fit between the walls, so it was put on the nearest cells."
@@ -232,23 +232,23 @@ class Battle:
         cell = place(self.walking_layout, at, 1).cell if probe.at else probe.cell
         self._add(Token(token_id, probe.name, at), cell, synthetic=True)
 
-    def _add(self, token: Token, cell: Cell, synthetic: bool = False) -> Creature:
+    def _add(self, token: Token, cell: Cell, form: int = 1, synthetic: bool = False) -> Creature:
         given = self.rules.stats_given(token)
         stats = self.rules.default_stats | given
         settings = self.rules.settings_for(stats) if given else self.rules.settings
-        size, ground, stance = token.cells_across, self._ground_under(cell, token.cells_across), self.walking
+        ground, stance = self._ground_under(cell, form), self.walking
         if self.has_heights:
-            stance = stance_of(token, self.layout, cell, self.scene.cell_ft)
+            stance = stance_of(token, self.layout, cell, form, self.scene.cell_ft)
             if round_half_up(max(stance.altitude, ground)) > ground:
                 settings = settings._replace(flies=True, ignores_ground=True, climb_cells=math.inf)
         elif token.elevation:
             stance = stance._replace(altitude=token.elevation, depth=math.inf)
-        index = len(self.creatures)
-        self.creatures.append(Creature(index, token, cell, size, stance, ground, given, stats, settings, synthetic))
+        standing = cell, token.cells_across, form, self.grid.footprints(self.grid.index_of(cell), form), stance, ground
+        self.creatures.append(Creature(len(self.creatures), token, *standing, given, stats, settings, synthetic))
         return self.creatures[-1]
 
-    def _ground_under(self, cell: Cell, size: int) -> int:
-        return int(self.layout.ground.elevation.flat[self.grid.footprint(cell, size)].max())
+    def _ground_under(self, cell: Cell, form: int) -> int:
+        return int(self.layout.ground.elevation.flat[self.grid.footprint(cell, form)].max())
 
 
 def height_gap(elevation: Ints | int, size: int, other_elevations: Ints, other_sizes: Ints | int) -> Ints:

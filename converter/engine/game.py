@@ -203,7 +203,7 @@ def annotate_creature(game: Game, viewer: Creature, with_maps: bool) -> BoardTok
         token=viewer.token,
         cell=viewer.cell,
         size=viewer.size,
-        centre=game.grid.centre(viewer.cell, viewer.size),
+        centre=game.grid.centre(viewer.cell, viewer.form),
         elevation=viewer.elevation,
         allowance=game.allowance(viewer),
         range=_range_map(game, viewer) if with_maps else None,
@@ -213,6 +213,7 @@ def annotate_creature(game: Game, viewer: Creature, with_maps: bool) -> BoardTok
         synthetic=viewer.synthetic,
         details=game.token_details(viewer, pairs),
         rings=game.weapon_rings(viewer) if with_maps else (),
+        cells=tuple(map(game.grid.cell_of, sorted(game.battle.cells_of(viewer).tolist()))),
     )
 
 
@@ -280,4 +281,4 @@ def shove_words(verb: str, cells: Sequence[Cell], otherwise: str = "it has no ro
 
 def every_cell(layout: Layout) -> Ints:
     """The map of each cell as a footprint."""
-    return layout.grid.footprints(np.arange(layout.grid.count).reshape(layout.grid.shape)).astype(np.int32)
+    return layout.grid.footprints(layout.grid.cells_in(np.s_[:, :]).astype(np.int32)).astype(np.int32, copy=False)

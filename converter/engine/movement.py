@@ -100,9 +100,9 @@ class Mover:
         self._settings = settings = creature.settings
         self.layout, self.grid, self.climb_cells = battle.layout_for(creature), battle.grid, settings.climb_cells
         self.start = self.grid.index_of(creature.cell)
-        self.steps = self.layout.steps(settings.corners, creature.size)
-        self.ground = self.layout.kept(_dearest_ground, creature.size)
-        self.elevation = self.layout.highest_ground(creature.size)
+        self.steps = self.layout.steps(settings.corners, creature.form)
+        self.ground = self.layout.kept(_dearest_ground, creature.form)
+        self.elevation = self.layout.highest_ground(creature.form)
         self.pays_for_climbs = battle.has_heights and not settings.flies and math.isinf(self.climb_cells)
         self._price, self._next_count = _step_tables(settings, battle.units_per_cell)
         self._units_per_cell = battle.units_per_cell
@@ -111,7 +111,7 @@ class Mover:
         if ignores_ground or settings.ignores_ground:
             self.ground = np.zeros_like(self.ground)
         elif hindered is not None:
-            self._slow(self.grid.over_footprints(hindered, np.logical_or, creature.size).ravel())
+            self._slow(self.grid.over_footprints(hindered, np.logical_or, creature.form).ravel())
         if settings.creatures_slow and not ignores_ground:
             self._slow(self.full)
 
@@ -205,10 +205,10 @@ class Mover:
         return states[which], direction, self._next_count[key] * self.grid.count + there, price
 
 
-def _dearest_ground(layout: Layout, size: int) -> Bytes:
+def _dearest_ground(layout: Layout, form: int) -> Bytes:
     """For each position, under its footprint."""
     terrain = np.where(layout.passable, layout.ground.terrain, OPEN)
-    return layout.grid.over_footprints(terrain, np.maximum, size).ravel()
+    return layout.grid.over_footprints(terrain, np.maximum, form).ravel()
 
 
 def _step_tables(settings: Settings, units_per_cell: float) -> tuple[Floats, Ints]:
@@ -229,7 +229,7 @@ def _crowding(battle: Battle, creature: Creature) -> tuple[Bools, Bools]:
     present = battle.counting[owners] & (owners != creature.index)
     if battle.has_heights:  # a flier is in nobody's way at another height
         flies = np.array([one.settings.flies for one in battle.creatures])
-        elevations = battle.elevations_at(replace(creature, size=1), cells)
+        elevations = battle.elevations_at(replace(creature, form=1), cells)
         present &= (battle.height_gaps(creature, owners, elevations) == 0) | ~(flies[owners] | settings.flies)
     cells, owners = cells[present], owners[present]
     full = np.bincount(cells, minlength=grid.count) >= settings.cell_capacity
@@ -240,7 +240,7 @@ def _crowding(battle: Battle, creature: Creature) -> tuple[Bools, Bools]:
     # A large token that starts on top of another must be able to walk off it.
     barred[battle.cells_of(creature)] = False
     full, barred = (
-        grid.over_footprints(mask.reshape(grid.shape), np.logical_or, creature.size).ravel() for mask in (full, barred)
+        grid.over_footprints(mask.reshape(grid.shape), np.logical_or, creature.form).ravel() for mask in (full, barred)
     )
     return full, barred
 
@@ -287,11 +287,11 @@ def places_beside(battle: Battle, creature: Creature) -> tuple[Ints, Ints]:
 
     A flier may go up or down there.
     """
-    grid, size, (cells, owners) = battle.grid, creature.size, battle.approaches(creature)
-    which, position = grid.covering(cells, size)
+    grid, form, (cells, owners) = battle.grid, creature.form, battle.approaches(creature)
+    which, position = grid.covering(cells, form)
     owner = owners[which]
-    fits = grid.fits(size).flat[position] & (owner != creature.index)
-    fits &= ~grid.overlap(grid.footprints(position, size), battle.footprints[owner])
+    fits = battle.layout.fits(form).flat[position] & (owner != creature.index)
+    fits &= ~grid.overlap(grid.footprints(position, form), battle.footprints[owner])
     if battle.has_heights and not creature.settings.flies:
         fits &= battle.height_gaps(creature, owner, battle.elevations_at(creature, position)) <= 1
     return np.divmod(distinct(position[fits] * len(battle.creatures) + owner[fits]), len(battle.creatures))
@@ -310,6 +310,6 @@ def shoves(battle: Battle, victim: Creature, by: Creature, way: Shove) -> list[C
     places = mover.one_step_away()
     places = places[~mover.full[places]]
     before = battle.grid.distance(by.footprint, victim.footprint, by.settings.diagonals)
-    after = battle.grid.distance(by.footprint, battle.grid.footprints(places, victim.size), by.settings.diagonals)
+    after = battle.grid.distance(by.footprint, battle.grid.footprints(places, victim.form), by.settings.diagonals)
     wanted = {"away": after > max(float(before), 1), "towards": after < before, "any": after >= 0}[way]
     return [battle.grid.cell_of(place) for place in places[wanted]]

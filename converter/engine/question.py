@@ -78,14 +78,15 @@ def _area(game: Game, question: Question, described: Mapping[Creature, Target]) 
         cells = np.arange(grid.count)
         if name != WHOLE_MAP:
             size = viewer.settings.data["areas"][name]
-            cells = grid.footprint(tuple(grid.positions_at(grid.centre(other.cell, other.size), size).tolist()), size)
+            cells = grid.footprint(tuple(grid.positions_at(grid.centre(other.cell, other.form), size).tolist()), size)
         spread = _Spread(None, cells, _caught_in(battle, cells))
     caught = []
     for creature in (battle.creatures[index] for index in spread.caught):
         target = described.get(creature)
         distance, band = (target.distance, target.band) if target else (0, battle.rules.bands[0].name)
         caught.append({"id": creature.token.id, "name": creature.name, "distance": distance, "band": band})
-    return entry | {"origin": spread.origin, "caught": caught, "cells": grid.cells_of(spread.cells).tolist()}
+    cells = spread.cells[grid.on_map.flat[spread.cells]]
+    return entry | {"origin": spread.origin, "caught": caught, "cells": grid.cells_of(cells).tolist()}
 
 
 class _Spread(NamedTuple):
@@ -117,7 +118,7 @@ def _best_burst(game: Game, viewer: Creature, target: Creature, radius_cells: fl
     def score(burst: _Spread) -> tuple[bool, int, int]:
         return target.index in burst.caught, battle.enemies_of(viewer)[burst.caught].sum(), -len(burst.caught)
 
-    origins = grid.corners(grid.index_of(target.cell), target.size).tolist()
+    origins = grid.corners(grid.index_of(target.cell), target.form).tolist()
     return max((burst_from((x, y)) for x, y in origins), key=score)
 
 
@@ -169,6 +170,6 @@ def _obstruction_words(entry: Details) -> str:
 def _area_words(area: Details, game: Game) -> str:
     unit = game.battle.rules.settings.distance_unit
     what = f"A burst of {measure_of(area['radius'], unit)}" if "radius" in area else f"A {area['name']} area"
-    where = f" from the top-left corner of {game.grid.name_at(area['origin'])}" if area["origin"] else ""
+    where = f" from {game.grid.corner_words(area['origin'])}" if area["origin"] else ""
     caught = [f"{entry['name']} ({entry['band']})" for entry in area["caught"]]
     return f"{what}{where} catches {listed(caught, most=30) or 'nobody'}."

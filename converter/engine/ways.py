@@ -26,7 +26,7 @@ def way_to(game: Game, viewer: Creature, target: Creature, through: Sequence[Cel
     grid, mover, flies = game.grid, game.mover(viewer), viewer.settings.flies
 
     def covering(cell: Cell) -> Ints:
-        return grid.covering(np.array([grid.index_of(cell)]), viewer.size)[1]
+        return grid.covering(np.array([grid.index_of(cell)]), viewer.form)[1]
 
     if target.synthetic:
         goals = covering(target.cell)
@@ -57,7 +57,7 @@ def way_to_clear_shot(game: Game, viewer: Creature, target: Creature) -> Details
 
     if is_clear_from(viewer.cell):
         return {"cell": viewer.cell} | _priced(game, viewer, [viewer.cell])
-    hopeful = grid.over_footprints(game.sight.may_see(viewer, target), np.logical_or, viewer.size).ravel()
+    hopeful = grid.over_footprints(game.sight.may_see(viewer, target), np.logical_or, viewer.form).ravel()
     hopeful[battle.cells_of(target)] = False
     routes = mover.search()
     places = routes.visited[hopeful[routes.visited] & ~mover.full[routes.visited]]

@@ -112,7 +112,7 @@ class ThirteenthAge(Game):
         hindrances = [layout.movement]
         if self.battle.has_heights and not viewer.settings.flies:
             hindrances.append(self.battle.layout.kept(_climbs))
-        ends = grid.covered(places, viewer.size)
+        ends = grid.covered(places, viewer.form)
         for walls, (member, cell) in product(hindrances, enumerate(self.battle.cells_of(viewer))):
             clear = ~walls.bars(layout.points[np.full(len(places), cell)], layout.points[ends[:, member]])
             places, owners, ends = places[clear], owners[clear], ends[clear]

@@ -48,8 +48,8 @@ class Cyno(Game):
         return np.asarray(np.hypot(distances, height_cells * self.battle.units_per_cell))
 
     def reach(self, creature: Creature) -> tuple[Ints, Floats]:
-        layout, size = self.battle.layout_for(creature), creature.size
-        has_room = layout.unbroken(size) & self.grid.over_footprints(layout.passable, np.logical_and, size)
+        layout, form = self.battle.layout_for(creature), creature.form
+        has_room = layout.unbroken(form) & self.grid.over_footprints(layout.passable, np.logical_and, form)
         has_room.flat[self.grid.index_of(creature.cell)] = False
         cells = np.flatnonzero(has_room)
         start = Arrival(0, heading_from(creature.token.facing), standing_points(creature.token.at, layout.rim))
@@ -76,9 +76,9 @@ class Cyno(Game):
             tireless = replace(viewer, settings=viewer.settings._replace(allowance=self.allowance(viewer) * turns))
             places, costs = self.reach(tireless)
             if (clear := self.ruler.sees_from(viewer, other, places)).any():
-                cell, size = self.grid.cell_of(places[clear][np.argmin(costs[clear])]), viewer.size
+                cell, form = self.grid.cell_of(places[clear][np.argmin(costs[clear])]), viewer.form
                 way = self._way(
-                    viewer, self.grid.centre(cell, size) if size > 1 else self.battle.layout.raster.point_of(cell)
+                    viewer, self.grid.centre(cell, form) if form > 1 else self.battle.layout.raster.point_of(cell)
                 )
                 return way and {"cell": cell} | way
         return None
@@ -121,7 +121,7 @@ class Cyno(Game):
     def _middles(self, creature: Creature, cells: Ints) -> Floats:
         """Where its centre is at each of these positions."""
         return (
-            self.battle.layout.points[cells] if creature.size == 1 else self.grid.centres(cells, creature.size) + NUDGE
+            self.battle.layout.points[cells] if creature.size == 1 else self.grid.centres(cells, creature.form) + NUDGE
         )
 
     def _way(self, viewer: Creature, goal: Point, through: Sequence[Probe] = ()) -> Details | None:

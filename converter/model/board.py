@@ -49,7 +49,7 @@ class RulesInForce(NamedTuple):
 
 
 class Edge(NamedTuple):
-    """A rasterised wall: a straight run of cell edges between two grid points."""
+    """A rasterised wall: a straight run of cell edges between two corners."""
 
     a: Point
     b: Point
@@ -94,7 +94,7 @@ class BoardToken:
     """A token on its cells. The three maps are None when they were not asked for."""
 
     token: Token
-    cell: Cell  # its top-left one
+    cell: Cell  # its first, by row and then column
     size: int
     centre: Point  # of its cells
     elevation: int
@@ -106,6 +106,7 @@ class BoardToken:
     synthetic: bool = False
     details: Mapping[str, Any] = field(default_factory=dict)
     rings: tuple[WeaponRing, ...] = ()
+    cells: tuple[Cell, ...] = ()  # all that it covers, in that order
 
 
 class GridPrice(NamedTuple):

@@ -1,7 +1,8 @@
 """The grid: all that depends on the shape of a cell.
 
 Maps are arrays by `[row, column]`. In any other array a cell is its flat index, row after row. A token's *position*
-is the first cell of its *footprint*, and an array of footprints has rows of `[column, row, size]`.
+is the first cell of its *footprint*. Its *form* is a number for the footprint's outline: its size, unless the grid has
+several ways to lay that size. Only the grid reads an array of footprints; on squares a row is `[column, row, size]`.
 """
 
 from __future__ import annotations
@@ -142,8 +143,15 @@ class Grid:
     def directions(self) -> list[int]:
         return sorted([*self.straight, *self.diagonals, *map(opposite, self.diagonals)])
 
+    @property
+    def size_words(self) -> str:
+        return f"{self.columns} by {self.rows} {self.cells_word}"
+
     def holds(self, cell: Cell) -> bool:
         return 0 <= cell[0] < self.columns and 0 <= cell[1] < self.rows
+
+    def is_on_map(self, cell: Cell) -> bool:
+        return self.holds(cell) and bool(self.on_map[cell[::-1]])
 
     def index_of(self, cell: Cell) -> int:
         return cell[1] * self.columns + cell[0]
@@ -163,13 +171,19 @@ class Grid:
     def name_at(self, point: Point) -> str:
         return cell_name(self.cell_at(point))
 
-    def footprints(self, positions: ArrayLike, size: ArrayLike = 1) -> Ints:
-        row, column = np.divmod(positions, self.columns)
-        return np.stack(np.broadcast_arrays(column, row, size), axis=-1)
+    def middle_of(self, number: int, axis: int) -> float:
+        """The x of a column or the y of a row, along which a straight line passes through all of its cells."""
+        cells = [(number, other)[:: -1 if axis else 1] for other in (0, 1)]
+        return sum(self.centre((column, row))[axis] for column, row in cells) / 2
 
-    def fits(self, size: int) -> Bools:
-        """The positions whose footprints lie wholly on the board."""
-        return self.over_footprints(np.ones(self.shape, dtype=bool), np.logical_and, size)
+    def nearest_footprint(self, point: Point, size: int) -> tuple[Cell, int]:
+        """Its position and which of the `forms` it has, walls or no walls."""
+        found = [(tuple(self.positions_at(point, form).tolist()), form) for form in self.forms(size)]
+        return min(found, key=lambda footprint: math.dist(self.centre(*footprint), point))
+
+    def fits(self, form: int) -> Bools:
+        """The positions whose footprints lie wholly on the map."""
+        return self.over_footprints(self.on_map, np.logical_and, form)
 
     def has_neighbour(self, direction: int) -> Bools:
         return self.beside(np.ones(self.shape, dtype=bool), direction)
@@ -193,8 +207,12 @@ class Grid:
 
     # Neighbours
 
-    sides: ClassVar[tuple[int, ...]] = (EAST, SOUTH)  # one of each two opposite steps through an edge
-    diagonals: ClassVar[tuple[int, ...]] = (SOUTH_EAST, SOUTH_WEST)  # likewise through a corner
+    diagonals: ClassVar[tuple[int, ...]] = (SOUTH_EAST, SOUTH_WEST)  # one of each two opposite steps through a corner
+
+    @property
+    def sides(self) -> tuple[int, ...]:
+        """Likewise through an edge."""
+        return EAST, SOUTH
 
     def heading(self, direction: int) -> Point:
         """From a cell's centre to its neighbour's."""
@@ -208,7 +226,7 @@ class Grid:
 
     def beside(self, values: NDArray[Any], direction: int) -> NDArray[Any]:
         """For each cell of a map, its neighbour's value; zero off the board."""
-        return _shifted(values, _ACROSS[direction], _DOWN[direction])
+        return shifted_map(values, _ACROSS[direction], _DOWN[direction])
 
     def part(self, window: Window) -> Self:
         """The grid of a window's cells alone."""
@@ -216,35 +234,46 @@ class Grid:
 
     # Points and outlines
 
+    cells_word: ClassVar[str] = "cells"
     cell_radius: ClassVar[float] = 0.72  # a little more than from a centre to a corner
-
-    @classmethod
-    def over(cls, extent: Box) -> Self:
-        """The cells whose centres lie on a map."""
-        left, top, right, bottom = map(first_cell_from, extent)
-        return cls(right - left, bottom - top)
+    cell_area: ClassVar[float] = 1
+    edge_length: ClassVar[float] = 1
+    notch_cells: ClassVar[float] = 0  # how far outside two neighbours a line from one to the other can pass
 
     @property
     def box(self) -> Box:
         return Box(0, 0, self.columns, self.rows)
 
+    @property
+    def spacing(self) -> Point:
+        """From one x at which there are centres to the next, and likewise in y."""
+        return 1, 1
+
+    @cached_property
+    def on_map(self) -> Bools:
+        """The cells whose centres are on the map. Any others only fill the board's block."""
+        return np.ones(self.shape, dtype=bool)
+
     def cell_at(self, point: Point) -> Cell:
         """A point on an edge belongs to the cell east or south of it."""
         return math.floor(point[0]), math.floor(point[1])
 
-    def positions_at(self, points: ArrayLike, size: int = 1) -> Ints:
+    def corner_words(self, corner: Point) -> str:
+        return f"the top-left corner of {self.name_at(corner)}"
+
+    def positions_at(self, points: ArrayLike, form: int = 1) -> Ints:
         """The `[column, row]`, on the board or off it, whose footprint has its centre nearest each point."""
-        return np.asarray(np.floor(np.asarray(points) - (size - 1) / 2), dtype=np.int64)
+        return np.asarray(np.floor(np.asarray(points) - (form - 1) / 2), dtype=np.int64)
 
-    def centre(self, cell: Cell, size: int = 1) -> Point:
-        return cell[0] + size / 2, cell[1] + size / 2
+    def centre(self, cell: Cell, form: int = 1) -> Point:
+        return cell[0] + form / 2, cell[1] + form / 2
 
-    def centres(self, positions: ArrayLike, size: int = 1) -> Floats:
-        return np.asarray(self.cells_of(positions) + size / 2)
+    def centres(self, positions: ArrayLike, form: int = 1) -> Floats:
+        return np.asarray(self.cells_of(positions) + form / 2)
 
-    def corners(self, positions: ArrayLike, size: int = 1) -> NDArray[Any]:
+    def corners(self, positions: ArrayLike, form: int = 1) -> NDArray[Any]:
         """For each footprint, a row of points."""
-        return np.asarray(self.cells_of(positions)[..., None, :] + np.array(_CORNERS) * size)
+        return np.asarray(self.cells_of(positions)[..., None, :] + np.array(_CORNERS) * form)
 
     def shared_corners(self) -> tuple[NDArray[Any], Ints]:
         """Every corner once, and which of them each cell has, by `[corner, cell]`."""
@@ -304,47 +333,56 @@ class Grid:
 
     # Footprints
 
-    def footprint(self, cell: Cell, size: int) -> Ints:
+    def forms(self, size: int) -> tuple[int, ...]:
+        """The ways in which a token of this size can lie."""
+        return (size,)
+
+    def by_first_cell(self, cell: Cell, form: int) -> tuple[Cell, int]:
+        """The same footprint, with a position that is its first cell by row and then column."""
+        return cell, form
+
+    def positions_near(self, point: Floats, form: int, spread: int) -> Ints:
+        """Some on the board, up to so many cells each way from the nearest."""
+        last = np.maximum(np.subtract((self.columns, self.rows), form), 0)
+        ideal = np.clip(self.positions_at(point, form), 0, last)
+        (left, top), (right, bottom) = np.maximum(ideal - spread, 0), np.minimum(ideal + spread, last) + 1
+        return self.cells_in(np.s_[top:bottom, left:right]).ravel()
+
+    def footprints(self, positions: ArrayLike, form: int = 1) -> Ints:
+        row, column = np.divmod(positions, self.columns)
+        return np.stack(np.broadcast_arrays(column, row, form), axis=-1)
+
+    def footprint(self, cell: Cell, form: int) -> Ints:
         """The cells of one footprint, as far as it is on the board."""
-        return self.cells_in(self.window(Box(*cell, cell[0] + size, cell[1] + size))).ravel()
+        return self.cells_in(self.window(Box(*cell, cell[0] + form, cell[1] + form))).ravel()
 
-    def covered(self, positions: Ints, size: int) -> Ints:
+    def covered(self, positions: Ints, form: int) -> Ints:
         """For each position at which it fits, a row of a footprint's cells."""
-        return positions[:, None] + self.footprint((0, 0), size)
+        return positions[:, None] + self.footprint((0, 0), form)
 
-    def covering(self, cells: Ints, size: int) -> tuple[Ints, Ints]:
+    def covering(self, cells: Ints, form: int) -> tuple[Ints, Ints]:
         """Pairs of which of the cells it is, and a position on the board whose footprint covers it."""
-        first = self.cells_of(cells)[:, None] - np.argwhere(np.ones((size, size)))[::-1, ::-1]
+        first = self.cells_of(cells)[:, None] - np.argwhere(np.ones((form, form)))[::-1, ::-1]
         is_on_board = (first >= 0).all(axis=2)
         return np.nonzero(is_on_board)[0], first[is_on_board] @ (1, self.columns)
 
-    def over_footprints(self, values: NDArray[Any], combine: np.ufunc, size: int) -> NDArray[Any]:
+    def over_footprints(self, values: NDArray[Any], combine: np.ufunc, form: int) -> NDArray[Any]:
         """For each position, `combine` over its footprint's values; zero off the board."""
-        return _over_blocks(values, combine, size, size)
+        return _over_blocks(values, combine, form, form)
 
-    def under_footprints(self, positions: Bools, size: int) -> Bools:
+    def under_footprints(self, positions: Bools, form: int) -> Bools:
         """The map of the cells that are covered from any of a map of positions."""
-        return _over_blocks(positions[::-1, ::-1], np.logical_or, size, size)[::-1, ::-1]
+        return _over_blocks(positions[::-1, ::-1], np.logical_or, form, form)[::-1, ::-1]
 
-    def unbroken(self, joined: Mapping[int, Bools], size: int) -> Bools:
+    def unbroken(self, joined: Mapping[int, Bools], form: int) -> Bools:
         """The positions where every edge inside a large footprint is `joined`, given for each of the `sides`."""
-        across = _over_blocks(joined[EAST], np.logical_and, size - 1, size)
-        return np.asarray(across & _over_blocks(joined[SOUTH], np.logical_and, size, size - 1))
+        across = _over_blocks(joined[EAST], np.logical_and, form - 1, form)
+        return np.asarray(across & _over_blocks(joined[SOUTH], np.logical_and, form, form - 1))
 
-    def footprint_sides(self, footprints: Ints) -> tuple[Floats, Ints]:
-        """The segments round each footprint, clockwise on screen, and whose each is."""
-        boxes = np.hstack(self.bounds(footprints))
-        sides = boxes[:, [[0, 1, 2, 1], [2, 1, 2, 3], [2, 3, 0, 3], [0, 3, 0, 1]]].reshape(-1, 4)
-        return sides, np.arange(len(sides)) // 4
-
-    def bounds(self, footprints: Ints) -> tuple[Floats, Floats]:
-        """The top-left and bottom-right corners of the box round each footprint."""
-        return footprints[:, :2].astype(float), (footprints[:, :2] + footprints[:, 2:]).astype(float)
-
-    def encloses(self, footprints: Ints, points: Floats) -> Bools:
-        """By `[point, footprint]`, its outline included."""
-        low, at = footprints[:, :2], points[:, None]
-        return np.asarray(((at >= low) & (at <= low + footprints[:, 2:])).all(axis=2))
+    def convex_parts(self, footprints: Ints) -> tuple[Floats, Ints]:
+        """Polygons that fill some footprints, as rows of corners clockwise on screen, and whose each is."""
+        clockwise = np.array(corners(Box(0, 0, 1, 1)), dtype=float)
+        return footprints[:, None, :2] + clockwise * footprints[:, None, 2:], np.arange(len(footprints))
 
     # Distance
 
@@ -383,7 +421,14 @@ class Grid:
         return steps
 
 
-def _shifted(values: NDArray[Any], across: int, down: int) -> NDArray[Any]:
+def squares_over(extent: Box) -> Grid:
+    """Those whose centres lie on a map."""
+    left, top, right, bottom = map(first_cell_from, extent)
+    return Grid(right - left, bottom - top)
+
+
+def shifted_map(values: NDArray[Any], across: int, down: int) -> NDArray[Any]:
+    """For each cell, the value so many columns and rows on; zero past the edge."""
     height, width = values.shape
     result = np.zeros_like(values)
     if abs(across) < width and abs(down) < height:
@@ -396,10 +441,10 @@ def _shifted(values: NDArray[Any], across: int, down: int) -> NDArray[Any]:
 def _over_blocks(values: NDArray[Any], combine: np.ufunc, width: int, height: int) -> NDArray[Any]:
     rows = values
     for across in range(1, width):
-        rows = combine(rows, _shifted(values, across, 0))
+        rows = combine(rows, shifted_map(values, across, 0))
     result = rows
     for down in range(1, height):
-        result = combine(result, _shifted(rows, 0, down))
+        result = combine(result, shifted_map(rows, 0, down))
     return result
 
 

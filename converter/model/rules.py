@@ -19,6 +19,8 @@ _LARGEST_NUMBER = 10_000
 
 _MOST_BANDS = 10
 
+GRADED_LINES = 4  # a grade counts lines out of so many, one to each corner of a square
+
 DESCRIBED_WEAPON = "{name: harpoon, kind: ranged, band: short}"
 
 Corners = Literal["soft", "hard", "hard-walls", "none"]

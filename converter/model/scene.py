@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from converter.model.cells import Box, Point, Ring
-from converter.model.grid import Grid
+from converter.model.grid import Grid, squares_over
 from converter.model.notices import Notice, merged
 from converter.model.units import SQUARE_FT, TABLE_INCH_FT, Length, round_half_up
 from converter.model.words import folded
@@ -20,7 +20,11 @@ Side = Literal["friendly", "hostile", "neutral"]
 Scale = Literal["stated", "assumed", "chosen"]  # by the source, by us, or by --cell
 Pace = Literal["walk", "run"]
 
+HexShape = Literal["hex-rows", "hex-columns"]
+Measure = TypeVar("Measure")
+
 CIRCLE_SIDES = 64
+LINE_SPACING = math.sqrt(3) / 2  # between the rows or columns that hexes lie in, in cells
 
 
 class Wall(NamedTuple):
@@ -181,6 +185,35 @@ def typed_move(figure: str, entry: Mapping[str, Any], locate: Callable[[Any], Po
     return Move(figure, *leg(entry), then=tuple(map(leg, entry.get("then", ()))))
 
 
+class Hexes(NamedTuple):
+    """How hexes lie on a map: in rows with their points up, or in columns. A cell's length is from flat to flat."""
+
+    shape: HexShape
+    shifted: Literal["odd", "even"]  # the rows that lie half a cell east, or the columns half a cell south
+    origin: Point  # the centre of the first hex, were it not shifted
+
+    @classmethod
+    def new(cls, shape: HexShape) -> "Hexes":
+        """The first hex touches two edges of the map."""
+        hexes = cls(shape, "odd", (0, 0))
+        return hexes._replace(origin=hexes.lengthwise((0.5, round(1 / math.sqrt(3), 9))))
+
+    @property
+    def in_rows(self) -> bool:
+        return self.shape == "hex-rows"
+
+    def lengthwise(self, pair: tuple[Measure, Measure]) -> tuple[Measure, Measure]:
+        """From x and y to along the rows or columns and across them, or back."""
+        return pair if self.in_rows else (pair[1], pair[0])
+
+    def from_the_corner(self) -> "Hexes":
+        """The same hexes, counted from the first row and column that have centres at or past (0, 0)."""
+        along, across = self.lengthwise(self.origin)
+        halves, lines = math.floor(2 * along + 2e-7), math.floor((across + 1e-7) / LINE_SPACING)
+        origin = self.lengthwise((round(along - halves / 2, 9) + 0.0, round(across - lines * LINE_SPACING, 9) + 0.0))
+        return Hexes(self.shape, "even" if (halves + lines + (self.shifted == "even")) % 2 else "odd", origin)
+
+
 class Picture(NamedTuple):
     """The map's art, which fills the scene's extent. It is carried along undecoded."""
 
@@ -198,6 +231,7 @@ class Origin:
     for_players: bool = False  # its secrets are gone, and no writer may bring them back from `foundry`
     also_read: tuple[Path, ...] = ()  # notes and actor files
     foundry: Mapping[str, Any] | None = None  # the whole record, so that writing back loses nothing
+    hexes: Hexes | None = None  # the source's own, where they can be kept
     level_chosen: bool = False  # by the user, and not by default
     actors: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # found beside it, by id
 
@@ -222,10 +256,20 @@ class Scene:
     warnings: tuple[Notice, ...] = field(default=(), repr=False)
     merged_doors: tuple[Point, ...] = field(default=(), repr=False)  # where the source drew one twice
     origin: Origin = field(default_factory=Origin, repr=False, compare=False)
+    hexes: Hexes | None = None  # None is squares. On hexes, the extent starts at (0, 0)
 
     @cached_property
     def grid(self) -> Grid:
-        return Grid.over(self.extent)
+        if self.hexes is None:
+            return self.squares
+        from converter.model.hex_grid import HexGrid
+
+        return HexGrid.laid(self.hexes, self.extent)
+
+    @property
+    def squares(self) -> Grid:
+        """Its grid in a format that has no hexes."""
+        return squares_over(self.extent)
 
     @property
     def columns(self) -> int:
@@ -237,8 +281,8 @@ class Scene:
 
     @property
     def has_own_grid(self) -> bool:
-        """False where our squares were laid over hexes, or over a map with no grid."""
-        return bool(self.source.get("grid", "square") == "square")
+        """Whether the cells are the source's own squares."""
+        return self.source.get("grid", "square") == "square" and not self.hexes
 
     @property
     def cell_ft(self) -> float:

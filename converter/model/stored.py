@@ -5,13 +5,26 @@ from typing import Any, NamedTuple
 
 from converter.model.cells import Box
 from converter.model.notices import Notice
-from converter.model.scene import Area, Circle, Leg, Light, Move, Picture, Scene, Token, Wall, Waypoint
+from converter.model.scene import (
+    LINE_SPACING,
+    Area,
+    Circle,
+    Hexes,
+    Leg,
+    Light,
+    Move,
+    Picture,
+    Scene,
+    Token,
+    Wall,
+    Waypoint,
+)
 from converter.model.transform import DIGITS
 from converter.model.units import Length
 from converter.model.words import plain
 
 BOARD_FORMAT = "vttgrid-board"
-BOARD_VERSION = 1
+SQUARES_VERSION, HEXES_VERSION = 1, 2  # a board has the oldest that can hold it
 
 _SEQUENCES = (tuple, list)
 
@@ -62,17 +75,28 @@ def scene_to_json(scene: Scene) -> dict[str, Any]:
     }
 
 
+def _extent_from_json(grid: Mapping[str, Any], stored: Mapping[str, Any], hexes: Hexes | None) -> Box:
+    """Someone who edits the grid's size by hand means it."""
+    size = grid["columns"], grid["rows"]
+    if hexes is None:
+        extent = Box(*stored.get("extent", (0, 0, *size)))
+        fits = all(abs(edge - line) <= 0.5 + 1e-6 for edge, line in zip(extent, (0, 0, *size), strict=True))
+        return extent if fits else Box(0, 0, *size)
+    extent = Box(*stored.get("extent", (0, 0, 0, 0)))
+    if extent[:2] == (0, 0) and Scene("", extent, {}, hexes=hexes).grid.shape == size[::-1]:
+        return extent
+    (along, across), (places, lines) = hexes.lengthwise(hexes.origin), hexes.lengthwise(size)
+    return Box(0, 0, *hexes.lengthwise((along + places - 0.25, across + (lines - 0.5) * LINE_SPACING)))
+
+
 def scene_from_json(name: str, grid: Mapping[str, Any], stored: Mapping[str, Any]) -> Scene:
     """The inverse of `scene_to_json`, for JSON that has passed the board's schema."""
-    whole_board = Box(0, 0, grid["columns"], grid["rows"])
-    extent = Box(*stored.get("extent", whole_board))
-    # Someone who edits the grid's size by hand means it.
-    if any(abs(edge - line) > 0.5 + 1e-6 for edge, line in zip(extent, whole_board, strict=True)):
-        extent = whole_board
+    hexes = Hexes(grid["shape"], grid["shifted"], tuple(grid["origin"])) if "shape" in grid else None
     warnings = tuple(map(_notice_from_json, stored.get("warnings", ())))
     return Scene(
         name=name,
-        extent=extent,
+        extent=_extent_from_json(grid, stored, hexes),
+        hexes=hexes,
         source=stored.get("source", {"format": "board"}),
         cell=Length(**grid["cell"]),
         scale=stored.get("scale", "stated"),

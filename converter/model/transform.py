@@ -9,7 +9,7 @@ from converter.errors import InputError
 from converter.model.cells import Box, Point, Ring
 from converter.model.grid import first_cell_from
 from converter.model.notices import merged
-from converter.model.scene import Circle, Scene, Wall
+from converter.model.scene import LINE_SPACING, Circle, Hexes, Scene, Wall
 
 # A scene is rounded as it will be stored, so that a reread board gives the same answers.
 DIGITS = 9
@@ -21,10 +21,10 @@ _SLACK = 1e-4
 def normalised(scene: Scene, factor: float = 1) -> Scene:
     """Scale a scene by `factor`, put its first cell at (0, 0), round it and hold it to the limits.
 
-    The grid lines through the scene's origin stay where they are on the map.
+    The lines of squares through the scene's origin stay where they are on the map. Hexes count from its corner.
     """
     enforce_counts(scene, factor)
-    left, top = (first_cell_from(edge * factor) for edge in scene.extent[:2])
+    left, top = (edge * factor if scene.hexes else first_cell_from(edge * factor) for edge in scene.extent[:2])
 
     def point(at: Point) -> Point:
         x, y = at[0] * factor - left, at[1] * factor - top
@@ -78,13 +78,27 @@ def normalised(scene: Scene, factor: float = 1) -> Scene:
         merged_doors=ring(scene.merged_doors),
         warnings=each(merged(scene.warnings), places=ring),
     )
-    if result.columns < 1 or result.rows < 1:
+    return _with_a_cell(result)
+
+
+def on_hexes(scene: Scene, hexes: Hexes | None) -> Scene:
+    """A normalised scene on these hexes, or on squares. Most need nothing moved."""
+    scene = replace(scene, hexes=hexes)
+    enforce_counts(scene)
+    return _with_a_cell(scene) if scene.extent[:2] == (0, 0) else normalised(scene)
+
+
+def _with_a_cell(scene: Scene) -> Scene:
+    if scene.columns < 1 or scene.rows < 1 or (scene.hexes and not scene.grid.on_map.any()):
         raise InputError("the map is smaller than one cell; check its size, or give a smaller --cell")
-    return result
+    return scene
 
 
 def enforce_counts(scene: Scene, factor: float = 1) -> None:
     width, height = max(scene.extent.width * factor, 1), max(scene.extent.height * factor, 1)
+    if scene.hexes:
+        along, across = scene.hexes.lengthwise((width, height))
+        width, height = along, across / LINE_SPACING
     limits.enforce(width * height, limits.CELLS, "cells", "check its size and its cell size")
     limits.enforce(
         max(map(abs, scene.extent)) * factor, limits.COORDINATE_CELLS, "cells between its origin and its edge"

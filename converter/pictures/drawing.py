@@ -45,7 +45,7 @@ class Drawing:
         self._lettering = Lettering(self.box, label_px / cell_px)
         # Labels are placed from those with the least choice of place to those with the most.
         tokens = token_layer(
-            [one for one in board.tokens if with_vantage or not one.synthetic], self._lettering, board.scene.cell
+            [one for one in board.tokens if with_vantage or not one.synthetic], self._lettering, board.scene
         )
         self._lettering.taken += room_for_moves(board) if with_moves else []
         names = place_name_layer(board, self._lettering)

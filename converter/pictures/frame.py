@@ -38,12 +38,12 @@ def ruled(scene: Scene, text_size: float) -> Margins:
     named_sides, texts = 1 if has_ruler else 2, list[tuple[Point, str]]()
     for column in range(0, columns, label_step(text_width("H" * len(column_name(columns - 1)), size) * 1.25)):
         texts += [
-            ((grid.centre((column, 0))[0], y), column_name(column)) for y in (-size, board.bottom + size)[:named_sides]
+            ((grid.middle_of(column, 0), y), column_name(column)) for y in (-size, board.bottom + size)[:named_sides]
         ]
     step = label_step(size * 1.25)
     for row in range(step, rows + 1, step):
         sides = -(widest + size) / 2, board.right + (widest + size) / 2
-        texts += [((x, grid.centre((0, row - 1))[1]), str(row)) for x in sides[:named_sides]]
+        texts += [((x, grid.middle_of(row - 1, 1)), str(row)) for x in sides[:named_sides]]
     marks: list[Mark] = [Stroke([closed(corners(board))], palette.INK, size * 0.09)]
     if has_ruler:
         ruler, width = _inch_ruler(board, scene.feet_per_inch / scene.cell_ft, size)

@@ -35,7 +35,7 @@ def terrain_layer(board: Board) -> Layer:
     marks: list[Mark] = []
     keys = []
     for value, meaning, colour, opacity, hatch in _TERRAINS:
-        if polygons := cell_polygons(board.grid, board.terrain == value):
+        if polygons := cell_polygons(board.grid, (board.terrain == value) & board.grid.on_map):
             marks += _patterned(polygons, colour, opacity, hatch)
             keys.append(Key(meaning, _patterned([[corners(SWATCH)]], colour, opacity, hatch)))
     return Layer("terrain", marks, keys)
@@ -104,7 +104,7 @@ def bank_layer(board: Board) -> Layer:
     keys = []
     for name, edges in brinks.items():
         if edges:
-            marks += _bank(edges, *_BANKS[name])
+            marks += _bank(edges, *_BANKS[name], grid.edge_length)
             top = Fill([[corners(SWATCH._replace(left=0.8))]], palette.EARTH, 0.16)
             keys.append(
                 Key(f"{name.capitalize()} (ticks point down)", [top, *_bank([((0.8, 0.5), 270)], *_BANKS[name])])
@@ -112,10 +112,11 @@ def bank_layer(board: Board) -> Layer:
     return Layer("terrain", marks, keys)
 
 
-def _bank(edges: Sequence[tuple[Point, float]], width: float, tick_length: float) -> list[Mark]:
+def _bank(edges: Sequence[tuple[Point, float]], width: float, tick_length: float, length: float = 1) -> list[Mark]:
     """Each cell edge is given by its middle and the way down."""
-    lines = [[toward(middle, down + 90, along) for along in (-0.5, 0.5)] for middle, down in edges]
-    roots = [(toward(middle, down + 90, along), down) for middle, down in edges for along in (-1 / 3, 0, 1 / 3)]
+    lines = [[toward(middle, down + 90, along) for along in (-length / 2, length / 2)] for middle, down in edges]
+    places = (-1 / 3, 0, 1 / 3) if length == 1 else (-length / 4, length / 4)
+    roots = [(toward(middle, down + 90, along), down) for middle, down in edges for along in places]
     ticks = [[root, toward(root, down, tick_length)] for root, down in roots]
     return [Stroke(lines, palette.EARTH, width), Stroke(ticks, palette.EARTH, width * 0.6)]
 

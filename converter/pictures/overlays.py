@@ -133,16 +133,22 @@ def sight_line_layer(viewer: BoardToken, other: BoardToken, target: Target) -> L
     return Layer("answer", _clear(lines or direct), [_CLEAR_KEY])
 
 
-def path_layer(grid: Grid, cells: Sequence[Cell], size: int) -> Layer:
-    """The way that a token of this size goes, given by its top-left cells."""
+def _centre_at(grid: Grid, cell: Cell, placed: BoardToken) -> Point:
+    """Of a token, were it at another position."""
+    (x, y), (from_x, from_y) = grid.centre(cell), grid.centre(placed.cell)
+    return placed.centre[0] + x - from_x, placed.centre[1] + y - from_y
+
+
+def path_layer(grid: Grid, cells: Sequence[Cell], placed: BoardToken) -> Layer:
+    """The way that a token goes, given by its positions."""
     if len(cells) < 2:
         return Layer("answer")
     marks = footprints(grid, map(grid.centre, cells), palette.GREEN)
-    marks += arrow([[grid.centre(cell, size) for cell in cells]], palette.GREEN)
+    marks += arrow([[_centre_at(grid, cell, placed) for cell in cells]], palette.GREEN)
     return Layer("answer", marks, [Key("Path", arrow([_SIGHT_SAMPLE], palette.GREEN))])
 
 
-def shot_layer(grid: Grid, cell: Cell | None, size: int) -> Layer:
+def shot_layer(grid: Grid, cell: Cell | None, placed: BoardToken) -> Layer:
     def sights(at: Point) -> list[Mark]:
         ticks = [[toward(at, facing, 0.14), toward(at, facing, 0.46)] for facing in range(0, 360, 90)]
         lines = [closed(regular(at, 0.32)), *ticks]
@@ -150,7 +156,7 @@ def shot_layer(grid: Grid, cell: Cell | None, size: int) -> Layer:
 
     if cell is None:
         return Layer("answer")
-    return Layer("answer", sights(grid.centre(cell, size)), [Key("Nearest clear view", sights((0.8, 0.5)))])
+    return Layer("answer", sights(_centre_at(grid, cell, placed)), [Key("Nearest clear view", sights((0.8, 0.5)))])
 
 
 def burst_layer(grid: Grid, cells: Sequence[Cell]) -> Layer:

@@ -78,9 +78,10 @@ class Sheet(NamedTuple):
 
 def cell_px_for(scene: Scene, asked: int | None, warnings: list[Notice]) -> float:
     """A cell's size: as asked, or one that suits the map, but never one that gives too large a picture."""
-    longest, pixels = max(scene.columns, scene.rows), _MOST_PIXELS if asked else _USUAL_PIXELS
-    largest = min(math.sqrt(pixels / (scene.columns * scene.rows)), _LONGEST_SIDE_PX / longest)
-    wanted = asked or min(max(_USUAL_SIDE_PX // longest, _USUAL_CELL_PX[0]), _USUAL_CELL_PX[1])
+    box = scene.grid.box
+    longest, pixels = max(box.width, box.height), _MOST_PIXELS if asked else _USUAL_PIXELS
+    largest = min(math.sqrt(pixels / (box.width * box.height)), _LONGEST_SIDE_PX / longest)
+    wanted = asked or min(max(int(_USUAL_SIDE_PX // longest), _USUAL_CELL_PX[0]), _USUAL_CELL_PX[1])
     if wanted <= largest:
         return wanted
     cell_px = math.floor(largest) or largest
@@ -97,7 +98,7 @@ def findings_to_show(request: Request) -> tuple[Finding, ...]:
 
 def size_words(board: Board) -> str:
     scene = board.scene
-    return f"{scene.columns} by {scene.rows} cells" + (f" of {scene.cell}" if scene.cell.unit else "")
+    return scene.grid.size_words + (f" of {scene.cell}" if scene.cell.unit else "")
 
 
 def sheet_for(request: Request, cell_px: float, art_cell_px: float, warnings: list[Notice]) -> Sheet:
@@ -144,6 +145,6 @@ def _answer_layers(drawing: Drawing, highlight: Highlight) -> list[Layer]:
     grid, by_id = drawing.board.grid, {placed.token.id: placed for placed in drawing.board.tokens}
     viewer, other = by_id[highlight.viewer], by_id[highlight.target]
     lines = [sight_line_layer(viewer, other, one) for one in viewer.targets if one.id == highlight.target]
-    over = [path_layer(grid, highlight.path, viewer.size), *lines, chosen_layer([viewer])]
+    over = [path_layer(grid, highlight.path, viewer), *lines, chosen_layer([viewer])]
     view = ViewLayers([burst_layer(grid, highlight.area)], over)
-    return drawing.stacked(view, shot_layer(grid, highlight.shot_from, viewer.size))
+    return drawing.stacked(view, shot_layer(grid, highlight.shot_from, viewer))

@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from converter.model.board import COVER, TERRAIN_MARKS, UNSEEN, Board, BoardToken, Edge
+from converter.model.cells import midpoint
 from converter.model.grid import Grid, cell_name, column_name
+from converter.model.scene import LINE_SPACING
 from converter.pictures.views import best_sight, viewers_of
 
 _WIDTH = 79
@@ -37,17 +39,24 @@ Characters = NDArray[np.str_]
 def preview_lines(board: Board, show: tuple[str, ...] = ()) -> list[str]:
     """The map and its key, at most 79 characters wide. The tokens in `show` add their reach and sight."""
     viewers = viewers_of(board, show) if show else []
-    across, down = _characters_per_cell(*map(math.ceil, board.grid.box[2:]))
+    # Lines of hexes lie closer than a cell's length, and are spread out to whole characters.
+    pitch_x, pitch_y = board.scene.hexes.lengthwise((1, LINE_SPACING)) if board.scene.hexes else (1, 1)
+    across, down = _characters_per_cell(
+        math.ceil(board.grid.box.right / pitch_x), math.ceil(board.grid.box.bottom / pitch_y)
+    )
+    across, down = across / pitch_x, down / pitch_y
     canvas = _floor(board.grid, _cell_signs(board, viewers), across, down)
     # Doors go last, so that a scaled-down wall cannot hide one.
     for edge in sorted(board.edges, key=lambda edge: "door" in edge.kind):
+        edge = _squared_off(edge, board.grid) if board.scene.hexes else edge
         (left, right), (top, bottom) = _span(edge.a[0], edge.b[0], across), _span(edge.a[1], edge.b[1], down)
         canvas[top:bottom, left:right] = _edge_sign(edge)
     used = set(np.unique(canvas).tolist())
     key = [f"{sign} {meaning}" for sign, meaning in _MEANINGS.items() if sign in used]
     key += ["blank: out of sight"] if viewers else []
     for placed, letter in zip(board.tokens, _letters(board.tokens), strict=True):
-        canvas[int(placed.centre[1] * down), int(placed.centre[0] * across)] = letter
+        x, y = np.clip(placed.centre, 0, board.grid.box[2:])
+        canvas[int(y * down), int(x * across)] = letter
         key += [f"{letter} {_ascii(placed.token.name)} ({cell_name(placed.cell)})"] if letter != "@" else []
     key += ["@ other tokens"] if len(board.tokens) > _MOST_NAMED else []
     key += ["(scaled down)"] if down < 2 else []
@@ -76,11 +85,18 @@ def _cell_signs(board: Board, viewers: Sequence[BoardToken]) -> Characters:
 
 def _floor(grid: Grid, signs: Characters, across: float, down: float) -> Characters:
     canvas = np.full((int(grid.box.bottom * down) + 1, int(grid.box.right * across) + 1), " ")
-    x, y = (grid.centres(np.arange(grid.count)) * (across, down)).astype(int).T
+    x, y = (grid.centres(np.flatnonzero(grid.on_map)) * (across, down)).astype(int).T
     # Where several cells share a character, the first speaks for them.
     places, first = np.unique(y * canvas.shape[1] + x, return_index=True)
-    canvas.flat[places] = signs.flat[first]
+    canvas.flat[places] = signs[grid.on_map][first]
     return canvas
+
+
+def _squared_off(edge: Edge, grid: Grid) -> Edge:
+    """A hex's edge as a short one through its middle, upright or level, on the canvas."""
+    x, y = np.clip(midpoint(edge.a, edge.b), 0, grid.box[2:]).tolist()
+    half = 0 if abs(edge.a[0] - edge.b[0]) < abs(edge.a[1] - edge.b[1]) else 0.2
+    return edge._replace(a=(max(x - half, 0), y), b=(x + half, y))
 
 
 def _span(start: float, end: float, scale: float) -> tuple[int, int]:
@@ -108,11 +124,11 @@ def _with_rulers(canvas: Characters, board: Board, across: float, down: float) -
     margin = len(str(board.scene.rows))
     heading = ""
     for column in range(board.scene.columns):
-        place, name = int(board.grid.centre((column, 0))[0] * across), column_name(column)
+        place, name = int(board.grid.middle_of(column, 0) * across), column_name(column)
         if (place > len(heading) or not heading) and margin + place + len(name) < _WIDTH:
             heading = heading.ljust(place) + name
     yield f"{'':{margin}} {heading}"
-    numbers = {int(board.grid.centre((0, row))[1] * down): row + 1 for row in reversed(range(board.scene.rows))}
+    numbers = {int(board.grid.middle_of(row, 1) * down): row + 1 for row in reversed(range(board.scene.rows))}
     for index, line in enumerate(canvas):
         yield f"{numbers.get(index, ''):>{margin}} {''.join(line)}".rstrip()
 

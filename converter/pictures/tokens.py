@@ -6,13 +6,12 @@ from collections.abc import Sequence
 
 from converter.model.board import BoardToken
 from converter.model.cells import Box, Point, grown
-from converter.model.grid import cell_name
-from converter.model.scene import Side, Token
-from converter.model.units import Length
+from converter.model.grid import Grid, cell_name
+from converter.model.scene import Scene, Side, Token
 from converter.pictures import palette
 from converter.pictures.lettering import Lettering, height_words, one_line
 from converter.pictures.marks import Fill, Key, Labels, Layer, Line, Mark, Stroke
-from converter.pictures.shapes import closed, regular, toward
+from converter.pictures.shapes import closed, outlines, polygons_of, regular, toward
 
 _NAME_LETTERS = 22
 _SAMPLE_AT = (0.8, 0.5)
@@ -43,7 +42,7 @@ def body(side: Side, at: Point, size: float) -> Line:
     return regular(at, size * 0.55, 4) if side == "hostile" else regular(at, size * 0.53, 4, 45)
 
 
-def _pointer(outline: Line, at: Point, facing: float, size: int) -> Line:
+def _pointer(outline: Line, at: Point, facing: float, size: float) -> Line:
     """An arrowhead that stands out from the body by the same amount whichever way it faces."""
     dx, dy = toward((0, 0), facing, 1)
     rim = toward(at, facing, max((x - at[0]) * dx + (y - at[1]) * dy for x, y in outline) - 0.08)
@@ -51,7 +50,7 @@ def _pointer(outline: Line, at: Point, facing: float, size: int) -> Line:
     return [at, *(toward(rim, facing + turn, half_width * reach) for turn, reach in ((-90, 1), (0, 1.5), (90, 1)))]
 
 
-def _figure(token: Token, at: Point, size: int) -> list[Mark]:
+def _figure(token: Token, at: Point, size: float) -> list[Mark]:
     outline = body(token.side, at, size)
     colour = palette.STONE if token.dead else palette.SIDES[token.side]
     marks: list[Mark] = []
@@ -72,6 +71,16 @@ def _figure(token: Token, at: Point, size: int) -> list[Mark]:
     return [*marks, Labels([(at, letters)], colour if token.hidden else palette.WHITE, text_size, bold=True)]
 
 
+def _width(placed: BoardToken) -> float:
+    """A large token leaves its hexes in view."""
+    return placed.size * (1 if len(placed.cells) == placed.size**2 else 0.7)
+
+
+def _hexes(placed: BoardToken, grid: Grid) -> list[Mark]:
+    covered, colour = polygons_of(grid.shape_of(placed.cells)), palette.SIDES[placed.token.side]
+    return [Fill(covered, colour, 0.2), Stroke(outlines(covered), colour, 0.05)]
+
+
 def _keys(tokens: Sequence[Token]) -> list[Key]:
     blank = Token("", "", _SAMPLE_AT)
     samples = [
@@ -86,10 +95,11 @@ def _keys(tokens: Sequence[Token]) -> list[Key]:
     return [Key(meaning, _figure(sample, _SAMPLE_AT, 1)) for meaning, sample, is_used in samples if is_used]
 
 
-def token_layer(tokens: Sequence[BoardToken], lettering: Lettering, cell: Length) -> Layer:
+def token_layer(tokens: Sequence[BoardToken], lettering: Lettering, scene: Scene) -> Layer:
     """A name that has no room is left to the token's initials. Its own elevation follows it."""
     largest_first = sorted(tokens, key=lambda placed: -placed.size)
-    marks = [mark for placed in largest_first for mark in _figure(placed.token, placed.centre, placed.size)]
+    marks = [mark for placed in largest_first if scene.hexes and placed.size > 1 for mark in _hexes(placed, scene.grid)]
+    marks += [mark for placed in largest_first for mark in _figure(placed.token, placed.centre, _width(placed))]
     for placed in tokens:
         lettering.taken.append(grown(Box(*placed.centre, *placed.centre), placed.size / 2))
         if placed.token.facing is not None:
@@ -98,7 +108,7 @@ def token_layer(tokens: Sequence[BoardToken], lettering: Lettering, cell: Length
     names = []
     for placed in tokens:
         name, elevation = one_line(placed.token.name, _NAME_LETTERS), placed.token.elevation
-        name += f" {height_words(elevation, cell)}" if elevation else ""
+        name += f" {height_words(elevation, scene.cell)}" if elevation else ""
         names += lettering.beside([name], [placed.centre], placed.size / 2 + 0.1)
     marks.append(Labels(names, palette.INK, lettering.size, bold=True, halo=palette.WHITE))
     return Layer("tokens", marks, _keys([placed.token for placed in tokens]))
@@ -106,5 +116,5 @@ def token_layer(tokens: Sequence[BoardToken], lettering: Lettering, cell: Length
 
 def chosen_layer(tokens: Sequence[BoardToken]) -> Layer:
     """A bright rim under each token whose view is drawn."""
-    rims = [closed(body(placed.token.side, placed.centre, placed.size)) for placed in tokens]
+    rims = [closed(body(placed.token.side, placed.centre, _width(placed))) for placed in tokens]
     return Layer("tokens", [Stroke(rims, palette.INK, 0.36), Stroke(rims, palette.YELLOW, 0.28)])

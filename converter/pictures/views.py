@@ -122,7 +122,7 @@ def reach_layer(board: Board, viewers: Sequence[BoardToken], label_size: float) 
     for viewer in viewers:
         for column, row, cost in viewer.reach or ():
             costs[column, row] = min(cost, costs.get((column, row), cost))
-        inside.flat[board.grid.footprint(viewer.cell, viewer.size)] = True
+        inside[tuple(np.array(viewer.cells).T[::-1])] = True
     if not costs:
         return Layer("reach")
     inside[tuple(np.array(list(costs)).T[::-1])] = True
@@ -134,6 +134,8 @@ def reach_layer(board: Board, viewers: Sequence[BoardToken], label_size: float) 
     sample = _reach_marks([[corners(grown(SWATCH, -0.05))]], {(0.8, 0.26): 3} if is_few else {}, 0.6)
     labelled = {board.grid.centre(cell): cost for cell, cost in costs.items()} if is_few else {}
     marks = _reach_marks(cell_polygons(board.grid, inside), labelled, min(label_size * 0.75, 0.32))
+    if board.scene.hexes and not is_few:  # no square pattern of dots has one in each hex
+        marks[-1] = Stroke([[at, at] for at in map(board.grid.centre, costs)], palette.GREEN, 0.13, 0.9)
     return Layer("reach", marks, [Key(meaning, sample)])
 
 

@@ -108,6 +108,7 @@ class Raster:
         """The cells that a divider may touch. A step between others meets nothing."""
         near = np.zeros(self.grid.shape, dtype=bool)
         near.flat[cells_touched(self.dividers.segments, self.grid, _NEAR_CELLS)[0]] = True
+        near.flat[list(map(self.grid.index_of, self.standing))] = True  # their steps can cut a notch of a third hex
         return near
 
     @cached_property

@@ -51,7 +51,8 @@ def ground_of(grid: Grid, areas: tuple[Area, ...]) -> Ground:
             continue
         shapely.prepare(shape)
         window = grid.window(Box(*shape.bounds))
-        centres = grid.centres(grid.cells_in(window)) + NUDGE
+        # A hex that only fills the block has the ground of the map's edge beside it.
+        centres = np.minimum(grid.centres(grid.cells_in(window)) + NUDGE, np.subtract(grid.box[2:], 1e-8))
         inside = shapely.contains_xy(shape, centres[..., 0], centres[..., 1])
         if area.kind == "open":
             terrain[window][inside], solid[window][inside] = OPEN, False
@@ -60,6 +61,7 @@ def ground_of(grid: Grid, areas: tuple[Area, ...]) -> Ground:
             solid[window][inside] |= area.kind == "obstacle"
         if area.elevation is not None or area.kind == "open":
             elevation[window][inside], heights[window][inside] = round_half_up(area.elevation or 0), area.elevation or 0
+    terrain[~grid.on_map], solid[~grid.on_map] = IMPASSABLE, True
     outlines = tuple(_outlines(areas, shapes))
     obstacles, pits = (tuple(wall for wall in outlines if wall.kind == kind) for kind in ("wall", "window"))
     return Ground(terrain, elevation, heights, solid, obstacles, pits, tuple(warnings), areas)

@@ -39,12 +39,12 @@ class Stance(NamedTuple):
         return np.add.outer(self.feet_on(ground), (0, self.height))
 
 
-def stance_of(token: Token, layout: Layout, cell: Cell, cell_ft: float) -> Stance:
+def stance_of(token: Token, layout: Layout, cell: Cell, form: int, cell_ft: float) -> Stance:
     """One whose elevation would put it inside raised ground stands on top."""
     walking = Stance(token.height or HEAD_FT / cell_ft)
     if not token.elevation:
         return walking
-    ground = float(layout.ground.heights.flat[layout.grid.footprint(cell, token.cells_across)].max())
+    ground = float(layout.ground.heights.flat[layout.grid.footprint(cell, form)].max())
     if token.elevation > ground + _SAME_HEIGHT_CELLS:
         return walking._replace(altitude=token.elevation)
     is_sunk = token.elevation < min(ground, 0) - _SAME_HEIGHT_CELLS
@@ -127,6 +127,9 @@ def banks_of(layout: Layout) -> list[Wall]:
         pair = np.minimum(level, beyond) * len(levels) + np.maximum(level, beyond)
         for a, b, code in grid.edge_runs(side, pair * (grid.has_neighbour(side) & (level != beyond))):
             banks.append(Wall(a, b, bottom=float(levels[code // len(levels)]), top=float(levels[code % len(levels)])))
+    for way in grid.straight if grid.notch_cells else ():  # a line can leave the hexes at the map's edge, and come back
+        for a, b, code in grid.edge_runs(way, level * ~grid.has_neighbour(way)):
+            banks.append(Wall(a, b, bottom=float(levels[code]), top=float(levels[code])))
     return banks
 
 

@@ -67,17 +67,20 @@ class Layout:
         """A flier's has no pits or deep water."""
         return self._without_pits if flies and self.ground.pit_outlines else self
 
-    def steps(self, corners: Corners, size: int = 1) -> Bytes:
+    def steps(self, corners: Corners, form: int = 1) -> Bytes:
         """For each position, a bit for each direction in which a step is open."""
-        return self.kept(Layout._steps, corners) if size == 1 else self.kept(Layout._large_steps, corners, size)
+        return self.kept(Layout._steps, corners) if form == 1 else self.kept(Layout._large_steps, corners, form)
 
-    def highest_ground(self, size: int) -> Ints:
+    def highest_ground(self, form: int) -> Ints:
         """For each position, under its footprint."""
-        return self.kept(Layout._highest_ground, size)
+        return self.kept(Layout._highest_ground, form)
 
-    def unbroken(self, size: int) -> Bools:
-        """The positions whose footprints lie on the board with no wall between their cells."""
-        return self.kept(Layout._unbroken, size)
+    def fits(self, form: int) -> Bools:
+        return self.kept(Layout._fits, form)
+
+    def unbroken(self, form: int) -> Bools:
+        """The positions whose footprints lie on the map with no wall between their cells."""
+        return self.kept(Layout._unbroken, form)
 
     @cached_property
     def edges(self) -> tuple[Edge, ...]:
@@ -92,10 +95,9 @@ class Layout:
             counts = self._divider_stops[crossings.wall] | (ranks[crossings.wall] == claim[crossings.cell])
             ways[crossings.cell[counts & crossings.forward]] |= _FORWARD
             ways[crossings.cell[counts & crossings.backward]] |= _BACKWARD
+            heading = self.grid.heading(side)
             for a, b, code in self.grid.edge_runs(side, (claim * 4 + ways).reshape(self.grid.shape)):
-                edges.append(
-                    Edge(a, b, *_CLAIMS[code // 4 - 1], _side_stopped(a, b, self.grid.heading(side), code % 4))
-                )
+                edges.append(Edge(a, b, *_CLAIMS[code // 4 - 1], _side_stopped(a, b, heading, code % 4)))
         return tuple(edges)
 
     @cached_property
@@ -107,8 +109,8 @@ class Layout:
     def _without_pits(self) -> "Layout":
         return Layout(self.raster.without_pits, self.drawn, self.bridges, self.enlargement)
 
-    def _highest_ground(self, size: int) -> Ints:
-        return self.grid.over_footprints(self.ground.elevation, np.maximum, size).ravel()
+    def _highest_ground(self, form: int) -> Ints:
+        return self.grid.over_footprints(self.ground.elevation, np.maximum, form).ravel()
 
     def _steps(self, corners: Corners) -> Bytes:
         if corners == "hard-walls":
@@ -141,17 +143,21 @@ class Layout:
         there, back = there | goes_round[0], back | goes_round[1]
         return {direction: there, opposite(direction): beside(back, opposite(direction))}
 
-    def _large_steps(self, corners: Corners, size: int) -> Bytes:
+    def _large_steps(self, corners: Corners, form: int) -> Bytes:
         """Each of its cells can step, and it arrives unbroken."""
-        steps: Bytes = self.grid.over_footprints(self.steps(corners), np.bitwise_and, size)
+        steps: Bytes = self.grid.over_footprints(self.steps(corners), np.bitwise_and, form)
         for direction in self.grid.directions:
-            steps[~self.grid.beside(self.unbroken(size), direction)] &= ~np.uint8(1 << direction)
+            steps[~self.grid.beside(self.unbroken(form), direction)] &= ~np.uint8(1 << direction)
         return steps
 
-    def _unbroken(self, size: int) -> Bools:
-        if size == 1:
-            return np.ones(self.grid.shape, dtype=bool)
-        return self.grid.unbroken(self.raster.both_ways(self.raster.unwalled(self._divider_stops)), size)
+    def _fits(self, form: int) -> Bools:
+        return self.grid.fits(form)
+
+    def _unbroken(self, form: int) -> Bools:
+        if form == 1:
+            return self.fits(form)
+        joined = self.raster.both_ways(self.raster.unwalled(self._divider_stops))
+        return self.grid.unbroken(joined, form) & self.fits(form)
 
 
 def has_step(steps: Bytes, direction: int) -> Bools:

@@ -1,5 +1,6 @@
 """Where tokens stand: on the cells of their own side of the walls or, on a map with none, in the likeliest room."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -22,13 +23,15 @@ _CLEARANCE_CELLS = 2
 
 class Placement(NamedTuple):
     cell: Cell  # the footprint's first
+    form: int
     fits: bool  # False when a wall parts even the nearest footprint
 
 
 def is_on_board(scene: Scene, at: Point) -> bool:
     """On the board, or on the strip of the map that is too narrow for a cell of its own."""
     extent, board = scene.extent, scene.grid.box
-    return all(min(extent[i], board[i]) <= at[i] <= max(extent[i + 2], board[i + 2]) for i in (0, 1))
+    is_inside = all(min(extent[i], board[i]) <= at[i] <= max(extent[i + 2], board[i + 2]) for i in (0, 1))
+    return is_inside or scene.grid.is_on_map(scene.grid.cell_at(at))
 
 
 def standing_points(points: ArrayLike, rim: Box) -> Floats:
@@ -40,16 +43,21 @@ def standing_points(points: ArrayLike, rim: Box) -> Floats:
 def place(layout: Layout, at: Point, size: int) -> Placement:
     """The nearest footprint whose cells no wall parts from each other or from a point."""
     grid, point = layout.grid, standing_points(at, layout.rim)
-    last = np.maximum(np.subtract((grid.columns, grid.rows), size), 0)
-    ideal, spread = np.clip(grid.positions_at(point, size), 0, last), _SEARCH_CELLS + size // 2
-    (left, top), (right, bottom) = np.maximum(ideal - spread, 0), np.minimum(ideal + spread, last) + 1
-    positions = grid.cells_in(np.s_[top:bottom, left:right]).ravel()
-    positions = positions[np.argsort(norm(grid.centres(positions, size) - point), kind="stable")]
-    for cell in map(grid.cell_of, positions[layout.unbroken(size).flat[positions]]):
-        spots = layout.points[grid.footprint(cell, size)]
+    found = (place_as(layout, at, size, form) for form in grid.forms(size))
+    best = min(found, key=lambda one: (not one.fits, math.dist(grid.centre(one.cell, one.form), point)))
+    return Placement(*grid.by_first_cell(best.cell, best.form), best.fits)
+
+
+def place_as(layout: Layout, at: Point, size: int, form: int) -> Placement:
+    """The same for a token that keeps its form."""
+    grid, point = layout.grid, standing_points(at, layout.rim)
+    positions = grid.positions_near(point, form, _SEARCH_CELLS + size // 2)
+    positions = positions[np.lexsort((norm(grid.centres(positions, form) - point), ~layout.fits(form).flat[positions]))]
+    for cell in map(grid.cell_of, positions[layout.unbroken(form).flat[positions]]):
+        spots = layout.points[grid.footprint(cell, form)]
         if not layout.movement.parts(np.broadcast_to(point, spots.shape), spots).any():
-            return Placement(cell, True)
-    return Placement(grid.cell_of(positions[0]), False)
+            return Placement(cell, form, True)
+    return Placement(grid.cell_of(positions[0]), form, False)
 
 
 def vantage_cell(raster: Raster, lights: Sequence[Light]) -> Cell:
@@ -82,7 +90,7 @@ def _likeliest_room(raster: Raster, part: Ints, lights: Sequence[Light]) -> int:
     sizes = np.bincount(part, weights=raster.passable.ravel(), minlength=len(part))
     if (roomy := _surrounded(grid, raster.passable)).any():  # a maze of corridors through rock is no room
         sizes *= np.bincount(part[roomy.ravel()], minlength=len(part)) > 0
-    on_rim = ~_surrounded(grid, np.ones(grid.shape, dtype=bool))
+    on_rim = grid.on_map & ~_surrounded(grid, grid.on_map)
     inner = np.bincount(part[on_rim.ravel()], minlength=len(part)) < on_rim.sum() / 4
     by_doors = (cells[raster.is_door[one.wall]] for one in raster.crossings.values() for cells in one[:2])
     furnished = np.zeros(len(part), dtype=bool)

@@ -5,7 +5,7 @@ from converter.files.document import Document
 from converter.files.schema import enforce_version, validate
 from converter.files.syntax import enforce_depth
 from converter.model.scene import Scene
-from converter.model.stored import BOARD_FORMAT, BOARD_VERSION, scene_from_json
+from converter.model.stored import BOARD_FORMAT, HEXES_VERSION, scene_from_json
 from converter.options import ReadOptions
 
 
@@ -13,7 +13,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
     board = document.value
     if not isinstance(board, dict) or board.get("format") != BOARD_FORMAT:
         raise InputError("is not a vttgrid board; leave out --from to have its format found")
-    enforce_version(board.get("version"), BOARD_VERSION, "board")
+    enforce_version(board.get("version"), HEXES_VERSION, "board")
     used = {key: board[key] for key in ("format", "version", "name", "grid", "scene") if key in board}
     enforce_depth(used)
     validate(_with_nothing_worked_out(used), "board", document.text)

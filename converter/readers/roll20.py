@@ -69,7 +69,7 @@ def page_of(top: Fields) -> Page:
         grid, increment = "gridless", 1
         top.warn("gridless", f"This page has no grid; squares of {UNIT_PX} px were laid over it.")
     elif grid != "square":
-        top.warn("hex-grid", "This page's grid is not square; a square grid of its cell size was laid over it.")
+        top.warn("hex-grid", "This page's grid is not square; squares of its cell size were laid over it; see --grid.")
     width, height = (Fields(attributes[key].value, attributes[key].path).positive() for key in ("width", "height"))
     distance = number_in(attributes["scale_number"], 0)
     scale_stated = distance >= 1e-6

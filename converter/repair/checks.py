@@ -13,13 +13,13 @@ import shapely
 from converter.geometry import Bools, Floats, Ints, connected_parts, norm, parts_among, segments_of
 from converter.geometry.barriers import Barriers
 from converter.model.cells import Cell, Point, midpoint
-from converter.model.grid import cell_name
+from converter.model.grid import Grid, cell_name
 from converter.model.notices import SEVERITIES, Finding
 from converter.model.scene import Scene, Token
 from converter.model.words import count_of, listed, plain
 from converter.raster.heights import layout_for, stance_of
 from converter.raster.layout import Layout, has_step
-from converter.raster.placement import cells_of_lights, is_on_board, place, vantage_cell
+from converter.raster.placement import Placement, cells_of_lights, is_on_board, place, vantage_cell
 from converter.repair.enlargement import enlargement_of
 from converter.repair.gaps import ROUNDING_CELLS, Gap, gaps_in, noticeable
 from converter.repair.mended import without_duplicates
@@ -97,7 +97,7 @@ def grid_findings(inspection: Inspection) -> Iterator[Finding]:
         yield Finding("walls-enlarged", "doubt", f"{fit.words}.", "Add --undo-enlargement to put them back on it.")
         return
     if not inspection.scene.has_own_grid:
-        return  # the squares are ours, so the walls owe them nothing
+        return  # the cells are ours, so the walls owe them nothing
     segments = segments_of([wall for wall in layout.drawn if not wall.object])
     across, down = _offset(segments), _offset(segments[:, [1, 0, 3, 2]])
     if across is None or down is None:
@@ -175,7 +175,7 @@ def _closed_rooms(inspection: Inspection, sealed_cells: Ints) -> Iterator[Findin
     has_every_token = has_token[largest] and has_token.sum() == 1
     if not len(inspection.door_cells) and (has_every_token or sizes[largest] >= _WHOLE_MAP_SHARE * len(part)):
         closed[largest] = False
-    is_roomlike = holds(inspection.light_cells) | _is_rectangular(part.reshape(layout.grid.shape), sizes)
+    is_roomlike = holds(inspection.light_cells) | _is_rectangular(layout.grid, part, sizes)
     advice = "Unless it is rock, a pit or reached by stairs, give it a door."
     for room in np.flatnonzero(closed & (has_token | (is_roomlike & (sizes >= _SMALLEST_ROOM_CELLS)))).tolist():
         message = f"A room of {count_of(sizes[room], 'cell')} has no way in"
@@ -191,22 +191,22 @@ def _open_rim_cells(inspection: Inspection) -> Ints:
     """The cells from which someone could walk off the map, and so on to it."""
     grid, open_cells = inspection.grid, []
     for way in grid.straight:
-        cells = np.flatnonzero(~grid.has_neighbour(way))
+        cells = np.flatnonzero(grid.on_map & ~grid.beside(grid.on_map, way))
         points = inspection.raster.points[cells]
         open_cells.append(cells[~inspection.connections.walls.parts(points, points + grid.heading(way))])
     return np.concatenate(open_cells)
 
 
-def _is_rectangular(part: Ints, sizes: Ints) -> Bools:
+def _is_rectangular(grid: Grid, part: Ints, sizes: Ints) -> Bools:
     """By part: whether it all but fills its bounding box, and is more than one cell wide."""
     spans = []
-    for position in np.indices(part.shape):
-        low, high = np.full(part.size, part.size), np.zeros(part.size, dtype=np.int64)
-        np.minimum.at(low, part.ravel(), position.ravel())
-        np.maximum.at(high, part.ravel(), position.ravel())
-        spans.append(high - low + 1)
-    is_rectangular: Bools = (np.minimum(*spans) > 1) & (sizes >= _RECTANGULAR_ENOUGH * spans[0] * spans[1])
-    return is_rectangular
+    for position, spacing in zip(grid.centres(np.arange(grid.count)).T, grid.spacing, strict=True):
+        low, high = np.full(grid.count, position.max()), np.zeros(grid.count)
+        np.minimum.at(low, part, position)
+        np.maximum.at(high, part, position)
+        spans.append(high - low + spacing)
+    fills = sizes * grid.cell_area >= _RECTANGULAR_ENOUGH * spans[0] * spans[1]
+    return np.asarray(fills & (np.minimum(*spans) > 1.25))
 
 
 def _moved_points(inspection: Inspection) -> Iterator[Finding]:
@@ -339,18 +339,19 @@ def token_findings(inspection: Inspection) -> Iterator[Finding]:
         if placement is None:
             advice = "Move it on to the map, unless it is waiting there on purpose."
             yield Finding("token-off-board", "doubt", f"'{token.name}' is off the map.", advice, token.at)
-        elif trouble := _trouble_standing(inspection, token, placement.cell):
+        elif trouble := _trouble_standing(inspection, token, placement):
             yield Finding("token-in-wall", "doubt", f"'{token.name}' {trouble}.", "Move it to open floor.", token.at)
-        elif size > 1 and _is_trapped(inspection, placement.cell, size):
+        elif size > 1 and _is_trapped(inspection, placement.cell, placement.form):
             message = f"'{token.name}', {size} cells across, is too large for every way out of its room."
             advice = "Widen a way out, or let it squeeze through by hand."
             yield Finding("token-trapped", "note", message, advice, token.at)
 
 
-def _trouble_standing(inspection: Inspection, token: Token, cell: Cell) -> str | None:
-    layout = layout_for(inspection.layout, stance_of(token, inspection.layout, cell, inspection.scene.cell_ft))
+def _trouble_standing(inspection: Inspection, token: Token, on_foot: Placement) -> str | None:
+    stance = stance_of(token, inspection.layout, on_foot.cell, on_foot.form, inspection.scene.cell_ft)
+    layout = layout_for(inspection.layout, stance)
     placement = layout.kept(place, token.at, token.cells_across)
-    block = layout.grid.footprint(placement.cell, token.cells_across)
+    block = layout.grid.footprint(placement.cell, placement.form)
     if layout.ground.solid.flat[block].any():
         return "stands inside an obstacle"
     if not placement.fits:
@@ -360,10 +361,10 @@ def _trouble_standing(inspection: Inspection, token: Token, cell: Cell) -> str |
     return None
 
 
-def _is_trapped(inspection: Inspection, cell: Cell, size: int) -> bool:
+def _is_trapped(inspection: Inspection, cell: Cell, form: int) -> bool:
     """Whether it can use no door, and misses a door or most of the floor that a small token could reach."""
-    index, parts = inspection.grid.index_of(cell), inspection.layout.kept(_with_doors_open).kept(_roaming_parts, size)
-    covered = inspection.grid.under_footprints(parts == parts.flat[index], size).ravel()
+    index, parts = inspection.grid.index_of(cell), inspection.layout.kept(_with_doors_open).kept(_roaming_parts, form)
+    covered = inspection.grid.under_footprints(parts == parts.flat[index], form).ravel()
     room = inspection.part_doors_shut == inspection.part_doors_shut[index]
     reach = int((inspection.part_doors_open == inspection.part_doors_open[index]).sum())
     return not (covered & ~room).any() and bool(reach > room.sum() or reach > 2 * covered.sum())
@@ -376,6 +377,6 @@ def _with_doors_open(layout: Layout) -> Layout:
     return Layout(layout.raster, drawn, bridges)
 
 
-def _roaming_parts(layout: Layout, size: int) -> Ints:
-    steps = layout.steps("soft", size) * layout.unbroken(size)  # or a footprint astride a wall would join its sides
+def _roaming_parts(layout: Layout, form: int) -> Ints:
+    steps = layout.steps("soft", form) * layout.unbroken(form)  # or a footprint astride a wall would join its sides
     return connected_parts(layout.grid, {way: has_step(steps, way) for way in layout.grid.directions})

@@ -25,7 +25,7 @@ _STRONG_GAIN, _LINES_FOR_A_STRONG_FIT, _LINES_FOR_A_CLEAR_FIT = 0.5, 3, 7
 
 class Enlargement(NamedTuple):
     factor: float
-    is_clear: bool  # enough to tell a GM who has not asked
+    is_clear: bool  # enough to tell a GM who has not asked; never on hexes, which walls do not follow anyway
 
     @property
     def words(self) -> str:
@@ -50,7 +50,7 @@ def enlargement_of(scene: Scene) -> Enlargement | None:
         return None
     drawn, true = (ends - centre)[fits], (lines - centre)[fits]
     factor = round(float((drawn * true).sum() / (true * true).sum()), DIGITS)
-    return Enlargement(factor, gain >= _STRONG_GAIN and line_count >= _LINES_FOR_A_CLEAR_FIT)
+    return Enlargement(factor, gain >= _STRONG_GAIN and line_count >= _LINES_FOR_A_CLEAR_FIT and not scene.hexes)
 
 
 def undoing_notice(fit: Enlargement | None) -> Notice:

@@ -83,7 +83,8 @@ class SpotFinder:
 
     @cached_property
     def _walls_by_cell(self) -> tuple[Ints, Ints]:
-        return cells_touched(self._connections.walls.segments, self._connections.grid, _INSET_CELLS)
+        grid = self._connections.grid
+        return cells_touched(self._connections.walls.segments, grid, _INSET_CELLS + grid.notch_cells)
 
     def _walls_in(self, cell: Cell) -> Ints:
         cells, walls = self._walls_by_cell

@@ -92,7 +92,7 @@ def own_cell_px(scene: Scene, art: Art) -> int:
 
 
 def board_size_px(scene: Scene, cell_px: int) -> tuple[int, int]:
-    width, height = scene.columns * cell_px, scene.rows * cell_px
+    width, height = scene.squares.columns * cell_px, scene.squares.rows * cell_px
     limits.enforce(width * height, limits.PICTURE_PIXELS, "pixels in its picture", "give a smaller --cell-px")
     return width, height
 
@@ -100,7 +100,7 @@ def board_size_px(scene: Scene, cell_px: int) -> tuple[int, int]:
 def fitted(scene: Scene, art: Art, cell_px: int, warnings: list[Notice]) -> Art:
     """The art on exactly the board's cells. One that already is so keeps its bytes."""
     size = board_size_px(scene, cell_px)
-    misfit_px = max(abs(edge - line) for edge, line in zip(scene.extent, scene.grid.box, strict=True)) * cell_px
+    misfit_px = max(abs(edge - line) for edge, line in zip(scene.extent, scene.squares.box, strict=True)) * cell_px
     if misfit_px < _SAME_PLACE_PX and art.size_px == size:
         return art
     message = f"The picture was fitted to whole cells of {cell_px} px, and is now {size[0]} by {size[1]} px."
@@ -144,7 +144,7 @@ def _resampled(art: Art, extent: Box, size: tuple[int, int], cell_px: int) -> Im
 
 def plan_cell_px(scene: Scene) -> int:
     """The source's own cell size, where that gives a picture that a VTT can load."""
-    most = min(math.sqrt(_MOST_PIXELS / (scene.columns * scene.rows)), _LONGEST_PX / max(scene.columns, scene.rows))
+    most = min(math.sqrt(_MOST_PIXELS / scene.squares.count), _LONGEST_PX / max(scene.squares.shape))
     return max(1, min(round(scene.pixels_per_cell or _USUAL_CELL_PX), math.floor(most)))
 
 

@@ -10,7 +10,15 @@ from converter.files.json_layout import laid_out
 from converter.files.schema import validate
 from converter.model.board import SIGHT_MARKS, TERRAIN_MARKS, Board, BoardMove, BoardToken, Target
 from converter.model.scene import Scene
-from converter.model.stored import BOARD_FORMAT, BOARD_VERSION, as_json, notice_to_json, record, scene_to_json
+from converter.model.stored import (
+    BOARD_FORMAT,
+    HEXES_VERSION,
+    SQUARES_VERSION,
+    as_json,
+    notice_to_json,
+    record,
+    scene_to_json,
+)
 from converter.model.words import plain
 from converter.writers import Rendered, Request
 
@@ -26,9 +34,10 @@ def render(request: Request) -> Rendered:
 
 def board_to_json(board: Board) -> dict[str, Any]:
     scene, rules = board.scene, board.rules
+    hexes = record(scene.hexes) if scene.hexes else {}
     document = {
         "format": BOARD_FORMAT,
-        "version": BOARD_VERSION,
+        "version": HEXES_VERSION if scene.hexes else SQUARES_VERSION,
         "name": scene.name,
         "source": dict(scene.source),
         "rules": {
@@ -39,7 +48,7 @@ def board_to_json(board: Board) -> dict[str, Any]:
             "movement_unit": rules.movement_unit,
             "bands": [record(band, "meaning") for band in rules.bands],
         },
-        "grid": {"columns": scene.columns, "rows": scene.rows, "cell": record(scene.cell)},
+        "grid": {"columns": scene.columns, "rows": scene.rows, "cell": record(scene.cell), **hexes},
         "warnings": [notice_to_json(notice) for notice in board.warnings],
         "terrain": map_rows(board.terrain, TERRAIN_MARKS),
         "elevation": board.elevation.tolist() if board.elevation.any() else None,
@@ -51,7 +60,7 @@ def board_to_json(board: Board) -> dict[str, Any]:
         ],
         "bridges": [record(wall, "kind") for wall in board.bridges],
         **as_json(board.details),
-        "tokens": [_token(token) for token in board.tokens],
+        "tokens": [_token(token, scene) for token in board.tokens],
         "moves": [_move(move, scene) for move in board.moves],
         "scene": scene_to_json(scene),
     }
@@ -92,13 +101,14 @@ def target_to_json(target: Target) -> dict[str, Any]:
     return entry
 
 
-def _token(placed: BoardToken) -> dict[str, Any]:
+def _token(placed: BoardToken, scene: Scene) -> dict[str, Any]:
     token = placed.token
     entry = {
         "id": token.id,
         "name": token.name,
         "side": token.side,
         "cell": list(placed.cell),
+        "cells": as_json(placed.cells) if scene.hexes else None,
         "size": placed.size,
         "elevation": placed.elevation,
         "hidden": token.hidden or None,

@@ -73,10 +73,10 @@ def _picture(request: Request, walls: tuple[Wall, ...], warnings: list[Notice]) 
     scene, cell_px = request.scene, request.options.cell_px
     art = request.art(warnings)
     if art is None:
-        return plain_plan(replace(scene, walls=walls), cell_px or plan_cell_px(scene), warnings), scene.grid.box
+        return plain_plan(replace(scene, walls=walls), cell_px or plan_cell_px(scene), warnings), scene.squares.box
     warnings += stretch_warnings(scene, art.size_px)
     if cell_px:
-        return as_png_or_jpeg(fitted(scene, art, cell_px, warnings)), scene.grid.box
+        return as_png_or_jpeg(fitted(scene, art, cell_px, warnings)), scene.squares.box
     return as_png_or_jpeg(art), scene.extent
 
 

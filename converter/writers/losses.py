@@ -86,6 +86,12 @@ FEATURES = (
     Feature("lost-moves", "drawn move", lambda scene: [move.legs[-1].path[-1].at for move in scene.moves], _all(_VTTS)),
     Feature("lost-picture", "picture", lambda scene: [None] if scene.picture else [], {INCH: "left out"}),
     Feature(
+        "lost-hexes",
+        "hex grid",
+        lambda scene: [None] if scene.hexes else [],
+        _all(_FLAT, "made squares; walls stay on the art") | {INCH: "give --grid when reading it"},
+    ),
+    Feature(
         "lost-scale",
         "cell size other than 5 ft",
         lambda scene: [] if scene.cell == (SQUARE_FT, "ft") else [None],

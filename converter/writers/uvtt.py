@@ -26,14 +26,14 @@ def render(request: Request) -> Rendered:
     scene, warnings = request.scene, list[Notice]()
     chosen = chosen_walls(request, warnings)
     warnings += losses(replace(scene, walls=chosen), UVTT)
-    walls = _inside(chosen, scene.grid.box, warnings)
+    walls = _inside(chosen, scene.squares.box, warnings)
     art, cell_px = _picture(request, chosen, warnings)
     solid = (Wall(wall.a, wall.b) for wall in walls if not _is_portal(wall))
     document = {
         "format": 0.3,
         "resolution": {
             "map_origin": _xy((0, 0)),
-            "map_size": _xy((scene.columns, scene.rows)),
+            "map_size": _xy(scene.squares.box[2:]),
             "pixels_per_grid": cell_px,
         },
         # Objects go here too, since some importers ignore their own list.

@@ -1,10 +1,13 @@
 """The walls that a VTT gets, as `--walls` chooses them."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import compress
 
 from converter.model.board import Board
+from converter.model.cells import Box, corners
 from converter.model.notices import Notice
 from converter.model.scene import Scene, Wall
 from converter.model.words import count_of
@@ -81,7 +84,20 @@ def _on_cell_edges(board: Board) -> tuple[Wall, ...]:
     if curtains := tuple(wall._replace(kind="wall") for wall in board.scene.walls if wall.kind == "curtain"):
         alone = replace(board, scene=replace(board.scene, walls=curtains, areas=()), bridges=())
         walls += (Wall(edge.a, edge.b, "curtain", one_way=edge.one_way) for edge in layout_of(alone).edges)
-    return tuple(walls)
+    return (*walls, *_out_to_the_edge(walls, board.scene)) if board.scene.hexes else tuple(walls)
+
+
+def _out_to_the_edge(walls: Sequence[Wall], scene: Scene) -> Iterator[Wall]:
+    """Hexes leave notches along the map's edge, through which a VTT would let tokens round a wall's end."""
+    import numpy as np
+
+    grid, (left, top, right, bottom) = scene.grid, scene.extent
+    by_end = {end: wall for wall in walls for end in wall[:2] if left < end[0] < right and top < end[1] < bottom}
+    around = grid.positions_at(np.reshape(list(by_end), (-1, 1, 2)) + np.multiply(corners(Box(-1, -1, 1, 1)), 0.1))
+    for ((x, y), wall), cells in zip(by_end.items(), around.tolist(), strict=True):
+        if not all(grid.is_on_map((column, row)) for column, row in cells):
+            edge = min([(left, y), (right, y), (x, top), (x, bottom)], key=partial(math.dist, (x, y)))
+            yield Wall((x, y), edge, "wall" if wall.is_door else wall.kind)
 
 
 def _details_lost_on_edges(scene: Scene) -> list[Notice]:

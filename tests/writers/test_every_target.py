@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from converter.model.scene import Area, Circle, Light, Move, Picture, Token, Wall, Waypoint
+from converter.edits.cell_size import with_grid
+from converter.model.scene import Area, Circle, Hexes, Light, Move, Picture, Token, Wall, Waypoint
 from converter.model.units import Length
 from converter.writers import losses
 from tests.repair.maps import enlarged_house
@@ -42,6 +43,7 @@ WALLS = [
 EVERYTHING = replace(
     scene_of(plan(10, 10)),
     cell=Length(10, "ft"),
+    hexes=Hexes.new("hex-rows"),
     walls=tuple(Wall((x, 0), (x, 1), **fields) for x, fields in enumerate(WALLS, 1)),
     areas=(
         Area("obstacle", circle=Circle((2, 5), 1)),
@@ -58,7 +60,7 @@ EVERYTHING = replace(
 @pytest.mark.parametrize(("to", "title"), list(zip(TARGETS, losses.TARGETS, strict=True)))
 def test_a_feature_is_warned_of_exactly_when_a_round_trip_loses_it(tmp_path, to, title):
     result = rendered(EVERYTHING, to)
-    back = read_back(result, to, tmp_path)
+    back = with_grid(read_back(result, to, tmp_path), "source")
     assert all(feature.find(EVERYTHING) for feature in losses.FEATURES)
     lost = {feature.code for feature in losses.FEATURES if not feature.find(back)}
     assert lost == {feature.code for feature in losses.FEATURES if title in feature.becomes}

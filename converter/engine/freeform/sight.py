@@ -79,7 +79,7 @@ class RulerSight:
         if viewer.size == 1:
             spots = self._cell_figures.at[positions]
         else:
-            spots = _off_walls(self.layout, self.walls, self.layout.grid.centres(positions, viewer.size))
+            spots = _off_walls(self.layout, self.walls, self.layout.grid.centres(positions, viewer.form))
         own = self.bodies.subset(np.array([viewer.index]))
         feet = own.feet if viewer.token.elevation else self.relief.height_at(spots)
         eyes = np.column_stack([spots, np.broadcast_to(feet + own.head - own.feet, len(spots))])

@@ -19,7 +19,7 @@ from converter.model.rules import RuleSet
 from converter.model.scene import Move, Waypoint
 from converter.model.units import TABLE_INCH_FT
 from converter.raster.ground import NUDGE
-from converter.raster.placement import place
+from converter.raster.placement import place_as
 
 _GENTLE_BEND_DEGREES = 45
 _SLACK = 1e-6
@@ -51,7 +51,7 @@ def _legs(move: Move, creature: Creature, game: Game, rested: Pacing, warnings: 
         price = price_line(line, facing, None if hindrance else leg.face, rule)
         ends_in = pacing.turn_ends(price.length_in + price.turning_in, leg.pace)
         slowed_from = pacing.slowed_from(len(ends_in), leg.pace)
-        chain = Chain(mover, creature.size, cell, spots)
+        chain = Chain(mover, creature, cell, spots)
         fare, grid_price = mover.fare(chain.cells), None
         if game.moves_on_the_grid:
             stops = game.turn_ends(creature, fare)
@@ -126,12 +126,12 @@ def price_line(line: Sequence[Waypoint], facing: float | None, face: float | Non
 class Chain:
     """Passes through each waypoint's cell, and between them keeps as near the line as the walls allow."""
 
-    def __init__(self, mover: Mover, size: int, start: Cell, line: Sequence[Point]) -> None:
+    def __init__(self, mover: Mover, creature: Creature, start: Cell, line: Sequence[Point]) -> None:
         """No point of the line after its first may lie on a wall."""
         self.cells: list[Cell] = [start]
         self.cut_at: Point | None = None  # the waypoint that no steps lead to
         self._layout, self._grid, self._mover = mover.layout, mover.grid, mover
-        self._size, self._line = size, np.array(line, dtype=float)
+        self._size, self._form, self._line = creature.size, creature.form, np.array(line, dtype=float)
         self._leg_ends = [0]  # places in `cells`
         for here, there in pairwise(self._line):
             self._follow(here, there)
@@ -147,7 +147,7 @@ class Chain:
         if share <= _AT_LEG_END or share >= 1 - _AT_LEG_END:
             return cells[-round(share)]
         point = self._line[leg] + (self._line[leg + 1] - self._line[leg]) * share + NUDGE
-        centres = np.array([self._grid.centre(cell, self._size) for cell in cells])
+        centres = np.array([self._grid.centre(cell, self._form) for cell in cells])
         return cells[int(np.argmin(norm(centres - point)))]
 
     def _follow(self, start: Floats, end: Floats) -> None:
@@ -170,13 +170,13 @@ class Chain:
             # Placing nudges a point, which must not take it over a wall that it stops just short of.
             if self._layout.movement.parts(point[None], point[None] + NUDGE)[0]:
                 point = point - NUDGE
-            cell, fits = place(self._layout, (float(point[0]), float(point[1])), self._size)
+            cell, _, fits = place_as(self._layout, (float(point[0]), float(point[1])), self._size, self._form)
             if fits:
                 return cell, share == 1
         return self.cells[-1], False
 
     def _middles(self, cells: Ints) -> Floats:
-        return self._layout.points[cells] + (self._grid.centres(cells, self._size) - self._grid.centres(cells))
+        return self._layout.points[cells] + (self._grid.centres(cells, self._form) - self._grid.centres(cells))
 
     def _near(self, start: Floats, end: Floats) -> Pricing:
         def pricing(cells: Ints, directions: Ints, usual: Floats) -> Floats:

@@ -9,8 +9,6 @@ import numpy as np
 
 from converter.engine.battle import Battle, Creature
 from converter.engine.sight.lines import (
-    CENTRE_CLEAR,
-    CENTRE_PAST_WALLS,
     Aims,
     Bystanders,
     LineCounter,
@@ -24,13 +22,12 @@ from converter.geometry.horizon import Horizon
 from converter.geometry.rays import Rays
 from converter.model.board import CLEAR, SIGHT_NAMES, UNSEEN, Sight, Target
 from converter.model.cells import Point, grown
-from converter.model.rules import Settings
+from converter.model.rules import GRADED_LINES, Settings
 from converter.raster.heights import Stance
 
 _CELLS_AT_ONCE = 30_000
 # A larger token looks only from some cells along its edge, or one could take hours.
 _LARGEST_WHOLE_VIEWER = 8
-_CENTRE_NEEDED = {"any": 0, "past-walls": CENTRE_PAST_WALLS, "clear": CENTRE_CLEAR}
 _CORNER = -2  # in place of a wall
 
 
@@ -125,7 +122,7 @@ class GridSight:
             occupied = np.flatnonzero(np.isin(chunk, outlook.counter.bystanders.cells, kind="table"))
             spans = stance.spans_on(self._ground[chunk]) if self.battle.has_heights else None
             aims = Aims(chunk, self.grid.footprints(chunk), occupied, spans)
-            yield aims, outlook.counter.tally(outlook.cells, aims)
+            yield aims, outlook.counter.tally(outlook.cells, aims, only_grades=True)
 
     def _blocking_for(self, viewer: Creature) -> Bools:
         if viewer.settings.sees_over_lower:
@@ -159,7 +156,7 @@ class GridSight:
     def _graded(self, outlook: _Outlook, aims: Aims, tally: Tally, owners: Ints) -> tuple[Ints, Ints]:
         """For each aim its grade, and the sight wall that gives it low cover, or -1, or _CORNER."""
         settings = outlook.viewer.settings
-        grade, behind = _grades(tally, settings), np.full(len(owners), -1)
+        grade, behind = tally.grades(settings), np.full(len(owners), -1)
         if (covered := _grade_behind_a_wall(settings)) is None:
             return grade, behind
         if self.battle.has_heights:
@@ -182,7 +179,7 @@ class GridSight:
 
     def _sightings(self, outlook: _Outlook, cells: Ints, owners: Ints) -> list[Sighting]:
         battle, viewer, grades = self.battle, outlook.viewer, outlook.viewer.settings.grades
-        unseen = grades[int(_grades(Tally(1), viewer.settings)[0])]
+        unseen = grades[int(Tally(1, self.sight_points.corner_count).grades(viewer.settings)[0])]
         sightings = [Sighting(unseen.sight, degree=unseen.degree)] * len(battle.creatures)
         if not len(cells):
             return sightings
@@ -212,21 +209,9 @@ class GridSight:
         return sightings
 
 
-def _grades(tally: Tally, settings: Settings) -> Ints:
-    """For each aim, the index of the first grade whose conditions hold."""
-    holds = [
-        (tally.lines >= grade.lines)
-        & (tally.lines_past_walls >= grade.lines_past_walls)
-        & (tally.centre >= _CENTRE_NEEDED[grade.centre_line])
-        for grade in settings.grades
-    ]
-    first: Ints = np.argmax(holds, axis=0)
-    return first
-
-
 def _grade_behind_a_wall(settings: Settings) -> int | None:
     """The index of the least cover that a wall can give, as against creatures alone."""
     for index, grade in enumerate(settings.grades):
-        if grade.sight == "cover" and grade.lines_past_walls < 4 and grade.centre_line == "any":
+        if grade.sight == "cover" and grade.lines_past_walls < GRADED_LINES and grade.centre_line == "any":
             return index
     return None

@@ -1,6 +1,8 @@
 """Counting the clear lines from one viewer's corners to many cells."""
 
+import math
 from collections.abc import Iterator
+from copy import copy
 from functools import partial
 from itertools import combinations
 from typing import NamedTuple
@@ -12,14 +14,18 @@ from converter.engine.sight.points import SightPoints
 from converter.geometry import Bools, Floats, Ints, cross, dot, slab
 from converter.geometry.rays import MOST_EYES, Blockers, Rays, cast, comes_between
 from converter.model.grid import Window
-from converter.model.rules import Settings
+from converter.model.rules import GRADED_LINES, Settings
 
 CENTRE_BLOCKED, CENTRE_PAST_WALLS, CENTRE_CLEAR = range(3)
 
+_CENTRE_NEEDED = {"any": CENTRE_BLOCKED, "past-walls": CENTRE_PAST_WALLS, "clear": CENTRE_CLEAR}
+
 _SLIT_CLEARANCE = 0.001
 _NOTHING = 1e-9
+_IN_LINE = 1e-4  # far less than the area that three corners span if they are not
 COVERED_SHARE = 0.25  # of its height: a target has cover when something low hides that much of it
 _SPOTS_AT_ONCE = MOST_EYES // 4
+_WORTH_DROPPING = 0.8  # of the aims: with more still unsettled, picking them out costs more than it saves
 
 
 class Aims(NamedTuple):
@@ -30,6 +36,12 @@ class Aims(NamedTuple):
     occupied: Ints  # which of the aims have a creature on them that must not block them
     spans: Floats | None  # the feet and the head of what is looked at; None where height does not matter
 
+    def subset(self, chosen: Ints) -> "Aims":
+        occupied = np.flatnonzero(np.isin(chosen, self.occupied, kind="table"))
+        return Aims(
+            self.cells[chosen], self.footprints[chosen], occupied, None if self.spans is None else self.spans[chosen]
+        )
+
     def heights(self, chosen: Ints | slice, share: float = 1) -> Floats | None:
         """So far up each of some."""
         return None if self.spans is None else self.spans[chosen] @ (1 - share, share)
@@ -38,7 +50,8 @@ class Aims(NamedTuple):
 class Tally:
     """The best found so far for each aim."""
 
-    def __init__(self, aims: int, corners: int = 0) -> None:
+    def __init__(self, aims: int, corners: int) -> None:
+        self.corners = corners
         self.lines = np.zeros(aims, dtype=np.int8)
         self.lines_past_walls = np.zeros(aims, dtype=np.int8)
         self.centre = np.zeros(aims, dtype=np.int8)
@@ -47,6 +60,37 @@ class Tally:
         self.clear = np.zeros((corners + 1, aims), dtype=bool)  # to each corner, and to the centre
         self.screens = np.full((corners + 1, aims), -1, dtype=np.int16)  # the creature that stops each
 
+    def grades(self, settings: Settings) -> Ints:
+        """For each aim, the index of the first grade whose conditions hold."""
+
+        def needed(lines: int) -> int:
+            """The same share of this grid's corners. One line still means any at all."""
+            return lines if lines <= 1 else math.ceil(lines * self.corners / GRADED_LINES)
+
+        holds = [
+            (self.lines >= needed(grade.lines))
+            & (self.lines_past_walls >= needed(grade.lines_past_walls))
+            & (self.centre >= _CENTRE_NEEDED[grade.centre_line])
+            for grade in settings.grades
+        ]
+        first: Ints = np.argmax(holds, axis=0)
+        return first
+
+    def has_best_grade(self, settings: Settings) -> Bools:
+        """Whether each aim is seen, and more lines would give it no better grade."""
+        ideal = copy(self)
+        ideal.lines = ideal.lines_past_walls = np.full_like(self.lines, self.corners)
+        return np.asarray((self.lines_past_walls > 0) & (self.grades(settings) == ideal.grades(settings)))
+
+    def keep_best_corner(self, aims: Ints, rank: Ints, corners: Ints, clear: Bools, screens: Ints | None) -> None:
+        """The rest are by the viewer's corner, and last by these aims."""
+        better = np.flatnonzero(rank.max(axis=0, initial=0) > self.rank[aims])
+        best, aims = rank[:, better].argmax(axis=0), aims[better]
+        self.rank[aims], self.origin[aims] = rank[best, better], corners[best]
+        self.clear[:-1, aims] = clear[best, :, better].T
+        if screens is not None:
+            self.screens[:-1, aims] = screens[best, :, better].T
+
 
 class LineCounter:
     def __init__(self, sight_points: SightPoints, viewer: Creature, walls: Blockers, bystanders: "Bystanders") -> None:
@@ -54,22 +98,29 @@ class LineCounter:
         self.eye_height, self.walls, self.bystanders = viewer.head, walls, bystanders
         self._covered_height = covered_height(viewer)
 
-    def tally(self, viewer_cells: Ints, aims: Aims) -> Tally:
+    def tally(self, viewer_cells: Ints, aims: Aims, only_grades: bool = False) -> Tally:
+        """An aim is left out once no further corner can do better: in its lines or, with `only_grades`, its grade."""
         self.sight_points.prepare(aims.cells)
         tally = Tally(len(aims.cells), self.sight_points.corner_count)
-        targets = _Targets(self.sight_points, slice(self.sight_points.corner_count), aims)
         if needs_centre(self.settings):
             self._centre_lines(viewer_cells, aims, tally)
+        live, some, targets = np.arange(len(aims.cells)), aims, None
         for eyes, corners in self._viewer_corners(viewer_cells):
-            past_walls, clear, screens = self._trace(eyes, targets, aims)
-            lines = self._count(clear, corners, aims.cells, tally.centre == CENTRE_CLEAR)
-            wall_lines = lines
+            if targets:
+                is_settled = tally.has_best_grade(self.settings) if only_grades else tally.lines == tally.corners
+                if not len(unsettled := np.flatnonzero(~is_settled)):
+                    break
+                if len(unsettled) < _WORTH_DROPPING * len(live):
+                    live, some, targets = unsettled, aims.subset(unsettled), None
+            targets = targets or _Targets(self.sight_points, slice(tally.corners), some)
+            past_walls, clear, screens = self._trace(eyes, targets, some)
+            lines = wall_lines = self._count(clear, corners, some.cells, tally.centre[live] == CENTRE_CLEAR)
             if clear is not past_walls:
-                wall_lines = self._count(past_walls, corners, aims.cells, tally.centre >= CENTRE_PAST_WALLS)
-            np.maximum(tally.lines, lines.max(axis=0), out=tally.lines)
-            np.maximum(tally.lines_past_walls, wall_lines.max(axis=0), out=tally.lines_past_walls)
-            rank = lines * len(tally.clear) + wall_lines
-            self._keep_best_corner(tally, aims.occupied, rank, corners, clear, screens)
+                wall_lines = self._count(past_walls, corners, some.cells, tally.centre[live] >= CENTRE_PAST_WALLS)
+            tally.lines[live] = np.maximum(tally.lines[live], lines.max(axis=0))
+            tally.lines_past_walls[live] = np.maximum(tally.lines_past_walls[live], wall_lines.max(axis=0))
+            if not only_grades:
+                tally.keep_best_corner(live, lines * len(tally.clear) + wall_lines, corners, clear, screens)
         self._slits(viewer_cells, aims, tally)
         return tally
 
@@ -103,8 +154,9 @@ class LineCounter:
         )
         corners = self.grid.corners(viewer_cells).reshape(-1, 2)
         unique = list({tuple(four): index for index, four in enumerate(copies.tolist())}.values())
-        for first in range(0, len(unique), _SPOTS_AT_ONCE):
-            chosen = unique[first : first + _SPOTS_AT_ONCE]
+        # The short batch goes first, since in the open any corner settles most aims.
+        for last in range((len(unique) - 1) % _SPOTS_AT_ONCE + 1, len(unique) + 1, _SPOTS_AT_ONCE):
+            chosen = unique[max(last - _SPOTS_AT_ONCE, 0) : last]
             yield self.sight_points.points[copies[chosen]], corners[chosen]
 
     def _trace(self, eyes: Floats, targets: "_Targets", aims: Aims) -> tuple[Bools, Bools, Ints | None]:
@@ -136,7 +188,8 @@ class LineCounter:
         """The lines that count, by [viewer's corner, aim]."""
         count: Ints = clear.sum(axis=1, dtype=np.int8)
         # Few cells have lines that coincide or have no length.
-        corner, aim = np.nonzero(self.grid.may_line_up(corners, cells))
+        may_change = (count > 0) | (self.settings.line_count == "each")
+        corner, aim = np.nonzero(self.grid.may_line_up(corners, cells) & may_change)
         lines = (self.grid.corners(cells[aim]) - corners[corner, None]).transpose(1, 0, 2)
         counted, no_length = clear[corner, :, aim].T, dot(lines, lines) < _NOTHING
         if self.settings.line_count == "each":
@@ -144,21 +197,10 @@ class LineCounter:
         else:
             counted = counted & ~no_length
             for i, j in combinations(range(len(lines)), 2):
-                coincide = (np.abs(cross(lines[i], lines[j])) < _NOTHING) & (dot(lines[i], lines[j]) > 0)
+                coincide = (np.abs(cross(lines[i], lines[j])) < _IN_LINE) & (dot(lines[i], lines[j]) > 0)
                 counted[j] &= ~(counted[i] & coincide)
         count[corner, aim] = counted.sum(axis=0)
         return count
-
-    @staticmethod
-    def _keep_best_corner(
-        tally: Tally, aims: Ints, rank: Ints, corners: Ints, clear: Bools, screens: Ints | None
-    ) -> None:
-        aims = aims[rank[:, aims].max(axis=0, initial=0) > tally.rank[aims]]
-        best = rank[:, aims].argmax(axis=0)
-        tally.rank[aims], tally.origin[aims] = rank[best, aims], corners[best]
-        tally.clear[:-1, aims] = clear[best, :, aims].T
-        if screens is not None:
-            tally.screens[:-1, aims] = screens[best, :, aims].T
 
     def _centre_lines(self, viewer_cells: Ints, aims: Aims, tally: Tally) -> None:
         """Centre to centre, with copies as for corners, so that grazing is judged alike."""
@@ -237,31 +279,58 @@ class Bystanders:
         near &= blocking & battle.counting & ~self._grid.overlap(battle.footprints, viewer.footprint)
         near[viewer.index] = False  # it may be looking from somewhere other than where it stands
         self.creatures, self.cells = np.flatnonzero(near), cells[near[owners]]
-        self._footprints, self._spans = battle.footprints[near], battle.spans[near]
-        sides, self._owner_of_side = self._grid.footprint_sides(self._footprints)
+        corners, owner = self._grid.convex_parts(battle.footprints[near])
+        self._owners = self.creatures[owner]
+        self._footprints, self._spans = battle.footprints[self._owners], battle.spans[self._owners]
+        # A part is what lies between two bounds in the direction of each of the grid's sides.
+        self._axes = np.array(list(map(self._grid.heading, self._grid.sides)), dtype=float).T
+        self._low, self._high = (corners @ self._axes).min(axis=1), (corners @ self._axes).max(axis=1)
+        sides = np.concatenate([corners, np.roll(corners, -1, axis=1)], axis=2).reshape(-1, 4)
+        self._part_of_side = np.arange(len(sides)) // corners.shape[1]
+        self._outer, self._inner = _outer_and_inner(sides, owner[self._part_of_side])
         # The sides stop only those outside, so that half of them are never tested.
         self._sides = Blockers(sides, np.full(len(sides), -1), np.zeros(len(sides), dtype=bool))
 
     def stopping(self, rays: Rays, margin: float = 0, aimed_at: Ints | None = None) -> Ints:
         """For each ray a creature in its way, or -1. None counts that overlaps its `aimed_at` footprint."""
 
-        def lets_by(ray: Ints, bystander: Ints) -> Bools:
+        eyes, is_over_or_under = rays.eyes @ self._axes, np.zeros(len(rays.eye), dtype=bool)
+
+        def lets_by(ray: Ints, part: Ints) -> Bools:
             passes = np.zeros(len(ray), dtype=bool)
             if aimed_at is not None:
-                passes |= self._grid.overlap(aimed_at[ray], self._footprints[bystander])
+                passes |= self._grid.overlap(aimed_at[ray], self._footprints[part])
             if rays.end_heights is not None:
-                low, high = self._grid.bounds(self._footprints[bystander])
-                along, room = np.stack([rays.dx[ray], rays.dy[ray]], axis=1), margin + _NOTHING
-                enter, leave = slab(rays.eyes[rays.eye[ray]], along, low - room, high + room)
+                along, room = np.stack([rays.dx[ray], rays.dy[ray]], axis=1) @ self._axes, margin + _NOTHING
+                enter, leave = slab(eyes[rays.eye[ray]], along, self._low[part] - room, self._high[part] + room)
                 shares = np.clip([enter.max(axis=1), leave.min(axis=1)], 0, 1)
-                passes |= ~comes_between(rays.eye_height, rays.end_heights[ray], shares, self._spans[bystander])
+                misses = ~comes_between(rays.eye_height, rays.end_heights[ray], shares, self._spans[part])
+                is_over_or_under[ray[misses & ~passes]] = True
+                passes |= misses
             return passes
 
-        is_plain = aimed_at is None and rays.end_heights is None
-        exempt = None if is_plain else lambda ray, side: lets_by(ray, self._owner_of_side[side])
-        found = np.append(self._owner_of_side, -1)[cast(rays, self._sides, margin, exempt)]
-        for eye, bystander in zip(*np.nonzero(self._grid.encloses(self._footprints, rays.eyes)), strict=True):
+        def parts_met(chosen: Ints, sides: Ints) -> Ints:
+            parts, is_plain = self._part_of_side[sides], aimed_at is None and rays.end_heights is None
+            exempt = None if is_plain else lambda ray, side: lets_by(chosen[ray], parts[side])
+            some = rays if len(chosen) == len(rays.eye) else rays.subset(chosen)
+            return np.append(parts, -1)[cast(some, self._sides.subset(sides), margin, exempt)]
+
+        found = parts_met(np.arange(len(rays.eye)), self._outer)
+        is_inside = ((eyes[:, None] >= self._low) & (eyes[:, None] <= self._high)).all(axis=2)
+        for eye, part in zip(*np.nonzero(is_inside), strict=True):
             ray = np.flatnonzero(rays.eye == eye)
-            found[ray[~lets_by(ray, np.full(len(ray), bystander))]] = bystander
-        stoppers: Ints = np.append(self.creatures, -1).astype(np.int16)[found]
+            found[ray[~lets_by(ray, np.full(len(ray), part))]] = part
+        if len(self._inner):  # a ray that enters above a creature's head may still dip into its middle
+            doubtful = np.flatnonzero(is_over_or_under & (found < 0))
+            found[doubtful] = parts_met(doubtful, self._inner)
+        stoppers: Ints = np.append(self._owners, -1).astype(np.int16)[found]
         return stoppers
+
+
+def _outer_and_inner(sides: Floats, owners: Ints) -> tuple[Ints, Ints]:
+    """An inner side is one that two parts of a creature share."""
+    x, y = (sides[:, :2] + sides[:, 2:]).T
+    order = np.lexsort((x, y, owners))
+    is_shared = ~np.diff([x[order], y[order], owners[order]]).any(axis=0)
+    inner = np.concatenate([order[:-1][is_shared], order[1:][is_shared]])
+    return np.delete(np.arange(len(sides)), inner), inner

@@ -112,8 +112,8 @@ def lines_between(battle: Battle, viewer: Creature, other: Creature) -> tuple[Fl
     """Their ends as `[x, y, height]`: centre to head, centre to the part that cover hides, then corner to corner."""
 
     def inset_corners(one: Creature) -> Floats:
-        points = battle.grid.corners(battle.grid.index_of(one.cell), one.size)
-        inset: Floats = points + (battle.grid.centre(one.cell, one.size) - points) * (2 * _INSET_CELLS / one.size)
+        points = battle.grid.corners(battle.grid.index_of(one.cell), one.form)
+        inset: Floats = points + (battle.grid.centre(one.cell, one.form) - points) * (2 * _INSET_CELLS / one.size)
         return inset
 
     own, theirs = inset_corners(viewer), inset_corners(other)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from markupsafe import Markup
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from converter.model.board import RING_WORDS, Board, BoardToken
 from converter.model.cells import grown
@@ -105,10 +105,12 @@ def thumbnail_of(drawing: Drawing, backdrop: Backdrop | None) -> bytes:
 
 
 def cell_data(board: Board, tokens: Sequence[BoardToken]) -> dict[str, Any]:
-    columns, unit = board.scene.columns, board.rules.movement_unit
+    grid, unit = board.grid, board.rules.movement_unit
     return {
-        "columns": columns,
-        "rows": board.scene.rows,
+        "columns": grid.columns,
+        "rows": grid.rows,
+        "firstCentres": _in_units([[grid.centre((column, row)) for column in range(3)] for row in range(3)]),
+        "outline": _in_units(grid.outline((0, 0))),
         "unitsPerCell": UNITS_PER_CELL,
         "cell": board.scene.cell._asdict(),
         "bands": [band.name for band in board.rules.bands],
@@ -120,15 +122,20 @@ def cell_data(board: Board, tokens: Sequence[BoardToken]) -> dict[str, Any]:
             {
                 "name": name,
                 "cell": placed.cell,
-                "size": placed.size,
+                "cells": list(map(grid.index_of, placed.cells)),
+                "centre": _in_units(placed.centre),
                 "range": _runs(placed.range),
                 "sight": _runs(placed.sight),
                 "rings": [{"name": ring.name, "map": _runs(ring.map)} for ring in placed.rings],
-                "reach": {board.grid.index_of((column, row)): cost for column, row, cost in placed.reach or ()},
+                "reach": {grid.index_of((column, row)): cost for column, row, cost in placed.reach or ()},
             }
             for name, placed in zip(display_names(tokens), tokens, strict=True)
         ],
     }
+
+
+def _in_units(points: ArrayLike) -> Any:
+    return np.multiply(points, UNITS_PER_CELL).round(6).tolist()
 
 
 def _runs(grid: NDArray[Any] | None) -> dict[str, list[int]] | None:

@@ -124,7 +124,7 @@ def _scale(scene: Scene, rules: RulesInForce) -> tuple[float, str]:
     """A cell's size in inches, and the scale in words. A game played with a ruler has a scale of its own."""
     if rules.distance_unit == "inches":
         return scene.cell_ft / TABLE_INCH_FT, f"an inch to {plain(TABLE_INCH_FT)} ft"
-    return 1, "an inch a square"
+    return 1, "an inch a hex, flat to flat" if scene.hexes else "an inch a square"
 
 
 def _page_warnings(tiling: Tiling) -> list[Notice]:
@@ -225,8 +225,7 @@ def _cell_names(grid: Grid, tile: Tile, inches_per_cell: float) -> list[tuple[Po
     def centres(axis: int) -> list[tuple[int, float]]:
         """The columns or rows that have their centres on the page."""
         start, end = tile.box[axis::2]
-        cells = [(number, 0) if axis == 0 else (0, number) for number in range(grid.shape[1 - axis])]
-        inches = enumerate(grid.centre(cell)[axis] * inches_per_cell for cell in cells)
+        inches = enumerate(grid.middle_of(number, axis) * inches_per_cell for number in range(grid.shape[1 - axis]))
         on_page = [(number, MARGIN + at - start) for number, at in inches if start < at < end]
         return on_page[:: label_step(0.25 / inches_per_cell)]
 

@@ -121,7 +121,7 @@ def _selected_page(top: Fields) -> Fields:
     if len(pages) > 1:
         top.warn("other-pages", "Only the page that was open was read; --scene picks another.")
     if page["grid"]["type"].text("square") != "square":
-        top.warn("hex-grid", "This page's grid is not square; a square grid of its cell size was laid over it.")
+        top.warn("hex-grid", "This page's grid is not square; squares of its cell size were laid over it; see --grid.")
     return page
 
 

@@ -44,6 +44,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
     picture_path = level.picture or top.within("background", "src").text() or top["img"].text()
     counts = {noun: len(top[key].value) for key, noun in _DECORATIONS.items() if isinstance(top[key].value, list)}
     note_decorations(top, counts, "kept only from Foundry to Foundry")
+    hexes = canvas.hexes and canvas.hexes.from_the_corner()
     return Scene(
         name=top["name"].text().strip() or document.stem,
         extent=canvas.extent,
@@ -57,7 +58,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
         tokens=tuple(read_tokens(top, canvas, level)),
         picture=Picture(picture_path) if picture_path else None,
         warnings=tuple(top.notices),
-        origin=Origin(foundry=document.value, level_chosen=bool(options.level)),
+        origin=Origin(foundry=document.value, hexes=hexes, level_chosen=bool(options.level)),
     )
 
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from converter.errors import InputError, choices
 from converter.files.fields import Fields
 from converter.model.cells import Box, Point
+from converter.model.scene import LINE_SPACING, Hexes
 from converter.model.units import SQUARE_FT, Length, unit_named
 from converter.model.words import listed, same_word
 
-_GRIDS = ("gridless", "square", "hex-odd-rows", "hex-even-rows", "hex-odd-columns", "hex-even-columns")
-_HEX_CORNER_TO_FLAT = math.sqrt(3) / 2
+GRIDS = ("gridless", "square", "hex-odd-rows", "hex-even-rows", "hex-odd-columns", "hex-even-columns")
 
 
 class Canvas(NamedTuple):
@@ -28,11 +28,20 @@ class Canvas(NamedTuple):
     def cells(self, scene_units: float) -> float:
         return scene_units / self.cell.size
 
+    @property
+    def hexes(self) -> Hexes | None:
+        """Counted from the canvas's corner, as Foundry does."""
+        if not self.grid.startswith("hex"):
+            return None
+        shifted = "odd" if "odd" in self.grid else "even"
+        hexes = Hexes("hex-rows" if self.grid.endswith("rows") else "hex-columns", shifted, (0, 0))  # type: ignore[arg-type]
+        return hexes._replace(origin=self.point(*hexes.lengthwise((0, self.cell_px / math.sqrt(3)))))
+
     def token_box_px(self, width: float, height: float) -> Point:
         """The size of a token's bounding box. Hexes overlap along one axis."""
         if not self.grid.startswith("hex"):
             return width * self.cell_px, height * self.cell_px
-        corner_to_corner = self.cell_px / _HEX_CORNER_TO_FLAT
+        corner_to_corner = self.cell_px / LINE_SPACING
 
         def staggered(hexes: float) -> float:
             return corner_to_corner * (hexes if hexes < 1 else 0.25 + 0.75 * hexes)
@@ -54,9 +63,9 @@ def canvas_of(top: Fields) -> Canvas:
         if is_modern
         else (top[key] for key in ("grid", "gridType", "gridDistance", "gridUnits"))
     )
-    if kind.number(1) not in range(len(_GRIDS)):
+    if kind.number(1) not in range(len(GRIDS)):
         raise kind.error(f"{kind.value} is not one of Foundry's grid types, 0 to 5")
-    grid = _GRIDS[int(kind.number(1))]
+    grid = GRIDS[int(kind.number(1))]
     stored_px = size.positive(100)
     size_px = top["width"].positive(4000), top["height"].positive(3000)
     if not (top["width"] and top["height"] and size):
@@ -69,10 +78,12 @@ def canvas_of(top: Fields) -> Canvas:
     pad = padding_px(padding, size_px[0], stored_px), padding_px(padding, size_px[1], stored_px)
     if grid.startswith("hex"):
         if not is_modern or top.within("flags", "core", "legacyHex").flag():
-            cell_px = stored_px * _HEX_CORNER_TO_FLAT
+            cell_px = stored_px * LINE_SPACING
         else:
             pad = _hex_padding_px(grid, padding, size_px, stored_px)
-        top.warn("hex-grid", "This is a hex scene; a square grid of the hexes' width was laid over it.")
+        top.warn(
+            "hex-grid", "Squares of the hexes' width were laid over this hex scene; --grid source keeps its hexes."
+        )
     elif grid == "gridless":
         top.warn("gridless", "This scene has no grid; squares of its stored size were laid over it.")
 

@@ -99,8 +99,10 @@ def _cost_grid(top: Fields, canvas: Canvas) -> Iterator[_Patch]:
                 cells_by_multiplier.setdefault(cost.number(), []).append((int(column[:9]), int(row[:9])))
     for multiplier, cells in sorted(cells_by_multiplier.items()):
         from converter.model.grid import shape_of_squares
+        from converter.model.hex_grid import HexGrid
 
-        yield _Patch(shape_of_squares(cells, canvas.point(0, 0)), multiplier)
+        hexes = canvas.hexes and HexGrid.laid(canvas.hexes, canvas.extent)
+        yield _Patch(hexes.shape_of(cells) if hexes else shape_of_squares(cells, canvas.point(0, 0)), multiplier)
 
 
 def _terrain_layer(top: Fields, canvas: Canvas) -> Iterator[_Patch]:

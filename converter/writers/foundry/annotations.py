@@ -57,6 +57,7 @@ def _flags(board: Board, frame: Frame, ids: Mapping[str, str]) -> Record:
         entry["id"] = ids[entry["id"]]
     options = [{"name": name, "value": value} for name, value in document["rules"]["options"].items()]
     place = {"origin": frame.pixels((0, 0)), "cell_px": plain(frame.canvas.cell_px, 6)}
+    place |= {"hex_origin": document["grid"]["origin"]} if board.scene.hexes else {}
     return {
         "version": _FLAGS_VERSION,
         "rules": document["rules"] | {"options": options},

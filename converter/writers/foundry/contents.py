@@ -29,6 +29,7 @@ _FREE, _BLOCKS = 0, 20
 _SIGHT = {"passes": _FREE, "limited": 10, "blocks": _BLOCKS, "proximity": 30, "reverse-proximity": 40}
 _DOORS = {"door": 1, "secret-door": 2}
 _ONE_WAY = {None: 0, "left": 1, "right": 2}
+_SECOND_ELLIPSE = 1  # the other way round for a token of an even size on hexes
 _DISPOSITIONS = {"hostile": -1, "neutral": 0, "friendly": 1}
 
 
@@ -180,7 +181,10 @@ def token_entry(token: Token, frame: Frame, proportions: Point = (1, 1)) -> Reco
     """`proportions` are a stored token's width and height, so that an oblong one stays oblong."""
     width, height = (plain(token.size * side / max(proportions), 6) for side in proportions)
     (x, y), box_px = frame.pixels(token.at), frame.canvas.token_box_px(width, height)
+    size = token.cells_across
+    is_turned = len(frame.grid.forms(size)) > 1 and frame.grid.nearest_footprint(token.at, size)[1] != size
     return {
+        **({"shape" if frame.version >= 13 else "hexagonalShape": _SECOND_ELLIPSE} if is_turned else {}),
         "name": token.name,
         "x": plain(x - box_px[0] / 2),
         "y": plain(y - box_px[1] / 2),

@@ -5,14 +5,17 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from converter.files.fields import Fields
 from converter.model.cells import Point
 from converter.model.grid import Grid
+from converter.model.hex_grid import HexGrid
 from converter.model.notices import Notice
-from converter.model.scene import Scene
+from converter.model.scene import Hexes, Scene
 from converter.model.units import Length, is_about_a_square, unit_named
 from converter.model.words import plain
-from converter.readers.foundry.canvas import Canvas, Level, canvas_of
+from converter.readers.foundry.canvas import GRIDS, Canvas, Level, canvas_of
 from converter.writers import Request
 from converter.writers.foundry.records import COLLECTIONS, Record, adjust, number_at, objects_in, put, take, value_at
 
@@ -79,6 +82,7 @@ def empty_record(scene: Scene) -> Record:
     points = [end for wall in scene.walls for end in wall[:2]]
     points += [*(token.at for token in scene.tokens), *(light.at for light in scene.lights)]
     fits = left == top == 0 and all(0 <= x <= right and 0 <= y <= bottom for x, y in points)
+    fits &= not _has_the_sources_hexes(scene)  # which may need the picture moved
     record: Record = {
         "name": scene.name.strip() or "Scene",
         "width": None,  # laid below
@@ -101,6 +105,7 @@ def fit_canvas(record: Record, request: Request, warnings: list[Notice]) -> Canv
     splits = scene.extent.width / old.extent.width  # new cells across an old one
     is_regridded = abs(scene.extent.width - old.extent.width) * old.cell_px > 1
     splits = splits if is_regridded else 1
+    is_regridded |= scene.hexes not in (None, old.hexes and scene.origin.hexes)
     stored_px = number_at(record, "grid.size", _USUAL_CELL_PX)
     wanted_px = old.cell_px / splits if is_regridded else stored_px
     size_px = max(request.options.cell_px or round(wanted_px), _LEAST_CELL_PX)
@@ -117,8 +122,11 @@ def fit_canvas(record: Record, request: Request, warnings: list[Notice]) -> Canv
     _set_units(record, _cell_length(request), old, splits, warnings)
 
     new = canvas_of(Fields(record))
-    cells_moved = (round(edge - own) for edge, own in zip(new.extent[:2], scene.extent, strict=False))
-    x, y = (anchor + moved * new.cell_px for anchor, moved in zip(new.anchor_px, cells_moved, strict=True))
+    if hexes := new.hexes and (scene.hexes or old.hexes):
+        x, y = _put_on_hexes(record, hexes, new)
+    else:
+        cells_moved = (round(edge - own) for edge, own in zip(new.extent[:2], scene.extent, strict=False))
+        x, y = (anchor + moved * new.cell_px for anchor, moved in zip(new.anchor_px, cells_moved, strict=True))
     factor = new.cell_px * splits / old.cell_px
     if math.dist(old_origin_px, (x, y)) > 1e-3 or abs(factor - 1) > _SAME:
         move_pixels(record, old_origin_px, (x, y), factor)
@@ -129,6 +137,29 @@ def fit_canvas(record: Record, request: Request, warnings: list[Notice]) -> Canv
             )
             warnings.append(Notice("foundry-rescaled", message))
     return new._replace(anchor_px=(x, y))
+
+
+def _put_on_hexes(record: Record, wanted: Hexes, canvas: Canvas) -> Point:
+    """Offset the picture until the canvas's hexes are the wanted ones. Returns where its corner then belongs."""
+    ours, theirs = (HexGrid.laid(hexes, canvas.extent) for hexes in (wanted, canvas.hexes or wanted))
+    centre = ours.centre((0, 0))
+    misfit_px = np.round(np.subtract(theirs.centre(theirs.positions_at(centre).tolist()), centre) * canvas.cell_px, 4)
+    for path, pixels in zip(_offset_paths(record), misfit_px.tolist(), strict=True):
+        put(record, path, round(number_at(record, path) - pixels))
+    x, y = (misfit_px + canvas.anchor_px).tolist()
+    return x, y
+
+
+def _has_the_sources_hexes(scene: Scene) -> bool:
+    return scene.hexes is not None and scene.hexes != Hexes.new(scene.hexes.shape)
+
+
+def _grid_type(scene: Scene) -> int:
+    """New hexes start with a whole one, as Foundry's even grids do."""
+    if scene.hexes is None:
+        return _SQUARE
+    even, own = scene.hexes.shape.replace("-", "-even-"), scene.source.get("grid")
+    return GRIDS.index(own if _has_the_sources_hexes(scene) and own == even.replace("even", "odd") else even)
 
 
 def _origin_px(canvas: Canvas, scene: Scene, splits: float) -> Point:
@@ -150,10 +181,14 @@ def _lay_cells(record: Record, scene: Scene, cell_px: int) -> None:
 
 
 def _regrid(record: Record, scene: Scene, old: Canvas, warnings: list[Notice]) -> None:
-    if old.grid.startswith("hex"):
-        record["grid"]["type"] = _SQUARE
+    if old.hexes or scene.hexes:
+        record["grid"]["type"] = _grid_type(scene)
         take(record, "flags.core.legacyHex")
-        warnings.append(Notice("hexes-replaced", "The cell size changed, so the hexes were replaced by squares."))
+    if old.hexes:
+        message = "The cell size changed, so the hexes were replaced by squares."
+        warnings.append(
+            Notice("hexes-replaced", "The scene's hexes were replaced by new ones." if scene.hexes else message)
+        )
     _lay_cells(record, scene, record["grid"]["size"])
 
 

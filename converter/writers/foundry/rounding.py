@@ -76,7 +76,8 @@ def _options(points: Floats, canvas: Canvas, grid: Grid) -> Floats:
     """Each point's pixel corners, nearest first, but last those that lie across a row or column of centres."""
 
     def between_centres(at_px: Floats) -> Ints:
-        return grid.positions_at((at_px - canvas.anchor_px) / canvas.cell_px - NUDGE, size=2)
+        from_a_centre = (at_px - canvas.anchor_px) / canvas.cell_px - NUDGE - grid.centre((0, 0))
+        return np.asarray(np.floor(from_a_centre / grid.spacing), dtype=np.int64)
 
     exact = points[:, None]
     corners = np.where(_CORNERS, np.ceil(exact), np.floor(exact))
@@ -87,7 +88,8 @@ def _options(points: Floats, canvas: Canvas, grid: Grid) -> Floats:
 
 def _near_centres(points: Floats, walls: Ints, canvas: Canvas, grid: Grid) -> tuple[Ints, Floats]:
     """Pairs of a wall and a cell's centre that rounding could move it across."""
-    grid = replace(grid, columns=math.ceil(canvas.extent.width) + 1, rows=math.ceil(canvas.extent.height) + 1)
+    columns, rows = math.ceil(canvas.extent.width) + 1, math.ceil(canvas.extent.height) + 1
+    grid = replace(grid, columns=max(columns, grid.columns), rows=max(rows, grid.rows))
     in_cells = (points[walls] - canvas.anchor_px) / canvas.cell_px
     cell, wall = cells_touched(in_cells.reshape(-1, 4), grid, 0)
     centres = (grid.centres(cell) + NUDGE) * canvas.cell_px + canvas.anchor_px

@@ -2,11 +2,10 @@
  * @typedef {{x: number, y: number}} Point In the map's SVG units.
  * @typedef {{column: number, row: number}} Cell
  * @typedef {{lengths: number[], values: number[]}} Runs A map, row after row, as runs of equal values.
- * @typedef {{cell: [number, number], size: number}} Footprint
- * @typedef {Footprint & {name: string, range: Runs?, sight: Runs?, rings: {name: string, map: Runs}[],
- *   reach: Record<number, number>}} Token
- * @typedef {{columns: number, rows: number, unitsPerCell: number}} GridSize
- * @typedef {GridSize & {cell: {size: number, unit: string}, bands: string[], terrain: Runs, elevation: Runs,
+ * @typedef {{name: string, cell: number[], cells: number[], centre: number[], range: Runs?, sight: Runs?,
+ *   rings: {name: string, map: Runs}[], reach: Record<number, number>}} Token
+ * @typedef {{columns: number, rows: number, unitsPerCell: number, firstCentres: number[][][], outline: number[][]}} Grid
+ * @typedef {Grid & {cell: {size: number, unit: string}, bands: string[], terrain: Runs, elevation: Runs,
  *   ringWords: string[], movementUnit: {one: string, many: string}, tokens: Token[]}} Board
  */
 
@@ -14,23 +13,29 @@
 const TERRAIN_WORDS = ["", "difficult", "greater difficult", "impassable"];
 const SIGHT_WORDS = ["clear sight", "in cover", "out of sight"];
 
-/** All that the page knows of the shape of a cell. */
-const squares = {
-  /** @param {GridSize} grid @param {Point} point @returns {Cell?} */
-  cellAt({ columns, rows, unitsPerCell }, { x, y }) {
-    const [column, row] = [Math.floor(x / unitsPerCell), Math.floor(y / unitsPerCell)];
-    return column >= 0 && column < columns && row >= 0 && row < rows ? { column, row } : null;
+/** All that the page knows of the shape of a cell. Squares and hexes alike repeat after two columns and two rows. */
+const cells = {
+  /** @param {Grid} grid @param {Cell} cell @returns {Point} */
+  centre({ firstCentres }, { column, row }) {
+    const [[left, top], [x, y], [right, bottom]] = [firstCentres[0][0], firstCentres[row & 1][column & 1], firstCentres[2][2]];
+    return { x: x + (column >> 1) * (right - left), y: y + (row >> 1) * (bottom - top) };
   },
-  /** @param {GridSize} grid @param {Footprint} footprint @returns {Point} */
-  centre: ({ unitsPerCell }, { cell: [column, row], size }) => ({
-    x: (column + size / 2) * unitsPerCell,
-    y: (row + size / 2) * unitsPerCell,
-  }),
-  /** As an SVG path. @param {GridSize} grid @param {Cell} cell */
-  outline: ({ unitsPerCell: side }, { column, row }) => `M${column * side} ${row * side}h${side}v${side}h${-side}z`,
-  /** @param {Footprint} footprint @param {Cell} cell */
-  covers: ({ cell: [left, top], size }, { column, row }) =>
-    column >= left && column < left + size && row >= top && row < top + size,
+  /** The one with the nearest centre. @param {Grid} grid @param {Point} point @returns {Cell?} */
+  at(grid, { x, y }) {
+    const [[left, top], [right, bottom]] = [grid.firstCentres[0][0], grid.firstCentres[2][2]];
+    const [column, row] = [Math.round((2 * (x - left)) / (right - left)), Math.round((2 * (y - top)) / (bottom - top))];
+    const around = [1, 0, -1].flatMap((down) => [1, 0, -1].map((across) => ({ column: column + across, row: row + down })));
+    const distances = around.map((cell) => cells.centre(grid, cell)).map((centre) => Math.hypot(centre.x - x, centre.y - y));
+    const cell = around[distances.indexOf(Math.min(...distances))];
+    return cell.column >= 0 && cell.column < grid.columns && cell.row >= 0 && cell.row < grid.rows ? cell : null;
+  },
+  /** As an SVG path. @param {Grid} grid @param {Cell} cell */
+  outline(grid, cell) {
+    const { x, y } = cells.centre(grid, cell);
+    return `M${grid.outline.map(([across, down]) => `${x + across} ${y + down}`).join("L")}z`;
+  },
+  /** @param {Grid} grid @param {Token} token @param {Cell} cell */
+  covers: ({ columns }, token, { column, row }) => token.cells.includes(row * columns + column),
 };
 
 /** @param {Cell} cell */
@@ -57,11 +62,11 @@ function cellWords(board, viewer, cell) {
   const height = rounded(valueAt(board.elevation, index) * board.cell.size);
   const words = [
     cellName(cell),
-    ...board.tokens.filter((token) => squares.covers(token, cell)).map((token) => token.name),
+    ...board.tokens.filter((token) => cells.covers(board, token, cell)).map((token) => token.name),
     TERRAIN_WORDS[valueAt(board.terrain, index)],
     height && `${height > 0 ? "+" : ""}${height} ${board.cell.unit}`,
   ];
-  if (viewer.range && viewer.sight && !squares.covers(viewer, cell)) {
+  if (viewer.range && viewer.sight && !cells.covers(board, viewer, cell)) {
     const cost = viewer.reach[index];
     const unit = cost === 1 ? board.movementUnit.one : board.movementUnit.many;
     words.push(

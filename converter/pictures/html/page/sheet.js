@@ -15,8 +15,8 @@ const data = JSON.parse(byId("data").textContent);
 const units = data.unitsPerCell;
 const viewport = new Viewport(/** @type {SVGSVGElement} */ (document.querySelector("svg#map")), {
   narrowest: NARROWEST_CELLS * units,
-  onPoint: (point) => pointAt(squares.cellAt(data, point)),
-  onTap: (point) => tap(squares.cellAt(data, point)),
+  onPoint: (point) => pointAt(cells.at(data, point)),
+  onTap: (point) => tap(cells.at(data, point)),
 });
 let viewer = Number(all("[name=token]:checked")[0].value);
 /** @type {Cell?} */
@@ -26,7 +26,7 @@ let cursor = null;
 function pointAt(cell) {
   if (!cell) return;
   cursor = cell;
-  byId("cursor").setAttribute("d", squares.outline(data, cell));
+  byId("cursor").setAttribute("d", cells.outline(data, cell));
   show(byId("cursor"), true);
   byId("readout").textContent = cellWords(data, data.tokens[viewer], cell);
 }
@@ -34,7 +34,7 @@ function pointAt(cell) {
 /** Picks the token on a cell. Where several share it, each tap picks the next. @param {Cell?} cell */
 function tap(cell) {
   if (!cell) return;
-  const here = [...data.tokens.keys()].filter((index) => squares.covers(data.tokens[index], cell));
+  const here = [...data.tokens.keys()].filter((index) => cells.covers(data, data.tokens[index], cell));
   if (here.length) pickToken(here.find((index) => index > viewer) ?? here[0]);
   pointAt(cell);
 }
@@ -55,7 +55,8 @@ function pickPair(key) {
   const summary = all(`.standing [value="${key}"] span`)[0].textContent;
   pickToken(from);
   markPair(key, `${pair[0].name} to ${pair[1].name}: ${summary}`);
-  viewport.frame(squares.centre(data, pair[0]), squares.centre(data, pair[1]), CELLS_ROUND_A_PAIR * units);
+  const [start, end] = pair.map(({ centre: [x, y] }) => ({ x, y }));
+  viewport.frame(start, end, CELLS_ROUND_A_PAIR * units);
   byId("chart").scrollIntoView({ block: "nearest" });
 }
 
@@ -73,14 +74,14 @@ function showPlace({ x, y }) {
   byId("beacon").setAttribute("cy", `${place.y}`);
   show(byId("beacon"), true);
   viewport.look(place, Math.max(data.columns, data.rows) / CELLS_ROUND_A_PLACE);
-  pointAt(squares.cellAt(data, place));
+  pointAt(cells.at(data, place));
 }
 
 /** @param {number[]} step */
 function stepCursor([across, down]) {
   const [column, row] = cursor ? [cursor.column, cursor.row] : data.tokens[viewer].cell;
-  const middle = squares.centre(data, { cell: [column + across, row + down], size: 1 });
-  pointAt(squares.cellAt(data, middle));
+  const middle = cells.centre(data, { column: column + across, row: row + down });
+  pointAt(cells.at(data, middle));
   if (!viewport.holds(middle)) viewport.look(middle, viewport.zoom);
 }
 

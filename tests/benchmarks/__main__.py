@@ -26,6 +26,7 @@ from converter.games import BUILT_IN
 from converter.model.cells import midpoint
 from converter.writers.board import board_to_json
 from tests.benchmarks import maps
+from tests.reference.grid import PlainGrid
 from tests.reference.sight import Body, PlainSight
 from tests.support import CORPUS, ROOT, lay_out, saved, scene_of, uvtt, xy
 
@@ -113,7 +114,7 @@ Image.open(io.BytesIO(data)).convert('RGB').save(sys.argv[2])"""
 
 
 def standing(column, line):
-    return Body((column, line, column + 1, line + 1), 0, 1.2)
+    return Body(((column, line),), 0, 1.2)
 
 
 def further_token(folder):
@@ -127,8 +128,9 @@ def further_token(folder):
 
     each = (seconds_for(21) - seconds_for(1)) / 20
     scene = scene_of(maps.dungeon(64, 64, 1800, 1))
-    token = board_to_json(converter.annotate(scene, repair=False))["tokens"][0]
-    plain, (column, line) = PlainSight(64, 64, lay_out(scene).sight.walls, [], {}), token["cell"]
+    board = board_to_json(converter.annotate(scene, repair=False))
+    token = board["tokens"][0]
+    plain, (column, line) = PlainSight(PlainGrid(board), lay_out(scene).sight.walls, [], {}), token["cell"]
     start = time.perf_counter()
     counts = [[plain.lines(standing(column, line), standing(c, r)) for c in range(64)] for r in range(64)]
     reference = time.perf_counter() - start
@@ -146,6 +148,33 @@ def heights(folder):
         row("30 tokens on a map with no heights, against the release", *compared(flat, in_release(flat)), "1x")
     hills = vttgrid("convert", saved(folder / "hills.json", maps.hills(64, 30)))
     row("30 tokens among hills and low walls", *compared(hills, [*hills, "--option", "heights=false"], 5), "none")
+
+
+def hexes(folder):
+    corpus = {name: CORPUS / name for name in ("foundry/v13-export-camp.json", "uvtt/caves-of-chaos.dd2vtt")}
+    work = {
+        "30 tokens in a dungeon": [saved(folder / "dungeon.json", maps.dungeon(64, 64, 1800, 30))],
+        "The same under dnd5e": [folder / "dungeon.json", "--rules", "dnd5e"],
+        "30 tokens on open ground": [saved(folder / "field.json", maps.battlefield(100, 30))],
+        "30 tokens among hills": [saved(folder / "hills.json", maps.hills(64, 30))],
+        "500 by 500 with 25,000 walls": [saved(folder / "large.json", maps.dungeon(500, 500, 25_000, 10))],
+    } | {file.name: [file] for file in corpus.values() if file.exists()}
+    for title, arguments in work.items():
+        squares = vttgrid("convert", *arguments)
+        row(
+            f"{title}, hexes against squares",
+            *compared([*squares, "--grid", "hex-rows"], squares, 5),
+            "2x",
+            True,
+        )
+    for file in filter(Path.exists, [CORPUS / "foundry/v10-lancer-hex.db"]):
+        squares = vttgrid("convert", file, "-o", folder / "pack", "--force", "--jobs", "1")
+        row(
+            f"{file.name}, its own hexes",
+            *compared([*squares, "--grid", "source"], squares, 3),
+            "2x",
+            True,
+        )
 
 
 def larger_map(folder):
@@ -277,6 +306,7 @@ if __name__ == "__main__":
         fantasy_grounds,
         further_token,
         heights,
+        hexes,
         larger_map,
         larger_batch,
         workers,

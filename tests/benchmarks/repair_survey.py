@@ -1,11 +1,11 @@
-"""Measure repair over real maps: `python -m tests.benchmarks.repair_survey FOLDER...`.
+"""Measure repair over real maps: `python -m tests.benchmarks.repair_survey [--grid SHAPE] FOLDER...`.
 
 It takes every square-grid scene that has walls, with its doors open. The rooms are worked out
 afresh by `tests.repair.oracle`, which shares no geometry with repair.
 """
 
+import argparse
 import statistics
-import sys
 import time
 from collections import Counter
 from contextlib import suppress
@@ -39,13 +39,13 @@ def doors_without_edges(layout):
     return int((connections.edges_of[connections.doors()] == 0).sum())
 
 
-def counts_for(scene):
-    encounters = [Encounter(scene, doors="open", repair=repair) for repair in (False, True)]
+def counts_for(scene, grid):
+    encounters = [Encounter(scene, doors="open", repair=repair, grid=grid) for repair in (False, True)]
     plain, mended = (one.layers.layout(one.scene)[0] for one in encounters)
     findings = encounters[1].check()
     counts = {
         "scenes": 1,
-        "cells": scene.columns * scene.rows,
+        "cells": plain.grid.count,
         "cells moved": len(mended.raster.standing),
         "gaps closed": len(noticeable(mended.bridges)),
         "scenes with a gap": bool(noticeable(mended.bridges)),
@@ -62,21 +62,21 @@ def counts_for(scene):
     return counts
 
 
-def cpu_seconds(scene, repair):
+def cpu_seconds(scene, grid, repair):
     """The least of three conversions to a board, without starting Python or reading the file."""
     times = []
     for _ in range(3):
         start = time.process_time()
-        render(Encounter(scene, doors="open", repair=repair), writer_for("board"), WriteOptions(), "map")
+        render(Encounter(scene, doors="open", repair=repair, grid=grid), writer_for("board"), WriteOptions(), "map")
         times.append(time.process_time() - start)
     return min(times)
 
 
-def main(paths):
+def main(paths, grid):
     totals, added = Counter(), []
     for scene in walled_scenes(paths):
-        totals.update(counts_for(scene))
-        added.append((cpu_seconds(scene, True) - cpu_seconds(scene, False), scene.name))
+        totals.update(counts_for(scene, grid))
+        added.append((cpu_seconds(scene, grid, True) - cpu_seconds(scene, grid, False), scene.name))
     for name, total in totals.items():
         print(f"{name}: {total:,}")
     seconds = [extra for extra, _ in added]
@@ -85,4 +85,7 @@ def main(paths):
 
 
 if __name__ == "__main__":
-    main([Path(argument) for argument in sys.argv[1:]])
+    parser = argparse.ArgumentParser()
+    parser.add_argument("paths", nargs="+", type=Path)
+    parser.add_argument("--grid")
+    main(**vars(parser.parse_args()))

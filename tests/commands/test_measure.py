@@ -144,3 +144,7 @@ def test_tokens_and_waypoints_take_inches_under_every_game(tmp_path):
 def test_a_bad_place_in_inches_is_explained(arguments, status, words, tmp_path):
     result = run("measure", saved(tmp_path / "map.json", TABLE), *arguments)
     assert result.exit_code == status and words in result.stderr
+
+
+def test_vantage_can_be_named_when_every_token_is_off_the_map(tmp_path):
+    assert measured(tmp_path, plan(5, 5, figures=[figure("Lost", 9, 9)]), "Vantage", "A1")["distance"] == 2

@@ -13,17 +13,15 @@ from converter.geometry import horizon
 from converter.writers.board import board_to_json
 from tests.benchmarks.maps import dungeon
 from tests.random_maps import cluttered, hilly
+from tests.reference.grid import DIRECTIONS, PlainGrid, cells_of
 from tests.reference.movement import cheapest_costs, has_step
-from tests.reference.sight import Body, PlainSight, cells_in
-from tests.reference.steps import DIRECTIONS, PlainSteps
+from tests.reference.sight import Body, PlainSight
+from tests.reference.steps import PlainSteps
 from tests.support import board_of, figure, lay_out, plan, reach, run, saved, scene_of
 
 GRID_GAMES = ["genesys", "13th-age", "fabula", "dnd5e", "pf1e", "pf2e"]
 MARKS = {"clear": ".", "cover": "c", "none": "x"}
-
-
-def box_of(token):
-    return *token["cell"], token["cell"][0] + token["size"], token["cell"][1] + token["size"]
+GRIDS = ["square", "hex-rows", "hex-columns"]
 
 
 def with_odd_walls(scene, seed):
@@ -38,42 +36,43 @@ def plain_sight(scene, board):
     for row, levels in enumerate(board.get("elevation", ())):
         ground |= {(column, row): level for column, level in enumerate(levels)}
     bodies = [
-        standing(box_of(placed), ground, token) for placed, token in zip(board["tokens"], scene.tokens, strict=True)
+        standing(cells_of(placed), ground, token) for placed, token in zip(board["tokens"], scene.tokens, strict=True)
     ]
     grazing, line_count = "blocks" if game == "fabula" else "passes", "each" if game == "dnd5e" else "directions"
     blockers = [] if game in ("13th-age", "fabula") else bodies, {} if game == "fabula" else ground
     return (
-        PlainSight(scene.columns, scene.rows, lay_out(scene).sight.walls, *blockers, grazing, line_count),
+        PlainSight(PlainGrid(board), lay_out(scene).sight.walls, *blockers, grazing, line_count),
         bodies,
         ground,
     )
 
 
-def standing(box, ground, token=None):
-    feet = (token and token.elevation) or max(ground.get(cell, 0) for cell in cells_in(box))
-    return Body(box, feet, feet + ((token and token.height) or 1.2))
+def standing(cells, ground, token=None):
+    feet = (token and token.elevation) or max(ground.get(cell, 0) for cell in cells)
+    return Body(cells, feet, feet + ((token and token.height) or 1.2))
 
 
 def expected_mark(plain, game, viewer, body):
-    lines = plain.lines(viewer, body)
+    lines, (every_line, least_clear) = plain.lines(viewer, body), (6, 3) if plain.grid.shape else (4, 2)
     if game == "dnd5e":
-        mark = "." if lines == 4 else "c" if plain.lines(viewer, body, past_creatures=True) else "x"
+        mark = "." if lines == every_line else "c" if plain.lines(viewer, body, past_creatures=True) else "x"
     else:
-        mark = "x" if not lines else "c" if lines == 1 and game == "genesys" else "."
+        mark = "x" if not lines else "c" if lines < least_clear and game == "genesys" else "."
     return "c" if mark == "." and game != "fabula" and plain.has_low_cover(viewer, body) else mark
 
 
-def assert_sight_agrees(scene, game, cells=None):
-    board = board_to_json(converter.annotate(scene, game, repair=False))
-    (plain, bodies, ground), tokens = plain_sight(scene, board), board["tokens"]
-    for column, row in cells or [(column, row) for column in range(scene.columns) for row in range(scene.rows)]:
-        body = standing((column, row, column + 1, row + 1), ground)
-        expected = "." if (column, row) in cells_in(bodies[0].box) else expected_mark(plain, game, bodies[0], body)
+def assert_sight_agrees(scene, game, cells=None, grid="square"):
+    annotated = converter.annotate(scene, game, repair=False, grid=grid)
+    board = board_to_json(annotated)
+    (plain, bodies, ground), tokens = plain_sight(annotated.scene, board), board["tokens"]
+    for column, row in cells or filter(plain.grid.is_on_map, plain.grid.cells):
+        body = standing(((column, row),), ground)
+        expected = "." if (column, row) in bodies[0].cells else expected_mark(plain, game, bodies[0], body)
         assert tokens[0]["sight"][row][column] == expected, (column, row)
     for token, viewer in zip(tokens[1:3], bodies[1:3], strict=True):
         for entry, body in zip(token["targets"], [one for one in bodies if one is not viewer], strict=True):
             assert entry["lines"] == plain.lines(viewer, body)
-            if len(cells_in(body.box)) == 1 and cells_in(body.box)[0] not in cells_in(viewer.box):
+            if len(body.cells) == 1 and body.cells[0] not in viewer.cells:
                 assert MARKS[entry["sight"]] == expected_mark(plain, game, viewer, body)
 
 
@@ -91,6 +90,14 @@ def test_sight_over_heights_agrees_with_one_query_a_line(game, seed):
     assert_sight_agrees(with_odd_walls(scene_of(hilly(seed, 7, 6)), seed), game)
 
 
+@pytest.mark.parametrize("make", [cluttered, hilly])
+@pytest.mark.parametrize("grid", GRIDS[1:])
+@pytest.mark.parametrize("game", ["genesys", "fabula", "dnd5e"])
+def test_sight_on_hexes_agrees_with_one_query_a_line(game, grid, make):
+    seed = f"{game}{grid}1"
+    assert_sight_agrees(with_odd_walls(scene_of(make(seed, 6, 5)), seed), game, grid=grid)
+
+
 def test_sight_agrees_where_a_room_hides_most_of_the_map(monkeypatch):
     monkeypatch.setattr(views, "_CELLS_AT_ONCE", 50)
     room = [[8, 9], [20, 9], [20, 11.3], [12.2, 11], [12, 14], [8, 14], [8, 9]]
@@ -99,19 +106,20 @@ def test_sight_agrees_where_a_room_hides_most_of_the_map(monkeypatch):
 
 
 @pytest.mark.parametrize("game", ["genesys", "pf2e"])
-def test_the_horizon_changes_no_answer(game, monkeypatch):
+@pytest.mark.parametrize("grid", GRIDS[:2])
+def test_the_horizon_changes_no_answer(game, grid, monkeypatch):
     source = dungeon(48, 48, 700, 8)
     source["tokens"][0] |= {"width": 2, "height": 2}
     source["walls"][::7] = [wall | {"sight": 10} for wall in source["walls"][::7]]
-    with_horizon = board_of(source, game)
+    with_horizon = board_of(source, game, grid=grid)
     monkeypatch.setattr(horizon, "_FIRST_RADIUS_CELLS", 1000)
-    assert board_of(source, game) == with_horizon
+    assert board_of(source, game, grid=grid) == with_horizon
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize(("seed", "grid"), list(enumerate(["square"] * 8 + GRIDS[1:] * 2)))
 @pytest.mark.parametrize("game", GRID_GAMES)
-def test_reach_agrees_with_a_plain_search(game, seed):
-    board = board_of(cluttered(seed, 12, 9, figures=6, areas=9), game)
+def test_reach_agrees_with_a_plain_search(game, seed, grid):
+    board = board_of(cluttered(seed, 12, 9, figures=6, areas=9), game, grid=grid)
     plain = PlainSteps(board)
     assert {(cell, way) for cell in plain.points for way in DIRECTIONS if has_step(board, cell, way)} == plain.open
     for token in board["tokens"]:
@@ -120,22 +128,21 @@ def test_reach_agrees_with_a_plain_search(game, seed):
         assert reach(board, token["name"]) == expected
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(("seed", "grid"), list(enumerate(["square"] * 3 + GRIDS)))
 @pytest.mark.parametrize("game", GRID_GAMES)
-def test_paths_agree_with_a_plain_search(game, seed, tmp_path):
+def test_paths_agree_with_a_plain_search(game, seed, grid, tmp_path):
     source = cluttered(seed + 100, 12, 9, figures=4, areas=9)
     source["figures"][0] = figure("T0", 0, 0, "friendly")
-    board = board_of(source, game)
+    board = board_of(source, game, grid=grid)
+    plain, flags = PlainGrid(board), ["--rules", game, "--grid", grid, "--json"]
     costs = cheapest_costs(board, board["tokens"][0])
-    taken = [box_of(token) for token in board["tokens"]]
-    free = [
-        (c, r) for c in range(12) for r in range(9) if not any(b[0] <= c < b[2] and b[1] <= r < b[3] for b in taken)
-    ]
+    taken = {cell for token in board["tokens"] for cell in cells_of(token)}
+    free = sorted(set(filter(plain.is_on_map, plain.cells)) - taken)
     for column, row in random.Random(seed).sample(free, 3):
-        result = run(
-            "measure", saved(tmp_path / "map.json", source), "T0", f"{column},{row}", "--rules", game, "--json"
-        )
+        result = run("measure", saved(tmp_path / "map.json", source), "T0", f"{column},{row}", *flags)
         path = json.loads(result.stdout)["path"]
         assert (path and path["cost"]) == costs.get((column, row))
         for here, there in pairwise(path["cells"] if path else ()):
-            assert has_step(board, here, (there[0] - here[0], there[1] - here[1]))
+            assert tuple(there) in [
+                plain.neighbour(tuple(here), way) for way in DIRECTIONS if has_step(board, here, way)
+            ]

@@ -6,6 +6,7 @@ from io import BytesIO
 import pytest
 from pypdf import PdfReader
 
+from converter.model.grid import cell_name
 from tests.pictures.helpers import MARKUP, annotated, rendered, skirmish
 from tests.support import figure, plan
 
@@ -29,9 +30,9 @@ def visit(browser, tmp_path):
     """Opens a map's page offline. A script error, a blocked resource or a request for anything else fails the test."""
     pages, trouble = [], []
 
-    def open_page(source=None, rules="genesys", **device):
+    def open_page(source=None, rules="genesys", grid=None, **device):
         path = tmp_path / "sheet.html"
-        path.write_bytes(rendered(annotated(source or skirmish(), rules), "html").data)
+        path.write_bytes(rendered(annotated(source or skirmish(), rules, grid=grid), "html").data)
         page = browser.new_page(offline=True, **device)
         page.on("pageerror", trouble.append)
         page.on("console", lambda message: trouble.append(message.text))
@@ -71,6 +72,21 @@ def test_pointing_at_a_cell_gives_its_band_cover_and_cost(visit):
     )
     page.mouse.move(*on_screen(page, 11, 7))
     assert page.inner_text("#readout") == "L8 · long from Ash · out of sight · one move cannot end here"
+
+
+@pytest.mark.parametrize("shape", ["hex-rows", "hex-columns"])
+def test_pointing_near_each_corner_of_a_hex_names_that_hex(visit, shape):
+    source = plan(9, 8, figures=[figure("Ash", 1, 1, "friendly"), figure("Ogre", 5, 4, "hostile", 2)])
+    page, board = visit(source, grid=shape), annotated(source, grid=shape)
+    for cell in board.tokens[1].cells:
+        for x, y in board.grid.outline(board.grid.centre(cell), inset=0.08):
+            page.mouse.move(*on_screen(page, x - 0.5, y - 0.5))
+            assert page.inner_text("#readout").startswith(f"{cell_name(cell)} · Ogre · medium from Ash")
+    page.mouse.click(*on_screen(page, x - 0.5, y - 0.5))
+    page.keyboard.press("ArrowDown")
+    assert shown(page, "[data-token]", "data-token") == {"1"}
+    assert page.inner_text("#readout").startswith(f"{cell_name((cell[0], cell[1] + 1))} · engaged from Ogre")
+    assert page.get_attribute("#cursor", "d").count("L") == 5
 
 
 def test_a_token_is_picked_by_mouse_or_keyboard_and_layers_switch(visit):

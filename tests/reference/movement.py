@@ -3,7 +3,8 @@
 import heapq
 import math
 
-from tests.reference.steps import DIRECTIONS, PlainSteps
+from tests.reference.grid import DIRECTIONS, cells_of
+from tests.reference.steps import PlainSteps
 
 
 def has_step(board, cell, offset):
@@ -33,12 +34,11 @@ def step_price(game, is_diagonal, diagonals_so_far, leaving, entering):
 
 def cheapest_costs(board, mover, plain=None):
     """The cost of every cell where this token could end a move of any length."""
-    game, size, start = board["rules"]["name"], mover["size"], tuple(mover["cell"])
-    own, plain = _block(start, size), plain or PlainSteps(board)
+    game, own, plain = board["rules"]["name"], cells_of(mover), plain or PlainSteps(board)
     others = [other for other in board["tokens"] if other is not mover]
 
     def standing_on(cell):
-        return [other for other in others if cell in _block(other["cell"], other["size"])]
+        return [other for other in others if cell in cells_of(other)]
 
     def is_full(cell):
         return len(standing_on(cell)) >= (2 if game == "13th-age" else 1)
@@ -53,35 +53,31 @@ def cheapest_costs(board, mover, plain=None):
     def height(cells):
         return max(plain.elevation[cell] for cell in cells)
 
-    best, queue = {}, [(0, start, 0)]
+    best, queue = {}, [(0, own, 0)]
     while queue:
-        cost, cell, diagonals = heapq.heappop(queue)
-        if (cell, diagonals) in best:
+        cost, before, diagonals = heapq.heappop(queue)
+        if (before, diagonals) in best:
             continue
-        best[cell, diagonals] = cost
+        best[before, diagonals] = cost
         for offset in DIRECTIONS:
-            there = cell[0] + offset[0], cell[1] + offset[1]
-            before, after = _block(cell, size), _block(there, size)
+            after = tuple(plain.grid.neighbour(cell, offset) for cell in before)
             if not all((one, offset) in plain.open for one in before) or any(map(bars, after)):
                 continue
             if not _is_whole(plain, after) or (game == "fabula" and height(after) - height(before) > 2):
                 continue
             entering = "~" if game == "dnd5e" and any(map(standing_on, after)) else ground(after)
-            price, counts = step_price(game, all(offset), diagonals, ground(before), entering)
+            price, counts = step_price(game, plain.grid.is_diagonal(offset), diagonals, ground(before), entering)
             if game != "fabula":
                 price += max(abs(height(after) - height(before)) - 1, 0) * step_price(game, False, 0, ".", "~")[0]
-            heapq.heappush(queue, (cost + price, there, (diagonals + counts) % 2))
+            heapq.heappush(queue, (cost + price, after, (diagonals + counts) % 2))
     costs = {}
-    for (cell, _), cost in best.items():
-        if cell != start and not any(map(is_full, _block(cell, size))):
-            costs[cell] = min(cost, costs.get(cell, math.inf))
+    for (cells, _), cost in best.items():
+        if cells != own and not any(map(is_full, cells)):
+            costs[cells[0]] = min(cost, costs.get(cells[0], math.inf))
     return costs
 
 
-def _block(cell, size):
-    return [(cell[0] + across, cell[1] + down) for across in range(size) for down in range(size)]
-
-
 def _is_whole(plain, cells):
-    inner = [(cell, way) for cell in cells for way in DIRECTIONS[::2] if (cell[0] + way[0], cell[1] + way[1]) in cells]
+    ways = [way for way in DIRECTIONS if not plain.grid.is_diagonal(way)]
+    inner = [(cell, way) for cell in cells for way in ways if plain.grid.neighbour(cell, way) in cells]
     return plain.open.issuperset(inner)

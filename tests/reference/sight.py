@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 import shapely
 
+from tests.reference.steps import NUDGE
+
 SHIFT = 1 / 1024
 SHIFTS = [(x * SHIFT, y * SHIFT) for y in (-1, 1) for x in (-1, 1)]
-CORNERS = [(0, 0), (1, 0), (0, 1), (1, 1)]
 
 
 class Body(NamedTuple):
     """A creature, or a column of ground."""
 
-    box: tuple
+    cells: tuple
     feet: float
     head: float
 
@@ -23,22 +24,28 @@ class Body(NamedTuple):
 class PlainSight:
     """`walls` are model walls that stop sight, `creatures` the bodies that block, and `ground` each cell's height."""
 
-    def __init__(self, columns, rows, walls, creatures, ground, grazing="passes", line_count="directions"):
-        self.walls, self.creatures = list(walls), list(creatures)
-        self.columns = [Body((x, y, x + 1, y + 1), -math.inf, height) for (x, y), height in ground.items()]
-        self.floor = shapely.STRtree([shapely.box(*column.box) for column in self.columns])
-        levels = [[shapely.box(*one.box) for one in self.columns if one.head == level] for level in {*ground.values()}]
+    def __init__(self, grid, walls, creatures, ground, grazing="passes", line_count="directions"):
+        self.grid, self.walls, self.creatures = grid, list(walls), list(creatures)
+        self.columns = [Body((cell,), -math.inf, height) for cell, height in ground.items()]
+        self.floor = shapely.STRtree([grid.polygon(*column.cells) for column in self.columns])
+        levels = [
+            [grid.polygon(*one.cells) for one in self.columns if one.head == level] for level in {*ground.values()}
+        ]
         brinks = shapely.get_parts([shapely.union_all(boxes).boundary for boxes in levels])
         self.grazing, self.line_count = grazing, line_count
         lines = [shapely.LineString(wall[:2]) for wall in self.walls]
         self.tree = shapely.STRtree(lines)
-        rim = shapely.box(0, 0, columns, rows).exterior
+        rim = shapely.box(*grid.rim).exterior
         self.fences = shapely.STRtree([line.buffer(1e-7, cap_style="square") for line in (*lines, *brinks, rim)])
-        self.copy = cache(self.copy)
+        self.copy, self.centre = cache(self.copy), cache(self.centre)
+
+    def centre(self, cell):
+        """One that is on a wall counts as just east of it, or just south."""
+        x, y = self.grid.centre(cell)
+        return (x + NUDGE[0], y + NUDGE[1]) if len(self.fences.query(shapely.Point(x, y), "dwithin", 8e-5)) else (x, y)
 
     def copy(self, cell, spot, shift):
-        centre = cell[0] + 0.5, cell[1] + 0.5
-        end = cell[0] + spot[0] + shift[0], cell[1] + spot[1] + shift[1]
+        centre, end = self.centre(cell), (spot[0] + shift[0], spot[1] + shift[1])
         line = shapely.LineString([centre, end])
         met = self.fences.geometries[self.fences.query(line, predicate="intersects")]
         if not len(met):
@@ -76,11 +83,13 @@ class PlainSight:
                 limited_at.add((round(crossing.x, 8), round(crossing.y, 8)))
         ground = [self.columns[index] for index in self.floor.query(line, "dwithin", margin + 1e-12)]
         solids = [*bodies, *(column for column in ground if column.head <= lower_than)]
-        boxes = ((shapely.box(*body.box), body) for body in solids)
-        return len(limited_at) < 2 and not any(line.dwithin(box, margin) and meets(box, *one[1:]) for box, one in boxes)
+        parts = ((self.grid.polygon(cell), body) for body in solids for cell in body.cells)
+        return len(limited_at) < 2 and not any(
+            line.dwithin(part, margin) and meets(part, *one[1:]) for part, one in parts
+        )
 
     def line_is_clear(self, viewer, spot, target, target_spot, bodies, **more):
-        """Each of the two is (column, row, height)."""
+        """Each of the two is (column, row, height), and each spot a point of its cell."""
         copies = [
             self.is_clear(
                 (*self.copy(viewer[:2], spot, shift), viewer[2]),
@@ -92,12 +101,13 @@ class PlainSight:
         ]
         return any(copies) if self.grazing == "passes" else all(copies)
 
+    def centre_line_is_clear(self, viewer, target, bodies, **more):
+        return self.line_is_clear(viewer, self.centre(viewer[:2]), target, self.centre(target[:2]), bodies, **more)
+
     def lines(self, viewer, target, past_creatures=False):
         """The highest count from one corner of the viewer to the corners of one cell of the target."""
-        bodies = [
-            one for one in self.creatures if not _overlap(one.box, viewer.box) and not _overlap(one.box, target.box)
-        ]
-        pairs = product(cells_in(viewer.box), cells_in(target.box))
+        bodies = [one for one in self.creatures if {*viewer.cells, *target.cells}.isdisjoint(one.cells)]
+        pairs = product(viewer.cells, target.cells)
         return max(
             self._between((*a, viewer.head), (*b, target.head), [] if past_creatures else bodies) for a, b in pairs
         )
@@ -106,30 +116,21 @@ class PlainSight:
         """Whether what is lower than one of their heads cuts each centre line to a quarter of the target's height."""
         knee, lower_than = target.feet + (target.head - target.feet) / 4, max(viewer.head, target.head) - 1e-6
         return not any(
-            self.line_is_clear((*a, viewer.head), (0.5, 0.5), (*b, knee), (0.5, 0.5), [], lower_than=lower_than)
-            for a, b in product(cells_in(viewer.box), cells_in(target.box))
+            self.centre_line_is_clear((*a, viewer.head), (*b, knee), [], lower_than=lower_than)
+            for a, b in product(viewer.cells, target.cells)
         )
 
     def _between(self, viewer, target, bodies):
-        best = max(self._from_corner(viewer, corner, target, bodies) for corner in CORNERS)
-        centres = [(column + 0.5, row + 0.5, height) for column, row, height in (viewer, target)]
+        best = max(self._from_corner(viewer, corner, target, bodies) for corner in self.grid.corners(viewer[:2]))
+        centres = [(*self.centre(end[:2]), end[2]) for end in (viewer, target)]
         return best or int(self.is_clear(*centres, bodies, margin=0.001))
 
     def _from_corner(self, viewer, corner, target, bodies):
         directions = []
-        for other in CORNERS:
-            x, y = target[0] + other[0] - viewer[0] - corner[0], target[1] + other[1] - viewer[1] - corner[1]
-            if x or y:
+        for other in self.grid.corners(target[:2]):
+            if (length := math.dist(corner, other)) > 1e-6:
                 if self.line_is_clear(viewer, corner, target, other, bodies):
-                    directions.append((x // math.gcd(x, y), y // math.gcd(x, y)))
-            elif self.line_count == "each" and self.line_is_clear(viewer, (0.5, 0.5), target, (0.5, 0.5), bodies):
+                    directions.append(tuple(round((other[axis] - corner[axis]) / length, 7) for axis in (0, 1)))
+            elif self.line_count == "each" and self.centre_line_is_clear(viewer, target, bodies):
                 directions.append((0, 0))
         return len(directions if self.line_count == "each" else set(directions))
-
-
-def cells_in(box):
-    return list(product(range(box[0], box[2]), range(box[1], box[3])))
-
-
-def _overlap(first, second):
-    return first[0] < second[2] and second[0] < first[2] and first[1] < second[3] and second[1] < first[3]

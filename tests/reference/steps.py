@@ -2,7 +2,8 @@
 
 import shapely
 
-DIRECTIONS = [(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)]
+from tests.reference.grid import DIRECTIONS, PlainGrid
+
 CORNERS = {"genesys": "soft", "13th-age": "soft", "fabula": "none", "dnd5e": "hard", "pf1e": "walls", "pf2e": "hard"}
 MARKS = {"difficult": "~", "greater-difficult": "^", "impassable": "#", "obstacle": "#"}
 NUDGE = (4.1e-5, 3.7e-7)
@@ -14,8 +15,9 @@ class PlainSteps:
     def __init__(self, board):
         self.corners = CORNERS[board["rules"]["name"]]
         self.solid = set()
-        cells = [(column, row) for row in range(board["grid"]["rows"]) for column in range(board["grid"]["columns"])]
-        self.points = {(column, row): (column + 0.5 + NUDGE[0], row + 0.5 + NUDGE[1]) for column, row in cells}
+        self.grid = grid = PlainGrid(board)
+        cells = list(filter(grid.is_on_map, grid.cells))
+        self.points = {cell: (grid.centre(cell)[0] + NUDGE[0], grid.centre(cell)[1] + NUDGE[1]) for cell in cells}
         self.terrain, self.elevation, solids = dict.fromkeys(cells, "."), dict.fromkeys(cells, 0), []
         for area in board["scene"]["areas"]:
             kind, shape = area["kind"], shapely.Polygon(area["points"])
@@ -42,8 +44,8 @@ class PlainSteps:
         self.open = {(cell, offset) for cell in cells for offset in DIRECTIONS if self._is_open(cell, offset)}
 
     def _is_open(self, cell, offset):
-        there = cell[0] + offset[0], cell[1] + offset[1]
-        if there not in self.points or not all(offset):
+        there = self.grid.neighbour(cell, offset)
+        if there not in self.points or not self.grid.is_diagonal(offset):
             return self._is_clear(cell, there)
         flanks = (there[0], cell[1]), (cell[0], there[1])
         passable = [self.terrain.get(flank, "#") != "#" for flank in flanks]

@@ -35,7 +35,7 @@ def leaks(layout, corners):
     two_way = [wall for wall in _stopping(layout) if not wall.one_way]
     steps, room = layout.steps(corners), _room_of_each_cell(layout, two_way, 1e-7)
     count = 0
-    for way in range(8):
+    for way in layout.grid.directions:
         cells = np.flatnonzero(has_step(steps, way))
         here, there = room[cells], room[layout.grid.neighbours(cells, way)]
         count += int(((here != there) & (here >= 0) & (there >= 0)).sum())

@@ -243,8 +243,11 @@ class Battle:
                 settings = settings._replace(flies=True, ignores_ground=True, climb_cells=math.inf)
         elif token.elevation:
             stance = stance._replace(altitude=token.elevation, depth=math.inf)
-        standing = cell, token.cells_across, form, self.grid.footprints(self.grid.index_of(cell), form), stance, ground
-        self.creatures.append(Creature(len(self.creatures), token, *standing, given, stats, settings, synthetic))
+        index, size = len(self.creatures), token.cells_across
+        footprint = self.grid.footprints(self.grid.index_of(cell), form)
+        self.creatures.append(
+            Creature(index, token, cell, size, form, footprint, stance, ground, given, stats, settings, synthetic)
+        )
         return self.creatures[-1]
 
     def _ground_under(self, cell: Cell, form: int) -> int:

@@ -199,6 +199,11 @@ class Hexes(NamedTuple):
         return hexes._replace(origin=hexes.lengthwise((0.5, round(1 / math.sqrt(3), 9))))
 
     @property
+    def are_new(self) -> bool:
+        """As we lay them, and not as a source had them."""
+        return self == Hexes.new(self.shape)
+
+    @property
     def in_rows(self) -> bool:
         return self.shape == "hex-rows"
 

@@ -130,18 +130,27 @@ def reach_layer(board: Board, viewers: Sequence[BoardToken], label_size: float) 
     meaning = "One move" + (
         f": {measure_of(allowances.pop(), board.rules.movement_unit)}" if len(allowances) == 1 else ""
     )
-    is_few = len(costs) <= _MOST_COSTS
-    sample = _reach_marks([[corners(grown(SWATCH, -0.05))]], {(0.8, 0.26): 3} if is_few else {}, 0.6)
-    labelled = {board.grid.centre(cell): cost for cell, cost in costs.items()} if is_few else {}
-    marks = _reach_marks(cell_polygons(board.grid, inside), labelled, min(label_size * 0.75, 0.32))
-    if board.scene.hexes and not is_few:  # no square pattern of dots has one in each hex
-        marks[-1] = Stroke([[at, at] for at in map(board.grid.centre, costs)], palette.GREEN, 0.13, 0.9)
-    return Layer("reach", marks, [Key(meaning, sample)])
+    polygons, swatch = cell_polygons(board.grid, inside), [[corners(grown(SWATCH, -0.05))]]
+    if len(costs) <= _MOST_COSTS:
+        labelled = {board.grid.centre(cell): cost for cell, cost in costs.items()}
+        inner, sample = _cost_labels(labelled, min(label_size * 0.75, 0.32)), _cost_labels({(0.8, 0.26): 3}, 0.6)
+    elif board.scene.hexes:  # no square pattern of dots has one in each hex
+        inner = Stroke([[at, at] for at in map(board.grid.centre, costs)], palette.GREEN, 0.13, 0.9)
+        sample = _dot_pattern(swatch)
+    else:
+        inner, sample = _dot_pattern(polygons), _dot_pattern(swatch)
+    return Layer("reach", [*_reach_rim(polygons), inner], [Key(meaning, [*_reach_rim(swatch), sample])])
 
 
-def _reach_marks(polygons: Sequence[Polygon], costs: Mapping[Point, float], text_size: float) -> list[Mark]:
+def _reach_rim(polygons: Sequence[Polygon]) -> list[Mark]:
     rim = outlines(polygons)
+    return [Stroke(rim, palette.WHITE, 0.17, 0.8), Stroke(rim, palette.GREEN, 0.09)]
+
+
+def _cost_labels(costs: Mapping[Point, float], text_size: float) -> Mark:
     texts = [((x, y + 0.24), str(plain(cost, 1))) for (x, y), cost in costs.items()]
-    dots = Fill(polygons, palette.GREEN, 0.9, Hatch((0,), 1, 0.13, dash=0))
-    inner = Labels(texts, palette.GREEN, text_size, bold=True, halo=palette.WHITE) if costs else dots
-    return [Stroke(rim, palette.WHITE, 0.17, 0.8), Stroke(rim, palette.GREEN, 0.09), inner]
+    return Labels(texts, palette.GREEN, text_size, bold=True, halo=palette.WHITE)
+
+
+def _dot_pattern(polygons: Sequence[Polygon]) -> Mark:
+    return Fill(polygons, palette.GREEN, 0.9, Hatch((0,), 1, 0.13, dash=0))

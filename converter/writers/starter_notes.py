@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from converter.model.cells import midpoint
 from converter.model.grid import Grid
 from converter.model.rules import RuleSet
-from converter.model.scene import Hexes, Scene, Token, Wall
+from converter.model.scene import Scene, Token, Wall
 from converter.model.words import count_of, plain
 
 _MOST_DOORS = 200
@@ -42,7 +42,7 @@ def starter_notes(scene: Scene, rules: RuleSet, in_pack: bool) -> str:
     if scene.scale == "chosen" and scene.cell.feet:
         lines.append(f"cell: {plain(scene.cell.size, 9)} {scene.cell.unit}  # the grid that cell names count on")
     if scene.hexes:
-        shape = scene.hexes.shape if scene.hexes == Hexes.new(scene.hexes.shape) else "source"
+        shape = scene.hexes.shape if scene.hexes.are_new else "source"
         lines.append(f"grid: {shape}  # the shape of the cells that are named here")
     lines += ["", "# side: friendly, hostile or neutral. A new name with an `at` cell adds a token.", "tokens:"]
     lines += _token_lines(scene.grid, scene.tokens, rules)

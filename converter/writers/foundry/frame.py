@@ -82,7 +82,7 @@ def empty_record(scene: Scene) -> Record:
     points = [end for wall in scene.walls for end in wall[:2]]
     points += [*(token.at for token in scene.tokens), *(light.at for light in scene.lights)]
     fits = left == top == 0 and all(0 <= x <= right and 0 <= y <= bottom for x, y in points)
-    fits &= not _has_the_sources_hexes(scene)  # which may need the picture moved
+    fits &= scene.hexes is None or scene.hexes.are_new  # a source's own may need the picture moved
     record: Record = {
         "name": scene.name.strip() or "Scene",
         "width": None,  # laid below
@@ -150,16 +150,12 @@ def _put_on_hexes(record: Record, wanted: Hexes, canvas: Canvas) -> Point:
     return x, y
 
 
-def _has_the_sources_hexes(scene: Scene) -> bool:
-    return scene.hexes is not None and scene.hexes != Hexes.new(scene.hexes.shape)
-
-
 def _grid_type(scene: Scene) -> int:
     """New hexes start with a whole one, as Foundry's even grids do."""
     if scene.hexes is None:
         return _SQUARE
     even, own = scene.hexes.shape.replace("-", "-even-"), scene.source.get("grid")
-    return GRIDS.index(own if _has_the_sources_hexes(scene) and own == even.replace("even", "odd") else even)
+    return GRIDS.index(own if not scene.hexes.are_new and own == even.replace("even", "odd") else even)
 
 
 def _origin_px(canvas: Canvas, scene: Scene, splits: float) -> Point:

@@ -9,7 +9,7 @@ from converter.encounter.conversion import write_file
 from converter.model.board import Board
 from converter.model.notices import Notice
 from converter.model.scene import Scene
-from converter.options import DEFAULT_RULES, AnyPath, BoardOptions, ReadOptions, WriteOptions, with_keywords
+from converter.options import AnyPath, BoardOptions, ReadOptions, WriteOptions, with_keywords
 from converter.readers import read_scene
 from converter.sources import find_scenes, one_scene
 from converter.sources.found import Failed, Found
@@ -36,7 +36,7 @@ def read_all(path: AnyPath, **options: Any) -> Iterator[Scene]:
 
 
 @with_keywords(BoardOptions)
-def annotate(scene: Scene, rules: AnyPath = DEFAULT_RULES, **options: Any) -> Board:
+def annotate(scene: Scene, rules: AnyPath | None = None, **options: Any) -> Board:
     """Put a scene on its grid and mark range, reach and cover."""
     return Encounter(scene, rules, **options).board()
 

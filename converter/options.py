@@ -4,6 +4,7 @@ Its type says what sort of flag: a `Literal` lists its choices, a `bool` is a sw
 """
 
 import inspect
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, Field, dataclass, field, fields
 from os import PathLike
@@ -54,6 +55,19 @@ def _gap_cells(given: Any) -> float:
     if not 0 <= cells <= 0.45:
         raise UsageError(f"--gap {cells} must be from 0 to 0.45 cells")
     return float(cells)
+
+
+def _size_cells(given: Any) -> tuple[float, float]:
+    """From '30x20' or a pair."""
+    from converter.model.units import number_of
+
+    try:
+        columns, rows = map(number_of, re.split(r"[x\u00d7*]|by", given.lower()) if isinstance(given, str) else given)
+    except (ValueError, TypeError):
+        columns = rows = 0
+    if min(columns, rows) < 1:
+        raise UsageError(f"--size '{given}' should be the cells across and then down, like 30x20")
+    return columns, rows
 
 
 def _without_none(names: Iterable[str]) -> tuple[str, ...]:
@@ -110,6 +124,7 @@ class ReadOptions(_ArtOptions):
     format: str | None = option(None, "The input's format, if its content misleads.", "FORMAT", flag="--from")
     scene: tuple[str, ...] = option((), "Pick from a pack by name, id or pattern.", "NAME", many=True)
     level: str | None = option(None, "The floor to read, by name or number. Default: the opening one.", "NAME")
+    size: tuple[float, float] | None = option(None, "A plain picture's size in cells.", "30x20", parse=_size_cells)
     portals: Literal["window", "open-door", "door"] = option("window", "What Universal VTT's see-through portals are.")
     objects: Literal["wall", "curtain", "window", "ignore"] = option(
         "wall", "What the outlines of pillars and furniture are."
@@ -120,13 +135,16 @@ class ReadOptions(_ArtOptions):
 class BoardOptions(Options):
     """How a scene becomes a board."""
 
-    rules: AnyPath = option(DEFAULT_RULES, "A rule set that `vttgrid rules` lists, or a rule file.", "NAME|FILE")
+    rules: AnyPath | None = option(
+        None, f"One that `vttgrid rules` lists, or a rule file. Default: the notes', or {DEFAULT_RULES}.", "NAME|FILE"
+    )
     _: KW_ONLY
     options: Mapping[str, Any] = option(
         (), "Change an option of the rule set.", "KEY=VALUE", flag="--option", many=True, parse=_key_values
     )
     grid: GridChoice | None = option(
-        None, "The cells' shape; source keeps a Foundry scene's hexes. Default: square, or a board's own."
+        None,
+        "The cells' shape; source keeps a Foundry scene's hexes. Default: the notes', or square, or a board's own.",
     )
     cell: str | None = option(None, "Lay a grid of this cell size: 5ft, 1.5m, 1in or 70px.", "LENGTH")
     scale: str | None = option(None, "What one of the source's own cells measures: 10ft or 3m.", "LENGTH")

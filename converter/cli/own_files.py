@@ -34,7 +34,7 @@ def notes(source: Path, output: str | None, **flags: Any) -> None:
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=PATH)
 @flags_of(BoardOptions, only="rules")
 @click.option("-q", "--quiet", is_flag=True, help="Print only what is wrong.")
-def validate(files: tuple[Path, ...], rules: str, quiet: bool) -> None:
+def validate(files: tuple[Path, ...], rules: str | None, quiet: bool) -> None:
     """Check boards, inch maps, notes and rule files."""
     from converter.encounter.validating import validate_file
     from converter.games import load_rules

@@ -15,7 +15,7 @@ from converter.options import DEFAULT_RULES, BoardOptions, ReadOptions, WriteOpt
 if TYPE_CHECKING:
     from converter.encounter.checking import Checked
 
-_RULES_HELP = f"A rule set or a rule file; give several to compare them. Default: {DEFAULT_RULES}."
+_RULES_HELP = f"A rule set or a rule file; give several to compare them. Default: the notes', or {DEFAULT_RULES}."
 
 
 @command("vttgrid measure fight.json Ash Ogre --rules genesys --rules dnd5e")
@@ -46,7 +46,7 @@ def measure(source: Path, **flags: Any) -> None:
     from converter.sources import one_scene
 
     reading = ReadOptions(**given(ReadOptions, flags))
-    setups = setups_for(flags["games"] or [DEFAULT_RULES], BoardOptions(**given(BoardOptions, flags)))
+    setups = setups_for(flags["games"] or [None], BoardOptions(**given(BoardOptions, flags)))
     with showing_progress(not flags["quiet"]):
         scene = read_scene(one_scene(source, reading.scene, reading.format), reading)
         found = measurements(encounters_for(scene, setups), Asked(*(flags[name] for name in Asked._fields)))

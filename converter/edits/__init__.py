@@ -1,8 +1,9 @@
 """What the GM changes in a scene. An edit is a small value, whoever made it, and applying it gives a new scene."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 from typing import Any, Literal, NamedTuple, Protocol, cast, get_args
 
 from converter import limits
@@ -56,6 +57,13 @@ class PlaceToken(NamedTuple):
         return PutToken(token._replace(at=at, side=self.side or token.side)).apply(scene)
 
 
+class RemoveMoves(NamedTuple):
+    figure: str  # a token's id
+
+    def apply(self, scene: Scene) -> Scene:
+        return replace(scene, moves=tuple(move for move in scene.moves if move.figure != self.figure))
+
+
 class RemoveToken(NamedTuple):
     """With its moves."""
 
@@ -63,7 +71,7 @@ class RemoveToken(NamedTuple):
 
     def apply(self, scene: Scene) -> Scene:
         tokens = tuple(token for token in scene.tokens if token.id != self.id)
-        return replace(scene, tokens=tokens, moves=tuple(move for move in scene.moves if move.figure != self.id))
+        return RemoveMoves(self.id).apply(replace(scene, tokens=tokens))
 
 
 class SetDoor(NamedTuple):
@@ -76,12 +84,15 @@ class SetDoor(NamedTuple):
 
     def apply(self, scene: Scene) -> Scene:
         walls = list(scene.walls)
-        openings = {index: wall for index, wall in enumerate(walls) if wall.kind != "wall"}
-        if not (nearest := _nearest_walls(openings, self.at, self.within_cells, "doors")):
+        if not (nearest := self.reached(walls)):
             raise NoWallError(f"there is no door or window at {scene.grid.name_at(self.at)}; give a cell beside one")
         for index in nearest:
             walls[index] = self._changed(walls[index])
         return replace(scene, walls=tuple(walls))
+
+    def reached(self, walls: Sequence[Wall]) -> list[int]:
+        openings = {index: wall for index, wall in enumerate(walls) if wall.kind != "wall"}
+        return nearest_walls(openings, self.at, self.within_cells, "doors")
 
     def _changed(self, wall: Wall) -> Wall:
         if self.kind and self.kind != wall.kind:
@@ -94,15 +105,17 @@ class SetDoor(NamedTuple):
 
 
 class ChangeWall(NamedTuple):
-    """The wall of any kind that is nearest a point. With no `change` it is erased."""
+    """The wall that is nearest a point. With no `change` it is erased."""
 
     at: Point
     change: Callable[[Wall], Wall] | None = None
     within_cells: float = NEAR_A_WALL_CELLS
+    only: WallKind | None = None  # other kinds are passed over
 
     def apply(self, scene: Scene) -> Scene:
         walls = dict(enumerate(scene.walls))
-        if not (nearest := _nearest_walls(walls, self.at, self.within_cells, "walls")):
+        among = {index: wall for index, wall in walls.items() if wall.kind == self.only} if self.only else walls
+        if not (nearest := nearest_walls(among, self.at, self.within_cells)):
             raise NoWallError(f"there is no wall at {scene.grid.name_at(self.at)}; give a cell beside one")
         for index in nearest:
             if self.change:
@@ -112,9 +125,14 @@ class ChangeWall(NamedTuple):
         return replace(scene, walls=tuple(walls.values()))
 
 
-def _nearest_walls(walls: Mapping[int, Wall], at: Point, within_cells: float, what: str) -> list[int]:
+def nearest_walls(walls: Mapping[int, Wall], at: Point, within_cells: float, what: str = "walls") -> list[int]:
     """Several only where they lie on each other, or all touch the point."""
-    distances = {index: distance_to_segment(at, *wall[:2]) for index, wall in walls.items()}
+    left, right = at[0] - within_cells, at[0] + within_cells
+    distances = {
+        index: distance_to_segment(at, wall.a, wall.b)
+        for index, wall in walls.items()
+        if (wall.a[0] <= right or wall.b[0] <= right) and (wall.a[0] >= left or wall.b[0] >= left)
+    }
     if (least := min(distances.values(), default=math.inf)) > within_cells:
         return []
     nearest = [index for index, distance in distances.items() if distance <= least + _SAME_DISTANCE_CELLS]
@@ -146,7 +164,7 @@ class Draw(NamedTuple):
     def apply(self, scene: Scene) -> Scene:
         exact = normalised(replace(scene, **self._asdict()))
         added = {key: getattr(exact, key) for key in self._fields if getattr(self, key)}
-        kept = {key: tuple(one for one in getattr(scene, key) if one not in new) for key, new in added.items()}
+        kept = {key: tuple(filterfalse(set(new).__contains__, getattr(scene, key))) for key, new in added.items()}
         drawn = replace(scene, **{key: kept[key] + new for key, new in added.items()})
         enforce_counts(drawn)
         return drawn

@@ -1,8 +1,12 @@
 """The shape and length of a cell: as the source has it, as a rule set needs it, or as the GM asks."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from converter.errors import InputError, UsageError
+from converter.model.cells import Box
 from converter.model.notices import Notice
 from converter.model.rules import RuleSet
 from converter.model.scene import Hexes, Scale, Scene
@@ -14,6 +18,10 @@ from converter.options import GridChoice
 # Tables treat 1.5 m and 5 ft as one length, though they differ by 1.6%.
 _SAME_LENGTH = 0.02
 _SPLITS = (2, 3, 4)
+
+
+class NoGridError(InputError):
+    """Nothing says where a plain picture's cells are."""
 
 
 def parse_length(text: str, flag: str, units: tuple[str, ...]) -> Length:
@@ -58,6 +66,29 @@ def with_grid(scene: Scene, wanted: GridChoice | None) -> Scene:
             Notice("hex-grid", message + ("." if hexes else "; --grid hex-rows or hex-columns lays hexes."))
         )
     return on_hexes(replace(scene, warnings=tuple(warnings)), hexes)
+
+
+def with_picture_grid(scene: Scene, noted: Mapping[str, Any] | None, cell: Length | None) -> Scene:
+    """A plain picture's grid is as the notes line it up, or else from --size, a --cell in pixels, or its name."""
+    if not (size_px := scene.origin.picture_px):
+        return scene
+    if noted:
+        cell_px, corner_px = noted["cell_px"], noted.get("corner_px", (0, 0))
+    elif cell and cell.unit == "px" and scene.origin.grid_from != "flag":
+        cell_px, corner_px = cell.size, (0, 0)
+    elif scene.origin.grid_from:
+        return scene
+    else:
+        raise NoGridError(
+            "is a picture, which does not say where its grid is; give a cell's size with --cell 140px, "
+            "or the cells across and down with --size 30x20, or line the grid up with `vttgrid open`"
+        )
+    left, top = (-(px / cell_px % 1) for px in corner_px)
+    extent = Box(left, top, left + size_px[0] / cell_px, top + size_px[1] / cell_px)
+    warnings = [notice for notice in scene.warnings if notice.code != "picture-stretched"]
+    if scene.origin.grid_from == "flag" and not all(map(math.isclose, extent, scene.extent)):
+        warnings.append(Notice("size-ignored", "The notes line up this picture's grid, so --size was not used."))
+    return normalised(replace(scene, extent=extent, pixels_per_cell=cell_px, warnings=tuple(warnings)))
 
 
 def with_cell(scene: Scene, wanted: Length) -> Scene:

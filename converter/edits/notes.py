@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from converter.edits import (
     NEAR_A_WALL_CELLS,
@@ -15,6 +15,7 @@ from converter.edits import (
     Edit,
     NoWallError,
     PutToken,
+    RemoveMoves,
     RemoveToken,
     SetDoor,
     form_of,
@@ -22,11 +23,12 @@ from converter.edits import (
     tokens_named,
     with_stats,
 )
-from converter.edits.cell_size import parse_cell_size, with_cell, with_grid
+from converter.edits.cell_size import parse_cell_size, parse_scale, with_cell, with_grid
 from converter.errors import InputError, UsageError, blame, nearest, shown
-from converter.files.document import NOTES_SUFFIXES, Document
+from converter.files.document import Document
 from converter.files.schema import read_typed
 from converter.files.syntax import KeyPath, place_in
+from converter.games import rules_beside
 from converter.games.stats import check_equipment, checked_stats
 from converter.model.cells import Box, Cell, Point, Ring
 from converter.model.grid import cell_name, parse_cell
@@ -34,10 +36,10 @@ from converter.model.heights import TypedHeights
 from converter.model.notices import Notice
 from converter.model.rules import RuleSet
 from converter.model.scene import Area, Move, Scene, Token, Wall, typed_move
-from converter.model.transform import normalised, same_place
+from converter.model.transform import normalised, same_place, stored_length
 from converter.model.units import SQUARE_FT, Length, parse_quantity, round_half_up
 from converter.model.words import encodable, folded, same_word
-from converter.options import GridChoice
+from converter.options import DEFAULT_RULES, GridChoice
 
 _HEIGHTS = ("elevation", "height")
 _CELL_WORDS = ("cell", "cells", "square", "squares", "hex", "hexes", "space", "spaces")
@@ -56,6 +58,10 @@ class NotesPart:
         self.cell_width = scene.extent.width / counted_on.extent.width  # in the scene's cells
         self.warnings: list[Notice] = []
         self.names_cells = False
+        # What its entries came to, for a program that changes them.
+        self.tokens_reached: dict[str, list[str]] = {}  # the ids, by entry
+        self.tokens_added: set[str] = set()
+        self.walls_before_doors = scene.walls
 
     def apply(self, edit: Edit) -> None:
         self.scene = edit.apply(self.scene)
@@ -122,72 +128,104 @@ class NotesPart:
         return TypedHeights(
             entry,
             self.scene.cell_ft,
-            lambda key: self.height(entry[key], (*path, key)),
+            lambda key: stored_length(self.height(entry[key], (*path, key))),
             lambda cause, key: self.error(cause, (*path, key)),
         )
 
 
-def with_notes_beside(scene: Scene, source: Path, rules: RuleSet, grid: GridChoice | None) -> Scene:
-    """Apply `NAME.notes.yaml` beside a source, in any letter case and any of our syntaxes, if there is one."""
-    try:
-        found = {
-            path.name.casefold(): path for path in sorted(source.parent.iterdir()) if ".notes." in path.name.lower()
-        }
-    except OSError as error:
-        message = f"The map's folder cannot be searched for a notes file ({error.strerror}); --notes names one."
-        return scene.warned(Notice("notes-not-searched", message))
-    wanted = ((name + suffix).casefold() for name in (source.stem, source.name) for suffix in NOTES_SUFFIXES)
-    return next((with_notes(scene, found[name], rules, grid) for name in wanted if name in found), scene)
+class Notes(NamedTuple):
+    """A notes file that has passed its schema."""
 
+    document: Document
+    data: dict[str, Any]
 
-def with_notes(scene: Scene, file: Path, rules: RuleSet, grid: GridChoice | None) -> Scene:
-    """Apply a notes file. Its cells have the map's own size and the board's `grid`, unless its keys say otherwise."""
-    scene = _applied(scene, Document.at(file), rules, scene.name, grid)
-    origin = replace(scene.origin, also_read=(*scene.origin.also_read, file))
-    return replace(scene, source={**scene.source, "notes": encodable(file.name)}, origin=origin)
+    @classmethod
+    def in_document(cls, document: Document) -> "Notes":
+        with blame(document.label):
+            return cls(document, read_typed(document, "notes", "notes file") if document.text.strip() else {})
+
+    def sections(self, scene: Scene | None) -> Iterator[tuple[KeyPath, dict[str, Any]]]:
+        """What holds for every scene, then for this one, each followed by its floor's. With no scene, all of them."""
+
+        def inner(section: Mapping[str, Any], key: str, *names: str) -> list[tuple[KeyPath, dict[str, Any]]]:
+            parts, wanted = section.get(key, {}).items(), set(map(folded, filter(None, names)))
+            return [((key, name), part) for name, part in parts if scene is None or folded(name) in wanted]
+
+        names, level = ((scene.name, scene.origin.id), scene.source.get("level", "")) if scene else ((), "")
+        for path, section in (((), self.data), *inner(self.data, "scenes", *names)):
+            yield path, section
+            yield from (((*path, *steps), floor) for steps, floor in inner(section, "levels", level))
+
+    def stated(self, key: str, scene: Scene) -> dict[str, Any]:
+        """A group of settings, where a later section's win."""
+        return {name: value for _, section in self.sections(scene) for name, value in section.get(key, {}).items()}
+
+    def parts(self, scene: Scene, rules: RuleSet, grid: GridChoice | None, every: bool = False) -> Iterator[NotesPart]:
+        """Each section applied in turn. Its cells have the map's own size and the board's `grid`, unless it says."""
+        frames: dict[KeyPath, tuple[Length | None, GridChoice | None]] = {}
+        with blame(self.document.label):
+            for path, section in self.sections(None if every else scene):
+                outer_cell, outer_grid = frames.get(path[:-2], (None, None))
+                cell, stated = frames[path] = _cell_size(section, path) or outer_cell, section.get("grid", outer_grid)
+                shaped = with_grid(replace(scene, walls=(), lights=()), stated or grid)
+                part = NotesPart(scene, with_cell(shaped, cell) if cell else shaped, rules, self.document.text, path)
+                _note_section(part, section)
+                if part.names_cells and not stated and shaped.hexes not in (None, scene.hexes, scene.origin.hexes):
+                    advice = f"a line `grid: {grid}` or `grid: square` in them settles it"
+                    part.warnings.append(
+                        Notice("notes-grid-guessed", f"The notes' cells were read as hexes; {advice}.")
+                    )
+                # Walls and ground are exact as they are drawn, and there may be thousands.
+                exact = normalised(replace(part.scene, walls=(), lights=(), areas=()).warned(*part.warnings))
+                scene = part.scene = replace(part.scene, tokens=exact.tokens, warnings=exact.warnings)
+                yield part
+
+    def apply(self, scene: Scene, rules: RuleSet, grid: GridChoice | None) -> Scene:
+        *_, last = self.parts(scene, rules, grid)
+        scene, names = last.scene, list(self.data.get("scenes", ()))
+        if not same_word(scene.name, names) and (slip := nearest(scene.name, names, likeness=0.9)):
+            message = f"The notes have a part for '{slip}', which is not quite this scene's name, so it was not used."
+            scene = scene.warned(Notice("notes-unmatched", message))
+        file = self.document.file or Path()
+        origin = replace(scene.origin, also_read=(*scene.origin.also_read, file))
+        return replace(scene, source={**scene.source, "notes": encodable(file.name)}, origin=origin)
+
+    def rules_named(self, defaults: Mapping[str, Any], options: Mapping[str, Any]) -> RuleSet:
+        """The game that some `defaults` name, with their options and then these."""
+        with blame(self.document.label):
+            rules = rules_beside(defaults.get("rules", DEFAULT_RULES), self.document, "defaults.rules")
+            try:
+                rules = rules.with_options(defaults.get("options", {}))
+            except UsageError as error:
+                raise InputError(str(error), "defaults.options") from None
+        return rules.with_options(options)
+
+    def scale_named(self, defaults: Mapping[str, Any]) -> Length | None:
+        try:
+            return parse_scale(defaults["scale"]) if "scale" in defaults else None
+        except UsageError as error:
+            raise InputError(str(error).removeprefix("--scale "), "defaults.scale", self.document.label) from None
 
 
 def check_notes(document: Document, rules: RuleSet) -> None:
     """Raise whatever is wrong with a notes file on any map."""
-    _applied(Scene("", Box(0, 0, 100, 100), {}, pixels_per_cell=100), document, rules, None, None)
+    notes = Notes.in_document(document)
+    for _, section in notes.sections(None):
+        notes.scale_named(defaults := notes.data.get("defaults", {}) | section.get("defaults", {}))
+        own = notes.rules_named(defaults, {})
+        rules = own if own.files else rules
+    list(notes.parts(Scene("", Box(0, 0, 100, 100), {}, pixels_per_cell=100), rules, None, every=True))
 
 
-def _applied(
-    scene: Scene, document: Document, rules: RuleSet, scene_name: str | None, grid: GridChoice | None
-) -> Scene:
-    with blame(document.label):
-        notes = read_typed(document, "notes", "notes file") if document.text.strip() else {}
-        for path, section in _sections(notes, scene_name):
-            wanted = _cell_size(section, path) or _cell_size(notes, ())
-            stated = section.get("grid", notes.get("grid"))
-            shaped = with_grid(scene, stated or grid)
-            part = NotesPart(scene, with_cell(shaped, wanted) if wanted else shaped, rules, document.text, path)
-            for name, entry in section.get("tokens", {}).items():
-                _note_token(part, name, entry)
-            part.apply(Draw(areas=tuple(_areas(part, section.get("terrain", ())))))
-            _note_walls(part, section.get("walls", ()))
-            for index, entry in enumerate(section.get("doors", ())):
-                _note_door(part, entry, ("doors", index))
-            part.apply(Draw(moves=tuple(_moves(part, section.get("moves", ())))))
-            if part.names_cells and not stated and shaped.hexes not in (None, scene.hexes, scene.origin.hexes):
-                message = (
-                    f"The notes' cells were read as hexes; a line `grid: {grid}` or `grid: square` in them settles it."
-                )
-                part.warnings.append(Notice("notes-grid-guessed", message))
-            scene = part.scene.warned(*part.warnings)
-        names = list(notes.get("scenes", ()))
-        if not same_word(scene.name, names) and (slip := nearest(scene.name, names, likeness=0.9)):
-            message = f"The notes have a part for '{slip}', which is not quite this scene's name, so it was not used."
-            scene = scene.warned(Notice("notes-unmatched", message))
-        return normalised(scene)
-
-
-def _sections(notes: Mapping[str, Any], scene_name: str | None) -> Iterator[tuple[KeyPath, Mapping[str, Any]]]:
-    """What holds for every scene, then what holds for the one named; with no name, for each."""
-    yield (), notes
-    for name, section in notes.get("scenes", {}).items():
-        if scene_name is None or folded(name) == folded(scene_name):
-            yield ("scenes", name), section
+def _note_section(part: NotesPart, section: Mapping[str, Any]) -> None:
+    for name, entry in section.get("tokens", {}).items():
+        _note_token(part, name, entry)
+    part.apply(Draw(areas=tuple(_areas(part, section.get("terrain", ())))))
+    _note_walls(part, section.get("walls", ()))
+    part.walls_before_doors = part.scene.walls
+    for index, entry in enumerate(section.get("doors", ())):
+        _note_door(part, entry, ("doors", index))
+    _note_moves(part, section.get("moves", ()))
 
 
 def _cell_size(section: Mapping[str, Any], path: KeyPath) -> Length | None:
@@ -208,6 +246,8 @@ def _note_token(part: NotesPart, name: str, entry: Mapping[str, Any]) -> None:
         raise part.error(f"{len(matches)} tokens are named '{name}'; to move one, use its id ({ids})", path)
     if "at" in entry and not matches:
         matches = [new_token(scene, name)._replace(size=max(min(SQUARE_FT / scene.cell_ft, 1), part.cell_width))]
+        part.tokens_added.add(matches[0].id)
+    part.tokens_reached[name] = [token.id for token in matches]
     if not matches:
         guess = nearest(name, (token.name for token in scene.tokens))
         advice = f"did you mean '{guess}'?" if guess else "give it an `at` cell to add it."
@@ -261,15 +301,21 @@ def _note_walls(part: NotesPart, entries: Sequence[Mapping[str, Any]]) -> None:
             wall = heights.on_wall(wall)
             drawn += (wall._replace(a=a, b=b) for a, b in pairwise(map(part.position, entry["points"])))
             continue
-        at, change = part.place(entry["at"], (*path, "at")), None if entry.get("remove") else heights.on_wall
+        at, ends = part.place(entry["at"], (*path, "at")), tuple(map(part.position, entry.get("move_to", ())))
+        change = None if entry.get("remove") else partial(_changed_wall, heights, ends)
         heights.on_wall(Wall(at, at))  # a bad height is an error even where no wall is found
         try:
-            part.apply(ChangeWall(at, change, NEAR_A_WALL_CELLS * part.cell_width))
+            part.apply(ChangeWall(at, change, NEAR_A_WALL_CELLS * part.cell_width, entry.get("only")))
         except NoWallError:
             part.unmatched("The notes name a wall where there is none.", at)
         except InputError as error:
             raise error if error.place else part.error(error.cause, path) from None
     part.apply(Draw(walls=tuple(drawn)))
+
+
+def _changed_wall(heights: TypedHeights, ends: Sequence[Point], wall: Wall) -> Wall:
+    a, b = [(stored_length(x), stored_length(y)) for x, y in ends] or wall[:2]
+    return heights.on_wall(wall._replace(a=a, b=b))
 
 
 def _note_door(part: NotesPart, entry: Mapping[str, Any], path: KeyPath) -> None:
@@ -305,7 +351,9 @@ def _cell_boxes(written: Any, part: NotesPart, path: KeyPath) -> Iterator[Ring]:
         yield tuple(map(part.position, outline))
 
 
-def _moves(part: NotesPart, entries: Sequence[Mapping[str, Any]]) -> Iterator[Move]:
+def _note_moves(part: NotesPart, entries: Sequence[Mapping[str, Any]]) -> None:
+    """Those with `remove` take away the source's moves, never the ones that the notes draw."""
+    drawn: list[Move] = []
     for index, entry in enumerate(entries):
         name, matches = entry["figure"], tokens_named(part.scene, entry["figure"])
         if len(matches) > 1:
@@ -314,5 +362,9 @@ def _moves(part: NotesPart, entries: Sequence[Mapping[str, Any]]) -> Iterator[Mo
         if not matches:
             part.unmatched(f"The notes give a move to '{name}', but no token has that name.")
             continue
-        locate = partial(part.place, path=("moves", index, "path"), form=part.form_of(matches[0]))
-        yield typed_move(matches[0].id, entry, locate)
+        if entry.get("remove"):
+            part.apply(RemoveMoves(matches[0].id))
+        if "path" in entry:
+            locate = partial(part.place, path=("moves", index, "path"), form=part.form_of(matches[0]))
+            drawn.append(typed_move(matches[0].id, entry, locate))
+    part.apply(Draw(moves=tuple(drawn)))

@@ -26,7 +26,7 @@ from converter.model.notices import Finding
 from converter.model.places import place_from, place_name
 from converter.model.scene import Scene, Side, Token
 from converter.model.words import same_word
-from converter.options import DEFAULT_RULES, AnyPath, BoardOptions, ReadOptions, with_keywords
+from converter.options import AnyPath, BoardOptions, ReadOptions, with_keywords
 from converter.readers import read_scene
 
 if TYPE_CHECKING:
@@ -41,11 +41,11 @@ class Encounter:
     """
 
     @with_keywords(BoardOptions)
-    def __init__(self, scene: Scene, rules: AnyPath | Setup = DEFAULT_RULES, **options: Any) -> None:
-        self.setup = rules if isinstance(rules, Setup) else Setup(rules, **options)
-        self._undone: list[Scene] = []
+    def __init__(self, scene: Scene, rules: AnyPath | Setup | None = None, **options: Any) -> None:
+        asked = rules if isinstance(rules, Setup) else Setup(rules, **options)
         with blame(scene.origin.label):
-            self._history = [self.setup.apply(scene)]
+            self.setup, scene = asked.applied_to(scene)
+        self._history, self._undone = [scene], list[Scene]()
 
     @classmethod
     def of_document(cls, document: Document, reading: ReadOptions, setup: Setup) -> "Encounter":
@@ -56,6 +56,10 @@ class Encounter:
     def scene(self) -> Scene:
         """The map with every change so far."""
         return self._history[-1]
+
+    def share_layers(self, other: "Encounter") -> None:
+        """Draw on what another encounter of the same map has worked out, and add to it."""
+        self.layers.kept = other.layers.kept
 
     def apply(self, edit: Edit) -> None:
         with self._blamed():

@@ -91,11 +91,13 @@ class Layers:
 
     def __init__(self, setup: Setup) -> None:
         self._options, self._rules = setup, setup.rule_set
-        self._kept: dict[str, list[tuple[object, Any]]] = {}
+        self._repair = setup.repair, setup.gap, setup.undo_enlargement
+        self.kept: dict[str, list[tuple[object, Any]]] = {}
 
     def layout(self, scene: Scene) -> tuple[Layout, list[Notice]]:
         """With the warnings of laying it out."""
-        return self._layer("doors", (scene.extent, scene.areas, scene.walls), lambda: self._lay_out(scene))
+        rests_on = self._drawn(scene), scene.origin.for_players
+        return self._layer("doors", rests_on, lambda: self._lay_out(scene))
 
     def answers(self, scene: Scene, probes: tuple[Probe, ...] = ()) -> Answers:
         """`probes` are the empty places that a question is about."""
@@ -105,11 +107,16 @@ class Layers:
             earlier = [*scene.warnings, *scale_warnings(scene, self._rules), *warnings]
             return Answers(Battle(scene, layout, self._rules, probes), earlier)
 
-        return self._layer("probes" if probes else "tokens", (layout, scene, probes), work)
+        return self._layer(
+            "probes" if probes else "tokens", (layout, scene, probes, self._rules.data, self._rules.options), work
+        )
+
+    def _drawn(self, scene: Scene) -> object:
+        return self._repair, scene.extent, scene.hexes, scene.areas, scene.walls
 
     def _lay_out(self, scene: Scene) -> tuple[Layout, list[Notice]]:
         options, shut = self._options, replace(scene, walls=all_shut(scene.walls))
-        raster, fit, gaps = self._layer("walls", (scene.extent, scene.areas, shut.walls), lambda: self._walls(shut))
+        raster, fit, gaps = self._layer("walls", self._drawn(shut), lambda: self._walls(shut))
         enlargement = fit.factor if fit and options.undo_enlargement else None
         drawn = shrunk_walls(scene, enlargement)
         warnings = [*raster.ground.warnings, *([undoing_notice(fit)] if options.undo_enlargement else [])]
@@ -135,8 +142,8 @@ class Layers:
         return raster, fit, gaps_in(raster.with_outlines(drawn, ()), raster.rim, options.gap) if options.repair else []
 
     def _layer(self, name: str, rests_on: object, work: Callable[[], Layer]) -> Layer:
-        kept = self._kept.get(name, [])
+        kept = self.kept.get(name, [])
         found = next((state for state in kept if state[0] == rests_on), None) or (rests_on, work())
-        self._kept[name] = [found, *(state for state in kept if state is not found)][:_STATES_KEPT]
+        self.kept[name] = [found, *(state for state in kept if state is not found)][:_STATES_KEPT]
         layer: Layer = found[1]
         return layer

@@ -140,7 +140,7 @@ class Measurement:
         return [by_id[place] if isinstance(place, str) else next(probes) for place in places]
 
 
-def setups_for(names: Sequence[str], options: BoardOptions) -> list[Setup]:
+def setups_for(names: Sequence[str | None], options: BoardOptions) -> list[Setup]:
     """One for each rule set. An option goes to those that have it, and at least one must."""
     known = {name: set(filter(load_rules(name).option_named, options.options)) for name in names}
     unknown = set(options.options).difference(*known.values())

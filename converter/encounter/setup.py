@@ -1,22 +1,35 @@
 """The options of a board, loaded, and the changes that they make to a scene before any edit."""
 
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 
 from converter.edits import SetEveryDoor, parse_placing
 from converter.edits.actors import with_actor_stats
-from converter.edits.cell_size import fitted_to_squares, parse_cell_size, parse_scale, with_cell, with_grid
-from converter.edits.notes import with_notes, with_notes_beside
+from converter.edits.cell_size import (
+    fitted_to_squares,
+    parse_cell_size,
+    parse_scale,
+    with_cell,
+    with_grid,
+    with_picture_grid,
+)
+from converter.edits.notes import Notes
 from converter.edits.players import for_players
+from converter.files.document import Document, notes_beside
 from converter.games import load_rules
 from converter.games.stats import with_checked_stats
+from converter.model.notices import Notice
 from converter.model.scene import Scene
-from converter.options import BoardOptions
+from converter.model.words import same_word
+from converter.options import DEFAULT_RULES, BoardOptions
 from converter.sources.actors import exported_actors
 
 
 class Setup(BoardOptions):
     """Options with all that they name loaded, so that a wrong one is refused before any map is read."""
+
+    held_notes: Notes | None = None  # in place of a file, for notes that are being changed
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -26,16 +39,42 @@ class Setup(BoardOptions):
         self.exported_actors = [actor for path in self.actors for actor in exported_actors(path)]
         self.placings = list(map(parse_placing, self.tokens))
 
-    def apply(self, scene: Scene) -> Scene:
-        """The changes that the options ask for, in the order in which they apply."""
+    def applied_to(self, scene: Scene) -> tuple["Setup", Scene]:
+        """The options in force for a scene, which its notes may add to, and the scene as they change it."""
+        file = self.notes if isinstance(self.notes, Path) else None
+        try:
+            file = notes_beside(scene.origin.file) if self.notes is True and scene.origin.file else file
+        except OSError as error:
+            message = f"The map's folder cannot be searched for a notes file ({error.strerror}); --notes names one."
+            scene = scene.warned(Notice("notes-not-searched", message))
+        notes = Notes.in_document(Document.at(file)) if file else self.held_notes
+        setup = self.with_defaults(notes, scene)
+        return setup, setup.apply(scene, notes)
+
+    def with_defaults(self, notes: Notes | None, scene: Scene) -> "Setup":
+        """What was not chosen is as the notes have it. Their options hold only under their own game."""
+        if not (notes and (defaults := notes.stated("defaults", scene))):
+            return self
+        setup = copy(self)
+        if self.rules is None or same_word(str(self.rules), [defaults.get("rules", DEFAULT_RULES)]):
+            setup.rule_set = notes.rules_named(defaults, self.options)
+        setup.grid = self.grid or defaults.get("grid")
+        setup.source_cell_size = self.source_cell_size or notes.scale_named(defaults)
+        setup.undo_enlargement = self.undo_enlargement or defaults.get("undo_enlargement", False)
+        return setup
+
+    def ready_for_notes(self, scene: Scene, notes: Notes | None) -> Scene:
+        scene = with_picture_grid(scene, notes.stated("picture", scene) if notes else None, self.cell_size)
         if self.source_cell_size:
             scene = replace(scene, cell=self.source_cell_size, scale="stated")
         scene = with_actor_stats(scene, self.exported_actors)
-        scene = replace(scene, origin=replace(scene.origin, also_read=(*scene.origin.also_read, *self.actors)))
-        if isinstance(self.notes, Path):
-            scene = with_notes(scene, self.notes, self.rule_set, self.grid)
-        elif self.notes and scene.origin.file:
-            scene = with_notes_beside(scene, scene.origin.file, self.rule_set, self.grid)
+        return replace(scene, origin=replace(scene.origin, also_read=(*scene.origin.also_read, *self.actors)))
+
+    def apply(self, scene: Scene, notes: Notes | None) -> Scene:
+        """The changes that the options ask for, in the order in which they apply."""
+        scene = self.ready_for_notes(scene, notes)
+        if notes:
+            scene = notes.apply(scene, self.rule_set, self.grid)
         scene = with_grid(scene, self.grid)
         if self.cell_size:
             scene = with_cell(scene, self.cell_size)

@@ -16,7 +16,7 @@ from converter.model.words import folded, same_word
 from converter.options import ReadOptions
 from converter.readers import read_scene, reader_for
 
-_NOTES_KEYS = {"tokens", "terrain", "doors", "moves", "scenes"}
+_NOTES_KEYS = {"tokens", "terrain", "doors", "moves", "scenes", "defaults", "picture"}
 _MAP_KEYS = {"name", "table", "figures", "width", "grid", "resolution", "rects", "cells"}
 _RULE_KEYS = ("extends", "bands", "movement", "distance", "options")
 

@@ -94,6 +94,13 @@ class Document:
         return {key: value for key, value in vars(self).items() if key not in ("start", "opening", "text", "value")}
 
 
+def notes_beside(source: Path) -> Path | None:
+    """`NAME.notes.yaml` beside a source, in any letter case and any of our syntaxes. Raises OSError."""
+    found = {path.name.casefold(): path for path in sorted(source.parent.iterdir()) if ".notes." in path.name.lower()}
+    wanted = ((name + suffix).casefold() for name in (source.stem, source.name) for suffix in NOTES_SUFFIXES)
+    return next((found[name] for name in wanted if name in found), None)
+
+
 def read_file(file: Path, most_bytes: int = -1) -> bytes:
     """A file's bytes, or an error that says why not."""
     with opened_file(file) as stream:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 OurPicture = Literal["drawing", "plan"]  # an annotated board, or a plain stand-in for art
 
-_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
 _SUFFIX_BY_FORMAT = {"PNG": ".png", "JPEG": ".jpg", "MPO": ".jpg", "WEBP": ".webp"}
 _DAMAGE = (OSError, ValueError, SyntaxError, IndexError)  # as Pillow reports it
 _USUAL_PACKING = -1  # Pillow chooses
@@ -102,7 +102,7 @@ def art_named(named: str, source: Path | None, root: Path | None) -> Art | None:
 def art_beside(source: Path | None, root: Path | None) -> Iterator[Art]:
     """The pictures that share a source's name and folder."""
     if source and root:
-        names = (source.stem + spelling for suffix in _SUFFIXES for spelling in (suffix, suffix.upper()))
+        names = (source.stem + spelling for suffix in PICTURE_SUFFIXES for spelling in (suffix, suffix.upper()))
         yield from _art_among((source.parent / name for name in names), root)
 
 
@@ -130,7 +130,7 @@ def _identified(data: bytes) -> Image.Image:
 
 def _in_zip(zip_file: Path, tails: list[list[str]]) -> Art | None:
     with blame(str(zip_file)), open_archive(zip_file) as archive:
-        pictures = [name for name in archive.names if PurePosixPath(name).suffix.lower() in _SUFFIXES]
+        pictures = [name for name in archive.names if PurePosixPath(name).suffix.lower() in PICTURE_SUFFIXES]
         endings = ("/" + "/".join(tail).casefold() for tail in tails)
         names = (name for ending in endings for name in pictures if f"/{name}".casefold().endswith(ending))
         return next(filter(None, (art_in(archive.read(name)) for name in names)), None)

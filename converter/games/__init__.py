@@ -38,8 +38,9 @@ def built_in(name: str) -> RuleSet:
     return RuleSet(overlaid(_base(), tomllib.loads(built_in_text(name))), (name,))
 
 
-def load_rules(name_or_file: AnyPath = DEFAULT_RULES, options: Mapping[str, Any] | None = None) -> RuleSet:
+def load_rules(name_or_file: AnyPath | None = None, options: Mapping[str, Any] | None = None) -> RuleSet:
     """A built-in rule set or a rule file, with some of its options changed."""
+    name_or_file = DEFAULT_RULES if name_or_file is None else name_or_file
     if isinstance(name_or_file, str) and (name := same_word(name_or_file, BUILT_IN)):
         return built_in(name).with_options(options or {})
     file = Path(name_or_file)
@@ -52,7 +53,7 @@ def rules_in(document: Document, depth: int = 0) -> RuleSet:
     """The rule set that a rule file describes."""
     with blame(document.label):
         data = read_typed(document, "rules", "rule file")
-        parent = _parent(data.pop("extends"), document, depth) if "extends" in data else None
+        parent = rules_beside(data.pop("extends"), document, "extends", depth) if "extends" in data else None
         if "game" in data:
             data["game"] = _known_game(data["game"], document)
         name = data.setdefault("name", document.stem)
@@ -83,15 +84,16 @@ def _known_game(written: str, document: Document) -> str:
     return game
 
 
-def _parent(reference: str, document: Document, depth: int) -> RuleSet:
+def rules_beside(reference: str, document: Document, place: str, depth: int = 0) -> RuleSet:
+    """The rule set that a document names at `place`: a built-in one, or a file in the same folder."""
     if name := same_word(reference, BUILT_IN):
         return built_in(name)
     beside = document.file.parent / reference if document.file and Path(reference).name == reference else None
     if beside is None or not beside.suffix or not beside.is_file():
         cause = f"'{reference}' is not a built-in rule set or a file beside this one; {choices(reference, BUILT_IN)}"
-        raise InputError(cause, "extends")
+        raise InputError(cause, place)
     if depth >= _LONGEST_CHAIN:
-        raise InputError("the files extend each other in a circle; end it at a built-in rule set", "extends")
+        raise InputError("the files extend each other in a circle; end it at a built-in rule set", place)
     return rules_in(Document.at(beside), depth + 1)
 
 

@@ -238,6 +238,10 @@ class Origin:
     foundry: Mapping[str, Any] | None = None  # the whole record, so that writing back loses nothing
     hexes: Hexes | None = None  # the source's own, where they can be kept
     level_chosen: bool = False  # by the user, and not by default
+    levels: tuple[str, ...] = ()  # the names of its floors, where it has several
+    id: str = ""  # in its pack
+    picture_px: tuple[int, int] | None = None  # the size of a source that is a plain picture
+    grid_from: Literal["flag", "name"] | None = None  # what gave such a picture its grid, if anything has
     actors: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # found beside it, by id
 
 

@@ -39,8 +39,7 @@ def normalised(scene: Scene, factor: float = 1) -> Scene:
         return tuple(map(point, points))
 
     def length(cells: float) -> float:
-        # Programs write huge heights and radii to mean 'endless'.
-        return round(max(-limits.COORDINATE_CELLS, min(cells * factor, limits.COORDINATE_CELLS)), DIGITS)
+        return stored_length(cells * factor)
 
     def bearing(degrees: float) -> float:
         return round(degrees % 360, DIGITS) % 360
@@ -79,6 +78,11 @@ def normalised(scene: Scene, factor: float = 1) -> Scene:
         warnings=each(merged(scene.warnings), places=ring),
     )
     return _with_a_cell(result)
+
+
+def stored_length(cells: float) -> float:
+    """Programs write huge heights and radii to mean 'endless'."""
+    return round(max(-limits.COORDINATE_CELLS, min(cells, limits.COORDINATE_CELLS)), DIGITS)
 
 
 def on_hexes(scene: Scene, hexes: Hexes | None) -> Scene:

@@ -34,10 +34,7 @@ _UNKNOWN = "is not a map in any format that vttgrid reads; `vttgrid formats` lis
 _EXPORT_A_SCENE = "not a scene; in Foundry's Scenes tab, right-click the scene and choose Export Data"
 _USE_THE_ORIGINAL = "give the Universal VTT file that the map was made from, or type its walls as an inch map"
 
-_PICTURE = (
-    "is a picture, which holds no walls or grid; export the map as Universal VTT from the program that drew it, "
-    "or type its walls as an inch map and add the picture with --image"
-)
+_PICTURE = "is a picture of a kind that vttgrid does not read; save it as PNG, JPEG or WebP"
 _VIDEO = "is a video, which holds no walls or grid; give the Foundry scene or Universal VTT file that came with it"
 _PDF = "is a PDF, which holds no walls or grid; export the map as JSON or Universal VTT from the program that drew it"
 _ARCHIVE = "is an archive of a kind that cannot be opened; unpack it, and give the folder"
@@ -46,12 +43,14 @@ _GODOT = "is a Wonderdraft map or an asset pack, which holds no walls; export a 
 _ALCHEMIST = "is a Dungeon Alchemist project; open it there and export it for Foundry or as Universal VTT"
 _MAPTOOL = f"is a MapTool map or campaign, which vttgrid does not read; {_USE_THE_ORIGINAL}"
 _OWLBEAR = f"is an Owlbear Rodeo backup, which vttgrid does not read; {_USE_THE_ORIGINAL}"
-_TILED = "is a Tiled map, which does not say what is a wall; export it as a picture, and type its walls as an inch map"
+_TILED = (
+    "is a Tiled map, which does not say what is a wall; export it as a picture, and draw its walls in the workbench"
+)
 _FANTASY_GROUNDS = "is a Fantasy Grounds module; give a map's XML file from beside its picture in the images folder"
 _WATABOU_TOWN = "is a Watabou city or village, or other GeoJSON; of Watabou's maps, export a One Page Dungeon as JSON"
 
 _BY_START = (
-    (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP|BM.{4}\0{4}|II\*\0|MM\0\*|8BPS|.{4}ftyp(avif|heic)", _PICTURE),
+    (rb"GIF8[79]a|BM.{4}\0{4}|II\*\0|MM\0\*|8BPS|.{4}ftyp(avif|heic)", _PICTURE),
     (rb"\x1a\x45\xdf\xa3|.{4}ftyp", _VIDEO),
     (rb"%PDF-", _PDF),
     (rb"Rar!|7z\xbc\xaf|\x1f\x8b", _ARCHIVE),
@@ -113,6 +112,10 @@ def was_meant_for_a_map(document: Document) -> bool:
     with suppress(InputError):
         start = start if _JSON_START.match(start) else document.text[:_SEARCHED_CHARACTERS]
     return bool(_JSON_START.match(start) or re.search(_MAP_KEY, start))
+
+
+def is_picture(document: Document) -> bool:
+    return bool(re.match(rb"\x89PNG|\xff\xd8\xff|RIFF.{4}WEBP", document.start, re.DOTALL))
 
 
 def is_fantasy_grounds(document: Document) -> bool:

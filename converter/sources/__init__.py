@@ -22,7 +22,11 @@ _CLASH_NUMBER = re.compile(r"-\d+$")
 
 
 def find_scenes(
-    paths: Iterable[Path], patterns: Sequence[str] = (), format_name: str | None = None, skip: Skip | None = None
+    paths: Iterable[Path],
+    patterns: Sequence[str] = (),
+    format_name: str | None = None,
+    skip: Skip | None = None,
+    all_pictures: bool = False,
 ) -> Iterator[Discovery]:
     """Yield what the sources hold, one thing at a time and always in the same order.
 
@@ -33,9 +37,10 @@ def find_scenes(
 
     `patterns` keep only the scenes with such a name or id, where * and ? are wild. With
     `format_name`, a named file is taken for a map even if its content shows none. `skip` gives
-    a reason to pass over a file or folder that a search comes upon, or None.
+    a reason to pass over a file or folder that a search comes upon, or None. With `all_pictures`,
+    a picture among other maps counts as one even if nothing gives its grid.
     """
-    search = Search(format_name and reader_named(format_name).name, skip)
+    search = Search(format_name and reader_named(format_name).name, skip, all_pictures)
     discoveries = without_own_outputs(discovery for path in paths for discovery in search.source(path))
     return picked(discoveries, patterns) if patterns else discoveries
 

@@ -9,6 +9,8 @@ from converter import limits
 from converter.errors import InputError, LimitError, NotAMapError, blame
 from converter.files.archives import is_zip, open_archive
 from converter.files.document import NOTES_SUFFIXES, START_BYTES, Document
+from converter.files.pictures import PICTURE_SUFFIXES
+from converter.readers.signs import is_picture
 from converter.sources.actors import Actors
 from converter.sources.entries import DiskEntry, Entry, is_hidden, zip_as_folder
 from converter.sources.found import (
@@ -24,6 +26,7 @@ from converter.sources.found import (
 )
 from converter.sources.packages import MANIFESTS, Listed, listed_packs, manifest_in
 from converter.sources.packs import has_record_lines, is_leveldb, is_leveldb_file, part_files
+from converter.sources.pictures import Pictures
 
 Skip = Callable[[Path], str | None]
 
@@ -40,10 +43,11 @@ _SCENE_KEY = re.compile(rb"""\b(walls|grid|gridType|navigation|line_of_sight|res
 class Search:
     """One run through the user's sources. Nothing is visited twice, however it is named or linked."""
 
-    def __init__(self, format_name: str | None, skip: Skip | None) -> None:
+    def __init__(self, format_name: str | None, skip: Skip | None, all_pictures: bool) -> None:
         self._format_name, self._skip = format_name, skip
         self._visited: set[Hashable] = set()
         self._above_sources: set[Path] = set()
+        self._pictures = Pictures(all_pictures)
 
     def source(self, path: Path) -> Iterator[Discovery]:
         """All that one named source holds. One that holds no map is a failure."""
@@ -53,10 +57,13 @@ class Search:
         place = Whereabouts(entry.path if entry.is_folder else entry.path.parent, Actors())
         holds_earlier_source = entry.identity in self._above_sources
         self._above_sources.update(entry.identity.parents)
-        has_map = yield from _unless_mapless(self._visit(entry, DiskEntry(entry.path.parent), place))
+        has_map = yield from self._with_pictures(self._visit(entry, DiskEntry(entry.path.parent), place))
         if not (has_map or holds_earlier_source):
             cause = "holds no scene or map that vttgrid reads; `vttgrid formats` lists the formats"
             yield Failed(entry.label, NotAMapError(cause, file=entry.label))
+
+    def _with_pictures(self, discoveries: Iterator[Discovery]) -> Generator[Discovery, None, bool]:
+        return _unless_mapless(self._pictures.after(discoveries))
 
     def _visit(self, entry: Entry, folder: Entry, place: Whereabouts) -> Iterator[Discovery]:
         if entry.identity in self._visited:
@@ -119,6 +126,9 @@ class Search:
             yield Failed(error.file, error)
 
     def _file(self, file: Entry, folder: Entry, place: Whereabouts) -> Iterator[Discovery]:
+        if file.suffix in PICTURE_SUFFIXES and not (place.named or place.in_package) and _is_picture(file):
+            self._pictures.add(file, place)
+            return
         if not place.named and (reason := reason_not_to_read(file)):
             raise NotAMapError(reason)
         document = None if place.zipped else file.document()
@@ -152,7 +162,7 @@ class Search:
         except NotAMapError:
             with open_archive(document) as archive:
                 inside = place._replace(root=file.path, zipped=True, in_package=False)
-                if not (yield from _unless_mapless(self._folder(zip_as_folder(archive, file), inside))):
+                if not (yield from self._with_pictures(self._folder(zip_as_folder(archive, file), inside))):
                     raise
 
 
@@ -192,6 +202,10 @@ def _whole_of(entry: DiskEntry) -> DiskEntry:
         if entry.name.lower() in MANIFESTS and listed_packs(folder, entry) is not None:
             return folder
     return entry
+
+
+def _is_picture(file: Entry) -> bool:
+    return file.path.is_file() and is_picture(Document(file.label, "", data=file.read_bytes(START_BYTES)))
 
 
 def reason_not_to_read(file: Entry) -> str | None:

@@ -42,8 +42,7 @@ def test_a_format_is_told_from_its_content(file, name, encoding):
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        (b"\x89PNG\r\n\x1a\n\0\0", "a picture.*Universal VTT"),
-        (b"RIFF\n\0\0\0WEBPVP8 ", "a picture"),
+        (b"GIF89a\0\0", "a picture.*save it as PNG"),
         ('<?xml version="1.0"?><svg width="4"/>', "a picture"),
         ("%PDF-1.7\n", "a PDF"),
         ({"header": {"creation_build": "1.1"}, "world": {"width": 35}}, "Dungeondraft project.*Universal VTT"),

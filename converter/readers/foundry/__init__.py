@@ -10,7 +10,7 @@ from converter.model.cells import midpoint
 from converter.model.scene import Light, Origin, Picture, Scene, Side, Token, Wall, WallKind, WallSight
 from converter.options import ReadOptions
 from converter.readers.common import RGB, colour_of, note_decorations
-from converter.readers.foundry.canvas import Canvas, Level, canvas_of, level_of
+from converter.readers.foundry.canvas import Canvas, Level, canvas_of, level_of, levels_in
 from converter.readers.foundry.terrain import read_terrain
 
 _DECORATIONS = {"tiles": "tile", "drawings": "drawing", "notes": "note", "sounds": "sound", "templates": "template"}
@@ -58,7 +58,13 @@ def read(document: Document, options: ReadOptions) -> Scene:
         tokens=tuple(read_tokens(top, canvas, level)),
         picture=Picture(picture_path) if picture_path else None,
         warnings=tuple(top.notices),
-        origin=Origin(foundry=document.value, hexes=hexes, level_chosen=bool(options.level)),
+        origin=Origin(
+            foundry=document.value,
+            hexes=hexes,
+            level_chosen=bool(options.level),
+            levels=tuple(one.name for one in levels_in(Fields(document.value))) if level.name else (),
+            id=str(top["_id"].value or ""),
+        ),
     )
 
 

@@ -1,0 +1,76 @@
+"""Which of the pictures in a folder or zip are maps, and which are other maps' art, tokens or handouts."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import PurePosixPath
+from typing import get_args
+from urllib.parse import unquote
+
+from converter.errors import InputError
+from converter.files.document import START_BYTES, notes_beside
+from converter.files.pictures import Art, OurPicture
+from converter.readers.picture import has_size_in_name
+from converter.sources.entries import Entry
+from converter.sources.found import Discovery, Found, PassedOver, Whereabouts, found_in
+
+_ART_KEYS = ("img", "foreground", "background", "src", "texture", "levels", "tiles")
+
+
+class Pictures:
+    """They wait until the rest of their source has been searched, since any map may claim one."""
+
+    def __init__(self, takes_all: bool) -> None:
+        self._takes_all = takes_all
+        self._waiting: list[tuple[Entry, Whereabouts]] = []
+        self._claimed: set[str] = set()
+
+    def add(self, file: Entry, place: Whereabouts) -> None:
+        self._waiting.append((file, place))
+
+    def after(self, discoveries: Iterator[Discovery]) -> Iterator[Discovery]:
+        """The discoveries, and then the pictures that were met on the way."""
+        start, has_map = len(self._waiting), False
+        for discovery in discoveries:
+            has_map = has_map or not isinstance(discovery, PassedOver)
+            if isinstance(discovery, Found):
+                self._claimed.update([_key(discovery.stem), *map(_stem_key, _art_of(discovery.document().parsed))])
+            yield discovery
+        self._waiting, waiting = self._waiting[:start], self._waiting[start:]
+        for file, place in waiting:
+            if reason := self._reason_to_pass_over(file, place, has_map):
+                yield PassedOver(file.label, reason)
+            else:
+                document = file.document()
+                document.root = place.root
+                yield found_in(document, file, place, None)
+
+    def _reason_to_pass_over(self, file: Entry, place: Whereabouts, is_among_maps: bool) -> str | None:
+        if _stem_key(file.name) in self._claimed:
+            return "is another map's art"
+        with suppress(InputError):  # reading it will say why
+            if any(map(Art(file.read_bytes(START_BYTES), file.suffix).is_our, get_args(OurPicture))):
+                return "is an earlier output"
+        with suppress(OSError):
+            if not place.zipped and notes_beside(file.path):
+                return None
+        if is_among_maps and not (self._takes_all or has_size_in_name(file.name)):
+            return "is a picture with no size in its name; to use it as a map, give it by itself"
+        return None
+
+
+def _art_of(value: object) -> Iterator[str]:
+    """The paths of a Foundry scene's pictures."""
+    if isinstance(value, str):
+        yield value
+    parts = map(value.get, _ART_KEYS) if isinstance(value, dict) else value if isinstance(value, list) else ()
+    for part in parts:
+        yield from _art_of(part)
+
+
+def _stem_key(path: str) -> str:
+    return _key(PurePosixPath(unquote(path).replace("\\", "/")).stem)
+
+
+def _key(stem: str) -> str:
+    return re.sub(r"[\W_]", "", stem.casefold())

@@ -10,19 +10,27 @@ import click
 from converter import __version__
 from converter.cli.convert import convert
 from converter.cli.listings import formats, rules, scenes
+from converter.cli.open import open as open_workbench
 from converter.cli.own_files import notes, validate
 from converter.cli.questions import check, measure
 from converter.cli.terminal import FAILED, WRONG_USAGE, complain
 from converter.errors import UsageError, VttgridError
 
 _EXAMPLE = """\b
-Example:
+Examples:
+  vttgrid open map.dd2vtt
   vttgrid convert map.dd2vtt -o map.board.json
 """
 
 
 class _Commands(click.Group):
     """Turns every failure into one sentence and an exit status."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A path in place of a command is opened. A bare word that names no file is taken for a mistyped command."""
+        first = args[0] if args else "-"
+        is_a_path = not first.startswith("-") and (os.path.lexists(first) or not {".", "/", "\\"}.isdisjoint(first))
+        return super().parse_args(ctx, ["open", *args] if is_a_path and first not in self.commands else args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -45,7 +53,7 @@ def commands() -> None:
     """Put tabletop maps on a grid, mark range, reach and cover, and move them between VTTs."""
 
 
-for _command in (convert, measure, check, notes, scenes, validate, rules, formats):
+for _command in (open_workbench, convert, measure, check, notes, scenes, validate, rules, formats):
     commands.add_command(_command)
 
 

@@ -92,7 +92,9 @@ class SetDoor(NamedTuple):
 
     def reached(self, walls: Sequence[Wall]) -> list[int]:
         openings = {index: wall for index, wall in enumerate(walls) if wall.kind != "wall"}
-        return nearest_walls(openings, self.at, self.within_cells, "doors")
+        nearest = nearest_walls(openings, self.at, self.within_cells, "doors")
+        # A state is for the shutter, and not for the window under it.
+        return [index for index in nearest if walls[index].is_door and not self.kind] or nearest
 
     def _changed(self, wall: Wall) -> Wall:
         if self.kind and self.kind != wall.kind:

@@ -17,7 +17,7 @@ from converter import limits, progress
 from converter.edits.cell_size import scale_warnings
 from converter.encounter.setup import Setup
 from converter.engine.battle import Battle, Creature, Probe
-from converter.engine.game import annotate_creature
+from converter.engine.game import annotate_creature, placed_creature
 from converter.games import built_in, game_for
 from converter.games.stats import unread_stats
 from converter.model.board import Board, BoardMove, BoardToken, indices_named
@@ -57,11 +57,24 @@ class Answers:
 
     def board(self, maps: Iterable[str] | None, with_moves: bool = True) -> Board:
         battle, mapped = self.battle, self.mapped(maps)
-        scene, layout, rules = battle.scene, battle.layout, battle.rules
         advice = "add --maps none, or --maps with the few tokens that matter"
         limits.enforce(len(mapped) * battle.grid.count, limits.TOKEN_MAP_CELLS, "cells in token maps", advice)
         indices = progress.counted("annotating tokens", range(len(self.tokens)))
-        tokens = tuple(self.token(index, index in mapped) for index in indices)
+        return self._board(tuple(self.token(index, index in mapped) for index in indices), with_moves)
+
+    def board_for(self, ids: Collection[str]) -> Board:
+        """With answers for these tokens alone. The rest only stand on their cells."""
+        tokens = (
+            self.token(one.index, True) if one.token.id in ids else self.placed(one) for one in self.battle.creatures
+        )
+        return self._board(tuple(tokens), True)
+
+    def placed(self, creature: Creature) -> BoardToken:
+        return placed_creature(self.game, creature)
+
+    def _board(self, tokens: tuple[BoardToken, ...], with_moves: bool) -> Board:
+        battle = self.battle
+        scene, layout, rules = battle.scene, battle.layout, battle.rules
         moves, move_warnings = self._moves if with_moves and scene.moves else ((), [])
         return Board(
             scene=scene,

@@ -53,16 +53,16 @@ class Measurement:
         self.scene, self._encounter, self._named_on = encounter.scene, encounter, named_on
         start = self._place(asked.start, None)
         places = [start, *(self._place(one, start) for one in (asked.end, *_several(asked.also)))]
-        self._answers = encounter.layers.answers(self.scene, tuple(one for one in places if isinstance(one, Probe)))
-        self.battle = self._answers.battle
+        self.answers = encounter.layers.answers(self.scene, tuple(one for one in places if isinstance(one, Probe)))
+        self.battle = self.answers.battle
         viewer, other, *also = self._creatures(places)
         if viewer is other or viewer in also:
             raise InputError(f"'{viewer.name}' is at both ends of the question; name two different tokens or cells")
         through = [self._probe(place_from(one)) for one in _several(asked.via)]
         radius = None if asked.burst is None else _radius_cells(str(asked.burst), self.battle)
         self.question = Question(viewer, other, through, also, radius, asked.area and asked.area.lower())
-        self.answer = answer_to(self.question, self._answers.game)
-        self.warnings = merged(self._answers.warnings([viewer]))
+        self.answer = answer_to(self.question, self.answers.game)
+        self.warnings = merged(self.answers.warnings([viewer]))
 
     def warnings_that_matter(self) -> Iterator[Notice]:
         """Without those of repairs that worked, of ignored decorations, and of other tokens' stats."""
@@ -74,7 +74,7 @@ class Measurement:
     def lines(self) -> list[str]:
         viewer, other = self.question[:2]
         heading = f"{_label(viewer)} to {_label(other)}, under {self.battle.rules.in_force.title}:"
-        return [heading, *(f"  {line}" for line in answer_lines(self.question, self.answer, self._answers.game))]
+        return [heading, *(f"  {line}" for line in answer_lines(self.question, self.answer, self.answers.game))]
 
     def as_json(self) -> dict[str, Any]:
         rules, found = self.battle.rules.in_force, self.answer
@@ -104,7 +104,7 @@ class Measurement:
             area=tuple((column, row) for column, row in found.area["cells"]) if found.area else (),
         )
         options = WriteOptions(image=image, show=(viewer.token.id,), layers=("cover",), force=force)
-        return write_file(self._answers.board(options.show, with_moves=False), output, options, highlight)
+        return write_file(self.answers.board(options.show, with_moves=False), output, options, highlight)
 
     def _place(self, written: Named, start: str | Probe | None) -> str | Probe:
         """A token's id or, failing that, a probe. A place stands for the one token on it, unless that is the start."""

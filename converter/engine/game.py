@@ -1,6 +1,7 @@
 """The general engine's answers, as methods that a game's module can change or add to."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -194,26 +195,37 @@ class Game:
         return ()
 
 
+def placed_creature(game: Game, creature: Creature) -> BoardToken:
+    """On its cells, with no answers."""
+    return BoardToken(
+        token=creature.token,
+        cell=creature.cell,
+        size=creature.size,
+        centre=game.grid.centre(creature.cell, creature.form),
+        elevation=creature.elevation,
+        allowance=game.allowance(creature),
+        range=None,
+        sight=None,
+        reach=None,
+        targets=(),
+        synthetic=creature.synthetic,
+        cells=tuple(map(game.grid.cell_of, sorted(game.battle.cells_of(creature).tolist()))),
+    )
+
+
 def annotate_creature(game: Game, viewer: Creature, with_maps: bool) -> BoardToken:
     view = game.view(viewer, with_maps)
     stops, costs = game.reach(viewer)
     pairs = targets_of(game, viewer, view, stops)
     column, row = game.grid.cells_of(stops).T
-    return BoardToken(
-        token=viewer.token,
-        cell=viewer.cell,
-        size=viewer.size,
-        centre=game.grid.centre(viewer.cell, viewer.form),
-        elevation=viewer.elevation,
-        allowance=game.allowance(viewer),
+    return replace(
+        placed_creature(game, viewer),
         range=_range_map(game, viewer) if with_maps else None,
         sight=view.map,
         reach=tuple(zip(column.tolist(), row.tolist(), map(plain, costs), strict=True)) if with_maps else None,
         targets=tuple(game.describe_targets(viewer, pairs)),
-        synthetic=viewer.synthetic,
         details=game.token_details(viewer, pairs),
         rings=game.weapon_rings(viewer) if with_maps else (),
-        cells=tuple(map(game.grid.cell_of, sorted(game.battle.cells_of(viewer).tolist()))),
     )
 
 

@@ -11,8 +11,9 @@ import yaml
 
 from converter import limits
 from converter.errors import InputError
+from converter.files.yaml_layout import on_one_line
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,30})(\.\d+)?([eE][+-]?\d+)?")
 _NULLS = frozenset(["", "~", "null", "Null", "NULL"])
 
@@ -42,13 +43,23 @@ def line_of(text: str, path: tuple[str | int, ...]) -> int | None:
     return builder.sought_line
 
 
+def without_aliases(text: str) -> str:
+    """The same document, with each alias spelt out."""
+    builder = _Builder(text, typed=False)
+    builder.document()
+    for event, value in reversed(builder.aliases):
+        text = text[: event.start_mark.index] + on_one_line(value) + text[event.end_mark.index :]
+    return text
+
+
 class _Builder:
     def __init__(self, text: str, typed: bool, sought: tuple[str, ...] = ()) -> None:
-        self.events: Iterator[Any] = iter(yaml.parse(text, Loader=_LOADER))
+        self.events: Iterator[Any] = iter(yaml.parse(text, Loader=LOADER))
         self.typed = typed
         self.sought = sought
         self.sought_line: int | None = None
         self.anchors: dict[str, tuple[Any, int]] = {}
+        self.aliases: list[tuple[Any, Any]] = []  # each event, with its value
         self.values_built = 0
         self.values_aliased = 0
 
@@ -109,6 +120,7 @@ class _Builder:
         if event.anchor not in self.anchors:
             raise InputError(f"*{event.anchor} names no earlier anchor; put text in quotes", _line(event))
         value, size = self.anchors[event.anchor]
+        self.aliases.append((event, value))
         self.values_built += size
         self.values_aliased += size
         limits.enforce(self.values_aliased, limits.YAML_ALIAS_VALUES, "values repeated by YAML aliases")

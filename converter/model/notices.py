@@ -68,6 +68,7 @@ class Finding(NamedTuple):
     advice: str
     at: Point | None = None
     is_a_repair: bool = False  # for a note that tells of one
+    gap: tuple[Point, Point] | None = None  # from the loose end, for one that tells of a gap
     cell: Cell | None = None  # the one that `at` is in
 
     @property

@@ -60,7 +60,7 @@ class Drawing:
         """The bands, cover and reach of tokens that have maps, as far as `layers` names them."""
         if not viewers:
             return ViewLayers()
-        under, over = [], [chosen_layer(viewers)]
+        under, over = [], [chosen_layer(viewers, self.board.scene)]
         if "bands" in layers:
             tints, names = band_layers(self.board, viewers, self._lettering.copy(), self.over_art)
             under.append(tints)

@@ -145,6 +145,6 @@ def _answer_layers(drawing: Drawing, highlight: Highlight) -> list[Layer]:
     grid, by_id = drawing.board.grid, {placed.token.id: placed for placed in drawing.board.tokens}
     viewer, other = by_id[highlight.viewer], by_id[highlight.target]
     lines = [sight_line_layer(viewer, other, one) for one in viewer.targets if one.id == highlight.target]
-    over = [path_layer(grid, highlight.path, viewer), *lines, chosen_layer([viewer])]
+    over = [path_layer(grid, highlight.path, viewer), *lines, chosen_layer([viewer], drawing.board.scene)]
     view = ViewLayers([burst_layer(grid, highlight.area)], over)
     return drawing.stacked(view, shot_layer(grid, highlight.shot_from, viewer))

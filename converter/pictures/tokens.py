@@ -71,14 +71,20 @@ def _figure(token: Token, at: Point, size: float) -> list[Mark]:
     return [*marks, Labels([(at, letters)], colour if token.hidden else palette.WHITE, text_size, bold=True)]
 
 
-def _width(placed: BoardToken) -> float:
+def _width(placed: BoardToken, scene: Scene) -> float:
     """A large token leaves its hexes in view."""
-    return placed.size * (1 if len(placed.cells) == placed.size**2 else 0.7)
+    return placed.size * (0.7 if scene.hexes and placed.size > 1 else 1)
 
 
 def _hexes(placed: BoardToken, grid: Grid) -> list[Mark]:
     covered, colour = polygons_of(grid.shape_of(placed.cells)), palette.SIDES[placed.token.side]
     return [Fill(covered, colour, 0.2), Stroke(outlines(covered), colour, 0.05)]
+
+
+def token_marks(placed: BoardToken, centre: Point, scene: Scene) -> list[Mark]:
+    """One token without its name."""
+    hexes = _hexes(placed, scene.grid) if scene.hexes and placed.size > 1 else []
+    return [*hexes, *_figure(placed.token, centre, _width(placed, scene))]
 
 
 def _keys(tokens: Sequence[Token]) -> list[Key]:
@@ -98,8 +104,7 @@ def _keys(tokens: Sequence[Token]) -> list[Key]:
 def token_layer(tokens: Sequence[BoardToken], lettering: Lettering, scene: Scene) -> Layer:
     """A name that has no room is left to the token's initials. Its own elevation follows it."""
     largest_first = sorted(tokens, key=lambda placed: -placed.size)
-    marks = [mark for placed in largest_first if scene.hexes and placed.size > 1 for mark in _hexes(placed, scene.grid)]
-    marks += [mark for placed in largest_first for mark in _figure(placed.token, placed.centre, _width(placed))]
+    marks = [mark for placed in largest_first for mark in token_marks(placed, placed.centre, scene)]
     for placed in tokens:
         lettering.taken.append(grown(Box(*placed.centre, *placed.centre), placed.size / 2))
         if placed.token.facing is not None:
@@ -114,7 +119,7 @@ def token_layer(tokens: Sequence[BoardToken], lettering: Lettering, scene: Scene
     return Layer("tokens", marks, _keys([placed.token for placed in tokens]))
 
 
-def chosen_layer(tokens: Sequence[BoardToken]) -> Layer:
+def chosen_layer(tokens: Sequence[BoardToken], scene: Scene) -> Layer:
     """A bright rim under each token whose view is drawn."""
-    rims = [closed(body(placed.token.side, placed.centre, _width(placed))) for placed in tokens]
+    rims = [closed(body(placed.token.side, placed.centre, _width(placed, scene))) for placed in tokens]
     return Layer("tokens", [Stroke(rims, palette.INK, 0.36), Stroke(rims, palette.YELLOW, 0.28)])

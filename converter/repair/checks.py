@@ -284,7 +284,7 @@ def wall_findings(inspection: Inspection) -> Iterator[Finding]:
     for bridge in noticeable(layout.bridges):
         message = f"A gap of {_width_words(math.dist(bridge.a, bridge.b), inspection.scene)} was closed on the grid."
         advice = f"Such gaps can leak light in your VTT. {_WRITE_MENDED}"
-        yield Finding("gap-closed", "repaired", message, advice, midpoint(bridge.a, bridge.b))
+        yield Finding("gap-closed", "repaired", message, advice, midpoint(bridge.a, bridge.b), gap=bridge[:2])
     yield from _duplicates(layout, inspection.scene)
     for wall in layout.drawn:
         if wall.a == wall.b:
@@ -299,10 +299,10 @@ def _open_gaps(layout: Layout, scene: Scene) -> Iterator[Finding]:
         message = f"A {_noun(gap)} stops {_width_words(gap.width, scene)} short of {beyond}."
         if gap.width <= _HAIRLINE_CELLS:
             advice = "Join the walls, or let repair close the gap: leave out --no-repair and --gap."
-            yield Finding("gap-open", "fault", message, advice, gap.middle)
+            yield Finding("gap-open", "fault", message, advice, gap.middle, gap=gap[:2])
         elif _is_suspicious(gap):
             advice = f"Unless it is a slit, join the walls, or close such gaps with --gap {_SUSPICIOUS_CELLS}."
-            yield Finding("gap-wide", "doubt", message, advice, gap.middle)
+            yield Finding("gap-wide", "doubt", message, advice, gap.middle, gap=gap[:2])
 
 
 def _is_suspicious(gap: Gap) -> bool:

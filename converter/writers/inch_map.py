@@ -1,14 +1,13 @@
-"""An inch map in YAML, laid out for a person to edit: one wall, area or figure to a line."""
+"""An inch map in YAML, for a person to edit."""
 
-import json
-import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
 from converter.files.schema import validate
+from converter.files.yaml_layout import in_lines
 from converter.model.cells import Point
 from converter.model.notices import Notice
 from converter.model.scene import Area, Move, Scene, Token, Wall
@@ -24,30 +23,32 @@ Entry = dict[str, Any]
 
 _DIGITS = 6
 _HEADING = "# Positions are table inches from the top-left; heights and elevations are feet."
-_BARE_WORD = re.compile(r"[A-Za-z][A-Za-z0-9_-]*( [A-Za-z0-9_-]+)*")
-_YAML_WORDS = frozenset(("y", "n", "yes", "no", "on", "off", "true", "false", "null"))
-_NOT_YAML_TEXT = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
 def render(request: Request) -> Rendered:
     scene, warnings = request.scene, list[Notice]()
-    walls = chosen_walls(request, warnings, outlines=False)
-    warnings += losses(replace(scene, walls=walls), INCH)
-    table = _TableWriter(scene)
-    names = _figure_names(scene)
+    scene = replace(scene, walls=chosen_walls(request, warnings, outlines=False))
+    warnings += losses(scene, INCH)
+    plan = plan_of(scene)
+    width, height = (plain(inches, 2) for inches in plan["table"].values())
+    advice = f"The table is {width} by {height} inches, at {plain(scene.feet_per_inch)} ft to the inch."
+    text = "".join(f"{line}\n" for line in (_HEADING, *in_lines(plan)))
+    return Rendered(text.encode("utf-8", "replace"), warnings=tuple(warnings), advice=(advice,))
+
+
+def plan_of(scene: Scene) -> Entry:
+    table, names = _TableWriter(scene), _figure_names(scene)
     plan = {
         "name": scene.name,
         "table": dict(zip(("width", "height"), table.point(scene.extent[2:]), strict=True)),
         "feet_per_inch": plain(scene.feet_per_inch, _DIGITS),
-        "walls": [table.wall(run) for run in chained(map(_as_on_a_table, walls))],
+        "walls": [table.wall(run) for run in chained(map(_as_on_a_table, scene.walls))],
         "areas": [table.area(area) for area in scene.areas if len(area.outline) >= 3],
         "figures": [table.figure(token, names[token.id]) for token in scene.tokens],
         "moves": [table.move(move, names[move.figure]) for move in scene.moves],
     }
     validate(plan, "inch-map")
-    width, height = (plain(inches, 2) for inches in table.point(scene.extent[2:]))
-    advice = f"The table is {width} by {height} inches, at {plain(scene.feet_per_inch)} ft to the inch."
-    return Rendered(_as_yaml(plan).encode("utf-8", "replace"), warnings=tuple(warnings), advice=(advice,))
+    return {key: value for key, value in plan.items() if value != []}
 
 
 def _as_on_a_table(wall: Wall) -> Wall:
@@ -139,26 +140,3 @@ class _TableWriter:
     def _height(self, cells: float | None, is_cover: bool) -> Entry:
         is_usual = is_cover and abs((self.feet(cells) or 0) - COVER_FT) < 0.1
         return {"cover": is_cover, "height": None if is_usual else self.feet(cells)}
-
-
-def _as_yaml(plan: Entry) -> str:
-    lines = [_HEADING]
-    for key, value in plan.items():
-        if not isinstance(value, list):
-            lines.append(f"{key}: {_on_one_line(value)}")
-        elif value:
-            lines += [f"{key}:", *(f"  - {_on_one_line(entry)}" for entry in value)]
-    return "\n".join(lines) + "\n"
-
-
-def _on_one_line(value: Any) -> str:
-    """ruamel.yaml's emitter takes longer than all the rest of a conversion, and these few types need little."""
-    if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{_on_one_line(key)}: {_on_one_line(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(_on_one_line, value)) + "]"
-    if isinstance(value, float):
-        return f"{value:.9f}".rstrip("0").rstrip(".")  # YAML would take 1e-05 for text
-    if isinstance(value, str) and _BARE_WORD.fullmatch(value) and value.lower() not in _YAML_WORDS:
-        return value
-    return _NOT_YAML_TEXT.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False))

@@ -10,7 +10,7 @@ from tests.support import FIXTURES, ROOT
 
 ORDER = [
     *("errors", "limits", "progress", "model", "options", "files", "geometry", "readers", "sources", "raster"),
-    *("repair", "engine", "games", "edits", "writers", "pictures", "encounter", "batch", "library"),
+    *("repair", "engine", "games", "edits", "writers", "pictures", "encounter", "batch", "workbench", "library"),
     *("__init__", "cli", "__main__"),
 ]
 # Beyond the order: readers know no game, and games no format.
@@ -45,7 +45,10 @@ def test_imports_run_one_way():
     ("arguments", "unwanted"),
     [
         (["--help"], {"numpy", "shapely", "jsonschema", "yaml", "PIL", "converter.model"}),
-        (["convert", FIXTURES / "guardhouse.json"], {"jsonschema", "yaml", "PIL", "multiprocessing", "jinja2"}),
+        (
+            ["convert", FIXTURES / "guardhouse.json"],
+            {"jsonschema", "yaml", "PIL", "multiprocessing", "jinja2", "flask"},
+        ),
         (["convert", FIXTURES / "crypt.dd2vtt", "-o", "crypt.xml"], {"numpy", "shapely", "jsonschema"}),
     ],
 )

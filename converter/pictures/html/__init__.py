@@ -1,5 +1,6 @@
 """The prep sheet, one page with its script, style and art inside it that works offline, and a batch's index of them."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib.resources import files
@@ -193,4 +194,6 @@ def _environment() -> Environment:
 
 
 def _verbatim(name: str) -> Markup:
-    return Markup((files(__package__) / "page" / name).read_text(encoding="utf-8"))
+    """The page's modules are set one after another in a single script, so their imports go."""
+    text = (files(__package__) / "page" / name).read_text(encoding="utf-8")
+    return Markup(re.sub(r"^import .*\n", "", text, flags=re.MULTILINE))

@@ -62,7 +62,10 @@ def chart_of(drawing: Drawing, backdrop: Backdrop | None, tokens: Sequence[Board
         return [Swatch(key.meaning, Markup(pen.elements(key.marks)), token) for key in keys]
 
     views = [
-        drawing.view([one], VIEW_LAYERS) if has_maps(one) else ViewLayers(over=[chosen_layer([one])]) for one in tokens
+        drawing.view([one], VIEW_LAYERS)
+        if has_maps(one)
+        else ViewLayers(over=[chosen_layer([one], drawing.board.scene)])
+        for one in tokens
     ]
     pairs = dict(_sight_lines(tokens))
     stack = [

@@ -13,19 +13,30 @@
 const TERRAIN_WORDS = ["", "difficult", "greater difficult", "impassable"];
 const SIGHT_WORDS = ["clear sight", "in cover", "out of sight"];
 
+/** @type {Record<string, number[]>} */
+export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
 /** All that the page knows of the shape of a cell. Squares and hexes alike repeat after two columns and two rows. */
-const cells = {
+export const cells = {
   /** @param {Grid} grid @param {Cell} cell @returns {Point} */
   centre({ firstCentres }, { column, row }) {
-    const [[left, top], [x, y], [right, bottom]] = [firstCentres[0][0], firstCentres[row & 1][column & 1], firstCentres[2][2]];
+    const [[left, top], [x, y], [right, bottom]] = [
+      firstCentres[0][0],
+      firstCentres[row & 1][column & 1],
+      firstCentres[2][2],
+    ];
     return { x: x + (column >> 1) * (right - left), y: y + (row >> 1) * (bottom - top) };
   },
   /** The one with the nearest centre. @param {Grid} grid @param {Point} point @returns {Cell?} */
   at(grid, { x, y }) {
     const [[left, top], [right, bottom]] = [grid.firstCentres[0][0], grid.firstCentres[2][2]];
     const [column, row] = [Math.round((2 * (x - left)) / (right - left)), Math.round((2 * (y - top)) / (bottom - top))];
-    const around = [1, 0, -1].flatMap((down) => [1, 0, -1].map((across) => ({ column: column + across, row: row + down })));
-    const distances = around.map((cell) => cells.centre(grid, cell)).map((centre) => Math.hypot(centre.x - x, centre.y - y));
+    const around = [1, 0, -1].flatMap((down) =>
+      [1, 0, -1].map((across) => ({ column: column + across, row: row + down })),
+    );
+    const distances = around
+      .map((cell) => cells.centre(grid, cell))
+      .map((centre) => Math.hypot(centre.x - x, centre.y - y));
     const cell = around[distances.indexOf(Math.min(...distances))];
     return cell.column >= 0 && cell.column < grid.columns && cell.row >= 0 && cell.row < grid.rows ? cell : null;
   },
@@ -56,8 +67,8 @@ function valueAt({ lengths, values }, index) {
 
 const rounded = (/** @type {number} */ number) => Math.round(number * 100) / 100;
 
-/** What is on a cell, and how it stands from the viewer. @param {Board} board @param {Token} viewer @param {Cell} cell */
-function cellWords(board, viewer, cell) {
+/** What is on a cell, and how it stands from the viewer. @param {Board} board @param {Token?} viewer @param {Cell} cell */
+export function cellWords(board, viewer, cell) {
   const index = cell.row * board.columns + cell.column;
   const height = rounded(valueAt(board.elevation, index) * board.cell.size);
   const words = [
@@ -66,7 +77,7 @@ function cellWords(board, viewer, cell) {
     TERRAIN_WORDS[valueAt(board.terrain, index)],
     height && `${height > 0 ? "+" : ""}${height} ${board.cell.unit}`,
   ];
-  if (viewer.range && viewer.sight && !cells.covers(board, viewer, cell)) {
+  if (viewer?.range && viewer.sight && !cells.covers(board, viewer, cell)) {
     const cost = viewer.reach[index];
     const unit = cost === 1 ? board.movementUnit.one : board.movementUnit.many;
     words.push(

@@ -1,14 +1,17 @@
+/** @import {Board, Cell} from "./cells.js" */
+import { ARROWS, cells, cellWords } from "./cells.js";
+import { Viewport } from "./viewport.js";
+
 const ZOOM_STEP = 1.5;
 const NARROWEST_CELLS = 6;
 const CELLS_ROUND_A_PLACE = 14;
 const CELLS_ROUND_A_PAIR = 24;
-/** @type {Record<string, number[]>} */
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /** @type {(selector: string) => HTMLInputElement[]} An input has every property that is used here. */
 const all = (selector) => Array.from(document.querySelectorAll(selector));
 const byId = (/** @type {string} */ id) => all(`#${id}`)[0];
-const show = (/** @type {Element} */ element, /** @type {boolean} */ isShown) => element.toggleAttribute("hidden", !isShown);
+const show = (/** @type {Element} */ element, /** @type {boolean} */ isShown) =>
+  element.toggleAttribute("hidden", !isShown);
 
 /** @type {Board} */
 const data = JSON.parse(byId("data").textContent);

@@ -1,26 +1,34 @@
+/** @import {Point} from "./cells.js" */
+
+/**
+ * @typedef {{move: (point: Point) => void, end: (point: Point) => void, cancel: () => void}} Drag
+ * @typedef {object} Hooks Points and lengths are in the SVG's own units.
+ * @prop {number} narrowest The closest zoom.
+ * @prop {(point: Point) => void} onPoint
+ * @prop {(point: Point) => void} onTap
+ * @prop {(point: Point) => Drag?} [onPress] May take a drag over, which then does not pan.
+ * @prop {() => void} [onLook]
+ * @prop {boolean} [fillsPage] Then the wheel always zooms, any button pans, and the map can leave its frame.
+ */
+
 /** Pans and zooms an SVG by mouse, touch and wheel, and reports where it is pointed at. */
-class Viewport {
+export class Viewport {
   static DRAG_PX = 5;
 
-  /**
-   * `onPoint` and `onTap` get a point in the SVG's own units; `narrowest` is the closest zoom, in the same.
-   * @param {SVGSVGElement} svg
-   * @param {{narrowest: number, onPoint: (point: Point) => void, onTap: (point: Point) => void}} options
-   */
-  constructor(svg, { narrowest, onPoint, onTap }) {
+  /** @param {SVGSVGElement} svg @param {Hooks} hooks */
+  constructor(svg, hooks) {
     const { x, y, width, height } = svg.viewBox.baseVal;
     this.svg = svg;
-    this.onPoint = onPoint;
-    this.onTap = onTap;
+    this.hooks = hooks;
     this.whole = { x, y, width, height };
     this.view = { ...this.whole };
-    this.mostZoom = Math.max(2, Math.max(width, height) / narrowest);
     this.fingers = /** @type {Map<number, PointerEvent>} */ (new Map());
+    this.drag = /** @type {Drag?} */ (null);
     this.travelledPx = 0;
     svg.addEventListener("pointerdown", (event) => this.press(event));
     svg.addEventListener("pointermove", (event) => this.move(event));
     svg.addEventListener("pointerup", (event) => this.release(event));
-    svg.addEventListener("pointercancel", (event) => this.fingers.delete(event.pointerId));
+    svg.addEventListener("pointercancel", (event) => this.fingers.delete(event.pointerId) && this.dropDrag());
     svg.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
     addEventListener("beforeprint", () => this.fit());
   }
@@ -34,19 +42,28 @@ class Viewport {
   }
 
   fit() {
-    this.look(this.middle, 1);
+    const { x, y, width, height } = this.whole;
+    this.look({ x: x + width / 2, y: y + height / 2 }, 1);
+  }
+
+  /** @param {number} zoom */
+  allowed(zoom) {
+    const most = Math.max(2, Math.max(this.whole.width, this.whole.height) / this.hooks.narrowest);
+    return clamp(zoom, this.hooks.fillsPage ? 0.5 : 1, most);
   }
 
   /** Centres on a point, as nearly as the map's rim allows. @param {Point} middle @param {number} zoom */
   look(middle, zoom) {
     const { whole } = this;
-    const scale = clamp(zoom, 1, this.mostZoom);
+    const scale = this.allowed(zoom);
     const [width, height] = [whole.width / scale, whole.height / scale];
-    const x = clamp(middle.x - width / 2, whole.x, whole.x + whole.width - width);
-    const y = clamp(middle.y - height / 2, whole.y, whole.y + whole.height - height);
+    const inset = this.hooks.fillsPage ? 0 : 0.5;
+    const x = clamp(middle.x, whole.x + width * inset, whole.x + whole.width - width * inset) - width / 2;
+    const y = clamp(middle.y, whole.y + height * inset, whole.y + whole.height - height * inset) - height / 2;
     this.view = { x, y, width, height };
     this.svg.setAttribute("viewBox", `${x} ${y} ${width} ${height}`);
     this.svg.classList.toggle("zoomed", scale > 1);
+    this.hooks.onLook?.();
   }
 
   /** Shows two points, with `margin` to spare each way. @param {Point} a @param {Point} b @param {number} margin */
@@ -58,7 +75,7 @@ class Viewport {
 
   /** Zooms so that `still` stays where it is on the screen. @param {number} factor */
   zoomBy(factor, still = this.middle) {
-    const zoom = clamp(this.zoom * factor, 1, this.mostZoom);
+    const zoom = this.allowed(this.zoom * factor);
     const share = this.zoom / zoom;
     const { x, y } = this.middle;
     this.look({ x: still.x + (x - still.x) * share, y: still.y + (y - still.y) * share }, zoom);
@@ -70,16 +87,18 @@ class Viewport {
     return x >= view.x && x <= view.x + view.width && y >= view.y && y <= view.y + view.height;
   }
 
-  /** @param {MouseEvent} event */
+  /** @param {{clientX: number, clientY: number}} event */
   pointAt({ clientX, clientY }) {
     return new DOMPoint(clientX, clientY).matrixTransform(this.svg.getScreenCTM()?.inverse());
   }
 
   /** @param {PointerEvent} event */
   press(event) {
-    if (event.button !== 0) return;
+    if (event.button !== 0 && !this.hooks.fillsPage) return;
     this.svg.setPointerCapture(event.pointerId);
-    this.travelledPx = this.fingers.size ? Infinity : 0; // a second finger is never a tap
+    this.travelledPx = this.fingers.size || event.button ? Infinity : 0; // a second finger is never a tap
+    this.dropDrag();
+    if (!this.travelledPx) this.drag = this.hooks.onPress?.(this.pointAt(event)) ?? null;
     this.fingers.set(event.pointerId, event);
   }
 
@@ -87,28 +106,46 @@ class Viewport {
   move(event) {
     const before = this.fingers.get(event.pointerId);
     if (!before) {
-      this.onPoint(this.pointAt(event));
+      this.hooks.onPoint(this.pointAt(event));
       return;
     }
     this.fingers.set(event.pointerId, event);
     this.travelledPx += apartPx(before, event);
+    if (this.drag) {
+      if (this.travelledPx >= Viewport.DRAG_PX) this.drag.move(this.pointAt(event));
+      return;
+    }
     const other = [...this.fingers.values()].find((finger) => finger !== event);
+    const [from, to, share] = [this.pointAt(before), this.pointAt(event), 1 / this.fingers.size];
+    this.look({ x: this.middle.x + (from.x - to.x) * share, y: this.middle.y + (from.y - to.y) * share }, this.zoom);
     if (other) {
-      this.zoomBy(apartPx(event, other) / Math.max(apartPx(before, other), 1), this.pointAt(other));
-    } else {
-      const [from, to] = [this.pointAt(before), this.pointAt(event)];
-      this.look({ x: this.middle.x + from.x - to.x, y: this.middle.y + from.y - to.y }, this.zoom);
+      const between = { clientX: (event.clientX + other.clientX) / 2, clientY: (event.clientY + other.clientY) / 2 };
+      this.zoomBy(apartPx(event, other) / Math.max(apartPx(before, other), 1), this.pointAt(between));
     }
   }
 
   /** @param {PointerEvent} event */
   release(event) {
-    if (this.fingers.delete(event.pointerId) && this.travelledPx < Viewport.DRAG_PX) this.onTap(this.pointAt(event));
+    if (!this.fingers.delete(event.pointerId)) return;
+    if (this.travelledPx < Viewport.DRAG_PX) {
+      this.dropDrag();
+      this.hooks.onTap(this.pointAt(event));
+    }
+    this.drag?.end(this.pointAt(event));
+    this.drag = null;
+  }
+
+  /** Says whether there was one. */
+  dropDrag() {
+    const { drag } = this;
+    this.drag = null;
+    drag?.cancel();
+    return Boolean(drag);
   }
 
   /** The wheel zooms with Ctrl, or once the map has been clicked. Otherwise it scrolls the page. @param {WheelEvent} event */
   wheel(event) {
-    if (!event.ctrlKey && document.activeElement !== this.svg) return;
+    if (!event.ctrlKey && !this.hooks.fillsPage && document.activeElement !== this.svg) return;
     event.preventDefault();
     const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30);
     this.zoomBy(2 ** (-pixels / 300), this.pointAt(event));
@@ -116,7 +153,7 @@ class Viewport {
 }
 
 /** @type {(value: number, least: number, most: number) => number} */
-const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
+export const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
 /** @type {(one: MouseEvent, other: MouseEvent) => number} */
 const apartPx = (one, other) => Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY);

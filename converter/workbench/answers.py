@@ -1,0 +1,94 @@
+"""The page's questions that change nothing: one target, a move being drawn, and what `check` finds."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from converter.encounter.measuring import Asked, Measurement, Named, measurements
+from converter.encounter.summary import move_words
+from converter.model.scene import typed_move
+from converter.model.transform import same_place
+from converter.options import DEFAULT_RULES
+from converter.pictures.lettering import Lettering
+from converter.pictures.marks import Layer
+from converter.pictures.overlays import cross, move_layer, path_layer, shot_layer, sight_line_layer
+from converter.pictures.walls import blamed_wall
+from converter.workbench.bench import Bench
+from converter.workbench.changes.mends import mend_words
+from converter.workbench.view import LABEL_CELLS, grouped
+from converter.workbench.words import advice_without_flags, without_flags
+
+
+def answer(bench: Bench, viewer: str, target: Named, players: bool, beside: str | None) -> dict[str, Any]:
+    """`target` is a token's id or a cell. `beside` is a second game to answer under."""
+    encounters = [bench.encounter(game, players) for game in (None, *filter(None, [beside]))]
+    found = measurements(encounters, Asked(viewer, target))
+    return {
+        "title": f"{found[0].question.viewer.name} to {found[0].question.other.name}",
+        "games": [
+            {
+                "title": one.battle.rules.in_force.title,
+                "sight": one.answer.target.sight,
+                "lines": [without_flags(line.strip()) for line in one.lines()[1:]],
+            }
+            for one in found
+        ],
+        "svg": grouped(bench.pen, _working(found[0])),
+    }
+
+
+def _working(measured: Measurement) -> list[Layer]:
+    found, grid = measured.answer, measured.scene.grid
+    viewer, other = map(measured.answers.placed, measured.question[:2])
+    walls = [(entry["a"], entry["b"]) for entry in found.in_the_way if "a" in entry]
+    screens = [one for one in measured.battle.creatures if one.name in found.target.screened_by]
+    shot = found.clear_shot["cell"] if found.clear_shot and found.target.sight != "clear" else None
+    has_lines = found.target.seen or found.target.sight == "none"
+    return [
+        path_layer(grid, found.path["cells"] if found.path else (), viewer),
+        Layer(
+            "answer",
+            [*blamed_wall(walls), *(mark for one in screens for mark in cross(measured.answers.placed(one).centre))],
+        ),
+        *([sight_line_layer(viewer, other, found.target)] if has_lines else []),
+        shot_layer(grid, shot, viewer),
+    ]
+
+
+def move_price(bench: Bench, token_id: str, move: dict[str, Any], beside: str | None) -> dict[str, Any]:
+    """Under the notes' game and a second one. A game without a grid is always set beside one that has."""
+    own = bench.encounter()
+    if not (beside or own.layers.answers(own.scene).game.moves_on_the_grid):
+        beside = DEFAULT_RULES
+    boards = []
+    for encounter in (own, *([bench.encounter(beside)] if beside else [])):
+        drawn = typed_move(token_id, move, partial(same_place, on=own.scene, wanted=encounter.scene))
+        boards.append(encounter.layers.answers(replace(encounter.scene, moves=(drawn,))).board_for(()))
+    return {
+        "title": "The move as drawn",
+        "games": [
+            {
+                "title": board.rules.title,
+                "lines": [move_words(leg, board) + " A wall stops it there." * leg.blocked for leg in board.moves],
+            }
+            for board in boards
+        ],
+        "svg": grouped(
+            bench.pen, [move_layer(boards[0], Lettering(own.scene.grid.box, LABEL_CELLS))._replace(name="answer")]
+        ),
+    }
+
+
+def findings(bench: Bench) -> dict[str, Any]:
+    encounter = bench.encounter()
+    return {
+        "findings": [
+            {
+                **{key: getattr(finding, key) for key in ("code", "severity", "message", "at", "gap")},
+                "cell": finding.at and encounter.scene.grid.name_at(finding.at),
+                "advice": advice_without_flags(finding.advice),
+                "mend": mend_words(encounter, finding),
+            }
+            for finding in encounter.check()
+        ]
+    }

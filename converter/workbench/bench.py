@@ -1,0 +1,137 @@
+"""One scene, held open with its notes."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+from secrets import token_hex
+from typing import Any
+
+from converter.edits.notes import Notes
+from converter.encounter import Encounter
+from converter.encounter.setup import Setup
+from converter.errors import InputError, blame
+from converter.files.document import NOTES_SUFFIXES, Document
+from converter.files.pictures import Art
+from converter.files.saving import real_path
+from converter.games import BUILT_IN, built_in, rules_in
+from converter.model.notices import Notice
+from converter.model.rules import RuleSet
+from converter.model.scene import Scene
+from converter.options import DEFAULT_RULES, ReadOptions
+from converter.pictures.svg import SvgPen
+from converter.readers import read_scene
+from converter.workbench.changes import CHANGES
+from converter.workbench.changes.draft import Draft
+from converter.workbench.inch_saving import save_into_inch_map
+from converter.workbench.notes_file import NotesFile
+from converter.writers.art import find_art
+
+_MOST_RULE_FILES = 20
+_FILE_ACTIONS = ("undo", "redo", "save", "take_theirs", "keep_mine")
+
+
+class Bench:
+    def __init__(self, document: Document, level: str | None, section_names: tuple[str, ...], bounds: Path) -> None:
+        """With `section_names` it is one of a pack, and has its own section of the notes under one of them."""
+        assert document.file
+        self.source, self.path = read_scene(document, ReadOptions(level=level)), document.file
+        self._source_text = document.text if self.is_an_inch_map else ""
+        self._section_names, self._bounds, self.id = section_names, bounds, token_hex(4)
+        self._encounters: dict[tuple[str | None, bool], Encounter] = {}
+        self.pen, self.exports = SvgPen(), dict[str, bytes]()
+        self.grounds: list[tuple[object, dict[str, Any]]] = []  # as drawn, each with what it rests on
+        self.file = NotesFile(self.path, bounds, self._accept)
+
+    @property
+    def revision(self) -> str:
+        return self.id + sha256(self.file.text.encode(errors="replace")).hexdigest()[:16]
+
+    @property
+    def is_an_inch_map(self) -> bool:
+        return self.source.source["format"] == "inch" and self.source.origin.root != self.path  # and is not zipped
+
+    @property
+    def needs_a_grid(self) -> bool:
+        origin = self.source.origin
+        return bool(origin.picture_px and not origin.grid_from and not self.file.notes.stated("picture", self.source))
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        return self.file.notes.stated("defaults", self.source)
+
+    def encounter(self, game: str | None = None, players: bool = False) -> Encounter:
+        """Under the notes' own game, or another of `games`."""
+        if (game, players) not in self._encounters:
+            if game and game not in self.games:
+                raise InputError(f"There is no game called '{game}' here.")
+            self._encounters[game, players] = self._encounter(self.file.notes, game, players)
+        return self._encounters[game, players]
+
+    def draft(self) -> Draft:
+        return Draft(self.file.notes, self._on_some_grid, self.encounter(), self._section_names)
+
+    def change(self, do: str, **how: Any) -> dict[str, Any]:
+        """Returns what the page should now have chosen, if the change says."""
+        if do in _FILE_ACTIONS:
+            getattr(self.file, do)()
+            return {}
+        draft = self.draft()
+        if do == "save_into_map" and self.is_an_inch_map:
+            save_into_inch_map(self.path, self._source_text, self.source, draft, self.file)
+            return {}
+        CHANGES[do](draft, **how)
+        self.file.change_to(draft.finished())
+        chosen = [token.id for token in self.encounter().scene.tokens if token.name in draft.names_to_choose]
+        return {"chosen": chosen} if chosen else {}
+
+    @cached_property
+    def games(self) -> dict[str, RuleSet]:
+        """The built-in ones and the rule files beside the source, each as the notes would name it."""
+        games = {name: built_in(name) for name in BUILT_IN}
+        files = [one for one in sorted(self.path.parent.glob("*.toml")) if not one.name.endswith(NOTES_SUFFIXES)]
+        for file in files[:_MOST_RULE_FILES]:
+            with suppress(InputError):
+                if real_path(file).is_relative_to(self._bounds):
+                    games[file.name] = rules_in(Document.at(file))
+        return games | {self.game: self.encounter().setup.rule_set}
+
+    @property
+    def game(self) -> str:
+        rules = self.encounter().setup.rule_set
+        return self.defaults.get("rules", DEFAULT_RULES) if rules.files else rules.name
+
+    @property
+    def art(self) -> Art | None:
+        return self.found_art if isinstance(self.found_art, Art) else None
+
+    @cached_property
+    def found_art(self) -> Art | Notice | None:
+        try:
+            art = find_art(self.source, None)
+            if isinstance(art, Art):
+                art.size_px  # noqa: B018 - raises if it is damaged
+            return art
+        except InputError as error:
+            return Notice("picture-missing", f"The map is drawn without its art: {error.cause}.")
+
+    @cached_property
+    def _on_some_grid(self) -> Scene:
+        """A picture has the reader's stand-in for a grid until the GM lines one up."""
+        return replace(self.source, origin=replace(self.source.origin, grid_from="name"))
+
+    def _encounter(self, notes: Notes, game: str | None, players: bool) -> Encounter:
+        rules = game if game is None or game in BUILT_IN else self.path.with_name(game)
+        setup = Setup(rules, notes=False, players=players)
+        setup.held_notes = notes if notes.document.text else None
+        encounter = Encounter(self._on_some_grid, setup)
+        if self._encounters:
+            encounter.share_layers(self._encounters[None, False])
+        return encounter
+
+    def _accept(self, notes: Notes) -> None:
+        encounter = self._encounter(notes, None, False)
+        with blame(self.source.origin.label):
+            encounter.layers.answers(encounter.scene).board_for(())  # whatever cannot be shown must not be saved
+        self._encounters = {(None, False): encounter}

@@ -1,0 +1,86 @@
+"""What one click can do about a finding of `check`."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from converter.encounter import Encounter
+from converter.errors import InputError
+from converter.model.cells import midpoint
+from converter.model.notices import Finding
+from converter.model.scene import Wall
+from converter.workbench.changes.draft import Draft
+from converter.workbench.changes.settings import set_board
+from converter.workbench.changes.walls import WallEditor, editing
+
+Mend = Callable[[Draft, WallEditor, Finding], None]
+
+_SAME_POINT_CELLS = 1e-3
+
+
+def mend(draft: Draft, indices: list[int]) -> None:
+    findings = draft.encounter.check()
+    with editing(draft) as walls:
+        for finding in (findings[index] for index in indices):
+            if not mend_words(draft.encounter, finding):
+                raise InputError("That one has to be mended by hand.")
+            _MENDS[finding.code][1](draft, walls, finding)
+
+
+def mend_words(encounter: Encounter, finding: Finding) -> str | None:
+    """None where only the GM can tell what is right, or the finding is of walls that have been shrunk."""
+    is_merged = finding.code == "duplicate-door" and finding.severity == "repaired"
+    if finding.code not in _MENDS or is_merged or encounter.layers.layout(encounter.scene)[0].enlargement:
+        return None
+    return _MENDS[finding.code][0]
+
+
+def _centred_on(walls: Sequence[Wall], finding: Finding) -> list[int]:
+    at = finding.at or (math.inf, math.inf)
+    return [index for index, wall in enumerate(walls) if math.dist(midpoint(wall.a, wall.b), at) < _SAME_POINT_CELLS]
+
+
+def _close_gap(draft: Draft, walls: WallEditor, finding: Finding) -> None:
+    """With the wall that repair used, or a piece like the weaker of those that end there."""
+    assert finding.gap
+    layout, _ = draft.encounter.layers.layout(draft.scene)
+    beside = [wall for wall in layout.bridges if wall[:2] == finding.gap]
+    beside = beside or [wall for wall in draft.scene.walls if finding.gap[0] in wall[:2]]
+    like = beside[0] if beside else Wall(*finding.gap)
+    kind = "wall" if like.is_door else like.kind
+    if kind == "wall" and not like.stops_movement_when_shut:
+        kind = "curtain"
+    elif kind == "wall" and like.sight_when_shut != "blocks":
+        kind = "window"
+    walls.draw(
+        *finding.gap, walls.look_of(Wall(*finding.gap, kind, top=like.top, bottom=like.bottom, cover=like.cover))
+    )
+
+
+def _cut_wall(draft: Draft, walls: WallEditor, finding: Finding) -> None:
+    for index in _centred_on(draft.scene.walls, finding):
+        if (door := draft.scene.walls[index]).is_door:
+            walls.clear_under(door.a, door.b, only="wall")
+
+
+def _remove_spare(draft: Draft, walls: WallEditor, finding: Finding) -> None:
+    there = {index: draft.scene.walls[index] for index in _centred_on(draft.scene.walls, finding)}
+    seen = set()
+    for index, wall in sorted(there.items(), key=lambda pair: pair[1].open):
+        ends = frozenset((round(x, 3), round(y, 3)) for x, y in wall[:2])
+        likeness = ends, wall._replace(open=False, locked=False, object=False, id=None)[2:]
+        if likeness in seen or wall.a == wall.b:
+            walls.replace(index, [])
+        seen.add(likeness)
+
+
+def _undo_enlargement(draft: Draft, walls: WallEditor, finding: Finding) -> None:
+    set_board(draft, undo_enlargement=True)
+
+
+_MENDS: dict[str, tuple[str, Mend]] = {
+    **dict.fromkeys(("gap-open", "gap-wide", "gap-closed"), ("Close the gap", _close_gap)),
+    **dict.fromkeys(("duplicate-door", "duplicate-wall"), ("Remove the spare one", _remove_spare)),
+    "door-on-wall": ("Cut the wall", _cut_wall),
+    "zero-length-wall": ("Remove it", _remove_spare),
+    "walls-enlarged": ("Put the walls back on the grid", _undo_enlargement),
+}

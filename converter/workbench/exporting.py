@@ -1,0 +1,30 @@
+"""A scene in any format, held ready for the browser to download."""
+
+from typing import Any
+
+from converter.batch.destination import safe_name
+from converter.encounter.conversion import render
+from converter.errors import InputError
+from converter.options import WriteOptions
+from converter.workbench.bench import Bench
+from converter.workbench.words import without_flags
+from converter.writers import writer_for
+
+_OPTIONS = ("walls", "show", "layers", "foundry_version", "foundry_path", "paper")
+
+
+def export(bench: Bench, to: str, players: bool, options: dict[str, Any]) -> dict[str, Any]:
+    if bench.needs_a_grid:
+        raise InputError("Line up the picture's grid first.")
+    writer, stem = writer_for(to), safe_name(bench.source.name + " (players)" * players)
+    chosen = WriteOptions(**{key: options[key] for key in _OPTIONS if key in options})
+    rendered, _ = render(bench.encounter(players=players), writer, chosen, stem)
+    bench.exports = {stem + writer.suffixes[0]: rendered.data, **rendered.beside}
+    # Foundry's steps name the picture where it lies, which for a dropped file is nowhere that the GM knows.
+    if to == "foundry" and bench.art and bench.art.file and bench.art.file in rendered.inputs:
+        bench.exports[bench.art.file.name] = bench.art.data
+    return {
+        "files": [{"name": name, "bytes": len(data)} for name, data in bench.exports.items()],
+        "losses": list(dict.fromkeys(without_flags(notice.message) for notice in rendered.warnings)),
+        "steps": list(map(without_flags, rendered.advice)),
+    }

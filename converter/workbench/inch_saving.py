@@ -1,0 +1,33 @@
+"""Moving the notes' tokens, walls, ground and moves into the inch map itself, when the GM asks."""
+
+from pathlib import Path
+from typing import Any
+
+from converter.errors import InputError
+from converter.files.document import Document
+from converter.files.rewriting import rewritten
+from converter.files.schema import read_typed
+from converter.model.scene import Scene
+from converter.workbench.changes.draft import ENTRIES, Draft
+from converter.workbench.notes_file import NotesFile
+from converter.writers.inch_map import plan_of
+
+
+def save_into_inch_map(path: Path, text: str, source: Scene, draft: Draft, notes: NotesFile) -> None:
+    """`text` and `source` are the map as it was read. What the notes leave alone stays as the GM typed it."""
+    if notes.state()["clash"] or Document.at(path).text != text:
+        raise InputError("The map or its notes have been changed elsewhere, so nothing was saved into the map.")
+    plan, before, after = _plan_in(text), plan_of(source), plan_of(draft.part.scene)
+    for key in ("walls", "areas", "figures", "moves"):
+        if before.get(key) != after.get(key):
+            is_in_step = len(before.get(key, ())) == len(plan.get(key, ()))
+            typed = dict(zip(map(repr, before.get(key, ())), plan.get(key, ()), strict=True)) if is_in_step else {}
+            plan[key] = [typed.get(repr(entry), entry) for entry in after.get(key, ())]
+    for section in draft.sections:
+        for key in ENTRIES:
+            section.pop(key, None)
+    notes.write(notes.text_for(draft.finished()), along_with={path: rewritten(text, plan, _plan_in).encode()})
+
+
+def _plan_in(text: str) -> dict[str, Any]:
+    return read_typed(Document("", "", data=text.encode()), "inch-map", "inch map")

@@ -1,0 +1,261 @@
+/** One scene's page: the bar above the map, the controls that float on it, and the panel beside it. */
+
+/** @import {Drag, Point} from "./types.js" */
+import { cells, cellWords } from "../../pictures/html/page/cells.js";
+import { button, icon, iconButton, menu, toggle } from "./controls.js";
+import { byId, draw, h } from "./dom.js";
+import { cursor, goBackOrOn, KEY_WORDS, listenToKeys, ZOOM_STEP } from "./keyboard.js";
+import { mount, paintMap, px, viewport } from "./map.js";
+import { warn } from "./notices.js";
+import { checkMarks, checkPanel, inspected, keepChecked, troubleCount } from "./panels/check.js";
+import { exportPanel } from "./panels/export.js";
+import { besideMenu, gameMenu, gamePanel } from "./panels/game.js";
+import { tokenPanel } from "./panels/tokens.js";
+import { aimAt, change, keepWatch, load, look, painters, pointAt, state, update } from "./state.js";
+import { takeUp, tool, tools } from "./tools/index.js";
+
+/** @type {Record<string, [string, () => import("./dom.js").Child[]]>} */
+const TABS = {
+  tokens: ["Tokens", tokenPanel],
+  check: ["Check", checkPanel],
+  game: ["Setup", gamePanel],
+  export: ["Export", exportPanel],
+};
+const VIEW_LAYERS = { bands: "Range", cover: "Cover", reach: "Reach" };
+const MAP_LAYERS = { grid: "Grid", walls: "Walls", terrain: "Ground", moves: "Moves", edges: "Walls on the grid" };
+
+export async function open() {
+  await load();
+  const { name, game, picture } = state.view;
+  document.title = `${name} · vttgrid`;
+  [byId("shelf").hidden, byId("bench").hidden] = [true, false];
+  mount({ onPoint, onTap, onPress });
+  viewport.svg.addEventListener("pointerleave", onLeave);
+  listenToKeys();
+  painters.push(paint);
+  update({ snaps: !game.isFreeform, tool: picture?.needsGrid ? "grid" : "select" });
+  addEventListener("beforeunload", (event) => (state.saving.failure || state.waitingFor) && event.preventDefault());
+  keepWatch();
+}
+
+/** @param {Point} pointer */
+function onPoint(pointer) {
+  update({ pointer });
+  tool().point?.(pointer);
+}
+
+/** @param {Point} pointer */
+function onTap(pointer) {
+  update({ pointer });
+  tool().tap?.(pointer);
+}
+
+/** @param {Point} start @returns {Drag?} */
+function onPress(start) {
+  const drag = tool().press?.(start);
+  if (!drag) return null;
+  const drawn = (/** @type {(pointer: Point) => void} */ step) => (/** @type {Point} */ pointer) => {
+    update({ pointer });
+    step(pointer);
+  };
+  return { ...drag, move: drawn(drag.move), end: drawn(drag.end) };
+}
+
+/** @param {PointerEvent} event */
+function onLeave({ relatedTarget }) {
+  update({ pointer: null });
+  const isOnTheAnswer = relatedTarget instanceof Element && relatedTarget.closest(".answer");
+  if (!isOnTheAnswer && state.tool !== "move") pointAt(null);
+}
+
+let paintedAt = "";
+
+function paint() {
+  const { pointer } = state;
+  const keyboard =
+    cursor.isShown && pointer && h("circle", { class: "cursor", cx: pointer.x, cy: pointer.y, r: px(11) });
+  paintMap([h("g", {}, ...checkMarks()), h("g", {}, ...(tool().marks?.() ?? [])), keyboard]);
+  const moods = {
+    inspecting: inspected()?.gap,
+    pricing: state.tool === "move" && state.answer,
+    players: state.players,
+    narrow: !state.showsPanel,
+  };
+  byId("bench").className = Object.entries(moods)
+    .flatMap(([name, isOn]) => (isOn ? [name] : []))
+    .join(" ");
+  byId("bench").dataset.tool = tool().label.toLowerCase();
+  byId("bench").setAttribute("aria-busy", `${state.waitingFor > 0}`);
+  draw(byId("top"), ...topBar());
+  draw(
+    byId("controls"),
+    toolBar(),
+    toolOptions(),
+    h("div", { class: "foot" }, h("div", { class: "said" }, answerCard(), readout()), viewControls()),
+  );
+  draw(byId("panel"), tabBar(), h("div", { class: "body", role: "tabpanel", key: state.tab }, ...TABS[state.tab][1]()));
+  if (paintedAt !== `${state.chosen}`) byId("panel").lastElementChild?.scrollTo(0, 0);
+  paintedAt = `${state.chosen}`;
+  warn(savingTrouble());
+  keepChecked();
+}
+
+function topBar() {
+  const { view, saving, players } = state;
+  const toFloor = (/** @type {string} */ level) => {
+    const address = new URL(location.href);
+    address.searchParams.set("level", level);
+    location.replace(address);
+  };
+  const isInDoubt = saving.failure || saving.clash || state.trouble;
+  const kept = isInDoubt ? "Not saving" : state.waitingFor ? "Working…" : saving.exists ? "Saved" : "Saves as you go";
+  return [
+    h("a", { class: "square", href: "?list", title: "All maps", "aria-label": "All maps" }, icon("back")),
+    h(
+      "div",
+      { class: "title" },
+      h("h1", { dir: "auto" }, view.name),
+      h(
+        "small",
+        { id: "kept", title: saving.file, class: isInDoubt ? "bad" : "" },
+        `${kept} · `,
+        h("bdi", {}, saving.file),
+      ),
+    ),
+    view.levels.length > 1 &&
+      menu(
+        "Floor",
+        view.levels.map((name) => [name, name]),
+        view.level,
+        toFloor,
+      ),
+    gameMenu(),
+    iconButton("undo", "Undo", () => goBackOrOn("undo"), { disabled: !saving.canUndo || players }),
+    iconButton("redo", "Redo", () => goBackOrOn("redo"), { disabled: !saving.canRedo || players }),
+    toggle(
+      [icon("eye"), h("span", { class: "wide" }, "Players' view")],
+      players,
+      (isOn) => look({ players: isOn, chosen: [] }),
+      { "aria-label": "Players' view" },
+    ),
+    iconButton("panel", "Panel", () => update({ showsPanel: !state.showsPanel }), {
+      "aria-expanded": state.showsPanel,
+    }),
+  ];
+}
+
+function toolBar() {
+  const buttons = Object.entries(tools()).map(([name, one], index) =>
+    toggle([icon(name), one.label], one === tool(), () => takeUp(name), { title: `${one.label} (${index + 1})` }),
+  );
+  return h("div", { class: "float tools", role: "toolbar", "aria-label": "Tools" }, buttons);
+}
+
+function toolOptions() {
+  const hint = state.players
+    ? "This is the map without hidden tokens and secret doors. Nothing can be changed here."
+    : tool().hint();
+  const options = state.players ? [] : (tool().options?.() ?? []);
+  return h(
+    "div",
+    { class: "float options", key: tool().label, role: "group", "aria-label": "Tool" },
+    ...options,
+    h("p", { class: "hint" }, hint),
+  );
+}
+
+function answerCard() {
+  const { answer } = state;
+  const column = (/** @type {NonNullable<typeof answer>["games"][0]} */ { title, sight, lines: [first, ...rest] }) =>
+    h(
+      "div",
+      {},
+      h("h3", {}, title),
+      h("p", { class: `verdict sight ${sight ?? ""}` }, first),
+      rest.map((line) => h("p", {}, line)),
+    );
+  return (
+    answer &&
+    h(
+      "section",
+      { class: state.target ? "float answer kept" : "float answer", "aria-label": "Answer", "aria-live": "polite" },
+      h(
+        "div",
+        { class: "row" },
+        h("h2", { dir: "auto" }, answer.title),
+        state.target && [besideMenu(), iconButton("close", "Close the answer", () => aimAt(null))],
+      ),
+      h("div", { class: "games" }, answer.games.map(column)),
+    )
+  );
+}
+
+function readout() {
+  const { board, tokens, picture } = state.view;
+  const cell = state.pointer && !picture?.needsGrid && cells.at(board, state.pointer);
+  const viewer =
+    state.chosen.length === 1 ? board.tokens[tokens.findIndex((token) => token.id === state.chosen[0])] : null;
+  return cell && h("p", { class: "float readout", role: "status" }, cellWords(board, viewer, cell));
+}
+
+function viewControls() {
+  const { hiddenLayers, view, ground } = state;
+  const layer = (/** @type {string[]} */ [name, label]) =>
+    toggle(label, !hiddenLayers.has(name), (isOn) => {
+      hiddenLayers[isOn ? "delete" : "add"](name);
+      update();
+    });
+  const swatches = [...view.legend, ...ground.legend].map(({ meaning, svg, box }) =>
+    h("li", {}, h("svg", { viewBox: box, markup: svg }), meaning),
+  );
+  const keys = KEY_WORDS.map(([key, meaning]) => h("li", {}, h("kbd", {}, key), meaning));
+  const sheet = h(
+    "div",
+    { class: "float legend" },
+    h("div", { class: "chips" }, Object.entries(MAP_LAYERS).map(layer)),
+    h("ul", {}, swatches),
+    h("h3", {}, "Keys"),
+    h("ul", {}, keys),
+  );
+  return h(
+    "div",
+    { class: "float views", role: "group", "aria-label": "View" },
+    Object.entries(VIEW_LAYERS).map(layer),
+    h("details", {}, h("summary", {}, "Legend"), sheet),
+    iconButton("minus", "Zoom out", () => viewport.zoomBy(1 / ZOOM_STEP)),
+    iconButton("plus", "Zoom in", () => viewport.zoomBy(ZOOM_STEP)),
+    iconButton("fit", "Show the whole map", () => viewport.fit()),
+  );
+}
+
+function tabBar() {
+  const count = state.players ? 0 : troubleCount();
+  const tabs = Object.entries(TABS).map(([tab, [label]]) =>
+    button([label, tab === "check" && count > 0 && h("span", { class: "badge fault" }, count)], () => update({ tab }), {
+      role: "tab",
+      "aria-selected": tab === state.tab,
+    }),
+  );
+  return h("div", { class: "tabs", role: "tablist" }, tabs);
+}
+
+function savingTrouble() {
+  const { failure, clash } = state.saving;
+  if (state.trouble) return h("p", {}, state.trouble);
+  if (clash) {
+    const keepMine = button("Keep what is here", () => change("keep_mine"), {
+      title: "The other version is kept beside it, as a .bak file",
+    });
+    return [
+      h("p", {}, `${clash} Nothing is saved until that is settled.`),
+      button("Use the file", () => change("take_theirs")),
+      keepMine,
+    ];
+  }
+  return (
+    failure && [
+      h("p", {}, `Your work is still on the screen, but could not be saved. ${failure}.`),
+      button("Try again", () => change("save")),
+    ]
+  );
+}

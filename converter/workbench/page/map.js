@@ -1,0 +1,177 @@
+/** The map: still layers that the server drew, and over them a live one for tokens and whatever is being done. */
+
+/** @import {Child, Pair, Point, Token} from "./types.js" */
+/** @import {Hooks} from "../../pictures/html/page/viewport.js" */
+import { Viewport } from "../../pictures/html/page/viewport.js";
+import { byId, draw, h } from "./dom.js";
+import { addressOf, state, update } from "./state.js";
+
+export const UNITS = 100;
+const MARGIN = 0.07;
+const SETTLE_MS = 140;
+const NAME_PX = 13;
+const SMALLEST_NAMED_CELL_PX = 15;
+
+/** @type {(at: number[]) => Point} */
+export const fromCells = ([x, y]) => ({ x: x * UNITS, y: y * UNITS });
+/** @type {(point: Point) => Pair} */
+export const toCells = ({ x, y }) => [x / UNITS, y / UNITS];
+/** @type {(one: Point, other: Point) => number} */
+export const apart = (one, other) => Math.hypot(one.x - other.x, one.y - other.y);
+/** @type {(points: Point[]) => string} */
+export const through = (points) => `M${points.map(({ x, y }) => `${x} ${y}`).join("L")}`;
+
+const svg = /** @type {SVGSVGElement} */ (document.querySelector("svg#map"));
+/** @type {Viewport} */
+export let viewport;
+let unitsPerPx = 1;
+/** The SVG units in so many pixels of the screen. */
+export const px = (/** @type {number} */ pixels) => pixels * unitsPerPx;
+
+/** @param {Omit<Hooks, "narrowest">} hooks */
+export function mount(hooks) {
+  viewport = new Viewport(svg, { ...hooks, narrowest: 1.5 * UNITS, fillsPage: true, onLook: glide });
+  new ResizeObserver(settle).observe(svg);
+  svg.addEventListener("contextmenu", (event) => event.preventDefault());
+}
+
+/** @type {DOMMatrix?} */
+let settledAt = null;
+let settling = 0;
+
+/** Drawing thousands of walls again would take many frames, so while the view moves their picture is only shifted. */
+function glide() {
+  const now = toFrame();
+  unitsPerPx = 1 / now.a;
+  if (settledAt) byId("still").style.transform = now.multiply(settledAt.inverse()).toString();
+  clearTimeout(settling);
+  settling = setTimeout(settle, SETTLE_MS);
+  update();
+}
+
+function settle() {
+  for (const layer of byId("still").children) layer.setAttribute("viewBox", svg.getAttribute("viewBox") ?? "");
+  byId("still").style.transform = "";
+  settledAt = toFrame();
+  unitsPerPx = 1 / settledAt.a;
+  update();
+}
+
+/** From SVG units to pixels from the map's corner. */
+function toFrame() {
+  const { left, top } = svg.getBoundingClientRect();
+  return new DOMMatrix().translate(-left, -top).multiply(svg.getScreenCTM() ?? undefined);
+}
+
+let framed = "";
+
+/** When the cells change size, the same part of the art stays in view. */
+function reframe() {
+  if (framed === `${state.view.extent}`) return;
+  const [{ whole, middle, zoom }, { x, y, width, height }] = [viewport, rectangle(state.view.extent)];
+  const margin = Math.max(width, height) * MARGIN;
+  const next = { x: x - margin, y: y - margin, width: width + 2 * margin, height: height + 2 * margin };
+  const scale = next.width / whole.width;
+  viewport.whole = next;
+  if (framed)
+    viewport.look({ x: next.x + (middle.x - whole.x) * scale, y: next.y + (middle.y - whole.y) * scale }, zoom);
+  else viewport.fit();
+  framed = `${state.view.extent}`;
+  settle();
+}
+
+/** @param {number[]} box In cells. */
+export function rectangle([left, top, right, bottom]) {
+  return { x: left * UNITS, y: top * UNITS, width: (right - left) * UNITS, height: (bottom - top) * UNITS };
+}
+
+/** Brings a place to the middle, with at most so many cells round it. @param {Point} point @param {number} cellsAcross */
+export function showPlace(point, cellsAcross) {
+  viewport.look(point, Math.min(viewport.whole.width, viewport.whole.height) / (cellsAcross * UNITS));
+}
+
+/** @param {Token} token */
+export const centreOf = (token) => state.dragged.get(token.id) ?? fromCells(token.at);
+/** @param {Token} token */
+export const radiusOf = (token) => (Math.max(1, Math.round(token.size)) * UNITS) / 2;
+
+/** Those under a point, the smallest and nearest first. @param {Point} point */
+export function tokensAt(point) {
+  const near = state.view.tokens.filter((token) => apart(centreOf(token), point) <= Math.max(radiusOf(token), px(9)));
+  return near.sort(
+    (one, other) => one.size - other.size || apart(centreOf(one), point) - apart(centreOf(other), point),
+  );
+}
+
+/** @param {Child[]} marks What the tool and the panel have to show. */
+export function paintMap(marks) {
+  const { view, ground, answer } = state;
+  reframe();
+  const clipped = (/** @type {string} */ markup) => h("g", { "clip-path": "url(#rim)", markup });
+  const art =
+    view.hasArt && h("image", { ...rectangle(view.extent), href: addressOf("art"), preserveAspectRatio: "none" });
+  const rim = h(
+    "clipPath",
+    { id: "rim" },
+    h("rect", rectangle(view.box.map((edge, side) => edge + (side < 2 ? -0.2 : 0.2)))),
+  );
+  draw(
+    byId("floor"),
+    h("g", { markup: view.definitions }),
+    rim,
+    h("rect", { ...rectangle(view.box), class: "paper" }),
+    art,
+    clipped(ground.floor),
+  );
+  draw(byId("under"), clipped(view.under));
+  draw(byId("uprights"), clipped(ground.uprights));
+  draw(byId("over"), clipped(view.over));
+  const largestFirst = view.tokens.toSorted((one, other) => other.size - one.size);
+  draw(
+    svg,
+    h("g", { class: "tokens" }, largestFirst.map(figure), names()),
+    h("g", { markup: answer?.svg }),
+    h("g", {}, ...marks),
+  );
+  byId("table").dataset.without = [...state.hiddenLayers].join(" ");
+}
+
+/** @param {Token} token */
+function figure(token) {
+  const [{ x, y }, home] = [centreOf(token), fromCells(token.at)];
+  return h(
+    "g",
+    { "data-token": token.name, transform: `translate(${x - home.x} ${y - home.y})` },
+    state.chosen.includes(token.id) &&
+      h("circle", { class: "halo", cx: home.x, cy: home.y, r: radiusOf(token) + Math.max(10, px(4)) }),
+    h("g", { markup: token.svg }),
+  );
+}
+
+/** As many as have room, beginning with the one pointed at and those chosen. The rest go by their initials. */
+function names() {
+  const pointed = state.pointer && tokensAt(state.pointer)[0];
+  const rank = (/** @type {Token} */ token) => (token === pointed ? 2 : Number(state.chosen.includes(token.id)));
+  const taken = state.view.tokens.map((token) => ({
+    ...centreOf(token),
+    across: radiusOf(token) * 0.8,
+    down: radiusOf(token) * 0.8,
+  }));
+  const labels = state.view.tokens
+    .toSorted((one, other) => rank(other) - rank(one))
+    .map((token) => {
+      const [text, { x, y }] = [`${token.name} ${token.raised}`.trim(), centreOf(token)];
+      const [across, down] = [px(text.length * NAME_PX * 0.3), px(NAME_PX * 0.55)];
+      const spots = [1, -1].map((side) => ({ x, y: y + side * (radiusOf(token) + px(NAME_PX * 0.8)), across, down }));
+      const isFree = (/** @type {typeof spots[0]} */ spot) =>
+        taken.every(
+          (other) =>
+            Math.abs(other.x - spot.x) > other.across + across || Math.abs(other.y - spot.y) > other.down + down,
+        );
+      const isWanted = rank(token) || UNITS > px(SMALLEST_NAMED_CELL_PX);
+      const spot = isWanted && (spots.find(isFree) ?? (token === pointed && spots[0]));
+      if (spot) taken.push(spot);
+      return spot && h("text", { x: spot.x, y: spot.y }, text);
+    });
+  return h("g", { class: "names", "font-size": px(NAME_PX), "stroke-width": px(3.5) }, labels);
+}

@@ -1,0 +1,33 @@
+/** @import {Child} from "./dom.js" */
+import { iconButton } from "./controls.js";
+import { byId, draw, h } from "./dom.js";
+
+const SHOWN_MS = 7000;
+
+/** @type {Child} */
+let standing = null;
+let passing = "";
+let timer = 0;
+
+function show() {
+  const close = iconButton("close", "Dismiss", () => tell(""));
+  draw(
+    byId("notices"),
+    standing && h("div", { class: "notice grave", role: "alert" }, standing),
+    passing && h("div", { class: "notice", role: "alert" }, h("p", {}, passing), close),
+  );
+}
+
+/** Something that has just happened. A longer message stays for longer. @param {unknown} what */
+export function tell(what) {
+  passing = what instanceof Error ? what.message : `${what}`;
+  clearTimeout(timer);
+  timer = setTimeout(() => passing && tell(""), SHOWN_MS + passing.length * 60);
+  show();
+}
+
+/** Something that stays wrong until it is put right, or null. @param {Child} content */
+export function warn(content) {
+  standing = content;
+  show();
+}

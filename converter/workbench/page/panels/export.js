@@ -1,0 +1,131 @@
+/** Any format, with what it loses and how to import it. */
+
+import { button, field, icon, menu, textBox, tick, titled } from "../controls.js";
+import { h } from "../dom.js";
+import { tell } from "../notices.js";
+import { addressOf, ask, state, update } from "../state.js";
+
+const WALLS = { drawn: "As drawn", mended: "With gaps closed", grid: "On cell edges" };
+/** @type {Record<string, string[]>} The choices that mean something to each format. */
+const CHOICES = {
+  foundry: ["foundry_version", "foundry_path", "walls"],
+  uvtt: ["walls"],
+  "fantasy-grounds": ["walls"],
+  inch: ["walls"],
+  png: ["show"],
+  svg: ["show"],
+  pdf: ["paper"],
+};
+
+const form = {
+  to: "foundry",
+  players: false,
+  walls: "drawn",
+  foundry_version: "13",
+  foundry_path: "",
+  paper: "a4",
+  show: true,
+};
+/** @type {{asked: string, files: {name: string, bytes: number}[], losses: string[], steps: string[]}?} */
+let result = null;
+let isWorking = false;
+
+const setter = (/** @type {keyof typeof form} */ key) => (/** @type {unknown} */ value) => {
+  Object.assign(form, { [key]: value });
+  update();
+};
+
+function request() {
+  const { to, players, ...all } = form;
+  /** @type {Record<string, unknown>} */
+  const options = Object.fromEntries(Object.entries(all).filter(([key]) => CHOICES[to]?.includes(key)));
+  if ("show" in options) {
+    // The players' map numbers its tokens anew, so there they go by name.
+    const shown = state.view.tokens.filter(
+      (token) => form.show && state.chosen.includes(token.id) && !(players && token.hidden),
+    );
+    options.show = shown.map((token) => (players || state.players ? token.name : token.id));
+    if (!shown.length) options.layers = ["moves"];
+  }
+  return { to, players: players || state.players, options };
+}
+
+const stamp = () => JSON.stringify([request(), state.view.revision]);
+
+async function prepare() {
+  const asked = stamp();
+  isWorking = true;
+  update();
+  result = await ask("export", request()).then((answer) => ({ ...answer, asked }), tell);
+  isWorking = false;
+  update();
+}
+
+export function exportPanel() {
+  /** @type {Record<string, () => import("../dom.js").Sketch>} */
+  const controls = {
+    walls: () => field("Walls", menu("Walls", WALLS, form.walls, setter("walls"))),
+    foundry_version: () =>
+      field(
+        "Foundry version",
+        menu("Foundry version", { 12: "12", 13: "13", 14: "14" }, form.foundry_version, setter("foundry_version")),
+      ),
+    foundry_path: () =>
+      field(
+        "Picture's folder",
+        textBox("Picture's folder", form.foundry_path, setter("foundry_path"), { placeholder: "maps" }),
+        "Where the picture will be inside Foundry",
+      ),
+    paper: () => field("Paper", menu("Paper", { a4: "A4", letter: "Letter" }, form.paper, setter("paper"))),
+    show: () => tick("Show what the chosen tokens see", form.show, setter("show")),
+  };
+  const formats = Object.entries(state.view.formats).map(([name, title]) => [
+    name,
+    name === "board" ? title : titled(title).replaceAll("_", " "),
+  ]);
+  const ready = result?.asked === stamp() ? result : null;
+  return [
+    h(
+      "section",
+      { class: "form" },
+      menu("Format", formats, form.to, setter("to")),
+      h(
+        "div",
+        { class: "form", key: form.to },
+        (CHOICES[form.to] ?? []).map((key) => controls[key]()),
+      ),
+      tick(
+        "For the players",
+        form.players || state.players,
+        setter("players"),
+        "Without hidden tokens and secret doors.",
+      ),
+      button(isWorking ? "Working…" : "Prepare the export", prepare, {
+        class: ready ? "" : "main",
+        disabled: isWorking,
+      }),
+    ),
+    ready && outcome(ready),
+  ];
+}
+
+/** @param {NonNullable<typeof result>} ready */
+function outcome({ files, losses, steps }) {
+  const link = (/** @type {typeof files[0]} */ { name, bytes }) =>
+    h(
+      "a",
+      { class: "download", href: addressOf("download", { name }), download: name },
+      icon("save"),
+      h("bdi", {}, name),
+      h("small", {}, bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`),
+    );
+  const items = (/** @type {string[]} */ lines) => lines.map((line) => h("li", {}, line));
+  return h(
+    "section",
+    { class: "form", "aria-label": "Export", "aria-live": "polite" },
+    files.map(link),
+    h("h3", {}, "What is lost or changed"),
+    losses.length ? h("ul", {}, items(losses)) : h("p", { class: "sound" }, "Nothing that this format is for."),
+    steps.length > 0 && [h("h3", {}, "What to do next"), h("ol", {}, items(steps))],
+  );
+}

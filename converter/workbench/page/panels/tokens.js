@@ -1,0 +1,290 @@
+/** The list of tokens and, for those that are chosen, their form and their targets. */
+
+/** @import {Field, Token} from "../types.js" */
+import { button, countOf, field, iconButton, menu, oneOf, SIDES, stepper, textBox, tick, titled } from "../controls.js";
+import { h } from "../dom.js";
+import { centreOf, toCells, viewport } from "../map.js";
+import { aimAt, change, choose, chosenTokens, pointAt, state, update } from "../state.js";
+import { takeUp } from "../tools/index.js";
+import { removeChosen, setChosen, turnChosen } from "../tools/select.js";
+
+let sought = "";
+
+/** 'Goblin' for Goblin 2. @param {Token} token */
+const kindOf = (token) => token.name.replace(/[\s#(]*\d+\)?$/, "");
+
+/** @param {Token} token */
+function goTo(token) {
+  choose(state.keys.shift ? [...new Set([...state.chosen, token.id])] : [token.id]);
+  if (!viewport.holds(centreOf(token))) viewport.look(centreOf(token), viewport.zoom);
+  sought = "";
+}
+
+export function tokenPanel() {
+  const [{ tokens }, chosen] = [state.view, chosenTokens()];
+  const found = tokens.filter((token) => token.label.toLowerCase().includes(sought.trim().toLowerCase()));
+  const search = h("input", {
+    id: "find",
+    type: "search",
+    placeholder: "Find a token",
+    "aria-label": "Find a token",
+    value: sought,
+    oninput: (/** @type {any} */ { target }) => {
+      sought = target.value;
+      update();
+    },
+    onkeydown: (/** @type {any} */ { key, target }) => {
+      if (key !== "Enter" || !found.length) return;
+      goTo(found[0]);
+      target.blur();
+      viewport.svg.focus();
+      update();
+    },
+  });
+  if (!tokens.length)
+    return [
+      h(
+        "div",
+        { class: "empty" },
+        h("p", {}, "There is nobody on this map yet."),
+        !state.players && button("Add tokens", () => takeUp("add"), { class: "main" }),
+      ),
+      strays(),
+    ];
+  return [search, ...(chosen.length && !sought ? details(chosen) : [list(found), strays()])];
+}
+
+const sideMark = (/** @type {Token} */ token) => h("span", { class: `side ${token.side}`, title: titled(token.side) });
+
+/** @param {Token[]} tokens */
+function list(tokens) {
+  const rows = tokens.map((token) => {
+    const about = [token.cell, token.hidden && "hidden", token.dead && "dead"].filter(Boolean).join(" · ");
+    return button([sideMark(token), h("bdi", {}, token.name), h("small", {}, about)], () => goTo(token), {
+      class: "line",
+    });
+  });
+  return h(
+    "div",
+    { class: "lines", role: "group", "aria-label": "Tokens" },
+    rows,
+    !rows.length && h("p", {}, "No token has that name."),
+  );
+}
+
+function strays() {
+  const row = (/** @type {{id: string, name: string}} */ { id, name }) =>
+    h(
+      "div",
+      { class: "row" },
+      h("bdi", {}, name),
+      button("Bring it on", () =>
+        change("place_tokens", { places: { [id]: toCells(viewport.middle) }, snaps: true }).then(() => choose([id])),
+      ),
+    );
+  return state.view.strays.length > 0 && h("section", {}, h("h3", {}, "Off the map"), state.view.strays.map(row));
+}
+
+/** @param {Token[]} chosen */
+function details(chosen) {
+  const [first, isAlone] = [chosen[0], chosen.length === 1];
+  const alike = state.view.tokens.filter((token) => kindOf(token) === kindOf(first));
+  const rename = (/** @type {string} */ name) => change("rename_token", { token_id: first.id, name });
+  const title = isAlone ? first.name : countOf(chosen.length, "token");
+  return [
+    h(
+      "div",
+      { class: "row heading", key: `${state.chosen}` },
+      iconButton("back", "All tokens", () => choose([])),
+      isAlone && first.canRename && !state.players
+        ? textBox("Name", first.name, rename)
+        : h("h2", { dir: "auto" }, title),
+      isAlone && h("small", {}, first.cell),
+    ),
+    alike.length > chosen.length &&
+      button(`Choose all ${alike.length} like it`, () => choose(alike.map((token) => token.id))),
+    !state.players && form(chosen),
+    isAlone && first.targets.length > 0 && targets(first),
+  ];
+}
+
+/** Enemies first, and then those that it sees best. @param {Token} viewer */
+function targets(viewer) {
+  const rows = viewer.targets.flatMap((target) => {
+    const other = state.view.tokens.find((token) => token.id === target.id);
+    return other
+      ? [
+          {
+            ...target,
+            other,
+            rank: 3 * Number(other.side === viewer.side) + ["clear", "cover", "none"].indexOf(target.sight),
+          },
+        ]
+      : [];
+  });
+  const row = (/** @type {typeof rows[0]} */ { id, other, sight, summary }) =>
+    button(
+      [sideMark(other), h("bdi", {}, other.label), h("small", { class: `sight ${sight}` }, summary)],
+      () => aimAt(state.target === id ? null : id),
+      {
+        class: "line target",
+        "aria-pressed": state.target === id,
+        onpointerenter: () => pointAt(id),
+        onpointerleave: () => pointAt(null),
+      },
+    );
+  return h(
+    "section",
+    { class: "lines", "aria-label": "Targets" },
+    h("h3", {}, "Targets"),
+    rows.sort((one, other) => one.rank - other.rank).map(row),
+  );
+}
+
+/** @param {Token[]} chosen */
+function form(chosen) {
+  /** Null where they differ. @param {(token: Token) => any} read */
+  const shared = (read) =>
+    new Set(chosen.map((token) => JSON.stringify(read(token)))).size > 1 ? null : (read(chosen[0]) ?? null);
+  const setter = (/** @type {string} */ key) => (/** @type {unknown} */ value) => setChosen(() => ({ [key]: value }));
+  const { size: step, unit } = state.view.board.cell;
+  const stats = Object.entries(state.view.game.stats);
+  const isMain = (/** @type {[string, Field]} */ [, stat]) => stat.expected || stat.type === "names";
+  const statField = (/** @type {[string, Field]} */ [name, stat]) =>
+    statControl(
+      name,
+      stat,
+      shared((token) => token.stats[name] ?? (stat.type === "boolean" ? Boolean(stat.default) : null)),
+      (value) => setter("stats")({ [name]: value }),
+    );
+  return h(
+    "section",
+    { class: "form", "aria-label": "Token" },
+    oneOf(
+      "Side",
+      SIDES,
+      shared((token) => token.side),
+      setter("side"),
+    ),
+    field(
+      "Size",
+      stepper(
+        "Size",
+        shared((token) => token.size),
+        setter("size"),
+        { min: 0.25, max: 100, step: 1, usual: 1 },
+      ),
+      "Cells across",
+    ),
+    field(
+      `Elevation (${unit || "cells"})`,
+      stepper(
+        "Elevation",
+        shared((token) => token.elevation),
+        setter("elevation"),
+        { step },
+      ),
+    ),
+    field(
+      "Facing",
+      h(
+        "span",
+        { class: "stepper" },
+        iconButton("left", "Turn left", () => turnChosen(-45)),
+        textBox(
+          "Facing",
+          shared((token) => token.facing),
+          (text) => setter("facing")(text.trim() || null),
+          { inputmode: "decimal", placeholder: "none" },
+        ),
+        iconButton("right", "Turn right", () => turnChosen(45)),
+      ),
+      "Degrees clockwise from north",
+    ),
+    stats.filter(isMain).map(statField),
+    h(
+      "details",
+      {},
+      h("summary", {}, "More"),
+      h(
+        "div",
+        { class: "form" },
+        field(
+          `Height (${unit || "cells"})`,
+          stepper(
+            "Height",
+            shared((token) => token.height),
+            setter("height"),
+            { step: step / 5, min: step / 5, usual: step },
+          ),
+          "How tall it is",
+        ),
+        stats.filter((stat) => !isMain(stat)).map(statField),
+      ),
+    ),
+    h(
+      "div",
+      { class: "row" },
+      tick(
+        "Hidden",
+        shared((token) => token.hidden),
+        setter("hidden"),
+      ),
+      tick(
+        "Dead",
+        shared((token) => token.dead),
+        setter("dead"),
+      ),
+      button("Remove", removeChosen, { class: "danger" }),
+    ),
+  );
+}
+
+/** @param {string} name @param {Field} stat @param {any} value @param {(value: unknown) => unknown} set */
+function statControl(name, stat, value, set) {
+  const label = titled(name);
+  if (stat.type === "boolean") return h("div", { title: stat.about }, tick(label, value, set));
+  if (stat.type === "names") return names(label, stat, value ?? [], set);
+  if (stat.choices) {
+    const word = (/** @type {unknown} */ choice) => (stat.type === "die" ? `d${choice}` : `${choice}`);
+    const blank = ["", stat.default === undefined ? "not set" : `${word(stat.default)} (usual)`];
+    const choices = stat.choices.map((choice) => [`${choice}`, word(choice)]);
+    return field(
+      label,
+      menu(label, [blank, ...choices], value, (key) =>
+        set(stat.choices?.find((choice) => `${choice}` === key) ?? null),
+      ),
+      stat.about,
+    );
+  }
+  const range = {
+    min: stat.minimum ?? 0,
+    max: stat.maximum,
+    usual: stat.default,
+    step: stat.unit === state.view.board.cell.unit ? state.view.board.cell.size : 1,
+  };
+  return field(label + (stat.unit ? ` (${stat.unit})` : ""), stepper(label, value, set, range), stat.about);
+}
+
+/** @param {string} label @param {Field} stat @param {any[]} held @param {(value: unknown) => unknown} set */
+function names(label, stat, held, set) {
+  const chips = held.map((entry, index) =>
+    button([entry.name ?? entry, h("span", { "aria-hidden": true }, "×")], () => set(held.toSpliced(index, 1)), {
+      class: "chip",
+      "aria-label": `Remove ${entry.name ?? entry}`,
+    }),
+  );
+  const choices = (stat.suggestions ?? []).toSorted().map((name) => [name, titled(name)]);
+  const adder = choices.length
+    ? menu(`Add to ${label.toLowerCase()}`, [["", "Add…"], ...choices], "", (name) => set([...held, name]))
+    : textBox(`Add to ${label.toLowerCase()}`, "", (name) => name.trim() && set([...held, name]), {
+        placeholder: "Add…",
+        key: held.length,
+      });
+  return h(
+    "div",
+    { class: "form" },
+    field(label, adder, stat.about),
+    chips.length > 0 && h("div", { class: "chips" }, chips),
+  );
+}

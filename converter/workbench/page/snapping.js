@@ -1,0 +1,82 @@
+/** Finding the wall, the corner or the cell that a pointer means. */
+
+/** @import {Point, Wall} from "./types.js" */
+import { cells } from "../../pictures/html/page/cells.js";
+import { clamp } from "../../pictures/html/page/viewport.js";
+import { toggle } from "./controls.js";
+import { apart, fromCells, px, UNITS } from "./map.js";
+import { state, update } from "./state.js";
+
+const reach = () => px(matchMedia("(pointer: coarse)").matches ? 18 : 10);
+
+export const isSnapping = () => state.snaps && !state.keys.alt;
+export const snapSwitch = () =>
+  toggle("Snap", state.snaps, (snaps) => update({ snaps }), { title: "Snap to the grid. Hold Alt to place freely." });
+
+/** The cell under a point, or the nearest at the rim. @param {Point} point */
+export function cellNear({ x, y }) {
+  const [, , right, bottom] = state.view.box;
+  return cells.at(state.view.board, { x: clamp(x, 1, right * UNITS - 1), y: clamp(y, 1, bottom * UNITS - 1) });
+}
+
+/** Where a token of this size would stand. @param {Point} point @param {number} size */
+export function standingPlace(point, size) {
+  const { board } = state.view;
+  const [cell, across] = [cellNear(point), Math.max(1, Math.round(size))];
+  if (!isSnapping() || !cell) return point;
+  if (board.outline.length > 4) return across > 1 ? point : cells.centre(board, cell);
+  const snap = (/** @type {number} */ value) => (Math.round(value / UNITS - across / 2) + across / 2) * UNITS;
+  return { x: snap(point.x), y: snap(point.y) };
+}
+
+/** @param {Wall} wall @param {Point} point */
+function footOn(wall, point) {
+  const [a, b] = [fromCells(wall[0]), fromCells(wall[1])];
+  const share = clamp(((point.x - a.x) * (b.x - a.x) + (point.y - a.y) * (b.y - a.y)) / (apart(a, b) ** 2 || 1), 0, 1);
+  return { x: a.x + (b.x - a.x) * share, y: a.y + (b.y - a.y) * share };
+}
+
+/** Nearest first, and of those on one spot the last drawn. @param {Point} point @param {number} within */
+export function wallsNear(point, within = reach()) {
+  const near = state.ground.walls.filter((wall) => apart(footOn(wall, point), point) <= within);
+  return near
+    .reverse()
+    .sort((one, other) => Math.round(apart(footOn(one, point), point) - apart(footOn(other, point), point)));
+}
+
+/** @param {Point} point */
+export const doorAt = (point) =>
+  wallsNear(point, Math.max(reach(), UNITS / 6)).find(([, , kind]) => kind.endsWith("door"));
+
+/** @type {(points: Point[], to: Point) => Point | undefined} */
+const nearest = (points, to) => points.toSorted((one, other) => apart(one, to) - apart(other, to))[0];
+
+/** The end of a wall, if one is in reach. @param {Point} point @param {Point[]} but */
+export function cornerAt(point, but = []) {
+  const ends = wallsNear(point).flatMap(([a, b]) => [fromCells(a), fromCells(b)]);
+  const corner = nearest(
+    ends.filter((end) => but.every((other) => apart(end, other) > 0.01)),
+    point,
+  );
+  return corner && apart(corner, point) <= reach() ? corner : null;
+}
+
+/** For the end of a wall: another's end, a place along one, or the grid. @param {Point} point @param {Point[]} but Ends that are being moved. */
+export function wallPlace(point, but = []) {
+  if (state.keys.alt) return point;
+  const [corner, cell] = [cornerAt(point, but), cellNear(point)];
+  if (corner || !cell) return corner ?? point;
+  const { x, y } = cells.centre(state.view.board, cell);
+  const corners = state.view.board.outline.map(([across, down]) => ({ x: x + across, y: y + down }));
+  const middles = corners.map((one, index) => {
+    const next = corners[(index + 1) % corners.length];
+    return { x: (one.x + next.x) / 2, y: (one.y + next.y) / 2 };
+  });
+  const close = [...middles, { x, y }].filter((middle) => apart(middle, point) < UNITS / 5);
+  const onGrid = state.snaps ? (nearest([...corners, ...close], point) ?? point) : point;
+  const wall = wallsNear(point).find(([a, b]) =>
+    but.every((end) => Math.min(apart(end, fromCells(a)), apart(end, fromCells(b))) > 0.01),
+  );
+  if (!wall) return onGrid;
+  return footOn(wall, apart(footOn(wall, onGrid), onGrid) < 1 ? onGrid : point);
+}

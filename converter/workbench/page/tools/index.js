@@ -1,0 +1,25 @@
+/** @import {Tool} from "../types.js" */
+import { pointAt, state, update } from "../state.js";
+import { add } from "./add.js";
+import { aim } from "./aim.js";
+import { grid } from "./grid.js";
+import { ground } from "./ground.js";
+import { move } from "./move.js";
+import { select } from "./select.js";
+import { walls } from "./walls.js";
+
+/** Those that can be used now, in the order of their number keys. @returns {Record<string, Tool>} */
+export function tools() {
+  const { picture } = state.view;
+  if (picture?.needsGrid) return { grid };
+  return state.players ? { select, aim } : { select, add, aim, walls, ground, move, ...(picture && { grid }) };
+}
+
+export const tool = () => tools()[state.tool] ?? Object.values(tools())[0];
+
+/** @param {string} name */
+export function takeUp(name) {
+  tool().finish?.();
+  update({ tool: name });
+  pointAt(null);
+}

@@ -1,0 +1,149 @@
+/** @import {Drag, Point, Token, Tool} from "../types.js" */
+import { h } from "../dom.js";
+import { apart, centreOf, fromCells, px, radiusOf, through, toCells, tokensAt } from "../map.js";
+import { doorAt, isSnapping, snapSwitch, standingPlace } from "../snapping.js";
+import { change, choose, chosenTokens, pointAt, state, update } from "../state.js";
+
+const TURN_STEP_DEGREES = 15;
+
+/** @type {number?} */
+let turningTo = null;
+/** @type {Point[]?} */
+let box = null;
+
+/** Gives each chosen token some values, which may count from its own. @param {(token: Token) => object} valuesOf */
+export function setChosen(valuesOf) {
+  const ids = state.chosen;
+  const tokens = () => state.view.tokens.filter((token) => ids.includes(token.id));
+  return change("set_tokens", () => ({
+    values: Object.fromEntries(tokens().map((token) => [token.id, valuesOf(token)])),
+  }));
+}
+
+export const turnChosen = (/** @type {number} */ degrees) =>
+  setChosen((token) => ({ facing: ((token.facing ?? 0) + degrees + 360) % 360 }));
+
+export const raiseChosen = (/** @type {number} */ cells) =>
+  setChosen((token) => ({ elevation: Number((token.elevation + cells * state.view.board.cell.size).toFixed(4)) }));
+
+export function removeChosen() {
+  const ids = state.chosen;
+  if (ids.length) change("remove_tokens", { ids }).then(() => state.players || choose([]));
+}
+
+/** The grip by which a lone chosen token is turned. */
+function grip() {
+  const [token, another] = chosenTokens();
+  if (!token || another || state.players || state.dragged.size) return null;
+  const [centre, radians] = [centreOf(token), ((turningTo ?? token.facing ?? 0) * Math.PI) / 180];
+  const [rim, at] = [radiusOf(token) + px(4), radiusOf(token) + Math.max(px(20), 34)].map((length) => ({
+    x: centre.x + Math.sin(radians) * length,
+    y: centre.y - Math.cos(radians) * length,
+  }));
+  return { centre, rim, at };
+}
+
+/** @param {Point} centre @returns {Drag} */
+function turning(centre) {
+  const cancel = () => {
+    turningTo = null;
+    update();
+  };
+  const move = (/** @type {Point} */ { x, y }) => {
+    const [degrees, step] = [
+      (Math.atan2(x - centre.x, centre.y - y) * 180) / Math.PI,
+      state.keys.alt ? 1 : TURN_STEP_DEGREES,
+    ];
+    turningTo = (Math.round(degrees / step) * step + 360) % 360;
+  };
+  const end = () => {
+    const facing = turningTo;
+    setChosen(() => ({ facing })).then(cancel);
+  };
+  return { move, end, cancel };
+}
+
+/** All the chosen tokens go along, if this is one of them. @param {Token} held @param {Point} start @returns {Drag} */
+function carrying(held, start) {
+  const [tokens, home] = [state.chosen.includes(held.id) ? chosenTokens() : [held], centreOf(held)];
+  const homes = tokens.map(centreOf);
+  let dragged = state.dragged;
+  const move = (/** @type {Point} */ { x, y }) => {
+    const to = standingPlace({ x: home.x + x - start.x, y: home.y + y - start.y }, held.size);
+    dragged = new Map(
+      tokens.map(({ id }, index) => [id, { x: homes[index].x + to.x - home.x, y: homes[index].y + to.y - home.y }]),
+    );
+    update({ dragged });
+    pointAt(null);
+  };
+  const cancel = () => state.dragged === dragged && update({ dragged: new Map() });
+  const end = (/** @type {Point} */ point) => {
+    move(point);
+    if (!state.chosen.includes(held.id)) update({ chosen: [held.id], target: null });
+    pointAt(null);
+    const places = Object.fromEntries([...dragged].map(([id, to]) => [id, toCells(to)]));
+    change("place_tokens", { places, snaps: isSnapping() }).then(cancel);
+  };
+  return { move, end, cancel };
+}
+
+/** @param {Point} start @returns {Drag} */
+function boxing(start) {
+  const cancel = () => {
+    box = null;
+  };
+  const move = (/** @type {Point} */ end) => {
+    box = [start, { x: end.x, y: start.y }, end, { x: start.x, y: end.y }];
+  };
+  const end = (/** @type {Point} */ { x, y }) => {
+    const isInside = (/** @type {Point} */ at) =>
+      (at.x - start.x) * (at.x - x) <= 0 && (at.y - start.y) * (at.y - y) <= 0;
+    choose(state.view.tokens.filter((token) => isInside(centreOf(token))).map((token) => token.id));
+    cancel();
+  };
+  return { move, end, cancel };
+}
+
+/** A door wins over the rim of a token that stands beside it. @param {Point} point */
+function pointedAt(point) {
+  const [tokens, door] = [tokensAt(point), state.players ? undefined : doorAt(point)];
+  const isOnRim = tokens.every((token) => apart(centreOf(token), point) > radiusOf(token) * 0.75);
+  return door && isOnRim ? { tokens: [], door } : { tokens, door: undefined };
+}
+
+/** @type {Tool} */
+export const select = {
+  label: "Select",
+  hint() {
+    if (!state.view.tokens.length) return "Add a token to see what it can see and reach. Click a door to open it.";
+    if (!state.chosen.length) return "Click a token to see what it sees. Drag it to move it. Click a door to open it.";
+    return "Point at another token for the answer. Drag the dot to turn. Shift adds to the choice.";
+  },
+  options: () => [snapSwitch()],
+  point: (point) => pointAt(tokensAt(point)[0]?.id ?? null),
+  tap(point) {
+    const { tokens, door } = pointedAt(point);
+    const ids = tokens.map((token) => token.id);
+    const next = ids[(ids.indexOf(state.chosen[0]) + 1) % ids.length];
+    if (door) change("swing_door", { wall: door });
+    else if (!state.keys.shift) choose(next ? [next] : []);
+    else if (next)
+      choose(state.chosen.includes(ids[0]) ? state.chosen.filter((id) => id !== ids[0]) : [...state.chosen, ids[0]]);
+  },
+  press(point) {
+    const [handle, tokens] = [grip(), tokensAt(point)];
+    if (handle && apart(handle.at, point) < px(13)) return turning(handle.centre);
+    if (tokens.length && !state.players)
+      return carrying(tokens.find((token) => state.chosen.includes(token.id)) ?? tokens[0], point);
+    return state.keys.shift ? boxing(point) : null;
+  },
+  marks() {
+    const [handle, door] = [grip(), state.pointer && !state.dragged.size && pointedAt(state.pointer).door];
+    return [
+      handle && h("path", { class: "guide", d: through([handle.rim, handle.at]) }),
+      handle && h("circle", { class: "grip", cx: handle.at.x, cy: handle.at.y, r: px(6) }),
+      door && h("path", { class: "lit", d: through([fromCells(door[0]), fromCells(door[1])]) }),
+      box && h("path", { class: "patch", d: `${through(box)}z` }),
+    ];
+  },
+};

@@ -1,0 +1,190 @@
+"""What the page shows of a scene: its layers as SVG, and what its forms need."""
+
+from collections.abc import Iterable, Sequence
+from secrets import token_hex
+from typing import Any
+
+from PIL import Image
+
+from converter.encounter import Encounter
+from converter.engine.game import Game
+from converter.files.pictures import Art
+from converter.model.board import Board, BoardToken
+from converter.model.cells import grown
+from converter.model.grid import cell_name
+from converter.model.notices import Notice, trouble_in
+from converter.model.rules import RuleSet
+from converter.model.words import plain
+from converter.pictures import palette
+from converter.pictures.drawing import Drawing
+from converter.pictures.ground import (
+    bank_layer,
+    grid_layer,
+    height_layer,
+    obstacle_layer,
+    place_name_layer,
+    terrain_layer,
+)
+from converter.pictures.html.chart import cell_data, thumbnail_of
+from converter.pictures.lettering import Lettering, height_words
+from converter.pictures.marks import SWATCH, Layer, keys_of
+from converter.pictures.overlays import move_layer
+from converter.pictures.sheet import Backdrop, size_words
+from converter.pictures.svg import SvgPen, data_address, view_box
+from converter.pictures.tokens import display_names, token_marks
+from converter.pictures.views import band_layers, cover_layer, reach_layer
+from converter.pictures.walls import edge_layer, wall_layer
+from converter.workbench.bench import Bench
+from converter.workbench.words import without_flags
+from converter.writers import WRITERS
+from converter.writers.art import backed, in_colour, jpeg_of
+
+LABEL_CELLS = 0.36
+
+_LONGEST_ART_PX = 6000  # past this a tablet's browser gives up
+_THUMBNAIL_PX = 480
+_MOST_VIEWERS = 8
+_GROUNDS_KEPT = 3
+
+
+def view_of(bench: Bench, chosen: Sequence[str] = (), players: bool = False, ground: str = "") -> dict[str, Any]:
+    """`ground` is the key of the floor and walls that the page already has."""
+    encounter, pen = bench.encounter(players=players), bench.pen
+    scene, answers = encounter.scene, encounter.layers.answers(encounter.scene)
+    board = answers.board_for(chosen[:_MOST_VIEWERS])
+    tokens = [one for one in board.tokens if not one.synthetic]
+    viewers = [one for one in tokens if one.sight is not None]
+    drawn = _ground(bench, encounter, board)
+    lettering = Lettering(board.grid.box, LABEL_CELLS)
+    moves, under, over = move_layer(board, lettering), list[Layer](), list[Layer]()
+    if viewers:
+        tints, names = band_layers(board, viewers, lettering, bool(bench.art))
+        under = [tints, cover_layer(board, viewers, bool(bench.art)), reach_layer(board, viewers, LABEL_CELLS)]
+        over = [names]
+    added = {token.id for token in scene.tokens} - {token.id for token in bench.source.tokens}
+    warnings = [*board.warnings, *([bench.found_art] if isinstance(bench.found_art, Notice) else [])]
+    return {
+        "name": scene.name,
+        "size": size_words(board),
+        "level": scene.source.get("level"),
+        "levels": scene.origin.levels,
+        "picture": scene.origin.picture_px and {"sizePx": scene.origin.picture_px, "needsGrid": bench.needs_a_grid},
+        "isAnInchMap": bench.is_an_inch_map,
+        "hasArt": bool(bench.art),
+        "extent": scene.extent,
+        "box": board.grid.box,
+        "board": cell_data(board, tokens),
+        "ground": {"key": ground} if drawn["key"] == ground else drawn,
+        "under": grouped(pen, under),
+        "over": grouped(pen, [*over, moves]),
+        "legend": _legend(pen, [*under, moves]),
+        "tokens": [
+            _token(one, name, answers.game, pen) | {"canRename": one.token.id in added}
+            for one, name in zip(tokens, display_names(tokens), strict=True)
+        ],
+        "strays": [{"id": one.id, "name": one.name} for one in scene.tokens if one not in answers.tokens],
+        "chosen": [one for one in chosen if any(placed.token.id == one for placed in tokens)],
+        "definitions": pen.definitions(),
+        "game": _game(bench.game, encounter.setup.rule_set) | {"isFreeform": not answers.game.moves_on_the_grid},
+        "games": {name: rules.data["title"] for name, rules in bench.games.items()},
+        "grid": encounter.setup.grid or ("source" if scene.hexes else "square"),
+        "hasOwnHexes": bool(bench.source.origin.hexes or bench.source.hexes),
+        "scale": {"given": bench.defaults.get("scale", ""), "own": str(bench.source.cell)},
+        "undoesEnlargement": encounter.setup.undo_enlargement,
+        "warnings": list(dict.fromkeys(without_flags(notice.message) for notice in warnings)),
+        "formats": {writer.name: writer.title for writer in WRITERS},
+    }
+
+
+def grouped(pen: SvgPen, layers: Iterable[Layer]) -> str:
+    return "".join(f'<g data-layer="{layer.name}">{pen.elements(layer.marks)}</g>' for layer in layers)
+
+
+def _legend(pen: SvgPen, layers: Sequence[Layer]) -> list[dict[str, str]]:
+    box = view_box(grown(SWATCH, 0.08))
+    return [{"meaning": key.meaning, "svg": pen.elements(key.marks), "box": box} for key in keys_of(layers)]
+
+
+def _ground(bench: Bench, encounter: Encounter, board: Board) -> dict[str, Any]:
+    """What stays while tokens move. It is most of the drawing, so it is kept, and sent only when it changes."""
+    rests_on = encounter.layers.layout(board.scene)[0], board.scene.cell, board.rules.options["heights"], board.edges
+    if kept := next((drawn for basis, drawn in bench.grounds if basis == rests_on), None):
+        return kept
+    lettering, over_art = Lettering(board.grid.box, LABEL_CELLS), bool(bench.art)
+    floor = [terrain_layer(board), height_layer(board), grid_layer(board, over_art, 1)]
+    names = place_name_layer(board, lettering)
+    walls = [
+        bank_layer(board),
+        edge_layer(board),
+        obstacle_layer(board, lettering, over_art),
+        wall_layer(board, over_art),
+        names,
+    ]
+    drawn = {
+        "key": token_hex(4),
+        "floor": grouped(bench.pen, floor),
+        "uprights": grouped(bench.pen, walls),
+        "legend": _legend(bench.pen, [*floor, *walls]),
+        "walls": [(wall.a, wall.b, wall.kind) for wall in board.scene.walls],
+    }
+    bench.grounds = [(rests_on, drawn), *bench.grounds][:_GROUNDS_KEPT]
+    return drawn
+
+
+def _token(placed: BoardToken, label: str, game: Game, pen: SvgPen) -> dict[str, Any]:
+    token, scene, cell = placed.token, game.battle.scene, game.battle.scene.cell
+    centre = placed.centre if game.moves_on_the_grid else token.at
+    return {
+        **{key: getattr(token, key) for key in ("id", "name", "side", "facing", "hidden", "dead")},
+        "label": label,
+        "cell": cell_name(placed.cell),
+        "at": centre,
+        "size": plain(token.size, 2),
+        "elevation": plain(token.elevation * cell.size),
+        "height": token.height and plain(token.height * cell.size),
+        "raised": height_words(token.elevation, cell) if token.elevation else "",
+        "stats": game.battle.rules.stats_given(token),
+        "hasMove": any(move.figure == token.id for move in scene.moves),
+        "svg": pen.elements(token_marks(placed, centre, scene)),
+        "targets": [{"id": one.id, "sight": one.sight, "summary": one.summary} for one in placed.targets],
+    }
+
+
+def _game(name: str, rules: RuleSet) -> dict[str, Any]:
+    """Enough to make a form of its options and stats."""
+    shown = ("about", "type", "choices", "default", "unit", "minimum", "maximum", "expected")
+
+    def fields(table: Any) -> dict[str, Any]:
+        return {key: {one: entry[one] for one in shown if one in entry} for key, entry in table.items()}
+
+    stats = {key: stat | {"suggestions": list(rules.data.get(key, ()))} for key, stat in fields(rules.stats).items()}
+    return {"name": name, "options": fields(rules.data["options"]), "chosen": dict(rules.chosen), "stats": stats}
+
+
+def card_of(bench: Bench) -> dict[str, Any]:
+    """For the list of scenes."""
+    encounter = bench.encounter()
+    board, backdrop = encounter.layers.answers(encounter.scene).board_for(()), None
+    if bench.art:
+        backdrop = Backdrop(_shrunk(bench.art, _THUMBNAIL_PX), board.scene.extent)
+    cell_px = _THUMBNAIL_PX / max(board.grid.shape)
+    drawing = Drawing(board, cell_px, over_art=bool(backdrop), with_moves=False, with_vantage=False)
+    return {
+        "thumbnail": data_address(thumbnail_of(drawing, backdrop)),
+        "size": "Its grid is not yet lined up" if bench.needs_a_grid else size_words(board),
+        "tokens": len(board.scene.tokens),
+        "troubles": dict(zip(("fault", "doubt", "repaired"), trouble_in(encounter.check()), strict=True)),
+    }
+
+
+def for_a_browser(art: Art) -> tuple[bytes, str]:
+    """The bytes and their media type. A browser would turn a photograph by its Exif tag, and no other program does."""
+    if max(art.size_px) > _LONGEST_ART_PX or b"Exif\0" in art.data[:_LONGEST_ART_PX]:
+        return jpeg_of(_shrunk(art, _LONGEST_ART_PX), 90), "image/jpeg"
+    return art.data, f"image/{art.suffix[1:].replace('jpg', 'jpeg')}"
+
+
+def _shrunk(art: Art, longest_px: int) -> Image.Image:
+    image = in_colour(art.decoded())
+    image.thumbnail((longest_px, longest_px))
+    return backed(image, palette.FLOOR)

@@ -1,0 +1,100 @@
+"""The real command, and a browser on its page that is worked as a GM would work it."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+
+from tests.support import ROOT
+
+# CI names the command that it installed from the wheel.
+COMMAND = [os.environ["VTTGRID_COMMAND"]] if "VTTGRID_COMMAND" in os.environ else [sys.executable, "-m", "converter"]
+DESKTOP = {"viewport": {"width": 1440, "height": 900}}
+TABLET = {"viewport": {"width": 820, "height": 1180}, "has_touch": True}
+
+
+@contextmanager
+def serving(home, *arguments):
+    """Gives the process, with the address that it printed."""
+    environment = os.environ | {"HOME": str(home), "USERPROFILE": str(home), "VTTGRID_DEBUG": "1"}
+    folder = home if "VTTGRID_COMMAND" in os.environ else ROOT
+    command = [*COMMAND, *map(str, arguments), "--no-browser"]
+    with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True, preexec_fn=_hear_ctrl_c) as process:
+        process.address = process.stdout.readline().strip()
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+# A job that a shell has put in the background is deaf to it, and so are its children.
+_hear_ctrl_c = None if os.name == "nt" else lambda: signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+class Gm:
+    """Places are in cells. Each action waits until the page has settled."""
+
+    def __init__(self, page):
+        self.page = page
+
+    def settle(self):
+        self.page.wait_for_selector("#bench[aria-busy]")
+        self.page.evaluate(
+            """async () => {
+                do await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+                while (document.getElementById("bench").ariaBusy === "true");
+            }"""
+        )
+        return self
+
+    def on_screen(self, x, y):
+        script = """([x, y]) => {
+            const at = new DOMPoint(x, y).matrixTransform(document.getElementById("map").getScreenCTM());
+            return [at.x, at.y];
+        }"""
+        return self.page.evaluate(script, [x * 100, y * 100])
+
+    def point(self, x, y):
+        self.page.mouse.move(*self.on_screen(x, y))
+        self.settle()
+
+    def click(self, *places):
+        for place in places:
+            self.page.mouse.click(*self.on_screen(*place))
+            self.settle()
+
+    def drag(self, start, *way):
+        self.page.mouse.move(*self.on_screen(*start))
+        self.page.mouse.down()
+        for place in way:
+            self.page.mouse.move(*self.on_screen(*place), steps=4)
+        self.page.mouse.up()
+        self.settle()
+
+    def press(self, *names, within="body"):
+        for name in names:
+            self.page.locator(within).get_by_role("button", name=name, exact=True).first.click()
+            self.settle()
+
+    def tool(self, name, *options):
+        self.press(name, within=".tools")
+        self.press(*options, within=".options")
+
+    def tab(self, name):
+        self.page.get_by_role("tab", name=name).click()
+        self.settle()
+
+    def fill(self, label, text):
+        self.page.get_by_role("textbox", name=label, exact=True).fill(str(text))
+        self.page.keyboard.press("Tab")
+        self.settle()
+
+    def pick(self, label, value):
+        self.page.get_by_role("combobox", name=label, exact=True).first.select_option(value)
+        self.settle()
+
+    def keys(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+            self.settle()

@@ -1,5 +1,6 @@
 """Changing what a typed file says, while its comments and the rest of its lines stay as they are."""
 
+import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -19,18 +20,30 @@ from converter.model.words import same_word
 Data = dict[str, Any]
 
 _QUOTE_OR_COMMENT = re.compile(r""""(?:\\.|[^"\\\n])*"|(?<!\w)'[^'\n]*'|(?<!\S)(#.*)""")
+_BARE_VALUE = re.compile(r"true|false|0|-?[1-9][0-9]{0,8}|-?(0|[1-9][0-9]{0,5})\.[0-9]{0,8}[1-9]")
 
 
 def rewritten(text: str, new: Data, read: Callable[[str], Data]) -> str:
     """`read` gives the exact data in a text. No text is returned that it does not read as `new`."""
     line_end = "\r\n" if "\r\n" in text else "\n"
     text = as_if_saved(text).replace("\r\n", "\n").rstrip("\n") + "\n"
-    old, wanted = read(text), read(laid_out(new).decode())
-    for way in _WAYS[syntax_of(text)]:
+    ways = _WAYS[syntax := syntax_of(text)]
+    old, new = map(_as_written, (read(text), new)) if syntax == "yaml" else (read(text), new)
+    wanted = read(ways[-1](text, old, new))
+    for way in ways:
         with suppress(InputError, yaml.YAMLError):
             if read(result := way(text, old, new)) == wanted:
                 return result.lstrip("\n").replace("\n", line_end)
     raise InputError("is laid out in a way that vttgrid cannot change; make the change by hand")
+
+
+def _as_written(value: Any) -> Any:
+    """Typed YAML's bare numbers are read as text wherever a schema allows that, and must not come back in quotes."""
+    if isinstance(value, dict):
+        return {key: _as_written(entry) for key, entry in value.items()}
+    if isinstance(value, list):
+        return list(map(_as_written, value))
+    return json.loads(value) if isinstance(value, str) and _BARE_VALUE.fullmatch(value) else value
 
 
 def _comments_in(text: str) -> list[str]:

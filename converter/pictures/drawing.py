@@ -52,7 +52,7 @@ class Drawing:
         obstacles = obstacle_layer(board, self._lettering, over_art)
         moves = [move_layer(board, self._lettering)] if with_moves else []
         grid = grid_layer(board, over_art, label_step(_CLOSEST_GRID_PX / cell_px))
-        self.floor = [terrain_layer(board), height_layer(board), grid]
+        self.floor = [terrain_layer(board, over_art), height_layer(board), grid]
         self.walls = [bank_layer(board), edge_layer(board), obstacles, wall_layer(board, over_art), names, *moves]
         self.figures = [tokens]
 

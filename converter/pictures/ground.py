@@ -30,12 +30,13 @@ _MOST_LABELS = 40
 _SMALL_OBSTACLE_CELLS = 6
 
 
-def terrain_layer(board: Board) -> Layer:
-    """Terrain as the rules see it, in whole cells."""
+def terrain_layer(board: Board, over_art: bool) -> Layer:
+    """Terrain as the rules see it, in whole cells. Art is lightened beneath it, or the pattern would be lost."""
     marks: list[Mark] = []
     keys = []
     for value, meaning, colour, opacity, hatch in _TERRAINS:
         if polygons := cell_polygons(board.grid, (board.terrain == value) & board.grid.on_map):
+            marks += [Fill(polygons, palette.WHITE, 0.25)] if over_art else []
             marks += _patterned(polygons, colour, opacity, hatch)
             keys.append(Key(meaning, _patterned([[corners(SWATCH)]], colour, opacity, hatch)))
     return Layer("terrain", marks, keys)

@@ -133,6 +133,12 @@ def sight_line_layer(viewer: BoardToken, other: BoardToken, target: Target) -> L
     return Layer("answer", _clear(lines or direct), [_CLEAR_KEY])
 
 
+def in_the_way_layer(walls: Sequence[Line], tokens: Sequence[BoardToken]) -> Layer:
+    rings = [closed(regular(placed.centre, placed.size * 0.62)) for placed in tokens]
+    casing = [Stroke(walls, palette.WHITE, 0.34), Stroke(rings, palette.WHITE, 0.17)]
+    return Layer("answer", [*casing, Stroke(walls, palette.VERMILION, 0.22), Stroke(rings, palette.VERMILION, 0.09)])
+
+
 def _centre_at(grid: Grid, cell: Cell, placed: BoardToken) -> Point:
     """Of a token, were it at another position."""
     (x, y), (from_x, from_y) = grid.centre(cell), grid.centre(placed.cell)

@@ -36,11 +36,6 @@ def low_wall(lines: Sequence[Line]) -> list[Mark]:
     return [Stroke(lines, palette.INK, 0.2), Stroke(lines, palette.LOW_STONE, 0.13, dash=(0.16, 0.173))]
 
 
-def blamed_wall(lines: Sequence[Line]) -> list[Mark]:
-    """Picks out one that is in the way."""
-    return [Stroke(lines, palette.WHITE, 0.34), Stroke(lines, palette.VERMILION, 0.22)]
-
-
 def _hollow(lines: Sequence[Line], dash: Dash) -> list[Mark]:
     return [Stroke(lines, palette.INK, 0.18, dash=dash), Stroke(lines, palette.LOW_STONE, 0.11, dash=dash)]
 

@@ -11,8 +11,7 @@ from converter.model.transform import same_place
 from converter.options import DEFAULT_RULES
 from converter.pictures.lettering import Lettering
 from converter.pictures.marks import Layer
-from converter.pictures.overlays import cross, move_layer, path_layer, shot_layer, sight_line_layer
-from converter.pictures.walls import blamed_wall
+from converter.pictures.overlays import in_the_way_layer, move_layer, path_layer, shot_layer, sight_line_layer
 from converter.workbench.bench import Bench
 from converter.workbench.changes.mends import mend_words
 from converter.workbench.view import LABEL_CELLS, grouped
@@ -46,10 +45,7 @@ def _working(measured: Measurement) -> list[Layer]:
     has_lines = found.target.seen or found.target.sight == "none"
     return [
         path_layer(grid, found.path["cells"] if found.path else (), viewer),
-        Layer(
-            "answer",
-            [*blamed_wall(walls), *(mark for one in screens for mark in cross(measured.answers.placed(one).centre))],
-        ),
+        in_the_way_layer(walls, list(map(measured.answers.placed, screens))),
         *([sight_line_layer(viewer, other, found.target)] if has_lines else []),
         shot_layer(grid, shot, viewer),
     ]

@@ -50,8 +50,8 @@ class NotesFile:
             self._clash = f"The notes were changed elsewhere, and cannot be read: {error}."
 
     def change_to(self, data: dict[str, Any]) -> None:
-        if data != self.notes.data:
-            self._step(self.text_for(data), self._earlier)
+        if data != self.notes.data and (text := self.text_for(data)) != self.text:
+            self._step(text, self._earlier)
             self._undone.clear()
 
     def undo(self) -> None:

@@ -27,7 +27,6 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-store",
 }
 _QUESTIONS = {
     "view": view.view_of,
@@ -63,6 +62,7 @@ def application(shelf: Shelf, key: str) -> Flask:
     @app.after_request
     def restrict(response: Response) -> Response:
         response.headers.update(_HEADERS)
+        response.headers.setdefault("Cache-Control", "no-store")
         return response
 
     @app.errorhandler(Exception)
@@ -107,7 +107,7 @@ def application(shelf: Shelf, key: str) -> Flask:
         with one_at_a_time:
             found = bench_for(scene).art or abort(404)
         data, media_type = view.for_a_browser(found)
-        return Response(data, mimetype=media_type)
+        return Response(data, mimetype=media_type, headers={"Cache-Control": "private, max-age=3600"})
 
     @app.get(f"/{key}/scenes/<scene>/download")
     def download(scene: str) -> Response:

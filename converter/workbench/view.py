@@ -10,7 +10,7 @@ from converter.encounter import Encounter
 from converter.engine.game import Game
 from converter.files.pictures import Art
 from converter.model.board import Board, BoardToken
-from converter.model.cells import grown
+from converter.model.cells import Box, grown
 from converter.model.grid import cell_name
 from converter.model.notices import Notice, trouble_in
 from converter.model.rules import RuleSet
@@ -41,7 +41,8 @@ from converter.writers.art import backed, in_colour, jpeg_of
 
 LABEL_CELLS = 0.36
 
-_LONGEST_ART_PX = 6000  # past this a tablet's browser gives up
+_LONGEST_ART_PX = 8192  # past this many graphics cards give up
+_EXIF_WITHIN_BYTES = 4096
 _THUMBNAIL_PX = 480
 _MOST_VIEWERS = 8
 _GROUNDS_KEPT = 3
@@ -56,6 +57,7 @@ def view_of(bench: Bench, chosen: Sequence[str] = (), players: bool = False, gro
     viewers = [one for one in tokens if one.sight is not None]
     drawn = _ground(bench, encounter, board)
     lettering = Lettering(board.grid.box, LABEL_CELLS)
+    lettering.taken += [grown(Box(*one.centre, *one.centre), one.size / 2 + 0.1) for one in tokens]
     moves, under, over = move_layer(board, lettering), list[Layer](), list[Layer]()
     if viewers:
         tints, names = band_layers(board, viewers, lettering, bool(bench.art))
@@ -70,7 +72,7 @@ def view_of(bench: Bench, chosen: Sequence[str] = (), players: bool = False, gro
         "levels": scene.origin.levels,
         "picture": scene.origin.picture_px and {"sizePx": scene.origin.picture_px, "needsGrid": bench.needs_a_grid},
         "isAnInchMap": bench.is_an_inch_map,
-        "hasArt": bool(bench.art),
+        "art": bench.art and bench.id,
         "extent": scene.extent,
         "box": board.grid.box,
         "board": cell_data(board, tokens),
@@ -111,7 +113,7 @@ def _ground(bench: Bench, encounter: Encounter, board: Board) -> dict[str, Any]:
     if kept := next((drawn for basis, drawn in bench.grounds if basis == rests_on), None):
         return kept
     lettering, over_art = Lettering(board.grid.box, LABEL_CELLS), bool(bench.art)
-    floor = [terrain_layer(board), height_layer(board), grid_layer(board, over_art, 1)]
+    floor = [terrain_layer(board, over_art), height_layer(board), grid_layer(board, over_art, 1)]
     names = place_name_layer(board, lettering)
     walls = [
         bank_layer(board),
@@ -146,7 +148,10 @@ def _token(placed: BoardToken, label: str, game: Game, pen: SvgPen) -> dict[str,
         "stats": game.battle.rules.stats_given(token),
         "hasMove": any(move.figure == token.id for move in scene.moves),
         "svg": pen.elements(token_marks(placed, centre, scene)),
-        "targets": [{"id": one.id, "sight": one.sight, "summary": one.summary} for one in placed.targets],
+        "targets": [
+            {"id": one.id, "sight": one.sight, "summary": one.summary}
+            for one in sorted(placed.targets, key=lambda one: one.slant_distance)
+        ],
     }
 
 
@@ -179,7 +184,7 @@ def card_of(bench: Bench) -> dict[str, Any]:
 
 def for_a_browser(art: Art) -> tuple[bytes, str]:
     """The bytes and their media type. A browser would turn a photograph by its Exif tag, and no other program does."""
-    if max(art.size_px) > _LONGEST_ART_PX or b"Exif\0" in art.data[:_LONGEST_ART_PX]:
+    if max(art.size_px) > _LONGEST_ART_PX or b"Exif\0" in art.data[:_EXIF_WITHIN_BYTES]:
         return jpeg_of(_shrunk(art, _LONGEST_ART_PX), 90), "image/jpeg"
     return art.data, f"image/{art.suffix[1:].replace('jpg', 'jpeg')}"
 

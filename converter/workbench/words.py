@@ -2,7 +2,7 @@
 
 import re
 
-_FLAG = re.compile(r"(?<![\w'-])--[a-z]|(?<!\S)-o\b|`vttgrid ")
+_FLAG = re.compile(r"(?<![\w'-])--[a-z]|(?<!\S)-o\b|`vttgrid |a notes file can")
 _CLAUSE = re.compile(r"(?=; |, or |(?<=\.) (?=[A-Z]))")
 _ASIDE = re.compile(r" \([^()]*\)")
 

@@ -235,14 +235,29 @@ def beside_the_release(folder):
         row(f"Convert {file.name}, against the release", *compared(command, in_release(command), 31), "1.1x")
 
 
+def cold_annotate_seconds(file, tokens):
+    code = """import converter, time; scene = converter.read(sys.argv[1]); start = time.perf_counter()
+converter.annotate(scene, tokens=sys.argv[2:]); print(time.perf_counter() - start, file=sys.stderr)"""
+    return float(once(in_release(python(code, file, *tokens))).stderr.split()[0])
+
+
+def workbench(folder):
+    file = CORPUS / "uvtt/caves-of-chaos.dd2vtt"
+    if not (RELEASE and file.exists()):
+        return
+    from tests.benchmarks.workbench import caves_in_the_browser
+
+    scene = converter.read(file)
+    tokens, stops = tokens_by_lights(scene, 12), tokens_by_lights(scene, 52)[12:]
+    caves_in_the_browser(file, folder, tokens, stops, partial(cold_annotate_seconds, file, tokens))
+
+
 def open_encounter(folder):
     file = CORPUS / "uvtt/caves-of-chaos.dd2vtt"
     if not (RELEASE and file.exists()):
         return
     scene = converter.read(file)
     tokens, stops = tokens_by_lights(scene, 12), tokens_by_lights(scene, 52)[12:]
-    cold = """import converter, time; scene = converter.read(sys.argv[1]); start = time.perf_counter()
-converter.annotate(scene, tokens=sys.argv[2:]); print(time.perf_counter() - start, file=sys.stderr)"""
     fight = converter.Encounter(scene, tokens=tokens)
     fight.board()
     doors = [midpoint(wall.a, wall.b) for wall in scene.walls if wall.is_door]
@@ -254,7 +269,7 @@ converter.annotate(scene, tokens=sys.argv[2:]); print(time.perf_counter() - star
         times, release_times = [], []
         for number, change in enumerate(each):
             if number % 8 == 0:
-                release_times.append(float(once(in_release(python(cold, file, *tokens))).stderr.split()[0]))
+                release_times.append(cold_annotate_seconds(file, tokens))
             name, start = f"T{number % 12}", time.perf_counter()
             change(name)
             fight.token(name)
@@ -302,6 +317,7 @@ if __name__ == "__main__":
         usual,
         beside_the_release,
         open_encounter,
+        workbench,
         help_text,
         fantasy_grounds,
         further_token,

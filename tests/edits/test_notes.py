@@ -175,3 +175,23 @@ def test_a_starter_for_one_scene_of_a_pack_leaves_the_others_alone(tmp_path):
     assert ("Newcomer" in names[0], "Newcomer" in names[1]) == (True, False)
     saved(file, file.read_text("utf-8").replace("Guardhouse", "Guardhose"))
     assert "not quite this scene's name" in run("convert", pack, "--scene", "The G*").stderr
+
+
+def test_the_notes_game_and_grid_hold_unless_a_flag_says_otherwise(source):
+    notes = "defaults: {rules: dnd5e, options: {alternating-diagonals: yes}, grid: hex-rows, scale: 6 ft}"
+    saved(source.with_name("map.notes.yaml"), notes)
+    noted = json.loads(run("convert", source).stdout)
+    assert (noted["rules"]["name"], noted["rules"]["options"]["alternating-diagonals"]) == ("dnd5e", True)
+    assert (noted["grid"]["shape"], noted["grid"]["cell"]["size"]) == ("hex-rows", 6)
+    flagged = json.loads(run("convert", source, "--rules", "fabula", "--grid", "square").stdout)
+    assert (flagged["rules"]["name"], flagged["grid"].get("shape", "square")) == ("fabula", "square")
+
+
+def test_a_state_opens_a_shutter_and_leaves_the_window_under_it(source):
+    notes = "walls: [{kind: door, points: [[3, 1], [5, 1]]}]\ndoors: [{at: [4.5, 1], state: open}]"
+    saved(source.with_name("map.notes.yaml"), notes)
+    walls = json.loads(run("convert", source).stdout)["scene"]["walls"]
+    assert [(wall["kind"], "open" in wall) for wall in walls if wall["a"] == [3, 1]] == [
+        ("window", False),
+        ("door", True),
+    ]

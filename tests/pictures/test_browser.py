@@ -1,6 +1,5 @@
 """The prep sheet in a real browser."""
 
-import shutil
 from io import BytesIO
 
 import pytest
@@ -10,19 +9,7 @@ from converter.model.grid import cell_name
 from tests.pictures.helpers import MARKUP, annotated, rendered, skirmish
 from tests.support import figure, plan
 
-playwright = pytest.importorskip("playwright.sync_api", reason="the page's tests need the playwright package")
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="the page's tests need chromium on the PATH")
-
 TABLET = {"viewport": {"width": 768, "height": 1024}, "has_touch": True}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with playwright.sync_playwright() as driver:
-        chromium = driver.chromium.launch(executable_path=CHROMIUM)
-        yield chromium
-        chromium.close()
 
 
 @pytest.fixture

@@ -20,7 +20,9 @@ def serving(home, *arguments):
     environment = os.environ | {"HOME": str(home), "USERPROFILE": str(home), "VTTGRID_DEBUG": "1"}
     folder = home if "VTTGRID_COMMAND" in os.environ else ROOT
     command = [*COMMAND, *map(str, arguments), "--no-browser"]
-    with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True, preexec_fn=_hear_ctrl_c) as process:
+    with subprocess.Popen(
+        command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True, preexec_fn=_hear_ctrl_c
+    ) as process:
         process.address = process.stdout.readline().strip()
         try:
             yield process

@@ -5,13 +5,14 @@ import { cells, cellWords } from "../../pictures/html/page/cells.js";
 import { button, icon, iconButton, menu, toggle } from "./controls.js";
 import { byId, draw, h } from "./dom.js";
 import { cursor, goBackOrOn, KEY_WORDS, listenToKeys, ZOOM_STEP } from "./keyboard.js";
-import { mount, paintMap, px, viewport } from "./map.js";
+import { artAddress, mount, paintMap, px, viewport } from "./map.js";
 import { warn } from "./notices.js";
+import { answerCard } from "./panels/answer.js";
 import { checkMarks, checkPanel, inspected, keepChecked, troubleCount } from "./panels/check.js";
 import { exportPanel } from "./panels/export.js";
-import { besideMenu, gameMenu, gamePanel } from "./panels/game.js";
+import { gameMenu, gamePanel } from "./panels/game.js";
 import { tokenPanel } from "./panels/tokens.js";
-import { aimAt, change, keepWatch, load, look, painters, pointAt, state, update } from "./state.js";
+import { change, keepWatch, load, look, painters, pointAt, state, update } from "./state.js";
 import { takeUp, tool, tools } from "./tools/index.js";
 
 /** @type {Record<string, [string, () => import("./dom.js").Child[]]>} */
@@ -26,7 +27,11 @@ const MAP_LAYERS = { grid: "Grid", walls: "Walls", terrain: "Ground", moves: "Mo
 
 export async function open() {
   await load();
-  const { name, game, picture } = state.view;
+  const { name, game, picture, art } = state.view;
+  if (art)
+    await Object.assign(new Image(), { src: artAddress() })
+      .decode()
+      .catch(() => {});
   document.title = `${name} · vttgrid`;
   [byId("shelf").hidden, byId("bench").hidden] = [true, false];
   mount({ onPoint, onTap, onPress });
@@ -161,32 +166,6 @@ function toolOptions() {
     { class: "float options", key: tool().label, role: "group", "aria-label": "Tool" },
     ...options,
     h("p", { class: "hint" }, hint),
-  );
-}
-
-function answerCard() {
-  const { answer } = state;
-  const column = (/** @type {NonNullable<typeof answer>["games"][0]} */ { title, sight, lines: [first, ...rest] }) =>
-    h(
-      "div",
-      {},
-      h("h3", {}, title),
-      h("p", { class: `verdict sight ${sight ?? ""}` }, first),
-      rest.map((line) => h("p", {}, line)),
-    );
-  return (
-    answer &&
-    h(
-      "section",
-      { class: state.target ? "float answer kept" : "float answer", "aria-label": "Answer", "aria-live": "polite" },
-      h(
-        "div",
-        { class: "row" },
-        h("h2", { dir: "auto" }, answer.title),
-        state.target && [besideMenu(), iconButton("close", "Close the answer", () => aimAt(null))],
-      ),
-      h("div", { class: "games" }, answer.games.map(column)),
-    )
   );
 }
 

@@ -55,7 +55,7 @@ export function menu(label, words, chosen, set) {
   );
   return h(
     "select",
-    { "aria-label": label, value: `${chosen ?? ""}`, onchange: (/** @type {any} */ { target }) => set(target.value) },
+    { "aria-label": label, value: `${chosen ?? ""}`, onchange: (/** @type {any} */ target) => set(target.value) },
     options,
   );
 }
@@ -66,31 +66,32 @@ export const textBox = (label, value, set, more = {}) =>
     "aria-label": label,
     value,
     autocomplete: "off",
-    onchange: (/** @type {any} */ { target }) => set(target.value),
+    onchange: (/** @type {any} */ target) => set(target.value),
     ...more,
   });
 
 /** A number, with buttons that step it. Blank is null. @param {string} label @param {number?} value @param {(value: number?) => unknown} set @param {{step?: number, min?: number, max?: number, usual?: number}} range */
 export function stepper(label, value, set, { step = 1, min = -Infinity, max = Infinity, usual } = {}) {
   const within = (/** @type {number} */ number) => Math.min(Math.max(Number(number.toFixed(4)), min), max);
-  const by = (/** @type {number} */ amount) => () => set(within((value ?? usual ?? 0) + amount));
-  const typed = (/** @type {string} */ text) => {
-    const number = Number.parseFloat(text.replace(",", "."));
-    set(text.trim() ? (Number.isFinite(number) ? within(number) : value) : null);
+  const numberIn = (/** @type {string} */ text) => Number.parseFloat(text.replace(",", "."));
+  const typed = (/** @type {string} */ text) =>
+    set(!text.trim() ? null : Number.isNaN(numberIn(text)) ? value : within(numberIn(text)));
+  // It counts from what the box shows, which is ahead of `value` while the server is busy.
+  const by =
+    (/** @type {number} */ amount) =>
+    (/** @type {any} */ { currentTarget }) => {
+      const box = currentTarget.parentElement.querySelector("input");
+      const from = box.value.trim() ? numberIn(box.value) : (usual ?? 0);
+      box.value = within((Number.isNaN(from) ? 0 : from) + amount);
+      box.dispatchEvent(new Event("change"));
+    };
+  const side = (/** @type {string} */ name, /** @type {string} */ word, /** @type {number} */ amount) =>
+    iconButton(name, `${word} ${label.toLowerCase()}`, () => {}, { tabindex: -1, onclick: by(amount) });
+  const onkeydown = (/** @type {KeyboardEvent} */ event) => {
+    if (event.key === "ArrowUp" || event.key === "ArrowDown") by(event.key === "ArrowUp" ? step : -step)(event);
   };
-  return h(
-    "span",
-    { class: "stepper" },
-    iconButton("minus", `Less ${label.toLowerCase()}`, by(-step), { tabindex: -1 }),
-    textBox(label, value, typed, {
-      inputmode: "decimal",
-      placeholder: usual,
-      onkeydown: (/** @type {KeyboardEvent} */ { key }) => {
-        if (key === "ArrowUp" || key === "ArrowDown") by(key === "ArrowUp" ? step : -step)();
-      },
-    }),
-    iconButton("plus", `More ${label.toLowerCase()}`, by(step), { tabindex: -1 }),
-  );
+  const box = textBox(label, value, typed, { inputmode: "decimal", placeholder: usual, onkeydown });
+  return h("span", { class: "stepper" }, side("minus", "Less", -step), box, side("plus", "More", step));
 }
 
 /** @param {string} label @param {boolean?} isOn Null where several differ. @param {(isOn: boolean) => unknown} set @param {string} [about] */
@@ -99,7 +100,7 @@ export function tick(label, isOn, set, about) {
     type: "checkbox",
     checked: isOn,
     indeterminate: isOn === null,
-    onchange: (/** @type {any} */ { target }) => set(target.checked),
+    onchange: (/** @type {any} */ target) => set(target.checked),
   });
   return h("label", { class: "tick" }, box, h("span", {}, label, about && h("small", {}, about)));
 }

@@ -8,10 +8,11 @@
  */
 
 const SVG = "http://www.w3.org/2000/svg";
+const LIVE = new Set(["value", "checked", "indeterminate"]);
 /** @type {WeakMap<Node, Sketch>} */
 const drawn = new WeakMap();
 
-/** A `key` makes a new element whenever it changes. @param {string} tag @param {Record<string, any>} props @param {Child[]} children @returns {Sketch} */
+/** A `key` makes a new element whenever it changes. `onchange` is given the control, and may return a promise. @param {string} tag @param {Record<string, any>} props @param {Child[]} children @returns {Sketch} */
 export function h(tag, props = {}, ...children) {
   return { tag, props, children: flattened(children) };
 }
@@ -45,19 +46,46 @@ function asElement(old, sketch, parent) {
   const namespace = tag === "svg" ? SVG : parent.namespaceURI;
   const element = /** @type {any} */ (isKept ? old : document.createElementNS(namespace, tag));
   if (!("markup" in props || "markup" in before)) draw(element, sketch.children);
-  for (const name in { ...before, ...props }) {
-    const value = props[name];
-    const isBeingTyped = element === document.activeElement && element.matches("input") && value === before[name];
-    if (name === "value" && !isBeingTyped && element.value !== `${value ?? ""}`) element.value = value ?? "";
-    else if (name === "checked" || name === "indeterminate" || name.startsWith("on")) element[name] = value ?? null;
-    else if (value === before[name] || name === "value" || name === "key") continue;
-    else if (name === "markup") element.innerHTML = value ?? "";
-    else if (name.startsWith("aria-") ? value == null : !value && value !== 0) element.removeAttribute(name);
-    else element.setAttribute(name, value === true && !name.startsWith("aria-") ? "" : value);
-  }
-  if (props.value === "" && tag === "option") element.setAttribute("value", "");
+  for (const name in { ...before, ...props }) setProp(element, name, props[name], before[name]);
   drawn.set(element, sketch);
   return element;
+}
+
+/** @param {any} element @param {string} name @param {any} value @param {any} before */
+function setProp(element, name, value, before) {
+  const isAria = name.startsWith("aria-");
+  if (name === "onchange") {
+    element.onchange = value && (() => awaitChange(element, value));
+  } else if (name.startsWith("on")) {
+    element[name] = value ?? null;
+  } else if (LIVE.has(name) && !element.matches("option")) {
+    const wanted = name === "value" ? `${value ?? ""}` : Boolean(value);
+    if (!isTheGms(element) && element[name] !== wanted) element[name] = wanted;
+  } else if (value !== before && name === "markup") {
+    element.innerHTML = value ?? "";
+  } else if (value !== before && name !== "key") {
+    if (value == null || (value === false && !isAria)) element.removeAttribute(name);
+    else element.setAttribute(name, value === true && !isAria ? "" : value);
+  }
+}
+
+/** @type {WeakMap<Element, number>} For each control, how many of its changes are on their way to the server. */
+const awaited = new WeakMap();
+/** @type {EventTarget?} */
+let typedIn = null;
+addEventListener("input", ({ target }) => {
+  typedIn = target;
+});
+
+/** Whether a control shows something newer than the state does. @param {Element} control */
+const isTheGms = (control) => awaited.get(control) || (control === typedIn && control === document.activeElement);
+
+/** @param {Element} control @param {(control: any) => unknown} handle */
+async function awaitChange(control, handle) {
+  typedIn = null;
+  awaited.set(control, (awaited.get(control) ?? 0) + 1);
+  await handle(control);
+  awaited.set(control, (awaited.get(control) ?? 1) - 1);
 }
 
 export const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));

@@ -63,6 +63,8 @@ function toFrame() {
   return new DOMMatrix().translate(-left, -top).multiply(svg.getScreenCTM() ?? undefined);
 }
 
+export const artAddress = () => addressOf("art", { version: state.view.art ?? "" });
+
 let framed = "";
 
 /** When the cells change size, the same part of the art stays in view. */
@@ -70,7 +72,8 @@ function reframe() {
   if (framed === `${state.view.extent}`) return;
   const [{ whole, middle, zoom }, { x, y, width, height }] = [viewport, rectangle(state.view.extent)];
   const margin = Math.max(width, height) * MARGIN;
-  const next = { x: x - margin, y: y - margin, width: width + 2 * margin, height: height + 2 * margin };
+  // Most of the room across is on the side of the tools.
+  const next = { x: x - margin * 1.6, y: y - margin, width: width + 2 * margin, height: height + 2 * margin };
   const scale = next.width / whole.width;
   viewport.whole = next;
   if (framed)
@@ -108,8 +111,7 @@ export function paintMap(marks) {
   const { view, ground, answer } = state;
   reframe();
   const clipped = (/** @type {string} */ markup) => h("g", { "clip-path": "url(#rim)", markup });
-  const art =
-    view.hasArt && h("image", { ...rectangle(view.extent), href: addressOf("art"), preserveAspectRatio: "none" });
+  const art = view.art && h("image", { ...rectangle(view.extent), href: artAddress(), preserveAspectRatio: "none" });
   const rim = h(
     "clipPath",
     { id: "rim" },
@@ -129,8 +131,8 @@ export function paintMap(marks) {
   const largestFirst = view.tokens.toSorted((one, other) => other.size - one.size);
   draw(
     svg,
-    h("g", { class: "tokens" }, largestFirst.map(figure), names()),
     h("g", { markup: answer?.svg }),
+    h("g", { class: "tokens" }, largestFirst.map(figure), names()),
     h("g", {}, ...marks),
   );
   byId("table").dataset.without = [...state.hiddenLayers].join(" ");

@@ -115,7 +115,7 @@ async function fetchCards() {
 }
 
 function waysIn() {
-  const onchange = (/** @type {any} */ { target }) => upload([...target.files].map((file) => [file.name, file]));
+  const onchange = (/** @type {any} */ target) => upload([...target.files].map((file) => [file.name, file]));
   const inches = (/** @type {"width_in" | "height_in"} */ key, /** @type {string} */ label) =>
     field(
       label,

@@ -61,7 +61,8 @@ export type View = {
   levels: string[];
   picture: { sizePx: Pair; needsGrid: boolean } | null;
   isAnInchMap: boolean;
-  hasArt: boolean;
+  /** Changes when the art may have. */
+  art: string | null;
   extent: number[];
   box: number[];
   board: Board;

@@ -41,6 +41,8 @@ export function tokenPanel() {
       update();
     },
   });
+  if (state.view.picture?.needsGrid)
+    return [h("p", { class: "empty" }, "A picture does not say where its cells are, so first line up the grid.")];
   if (!tokens.length)
     return [
       h(
@@ -108,7 +110,7 @@ function details(chosen) {
   ];
 }
 
-/** Enemies first, and then those that it sees best. @param {Token} viewer */
+/** Enemies first, then those that it sees best, and otherwise as they came: nearest first. @param {Token} viewer */
 function targets(viewer) {
   const rows = viewer.targets.flatMap((target) => {
     const other = state.view.tokens.find((token) => token.id === target.id);

@@ -126,7 +126,7 @@ export const grid = {
     const isLinedUp = !state.view.picture?.needsGrid;
     const columns = isLinedUp ? Number((sizePx()[0] / current().cell).toFixed(2)) : null;
     const setColumns = (/** @type {number?} */ count) =>
-      count && keep({ cell: sizePx()[0] / count, corner: { x: 0, y: 0 } });
+      count && keep({ cell: sizePx()[0] / Math.round(count), corner: { x: 0, y: 0 } });
     return [
       isLinedUp && oneOf("How to line it up", MODES, mode, setMode),
       mode === "box" &&

@@ -1,5 +1,5 @@
 /** @import {Tool} from "../types.js" */
-import { pointAt, state, update } from "../state.js";
+import { aimAt, state, update } from "../state.js";
 import { add } from "./add.js";
 import { aim } from "./aim.js";
 import { grid } from "./grid.js";
@@ -21,5 +21,5 @@ export const tool = () => tools()[state.tool] ?? Object.values(tools())[0];
 export function takeUp(name) {
   tool().finish?.();
   update({ tool: name });
-  pointAt(null);
+  aimAt(name === "select" || name === "aim" ? state.target : null);
 }

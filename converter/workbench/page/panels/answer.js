@@ -1,0 +1,47 @@
+/** The card that floats on the map with the answer for a target, or the price of a move. */
+
+/** @import {Answer} from "../types.js" */
+import { iconButton } from "../controls.js";
+import { h } from "../dom.js";
+import { centreOf, viewport } from "../map.js";
+import { aimAt, state } from "../state.js";
+import { besideMenu } from "./game.js";
+
+const [CARD_WIDTH_PX, CARD_HEIGHT_PX] = [400, 300];
+
+/** @param {Answer["games"][0]} game */
+function column({ title, sight, lines: [first, ...rest] }) {
+  return h(
+    "div",
+    {},
+    h("h3", {}, title),
+    h("p", { class: `verdict sight ${sight ?? ""}` }, first),
+    rest.map((line) => h("p", {}, line)),
+  );
+}
+
+/** Whether its usual corner would hide what it is about. @param {Answer} answer */
+function mustStandAside({ games }) {
+  const { left, bottom } = viewport.svg.getBoundingClientRect();
+  const tokens = state.view.tokens.filter(({ id }) => id === state.chosen[0] || id === state.target);
+  const places = [...tokens.map(centreOf), ...(state.pointer && !state.target ? [state.pointer] : [])];
+  return places
+    .map(({ x, y }) => new DOMPoint(x, y).matrixTransform(viewport.svg.getScreenCTM() ?? undefined))
+    .some(({ x, y }) => x < left + CARD_WIDTH_PX * games.length && y > bottom - CARD_HEIGHT_PX);
+}
+
+export function answerCard() {
+  const { answer, target } = state;
+  if (!answer) return null;
+  const close = iconButton("close", "Close the answer", () => aimAt(null));
+  return h(
+    "section",
+    {
+      class: `float answer${target ? " kept" : ""}${mustStandAside(answer) ? " aside" : ""}`,
+      "aria-label": "Answer",
+      "aria-live": "polite",
+    },
+    h("div", { class: "row" }, h("h2", { dir: "auto" }, answer.title), target && [besideMenu(), close]),
+    h("div", { class: "games" }, answer.games.map(column)),
+  );
+}

@@ -1,0 +1,90 @@
+"""The workbench's speed, as timed inside Chromium."""
+
+import shutil
+from statistics import median, quantiles
+
+from playwright.sync_api import sync_playwright
+
+from converter.edits import parse_placing
+from converter.model.grid import cell_name
+from tests.browser import CHROMIUM
+from tests.support import saved
+from tests.workbench.driving import DESKTOP, Gm, serving
+
+# From the button's release until the frame with the new overlay has been handed over.
+TIME_THE_DROP = """() => {
+    window.dropped = new Promise((done) => addEventListener("pointerup", ({ timeStamp }) => {
+        const watcher = new MutationObserver(() => {
+            watcher.disconnect();
+            setTimeout(() => done(performance.now() - timeStamp));
+        });
+        watcher.observe(document.getElementById("under"), { childList: true, subtree: true });
+    }, { once: true, capture: true }));
+}"""
+TIME_THE_FRAMES = """() => {
+    const frames = (window.frameTimes = []);
+    requestAnimationFrame(function note(time) {
+        frames.push(time);
+        if (window.frameTimes === frames) requestAnimationFrame(note);
+    });
+}"""
+
+
+def caves_in_the_browser(file, folder, tokens, stops, release_seconds):
+    placings = list(map(parse_placing, tokens))
+    entries = {one.name: {"at": cell_name(one.place), "side": one.side} for one in placings}
+    saved(folder / "caves.notes.yaml", "tokens:\n" + "".join(f"  {name}: {entry}\n" for name, entry in entries.items()))
+    places = [(one.place[0] + 0.5, one.place[1] + 0.5) for one in placings]
+    with serving(folder, shutil.copyfile(file, folder / "caves.dd2vtt")) as server, sync_playwright() as driver:
+        page = driver.chromium.launch(executable_path=CHROMIUM).new_page(**DESKTOP)
+        page.goto(server.address)
+        gm, times, release_times = Gm(page).settle(), [], []
+        for number, stop in enumerate(map(parse_placing, stops)):
+            if number % 8 == 0:
+                release_times.append(release_seconds())
+            start, places[number % 12] = places[number % 12], (stop.place[0] + 0.5, stop.place[1] + 0.5)
+            page.evaluate(TIME_THE_DROP)
+            gm.drag(start, places[number % 12])
+            times.append(page.evaluate("dropped") / 1000)
+        ours, theirs = median(times), median(release_times)
+        print(
+            f"Workbench, from a token's drop to its overlay: 1/{theirs / ours:.0f} of the release's cold annotate "
+            f"({ours * 1000:.0f} ms / {theirs:.2f} s), the slowest of {len(times)} 1/{theirs / max(times):.0f}; target 1/15",
+            flush=True,
+        )
+        _report_frames(gm, places[0])
+
+
+def _report_frames(gm, token):
+    mouse = gm.page.mouse
+
+    def dragging(start, button):
+        mouse.move(*start)
+        mouse.down(button=button)
+        for x in (700, 400, 700, 400):
+            mouse.move(x, 450, steps=30)
+        mouse.up(button=button)
+
+    def zooming():
+        for turn in [-30] * 30 + [30] * 30:
+            mouse.wheel(0, turn)
+
+    def frame_gaps(gesture):
+        gm.page.wait_for_timeout(1000)
+        gm.page.evaluate(TIME_THE_FRAMES)
+        gesture()
+        return gm.page.evaluate("frameTimes.slice(1).map((time, index) => time - frameTimes[index])")
+
+    idle = median(frame_gaps(lambda: gm.page.wait_for_timeout(1000)))
+    gestures = {
+        "dragging a token": lambda: dragging(gm.on_screen(*token), "left"),
+        "zooming": zooming,
+        "panning": lambda: dragging((500, 300), "right"),
+    }
+    for title, gesture in gestures.items():
+        gaps = frame_gaps(gesture)
+        print(
+            f"Workbench, a frame while {title}: {median(gaps) / idle:.2f}x an idle one ({idle:.1f} ms), "
+            f"and 9 in 10 within {quantiles(gaps, n=10)[-1] / idle:.2f}x",
+            flush=True,
+        )

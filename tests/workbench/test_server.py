@@ -1,0 +1,216 @@
+"""The guards, the command, and that no work is lost."""
+
+import os
+import signal
+import socket
+from io import BytesIO
+from urllib.parse import urlsplit
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+
+from converter.errors import OutputError
+from converter.workbench import notes_file
+from converter.workbench.server import application
+from converter.workbench.shelf import Shelf
+from converter.workbench.words import advice_without_flags, without_flags
+from tests.support import FIXTURES, foundry, run, saved
+from tests.workbench.driving import serving
+
+SITE = "http://127.0.0.1:8123"
+needs_posix = pytest.mark.skipif(os.name == "nt", reason="needs links and signals")
+
+
+class Tab:
+    """Speaks to the server as the page does."""
+
+    def __init__(self, source, client=None):
+        self.client = client or application(Shelf(source), "KEY").test_client()
+        self.listing = self.post("shelf/list").json
+        if self.listing["scenes"]:
+            self.scene, self.view = f"scenes/{self.listing['scenes'][0]['id']}", {}
+            self.ask()
+
+    def post(self, path, **more):
+        return self.client.post(f"/KEY/{path}", base_url=SITE, **({} if "data" in more else {"json": {}}) | more)
+
+    def ask(self, do=None, **how):
+        change = do and {"do": do, **how}
+        response = self.post(f"{self.scene}/view", json={"revision": self.view.get("revision"), "change": change})
+        self.view = response.json or self.view
+        return response
+
+    def put(self, name, x, y):
+        [token] = [token["id"] for token in self.view["tokens"] if token["name"] == name]
+        return self.ask("place_tokens", places={token: [x, y]}, snaps=True)
+
+    def cell_of(self, name):
+        return next(token["cell"] for token in self.view["tokens"] if token["name"] == name)
+
+    def drop(self, files):
+        return self.post("shelf/drop", data={"files": [(BytesIO(data), name) for name, data in files.items()]})
+
+
+@pytest.mark.parametrize(
+    ("path", "headers", "status"),
+    [
+        ("/KEY/", {}, 200),
+        ("/?key=KEY", {}, 302),
+        ("/KEY/", {"Host": "localhost:8123", "Origin": "http://localhost:8123"}, 200),
+        ("/", {}, 403),
+        ("/?key=KEZ", {}, 403),
+        ("/KÉY/?key=KEY", {}, 403),
+        ("/workbench/page/main.js", {}, 403),
+        ("/KEY/", {"Host": "maps.example:8123"}, 403),
+        ("/KEY/", {"Host": "127.0.0.1:9"}, 403),
+        ("/KEY/", {"Origin": "http://maps.example"}, 403),
+        ("/KEY/", {"Origin": "http://127.0.0.1:9"}, 403),
+        ("/KEY/", {"Origin": "null"}, 403),
+        ("/KEY/workbench/server.py", {}, 404),
+        ("/KEY/workbench/page/../server.py", {}, 404),
+    ],
+)
+def test_only_the_page_with_the_key_is_answered(guardhouse, path, headers, status):
+    response = Tab(guardhouse).client.get(
+        path, base_url=SITE, headers=headers, environ_overrides={"SERVER_PORT": "8123"}
+    )
+    assert response.status_code == status and "default-src 'self'" in response.headers["Content-Security-Policy"]
+    assert status != 403 or "KEY" not in response.text
+
+
+def test_a_change_from_a_foreign_page_is_not_made(guardhouse):
+    tab = Tab(guardhouse)
+    asked = {"revision": tab.view["revision"], "change": {"do": "set_game", "game": "cyno", "options": {}}}
+    assert tab.post(f"{tab.scene}/view", json=asked, headers={"Origin": "http://maps.example"}).status_code == 403
+    assert list(guardhouse.parent.iterdir()) == [guardhouse]
+
+
+def test_a_game_cannot_name_a_file_elsewhere(guardhouse):
+    saved(guardhouse.parent.parent / "house.toml", 'extends = "cyno"')
+    tab = Tab(guardhouse)
+    question = {"viewer": "Ash", "target": "Bree", "players": False, "beside": "../house.toml"}
+    assert tab.ask("set_game", game="../house.toml", options={}).status_code == 400
+    assert tab.post(f"{tab.scene}/answer", json=question).status_code == 400
+
+
+@needs_posix
+def test_links_out_of_what_was_opened_are_not_followed(guardhouse, tmp_path):
+    guardhouse.with_name("linked.json").symlink_to(saved(tmp_path / "other.json", foundry()))
+    tab = Tab(guardhouse.parent)
+    assert [scene["name"] for scene in tab.listing["scenes"]] == ["The Guardhouse"]
+    guardhouse.with_suffix(".notes.yaml").symlink_to(outside := saved(tmp_path / "other.yaml", ""))
+    assert "outside what was opened" in tab.put("Ash", 0.5, 0.5).json["saving"]["clash"]
+    assert outside.read_text() == ""
+
+
+def test_dropped_files_stay_in_our_own_folder(home, tmp_path):
+    data = (FIXTURES / "guardhouse.json").read_bytes()
+    assert Tab(None).drop({"../../up.json": data + b" ", "/top/C:\\con.json": data}).json["added"]
+    files = [path for path in tmp_path.rglob("*") if path.is_file()]
+    assert len(files) == 2 and all(path.is_relative_to(home / "vttgrid maps") for path in files)
+
+
+def test_a_file_dropped_again_finds_its_work_and_a_namesake_does_not(home):
+    tab, data = Tab(None), (FIXTURES / "guardhouse.json").read_bytes()
+    added = [tab.drop({"inn.json": one}).json["added"] for one in (data, data, data + b" ")]
+    assert added[0] == added[1] != added[2]
+    assert len(Tab(None).listing["scenes"]) == 2
+
+
+def test_a_dropped_module_keeps_its_folders(home):
+    module = FIXTURES / "packs/module"
+    files = {
+        path.relative_to(module.parent).as_posix(): path.read_bytes() for path in module.rglob("*") if path.is_file()
+    }
+    assert len(Tab(None).drop(files).json["added"]) > 1 and (home / "vttgrid maps/module/module.json").exists()
+
+
+def test_a_bad_drop_gets_a_sentence_and_leaves_nothing(home):
+    response = Tab(None).drop({"map.dd2vtt": b'{"resolution": {"map_size'})
+    assert response.status_code == 400 and response.text.startswith("map.dd2vtt") and "cut off" in response.text
+    assert list((home / "vttgrid maps").iterdir()) == []
+
+
+def test_a_second_tab_cannot_write_over_what_it_has_not_seen(guardhouse):
+    first = Tab(guardhouse)
+    second = Tab(guardhouse, first.client)
+    first.put("Ash", 0.5, 0.5)
+    assert second.put("Ash", 1.5, 0.5).json["refused"] and second.cell_of("Ash") == "A1"
+    assert not second.put("Ash", 1.5, 0.5).json["refused"] and second.cell_of("Ash") == "B1"
+
+
+def test_a_change_from_outside_is_shown_and_cannot_be_undone_past(guardhouse):
+    tab = Tab(guardhouse)
+    tab.put("Ash", 0.5, 0.5)
+    notes = saved(guardhouse.with_suffix(".notes.yaml"), "tokens: {Ash: {at: C1}}\n")
+    assert tab.ask("undo").json["refused"] and tab.cell_of("Ash") == "C1"
+    tab.ask("undo")
+    assert notes.read_text() == "tokens: {Ash: {at: C1}}\n"
+
+
+@pytest.mark.parametrize(("choice", "cell"), [("keep_mine", "A1"), ("take_theirs", "C1")])
+def test_notes_broken_from_outside_are_kept_until_the_gm_chooses(guardhouse, choice, cell):
+    tab, notes = Tab(guardhouse), saved(guardhouse.with_suffix(".notes.yaml"), "tokens: {Ash: {at: C1}")
+    assert "not valid YAML" in tab.ask().json["saving"]["clash"]
+    tab.put("Ash", 0.5, 0.5)
+    assert (tab.cell_of("Ash"), notes.read_text()) == ("A1", "tokens: {Ash: {at: C1}")
+    saved(notes, "tokens: {Ash: {at: C1}}")
+    assert "not yet saved" in tab.ask().json["saving"]["clash"]
+    assert tab.ask(choice).json["saving"]["clash"] == ""
+    assert tab.cell_of("Ash") == Tab(guardhouse).cell_of("Ash") == cell
+    assert [path.read_text() for path in notes.parent.glob("*.bak")] == ["tokens: {Ash: {at: C1}}"] * (cell == "A1")
+
+
+def test_after_a_failed_save_the_work_stays_and_can_be_saved(guardhouse, monkeypatch):
+    def full_disk(*files, **how):
+        raise OutputError("no space left")
+
+    tab = Tab(guardhouse)
+    with monkeypatch.context() as patch:
+        patch.setattr(notes_file, "save", full_disk)
+        assert tab.put("Ash", 0.5, 0.5).json["saving"]["failure"] == "no space left" and tab.cell_of("Ash") == "A1"
+    assert tab.ask("save").json["saving"]["failure"] == "" and Tab(guardhouse).cell_of("Ash") == "A1"
+
+
+def test_a_source_that_is_exported_again_is_read_again(guardhouse):
+    tab, text = Tab(guardhouse), guardhouse.read_text("utf-8")
+    tab.put("Ash", 0.5, 0.5)
+    saved(guardhouse, text[:500])
+    assert "cut off" in tab.ask().text
+    saved(guardhouse, text.replace("The Guardhouse", "The Barracks"))
+    assert tab.ask().json["name"] == "The Barracks" and tab.cell_of("Ash") == "A1"
+
+
+@pytest.mark.parametrize(
+    ("message", "kept"),
+    [
+        ("A cell is 5 ft; --scale changes that.", "A cell is 5 ft."),
+        (
+            "Unless it is a slit, join the walls, or close such gaps with --gap 0.25.",
+            "Unless it is a slit, join the walls.",
+        ),
+        ("Upload a.png (saved beside the file that -o names) now.", "Upload a.png now."),
+        ("'Half--orc; x' is off the map", "'Half--orc; x' is off the map"),
+    ],
+)
+def test_the_page_is_not_told_of_flags(message, kept):
+    assert without_flags(message) == kept and advice_without_flags("Add --undo-enlargement.") == ""
+
+
+@needs_posix
+def test_a_map_alone_opens_on_the_port_asked_for_and_ctrl_c_ends_it(guardhouse, home):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+        refused = run("open", guardhouse, "--port", port, "--no-browser")
+    assert refused.exit_code == 2 and f"port {port} cannot be used" in refused.stderr
+    with serving(home, guardhouse, "--port", port) as process:
+        assert urlsplit(process.address).netloc == f"127.0.0.1:{port}"
+        assert b"<title>vttgrid" in build_opener(ProxyHandler({})).open(process.address).read()
+        process.send_signal(signal.SIGINT)
+        assert process.wait(20) == 0
+
+
+def test_what_cannot_be_opened_is_said_before_anything_starts(tmp_path):
+    missing, slip = run(tmp_path / "gone.dd2vtt"), run("convrt")
+    assert (missing.exit_code, slip.exit_code) == (1, 2)
+    assert "no such file" in missing.stderr and "No such command" in slip.stderr

@@ -164,7 +164,7 @@ class Draw(NamedTuple):
     moves: tuple[Move, ...] = ()
 
     def apply(self, scene: Scene) -> Scene:
-        exact = normalised(replace(scene, **self._asdict()))
+        exact = normalised(replace(scene, lights=(), tokens=(), **self._asdict()))
         added = {key: getattr(exact, key) for key in self._fields if getattr(self, key)}
         kept = {key: tuple(filterfalse(set(new).__contains__, getattr(scene, key))) for key, new in added.items()}
         drawn = replace(scene, **{key: kept[key] + new for key, new in added.items()})

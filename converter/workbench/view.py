@@ -1,5 +1,6 @@
 """What the page shows of a scene: its layers as SVG, and what its forms need."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from secrets import token_hex
 from typing import Any
@@ -10,7 +11,7 @@ from converter.encounter import Encounter
 from converter.engine.game import Game
 from converter.files.pictures import Art
 from converter.model.board import Board, BoardToken
-from converter.model.cells import Box, grown
+from converter.model.cells import Box, Point, grown
 from converter.model.grid import cell_name
 from converter.model.notices import Notice, trouble_in
 from converter.model.rules import RuleSet
@@ -27,7 +28,7 @@ from converter.pictures.ground import (
 )
 from converter.pictures.html.chart import cell_data, thumbnail_of
 from converter.pictures.lettering import Lettering, height_words
-from converter.pictures.marks import SWATCH, Layer, keys_of
+from converter.pictures.marks import SWATCH, Layer, Mark, Stroke, keys_of
 from converter.pictures.overlays import move_layer
 from converter.pictures.sheet import Backdrop, size_words
 from converter.pictures.svg import SvgPen, data_address, view_box
@@ -46,6 +47,7 @@ _EXIF_WITHIN_BYTES = 4096
 _THUMBNAIL_PX = 480
 _MOST_VIEWERS = 8
 _GROUNDS_KEPT = 3
+_BLOCK_CELLS = 8
 
 
 def view_of(bench: Bench, chosen: Sequence[str] = (), players: bool = False, ground: str = "") -> dict[str, Any]:
@@ -125,12 +127,30 @@ def _ground(bench: Bench, encounter: Encounter, board: Board) -> dict[str, Any]:
     drawn = {
         "key": token_hex(4),
         "floor": grouped(bench.pen, floor),
-        "uprights": grouped(bench.pen, walls),
+        "uprights": grouped(bench.pen, map(_in_blocks, walls)),
         "legend": _legend(bench.pen, [*floor, *walls]),
         "walls": [(wall.a, wall.b, wall.kind) for wall in board.scene.walls],
     }
     bench.grounds = [(rests_on, drawn), *bench.grounds][:_GROUNDS_KEPT]
     return drawn
+
+
+def _in_blocks(layer: Layer) -> Layer:
+    """A browser paints in tiles, and goes through all of a path for each tile that any of it touches."""
+    marks: list[Mark] = []
+    for mark in layer.marks:
+        if not isinstance(mark, Stroke) or mark.dash:
+            marks.append(mark)
+            continue
+        blocks: dict[Point, list[list[Point]]] = defaultdict(list)
+        for first, *rest in mark.lines:
+            lines = blocks[first[0] // _BLOCK_CELLS, first[1] // _BLOCK_CELLS]
+            if lines and lines[-1][-1] == first:
+                lines[-1] += rest
+            else:
+                lines.append([first, *rest])
+        marks += (mark._replace(lines=lines) for lines in blocks.values())
+    return layer._replace(marks=marks)
 
 
 def _token(placed: BoardToken, label: str, game: Game, pen: SvgPen) -> dict[str, Any]:

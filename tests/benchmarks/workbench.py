@@ -11,12 +11,19 @@ from tests.browser import CHROMIUM
 from tests.support import saved
 from tests.workbench.driving import DESKTOP, Gm, serving
 
-# From the button's release until the frame with the new overlay has been handed over.
+# From the button's release until the new overlay is on the screen, which a word drawn in the same frame reports.
 TIME_THE_DROP = """() => {
     window.dropped = new Promise((done) => addEventListener("pointerup", ({ timeStamp }) => {
         const watcher = new MutationObserver(() => {
             watcher.disconnect();
-            setTimeout(() => done(performance.now() - timeStamp));
+            const word = Object.assign(document.createElement("p"), { textContent: "drawn", elementTiming: "overlay" });
+            word.style.position = "fixed";
+            document.body.append(word);
+            new PerformanceObserver((entries, observer) => {
+                observer.disconnect();
+                word.remove();
+                done(entries.getEntries()[0].renderTime - timeStamp);
+            }).observe({ type: "element" });
         });
         watcher.observe(document.getElementById("under"), { childList: true, subtree: true });
     }, { once: true, capture: true }));
@@ -44,12 +51,16 @@ def caves_in_the_browser(file, folder, tokens, stops, release_seconds):
                 release_times.append(release_seconds())
             start, places[number % 12] = places[number % 12], (stop.place[0] + 0.5, stop.place[1] + 0.5)
             page.evaluate(TIME_THE_DROP)
-            gm.drag(start, places[number % 12])
+            gm.carry(start, places[number % 12])
+            page.wait_for_timeout(100)  # as a hand rests before it lets go
+            page.mouse.up()
             times.append(page.evaluate("dropped") / 1000)
+            gm.settle()
         ours, theirs = median(times), median(release_times)
         print(
             f"Workbench, from a token's drop to its overlay: 1/{theirs / ours:.0f} of the release's cold annotate "
-            f"({ours * 1000:.0f} ms / {theirs:.2f} s), the slowest of {len(times)} 1/{theirs / max(times):.0f}; target 1/15",
+            f"({ours * 1000:.0f} ms / {theirs:.2f} s), the slowest of {len(times)} 1/{theirs / max(times):.0f}; "
+            "target 1/15",
             flush=True,
         )
         _report_frames(gm, places[0])

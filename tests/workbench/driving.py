@@ -66,11 +66,14 @@ class Gm:
             self.page.mouse.click(*self.on_screen(*place))
             self.settle()
 
-    def drag(self, start, *way):
+    def carry(self, start, *way):
         self.page.mouse.move(*self.on_screen(*start))
         self.page.mouse.down()
         for place in way:
             self.page.mouse.move(*self.on_screen(*place), steps=4)
+
+    def drag(self, start, *way):
+        self.carry(start, *way)
         self.page.mouse.up()
         self.settle()
 

@@ -113,7 +113,7 @@ function topBar() {
     location.replace(address);
   };
   const isInDoubt = saving.failure || saving.clash || state.trouble;
-  const kept = isInDoubt ? "Not saving" : state.waitingFor ? "Working…" : saving.exists ? "Saved" : "Saves as you go";
+  const kept = isInDoubt ? "Not saving" : saving.exists ? "Saved" : "Saves as you go";
   return [
     h("a", { class: "square", href: "?list", title: "All maps", "aria-label": "All maps" }, icon("back")),
     h(

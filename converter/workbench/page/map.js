@@ -8,7 +8,8 @@ import { addressOf, state, update } from "./state.js";
 
 export const UNITS = 100;
 const MARGIN = 0.07;
-const SETTLE_MS = 140;
+const SETTLE_MS = 250;
+const SMALLEST_TOKEN_PX = 16;
 const NAME_PX = 13;
 const SMALLEST_NAMED_CELL_PX = 15;
 
@@ -43,14 +44,17 @@ let settling = 0;
 function glide() {
   const now = toFrame();
   unitsPerPx = 1 / now.a;
-  if (settledAt) byId("still").style.transform = now.multiply(settledAt.inverse()).toString();
+  // A shift by whole pixels needs no resampling.
+  const { a: scale, e: x, f: y } = now.multiply(settledAt?.inverse());
+  if (settledAt)
+    byId("still").style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px) scale(${scale.toFixed(4)})`;
   clearTimeout(settling);
   settling = setTimeout(settle, SETTLE_MS);
   update();
 }
 
 function settle() {
-  for (const layer of byId("still").children) layer.setAttribute("viewBox", svg.getAttribute("viewBox") ?? "");
+  byId("still").children[0].setAttribute("viewBox", svg.getAttribute("viewBox") ?? "");
   byId("still").style.transform = "";
   settledAt = toFrame();
   unitsPerPx = 1 / settledAt.a;
@@ -100,7 +104,9 @@ export const radiusOf = (token) => (Math.max(1, Math.round(token.size)) * UNITS)
 
 /** Those under a point, the smallest and nearest first. @param {Point} point */
 export function tokensAt(point) {
-  const near = state.view.tokens.filter((token) => apart(centreOf(token), point) <= Math.max(radiusOf(token), px(9)));
+  const near = state.view.tokens.filter(
+    (token) => apart(centreOf(token), point) <= Math.max(radiusOf(token), px(SMALLEST_TOKEN_PX / 2)),
+  );
   return near.sort(
     (one, other) => one.size - other.size || apart(centreOf(one), point) - apart(centreOf(other), point),
   );
@@ -110,7 +116,6 @@ export function tokensAt(point) {
 export function paintMap(marks) {
   const { view, ground, answer } = state;
   reframe();
-  const clipped = (/** @type {string} */ markup) => h("g", { "clip-path": "url(#rim)", markup });
   const art = view.art && h("image", { ...rectangle(view.extent), href: artAddress(), preserveAspectRatio: "none" });
   const rim = h(
     "clipPath",
@@ -123,11 +128,11 @@ export function paintMap(marks) {
     rim,
     h("rect", { ...rectangle(view.box), class: "paper" }),
     art,
-    clipped(ground.floor),
+    h("g", { markup: ground.floor }),
   );
-  draw(byId("under"), clipped(view.under));
-  draw(byId("uprights"), clipped(ground.uprights));
-  draw(byId("over"), clipped(view.over));
+  draw(byId("under"), h("g", { markup: view.under }));
+  draw(byId("uprights"), h("g", { "clip-path": "url(#rim)", markup: ground.uprights }));
+  draw(byId("over"), h("g", { markup: view.over }));
   const largestFirst = view.tokens.toSorted((one, other) => other.size - one.size);
   draw(
     svg,
@@ -141,11 +146,12 @@ export function paintMap(marks) {
 /** @param {Token} token */
 function figure(token) {
   const [{ x, y }, home] = [centreOf(token), fromCells(token.at)];
+  const growth = Math.max(1, px(SMALLEST_TOKEN_PX / 2) / radiusOf(token));
   return h(
     "g",
-    { "data-token": token.name, transform: `translate(${x - home.x} ${y - home.y})` },
+    { "data-token": token.name, transform: `translate(${x} ${y}) scale(${growth}) translate(${-home.x} ${-home.y})` },
     state.chosen.includes(token.id) &&
-      h("circle", { class: "halo", cx: home.x, cy: home.y, r: radiusOf(token) + Math.max(10, px(4)) }),
+      h("circle", { class: "halo", cx: home.x, cy: home.y, r: radiusOf(token) + Math.max(10, px(4) / growth) }),
     h("g", { markup: token.svg }),
   );
 }
@@ -164,7 +170,12 @@ function names() {
     .map((token) => {
       const [text, { x, y }] = [`${token.name} ${token.raised}`.trim(), centreOf(token)];
       const [across, down] = [px(text.length * NAME_PX * 0.3), px(NAME_PX * 0.55)];
-      const spots = [1, -1].map((side) => ({ x, y: y + side * (radiusOf(token) + px(NAME_PX * 0.8)), across, down }));
+      const spots = [1, -1].map((side) => ({
+        x,
+        y: y + side * (Math.max(radiusOf(token), px(SMALLEST_TOKEN_PX / 2)) + px(NAME_PX * 0.8)),
+        across,
+        down,
+      }));
       const isFree = (/** @type {typeof spots[0]} */ spot) =>
         taken.every(
           (other) =>

@@ -5,6 +5,7 @@ import { tell } from "./notices.js";
 import { post, Unreachable } from "./server.js";
 
 const PULSE_MS = 2000;
+const LINGER_MS = 150;
 const place = new URLSearchParams(location.search);
 
 export const state = {
@@ -123,17 +124,25 @@ export async function inquire(wanted) {
   if (inquiry !== asked) inquire(inquiry);
 }
 
-/** Shows the chosen token's answer for a target, or for the one that stays up. @param {typeof state.target} target */
+let [pointedAt, lingering] = ["", 0];
+
+/** Shows the chosen token's answer for a target, or for the one that stays up. @param {string | number[] | null} target */
 export function pointAt(target) {
   const [viewer, other] = [state.chosen[0], target ?? state.target];
   const isAQuestion = state.chosen.length === 1 && other && other !== viewer;
   const wanted = isAQuestion ? { question: "answer", body: { viewer, target: other, players: state.players } } : null;
-  if (JSON.stringify(wanted) !== JSON.stringify(inquiry)) inquire(wanted);
+  if (JSON.stringify(wanted) === pointedAt && inquiry?.question !== "move") return;
+  pointedAt = JSON.stringify(wanted);
+  clearTimeout(lingering);
+  // An answer can take a second on a large map, and a token that is only being picked up must not wait behind it.
+  if (target && target !== state.target) lingering = setTimeout(inquire, LINGER_MS, wanted);
+  else inquire(wanted);
 }
 
-/** @param {typeof state.target} target */
+/** @param {string | number[] | null} target */
 export function aimAt(target) {
   update({ target });
+  pointedAt = "";
   pointAt(null);
 }
 

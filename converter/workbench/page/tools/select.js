@@ -74,7 +74,6 @@ function carrying(held, start) {
       tokens.map(({ id }, index) => [id, { x: homes[index].x + to.x - home.x, y: homes[index].y + to.y - home.y }]),
     );
     update({ dragged });
-    pointAt(null);
   };
   const cancel = () => state.dragged === dragged && update({ dragged: new Map() });
   const end = (/** @type {Point} */ point) => {
@@ -131,6 +130,7 @@ export const select = {
       choose(state.chosen.includes(ids[0]) ? state.chosen.filter((id) => id !== ids[0]) : [...state.chosen, ids[0]]);
   },
   press(point) {
+    pointAt(null);
     const [handle, tokens] = [grip(), tokensAt(point)];
     if (handle && apart(handle.at, point) < px(13)) return turning(handle.centre);
     if (tokens.length && !state.players)

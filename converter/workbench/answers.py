@@ -11,7 +11,14 @@ from converter.model.transform import same_place
 from converter.options import DEFAULT_RULES
 from converter.pictures.lettering import Lettering
 from converter.pictures.marks import Layer
-from converter.pictures.overlays import in_the_way_layer, move_layer, path_layer, shot_layer, sight_line_layer
+from converter.pictures.overlays import (
+    in_the_way_layer,
+    move_layer,
+    path_layer,
+    price_words,
+    shot_layer,
+    sight_line_layer,
+)
 from converter.workbench.bench import Bench
 from converter.workbench.changes.mends import mend_words
 from converter.workbench.view import LABEL_CELLS, grouped
@@ -60,17 +67,14 @@ def move_price(bench: Bench, token_id: str, move: dict[str, Any], beside: str | 
     for encounter in (own, *([bench.encounter(beside)] if beside else [])):
         drawn = typed_move(token_id, move, partial(same_place, on=own.scene, wanted=encounter.scene))
         boards.append(encounter.layers.answers(replace(encounter.scene, moves=(drawn,))).board_for(()))
+    first, *others = boards
+    games = [(first, [move_words(leg, first) + " A wall stops it there." * leg.blocked for leg in first.moves])]
+    games += [(board, [f"{price_words(leg, board)[-1]}." for leg in board.moves]) for board in others]
     return {
         "title": "The move as drawn",
-        "games": [
-            {
-                "title": board.rules.title,
-                "lines": [move_words(leg, board) + " A wall stops it there." * leg.blocked for leg in board.moves],
-            }
-            for board in boards
-        ],
+        "games": [{"title": board.rules.title, "lines": lines} for board, lines in games],
         "svg": grouped(
-            bench.pen, [move_layer(boards[0], Lettering(own.scene.grid.box, LABEL_CELLS))._replace(name="answer")]
+            bench.pen, [move_layer(first, Lettering(own.scene.grid.box, LABEL_CELLS))._replace(name="answer")]
         ),
     }
 

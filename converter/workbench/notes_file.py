@@ -96,7 +96,8 @@ class NotesFile:
 
     def text_for(self, data: dict[str, Any]) -> str:
         blank = {".json": "{}", ".toml": "version = 1"}.get(self.path.suffix.lower())
-        text = self.text if self.text.strip() else blank or _HEADING.format(name=ascii(self._source.name)[1:-1])
+        name = "".join(filter(str.isprintable, self._source.name))
+        text = self.text if self.text.strip() else blank or _HEADING.format(name=name)
         with blame(encodable(self.path.name)):
             return rewritten(text, ({"version": 1} if blank else {}) | data, lambda one: self._notes_in(one).data)
 

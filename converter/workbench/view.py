@@ -15,6 +15,7 @@ from converter.model.cells import Box, Point, grown
 from converter.model.grid import cell_name
 from converter.model.notices import Notice, trouble_in
 from converter.model.rules import RuleSet
+from converter.model.units import HEAD_FT
 from converter.model.words import plain
 from converter.pictures import palette
 from converter.pictures.drawing import Drawing
@@ -92,6 +93,7 @@ def view_of(bench: Bench, chosen: Sequence[str] = (), players: bool = False, gro
         "game": _game(bench.game, encounter.setup.rule_set) | {"isFreeform": not answers.game.moves_on_the_grid},
         "games": {name: rules.data["title"] for name, rules in bench.games.items()},
         "grid": encounter.setup.grid or ("source" if scene.hexes else "square"),
+        "usualHeight": plain(HEAD_FT / scene.cell_ft * scene.cell.size, 1),
         "hasOwnHexes": bool(bench.source.origin.hexes or bench.source.hexes),
         "scale": {"given": bench.defaults.get("scale", ""), "own": str(bench.source.cell)},
         "undoesEnlargement": encounter.setup.undo_enlargement,

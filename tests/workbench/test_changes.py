@@ -282,6 +282,13 @@ def test_a_mend_leaves_check_nothing_to_find(code, walls, tmp_path):
     assert scene(bench).walls
 
 
+def test_a_gap_beside_a_wall_that_notes_cannot_draw_is_closed_by_stretching_it(tmp_path):
+    hedges = [{"c": [200, top, 200, bottom], "sight": 10, "move": 20} for top, bottom in ((0, 198), (200, 400))]
+    bench = bench_on(saved(tmp_path / "map.json", foundry(walls=hedges)))
+    bench.change("mend", indices=[0])
+    assert not bench.encounter().check() and [wall.sight for wall in scene(bench).walls] == ["limited"] * 2
+
+
 def test_saving_into_an_inch_map_keeps_what_was_typed(tmp_path):
     source = shutil.copy(FIXTURES / "ford.yaml", tmp_path / "ford.yaml")
     typed, bench = source.read_text("utf-8"), bench_on(source)

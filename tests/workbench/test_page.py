@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from contextlib import ExitStack
 
 import pytest
@@ -113,7 +114,7 @@ def test_a_cyno_move_is_priced_as_it_is_drawn_and_saved_into_the_table(start, ho
     gm.click((30.5, 20.5))
     gm.point(30.5, 28.5)
     expect(answer_of(gm).first).to_have_text("Hero runs 10 inches (1 inch of turning) in 1 turn.")
-    expect(answer_of(gm).last).to_contain_text("on the grid, 18 movement points in 5 turns")
+    expect(answer_of(gm).last).to_contain_text("Grid: 18 movement points, 5 turns")
     gm.click((30.5, 28.5))
     gm.drag((30.5, 28.5), (31, 31), (33, 33), (36, 34))
     assert "figures" not in table.read_text("utf-8")
@@ -329,6 +330,20 @@ def test_an_outside_change_appears_and_a_clash_is_put_to_the_gm(gm, guardhouse):
     gm.press("Keep what is here")
     expect(gm.page.locator(".notice.grave")).to_have_count(0)
     assert notes.read_text("utf-8").endswith("# mine")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits another process's files")
+def test_a_failed_save_is_told_of_and_the_work_stays(gm, guardhouse):
+    import resource
+
+    limit = resource.prlimit(gm.process.pid, resource.RLIMIT_FSIZE, (20, resource.RLIM_INFINITY))
+    gm.drag((4.5, 10.5), (2.5, 10.5))
+    expect(gm.page.get_by_role("alert")).to_contain_text("could not be saved")
+    expect(gm.page.locator(".heading")).to_contain_text("C11")
+    assert list(guardhouse.parent.iterdir()) == [guardhouse]
+    resource.prlimit(gm.process.pid, resource.RLIMIT_FSIZE, limit)
+    gm.press("Try again")
+    assert token_in(guardhouse, "Ash").cell == (2, 10)
 
 
 def test_a_stopped_server_is_told_of_and_the_map_stays(gm):

@@ -40,20 +40,20 @@ def _centred_on(walls: Sequence[Wall], finding: Finding) -> list[int]:
 
 
 def _close_gap(draft: Draft, walls: WallEditor, finding: Finding) -> None:
-    """With the wall that repair used, or a piece like the weaker of those that end there."""
+    """With a piece like the one that repair used or that ends there. Where notes cannot draw such, it is stretched."""
     assert finding.gap
-    layout, _ = draft.encounter.layers.layout(draft.scene)
-    beside = [wall for wall in layout.bridges if wall[:2] == finding.gap]
-    beside = beside or [wall for wall in draft.scene.walls if finding.gap[0] in wall[:2]]
-    like = beside[0] if beside else Wall(*finding.gap)
-    kind = "wall" if like.is_door else like.kind
-    if kind == "wall" and not like.stops_movement_when_shut:
-        kind = "curtain"
-    elif kind == "wall" and like.sight_when_shut != "blocks":
-        kind = "window"
-    walls.draw(
-        *finding.gap, walls.look_of(Wall(*finding.gap, kind, top=like.top, bottom=like.bottom, cover=like.cover))
-    )
+    across = dict([finding.gap, finding.gap[::-1]])
+    loose = [(index, wall) for end in finding.gap for index, wall in enumerate(draft.scene.walls) if end in wall[:2]]
+    bridges = [wall for wall in draft.encounter.layers.layout(draft.scene)[0].bridges if wall[:2] == finding.gap]
+    like = next(iter([*bridges, *(wall for _, wall in loose)]), Wall(*finding.gap))
+    if loose and (like.one_way or like.movement or like.sight):
+        index, wall = loose[0]
+        walls.replace(index, [(across.get(wall.a, wall.a), across.get(wall.b, wall.b))])
+    else:
+        kind = "wall" if like.is_door else like.kind
+        walls.draw(
+            *finding.gap, walls.look_of(Wall(*finding.gap, kind, top=like.top, bottom=like.bottom, cover=like.cover))
+        )
 
 
 def _cut_wall(draft: Draft, walls: WallEditor, finding: Finding) -> None:

@@ -81,6 +81,7 @@ export type View = {
   };
   games: Record<string, string>;
   grid: string;
+  usualHeight: number;
   hasOwnHexes: boolean;
   scale: { given: string; own: string };
   undoesEnlargement: boolean;

@@ -3,7 +3,7 @@
 /** @import {Finding} from "../types.js" */
 import { button, iconButton, titled } from "../controls.js";
 import { h } from "../dom.js";
-import { fromCells, px, showPlace, through, UNITS } from "../map.js";
+import { fromCells, px, showPlace, through, UNITS, viewport } from "../map.js";
 import { wallsNear } from "../snapping.js";
 import { ask, change, state, update } from "../state.js";
 import { takeUp } from "../tools/index.js";
@@ -38,6 +38,7 @@ function show(index) {
   const finding = findings()[index];
   update({ check: { ...state.check, index } });
   if (finding?.at) showPlace(fromCells(finding.at), finding.gap ? CELLS_ROUND_A_GAP : CELLS_ROUND_A_PLACE);
+  else if (finding) viewport.fit();
 }
 
 /** @param {number[]} indices */

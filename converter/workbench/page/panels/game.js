@@ -9,11 +9,13 @@ const GRIDS = { square: "Squares", "hex-rows": "Hexes in rows", "hex-columns": "
 let isConfirming = false;
 
 export const gameMenu = () =>
-  menu("Game", state.view.games, state.view.game.name, (game) => change("set_game", { game, options: {} }));
+  menu("Game", state.view.games, state.view.game.name, (game) =>
+    change("set_game", { game, options: {} }).then(() => update({ snaps: !state.view.game.isFreeform })),
+  );
 
 export function besideMenu() {
   const others = Object.entries(state.view.games).filter(([name]) => name !== state.view.game.name);
-  return menu("Compare with", [["", "Compare with…"], ...others], state.beside, compareWith);
+  return menu("Compare with", [["", "Compare…"], ...others], state.beside, compareWith);
 }
 
 export function gamePanel() {

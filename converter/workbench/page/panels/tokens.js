@@ -217,7 +217,7 @@ function form(chosen) {
             "Height",
             shared((token) => token.height),
             setter("height"),
-            { step: step / 5, min: step / 5, usual: step },
+            { step: step / 5, min: step / 5, usual: state.view.usualHeight },
           ),
           "How tall it is",
         ),

@@ -36,11 +36,8 @@ function grip() {
   const [token, another] = chosenTokens();
   if (!token || another || state.players || state.dragged.size) return null;
   const [centre, radians] = [centreOf(token), ((turningTo ?? token.facing ?? 0) * Math.PI) / 180];
-  const [rim, at] = [radiusOf(token) + px(4), radiusOf(token) + Math.max(px(20), 34)].map((length) => ({
-    x: centre.x + Math.sin(radians) * length,
-    y: centre.y - Math.cos(radians) * length,
-  }));
-  return { centre, rim, at };
+  const length = radiusOf(token) + px(8);
+  return { centre, at: { x: centre.x + Math.sin(radians) * length, y: centre.y - Math.cos(radians) * length } };
 }
 
 /** @param {Point} centre @returns {Drag} */
@@ -132,7 +129,8 @@ export const select = {
   press(point) {
     pointAt(null);
     const [handle, tokens] = [grip(), tokensAt(point)];
-    if (handle && apart(handle.at, point) < px(13)) return turning(handle.centre);
+    if (handle && apart(handle.at, point) < Math.min(px(11), ...tokens.map((token) => apart(centreOf(token), point))))
+      return turning(handle.centre);
     if (tokens.length && !state.players)
       return carrying(tokens.find((token) => state.chosen.includes(token.id)) ?? tokens[0], point);
     return state.keys.shift ? boxing(point) : null;
@@ -140,7 +138,6 @@ export const select = {
   marks() {
     const [handle, door] = [grip(), state.pointer && !state.dragged.size && pointedAt(state.pointer).door];
     return [
-      handle && h("path", { class: "guide", d: through([handle.rim, handle.at]) }),
       handle && h("circle", { class: "grip", cx: handle.at.x, cy: handle.at.y, r: px(6) }),
       door && h("path", { class: "lit", d: through([fromCells(door[0]), fromCells(door[1])]) }),
       box && h("path", { class: "patch", d: `${through(box)}z` }),

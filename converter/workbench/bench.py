@@ -6,7 +6,7 @@ from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from secrets import token_hex
-from typing import Any
+from typing import Any, NamedTuple
 
 from converter.edits.notes import Notes
 from converter.encounter import Encounter
@@ -32,13 +32,25 @@ _MOST_RULE_FILES = 20
 _FILE_ACTIONS = ("undo", "redo", "save", "take_theirs", "keep_mine")
 
 
+class Company(NamedTuple):
+    """What else is in a scene's file, and so shares its notes."""
+
+    is_in_a_pack: bool
+    has_a_namesake: bool
+
+    def section_names(self, scene: Scene) -> tuple[str, ...]:
+        """Those by which the notes can tell it from the rest, if they need to."""
+        if self.has_a_namesake and scene.origin.id:
+            return (scene.origin.id,)
+        return (scene.name, scene.origin.id) if self.is_in_a_pack else ()
+
+
 class Bench:
-    def __init__(self, document: Document, level: str | None, section_names: tuple[str, ...], bounds: Path) -> None:
-        """With `section_names` it is one of a pack, and has its own section of the notes under one of them."""
+    def __init__(self, document: Document, level: str | None, company: Company, bounds: Path) -> None:
         assert document.file
         self.source, self.path = read_scene(document, ReadOptions(level=level)), document.file
         self._source_text = document.text if self.is_an_inch_map else ""
-        self._section_names, self._bounds, self.id = section_names, bounds, token_hex(4)
+        self._section_names, self._bounds, self.id = company.section_names(self.source), bounds, token_hex(4)
         self._encounters: dict[tuple[str | None, bool], Encounter] = {}
         self.pen, self.exports = SvgPen(), dict[str, bytes]()
         self.grounds: list[tuple[object, dict[str, Any]]] = []  # as drawn, each with what it rests on

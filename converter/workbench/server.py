@@ -1,6 +1,7 @@
 """The routes, and the guards that keep everyone but the GM's own page away from them."""
 
 import os
+from collections.abc import Callable
 from hmac import compare_digest
 from io import BytesIO
 from pathlib import Path
@@ -28,7 +29,7 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-_QUESTIONS = {
+_QUESTIONS: dict[str, Callable[..., dict[str, Any]]] = {
     "view": view.view_of,
     "answer": answers.answer,
     "move": answers.move_price,
@@ -128,6 +129,6 @@ def application(shelf: Shelf, key: str) -> Flask:
                 "revision": bench.revision,
                 "saving": bench.file.state(),
             }
-            return jsonify(answer(bench, **asked | made) | told)  # type: ignore[operator]
+            return jsonify(answer(bench, **asked | made) | told)
 
     return app

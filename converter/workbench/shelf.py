@@ -18,12 +18,13 @@ from converter.files.yaml_layout import in_lines
 from converter.model.words import encodable, folded
 from converter.sources import Failed, Found, find_scenes
 from converter.sources.entries import name_order
-from converter.workbench.bench import Bench
+from converter.workbench.bench import Bench, Company
 from converter.workbench.words import without_flags
 
 OWN_FOLDER = "vttgrid maps"
 
 _BENCHES_KEPT = 4
+_GONE = "That scene is no longer there. Go back to the list of maps."
 
 
 class Listed(NamedTuple):
@@ -31,7 +32,7 @@ class Listed(NamedTuple):
     folders: tuple[str, ...]
     document: Document
     source: Path  # the file or folder that it was found in
-    section_names: tuple[str, ...]  # by which the notes can tell it from the others in its file
+    company: Company
     stamp: object  # of its file, when it was found
 
 
@@ -59,14 +60,15 @@ class Shelf:
 
     def fresh_bench(self, scene: str, level: str | None = None) -> Bench:
         if (listed := self._scenes.get(scene)) is None:
-            raise InputError("That scene is no longer there. Go back to the list of maps.")
-        return Bench(copy(listed.document), level, listed.section_names, _bounds(listed.source))
+            raise InputError(_GONE)
+        return Bench(copy(listed.document), level, listed.company, _bounds(listed.source))
 
     def bench(self, scene: str, level: str | None) -> Bench:
         """Up to date with its files."""
         listed, bench = self._scenes.get(scene), self._benches.get((scene, level))
         if listed and listed.stamp != _stamp(listed.document) and not (bench and bench.file.is_unsaved):
-            self._search_for_some(listed.source)
+            if scene not in self._search(listed.source):
+                raise next(iter(self._failures[listed.source]), InputError(_GONE))
             bench = self._benches.get((scene, level))
         bench = bench or self.fresh_bench(scene, level)
         bench.file.refresh()
@@ -124,16 +126,12 @@ class Shelf:
         return found
 
     def _search(self, source: Path) -> list[str]:
-        """Where nothing is found, as while a file is half saved, the scenes stay as they were."""
+        """A scene that is no longer found stays on the list, since its file may only be half saved."""
         self._failures[source] = []
-        if found := dict(self._listed_in(source)):
-            stale = {key for key, old in self._scenes.items() if key in found and old.stamp != found[key].stamp}
-            self._benches = {
-                key: one for key, one in self._benches.items() if key[0] not in stale or one.file.is_unsaved
-            }
-            self._scenes = {
-                key: one for key, one in self._scenes.items() if one.source != source or key in found
-            } | found
+        found = dict(self._listed_in(source))
+        stale = {key for key, old in self._scenes.items() if key in found and old.stamp != found[key].stamp}
+        self._benches = {key: one for key, one in self._benches.items() if key[0] not in stale or one.file.is_unsaved}
+        self._scenes |= found
         return list(found)
 
     def _listed_in(self, source: Path) -> Iterator[tuple[str, Listed]]:
@@ -149,15 +147,15 @@ class Shelf:
         in_file = Counter(document.file for *_, document in scenes)
         namesakes, seen = Counter((document.file, folded(name)) for name, *_, document in scenes), Counter[str]()
         for name, own_id, folders, document in scenes:
-            names = (own_id,) if own_id and namesakes[document.file, folded(name)] > 1 else (name, own_id)
             is_in_a_pack = document.record is not None or in_file[document.file] > 1
+            company = Company(is_in_a_pack, has_a_namesake=namesakes[document.file, folded(name)] > 1)
             seen[label := f"{document.label} {own_id}"] += 1
             key = sha256(f"{label} {seen[label]}".encode()).hexdigest()[:12]
-            yield key, Listed(name, folders, document, source, names if is_in_a_pack else (), _stamp(document))
+            yield key, Listed(name, folders, document, source, company, _stamp(document))
 
 
 def _bounds(source: Path) -> Path:
-    """The folder that nothing is read or written outside. A pack's notes lie beside it, so they are allowed too."""
+    """The folder that no link may lead out of."""
     return real_path(source if source.is_dir() else source.parent)
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from secrets import token_hex
 from typing import Any
 
@@ -19,14 +20,6 @@ from converter.model.units import HEAD_FT
 from converter.model.words import plain
 from converter.pictures import palette
 from converter.pictures.drawing import Drawing
-from converter.pictures.ground import (
-    bank_layer,
-    grid_layer,
-    height_layer,
-    obstacle_layer,
-    place_name_layer,
-    terrain_layer,
-)
 from converter.pictures.html.chart import cell_data, thumbnail_of
 from converter.pictures.lettering import Lettering, height_words
 from converter.pictures.marks import SWATCH, Layer, Mark, Stroke, keys_of
@@ -35,7 +28,6 @@ from converter.pictures.sheet import Backdrop, size_words
 from converter.pictures.svg import SvgPen, data_address, view_box
 from converter.pictures.tokens import display_names, token_marks
 from converter.pictures.views import band_layers, cover_layer, reach_layer
-from converter.pictures.walls import edge_layer, wall_layer
 from converter.workbench.bench import Bench
 from converter.workbench.words import without_flags
 from converter.writers import WRITERS
@@ -49,6 +41,7 @@ _THUMBNAIL_PX = 480
 _MOST_VIEWERS = 8
 _GROUNDS_KEPT = 3
 _BLOCK_CELLS = 8
+_LABELLED_FOR_CELL_PX = 56
 
 
 def view_of(bench: Bench, chosen: Sequence[str] = (), players: bool = False, ground: str = "") -> dict[str, Any]:
@@ -116,16 +109,9 @@ def _ground(bench: Bench, encounter: Encounter, board: Board) -> dict[str, Any]:
     rests_on = encounter.layers.layout(board.scene)[0], board.scene.cell, board.rules.options["heights"], board.edges
     if kept := next((drawn for basis, drawn in bench.grounds if basis == rests_on), None):
         return kept
-    lettering, over_art = Lettering(board.grid.box, LABEL_CELLS), bool(bench.art)
-    floor = [terrain_layer(board, over_art), height_layer(board), grid_layer(board, over_art, 1)]
-    names = place_name_layer(board, lettering)
-    walls = [
-        bank_layer(board),
-        edge_layer(board),
-        obstacle_layer(board, lettering, over_art),
-        wall_layer(board, over_art),
-        names,
-    ]
+    bare = replace(board, tokens=())
+    drawing = Drawing(bare, _LABELLED_FOR_CELL_PX, over_art=bool(bench.art), with_moves=False, with_vantage=False)
+    floor, walls = drawing.floor, drawing.walls
     drawn = {
         "key": token_hex(4),
         "floor": grouped(bench.pen, floor),

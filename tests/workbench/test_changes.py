@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+import zipfile
 
 import numpy as np
 import pytest
@@ -257,6 +258,17 @@ def test_each_scene_of_a_pack_and_each_floor_has_its_own_notes(tmp_path):
     for number, (index, level) in enumerate(places):
         board = converter.annotate(converter.read(pack, scene=scenes[index]["_id"], level=level))
         assert ([token.name for token in board.scene.tokens], board.rules.name) == ([f"T{number}"], "fabula")
+
+
+def test_maps_in_a_zip_have_their_notes_beside_it(tmp_path):
+    with zipfile.ZipFile(source := tmp_path / "maps.zip", "w") as archive:
+        archive.write(FIXTURES / "crypt.dd2vtt", "crypt.dd2vtt")
+        archive.writestr(
+            "a.json", json.dumps({"title": "The Deep", "rects": [{"x": 0, "y": 0, "w": 4, "h": 4}], "doors": []})
+        )
+    bench_on(source).change("add_tokens", name="Rat", number=1, at=(2.5, 2.5), snaps=True, side="hostile", size=1)
+    tokens = {one.name: len(converter.annotate(one).scene.tokens) for one in converter.read_all(source)}
+    assert tokens == {"The Deep": 1, "crypt": 0}
 
 
 DOOR = {"kind": "door", "points": [[3, 1], [3, 2]]}

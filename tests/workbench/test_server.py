@@ -173,7 +173,8 @@ def test_after_a_failed_save_the_work_stays_and_can_be_saved(guardhouse, monkeyp
 
 
 def test_a_source_that_is_exported_again_is_read_again(guardhouse):
-    tab, text = Tab(guardhouse), guardhouse.read_text("utf-8")
+    saved(guardhouse.with_name("other.json"), foundry())
+    tab, text = Tab(guardhouse.parent), guardhouse.read_text("utf-8")
     tab.put("Ash", 0.5, 0.5)
     saved(guardhouse, text[:500])
     assert "cut off" in tab.ask().text

@@ -10,13 +10,15 @@ import numpy as np
 
 from converter.edits import NEAR_A_WALL_CELLS, SetDoor, nearest_walls
 from converter.errors import InputError
-from converter.geometry import distance_to, segments_of
+from converter.geometry import distance_to, norm, segments_of
 from converter.model.cells import Point, distance_to_segment
 from converter.model.scene import Wall
 from converter.model.transform import same_place
 from converter.model.units import COVER_FT
 from converter.model.words import plain
 from converter.workbench.changes.draft import Draft, Entry
+
+Ends = tuple[Point, Point]
 
 _SAME_POINT_CELLS = 1e-4
 _ON_A_WALL_CELLS = 0.05
@@ -58,9 +60,6 @@ def swing_door(draft: Draft, wall: list[Any]) -> None:
 def editing(draft: Draft) -> Iterator["WallEditor"]:
     yield (editor := WallEditor(draft))
     editor.finish()
-
-
-Ends = tuple[Point, Point]
 
 
 class WallEditor:
@@ -105,21 +104,10 @@ class WallEditor:
 
     def clear_under(self, a: Point, b: Point, only: str | None = None) -> None:
         """Cut away the walls that run along a line."""
-        segments, start, end = segments_of(self._walls), np.array(a), np.array(b)
-        shares = ((segments.reshape(-1, 2, 2) - start) @ (end - start)) / math.dist(a, b) ** 2
-        overlaps = (np.minimum(shares.max(axis=1), 1) - np.maximum(shares.min(axis=1), 0)) * math.dist(a, b)
-        is_near = np.ones(len(segments), dtype=bool)
-        for feet in np.clip(shares, 0, 1).T:
-            is_near &= (
-                distance_to(start + feet[:, None] * (end - start), segments[:, :2], segments[:, 2:]) <= _ON_A_WALL_CELLS
-            )
-        is_along = 2 * overlaps > np.minimum(np.hypot(*(segments[:, 2:] - segments[:, :2]).T), math.dist(a, b)).clip(
-            max=4 * _ON_A_WALL_CELLS
-        )
-        for index in np.flatnonzero(is_near & is_along).tolist():
-            wall, (first, last) = self._walls[index], shares[index].tolist()
+        slack = _SAME_POINT_CELLS / math.dist(a, b)
+        for index, (first, last) in _running_along(self._walls, a, b).items():
+            wall = self._walls[index]
             if only in (None, wall.kind) and not (wall.object or wall.bottom):
-                slack = _SAME_POINT_CELLS / math.dist(a, b)
                 pieces = [] if -slack <= first <= 1 + slack else [(wall.a, a if first < 0 else b)]
                 pieces += [] if -slack <= last <= 1 + slack else [(a if last < 0 else b, wall.b)]
                 self.replace(index, pieces)
@@ -143,11 +131,9 @@ class WallEditor:
                     runs[id(entry)][-1].append(b)
                 else:
                     runs[id(entry)].append([a, b])
-        entries = [
-            one
-            for entry in self._entries
-            for one in ([entry | {"points": run} for run in runs[id(entry)]] if id(entry) in runs else [entry])
-        ]
+        entries: list[Entry] = []
+        for entry in self._entries:
+            entries += [entry | {"points": run} for run in runs[id(entry)]] if id(entry) in runs else [entry]
         for entry in self._added:
             last = entries[-1] if entries else {}
             is_alike = last | {"points": entry["points"]} == entry and "door" not in entry.get("kind", "")
@@ -229,6 +215,19 @@ class WallEditor:
                     self._doors.remove(entry)
                     said |= {key: entry[key] for key in ("kind", "state") if key in entry}
         return said
+
+
+def _running_along(walls: Sequence[Wall], a: Point, b: Point) -> dict[int, list[float]]:
+    """The walls that follow some of a line, each with where its ends lie: 0 at `a`, and 1 at `b`."""
+    segments, way, length = segments_of(walls), np.subtract(b, a), math.dist(a, b)
+    starts, ends = segments[:, :2], segments[:, 2:]
+    shares = np.column_stack([(starts - a) @ way, (ends - a) @ way]) / length**2
+    within = np.clip(shares, 0, 1).T
+    is_near = np.all([distance_to(a + one[:, None] * way, starts, ends) <= _ON_A_WALL_CELLS for one in within], axis=0)
+    # One that only crosses or touches the line is near it too, but shares little of its length.
+    least = np.minimum(norm(ends - starts), min(length, 4 * _ON_A_WALL_CELLS)) / 2
+    found = np.flatnonzero(is_near & (np.abs(within[1] - within[0]) * length > least))
+    return dict(zip(found.tolist(), shares[found].tolist(), strict=True))
 
 
 def _along(a: Point, b: Point, share: float) -> Point:

@@ -53,7 +53,9 @@ def view_of(bench: Bench, chosen: Sequence[str] = (), players: bool = False, gro
     viewers = [one for one in tokens if one.sight is not None]
     drawn = _ground(bench, encounter, board)
     lettering = Lettering(board.grid.box, LABEL_CELLS)
-    lettering.taken += [grown(Box(*one.centre, *one.centre), one.size / 2 + 0.1) for one in tokens]
+    for one in tokens:  # the page sets each one's name below it
+        body = grown(Box(*one.centre, *one.centre), one.size / 2 + 0.1)
+        lettering.taken.append(body._replace(bottom=body.bottom + LABEL_CELLS))
     moves, under, over = move_layer(board, lettering), list[Layer](), list[Layer]()
     if viewers:
         tints, names = band_layers(board, viewers, lettering, bool(bench.art))

@@ -110,6 +110,9 @@ function details(chosen) {
   ];
 }
 
+/** @type {(one: Token, other: Token) => boolean} */
+const areEnemies = (one, other) => one.side !== other.side && one.side !== "neutral" && other.side !== "neutral";
+
 /** Enemies first, then those that it sees best, and otherwise as they came: nearest first. @param {Token} viewer */
 function targets(viewer) {
   const rows = viewer.targets.flatMap((target) => {
@@ -119,7 +122,7 @@ function targets(viewer) {
           {
             ...target,
             other,
-            rank: 3 * Number(other.side === viewer.side) + ["clear", "cover", "none"].indexOf(target.sight),
+            rank: 3 * Number(!areEnemies(viewer, other)) + ["clear", "cover", "none"].indexOf(target.sight),
           },
         ]
       : [];

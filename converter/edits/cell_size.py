@@ -20,10 +20,6 @@ _SAME_LENGTH = 0.02
 _SPLITS = (2, 3, 4)
 
 
-class NoGridError(InputError):
-    """Nothing says where a plain picture's cells are."""
-
-
 def parse_length(text: str, flag: str, units: tuple[str, ...]) -> Length:
     """A length from the command line."""
     examples = ", ".join({"ft": "5ft", "m": "1.5m", "yd": "2yd", "in": "1in", "px": "70px"}[unit] for unit in units)
@@ -79,7 +75,7 @@ def with_picture_grid(scene: Scene, noted: Mapping[str, Any] | None, cell: Lengt
     elif scene.origin.grid_from:
         return scene
     else:
-        raise NoGridError(
+        raise InputError(
             "is a picture, which does not say where its grid is; give a cell's size with --cell 140px, "
             "or the cells across and down with --size 30x20, or line the grid up with `vttgrid open`"
         )

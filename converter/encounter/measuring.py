@@ -99,8 +99,8 @@ class Measurement:
             viewer=viewer.token.id,
             target=self.question.other.token.id,
             caption=f"{viewer.name} to {self.question.other.name}: {found.target.summary}",
-            path=tuple(found.path["cells"]) if found.path else (),
-            shot_from=found.clear_shot["cell"] if found.clear_shot and found.target.sight != "clear" else None,
+            path=found.path_cells,
+            shot_from=found.shot_from,
             area=tuple((column, row) for column, row in found.area["cells"]) if found.area else (),
         )
         options = WriteOptions(image=image, show=(viewer.token.id,), layers=("cover",), force=force)

@@ -10,7 +10,7 @@ from converter.engine.game import Details, Game, obstruction_words, targets_of
 from converter.geometry import Bools, Ints, distinct
 from converter.geometry.barriers import Barriers
 from converter.model.board import Target
-from converter.model.cells import Box, Point, grown
+from converter.model.cells import Box, Cell, Point, grown
 from converter.model.grid import cell_name
 from converter.model.words import listed, measure_of, plain
 from converter.raster.heights import Stance, banks_of, layout_for
@@ -37,6 +37,15 @@ class Answer(NamedTuple):
     clear_shot: Details | None
     area: Details | None
     together: Details | None
+
+    @property
+    def path_cells(self) -> tuple[Cell, ...]:
+        return tuple(self.path["cells"]) if self.path else ()
+
+    @property
+    def shot_from(self) -> Cell | None:
+        """The nearest cell with a clear shot, for one who has none where it stands."""
+        return self.clear_shot["cell"] if self.clear_shot and self.target.sight != "clear" else None
 
 
 def answer_to(question: Question, game: Game) -> Answer:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp")
 _SUFFIX_BY_FORMAT = {"PNG": ".png", "JPEG": ".jpg", "MPO": ".jpg", "WEBP": ".webp"}
 _DAMAGE = (OSError, ValueError, SyntaxError, IndexError)  # as Pillow reports it
 _USUAL_PACKING = -1  # Pillow chooses
+_SAME_SHAPE = 0.02
 _MARK_KEY = "Software"
 _MARK_WITHIN_BYTES = 1024  # after the header and a palette
 
@@ -68,6 +70,11 @@ class Art:
                 raise InputError(
                     "the picture is damaged or cut off; export it again, or give another with --image"
                 ) from None
+
+
+def has_shape(size_px: tuple[int, int], columns: float, rows: float) -> bool:
+    """Whether a picture covers so many cells without being stretched."""
+    return math.isclose(size_px[0] / columns, size_px[1] / rows, rel_tol=_SAME_SHAPE)
 
 
 def art_in(data: bytes, file: Path | None = None) -> Art | None:

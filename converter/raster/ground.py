@@ -21,7 +21,7 @@ from converter.model.units import round_half_up
 # The two are in no simple ratio, so that no drawn slope passes through the nudged centre too.
 NUDGE = (4.1e-5, 3.7e-7)
 
-_TERRAIN = {
+TERRAIN_BY_KIND = {
     "difficult": DIFFICULT,
     "greater-difficult": GREATER_DIFFICULT,
     "impassable": IMPASSABLE,
@@ -56,8 +56,8 @@ def ground_of(grid: Grid, areas: tuple[Area, ...]) -> Ground:
         inside = shapely.contains_xy(shape, centres[..., 0], centres[..., 1])
         if area.kind == "open":
             terrain[window][inside], solid[window][inside] = OPEN, False
-        elif area.kind in _TERRAIN:
-            terrain[window][inside] = np.maximum(terrain[window][inside], _TERRAIN[area.kind])
+        elif area.kind in TERRAIN_BY_KIND:
+            terrain[window][inside] = np.maximum(terrain[window][inside], TERRAIN_BY_KIND[area.kind])
             solid[window][inside] |= area.kind == "obstacle"
         if area.elevation is not None or area.kind == "open":
             elevation[window][inside], heights[window][inside] = round_half_up(area.elevation or 0), area.elevation or 0

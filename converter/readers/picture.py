@@ -1,19 +1,17 @@
 """A plain picture: a map with no walls, whose grid has to be given."""
 
-import math
 import re
 from base64 import b64encode
 
 from converter.errors import InputError
 from converter.files.document import Document
-from converter.files.pictures import art_in
+from converter.files.pictures import art_in, has_shape
 from converter.model.cells import Box
 from converter.model.notices import Notice
 from converter.model.scene import Origin, Picture, Scene
 from converter.options import ReadOptions
 
 _SIZE_IN_NAME = re.compile(r"(?<!\d)([1-9]\d{0,2})\s?[x\u00d7]\s?([1-9]\d{0,2})(?!\d|\s?px)", re.IGNORECASE)
-_SAME_SHAPE = 0.02
 _SMALLEST_CELL_PX = 4  # a size that gives less is in pixels
 
 
@@ -25,7 +23,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
     size = options.size or _size_in(document.stem, width, height)
     columns, rows = size or (30 * width / max(width, height), 30 * height / max(width, height))
     warnings = []
-    if not _fits((columns, rows), width, height):
+    if not has_shape(art.size_px, columns, rows):
         message = f"The picture, {width} by {height} px, was stretched to {columns:g} by {rows:g} cells."
         warnings.append(Notice("picture-stretched", message))
     on_disk = document.file if document.data is None else None
@@ -49,9 +47,5 @@ def _size_in(stem: str, width: int, height: int) -> tuple[int, int] | None:
     """The first that has the picture's shape, either way round, or else the first."""
     sizes = [(int(columns), int(rows)) for columns, rows in _SIZE_IN_NAME.findall(stem)]
     sizes = [size for size in sizes if max(width, height) / max(size) >= _SMALLEST_CELL_PX]
-    fitting = [size for size in (*sizes, *(size[::-1] for size in sizes)) if _fits(size, width, height)]
+    fitting = [size for size in (*sizes, *(size[::-1] for size in sizes)) if has_shape((width, height), *size)]
     return next(iter(fitting + sizes), None)
-
-
-def _fits(size: tuple[float, float], width: int, height: int) -> bool:
-    return math.isclose(width / size[0], height / size[1], rel_tol=_SAME_SHAPE)

@@ -98,7 +98,7 @@ def without_duplicates(walls: Iterable[Wall]) -> tuple[list[Wall], list[Wall]]:
     kept: dict[Wall, Wall] = {}
     repeats: list[Wall] = []
     for wall in walls:
-        key = _likeness(wall)
+        key = likeness_of(wall)
         if key not in kept:
             kept[key] = wall
             continue
@@ -108,7 +108,7 @@ def without_duplicates(walls: Iterable[Wall]) -> tuple[list[Wall], list[Wall]]:
     return list(kept.values()), repeats
 
 
-def _likeness(wall: Wall) -> Wall:
+def likeness_of(wall: Wall) -> Wall:
     a, b = ((round(x, _SAME_END_DIGITS), round(y, _SAME_END_DIGITS)) for x, y in (wall.a, wall.b))
     wall = wall._replace(a=a, b=b, open=False, locked=False, object=False, id=None)
     return wall.reversed() if a > b else wall

@@ -12,7 +12,7 @@ from converter.errors import InputError, choices
 from converter.files.document import Document
 from converter.model.words import listed
 from converter.readers import reader_named
-from converter.sources.found import Discovery, Failed, Found, PassedOver
+from converter.sources.found import Discovery, Failed, Found, PassedOver, letters_of
 from converter.sources.search import Search, Skip
 
 __all__ = ["Discovery", "Failed", "Found", "PassedOver", "find_scenes", "one_scene"]
@@ -89,21 +89,16 @@ def without_own_outputs(discoveries: Iterator[Discovery]) -> Iterator[Discovery]
             outputs.append(_unloaded(discovery))
             continue
         if isinstance(discovery, Found):
-            stems.add(_letters(discovery.stem))
+            stems.add(letters_of(discovery.stem))
         yield discovery
     for output in outputs:
-        is_copy = stems & {_letters(output.stem), _letters(_CLASH_NUMBER.sub("", output.stem))}
+        is_copy = stems & {letters_of(output.stem), letters_of(_CLASH_NUMBER.sub("", output.stem))}
         yield PassedOver(output.label, "is an earlier output") if is_copy else output
 
 
 def _unloaded(scene: Found) -> Found:
     document = copy(scene.document())  # a copy holds nothing that can be read again
     return replace(scene, document=lambda: copy(document))
-
-
-def _letters(stem: str) -> str:
-    """What is left of a name when it has been made safe for a file."""
-    return "".join(filter(str.isalnum, _folded(stem)))
 
 
 def _matches(scene: Found, pattern: str) -> bool:

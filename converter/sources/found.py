@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from converter.errors import InputError, NotAMapError
 from converter.files.document import Document
@@ -125,6 +126,11 @@ def _scenes_in_record(
             yield found_in(document, file, place, scene)
         else:
             yield PassedOver(document.label, "is not a scene")
+
+
+def letters_of(stem: str) -> str:
+    """What is left of a name when it has been made safe for a file."""
+    return "".join(filter(str.isalnum, normalize("NFC", stem).casefold()))
 
 
 def found_in(document: Document, file: Entry, place: Whereabouts, value: object) -> Found:

@@ -1,18 +1,18 @@
 """Which of the pictures in a folder or zip are maps, and which are other maps' art, tokens or handouts."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import PurePosixPath
 from typing import get_args
 from urllib.parse import unquote
 
 from converter.errors import InputError
-from converter.files.document import START_BYTES, notes_beside
+from converter.files.document import START_BYTES, notes_beside, notes_files_in
 from converter.files.pictures import Art, OurPicture
 from converter.readers.picture import has_size_in_name
 from converter.sources.entries import Entry
-from converter.sources.found import Discovery, Found, PassedOver, Whereabouts, found_in
+from converter.sources.found import Discovery, Found, PassedOver, Whereabouts, found_in, letters_of
 
 _ART_KEYS = ("img", "foreground", "background", "src", "texture", "levels", "tiles")
 
@@ -24,6 +24,7 @@ class Pictures:
         self._takes_all = takes_all
         self._waiting: list[tuple[Entry, Whereabouts]] = []
         self._claimed: set[str] = set()
+        self._notes_files_in = cache(notes_files_in)  # a folder may hold thousands of tokens' pictures
 
     def add(self, file: Entry, place: Whereabouts) -> None:
         self._waiting.append((file, place))
@@ -34,7 +35,9 @@ class Pictures:
         for discovery in discoveries:
             has_map = has_map or not isinstance(discovery, PassedOver)
             if isinstance(discovery, Found):
-                self._claimed.update([_key(discovery.stem), *map(_stem_key, _art_of(discovery.document().parsed))])
+                self._claimed.update(
+                    [letters_of(discovery.stem), *map(_stem_key, _art_of(discovery.document().parsed))]
+                )
             yield discovery
         self._waiting, waiting = self._waiting[:start], self._waiting[start:]
         for file, place in waiting:
@@ -52,7 +55,7 @@ class Pictures:
             if any(map(Art(file.read_bytes(START_BYTES), file.suffix).is_our, get_args(OurPicture))):
                 return "is an earlier output"
         with suppress(OSError):
-            if not place.zipped and notes_beside(file.path):
+            if not place.zipped and notes_beside(file.path, self._notes_files_in):
                 return None
         if is_among_maps and not (self._takes_all or has_size_in_name(file.name)):
             return "is a picture with no size in its name; to use it as a map, give it by itself"
@@ -69,8 +72,4 @@ def _art_of(value: object) -> Iterator[str]:
 
 
 def _stem_key(path: str) -> str:
-    return _key(PurePosixPath(unquote(path).replace("\\", "/")).stem)
-
-
-def _key(stem: str) -> str:
-    return re.sub(r"[\W_]", "", stem.casefold())
+    return letters_of(PurePosixPath(unquote(path).replace("\\", "/")).stem)

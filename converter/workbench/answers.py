@@ -48,13 +48,12 @@ def _working(measured: Measurement) -> list[Layer]:
     viewer, other = map(measured.answers.placed, measured.question[:2])
     walls = [(entry["a"], entry["b"]) for entry in found.in_the_way if "a" in entry]
     screens = [one for one in measured.battle.creatures if one.name in found.target.screened_by]
-    shot = found.clear_shot["cell"] if found.clear_shot and found.target.sight != "clear" else None
     has_lines = found.target.seen or found.target.sight == "none"
     return [
-        path_layer(grid, found.path["cells"] if found.path else (), viewer),
+        path_layer(grid, found.path_cells, viewer),
         in_the_way_layer(walls, list(map(measured.answers.placed, screens))),
         *([sight_line_layer(viewer, other, found.target)] if has_lines else []),
-        shot_layer(grid, shot, viewer),
+        shot_layer(grid, found.shot_from, viewer),
     ]
 
 

@@ -87,7 +87,7 @@ class Shelf:
         name = largest.parts[0] if len(largest.parts) > 1 else safe_name(largest.stem)
         files = {path.relative_to(name) if name in path.parts[:-1][:1] else path: files[path] for path in files}
         # The same files again lead back to the work that was done on them.
-        folders = (self._own / (f"{name} {number}" if number > 1 else name) for number in count(1))
+        folders = (self._own / one for one in _numbered(name))
         folder = next(one for one in folders if not one.exists() or all(holds(one / p, files[p]) for p in files))
         is_new = not folder.exists()
         try:
@@ -112,7 +112,7 @@ class Shelf:
     def keep_table(self, name: str, width_in: float, height_in: float) -> list[str]:
         """An empty inch map, for the game that is played in inches."""
         taken = {folded(one.name) for one in self._scenes.values()}
-        names = (f"{name} {number}" if number > 1 else name for number in count(1))
+        names = _numbered(name)
         name = next(one for one in names if folded(one) not in taken and not (self._own / safe_name(one)).exists())
         files: dict[str, Any] = {
             f"{safe_name(name)}.yaml": {"name": name, "table": {"width": width_in, "height": height_in}},
@@ -152,6 +152,10 @@ class Shelf:
             seen[label := f"{document.label} {own_id}"] += 1
             key = sha256(f"{label} {seen[label]}".encode()).hexdigest()[:12]
             yield key, Listed(name, folders, document, source, company, _stamp(document))
+
+
+def _numbered(name: str) -> Iterator[str]:
+    return (f"{name} {number}" if number > 1 else name for number in count(1))
 
 
 def _bounds(source: Path) -> Path:

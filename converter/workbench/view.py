@@ -29,6 +29,7 @@ from converter.pictures.svg import SvgPen, data_address, view_box
 from converter.pictures.tokens import display_names, token_marks
 from converter.pictures.views import band_layers, cover_layer, reach_layer
 from converter.workbench.bench import Bench
+from converter.workbench.changes.draft import grid_in_force
 from converter.workbench.words import without_flags
 from converter.writers import WRITERS
 from converter.writers.art import backed, in_colour, jpeg_of
@@ -87,7 +88,7 @@ def view_of(bench: Bench, chosen: Sequence[str] = (), players: bool = False, gro
         "definitions": pen.definitions(),
         "game": _game(bench.game, encounter.setup.rule_set) | {"isFreeform": not answers.game.moves_on_the_grid},
         "games": {name: rules.data["title"] for name, rules in bench.games.items()},
-        "grid": encounter.setup.grid or ("source" if scene.hexes else "square"),
+        "grid": grid_in_force(encounter),
         "usualHeight": plain(HEAD_FT / scene.cell_ft * scene.cell.size, 1),
         "hasOwnHexes": bool(bench.source.origin.hexes or bench.source.hexes),
         "scale": {"given": bench.defaults.get("scale", ""), "own": str(bench.source.cell)},

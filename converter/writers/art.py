@@ -9,14 +9,13 @@ from pathlib import Path
 from PIL import Image, ImageDraw
 
 from converter import limits
-from converter.files.pictures import Art, art_at, art_beside, art_in, art_named, marked_png
+from converter.files.pictures import Art, art_at, art_beside, art_in, art_named, has_shape, marked_png
 from converter.model.cells import Box, Point
 from converter.model.notices import Notice
 from converter.model.scene import Area, Picture, Scene
 
 # These programs save their pictures with margins, which their maps do not record.
 _FORMATS_WITH_MARGINS = ("watabou", "dungeon-scrawl", "roll20")
-_SAME_SHAPE = 0.02
 
 _JPEG_QUALITY = 90
 _JPEG_LONGEST_PX = 65_500
@@ -68,7 +67,7 @@ def find_art(scene: Scene, image: Path | None) -> Art | Notice | None:
 def stretch_warnings(scene: Scene, size_px: tuple[int, int]) -> list[Notice]:
     """A picture of another shape than the map is probably the wrong one, or a crop."""
     width, height = size_px
-    if math.isclose(width / scene.extent.width, height / scene.extent.height, rel_tol=_SAME_SHAPE):
+    if has_shape(size_px, scene.extent.width, scene.extent.height):
         return []
     message = f"The picture, {width} by {height} px, is not the map's shape and was stretched to fit it."
     return [Notice("picture-stretched", message)]

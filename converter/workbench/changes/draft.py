@@ -48,12 +48,16 @@ class Draft:
         for section in sections:
             stated = any("grid" in one for one in (section, self.data, *[self.whole_scene] * (section is self.own)))
             if not stated and any(map(section.get, ENTRIES)):
-                section["grid"] = self.encounter.setup.grid or ("source" if self.scene.hexes else "square")
+                section["grid"] = grid_in_force(self.encounter)
 
     def finished(self) -> Entry:
         self.pin_grid(self.own)
         _prune(self.data, self._before)
         return self.data
+
+
+def grid_in_force(encounter: Encounter) -> str:
+    return encounter.setup.grid or ("source" if encounter.scene.hexes else "square")
 
 
 def _last_inner(section: Entry, group: str, name: str) -> Entry:

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from converter.model.board import DIFFICULT, GREATER_DIFFICULT, IMPASSABLE, OPEN
+from converter.model.board import IMPASSABLE, OPEN
 from converter.model.cells import Cell
 from converter.model.grid import cell_name
 from converter.model.words import plain
+from converter.raster.ground import TERRAIN_BY_KIND
 from converter.workbench.changes.draft import Draft, Entry
 
-_TERRAINS = {"difficult": DIFFICULT, "greater-difficult": GREATER_DIFFICULT, "impassable": IMPASSABLE}
+_TERRAINS = {kind: terrain for kind, terrain in TERRAIN_BY_KIND.items() if kind != "obstacle"}
 
 
 def paint(draft: Draft, cells: list[Cell], kind: str, elevation: float = 0) -> None:

@@ -8,6 +8,7 @@ from converter.errors import InputError
 from converter.model.cells import midpoint
 from converter.model.notices import Finding
 from converter.model.scene import Wall
+from converter.repair.mended import likeness_of
 from converter.workbench.changes.draft import Draft
 from converter.workbench.changes.settings import set_board
 from converter.workbench.changes.walls import WallEditor, editing
@@ -66,8 +67,7 @@ def _remove_spare(draft: Draft, walls: WallEditor, finding: Finding) -> None:
     there = {index: draft.scene.walls[index] for index in _centred_on(draft.scene.walls, finding)}
     seen = set()
     for index, wall in sorted(there.items(), key=lambda pair: pair[1].open):
-        ends = frozenset((round(x, 3), round(y, 3)) for x, y in wall[:2])
-        likeness = ends, wall._replace(open=False, locked=False, object=False, id=None)[2:]
+        likeness = likeness_of(wall)
         if likeness in seen or wall.a == wall.b:
             walls.replace(index, [])
         seen.add(likeness)

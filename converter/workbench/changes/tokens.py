@@ -157,9 +157,11 @@ def _free_names(draft: Draft, name: str, number: int, but: Token | None = None) 
 def _snapped(draft: Draft, token: Token, at: Point, snaps: bool) -> Point:
     if not is_on_board(draft.scene, at):
         raise InputError("That place is off the map.")
+    if not snaps:
+        return plain(at[0]), plain(at[1])
     layout, _ = draft.encounter.layers.layout(draft.scene)
     cell, form, _ = place(layout, (at[0], at[1]), token.cells_across)
-    return draft.scene.grid.centre(cell, form) if snaps else (plain(at[0]), plain(at[1]))
+    return draft.scene.grid.centre(cell, form)
 
 
 def _free_places(draft: Draft, first: Token, number: int) -> list[Point]:

@@ -2,9 +2,10 @@
 
 /** @import {Drag, Point} from "./types.js" */
 import { cells, cellWords } from "../../pictures/html/page/cells.js";
+import { ZOOM_STEP } from "../../pictures/html/page/viewport.js";
 import { button, icon, iconButton, menu, toggle } from "./controls.js";
 import { byId, draw, h } from "./dom.js";
-import { cursor, goBackOrOn, KEY_WORDS, listenToKeys, ZOOM_STEP } from "./keyboard.js";
+import { cursor, goBackOrOn, KEY_WORDS, listenToKeys } from "./keyboard.js";
 import { artAddress, mount, paintMap, px, viewport } from "./map.js";
 import { warn } from "./notices.js";
 import { answerCard } from "./panels/answer.js";

@@ -45,7 +45,7 @@ export const oneOf = (label, words, chosen, set) =>
   h(
     "div",
     { class: "one-of", role: "group", "aria-label": label },
-    Object.entries(words).map(([key, word]) => toggle(word, key === `${chosen}`, () => set(key), { "data-key": key })),
+    Object.entries(words).map(([key, word]) => toggle(word, key === `${chosen}`, () => set(key))),
   );
 
 /** @param {string} label @param {Record<string, string> | string[][]} words @param {unknown} chosen @param {(key: string) => unknown} set */

@@ -1,6 +1,7 @@
 /** Keys. On the map they steer a cursor that stands in for the mouse, so every tool works without one. */
 
 import { ARROWS, cells } from "../../pictures/html/page/cells.js";
+import { ZOOM_STEP } from "../../pictures/html/page/viewport.js";
 import { byId } from "./dom.js";
 import { centreOf, UNITS, viewport } from "./map.js";
 import { cellNear } from "./snapping.js";
@@ -8,7 +9,6 @@ import { aimAt, change, choose, chosenTokens, state, update } from "./state.js";
 import { takeUp, tool, tools } from "./tools/index.js";
 import { raiseChosen, removeChosen, turnChosen } from "./tools/select.js";
 
-export const ZOOM_STEP = 1.5;
 export const cursor = { isShown: false };
 
 export const KEY_WORDS = [

@@ -1,6 +1,6 @@
 /** The map: still layers that the server drew, and over them a live one for tokens and whatever is being done. */
 
-/** @import {Child, Pair, Point, Token} from "./types.js" */
+/** @import {Child, Pair, Point, Token, Wall} from "./types.js" */
 /** @import {Hooks} from "../../pictures/html/page/viewport.js" */
 import { Viewport } from "../../pictures/html/page/viewport.js";
 import { byId, draw, h } from "./dom.js";
@@ -21,6 +21,10 @@ export const toCells = ({ x, y }) => [x / UNITS, y / UNITS];
 export const apart = (one, other) => Math.hypot(one.x - other.x, one.y - other.y);
 /** @type {(points: Point[]) => string} */
 export const through = (points) => `M${points.map(({ x, y }) => `${x} ${y}`).join("L")}`;
+/** @type {(wall: Wall) => Point[]} */
+export const endsOf = ([a, b]) => [fromCells(a), fromCells(b)];
+/** The path round a box, given two opposite corners. @param {Point[]} corners */
+export const boxPath = ([a, b]) => `${through([a, { x: b.x, y: a.y }, b, { x: a.x, y: b.y }])}z`;
 
 const svg = /** @type {SVGSVGElement} */ (document.querySelector("svg#map"));
 /** @type {Viewport} */
@@ -102,11 +106,12 @@ export const centreOf = (token) => state.dragged.get(token.id) ?? fromCells(toke
 /** @param {Token} token */
 export const radiusOf = (token) => (Math.max(1, Math.round(token.size)) * UNITS) / 2;
 
+/** A token never shrinks out of sight. @param {Token} token */
+const shownRadiusOf = (token) => Math.max(radiusOf(token), px(SMALLEST_TOKEN_PX / 2));
+
 /** Those under a point, the smallest and nearest first. @param {Point} point */
 export function tokensAt(point) {
-  const near = state.view.tokens.filter(
-    (token) => apart(centreOf(token), point) <= Math.max(radiusOf(token), px(SMALLEST_TOKEN_PX / 2)),
-  );
+  const near = state.view.tokens.filter((token) => apart(centreOf(token), point) <= shownRadiusOf(token));
   return near.sort(
     (one, other) => one.size - other.size || apart(centreOf(one), point) - apart(centreOf(other), point),
   );
@@ -146,7 +151,7 @@ export function paintMap(marks) {
 /** @param {Token} token */
 function figure(token) {
   const [{ x, y }, home] = [centreOf(token), fromCells(token.at)];
-  const growth = Math.max(1, px(SMALLEST_TOKEN_PX / 2) / radiusOf(token));
+  const growth = shownRadiusOf(token) / radiusOf(token);
   return h(
     "g",
     { "data-token": token.name, transform: `translate(${x} ${y}) scale(${growth}) translate(${-home.x} ${-home.y})` },
@@ -172,7 +177,7 @@ function names() {
       const [across, down] = [px(text.length * NAME_PX * 0.3), px(NAME_PX * 0.55)];
       const spots = [1, -1].map((side) => ({
         x,
-        y: y + side * (Math.max(radiusOf(token), px(SMALLEST_TOKEN_PX / 2)) + px(NAME_PX * 0.8)),
+        y: y + side * (shownRadiusOf(token) + px(NAME_PX * 0.8)),
         across,
         down,
       }));

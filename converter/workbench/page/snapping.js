@@ -4,7 +4,7 @@
 import { cells } from "../../pictures/html/page/cells.js";
 import { clamp } from "../../pictures/html/page/viewport.js";
 import { toggle } from "./controls.js";
-import { apart, fromCells, px, UNITS } from "./map.js";
+import { apart, endsOf, fromCells, px, UNITS } from "./map.js";
 import { state, update } from "./state.js";
 
 const reach = () => px(matchMedia("(pointer: coarse)").matches ? 18 : 10);
@@ -31,7 +31,7 @@ export function standingPlace(point, size) {
 
 /** @param {Wall} wall @param {Point} point */
 function footOn(wall, point) {
-  const [a, b] = [fromCells(wall[0]), fromCells(wall[1])];
+  const [a, b] = endsOf(wall);
   const share = clamp(((point.x - a.x) * (b.x - a.x) + (point.y - a.y) * (b.y - a.y)) / (apart(a, b) ** 2 || 1), 0, 1);
   return { x: a.x + (b.x - a.x) * share, y: a.y + (b.y - a.y) * share };
 }
@@ -53,7 +53,7 @@ const nearest = (points, to) => points.toSorted((one, other) => apart(one, to) -
 
 /** The end of a wall, if one is in reach. @param {Point} point @param {Point[]} but */
 export function cornerAt(point, but = []) {
-  const ends = wallsNear(point).flatMap(([a, b]) => [fromCells(a), fromCells(b)]);
+  const ends = wallsNear(point).flatMap(endsOf);
   const corner = nearest(
     ends.filter((end) => but.every((other) => apart(end, other) > 0.01)),
     point,

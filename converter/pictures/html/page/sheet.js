@@ -1,8 +1,7 @@
 /** @import {Board, Cell} from "./cells.js" */
 import { ARROWS, cells, cellWords } from "./cells.js";
-import { Viewport } from "./viewport.js";
+import { Viewport, ZOOM_STEP } from "./viewport.js";
 
-const ZOOM_STEP = 1.5;
 const NARROWEST_CELLS = 6;
 const CELLS_ROUND_A_PLACE = 14;
 const CELLS_ROUND_A_PAIR = 24;

@@ -11,6 +11,8 @@
  * @prop {boolean} [fillsPage] Then the wheel always zooms, any button pans, and the map can leave its frame.
  */
 
+export const ZOOM_STEP = 1.5;
+
 /** Pans and zooms an SVG by mouse, touch and wheel, and reports where it is pointed at. */
 export class Viewport {
   static DRAG_PX = 5;

@@ -3,7 +3,7 @@
 /** @import {Finding} from "../types.js" */
 import { button, iconButton, titled } from "../controls.js";
 import { h } from "../dom.js";
-import { fromCells, px, showPlace, through, UNITS, viewport } from "../map.js";
+import { endsOf, fromCells, px, showPlace, through, UNITS, viewport } from "../map.js";
 import { wallsNear } from "../snapping.js";
 import { ask, change, state, update } from "../state.js";
 import { takeUp } from "../tools/index.js";
@@ -67,7 +67,7 @@ export function checkPanel() {
         "div",
         { class: "row" },
         iconButton("back", "Previous finding", step(-1)),
-        h("span", { class: "middle" }, index < 0 ? `${all.length} to step through` : `${index + 1} of ${all.length}`),
+        h("span", {}, index < 0 ? `${all.length} to step through` : `${index + 1} of ${all.length}`),
         iconButton("next", "Next finding", step(1)),
       ),
     all[index] && card(all[index], index, kinds.find((indices) => indices.includes(index)) ?? []),
@@ -118,8 +118,7 @@ export function checkMarks() {
   const near = current?.gap ? wallsNear(fromCells(current.gap[0]), CELLS_ROUND_A_GAP * UNITS) : [];
   return [
     h("g", {}, rings),
-    near.length > 0 &&
-      h("path", { class: "thin", d: near.map(([a, b]) => through([fromCells(a), fromCells(b)])).join("") }),
+    near.length > 0 && h("path", { class: "thin", d: near.map(endsOf).map(through).join("") }),
     current?.gap && h("path", { class: "gap", d: through(current.gap.map(fromCells)) }),
   ];
 }

@@ -81,7 +81,7 @@ export function exportPanel() {
   };
   const formats = Object.entries(state.view.formats).map(([name, title]) => [
     name,
-    name === "board" ? title : titled(title).replaceAll("_", " "),
+    name === "board" ? title : titled(title),
   ]);
   const ready = result?.asked === stamp() ? result : null;
   return [

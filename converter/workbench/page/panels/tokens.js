@@ -152,6 +152,21 @@ function form(chosen) {
   const shared = (read) =>
     new Set(chosen.map((token) => JSON.stringify(read(token)))).size > 1 ? null : (read(chosen[0]) ?? null);
   const setter = (/** @type {string} */ key) => (/** @type {unknown} */ value) => setChosen(() => ({ [key]: value }));
+  /** @param {"size" | "elevation" | "height"} key @param {Parameters<typeof stepper>[3]} range */
+  const number = (key, range) =>
+    stepper(
+      titled(key),
+      shared((token) => token[key]),
+      setter(key),
+      range,
+    );
+  /** @param {"hidden" | "dead"} key */
+  const flag = (key) =>
+    tick(
+      titled(key),
+      shared((token) => token[key]),
+      setter(key),
+    );
   const { size: step, unit } = state.view.board.cell;
   const stats = Object.entries(state.view.game.stats);
   const isMain = (/** @type {[string, Field]} */ [, stat]) => stat.expected || stat.type === "names";
@@ -171,25 +186,8 @@ function form(chosen) {
       shared((token) => token.side),
       setter("side"),
     ),
-    field(
-      "Size",
-      stepper(
-        "Size",
-        shared((token) => token.size),
-        setter("size"),
-        { min: 0.25, max: 100, step: 1, usual: 1 },
-      ),
-      "Cells across",
-    ),
-    field(
-      `Elevation (${unit || "cells"})`,
-      stepper(
-        "Elevation",
-        shared((token) => token.elevation),
-        setter("elevation"),
-        { step },
-      ),
-    ),
+    field("Size", number("size", { min: 0.25, max: 100, step: 1, usual: 1 }), "Cells across"),
+    field(`Elevation (${unit || "cells"})`, number("elevation", { step })),
     field(
       "Facing",
       h(
@@ -216,32 +214,13 @@ function form(chosen) {
         { class: "form" },
         field(
           `Height (${unit || "cells"})`,
-          stepper(
-            "Height",
-            shared((token) => token.height),
-            setter("height"),
-            { step: step / 5, min: step / 5, usual: state.view.usualHeight },
-          ),
+          number("height", { step: step / 5, min: step / 5, usual: state.view.usualHeight }),
           "How tall it is",
         ),
         stats.filter((stat) => !isMain(stat)).map(statField),
       ),
     ),
-    h(
-      "div",
-      { class: "row" },
-      tick(
-        "Hidden",
-        shared((token) => token.hidden),
-        setter("hidden"),
-      ),
-      tick(
-        "Dead",
-        shared((token) => token.dead),
-        setter("dead"),
-      ),
-      button("Remove", removeChosen, { class: "danger" }),
-    ),
+    h("div", { class: "row" }, flag("hidden"), flag("dead"), button("Remove", removeChosen, { class: "danger" })),
   );
 }
 

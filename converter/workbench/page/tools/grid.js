@@ -3,7 +3,7 @@
 /** @import {Drag, Point, Tool} from "../types.js" */
 import { button, field, oneOf, stepper } from "../controls.js";
 import { h } from "../dom.js";
-import { px, rectangle, through } from "../map.js";
+import { boxPath, px, rectangle, through } from "../map.js";
 import { change, state, update } from "../state.js";
 
 /** @typedef {{cell: number, corner: Point}} Lines */
@@ -158,10 +158,9 @@ export const grid = {
         { x: width, y },
       ]),
     ];
-    const [a, b] = (mode === "box" && box) || [];
     return [
       h("path", { class: "trial", d: lines.map((line) => through(line.map(toMap))).join("") }),
-      a && h("path", { class: "patch", d: `${through([a, { x: b.x, y: a.y }, b, { x: a.x, y: b.y }].map(toMap))}z` }),
+      mode === "box" && box && h("path", { class: "patch", d: boxPath(box.map(toMap)) }),
       mode === "stretch" && h("circle", { class: "grip", cx: toMap(corner).x, cy: toMap(corner).y, r: px(6) }),
     ];
   },

@@ -1,6 +1,6 @@
 /** @import {Drag, Point, Token, Tool} from "../types.js" */
 import { h } from "../dom.js";
-import { apart, centreOf, fromCells, px, radiusOf, through, toCells, tokensAt } from "../map.js";
+import { apart, boxPath, centreOf, endsOf, px, radiusOf, through, toCells, tokensAt } from "../map.js";
 import { doorAt, isSnapping, snapSwitch, standingPlace } from "../snapping.js";
 import { change, choose, chosenTokens, pointAt, state, update } from "../state.js";
 
@@ -89,7 +89,7 @@ function boxing(start) {
     box = null;
   };
   const move = (/** @type {Point} */ end) => {
-    box = [start, { x: end.x, y: start.y }, end, { x: start.x, y: end.y }];
+    box = [start, end];
   };
   const end = (/** @type {Point} */ { x, y }) => {
     const isInside = (/** @type {Point} */ at) =>
@@ -139,8 +139,8 @@ export const select = {
     const [handle, door] = [grip(), state.pointer && !state.dragged.size && pointedAt(state.pointer).door];
     return [
       handle && h("circle", { class: "grip", cx: handle.at.x, cy: handle.at.y, r: px(6) }),
-      door && h("path", { class: "lit", d: through([fromCells(door[0]), fromCells(door[1])]) }),
-      box && h("path", { class: "patch", d: `${through(box)}z` }),
+      door && h("path", { class: "lit", d: through(endsOf(door)) }),
+      box && h("path", { class: "patch", d: boxPath(box) }),
     ];
   },
 };

@@ -1,7 +1,7 @@
-/** @import {Drag, Point, Tool, Wall} from "../types.js" */
+/** @import {Drag, Point, Tool} from "../types.js" */
 import { button, oneOf } from "../controls.js";
 import { h } from "../dom.js";
-import { apart, fromCells, px, through, toCells } from "../map.js";
+import { apart, endsOf, px, through, toCells } from "../map.js";
 import { cornerAt, snapSwitch, wallPlace, wallsNear } from "../snapping.js";
 import { change, state, update } from "../state.js";
 
@@ -30,7 +30,6 @@ let first = null;
 /** @type {Set<Point[][]>} Lines to show until the server has them. */
 const pending = new Set();
 
-const endsOf = (/** @type {Wall} */ wall) => [fromCells(wall[0]), fromCells(wall[1])];
 const runsOn = () => !/door|window/.test(mode);
 
 /** @param {Point} a @param {Point} b */

@@ -83,6 +83,17 @@ def _layers(given: str | Iterable[str]) -> tuple[str, ...]:
     return layers
 
 
+def _door_colour(given: str) -> str:
+    from PIL.ImageColor import getrgb
+
+    colour = re.sub(r"^(?=[0-9a-f]{6}$)", "#", given.strip().lower())  # a shell takes # for a comment
+    try:
+        getrgb("black" if colour == "none" else colour)
+    except ValueError:
+        raise UsageError(f"--door-colour '{given}' is not a colour; give one like red or ff0000, or none") from None
+    return colour
+
+
 def _cell_px(given: int) -> int:
     if not 4 <= given <= 1000:
         raise UsageError(f"a cell of {given} pixels cannot be drawn; give from 4 to 1,000")
@@ -128,6 +139,9 @@ class ReadOptions(_ArtOptions):
     portals: Literal["window", "open-door", "door"] = option("window", "What Universal VTT's see-through portals are.")
     objects: Literal["wall", "curtain", "window", "ignore"] = option(
         "wall", "What the outlines of pillars and furniture are."
+    )
+    door_colour: str | None = option(
+        None, "The colour of a Roll20 page's door lines: red, #ff0000 or none.", "COLOUR", parse=_door_colour
     )
 
 
@@ -178,6 +192,12 @@ class WriteOptions(_ArtOptions):
     to: str | None = option(None, "A format that `vttgrid formats` lists. Default: from OUT's name.", "FORMAT")
     walls: Literal["drawn", "mended", "grid"] = option(
         "drawn", "Walls for a VTT: as drawn, with gaps closed, or on cell edges."
+    )
+    windows_as: Literal["portals", "walls", "doors"] = option(
+        "portals", "What windows and the edges of pits become in Universal VTT."
+    )
+    objects_as: Literal["walls", "objects"] | None = option(
+        None, "What outlines of furniture become there. Default: walls, but objects for Roll20."
     )
     show: tuple[str, ...] = option((), "Draw this token's bands, cover and reach.", "NAME", many=True)
     layers: tuple[str, ...] = option(",".join(LAYERS), "What to draw.", "LIST", parse=_layers)

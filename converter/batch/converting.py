@@ -21,6 +21,9 @@ _MARK_WITHIN_BYTES = 1024
 
 
 class Batch:
+    can_resume = True
+    last_steps: tuple[str, ...] = ()  # what to do with the whole
+
     def __init__(self, survey: Survey, plan: OutputPlan, job: Job, skip_existing: bool) -> None:
         self.survey, self.plan, self.job, self.is_resumed = survey, plan, job, skip_existing
         self.to_do = {

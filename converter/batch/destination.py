@@ -38,7 +38,8 @@ class Destination:
 
     def __post_init__(self) -> None:
         self._path = Path(self.output) if self.output and self.output != "-" else None
-        self._folder_writer = writer_for(self.format_name)
+        is_zip = self._path and self._path.suffix.lower() == ".zip" and not self._is_folder()
+        self._folder_writer = writer_for(self.format_name, self._path if is_zip else None)
         self._resolved = self._path and real_path(self._path)
         self._is_searched = self._resolved in set(map(real_path, self.sources))
         self.side_files = tuple(map(real_path, self.side_files))
@@ -50,6 +51,8 @@ class Destination:
             return "is named by a flag"
         if path == self._resolved and path.is_dir():
             return "is the output folder"
+        if path == self._resolved and self._folder_writer.gathers:
+            return "is the output"
         is_among_outputs = self._is_searched and self._resolved in path.parents
         if is_among_outputs and path.name.lower().endswith(suffix):
             if suffix in _ORIGINALS_SUFFIXES:
@@ -60,11 +63,13 @@ class Destination:
     def plan(self, survey: Survey) -> OutputPlan:
         if not survey.scenes:
             return OutputPlan(self._folder_writer, {})
+        if self._folder_writer.gathers:
+            return self._module_plan(survey)
         # An input that failed may have been a scene too, unless the user plainly expects only one.
         expects_one = len(self.sources) == 1 and (self._path is None or bool(self._path.suffix))
         if len(survey.scenes) > 1 or (survey.failures and not expects_one):
             return self._batch_plan(survey)
-        if self._path and (self._path.is_dir() or str(self.output).endswith(("/", "\\"))):
+        if self._path and self._is_folder():
             return OutputPlan(
                 self._folder_writer, self._named(survey, self._path, ()), None, frozenset(self._originals)
             )
@@ -72,6 +77,19 @@ class Destination:
         if writer.needs_file and not self._path:
             raise UsageError(f"--to {writer.name} writes a file; name it with -o")
         return OutputPlan(writer, dict.fromkeys(survey.scenes, self._path))
+
+    def _is_folder(self) -> bool:
+        return bool(self._path and self._path.is_dir()) or str(self.output).endswith(("/", "\\"))
+
+    def _module_plan(self, survey: Survey) -> OutputPlan:
+        """Its scenes are given paths only so that they have distinct names."""
+        if self._path is None or (self._path.is_file() and self._path.suffix.lower() != ".zip"):
+            raise UsageError("a module is a folder or a zip; name it, as in -o my-maps or -o my-maps.zip")
+        if self._is_searched or real_path(self._path / "packs") in {
+            real_path(one.file).parent for one in survey.scenes
+        }:
+            raise UsageError(f"{self._path} is an input; give the module a name of its own, as in -o my-maps")
+        return OutputPlan(self._folder_writer, self._named(survey, self._path, ()), self._path)
 
     def _batch_plan(self, survey: Survey) -> OutputPlan:
         several = count_of(len(survey.scenes), "scene") if len(survey.scenes) > 1 else "several inputs"

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 @command(
     "vttgrid convert map.dd2vtt -o map.board.json --token Ash@F7",
     "vttgrid convert my-module.zip maps/ -o out/ --to foundry",
+    "vttgrid convert maps/ -o my-maps.zip --to foundry-module",
 )
 @click.argument("sources", metavar="INPUT...", nargs=-1, required=True, type=PATH)
 @click.option("-o", "--output", metavar="OUT", help="A file or a folder. Default: standard output.")
@@ -37,10 +38,9 @@ if TYPE_CHECKING:
 def convert(sources: tuple[Path, ...], output: str | None, **flags: Any) -> None:
     """Put maps on a grid and write boards, VTT scenes or pictures.
 
-    An INPUT is a map, a folder, or a Foundry pack, module, world or zip.
+    An INPUT is a map, a folder, a zip, a Foundry pack, module or world, or a Fantasy Grounds campaign.
     """
     from converter.batch import surveyed
-    from converter.batch.converting import Batch
     from converter.batch.destination import Destination
     from converter.encounter.conversion import Job
     from converter.encounter.setup import Setup
@@ -61,9 +61,21 @@ def convert(sources: tuple[Path, ...], output: str | None, **flags: Any) -> None
         say(f"error: {failure.error}" for failure in survey.failures)
         plan = destination.plan(survey)
         job = Job(plan.writer, reading, setup, writing, flags["strict"], flags["preview"])
-        batch = Batch(survey, plan, job, flags["skip_existing"])
+        batch = _batch_kind(job.writer.gathers, flags)(survey, plan, job, flags["skip_existing"])
         rows = _worked_through(batch, flags)
     _finish(batch, rows, flags)
+
+
+def _batch_kind(is_a_module: bool, flags: Flags) -> type[Batch]:
+    from converter.batch.converting import Batch
+
+    if not is_a_module:
+        return Batch
+    if flags["skip_existing"]:
+        raise UsageError("a module is written whole, so --skip-existing cannot resume it; --force rebuilds it")
+    from converter.batch.module import ModuleBatch
+
+    return ModuleBatch
 
 
 def _worked_through(batch: Batch, flags: Flags) -> list[Row]:
@@ -98,7 +110,8 @@ def _convert_several(batch: Batch, flags: Flags) -> list[Row]:
                 preview = (*row.summary.lines, "") if row.summary and flags["preview"] else ()
                 advance(row.name, [f"error: {row.error}"] if row.error else preview)
     except KeyboardInterrupt:
-        say([f"Stopped after {len(rows):,} of {len(batch.to_do):,} scenes; add --skip-existing to carry on."])
+        outcome = "add --skip-existing to carry on" if batch.can_resume else "the module was not written"
+        say([f"Stopped after {len(rows):,} of {len(batch.to_do):,} scenes; {outcome}."])
         raise
     return rows
 
@@ -109,7 +122,7 @@ def _finish(batch: Batch, rows: list[Row], flags: Flags) -> None:
     rows, folder = worst_first(rows), batch.plan.folder
     totals = totals_line(rows, batch.survey.passed_over, folder)
     if folder and not flags["quiet"]:
-        say([totals] if flags["dry_run"] else ["", *table_lines(rows), *advice_lines(rows), totals])
+        say([totals] if flags["dry_run"] else ["", *table_lines(rows), *advice_lines(rows), *batch.last_steps, totals])
     elif not folder and (flags["preview"] or not flags["quiet"]):
         say(lone_lines(rows, totals if batch.survey.passed_over and batch.survey.scenes else ""))
     if str(flags["report"]) == "-":

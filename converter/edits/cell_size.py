@@ -14,6 +14,7 @@ from converter.model.transform import normalised, on_hexes
 from converter.model.units import SQUARE_FT, Length, is_about_a_square, parse_quantity
 from converter.model.words import plain
 from converter.options import GridChoice
+from converter.readers.common import GUESSED_GRID
 
 # Tables treat 1.5 m and 5 ft as one length, though they differ by 1.6%.
 _SAME_LENGTH = 0.02
@@ -87,6 +88,23 @@ def with_picture_grid(scene: Scene, noted: Mapping[str, Any] | None, cell: Lengt
     return normalised(replace(scene, extent=extent, pixels_per_cell=cell_px, warnings=tuple(warnings)))
 
 
+def with_guess_replaced(scene: Scene, cell: Length | None) -> Scene:
+    """Where the source has no grid, a --cell in pixels says what a cell is: it keeps its length, and so do lights."""
+    if not (cell and cell.unit == "px" and scene.pixels_per_cell and (corner := scene.origin.guessed_grid_at)):
+        return scene
+    factor, about = scene.pixels_per_cell / cell.size, (scene.extent.left + corner[0], scene.extent.top + corner[1])
+    lights = tuple(light._replace(bright=light.bright / factor, dim=light.dim / factor) for light in scene.lights)
+    warnings = tuple(notice for notice in scene.warnings if notice != GUESSED_GRID)
+    origin = replace(scene.origin, guessed_grid_at=None)
+    return normalised(replace(scene, lights=lights, warnings=warnings, origin=origin), factor, about)
+
+
+def with_scale(scene: Scene, cell: Length) -> Scene:
+    """What one of the source's own cells measures."""
+    warnings = tuple(notice for notice in scene.warnings if notice.code != "scale-guessed")
+    return replace(scene, cell=cell, scale="stated", warnings=warnings)
+
+
 def with_cell(scene: Scene, wanted: Length) -> Scene:
     """Lay a grid of another cell size over the same map."""
     if wanted.unit == "px":
@@ -114,7 +132,8 @@ def fitted_to_squares(scene: Scene, square_ft: float | None) -> Scene:
                 cell = Length(plain(scene.cell.size / split, 9), scene.cell.unit)
                 message = f"Each {scene.cell} cell was split into {split * split} of {cell}."
                 notice = Notice("cells-split", f"The hexes are {cell}, not {scene.cell}." if scene.hexes else message)
-                return _regridded(scene.warned(notice), split, cell, scene.scale)
+                guess = [_no_scale(scene)] if scene.scale == "assumed" else []  # said now, while it is the source's
+                return _regridded(scene.warned(*guess, notice), split, cell, scene.scale)
     return scene
 
 
@@ -131,6 +150,10 @@ def _regridded(scene: Scene, factor: float, cell: Length, scale: Scale) -> Scene
     return normalised(replace(scene, tokens=tokens, cell=cell, scale=scale), factor)
 
 
+def _no_scale(scene: Scene) -> Notice:
+    return Notice("scale-guessed", f"The map has no scale, so a cell is {scene.cell}; --scale changes that.")
+
+
 def scale_warnings(scene: Scene, rules: RuleSet) -> list[Notice]:
     """What the rule set has to guess about the length of a cell."""
     square_ft, cell = rules.settings.square_ft, scene.cell
@@ -139,7 +162,7 @@ def scale_warnings(scene: Scene, rules: RuleSet) -> list[Notice]:
         counted = "hexes are counted" if scene.hexes else "cells are counted as squares"
         return [Notice("scale-guessed", f"{cause}, so {counted}; --scale gives their length.")]
     if scene.scale == "assumed" and rules.settings.unit_ft:
-        return [Notice("scale-guessed", f"The map has no scale, so a cell is {cell}; --scale changes that.")]
+        return [] if any(notice.code == "scale-guessed" for notice in scene.warnings) else [_no_scale(scene)]
     if square_ft and not is_about_a_square(cell) and scene.scale != "chosen":
         cells = "such hexes" if scene.hexes else "its squares"
         message = f"A step is {cell}, not the game's {square_ft} ft; --cell {square_ft}ft lays {cells} on the map."

@@ -57,7 +57,13 @@ def write_file(
     """Returns what the format lost."""
     writer = writer_for(options.to, output)
     rendered, _ = render(subject, writer, options, stem_of(output, writer), highlight)
-    save(files_of(rendered, output), force=options.force, inputs=rendered.inputs)
+    if writer.gathers:
+        from converter.encounter.packaging import lone_module, module_name
+
+        with lone_module(module_name(output), subject.scene, rendered) as draft:
+            draft.save(output, options.force, rendered.inputs)
+    else:
+        save(files_of(rendered, output), force=options.force, inputs=rendered.inputs)
     return rendered.warnings
 
 

@@ -12,7 +12,9 @@ from converter.edits.cell_size import (
     parse_scale,
     with_cell,
     with_grid,
+    with_guess_replaced,
     with_picture_grid,
+    with_scale,
 )
 from converter.edits.notes import Notes
 from converter.edits.players import for_players
@@ -65,8 +67,9 @@ class Setup(BoardOptions):
 
     def ready_for_notes(self, scene: Scene, notes: Notes | None) -> Scene:
         scene = with_picture_grid(scene, notes.stated("picture", scene) if notes else None, self.cell_size)
+        scene = with_guess_replaced(scene, self.cell_size)
         if self.source_cell_size:
-            scene = replace(scene, cell=self.source_cell_size, scale="stated")
+            scene = with_scale(scene, self.source_cell_size)
         scene = with_actor_stats(scene, self.exported_actors)
         return replace(scene, origin=replace(scene.origin, also_read=(*scene.origin.also_read, *self.actors)))
 

@@ -68,9 +68,12 @@ def cells_of(notice: Notice, grid: Grid) -> list[str]:
 
 def _board_lines(board: Board) -> Iterator[str]:
     if board.tokens[0].synthetic:
+        scene = board.scene
+        floors = [f"'{name}'" for name in scene.origin.levels_with_tokens if name != scene.source.get("level")]
         yield (
-            f"No token is on the map, so Vantage looks from {cell_name(board.tokens[0].cell)}; "
-            "place your own with --token NAME@CELL."
+            f"No token is on {'this floor' if floors else 'the map'}, so Vantage looks from "
+            f"{cell_name(board.tokens[0].cell)}; place your own with --token NAME@CELL"
+            + (f", or pick a floor that has some with --level: {listed(floors)}." if floors else ".")
         )
     yield from (move_words(move, board) for move in board.moves[:_MOST_MOVES])
     if len(board.moves) > _MOST_MOVES:

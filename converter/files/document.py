@@ -18,7 +18,7 @@ from converter.model.words import encodable
 NOTES_SUFFIXES = (".notes.yaml", ".notes.yml", ".notes.json", ".notes.toml")
 START_BYTES = 4096
 _KEPT_TEXT_CHARACTERS = 2_000_000
-_FORMAT_SUFFIXES = (".board", ".inch", ".foundry")
+_FORMAT_SUFFIXES = (".board", ".inch", ".foundry", ".roll20")
 
 # Of those that fit, the lowest is taken. The library's own pick reads 1 short UTF-8 file in 30 as Windows-1252.
 _ENCODING_RANKS = {"utf_32": 0, "utf_16": 0, "utf_8": 1, "cp1252": 2, "latin_1": 3, "utf_16_le": 4, "utf_16_be": 4}
@@ -36,6 +36,8 @@ class Document:
     record: Any = field(default=None, repr=False)
     actors: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, repr=False)
     warnings: tuple[Notice, ...] = ()  # about the pack that it came from
+    filed_under: tuple[str, ...] = ()  # the folders that its pack or campaign keeps it in
+    not_a_map: str = ""  # why, for a page that is to be passed over
 
     @classmethod
     def at(cls, file: Path) -> "Document":

@@ -1,11 +1,12 @@
 """Typed access to XML: tags match in any letter case, entities are refused, errors give the path."""
 
 from collections.abc import Iterator
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element, ParseError, tostring
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
+from converter import limits
 from converter.errors import InputError, shown
 from converter.model.cells import Point
 from converter.model.words import truth_of
@@ -21,6 +22,24 @@ class Node:
         self._element = element
         self._path = path
         self._by_tag = {child.tag.lower(): child for child in element}
+
+    @property
+    def tag(self) -> str:
+        return self._element.tag
+
+    def attribute(self, name: str) -> str:
+        return self._element.get(name, "").strip()
+
+    def markup(self) -> str:
+        """Itself as a document."""
+        try:
+            return tostring(self._element, encoding="unicode")
+        except RecursionError:
+            raise limits.too_deep(self._path) from None
+
+    def groups(self) -> Iterator["Node"]:
+        """Its children that have children."""
+        return (Node(child, f"{self._path[-200:]}/{child.tag}") for child in self._element if len(child))
 
     def child(self, tag: str) -> "Node | None":
         return Node(self._by_tag[tag], f"{self._path}/{tag}") if tag in self._by_tag else None

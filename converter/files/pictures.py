@@ -8,14 +8,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from io import BytesIO
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
-from urllib.parse import unquote
 
 from converter import limits
 from converter.errors import InputError, blame
-from converter.files.archives import open_archive
 from converter.files.document import read_file
+from converter.files.finding import Content, files_named, namesakes
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -95,22 +94,12 @@ def art_at(file: Path) -> Art:
 
 def art_named(named: str, source: Path | None, root: Path | None) -> Art | None:
     """The picture at a path that a source gives, inside the folder or zip `root`."""
-    if source is None or root is None:
-        return None
-    parts = [part for part in unquote(named).replace("\\", "/").split("/") if part.strip(". ") and ":" not in part]
-    # A VTT's path starts at its own data folder, so any tail of it may be what the user has.
-    tails = [parts[first:] for first in range(len(parts))]
-    if root.is_file():
-        return _in_zip(root, tails)
-    folders = [folder for folder in source.absolute().parents if folder.is_relative_to(root.absolute())]
-    return next(_art_among((folder.joinpath(*tail) for tail in tails for folder in folders), root), None)
+    return next(_art_among(files_named(named, source, root)), None)
 
 
 def art_beside(source: Path | None, root: Path | None) -> Iterator[Art]:
     """The pictures that share a source's name and folder."""
-    if source and root:
-        names = (source.stem + spelling for suffix in PICTURE_SUFFIXES for spelling in (suffix, suffix.upper()))
-        yield from _art_among((source.parent / name for name in names), root)
+    return _art_among(namesakes(source, root, PICTURE_SUFFIXES))
 
 
 def marked_png(image: Image.Image, kind: OurPicture) -> bytes:
@@ -135,22 +124,5 @@ def _identified(data: bytes) -> Image.Image:
     return Image.open(BytesIO(data), formats=("PNG", "JPEG", "WEBP"))
 
 
-def _in_zip(zip_file: Path, tails: list[list[str]]) -> Art | None:
-    with blame(str(zip_file)), open_archive(zip_file) as archive:
-        pictures = [name for name in archive.names if PurePosixPath(name).suffix.lower() in PICTURE_SUFFIXES]
-        endings = ("/" + "/".join(tail).casefold() for tail in tails)
-        names = (name for ending in endings for name in pictures if f"/{name}".casefold().endswith(ending))
-        return next(filter(None, (art_in(archive.read(name)) for name in names)), None)
-
-
-def _art_among(paths: Iterable[Path], root: Path) -> Iterator[Art]:
-    for path in paths:
-        if _is_file_under(root, path) and (art := art_in(read_file(path), path)) and not art.is_our("drawing"):
-            yield art
-
-
-def _is_file_under(root: Path, path: Path) -> bool:
-    try:
-        return path.is_file() and path.resolve().is_relative_to(root.resolve())
-    except (OSError, ValueError):
-        return False
+def _art_among(files: Iterable[Content]) -> Iterator[Art]:
+    return (art for file in files if (art := art_in(*file)) and not art.is_our("drawing"))

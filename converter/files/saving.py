@@ -1,11 +1,17 @@
 """Writing files whole or not at all."""
 
+import filecmp
 import os
+import shutil
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
+from typing import IO
 
 from converter.errors import OutputError
+
+Data = bytes | Path  # the content, or a temporary file that holds it
 
 
 class Inputs:
@@ -34,15 +40,18 @@ def real_path(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
-def holds(path: Path, data: bytes) -> bool:
+def holds(path: Path, data: Data) -> bool:
     """Whether a file is there with exactly these bytes."""
     try:
+        if isinstance(data, Path):
+            filecmp.clear_cache()  # it goes by sizes and times
+            return filecmp.cmp(path, data, shallow=False)
         return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
     except OSError:
         return False
 
 
-def save(files: Mapping[Path, bytes], *, force: bool = False, inputs: Iterable[Path] | Inputs = ()) -> None:
+def save(files: Mapping[Path, Data], *, force: bool = False, inputs: Iterable[Path] | Inputs = ()) -> None:
     """Write files that belong together. None is put in place until all have been written out.
 
     A file that already holds the same bytes is left alone. Any other is replaced only with
@@ -73,7 +82,7 @@ def save(files: Mapping[Path, bytes], *, force: bool = False, inputs: Iterable[P
                 draft.unlink()
 
 
-def _must_write(path: Path, data: bytes, force: bool, inputs: Inputs) -> bool:
+def _must_write(path: Path, data: Data, force: bool, inputs: Inputs) -> bool:
     if not path.exists():
         return True
     if path in inputs:
@@ -89,14 +98,20 @@ def _must_write(path: Path, data: bytes, force: bool, inputs: Inputs) -> bool:
     return True
 
 
-def _write_draft(path: Path, data: bytes, drafts: dict[Path, Path]) -> None:
+def _write_draft(path: Path, data: Data, drafts: dict[Path, Path]) -> None:
     if path.exists() and not path.is_file():
-        path.write_bytes(data)  # a device or a pipe, which must not be replaced by a file
+        with path.open("wb") as stream:  # a device or a pipe, which must not be replaced by a file
+            _copy(data, stream)
         return
     target = real_path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
     drafts[target] = target.with_name(f".vttgrid-{os.getpid()}-{len(drafts)}.part")
     with drafts[target].open("wb") as stream:
-        stream.write(data)
+        _copy(data, stream)
         stream.flush()
         os.fsync(stream.fileno())
+
+
+def _copy(data: Data, stream: IO[bytes]) -> None:
+    with data.open("rb") if isinstance(data, Path) else BytesIO(data) as source:
+        shutil.copyfileobj(source, stream)

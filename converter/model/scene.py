@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from converter.model.cells import Box, Point, Ring
 from converter.model.grid import Grid, squares_over
 from converter.model.notices import Notice, merged
+from converter.model.placement import Placement
 from converter.model.units import SQUARE_FT, TABLE_INCH_FT, Length, round_half_up
 from converter.model.words import folded
 
@@ -220,10 +221,11 @@ class Hexes(NamedTuple):
 
 
 class Picture(NamedTuple):
-    """The map's art, which fills the scene's extent. It is carried along undecoded."""
+    """The map's art. It is carried along undecoded."""
 
     path: str | None = None  # as the source names it
     base64: str | None = None
+    placement: Placement | None = None  # None fills the scene's extent
 
 
 @dataclass(frozen=True)
@@ -239,7 +241,9 @@ class Origin:
     hexes: Hexes | None = None  # the source's own, where they can be kept
     level_chosen: bool = False  # by the user, and not by default
     levels: tuple[str, ...] = ()  # the names of its floors, where it has several
+    levels_with_tokens: tuple[str, ...] = ()
     id: str = ""  # in its pack
+    guessed_grid_at: Point | None = None  # with no cell size in the source: a grid point, from the extent's corner
     picture_px: tuple[int, int] | None = None  # the size of a source that is a plain picture
     grid_from: Literal["flag", "name"] | None = None  # what gave such a picture its grid, if anything has
     actors: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # found beside it, by id

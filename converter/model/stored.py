@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from converter.model.cells import Box
 from converter.model.notices import Notice
+from converter.model.placement import Placement
 from converter.model.scene import (
     LINE_SPACING,
     Area,
@@ -65,6 +66,8 @@ def scene_to_json(scene: Scene) -> dict[str, Any]:
         "feet_per_inch": as_json(scene.feet_per_inch),
         "picture": scene.picture and scene.picture.path,
     }
+    if scene.picture and scene.picture.placement:
+        entry["picture_placement"] = as_json(scene.picture.placement)
     return entry | {
         "walls": [record(wall, "kind") for wall in scene.walls],
         "areas": as_json(scene.areas),
@@ -93,6 +96,7 @@ def scene_from_json(name: str, grid: Mapping[str, Any], stored: Mapping[str, Any
     """The inverse of `scene_to_json`, for JSON that has passed the board's schema."""
     hexes = Hexes(grid["shape"], grid["shifted"], tuple(grid["origin"])) if "shape" in grid else None
     warnings = tuple(map(_notice_from_json, stored.get("warnings", ())))
+    placement = Placement(**stored["picture_placement"]) if "picture_placement" in stored else None
     return Scene(
         name=name,
         extent=_extent_from_json(grid, stored, hexes),
@@ -102,7 +106,7 @@ def scene_from_json(name: str, grid: Mapping[str, Any], stored: Mapping[str, Any
         scale=stored.get("scale", "stated"),
         pixels_per_cell=stored.get("pixels_per_cell"),
         feet_per_inch=stored.get("feet_per_inch", Scene.feet_per_inch),
-        picture=Picture(stored["picture"]) if stored.get("picture") else None,
+        picture=Picture(stored["picture"], placement=placement) if stored.get("picture") else None,
         walls=tuple(Wall(**wall) for wall in stored.get("walls", ())),
         areas=tuple(
             Area(**area | {"circle": Circle(**area["circle"]) if "circle" in area else None})

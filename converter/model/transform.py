@@ -9,6 +9,7 @@ from converter.errors import InputError
 from converter.model.cells import Box, Point, Ring
 from converter.model.grid import first_cell_from
 from converter.model.notices import merged
+from converter.model.placement import Placement
 from converter.model.scene import LINE_SPACING, Circle, Hexes, Scene, Wall
 
 # A scene is rounded as it will be stored, so that a reread board gives the same answers.
@@ -18,13 +19,16 @@ DIGITS = 9
 _SLACK = 1e-4
 
 
-def normalised(scene: Scene, factor: float = 1) -> Scene:
+def normalised(scene: Scene, factor: float = 1, about: Point = (0, 0)) -> Scene:
     """Scale a scene by `factor`, put its first cell at (0, 0), round it and hold it to the limits.
 
-    The lines of squares through the scene's origin stay where they are on the map. Hexes count from its corner.
+    The lines of squares through `about` stay where they are on the map. Hexes count from its corner.
     """
     enforce_counts(scene, factor)
-    left, top = (edge * factor if scene.hexes else first_cell_from(edge * factor) for edge in scene.extent[:2])
+    left, top = (
+        edge * factor if scene.hexes else first_cell_from((edge - line) * factor) + line * factor
+        for edge, line in zip(scene.extent, about, strict=False)
+    )
 
     def point(at: Point) -> Point:
         x, y = at[0] * factor - left, at[1] * factor - top
@@ -63,6 +67,9 @@ def normalised(scene: Scene, factor: float = 1) -> Scene:
     def legs(moves: Iterable[Any]) -> tuple[Any, ...]:
         return each(moves, path=lambda path: each(path, at=point), face=bearing)
 
+    def placed(placement: Placement) -> Any:
+        return each([placement], at=point, width=length, height=length, rotation=bearing)[0]
+
     for token in scene.tokens:
         limits.enforce(token.size * factor, limits.TOKEN_SIZE_CELLS, f"cells across token '{token.name}'")
     result = replace(
@@ -74,6 +81,7 @@ def normalised(scene: Scene, factor: float = 1) -> Scene:
         lights=each(scene.lights, at=point, bright=length, dim=length, facing=bearing),
         tokens=each(scene.tokens, at=point, size=breadth, facing=bearing, elevation=length, height=length),
         moves=each(legs(scene.moves), then=legs),
+        picture=scene.picture and each([scene.picture], placement=placed)[0],
         merged_doors=ring(scene.merged_doors),
         warnings=each(merged(scene.warnings), places=ring),
     )

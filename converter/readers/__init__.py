@@ -34,7 +34,7 @@ class Reader(NamedTuple):
     has_pages: bool = False  # its module also has `split(document) -> list[Document] | None`
 
     def pages(self, document: Document) -> list[Document] | None:
-        """Each page of a Roll20 campaign, or of a Dungeon Scrawl save that has several. None for any other file."""
+        """Each page of a campaign, or of a Dungeon Scrawl save that has several. None for any other file."""
         with blame(document.label):
             return import_module(f"converter.readers.{self.module}").split(document) if self.has_pages else None
 
@@ -44,7 +44,14 @@ READERS = (
     Reader("picture", "plain picture (PNG, JPEG or WebP)", "picture", by_bytes=signs.is_picture),
     Reader("board", "vttgrid board (.board.json)", "board", signs.is_board),
     Reader("uvtt", "Universal VTT (.dd2vtt, .uvtt, .df2vtt)", "uvtt", signs.is_uvtt),
-    Reader("fantasy-grounds", "Fantasy Grounds XML sidecar", "fantasy_grounds", by_bytes=signs.is_fantasy_grounds),
+    Reader(
+        "fantasy-grounds",
+        "Fantasy Grounds campaign, module (.mod) or XML sidecar",
+        "fantasy_grounds",
+        signs.has_keys(signs.FANTASY_GROUNDS_KEY),
+        signs.is_fantasy_grounds,
+        True,
+    ),
     Reader("roll20", "Roll20 export (R20Exporter, betteR20)", "roll20", signs.is_roll20, signs.is_roll20_zip, True),
     Reader(
         "dungeon-alchemist",

@@ -4,9 +4,15 @@ import re
 from collections.abc import Mapping
 
 from converter.files.fields import Fields
+from converter.model.notices import Notice
 from converter.model.words import count_of, listed
 
 RGB, ARGB, RGBA = r"#([0-9a-f]{6})", r"#?(?:[0-9a-f]{2})?([0-9a-f]{6})", r"#?([0-9a-f]{6})(?:[0-9a-f]{2})?"
+
+GUESSED_CELL_PX = 50
+GUESSED_GRID = Notice(
+    "size-assumed", f"The map has no grid, so a cell is {GUESSED_CELL_PX} px; --cell 70px says otherwise."
+)
 
 
 def colour_of(text: str, form: str) -> str | None:

@@ -16,6 +16,10 @@ Keys = Mapping[str, Any]
 ALCHEMIST_COMMAND = re.compile(r"\s*!dungeonalchemist\b", re.IGNORECASE)
 ROLL20_MEMBER = re.compile(r"([^/]+/)?campaign\.json")
 SCRAWL_MEMBER = "map"
+FANTASY_GROUNDS_KEY = "fantasy_grounds_image"  # in the record that we make of a campaign's map
+FANTASY_GROUNDS_ENCRYPTED = (
+    "is an encrypted Fantasy Grounds module, as purchased ones are; only your own campaigns and modules can be read"
+)
 
 _CONTROL_CHARACTER = re.compile(r"[\x01-\x08\x0e-\x19]")
 _JSON_START = re.compile(r"""\s*(\[\s*)?\{\s*(["'/]|$)""")
@@ -46,7 +50,7 @@ _OWLBEAR = f"is an Owlbear Rodeo backup, which vttgrid does not read; {_USE_THE_
 _TILED = (
     "is a Tiled map, which does not say what is a wall; export it as a picture, and draw its walls in the workbench"
 )
-_FANTASY_GROUNDS = "is a Fantasy Grounds module; give a map's XML file from beside its picture in the images folder"
+_FANTASY_GROUNDS = "is a Fantasy Grounds module in which no picture has a grid or walls; give one that has maps"
 _WATABOU_TOWN = "is a Watabou city or village, or other GeoJSON; of Watabou's maps, export a One Page Dungeon as JSON"
 
 _BY_START = (
@@ -222,6 +226,7 @@ def refusal(document: Document, top: Keys) -> NotAMapError:
         *(cause for pattern, cause in _BY_XML if start.startswith("<") and re.search(pattern, start)),
         *(cause for names, cause in _BY_MEMBERS if names <= members),
         *(cause for known, cause in _BY_SUFFIX.items() if known == suffix),
+        *([FANTASY_GROUNDS_ENCRYPTED] if suffix == ".mod" and not members and is_binary_or_xml(document) else []),
         *(cause for keys, cause in _BY_KEYS if keys <= top.keys()),
     ]
     return NotAMapError(causes[0] if causes else _UNKNOWN)

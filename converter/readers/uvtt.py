@@ -12,6 +12,7 @@ from converter.model.cells import Box, Point, midpoint
 from converter.model.notices import PLACES_KEPT
 from converter.model.scene import Light, Picture, Scene, Wall
 from converter.model.transform import clipped
+from converter.model.words import truth_of
 from converter.options import ReadOptions
 from converter.readers.common import ARGB, colour_of, note_ignored_object
 
@@ -34,6 +35,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
         source["version"] = version = top["format"].text()
         if not _KNOWN_VERSION.fullmatch(version):
             top.warn("unknown-version", f"Universal VTT format {version[:20]} is unknown; it was read as 0.3.")
+    source |= _lighting(top.within("environment"))
     walls = [Wall(a, b) for line in top["line_of_sight"] for a, b in pairwise(_points(line))]
     walls += _object_outlines(top["objects_line_of_sight"], options)
     limits.enforce(len(walls), limits.WALLS, "walls")
@@ -50,6 +52,13 @@ def read(document: Document, options: ReadOptions) -> Scene:
         picture=_picture(top["image"]),
         warnings=tuple(top.notices),
     )
+
+
+def _lighting(environment: Fields) -> dict[str, object]:
+    """What differs from an unlit picture in white light."""
+    ambient = colour_of(str(environment.within("ambient_light").value), ARGB)
+    baked = {"baked_lighting": True} if truth_of(environment.within("baked_lighting").value) else {}
+    return {**baked, **({"ambient_light": ambient} if ambient not in (None, "#ffffff") else {})}
 
 
 def _points(line: Fields) -> list[Point]:

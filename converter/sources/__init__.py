@@ -17,7 +17,7 @@ from converter.sources.search import Search, Skip
 
 __all__ = ["Discovery", "Failed", "Found", "PassedOver", "find_scenes", "one_scene"]
 
-_OUTPUT = re.compile(r"\.(board|foundry)\.json$", re.IGNORECASE)
+_OUTPUT = re.compile(r"\.((board|foundry)\.json|roll20\.txt)$", re.IGNORECASE)
 _CLASH_NUMBER = re.compile(r"-\d+$")
 
 
@@ -81,7 +81,7 @@ def picked(discoveries: Iterator[Discovery], patterns: Sequence[str]) -> Iterato
 
 
 def without_own_outputs(discoveries: Iterator[Discovery]) -> Iterator[Discovery]:
-    """Pass over the boards and Foundry files in a folder that were made from a map found with them."""
+    """Pass over the boards, Foundry files and Roll20 texts in a folder that were made from a map found with them."""
     outputs: list[Found] = []
     stems: set[str] = set()
     for discovery in discoveries:

@@ -7,7 +7,7 @@ from converter.errors import InputError, blame
 from converter.files.archives import is_zip, open_archive
 from converter.sources.entries import DiskEntry, Entry, zip_as_folder
 from converter.sources.packages import listed_packs, manifest_in
-from converter.sources.packs import ACTORS, Pack, Record, is_adventure, open_pack, records_under, text_in
+from converter.sources.packs import ACTORS, Pack, Record, by_id, is_adventure, open_pack, records_under, text_in
 
 
 class Actors:
@@ -39,7 +39,7 @@ class Actors:
 
 
 def _by_id(adventure: Record) -> dict[str, Record]:
-    return {text_in(actor, "_id"): actor for actor in records_under(adventure, "actors")}
+    return by_id(records_under(adventure, "actors"))
 
 
 def _lookup_in(pack: Pack, holds_adventures: bool) -> Callable[[str], Record | None]:

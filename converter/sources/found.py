@@ -1,6 +1,6 @@
 """What a search comes upon: the scenes in one pack or one file, and whatever else is there."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -12,8 +12,18 @@ from converter.model.notices import Notice
 from converter.model.words import encodable
 from converter.readers import reader_for
 from converter.sources.actors import Actors
+from converter.sources.campaigns import DATABASES
 from converter.sources.entries import Entry
-from converter.sources.packs import SCENES, Record, is_adventure, open_pack, records_under, text_in, with_parts_read
+from converter.sources.packs import (
+    SCENES,
+    Record,
+    by_id,
+    is_adventure,
+    open_pack,
+    records_under,
+    text_in,
+    with_parts_read,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +39,7 @@ class Found:
     holder: str  # the same for a message, with the path inside a zip
     searched_for: bool  # it lay in a folder, pack or zip, and was not itself named
     document: Callable[[], Document]
+    filed_under: tuple[str, ...] = ()  # the folders that its pack or campaign keeps it in
 
 
 class PassedOver(NamedTuple):
@@ -54,7 +65,8 @@ class Whereabouts(NamedTuple):
     named: bool = True  # the user named this very file, so it must be a map
     folders: tuple[str, ...] = ()  # the way down from the source that the user named
     zipped: bool = False
-    in_package: bool = False  # among a module's or world's loose files
+    in_package: bool = False  # among the loose files of a module, world or campaign
+    foundry_folders: Mapping[str, Record] = {}  # by id
 
     def inside(self, name: str) -> "Whereabouts":
         """The place of whatever a folder, pack or zip of that name holds."""
@@ -63,6 +75,7 @@ class Whereabouts(NamedTuple):
 
 def scenes_in_pack(entry: Entry, place: Whereabouts) -> Iterator[Discovery]:
     pack = open_pack(entry, SCENES)
+    place = place._replace(foundry_folders=pack.folders() or place.foundry_folders)
     for record_id in pack.index:
         try:
             record = pack.record(record_id)
@@ -85,7 +98,11 @@ def scenes_in_file(document: Document, file: Entry, folder: Entry, place: Wherea
         yield from discoveries
         return
     if (pages := reader.pages(document)) is not None:
-        yield from (found_in(page, file, place.inside(document.stem), page.record) for page in pages)
+        inside = place._replace(named=False) if file.name.lower() in DATABASES else place.inside(document.stem)
+        for page in pages:
+            yield (
+                PassedOver(page.label, page.not_a_map) if page.not_a_map else found_in(page, file, inside, page.record)
+            )
     else:
         document.actors = place.actors.of_tokens(document.value) if reader.name == "foundry" else {}
         yield found_in(document, file, place, document.parsed)
@@ -123,9 +140,21 @@ def _scenes_in_record(
         document = Document(f"{file.label} ({name})", name, file.path, place.root, record=scene, warnings=warnings)
         if is_scene or _is_map(document):
             document.actors = place.actors.of_tokens(scene, adventure)
+            document.filed_under = _filing(record, place.foundry_folders)
+            if adventure:
+                document.filed_under += _filing(scene, by_id(records_under(adventure, "folders")))
             yield found_in(document, file, place, scene)
         else:
             yield PassedOver(document.label, "is not a scene")
+
+
+def _filing(record: Record, folders: Mapping[str, Record]) -> tuple[str, ...]:
+    """The names of the folders that a record is in, from the outermost."""
+    names: dict[str, str] = {}
+    while (folder_id := text_in(record, "folder") or text_in(record, "parent")) in folders and folder_id not in names:
+        record = folders[folder_id]
+        names[folder_id] = encodable(text_in(record, "name"))
+    return tuple(filter(None, reversed(names.values())))
 
 
 def letters_of(stem: str) -> str:
@@ -135,5 +164,16 @@ def letters_of(stem: str) -> str:
 
 def found_in(document: Document, file: Entry, place: Whereabouts, value: object) -> Found:
     """`value` is the scene as parsed, if it has been."""
-    names = encodable(text_in(value, "name")) or document.stem, encodable(text_in(value, "_id")), document.stem
-    return Found(document.label, *names, place.folders, file.path, file.label, not place.named, lambda: document)
+    name, own_id = encodable(text_in(value, "name")) or document.stem, encodable(text_in(value, "_id"))
+    return Found(
+        document.label,
+        name,
+        own_id,
+        document.stem,
+        place.folders,
+        file.path,
+        file.label,
+        not place.named,
+        lambda: document,
+        document.filed_under,
+    )

@@ -23,13 +23,14 @@ from converter.sources.entries import Entry
 
 _MASK_DELTA = 0xA282EAD8
 
-_BLOCK_BYTES = 32_768
-_HEADER_BYTES = 7
-_WHOLE, _FIRST, _MIDDLE, _LAST = 1, 2, 3, 4
-_DELETE, _PUT = 0, 1
+BLOCK_BYTES = 32_768
+HEADER_BYTES = 7
+WHOLE, FIRST, MIDDLE, LAST = 1, 2, 3, 4
+_DELETE, PUT = 0, 1
 
-_COMPARATOR, _LOG, _NEXT_FILE, _LAST_SEQUENCE, _COMPACT_POINTER, _OLD_TABLE, _NEW_TABLE = range(1, 8)
+COMPARATOR, LOG, NEXT_FILE, LAST_SEQUENCE, _COMPACT_POINTER, _OLD_TABLE, _NEW_TABLE = range(1, 8)
 _PREVIOUS_LOG = 9
+BYTEWISE = b"leveldb.BytewiseComparator"
 
 _FOOTER_BYTES = 48
 _MAGIC = (0xDB4775248B80FB57).to_bytes(8, "little")
@@ -109,10 +110,10 @@ def read_log(data: bytes) -> Log:
     for kind, piece in _pieces(data):
         if piece is None:
             return Log(records, torn=True)
-        if kind not in ((_MIDDLE, _LAST) if begun else (_WHOLE, _FIRST)):
+        if kind not in ((MIDDLE, LAST) if begun else (WHOLE, FIRST)):
             raise DamageError("has a record with a piece missing")
         begun.append(piece)
-        if kind in (_WHOLE, _LAST):
+        if kind in (WHOLE, LAST):
             records.append(b"".join(begun))
             begun = []
     return Log(records, torn=bool(begun))
@@ -122,8 +123,8 @@ def _pieces(data: bytes) -> Iterator[tuple[int, bytes | None]]:
     """Each piece of a record with its kind. A last piece that is cut off is None."""
     at = 0
     while at < len(data):
-        room = _BLOCK_BYTES - at % _BLOCK_BYTES - _HEADER_BYTES
-        start = at + _HEADER_BYTES
+        room = BLOCK_BYTES - at % BLOCK_BYTES - HEADER_BYTES
+        start = at + HEADER_BYTES
         if room < 0:  # filler at the end of a block
             at = start + room
             continue
@@ -153,9 +154,9 @@ def writes_in(record: bytes) -> Iterator[Write]:
     first_sequence, count = cursor.fixed(8), cursor.fixed(4)
     for sequence in range(first_sequence, first_sequence + count):
         tag, key = cursor.fixed(1), cursor.string()
-        if tag not in (_DELETE, _PUT):
+        if tag not in (_DELETE, PUT):
             raise DamageError("has a write of an unknown kind")
-        yield Write(key, -sequence, cursor.string() if tag == _PUT else None)
+        yield Write(key, -sequence, cursor.string() if tag == PUT else None)
     if cursor:
         raise DamageError("has more writes than it says")
 
@@ -179,10 +180,10 @@ def read_manifest(data: bytes) -> Manifest:
 def _apply(edit: Cursor, manifest: Manifest) -> None:
     while edit:
         tag = edit.varint()
-        if tag == _COMPARATOR:
-            if edit.string() != b"leveldb.BytewiseComparator":
+        if tag == COMPARATOR:
+            if edit.string() != BYTEWISE:
                 raise DamageError("belongs to a program other than Foundry")
-        elif tag == _LOG:
+        elif tag == LOG:
             manifest.log = edit.varint()
         elif tag == _PREVIOUS_LOG:
             manifest.previous_log = edit.varint()
@@ -194,7 +195,7 @@ def _apply(edit: Cursor, manifest: Manifest) -> None:
             manifest.tables[level, number] = size
         elif tag == _COMPACT_POINTER:
             _level, _key = edit.varint(), edit.string()
-        elif tag in (_NEXT_FILE, _LAST_SEQUENCE):
+        elif tag in (NEXT_FILE, LAST_SEQUENCE):
             edit.varint()
         else:
             raise DamageError("has an edit of an unknown kind")

@@ -1,22 +1,23 @@
 """Foundry's modules, worlds and systems: a manifest that lists packs."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from converter.errors import InputError, blame
 from converter.sources.entries import Entry
-from converter.sources.packs import Record, is_leveldb, records_under, text_in
+from converter.sources.packs import Record, by_id, is_leveldb, open_pack, records_under, text_in
 
 MANIFESTS = ("module.json", "world.json", "system.json")
 
 _KINDS = ("scene", "adventure", "actor")
-_WORLD_DATA = {"scene": "data/scenes", "actor": "data/actors"}
+_WORLD_DATA = {"scene": "data/scenes", "actor": "data/actors", "folder": "data/folders"}
 
 
 class Listed(NamedTuple):
     """A pack that a manifest lists."""
 
-    kind: str  # one of _KINDS
+    kind: str  # one of _KINDS, or a world's "folder"
     entry: Entry | InputError  # an error if it cannot be found
 
 
@@ -33,6 +34,16 @@ def listed_packs(folder: Entry, manifest: Entry) -> list[Listed] | None:
         return None
     own = [Listed(kind, entry) for kind, path in _WORLD_DATA.items() if is_world and (entry := _pack_at(folder, path))]
     return [*own, *_compendiums(folder, value, manifest.label)]
+
+
+def world_folders(packs: list[Listed]) -> dict[str, Record]:
+    """By id. They only sort its scenes, so a damaged pack of them stops nothing."""
+    for kind, entry in packs:
+        with suppress(InputError):
+            if kind == "folder" and isinstance(entry, Entry):
+                pack = open_pack(entry, ("folders",))
+                return by_id(map(pack.record, pack.index))
+    return {}
 
 
 def _compendiums(folder: Entry, manifest: Record, label: str) -> Iterator[Listed]:

@@ -5,11 +5,11 @@ import json
 import re
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, Any
 
 from converter.errors import InputError, blame
-from converter.files.document import Document, decode
+from converter.files.document import START_BYTES, Document, decode
 from converter.model.notices import Notice
 from converter.model.words import listed
 from converter.sources.entries import Entry
@@ -25,7 +25,7 @@ _RECORD_SUFFIXES = (".json", ".yml", ".yaml")
 
 # The fields in which a record holds only the ids of its children.
 _SCENE_PARTS = ("walls", "tokens", "lights", "notes", "drawings", "tiles", "sounds", "templates", "regions", "levels")
-_EMBEDDED = {
+EMBEDDED = {
     "scenes": _SCENE_PARTS,
     "regions": ("behaviors",),
     "tokens": ("delta",),
@@ -43,6 +43,10 @@ class Pack(ABC):
 
     @abstractmethod
     def record(self, record_id: str) -> Record: ...
+
+    def folders(self) -> dict[str, Record]:
+        """The folders that it sorts its records into, by id."""
+        return {}
 
     def warnings(self, record_id: str) -> tuple[Notice, ...]:
         """What may be missing from a record that has been read."""
@@ -63,6 +67,10 @@ def text_in(record: Any, key: str) -> str:
 def records_under(record: Record, key: str) -> list[Record]:
     entries = record.get(key)
     return [entry for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
+
+
+def by_id(records: Iterable[Record]) -> dict[str, Record]:
+    return {text_in(record, "_id"): record for record in records}
 
 
 def with_parts_read(adventure: Record, folder: Entry) -> Record:
@@ -114,11 +122,16 @@ class _UnpackedPack(Pack):
 
     def __init__(self, folder: Entry) -> None:
         files, parts = {}, set()
+        self._folders: list[Record] = []
         for file, home in _files_in(folder):
             record = _value(file)
             files[file] = text_in(record, "_id") or file.label, home
             parts.update(part_files(record, home))
+            self._folders += [record] if text_in(record, "_key").startswith("!folders!") else []
         self.index = {record_id: (file, home) for file, (record_id, home) in files.items() if file not in parts}
+
+    def folders(self) -> dict[str, Record]:
+        return by_id(self._folders)
 
     def record(self, record_id: str) -> Record:
         file, folder = self.index[record_id]
@@ -150,7 +163,7 @@ class NedbPack(Pack):
     def __init__(self, file: Entry) -> None:
         self.index = {}  # each line compressed, so that a large world takes little memory
         with blame(file.label), file.opened() as stream:
-            for number, line in enumerate(_lines(stream), 1):
+            for number, line in enumerate(_lines(stream, file), 1):
                 if line.strip():
                     self._add(line, number)
 
@@ -178,11 +191,20 @@ def has_record_lines(document: Document) -> bool:
     return rest.startswith(b"{") and bool(text_in(_parsed(first), "_id"))
 
 
-def _lines(stream: IO[bytes]) -> Iterator[bytes]:
-    start = stream.read(4)
+def is_spread_over_lines(start: bytes) -> bool:
+    """Whether JSON that starts so has been laid out by an editor, as no pack's record is."""
+    first, _, rest = start.replace(b"\0", b"").strip().partition(b"\n")
+    return not first.rstrip().endswith(b"}") and rest.lstrip()[:1] in (b'"', b"{") and not rest.startswith(b'{"')
+
+
+def _lines(stream: IO[bytes], file: Entry) -> Iterator[bytes]:
+    start = stream.read(START_BYTES)
     stream.seek(0)
+    if is_spread_over_lines(start):
+        value = file.document().value
+        return (json.dumps(record).encode() for record in (value if isinstance(value, list) else [value]))
     # Only an editor saves a pack as UTF-16, so such a pack is small enough to hold.
-    return iter(io.BytesIO(decode(stream.read()).encode("utf-8")) if b"\0" in start else stream)
+    return iter(io.BytesIO(decode(stream.read()).encode("utf-8")) if b"\0" in start[:4] else stream)
 
 
 def _parsed(line: bytes) -> Any:
@@ -220,6 +242,9 @@ class LevelPack(Pack):
             self._record_warnings[record_id] = (Notice("pack-part-missing", message, times=absent),)
         return record
 
+    def folders(self) -> dict[str, Record]:
+        return {key: folder for key, data in self._stored("!folders!") if isinstance(folder := _parsed(data), dict)}
+
     def warnings(self, record_id: str) -> tuple[Notice, ...]:
         return self._pack_warnings + self._record_warnings.get(record_id, ())
 
@@ -229,7 +254,7 @@ class LevelPack(Pack):
         `parents` are keyed by their path of ids, such as 'scene.token'.
         """
         absent = 0
-        for field in _EMBEDDED.get(collection.rpartition(".")[2], ()):
+        for field in EMBEDDED.get(collection.rpartition(".")[2], ()):
             holders = {path: parent for path, parent in parents.items() if parent.get(field)}
             if holders:
                 prefix = f"!{collection}.{field}!{top_id}."

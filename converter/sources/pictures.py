@@ -35,9 +35,7 @@ class Pictures:
         for discovery in discoveries:
             has_map = has_map or not isinstance(discovery, PassedOver)
             if isinstance(discovery, Found):
-                self._claimed.update(
-                    [letters_of(discovery.stem), *map(_stem_key, _art_of(discovery.document().parsed))]
-                )
+                self._claimed.update([letters_of(discovery.stem), *art_stems(discovery)])
             yield discovery
         self._waiting, waiting = self._waiting[:start], self._waiting[start:]
         for file, place in waiting:
@@ -62,8 +60,13 @@ class Pictures:
         return None
 
 
+def art_stems(scene: Found) -> Iterator[str]:
+    """The letters of the names of the pictures that a scene names."""
+    return map(_stem_key, _art_of(scene.document().parsed))
+
+
 def _art_of(value: object) -> Iterator[str]:
-    """The paths of a Foundry scene's pictures."""
+    """The paths of the pictures in a Foundry scene, or in our record of a campaign's map."""
     if isinstance(value, str):
         yield value
     parts = map(value.get, _ART_KEYS) if isinstance(value, dict) else value if isinstance(value, list) else ()

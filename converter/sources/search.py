@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Generator, Hashable, Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from converter import limits
@@ -12,6 +13,7 @@ from converter.files.document import NOTES_SUFFIXES, START_BYTES, Document
 from converter.files.pictures import PICTURE_SUFFIXES
 from converter.readers.signs import is_picture
 from converter.sources.actors import Actors
+from converter.sources.campaigns import databases_in, is_backup
 from converter.sources.entries import DiskEntry, Entry, is_hidden, zip_as_folder
 from converter.sources.found import (
     Discovery,
@@ -20,13 +22,14 @@ from converter.sources.found import (
     PassedOver,
     Whereabouts,
     found_in,
+    letters_of,
     page_files,
     scenes_in_file,
     scenes_in_pack,
 )
-from converter.sources.packages import MANIFESTS, Listed, listed_packs, manifest_in
-from converter.sources.packs import has_record_lines, is_leveldb, is_leveldb_file, part_files
-from converter.sources.pictures import Pictures
+from converter.sources.packages import MANIFESTS, Listed, listed_packs, manifest_in, world_folders
+from converter.sources.packs import has_record_lines, is_leveldb, is_leveldb_file, is_spread_over_lines, part_files
+from converter.sources.pictures import Pictures, art_stems
 
 Skip = Callable[[Path], str | None]
 
@@ -38,6 +41,7 @@ _MEDIA = "webm mp3 mp4 m4a m4v ogg ogv opus wav flac otf ttf woff woff2"
 _WRITINGS = "pdf doc docx xls xlsx odt epub md htm html hbs css less scss js mjs cjs ts js.map css.map py"
 _OTHER_KINDS = tuple(f".{suffix}" for suffix in f"{_PICTURES} {_MEDIA} {_WRITINGS}".split())
 _SCENE_KEY = re.compile(rb"""\b(walls|grid|gridType|navigation|line_of_sight|resolution|figures)["']?\s*[:=]""")
+_MAKERS_KEY = re.compile(rb'"(table|rects|cells|graphics|nodes|layers|scenes)"\s*:')
 
 
 class Search:
@@ -88,6 +92,8 @@ class Search:
         elif manifest and packs is not None:
             self._visited.add(manifest.identity)
             yield from self._package(folder, packs, inside)
+        elif databases := databases_in(folder):
+            yield from self._campaign(folder, databases, inside)
         else:
             yield from self._children(folder, inside)
 
@@ -108,9 +114,10 @@ class Search:
         present = [(kind, entry) for kind, entry in packs if isinstance(entry, Entry)]
         actors = Actors(*([entry for kind, entry in present if kind == wanted] for wanted in ("actor", "adventure")))
         place = place._replace(root=place.root if place.zipped else folder.path, actors=actors, in_package=True)
+        place = place._replace(foundry_folders=world_folders(packs))
         packed_ids: set[str] = set()
         for kind, entry in present:
-            if entry.identity not in self._visited and kind != "actor":
+            if entry.identity not in self._visited and kind in ("scene", "adventure"):
                 yield from _noting_ids(_listed_pack(entry, place), packed_ids)
             self._visited.add(entry.identity)
         has_unpacked = False
@@ -125,6 +132,22 @@ class Search:
         for error in [*(() if has_unpacked and not packed_ids else missing), *actors.errors]:
             yield Failed(error.file, error)
 
+    def _campaign(self, folder: Entry, databases: list[Entry], place: Whereabouts) -> Iterator[Discovery]:
+        """Its maps, and then its loose ones, but not its backups or the sidecars that its maps were made from."""
+        place, pictures = place._replace(in_package=True), set[str]()
+        for backup in filter(is_backup, folder.children.values()):
+            self._visited.add(backup.identity)
+            yield PassedOver(backup.label, "is a backup of the campaign")
+        for discovery in chain.from_iterable(self._visit(database, folder, place) for database in databases):
+            pictures.update(art_stems(discovery) if isinstance(discovery, Found) else ())
+            yield discovery
+        for discovery in self._children(folder, place):
+            is_sidecar = isinstance(discovery, Found) and not discovery.id and discovery.holder.endswith(".xml")
+            if isinstance(discovery, Found) and is_sidecar and letters_of(discovery.stem) in pictures:
+                yield PassedOver(discovery.label, "is the sidecar of one of the campaign's maps")
+            else:
+                yield discovery
+
     def _file(self, file: Entry, folder: Entry, place: Whereabouts) -> Iterator[Discovery]:
         if file.suffix in PICTURE_SUFFIXES and not (place.named or place.in_package) and _is_picture(file):
             self._pictures.add(file, place)
@@ -135,7 +158,7 @@ class Search:
         start = document.start if document else file.read_bytes(START_BYTES)
         if document and is_zip(start):
             yield from self._zip(document, file, folder, place)
-        elif file.suffix == ".db" and may_be_nedb(start):
+        elif file.suffix == ".db" and may_be_nedb(start) and not is_spread_over_lines(start):
             yield from self._pack(file, place.inside(Path(file.name).stem), place)
         else:
             yield from self._plain_file(document or file.document(), file, folder, place)
@@ -230,14 +253,25 @@ def may_be_nedb(start: bytes) -> bool:
 
 def verdict_in_folder(error: InputError, document: Document, suffix: str, in_package: bool) -> InputError:
     """The readers judge by content alone. In a folder, a file's name and company say more of what it was meant for."""
+    if suffix not in _MAP_SUFFIXES and _is_loose_json(document):
+        return NotAMapError("is not a map")
     if not isinstance(error, NotAMapError):
         # A module has many files of settings and translations, and their faults are not ours to report.
-        is_other = in_package and suffix not in _MAP_SUFFIXES and not _SCENE_KEY.search(document.start)
+        is_other = in_package and suffix not in (*_MAP_SUFFIXES, ".xml") and not _SCENE_KEY.search(document.start)
         return NotAMapError("is not a map") if is_other else error
     is_bare_json = suffix == ".json" and not in_package and not isinstance(document.parsed, dict | list)
     if suffix in _MAP_SUFFIXES or is_bare_json:
         return InputError("is damaged, or is not what its name says; export or copy it again")
     return error
+
+
+def _is_loose_json(document: Document) -> bool:
+    """Whole, and without any map's keys. Programs allow comments and stray commas in their settings."""
+    with suppress(InputError):
+        if document.parsed is None and document.opening.lstrip().startswith(("{", "[", "/")):
+            data = document.text.rstrip().encode()
+            return data.endswith((b"}", b"]")) and not (_SCENE_KEY.search(data) or _MAKERS_KEY.search(data))
+    return False
 
 
 def real_cause(error: InputError, suffix: str) -> InputError:

@@ -26,7 +26,7 @@ from converter.workbench.changes import CHANGES
 from converter.workbench.changes.draft import Draft
 from converter.workbench.inch_saving import save_into_inch_map
 from converter.workbench.notes_file import NotesFile
-from converter.writers.art import find_art
+from converter.writers.art import find_art, laid_on_map
 
 _MOST_RULE_FILES = 20
 _FILE_ACTIONS = ("undo", "redo", "save", "take_theirs", "keep_mine")
@@ -124,6 +124,7 @@ class Bench:
             art = find_art(self.source, None)
             if isinstance(art, Art):
                 art.size_px  # noqa: B018 - raises if it is damaged
+                return laid_on_map(self.source, art)
             return art
         except InputError as error:
             return Notice("picture-missing", f"The map is drawn without its art: {error.cause}.")

@@ -1,16 +1,18 @@
 """A scene in any format, held ready for the browser to download."""
 
+from dataclasses import replace
 from typing import Any
 
 from converter.batch.destination import safe_name
 from converter.encounter.conversion import render
+from converter.encounter.packaging import lone_module
 from converter.errors import InputError
 from converter.options import WriteOptions
 from converter.workbench.bench import Bench
 from converter.workbench.words import without_flags
 from converter.writers import writer_for
 
-_OPTIONS = ("walls", "show", "layers", "foundry_version", "foundry_path", "paper")
+_OPTIONS = ("walls", "windows_as", "objects_as", "show", "layers", "foundry_version", "foundry_path", "paper")
 
 
 def export(bench: Bench, to: str, players: bool, options: dict[str, Any]) -> dict[str, Any]:
@@ -19,6 +21,10 @@ def export(bench: Bench, to: str, players: bool, options: dict[str, Any]) -> dic
     writer, stem = writer_for(to), safe_name(bench.source.name + " (players)" * players)
     chosen = WriteOptions(**{key: options[key] for key in _OPTIONS if key in options})
     rendered, _ = render(bench.encounter(players=players), writer, chosen, stem)
+    if writer.gathers:
+        with lone_module(stem, bench.source, rendered) as draft:
+            rendered = replace(rendered, data=draft.zipped().read_bytes(), beside={}, advice=draft.module.steps(True))
+            stem = draft.module.id  # a file manager unzips it into a folder of that name
     bench.exports = {stem + writer.suffixes[0]: rendered.data, **rendered.beside}
     # Foundry's steps name the picture where it lies, which for a dropped file is nowhere that the GM knows.
     if to == "foundry" and bench.art and bench.art.file and bench.art.file in rendered.inputs:

@@ -44,7 +44,14 @@ class Request:
         return self.scene.origin.for_players
 
     def art(self, warnings: list[Notice]) -> "Art | None":
-        """The map's picture. Once a writer has asked for it, its file is one of the `inputs`."""
+        """The map's picture, filling the scene's extent."""
+        from converter.writers.art import laid_on_map
+
+        art = self.art_as_found(warnings)
+        return art and laid_on_map(self.scene, art)
+
+    def art_as_found(self, warnings: list[Notice]) -> "Art | None":
+        """Once a writer has asked for it, its file is one of the `inputs`."""
         if isinstance(self._found_art, Notice):
             warnings.append(self._found_art)
             return None
@@ -52,7 +59,7 @@ class Request:
 
     def inputs(self) -> tuple[Path, ...]:
         """The files that have gone into the result so far."""
-        art = self.art([]) if "_found_art" in vars(self) else None
+        art = self.art_as_found([]) if "_found_art" in vars(self) else None
         origin = self.scene.origin
         return tuple(filter(None, [origin.file, *origin.also_read, self.options.image, art.file if art else None]))
 
@@ -80,16 +87,19 @@ class Writer(NamedTuple):
     module: str  # under converter, with `render(request) -> Rendered`
     suffixes: tuple[str, ...]  # the first is given to files that we name
     needs_file: bool = False  # binary, or more than one file, so never sent to standard output
+    gathers: bool = False  # it renders a scene's part of one output for all scenes
 
     def render(self, request: Request) -> Rendered:
         rendered: Rendered = import_module(f"converter.{self.module}").render(request)
-        return replace(rendered, inputs=request.inputs())
+        return replace(rendered, inputs=(*rendered.inputs, *request.inputs()))
 
 
 WRITERS = (
     Writer("board", "vttgrid board", "writers.board", (".board.json", ".json")),
     Writer("foundry", "Foundry VTT scene, for Import Data", "writers.foundry", (".foundry.json",)),
-    Writer("uvtt", "Universal VTT, for Roll20, MapTool and Owlbear", "writers.uvtt", (".dd2vtt", ".uvtt", ".df2vtt")),
+    Writer("foundry-module", "Foundry VTT module, to install", "writers.foundry.module", (".zip",), True, gathers=True),
+    Writer("uvtt", "Universal VTT, for MapTool, Owlbear and others", "writers.uvtt", (".dd2vtt", ".uvtt", ".df2vtt")),
+    Writer("roll20", "Roll20 picture and text to paste", "writers.roll20", (".roll20.txt", ".txt"), needs_file=True),
     Writer(
         "fantasy-grounds", "Fantasy Grounds picture and sidecar", "writers.fantasy_grounds", (".xml",), needs_file=True
     ),

@@ -3,6 +3,7 @@
 import binascii
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from PIL import Image, ImageDraw
 
 from converter import limits
 from converter.files.pictures import Art, art_at, art_beside, art_in, art_named, has_shape, marked_png
-from converter.model.cells import Box, Point
+from converter.model.cells import Box, Point, corners
 from converter.model.notices import Notice
 from converter.model.scene import Area, Picture, Scene
 
@@ -64,6 +65,22 @@ def find_art(scene: Scene, image: Path | None) -> Art | Notice | None:
     return art
 
 
+def laid_on_map(scene: Scene, art: Art) -> Art:
+    """Art that is shifted, scaled or turned against the map, redrawn so that it fills the scene's extent."""
+    placement, extent = scene.picture and scene.picture.placement, scene.extent
+    if not (placement and placement.width and placement.height):
+        return art
+    image = in_colour(art.decoded()).convert("RGBA")
+    most_px = math.sqrt(max(_MOST_PIXELS, image.width * image.height) / (extent.width * extent.height))
+    cell_px = min(image.width / abs(placement.width), most_px)
+    size = max(round(extent.width * cell_px), 1), max(round(extent.height * cell_px), 1)
+    # Where the result's corners lie in the art: top left, bottom left, bottom right, top right.
+    shares = (placement.shares_at(corners(extent)[index]) for index in (0, 3, 2, 1))
+    quad = [px for across, down in shares for px in (across * image.width, down * image.height)]
+    moved = image.transform(size, Image.Transform.QUAD, quad, Image.Resampling.BICUBIC)
+    return replace(_encoded(moved, lossless=art.suffix == ".png"), file=art.file)
+
+
 def stretch_warnings(scene: Scene, size_px: tuple[int, int]) -> list[Notice]:
     """A picture of another shape than the map is probably the wrong one, or a crop."""
     width, height = size_px
@@ -112,7 +129,6 @@ def as_png_or_jpeg(art: Art) -> Art:
 
 
 def _encoded(image: Image.Image, *, lossless: bool) -> Art:
-
     if lossless or max(image.size) > _JPEG_LONGEST_PX:
         stream = BytesIO()
         image.save(stream, "PNG", compress_level=3)

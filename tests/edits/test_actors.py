@@ -1,6 +1,6 @@
 import json
 
-from tests.support import board_of, codes, foundry, run, saved
+from tests.support import CORPUS, board_of, codes, foundry, needs_corpus, run, saved
 
 ACTOR_ID = "actor00000000001"
 
@@ -59,3 +59,26 @@ def test_fabula_dice_and_the_weapons_in_hand(tmp_path):
 
 def test_actors_that_match_no_token_are_warned_of(tmp_path):
     assert "actors-unmatched" in codes(with_actors(tmp_path, [{"name": "Ash"}], {"name": "Bree"} | agility(3)))
+
+
+def test_star_wars_actors_give_characteristics_and_their_best_skills(tmp_path):
+    ranks = {"Brawl": 1, "Melee": 0, "Ranged: Light": 1, "Ranged: Heavy": 2, "Gunnery": 4}
+    data = {"characteristics": {"Agility": {"value": 3}}, "skills": {key: {"rank": n} for key, n in ranks.items()}}
+    walker = {"type": "vehicle", "data": {"characteristics": {"Agility": {"value": 5}}}}
+    tokens = [{"name": "Trooper", "delta": {"system": {"skills": {"Melee": {"rank": 3}}}}}, {"actorId": "w"}]
+    board = with_actors(tmp_path, tokens, {"name": "Trooper", "data": data}, walker | {"name": "Trooper", "_id": "w"})
+    assert stats_of(board) == [{"agility": 3, "melee": 3, "ranged": 2}, {}]
+
+
+def test_genesys_actors_keep_skills_as_items(tmp_path):
+    items = [{"type": kind, "name": "Ranged (Light)", "system": {"rank": n}} for kind, n in (("skill", 0), ("gear", 3))]
+    assert stats_of(with_actors(tmp_path, [{"name": "Ash"}], {"name": "Ash", "system": {}, "items": items})) == [
+        {"ranged": 0}
+    ]
+
+
+@needs_corpus
+def test_a_real_pack_of_star_wars_actors(tmp_path):
+    source = saved(tmp_path / "map.json", foundry(tokens=[{"name": "Stormtrooper"}]))
+    board = json.loads(run("convert", source, "--actors", CORPUS / "actors/starwarsffg-monsters.db").stdout)
+    assert (stats_of(board), codes(board)) == ([{"agility": 2, "brawn": 2, "melee": 0, "ranged": 0}], [])

@@ -24,6 +24,7 @@ from tests.fuzz.seeds import BASE_MAP, Seed, all_seeds
 from tests.support import ROOT, run
 
 TARGETS = ["board"] * 8 + ["foundry", "uvtt", "fantasy-grounds", "inch", "svg", "png", "html"]
+TARGETS += ["foundry-module", "roll20"]
 FLAGS = [[]] * 6 + [["--players"], ["--no-repair"], ["--doors", "open"], ["--cell", "10ft"], ["--objects", "ignore"]]
 ODD_NUMBERS = [0, -1, 0.5, 2e-6, 1e-300, 0.002, 37, 900, 1e5, 1e7, -1e9, 1e14, 1e18, 1e299]
 ODD_VALUES = [

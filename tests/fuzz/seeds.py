@@ -42,7 +42,12 @@ class Seed(NamedTuple):
 
 
 def all_seeds():
-    maps = [*FIXTURES.glob("*.*"), *FIXTURES.glob("makers/*"), *FIXTURES.glob("packs/*.db")]
+    maps = [
+        *FIXTURES.glob("*.*"),
+        *FIXTURES.glob("makers/*"),
+        *FIXTURES.glob("packs/*.db"),
+        *FIXTURES.glob("campaign/*"),
+    ]
     cases = sorted(FIXTURES.glob("cases/*.json"))[::5]
     return [
         *(Seed(file.name, file.read_bytes()) for file in sorted(maps)),

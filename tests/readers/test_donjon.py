@@ -1,9 +1,11 @@
+import json
+
 import pytest
 
 import converter
 from converter.errors import InputError
 from tests.readers.makers import MAKERS, fixture, floor_of, lines, reachable, warned
-from tests.support import CORPUS, board_of, needs_corpus, scene_of
+from tests.support import CORPUS, board_of, needs_corpus, run, saved, scene_of
 
 TSV = (MAKERS / "donjon.tsv").read_text(encoding="utf-8")
 
@@ -72,3 +74,12 @@ def test_a_real_dungeon_is_joined_up_and_each_door_has_an_edge(name, doors):
     board = board_of((CORPUS / f"makers/donjon-{name}").read_text(encoding="utf-8"), doors="open")
     assert reachable(board, tuple(board["tokens"][0]["cell"])) == floor_of(board)
     assert sum("door" in edge["kind"] for edge in board["edges"]) == doors
+
+
+@pytest.mark.parametrize("flags", [[], ["--players"]])
+def test_the_messages_about_an_assumed_scale_agree(tmp_path, flags):
+    result = run("convert", saved(tmp_path / "map.txt", "\t\t\n\tF\tF\n\tF\tF\n"), "--rules", "dnd5e", *flags)
+    assert [notice["message"] for notice in json.loads(result.stdout)["warnings"]] == [
+        "The map has no scale, so a cell is 10 ft; --scale changes that.",
+        "Each 10 ft cell was split into 4 of 5 ft.",
+    ]

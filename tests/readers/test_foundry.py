@@ -1,8 +1,12 @@
+import json
+import re
+from itertools import permutations
+
 import pytest
 
 from converter.errors import InputError
 from converter.model.scene import Wall
-from tests.support import board_of, codes, foundry, scene_of
+from tests.support import board_of, codes, foundry, run, saved, scene_of
 
 
 def only_wall(**fields):
@@ -215,3 +219,11 @@ def test_old_and_new_lights_read_alike():
 def test_an_unknown_wall_value_makes_a_plain_wall_and_a_warning(field):
     scene = scene_of(foundry(walls=[{"c": [0, 0, 100, 0], field: 7}]))
     assert (scene.walls, scene.warnings[0].code) == ((Wall((0, 0), (1, 0)),), "unknown-wall-value")
+
+
+@pytest.mark.parametrize("order", list(permutations([[0, 9, "Ground"], [10, 19, "Loft"], [0, 19, "Stairs"]])))
+def test_a_scene_opens_on_one_floor_and_names_those_with_tokens(tmp_path, order):
+    source = foundry(flags={"levels": {"sceneLevels": order}}, tokens=[{"name": "Ash", "elevation": 10}])
+    result = run("convert", saved(tmp_path / "inn.json", source))
+    assert json.loads(result.stdout)["source"]["level"] == "Ground"
+    assert re.search(r"No token is on this floor.*--level: 'Loft'\.", result.stderr)

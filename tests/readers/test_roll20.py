@@ -75,7 +75,7 @@ def test_a_pages_size_is_not_in_cells_and_orange_is_a_door():
     scene = converter.read(MAKERS / "roll20-betterr20.json")
     assert (scene.columns, scene.rows, scene.pixels_per_cell, scene.scale) == (8, 6, 35, "stated")
     assert lines(scene, "door") == [((4, 2), (4, 3))]
-    assert warned(scene) == {"door-guessed"}
+    assert warned(scene) == {"door-guessed", "scale-guessed"}
 
 
 def test_walls_that_are_all_orange_are_walls():
@@ -151,3 +151,53 @@ def test_scenery_on_the_token_layer_is_no_token():
     orc = {"layer": "objects", "name": "Orc", "width": 70, "height": 70, "statusmarkers": "red@2,dead"}
     scenery = [orc | {"name": ""}, orc | {"isdrawing": True}, orc | {"width": 9000}]
     assert [(token.name, token.dead) for token in scene_of(page(graphics=[orc, *scenery])).tokens] == [("Orc", True)]
+
+
+def line(ax, ay, bx, by, stroke):
+    """In cells."""
+    points = [[ax * 70, ay * 70], [bx * 70, by * 70]]
+    return {"layer": "walls", "points": points, "x": (ax + bx) * 35, "y": (ay + by) * 35, "stroke": stroke}
+
+
+def with_red_doors(**fields):
+    """Forty long green lines, with six short red ones in gaps."""
+    walls = [line(x, y, x + 4, y, "#00ff00") for x in (0, 5) for y in range(20)]
+    return page(height=20, paths=[*walls, *(line(4, y, 5, y, "#FF0000") for y in range(6))], **fields)
+
+
+def test_short_lines_of_another_colour_in_gaps_are_doors():
+    scene = scene_of(with_red_doors())
+    assert lines(scene, "door") == [((4, y), (5, y)) for y in range(6)]
+    (notice,) = scene.warnings
+    assert (notice.code, notice.times) == ("door-guessed", 6) and "#ff0000" in notice.message
+    assert "--door-colour" in notice.message
+
+
+@pytest.mark.parametrize(("colour", "doors"), [("none", 0), ("Red", 6), ("ff0000", 6), ("#F00", 6), ("green", 40)])
+def test_the_doors_colour_can_be_named(colour, doors):
+    scene = scene_of(with_red_doors(), door_colour=colour)
+    assert (len(lines(scene, "door")), scene.warnings) == (doors, ())
+
+
+def test_a_colour_that_is_not_on_the_page_or_is_no_colour_is_said():
+    assert "its colours are #00ff00, #ff0000" in scene_of(with_red_doors(), door_colour="blue").warnings[0].message
+    assert run("convert", MAKERS / "roll20-betterr20.json", "--door-colour", "door").exit_code == 2
+
+
+@pytest.mark.parametrize("ends", [(1, 0.5, 2, 0.5), (1, 0, 2, 0), (4, 0, 4, 9)], ids=["free", "on a wall", "long"])
+def test_lines_of_another_colour_that_close_no_gap_stay_walls(ends):
+    source = with_red_doors()
+    scene = scene_of(source | {"paths": [*source["paths"][:40], line(*ends, "#ff0000")]})
+    assert (lines(scene, "door"), warned(scene)) == ([], {"wall-colour"})
+
+
+def test_no_colour_is_guessed_on_a_page_that_has_real_doors():
+    door = {"x": 315, "y": -700, "path": {"handle0": {"x": -35, "y": 0}, "handle1": {"x": 35, "y": 0}}}
+    assert len(lines(scene_of(with_red_doors(doors=[door])), "door")) == 1
+
+
+def test_half_cells_say_which_length_was_taken_and_how_to_have_the_other(tmp_path):
+    source = saved(tmp_path / "page.json", page(snapping_increment=0.5, scale_number=10))
+    summary = run("convert", source).stderr
+    assert "taken to be 10 ft, since" in summary and "--scale 5ft" in summary
+    assert "--scale" not in run("convert", source, "--scale", "5ft").stderr

@@ -148,3 +148,27 @@ def test_a_universal_vtt_is_read_only_once(tmp_path, monkeypatch):
     source, read = saved(tmp_path / "map.dd2vtt", uvtt(image="A" * 200_000)), []
     monkeypatch.setattr(Document, "read_bytes", lambda document: read.append(document.file) or source.read_bytes())
     assert (run("convert", source).exit_code, read) == (0, [source])
+
+
+@pytest.mark.parametrize("indent", [0, 2, "\t"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_one_indented_scene_converts_under_the_name_of_a_pack(tmp_path, indent, encoding):
+    (tmp_path / "scenes.db").write_text(json.dumps(foundry(name="Inn"), indent=indent), encoding, newline="\r\n")
+    assert names(tmp_path / "scenes.db") == names(tmp_path) == ["Inn"]
+    saved(tmp_path / "module.json", {"packs": [{"type": "Scene", "path": "scenes.db"}]})
+    assert names(tmp_path) == ["Inn"]
+
+
+@pytest.mark.parametrize("manifest", [{"packs": []}, {"id": "no-packs"}, None])
+@pytest.mark.parametrize("start", ["{\n  // strict\n", "/* settings */\n{"])
+def test_settings_with_comments_and_a_trailing_comma_are_passed_over(tmp_path, manifest, start):
+    saved(tmp_path / "inn.json", foundry())
+    saved(tmp_path / "tsconfig.json", start + '"compilerOptions": {"moduleResolution": "node",},\n}\n')
+    if manifest:
+        saved(tmp_path / "module.json", manifest)
+    assert run("convert", tmp_path).exit_code == 0 and "tsconfig.json" in passed_over(tmp_path)
+
+
+def test_a_map_with_a_trailing_comma_is_still_reported(tmp_path):
+    saved(tmp_path / "inn.json", json.dumps(foundry())[:-1] + ",}")
+    assert "stray comma" in errors(tmp_path)[0]

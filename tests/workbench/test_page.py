@@ -285,10 +285,13 @@ def test_every_format_is_exported_as_the_command_writes_it(gm, guardhouse, tmp_p
         with gm.page.expect_download() as download:
             gm.page.locator(".download").first.click()
         downloads[writer.name] = download.value.path().read_bytes()
-        assert download.value.suggested_filename == f"The Guardhouse{writer.suffixes[0]}"
+        stem = "the-guardhouse" if writer.name == "foundry-module" else "The Guardhouse"
+        assert download.value.suggested_filename == stem + writer.suffixes[0]
         if writer.name == "uvtt":
             expect(gm.page.locator("#panel ul")).to_contain_text("token")
             expect(gm.page.locator("#panel ol")).to_contain_text("importer")
+    (tmp_path / "module.zip").write_bytes(downloads["foundry-module"])
+    assert token_in(tmp_path / "module.zip", "Ash").cell == (2, 10)
     for name in ("board", "foundry", "uvtt"):
         assert json.loads(downloads[name]) == json.loads(run("convert", guardhouse, "--to", name).stdout)
 

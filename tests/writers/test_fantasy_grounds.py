@@ -114,7 +114,7 @@ def test_utf_16_reads_the_same(tmp_path):
         (sidecar(("0,0,1e11,1e11", "")), "past the limit"),
         (sidecar(more="<gridsize>0,0</gridsize>"), "at least 1 px"),
         ('<!DOCTYPE root [<!ENTITY a "b">]><root>&a;</root>', "entities"),
-        ("<root><charsheet/></root>", "not a map's sidecar"),
+        ("<root><charsheet/></root>", "holds no Fantasy Grounds map"),
     ],
 )
 def test_a_bad_sidecar_gets_one_sentence(text, words):

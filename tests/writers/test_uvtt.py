@@ -1,15 +1,18 @@
 """Writing Universal VTT."""
 
+import json
 import math
 import zipfile
 from base64 import b64decode
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
+import shapely
 
 from converter.errors import InputError
 from converter.model.scene import Origin
-from tests.support import foundry, saved, scene_of, uvtt, xy
+from tests.support import CORPUS, foundry, needs_corpus, patch, plan, run, saved, scene_of, uvtt, xy
 from tests.writers.exporting import (
     embedded,
     first_red_x,
@@ -97,3 +100,56 @@ def test_foundry_to_uvtt_and_back_keeps_positions_and_lists_the_losses():
 
 def test_walls_beyond_the_map_are_counted():
     assert "1 wall" in warned(rendered(foundry(walls=[wall(1, -50, 0, -50, 400)]), "uvtt"))["walls-off-map"]
+
+
+def test_an_outer_wall_in_the_strip_that_is_cut_off_still_closes_the_map():
+    ring = [(10, 10), (420, 10), (425, 200), (380, 390), (10, 390), (10, 10)]
+    walls = [wall(number, *a, *b) for number, (a, b) in enumerate(pairwise(ring))]
+    result = rendered(foundry(width=430, walls=walls), "uvtt")
+    (line,) = json.loads(result.data)["line_of_sight"]
+    assert line[0] == line[-1] and max(point["x"] for point in line) == 4 and "walls-off-map" not in warned(result)
+    assert {"x": 4, "y": pytest.approx(3.055556)} in line  # the part inside has not moved
+
+
+@needs_corpus
+def test_a_real_jail_stays_closed():
+    jail = read_file(CORPUS / "foundry/v13-export-jail.json")
+    lines = [[(at["x"], at["y"]) for at in line] for line in written(jail, "uvtt", cell_px=10)["line_of_sight"]]
+    walls = shapely.MultiLineString(lines)
+    assert all(walls.intersects(shapely.LineString([(18.5, y + 0.5), (20, y + 0.5)])) for y in range(2, 14))
+
+
+@pytest.mark.parametrize(("how", "closed", "lines"), [("portals", [False], 0), ("doors", [True], 0), ("walls", [], 1)])
+def test_the_gm_chooses_what_a_window_becomes_and_is_told_the_cost(how, closed, lines):
+    result = rendered(foundry(walls=[wall(1, 0, 100, 100, 100, sight=0)]), "uvtt", windows_as=how)
+    document = json.loads(result.data)
+    assert ([portal["closed"] for portal in document["portals"]], len(document["line_of_sight"])) == (closed, lines)
+    assert "--windows-as" in warned(result)["lost-windows"]
+    assert ("stop nobody in PlanarAlly" in warned(result)["lost-windows"]) == (how == "portals")
+
+
+def test_a_pits_edge_can_be_made_to_stop_everyone():
+    source = plan(4, 4, areas=[patch("impassable", 1, 1)])
+    assert "4 windows and edges" in warned(rendered(source, "uvtt"))["lost-windows"]
+    assert written(source, "uvtt", windows_as="walls")["portals"] == []
+
+
+@pytest.mark.parametrize(("how", "key"), [(None, "line_of_sight"), ("objects", "objects_line_of_sight")])
+def test_the_gm_chooses_what_an_outline_becomes(how, key):
+    pillar = xy((1, 1), (2, 1), (2, 2), (1, 1))
+    result = rendered(uvtt(objects_line_of_sight=[pillar]), "uvtt", objects_as=how)
+    assert json.loads(result.data)[key] == [pillar] and "--objects-as" in warned(result)["lost-objects"]
+
+
+def test_baked_lighting_and_a_lights_own_intensity_come_back():
+    environment = {"baked_lighting": True, "ambient_light": "ff6e6e6e"}
+    light = {"position": xy((1, 1))[0], "range": 4, "intensity": 2.5}
+    source = uvtt(environment=environment, lights=[light], image=embedded(picture(400, 400)))
+    document = written(source, "uvtt")
+    assert (document["environment"], document["lights"][0]["intensity"]) == (environment, 2.5)
+    assert not written(source | {"image": ""}, "uvtt")["environment"]["baked_lighting"]
+
+
+def test_the_suffix_is_the_one_that_planarally_takes(tmp_path):
+    result = run("convert", saved(tmp_path / "a.json", foundry()), "--to", "uvtt", "-o", f"{tmp_path}/")
+    assert (tmp_path / "a.dd2vtt").exists() and "PlanarAlly takes it only if its name ends in .dd2vtt" in result.stderr

@@ -7,10 +7,11 @@ from converter import limits
 from converter.files.document import Document
 from converter.files.fields import Fields
 from converter.model.cells import midpoint
-from converter.model.scene import Light, Origin, Picture, Scene, Side, Token, Wall, WallKind, WallSight
+from converter.model.scene import Light, Origin, Scene, Side, Token, Wall, WallKind, WallSight
 from converter.options import ReadOptions
 from converter.readers.common import RGB, colour_of, note_decorations
-from converter.readers.foundry.canvas import Canvas, Level, canvas_of, level_of, levels_in
+from converter.readers.foundry.art import picture_of
+from converter.readers.foundry.canvas import Canvas, Level, canvas_of, level_of, levels_in, storeys_of
 from converter.readers.foundry.terrain import read_terrain
 
 _DECORATIONS = {"tiles": "tile", "drawings": "drawing", "notes": "note", "sounds": "sound", "templates": "template"}
@@ -41,7 +42,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
         limits.enforce(len(top["walls"].value), limits.WALLS, "walls")
     canvas = canvas_of(top)
     level = level_of(top, options.level)
-    picture_path = level.picture or top.within("background", "src").text() or top["img"].text()
+    floors, tokens = levels_in(Fields(document.value)) if level.name else [], top["tokens"]
     counts = {noun: len(top[key].value) for key, noun in _DECORATIONS.items() if isinstance(top[key].value, list)}
     note_decorations(top, counts, "kept only from Foundry to Foundry")
     hexes = canvas.hexes and canvas.hexes.from_the_corner()
@@ -56,13 +57,14 @@ def read(document: Document, options: ReadOptions) -> Scene:
         areas=tuple(read_terrain(top, canvas, level)),
         lights=tuple(read_lights(top, canvas, level)),
         tokens=tuple(read_tokens(top, canvas, level)),
-        picture=Picture(picture_path) if picture_path else None,
+        picture=picture_of(top, canvas, level),
         warnings=tuple(top.notices),
         origin=Origin(
             foundry=document.value,
             hexes=hexes,
             level_chosen=bool(options.level),
-            levels=tuple(one.name for one in levels_in(Fields(document.value))) if level.name else (),
+            levels=tuple(one.name for one in floors),
+            levels_with_tokens=tuple(one.name for one in storeys_of(floors) if any(_stands_on(one, t) for t in tokens)),
             id=str(top["_id"].value or ""),
         ),
     )
@@ -145,8 +147,7 @@ def token_records(top: Fields) -> Iterator[tuple[str, Fields]]:
 
 def read_tokens(top: Fields, canvas: Canvas, level: Level) -> Iterator[Token]:
     for number, (token_id, entry) in enumerate(token_records(top), 1):
-        elevation = entry["elevation"].number(0)
-        if not level.holds(entry, elevation, elevation):
+        if not _stands_on(level, entry):
             continue
         width, height = (abs(entry[key].number(1)) or 1 for key in ("width", "height"))
         box_px = canvas.token_box_px(width, height)
@@ -161,12 +162,17 @@ def read_tokens(top: Fields, canvas: Canvas, level: Level) -> Iterator[Token]:
             size=max(width, height),
             side=_SIDES.get(entry["disposition"].number(-1), "hostile"),
             facing=entry["rotation"].number(0) + 180,  # Foundry's 0 faces south
-            elevation=canvas.cells(elevation - level.floor),
+            elevation=canvas.cells(entry["elevation"].number(0) - level.floor),
             height=canvas.cells(stature) if stature and stature > 0 else None,
             hidden=entry["hidden"].flag(),
             dead=_is_dead(entry),
             stats=stats if isinstance(stats := entry.within("flags", "vttgrid", "stats").value, dict) else {},
         )
+
+
+def _stands_on(level: Level, token: Fields) -> bool:
+    elevation = Fields(token.value, token.path)["elevation"].number(0)  # reading the token itself gives any warning
+    return level.holds(token, elevation, elevation)
 
 
 def _is_dead(entry: Fields) -> bool:
@@ -190,7 +196,7 @@ def read_lights(top: Fields, canvas: Canvas, level: Level) -> Iterator[Light]:
         config = entry["config"] or entry  # flat up to version 0.8
         at = canvas.point(entry["x"].number(0), entry["y"].number(0))
         bright, dim = config["bright"].number(0), config["dim"].number(0)
-        if config["negative"].flag() or min(bright, dim) < 0:
+        if config["negative"].flag() or min(bright, dim, config["luminosity"].number(0)) < 0:
             entry.warn("darkness-ignored", "A source of darkness was left out.", at)
             continue
         angle = min(abs(config["angle"].number(360)), 360) or 360

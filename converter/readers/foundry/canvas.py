@@ -1,7 +1,9 @@
 """Where things lie in a Foundry scene: its grid and picture on the padded canvas, and its floors."""
 
 import math
+import re
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from converter.errors import InputError, choices
@@ -114,7 +116,7 @@ class Level(NamedTuple):
     id: str | None = None  # None for a module's floor, which is told by elevation alone
     bottom: float = -math.inf  # scene units
     top: float = math.inf
-    picture: str = ""
+    stored: Fields = Fields(None)  # its entry, from version 14
 
     @property
     def floor(self) -> float:
@@ -137,7 +139,7 @@ def levels_in(top: Fields) -> list[Level]:
     """Every floor, each with a name of its own. Version 14 has one level even where a module makes the floors."""
     levels = [_core_level(number, entry) for number, entry in enumerate(top["levels"], 1)]
     if len(levels) < 2 and (floors := _module_levels(top)):
-        levels = [floor._replace(picture=levels[0].picture if levels else "") for floor in floors]
+        levels = [floor._replace(stored=levels[0].stored) if levels else floor for floor in floors]
     uses = Counter(level.name.casefold() for level in levels)
     return [
         level._replace(name=f"{level.name} ({number})") if uses[level.name.casefold()] > 1 else level
@@ -160,14 +162,30 @@ def level_of(top: Fields, wanted: str | None) -> Level:
             raise InputError(f"has no level '{wanted}'; {advice}")
     else:
         opening = [level for level in levels if level.id and level.id == top["initialLevel"].text()]
-        at_ground = [level for level in levels if level.id is None and level.overlaps(0, 0)]
-        chosen = (opening or at_ground or levels or [Level()])[0]
+        storeys = storeys_of(levels)
+        at_ground = [level for level in storeys if level.id is None and level.overlaps(0, 0)]
+        chosen = (opening or at_ground or storeys or levels or [Level()])[0]
     if len(levels) == 1:
-        return Level(picture=chosen.picture)
+        return Level(stored=chosen.stored)
     if levels and not wanted:
         others = listed([f"'{level.name}'" for level in levels if level is not chosen])
         top.warn("other-levels", f"Only the level '{chosen.name}' was read; --level picks {others}.")
     return chosen
+
+
+def storeys_of(levels: Sequence[Level]) -> list[Level]:
+    return [level for level in levels if level.id or not _is_a_stairwell(level, levels)]
+
+
+def _is_a_stairwell(level: Level, levels: Sequence[Level]) -> bool:
+    """Whether it reaches into two floors that lie one above the other, so that their walls would be merged."""
+    reached = [other for other in levels if level.overlaps(other.bottom, other.top) and other.bottom < other.top]
+    return bool(reached) and min(other.top for other in reached) <= max(other.bottom for other in reached)
+
+
+def build_of(document: Fields) -> tuple[int, ...]:
+    """The Foundry that saved it, such as (13, 341), or nothing."""
+    return tuple(map(int, re.findall(r"[0-9]{1,6}", str(document.within("_stats", "coreVersion").value))))
 
 
 def elevations_of(region: Fields) -> tuple[float | None, float | None]:
@@ -183,7 +201,7 @@ def _span(bottom: Fields, top: Fields) -> tuple[float, float]:
 def _core_level(number: int, entry: Fields) -> Level:
     span = _span(entry.within("elevation", "bottom"), entry.within("elevation", "top"))
     name = entry["name"].text() or f"Level {number}"
-    return Level(name, entry["_id"].text(), *span, entry.within("background", "src").text())
+    return Level(name, entry["_id"].text(), *span, entry)
 
 
 def _module_levels(top: Fields) -> list[Level]:

@@ -20,42 +20,49 @@ from converter.writers import Rendered, Request
 from converter.writers.foundry.annotations import add_annotations, remove_annotations
 from converter.writers.foundry.contents import update_lights, update_tokens, update_walls
 from converter.writers.foundry.frame import Frame, empty_record, fit_canvas
-from converter.writers.foundry.records import Record, copy_of, give_ids, put
+from converter.writers.foundry.records import Record, copy_of, entries_at, give_ids, group_at
 from converter.writers.foundry.regions import update_terrain
 from converter.writers.foundry.strictness import make_valid, tighten
-from converter.writers.foundry.versions import convert_to, upgrade, version_for
+from converter.writers.foundry.versions import Migration, version_for
 from converter.writers.losses import FOUNDRY, losses
 from converter.writers.walls import chosen_walls
 
-_MEDIA = re.compile(r"^data:|\.(a?png|avif|bmp|gif|jpe?g|svg|tiff|webp|m4v|mp4|ogv|webm)(\?.*)?$", re.IGNORECASE)
+MEDIA = re.compile(r"^data:|\.(a?png|avif|bmp|gif|jpe?g|svg|tiff|webp|m4v|mp4|ogv|webm)(\?.*)?$", re.IGNORECASE)
 # Someone may paste the folder's whole path from a file manager.
 _UP_TO_DATA_FOLDER = re.compile(r"^([A-Za-z]:|~)?/(.*/)?Data(/|$)")
 
 
 def render(request: Request) -> Rendered:
-    scene, warnings = request.scene, list[Notice]()
-    record = _starting_record(request, warnings)
-    version = version_for(record, request, warnings)
-    convert_to(version, record, _level_read(record, scene), warnings)
-    frame = Frame(fit_canvas(record, request, warnings), _level_read(record, scene), version, scene.grid)
+    warnings: list[Notice] = []
+    record, picture = record_of(request, warnings)
+    upload = _link_picture(picture, request, warnings)
+    version = str(record["_stats"]["coreVersion"]).partition(".")[0]
+    steps = f"In Foundry {version}, create a scene, right-click it, choose Import Data and pick this file."
+    data = laid_out(record, opened=("flags", "flags.vttgrid"))
+    return Rendered(data, upload.beside, tuple(warnings), (*upload.advice, steps))
+
+
+def record_of(request: Request, warnings: list[Notice]) -> tuple[Record, Record]:
+    """The scene's valid record, and the part of it whose `src` is, or is to be, the path of the map's picture."""
+    scene, record = request.scene, _starting_record(request, warnings)
+    migration = Migration(record, version_for(record, request, warnings), _level_read(record, scene))
+    migration.start()
+    frame = Frame(fit_canvas(record, request, warnings), _level_read(record, scene), migration.version, scene.grid)
 
     walls = chosen_walls(request, warnings)
     warnings += losses(replace(scene, walls=walls), FOUNDRY)
     update_walls(record, walls, frame)
-    update_lights(record, scene.lights, frame)
+    update_lights(record, scene, frame)
     token_entries = update_tokens(record, scene.tokens, frame)
+    migration.finish(warnings)
     update_terrain(record, scene.areas, frame, warnings)
-    picture = link_picture(record, request, frame, warnings)
     tighten(record)
     make_valid(record, frame, warnings)
     give_ids(record)
     add_annotations(record, request, frame, {key: entry["_id"] for key, entry in token_entries.items()})
     give_ids(record)
-
     validate(record, "foundry-output")
-    steps = f"In Foundry {version}, create a scene, right-click it, choose Import Data and pick this file."
-    data = laid_out(record, opened=("flags", "flags.vttgrid"))
-    return Rendered(data, picture.beside, tuple(warnings), (*picture.advice, steps))
+    return record, _picture_holder(record, scene, frame)
 
 
 def _starting_record(request: Request, warnings: list[Notice]) -> Record:
@@ -70,7 +77,6 @@ def _starting_record(request: Request, warnings: list[Notice]) -> Record:
     record = copy_of(source, warnings)
     record["name"] = request.scene.name
     remove_annotations(record)
-    upgrade(record)
     return record
 
 
@@ -80,12 +86,19 @@ def _level_read(record: Record, scene: Scene) -> Level:
     return level_of(top, scene.source.get("level")) if opening.name else opening
 
 
+def _picture_holder(record: Record, scene: Scene, frame: Frame) -> Record:
+    levels = record.get("levels") or [record]
+    background = group_at(next((one for one in levels if one.get("_id") == frame.level.id), levels[0]), "background")
+    holders = [background, *entries_at(record, "tiles.texture")]
+    return next((one for one in holders if scene.picture and one.get("src") == scene.picture.path), background)
+
+
 class Upload(NamedTuple):
     beside: Mapping[str, bytes] = {}
     advice: tuple[str, ...] = ()
 
 
-def link_picture(record: Record, request: Request, frame: Frame, warnings: list[Notice]) -> Upload:
+def _link_picture(holder: Record, request: Request, warnings: list[Notice]) -> Upload:
     """Set the picture's path. Returns what the GM has to upload."""
     scene, place = request.scene, request.options.foundry_path or ""
     path = (scene.picture and scene.picture.path) or ""
@@ -100,14 +113,12 @@ def link_picture(record: Record, request: Request, frame: Frame, warnings: list[
         upload = Upload(
             advice=("The scene has no picture; --image gives one, and --foundry-path FOLDER draws a plan.",)
         )
-    if path and not _MEDIA.search(path):
+    if path and not MEDIA.search(path):
         message = f"Foundry would refuse '{path[:80]}' as a picture, so the scene has none; --image gives one."
         warnings.append(Notice("picture-missing", message))
         path = ""
     if path or scene.picture:
-        levels = record.get("levels") or [record]
-        holder = next((level for level in levels if level.get("_id") == frame.level.id), levels[0])
-        put(holder, "background.src", path or None)
+        holder["src"] = path or None
     return upload
 
 
@@ -118,9 +129,9 @@ def _art_to_upload(request: Request, warnings: list[Notice]) -> Art | None:
         return None
     from converter.writers.art import plain_plan, plan_cell_px, stretch_warnings
 
-    if art := request.art(warnings):
-        warnings += stretch_warnings(scene, art.size_px)
-    elif options.foundry_path and not _MEDIA.search(options.foundry_path) and not scene.picture:
+    if art := request.art_as_found(warnings):
+        warnings += [] if scene.picture and scene.picture.placement else stretch_warnings(scene, art.size_px)
+    elif options.foundry_path and not MEDIA.search(options.foundry_path) and not scene.picture:
         art = plain_plan(scene, plan_cell_px(scene), warnings, scene.extent)
     return art
 
@@ -134,4 +145,4 @@ def _inside_foundry(place: str, name: str) -> str:
     """`place` is the picture's own path, or its folder."""
     place = _UP_TO_DATA_FOLDER.sub("", place.strip().replace("\\", "/"))
     place = place if "://" in place else quote(unquote(place).strip("/"), errors="replace")
-    return place if _MEDIA.search(place) else "/".join(filter(None, [place.rstrip("/"), quote(name, errors="replace")]))
+    return place if MEDIA.search(place) else "/".join(filter(None, [place.rstrip("/"), quote(name, errors="replace")]))

@@ -6,12 +6,11 @@ from collections.abc import Callable, Hashable, Sequence
 
 from converter.files.fields import Fields
 from converter.model.cells import Point
-from converter.model.scene import Light, Token, Wall
+from converter.model.scene import Light, Scene, Token, Wall
 from converter.model.stored import as_json
 from converter.model.words import plain
 from converter.readers.foundry import (
     DEAD_ICON,
-    USUAL_ALPHA,
     marks_death,
     read_lights,
     read_tokens,
@@ -22,14 +21,16 @@ from converter.readers.foundry import (
 from converter.readers.foundry.canvas import Level, levels_in
 from converter.writers.foundry.frame import Frame
 from converter.writers.foundry.records import Record, group_at, objects_in, put, take, value_at
+from converter.writers.lights import tint_alpha
 
-_DEATH = {"_id": "dead000000000000", "name": "Dead", "img": DEAD_ICON, "statuses": ["dead"]}
+DEATH = {"_id": "dead000000000000", "name": "Dead", "img": DEAD_ICON, "statuses": ["dead"]}
 
 _FREE, _BLOCKS = 0, 20
 _SIGHT = {"passes": _FREE, "limited": 10, "blocks": _BLOCKS, "proximity": 30, "reverse-proximity": 40}
 _DOORS = {"door": 1, "secret-door": 2}
 _ONE_WAY = {None: 0, "left": 1, "right": 2}
 _SECOND_ELLIPSE = 1  # the other way round for a token of an even size on hexes
+_NAME_ON_HOVER = 30
 _DISPOSITIONS = {"hostile": -1, "neutral": 0, "friendly": 1}
 
 
@@ -53,10 +54,10 @@ def update_walls(record: Record, walls: Sequence[Wall], frame: Frame) -> None:
     record["walls"] = [entry for entry in record["walls"] if id(entry) not in gone] + added
 
 
-def update_lights(record: Record, lights: Sequence[Light], frame: Frame) -> None:
+def update_lights(record: Record, scene: Scene, frame: Frame) -> None:
     """No edit changes a light, so a record has either all of the scene's or, when it is new, none."""
     if not any(read_lights(Fields(record), frame.canvas, frame.level)):
-        record["lights"] += [light_entry(light, frame) | frame.on_level() for light in lights]
+        record["lights"] += [light_entry(light, scene, frame) | frame.on_level() for light in scene.lights]
 
 
 def update_tokens(record: Record, tokens: Sequence[Token], frame: Frame) -> dict[str, Record]:
@@ -123,6 +124,7 @@ def _patch(entry: Record, old: Record, new: Record) -> None:
 
 def _new_token(token: Token, record: Record, frame: Frame) -> Record:
     entry = {"_id": token.id, **token_entry(token, frame), "actorId": None, "actorLink": False}
+    entry |= {"displayName": _NAME_ON_HOVER, "lockRotation": True}  # it has only a stock picture, which stays upright
     if record.get("levels"):
         entry["level"] = frame.level.id or record["levels"][0].get("_id")
     if token.stats:  # it has no actor to keep them
@@ -131,10 +133,8 @@ def _new_token(token: Token, record: Record, frame: Frame) -> Record:
 
 
 def _set_dead(entry: Record, is_dead: bool) -> None:
-    if entry.get("overlayEffect") == DEAD_ICON:
-        del entry["overlayEffect"]
     others = [effect for effect in objects_in(value_at(entry, "delta.effects")) if not marks_death(Fields(effect))]
-    put(entry, "delta.effects", [*others, dict(_DEATH)] if is_dead else others)
+    put(entry, "delta.effects", [*others, dict(DEATH)] if is_dead else others)
 
 
 def wall_entry(wall: Wall, frame: Frame) -> Record:
@@ -164,14 +164,14 @@ def wall_entry(wall: Wall, frame: Frame) -> Record:
     return entry
 
 
-def light_entry(light: Light, frame: Frame) -> Record:
+def light_entry(light: Light, scene: Scene, frame: Frame) -> Record:
     x, y = frame.pixels(light.at)
     config = {
         "dim": frame.units(light.dim),
         "bright": frame.units(light.bright),
         "angle": plain(light.angle),
         "color": light.color,
-        "alpha": plain(min(light.intensity * USUAL_ALPHA, 1)),
+        "alpha": plain(tint_alpha(light, scene)),
     }
     placing = {"x": x, "y": y, "elevation": frame.elevation(0), "rotation": _rotation(light.facing)}
     return placing | {"walls": light.shadows, "hidden": light.hidden, "config": config, "flags": {}}
@@ -184,7 +184,7 @@ def token_entry(token: Token, frame: Frame, proportions: Point = (1, 1)) -> Reco
     size = token.cells_across
     is_turned = len(frame.grid.forms(size)) > 1 and frame.grid.nearest_footprint(token.at, size)[1] != size
     return {
-        **({"shape" if frame.version >= 13 else "hexagonalShape": _SECOND_ELLIPSE} if is_turned else {}),
+        **({"shape": _SECOND_ELLIPSE} if is_turned else {}),
         "name": token.name,
         "x": plain(x - box_px[0] / 2),
         "y": plain(y - box_px[1] / 2),

@@ -12,6 +12,7 @@ from converter.model.cells import Point
 from converter.model.grid import Grid
 from converter.model.hex_grid import HexGrid
 from converter.model.notices import Notice
+from converter.model.placement import Placement
 from converter.model.scene import Hexes, Scene
 from converter.model.units import Length, is_about_a_square, unit_named
 from converter.model.words import plain
@@ -25,6 +26,7 @@ _LEAST_NEW_CELL_PX = 50
 _USUAL_PADDING, _PADDING_STEP, _MOST_PADDING = 0.25, 0.05, 0.5
 _SQUARE = 1
 _SAME = 1e-7
+_BENEATH_ALL = -1_000_000
 
 Change = Callable[[float], float]
 
@@ -33,6 +35,7 @@ _PIXEL_SIZES = {
     "tiles": ("width", "height"),
     "drawings": ("shape.width", "shape.height", "shape.radius", "strokeWidth", "fontSize"),
     "notes": ("iconSize", "fontSize"),
+    "levels": ("textures.offsetX", "textures.offsetY"),
 }
 _SHAPE_SIZES = ("width", "height", "radius", "radiusX", "radiusY", "length", "innerWidth", "outerWidth")
 _DISTANCES = {
@@ -91,12 +94,25 @@ def empty_record(scene: Scene) -> Record:
         "background": {"src": None},
         "grid": {"type": _SQUARE, "size": cell_px, "distance": plain(scene.cell.size, 9), "units": scene.cell.unit},
         "tokenVision": True,
-        "environment": {"globalLight": {"enabled": not scene.lights}},  # or nobody would see anything
+        # With no lights nobody would see anything, and art with its lights painted in is to be seen as it is.
+        "environment": {"globalLight": {"enabled": not scene.lights or bool(scene.source.get("baked_lighting"))}},
         **{key: [] for key in (*COLLECTIONS, "levels")},
         "flags": {},
     }
     _lay_cells(record, scene, cell_px)
+    if scene.picture and scene.picture.placement:
+        origin_px = _origin_px(canvas_of(Fields(record)), scene, 1)
+        record["tiles"].append(art_tile(scene.picture.path, scene.picture.placement, origin_px, cell_px))
     return record
+
+
+def art_tile(path: str | None, placement: Placement, origin_px: Point, cell_px: float) -> Record:
+    """For art that does not fill the scene, as a background has to. It is placed by its corner."""
+    width, height = (max(round(abs(cells) * cell_px), 1) for cells in placement[1:3])
+    x, y = (origin + cells * cell_px for origin, cells in zip(origin_px, placement.at, strict=True))
+    texture = {"src": path, "scaleX": -1 if placement.width < 0 else 1, "scaleY": -1 if placement.height < 0 else 1}
+    box = {"x": round(x - width / 2), "y": round(y - height / 2), "width": width, "height": height}
+    return box | {"rotation": plain(placement.rotation % 360), "texture": texture, "sort": _BENEATH_ALL, "locked": True}
 
 
 def fit_canvas(record: Record, request: Request, warnings: list[Notice]) -> Canvas:
@@ -232,7 +248,7 @@ def move_pixels(record: Record, old_px: Point, new_px: Point, factor: float) -> 
     for drawing in record["drawings"]:
         _change_pairs(value_at(drawing, "shape.points"), scaled, scaled)
     for key, paths in _PIXEL_SIZES.items():
-        for entry in record[key]:
+        for entry in record.get(key, ()):
             adjust(entry, paths, scaled)
 
 

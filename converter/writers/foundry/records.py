@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from hashlib import blake2b
 from itertools import count
-from typing import Any
+from typing import Any, TypeGuard
 
 from converter.errors import InputError
 from converter.files.fields import Fields
@@ -18,6 +18,7 @@ from converter.model.words import count_of, encodable
 Record = dict[str, Any]
 
 COLLECTIONS = ("walls", "tokens", "lights", "regions", "drawings", "notes", "sounds", "templates", "tiles")
+ITEMS, EFFECTS = "tokens.delta.items", "tokens.delta.effects tokens.delta.items.effects"
 _ID = re.compile(r"[A-Za-z0-9]{16}")
 
 
@@ -50,6 +51,18 @@ def _as_json(value: Any) -> Any:
 
 def objects_in(value: Any) -> list[Record]:
     return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
+
+
+def entries_at(record: Record, paths: str) -> list[Record]:
+    """All the objects at some paths, with spaces between, that may lead through lists. No path is the record."""
+    found = []
+    for path in paths.split() or [""]:
+        entries = [record]
+        for key in filter(None, path.split(".")):
+            values = (entry.get(key) for entry in entries)
+            entries = [one for value in values for one in ([value] if isinstance(value, dict) else objects_in(value))]
+        found += entries
+    return found
 
 
 def value_at(entry: Record, path: str) -> Any:
@@ -106,10 +119,12 @@ def is_ours(entry: Record, role: str) -> bool:
 def give_ids(record: Record) -> None:
     """Keep every usable id, and derive the missing ones from their entries, so that they are the same each time."""
     groups = [record.get(key, []) for key in (*COLLECTIONS, "levels")]
-    for entries in (*groups, *(region["behaviors"] for region in record["regions"])):
+    holders = entries_at(record, f"regions tokens.delta {ITEMS}")
+    groups += [objects_in(holder.get(key)) for holder in holders for key in ("behaviors", "items", "effects")]
+    for entries in groups:
         taken: set[str] = set()
         for number, entry in list(_without_usable_id(entries, taken)):
-            candidates = (_digest([number, attempt, entry]) for attempt in count())
+            candidates = (id_from([number, attempt, entry]) for attempt in count())
             entry["_id"] = next(candidate for candidate in candidates if candidate not in taken)
             taken.add(entry["_id"])
 
@@ -117,11 +132,15 @@ def give_ids(record: Record) -> None:
 def _without_usable_id(entries: list[Record], taken: set[str]) -> Iterator[tuple[int, Record]]:
     for number, entry in enumerate(entries):
         stored = entry.get("_id")
-        if isinstance(stored, str) and _ID.fullmatch(stored) and stored not in taken:
+        if is_id(stored) and stored not in taken:
             taken.add(stored)
         else:
             yield number, entry
 
 
-def _digest(value: Any) -> str:
+def is_id(value: Any) -> TypeGuard[str]:
+    return isinstance(value, str) and bool(_ID.fullmatch(value))
+
+
+def id_from(value: Any) -> str:
     return blake2b(json.dumps(value).encode(), digest_size=8).hexdigest()

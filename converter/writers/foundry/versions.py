@@ -1,125 +1,132 @@
-"""Foundry's versions: older records, from 0.6 on, brought up to date, and the differences between 12, 13 and 14."""
+"""The steps between Foundry's versions, in order. Whoever stamps a record with a version owes it every one."""
 
-import math
 from collections import Counter
-from itertools import product
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from converter.files.fields import Fields
 from converter.model.notices import Notice
-from converter.model.units import SQUARE_FT
 from converter.model.words import count_of, listed, plain
-from converter.readers.foundry.canvas import Level, elevations_of
+from converter.readers.foundry import DEAD_ICON, marks_death
+from converter.readers.foundry.art import places_by_anchor
+from converter.readers.foundry.canvas import Level, build_of, canvas_of
 from converter.writers import Request
-from converter.writers.foundry.frame import change_elevations
-from converter.writers.foundry.records import COLLECTIONS, Record, group_at, number_at, put, rename, take, value_at
+from converter.writers.foundry import levels
+from converter.writers.foundry.contents import DEATH
+from converter.writers.foundry.records import (
+    COLLECTIONS,
+    EFFECTS,
+    ITEMS,
+    Record,
+    entries_at,
+    group_at,
+    number_at,
+    objects_in,
+    put,
+    rename,
+    take,
+    value_at,
+)
 
-_GRID = {"gridType": "type", "gridDistance": "distance", "gridUnits": "units", "gridColor": "color"}
-_SCENE = {
-    **{old: f"grid.{new}" for old, new in _GRID.items()},
-    "gridAlpha": "grid.alpha",
-    "permission": "ownership",
-    "darkness": "environment.darknessLevel",
-    "globalLight": "environment.globalLight.enabled",
-    "globalLightThreshold": "environment.globalLight.darkness.max",
-    "fogExploration": "fog.exploration",
-    "fogReset": "fog.reset",
-    "fogOverlay": "fog.overlay",
-    "fogExploredColor": "fog.colors.explored",
-    "fogUnexploredColor": "fog.colors.unexplored",
-}
-_BACKGROUND = {"img": "background.src", "shiftX": "background.offsetX", "shiftY": "background.offsetY"}
-_LIGHT = {
-    **{key: f"config.{key}" for key in ("dim", "bright", "angle", "darkness")},
-    "tintColor": "config.color",
-    "tintAlpha": "config.alpha",
-    "lightAnimation": "config.animation",
-    "darknessThreshold": "config.darkness.min",
-}
-_TOKEN = {
-    "vision": "sight.enabled",
-    "sightAngle": "sight.angle",
-    "dimLight": "light.dim",
-    "brightLight": "light.bright",
-    "lightAngle": "light.angle",
-    "lightColor": "light.color",
-    "lightAlpha": "light.alpha",
-    "lightAnimation": "light.animation",
-    "actorData": "delta",
-    "delta.data": "delta.system",
-}
+# Foundry refuses a build newer than its own, so these are the earliest known to have each layout.
+BUILDS = {12: "12.324", 13: "13.341", 14: "14.364"}
+
 # 1 and 2 are the values up to version 0.8; one that no version has blocks, as it does on reading.
 _SENSES = {0: 0, 2: 10, 10: 10, 30: 30, 40: 40}
 _BLOCKS = 20
-_FOREGROUND_CELLS = 4
-
-# Foundry refuses a build newer than its own, so these are the earliest known to have each layout.
-_BUILDS = {12: "12.324", 13: "13.341", 14: "14.364"}
-_BEHAVIOURS_SINCE = {"modifyMovementCost": 13, "changeLevel": 14, "defineSurface": 14, "applyActiveEffect": 14}
+_FADES, _OLD_ROOF = 1, 2
+_OCCLUSION_IN_14 = {_FADES: 1, 3: 4, 4: 8}
+_LEAST_TOKEN_CELLS_IN_12 = 0.5
+_LETTER_WIDTH, _LINE_HEIGHT, _USUAL_FONT_PX = 0.6, 1.25, 48
 _SHAPES_BEFORE_14 = ("rectangle", "ellipse", "circle", "polygon")
-_FIRST_LEVEL_ID = "defaultLevel0000"
-_FADES = 1
-_NEW_IN_14 = {
-    "tokens": ("level", "depth"),
-    "regions": (
-        *("elevation.topInclusive", "restriction", "attachment", "highlightMode", "displayMeasurements"),
-        *("hidden", "ownership", "_shapeConstraints"),
-    ),
-    "shapes": ("gridBased", "origin"),
-    "lights": ("name", "locked"),
-    "sounds": ("name", "locked"),
-    "tiles": ("name",),
-}
-# Where version 13 keeps what version 14 keeps in a level, here put under `level`.
-_IN_VERSION_14 = {
-    "background.src": "level.background.src",
-    "background.tint": "level.background.tint",
-    "background.offsetX": "shiftX",
-    "background.offsetY": "shiftY",
-    **{f"background.{key}": f"level.textures.{key}" for key in ("fit", "scaleX", "scaleY", "rotation")},
-    "backgroundColor": "level.background.color",
-    "foreground": "level.foreground.src",
-    "fog.overlay": "level.fog.src",
-}
+_GLOWS = "lights.config tokens.light"
 
 
-def upgrade(record: Record) -> None:
-    _upgrade_scene(record)
-    for wall in record["walls"]:
-        _upgrade_wall(wall)
-    for light in record["lights"]:
-        _upgrade_light(light)
-    for token in record["tokens"]:
-        _upgrade_token(token)
-    for tile in record["tiles"]:
-        _upgrade_tile(tile, foreground_elevation(record))
-    for drawing in record["drawings"]:
-        _upgrade_drawing(drawing)
-    for note in record["notes"]:
-        rename(note, {"icon": "texture.src", "iconTint": "texture.tint"})
-    for sound in record["sounds"]:
-        if kind := take(sound, "type"):
-            sound.setdefault("walls", kind == "l")
-    for template in record["templates"]:
-        rename(template, {"user": "author"})
+def version_for(record: Record, request: Request, warnings: list[Notice]) -> int:
+    """Importing replaces a scene, so the default version must not cost one its floors unasked."""
+    wanted = request.options.foundry_version
+    if wanted == 13 and len(record.get("levels", ())) > 1 and not request.scene.origin.level_chosen:
+        message = "Only Foundry 14 holds this scene's levels, so it was written for 14; --level writes one for 13."
+        warnings.append(Notice("foundry-version-kept", message))
+        return 14
+    return wanted
 
 
-def foreground_elevation(record: Record) -> float:
-    usual = _FOREGROUND_CELLS * number_at(record, "grid.distance", SQUARE_FT)
-    return plain(number_at(record, "foregroundElevation") or usual)
+@dataclass
+class Migration:
+    """One record on its way to a version. Each step tells by a part's shape whether it is due, as ages are mixed."""
+
+    record: Record
+    version: int
+    level: Level  # the one to keep, for a version that has none
+    lost: Counter[str] = field(default_factory=Counter)
+
+    def __post_init__(self) -> None:
+        self.was_anchored = places_by_anchor(Fields(self.record))
+        is_newest = self.version == 14 and self.record["levels"] and build_of(Fields(self.record))[:1] == (14,)
+        self.build = value_at(self.record, "_stats.coreVersion") if is_newest else BUILDS[self.version]
+
+    def start(self) -> None:
+        """Take it to 13 or 14, the two shapes that are edited."""
+        edited_as = max(self.version, 13)
+        for step in STEPS:
+            if step.version <= edited_as:
+                self._take(step.up, step.parts)
+        self._down_from(14, edited_as)
+
+    def finish(self, warnings: list[Notice]) -> None:
+        """Take it the rest of the way, with whatever has been added, and stamp it."""
+        self._down_from(13, self.version)
+        put(self.record, "_stats.coreVersion", self.build)
+        for part in entries_at(
+            self.record, f"{' '.join(COLLECTIONS)} regions.behaviors tokens.delta {ITEMS} {EFFECTS}"
+        ):
+            if "_stats" in part and build_of(Fields(part)) > build_of(Fields(self.record)):
+                put(part, "_stats.coreVersion", self.build)
+        if counts := [count_of(number, noun) for noun, number in self.lost.items() if number]:
+            message = f"Foundry {self.version} cannot hold {listed(counts)}; --foundry-version picks another."
+            warnings.append(Notice("foundry-version-loss", message))
+
+    def _down_from(self, newest: int, version: int) -> None:
+        for step in reversed(STEPS):
+            if version < step.version <= newest:
+                self._take(step.down, step.parts)
+
+    def _take(self, change: "Change | None", parts: str) -> None:
+        if change:
+            for part in entries_at(self.record, parts):
+                change(part, self)
 
 
-def _upgrade_scene(record: Record) -> None:
-    if not isinstance(size := record.get("grid"), dict):
-        record["grid"] = {"size": size}
-        if number_at(record, "gridType", 1) >= 2:
-            put(record, "flags.core.legacyHex", True)
-    rename(record, _SCENE)
-    if not record["levels"]:
-        rename(record, _BACKGROUND)
-        group_at(record, "background").setdefault("src", None)
+Change = Callable[[Record, Migration], object]
 
 
-def _upgrade_wall(wall: Record) -> None:
+class Step(NamedTuple):
+    """Nothing is written for a version before 12, so the steps up to that have no way down."""
+
+    version: int  # that brought it
+    parts: str  # the paths of what it changes, with spaces between; none is the scene itself
+    up: Change | None
+    down: Change | None = None
+
+
+def _moved(version: int, parts: str, new_paths: Mapping[str, str]) -> Step:
+    old_paths = {new: old for old, new in new_paths.items()}
+    return Step(version, parts, lambda part, _: rename(part, new_paths), lambda part, _: rename(part, old_paths))
+
+
+def _added(version: int, parts: str, paths: str) -> Step:
+    return Step(version, parts, None, lambda part, _: [take(part, path) for path in paths.split()])
+
+
+def _under(group: str, keys: str) -> dict[str, str]:
+    return {key: f"{group}.{key}" for key in keys.split()}
+
+
+def _senses(wall: Record, _: Migration) -> None:
     sense = number_at(wall, "sense", _BLOCKS)
     take(wall, "sense")
     wall["move"] = _BLOCKS if number_at(wall, "move", _BLOCKS) else 0
@@ -129,41 +136,31 @@ def _upgrade_wall(wall: Record) -> None:
         wall[key] = int(state) if (state := number_at(wall, key)) in (1, 2) else 0
 
 
-def _upgrade_light(light: Record) -> None:
-    if light.get("config"):  # version 9 leaves the older fields beside the ones in use
+def _light_config(light: Record, _: Migration) -> None:
+    if group_at(light, "config"):  # version 9 leaves the older fields beside the ones in use
         for key in ("dim", "bright", "angle"):
             take(light, key)
-    rename(light, _LIGHT)
     if kind := take(light, "t"):
         light.setdefault("walls", kind != "u")
         light.setdefault("vision", kind != "l")
-    _upgrade_glow(group_at(light, "config"))
 
 
-def _upgrade_glow(config: Record) -> None:
-    """Darkness was once a negative radius, and a full circle an angle of 0."""
-    for key in ("dim", "bright"):
-        if (radius := number_at(config, key)) < 0:
-            config |= {key: -radius, "negative": True}
-    if number_at(config, "angle", 360) == 0:
-        config["angle"] = 360
+def _sound_walls(sound: Record, _: Migration) -> None:
+    if kind := take(sound, "type"):
+        sound.setdefault("walls", kind == "l")
 
 
-def _upgrade_token(token: Record) -> None:
-    _upgrade_texture(token)
-    if "dimSight" in token or "brightSight" in token:
-        farthest = max(number_at(token, "dimSight"), number_at(token, "brightSight"), 0)
-        group_at(token, "sight").setdefault("range", plain(farthest))
-        take(token, "dimSight")
-        take(token, "brightSight")
-    rename(token, _TOKEN)
-    if value_at(token, "sight.angle") == 0:
-        put(token, "sight.angle", 360)
-    if isinstance(token.get("light"), dict):
-        _upgrade_glow(token["light"])
+def _grid_group(scene: Record, _: Migration) -> None:
+    if not isinstance(size := scene.get("grid"), dict):
+        scene["grid"] = {"size": size}
+        if number_at(scene, "gridType", 1) >= 2:
+            put(scene, "flags.core.legacyHex", True)
+    if not scene["levels"]:
+        rename(scene, {"img": "background.src", "shiftX": "background.offsetX", "shiftY": "background.offsetY"})
+        group_at(scene, "background").setdefault("src", None)
 
 
-def _upgrade_texture(placed: Record) -> None:
+def _texture(placed: Record, _: Migration) -> None:
     scale = number_at(placed, "scale", 1)
     if "img" in placed:
         for axis in "XY":
@@ -173,21 +170,33 @@ def _upgrade_texture(placed: Record) -> None:
     rename(placed, {"img": "texture.src", "tint": "texture.tint"})
 
 
-def _upgrade_tile(tile: Record, overhead_elevation: float) -> None:
-    _upgrade_texture(tile)
-    rename(tile, {"z": "sort"})
+def _sight_range(token: Record, _: Migration) -> None:
+    if "dimSight" in token or "brightSight" in token:
+        farthest = max(number_at(token, "dimSight"), number_at(token, "brightSight"), 0)
+        group_at(token, "sight").setdefault("range", plain(farthest))
+        take(token, "dimSight")
+        take(token, "brightSight")
+
+
+def _full_circle(cone: Record, _: Migration) -> None:
+    if number_at(cone, "angle", 360) == 0:
+        cone["angle"] = 360
+
+
+def _mirrored_tile(tile: Record, _: Migration) -> None:
     for size, scale in (("width", "texture.scaleX"), ("height", "texture.scaleY")):
-        if number_at(tile, size) < 0:  # the old way to mirror it
+        if number_at(tile, size) < 0:
             tile[size] = -number_at(tile, size)
             put(tile, scale, -number_at(tile, scale, 1))
-    if take(tile, "overhead"):
-        tile.setdefault("elevation", overhead_elevation)
-    if take(tile, "roof"):
-        tile.setdefault("restrictions", {"light": True, "weather": True})
 
 
-def _upgrade_drawing(drawing: Record) -> None:
-    rename(drawing, {"z": "sort", **{key: f"shape.{key}" for key in ("type", "width", "height", "points")}})
+def _roof_mode(tile: Record, _: Migration) -> None:
+    if number_at(tile, "occlusion.mode") == _OLD_ROOF:
+        put(tile, "occlusion.mode", _FADES)
+        tile["roof"] = True
+
+
+def _drawing_shape(drawing: Record, _: Migration) -> None:
     shape = group_at(drawing, "shape")
     kind = str(shape.get("type"))
     shape["type"] = {"f": "p"}.get(kind, kind if kind in ("e", "p", "c") else "r")
@@ -201,117 +210,184 @@ def _upgrade_drawing(drawing: Record) -> None:
             drawing[start] = number_at(drawing, start) + (0 if shape["type"] == "p" else length)
 
 
-def version_for(record: Record, request: Request, warnings: list[Notice]) -> int:
-    """Importing replaces a scene, so the default version must not cost one its floors unasked."""
-    wanted = request.options.foundry_version
-    if wanted == 13 and len(record.get("levels", ())) > 1 and not request.scene.origin.level_chosen:
-        message = "Only Foundry 14 holds this scene's levels, so it was written for 14; --level writes one for 13."
-        warnings.append(Notice("foundry-version-kept", message))
-        return 14
-    return wanted
+def _text_size(drawing: Record, _: Migration) -> None:
+    """Text once sized itself, and now needs a box."""
+    shape, lines = drawing["shape"], str(drawing.get("text") or "").splitlines()
+    font_px = number_at(drawing, "fontSize", _USUAL_FONT_PX) or _USUAL_FONT_PX
+    if lines and shape["type"] in ("r", "e"):
+        for size, ems in (("width", max(1, *map(len, lines)) * _LETTER_WIDTH), ("height", len(lines) * _LINE_HEIGHT)):
+            if number_at(shape, size) < 1:
+                shape[size] = round(abs(ems * font_px))
 
 
-def convert_to(version: int, record: Record, level: Level, warnings: list[Notice]) -> None:
-    lost: Counter[str] = Counter()
-    stored_build = str(value_at(record, "_stats.coreVersion"))
-    build = stored_build if version == 14 and record["levels"] and stored_build[:3] == "14." else _BUILDS[version]
-    if version == 14:
-        if not record["levels"]:
-            _add_level(record)
-        lost["template"] = len(record.pop("templates"))
-    else:
-        if record["levels"]:
-            lost["other level"] = len(record["levels"]) - 1
-            _flatten(record, level)
-        del record["levels"]
-        for region in record["regions"]:
-            _fit_region(region, version, lost)
-    put(record, "_stats.coreVersion", build)
-    if counts := [count_of(number, noun) for noun, number in lost.items() if number]:
-        message = f"Foundry {version} cannot hold {listed(counts)}: left out; --foundry-version picks another."
-        warnings.append(Notice("foundry-version-loss", message))
+def _effect_status(effect: Record, _: Migration) -> None:
+    if status := take(effect, "flags.core.statusId"):
+        effect["statuses"] = effect.get("statuses") or [status]
+    if not (effect.get("name") or effect.get("_tombstone")):
+        effect["name"] = "Effect"
 
 
-def _add_level(record: Record) -> None:
-    elevation = {"bottom": 0, "top": foreground_elevation(record)}
-    record["level"] = {"_id": _FIRST_LEVEL_ID, "name": "Level", "elevation": elevation, "background": {"src": None}}
-    rename(record, _IN_VERSION_14)
-    record |= {"levels": [record.pop("level")], "initialLevel": _FIRST_LEVEL_ID}
-    for key in ("background", "foregroundElevation"):
-        take(record, key)
-    if (explored := take(record, "fog.exploration")) is not None:
-        put(record, "fog.mode", int(bool(explored)))
-    for token in record["tokens"]:
-        token["level"] = _FIRST_LEVEL_ID
-    for tile in record["tiles"]:
-        _place_by_centre(tile, group_at(tile, "texture"))
-        if (mode := take(tile, "occlusion.mode")) is not None:
-            put(tile, "occlusion.modes", [_FADES] if mode else [])
-    for region in record["regions"]:
-        for shape in region["shapes"]:
-            if shape.get("type") == "rectangle":
-                _place_by_centre(shape, shape)
+def _darkness(glow: Record, _: Migration) -> None:
+    """It was a negative radius, and then a negative luminosity."""
+    for key in ("dim", "bright", "luminosity"):
+        if (amount := number_at(glow, key)) < 0:
+            glow |= {key: plain(-amount, 6), "negative": True}
 
 
-def _flatten(record: Record, level: Level) -> None:
-    """Keep one level, with its floor as the ground."""
-    record["level"] = next((one for one in record["levels"] if one.get("_id") == level.id), record["levels"][0])
-    rename(record, {new: old for old, new in _IN_VERSION_14.items()})
-    group_at(record, "background").setdefault("src", None)
-    for key in ("level", "initialLevel", "transition"):
-        take(record, key)
-    if (mode := take(record, "fog.mode")) is not None:
-        put(record, "fog.exploration", bool(mode))
-    if level.id:
-        _keep_only(record, level)
-    shapes = [shape for region in record["regions"] for shape in region["shapes"]]
-    for key, entries in (*((key, record[key]) for key in COLLECTIONS), ("shapes", shapes)):
-        for entry, path in product(entries, ("levels", *_NEW_IN_14.get(key, ()))):
-            take(entry, path)
-    for tile in record["tiles"]:
-        _place_by_corner(tile, group_at(tile, "texture"), usual_anchor=0.5)
-        tile["texture"] |= {"anchorX": 0.5, "anchorY": 0.5}
-        if (modes := take(tile, "occlusion.modes")) is not None:
-            put(tile, "occlusion.mode", _FADES if modes else 0)
-    for shape in shapes:
-        if shape.get("type") == "rectangle" and ("anchorX" in shape or "anchorY" in shape):
-            _place_by_corner(shape, shape, usual_anchor=0)
+def _overhead(tile: Record, migration: Migration) -> None:
+    if take(tile, "overhead"):
+        tile.setdefault("elevation", levels.foreground_elevation(migration.record))
+    if take(tile, "roof"):
+        tile.setdefault("restrictions", {"light": True, "weather": True})
 
 
-def _keep_only(record: Record, level: Level) -> None:
-    for key in COLLECTIONS:
-        record[key] = [entry for entry in record[key] if level.holds(Fields(entry))]
-    record["regions"] = [region for region in record["regions"] if level.overlaps(*elevations_of(Fields(region)))]
-    take(record, "flags.levels.sceneLevels")
-    if level.floor:
-        change_elevations(record, lambda elevation: plain(elevation - level.floor, 6))
+def _status_icons(token: Record, _: Migration) -> None:
+    """A token's own icons become its actor's effects."""
+    small, overlay = take(token, "effects"), take(token, "overlayEffect")
+    effects = objects_in(value_at(token, "delta.effects"))
+    for icon in filter(None, [*(small if isinstance(small, list) else ()), overlay]):
+        if icon == overlay == DEAD_ICON and not any(marks_death(Fields(effect)) for effect in effects):
+            effects.append(DEATH | {"flags": {"core": {"overlay": True}}})
+        elif isinstance(icon, str) and all(icon != effect.get("img") for effect in effects):
+            name = PurePosixPath(icon).stem or "Effect"
+            effects.append({"name": name, "img": icon, "flags": {"core": {"overlay": icon == overlay}}})
+        put(token, "delta.effects", effects)
 
 
-def _fit_region(region: Record, version: int, lost: Counter[str]) -> None:
-    behaviours = [one for one in region["behaviors"] if _BEHAVIOURS_SINCE.get(str(one.get("type")), 0) <= version]
-    shapes = [shape for shape in region["shapes"] if shape.get("type") in _SHAPES_BEFORE_14]
-    lost["region behaviour"] += len(region["behaviors"]) - len(behaviours)
-    lost["region shape"] += len(region["shapes"]) - len(shapes)
-    region |= {"behaviors": behaviours, "shapes": shapes}
+def _half_a_cell(token: Record, migration: Migration) -> None:
+    """About its centre."""
+    sizes = [number_at(token, key, 1) for key in ("width", "height")]
+    if min(sizes) < _LEAST_TOKEN_CELLS_IN_12:
+        canvas, grown = canvas_of(Fields(migration.record)), [max(size, _LEAST_TOKEN_CELLS_IN_12) for size in sizes]
+        for axis, old_px, new_px in zip("xy", canvas.token_box_px(*sizes), canvas.token_box_px(*grown), strict=True):
+            token[axis] = round(number_at(token, axis) - (new_px - old_px) / 2)
+        token |= {"width": plain(grown[0], 6), "height": plain(grown[1], 6)}
+        migration.lost["token size under half a cell"] += 1
+
+
+def _without_behaviours(kinds: str, region: Record, migration: Migration) -> None:
+    kept = [one for one in region["behaviors"] if one.get("type") not in kinds.split()]
+    migration.lost["region behaviour"] += len(region["behaviors"]) - len(kept)
+    region["behaviors"] = kept
+
+
+def _plain_region(region: Record, migration: Migration) -> None:
+    kept = [shape for shape in region["shapes"] if shape.get("type") in _SHAPES_BEFORE_14]
+    migration.lost["region shape"] += len(region["shapes"]) - len(kept)
+    region["shapes"] = kept
     if number_at(region, "visibility") > 2:
         region["visibility"] = 0
-    for behaviour in behaviours:
-        if str(value_at(behaviour, "_stats.coreVersion"))[:2] > str(version):
-            take(behaviour, "_stats")
 
 
-def _place_by_centre(box: Record, anchors: Record) -> None:
-    """Version 14 places and turns a box by its anchor; earlier ones place its corner and turn it about its centre."""
-    for start, size in (("x", "width"), ("y", "height")):
-        box[start] = plain(number_at(box, start) + number_at(box, size) / 2)
-    anchors |= {"anchorX": 0.5, "anchorY": 0.5}
+def _into_a_level(scene: Record, migration: Migration) -> None:
+    migration.lost["template"] += len(scene.pop("templates"))
+    levels.add_level(scene)
 
 
-def _place_by_corner(box: Record, anchors: Record, usual_anchor: float) -> None:
-    width, height, turn = number_at(box, "width"), number_at(box, "height"), math.radians(number_at(box, "rotation"))
-    across = (0.5 - number_at(anchors, "anchorX", usual_anchor)) * width
-    down = (0.5 - number_at(anchors, "anchorY", usual_anchor)) * height
-    box["x"] = plain(number_at(box, "x") + across * math.cos(turn) - down * math.sin(turn) - width / 2)
-    box["y"] = plain(number_at(box, "y") + across * math.sin(turn) + down * math.cos(turn) - height / 2)
-    take(anchors, "anchorX")
-    take(anchors, "anchorY")
+def _out_of_levels(scene: Record, migration: Migration) -> None:
+    migration.lost["other level"] += len(scene["levels"][1:])
+    levels.flatten(scene, migration.level)
+
+
+def _fog_mode(scene: Record, _: Migration) -> None:
+    if (explored := take(scene, "fog.exploration")) is not None:
+        put(scene, "fog.mode", int(bool(explored)))
+
+
+def _fog_switch(scene: Record, _: Migration) -> None:
+    if (mode := take(scene, "fog.mode")) is not None:
+        put(scene, "fog.exploration", bool(mode))
+
+
+def _occlusion_set(tile: Record, _: Migration) -> None:
+    if value_at(tile, "occlusion.mode") is not None:
+        mode = int(number_at(tile, "occlusion.mode"))
+        take(tile, "occlusion.mode")
+        tile["occlusion"].setdefault("modes", [_OCCLUSION_IN_14.get(mode, _FADES)] if mode else [])
+
+
+def _one_occlusion(tile: Record, migration: Migration) -> None:
+    if isinstance(stored := take(tile, "occlusion.modes"), list):
+        modes = [mode for mode in stored if mode]
+        known = [old for old, new in _OCCLUSION_IN_14.items() if new in modes]
+        put(tile, "occlusion.mode", next(iter(known), _FADES if modes else 0))
+        migration.lost["further roof mode"] += len(modes) - len(known[:1])
+
+
+def _senses_by_id(token: Record, _: Migration) -> None:
+    if isinstance(modes := token.get("detectionModes"), list):
+        token["detectionModes"] = {str(mode.pop("id")): mode for mode in objects_in(modes) if mode.get("id")}
+
+
+def _senses_listed(token: Record, _: Migration) -> None:
+    if isinstance(modes := token.get("detectionModes"), dict):
+        token["detectionModes"] = [{"id": key} | mode for key, mode in modes.items() if isinstance(mode, dict)]
+
+
+def _by_anchor(scene: Record, migration: Migration) -> None:
+    if not migration.was_anchored:
+        levels.place_by_anchors(scene)
+
+
+def _by_corner(scene: Record, migration: Migration) -> None:
+    if migration.was_anchored:
+        levels.place_by_corners(scene)
+
+
+_GLOW_OF_TOKEN = {"dimLight": "dim", "brightLight": "bright"} | {
+    f"light{key.title()}": key for key in ("angle", "color", "alpha", "animation")
+}
+_GLOW_OF_LIGHT = {"tintColor": "color", "tintAlpha": "alpha", "lightAnimation": "animation"}
+
+STEPS = (
+    Step(9, "walls", _senses),
+    Step(9, "lights", _light_config),
+    _moved(9, "lights", _under("config", "dim bright angle darkness") | {"darknessThreshold": "config.darkness.min"}),
+    _moved(9, "lights", {old: f"config.{new}" for old, new in _GLOW_OF_LIGHT.items()}),
+    _moved(9, "tokens", {old: f"light.{new}" for old, new in _GLOW_OF_TOKEN.items()}),
+    Step(9, "sounds", _sound_walls),
+    Step(10, "", _grid_group),
+    _moved(10, "", {f"grid{key.title()}": f"grid.{key}" for key in ("type", "distance", "units", "color", "alpha")}),
+    _moved(10, "", {"permission": "ownership"}),
+    Step(10, "tokens tiles", _texture),
+    Step(10, "tokens", _sight_range),
+    _moved(10, "tokens", {"vision": "sight.enabled", "sightAngle": "sight.angle"}),
+    Step(10, f"tokens.sight {_GLOWS}", _full_circle),
+    _moved(10, "tokens.actorData tokens.actorData.items", {"data": "system", "permission": "ownership"}),
+    Step(10, "tiles", _mirrored_tile),
+    Step(10, "tiles", _roof_mode),
+    _moved(10, "drawings", _under("shape", "type width height points")),
+    Step(10, "drawings", _drawing_shape),
+    Step(10, "drawings", _text_size),
+    _moved(10, "notes", {"icon": "texture.src", "iconTint": "texture.tint"}),
+    _moved(11, "tokens", {"actorData": "delta"}),
+    _moved(11, EFFECTS, {"label": "name"}),
+    Step(11, EFFECTS, _effect_status),
+    _moved(12, EFFECTS, {"icon": "img"}),
+    Step(12, "tokens", _status_icons),
+    _moved(12, "", {"darkness": "environment.darknessLevel", "globalLight": "environment.globalLight.enabled"}),
+    _moved(12, "", {"globalLightThreshold": "environment.globalLight.darkness.max"}),
+    _moved(12, "", {"fogExploration": "fog.exploration", "fogReset": "fog.reset", "fogOverlay": "fog.overlay"}),
+    _moved(12, "", {"fogExploredColor": "fog.colors.explored", "fogUnexploredColor": "fog.colors.unexplored"}),
+    Step(12, _GLOWS, _darkness),
+    _moved(12, "tiles drawings", {"z": "sort"}),
+    Step(12, "tiles", _overhead),
+    _moved(12, "templates", {"user": "author"}),
+    _moved(13, "tokens", {"hexagonalShape": "shape"}),
+    Step(13, "tokens", None, _half_a_cell),
+    Step(13, "regions", None, partial(_without_behaviours, "modifyMovementCost")),
+    Step(14, "", _by_anchor, _by_corner),
+    Step(14, "tiles", _occlusion_set, _one_occlusion),
+    Step(14, "tokens", _senses_by_id, _senses_listed),
+    Step(14, "regions", None, partial(_without_behaviours, "changeLevel defineSurface applyActiveEffect")),
+    Step(14, "regions", None, _plain_region),
+    _added(14, "regions", "elevation.topInclusive restriction attachment highlightMode displayMeasurements"),
+    _added(14, "regions", "hidden ownership _shapeConstraints"),
+    _added(14, "regions.shapes", "gridBased origin"),
+    _added(14, "tokens", "level depth"),
+    _added(14, "lights sounds", "name locked"),
+    _added(14, "tiles", "name"),
+    _added(14, " ".join(COLLECTIONS), "levels"),
+    Step(14, "", _fog_mode, _fog_switch),
+    Step(14, "", _into_a_level, _out_of_levels),
+)

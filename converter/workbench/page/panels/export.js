@@ -6,10 +6,14 @@ import { tell } from "../notices.js";
 import { addressOf, ask, state, update } from "../state.js";
 
 const WALLS = { drawn: "As drawn", mended: "With gaps closed", grid: "On cell edges" };
+const WINDOWS = { portals: "Open portals", walls: "Walls", doors: "Shut doors" };
+const OBJECTS = { walls: "Walls", objects: "Objects" };
 /** @type {Record<string, string[]>} The choices that mean something to each format. */
 const CHOICES = {
   foundry: ["foundry_version", "foundry_path", "walls"],
-  uvtt: ["walls"],
+  "foundry-module": ["foundry_version", "walls"],
+  uvtt: ["walls", "windows_as", "objects_as"],
+  roll20: ["walls"],
   "fantasy-grounds": ["walls"],
   inch: ["walls"],
   png: ["show"],
@@ -21,6 +25,8 @@ const form = {
   to: "foundry",
   players: false,
   walls: "drawn",
+  windows_as: "portals",
+  objects_as: "walls",
   foundry_version: "13",
   foundry_path: "",
   paper: "a4",
@@ -65,6 +71,8 @@ export function exportPanel() {
   /** @type {Record<string, () => import("../dom.js").Sketch>} */
   const controls = {
     walls: () => field("Walls", menu("Walls", WALLS, form.walls, setter("walls"))),
+    windows_as: () => field("Windows", menu("Windows", WINDOWS, form.windows_as, setter("windows_as"))),
+    objects_as: () => field("Furniture", menu("Furniture", OBJECTS, form.objects_as, setter("objects_as"))),
     foundry_version: () =>
       field(
         "Foundry version",

@@ -1,10 +1,6 @@
 """Roll20 pages, as the R20Exporter and betteR20 browser extensions save them."""
 
-import json
-import math
-from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 from converter import limits
@@ -13,30 +9,19 @@ from converter.files.archives import is_zip, open_archive
 from converter.files.document import Document
 from converter.files.fields import Fields
 from converter.model.cells import Box, Point, midpoint
-from converter.model.scene import Circle, Light, Scene, Side, Token, Wall, WallKind
+from converter.model.scene import Light, Scene, Side, Token, Wall, WallKind
 from converter.model.units import SQUARE_FT, Length, unit_named
+from converter.model.words import plain
 from converter.options import ReadOptions
 from converter.readers.common import RGB, colour_of, note_decorations
+from converter.readers.roll20.doors import Stroke, with_doors
+from converter.readers.roll20.paths import Line, lines_of, number_in
 from converter.readers.signs import ROLL20_MEMBER, is_roll20
 
 UNIT_PX = 70  # a page's width and height count these, whatever its cell size
 
-
-# Before Roll20 had doors, they were walls in this colour, which the GM dragged aside.
-_DOOR_STROKE = "#ff9900"
-
 # A named picture that is wider than this and stands for no character is a roof or a title.
 _WIDEST_PLAIN_TOKEN_CELLS = 6
-
-_POINTS_BY_COMMAND = {"M": 1, "L": 1, "Q": 2, "C": 3, "Z": 0}
-_CURVE_PIECE_PX = 20
-_MOST_CURVE_PIECES = 16
-
-
-class Line(NamedTuple):
-    a: Point
-    b: Point
-    drawn: bool = True  # two moves in a row draw nothing, which was once the way to make a window
 
 
 class Page(NamedTuple):
@@ -56,11 +41,6 @@ def attributes_of(entry: Fields) -> Fields:
     return entry["attributes"] if isinstance(entry["attributes"].value, dict) else entry
 
 
-def number_in(field: Fields, default: float | None = None) -> float:
-    """Roll20 stores whatever its forms held, so a number as text is usual and earns no warning."""
-    return Fields(field.value, field.path).number(default)
-
-
 def page_of(top: Fields) -> Page:
     attributes = attributes_of(top)
     increment = number_in(attributes["snapping_increment"], 1)
@@ -76,6 +56,13 @@ def page_of(top: Fields) -> Page:
     cell = (
         Length(distance, unit_named(attributes["scale_units"].text("ft"))) if scale_stated else Length(SQUARE_FT, "ft")
     )
+    if scale_stated and increment != 1:
+        other = f"{plain(cell.size * increment)}{cell.unit}"
+        message = (
+            f"A cell is {plain(increment)} of Roll20's 70 px unit, and was taken to be {cell}, since a page's scale "
+            f"counts by the cell; if this one counts by the unit, give --scale {other}."
+        )
+        top.warn("scale-guessed", message)
     extent = Box(0, 0, width / increment, height / increment)
     return Page(attributes["name"].text().strip(), grid, UNIT_PX * increment, cell, scale_stated, extent)
 
@@ -102,7 +89,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
         cell=page.cell,
         scale="stated" if page.scale_stated else "assumed",
         pixels_per_cell=page.cell_px,
-        walls=(*read_walls(top, page), *read_openings(top, page)),
+        walls=(*read_walls(top, page, options.door_colour), *read_openings(top, page)),
         lights=tuple(read_lights(graphics, page)),
         tokens=tuple(read_tokens(graphics, page)),
         warnings=tuple(top.notices),
@@ -162,42 +149,25 @@ def _with_players(page: Fields, played: set[str]) -> Fields:
     return Fields(page.value | {"graphics": graphics}, page.path, page.notices)
 
 
-def read_walls(top: Fields, page: Page) -> Iterator[Wall]:
+def read_walls(top: Fields, page: Page, door_colour: str | None) -> Iterator[Wall]:
     """Only paths on the lighting layer block anything."""
-    paths = [(path, lines_of(path)) for path in top["paths"] if path["layer"].value == "walls"]
-    limits.enforce(sum(len(lines) for _, lines in paths), limits.WALLS, "walls")
-    length_px: dict[str, float] = defaultdict(float)
-    for path, lines in paths:
-        length_px[_stroke(path)] += sum(math.dist(line.a, line.b) for line in lines)
-    usual_stroke = max(length_px, key=lambda stroke: (length_px[stroke], stroke != _DOOR_STROKE), default="")
-    for path, lines in paths:
-        if lines:
-            like = _first_wall(path, lines[0], page, usual_stroke)
-            for line in lines:
-                wall = like._replace(a=page.point(*line.a), b=page.point(*line.b))
-                yield wall if line.drawn else Wall(wall.a, wall.b, "window")
+    traced = [(path, lines_of(path)) for path in top["paths"] if path["layer"].value == "walls"]
+    limits.enforce(sum(len(lines) for _, lines in traced), limits.WALLS, "walls")
+    drawn = [Stroke(path["stroke"].text(), list(_walls_along(path, lines, page))) for path, lines in traced if lines]
+    return with_doors(drawn, door_colour, has_door_objects=any(top["doors"]), top=top)
 
 
-def _stroke(path: Fields) -> str:
-    return path["stroke"].text().strip().lower()
-
-
-def _first_wall(path: Fields, line: Line, page: Page, usual_stroke: str) -> Wall:
-    """A path's first line, as the kind of wall that they all are."""
-    wall = Wall(page.point(*line.a), page.point(*line.b))
-    at, barrier = midpoint(wall.a, wall.b), path["barrierType"].text().lower()
+def _walls_along(path: Fields, lines: list[Line], page: Page) -> Iterator[Wall]:
+    like, barrier = Wall(page.point(*lines[0].a), page.point(*lines[0].b)), path["barrierType"].text().lower()
     if barrier == "transparent":
-        return wall._replace(kind="window")
-    if barrier == "oneway":
-        path.warn("one-way-guessed", "The side that a one-way wall stops was guessed; check it.", at)
-        return wall._replace(one_way="right" if path["oneWayReversed"].flag() else "left")
-    if _stroke(path) == usual_stroke:
-        return wall
-    if _stroke(path) == _DOOR_STROKE:
-        path.warn("door-guessed", "An orange line on the lighting layer was read as a door.", at)
-        return wall._replace(kind="door")
-    path.warn("wall-colour", "A line in another colour than the walls' was read as a wall, but may mean a door.", at)
-    return wall
+        like = like._replace(kind="window")
+    elif barrier == "oneway":
+        message = "The side that a one-way wall stops was guessed; check it."
+        path.warn("one-way-guessed", message, midpoint(like.a, like.b))
+        like = like._replace(one_way="right" if path["oneWayReversed"].flag() else "left")
+    for line in lines:
+        a, b = page.point(*line.a), page.point(*line.b)
+        yield like._replace(a=a, b=b) if line.drawn else Wall(a, b, "window")
 
 
 def read_openings(top: Fields, page: Page) -> Iterator[Wall]:
@@ -244,7 +214,7 @@ def read_tokens(graphics: list[Fields], page: Page) -> Iterator[Token]:
             at=at,
             size=max(width, height) or 1,
             side=_side(graphic),
-            facing=number_in(graphic["rotation"], 0),
+            facing=number_in(graphic["rotation"], 0) or None,  # an upright picture says nothing of its facing
             hidden=graphic["layer"].value == "gmlayer",
             dead="dead" in markers or graphic["status_dead"].value is True,
         )
@@ -296,92 +266,3 @@ def _distance(field: Fields) -> float | None:
         return max(number_in(field), 0) if field else None
     except InputError:
         return None
-
-
-def lines_of(path: Fields) -> list[Line]:
-    if path["path"]:
-        middle = number_in(path["width"], 0) / 2, number_in(path["height"], 0) / 2
-        scale = number_in(path["scaleX"], 1), number_in(path["scaleY"], 1)
-        centre = number_in(path["left"], 0), number_in(path["top"], 0)
-        lines = list(_traced(_unpacked(path["path"])))
-    else:
-        points = [point.point() for point in _unpacked(path["points"])]
-        if len(points) < 2:
-            return []
-        outline = _outline(path["shape"].text("pol"), points)
-        xs, ys = zip(*outline, strict=True)
-        middle, scale = midpoint((min(xs), min(ys)), (max(xs), max(ys))), (1, 1)
-        centre = number_in(path["x"], 0), number_in(path["y"], 0)
-        lines = [Line(a, b) for a, b in pairwise(outline)]
-    angle = math.radians(number_in(path["rotation"], 0))
-    cos, sin = math.cos(angle), math.sin(angle)
-
-    def placed(point: Point) -> Point:
-        u, v = (point[0] - middle[0]) * scale[0], (point[1] - middle[1]) * scale[1]
-        return centre[0] + u * cos - v * sin, centre[1] + u * sin + v * cos
-
-    return [Line(placed(line.a), placed(line.b), line.drawn) for line in lines if line.a != line.b]
-
-
-def _unpacked(field: Fields) -> Fields:
-    """A list that may have been stored as a string of JSON."""
-    if not (field and isinstance(field.value, str)):
-        return field
-    try:
-        return Fields(json.loads(field.value), field.path, field.notices)
-    except (ValueError, RecursionError):
-        raise field.error("the path is cut off or damaged") from None
-
-
-def _outline(shape: str, points: list[Point]) -> list[Point]:
-    (left, top), (right, bottom) = points[:2]
-    if shape == "rec":
-        return [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]
-    if shape == "eli":
-        ring = [(x * (right - left), y * (bottom - top)) for x, y in Circle((0, 0), 0.5).ring()]
-        return [*ring, ring[0]]
-    return points
-
-
-def _traced(commands: Fields) -> Iterator[Line]:
-    start: Point | None = None
-    pen: Point | None = None
-    previous = ""
-    for letter, points in _commands(commands):
-        if letter == "Z":
-            points = [start] if start else []
-        if pen and points and letter != "M":
-            yield from (Line(a, b) for a, b in pairwise(_flattened([pen, *points])))
-        elif pen and letter == previous == "M":
-            yield Line(pen, points[0], drawn=False)
-        if points:
-            pen = points[-1]
-        if letter == "M" or start is None:
-            start = pen
-        previous = letter
-
-
-def _commands(commands: Fields) -> Iterator[tuple[str, list[Point]]]:
-    for command in commands:
-        entries = list(command)
-        letter = entries[0].text().upper() if entries else ""
-        if letter not in _POINTS_BY_COMMAND or len(entries) != 1 + 2 * _POINTS_BY_COMMAND[letter]:
-            command.warn("wall-without-ends", "A piece of a wall that lacks a coordinate was left out.")
-            continue
-        numbers = [number_in(entry) for entry in entries[1:]]
-        yield letter, list(zip(numbers[::2], numbers[1::2], strict=True))
-
-
-def _flattened(controls: list[Point]) -> list[Point]:
-    """Points along a line or a Bezier curve, its ends included."""
-    if len(controls) == 2:
-        return controls
-    length_px = sum(math.dist(a, b) for a, b in pairwise(controls))
-    pieces = math.ceil(min(length_px / _CURVE_PIECE_PX, _MOST_CURVE_PIECES))
-    return [controls[0], *(_on_curve(controls, piece / pieces) for piece in range(1, pieces)), controls[-1]]
-
-
-def _on_curve(controls: list[Point], share: float) -> Point:
-    while len(controls) > 1:
-        controls = [(ax + (bx - ax) * share, ay + (by - ay) * share) for (ax, ay), (bx, by) in pairwise(controls)]
-    return controls[0]

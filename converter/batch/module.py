@@ -1,0 +1,41 @@
+"""A batch whose scenes all go into one Foundry module."""
+
+from collections.abc import Generator
+from pathlib import Path
+
+from converter.batch.converting import Batch
+from converter.batch.report import Row, Status
+from converter.encounter.conversion import Converted
+from converter.encounter.packaging import is_zip_name, module_draft, module_name, refuse_other_package, source_of
+from converter.sources.found import Found
+
+
+class ModuleBatch(Batch):
+    """The module is saved once every scene has been tried, with all those that did not fail."""
+
+    can_resume = False
+
+    @property
+    def _output(self) -> Path:
+        return self.plan.folder or Path()
+
+    def converted_rows(self, jobs: int | None) -> Generator[Row, None, None]:
+        refuse_other_package(self._output)
+        self._indices = {scene: index for index, scene in enumerate(self.to_do)}
+        sources = [source_of(one.stem, one.id, one.file, one.folders, one.filed_under) for one in self.to_do]
+        with module_draft(module_name(self._output), sources) as self._draft:
+            has_a_scene = False
+            for row in super().converted_rows(jobs):
+                has_a_scene |= not row.error
+                yield row
+            if has_a_scene:
+                self._draft.save(self._output, self.job.writing.force, self._inputs)
+                self.last_steps = self._draft.module.steps(is_zip_name(self._output))
+
+    def _saved(self, scene: Found, converted: Converted) -> Row:
+        self._inputs.add(converted.rendered.inputs)
+        self._draft.add(self._indices[scene], converted.rendered)
+        return self._row("converted", scene)._replace(summary=converted.summary)
+
+    def _row(self, status: Status, scene: Found) -> Row:
+        return super()._row(status, scene)._replace(output=self._output)

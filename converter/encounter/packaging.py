@@ -1,0 +1,114 @@
+"""Putting a Foundry module together in a temporary folder, so that memory does not grow with it, and saving it."""
+
+import json
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import NamedTemporaryFile, TemporaryDirectory
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+
+from converter.errors import InputError, OutputError
+from converter.files.document import Document
+from converter.files.fields import Fields
+from converter.files.saving import Inputs, save
+from converter.model.scene import Scene
+from converter.model.words import encodable
+from converter.sources.packages import MANIFESTS
+from converter.sources.packs import is_leveldb_file
+from converter.writers import Rendered
+from converter.writers.foundry.module import MANIFEST, PACK, Module, Source
+
+
+def is_zip_name(output: Path) -> bool:
+    return output.suffix.lower() == ".zip" and not output.is_dir()
+
+
+def module_name(output: Path) -> str:
+    return encodable(output.stem if is_zip_name(output) else output.resolve().name)
+
+
+def source_of(name: str, own_id: str, file: Path | None, *folders: tuple[str, ...]) -> Source:
+    """`folders` are those that it was found in, and those that its pack files it under."""
+    path = file.absolute() if file else Path()
+    return Source(name, own_id, encodable(path.stem), encodable(path.parent.name), *folders)
+
+
+def refuse_other_package(output: Path) -> None:
+    """Not even --force replaces a module, world or system that someone else made."""
+    for manifest in (output / name for name in MANIFESTS if (output / name).is_file()):
+        with suppress(InputError):
+            if Fields(Document.at(manifest).value).within("flags", "vttgrid"):
+                continue
+        raise OutputError(f"{output}: holds a {manifest.stem} that vttgrid did not write; give -o another folder")
+
+
+class ModuleDraft:
+    def __init__(self, module: Module, folder: Path) -> None:
+        self.module, self._folder = module, folder
+        self._files: dict[str, Path] = {}  # by their paths in the module
+        self._records: dict[int, Path] = {}
+
+    def add(self, index: int, scene: Rendered) -> None:
+        """Scenes may come in any order."""
+        record, files = self.module.placed(index, scene)
+        self._files |= {name: self._stored([data]) for name, data in files.items() if name not in self._files}
+        self._records[index] = self._stored([json.dumps(record).encode()])
+
+    def zipped(self) -> Path:
+        files, target = self._finished(), self._stored([])
+        with _room_explained(), ZipFile(target, "w") as archive:
+            for name, file in sorted(files.items()):
+                member = ZipInfo(name)  # with no date, so that the same module gives the same bytes
+                member.compress_type = ZIP_STORED if name.startswith(("art/", "thumbnails/")) else ZIP_DEFLATED
+                member.file_size, member.create_system, member.external_attr = file.stat().st_size, 3, 0o100644 << 16
+                with file.open("rb") as source, archive.open(member, "w") as packed:
+                    shutil.copyfileobj(source, packed)
+        return target
+
+    def save(self, output: Path, force: bool, inputs: Iterable[Path] | Inputs) -> None:
+        if is_zip_name(output):
+            save({output: self.zipped()}, force=force, inputs=inputs)
+            return
+        refuse_other_package(output)
+        files = self._finished()
+        names = sorted(files, key=lambda name: (name != MANIFEST, name))
+        save({output / name: files[name] for name in names}, force=force, inputs=inputs)
+        # Foundry rewrites a pack that it opens, and would replay its own logs over ours.
+        for file in list((output / PACK).iterdir()) if force else ():
+            if is_leveldb_file(file.name) and f"{PACK}/{file.name}" not in files:
+                try:
+                    file.unlink()
+                except OSError as error:
+                    cause = f"cannot be removed ({error.strerror}); close Foundry, and run this again"
+                    raise OutputError(f"{file}: {cause}") from None
+
+    def _finished(self) -> dict[str, Path]:
+        records = (json.loads(file.read_bytes()) for _, file in sorted(self._records.items()))
+        return self._files | {name: self._stored(data) for name, data in self.module.own_files(records).items()}
+
+    def _stored(self, pieces: Iterable[bytes]) -> Path:
+        with _room_explained(), NamedTemporaryFile(dir=self._folder, delete=False) as stream:
+            stream.writelines(pieces)
+        return Path(stream.name)
+
+
+@contextmanager
+def module_draft(name: str, sources: Sequence[Source]) -> Iterator[ModuleDraft]:
+    with TemporaryDirectory(prefix="vttgrid-") as folder:
+        yield ModuleDraft(Module(name, sources), Path(folder))
+
+
+@contextmanager
+def lone_module(name: str, scene: Scene, rendered: Rendered) -> Iterator[ModuleDraft]:
+    with module_draft(name, [source_of(scene.name, scene.origin.id, scene.origin.file)]) as draft:
+        draft.add(0, rendered)
+        yield draft
+
+
+@contextmanager
+def _room_explained() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise OutputError(f"a temporary file cannot be written ({error.strerror}); free some disk space") from None

@@ -1,0 +1,167 @@
+"""A Fantasy Grounds map: an XML sidecar, or an image in a campaign. Positions are pixels from its centre, with y up."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from converter import limits
+from converter.errors import InputError
+from converter.files.document import Document
+from converter.files.markup import Node, parse_markup
+from converter.model.cells import Box, Point
+from converter.model.notices import Notice
+from converter.model.placement import Placement
+from converter.model.scene import Light, Origin, Picture, Scene
+from converter.model.words import count_of, listed
+from converter.options import ReadOptions
+from converter.readers.common import ARGB, GUESSED_CELL_PX, GUESSED_GRID, colour_of
+from converter.readers.fantasy_grounds.campaign import split
+from converter.readers.fantasy_grounds.layers import Layer, campaign_layers, sidecar_layer
+from converter.readers.fantasy_grounds.occluders import walls_of
+from converter.readers.signs import FANTASY_GROUNDS_KEY
+
+__all__ = ["read", "split"]
+
+_ON_A_LINE_CELLS = 0.02
+
+
+class _Grid(NamedTuple):
+    cell_px: Point
+    corner_px: Point = (0, 0)  # of some cell, from the map's centre, with y down
+
+    def point(self, at: Point) -> Point:
+        """In cells, from the map's pixels, whose y runs up."""
+        return (at[0] - self.corner_px[0]) / self.cell_px[0], (-at[1] - self.corner_px[1]) / self.cell_px[1]
+
+
+def read(document: Document, options: ReadOptions) -> Scene:
+    document, warnings = _only_map(document), list[Notice]()
+    is_sidecar = document.record is None
+    image = parse_markup(document.text if is_sidecar else str(document.record.get(FANTASY_GROUNDS_KEY)))
+    if is_sidecar:
+        layers = [sidecar_layer(image, document, options.image)]
+    else:
+        layers = campaign_layers(image, document, options.image, warnings)
+    limits.enforce(sum(len(layer.drawn) for layer in layers), limits.WALLS, "walls")
+    grid = _grid_of(image, layers[0] if is_sidecar else None, warnings)
+    occluders = ((node, list(map(grid.point, points))) for layer in layers for node, points in layer.occluders)
+    walls = [wall for node, points in occluders for wall in walls_of(node, points, warnings)]
+    lights = [light for layer in layers for light in _lights(layer, grid, warnings)]
+    extent = _extent_of(layers, grid, [*(end for wall in walls for end in wall[:2]), *(one.at for one in lights)])
+    picture = _picture(layers, grid, extent, warnings)
+    if not is_sidecar:
+        _note_left_out(image, layers, picture, warnings)
+    anchor = (0, 0) if image.child("gridoffset") else extent[:2]
+    return Scene(
+        name=document.stem,
+        extent=extent,
+        source={"format": "fantasy-grounds"},
+        scale="assumed",
+        pixels_per_cell=grid.cell_px[0],
+        walls=tuple(walls),
+        lights=tuple(lights),
+        picture=picture,
+        warnings=tuple(warnings),
+        origin=Origin(
+            also_read=tuple(layer.file for layer in layers if layer.file),
+            id="" if is_sidecar else document.record["_id"],
+            guessed_grid_at=(anchor[0] - extent.left, anchor[1] - extent.top) if GUESSED_GRID in warnings else None,
+        ),
+    )
+
+
+def _only_map(document: Document) -> Document:
+    maps = [page for page in split(document) or [document] if not page.not_a_map]
+    if len(maps) > 1:
+        raise InputError(f"holds {len(maps)} maps; pick one with --scene, or convert them all into a folder")
+    return maps[0]
+
+
+def _grid_of(image: Node, sidecar: Layer | None, warnings: list[Notice]) -> _Grid:
+    sizes = image.numbers("gridsize")
+    if not sizes:
+        warnings.append(GUESSED_GRID)
+    elif len(sizes) > 2 or min(sizes) < 1:
+        raise image.error("gridsize", "should be a cell's width and height, each at least 1 px")
+    if image.text("gridtype").lower() not in ("", "square"):
+        warnings.append(Notice("hex-grid", "This map's grid is not square; squares were laid over it; see --grid."))
+    cell_px = (sizes[0], sizes[-1]) if sizes else (GUESSED_CELL_PX, GUESSED_CELL_PX)
+    if (offset := image.points("gridoffset")) or sidecar is None:
+        return _Grid(cell_px, *offset[:1])
+    # Converters often leave out the offset that a map with an odd number of cells needs.
+    size_px = sidecar.size_px
+    x, y = (
+        cell / 2 if _is_odd(size_px and size_px[axis] / cell, [point[axis] / cell for point in sidecar.drawn]) else 0
+        for axis, cell in enumerate(cell_px)
+    )
+    if sizes and (x or y):
+        message = "The sidecar has no grid offset, so the grid was moved half a cell to fit the map."
+        warnings.append(Notice("grid-offset-guessed", message))
+    return _Grid(cell_px, (x, y))
+
+
+def _is_odd(length_cells: float | None, positions_cells: Sequence[float]) -> bool:
+    """Whether the centre is in the middle of a cell: by the picture's length, or else by where the walls lie."""
+    if length_cells:
+        return abs(length_cells % 2 - 1) < _ON_A_LINE_CELLS
+    from_halves = [abs(position % 1 - 0.5) for position in positions_cells]
+    on_halves = sum(distance < _ON_A_LINE_CELLS for distance in from_halves)
+    return on_halves > sum(distance > 0.5 - _ON_A_LINE_CELLS for distance in from_halves)
+
+
+def _extent_of(layers: Sequence[Layer], grid: _Grid, drawn: Sequence[Point]) -> Box:
+    """The box round the pictures. If one is absent, it takes in whole cells round all that is drawn too."""
+    points = [grid.point(corner) for layer in layers for corner in layer.outline]
+    absent = [layer for layer in layers if layer.bitmap and not layer.size_px]
+    if absent or not points:
+        # As far to each side of the picture's centre, so that the picture fits if it turns up.
+        centre = grid.point((absent or layers)[0].on_map((0, 0)))
+        reaches = [max([0.5, *(abs(point[axis] - centre[axis]) for point in drawn)]) - 1e-6 for axis in (0, 1)]
+        points += [
+            (whole(centre[0] + side * reaches[0]), whole(centre[1] + side * reaches[1]))
+            for side, whole in ((-1, math.floor), (1, math.ceil))
+        ]
+    xs, ys = zip(*points, strict=True)
+    return Box(min(xs), min(ys), max(xs), max(ys))
+
+
+def _picture(layers: Sequence[Layer], grid: _Grid, extent: Box, warnings: list[Notice]) -> Picture | None:
+    """The one that covers most of the map, if one covers enough."""
+    absent = [layer.bitmap for layer in layers if layer.bitmap and not layer.size_px]
+    if absent or not any(layer.size_px for layer in layers):
+        cause = f"The picture '{absent[0]}' was not found" if absent else "The map has no picture"
+        warnings.append(Notice("size-assumed", f"{cause}, so the map is only as large as its walls; --image gives it."))
+    placed = [(_placement(layer, grid), layer.bitmap) for layer in layers if layer.size_px]
+    if placed := [(placement, path) for placement, path in placed if placement.share_covered(extent)]:
+        placement, path = max(placed, key=lambda one: one[0].share_covered(extent))
+        return Picture(path, placement=placement.unless_filling(extent))
+    return Picture(absent[0]) if absent else None
+
+
+def _placement(layer: Layer, grid: _Grid) -> Placement:
+    (left, top), (right, right_y), (far_x, far_y), (foot_x, foot_y) = map(grid.point, layer.outline)
+    across, down = (right - left, right_y - top), (foot_x - left, foot_y - top)
+    width = math.hypot(*across) or 1
+    height = (across[0] * down[1] - across[1] * down[0]) / width  # below 0 if it is mirrored
+    return Placement(((left + far_x) / 2, (top + far_y) / 2), width, height, math.degrees(math.atan2(*across[::-1])))
+
+
+def _note_left_out(image: Node, layers: Sequence[Layer], picture: Picture | None, warnings: list[Notice]) -> None:
+    pins = [*image.children("shortcuts", "shortcut"), *(one for one in layers if one.node.text("type") == "shortcut")]
+    counts = {
+        "further picture": sum(bool(layer.bitmap) for layer in layers) - bool(picture),
+        "token": len(list(image.children("tokens", "token"))),
+        "pin": len(pins),
+    }
+    if found := [count_of(count, noun) for noun, count in counts.items() if count]:
+        warnings.append(Notice("decorations-ignored", f"Not part of a board, and left out: {listed(found)}."))
+
+
+def _lights(layer: Layer, grid: _Grid, warnings: list[Notice]) -> Iterator[Light]:
+    for node in layer.node.children("lights", "light"):
+        at = grid.point(layer.drawn_at((node.points("position") or [(0, 0)])[0]))
+        if node.flag("inverse"):
+            warnings.append(Notice("darkness-ignored", "A source of darkness was left out.", (at,)))
+            continue
+        radii = [max(radius, 0) for radius in node.numbers("range")[:4:2]] or [0]
+        yield Light(at, radii[0], max(radii), colour_of(node.text("color"), ARGB), hidden=not node.flag("on"))

@@ -1,0 +1,109 @@
+"""A map's layers: each may have a picture, occluders and lights, and a matrix that places it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
+from pathlib import Path
+
+from converter.errors import InputError
+from converter.files.document import Document
+from converter.files.markup import Node
+from converter.files.pictures import art_at, art_beside, art_named
+from converter.model.cells import Box, Point, corners
+from converter.model.notices import Notice
+from converter.readers.fantasy_grounds.campaign import bitmap_of, layers_of
+
+_UNMOVED = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0)
+_IN_THE_PLANE = (0, 1, 4, 5, 12, 13)  # of a matrix's 16 numbers
+
+
+@dataclass(frozen=True)
+class Layer:
+    node: Node
+    bitmap: str = ""
+    size_px: tuple[int, int] | None = None  # None unless its picture was found
+    file: Path | None = None
+    matrix: Sequence[float] = _UNMOVED
+    carries_walls: bool = False  # its occluders and lights move with its picture
+
+    def on_map(self, point: Point) -> Point:
+        """From pixels about its picture's centre to the map's."""
+        (x, y), (xx, xy, yx, yy, right, up) = point, self.matrix
+        return x * xx + y * yx + right, x * xy + y * yy + up
+
+    def drawn_at(self, point: Point) -> Point:
+        return self.on_map(point) if self.carries_walls else point
+
+    @cached_property
+    def occluders(self) -> list[tuple[Node, list[Point]]]:
+        nodes = self.node.children("occluders", "occluder")
+        return [(node, list(map(self.drawn_at, node.points("points")))) for node in nodes]
+
+    @cached_property
+    def drawn(self) -> list[Point]:
+        return [point for _, points in self.occluders for point in points]
+
+    @property
+    def outline(self) -> list[Point]:
+        """Its picture's corners, clockwise from its top-left one, if it has one."""
+        width, height = self.size_px or (0, 0)
+        return list(map(self.on_map, corners(Box(-width / 2, height / 2, width / 2, -height / 2)))) if width else []
+
+
+def sidecar_layer(root: Node, document: Document, image: Path | None) -> Layer:
+    art = art_at(image) if image else next(art_beside(document.file, document.root), None)
+    return Layer(root, art.file.name, art.size_px, art.file) if art and art.file else Layer(root)
+
+
+def campaign_layers(root: Node, document: Document, image: Path | None, warnings: list[Notice]) -> list[Layer]:
+    """`image` stands in for the picture of the layer that has most walls."""
+    version, nodes = document.record["version"], layers_of(root)
+    main = max(nodes, key=lambda node: (bool(bitmap_of(node)), len(list(node.children("occluders", "occluder")))))
+    find = cache(partial(_size_and_file, document))
+    layers = []
+    for node in nodes:
+        layer = Layer(node, bitmap_of(node), *find(bitmap_of(node)), _matrix_of(node))
+        if image and node is main:
+            layer = replace(layer, bitmap=image.name, size_px=art_at(image).size_px, file=image)
+        if layer.size_px and version.startswith(("2", "3")):  # Fantasy Grounds Classic counts from the corner
+            layer = replace(layer, matrix=(*_UNMOVED[:4], layer.size_px[0] / 2, -layer.size_px[1] / 2))
+        layers.append(layer if layer.matrix == _UNMOVED else _with_walls_placed(layer, version, warnings))
+    return layers
+
+
+def _size_and_file(document: Document, bitmap: str) -> tuple[tuple[int, int] | None, Path | None]:
+    with suppress(InputError):  # a damaged picture counts as absent
+        if art := art_named(bitmap, document.file, document.root):
+            return art.size_px, art.file
+    return None, None
+
+
+def _matrix_of(node: Node) -> tuple[float, ...]:
+    numbers = node.numbers("matrix")
+    if numbers and len(numbers) != 16:
+        raise node.error("matrix", "should be 16 numbers")
+    return tuple(numbers[index] for index in _IN_THE_PLANE) if numbers else _UNMOVED
+
+
+def _with_walls_placed(still: Layer, version: str, warnings: list[Notice]) -> Layer:
+    """Files of 2020 keep walls in the map's pixels, and today's in the layer's. Nobody knows when that changed.
+
+    The reading that puts more of them on the picture is taken, and failing that the file's version decides.
+    """
+    readings = [still, replace(still, carries_walls=True)]
+    chosen = max(readings if version in ("", "4") else readings[::-1], key=_share_on_picture)
+    if chosen.drawn:
+        outcome = "moved with it" if chosen.carries_walls else "left where the file has them"
+        message = f"A layer is moved, turned or scaled, and its walls were {outcome}; check them against the picture."
+        warnings.append(Notice("layer-placing-guessed", message))
+    return chosen
+
+
+def _share_on_picture(layer: Layer) -> int:
+    """In quarters, so that a few points over the edge decide nothing."""
+    if not (layer.outline and layer.drawn):
+        return 0
+    xs, ys = zip(*layer.outline, strict=True)
+    left, bottom, right, top = min(xs) - 1, min(ys) - 1, max(xs) + 1, max(ys) + 1
+    return round(4 * sum(left <= x <= right and bottom <= y <= top for x, y in layer.drawn) / len(layer.drawn))

@@ -1,0 +1,198 @@
+"""A Foundry module. Each scene is rendered alone, with its files; `Module` then gives all of them their places."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from hashlib import sha256
+from io import BytesIO
+from itertools import chain, count
+from pathlib import PurePosixPath
+from typing import NamedTuple
+from unicodedata import normalize
+from urllib.parse import unquote
+
+from PIL import Image, ImageOps
+
+from converter.files.finding import Content, files_named
+from converter.files.json_layout import indented
+from converter.files.pictures import Art
+from converter.model.notices import Notice
+from converter.model.scene import Scene
+from converter.model.words import count_of, listed
+from converter.writers import Rendered, Request
+from converter.writers.art import backed, in_colour, laid_on_map, plain_plan, plan_cell_px, stretch_warnings
+from converter.writers.foundry import MEDIA, record_of
+from converter.writers.foundry.pack import pack_files
+from converter.writers.foundry.records import EFFECTS, ITEMS, Record, entries_at, id_from, is_id
+from converter.writers.foundry.versions import BUILDS
+
+MANIFEST, PACK = "module.json", "packs/scenes"
+
+# The parts of a scene that name a file, by the key that holds its path.
+_FILE_KEYS = {
+    "src": "background levels.background levels.foreground levels.fog tiles.texture tokens.texture notes.texture",
+    "texture": "drawings walls.animation tokens.ring.subject",
+    "img": f"tokens.delta {ITEMS} {EFFECTS}",
+    "path": "sounds",
+    "foreground": "",
+    "overlay": "fog",
+}
+_SOUND = re.compile(r"\.(aac|flac|m4a|mid|mp3|ogg|opus|wav)(\?.*)?$", re.IGNORECASE)
+_IN_EVERY_FOUNDRY = re.compile(r"/?(icons|ui|sounds|cards|canvas|systems)/|[a-z]+:", re.IGNORECASE)  # or on the web
+_OWN_ART = "vttgrid:"  # starts the stand-in path of a picture that only this scene has
+_THUMBNAIL_PX = 300, 100
+_DEEPEST_FOLDER = 3  # in a compendium
+
+
+def render(request: Request) -> Rendered:
+    """The record, with the files beside it under the paths that it names."""
+    scene, warnings = request.scene, list[Notice]()
+    # A Foundry scene's picture may be in the GM's Foundry even if it is not here, so no plan takes its place.
+    is_from_foundry = scene.source.get("format") == "foundry"
+    art = request.art_as_found([] if is_from_foundry else warnings)
+    if art:
+        shown = laid_on_map(scene, art)
+        warnings += stretch_warnings(scene, shown.size_px)
+    else:
+        shown = plain_plan(scene, plan_cell_px(scene), [] if is_from_foundry else warnings, scene.extent)
+    if not (art or is_from_foundry):
+        art, request = shown, replace(request, scene=replace(scene, picture=None))
+    record, picture = record_of(request, warnings)
+
+    picture["src"] = scene.picture.path if is_from_foundry and scene.picture and not request.options.image else None
+    files = _files_of(record, scene)
+    if art and not files.get(picture["src"]):
+        files.pop(picture["src"], None)
+        picture["src"] = _OWN_ART + art.suffix
+        files[picture["src"]] = Content(art.data)
+    warnings += _missing([path for path, file in files.items() if not file])
+    beside = {path: file.data for path, file in files.items() if file}
+    inputs = tuple(file.file for file in files.values() if file and file.file)
+    return Rendered(json.dumps(record).encode(), beside, tuple(warnings), thumbnail=_thumbnail(shown), inputs=inputs)
+
+
+def _files_of(record: Record, scene: Scene) -> dict[str, Content | None]:
+    """By their paths. Those that were not found are None."""
+    paths = dict.fromkeys(holder[key] for holder, key in _file_paths(record))
+    wanted = (path for path in paths if not _IN_EVERY_FOUNDRY.match(path))
+    return {path: next(files_named(path, scene.origin.file, scene.origin.root), None) for path in wanted}
+
+
+def _file_paths(record: Record) -> Iterator[tuple[Record, str]]:
+    """Where it names a picture, a video or a sound. No other kind of file is ever copied."""
+    for key, parts in _FILE_KEYS.items():
+        for holder in entries_at(record, parts):
+            if isinstance(path := holder.get(key), str) and (MEDIA.search(path) or _SOUND.search(path)):
+                yield holder, key
+
+
+def _missing(paths: Sequence[str]) -> list[Notice]:
+    homes = dict.fromkeys("/".join(unquote(path).split("/")[:2])[:80] for path in paths)
+    message = (
+        f"{count_of(len(paths), 'picture or sound', 'pictures and sounds')} could not be found, and will show only "
+        f"where Foundry already has {listed(list(homes), 3)}."
+    )
+    return [Notice("media-missing", message)] if paths else []
+
+
+def _thumbnail(art: Art) -> bytes:
+    stream, image = BytesIO(), ImageOps.fit(in_colour(art.decoded()), _THUMBNAIL_PX, Image.Resampling.BOX)
+    backed(image, "black").save(stream, "WEBP")
+    return stream.getvalue()
+
+
+class Source(NamedTuple):
+    """Where a scene came from, without any whole path, so that its id is the same on every machine."""
+
+    name: str  # its file's, or its own in a pack
+    id: str = ""  # in its pack
+    file: str = ""  # the name of what holds it
+    parent: str = ""  # the name of the folder round that, which tells namesakes apart
+    folders: tuple[str, ...] = ()  # below what the user named
+    filed_under: tuple[str, ...] = ()  # in its pack
+
+
+class Module:
+    def __init__(self, name: str, sources: Sequence[Source]) -> None:
+        """Scenes are known by their index in `sources`."""
+        self.title, self.id = name, module_id(name)
+        self._sources, self._ids = sources, _scene_ids(sources)
+        self._folders: dict[str, Record] = {}
+        self._version = min(BUILDS)
+
+    def placed(self, index: int, scene: Rendered) -> tuple[Record, dict[str, bytes]]:
+        """The scene's record for the pack, and its files by their paths in the module."""
+        source, scene_id, record = self._sources[index], self._ids[index], json.loads(scene.data)
+        places = {path: _place_of(path, data, source, scene_id) for path, data in scene.beside.items()}
+        for holder, key in _file_paths(record):
+            if holder[key] in places:
+                holder[key] = f"modules/{self.id}/{places[holder[key]]}"
+        thumbnail = f"thumbnails/{scene_id}.webp"
+        record |= {"_id": scene_id, "thumb": f"modules/{self.id}/{thumbnail}", "active": False}
+        record["folder"] = self._folder_id((*source.folders, *source.filed_under))
+        self._version = max(self._version, int(record["_stats"]["coreVersion"][:2]))
+        return record, {places[path]: data for path, data in scene.beside.items()} | {thumbnail: scene.thumbnail or b""}
+
+    def own_files(self, records: Iterable[Record]) -> Mapping[str, Iterable[bytes]]:
+        """The pack and the manifest, once every scene has been placed."""
+        stats = {"_stats": {"coreVersion": BUILDS[self._version]}}
+        folders = [("folders", folder | stats) for _, folder in sorted(self._folders.items())]
+        files = pack_files(chain(folders, (("scenes", record) for record in records)))
+        return {f"{PACK}/{name}": data for name, data in files.items()} | {MANIFEST: [indented(self._manifest())]}
+
+    def steps(self, is_zip: bool) -> tuple[str, ...]:
+        return (
+            f"{'Unzip it into' if is_zip else 'Copy it to'} a folder called {self.id} in Foundry's Data/modules, "
+            f"and restart Foundry {self._version} or later.",
+            f"In your world, tick {self.title} under Manage Modules, and import its scenes from the Compendium tab.",
+        )
+
+    def _folder_id(self, names: tuple[str, ...]) -> str | None:
+        if len(names) > _DEEPEST_FOLDER:
+            names = (*names[: _DEEPEST_FOLDER - 1], " / ".join(names[_DEEPEST_FOLDER - 1 :]))
+        if not names:
+            return None
+        folder = {"name": names[-1].strip() or "Folder", "type": "Scene", "folder": self._folder_id(names[:-1])}
+        self._folders[id_from(names)] = {"_id": id_from(names), **folder, "sorting": "a", "sort": 0, "flags": {}}
+        return id_from(names)
+
+    def _manifest(self) -> Record:
+        ownership = {"PLAYER": "NONE", "ASSISTANT": "OWNER"}
+        return {
+            "id": self.id,
+            "title": self.title,
+            "description": "Scenes converted by vttgrid.",
+            "version": "1.0.0",
+            "compatibility": {"minimum": str(self._version), "verified": str(self._version)},
+            "packs": [{"name": "scenes", "label": self.title, "path": PACK, "type": "Scene", "ownership": ownership}],
+            "flags": {"vttgrid": {"version": 1}},
+        }
+
+
+def module_id(name: str) -> str:
+    """Foundry wants the module's folder to bear its id, so a name that can be one is kept."""
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else _slug(name) or f"maps-{id_from(name)[:6]}"
+
+
+def _slug(name: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", normalize("NFKD", name).encode("ascii", "ignore").decode().lower()))[:60]
+
+
+def _scene_ids(sources: Sequence[Source]) -> list[str]:
+    """A Foundry scene keeps its own, so that links to it still work."""
+    ids: dict[str, None] = {}
+    for source in sources:
+        key = [source.folders, source.file, source.id or source.name]
+        others = (id_from([*key, source.parent, attempt]) for attempt in count())
+        wanted = chain([source.id] if is_id(source.id) else [], [id_from(key)], others)
+        ids[next(one for one in wanted if one not in ids)] = None
+    return list(ids)
+
+
+def _place_of(path: str, data: bytes, source: Source, scene_id: str) -> str:
+    """A map's own picture keeps its path when it is repainted. A file that scenes may share is stored once."""
+    if path.startswith(_OWN_ART):
+        return f"art/{_slug(source.name) or 'map'}-{scene_id}{path.removeprefix(_OWN_ART)}"
+    file = PurePosixPath(unquote(path.partition("?")[0]).replace("\\", "/"))
+    return f"art/{_slug(file.stem) or 'file'}-{sha256(data).hexdigest()[:12]}.{_slug(file.suffix)}"

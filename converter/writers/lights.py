@@ -1,0 +1,25 @@
+"""A light's strength, which programs mean different things by."""
+
+from converter.model.scene import Light, Scene
+from converter.readers.foundry import USUAL_ALPHA
+
+# These state how strongly a light shines. Other formats state only its radii, and perhaps how deeply it tints.
+_FORMATS_WITH_INTENSITY = ("uvtt", "dungeon-alchemist")
+_ALPHA_PER_INTENSITY = 0.05  # as FVTT-DD-Import has it
+
+
+def tint_alpha(light: Light, scene: Scene) -> float:
+    """For Foundry."""
+    return min(light.intensity * (_ALPHA_PER_INTENSITY if _states_intensity(scene) else USUAL_ALPHA), 1)
+
+
+def intensity(light: Light, scene: Scene) -> float:
+    """For Universal VTT. Roll20's importer makes none of the range bright at 0.5, half at 1 and all at 3."""
+    if _states_intensity(scene):
+        return light.intensity
+    bright_share = light.bright / (max(light.dim, light.bright) or 1)
+    return max(0.5 + bright_share, 4 * bright_share - 1)
+
+
+def _states_intensity(scene: Scene) -> bool:
+    return scene.source.get("format") in _FORMATS_WITH_INTENSITY

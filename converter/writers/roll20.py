@@ -1,0 +1,26 @@
+"""Roll20: a picture to upload, and the Universal VTT text that its UniversalVTTImporter script reads from GM notes."""
+
+import json
+
+from converter.model.notices import Notice
+from converter.writers import Rendered, Request
+from converter.writers.art import as_png_or_jpeg
+from converter.writers.uvtt import document_and_art
+
+
+def render(request: Request) -> Rendered:
+    warnings: list[Notice] = []
+    document, art = document_and_art(request, request.options.objects_as or "objects", warnings)
+    art, size = as_png_or_jpeg(art), "{x} by {y} cells".format(**document["resolution"]["map_size"])
+    picture_name = f"{request.stem}.roll20{art.suffix}"
+    steps = [
+        "In your Roll20 game's Mod Scripts, which need a Pro subscription, add UniversalVTTImporter.",
+        f"Make a page of {size}, drop {picture_name} on its map layer, and size the picture to fill it.",
+        "Double-click the picture, paste all the text of the .txt file into its GM Notes, and save.",
+        "With the picture selected, type !uvtt in the chat; then turn on the page's dynamic lighting.",
+    ]
+    if document["objects_line_of_sight"]:
+        steps.append("Pillars and furniture stop only movement, until you turn off Object Transparent in !uvtt-config.")
+    # The notes are rich text, in which line ends and runs of spaces turn into markup.
+    text = json.dumps(document, separators=(",", ":"))
+    return Rendered(text.encode(), {picture_name: art.data}, tuple(warnings), tuple(steps))

@@ -1,0 +1,241 @@
+"""Any inputs as one Foundry module."""
+
+import json
+import os
+import shutil
+import subprocess
+import zipfile
+from io import BytesIO
+from urllib.parse import unquote
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image
+
+import converter
+from converter.sources.entries import DiskEntry
+from converter.sources.leveldb import Database
+from converter.writers.foundry.pack import pack_files
+from tests.sources.packs import PACKS, contents, lines, scenes, zipped
+from tests.support import FIXTURES, figure, foundry, plan, run, saved, uvtt, xy
+from tests.writers.exporting import embedded, picture
+
+FOUNDRY_CLI = os.environ.get("VTTGRID_FOUNDRY_CLI")  # the `fvtt` command of @foundryvtt/foundryvtt-cli
+ART = picture(400, 400, red_from_x=100)
+
+
+@pytest.fixture
+def maps(tmp_path):
+    folder = tmp_path / "maps"
+    saved(folder / "Höhle #1.dd2vtt", uvtt(line_of_sight=[xy((1, 0), (1, 3))], image=embedded(ART)))
+    saved(folder / "act 2/night/ford.yaml", (FIXTURES / "ford.yaml").read_text("utf-8"))
+    shutil.copytree(PACKS / "module", folder / "bought")
+    shutil.copytree(FIXTURES / "campaign", folder / "campaign")
+    return folder
+
+
+def built(source, output, *flags, exit_code=0):
+    result = run("convert", source, "--to", "foundry-module", "-o", output, "--jobs", 1, *flags)
+    assert result.exit_code == exit_code, result.stderr
+    return result
+
+
+def records(module):
+    return {scene.name: scene.document().value for scene in scenes(module)}
+
+
+def file_at(module, path):
+    assert path.startswith(f"modules/{module.name}/")
+    return (module.parent / unquote(path).removeprefix("modules/")).read_bytes()
+
+
+def test_it_holds_a_manifest_every_scene_its_art_and_a_thumbnail(maps, tmp_path):
+    module = tmp_path / "my-maps"
+    assert "folder called my-maps in Foundry's Data/modules" in built(maps, module).stderr
+    manifest, by_name = json.loads((module / "module.json").read_text("utf-8")), records(module)
+    assert (manifest["id"], manifest["compatibility"]["minimum"]) == ("my-maps", "13")
+    assert [(pack["type"], pack["path"]) for pack in manifest["packs"]] == [("Scene", "packs/scenes")]
+    assert set(by_name) == {"Höhle #1", "Ambush at the ford", "The Guardhouse", "Ruin [15x12]", "The Cell"}
+    assert file_at(module, by_name["Höhle #1"]["background"]["src"]) == ART
+    for name in ("Ambush at the ford", "The Cell"):
+        assert Image.open(BytesIO(file_at(module, by_name[name]["background"]["src"]))).format == "PNG"
+    assert {Image.open(BytesIO(file_at(module, one["thumb"]))).size for one in by_name.values()} == {(300, 100)}
+
+
+@pytest.mark.parametrize("version", [12, 13, 14])
+@pytest.mark.parametrize("name", ["module", "module.zip"])
+def test_it_is_read_back_to_the_same_boards(maps, tmp_path, name, version):
+    def boards(source):
+        found = (converter.annotate(scene, repair=False) for scene in converter.read_all(source))
+        return {
+            board.scene.name: (
+                board.steps[board.terrain == 0].tolist(),
+                [(one.token.name, one.cell, one.sight.tolist()) for one in board.tokens],
+            )
+            for board in found
+        }
+
+    saved(maps / "act 2/night/ford.yaml", plan(6, 4, [[[3, 0], [3, 3]]], [figure("Ash", 1, 1), figure("Imp", 4, 1)]))
+    built(maps, tmp_path / name, "--foundry-version", version)
+    assert boards(tmp_path / name) == boards(maps)
+
+
+def test_folders_mirror_the_sources_and_its_packs(maps, tmp_path):
+    folders = [{"_id": "a", "name": "Inns"}, {"_id": "b", "name": "Poor", "folder": "a"}]
+    saved(maps / "world/world.json", {"id": "w"})
+    saved(maps / "world/data/folders.db", lines(*folders))
+    saved(maps / "world/data/scenes.db", lines(foundry(name="Inn", _id="inn", folder="b")))
+    saved(maps / "a/b/c/d/deep.json", foundry(name="Deep"))
+    saved(maps / "tale.json", {"_id": "t", "folders": folders, "scenes": [foundry(name="Tavern", folder="a")]})
+    built(maps, tmp_path / "out")
+    assert {scene.name: scene.filed_under for scene in scenes(tmp_path / "out")} == {
+        "Höhle #1": (),
+        "Ambush at the ford": ("act 2", "night"),
+        "The Guardhouse": ("bought",),
+        "Ruin [15x12]": ("bought",),
+        "The Cell": ("campaign", "Act One"),
+        "Inn": ("world", "Inns", "Poor"),
+        "Deep": ("a", "b", "c / d"),
+        "Tavern": ("tale", "Inns"),
+    }
+
+
+def test_ids_and_paths_are_stable_when_maps_change_move_or_are_added(maps, tmp_path):
+    def marks():
+        return {name: (one["_id"], one["background"]["src"]) for name, one in records(tmp_path / "out").items()}
+
+    built(maps, tmp_path / "out")
+    before, maps = marks(), maps.rename(tmp_path / "moved")
+    saved(maps / "Höhle #1.dd2vtt", uvtt(image=embedded(picture(400, 400))))
+    saved(maps / "A new one.dd2vtt", uvtt())
+    assert "--force" in built(maps, tmp_path / "out", exit_code=1).stderr and marks() == before
+    built(maps, tmp_path / "out", "--force")
+    assert marks().items() > before.items() and before["The Guardhouse"][0] == "guardhouse000001"
+    assert records(tmp_path / "out")["Höhle #1"]["walls"] == []
+
+
+def test_namesakes_and_copies_all_arrive(tmp_path):
+    sources = [saved(tmp_path / folder / "cave.json", foundry(_id="cave000000000001")) for folder in "abc"]
+    assert run("convert", *sources, "-o", tmp_path / "out.zip").exit_code == 0
+    assert len({scene.id for scene in scenes(tmp_path / "out.zip")}) == 3
+
+
+@pytest.mark.parametrize("name", ["out", "out.zip"])
+def test_the_same_inputs_give_the_same_bytes_on_any_number_of_cores(maps, tmp_path, name):
+    built(maps, tmp_path / "one" / name)
+    built(maps, tmp_path / "two" / name, "--jobs", 2)
+    built(maps, tmp_path / "two" / name)
+    assert contents(tmp_path / "one") == contents(tmp_path / "two")
+
+
+def test_one_bad_map_is_reported_and_the_rest_arrive(maps, tmp_path):
+    saved(maps / "cut.dd2vtt", '{"resolution": {')
+    saved(maps / "wide.json", foundry(tokens=[{"width": "wide"}]))
+    result = built(maps, tmp_path / "out.zip", exit_code=1)
+    assert "cut.dd2vtt" in result.stderr and "wide.json" in result.stderr and len(records(tmp_path / "out.zip")) == 5
+    built(maps / "wide.json", tmp_path / "none", exit_code=1)
+    assert not (tmp_path / "none").exists()
+
+
+def test_a_scenes_other_files_come_too_and_each_only_once(tmp_path):
+    scene = foundry(
+        background={"src": "worlds/w/maps/Inn%20day.webm"},
+        tiles=[{"texture": {"src": "worlds/w/maps/roof.png"}}, {"texture": {"src": "modules/bought/barrel.png"}}],
+        tokens=[{"texture": {"src": "icons/svg/mystery-man.svg"}}, {"texture": {"src": "worlds/w/secret.txt"}}],
+        sounds=[{"path": "worlds/w/rain.ogg"}],
+    )
+    files = {"maps/Inn day.webm": b"film", "maps/Roof.png": ART, "rain.ogg": b"drip", "secret.txt": b"key"}
+    manifest = {"packs": [{"type": "Scene", "path": "scenes.db"}]}
+    pack = lines(scene | {"_id": "a"}, scene | {"_id": "b", "name": "Night"})
+    source = zipped(tmp_path / "w.zip", files | {"module.json": manifest, "scenes.db": pack})
+    assert "Foundry already has modules/bought" in built(source, tmp_path / "out").stderr
+    record = records(tmp_path / "out")["Night"]
+    paths = record["background"]["src"], record["tiles"][0]["texture"]["src"], record["sounds"][0]["path"]
+    assert [file_at(tmp_path / "out", path) for path in paths] == [b"film", ART, b"drip"]
+    assert len(list((tmp_path / "out/art").iterdir())) == 3
+    assert record["tokens"][0]["texture"]["src"] == "icons/svg/mystery-man.svg"
+
+
+def test_a_scene_with_levels_makes_the_module_need_14(tmp_path):
+    levels = [{"_id": f"level0000000000{number}", "name": str(number)} for number in (1, 2)]
+    assert "Foundry 14 or later" in built(saved(tmp_path / "a.json", foundry(levels=levels)), tmp_path / "out").stderr
+    assert json.loads((tmp_path / "out/module.json").read_text("utf-8"))["compatibility"]["minimum"] == "14"
+
+
+def test_a_name_that_cannot_be_an_id_gives_one(maps, tmp_path):
+    assert "folder called marchen-maps in" in built(maps, tmp_path / "Märchen maps!.zip").stderr
+
+
+def test_a_rebuild_clears_what_foundry_left_in_the_pack_and_nothing_else(maps, tmp_path):
+    module = tmp_path / "out"
+    built(maps, module)
+    fresh = contents(module)
+    for file in (PACKS / "history").iterdir():
+        shutil.copy(file, module / "packs/scenes")
+    saved(module / "art/mine.txt", "kept")
+    built(maps, module, "--force")
+    assert contents(module) == fresh | {"art/mine.txt": b"kept"}
+
+
+@pytest.mark.parametrize("output", ["bought", "."])
+def test_another_makers_module_or_an_input_is_never_replaced(maps, output):
+    before = contents(maps)
+    result = run("convert", maps, "--to", "foundry-module", "-o", maps / output, "--force")
+    assert result.exit_code and contents(maps) == before
+
+
+def test_our_own_module_is_not_rebuilt_from_itself(maps, tmp_path):
+    built(maps, tmp_path / "out")
+    before = contents(tmp_path / "out")
+    built(tmp_path / "out/packs/scenes", tmp_path / "out", "--force", "--doors", "open", exit_code=2)
+    assert contents(tmp_path / "out") == before
+
+
+@pytest.mark.parametrize("name", ["out", "out.zip"])
+def test_a_module_inside_its_source_is_not_taken_for_a_map(maps, name):
+    built(maps, maps / name)
+    built(maps, maps / name)
+    assert len(records(maps / name)) == 5
+
+
+@pytest.mark.parametrize("flags", [[], ["-o", "out", "--skip-existing"]])
+def test_wrong_usage(flags):
+    assert run("convert", FIXTURES / "ford.yaml", "--to", "foundry-module", *flags).exit_code == 2
+
+
+def test_the_library_writes_a_module_of_one_scene(tmp_path):
+    converter.write(converter.read(FIXTURES / "crypt.dd2vtt"), tmp_path / "crypt.zip")
+    assert "module.json" in zipfile.ZipFile(tmp_path / "crypt.zip").namelist()
+    assert list(records(tmp_path / "crypt.zip")) == ["crypt"]
+
+
+@settings(max_examples=30)
+@given(st.lists(st.integers(32_680, 32_730) | st.integers(0, 70_000), max_size=4))
+def test_records_of_any_length_come_back_from_the_pack(tmp_path_factory, lengths):
+    folder, documents = (
+        tmp_path_factory.mktemp("pack"),
+        [{"_id": str(at), "a": "x" * n} for at, n in enumerate(lengths)],
+    )
+    for name, pieces in pack_files(("scenes", one) for one in documents).items():
+        (folder / name).write_bytes(b"".join(pieces))
+    assert [json.loads(value) for _, value in Database(DiskEntry(folder)).items()] == documents
+
+
+@pytest.mark.skipif(not FOUNDRY_CLI, reason="VTTGRID_FOUNDRY_CLI does not name Foundry's fvtt command")
+def test_foundrys_own_tool_unpacks_it(maps, tmp_path):
+    def without_keys(value):
+        """Its tool adds each part's key, and an empty value for each kind of part that is absent."""
+        if isinstance(value, dict):
+            return {key: without_keys(one) for key, one in value.items() if key != "_key" and one not in ([], None)}
+        return list(map(without_keys, value)) if isinstance(value, list) else value
+
+    old_token = {"actorData": {"items": [{"name": "Rod", "effects": [{"label": "Lit"}]}]}}
+    saved(maps / "long.json", foundry(tokens=[old_token], flags={"a": {"b": "x" * 100_000}}))
+    module = tmp_path / "out"
+    built(maps, module)
+    ours = records(module)
+    command = [FOUNDRY_CLI, "package", "unpack", "scenes", "--in", module / "packs", "--out", tmp_path / "unpacked"]
+    subprocess.run(command, check=True, env=os.environ | {"XDG_DATA_HOME": str(tmp_path)})
+    assert len(ours) == 6 and without_keys(records(tmp_path / "unpacked")) == without_keys(ours)
+    assert list(module.glob("packs/scenes/*.ldb")) and records(module) == ours  # LevelDB has now made tables of it

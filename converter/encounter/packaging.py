@@ -36,6 +36,8 @@ def source_of(name: str, own_id: str, file: Path | None, *folders: tuple[str, ..
 
 def refuse_other_package(output: Path) -> None:
     """Not even --force replaces a module, world or system that someone else made."""
+    if output.name == "modules" and output.parent.name == "Data":
+        raise OutputError(f"{output}: is where Foundry keeps all its modules; add a name, as in {output / 'my-maps'}")
     for manifest in (output / name for name in MANIFESTS if (output / name).is_file()):
         with suppress(InputError):
             if Fields(Document.at(manifest).value).within("flags", "vttgrid"):

@@ -27,7 +27,7 @@ _BEYOND_THE_PICTURE_CELLS = 0.25  # an outer wall is often drawn a little outsid
 _LEAST_BEND_CELLS = 0.005
 _ADVICE = (
     "Import it with your VTT's Universal VTT importer; the picture is inside the file.",
-    "PlanarAlly takes it only if its name ends in .dd2vtt, and Roll20 is easier with a Roll20 export.",
+    "PlanarAlly takes it only if its name ends in .dd2vtt; for Roll20, use --to roll20.",
 )
 _WINDOWS_BECOME = {
     "portals": "open portals, which stop nobody in PlanarAlly, Owlbear Rodeo and MapTool",

@@ -195,6 +195,19 @@ def larger_batch(folder):
     row("Ten times the scenes", *compared(*commands, 3), "10x time, flat memory", memory=True)
 
 
+def larger_module(folder):
+    picture = io.BytesIO()
+    Image.effect_noise((2000, 2000), 20).convert("RGB").save(picture, "JPEG")
+    for count in (200, 20):
+        for number in range(count):
+            saved(folder / f"in{count}" / f"{number}.json", maps.dungeon(40, 40, 400, 4))
+            (folder / f"in{count}" / f"{number}.jpg").write_bytes(picture.getvalue())
+    for kind, name in (("folder", "module"), ("zip", "module.zip")):
+        flags = "--to", "foundry-module", "-o", folder / name, "--force", "--jobs", "1"
+        commands = (vttgrid("convert", folder / f"in{count}", *flags) for count in (200, 20))
+        row(f"Ten times the scenes, to a module's {kind}", *compared(*commands, 3), "10x time, flat memory", True)
+
+
 def workers(folder):
     if CORPUS.is_dir():
         commands = [
@@ -325,6 +338,7 @@ if __name__ == "__main__":
         hexes,
         larger_map,
         larger_batch,
+        larger_module,
         workers,
         large_picture,
         caves,

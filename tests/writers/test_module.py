@@ -185,6 +185,15 @@ def test_another_makers_module_or_an_input_is_never_replaced(maps, output):
     assert result.exit_code and contents(maps) == before
 
 
+def test_foundrys_folder_of_modules_is_not_made_a_module(maps, tmp_path):
+    assert "add a name" in built(maps, tmp_path / "Data/modules", exit_code=1).stderr
+
+
+def test_a_path_that_foundry_would_refuse_is_left_out(tmp_path):
+    assert "would refuse 'map.psd'" in built(saved(tmp_path / "a.json", foundry(img="map.psd")), tmp_path / "m").stderr
+    assert records(tmp_path / "m")["Test"]["background"]["src"] is None
+
+
 def test_our_own_module_is_not_rebuilt_from_itself(maps, tmp_path):
     built(maps, tmp_path / "out")
     before = contents(tmp_path / "out")

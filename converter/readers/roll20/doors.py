@@ -19,7 +19,7 @@ _ORANGE = "#ff9900"  # by convention
 _SAME_COLOUR = 130  # the green of Roll20's palette is 127 from the colour of that name
 _WIDEST_DOOR_CELLS = 4.5
 _JAMB_CELLS, _ON_A_WALL_CELLS = 0.3, 0.1
-_FLAG = "--door-colour names the doors' colour, or none"
+_FLAG = "--door-colour takes the doors' colour or none"
 
 
 class Stroke(NamedTuple):

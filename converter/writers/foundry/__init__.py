@@ -113,13 +113,17 @@ def _link_picture(holder: Record, request: Request, warnings: list[Notice]) -> U
         upload = Upload(
             advice=("The scene has no picture; --image gives one, and --foundry-path FOLDER draws a plan.",)
         )
+    if path or scene.picture:
+        holder["src"] = usable_path(path, warnings)
+    return upload
+
+
+def usable_path(path: str | None, warnings: list[Notice]) -> str | None:
     if path and not MEDIA.search(path):
         message = f"Foundry would refuse '{path[:80]}' as a picture, so the scene has none; --image gives one."
         warnings.append(Notice("picture-missing", message))
-        path = ""
-    if path or scene.picture:
-        holder["src"] = path or None
-    return upload
+        return None
+    return path or None
 
 
 def _art_to_upload(request: Request, warnings: list[Notice]) -> Art | None:

@@ -1,6 +1,7 @@
 """A Foundry module. Each scene is rendered alone, with its files; `Module` then gives all of them their places."""
 
 import json
+import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -22,7 +23,7 @@ from converter.model.scene import Scene
 from converter.model.words import count_of, listed
 from converter.writers import Rendered, Request
 from converter.writers.art import backed, in_colour, laid_on_map, plain_plan, plan_cell_px, stretch_warnings
-from converter.writers.foundry import MEDIA, record_of
+from converter.writers.foundry import MEDIA, record_of, usable_path
 from converter.writers.foundry.pack import pack_files
 from converter.writers.foundry.records import EFFECTS, ITEMS, Record, entries_at, id_from, is_id
 from converter.writers.foundry.versions import BUILDS
@@ -54,13 +55,15 @@ def render(request: Request) -> Rendered:
     if art:
         shown = laid_on_map(scene, art)
         warnings += stretch_warnings(scene, shown.size_px)
+    elif is_from_foundry:
+        shown = plain_plan(scene, math.ceil(2 * _THUMBNAIL_PX[0] / max(scene.squares.shape)), [])
     else:
-        shown = plain_plan(scene, plan_cell_px(scene), [] if is_from_foundry else warnings, scene.extent)
-    if not (art or is_from_foundry):
-        art, request = shown, replace(request, scene=replace(scene, picture=None))
+        art = shown = plain_plan(scene, plan_cell_px(scene), warnings, scene.extent)
+        request = replace(request, scene=replace(scene, picture=None))
     record, picture = record_of(request, warnings)
 
-    picture["src"] = scene.picture.path if is_from_foundry and scene.picture and not request.options.image else None
+    named = scene.picture.path if is_from_foundry and scene.picture and not request.options.image else None
+    picture["src"] = usable_path(named, [] if art else warnings)
     files = _files_of(record, scene)
     if art and not files.get(picture["src"]):
         files.pop(picture["src"], None)

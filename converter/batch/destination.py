@@ -85,9 +85,8 @@ class Destination:
         """Its scenes are given paths only so that they have distinct names."""
         if self._path is None or (self._path.is_file() and self._path.suffix.lower() != ".zip"):
             raise UsageError("a module is a folder or a zip; name it, as in -o my-maps or -o my-maps.zip")
-        if self._is_searched or real_path(self._path / "packs") in {
-            real_path(one.file).parent for one in survey.scenes
-        }:
+        homes = {real_path(scene.file).parent for scene in survey.scenes}
+        if self._is_searched or real_path(self._path / "packs") in homes:
             raise UsageError(f"{self._path} is an input; give the module a name of its own, as in -o my-maps")
         return OutputPlan(self._folder_writer, self._named(survey, self._path, ()), self._path)
 

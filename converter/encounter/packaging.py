@@ -3,18 +3,18 @@
 import json
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile, TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from converter.errors import InputError, OutputError
-from converter.files.document import Document
-from converter.files.fields import Fields
+from converter.files.archives import open_archive
 from converter.files.saving import Inputs, save
 from converter.model.scene import Scene
 from converter.model.words import encodable
-from converter.sources.packages import MANIFESTS
+from converter.sources.entries import DiskEntry, Entry, zip_as_folder
+from converter.sources.packages import manifest_in
 from converter.sources.packs import is_leveldb_file
 from converter.writers import Rendered
 from converter.writers.foundry.module import MANIFEST, PACK, Module, Source
@@ -38,11 +38,13 @@ def refuse_other_package(output: Path) -> None:
     """Not even --force replaces a module, world or system that someone else made."""
     if output.name == "modules" and output.parent.name == "Data":
         raise OutputError(f"{output}: is where Foundry keeps all its modules; add a name, as in {output / 'my-maps'}")
-    for manifest in (output / name for name in MANIFESTS if (output / name).is_file()):
-        with suppress(InputError):
-            if Fields(Document.at(manifest).value).within("flags", "vttgrid"):
-                continue
-        raise OutputError(f"{output}: holds a {manifest.stem} that vttgrid did not write; give -o another folder")
+    top: Entry = DiskEntry(output)
+    with suppress(InputError), ExitStack() as stack:
+        if output.is_file():
+            top = zip_as_folder(stack.enter_context(open_archive(output)), top)
+        if (manifest := manifest_in(top)) and b'"vttgrid"' not in manifest.read_bytes():
+            kind = manifest.name.lower().removesuffix(".json")
+            raise OutputError(f"{output}: is a {kind} that vttgrid did not write; give -o another name")
 
 
 class ModuleDraft:
@@ -69,10 +71,10 @@ class ModuleDraft:
         return target
 
     def save(self, output: Path, force: bool, inputs: Iterable[Path] | Inputs) -> None:
+        refuse_other_package(output)
         if is_zip_name(output):
             save({output: self.zipped()}, force=force, inputs=inputs)
             return
-        refuse_other_package(output)
         files = self._finished()
         names = sorted(files, key=lambda name: (name != MANIFEST, name))
         save({output / name: files[name] for name in names}, force=force, inputs=inputs)

@@ -100,9 +100,8 @@ def scenes_in_file(document: Document, file: Entry, folder: Entry, place: Wherea
     if (pages := reader.pages(document)) is not None:
         inside = place._replace(named=False) if file.name.lower() in DATABASES else place.inside(document.stem)
         for page in pages:
-            yield (
-                PassedOver(page.label, page.not_a_map) if page.not_a_map else found_in(page, file, inside, page.record)
-            )
+            reason = page.not_a_map
+            yield PassedOver(page.label, reason) if reason else found_in(page, file, inside, page.record)
     else:
         document.actors = place.actors.of_tokens(document.value) if reader.name == "foundry" else {}
         yield found_in(document, file, place, document.parsed)

@@ -142,8 +142,8 @@ class Search:
             pictures.update(art_stems(discovery) if isinstance(discovery, Found) else ())
             yield discovery
         for discovery in self._children(folder, place):
-            is_sidecar = isinstance(discovery, Found) and not discovery.id and discovery.holder.endswith(".xml")
-            if isinstance(discovery, Found) and is_sidecar and letters_of(discovery.stem) in pictures:
+            is_lone_xml = discovery.label.lower().endswith(".xml")
+            if isinstance(discovery, Found) and is_lone_xml and letters_of(discovery.stem) in pictures:
                 yield PassedOver(discovery.label, "is the sidecar of one of the campaign's maps")
             else:
                 yield discovery

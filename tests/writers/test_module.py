@@ -71,7 +71,7 @@ def test_it_is_read_back_to_the_same_boards(maps, tmp_path, name, version):
         return {
             board.scene.name: (
                 board.steps[board.terrain == 0].tolist(),
-                [(one.token.name, one.cell, one.sight.tolist()) for one in board.tokens],
+                [(one.token.name, one.cell, one.sight.tolist(), one.reach) for one in board.tokens],
             )
             for board in found
         }
@@ -178,8 +178,9 @@ def test_a_rebuild_clears_what_foundry_left_in_the_pack_and_nothing_else(maps, t
     assert contents(module) == fresh | {"art/mine.txt": b"kept"}
 
 
-@pytest.mark.parametrize("output", ["bought", "."])
+@pytest.mark.parametrize("output", ["bought", "bought.zip", "."])
 def test_another_makers_module_or_an_input_is_never_replaced(maps, output):
+    shutil.make_archive(maps / "bought", "zip", maps, "bought")
     before = contents(maps)
     result = run("convert", maps, "--to", "foundry-module", "-o", maps / output, "--force")
     assert result.exit_code and contents(maps) == before

@@ -18,7 +18,7 @@ from converter.model.scene import Scene
 from converter.readers.foundry.canvas import Level, level_of
 from converter.writers import Rendered, Request
 from converter.writers.foundry.annotations import add_annotations, remove_annotations
-from converter.writers.foundry.contents import update_lights, update_tokens, update_walls
+from converter.writers.foundry.contents import keep_stats, update_lights, update_tokens, update_walls
 from converter.writers.foundry.frame import Frame, empty_record, fit_canvas
 from converter.writers.foundry.records import Record, copy_of, entries_at, give_ids, group_at
 from converter.writers.foundry.regions import update_terrain
@@ -42,8 +42,11 @@ def render(request: Request) -> Rendered:
     return Rendered(data, upload.beside, tuple(warnings), (*upload.advice, steps))
 
 
-def record_of(request: Request, warnings: list[Notice]) -> tuple[Record, Record]:
-    """The scene's valid record, and the part of it whose `src` is, or is to be, the path of the map's picture."""
+def record_of(request: Request, warnings: list[Notice], *, leaves_actors: bool = False) -> tuple[Record, Record]:
+    """The scene's valid record, and the part of it whose `src` is, or is to be, the path of the map's picture.
+
+    A scene that `leaves_actors` behind keeps every token's stats in its flags, as a token without an actor does.
+    """
     scene, record = request.scene, _starting_record(request, warnings)
     migration = Migration(record, version_for(record, request, warnings), _level_read(record, scene))
     migration.start()
@@ -54,6 +57,8 @@ def record_of(request: Request, warnings: list[Notice]) -> tuple[Record, Record]
     update_walls(record, walls, frame)
     update_lights(record, scene, frame)
     token_entries = update_tokens(record, scene.tokens, frame)
+    for token in scene.tokens if leaves_actors else ():
+        keep_stats(token_entries[token.id], token)
     migration.finish(warnings)
     update_terrain(record, scene.areas, frame, warnings)
     tighten(record)

@@ -127,9 +127,14 @@ def _new_token(token: Token, record: Record, frame: Frame) -> Record:
     entry |= {"displayName": _NAME_ON_HOVER, "lockRotation": True}  # it has only a stock picture, which stays upright
     if record.get("levels"):
         entry["level"] = frame.level.id or record["levels"][0].get("_id")
-    if token.stats:  # it has no actor to keep them
-        put(entry, "flags.vttgrid.stats", as_json(dict(token.stats)))
+    keep_stats(entry, token)
     return entry
+
+
+def keep_stats(entry: Record, token: Token) -> None:
+    """For a token that has no actor to keep them."""
+    if token.stats:
+        put(entry, "flags.vttgrid.stats", as_json(dict(token.stats)))
 
 
 def _set_dead(entry: Record, is_dead: bool) -> None:

@@ -60,7 +60,7 @@ def render(request: Request) -> Rendered:
     else:
         art = shown = plain_plan(scene, plan_cell_px(scene), warnings, scene.extent)
         request = replace(request, scene=replace(scene, picture=None))
-    record, picture = record_of(request, warnings)
+    record, picture = record_of(request, warnings, leaves_actors=True)
 
     named = scene.picture.path if is_from_foundry and scene.picture and not request.options.image else None
     picture["src"] = usable_path(named, [] if art else warnings)

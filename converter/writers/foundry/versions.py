@@ -105,7 +105,7 @@ Change = Callable[[Record, Migration], object]
 
 
 class Step(NamedTuple):
-    """Nothing is written for a version before 12, so the steps up to that have no way down."""
+    """Nothing is written for a version before 12, so the steps up to that need no way down."""
 
     version: int  # that brought it
     parts: str  # the paths of what it changes, with spaces between; none is the scene itself

@@ -9,8 +9,9 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from converter import limits, progress
-from converter.errors import InputError, OutputError, VttgridError, failure_words
+from converter.errors import InputError, VttgridError, failure_words
 from converter.files.document import Document
+from converter.files.saving import temporary_room_explained
 from converter.sources.found import Discovery, Failed, Found, PassedOver
 
 if TYPE_CHECKING:
@@ -73,12 +74,11 @@ def _temporary_shelf() -> Iterator["Shelf[Document]"]:
 def _shelve(scene: Found, shelf: "Shelf[Document]", survey: Survey) -> None:
     document, key = scene.document(), str(len(survey.scenes))
     try:
-        shelf[key] = document
+        with temporary_room_explained():
+            shelf[key] = document
     except RecursionError:
         survey.failures.append(Failed(scene.label, InputError(limits.too_deep().cause, file=scene.label)))
         return
-    except OSError as error:
-        raise OutputError(f"a temporary file cannot be written ({error.strerror}); free some disk space") from None
     survey.scenes.append(replace(scene, document=lambda: shelf[key]))
     is_read_later = document.record is None and document.data is None
     stored: Any = shelf

@@ -21,7 +21,6 @@ _MARK_WITHIN_BYTES = 1024
 
 
 class Batch:
-    can_resume = True
     last_steps: tuple[str, ...] = ()  # what to do with the whole
 
     def __init__(self, survey: Survey, plan: OutputPlan, job: Job, skip_existing: bool) -> None:

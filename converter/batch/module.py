@@ -13,8 +13,6 @@ from converter.sources.found import Found
 class ModuleBatch(Batch):
     """The module is saved once every scene has been tried, with all those that did not fail."""
 
-    can_resume = False
-
     @property
     def _output(self) -> Path:
         return self.plan.folder or Path()

@@ -110,7 +110,7 @@ def _convert_several(batch: Batch, flags: Flags) -> list[Row]:
                 preview = (*row.summary.lines, "") if row.summary and flags["preview"] else ()
                 advance(row.name, [f"error: {row.error}"] if row.error else preview)
     except KeyboardInterrupt:
-        outcome = "add --skip-existing to carry on" if batch.can_resume else "the module was not written"
+        outcome = "the module was not written" if batch.job.writer.gathers else "add --skip-existing to carry on"
         say([f"Stopped after {len(rows):,} of {len(batch.to_do):,} scenes; {outcome}."])
         raise
     return rows

@@ -78,9 +78,8 @@ def _system(document: Fields) -> Fields:
 def _stats(token: Token, layers: Sequence[Fields], warnings: list[Notice]) -> Iterator[tuple[str, Any]]:
     for rules_name, stat, values in _stored_stats(layers):
         try:
-            kind = built_in(rules_name).stats[stat]
-            if usable := [stat_value(value, kind) for value in values if stat in _SKILLS or number_of(value)]:
-                yield stat, max(usable)
+            if usable := [value for value in values if stat in _SKILLS or number_of(value)]:
+                yield stat, max(stat_value(value, built_in(rules_name).stats[stat]) for value in usable)
         except ValueError as problem:
             message = f"The {stat} of the actor of '{token.name}' {problem}, so it was not used."
             warnings.append(Notice("actor-stat-unusable", message, (token.at,)))

@@ -10,7 +10,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from converter.errors import InputError, OutputError
 from converter.files.archives import open_archive
-from converter.files.saving import Inputs, save
+from converter.files.saving import Inputs, save, temporary_room_explained
 from converter.model.scene import Scene
 from converter.model.words import encodable
 from converter.sources.entries import DiskEntry, Entry, zip_as_folder
@@ -61,7 +61,7 @@ class ModuleDraft:
 
     def zipped(self) -> Path:
         files, target = self._finished(), self._stored([])
-        with _room_explained(), ZipFile(target, "w") as archive:
+        with temporary_room_explained(), ZipFile(target, "w") as archive:
             for name, file in sorted(files.items()):
                 member = ZipInfo(name)  # with no date, so that the same module gives the same bytes
                 member.compress_type = ZIP_STORED if name.startswith(("art/", "thumbnails/")) else ZIP_DEFLATED
@@ -92,7 +92,7 @@ class ModuleDraft:
         return self._files | {name: self._stored(data) for name, data in self.module.own_files(records).items()}
 
     def _stored(self, pieces: Iterable[bytes]) -> Path:
-        with _room_explained(), NamedTemporaryFile(dir=self._folder, delete=False) as stream:
+        with temporary_room_explained(), NamedTemporaryFile(dir=self._folder, delete=False) as stream:
             stream.writelines(pieces)
         return Path(stream.name)
 
@@ -108,11 +108,3 @@ def lone_module(name: str, scene: Scene, rendered: Rendered) -> Iterator[ModuleD
     with module_draft(name, [source_of(scene.name, scene.origin.id, scene.origin.file)]) as draft:
         draft.add(0, rendered)
         yield draft
-
-
-@contextmanager
-def _room_explained() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise OutputError(f"a temporary file cannot be written ({error.strerror}); free some disk space") from None

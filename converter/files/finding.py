@@ -64,8 +64,9 @@ def _spellings(folder: Path, steps: Sequence[str]) -> Iterator[Path]:
 def _in_zip(zip_file: Path, tails: Sequence[Sequence[str]]) -> Iterator[Content]:
     with blame(str(zip_file)), open_archive(zip_file) as archive:
         members = {name: "/" + _loosely(name) for name in archive.names}
-        for ending in ("/" + "/".join(map(_loosely, tail)) for tail in tails):
-            yield from (Content(archive.read(name)) for name, loose in members.items() if loose.endswith(ending))
+        endings = ("/" + "/".join(map(_loosely, tail)) for tail in tails)
+        names = dict.fromkeys(name for ending in endings for name, loose in members.items() if loose.endswith(ending))
+        yield from (Content(archive.read(name)) for name in names)
 
 
 def _is_file_under(root: Path, path: Path) -> bool:

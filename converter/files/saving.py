@@ -3,8 +3,8 @@
 import filecmp
 import os
 import shutil
-from collections.abc import Hashable, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from io import BytesIO
 from pathlib import Path
 from typing import IO
@@ -80,6 +80,15 @@ def save(files: Mapping[Path, Data], *, force: bool = False, inputs: Iterable[Pa
         for draft in drafts.values():
             with suppress(OSError):
                 draft.unlink()
+
+
+@contextmanager
+def temporary_room_explained() -> Iterator[None]:
+    """For writing a temporary file."""
+    try:
+        yield
+    except OSError as error:
+        raise OutputError(f"a temporary file cannot be written ({error.strerror}); free some disk space") from None
 
 
 def _must_write(path: Path, data: Data, force: bool, inputs: Inputs) -> bool:

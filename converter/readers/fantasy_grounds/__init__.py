@@ -7,15 +7,15 @@ from typing import NamedTuple
 from converter import limits
 from converter.errors import InputError
 from converter.files.document import Document
+from converter.files.fields import Fields
 from converter.files.markup import Node, parse_markup
 from converter.model.cells import Box, Point
 from converter.model.notices import Notice
 from converter.model.placement import Placement
 from converter.model.scene import Light, Origin, Picture, Scene
-from converter.model.words import count_of, listed
 from converter.options import ReadOptions
-from converter.readers.common import ARGB, GUESSED_CELL_PX, GUESSED_GRID, colour_of
-from converter.readers.fantasy_grounds.campaign import split
+from converter.readers.common import ARGB, GUESSED_CELL_PX, GUESSED_GRID, colour_of, note_decorations
+from converter.readers.fantasy_grounds.campaign import has_sidecar_tags, split
 from converter.readers.fantasy_grounds.layers import Layer, campaign_layers, sidecar_layer
 from converter.readers.fantasy_grounds.occluders import walls_of
 from converter.readers.signs import FANTASY_GROUNDS_KEY
@@ -35,9 +35,10 @@ class _Grid(NamedTuple):
 
 
 def read(document: Document, options: ReadOptions) -> Scene:
-    document, warnings = _only_map(document), list[Notice]()
-    is_sidecar = document.record is None
+    is_sidecar, warnings = document.record is None, list[Notice]()
     image = parse_markup(document.text if is_sidecar else str(document.record.get(FANTASY_GROUNDS_KEY)))
+    if is_sidecar and not has_sidecar_tags(image):
+        return read(_only_map(document), options)
     if is_sidecar:
         layers = [sidecar_layer(image, document, options.image)]
     else:
@@ -71,7 +72,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
 
 
 def _only_map(document: Document) -> Document:
-    maps = [page for page in split(document) or [document] if not page.not_a_map]
+    maps = [page for page in split(document) or () if not page.not_a_map]
     if len(maps) > 1:
         raise InputError(f"holds {len(maps)} maps; pick one with --scene, or convert them all into a folder")
     return maps[0]
@@ -112,7 +113,7 @@ def _is_odd(length_cells: float | None, positions_cells: Sequence[float]) -> boo
 def _extent_of(layers: Sequence[Layer], grid: _Grid, drawn: Sequence[Point]) -> Box:
     """The box round the pictures. If one is absent, it takes in whole cells round all that is drawn too."""
     points = [grid.point(corner) for layer in layers for corner in layer.outline]
-    absent = [layer for layer in layers if layer.bitmap and not layer.size_px]
+    absent = [layer for layer in layers if layer.lacks_its_picture]
     if absent or not points:
         # As far to each side of the picture's centre, so that the picture fits if it turns up.
         centre = grid.point((absent or layers)[0].on_map((0, 0)))
@@ -127,7 +128,7 @@ def _extent_of(layers: Sequence[Layer], grid: _Grid, drawn: Sequence[Point]) -> 
 
 def _picture(layers: Sequence[Layer], grid: _Grid, extent: Box, warnings: list[Notice]) -> Picture | None:
     """The one that covers most of the map, if one covers enough."""
-    absent = [layer.bitmap for layer in layers if layer.bitmap and not layer.size_px]
+    absent = [layer.bitmap for layer in layers if layer.lacks_its_picture]
     if absent or not any(layer.size_px for layer in layers):
         cause = f"The picture '{absent[0]}' was not found" if absent else "The map has no picture"
         warnings.append(Notice("size-assumed", f"{cause}, so the map is only as large as its walls; --image gives it."))
@@ -153,8 +154,7 @@ def _note_left_out(image: Node, layers: Sequence[Layer], picture: Picture | None
         "token": len(list(image.children("tokens", "token"))),
         "pin": len(pins),
     }
-    if found := [count_of(count, noun) for noun, count in counts.items() if count]:
-        warnings.append(Notice("decorations-ignored", f"Not part of a board, and left out: {listed(found)}."))
+    note_decorations(Fields(None, notices=warnings), counts)
 
 
 def _lights(layer: Layer, grid: _Grid, warnings: list[Notice]) -> Iterator[Light]:

@@ -16,12 +16,16 @@ def split(document: Document) -> list[Document] | None:
     if document.record is not None:
         return None
     root = parse_markup(document.text)
-    if any(map(root.child, _SIDECAR_TAGS)):
+    if has_sidecar_tags(root):
         return None
     pages = [_page(document, root, *found) for found in _images_in(root)]
     if all(page.not_a_map for page in pages):
         raise NotAMapError("holds no Fantasy Grounds map; give a campaign's db.xml, or the XML beside a map's picture")
     return pages
+
+
+def has_sidecar_tags(root: Node) -> bool:
+    return any(map(root.child, _SIDECAR_TAGS))
 
 
 def layers_of(image: Node) -> list[Node]:

@@ -27,6 +27,10 @@ class Layer:
     matrix: Sequence[float] = _UNMOVED
     carries_walls: bool = False  # its occluders and lights move with its picture
 
+    @property
+    def lacks_its_picture(self) -> bool:
+        return bool(self.bitmap) and not self.size_px
+
     def on_map(self, point: Point) -> Point:
         """From pixels about its picture's centre to the map's."""
         (x, y), (xx, xy, yx, yy, right, up) = point, self.matrix

@@ -15,7 +15,7 @@ from converter.files.pictures import Art
 from converter.files.schema import validate
 from converter.model.notices import Notice
 from converter.model.scene import Scene
-from converter.readers.foundry.canvas import Level, level_of
+from converter.readers.foundry.canvas import Level, build_of, level_of
 from converter.writers import Rendered, Request
 from converter.writers.foundry.annotations import add_annotations, remove_annotations
 from converter.writers.foundry.contents import keep_stats, update_lights, update_tokens, update_walls
@@ -36,7 +36,7 @@ def render(request: Request) -> Rendered:
     warnings: list[Notice] = []
     record, picture = record_of(request, warnings)
     upload = _link_picture(picture, request, warnings)
-    version = str(record["_stats"]["coreVersion"]).partition(".")[0]
+    version = build_of(Fields(record))[0]
     steps = f"In Foundry {version}, create a scene, right-click it, choose Import Data and pick this file."
     data = laid_out(record, opened=("flags", "flags.vttgrid"))
     return Rendered(data, upload.beside, tuple(warnings), (*upload.advice, steps))

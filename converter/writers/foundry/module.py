@@ -15,12 +15,14 @@ from urllib.parse import unquote
 
 from PIL import Image, ImageOps
 
+from converter.files.fields import Fields
 from converter.files.finding import Content, files_named
 from converter.files.json_layout import indented
 from converter.files.pictures import Art
 from converter.model.notices import Notice
 from converter.model.scene import Scene
 from converter.model.words import count_of, listed
+from converter.readers.foundry.canvas import build_of
 from converter.writers import Rendered, Request
 from converter.writers.art import backed, in_colour, laid_on_map, plain_plan, plan_cell_px, stretch_warnings
 from converter.writers.foundry import MEDIA, record_of, usable_path
@@ -134,7 +136,7 @@ class Module:
         thumbnail = f"thumbnails/{scene_id}.webp"
         record |= {"_id": scene_id, "thumb": f"modules/{self.id}/{thumbnail}", "active": False}
         record["folder"] = self._folder_id((*source.folders, *source.filed_under))
-        self._version = max(self._version, int(record["_stats"]["coreVersion"][:2]))
+        self._version = max(self._version, build_of(Fields(record))[0])
         return record, {places[path]: data for path, data in scene.beside.items()} | {thumbnail: scene.thumbnail or b""}
 
     def own_files(self, records: Iterable[Record]) -> Mapping[str, Iterable[bytes]]:

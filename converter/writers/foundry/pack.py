@@ -46,13 +46,13 @@ def _keyed(collection: str, record: Record, parents: str = "") -> Iterator[tuple
     """A record holds only the ids of its children, each of which has a key of its own."""
     ids, bare = parents + record["_id"], {key: value for key, value in record.items() if key != "_key"}
     for field in (field for field in EMBEDDED.get(collection.rpartition(".")[2], ()) if field in record):
-        children = entries_at(record, field) if field == "delta" else objects_in(record[field])
         if field == "delta":  # a token has one or none, and one from before version 11 has no id
-            children = [
-                {**delta, "_id": delta["_id"] if is_id(delta.get("_id")) else id_from(ids)} for delta in children[:1]
-            ]
-        child_ids = [child["_id"] for child in children]
-        bare[field] = next(iter(child_ids), None) if field == "delta" else child_ids
+            children = entries_at(record, field)[:1]
+            children = [delta if is_id(delta.get("_id")) else delta | {"_id": id_from(ids)} for delta in children]
+            bare[field] = children[0]["_id"] if children else None
+        else:
+            children = objects_in(record[field])
+            bare[field] = [child["_id"] for child in children]
         for child in children:
             yield from _keyed(f"{collection}.{field}", child, f"{ids}.")
     yield f"!{collection}!{ids}", bare

@@ -43,6 +43,7 @@ _LEAST_TOKEN_CELLS_IN_12 = 0.5
 _LETTER_WIDTH, _LINE_HEIGHT, _USUAL_FONT_PX = 0.6, 1.25, 48
 _SHAPES_BEFORE_14 = ("rectangle", "ellipse", "circle", "polygon")
 _GLOWS = "lights.config tokens.light"
+_STAMPED = f"{' '.join(COLLECTIONS)} regions.behaviors tokens.delta {ITEMS} {EFFECTS}"
 
 
 def version_for(record: Record, request: Request, warnings: list[Notice]) -> int:
@@ -81,10 +82,9 @@ class Migration:
         """Take it the rest of the way, with whatever has been added, and stamp it."""
         self._down_from(13, self.version)
         put(self.record, "_stats.coreVersion", self.build)
-        for part in entries_at(
-            self.record, f"{' '.join(COLLECTIONS)} regions.behaviors tokens.delta {ITEMS} {EFFECTS}"
-        ):
-            if "_stats" in part and build_of(Fields(part)) > build_of(Fields(self.record)):
+        build = build_of(Fields(self.record))
+        for part in entries_at(self.record, _STAMPED):
+            if "_stats" in part and build_of(Fields(part)) > build:
                 put(part, "_stats.coreVersion", self.build)
         if counts := [count_of(number, noun) for noun, number in self.lost.items() if number]:
             message = f"Foundry {self.version} cannot hold {listed(counts)}; --foundry-version picks another."

@@ -1,5 +1,6 @@
 """The failures that a user can cause, each carrying one sentence."""
 
+import errno
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -74,14 +75,30 @@ def shown(value: object) -> str:
     return text if len(text) <= 60 else text[:57] + "..."
 
 
+def reason_and_advice(error: OSError) -> str:
+    """The end of a sentence about something that the system refused."""
+    advice = {
+        errno.ENOSPC: "the disk is full, so free some space on it",
+        errno.EDQUOT: "your share of the disk is full, so free some space on it",
+        errno.EFBIG: "the disk takes no file so large, so use another",
+        errno.EROFS: "the disk can only be read, so use another",
+        errno.ENAMETOOLONG: "give a shorter name, or a folder that is less deep",
+        errno.ENOTDIR: "one of the folders in its path is a file",
+        errno.EEXIST: "one of the folders in its path is a file",
+    }.get(error.errno or 0, "check who may change the folder, and that no other program holds the file")
+    return f"({error.strerror or error}); {advice}"
+
+
 def failure_words(error: Exception) -> str:
     """The one sentence for any failure, our own faults included."""
     if isinstance(error, VttgridError):
         return str(error)
     if isinstance(error, MemoryError):
         return "there is not enough memory; close other programs, or add --maps none"
+    if isinstance(error, RecursionError):
+        return "the input is nested too deeply to be read; export it again"
     if isinstance(error, OSError):
-        return f"{error.filename or 'a file'}: cannot be used ({error.strerror or error})"
+        return f"{error.filename or 'a file'}: cannot be used {reason_and_advice(error)}"
     return (
         f"vttgrid itself went wrong ({type(error).__name__}: {str(error)[:200]}); please report it "
         "with the input, and set VTTGRID_DEBUG=1 for the details"

@@ -189,7 +189,7 @@ class BoardOptions(Options):
 class WriteOptions(_ArtOptions):
     """How a result is written. Each writer reads only its own."""
 
-    to: str | None = option(None, "A format that `vttgrid formats` lists. Default: from OUT's name.", "FORMAT")
+    to: str | None = option(None, "One of `vttgrid formats`. Default: from the output's name.", "FORMAT")
     walls: Literal["drawn", "mended", "grid"] = option(
         "drawn", "Walls for a VTT: as drawn, with gaps closed, or on cell edges."
     )

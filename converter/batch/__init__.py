@@ -6,16 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+from pathlib import Path
+from typing import Generic, TypeVar
 
 from converter import limits, progress
 from converter.errors import InputError, VttgridError, failure_words
 from converter.files.document import Document
-from converter.files.saving import temporary_room_explained
+from converter.files.saving import temporary_folder, temporary_room_explained
 from converter.sources.found import Discovery, Failed, Found, PassedOver
-
-if TYPE_CHECKING:
-    from shelve import Shelf
 
 Value = TypeVar("Value")
 Work = Callable[[Document], Value]
@@ -37,7 +35,7 @@ class Survey:
 def surveyed(discoveries: Iterable[Discovery]) -> Iterator[Survey]:
     """Gather what `find_scenes` yields. Each scene's `document()` works until the block ends.
 
-    A lone scene is kept as it was parsed. Several are put on a shelf, so that memory follows the
+    A lone scene is kept as it was parsed. Several wait in a temporary folder, so that memory follows the
     largest scene and not the batch.
     """
     survey, shelf = Survey(), None
@@ -53,7 +51,7 @@ def surveyed(discoveries: Iterable[Discovery]) -> Iterator[Survey]:
                 survey.scenes.append(discovery)
             else:
                 if shelf is None:
-                    shelf = stack.enter_context(_temporary_shelf())
+                    shelf = stack.enter_context(temporary_folder())
                     _shelve(survey.scenes.pop(), shelf, survey)
                 _shelve(discovery, shelf, survey)
                 progress.report(f"looking for scenes, {len(survey.scenes):,} so far")
@@ -61,28 +59,19 @@ def surveyed(discoveries: Iterable[Discovery]) -> Iterator[Survey]:
         yield survey
 
 
-@contextmanager
-def _temporary_shelf() -> Iterator["Shelf[Document]"]:
-    import dbm.dumb  # the one kind that every system has, and that takes values of any size
-    from shelve import Shelf
-    from tempfile import TemporaryDirectory
+def _shelve(scene: Found, shelf: Path, survey: Survey) -> None:
+    import pickle
 
-    with TemporaryDirectory(prefix="vttgrid-") as folder, dbm.dumb.open(f"{folder}/scenes", "n") as store:
-        yield Shelf(cast(Any, store))
-
-
-def _shelve(scene: Found, shelf: "Shelf[Document]", survey: Survey) -> None:
-    document, key = scene.document(), str(len(survey.scenes))
+    document, file = scene.document(), shelf / str(len(survey.scenes))
     try:
         with temporary_room_explained():
-            shelf[key] = document
+            size = file.write_bytes(pickle.dumps(document))
     except RecursionError:
         survey.failures.append(Failed(scene.label, InputError(limits.too_deep().cause, file=scene.label)))
         return
-    survey.scenes.append(replace(scene, document=lambda: shelf[key]))
+    survey.scenes.append(replace(scene, document=lambda: pickle.loads(file.read_bytes())))
     is_read_later = document.record is None and document.data is None
-    stored: Any = shelf
-    survey.sizes[survey.scenes[-1]] = scene.file.stat().st_size if is_read_later else len(stored.dict[key])
+    survey.sizes[survey.scenes[-1]] = scene.file.stat().st_size if is_read_later else size
 
 
 @dataclass(frozen=True)

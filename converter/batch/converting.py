@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
 from converter import progress
 from converter.batch import Survey, run_each
 from converter.batch.destination import OutputPlan
 from converter.batch.report import REPORT_FORMAT, Row, Status, report_bytes
+from converter.batch.saver import Saver
 from converter.encounter.conversion import Converted, Job, convert, files_of
 from converter.encounter.summary import Summary
 from converter.errors import InputError, OutputError
 from converter.files.document import read_file
-from converter.files.saving import Inputs, holds, real_path, save
 from converter.model.notices import Notice, merged
 from converter.sources.found import Found
 
@@ -23,20 +23,13 @@ _MARK_WITHIN_BYTES = 1024
 class Batch:
     last_steps: tuple[str, ...] = ()  # what to do with the whole
 
-    def __init__(self, survey: Survey, plan: OutputPlan, job: Job, skip_existing: bool) -> None:
-        self.survey, self.plan, self.job, self.is_resumed = survey, plan, job, skip_existing
+    def __init__(self, survey: Survey, plan: OutputPlan, job: Job, saver: Saver, skip_existing: bool) -> None:
+        self.survey, self.plan, self.job, self.saver, self.is_resumed = survey, plan, job, saver, skip_existing
         self.to_do = {
             scene: output
             for scene, output in plan.outputs.items()
             if not (skip_existing and output and output.is_file())
         }
-        self._written: set[Path] = set()
-
-    @cached_property
-    def _inputs(self) -> Inputs:
-        """Every scene's source, since one scene's output could have the name of another's input."""
-        sources = [scene.file for scene in self.survey.scenes]
-        return Inputs([*sources, *(Path(failure.label) for failure in self.survey.failures)])
 
     def rows_without_work(self) -> Iterator[Row]:
         """The rows that need no work: what could not be read, and what is already there."""
@@ -72,20 +65,10 @@ class Batch:
     def _saved(self, scene: Found, converted: Converted) -> Row:
         output = self.to_do[scene]
         if output:
-            self._inputs.add(converted.rendered.inputs)
-            self.save(files_of(converted.rendered, output), self.job.writing.force)
+            self.saver.inputs.add(converted.rendered.inputs)
+            files = files_of(converted.rendered, output)
+            self.saver.save(files, force=self.job.writing.force, is_named=self.plan.is_named)
         return self._row("converted", scene)._replace(summary=converted.summary, thumbnail=converted.rendered.thumbnail)
-
-    def save(self, files: dict[Path, bytes], force: bool) -> None:
-        """Even with `force`, replace no input, no possible original and nothing that this batch wrote."""
-        resolved = {real_path(path): path for path in files}
-        for place, path in resolved.items():
-            if place in self._written and not holds(path, files[path]):
-                raise OutputError(f"{path}: would hold two of this batch's outputs; write one of them elsewhere")
-            if place in self.plan.originals and not holds(path, files[path]):
-                raise OutputError(f"{path}: may be an original map, which is never replaced; give -o another folder")
-        save(files, force=force, inputs=self._inputs)
-        self._written.update(resolved)
 
     def save_report(self, rows: Sequence[Row], path: Path) -> None:
         self._save_overview(
@@ -121,7 +104,7 @@ class Batch:
         is_ours = False
         with suppress(InputError, OSError):
             is_ours = self.is_resumed and path.is_file() and mark in read_file(path, _MARK_WITHIN_BYTES)
-        self.save({path: data}, force=self.job.writing.force or is_ours)
+        self.saver.save({path: data}, force=self.job.writing.force or is_ours, is_named=True)
 
     def _row(self, status: Status, scene: Found) -> Row:
         """A batch's scenes go by their outputs' names, which tell namesakes apart."""

@@ -27,11 +27,11 @@ class ModuleBatch(Batch):
                 has_a_scene |= not row.error
                 yield row
             if has_a_scene:
-                self._draft.save(self._output, self.job.writing.force, self._inputs)
+                self._draft.save(self._output, self.job.writing.force, self.saver.inputs)
                 self.last_steps = self._draft.module.steps(is_zip_name(self._output))
 
     def _saved(self, scene: Found, converted: Converted) -> Row:
-        self._inputs.add(converted.rendered.inputs)
+        self.saver.inputs.add(converted.rendered.inputs)
         self._draft.add(self._indices[scene], converted.rendered)
         return self._row("converted", scene)._replace(summary=converted.summary)
 

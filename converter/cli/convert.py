@@ -14,20 +14,25 @@ from converter.errors import UsageError
 from converter.options import BoardOptions, ReadOptions, WriteOptions
 
 if TYPE_CHECKING:
+    from converter.batch import Survey
     from converter.batch.converting import Batch
+    from converter.batch.destination import OutputPlan
     from converter.batch.report import Row
+    from converter.batch.saver import Saver
+    from converter.encounter.conversion import Job
 
 
 @command(
-    "vttgrid convert map.dd2vtt -o map.board.json --token Ash@F7",
+    "vttgrid convert map.dd2vtt -o map.board.json -o map.jpg --token Ash@F7",
     "vttgrid convert my-module.zip maps/ -o out/ --to foundry",
     "vttgrid convert maps/ -o my-maps.zip --to foundry-module",
 )
 @click.argument("sources", metavar="INPUT...", nargs=-1, required=True, type=PATH)
-@click.option("-o", "--output", metavar="OUT", help="A file or a folder. Default: standard output.")
+@click.option("-o", "--output", metavar="OUT", multiple=True, help="A file or a folder. Default: standard output.")
+@click.option("--to", metavar="FORMAT", multiple=True, help="One of `vttgrid formats`. Default: from OUT's name.")
 @flags_of(BoardOptions)
 @flags_of(ReadOptions, but="image")
-@flags_of(WriteOptions)
+@flags_of(WriteOptions, but="to")
 @click.option("--preview", is_flag=True, help="Draw the board in text, with the summary.")
 @click.option("--skip-existing", is_flag=True, help="Leave out the scenes whose output exists, to resume a batch.")
 @click.option("--dry-run", is_flag=True, help="List what would be converted, and to where.")
@@ -35,13 +40,15 @@ if TYPE_CHECKING:
 @jobs_flag
 @click.option("--strict", is_flag=True, help="Fail a scene, and write nothing for it, if it has any warning.")
 @click.option("-q", "--quiet", is_flag=True, help="Print no summary.")
-def convert(sources: tuple[Path, ...], output: str | None, **flags: Any) -> None:
+def convert(sources: tuple[Path, ...], output: tuple[str, ...], to: tuple[str, ...], **flags: Any) -> None:
     """Put maps on a grid and write boards, VTT scenes or pictures.
 
     An INPUT is a map, a folder, a zip, a Foundry pack, module or world, or a Fantasy Grounds campaign.
+    Repeat -o for several outputs, with one --to for all of them or one for each.
     """
     from converter.batch import surveyed
-    from converter.batch.destination import Destination
+    from converter.batch.destination import destinations
+    from converter.batch.saver import Saver
     from converter.encounter.conversion import Job
     from converter.encounter.setup import Setup
     from converter.sources import find_scenes
@@ -50,36 +57,55 @@ def convert(sources: tuple[Path, ...], output: str | None, **flags: Any) -> None
         flags["maps"] += flags["show"]
     reading, setup = ReadOptions(**given(ReadOptions, flags)), Setup(**given(Setup, flags))
     writing = WriteOptions(**given(WriteOptions, flags))
-    if str(flags["report"]) == "-" and (output in (None, "-") or flags["dry_run"]):
+    if str(flags["report"]) == "-" and (not output or "-" in output or flags["dry_run"]):
         raise UsageError("--report - needs standard output to itself; give -o and no --dry-run, or name a file")
     side_files = (*filter(None, [flags["notes"], flags["report"]]), *flags["actors"])
-    destination = Destination(sources, output, flags["to"], side_files)
-    discoveries = find_scenes(sources, reading.scene, reading.format, destination.reason_to_skip)
+    targets = destinations(sources, output, to, side_files)
+
+    def reason_to_skip(path: Path) -> str | None:
+        return next(filter(None, [target.reason_to_skip(path) for target in targets]), None)
+
     with ExitStack() as stack:
         with showing_progress(not flags["quiet"]):
-            survey = stack.enter_context(surveyed(discoveries))
+            survey = stack.enter_context(surveyed(find_scenes(sources, reading.scene, reading.format, reason_to_skip)))
         say(f"error: {failure.error}" for failure in survey.failures)
-        plan = destination.plan(survey)
-        job = Job(plan.writer, reading, setup, writing, flags["strict"], flags["preview"])
-        batch = _batch_kind(job.writer.gathers, flags)(survey, plan, job, flags["skip_existing"])
-        rows = _worked_through(batch, flags)
-    _finish(batch, rows, flags)
+        originals = (file for target in targets for file in target.originals)
+        saver = Saver(survey, [*setup.side_files, *filter(None, [writing.image])], originals)
+        plans = [target.plan(survey) for target in targets]
+        jobs = (Job(plan.writer, reading, setup, writing, flags["strict"], flags["preview"]) for plan in plans)
+        batches = [_batch(survey, plan, job, saver, flags) for plan, job in zip(plans, jobs, strict=True)]
+        rows, said = list["Row"](), set[str]()
+        for batch in batches:
+            own_rows = _worked_through(batch, flags)
+            rows += (row for row in own_rows if batch is batches[0] or row.output)  # a broken source is listed once
+            remarks = _remarks(batch, own_rows, flags)
+            say(line for line in remarks if batch.plan.folder or line not in said)  # one map is summed up once
+            said.update(remarks)
+            if batch.plan.index and not flags["dry_run"]:
+                batch.save_index(own_rows, batch.plan.index)
+    _report(batches[0], rows, flags["report"])
+    if any(row.error for row in rows):
+        raise click.exceptions.Exit(FAILED)
 
 
-def _batch_kind(is_a_module: bool, flags: Flags) -> type[Batch]:
+def _batch(survey: Survey, plan: OutputPlan, job: Job, saver: Saver, flags: Flags) -> Batch:
     from converter.batch.converting import Batch
 
-    if not is_a_module:
-        return Batch
-    if flags["skip_existing"]:
-        raise UsageError("a module is written whole, so --skip-existing cannot resume it; --force rebuilds it")
-    from converter.batch.module import ModuleBatch
+    if job.writer.gathers:
+        if flags["skip_existing"]:
+            raise UsageError("a module is written whole, so --skip-existing cannot resume it; --force rebuilds it")
+        from converter.batch.module import ModuleBatch
 
-    return ModuleBatch
+        return ModuleBatch(survey, plan, job, saver, False)
+    if flags["skip_existing"]:
+        from converter.batch.resuming import with_earlier_names
+
+        plan = with_earlier_names(plan, survey, job, flags["jobs"])
+    return Batch(survey, plan, job, saver, flags["skip_existing"])
 
 
 def _worked_through(batch: Batch, flags: Flags) -> list[Row]:
-    from converter.batch.report import plan_line
+    from converter.batch.report import plan_line, worst_first
 
     rows = list(batch.rows_without_work())
     if flags["dry_run"]:
@@ -90,7 +116,7 @@ def _worked_through(batch: Batch, flags: Flags) -> list[Row]:
     elif batch.to_do:
         with showing_progress(not flags["quiet"]):
             rows.append(batch.lone_row(emit))
-    return rows
+    return worst_first(rows)
 
 
 def _convert_several(batch: Batch, flags: Flags) -> list[Row]:
@@ -116,20 +142,22 @@ def _convert_several(batch: Batch, flags: Flags) -> list[Row]:
     return rows
 
 
-def _finish(batch: Batch, rows: list[Row], flags: Flags) -> None:
-    from converter.batch.report import advice_lines, lone_lines, report_bytes, table_lines, totals_line, worst_first
+def _remarks(batch: Batch, rows: list[Row], flags: Flags) -> list[str]:
+    from converter.batch.report import advice_lines, lone_lines, table_lines, totals_line
 
-    rows, folder = worst_first(rows), batch.plan.folder
-    totals = totals_line(rows, batch.survey.passed_over, folder)
-    if folder and not flags["quiet"]:
-        say([totals] if flags["dry_run"] else ["", *table_lines(rows), *advice_lines(rows), *batch.last_steps, totals])
-    elif not folder and (flags["preview"] or not flags["quiet"]):
-        say(lone_lines(rows, totals if batch.survey.passed_over and batch.survey.scenes else ""))
-    if str(flags["report"]) == "-":
+    totals = totals_line(rows, batch.survey.passed_over, batch.plan.folder)
+    if batch.plan.folder and not flags["quiet"]:
+        details = () if flags["dry_run"] else ("", *table_lines(rows), *advice_lines(rows), *batch.last_steps)
+        return [*details, totals]
+    if not batch.plan.folder and (flags["preview"] or not flags["quiet"]):
+        return lone_lines(rows, totals if batch.survey.passed_over and batch.survey.scenes else "")
+    return []
+
+
+def _report(batch: Batch, rows: list[Row], path: Path | None) -> None:
+    from converter.batch.report import report_bytes
+
+    if str(path) == "-":
         emit(report_bytes(rows, batch.survey.passed_over))
-    elif flags["report"]:
-        batch.save_report(rows, flags["report"])
-    if batch.plan.index and not flags["dry_run"]:
-        batch.save_index(rows, batch.plan.index)
-    if any(row.error for row in rows):
-        raise click.exceptions.Exit(FAILED)
+    elif path:
+        batch.save_report(rows, path)

@@ -14,8 +14,10 @@ from converter.errors import OutputError, failure_words
 FAILED, WRONG_USAGE, FAULTS_FOUND = 1, 2, 3
 
 _QUIET_SECONDS = 2.0
-# A name from a file must not move the cursor or recolour the terminal.
-_CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
+# A name from a file must not move the cursor, recolour the terminal or turn the rest of a line round.
+_TURNING = (0x61C, 0x200E, 0x200F, *range(0x202A, 0x202F), *range(0x2066, 0x206A))
+_CONTROLS = dict.fromkeys([*range(32), *range(127, 160), 0x2028, 0x2029], " ") | dict.fromkeys(_TURNING, "")
+_ESCAPES = {code: f"\\u{code:04x}" for code in (*range(128, 160), *_TURNING)}  # the same text, in JSON
 
 
 def say(lines: Iterable[str]) -> None:
@@ -36,6 +38,8 @@ def complain(error: Exception) -> None:
 
 def emit(data: bytes) -> None:
     """Print a result that is a file: UTF-8, whatever the console's encoding."""
+    if sys.stdout.isatty():
+        data = data.decode().translate(_ESCAPES).encode()
     try:
         sys.stdout.flush()
         rest = memoryview(data)

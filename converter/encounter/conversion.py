@@ -10,7 +10,8 @@ from converter.encounter.setup import Setup
 from converter.encounter.summary import Summary, summarise
 from converter.errors import InputError, blame
 from converter.files.document import NOTES_SUFFIXES, Document
-from converter.files.saving import save
+from converter.files.replacing import save_output
+from converter.files.saving import Inputs
 from converter.model.board import Board
 from converter.model.notices import Notice, merged
 from converter.model.words import count_of
@@ -63,7 +64,7 @@ def write_file(
         with lone_module(module_name(output), subject.scene, rendered) as draft:
             draft.save(output, options.force, rendered.inputs)
     else:
-        save(files_of(rendered, output), force=options.force, inputs=rendered.inputs)
+        save_output(files_of(rendered, output), force=options.force, inputs=Inputs(rendered.inputs))
     return rendered.warnings
 
 
@@ -109,5 +110,5 @@ def save_starter(data: bytes, source: Path, output: Path | None, force: bool) ->
     """Save it as `output`, or else where it will be found by default."""
     name = source.stem + NOTES_SUFFIXES[0]
     path = source.with_name(name) if output is None else output / name if output.is_dir() else output
-    save({path: data}, force=force, inputs=[source])
+    save_output({path: data}, force=force, inputs=Inputs([source]))
     return path

@@ -93,8 +93,8 @@ class Measurement:
     def save_picture(self, output: Path, image: Path | None, force: bool) -> tuple[Notice, ...]:
         """Draw the answer. Returns what the picture could not show."""
         found, viewer = self.answer, self.question.viewer
-        if writer_for(None, output).name not in ("png", "svg"):
-            raise UsageError(f"--picture '{output}' must end in .png or .svg")
+        if writer_for(None, output).name not in ("png", "jpeg", "webp", "svg"):
+            raise UsageError(f"--picture '{output}' must end in .png, .jpg, .webp or .svg")
         highlight = Highlight(
             viewer=viewer.token.id,
             target=self.question.other.token.id,

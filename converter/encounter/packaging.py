@@ -5,12 +5,12 @@ import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from tempfile import NamedTemporaryFile, TemporaryDirectory
+from tempfile import NamedTemporaryFile
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from converter.errors import InputError, OutputError
 from converter.files.archives import open_archive
-from converter.files.saving import Inputs, save, temporary_room_explained
+from converter.files.saving import Inputs, save, temporary_folder, temporary_room_explained
 from converter.model.scene import Scene
 from converter.model.words import encodable
 from converter.sources.entries import DiskEntry, Entry, zip_as_folder
@@ -99,8 +99,8 @@ class ModuleDraft:
 
 @contextmanager
 def module_draft(name: str, sources: Sequence[Source]) -> Iterator[ModuleDraft]:
-    with TemporaryDirectory(prefix="vttgrid-") as folder:
-        yield ModuleDraft(Module(name, sources), Path(folder))
+    with temporary_folder() as folder:
+        yield ModuleDraft(Module(name, sources), folder)
 
 
 @contextmanager

@@ -41,6 +41,11 @@ class Setup(BoardOptions):
         self.exported_actors = [actor for path in self.actors for actor in exported_actors(path)]
         self.placings = list(map(parse_placing, self.tokens))
 
+    @property
+    def side_files(self) -> list[Path]:
+        """Those that the options name."""
+        return [file for file in (self.notes, *self.actors, *self.rule_set.files) if isinstance(file, Path)]
+
     def applied_to(self, scene: Scene) -> tuple["Setup", Scene]:
         """The options in force for a scene, which its notes may add to, and the scene as they change it."""
         file = self.notes if isinstance(self.notes, Path) else None

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, get_args
 
 from converter import limits
 from converter.errors import InputError, blame
@@ -26,7 +27,8 @@ _SUFFIX_BY_FORMAT = {"PNG": ".png", "JPEG": ".jpg", "MPO": ".jpg", "WEBP": ".web
 _DAMAGE = (OSError, ValueError, SyntaxError, IndexError)  # as Pillow reports it
 _USUAL_PACKING = -1  # Pillow chooses
 _SAME_SHAPE = 0.02
-_MARK_KEY = "Software"
+_WEBP_LONGEST_PX = 16_383
+_MARK_KEY, _EXIF_SOFTWARE = "Software", 0x131
 _MARK_WITHIN_BYTES = 1024  # after the header and a palette
 
 
@@ -39,8 +41,13 @@ class Art:
     file: Path | None = None
 
     def is_our(self, kind: OurPicture) -> bool:
-        """Whether `marked_png` wrote it."""
-        return f"tEXt{_MARK_KEY}\0vttgrid {kind}".encode() in self.data[:_MARK_WITHIN_BYTES]
+        """Whether `marked` wrote it. A WebP's tags come last."""
+        tags = self.data[-_MARK_WITHIN_BYTES:] if self.data.startswith(b"RIFF") else self.data[:_MARK_WITHIN_BYTES]
+        return f"\0vttgrid {kind}".encode() in tags
+
+    @property
+    def is_ours(self) -> bool:
+        return any(map(self.is_our, get_args(OurPicture)))
 
     @cached_property
     def size_px(self) -> tuple[int, int]:
@@ -69,6 +76,10 @@ class Art:
                 raise InputError(
                     "the picture is damaged or cut off; export it again, or give another with --image"
                 ) from None
+
+
+def is_picture_start(data: bytes) -> bool:
+    return bool(re.match(rb"\x89PNG|\xff\xd8\xff|RIFF.{4}WEBP", data, re.DOTALL))
 
 
 def has_shape(size_px: tuple[int, int], columns: float, rows: float) -> bool:
@@ -102,16 +113,23 @@ def art_beside(source: Path | None, root: Path | None) -> Iterator[Art]:
     return _art_among(namesakes(source, root, PICTURE_SUFFIXES))
 
 
-def marked_png(image: Image.Image, kind: OurPicture) -> bytes:
-    """A PNG that says that we drew it, so that a later run does not take it for the map's art."""
+def marked(image: Image.Image, kind: OurPicture, suffix: str = ".png") -> bytes:
+    """A picture that says that we drew it, so that a later run neither takes it for art nor fears to replace it."""
     import zlib
 
     from PIL.PngImagePlugin import PngInfo
 
     stream, chunks = BytesIO(), PngInfo()
-    chunks.add_text(_MARK_KEY, f"vttgrid {kind}")
-    # A plan is runs of a few flat colours, which pack both faster and smaller as runs.
-    image.save(stream, "PNG", pnginfo=chunks, compress_type=zlib.Z_RLE if kind == "plan" else _USUAL_PACKING)
+    if suffix == ".png":
+        chunks.add_text(_MARK_KEY, f"vttgrid {kind}")
+        # A plan is runs of a few flat colours, which pack both faster and smaller as runs.
+        image.save(stream, "PNG", pnginfo=chunks, compress_type=zlib.Z_RLE if kind == "plan" else _USUAL_PACKING)
+    else:
+        if suffix == ".webp":
+            limits.enforce(max(image.size), _WEBP_LONGEST_PX, "pixels along a side", "write a PNG, or give --cell-px")
+        tags = image.getexif()
+        tags[_EXIF_SOFTWARE] = f"vttgrid {kind}"
+        image.save(stream, "WEBP" if suffix == ".webp" else "JPEG", exif=tags, quality=90, subsampling=0)
     return stream.getvalue()
 
 

@@ -9,7 +9,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import IO
 
-from converter.errors import OutputError
+from converter.errors import OutputError, reason_and_advice
 
 Data = bytes | Path  # the content, or a temporary file that holds it
 
@@ -72,10 +72,7 @@ def save(files: Mapping[Path, Data], *, force: bool = False, inputs: Iterable[Pa
         for path in reversed(drafts):
             drafts[path].replace(path)
     except OSError as error:
-        raise OutputError(
-            f"{path}: cannot be written ({error.strerror}); check the folder, the free space, "
-            "and that no other program holds the file"
-        ) from None
+        raise OutputError(f"{path}: cannot be written {reason_and_advice(error)}") from None
     finally:
         for draft in drafts.values():
             with suppress(OSError):
@@ -84,11 +81,25 @@ def save(files: Mapping[Path, Data], *, force: bool = False, inputs: Iterable[Pa
 
 @contextmanager
 def temporary_room_explained() -> Iterator[None]:
-    """For writing a temporary file."""
+    """For making or writing a temporary file, which may be on another disk than the output."""
     try:
         yield
     except OSError as error:
-        raise OutputError(f"a temporary file cannot be written ({error.strerror}); free some disk space") from None
+        import tempfile
+
+        folder = tempfile.tempdir or "the system's temporary folder"
+        advice = "free some space on that disk, or set TMPDIR to a folder on another"
+        raise OutputError(f"{folder}: has no room for a temporary file ({error.strerror}); {advice}") from None
+
+
+@contextmanager
+def temporary_folder() -> Iterator[Path]:
+    from tempfile import TemporaryDirectory
+
+    with temporary_room_explained():
+        folder = TemporaryDirectory(prefix="vttgrid-")
+    with folder:
+        yield Path(folder.name)
 
 
 def _must_write(path: Path, data: Data, force: bool, inputs: Inputs) -> bool:
@@ -116,6 +127,11 @@ def _write_draft(path: Path, data: Data, drafts: dict[Path, Path]) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     drafts[target] = target.with_name(f".vttgrid-{os.getpid()}-{len(drafts)}.part")
     with drafts[target].open("wb") as stream:
+        if os.name == "posix":  # Windows takes a file's permissions from its folder
+            with suppress(OSError):  # it is new, or the disk keeps no owners
+                shutil.copymode(target, drafts[target])
+                os.chown(drafts[target], -1, target.stat().st_gid)
+                os.chown(drafts[target], target.stat().st_uid, -1)
         _copy(data, stream)
         stream.flush()
         os.fsync(stream.fileno())

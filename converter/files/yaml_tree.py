@@ -25,6 +25,8 @@ def parse_yaml(text: str, typed: bool) -> Any:
         return _Builder(text, typed).document()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line if error.problem_mark else 0
+        if "nesting depth" in str(error.problem):  # libyaml looks far ahead, and meets its own limit first
+            raise limits.too_deep(f"line {line + 1}") from None
         advice = "check the indentation, quotes and brackets there"
         if "\t" in "".join(text.splitlines()[line : line + 1]):
             advice = "indent with spaces, not tabs"

@@ -1,5 +1,6 @@
 """Games: each is NAME.toml here, with NAME.py beside it for what data cannot say. This module loads them."""
 
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from functools import cache
@@ -27,6 +28,31 @@ _LONGEST_CHAIN = 10
 BUILT_IN = (DEFAULT_RULES, *sorted({file.stem for file in _FOLDER.glob("*.toml")} - {"base", DEFAULT_RULES}))
 
 
+# Patterns for what people call the games, without spaces, hyphens, apostrophes and &.
+_SPELLINGS = {
+    "13th-age": "(13(th)?|thirteenth)(age)?|13a|archmage",
+    "cyno": "cynos?(roleplay|rpg?)?",
+    "dnd5e": "(d(n|and)?d|dungeons(n|and)?dragons)?((5(th)?|fifth)(e|ed|edition)?)?",
+    "fabula": "fabulaultima|fu|projectfu",
+    "genesys": "genesis|genesysrpg",
+    "pf1e": "(pf|pathfinder)(1(st)?|first)(e|ed|edition)?",
+    "pf2e": "(pf|pathfinder)(2(nd)?|second)(e|ed|edition)?",
+}
+
+
+def built_in_named(written: str) -> str | None:
+    """'5e', 'D&D 5' and 'DnD5e' are all dnd5e."""
+    if name := same_word(written, BUILT_IN):
+        return name
+    letters = re.sub(r"[\s_&'\u2019-]", "", written.casefold())
+    return next((name for name, pattern in _SPELLINGS.items() if letters and re.fullmatch(pattern, letters)), None)
+
+
+def _rule_choices(written: str) -> str:
+    is_pathfinder = same_word(written, ["pf", "pathfinder"])
+    return "say which edition: pf1e or pf2e" if is_pathfinder else choices(written, BUILT_IN)
+
+
 def built_in_text(name: str) -> str:
     """A built-in rule file as it is written, comments and all."""
     return (_FOLDER / f"{name}.toml").read_text(encoding="utf-8")
@@ -41,11 +67,11 @@ def built_in(name: str) -> RuleSet:
 def load_rules(name_or_file: AnyPath | None = None, options: Mapping[str, Any] | None = None) -> RuleSet:
     """A built-in rule set or a rule file, with some of its options changed."""
     name_or_file = DEFAULT_RULES if name_or_file is None else name_or_file
-    if isinstance(name_or_file, str) and (name := same_word(name_or_file, BUILT_IN)):
+    if isinstance(name_or_file, str) and (name := built_in_named(name_or_file)):
         return built_in(name).with_options(options or {})
     file = Path(name_or_file)
     if not file.suffix and not file.is_file():
-        raise UsageError(f"'{file}' is not a rule set or a rule file; {choices(str(file), BUILT_IN)}")
+        raise UsageError(f"'{file}' is not a rule set or a rule file; {_rule_choices(str(file))}")
     return rules_in(Document.at(file)).with_options(options or {})
 
 
@@ -86,11 +112,11 @@ def _known_game(written: str, document: Document) -> str:
 
 def rules_beside(reference: str, document: Document, place: str, depth: int = 0) -> RuleSet:
     """The rule set that a document names at `place`: a built-in one, or a file in the same folder."""
-    if name := same_word(reference, BUILT_IN):
+    if name := built_in_named(reference):
         return built_in(name)
     beside = document.file.parent / reference if document.file and Path(reference).name == reference else None
     if beside is None or not beside.suffix or not beside.is_file():
-        cause = f"'{reference}' is not a built-in rule set or a file beside this one; {choices(reference, BUILT_IN)}"
+        cause = f"'{reference}' is not a built-in rule set or a file beside this one; {_rule_choices(reference)}"
         raise InputError(cause, place)
     if depth >= _LONGEST_CHAIN:
         raise InputError("the files extend each other in a circle; end it at a built-in rule set", place)
@@ -124,8 +150,8 @@ def rule_set_lines() -> Iterator[str]:
 
 def rule_file(name: str) -> str:
     """A rule set's own file, followed by the options and stats that every rule set has."""
-    known = same_word(name, BUILT_IN)
+    known = built_in_named(name)
     if known is None:
-        raise UsageError(f"'{name}' is not a built-in rule set; {choices(name, BUILT_IN)}")
+        raise UsageError(f"'{name}' is not a built-in rule set; {_rule_choices(name)}")
     base = built_in_text("base")
     return f"{built_in_text(known)}\n# Options and stats that every rule set has.\n\n{base[base.index('[options.') :]}"

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from converter.errors import InputError, choices, nearest
-from converter.games import BUILT_IN, built_in
+from converter.games import BUILT_IN, built_in, built_in_named
 from converter.model.notices import Notice
 from converter.model.rules import RuleSet, stat_error
 from converter.model.scene import Scene, Token
@@ -68,7 +68,7 @@ def _add_bare(stats: dict[str, Any], token: Token, key: str, value: Any, rules: 
 
 def _checked_group(token: Token, key: str, group: Mapping[str, Any], rules: RuleSet) -> tuple[str, dict[str, Any]]:
     own_name = same_word(key, rules.lineage)
-    rules_name = own_name or same_word(key, BUILT_IN)
+    rules_name = own_name or built_in_named(key)
     if rules_name is None:
         return key, dict(group)
     owner = rules if own_name else built_in(rules_name)

@@ -4,11 +4,15 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from converter import limits
 from converter.model.cells import Point, Ring
 from converter.model.scene import Area, Wall
+
+_PAIRS_AT_ONCE = 500_000
 
 
 def filled(outline: Sequence[Point], holes: Sequence[Ring] = ()) -> tuple[BaseGeometry, bool]:
@@ -18,7 +22,19 @@ def filled(outline: Sequence[Point], holes: Sequence[Ring] = ()) -> tuple[BaseGe
     shape = shapely.Polygon(outline, [hole for hole in holes if len(set(hole)) >= 3])
     if shape.is_valid:
         return shape, False
+    _enforce_crossings(shape)
     return shapely.make_valid(shape, method="structure", keep_collapsed=False), True
+
+
+def _enforce_crossings(shape: shapely.Polygon) -> None:
+    """Untangling makes a piece for each. They are counted in batches, since a scribble has millions."""
+    rings = map(shapely.get_coordinates, shapely.get_rings(shape))
+    sides = np.concatenate([shapely.linestrings(np.stack([ring[:-1], ring[1:]], axis=1)) for ring in rings])
+    tree, batch, crossings = shapely.STRtree(sides), max(_PAIRS_AT_ONCE // len(sides), 1), 0
+    for first in range(0, len(sides), batch):
+        own, other = tree.query(sides[first : first + batch], predicate="crosses")
+        crossings += int(np.count_nonzero(other > own + first))
+        limits.enforce(crossings, limits.OUTLINE_CROSSINGS, "or more crossings in one outline", "draw that area again")
 
 
 def polygons_in(shape: BaseGeometry) -> list[shapely.Polygon]:

@@ -10,7 +10,7 @@ from converter.model.cells import Box, Point, Ring
 from converter.model.grid import first_cell_from
 from converter.model.notices import merged
 from converter.model.placement import Placement
-from converter.model.scene import LINE_SPACING, Circle, Hexes, Scene, Wall
+from converter.model.scene import CIRCLE_SIDES, LINE_SPACING, Circle, Hexes, Scene, Wall
 
 # A scene is rounded as it will be stored, so that a reread board gives the same answers.
 DIGITS = 9
@@ -116,8 +116,9 @@ def enforce_counts(scene: Scene, factor: float = 1) -> None:
         max(map(abs, scene.extent)) * factor, limits.COORDINATE_CELLS, "cells between its origin and its edge"
     )
     limits.enforce(max(width, height), limits.SIDE_CELLS, "cells along one side", "check its size and its cell size")
-    limits.enforce(len(scene.walls), limits.WALLS, "walls")
     limits.enforce(len(scene.areas), limits.AREAS, "areas")
+    sides = sum(CIRCLE_SIDES if area.circle else sum(map(len, (area.points, *area.holes))) for area in scene.areas)
+    limits.enforce(len(scene.walls) + sides, limits.WALLS, "walls and sides of outlines" if sides else "walls")
     limits.enforce(len(scene.tokens), limits.TOKENS, "tokens")
     points = [point for move in scene.moves for leg in move.legs for point in leg.path]
     limits.enforce(len(points), limits.MOVE_POINTS, "points in its moves")

@@ -65,7 +65,7 @@ READERS = (
     Reader(
         "donjon", "donjon dungeon (JSON or TSV)", "donjon", signs.has_keys("cells", "cell_bit"), signs.is_donjon_tsv
     ),
-    Reader("inch", "inch map (YAML, JSON or TOML)", "inch_map", signs.is_inch_map),
+    Reader("inch", "inch map (YAML, JSON or TOML)", "inch_map", signs.is_inch_map, signs.is_inch_map_past_the_limit),
     Reader("foundry", "Foundry VTT scene, versions 0.6 to 14", "foundry", signs.is_foundry_scene),
 )
 

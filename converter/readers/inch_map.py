@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
+from converter import limits
 from converter.errors import InputError, choices
 from converter.files.document import Document
 from converter.files.schema import read_typed
@@ -16,11 +17,13 @@ from converter.model.scene import Area, Circle, Move, Scene, Token, Wall, typed_
 from converter.model.units import SQUARE_FT, TABLE_INCH_FT
 from converter.model.words import same_word
 from converter.options import ReadOptions
+from converter.readers.signs import least_typed_walls
 
 Entry = Mapping[str, Any]
 
 
 def read(document: Document, options: ReadOptions) -> Scene:
+    limits.enforce(least_typed_walls(document.text), limits.WALLS, "walls and sides of outlines")
     plan = read_typed(document, "inch-map", "inch map")
     feet_per_inch = plan.get("feet_per_inch", TABLE_INCH_FT)
     table = _TableReader(feet_per_inch / SQUARE_FT, document.text)

@@ -5,9 +5,11 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from converter import limits
 from converter.errors import InputError, NotAMapError
 from converter.files.archives import is_zip, open_archive
 from converter.files.document import Document
+from converter.files.pictures import is_picture_start
 from converter.model.stored import BOARD_FORMAT
 from converter.model.words import folded
 
@@ -119,7 +121,7 @@ def was_meant_for_a_map(document: Document) -> bool:
 
 
 def is_picture(document: Document) -> bool:
-    return bool(re.match(rb"\x89PNG|\xff\xd8\xff|RIFF.{4}WEBP", document.start, re.DOTALL))
+    return is_picture_start(document.start)
 
 
 def is_fantasy_grounds(document: Document) -> bool:
@@ -189,6 +191,19 @@ def is_inch_map(top: Keys) -> bool:
     if any("at" in _folded_keys(figure) for figure in _entries(plan.get("figures"))):
         return True
     return any("points" in _folded_keys(wall) for wall in _entries(plan.get("walls")))
+
+
+def least_typed_walls(text: str) -> int:
+    """How many walls and sides an inch map has at least, from its text, since so many are slow to parse."""
+    if len(text) < limits.WALLS:
+        return 0
+    lists = re.findall(r"""(?i)points["']?\s*[:=]([\s\d.,+\[\]-]*)""", re.sub(r"#.*", "", text))
+    return len(re.findall(r"[\d.]+", " ".join(lists))) // 2 - len(lists)
+
+
+def is_inch_map_past_the_limit(document: Document) -> bool:
+    has_a_table = re.search(r"(?im)^(table\s*[:=]|\[table\])", document.opening)
+    return bool(has_a_table) and least_typed_walls(document.text) > limits.WALLS
 
 
 def is_foundry_scene(top: Keys) -> bool:

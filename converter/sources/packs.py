@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, Any
 
+from converter import limits
 from converter.errors import InputError, blame
 from converter.files.document import START_BYTES, Document, decode
 from converter.model.notices import Notice
@@ -172,7 +173,7 @@ class NedbPack(Pack):
         return record
 
     def _add(self, line: bytes, number: int) -> None:
-        record = _parsed(line)
+        record = _parsed(line, f"line {number}")
         if not isinstance(record, dict):
             cause = "the pack is damaged or incomplete: this line is not a whole record; copy or download it again"
             raise InputError(cause, f"line {number}")
@@ -207,11 +208,13 @@ def _lines(stream: IO[bytes], file: Entry) -> Iterator[bytes]:
     return iter(io.BytesIO(decode(stream.read()).encode("utf-8")) if b"\0" in start[:4] else stream)
 
 
-def _parsed(line: bytes) -> Any:
+def _parsed(line: bytes, place: str = "") -> Any:
     try:
         return json.loads(decode(line), strict=False)
-    except (ValueError, RecursionError, InputError):
+    except (ValueError, InputError):
         return None
+    except RecursionError:
+        raise limits.too_deep(place) from None
 
 
 class LevelPack(Pack):
@@ -274,8 +277,10 @@ class LevelPack(Pack):
     def _parsed(self, key: str, data: bytes) -> Record:
         try:
             value = json.loads(data, strict=False)
-        except (ValueError, RecursionError):
+        except ValueError:
             value = None
+        except RecursionError:
+            raise limits.too_deep(ascii(key)) from None
         if not isinstance(value, dict):
             raise InputError("the pack is damaged: this is not a record; download it again", ascii(key), self._label)
         return value

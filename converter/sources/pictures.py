@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import PurePosixPath
-from typing import get_args
 from urllib.parse import unquote
 
 from converter.errors import InputError
 from converter.files.document import START_BYTES, notes_beside, notes_files_in
-from converter.files.pictures import Art, OurPicture
+from converter.files.pictures import Art
 from converter.readers.picture import has_size_in_name
 from converter.sources.entries import Entry
 from converter.sources.found import Discovery, Found, PassedOver, Whereabouts, found_in, letters_of
@@ -49,15 +48,14 @@ class Pictures:
     def _reason_to_pass_over(self, file: Entry, place: Whereabouts, is_among_maps: bool) -> str | None:
         if _stem_key(file.name) in self._claimed:
             return "is another map's art"
-        with suppress(InputError):  # reading it will say why
-            if any(map(Art(file.read_bytes(START_BYTES), file.suffix).is_our, get_args(OurPicture))):
-                return "is an earlier output"
+        has_notes = False
         with suppress(OSError):
-            if not place.zipped and notes_beside(file.path, self._notes_files_in):
-                return None
-        if is_among_maps and not (self._takes_all or has_size_in_name(file.name)):
-            return "is a picture with no size in its name; to use it as a map, give it by itself"
-        return None
+            has_notes = not place.zipped and bool(notes_beside(file.path, self._notes_files_in))
+        is_wanted = has_notes or not is_among_maps or self._takes_all or has_size_in_name(file.name)
+        with suppress(InputError):  # reading it will say why
+            if Art(file.read_bytes(None if is_wanted and file.suffix == ".webp" else START_BYTES), "").is_ours:
+                return "is an earlier output"
+        return None if is_wanted else "is a picture with no size in its name; to use it as a map, give it by itself"
 
 
 def art_stems(scene: Found) -> Iterator[str]:

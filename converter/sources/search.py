@@ -10,8 +10,7 @@ from converter import limits
 from converter.errors import InputError, LimitError, NotAMapError, blame
 from converter.files.archives import is_zip, open_archive
 from converter.files.document import NOTES_SUFFIXES, START_BYTES, Document
-from converter.files.pictures import PICTURE_SUFFIXES
-from converter.readers.signs import is_picture
+from converter.files.pictures import PICTURE_SUFFIXES, is_picture_start
 from converter.sources.actors import Actors
 from converter.sources.campaigns import databases_in, is_backup
 from converter.sources.entries import DiskEntry, Entry, is_hidden, zip_as_folder
@@ -228,7 +227,7 @@ def _whole_of(entry: DiskEntry) -> DiskEntry:
 
 
 def _is_picture(file: Entry) -> bool:
-    return file.path.is_file() and is_picture(Document(file.label, "", data=file.read_bytes(START_BYTES)))
+    return file.path.is_file() and is_picture_start(file.read_bytes(START_BYTES))
 
 
 def reason_not_to_read(file: Entry) -> str | None:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from converter.batch.destination import safe_name
+from converter.batch.naming import safe_name
 from converter.encounter.conversion import render
 from converter.encounter.packaging import lone_module
 from converter.errors import InputError

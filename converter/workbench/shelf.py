@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from converter.batch.destination import safe_name
+from converter.batch.naming import safe_name
 from converter.errors import InputError
 from converter.files.document import Document
 from converter.files.saving import holds, real_path, save

@@ -1,5 +1,6 @@
 """Writers turn a scene, or its board, into the bytes of a file. They never touch the disk themselves."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -7,7 +8,7 @@ from importlib import import_module
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
-from converter.errors import UsageError, choices
+from converter.errors import InputError, UsageError, choices
 from converter.model.board import Board, RulesInForce
 from converter.model.cells import Cell
 from converter.model.notices import Finding, Notice
@@ -17,6 +18,8 @@ from converter.options import WriteOptions
 
 if TYPE_CHECKING:
     from converter.files.pictures import Art
+
+_LARGE_PICTURE_PIXELS = 50_000_000
 
 
 class Highlight(NamedTuple):
@@ -57,10 +60,12 @@ class Request:
             return None
         return self._found_art
 
+    def art_so_far(self) -> "Art | None":
+        return self.art_as_found([]) if "_found_art" in vars(self) else None
+
     def inputs(self) -> tuple[Path, ...]:
         """The files that have gone into the result so far."""
-        art = self.art_as_found([]) if "_found_art" in vars(self) else None
-        origin = self.scene.origin
+        art, origin = self.art_so_far(), self.scene.origin
         return tuple(filter(None, [origin.file, *origin.also_read, self.options.image, art.file if art else None]))
 
     @cached_property
@@ -84,13 +89,21 @@ class Rendered:
 class Writer(NamedTuple):
     name: str
     title: str
-    module: str  # under converter, with `render(request) -> Rendered`
+    module: str  # under converter, with `function(request) -> Rendered`
     suffixes: tuple[str, ...]  # the first is given to files that we name
     needs_file: bool = False  # binary, or more than one file, so never sent to standard output
     gathers: bool = False  # it renders a scene's part of one output for all scenes
+    function: str = "render"
 
     def render(self, request: Request) -> Rendered:
-        rendered: Rendered = import_module(f"converter.{self.module}").render(request)
+        try:
+            rendered: Rendered = getattr(import_module(f"converter.{self.module}"), self.function)(request)
+        except MemoryError:
+            art = request.art_so_far()
+            if not art or math.prod(art.size_px) < _LARGE_PICTURE_PIXELS:
+                raise
+            cause = "there is not enough memory for its picture of {:,} by {:,} px".format(*art.size_px)
+            raise InputError(f"{cause}; close other programs, or give a smaller one with --image") from None
         return replace(rendered, inputs=(*rendered.inputs, *request.inputs()))
 
 
@@ -104,7 +117,9 @@ WRITERS = (
         "fantasy-grounds", "Fantasy Grounds picture and sidecar", "writers.fantasy_grounds", (".xml",), needs_file=True
     ),
     Writer("inch", "inch map, for the table", "writers.inch_map", (".yaml", ".yml")),
-    Writer("png", "picture", "pictures.png", (".png",), needs_file=True),
+    Writer("png", "picture", "pictures.pixels", (".png",), needs_file=True),
+    Writer("jpeg", "picture, in a smaller file", "pictures.pixels", (".jpg", ".jpeg"), True, function="render_jpeg"),
+    Writer("webp", "picture, in the smallest file", "pictures.pixels", (".webp",), True, function="render_webp"),
     Writer("svg", "scalable picture", "pictures.svg", (".svg",)),
     Writer("html", "prep sheet that works offline", "pictures.html", (".html", ".htm")),
     Writer("pdf", "mat to print at table scale", "pictures.pdf", (".pdf",), needs_file=True),
@@ -115,9 +130,9 @@ def writer_for(name: str | None, output: PurePath | None = None) -> Writer:
     """The writer that is named, or else the one that the output's suffix shows, or else the board's."""
     names = [writer.name for writer in WRITERS]
     if name:
-        if (known := same_word(name, names)) is None:
+        if (known := same_word(name, [*names, "jpg"])) is None:
             raise UsageError(f"'{name}' is not a format that can be written; {choices(name, names)}")
-        return WRITERS[names.index(known)]
+        return WRITERS[names.index(known.replace("jpg", "jpeg"))]
     if output is None or not output.suffix:
         return WRITERS[0]
     matches = [(suffix, one) for one in WRITERS for suffix in one.suffixes if output.name.lower().endswith(suffix)]

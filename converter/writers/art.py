@@ -10,7 +10,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw
 
 from converter import limits
-from converter.files.pictures import Art, art_at, art_beside, art_in, art_named, has_shape, marked_png
+from converter.files.pictures import Art, art_at, art_beside, art_in, art_named, has_shape, marked
 from converter.model.cells import Box, Point, corners
 from converter.model.notices import Notice
 from converter.model.scene import Area, Picture, Scene
@@ -21,6 +21,7 @@ _FORMATS_WITH_MARGINS = ("watabou", "dungeon-scrawl", "roll20")
 _JPEG_QUALITY = 90
 _JPEG_LONGEST_PX = 65_500
 _SAME_PLACE_PX = 0.01
+_MOST_REDRAWN_PIXELS = 100_000_000  # a few copies, at four bytes a pixel, are held at once
 
 _USUAL_CELL_PX = 70
 # Browsers and graphics cards refuse much larger pictures.
@@ -70,7 +71,8 @@ def laid_on_map(scene: Scene, art: Art) -> Art:
     placement, extent = scene.picture and scene.picture.placement, scene.extent
     if not (placement and placement.width and placement.height):
         return art
-    image = in_colour(art.decoded()).convert("RGBA")
+    image = in_colour(art.decoded())
+    image = image.reduce(math.ceil(math.sqrt(image.width * image.height / _MOST_REDRAWN_PIXELS))).convert("RGBA")
     most_px = math.sqrt(max(_MOST_PIXELS, image.width * image.height) / (extent.width * extent.height))
     cell_px = min(image.width / abs(placement.width), most_px)
     size = max(round(extent.width * cell_px), 1), max(round(extent.height * cell_px), 1)
@@ -102,9 +104,20 @@ def _from_base64(text: str) -> bytes:
         return b""
 
 
-def own_cell_px(scene: Scene, art: Art) -> int:
-    """The whole cell size that changes the picture least."""
-    return max(1, round(art.size_px[0] / scene.extent.width))
+def own_cell_px(scene: Scene, art: Art, warnings: list[Notice]) -> int:
+    """The whole cell size that changes the picture least, unless it must be redrawn and is too large for that."""
+    cell_px = max(1, round(art.size_px[0] / scene.extent.width))
+    most_px = math.isqrt(_MOST_REDRAWN_PIXELS // scene.squares.count)
+    if cell_px <= most_px or _fits(scene, art, cell_px):
+        return cell_px
+    message = f"At {cell_px} pixels a cell the picture would be too large to redraw, so a cell is {most_px}."
+    warnings.append(Notice("picture-reduced", message))
+    return most_px
+
+
+def _fits(scene: Scene, art: Art, cell_px: int) -> bool:
+    misfit_px = max(abs(edge - line) for edge, line in zip(scene.extent, scene.squares.box, strict=True)) * cell_px
+    return misfit_px < _SAME_PLACE_PX and art.size_px == (scene.squares.columns * cell_px, scene.squares.rows * cell_px)
 
 
 def board_size_px(scene: Scene, cell_px: int) -> tuple[int, int]:
@@ -116,8 +129,7 @@ def board_size_px(scene: Scene, cell_px: int) -> tuple[int, int]:
 def fitted(scene: Scene, art: Art, cell_px: int, warnings: list[Notice]) -> Art:
     """The art on exactly the board's cells. One that already is so keeps its bytes."""
     size = board_size_px(scene, cell_px)
-    misfit_px = max(abs(edge - line) for edge, line in zip(scene.extent, scene.squares.box, strict=True)) * cell_px
-    if misfit_px < _SAME_PLACE_PX and art.size_px == size:
+    if _fits(scene, art, cell_px):
         return art
     message = f"The picture was fitted to whole cells of {cell_px} px, and is now {size[0]} by {size[1]} px."
     warnings.append(Notice("picture-fitted", message))
@@ -177,7 +189,7 @@ def plain_plan(scene: Scene, cell_px: int, warnings: list[Notice], box: Box | No
         pen.line(_in_px(sorted(wall[:2]), cell_px), _INKS[wall.kind], width_px)
     if box:
         image = image.crop(Box(*(edge * cell_px for edge in box)))
-    return Art(marked_png(image, "plan"), ".png")
+    return Art(marked(image, "plan"), ".png")
 
 
 def _fill(image: Image.Image, area: Area, cell_px: int) -> None:

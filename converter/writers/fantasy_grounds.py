@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from converter.files.pictures import Art
+from converter.files.replacing import receipt_for
 from converter.model.cells import Box, Point
 from converter.model.notices import Notice
 from converter.model.scene import Light, Wall
@@ -61,6 +62,7 @@ def render(request: Request) -> Rendered:
         "  <lights>",
         *(f"    <light><id>{n}</id>{_light(light, sheet)}</light>" for n, light in enumerate(scene.lights)),
         "  </lights>",
+        f"  <!-- {receipt_for(art.data)} -->",
         "</root>\n",
     ]
     picture_name = request.stem + art.suffix

@@ -2,6 +2,7 @@
 
 import json
 
+from converter.files.replacing import receipt_for
 from converter.model.notices import Notice
 from converter.writers import Rendered, Request
 from converter.writers.art import as_png_or_jpeg
@@ -22,5 +23,5 @@ def render(request: Request) -> Rendered:
     if document["objects_line_of_sight"]:
         steps.append("Pillars and furniture stop only movement, until you turn off Object Transparent in !uvtt-config.")
     # The notes are rich text, in which line ends and runs of spaces turn into markup.
-    text = json.dumps(document, separators=(",", ":"))
+    text = json.dumps(document | {"picture": receipt_for(art.data)}, separators=(",", ":"))
     return Rendered(text.encode(), {picture_name: art.data}, tuple(warnings), tuple(steps))

@@ -99,7 +99,7 @@ def _picture(request: Request, walls: tuple[Wall, ...], warnings: list[Notice]) 
     scene, options = request.scene, request.options
     if art := request.art(warnings):
         warnings += stretch_warnings(scene, art.size_px)
-        cell_px = options.cell_px or own_cell_px(scene, art)
+        cell_px = options.cell_px or own_cell_px(scene, art, warnings)
         return fitted(scene, art, cell_px, warnings), cell_px
     cell_px = options.cell_px or plan_cell_px(scene)
     return plain_plan(replace(scene, walls=walls), cell_px, warnings), cell_px

@@ -8,7 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pathvalidate import is_valid_filename
 
-from converter.batch.destination import output_paths, safe_name
+from converter.batch import naming
+from converter.batch.naming import output_paths, safe_name
+from converter.writers.foundry import module
 
 
 class Scene(SimpleNamespace):
@@ -71,3 +73,23 @@ def test_any_names_give_valid_and_distinct_files_inside_the_folder(stems):
     paths = output_paths([Scene(stem=stem, folders=()) for stem in stems], Path("out"), ".board.json").values()
     assert len({path.name.casefold() for path in paths}) == len(stems)
     assert all(path.parent == Path("out") and is_valid_filename(path.name, "universal") for path in paths)
+
+
+def test_a_scene_keeps_the_name_that_it_had_and_no_other_gets_it():
+    new, old = Scene(stem="Cave", folders=("a",)), Scene(stem="cave", folders=("a",))
+    paths = output_paths([new, old], Path(), ".html", reserved=["a/cave-2"], kept={old: "a/cave"})
+    assert [path.as_posix() for path in paths.values()] == ["a/Cave-3.html", "a/cave.html"]
+
+
+def test_numbering_namesakes_looks_at_each_name_a_few_times(monkeypatch):
+    looked_at = []
+    monkeypatch.setattr(naming, "name_key", lambda name: looked_at.append(name) or name)
+    assert named(*["Cave"] * 500)[-1] == "Cave-500"
+    assert len(looked_at) <= 6 * 500
+
+
+def test_ids_for_a_modules_namesakes_take_a_few_tries_each(monkeypatch):
+    tried, id_from = [], module.id_from
+    monkeypatch.setattr(module, "id_from", lambda key: tried.append(key) or id_from(key))
+    module.Module("maps", [module.Source("Cave")] * 500)
+    assert 500 <= len(tried) <= 3 * 500

@@ -14,7 +14,7 @@ from converter.pictures.drawing import VIEW_LAYERS, Drawing, ViewLayers
 from converter.pictures.frame import ruled
 from converter.pictures.marks import SWATCH, Key, Layer, keys_of
 from converter.pictures.overlays import sight_line_layer
-from converter.pictures.png import painted
+from converter.pictures.pixels import painted
 from converter.pictures.sheet import Backdrop, Sheet, marks_of
 from converter.pictures.svg import ROOT_STYLE, UNITS_PER_CELL, SvgPen, image_element, view_box
 from converter.pictures.tokens import chosen_layer, display_names

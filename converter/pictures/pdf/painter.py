@@ -28,7 +28,7 @@ from converter.pictures.marks import (
     parts_of,
     with_parts,
 )
-from converter.pictures.png import paint_labels
+from converter.pictures.pixels import paint_labels
 from converter.pictures.shapes import bounds_of, hatch_lines
 from converter.pictures.sheet import Backdrop
 

@@ -12,6 +12,7 @@ from urllib.parse import quote, unquote
 from converter.files.fields import Fields
 from converter.files.json_layout import laid_out
 from converter.files.pictures import Art
+from converter.files.replacing import receipt_for
 from converter.files.schema import validate
 from converter.model.notices import Notice
 from converter.model.scene import Scene
@@ -36,6 +37,8 @@ def render(request: Request) -> Rendered:
     warnings: list[Notice] = []
     record, picture = record_of(request, warnings)
     upload = _link_picture(picture, request, warnings)
+    for art in upload.beside.values():
+        record["flags"]["vttgrid"]["picture"] = receipt_for(art)
     version = build_of(Fields(record))[0]
     steps = f"In Foundry {version}, create a scene, right-click it, choose Import Data and pick this file."
     data = laid_out(record, opened=("flags", "flags.vttgrid"))

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from hashlib import sha256
@@ -187,9 +188,10 @@ def _slug(name: str) -> str:
 def _scene_ids(sources: Sequence[Source]) -> list[str]:
     """A Foundry scene keeps its own, so that links to it still work."""
     ids: dict[str, None] = {}
+    attempts: dict[object, Iterator[int]] = defaultdict(count)
     for source in sources:
         key = [source.folders, source.file, source.id or source.name]
-        others = (id_from([*key, source.parent, attempt]) for attempt in count())
+        others = (id_from([*key, source.parent, attempt]) for attempt in attempts[*key, source.parent])
         wanted = chain([source.id] if is_id(source.id) else [], [id_from(key)], others)
         ids[next(one for one in wanted if one not in ids)] = None
     return list(ids)

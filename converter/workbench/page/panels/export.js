@@ -17,6 +17,8 @@ const CHOICES = {
   "fantasy-grounds": ["walls"],
   inch: ["walls"],
   png: ["show"],
+  jpeg: ["show"],
+  webp: ["show"],
   svg: ["show"],
   pdf: ["paper"],
 };

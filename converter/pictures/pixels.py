@@ -1,14 +1,15 @@
-"""The drawing as a PNG. Pillow has no smooth edges, so each shape is drawn large as a mask and then shrunk."""
+"""The drawing in pixels. Pillow has no smooth edges, so each shape is drawn large as a mask and then shrunk."""
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw
 
 from converter import progress
-from converter.files.pictures import marked_png
+from converter.files.pictures import marked
 from converter.model.cells import Box, Point, corners, grown
 from converter.model.notices import Notice
 from converter.pictures import palette
@@ -24,13 +25,16 @@ _FINEST_PATTERN_PX = 3
 _SMALLEST_PX = 4
 
 
-def render(request: Request) -> Rendered:
+def render(request: Request, suffix: str = ".png") -> Rendered:
     warnings: list[Notice] = []
     cell_px = cell_px_for(request.scene, request.options.cell_px, warnings)
     sheet = sheet_for(request, cell_px, cell_px, warnings)
     progress.report("drawing")
-    data = marked_png(painted(sheet, cell_px), "drawing")
+    data = marked(painted(sheet, cell_px), "drawing", suffix)
     return Rendered(data, warnings=(*warnings, *font_warnings(sheet.marks, sheet.title)))
+
+
+render_jpeg, render_webp = partial(render, suffix=".jpg"), partial(render, suffix=".webp")
 
 
 def painted(sheet: Sheet, cell_px: float) -> Image.Image:

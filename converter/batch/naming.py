@@ -1,0 +1,56 @@
+"""Names for a batch's outputs that are safe and distinct."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from unicodedata import normalize
+
+from converter.sources.found import Found
+
+_MOST_NAME_BYTES = 120  # leaves room for a suffix, and for a few folders within Windows' 260 characters
+
+
+def output_paths(
+    scenes: Sequence[Found], folder: Path, suffix: str, reserved: Iterable[str] = (), kept: Mapping[Found, str] = {}
+) -> dict[Found, Path]:
+    """Where each scene goes, in the layout of the folders that it was found in.
+
+    Names are told apart without their suffix and in any letter case, so files named after an output, such as
+    its picture, cannot clash either. No scene gets a `reserved` name, and some have `kept` theirs from before.
+    """
+    wanted = {scene: own_name(scene) for scene in scenes}
+    spoken_for = set(map(name_key, wanted.values()))
+    taken, last_numbers = set(map(name_key, (*reserved, *kept.values()))), Counter[str]()
+    names = {}
+    for scene, own in wanted.items():
+        name, own_key = kept.get(scene, own), name_key(own)
+        # A scene that is really called 'Cave-2' keeps that name, so a second 'Cave' skips it.
+        while scene not in kept and ((key := name_key(name)) in taken or (name != own and key in spoken_for)):
+            last_numbers[own_key] += 1
+            name = f"{own}-{last_numbers[own_key] + 1}"
+        taken.add(name_key(name))
+        names[scene] = name
+    return {scene: folder / (name + suffix) for scene, name in names.items()}
+
+
+def own_name(scene: Found) -> str:
+    """Its path in an output folder, without a suffix, if no other scene has that too."""
+    return "/".join(map(safe_name, (*scene.folders, scene.stem)))
+
+
+def name_key(name: str) -> str:
+    """The same for names that some disk takes for the same."""
+    return normalize("NFC", name).casefold()
+
+
+def safe_name(name: str) -> str:
+    """A name that every system allows, that is not hidden, and that leads to no other folder."""
+    from pathvalidate import sanitize_filename
+
+    spaced = " ".join(normalize("NFC", name).split())
+    printable = "".join(filter(str.isprintable, spaced))
+    short = printable.encode("utf-8")[:_MOST_NAME_BYTES].decode("utf-8", "ignore").strip(". ")
+    # Windows reserves CON and its like whatever follows the first dot.
+    first, dot, rest = short.partition(".")
+    tamed = sanitize_filename(first, "_", "universal") + dot + rest
+    return str(sanitize_filename(tamed, "_", "universal")).strip(". ") or "scene"

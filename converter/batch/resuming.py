@@ -1,0 +1,82 @@
+"""Finding which of several scenes of one name an earlier output belongs to.
+
+Their numbers follow the order of the search, which a new scene can change. So the outputs are known by their content.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+
+from converter.batch import Survey, run_each
+from converter.batch.destination import OutputPlan
+from converter.batch.naming import name_key, output_paths, own_name
+from converter.encounter import Encounter
+from converter.encounter.conversion import Job, render
+from converter.files.document import Document, read_file
+from converter.sources.found import Found
+
+_MOST_STEMS_TRIED = 20
+
+
+def with_earlier_names(plan: OutputPlan, survey: Survey, job: Job, jobs: int | None) -> OutputPlan:
+    """The plan, with each namesake under the name that its output already has."""
+    if not (folder := plan.folder):
+        return plan
+    suffix = plan.writer.suffixes[0]
+    counts = Counter(name_key(own_name(scene)) for scene in survey.scenes)
+
+    def family(name: str) -> str | None:
+        """The clashing name that this is, or is numbered after."""
+        return next((key for key in (name_key(name), name_key(re.sub(r"-\d+$", "", name))) if counts[key] > 1), None)
+
+    scenes, earlier = defaultdict[str, list[Found]](list), defaultdict[str, list[str]](list)
+    for scene in survey.scenes:
+        if key := family(own_name(scene)):
+            scenes[key].append(scene)
+    for home in {(folder / own_name(members[0])).parent for members in scenes.values()}:
+        for file in sorted(filter(Path.is_file, home.glob(f"*{suffix}")), key=lambda one: (len(one.name), one.name)):
+            if key := family(name := file.relative_to(folder).as_posix().removesuffix(suffix)):
+                earlier[key].append(name)
+
+    work = {
+        scene: partial(_digests, job=job, names=names[:_MOST_STEMS_TRIED])
+        for key, names in earlier.items()
+        for scene in scenes[key]
+    }
+    digests = {outcome.scene: outcome.value or [] for outcome in run_each(survey, work, jobs)}
+    kept: dict[Found, str] = {}
+    for key, names in earlier.items():
+        kept |= _owners(scenes[key], digests, {name: _digest(read_file(folder / (name + suffix))) for name in names})
+    reserved = [*plan.reserved, *(name for names in earlier.values() for name in names)]
+    return replace(plan, outputs=dict(output_paths(survey.scenes, folder, suffix, reserved, kept)))
+
+
+def _owners(scenes: Sequence[Found], digests: dict[Found, list[bytes]], outputs: dict[str, bytes]) -> dict[Found, str]:
+    """Outputs that match no scene are taken for those of scenes that have changed, unless there are too few."""
+    unclaimed, owners = defaultdict[bytes, list[str]](list), {}
+    for name, digest in reversed(outputs.items()):
+        unclaimed[digest].append(name)
+    for scene in scenes:
+        if names := next(filter(None, map(unclaimed.get, digests[scene])), None):
+            owners[scene] = names.pop()
+    changed, spare = [scene for scene in scenes if scene not in owners], sorted(outputs.keys() - set(owners.values()))
+    return owners | (dict(zip(changed, spare, strict=False)) if len(changed) <= len(spare) else {})
+
+
+def _digests(document: Document, job: Job, names: Sequence[str]) -> list[bytes]:
+    """Of the scene's output under each name, as far as the name shows in it."""
+    encounter, found = Encounter.of_document(document, job.reading, job.setup), list[bytes]()
+    for name in names:
+        rendered, _ = render(encounter, job.writer, job.writing, name.rpartition("/")[2])
+        found.append(_digest(rendered.data))
+        if not rendered.beside or found.count(found[0]) > 1:
+            break
+    return found
+
+
+def _digest(data: bytes) -> bytes:
+    return sha256(data).digest()

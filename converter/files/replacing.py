@@ -1,0 +1,46 @@
+"""Saving an output without replacing a picture of the GM's own, even with --force."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+
+from converter.errors import OutputError
+from converter.files.pictures import PICTURE_SUFFIXES, Art, is_picture_start
+from converter.files.saving import Inputs, save
+
+# What each file of ours has in it, where that is not a picture in pixels.
+_MARKS = {".svg": b"'Bitstream Vera Sans', 'DejaVu Sans', Verdana", ".pdf": b"/Creator (vttgrid)"}
+
+
+def receipt_for(picture: bytes) -> str:
+    """Art is passed on unchanged, so the file that it is written beside carries this in place of a mark."""
+    return f"vttgrid-{sha256(picture).hexdigest()[:16]}"
+
+
+def save_output(files: Mapping[Path, bytes], *, force: bool, inputs: Inputs, is_named: bool = True) -> None:
+    """Save a main file and those beside it. Unless it `is_named` by the GM, we chose its name."""
+    main = next(iter(files))
+    for path, data in files.items():
+        was_chosen = is_named and path == main
+        if was_chosen and is_picture_start(data):
+            continue
+        old = _content(path) if path.suffix.lower() in (*PICTURE_SUFFIXES, *_MARKS) else b""
+        if not old or old == data or path in inputs:
+            continue
+        if was_chosen and is_picture_start(old):
+            raise OutputError(f"{path}: is a picture, which is never replaced by another kind of file; rename either")
+        if not (was_chosen or _is_marked(old, path.suffix.lower()) or receipt_for(old).encode() in _content(main)):
+            cause = "is a picture that vttgrid did not write, so it is never replaced"
+            raise OutputError(f"{path}: {cause}; move or delete it, or give -o another name")
+    save(files, force=force, inputs=inputs)
+
+
+def _is_marked(data: bytes, suffix: str) -> bool:
+    return _MARKS[suffix] in data if suffix in _MARKS else Art(data, suffix).is_ours
+
+
+def _content(path: Path) -> bytes:
+    with suppress(OSError):  # saving will say what is wrong
+        return path.read_bytes() if path.is_file() else b""
+    return b""

@@ -1,8 +1,12 @@
 """The failures that a user can cause, each carrying one sentence."""
 
 import errno
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+
+MOST_FAULTS = 50  # that are listed for one file
+_AND_MORE = "may have more faults; mend these, and try again"
 
 
 class VttgridError(Exception):
@@ -18,14 +22,20 @@ class OutputError(VttgridError):
 
 
 class InputError(VttgridError):
-    """An input cannot be used. `place` is a line or a path inside `file`."""
+    """An input cannot be used. `place` is a line or a path inside `file`. As text, it has a line for each fault."""
+
+    others: tuple["InputError", ...] = ()  # the further faults of a typed file
 
     def __init__(self, cause: str, place: str = "", file: str = "") -> None:
         super().__init__(cause)
         self.cause, self.place, self.file = cause, place, file
 
     def __str__(self) -> str:
-        return ": ".join(part for part in (self.file, self.place, self.cause) if part)
+        return "\n".join(map(_sentence, (self, *self.others)))
+
+
+def _sentence(error: InputError) -> str:
+    return ": ".join(filter(None, (error.file, error.place, error.cause))).replace("\n", " ")
 
 
 class LimitError(InputError):
@@ -42,8 +52,49 @@ def blame(file: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        error.file = error.file or file
+        for fault in (error, *error.others):
+            fault.file = fault.file or file
         raise
+
+
+class Faults(list[InputError]):
+    """What has been found wrong so far, so that one run lists it all."""
+
+    @contextmanager
+    def noted(self) -> Iterator[None]:
+        """An input error inside is added, and the work goes on."""
+        try:
+            yield
+        except InputError as error:
+            self += error, *error.others
+            if len(self) > MOST_FAULTS:
+                raise_all(self)
+
+
+@contextmanager
+def gathering(earlier: Iterable[InputError] = ()) -> Iterator[Faults]:
+    """Raise at the end all the faults that were noted, along with any that ended the work."""
+    faults = Faults(earlier)
+    try:
+        yield faults
+    except InputError as error:
+        faults += error, *error.others
+    raise_all(faults)
+
+
+def raise_all(faults: Iterable[InputError]) -> None:
+    """If there are any, as one error, in the order of their lines."""
+    distinct = list({_sentence(fault): fault for fault in faults if fault.cause != _AND_MORE}.values())
+    if not distinct:
+        return
+    first, *others = sorted(distinct, key=lambda fault: (fault.file, _line_of(fault)))
+    more = [InputError(_AND_MORE, file=first.file)] if len(others) >= MOST_FAULTS - 1 else []
+    first.others = (*others[: MOST_FAULTS - 1], *more)
+    raise first
+
+
+def _line_of(fault: InputError) -> int:
+    return int(match[1]) if (match := re.match(r"line (\d+)", fault.place)) else 0
 
 
 def nearest(word: str, known: Iterable[str], likeness: float = 0.6) -> str | None:
@@ -90,7 +141,11 @@ def reason_and_advice(error: OSError) -> str:
 
 
 def failure_words(error: Exception) -> str:
-    """The one sentence for any failure, our own faults included."""
+    """The one sentence for any failure, our own faults included. Only a typed file's has more than one line."""
+    return str(error) if isinstance(error, InputError) else _cause_of(error).replace("\n", " ")
+
+
+def _cause_of(error: Exception) -> str:
     if isinstance(error, VttgridError):
         return str(error)
     if isinstance(error, MemoryError):

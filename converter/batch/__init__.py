@@ -125,8 +125,14 @@ def _attempt(work: Work[Value], document: Document, quietly: bool = True) -> tup
             import traceback
 
             traceback.print_exc()
-        is_placed = isinstance(error, InputError) and error.file == document.label
-        return None, failure_words(error) if is_placed else f"{document.label}: {failure_words(error)}"
+        return None, failure_of(document, error)
+
+
+def failure_of(document: Document, error: Exception) -> str:
+    """Each line starts with the scene, whichever file is to blame."""
+    label = document.label.replace("\n", " ")
+    lines = failure_words(error).split("\n")
+    return "\n".join(line if line.startswith(f"{label}: ") else f"{label}: {line}" for line in lines)
 
 
 @contextmanager

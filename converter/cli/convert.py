@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from converter.cli.flags import PATH, Flags, command, flags_of, given, jobs_flag
-from converter.cli.terminal import FAILED, answer, counting_scenes, emit, say, showing_progress
+from converter.cli.terminal import FAILED, answer, counting_scenes, emit, error_lines, say, showing_progress
 from converter.errors import UsageError
 from converter.options import BoardOptions, ReadOptions, WriteOptions
 
@@ -68,7 +68,7 @@ def convert(sources: tuple[Path, ...], output: tuple[str, ...], to: tuple[str, .
     with ExitStack() as stack:
         with showing_progress(not flags["quiet"]):
             survey = stack.enter_context(surveyed(find_scenes(sources, reading.scene, reading.format, reason_to_skip)))
-        say(f"error: {failure.error}" for failure in survey.failures)
+        say(line for failure in survey.failures for line in error_lines(str(failure.error)))
         originals = (file for target in targets for file in target.originals)
         saver = Saver(survey, [*setup.side_files, *filter(None, [writing.image])], originals)
         plans = [target.plan(survey) for target in targets]
@@ -134,7 +134,7 @@ def _convert_several(batch: Batch, flags: Flags) -> list[Row]:
             for row in results:
                 rows.append(row)
                 preview = (*row.summary.lines, "") if row.summary and flags["preview"] else ()
-                advance(row.name, [f"error: {row.error}"] if row.error else preview)
+                advance(row.name, error_lines(row.error) or preview)
     except KeyboardInterrupt:
         outcome = "the module was not written" if batch.job.writer.gathers else "add --skip-existing to carry on"
         say([f"Stopped after {len(rows):,} of {len(batch.to_do):,} scenes; {outcome}."])

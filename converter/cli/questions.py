@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from converter.cli.flags import PATH, Flags, command, flags_of, given, jobs_flag
-from converter.cli.terminal import FAILED, FAULTS_FOUND, answer, emit, say, showing_progress
+from converter.cli.terminal import FAILED, FAULTS_FOUND, answer, emit, error_lines, say, showing_progress
 from converter.options import DEFAULT_RULES, BoardOptions, ReadOptions, WriteOptions
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ def check(sources: tuple[Path, ...], **flags: Any) -> None:
     from converter.files.json_layout import indented
 
     results, failures = _checked(sources, flags)
-    say(f"error: {error}" for _, error in failures)
+    say(line for _, error in failures for line in error_lines(error))
     if flags["as_json"]:
         emit(indented(report_to_json(results, failures, flags["strict"])))
     else:

@@ -33,7 +33,11 @@ def answer(lines: Iterable[str]) -> None:
 
 
 def complain(error: Exception) -> None:
-    say([f"error: {failure_words(error)}"])
+    say(error_lines(failure_words(error)))
+
+
+def error_lines(words: str) -> list[str]:
+    return [f"error: {line}" for line in words.split("\n") if line]
 
 
 def emit(data: bytes) -> None:

@@ -10,10 +10,10 @@ from converter import limits
 from converter.errors import InputError, UsageError, choices
 from converter.model.cells import Cell, Point, distance_to_segment
 from converter.model.grid import Grid, cell_name
-from converter.model.places import Inches, Place, parse_place
+from converter.model.places import Inches, Place, named_by_cell, parse_place, split_name_and_cell
 from converter.model.scene import Area, Move, Scene, Side, Token, Wall, WallKind
 from converter.model.transform import enforce_counts, normalised
-from converter.model.words import encodable, folded, same_word
+from converter.model.words import encodable, folded, listed, same_word
 
 _SAME_DISTANCE_CELLS = 1e-6
 NEAR_A_WALL_CELLS = 0.75
@@ -185,11 +185,12 @@ def parse_placing(text: str) -> PlaceToken:
 
 
 def tokens_named(scene: Scene, name: str) -> list[Token]:
-    """By id, else by exact name, else by name in any letter case."""
+    """By id, else by exact name, else by name in any letter case, else as NAME@CELL."""
     return (
         [token for token in scene.tokens if token.id == name]
         or [token for token in scene.tokens if token.name == name]
         or [token for token in scene.tokens if folded(token.name) == folded(name)]
+        or named_by_cell(scene.tokens, name, scene.grid)
     )
 
 
@@ -197,9 +198,20 @@ def only_token_named(scene: Scene, name: str) -> Token | None:
     """The one token with this name or id, if any; several is an error."""
     matches = tokens_named(scene, name)
     if len(matches) > 1:
-        ids = ", ".join(f"{token.id} at {scene.grid.name_at(token.at)}" for token in matches[:8])
-        raise InputError(f"{len(matches)} tokens are named '{name}'; give one's id in place of the name ({ids})")
+        raise InputError(namesakes_words(scene, matches))
+    if not matches and (pair := split_name_and_cell(name)) and (others := tokens_named(scene, pair[0])):
+        raise InputError(f"no '{pair[0]}' stands on {cell_name(pair[1])}; choose from {_ways_to_name(scene, others)}")
     return matches[0] if matches else None
+
+
+def namesakes_words(scene: Scene, namesakes: Sequence[Token]) -> str:
+    ways = _ways_to_name(scene, namesakes)
+    return f"{len(namesakes)} tokens are named '{namesakes[0].name}'; name one by its cell or its id: {ways}"
+
+
+def _ways_to_name(scene: Scene, tokens: Sequence[Token]) -> str:
+    ids = {token.id for token in tokens}
+    return listed([f"{one.name}@{scene.grid.name_at(one.at)} ({one.id})" for one in scene.tokens if one.id in ids], 12)
 
 
 def enforce_on_board(scene: Scene, cell: Cell) -> None:

@@ -27,7 +27,7 @@ from converter.model.places import place_from, place_name
 from converter.model.scene import Scene, Side, Token
 from converter.model.words import same_word
 from converter.options import AnyPath, BoardOptions, ReadOptions, with_keywords
-from converter.readers import read_scene
+from converter.readers import scene_being_checked
 
 if TYPE_CHECKING:
     from converter.encounter.layers import Layers
@@ -50,7 +50,8 @@ class Encounter:
     @classmethod
     def of_document(cls, document: Document, reading: ReadOptions, setup: Setup) -> "Encounter":
         progress.report("reading")
-        return cls(read_scene(document, reading), setup)
+        with scene_being_checked(document, reading) as scene:
+            return cls(scene, setup)
 
     @property
     def scene(self) -> Scene:
@@ -146,7 +147,7 @@ class Encounter:
         with self._blamed():
             return (
                 only_token_named(replace(self.scene, tokens=tuple(among)), name)
-                or among[indices_named(among, [name])[0]]
+                or among[indices_named(among, [name], self.scene.grid)[0]]
             )
 
     def _blamed(self) -> AbstractContextManager[None]:

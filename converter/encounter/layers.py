@@ -50,7 +50,7 @@ class Answers:
 
     def mapped(self, names: Iterable[str] | None) -> Collection[int]:
         """The indices of the tokens that get range, sight and reach maps. None names them all."""
-        return range(len(self.tokens)) if names is None else set(indices_named(self.tokens, names))
+        return range(len(self.tokens)) if names is None else set(indices_named(self.tokens, names, self.battle.grid))
 
     def warnings(self, viewers: Sequence[Creature]) -> list[Notice]:
         return [*self._earlier_warnings, *self.battle.warnings, *self.game.warnings(viewers)]

@@ -18,12 +18,13 @@ from converter.edits.cell_size import (
 )
 from converter.edits.notes import Notes
 from converter.edits.players import for_players
+from converter.errors import Faults, gathering
 from converter.files.document import Document, notes_beside
-from converter.games import load_rules
+from converter.games import built_in_named, load_rules
 from converter.games.stats import with_checked_stats
 from converter.model.notices import Notice
 from converter.model.scene import Scene
-from converter.model.words import same_word
+from converter.model.words import folded
 from converter.options import DEFAULT_RULES, BoardOptions
 from converter.sources.actors import exported_actors
 
@@ -55,18 +56,22 @@ class Setup(BoardOptions):
             message = f"The map's folder cannot be searched for a notes file ({error.strerror}); --notes names one."
             scene = scene.warned(Notice("notes-not-searched", message))
         notes = Notes.in_document(Document.at(file)) if file else self.held_notes
-        setup = self.with_defaults(notes, scene)
-        return setup, setup.apply(scene, notes)
+        with gathering(notes.typed.faults if notes else ()) as faults:
+            setup = self._with_defaults(notes, scene, faults)
+            return setup, setup.apply(scene, notes)
 
-    def with_defaults(self, notes: Notes | None, scene: Scene) -> "Setup":
+    def _with_defaults(self, notes: Notes | None, scene: Scene, faults: Faults) -> "Setup":
         """What was not chosen is as the notes have it. Their options hold only under their own game."""
         if not (notes and (defaults := notes.stated("defaults", scene))):
             return self
         setup = copy(self)
-        if self.rules is None or same_word(str(self.rules), [defaults.get("rules", DEFAULT_RULES)]):
-            setup.rule_set = notes.rules_named(defaults, self.options)
+        named = str(self.rules), defaults.get("rules", DEFAULT_RULES)
+        if self.rules is None or len({built_in_named(one) or folded(one) for one in named}) == 1:
+            with faults.noted():
+                setup.rule_set = notes.rules_named(defaults, self.options)
         setup.grid = self.grid or defaults.get("grid")
-        setup.source_cell_size = self.source_cell_size or notes.scale_named(defaults)
+        with faults.noted():
+            setup.source_cell_size = self.source_cell_size or notes.scale_named(defaults)
         setup.undo_enlargement = self.undo_enlargement or defaults.get("undo_enlargement", False)
         return setup
 

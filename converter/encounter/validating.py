@@ -14,7 +14,7 @@ from converter.games.stats import with_checked_stats
 from converter.model.rules import RuleSet
 from converter.model.words import folded, same_word
 from converter.options import ReadOptions
-from converter.readers import read_scene, reader_for
+from converter.readers import reader_for, scene_being_checked
 
 _NOTES_KEYS = {"tokens", "terrain", "doors", "moves", "scenes", "defaults", "picture"}
 _MAP_KEYS = {"name", "table", "figures", "width", "grid", "resolution", "rects", "cells"}
@@ -22,7 +22,7 @@ _RULE_KEYS = ("extends", "bands", "movement", "distance", "options")
 
 
 def validate_file(file: Path, rules: RuleSet) -> str:
-    """Say what kind of file this is, or raise the first thing wrong with it. `rules` may add stats."""
+    """Say what kind of file this is, or raise all that is wrong with it. `rules` may add stats."""
     document = Document.at(file)
     with blame(document.label):
         is_blank_notes = ".notes." in file.name.lower() and not document.text.strip()
@@ -38,7 +38,8 @@ def validate_file(file: Path, rules: RuleSet) -> str:
             raise InputError(
                 f"is not one of vttgrid's own files but a {reader.title}; `vttgrid check` looks for its faults"
             )
-        with_checked_stats(read_scene(document, ReadOptions()), rules)
+        with scene_being_checked(document, ReadOptions()) as scene:
+            with_checked_stats(scene, rules)
         if reader.name == "inch":
             return "inch map"
         enforce_depth(top)

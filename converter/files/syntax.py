@@ -2,19 +2,27 @@
 
 import json
 import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any, Literal
 
 from converter import limits
 from converter.errors import InputError
+from converter.model.words import folded
 
 Syntax = Literal["json", "toml", "yaml"]
 KeyPath = tuple[str | int, ...]
+
+PATH_ADVICE = "write a path with / in place of \\, or put it in single quotes"
 
 _PASTED_CHARACTERS = 2_000_000
 _FENCED = re.compile(r"(\s*)```\w*(.*)```", re.DOTALL)
 _SPACING_NO_BREAK = re.compile(r"(?:^|(?<=[:=,\s-]))\xa0+|\xa0(?==)", re.MULTILINE)
 _FIRST_LINE = re.compile(r"^[ \t]*(?!//|/\*)([^\s#].{0,200})", re.MULTILINE)
-_TOML_START = re.compile(r"""[\w."'-]+\s*=|\[\[?\s*[A-Za-z][\w. -]*\]\]?\s*(#|$)""")
+_TOML_START = re.compile(r"""[\w."'-]+\s*=|\[\[?\s*[A-Za-z]([\w. -]|(?<=\.)("[^"]*"|'[^']*'))*\]\]?\s*(#|$)""")
+_TOML_HEADING = re.compile(r"\s*\[\[?\s*[A-Za-z][^=]*\]\s*(#.*)?\s*")
+_LINE_MARK = "-on-line-"
 _YAML_FLOW_START = re.compile(r"\{\s*[A-Za-z_]+\s*:")
 
 
@@ -84,22 +92,44 @@ def path_text(path: KeyPath) -> str:
 
 
 def place_in(text: str, path: KeyPath) -> str:
-    """A path with the line that it is on, where that can be found."""
-    line = None
-    if text and len(text) <= _PASTED_CHARACTERS:
-        from converter.files.yaml_tree import line_of
-
-        text = as_if_saved(text)
-        # JSON is YAML too, but for its tabs.
-        line = _toml_line(text, path) if syntax_of(text) == "toml" else line_of(text.expandtabs(1), path)
+    """A path with the line of its deepest part that was written, where that can be found."""
+    lines, steps = _lines_in(text), tuple(folded(str(step)) for step in path)
+    line = next(filter(None, (lines.get(steps[:depth]) for depth in range(len(steps), 0, -1))), None)
     return ", ".join(filter(None, [f"line {line}" if line else "", path_text(path)]))
 
 
-def _toml_line(text: str, path: KeyPath) -> int | None:
-    # tomllib keeps no positions, so a line is given only for a key that is written once.
-    key = next((step for step in reversed(path) if isinstance(step, str)), "")
-    found = list(re.finditer(rf"(?<![\w-]){re.escape(key)}[\"']?\s*=", text)) if key else []
-    return text.count("\n", 0, found[0].start()) + 1 if len(found) == 1 else None
+@lru_cache(maxsize=2)
+def _lines_in(text: str) -> dict[tuple[str, ...], int]:
+    if not text or len(text) > _PASTED_CHARACTERS:
+        return {}
+    from converter.files.yaml_tree import lines_in_yaml
+
+    text = as_if_saved(text)
+    with suppress(InputError, RecursionError):
+        # JSON is YAML too, but for its tabs.
+        found = _lines_in_toml(text) if syntax_of(text) == "toml" else lines_in_yaml(text.expandtabs(1))
+        return {tuple(map(folded, path)): line for path, line in found}
+    return {}
+
+
+def _lines_in_toml(text: str) -> Iterator[tuple[tuple[str, ...], int]]:
+    """No parser of TOML keeps positions, so each key is given its line's number before it is parsed."""
+    lines = (
+        f"{line}\n{_LINE_MARK}{number} = 0"
+        if _TOML_HEADING.fullmatch(line)
+        else re.sub(r"""(?<=\w)(?=["']?[ \t]*=)""", f"{_LINE_MARK}{number}", line)
+        for number, line in enumerate(text.split("\n"), 1)
+    )
+    return _marked_lines(_parse_toml("\n".join(lines)), ())
+
+
+def _marked_lines(value: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], int]]:
+    for step, inner in value.items() if isinstance(value, dict) else enumerate(value) if _nests(value) else ():
+        key, _, number = str(step).partition(_LINE_MARK)
+        here = (*path, key) if key else path
+        if number.isdecimal():
+            yield here, int(number)
+        yield from _marked_lines(inner, here)
 
 
 def _parse_json(text: str, typed: bool) -> Any:
@@ -140,5 +170,11 @@ def _parse_toml(text: str) -> Any:
         return tomllib.loads(text)
     except ValueError as error:
         cause, _, place = str(error).partition(" (at ")
-        advice = "a key is repeated" if "overwrite" in cause or "twice" in cause else cause.lower()
-        raise InputError(f"is not valid TOML ({advice}); mend that line", place.rstrip(")")) from None
+        cause = "a key is repeated" if "overwrite" in cause or "twice" in cause else cause.lower()
+        number = re.match(r"line (\d+)", place)
+        line, advice = text.split("\n")[int(number[1]) - 1 if number else -1], "mend that line"
+        if "\\" in line:
+            advice = PATH_ADVICE
+        elif cause == "invalid value":
+            advice = 'put text in straight quotes, like "this", and write true or false in lower case'
+        raise InputError(f"is not valid TOML ({cause}); {advice}", place.rstrip(")")) from None

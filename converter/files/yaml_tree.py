@@ -5,6 +5,7 @@ ruamel.yaml builds such a tree too, but takes over ten times as long on a large 
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import yaml
@@ -30,19 +31,19 @@ def parse_yaml(text: str, typed: bool) -> Any:
         advice = "check the indentation, quotes and brackets there"
         if "\t" in "".join(text.splitlines()[line : line + 1]):
             advice = "indent with spaces, not tabs"
+        elif error.problem == "found unexpected ':'":
+            advice = "put a space after the colon"
         raise InputError(f"is not valid YAML ({error.problem}); {advice}", f"line {line + 1}") from None
     except (yaml.YAMLError, UnicodeError):
         raise InputError("is not a text file; give a map that `vttgrid formats` lists") from None
 
 
-def line_of(text: str, path: tuple[str | int, ...]) -> int | None:
-    """The line of the deepest part of `path` that the document has."""
-    builder = _Builder(text, typed=True, sought=tuple(str(step).casefold() for step in path))
-    try:
+def lines_in_yaml(text: str) -> list[tuple[tuple[str, ...], int]]:
+    """The path and the line of each key and entry."""
+    builder = _Builder(text, typed=True, keeps_lines=True)
+    with suppress(yaml.YAMLError, UnicodeError):
         builder.document()
-    except (yaml.YAMLError, UnicodeError, InputError):
-        return None
-    return builder.sought_line
+    return builder.lines
 
 
 def without_aliases(text: str) -> str:
@@ -55,11 +56,11 @@ def without_aliases(text: str) -> str:
 
 
 class _Builder:
-    def __init__(self, text: str, typed: bool, sought: tuple[str, ...] = ()) -> None:
+    def __init__(self, text: str, typed: bool, keeps_lines: bool = False) -> None:
         self.events: Iterator[Any] = iter(yaml.parse(text, Loader=LOADER))
         self.typed = typed
-        self.sought = sought
-        self.sought_line: int | None = None
+        self.keeps_lines = keeps_lines
+        self.lines: list[tuple[tuple[str, ...], int]] = []
         self.anchors: dict[str, tuple[Any, int]] = {}
         self.aliases: list[tuple[Any, Any]] = []  # each event, with its value
         self.values_built = 0
@@ -98,8 +99,8 @@ class _Builder:
             yield event
 
     def _child(self, label: Any, event: Any, path: tuple[str, ...]) -> Any:
-        if path == self.sought[: len(path)]:
-            self.sought_line = label.start_mark.line + 1
+        if self.keeps_lines:
+            self.lines.append((path, label.start_mark.line + 1))
         return self._value(event, path)
 
     def _mapping(self, path: tuple[str, ...]) -> dict[str, Any]:
@@ -108,7 +109,7 @@ class _Builder:
         for key in self._inside():
             if not isinstance(key, yaml.ScalarEvent):
                 raise InputError("a key must be a plain word; check the brackets there", _line(key))
-            value = self._child(key, next(self.events), (*path, key.value.casefold()))
+            value = self._child(key, next(self.events), (*path, key.value))
             if key.value == "<<":
                 for parent in value if isinstance(value, list) else [value]:
                     inherited = (parent if isinstance(parent, dict) else {}) | inherited

@@ -2,16 +2,15 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from converter.errors import InputError, UsageError, blame, choices
+from converter.errors import Faults, InputError, UsageError, blame, choices, gathering
 from converter.files.document import Document
-from converter.files.schema import read_typed
-from converter.files.syntax import place_in
+from converter.files.typed import TypedFile, read_typed
 from converter.model.rules import RuleSet, overlaid
 from converter.model.words import same_word
 from converter.options import DEFAULT_RULES, AnyPath
@@ -34,7 +33,6 @@ _SPELLINGS = {
     "cyno": "cynos?(roleplay|rpg?)?",
     "dnd5e": "(d(n|and)?d|dungeons(n|and)?dragons)?((5(th)?|fifth)(e|ed|edition)?)?",
     "fabula": "fabulaultima|fu|projectfu",
-    "genesys": "genesis|genesysrpg",
     "pf1e": "(pf|pathfinder)(1(st)?|first)(e|ed|edition)?",
     "pf2e": "(pf|pathfinder)(2(nd)?|second)(e|ed|edition)?",
 }
@@ -77,20 +75,29 @@ def load_rules(name_or_file: AnyPath | None = None, options: Mapping[str, Any] |
 
 def rules_in(document: Document, depth: int = 0) -> RuleSet:
     """The rule set that a rule file describes."""
-    with blame(document.label):
-        data = read_typed(document, "rules", "rule file")
-        parent = rules_beside(data.pop("extends"), document, "extends", depth) if "extends" in data else None
+    with blame(document.label), gathering() as faults:
+        typed = read_typed(document, "rules", "rule file")
+        faults += typed.faults
+        data = typed.data
+        extends = data.pop("extends", None)
+        parent = (
+            None if extends is None else rules_beside(extends, document, partial(typed.error, path=("extends",)), depth)
+        )
         if "game" in data:
-            data["game"] = _known_game(data["game"], document)
+            with faults.noted():
+                data["game"] = _known_game(data["game"], typed)
         name = data.setdefault("name", document.stem)
         data.setdefault("title", name)
         inherited = parent.data if parent else _base()
-        data["options"] = _options_in_full(data.get("options", {}), inherited["options"])
+        data["options"] = _options_in_full(typed, inherited["options"], faults)
         merged = overlaid(inherited, data)
         # A changed copy of a built-in file still reads the stats that are nested under the original's name.
         lineage = (name, *(parent.lineage if parent else ()), *filter(None, [merged.get("stats_of")]))
         rules = RuleSet(merged, tuple(dict.fromkeys(lineage)), (*(parent.files if parent else ()), document.file))
-        rules.check(band_order=[band.name for band in parent.bands] if parent else list(data.get("bands", ())))
+        faults += (typed.error(cause, path) for path, cause in rules.faults_of_parts())
+        if not faults:  # or they would show up again as a missing band
+            order = [band.name for band in parent.bands] if parent else list(data.get("bands", ()))
+            faults += (typed.error(cause, ("bands",)) for cause in rules.faults_of_bands(order))
         return rules
 
 
@@ -103,34 +110,35 @@ def game_for(battle: "Battle") -> "Game":
     return kind(battle)
 
 
-def _known_game(written: str, document: Document) -> str:
+def _known_game(written: str, typed: TypedFile) -> str:
     known = [built_in(name).data["game"] for name in BUILT_IN if "game" in built_in(name).data]
     if (game := same_word(written, known)) is None:
-        raise InputError(f"'{written}' is not allowed; {choices(written, known)}", place_in(document.text, ("game",)))
+        raise typed.error(f"'{written}' is not allowed; {choices(written, known)}", ("game",))
     return game
 
 
-def rules_beside(reference: str, document: Document, place: str, depth: int = 0) -> RuleSet:
-    """The rule set that a document names at `place`: a built-in one, or a file in the same folder."""
+def rules_beside(reference: str, document: Document, error: Callable[[str], InputError], depth: int = 0) -> RuleSet:
+    """The rule set that a document names: a built-in one, or a file in the same folder. `error` says where."""
     if name := built_in_named(reference):
         return built_in(name)
     beside = document.file.parent / reference if document.file and Path(reference).name == reference else None
     if beside is None or not beside.suffix or not beside.is_file():
         cause = f"'{reference}' is not a built-in rule set or a file beside this one; {_rule_choices(reference)}"
-        raise InputError(cause, place)
+        raise error(cause)
     if depth >= _LONGEST_CHAIN:
-        raise InputError("the files extend each other in a circle; end it at a built-in rule set", place)
+        raise error("the files extend each other in a circle; end it at a built-in rule set")
     return rules_in(Document.at(beside), depth + 1)
 
 
-def _options_in_full(written: Mapping[str, Any], inherited: Mapping[str, Any]) -> dict[str, Any]:
+def _options_in_full(typed: TypedFile, inherited: Mapping[str, Any], faults: Faults) -> dict[str, Any]:
     """`name = value` is short for changing the default of an inherited option."""
     options = {}
-    for key, entry in written.items():
+    for key, entry in typed.data.get("options", {}).items():
         name = same_word(key, inherited)
         if name is None and not (isinstance(entry, dict) and "default" in entry):
-            raise InputError(f"'{key}' is not an option; {choices(key, inherited)}", f"options.{key}")
-        options[name or key] = entry if isinstance(entry, dict) else {"default": entry}
+            faults.append(typed.error(f"'{key}' is not an option; {choices(key, inherited)}", ("options", key)))
+        else:
+            options[name or key] = entry if isinstance(entry, dict) else {"default": entry}
     return options
 
 

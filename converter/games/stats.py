@@ -1,10 +1,11 @@
 """A token's stats: checked against the rule sets, and looked up for one of them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from converter.errors import InputError, choices, nearest
+from converter.errors import InputError, choices, gathering, nearest, raise_all
 from converter.games import BUILT_IN, built_in, built_in_named
 from converter.model.notices import Notice
 from converter.model.rules import RuleSet, stat_error
@@ -17,10 +18,12 @@ if TYPE_CHECKING:
 
 def with_checked_stats(scene: Scene, rules: RuleSet) -> Scene:
     """The scene with every stat's name and value in its exact form. A wrong one is an error."""
-    tokens = tuple(
-        token._replace(stats=checked_stats(token, rules)) if token.stats else token for token in scene.tokens
-    )
-    return replace(scene, tokens=tokens)
+    tokens, place = list(scene.tokens), scene.origin.place_of_stat
+    with gathering() as faults:
+        for index, token in enumerate(tokens):
+            with faults.noted():
+                tokens[index] = token._replace(stats=checked_stats(token, rules, place and partial(place, token)))
+    return replace(scene, tokens=tuple(tokens))
 
 
 def unread_stats(scene: Scene, rules: RuleSet) -> Iterator[Notice]:
@@ -37,16 +40,29 @@ def _rule_sets(first: RuleSet) -> Iterator[RuleSet]:
     yield from map(built_in, BUILT_IN)
 
 
-def checked_stats(token: Token, rules: RuleSet) -> dict[str, Any]:
-    """One token's stats in their exact form."""
+def checked_stats(token: Token, rules: RuleSet, place: Callable[[tuple[str, ...]], str] | None) -> dict[str, Any]:
+    """One token's stats in their exact form. `place` says where a stat was typed, by its keys."""
     stats: dict[str, Any] = {}
-    for key, value in token.stats.items():
-        if isinstance(value, dict) and folded(key) != "weapons":
-            rules_name, group = _checked_group(token, key, value, rules)
-            stats[rules_name] = stats.get(rules_name, {}) | group
-        elif value is not None:
-            _add_bare(stats, token, key, value, rules)
+    faults = []
+    for keys, value in _each_stat(token.stats):
+        try:
+            if keys[1:] or (isinstance(value, dict) and folded(keys[0]) != "weapons"):
+                rules_name, group = _checked_group(token, keys[0], {keys[1]: value} if keys[1:] else {}, rules)
+                stats[rules_name] = stats.get(rules_name, {}) | group
+            elif value is not None:
+                _add_bare(stats, token, keys[0], value, rules)
+        except InputError as error:
+            line = place(keys).partition(", ")[0] if place else ""
+            faults.append(InputError(error.cause, f"{line}, {error.place}" if line.startswith("line") else error.place))
+    raise_all(faults)
     return stats
+
+
+def _each_stat(stats: Mapping[str, Any]) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """With its key, or with its rule set's name and its key."""
+    for key, value in stats.items():
+        is_group = value and isinstance(value, dict) and folded(key) != "weapons"
+        yield from (((key, name), inner) for name, inner in value.items()) if is_group else [((key,), value)]
 
 
 def _add_bare(stats: dict[str, Any], token: Token, key: str, value: Any, rules: RuleSet) -> None:

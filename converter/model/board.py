@@ -10,6 +10,7 @@ from converter.errors import InputError, choices
 from converter.model.cells import Cell, Point
 from converter.model.grid import Grid
 from converter.model.notices import Notice
+from converter.model.places import named_by_cell
 from converter.model.scene import Move, Scene, Token, Wall, WallKind
 
 if TYPE_CHECKING:
@@ -135,11 +136,12 @@ class BoardMove:
     slowed_from: int | None = None  # the turn at the table, counted over all the legs, from which a runner must walk
 
 
-def indices_named(tokens: Sequence[Token], names: Iterable[str]) -> list[int]:
+def indices_named(tokens: Sequence[Token], names: Iterable[str], grid: Grid) -> list[int]:
     """The index of each token that has one of these names or ids, in the order named."""
     chosen: list[int] = []
     for name in names:
-        if not (matches := [index for index, token in enumerate(tokens) if token.answers_to(name)]):
+        matches = [index for index, token in enumerate(tokens) if token.answers_to(name)]
+        if not (matches := matches or list(map(tokens.index, named_by_cell(tokens, name, grid)))):
             raise InputError(f"has no token '{name}' on the board; {choices(name, (token.name for token in tokens))}")
         chosen += matches
     return list(dict.fromkeys(chosen))
@@ -171,4 +173,4 @@ class Board:
         return f"<Board {self.scene.name!r}, {self.scene.columns} by {self.scene.rows}, {self.rules.name}>"
 
     def tokens_named(self, names: Iterable[str]) -> list[BoardToken]:
-        return [self.tokens[index] for index in indices_named([one.token for one in self.tokens], names)]
+        return [self.tokens[index] for index in indices_named([one.token for one in self.tokens], names, self.grid)]

@@ -1,14 +1,15 @@
 """A place that a user names: a cell, or a point on the table in inches."""
 
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from converter.errors import InputError, UsageError
 from converter.model.cells import Cell, Point
-from converter.model.grid import cell_from, cell_name, parse_cell
-from converter.model.scene import Scene
+from converter.model.grid import Grid, cell_from, cell_name, parse_cell
+from converter.model.scene import Scene, Token
 from converter.model.units import number_of
-from converter.model.words import plain
+from converter.model.words import folded, plain
 
 # Each number has its unit, so a comma after the first is never a decimal one.
 _INCH = r"""(-?[\d.,]+\s*(?:inch(?:es)?|in\.?|["\u201d\u2033]))"""
@@ -49,6 +50,23 @@ def parse_place(text: str) -> Place | None:
 def place_from(written: Any) -> Place:
     """As a user or a program gives it: text, or a cell's two numbers."""
     return (isinstance(written, str) and parse_place(written)) or cell_from(written)
+
+
+def split_name_and_cell(text: str) -> tuple[str, Cell] | None:
+    """'Goblin@F7', or 'Goblin (F7)' as pictures label it."""
+    match = re.fullmatch(r"(.*)@([^@]+)|(.*)\(([^(]+)\)", text.strip())
+    cell = match and parse_cell(match[2] or match[4])
+    return ((match[1] or match[3] or "").strip(), cell) if match and cell else None
+
+
+def named_by_cell(tokens: Sequence[Token], text: str, grid: Grid) -> list[Token]:
+    """Of several tokens with one name, those on the cell that follows it."""
+    if not (pair := split_name_and_cell(text)):
+        return []
+    namesakes, (x, y) = [token for token in tokens if folded(token.name) == folded(pair[0])], grid.centre(pair[1])
+    return [token for token in namesakes if grid.cell_at(token.at) == pair[1]] or [
+        token for token in namesakes if max(abs(token.at[0] - x), abs(token.at[1] - y)) < token.size / 2
+    ]
 
 
 def place_name(place: Place) -> str:

@@ -82,13 +82,13 @@ def amount_of(amount: Any, stats: Mapping[str, Any]) -> float:
     return math.inf if amount is None else float(amount)
 
 
-def stats_named_in(data: Any, place: str = "") -> Iterator[tuple[str, str]]:
-    """The place and the stat of every amount in a rule file."""
+def stats_named_in(data: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], str]]:
+    """The keys and the stat of every amount in a rule file."""
     if isinstance(data, dict):
         if isinstance(data.get("stat"), str):
-            yield place, data["stat"]
+            yield path, data["stat"]
         for key, value in data.items():
-            yield from stats_named_in(value, f"{place}.{key}".lstrip("."))
+            yield from stats_named_in(value, (*path, key))
 
 
 def settings_from(data: Mapping[str, Any], stats: Mapping[str, Any], band_names: Sequence[str]) -> Settings:
@@ -274,29 +274,34 @@ class RuleSet:
             return square_ft / unit_ft
         return (cell.feet or square_ft or 5) / unit_ft
 
-    def check(self, band_order: Sequence[str]) -> None:
-        """Refuse what the schema cannot see: parts of a rule file that do not fit together.
-
-        `band_order` is that in which the bands were first written.
-        """
+    def faults_of_parts(self) -> Iterator[tuple[tuple[str, ...], str]]:
+        """What a schema cannot see in the stats, amounts and options: the keys of each, and the cause."""
+        usable, broken = [], []
         for name, stat in self.stats.items():
             try:
-                stat_value(stat["default"], stat) if "default" in stat else None
+                usable += [name] * ("default" in stat and isinstance(stat_value(stat["default"], stat), int | float))
             except ValueError as problem:
-                raise InputError(f"{shown(stat['default'])} {problem}", f"stats.{name}.default") from None
-        usable = [name for name, value in self.default_stats.items() if isinstance(value, int | float)]
-        for place, name in stats_named_in(self.data):
-            if name not in usable:
-                raise InputError(f"'{name}' is not a number stat with a default; {choices(name, usable)}", place)
+                broken.append(name)
+                yield ("stats", name, "default"), f"{shown(stat['default'])} {problem}"
+        for path, name in stats_named_in(self.data):
+            if name not in usable + broken:
+                yield path, f"'{name}' is not a number stat with a default; {choices(name, usable)}"
+        for name, option in self.data["options"].items():
+            try:
+                self._option_value(name, option["default"])
+            except InputError as error:
+                yield ("options", name), error.cause
+
+    def faults_of_bands(self, order: Sequence[str]) -> Iterator[str]:
+        """`order` is that in which the bands were first written."""
         if not 1 <= len(self.bands) <= _MOST_BANDS:
-            raise InputError(f"needs 1 to {_MOST_BANDS} range bands; add some, or an `extends` line", "bands")
-        endless = [band.name for band in self.bands if "up_to" not in self._data_in_force["bands"][band.name]]
-        if len(endless) != 1:
-            raise InputError("exactly one band, the farthest, must have no `up_to`", "bands")
-        for farther, nearer in pairwise(band.name for band in self.bands if band.name in band_order):
-            if band_order.index(nearer) < band_order.index(farther):
-                cause = f"'{nearer}' reaches farther than '{farther}', which comes after it; change either"
-                raise InputError(cause, "bands")
+            yield f"needs 1 to {_MOST_BANDS} range bands; add some, or an `extends` line"
+        elif sum("up_to" not in self._data_in_force["bands"][band.name] for band in self.bands) != 1:
+            yield "exactly one band, the farthest, must have no `up_to`"
+        else:
+            for farther, nearer in pairwise(band.name for band in self.bands if band.name in order):
+                if order.index(nearer) < order.index(farther):
+                    yield f"'{nearer}' reaches farther than '{farther}', which comes after it; change either"
 
     @cached_property
     def _data_in_force(self) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from converter.errors import InputError
 from converter.model.cells import Box, Point, Ring
 from converter.model.grid import Grid, squares_over
 from converter.model.notices import Notice, merged
@@ -247,6 +248,8 @@ class Origin:
     picture_px: tuple[int, int] | None = None  # the size of a source that is a plain picture
     grid_from: Literal["flag", "name"] | None = None  # what gave such a picture its grid, if anything has
     actors: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # found beside it, by id
+    faults: tuple[InputError, ...] = ()  # a typed file's, held back until its stats and notes have been checked too
+    place_of_stat: Callable[[Token, tuple[str, ...]], str] | None = None  # in a typed file, by the stat's keys
 
 
 @dataclass(frozen=True)

@@ -60,6 +60,22 @@ def place_as(layout: Layout, at: Point, size: int, form: int) -> Placement:
     return Placement(grid.cell_of(positions[0]), form, False)
 
 
+def free_places(layout: Layout, first: Point, size: int, taken: set[int], number: int) -> list[Point]:
+    """Up to so many more beside a token's, on its side of the walls and on none of the `taken` cells."""
+    grid, (cell, form, _) = layout.grid, place(layout, first, size)
+    taken = taken | set(grid.footprint(cell, form).tolist())
+    steps, rim, seen = layout.steps("hard", form), [grid.index_of(cell)], {grid.index_of(cell)}
+    places: list[Point] = []
+    while len(places) < number and rim:
+        rim = sorted(set(grid.steps_from(np.array(rim), steps)[2].tolist()) - seen)
+        seen.update(rim)
+        for position in sorted(rim, key=lambda one: math.dist(grid.centre(grid.cell_of(one), form), first)):
+            if taken.isdisjoint(covered := grid.footprint(grid.cell_of(position), form).tolist()):
+                taken.update(covered)
+                places.append(grid.centre(grid.cell_of(position), form))
+    return places[:number]
+
+
 def vantage_cell(raster: Raster, lights: Sequence[Light]) -> Cell:
     """A cell near the middle of the likeliest room, clear of its walls."""
     grid = raster.grid

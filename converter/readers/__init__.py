@@ -1,11 +1,12 @@
 """Readers turn one document into a scene. They know no game and no writer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 from typing import NamedTuple
 
-from converter.errors import InputError, UsageError, blame, choices
+from converter.errors import InputError, UsageError, blame, choices, gathering
 from converter.files.document import Document
 from converter.model.scene import Scene
 from converter.model.transform import normalised
@@ -16,13 +17,21 @@ from converter.readers import signs
 
 def read_scene(document: Document, options: ReadOptions) -> Scene:
     """Read the one scene in a document, in the format that its content shows."""
-    with blame(document.label):
+    with scene_being_checked(document, options) as scene:
+        return scene
+
+
+@contextmanager
+def scene_being_checked(document: Document, options: ReadOptions) -> Iterator[Scene]:
+    """The same. A typed file's faults are raised at the end of the block, with any that the block finds."""
+    with gathering() as faults, blame(document.label):
         reader = reader_for(document, options.format)
         scene: Scene = import_module(f"converter.readers.{reader.module}").read(document, options)
+        faults += scene.origin.faults
         origin = replace(
             scene.origin, label=document.label, file=document.file, root=document.root, actors=document.actors
         )
-        return normalised(replace(scene, origin=origin, warnings=(*document.warnings, *scene.warnings)))
+        yield normalised(replace(scene, origin=origin, warnings=(*document.warnings, *scene.warnings)))
 
 
 class Reader(NamedTuple):

@@ -1,44 +1,63 @@
 """The inch map: a table plan typed by a person, in table inches and feet."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 from converter import limits
-from converter.errors import InputError, choices
+from converter.errors import Faults, choices
 from converter.files.document import Document
-from converter.files.schema import read_typed
-from converter.files.syntax import KeyPath, place_in
+from converter.files.syntax import KeyPath
+from converter.files.typed import TypedFile, read_typed
 from converter.model.cells import Box, Point
 from converter.model.heights import TypedHeights
 from converter.model.notices import Notice
-from converter.model.scene import Area, Circle, Move, Scene, Token, Wall, typed_move
+from converter.model.scene import Area, Circle, Move, Origin, Scene, Token, Wall, typed_move
 from converter.model.units import SQUARE_FT, TABLE_INCH_FT
 from converter.model.words import same_word
 from converter.options import ReadOptions
 from converter.readers.signs import least_typed_walls
 
 Entry = Mapping[str, Any]
+Item = TypeVar("Item")
+
+_FIGURE = "figure-"
 
 
 def read(document: Document, options: ReadOptions) -> Scene:
     limits.enforce(least_typed_walls(document.text), limits.WALLS, "walls and sides of outlines")
-    plan = read_typed(document, "inch-map", "inch map")
+    typed = read_typed(document, "inch-map", "inch map")
+    plan, faults = typed.data, Faults(typed.faults)
+
+    def each(key: str, read_entry: Callable[[int, Entry], Iterable[Item]]) -> tuple[Item, ...]:
+        items: list[Item] = []
+        for entry in enumerate(plan.get(key, ())):
+            with faults.noted():
+                items += read_entry(*entry)
+        return tuple(items)
+
     feet_per_inch = plan.get("feet_per_inch", TABLE_INCH_FT)
-    table = _TableReader(feet_per_inch / SQUARE_FT, document.text)
-    tokens = tuple(table.token(index, figure) for index, figure in enumerate(plan.get("figures", ())))
+    table = _TableReader(feet_per_inch / SQUARE_FT, typed)
+    tokens = each("figures", table.token)
     scene = Scene(
         name=plan.get("name") or document.stem,
         extent=Box(0, 0, *table.point((plan["table"]["width"], plan["table"]["height"]))),
         source={"format": "inch"},
         feet_per_inch=feet_per_inch,
-        walls=tuple(wall for entry in enumerate(plan.get("walls", ())) for wall in table.walls(*entry)),
-        areas=tuple(table.area(*entry) for entry in enumerate(plan.get("areas", ()))),
+        walls=each("walls", table.walls),
+        areas=each("areas", table.area),
         tokens=tokens,
-        moves=tuple(table.move(index, move, tokens) for index, move in enumerate(plan.get("moves", ()))),
+        moves=each("moves", partial(table.move, tokens)),
+        origin=Origin(faults=tuple(faults), place_of_stat=partial(_place_of_stat, typed)),
     )
     return replace(scene, warnings=tuple(_off_the_table(scene)))
+
+
+def _place_of_stat(typed: TypedFile, token: Token, keys: tuple[str, ...]) -> str:
+    is_typed = token.id.startswith(_FIGURE)
+    return typed.place(("figures", int(token.id.removeprefix(_FIGURE)) - 1, "stats", *keys)) if is_typed else ""
 
 
 def _off_the_table(scene: Scene) -> Iterator[Notice]:
@@ -55,9 +74,9 @@ def _cells(feet: float | None) -> float | None:
 
 
 class _TableReader:
-    def __init__(self, cells_per_inch: float, text: str) -> None:
+    def __init__(self, cells_per_inch: float, typed: TypedFile) -> None:
         self.cells_per_inch = cells_per_inch
-        self.text = text
+        self.typed = typed
 
     def point(self, inches: Sequence[float]) -> Point:
         return inches[0] * self.cells_per_inch, inches[1] * self.cells_per_inch
@@ -66,10 +85,10 @@ class _TableReader:
         for a, b in pairwise(map(self.point, entry["points"])):
             wall = Wall(a, b, entry.get("kind", "wall"), entry.get("open", False), entry.get("locked", False))
             if (wall.open or wall.locked) and not wall.is_door:
-                raise self._error("only a door can be open or locked; add `kind: door`", ("walls", index))
+                raise self.typed.error("only a door can be open or locked; add `kind: door`", ("walls", index))
             yield self._heights(entry, ("walls", index)).on_wall(wall)
 
-    def area(self, index: int, entry: Entry) -> Area:
+    def area(self, index: int, entry: Entry) -> Iterator[Area]:
         circle = entry.get("circle")
         area = Area(
             kind=entry["kind"],
@@ -78,11 +97,11 @@ class _TableReader:
             circle=circle and Circle(self.point(circle["center"]), circle["radius"] * self.cells_per_inch),
             name=entry.get("name"),
         )
-        return self._heights(entry, ("areas", index)).on_area(area)
+        yield self._heights(entry, ("areas", index)).on_area(area)
 
-    def token(self, index: int, figure: Entry) -> Token:
-        return Token(
-            id=f"figure-{index + 1}",
+    def token(self, index: int, figure: Entry) -> Iterator[Token]:
+        yield Token(
+            id=f"{_FIGURE}{index + 1}",
             name=figure["name"],
             at=self.point(figure["at"]),
             size=figure["base"] * self.cells_per_inch if "base" in figure else 1,
@@ -95,20 +114,22 @@ class _TableReader:
             stats=figure.get("stats", {}),
         )
 
-    def move(self, index: int, entry: Entry, tokens: Sequence[Token]) -> Move:
+    def move(self, tokens: Sequence[Token], index: int, entry: Entry) -> Iterator[Move]:
         name, names = entry["figure"], [token.name for token in tokens]
         known = name if name in names else same_word(name, names)
+        if known is None and any(path[0] == "figures" for path in self.typed.cuts):
+            return  # it may be the figure with the fault
         if known is None:
-            raise self._error(f"no figure is named '{name}'; {choices(name, names)}", ("moves", index, "figure"))
+            raise self.typed.error(f"no figure is named '{name}'; {choices(name, names)}", ("moves", index, "figure"))
         if names.count(known) > 1:
             cause = f"{names.count(known)} figures are named '{name}'; give the one that moves its own name"
-            raise self._error(cause, ("moves", index, "figure"))
-        return typed_move(tokens[names.index(known)].id, entry, self.point)
+            raise self.typed.error(cause, ("moves", index, "figure"))
+        yield typed_move(tokens[names.index(known)].id, entry, self.point)
 
     def _heights(self, entry: Entry, path: KeyPath) -> TypedHeights:
         return TypedHeights(
-            entry, SQUARE_FT, lambda key: entry[key] / SQUARE_FT, lambda cause, key: self._error(cause, (*path, key))
+            entry,
+            SQUARE_FT,
+            lambda key: entry[key] / SQUARE_FT,
+            lambda cause, key: self.typed.error(cause, (*path, key)),
         )
-
-    def _error(self, cause: str, path: KeyPath) -> InputError:
-        return InputError(cause, place_in(self.text, path))

@@ -6,7 +6,7 @@ from typing import Any
 from converter.errors import InputError
 from converter.files.document import Document
 from converter.files.rewriting import rewritten
-from converter.files.schema import read_typed
+from converter.files.typed import read_typed
 from converter.model.scene import Scene
 from converter.workbench.changes.draft import ENTRIES, Draft
 from converter.workbench.notes_file import NotesFile
@@ -30,4 +30,4 @@ def save_into_inch_map(path: Path, text: str, source: Scene, draft: Draft, notes
 
 
 def _plan_in(text: str) -> dict[str, Any]:
-    return read_typed(Document("", "", data=text.encode()), "inch-map", "inch map")
+    return read_typed(Document("", "", data=text.encode()), "inch-map", "inch map").whole()

@@ -115,7 +115,9 @@ class NotesFile:
     def _notes_in(self, text: str) -> Notes:
         document = Document(encodable(self.path.name), self.path.stem, self.path)
         document.text = text
-        return Notes.in_document(document)
+        notes = Notes.in_document(document)
+        notes.typed.whole()  # what was cut from them must never be saved
+        return notes
 
     def _text_in(self, data: bytes | None) -> str:
         with blame(encodable(self.path.name)):

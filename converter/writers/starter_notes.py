@@ -8,7 +8,7 @@ from converter.model.cells import midpoint
 from converter.model.grid import Grid
 from converter.model.rules import RuleSet
 from converter.model.scene import Scene, Token, Wall
-from converter.model.words import count_of, plain
+from converter.model.words import listed, plain
 
 _MOST_DOORS = 200
 _TERRAIN_AND_MOVES = """
@@ -44,7 +44,11 @@ def starter_notes(scene: Scene, rules: RuleSet, in_pack: bool) -> str:
     if scene.hexes:
         shape = scene.hexes.shape if scene.hexes.are_new else "source"
         lines.append(f"grid: {shape}  # the shape of the cells that are named here")
-    lines += ["", "# side: friendly, hostile or neutral. A new name with an `at` cell adds a token.", "tokens:"]
+    lines += [
+        "",
+        "# side: friendly, hostile or neutral. A new name with an `at` cell adds a token, or with `count` several.",
+        "tokens:",
+    ]
     lines += _token_lines(scene.grid, scene.tokens, rules)
     lines += ["", "# state: open, closed or locked. kind: door, secret-door, window, curtain or wall.", "doors:"]
     lines += _door_lines(scene.grid, [wall for wall in scene.walls if wall.is_door])
@@ -63,7 +67,8 @@ def _quoted(text: str) -> str:
 def _token_lines(grid: Grid, tokens: Sequence[Token], rules: RuleSet) -> Iterator[str]:
     for number, name in enumerate(dict.fromkeys(token.name for token in tokens)):
         same = [token for token in tokens if token.name == name]
-        where = f"at {grid.name_at(same[0].at)}" if len(same) == 1 else count_of(len(same), "token")
+        cells = [grid.name_at(token.at) for token in same]
+        where = f"at {listed(cells)}" + (f"; {_quoted(f'{name}@{cells[0]}')} is one alone" if cells[1:] else "")
         yield f"  {_quoted(name)}:  # {where}"
         yield f"    side:  # now {' or '.join(dict.fromkeys(token.side for token in same))}"
         yield "    stats:"

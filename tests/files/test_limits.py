@@ -10,8 +10,7 @@ import pytest
 import yaml
 
 from converter import limits
-from converter.files import document
-from converter.files import schema as typed
+from converter.files import document, typed
 from converter.files.pictures import Art
 from converter.writers import art
 from tests.sources.packs import PACKS

@@ -5,22 +5,18 @@ from collections.abc import Iterator
 from itertools import count, islice
 from typing import Any
 
-import numpy as np
-
 from converter import limits
 from converter.edits import tokens_named
 from converter.errors import InputError
-from converter.geometry import Ints
 from converter.model.cells import Point
 from converter.model.grid import cell_name
 from converter.model.scene import Token
 from converter.model.words import folded, plain, same_word
-from converter.raster.placement import is_on_board, place
+from converter.raster.placement import free_places, is_on_board, place
 from converter.workbench.changes.draft import Draft, Entry
 
 # On a map whose cells are split, a token of one cell is taken for a person unless it is a little wider.
 _WIDER_THAN_A_CELL = 1.001
-_SEARCHED_CELLS = 4000
 
 
 def add_tokens(draft: Draft, name: str, number: int, at: Point, snaps: bool, side: str, size: float) -> None:
@@ -165,32 +161,11 @@ def _snapped(draft: Draft, token: Token, at: Point, snaps: bool) -> Point:
 
 
 def _free_places(draft: Draft, first: Token, number: int) -> list[Point]:
-    """The nearest that no token has, on the same side of the walls where there is room."""
-    grid, size = draft.scene.grid, first.cells_across
-    answers = draft.encounter.layers.answers(draft.scene)
-    layout, (cell, form) = answers.battle.walking_layout, grid.nearest_footprint(first.at, size)
-    taken = {
-        int(one)
-        for creature in answers.battle.creatures
-        if not creature.synthetic
-        for one in answers.battle.cells_of(creature)
-    }
-    taken.update(grid.footprint(cell, form).tolist())
-    steps, rim, seen = layout.steps("hard", form), np.array([grid.index_of(cell)]), {grid.index_of(cell)}
-    places: list[Point] = []
-    while len(places) < number and len(rim) and len(seen) < _SEARCHED_CELLS:
-        rim = _next_rim(grid.steps_from(rim, steps)[2], seen)
-        for position in sorted(rim.tolist(), key=lambda one: math.dist(grid.centre(grid.cell_of(one), form), first.at)):
-            if taken.isdisjoint(covered := grid.footprint(grid.cell_of(position), form).tolist()):
-                taken.update(covered)
-                places.append(grid.centre(grid.cell_of(position), form))
-    return (places + [first.at] * number)[:number]
-
-
-def _next_rim(reached: Ints, seen: set[int]) -> Ints:
-    fresh = sorted(set(reached.tolist()) - seen)
-    seen.update(fresh)
-    return np.array(fresh, dtype=np.int64)
+    """Those that find no room share the first one's place."""
+    battle = draft.encounter.layers.answers(draft.scene).battle
+    taken = {int(cell) for one in battle.creatures if not one.synthetic for cell in battle.cells_of(one)}
+    places = free_places(battle.walking_layout, first.at, first.cells_across, taken, number)
+    return places + [first.at] * (number - len(places))
 
 
 def _written_place(draft: Draft, token: Token, at: Point) -> str | list[float]:

@@ -1,0 +1,144 @@
+"""The GM's notes file, read as edits: what a scene export does not carry, kept beside it to outlive a new export."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from converter.edits.cell_size import parse_cell_size, parse_scale, with_cell, with_grid
+from converter.edits.notes.ground import note_ground
+from converter.edits.notes.part import NotesPart
+from converter.edits.notes.tokens import note_moves, note_tokens, spread_groups
+from converter.errors import UsageError, blame, gathering, nearest, raise_all
+from converter.files.document import Document
+from converter.files.syntax import KeyPath
+from converter.files.typed import TypedFile, read_typed
+from converter.games import rules_beside
+from converter.model.cells import Box
+from converter.model.notices import Notice
+from converter.model.rules import RuleSet
+from converter.model.scene import Scene
+from converter.model.transform import normalised
+from converter.model.units import Length
+from converter.model.words import encodable, folded, same_word
+from converter.options import DEFAULT_RULES, GridChoice
+
+
+class Notes(NamedTuple):
+    """A notes file, as far as it has passed its schema. Applying it raises all that is wrong."""
+
+    document: Document
+    data: dict[str, Any]
+    typed: TypedFile
+
+    @classmethod
+    def in_document(cls, document: Document) -> "Notes":
+        with blame(document.label):
+            typed = read_typed(document, "notes", "notes file") if document.text.strip() else TypedFile({})
+        return cls(document, typed.data, typed)
+
+    def sections(self, scene: Scene | None) -> Iterator[tuple[KeyPath, dict[str, Any]]]:
+        """What holds for every scene, then for this one, each followed by its floor's. With no scene, all of them."""
+
+        def inner(section: Mapping[str, Any], key: str, *names: str) -> list[tuple[KeyPath, dict[str, Any]]]:
+            parts, wanted = section.get(key, {}).items(), set(map(folded, filter(None, names)))
+            return [((key, name), part) for name, part in parts if scene is None or folded(name) in wanted]
+
+        names, level = ((scene.name, scene.origin.id), scene.source.get("level", "")) if scene else ((), "")
+        for path, section in (((), self.data), *inner(self.data, "scenes", *names)):
+            yield path, section
+            yield from (((*path, *steps), floor) for steps, floor in inner(section, "levels", level))
+
+    def stated(self, key: str, scene: Scene) -> dict[str, Any]:
+        """A group of settings, where a later section's win."""
+        return {name: value for _, section in self.sections(scene) for name, value in section.get(key, {}).items()}
+
+    def parts(self, scene: Scene, rules: RuleSet, grid: GridChoice | None, every: bool = False) -> Iterator[NotesPart]:
+        """Each section applied in turn. Its cells have the map's own size and the board's `grid`, unless it says."""
+        frames: dict[KeyPath, tuple[Length | None, GridChoice | None]] = {}
+        with gathering(self.typed.faults) as faults, blame(self.document.label):
+            for path, section in self.sections(None if every else scene):
+                cell, stated = frames.get(path[:-2], (None, None))
+                with faults.noted():
+                    cell = self._length(section, "cell", path, parse_cell_size) or cell
+                frames[path] = cell, (stated := section.get("grid", stated))
+                part = NotesPart(scene, partial(_recounted, stated or grid, cell), rules, self.typed, path)
+                with part.faults.noted():
+                    note_tokens(part, section)
+                    note_ground(part, section)
+                    spread_groups(part, section)
+                    note_moves(part, section)
+                faults += part.faults
+                hexes = with_grid(replace(scene, walls=(), lights=()), grid).hexes if part.names_cells else None
+                if not stated and hexes not in (None, scene.hexes, scene.origin.hexes):
+                    advice = f"a line `grid: {grid}` or `grid: square` in them settles it"
+                    part.warnings.append(
+                        Notice("notes-grid-guessed", f"The notes' cells were read as hexes; {advice}.")
+                    )
+                # Walls and ground are exact as they are drawn, and there may be thousands.
+                exact = normalised(replace(part.scene, walls=(), lights=(), areas=()).warned(*part.warnings))
+                scene = part.scene = replace(part.scene, tokens=exact.tokens, warnings=exact.warnings)
+                yield part
+
+    def apply(self, scene: Scene, rules: RuleSet, grid: GridChoice | None) -> Scene:
+        *_, last = self.parts(scene, rules, grid)
+        scene, names = last.scene, list(self.data.get("scenes", ()))
+        if not same_word(scene.name, names) and (slip := nearest(scene.name, names, likeness=0.9)):
+            message = f"The notes have a part for '{slip}', which is not quite this scene's name, so it was not used."
+            scene = scene.warned(Notice("notes-unmatched", message))
+        file = self.document.file or Path()
+        origin = replace(scene.origin, also_read=(*scene.origin.also_read, file))
+        return replace(scene, source={**scene.source, "notes": encodable(file.name)}, origin=origin)
+
+    def rules_named(self, defaults: Mapping[str, Any], options: Mapping[str, Any]) -> RuleSet:
+        """The game that some `defaults` name, with their options and then these."""
+        with blame(self.document.label):
+            path = *self._path_of_default("rules", defaults), "rules"
+            rules = rules_beside(
+                defaults.get("rules", DEFAULT_RULES), self.document, partial(self.typed.error, path=path)
+            )
+        faults = []
+        for key, value in defaults.get("options", {}).items():
+            try:
+                rules = rules.with_options({key: value})
+            except UsageError as error:
+                faults.append(
+                    self.typed.error(str(error), (*self._path_of_default("options", defaults), "options", key))
+                )
+        raise_all(faults)
+        return rules.with_options(options)
+
+    def scale_named(self, defaults: Mapping[str, Any]) -> Length | None:
+        return self._length(defaults, "scale", self._path_of_default("scale", defaults), parse_scale)
+
+    def _path_of_default(self, key: str, defaults: Mapping[str, Any]) -> KeyPath:
+        stating = (path for path, one in self.sections(None) if one.get("defaults", {}).get(key) is defaults.get(key))
+        return (*next(stating, ()), "defaults")
+
+    def _length(
+        self, group: Mapping[str, Any], key: str, path: KeyPath, parse: Callable[[str], Length]
+    ) -> Length | None:
+        try:
+            return parse(group[key]) if key in group else None
+        except UsageError as error:
+            raise self.typed.error(str(error).removeprefix(f"--{key} "), (*path, key)) from None
+
+
+def _recounted(grid: GridChoice | None, cell: Length | None, scene: Scene) -> Scene:
+    shaped = with_grid(scene, grid)
+    return with_cell(shaped, cell) if cell else shaped
+
+
+def check_notes(document: Document, rules: RuleSet) -> None:
+    """Raise whatever is wrong with a notes file on any map."""
+    notes = Notes.in_document(document)
+    with gathering() as faults:
+        for _, section in notes.sections(None):
+            defaults = notes.data.get("defaults", {}) | section.get("defaults", {})
+            with faults.noted():
+                notes.scale_named(defaults)
+            with faults.noted():
+                own = notes.rules_named(defaults, {})
+                rules = own if own.files else rules
+        list(notes.parts(Scene("", Box(0, 0, 100, 100), {}, pixels_per_cell=100), rules, None, every=True))

@@ -38,7 +38,7 @@ def choices_of(one: Field[Any]) -> dict[str, Any]:
     return {str(choice): choice for literal in literals for choice in get_args(literal)}
 
 
-def _key_values(given: Iterable[Any]) -> dict[str, Any]:
+def key_values(given: Iterable[Any]) -> dict[str, Any]:
     """From a mapping or from `KEY=VALUE`. A key alone turns its option on."""
     if isinstance(given, Mapping):
         return dict(given)
@@ -154,7 +154,7 @@ class BoardOptions(Options):
     )
     _: KW_ONLY
     options: Mapping[str, Any] = option(
-        (), "Change an option of the rule set.", "KEY=VALUE", flag="--option", many=True, parse=_key_values
+        (), "Change an option of the rule set.", "KEY=VALUE", flag="--option", many=True, parse=key_values
     )
     grid: GridChoice | None = option(
         None,

@@ -8,13 +8,12 @@ from pathlib import Path
 from converter import progress
 from converter.batch import Survey, run_each
 from converter.batch.destination import OutputPlan
+from converter.batch.index import card_of, index_page
 from converter.batch.report import REPORT_FORMAT, Row, Status, report_bytes
 from converter.batch.saver import Saver
 from converter.encounter.conversion import Converted, Job, convert, files_of
-from converter.encounter.summary import Summary
 from converter.errors import InputError, OutputError
 from converter.files.document import read_file
-from converter.model.notices import Notice, merged
 from converter.sources.found import Found
 
 _MARK_WITHIN_BYTES = 1024
@@ -77,26 +76,10 @@ class Batch:
 
     def save_index(self, rows: Sequence[Row], path: Path) -> None:
         """List every sheet that is there, in the table's order. One that a resumed batch skipped has no thumbnail."""
-        from converter.pictures.html import IndexEntry, render_index
-
         if not any(row.summary for row in rows) and path.exists():
             return  # nothing is new, and the earlier index says more
-        for_players = self.job.setup.players
-        if for_players:  # warnings are the GM's, and so is the order that they give
-            rows = sorted(rows, key=lambda row: row.name)
-        entries = [
-            IndexEntry(
-                name=row.name,
-                href=row.output.relative_to(path.parent).as_posix(),
-                thumbnail=row.thumbnail,
-                warnings=_remarks(row.summary) if row.summary and not for_players else (),
-                size_words=row.summary.grid.size_words if row.summary else "From an earlier run",
-            )
-            for row in rows
-            if row.output and not row.error
-        ]
-        if entries:
-            page = render_index(entries)
+        if cards := [card_of(row, path.parent, self.job.setup.players) for row in rows if row.output and not row.error]:
+            page = index_page(cards)
             self._save_overview(path, page, mark=page.partition(b"<title>")[0])
 
     def _save_overview(self, path: Path, data: bytes, mark: bytes) -> None:
@@ -113,10 +96,3 @@ class Batch:
         if output and folder:
             name = output.relative_to(folder).as_posix().removesuffix(self.plan.writer.suffixes[0])
         return Row(status, name, scene.label, output)
-
-
-def _remarks(summary: Summary) -> tuple[Notice, ...]:
-    """A sheet's faults, one of each kind, and then its other warnings."""
-    examples = {finding.code: finding.message for finding in reversed(summary.findings)}
-    faults = merged(Notice(finding.code, examples[finding.code]) for finding in summary.findings)
-    return (*faults, *(notice for notice in summary.warnings if notice.code not in examples))

@@ -6,7 +6,7 @@ from pathlib import Path
 from converter.batch.converting import Batch
 from converter.batch.report import Row, Status
 from converter.encounter.conversion import Converted
-from converter.encounter.packaging import is_zip_name, module_draft, module_name, refuse_other_package, source_of
+from converter.encounter.packaging import is_zip_name, module_draft, module_name, refuse_other_package, sources_of
 from converter.sources.found import Found
 
 
@@ -20,8 +20,7 @@ class ModuleBatch(Batch):
     def converted_rows(self, jobs: int | None) -> Generator[Row, None, None]:
         refuse_other_package(self._output)
         self._indices = {scene: index for index, scene in enumerate(self.to_do)}
-        sources = [source_of(one.stem, one.id, one.file, one.folders, one.filed_under) for one in self.to_do]
-        with module_draft(module_name(self._output), sources) as self._draft:
+        with module_draft(module_name(self._output), sources_of(self.to_do)) as self._draft:
             has_a_scene = False
             for row in super().converted_rows(jobs):
                 has_a_scene |= not row.error

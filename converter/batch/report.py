@@ -34,15 +34,15 @@ class Row(NamedTuple):
 
 
 def worst_first(rows: list[Row]) -> list[Row]:
-    """Failures, then faults where they were looked for, then warnings. Which finished first makes no difference."""
+    """Which finished first makes no difference."""
+    return sorted(rows, key=lambda row: (badness(row), row.name, row.source)) if len(rows) > 1 else rows
 
-    def badness(row: Row) -> tuple[int, list[int], int, int, str, str]:
-        times = times_by_code(row)
-        gravity = sum(kind_of(code).gravity for code in times)
-        trouble = [-count for count in trouble_in(row.summary.findings if row.summary else ())]
-        return _WORST_FIRST.index(row.status), trouble, -gravity, -times.total(), str(row.output), row.source
 
-    return sorted(rows, key=badness) if len(rows) > 1 else rows
+def badness(row: Row) -> list[int]:
+    """The worst is least: failures, then faults where they were looked for, then warnings."""
+    times = times_by_code(row)
+    counts = *trouble_in(row.summary.findings if row.summary else ()), sum(kind_of(code).gravity for code in times)
+    return [_WORST_FIRST.index(row.status), *(-count for count in counts), -times.total()]
 
 
 def times_by_code(row: Row) -> Counter[str]:

@@ -1,12 +1,12 @@
 """Saving all that one command makes, so that no output takes the place of an input or of another output."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
 
 from converter.batch import Survey
 from converter.errors import OutputError
-from converter.files.replacing import save_output
-from converter.files.saving import Inputs, holds, real_path
+from converter.files.replacing import keep_own_pictures
+from converter.files.saving import Inputs, holds, real_path, save
 
 
 class Saver:
@@ -16,13 +16,16 @@ class Saver:
         self.inputs, self._originals = Inputs([*sources, *side_files]), frozenset(originals)
         self._written: set[Path] = set()
 
-    def save(self, files: Mapping[Path, bytes], *, force: bool, is_named: bool) -> None:
-        """The first file is the main one, and the GM `is_named` it if we did not."""
-        resolved = {real_path(path): path for path in files}
-        for place, path in resolved.items():
-            if place in self._written and not holds(path, files[path]):
+    def check(self, files: Mapping[Path, bytes], is_named: bool, ours: Container[Path] = ()) -> None:
+        """Raise if they would replace what not even --force may. See `keep_own_pictures`."""
+        for path, data in files.items():
+            if (place := real_path(path)) in self._written and not holds(path, data):
                 raise OutputError(f"{path}: would hold two of this run's outputs; write one of them elsewhere")
-            if place in self._originals and not holds(path, files[path]):
+            if place in self._originals and not holds(path, data):
                 raise OutputError(f"{path}: may be an original map, which is never replaced; give -o another folder")
-        save_output(files, force=force, inputs=self.inputs, is_named=is_named)
-        self._written.update(resolved)
+        keep_own_pictures(files, self.inputs, is_named, ours)
+
+    def save(self, files: Mapping[Path, bytes], *, force: bool, is_named: bool, ours: Container[Path] = ()) -> None:
+        self.check(files, is_named, ours)
+        save(files, force=force, inputs=self.inputs)
+        self._written.update(map(real_path, files))

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from converter import __version__
+from converter.cli.build import build, init
 from converter.cli.convert import convert
 from converter.cli.listings import formats, rules, scenes
 from converter.cli.open import open as open_workbench
@@ -53,7 +54,7 @@ def commands() -> None:
     """Put tabletop maps on a grid, mark range, reach and cover, and move them between VTTs."""
 
 
-for _command in (open_workbench, convert, measure, check, notes, scenes, validate, rules, formats):
+for _command in (open_workbench, convert, build, measure, check, init, notes, scenes, validate, rules, formats):
     commands.add_command(_command)
 
 

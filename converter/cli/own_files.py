@@ -35,9 +35,9 @@ def notes(source: Path, output: str | None, **flags: Any) -> None:
 @flags_of(BoardOptions, only="rules")
 @click.option("-q", "--quiet", is_flag=True, help="Print only what is wrong.")
 def validate(files: tuple[Path, ...], rules: str | None, quiet: bool) -> None:
-    """Check boards, inch maps, notes and rule files."""
-    from converter.encounter.validating import validate_file
+    """Check boards, inch maps, notes, rule files and project files."""
     from converter.games import load_rules
+    from converter.project.validating import validate_file
 
     rule_set, all_valid = load_rules(rules), True
     for file in files:

@@ -70,7 +70,10 @@ def write_file(
 
 def convert(document: Document, job: Job, output: Path | None) -> Converted:
     """Read, and work out what the writer needs. `output` is where the result will go; nothing is written."""
-    encounter = Encounter.of_document(document, job.reading, job.setup)
+    return converted(Encounter.of_document(document, job.reading, job.setup), document, job, output)
+
+
+def converted(encounter: Encounter, document: Document, job: Job, output: Path | None) -> Converted:
     stem = stem_of(output, job.writer) if output else document.stem
     rendered, board = render(encounter, job.writer, job.writing, stem)
     unsaved = () if output else map(_not_saved, rendered.beside)

@@ -4,6 +4,7 @@ import json
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
@@ -14,6 +15,7 @@ from converter.files.saving import Inputs, save, temporary_folder, temporary_roo
 from converter.model.scene import Scene
 from converter.model.words import encodable
 from converter.sources.entries import DiskEntry, Entry, zip_as_folder
+from converter.sources.found import Found
 from converter.sources.packages import manifest_in
 from converter.sources.packs import is_leveldb_file
 from converter.writers import Rendered
@@ -32,6 +34,10 @@ def source_of(name: str, own_id: str, file: Path | None, *folders: tuple[str, ..
     """`folders` are those that it was found in, and those that its pack files it under."""
     path = file.absolute() if file else Path()
     return Source(name, own_id, encodable(path.stem), encodable(path.parent.name), *folders)
+
+
+def sources_of(scenes: Iterable[Found]) -> list[Source]:
+    return [source_of(one.stem, one.id, one.file, one.folders, one.filed_under) for one in scenes]
 
 
 def refuse_other_package(output: Path) -> None:
@@ -59,8 +65,9 @@ class ModuleDraft:
         self._files |= {name: self._stored([data]) for name, data in files.items() if name not in self._files}
         self._records[index] = self._stored([json.dumps(record).encode()])
 
+    @cached_property
     def zipped(self) -> Path:
-        files, target = self._finished(), self._stored([])
+        files, target = self._finished, self._stored([])
         with temporary_room_explained(), ZipFile(target, "w") as archive:
             for name, file in sorted(files.items()):
                 member = ZipInfo(name)  # with no date, so that the same module gives the same bytes
@@ -70,23 +77,26 @@ class ModuleDraft:
                     shutil.copyfileobj(source, packed)
         return target
 
+    def files_for(self, output: Path) -> dict[Path, Path]:
+        """Once every scene has been added: where each file goes, and the temporary file that holds it."""
+        if is_zip_name(output):
+            return {output: self.zipped}
+        files = self._finished
+        return {output / name: files[name] for name in sorted(files, key=lambda name: (name != MANIFEST, name))}
+
     def save(self, output: Path, force: bool, inputs: Iterable[Path] | Inputs) -> None:
         refuse_other_package(output)
-        if is_zip_name(output):
-            save({output: self.zipped()}, force=force, inputs=inputs)
-            return
-        files = self._finished()
-        names = sorted(files, key=lambda name: (name != MANIFEST, name))
-        save({output / name: files[name] for name in names}, force=force, inputs=inputs)
+        save(self.files_for(output), force=force, inputs=inputs)
         # Foundry rewrites a pack that it opens, and would replay its own logs over ours.
-        for file in list((output / PACK).iterdir()) if force else ():
-            if is_leveldb_file(file.name) and f"{PACK}/{file.name}" not in files:
+        for file in list((output / PACK).iterdir()) if force and not is_zip_name(output) else ():
+            if is_leveldb_file(file.name) and f"{PACK}/{file.name}" not in self._finished:
                 try:
                     file.unlink()
                 except OSError as error:
                     cause = f"cannot be removed ({error.strerror}); close Foundry, and run this again"
                     raise OutputError(f"{file}: {cause}") from None
 
+    @cached_property
     def _finished(self) -> dict[str, Path]:
         records = (json.loads(file.read_bytes()) for _, file in sorted(self._records.items()))
         return self._files | {name: self._stored(data) for name, data in self.module.own_files(records).items()}

@@ -46,6 +46,9 @@ class Archive:
     def __contains__(self, name: str) -> bool:
         return name in self._members
 
+    def checksum(self, name: str) -> int:
+        return self._members[name].CRC
+
     def read(self, name: str, most_bytes: int | None = None) -> bytes:
         """One of `names`, whole and checked against its checksum, or only its first bytes."""
         member = self._members[name]

@@ -1,6 +1,6 @@
 """Saving an output without replacing a picture of the GM's own, even with --force."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -18,12 +18,21 @@ def receipt_for(picture: bytes) -> str:
     return f"vttgrid-{sha256(picture).hexdigest()[:16]}"
 
 
-def save_output(files: Mapping[Path, bytes], *, force: bool, inputs: Inputs, is_named: bool = True) -> None:
-    """Save a main file and those beside it. Unless it `is_named` by the GM, we chose its name."""
+def save_output(files: Mapping[Path, bytes], *, force: bool, inputs: Inputs) -> None:
+    """Save the file that the GM has named, and those beside it."""
+    keep_own_pictures(files, inputs, is_named=True)
+    save(files, force=force, inputs=inputs)
+
+
+def keep_own_pictures(files: Mapping[Path, bytes], inputs: Inputs, is_named: bool, ours: Container[Path] = ()) -> None:
+    """Raise if a main file, or one beside it, would replace one. Unless it `is_named` by the GM, we chose its name.
+
+    `ours` are known to have been written by us, whatever they hold now. Inputs are left for saving to refuse.
+    """
     main = next(iter(files))
     for path, data in files.items():
         was_chosen = is_named and path == main
-        if was_chosen and is_picture_start(data):
+        if path in ours or (was_chosen and is_picture_start(data)):
             continue
         old = _content(path) if path.suffix.lower() in (*PICTURE_SUFFIXES, *_MARKS) else b""
         if not old or old == data or path in inputs:
@@ -33,7 +42,6 @@ def save_output(files: Mapping[Path, bytes], *, force: bool, inputs: Inputs, is_
         if not (was_chosen or _is_marked(old, path.suffix.lower()) or receipt_for(old).encode() in _content(main)):
             cause = "is a picture that vttgrid did not write, so it is never replaced"
             raise OutputError(f"{path}: {cause}; move or delete it, or give -o another name")
-    save(files, force=force, inputs=inputs)
 
 
 def _is_marked(data: bytes, suffix: str) -> bool:

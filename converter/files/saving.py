@@ -13,6 +13,8 @@ from converter.errors import OutputError, reason_and_advice
 
 Data = bytes | Path  # the content, or a temporary file that holds it
 
+_DRAFT = ".vttgrid-{}.part"
+
 
 class Inputs:
     """Files that must never be replaced, known by what they are and not by how they are named."""
@@ -38,6 +40,14 @@ def _identity(path: Path) -> Hashable:
 def real_path(path: Path) -> Path:
     """Where a path leads. Unlike `Path.resolve`, it does not fail on a link that leads to itself."""
     return Path(os.path.realpath(path))
+
+
+def path_from(folder: Path, path: Path) -> str:
+    """Written the same on every system."""
+    try:
+        return os.path.relpath(path, folder).replace(os.sep, "/")
+    except ValueError:  # it is on another drive
+        return path.absolute().as_posix()
 
 
 def holds(path: Path, data: Data) -> bool:
@@ -77,6 +87,13 @@ def save(files: Mapping[Path, Data], *, force: bool = False, inputs: Iterable[Pa
         for draft in drafts.values():
             with suppress(OSError):
                 draft.unlink()
+
+
+def clear_drafts(folder: Path) -> None:
+    """Those that a kill has left."""
+    with suppress(OSError):
+        for draft in folder.glob(_DRAFT.format("*")):
+            draft.unlink()
 
 
 @contextmanager
@@ -125,7 +142,7 @@ def _write_draft(path: Path, data: Data, drafts: dict[Path, Path]) -> None:
         return
     target = real_path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
-    drafts[target] = target.with_name(f".vttgrid-{os.getpid()}-{len(drafts)}.part")
+    drafts[target] = target.with_name(_DRAFT.format(f"{os.getpid()}-{len(drafts)}"))
     with drafts[target].open("wb") as stream:
         if os.name == "posix":  # Windows takes a file's permissions from its folder
             with suppress(OSError):  # it is new, or the disk keeps no owners

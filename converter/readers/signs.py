@@ -159,6 +159,10 @@ def is_board(top: Keys) -> bool:
     return top.get("format") == BOARD_FORMAT
 
 
+def is_project(top: Keys) -> bool:
+    return top.get("format") == "vttgrid-project" or {"sources", "outputs"} <= _folded_keys(top).keys()
+
+
 def is_uvtt(top: Keys) -> bool:
     return "line_of_sight" in top or _has(top.get("resolution"), "pixels_per_grid")
 
@@ -242,6 +246,7 @@ def refusal(document: Document, top: Keys) -> NotAMapError:
         *(cause for names, cause in _BY_MEMBERS if names <= members),
         *(cause for known, cause in _BY_SUFFIX.items() if known == suffix),
         *([FANTASY_GROUNDS_ENCRYPTED] if suffix == ".mod" and not members and is_binary_or_xml(document) else []),
+        *(["is a project file, not a map; `vttgrid build` makes what it asks for"] if is_project(top) else []),
         *(cause for keys, cause in _BY_KEYS if keys <= top.keys()),
     ]
     return NotAMapError(causes[0] if causes else _UNKNOWN)

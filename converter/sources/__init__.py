@@ -15,7 +15,7 @@ from converter.readers import reader_named
 from converter.sources.found import Discovery, Failed, Found, PassedOver, letters_of
 from converter.sources.search import Search, Skip
 
-__all__ = ["Discovery", "Failed", "Found", "PassedOver", "find_scenes", "one_scene"]
+__all__ = ["Discovery", "Failed", "Found", "PassedOver", "find_scenes", "matches", "one_scene"]
 
 _OUTPUT = re.compile(r"\.((board|foundry)\.json|roll20\.txt)$", re.IGNORECASE)
 _CLASH_NUMBER = re.compile(r"-\d+$")
@@ -71,7 +71,7 @@ def picked(discoveries: Iterator[Discovery], patterns: Sequence[str]) -> Iterato
             yield discovery
             continue
         names.append(discovery.name)
-        if matching := [pattern for pattern in patterns if _matches(discovery, pattern)]:
+        if matching := [pattern for pattern in patterns if matches(discovery, pattern)]:
             for pattern in matching:
                 unused.pop(pattern, None)
             yield discovery
@@ -101,7 +101,7 @@ def _unloaded(scene: Found) -> Found:
     return replace(scene, document=lambda: copy(document))
 
 
-def _matches(scene: Found, pattern: str) -> bool:
+def matches(scene: Found, pattern: str) -> bool:
     # Only * and ? are wild, since names like 'Inn [30x20]' are common.
     wild = _folded(pattern).replace("[", "[[]")
     return pattern == scene.id != "" or any(fnmatchcase(_folded(text), wild) for text in (scene.name, scene.stem))

@@ -23,7 +23,7 @@ def export(bench: Bench, to: str, players: bool, options: dict[str, Any]) -> dic
     rendered, _ = render(bench.encounter(players=players), writer, chosen, stem)
     if writer.gathers:
         with lone_module(stem, bench.source, rendered) as draft:
-            rendered = replace(rendered, data=draft.zipped().read_bytes(), beside={}, advice=draft.module.steps(True))
+            rendered = replace(rendered, data=draft.zipped.read_bytes(), beside={}, advice=draft.module.steps(True))
             stem = draft.module.id  # a file manager unzips it into a folder of that name
     bench.exports = {stem + writer.suffixes[0]: rendered.data, **rendered.beside}
     # Foundry's steps name the picture where it lies, which for a dropped file is nowhere that the GM knows.

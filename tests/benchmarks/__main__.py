@@ -208,6 +208,30 @@ def larger_module(folder):
         row(f"Ten times the scenes, to a module's {kind}", *compared(*commands, 3), "10x time, flat memory", True)
 
 
+def build(folder):
+    """The four runs take turns. The one map alone is a project of its own, less a run of that with nothing to do."""
+    picture = io.BytesIO()
+    Image.effect_noise((2000, 2000), 20).convert("RGB").save(picture, "JPEG")
+    prep = '{to = "html", output = "prep/"}, {to = "png", output = "handouts/", players = true}'
+    for title, outputs in (("sheets and handouts", prep), ("boards", '{output = "boards/"}')):
+        projects = [folder / title / name for name in ("all", "one")]
+        for project, count in zip(projects, (200, 1), strict=True):
+            saved(project / "vttgrid.toml", f'sources = "maps"\noutputs = [{outputs}]')
+            for number in range(count):
+                saved(project / f"maps/{number}.json", maps.dungeon(40, 40, 400, 4))
+                (project / f"maps/{number}.jpg").write_bytes(picture.getvalue())
+        whole, alone = (vttgrid("build", project) for project in projects)
+        full, runs = once(whole), []
+        for number in range(7):
+            for project in projects:
+                saved(project / "maps/0.json", maps.dungeon(40, 40, 400, 4) | {"name": f"Changed {number}"})
+            runs.append([once(command) for command in (whole, whole, alone, alone)])
+        changed, idle, one, none = (sorted(column)[3] for column in zip(*runs, strict=True))
+        row(f"200 scenes to {title}: nothing to do, against a full build", idle, full, "0.1x")
+        added, own = (Run(more.seconds - less.seconds, 0, "") for more, less in ((changed, idle), (one, none)))
+        row("What one changed map adds, against that map alone", added, own, "1x")
+
+
 def workers(folder):
     if CORPUS.is_dir():
         commands = [
@@ -339,6 +363,7 @@ if __name__ == "__main__":
         larger_map,
         larger_batch,
         larger_module,
+        build,
         workers,
         large_picture,
         caves,

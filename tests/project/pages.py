@@ -1,4 +1,4 @@
-"""Writes the manual's pages that are made from the code: `python -m tests.project.pages`."""
+"""Writes the manual's pages and the schema that are made from the code: `python -m tests.project.pages`."""
 
 import inspect
 from itertools import groupby
@@ -7,8 +7,11 @@ import click
 
 from converter.cli import commands
 from converter.cli.flags import flags_of
+from converter.files.json_layout import laid_out
 from converter.model.notices import catalogue
-from converter.options import BoardOptions, ReadOptions
+from converter.options import BoardOptions, ReadOptions, choices_of
+from converter.project.file import OPTIONS
+from converter.writers import WRITERS
 from tests.support import ROOT
 
 INTRODUCTION = """# Commands
@@ -81,7 +84,78 @@ def warnings_page():
     return "\n".join(parts)
 
 
-PAGES = {ROOT / "docs/commands.md": commands_page, ROOT / "docs/warnings.md": warnings_page}
+TEXT, SWITCH = {"type": "string", "minLength": 1}, {"type": "boolean"}
+
+
+def one_or_many(schema):
+    return {"anyOf": [schema, {"type": "array", "items": schema}]}
+
+
+def schemas_of(key, option):
+    """For an option's key, and for its `no-` key if it has one."""
+    about, words = option.metadata, list(choices_of(option).values())
+    if words:
+        shape = {"type": "integer", "enum": words} if isinstance(words[0], int) else {"enum": words}
+    elif key == "option":
+        shape = {"anyOf": [{"type": "object"}, *one_or_many(TEXT)["anyOf"]]}
+    elif key == "size":
+        shape = {"anyOf": [TEXT, {"type": "array", "items": {"type": "number"}, "minItems": 2, "maxItems": 2}]}
+    elif key == "notes":
+        shape = {"type": ["string", "boolean"]}
+    elif about.get("many") or key == "layers":
+        shape = one_or_many(TEXT)
+    else:
+        kinds = {bool: SWITCH, float: {"type": "number"}, int | None: {"type": "integer", "x-unit": "px"}}
+        shape = kinds.get(option.type, TEXT)
+    yield key, {"description": about["meaning"] or f"The opposite of no-{key}."} | shape
+    if "off" in about:
+        yield f"no-{key}", {"description": about["off"]} | SWITCH
+
+
+def project_schema():
+    keys = dict(pair for key, option in OPTIONS.items() for pair in schemas_of(key, option))
+    keys["strict"] = {"description": "Fail a scene that has any warning."} | SWITCH
+
+    def group(own, required=(), but=()):
+        shared = {key: {"$ref": f"#/$defs/{key}"} for key in keys if key not in but}
+        return {"type": "object", "properties": own | shared, "required": required, "additionalProperties": False}
+
+    formats = {"description": "Default: from the output's name.", "enum": [*(one.name for one in WRITERS), "jpg"]}
+    output = {"to": formats, "output": {"description": "A folder, or a file for one scene or a module."} | TEXT}
+    an_output = {"$ref": "#/$defs/output"}
+    top = {
+        "$schema": {"description": "For editors.", "type": "string"},
+        "format": {"description": "vttgrid-project, or left out", "const": "vttgrid-project"},
+        "version": {"description": "The version of this format.", "type": "integer", "const": 1},
+        "sources": {"description": "a path, or a list of at least one", "minItems": 1} | one_or_many(TEXT),
+        "outputs": {"description": "at least one [[outputs]]", "minItems": 1} | one_or_many(an_output),
+        "scenes": {
+            "description": "Options for some scenes, by name, id or pattern.",
+            "type": "object",
+            "additionalProperties": {"$ref": "#/$defs/scenes"},
+        },
+        "jobs": {"description": "Scenes at a time.", "type": "integer", "minimum": 1},
+    }
+    schema = {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "vttgrid project",
+        "description": "What `vttgrid build` makes. Paths count from the file; keys are the names of flags.",
+        **group(top, ["sources", "outputs"]),
+        "$defs": {"output": group(output, ["output"]), "scenes": group({}, but=["scene"]), **keys},
+    }
+    opened = [
+        "properties",
+        "$defs",
+        *(f"$defs.{name}{inner}" for name in ("output", "scenes") for inner in ("", ".properties")),
+    ]
+    return laid_out(schema, opened).decode()
+
+
+PAGES = {
+    ROOT / "docs/commands.md": commands_page,
+    ROOT / "docs/warnings.md": warnings_page,
+    ROOT / "schemas/project.schema.json": project_schema,
+}
 
 if __name__ == "__main__":
     for path, page in PAGES.items():

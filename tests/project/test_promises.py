@@ -58,7 +58,7 @@ def surface(folder):
         ]
     for name in BUILT_IN:
         found[f"rules {name}"] = [*built_in(name).options, *built_in(name).stats]
-    for name in ("board", "inch-map", "notes", "rules"):
+    for name in ("board", "inch-map", "notes", "rules", "project"):
         found[f"schema {name}"] = keys_in_schema(schema_named(name))
     guardhouse, report = FIXTURES / "guardhouse.json", folder / "report.json"
     question = "Ash", "Ogre", "--also", "Bree", "--burst", "20ft", "--rules", "fabula", "--rules", "cyno"
@@ -85,7 +85,7 @@ def test_the_public_surface_is_as_listed(tmp_path):
 def test_each_version_1_file_is_valid():
     files = sorted(STORED.iterdir())
     kinds = [line.rpartition("a valid ")[2] for line in run("validate", *files).stdout.splitlines()]
-    assert sorted(kinds) == ["board", "inch map", "notes file", "rule file"]
+    assert sorted(kinds) == ["board", "inch map", "notes file", "project file", "rule file"]
 
 
 def test_version_1_files_still_give_the_stored_board():

@@ -14,7 +14,9 @@ from converter.games.stats import with_checked_stats
 from converter.model.rules import RuleSet
 from converter.model.words import folded, same_word
 from converter.options import ReadOptions
+from converter.project.file import PROJECT_FILE, Project
 from converter.readers import reader_for, scene_being_checked
+from converter.readers.signs import is_project
 
 _NOTES_KEYS = {"tokens", "terrain", "doors", "moves", "scenes", "defaults", "picture"}
 _MAP_KEYS = {"name", "table", "figures", "width", "grid", "resolution", "rects", "cells"}
@@ -27,6 +29,9 @@ def validate_file(file: Path, rules: RuleSet) -> str:
     with blame(document.label):
         is_blank_notes = ".notes." in file.name.lower() and not document.text.strip()
         top = {} if is_blank_notes or not isinstance(document.value, dict) else document.value
+        if is_project(top) or file.name.lower() == PROJECT_FILE:
+            Project(file)
+            return "project file"
         if top.get("format") == "vttgrid-rules" or any(same_word(key, top) for key in _RULE_KEYS):
             rules_in(document)
             return "rule file"

@@ -1,0 +1,209 @@
+"""One build: making the targets that are out of date, and replacing only what is ours. Only this process writes."""
+
+from collections import defaultdict
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from converter.batch import Survey, run_each, surveyed
+from converter.batch.destination import INDEX
+from converter.batch.index import Card, card_of, index_page
+from converter.batch.naming import own_name
+from converter.batch.report import Row
+from converter.batch.saver import Saver
+from converter.encounter.conversion import files_of
+from converter.errors import OutputError
+from converter.files.saving import Data, Inputs, clear_drafts
+from converter.project.file import Project
+from converter.project.fingerprints import Sought, digest_of, digest_of_data, digest_of_program
+from converter.project.making import Made, make_all
+from converter.project.outcome import Outcome
+from converter.project.record import Entry, FileState, Record, record_of
+from converter.project.targets import A_SIDE_FILE, AN_OUTPUT, Plan, Target, discoveries_of
+from converter.sources import Found
+
+if TYPE_CHECKING:
+    from converter.encounter.packaging import ModuleDraft
+
+
+@contextmanager
+def build_of(project: Project, force: bool) -> Iterator["Build"]:
+    """With `force`, all is made again, and takes the place of files that the GM has changed."""
+    with record_of(project.file) as record, surveyed(discoveries_of(project, record)) as survey:
+        yield Build(project, record, survey, force)
+
+
+class Build:
+    def __init__(self, project: Project, record: Record, survey: Survey, force: bool) -> None:
+        self._project, self._record, self._survey, self._force = project, record, survey, force
+        self._plan, self._saver = Plan(project, record, survey), Saver(survey, project.side_files())
+        errors = [*(str(failure.error) for failure in survey.failures), *self._plan.errors]
+        others = sum(other.reason not in (AN_OUTPUT, A_SIDE_FILE, "is a notes file") for other in survey.passed_over)
+        self.outcome = Outcome(errors, list(self._plan.warnings()), others)
+        for folder in {(record.folder / name).parent for name in record.written_names()}:
+            clear_drafts(folder)
+        self._stale = list(filter(self._needs_work, self._plan.targets))
+        self.to_do: dict[Found, list[Target]] = defaultdict(list)
+        for target in self._stale:
+            for scene in target.jobs:
+                self.to_do[scene].append(target)
+        self._pieces: dict[Target, dict[Found, Sought]] = defaultdict(dict)  # of the modules, so far
+
+    def scenes_made(self, jobs: int | None) -> Generator[str, None, None]:
+        """Do the work, yielding each scene's name when its files are saved. A scene or an output fails alone."""
+        work = {
+            scene: partial(make_all, wanted=[(target.jobs[scene], target.path) for target in targets])
+            for scene, targets in self.to_do.items()
+        }
+        with ExitStack() as stack:
+            drafts = {one: stack.enter_context(_draft_of(one)) for one in self._stale if one.output.writer.gathers}
+            for result in run_each(self._survey, work, jobs or self._project.jobs):
+                targets = self.to_do[result.scene]
+                for target, made in zip(targets, result.value or [result.error] * len(targets), strict=True):
+                    with self._failing_alone():
+                        self._take(result.scene, target, made, drafts.get(target))
+                yield own_name(result.scene)
+            for target, draft in drafts.items():
+                with self._failing_alone():
+                    self._save_module(target, draft)
+        in_use = {self._record.name_of(target.path) for target in self._plan.targets}
+        in_use |= {name for name, entry in self._record.entries.items() if self._has_lost_a_source(entry)}
+        in_use.update(self._indexed(in_use))
+        self._find_orphans(in_use)
+        self._record.forget_absent(in_use)
+
+    def _needs_work(self, target: Target) -> bool:
+        entry, facts = self._entry_at(target.path), self._plan.facts
+        if entry and target.output.writer.gathers and self._has_lost_a_source(entry) and target.path.exists():
+            self.outcome.held.append(target.path)
+            return False
+        if self._force or not entry or entry.recipe != target.recipe:
+            return True
+        if not all(facts[one].searches.give_the_same(entry.sought.get(facts[one].key, {})) for one in target.jobs):
+            return True
+        return not self._is_settled(entry)
+
+    def _is_settled(self, entry: Entry) -> bool:
+        """Whether its files are as they should be, or else are the GM's, so that making them again is of no use."""
+        states = self._states(entry)
+        is_fresh = set(states.values()) == {"as-wanted"}
+        self.outcome.fresh += is_fresh
+        return is_fresh or self._is_kept(states)
+
+    def _states(self, entry: Entry) -> dict[Path, FileState]:
+        return {self._record.folder / name: self._record.state_of(name, wanted) for name, wanted in entry.files.items()}
+
+    def _is_kept(self, states: Mapping[Path, FileState]) -> bool:
+        """Files that belong together are kept together. An input is left for the saver to refuse."""
+        theirs = {path: state for path, state in states.items() if state in ("changed", "foreign")}
+        if self._force or any(path in self._saver.inputs for path in theirs):
+            return False
+        self.outcome.kept |= theirs
+        return bool(theirs)
+
+    def _take(self, scene: Found, target: Target, made: Made | str, draft: "ModuleDraft | None") -> None:
+        output = target.output
+        name = target.path.relative_to(output.path).as_posix() if output.is_folder else own_name(scene)
+        row = Row("converted", name.removesuffix(output.writer.suffixes[0]), scene.label, target.path)
+        if isinstance(made, str):
+            self.outcome.rows[scene].append(row._replace(status="failed", error=made))
+            return
+        rendered, row = made.converted.rendered, row._replace(summary=made.converted.summary)
+        self.outcome.rows[scene].append(row)
+        if not self._entry_at(target.path):
+            self.outcome.first_rows[output.writer.name].append(row)
+        self._saver.inputs.add(rendered.inputs)
+        if draft:
+            draft.add(list(target.jobs).index(scene), rendered)
+            self._pieces[target][scene] = made.sought
+            return
+        files = files_of(rendered, target.path)
+        entry = self._entry(target.recipe, files, {scene: made.sought})
+        if output.is_folder and output.writer.name == "html":
+            card = card_of(row._replace(thumbnail=rendered.thumbnail), output.path, target.jobs[scene].setup.players)
+            entry = entry._replace(card=card)
+        self._save(target.path, entry, files, is_named=not output.is_folder)
+
+    def _save_module(self, target: Target, draft: "ModuleDraft") -> None:
+        """One that lacks a scene is made again by the next build, and never takes the place of one that has it."""
+        pieces, old = self._pieces[target], self._entry_at(target.path)
+        failed = {self._plan.facts[scene].key for scene in target.jobs if scene not in pieces}
+        if old and failed & old.sought.keys() and target.path.exists():
+            self.outcome.held.append(target.path)
+        elif pieces:
+            entry = self._entry("" if failed else target.recipe, draft.files_for(target.path), pieces)
+            if self._is_cleared(target.path, entry):
+                draft.save(target.path, True, self._saver.inputs)
+                self.outcome.made += 1
+                self.outcome.steps += () if old else draft.module.steps(target.path.is_file())
+
+    def _indexed(self, in_use: set[str]) -> Iterator[str]:
+        """Save an index for each folder of sheets, and yield its name."""
+        for output in (one for one in self._project.outputs if one.is_folder and one.writer.name == "html"):
+            path, entries = output.path / INDEX, self._record.entries
+            sheets = ((name, entries[name].card) for name in sorted(in_use & entries.keys()) if entries[name].card)
+            cards = [card for name, card in sheets if name == self._record.name_of(output.path / Card(*card).href)]
+            if not cards:
+                continue
+            recipe, old = digest_of(cards, digest_of_program()), self._entry_at(path)
+            if self._force or not (old and old.recipe == recipe and self._is_settled(old)):
+                files = {path: index_page(cards)}
+                with self._failing_alone():
+                    self._save(path, self._entry(recipe, files, {}), files, is_named=False)
+            yield self._record.name_of(path)
+
+    def _entry(self, recipe: str, files: Mapping[Path, Data], sought: Mapping[Found, Sought]) -> Entry:
+        facts = self._plan.facts
+        return Entry(
+            recipe,
+            {self._record.name_of(path): digest_of_data(data) for path, data in files.items()},
+            {facts[scene].key: found for scene, found in sought.items()},
+            sorted({facts[scene].source for scene in sought}),
+        )
+
+    def _save(self, path: Path, entry: Entry, files: Mapping[Path, bytes], is_named: bool) -> None:
+        ours = set(filter(self._record.has_written, files))
+        if self._force:  # before the record takes a picture of the GM's for ours
+            self._saver.check(files, is_named, ours)
+        if self._is_cleared(path, entry):
+            self._saver.save(files, force=True, is_named=is_named, ours=ours)
+            self.outcome.made += 1
+
+    def _is_cleared(self, path: Path, entry: Entry) -> bool:
+        """Note an output in the record, and say whether its files may be written."""
+        states = self._states(entry)
+        is_cleared = not self._is_kept(states)
+        # Art that already lies where its copy would go stays the GM's.
+        own = (file for file, state in states.items() if state == "absent" or file not in self._saver.inputs)
+        self._record.note(self._record.name_of(path), entry, map(self._record.name_of, own) if is_cleared else ())
+        return is_cleared
+
+    def _find_orphans(self, in_use: set[str]) -> None:
+        folder, entries = self._record.folder, self._record.entries
+        current = {name for output in in_use & entries.keys() for name in entries[output].files}
+        if others := [folder / name for name in self._record.written_names() if name not in current]:
+            same = Inputs(folder / name for name in current)  # a disk may not tell names apart by their case
+            self.outcome.orphans += sorted(path for path in others if path.exists() and path not in same)
+
+    def _entry_at(self, path: Path) -> Entry | None:
+        return self._record.entries.get(self._record.name_of(path))
+
+    def _has_lost_a_source(self, entry: Entry) -> bool:
+        return any(map(self._plan.is_unreadable, entry.sources))
+
+    @contextmanager
+    def _failing_alone(self) -> Iterator[None]:
+        try:
+            yield
+        except OutputError as error:
+            self.outcome.errors.append(str(error))
+
+
+@contextmanager
+def _draft_of(target: Target) -> Iterator["ModuleDraft"]:
+    from converter.encounter.packaging import module_draft, module_name, sources_of
+
+    with module_draft(module_name(target.path), sources_of(target.jobs)) as draft:
+        yield draft

@@ -1,0 +1,108 @@
+"""Digests of what an output is made from. They go by content, so a copied or touched file changes nothing."""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from functools import cache
+from hashlib import file_digest, sha256
+from pathlib import Path
+
+import converter
+from converter.encounter.conversion import Job
+from converter.errors import InputError
+from converter.files.document import Document
+from converter.files.finding import checksums_in_zip, files_named, namesakes, searches_reported_to
+from converter.files.pictures import PICTURE_SUFFIXES, Art
+from converter.files.saving import Data, path_from
+
+# What was looked for while a scene's output was made, each with the digest of what was found, or "" for nothing.
+Sought = dict[str, str]
+
+_DIGITS = 32
+
+
+def digest_of(*parts: object) -> str:
+    """A path counts by its name and its content."""
+
+    def plain(value: object) -> object:
+        return [value.name, digest_of_data(value)] if isinstance(value, Path) else repr(value)
+
+    return digest_of_data(json.dumps(parts, default=plain).encode())
+
+
+def digest_of_data(data: Data) -> str:
+    """Of some bytes or of a file. It is "" where there is no file."""
+    if isinstance(data, bytes):
+        return sha256(data).hexdigest()[:_DIGITS]
+    try:
+        if not data.is_file():
+            return ""
+        with data.open("rb") as stream:
+            return file_digest(stream, "sha256").hexdigest()[:_DIGITS]
+    except OSError:
+        return "unreadable"
+
+
+def digest_of_program() -> str:
+    return digest_of(converter.__version__, _digest_of_code())
+
+
+@cache
+def _digest_of_code() -> str:
+    """An install from git changes the code and not the number of its version."""
+    return digest_of(sorted(file for file in Path(converter.__file__).parent.rglob("*.*") if file.suffix != ".pyc"))
+
+
+def digest_of_job(job: Job) -> str:
+    """Of the program and the options, with the rules and the actors as they were loaded."""
+    options = [[getattr(kind, one.name) for one in fields(kind)] for kind in (job.reading, job.setup, job.writing)]
+    loaded = job.setup.rule_set.data, job.setup.exported_actors
+    return digest_of(digest_of_program(), job.writer.name, job.strict, options, loaded)
+
+
+def digest_of_scene(document: Document) -> str:
+    """A pack's or a zip's scene counts alone, without the others."""
+    content = document.record or (document.data and digest_of_data(document.data)) or document.file
+    return digest_of(content, document.file and document.file.name, document.stem, document.actors, document.warnings)
+
+
+class Searches:
+    """Repeats the searches for one scene's art and other files. Each is made once."""
+
+    def __init__(self, source: Path, root: Path | None) -> None:
+        self._source, self._root = source, root
+        self._digest = cache(self._search)
+
+    def give_the_same(self, sought: Sought) -> bool:
+        return all(self._digest(key) == digest for key, digest in sought.items())
+
+    def of_files(self, files: Iterable[Path | None]) -> Sought:
+        keys = (f"file:{path_from(self._source.parent, file)}" for file in files if file)
+        return {key: self._digest(key) for key in keys}
+
+    @contextmanager
+    def noted_in(self, sought: Sought) -> Iterator[None]:
+        """A digest is taken before its file is read, so one that is saved meanwhile is seen by the next build."""
+
+        def note(named: str | None) -> None:
+            key = "namesake" if named is None else f"named:{named}"
+            with searches_reported_to(None):
+                sought[key] = self._digest(key)
+
+        with searches_reported_to(note):
+            yield
+
+    def _search(self, key: str) -> str:
+        (kind, _, name), source, root = key.partition(":"), self._source, self._root
+        try:
+            if kind == "file":
+                return digest_of_data(source.parent / name)
+            if kind == "named" and root and root.is_file():
+                return next(checksums_in_zip(name, root), "")
+            found = files_named(name, source, root) if kind == "named" else namesakes(source, root, PICTURE_SUFFIXES)
+            arts = (Art(one.data, "") for one in found)
+            is_art = (art for art in arts if not (art.is_our("drawing") if kind == "named" else art.is_ours))
+            return next((digest_of_data(art.data) for art in is_art), "")
+        except InputError:
+            return "unreadable"

@@ -1,0 +1,137 @@
+"""What a project asks for: its scenes, and a target for each file or module that is to be made of them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from converter import progress
+from converter.batch import Survey
+from converter.batch.destination import INDEX
+from converter.batch.naming import output_paths, own_name
+from converter.encounter.conversion import Job
+from converter.errors import choices
+from converter.files.document import notes_beside, notes_files_in
+from converter.files.saving import real_path
+from converter.model.words import count_of, encodable
+from converter.project.file import Output, Project
+from converter.project.fingerprints import Searches, digest_of, digest_of_job, digest_of_scene
+from converter.project.record import Record
+from converter.sources import Discovery, Found, find_scenes, matches
+
+AN_OUTPUT, A_SIDE_FILE = "is an output", "is named by the project file"
+
+
+class SceneFacts(NamedTuple):
+    key: str  # the same from build to build, whatever scenes are added
+    source: str  # the file that holds it, from the project's folder
+    digest: str
+    searches: Searches
+
+
+@dataclass(eq=False)
+class Target:
+    output: Output
+    path: Path
+    jobs: dict[Found, Job]  # one scene, unless it is a module
+    recipe: str
+
+
+def discoveries_of(project: Project, record: Record) -> Iterator[Discovery]:
+    """What the sources hold, without the project's own files and outputs."""
+    sources = list(map(real_path, project.sources))
+    places = (real_path(output.path) for output in project.outputs)
+    outputs = {place for place in places if not any(source.is_relative_to(place) for source in sources)}
+    side_files = set(map(real_path, project.side_files()))
+
+    def reason_to_skip(path: Path) -> str | None:
+        if (place := real_path(path)) in side_files:
+            return A_SIDE_FILE
+        is_output = place in outputs or record.has_written(path) or record.has_written(path / "module.json")
+        return AN_OUTPUT if is_output else None
+
+    return find_scenes(project.sources, (), project.keywords.get("format"), reason_to_skip)
+
+
+class Plan:
+    def __init__(self, project: Project, record: Record, survey: Survey) -> None:
+        self._project, self._record, self._survey = project, record, survey
+        self._job = cache(self._job_and_digest)
+        self._notes_files_in = cache(notes_files_in)
+        self._failed = [record.name_of(Path(failure.label)) for failure in survey.failures]
+        self.errors: list[str] = []
+        self.facts = dict(self._facts())
+        self._patterns = {scene: tuple(one for one in project.scenes if matches(scene, one)) for scene in self.facts}
+        self.targets = [target for number in range(len(project.outputs)) for target in self._targets(number)]
+
+    def warnings(self) -> Iterator[str]:
+        used = {pattern for patterns in self._patterns.values() for pattern in patterns}
+        for pattern in self._project.scenes if self.facts and not self._failed else ():
+            if pattern not in used:
+                yield f'[scenes."{pattern}"] fits no scene; {self._choices(pattern)}'
+
+    def is_unreadable(self, source: str) -> bool:
+        """Whether a file that held scenes is still there, but failed."""
+        is_failed = any(f"{one}/".startswith(f"{source}/") or source.startswith(f"{one}/") for one in self._failed)
+        return is_failed and (self._record.folder / source).exists()
+
+    def _facts(self) -> Iterator[tuple[Found, SceneFacts]]:
+        seen = Counter[str]()
+        for scene in progress.counted("looking for changes", self._survey.scenes):
+            document, source = scene.document(), self._record.name_of(scene.file)
+            key = "|".join([source, scene.holder.removeprefix(encodable(str(scene.file))), scene.id or scene.stem])
+            seen[key] += 1
+            searches = Searches(scene.file, document.root)
+            yield scene, SceneFacts(f"{key}|{seen[key]}", source, digest_of_scene(document), searches)
+
+    def _targets(self, number: int) -> Iterator[Target]:
+        output = self._project.outputs[number]
+        picks = self._project.keywords_for(output, ()).get("scene", ())
+        scenes = [scene for scene in self.facts if not picks or any(matches(scene, pick) for pick in picks)]
+        for pick in picks if self.facts and not self._failed else ():
+            if not any(matches(scene, pick) for scene in scenes):
+                self.errors.append(f"{output.path}: no scene has the name or id '{pick}'; {self._choices(pick)}")
+        if output.is_folder:
+            yield from (self._target(number, path, [scene]) for scene, path in self._paths(output, scenes).items())
+        elif len(scenes) > 1 and not output.writer.gathers:
+            advice = "name a folder for them, or pick one with `scene`"
+            self.errors.append(f"{output.path}: is one file, and there are {count_of(len(scenes), 'scene')}; {advice}")
+        elif scenes:
+            yield self._target(number, output.path, scenes)
+
+    def _target(self, number: int, path: Path, scenes: list[Found]) -> Target:
+        jobs, parts = {}, list[object]()
+        for scene in scenes:
+            jobs[scene], digest = self._job(number, self._patterns[scene])
+            notes = None
+            with suppress(OSError):
+                notes = notes_beside(scene.file, self._notes_files_in) if jobs[scene].setup.notes is True else None
+            parts += digest, self.facts[scene].digest, notes, scene.folders, scene.filed_under
+        return Target(self._project.outputs[number], path, jobs, digest_of(parts))
+
+    def _job_and_digest(self, number: int, patterns: tuple[str, ...]) -> tuple[Job, str]:
+        output = self._project.outputs[number]
+        job = self._project.job(output.writer, self._project.keywords_for(output, patterns))
+        return job, digest_of_job(job)
+
+    def _paths(self, output: Output, scenes: list[Found]) -> dict[Found, Path]:
+        """A scene keeps the name that its output has, so that a new namesake gets the number."""
+        suffix, by_key = output.writer.suffixes[0], {self.facts[scene].key: scene for scene in scenes}
+        kept, reserved = {}, [Path(INDEX).stem] * (output.writer.name == "html")
+        folder = f"{self._record.name_of(output.path)}/".removeprefix("./")
+        for path, entry in self._record.entries.items():
+            if not (path.startswith(folder) and path.endswith(suffix) and entry.sought):
+                continue
+            name, scene = path.removeprefix(folder).removesuffix(suffix), by_key.get(next(iter(entry.sought)))
+            if scene and re.fullmatch(rf"{re.escape(own_name(scene))}(-\d+)?", name):
+                kept[scene] = name
+            elif any(map(self.is_unreadable, entry.sources)):
+                reserved.append(name)
+        return output_paths(scenes, output.path, suffix, reserved, kept)
+
+    def _choices(self, pattern: str) -> str:
+        return choices(pattern, (scene.name for scene in self.facts))

@@ -11,7 +11,7 @@ import click
 
 from converter.cli.flags import PATH, Flags, command, flags_of, jobs_flag
 from converter.cli.terminal import FAILED, counting_scenes, error_lines, say, showing_progress
-from converter.errors import VttgridError, failure_words
+from converter.errors import failure_words
 from converter.options import BoardOptions
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def _watch(file: Path, flags: Flags) -> None:
             outcome = _built(project, flags, is_first=said is None)
             lines, news = _summary(outcome, flags["quiet"]), outcome.made
             standing = [*outcome.standing_lines(), outcome.error_words()]
-        except (VttgridError, OSError) as error:
+        except Exception as error:
             lines = standing = error_lines(failure_words(error))
             news = 0
         if news or standing != said:

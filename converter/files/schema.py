@@ -1,7 +1,7 @@
 """Holding JSON to the schemas in `schemas/`, and saying in plain words where it fails."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -68,10 +68,12 @@ def faults_in(value: Any, schema_name: str) -> list[Fault]:
     if passes_quickly(value, schema_name):
         return []
     from jsonschema import Draft202012Validator
-    from jsonschema.exceptions import best_match
 
-    errors = Draft202012Validator(schema_named(schema_name)).iter_errors(value)
-    faults = list(islice((fault for error in errors for fault in _faults_of(best_match([error]))), 4 * MOST_FAULTS))
+    schema = schema_named(schema_name)
+    errors, top_keys = Draft202012Validator(schema).iter_errors(value), schema.get("properties", {})
+    faults = list(
+        islice((fault for error in _innermost(errors) for fault in _faults_of(error, top_keys)), 4 * MOST_FAULTS)
+    )
     # A mistyped key is both unknown and missing, and the first says more.
     told = {Fault(one.path[:-1], _MISSING.format(one.meant)) for one in faults if one.meant}
     return [fault for fault in dict.fromkeys(faults) if fault not in told]
@@ -83,14 +85,26 @@ def enforce_version(found: Any, newest: int, what: str) -> None:
         raise InputError(f"is a version {found} {what}, and this vttgrid reads up to version {newest}; update vttgrid")
 
 
-def _faults_of(error: Any) -> Iterator[Fault]:
+def _innermost(errors: Iterable[Any]) -> Iterator[Any]:
+    """Where a value may take several shapes, all that is wrong with it as the one that it has."""
+    from jsonschema.exceptions import best_match
+
+    for error in errors:
+        other_shapes = {one.schema_path[0] for one in error.context if one.validator == "type" and not one.path}
+        own = [one for one in error.context if one.schema_path[0] not in other_shapes]
+        yield from _innermost(own) if len({one.schema_path[0] for one in own}) == 1 else [best_match([error])]
+
+
+def _faults_of(error: Any, top_keys: Container[str]) -> Iterator[Fault]:
     path, value = tuple(error.absolute_path), error.instance
     if error.validator == "additionalProperties":
         known = error.schema.get("properties", {})
         for key in (key for key in value if key not in known):
             meant = nearest(key.partition(":")[0], known) or ""
             hint = "; a stat goes under `stats`" if "stats" in known and not meant else ""
-            yield Fault((*path, key), f"'{key}' is not a known key; {choices(key, known)}{hint}", meant)
+            misplaced = "it belongs at the top: unindented or, in TOML, above the first heading"
+            advice = misplaced if key in top_keys and not hint else choices(key, known) + hint
+            yield Fault((*path, key), f"'{key}' is not a known key{' here' * (key in top_keys)}; {advice}", meant)
     elif error.validator == "required":
         yield from (Fault(path, _MISSING.format(key)) for key in error.validator_value if key not in value)
     else:

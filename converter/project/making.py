@@ -1,6 +1,7 @@
 """A worker's part of a build: all of one scene's outputs, from one reading of it."""
 
 from collections.abc import Sequence
+from copy import copy
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +21,8 @@ class Made(NamedTuple):
 
 def make_all(document: Document, wanted: Sequence[tuple[Job, Path]]) -> list[Made | str]:
     """Each output, or why it failed."""
-    maker, results = _Maker(document), list[Made | str]()
+    # A copy reads its file again, so that what is made is never older than the digest that was taken of it.
+    maker, results = _Maker(copy(document)), list[Made | str]()
     for job, path in wanted:
         try:
             results.append(maker.make(job, path))

@@ -108,4 +108,4 @@ def matches(scene: Found, pattern: str) -> bool:
 
 
 def _folded(text: str) -> str:
-    return normalize("NFC", text).casefold().strip()
+    return normalize("NFKC", text).casefold().strip()

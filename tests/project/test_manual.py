@@ -17,7 +17,7 @@ from tests.support import FIXTURES, ROOT, run, saved
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(
-    r"(?:`(?P<file>[\w.]+)`:\s*)?^(?P<indent> *)```(?P<kind>\w*)\n(?P<body>.*?)^ *```", re.MULTILINE | re.DOTALL
+    r"(?:`(?P<file>[\w./]+)`:\s*)?^(?P<indent> *)```(?P<kind>\w*)\n(?P<body>.*?)^ *```", re.MULTILINE | re.DOTALL
 )
 
 
@@ -36,7 +36,7 @@ def checkout(tmp_path, monkeypatch):
 def test_a_pages_commands_run_in_order(page, checkout):
     for block in BLOCK.finditer(text_of(page)):
         body = textwrap.dedent(block["body"])
-        if block["file"] and block["kind"] == "yaml":
+        if block["file"] and block["kind"] in ("yaml", "toml"):
             saved(checkout / block["file"], body)
         for line in (
             re.findall(r"(?:^|/bin/)(vttgrid .*)", body, re.MULTILINE) if block["kind"] in ("console", "sh") else ()
@@ -61,6 +61,11 @@ def test_the_example_files_are_valid(page, name, tmp_path):
         block["body"] for block in BLOCK.finditer(text_of(ROOT / "docs" / page)) if name.endswith(block["kind"])
     ]
     assert [run("validate", saved(tmp_path / name, example)).exit_code for example in examples] == [0, 0]
+
+
+def test_the_example_project_is_valid(tmp_path):
+    example = next(BLOCK.finditer(text_of(ROOT / "docs/build.md")))["body"]
+    assert "a valid project file" in run("validate", saved(tmp_path / "a.toml", example)).stdout
 
 
 def test_ci_runs_the_readmes_test_command():

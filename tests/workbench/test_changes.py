@@ -57,6 +57,15 @@ def as_converted(source, bench, **reading):
     return board_to_json(fresh) == board_to_json(bench.encounter().board())
 
 
+def test_one_of_a_group_is_moved_or_removed_alone(tmp_path):
+    saved(tmp_path / "a.notes.yaml", "tokens:\n  Rat: {count: 3, at: E5}\n")
+    bench = bench_on(saved(tmp_path / "a.json", plan(9, 9)))
+    last = named(bench, "Rat 3").at
+    bench.change("place_tokens", places={named(bench, "Rat 1").id: (0.5, 0.5)}, snaps=True)
+    bench.change("remove_tokens", ids=[named(bench, "Rat 2").id])
+    assert {one.name: one.at for one in scene(bench).tokens} == {"Rat 1": (0.5, 0.5), "Rat 3": last}
+
+
 def act_at_random(bench, chance):
     """Makes one change, and checks that it was made."""
     before, walls = scene(bench), lines(bench)

@@ -28,4 +28,8 @@ class Saver:
     def save(self, files: Mapping[Path, bytes], *, force: bool, is_named: bool, ours: Container[Path] = ()) -> None:
         self.check(files, is_named, ours)
         save(files, force=force, inputs=self.inputs)
+        self.claim(files)
+
+    def claim(self, files: Iterable[Path]) -> None:
+        """They hold an output of this run, which no other may replace."""
         self._written.update(map(real_path, files))

@@ -1,7 +1,7 @@
 """One build: making the targets that are out of date, and replacing only what is ours. Only this process writes."""
 
 from collections import defaultdict
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -88,9 +88,11 @@ class Build:
     def _is_settled(self, entry: Entry) -> bool:
         """Whether its files are as they should be, or else are the GM's, so that making them again is of no use."""
         states = self._states(entry)
-        is_fresh = set(states.values()) == {"as-wanted"}
-        self.outcome.fresh += is_fresh
-        return is_fresh or self._is_kept(states)
+        if set(states.values()) != {"as-wanted"}:
+            return self._is_kept(states)
+        self.outcome.fresh += 1
+        self._saver.claim(states)
+        return True
 
     def _states(self, entry: Entry) -> dict[Path, FileState]:
         return {self._record.folder / name: self._record.state_of(name, wanted) for name, wanted in entry.files.items()}
@@ -128,13 +130,15 @@ class Build:
 
     def _save_module(self, target: Target, draft: "ModuleDraft") -> None:
         """One that lacks a scene is made again by the next build, and never takes the place of one that has it."""
+        from converter.encounter.packaging import refuse_other_package
+
         pieces, old = self._pieces[target], self._entry_at(target.path)
         failed = {self._plan.facts[scene].key for scene in target.jobs if scene not in pieces}
         if old and failed & old.sought.keys() and target.path.exists():
             self.outcome.held.append(target.path)
         elif pieces:
             entry = self._entry("" if failed else target.recipe, draft.files_for(target.path), pieces)
-            if self._is_cleared(target.path, entry):
+            if self._is_cleared(target.path, entry, partial(refuse_other_package, target.path)):
                 draft.save(target.path, True, self._saver.inputs)
                 self.outcome.made += 1
                 self.outcome.steps += () if old else draft.module.steps(target.path.is_file())
@@ -165,16 +169,18 @@ class Build:
 
     def _save(self, path: Path, entry: Entry, files: Mapping[Path, bytes], is_named: bool) -> None:
         ours = set(filter(self._record.has_written, files))
-        if self._force:  # before the record takes a picture of the GM's for ours
-            self._saver.check(files, is_named, ours)
-        if self._is_cleared(path, entry):
+        if self._is_cleared(path, entry, partial(self._saver.check, files, is_named, ours)):
             self._saver.save(files, force=True, is_named=is_named, ours=ours)
             self.outcome.made += 1
 
-    def _is_cleared(self, path: Path, entry: Entry) -> bool:
-        """Note an output in the record, and say whether its files may be written."""
+    def _is_cleared(self, path: Path, entry: Entry, check: Callable[[], None]) -> bool:
+        """Note an output in the record, and say whether its files may be written.
+
+        `check` raises if they never may, before the record takes them for ours.
+        """
         states = self._states(entry)
-        is_cleared = not self._is_kept(states)
+        if is_cleared := not self._is_kept(states):
+            check()
         # Art that already lies where its copy would go stays the GM's.
         own = (file for file, state in states.items() if state == "absent" or file not in self._saver.inputs)
         self._record.note(self._record.name_of(path), entry, map(self._record.name_of, own) if is_cleared else ())

@@ -2,19 +2,21 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import fields
 from functools import cache
 from hashlib import file_digest, sha256
 from pathlib import Path
 
 import converter
+from converter.edits.notes import Notes
 from converter.encounter.conversion import Job
 from converter.errors import InputError
-from converter.files.document import Document
+from converter.files.document import Document, notes_beside, notes_files_in
 from converter.files.finding import checksums_in_zip, files_named, namesakes, searches_reported_to
 from converter.files.pictures import PICTURE_SUFFIXES, Art
 from converter.files.saving import Data, path_from
+from converter.sources import Found
 
 # What was looked for while a scene's output was made, each with the digest of what was found, or "" for nothing.
 Sought = dict[str, str]
@@ -55,8 +57,9 @@ def _digest_of_code() -> str:
 
 
 def digest_of_job(job: Job) -> str:
-    """Of the program and the options, with the rules and the actors as they were loaded."""
-    options = [[getattr(kind, one.name) for one in fields(kind)] for kind in (job.reading, job.setup, job.writing)]
+    """Of the program and the options but for the notes, with the rules and the actors as they were loaded."""
+    kinds = job.reading, job.setup, job.writing
+    options = [getattr(kind, one.name) for kind in kinds for one in fields(kind) if one.name != "notes"]
     loaded = job.setup.rule_set.data, job.setup.exported_actors
     return digest_of(digest_of_program(), job.writer.name, job.strict, options, loaded)
 
@@ -65,6 +68,22 @@ def digest_of_scene(document: Document) -> str:
     """A pack's or a zip's scene counts alone, without the others."""
     content = document.record or (document.data and digest_of_data(document.data)) or document.file
     return digest_of(content, document.file and document.file.name, document.stem, document.actors, document.warnings)
+
+
+class NotesDigests:
+    """A pack's scenes share one notes file, in which a change to one scene's part is none to the others."""
+
+    def __init__(self) -> None:
+        self._files_in, self._notes_in = cache(notes_files_in), cache(lambda file: Notes.in_document(Document.at(file)))
+        self.of = cache(self._digest)
+
+    def _digest(self, scene: Found, chosen: Path | bool, is_in_a_pack: bool) -> str:
+        file = chosen if isinstance(chosen, Path) else None
+        with suppress(OSError, InputError):  # making the scene will say what is wrong
+            file = notes_beside(scene.file, self._files_in) if chosen is True else file
+            if file and is_in_a_pack:
+                return digest_of(file.name, self._notes_in(file).bearing_on(scene.name, scene.id))
+        return digest_of(file)
 
 
 class Searches:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -15,11 +14,10 @@ from converter.batch.destination import INDEX
 from converter.batch.naming import output_paths, own_name
 from converter.encounter.conversion import Job
 from converter.errors import choices
-from converter.files.document import notes_beside, notes_files_in
 from converter.files.saving import real_path
 from converter.model.words import count_of, encodable
 from converter.project.file import Output, Project
-from converter.project.fingerprints import Searches, digest_of, digest_of_job, digest_of_scene
+from converter.project.fingerprints import NotesDigests, Searches, digest_of, digest_of_job, digest_of_scene
 from converter.project.record import Record
 from converter.sources import Discovery, Found, find_scenes, matches
 
@@ -30,6 +28,7 @@ class SceneFacts(NamedTuple):
     key: str  # the same from build to build, whatever scenes are added
     source: str  # the file that holds it, from the project's folder
     digest: str
+    is_in_a_pack: bool
     searches: Searches
 
 
@@ -61,7 +60,7 @@ class Plan:
     def __init__(self, project: Project, record: Record, survey: Survey) -> None:
         self._project, self._record, self._survey = project, record, survey
         self._job = cache(self._job_and_digest)
-        self._notes_files_in = cache(notes_files_in)
+        self._notes = NotesDigests()
         self._failed = [record.name_of(Path(failure.label)) for failure in survey.failures]
         self.errors: list[str] = []
         self.facts = dict(self._facts())
@@ -85,8 +84,8 @@ class Plan:
             document, source = scene.document(), self._record.name_of(scene.file)
             key = "|".join([source, scene.holder.removeprefix(encodable(str(scene.file))), scene.id or scene.stem])
             seen[key] += 1
-            searches = Searches(scene.file, document.root)
-            yield scene, SceneFacts(f"{key}|{seen[key]}", source, digest_of_scene(document), searches)
+            digest, searches = digest_of_scene(document), Searches(scene.file, document.root)
+            yield scene, SceneFacts(f"{key}|{seen[key]}", source, digest, document.record is not None, searches)
 
     def _targets(self, number: int) -> Iterator[Target]:
         output = self._project.outputs[number]
@@ -107,10 +106,9 @@ class Plan:
         jobs, parts = {}, list[object]()
         for scene in scenes:
             jobs[scene], digest = self._job(number, self._patterns[scene])
-            notes = None
-            with suppress(OSError):
-                notes = notes_beside(scene.file, self._notes_files_in) if jobs[scene].setup.notes is True else None
-            parts += digest, self.facts[scene].digest, notes, scene.folders, scene.filed_under
+            facts = self.facts[scene]
+            notes = self._notes.of(scene, jobs[scene].setup.notes, facts.is_in_a_pack)
+            parts += digest, facts.digest, notes, scene.folders, scene.filed_under
         return Target(self._project.outputs[number], path, jobs, digest_of(parts))
 
     def _job_and_digest(self, number: int, patterns: tuple[str, ...]) -> tuple[Job, str]:

@@ -53,6 +53,12 @@ def test_files_that_belong_together_are_kept_together(project):
     assert {name for name, data in contents(Path("fg")).items() if data != before[name]} == {"cave.xml", "cave.png"}
 
 
+def test_two_outputs_that_want_one_file_do_not_take_turns(project):
+    write_project('{to = "fantasy-grounds", output = "out/", cell-px = 8}', '{to = "png", output = "out/"}')
+    said, first = build(status=1), shown_files()
+    assert (said.count("would hold two"), build(status=1).count("would hold two"), shown_files()) == (2, 2, first)
+
+
 def test_outputs_that_are_no_longer_made_are_listed_until_they_are_deleted(project):
     build(), Path("maps/cave.json").unlink(), write_project(BOARDS)
     before = shown_files()

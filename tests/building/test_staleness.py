@@ -124,6 +124,20 @@ def test_each_scene_of_a_zipped_module_counts_alone_with_its_own_art_and_actors(
     assert (module(5), module(5, 3), module(5, 3, 9)) == (CAVE, CRYPT, ["crypt.svg"])
 
 
+def test_in_a_packs_notes_one_scenes_part_counts_for_that_scene_alone(project, worked_on):
+    def after(notes):
+        saved(Path("a.notes.yaml"), notes)
+        return (build(), worked_on())[1]
+
+    saved(Path("a.db"), lines(foundry(name="cave", _id="id1"), foundry(name="crypt", _id="id2")))
+    write_project(sources='"a.db"')
+    rat = "{tokens: {Rat: {at: A1}}}"
+    assert (after("scenes: {}"), after(f"scenes: {{Cave: {rat}}}")) == (CAVE + CRYPT, CAVE)
+    assert (after(f"scenes: {{Cave: {rat}, id2: {rat}}}"), after(f"# all\n{rat}")) == (CRYPT, CAVE + CRYPT)
+    saved(Path("a.notes.yaml"), f"{rat[:-1]}, scenes: {{Cave: {{tokns: 1}}}}}}")
+    assert build(status=1).count("error: ") == 2
+
+
 def test_art_that_arrives_while_its_map_is_being_made_is_seen_next_time(project, worked_on, monkeypatch):
     converted = making.converted
 

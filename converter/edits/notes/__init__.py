@@ -83,13 +83,23 @@ class Notes(NamedTuple):
 
     def apply(self, scene: Scene, rules: RuleSet, grid: GridChoice | None) -> Scene:
         *_, last = self.parts(scene, rules, grid)
-        scene, names = last.scene, list(self.data.get("scenes", ()))
-        if not same_word(scene.name, names) and (slip := nearest(scene.name, names, likeness=0.9)):
+        scene = last.scene
+        if slip := self._slip_for(scene.name):
             message = f"The notes have a part for '{slip}', which is not quite this scene's name, so it was not used."
             scene = scene.warned(Notice("notes-unmatched", message))
         file = self.document.file or Path()
         origin = replace(scene.origin, also_read=(*scene.origin.also_read, file))
         return replace(scene, source={**scene.source, "notes": encodable(file.name)}, origin=origin)
+
+    def bearing_on(self, name: str, own_id: str) -> object:
+        """All of them that can make a difference to one scene of a pack."""
+        wanted = set(map(folded, filter(None, (name, own_id))))
+        own = [part for key, part in self.data.get("scenes", {}).items() if folded(key) in wanted]
+        return {**self.data, "scenes": own}, self._slip_for(name), list(map(str, self.typed.faults))
+
+    def _slip_for(self, name: str) -> str | None:
+        names = self.data.get("scenes", ())
+        return None if same_word(name, names) else nearest(name, names, likeness=0.9)
 
     def rules_named(self, defaults: Mapping[str, Any], options: Mapping[str, Any]) -> RuleSet:
         """The game that some `defaults` name, with their options and then these."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Container, Mapping
 from contextlib import suppress
-from hashlib import sha256
 from pathlib import Path
 
 from converter.errors import OutputError
@@ -15,6 +14,8 @@ _MARKS = {".svg": b"'Bitstream Vera Sans', 'DejaVu Sans', Verdana", ".pdf": b"/C
 
 def receipt_for(picture: bytes) -> str:
     """Art is passed on unchanged, so the file that it is written beside carries this in place of a mark."""
+    from hashlib import sha256
+
     return f"vttgrid-{sha256(picture).hexdigest()[:16]}"
 
 

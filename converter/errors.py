@@ -2,8 +2,11 @@
 
 import errno
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
 
 MOST_FAULTS = 50  # that are listed for one file
 _AND_MORE = "may have more faults; mend these, and try again"
@@ -69,6 +72,14 @@ class Faults(list[InputError]):
             self += error, *error.others
             if len(self) > MOST_FAULTS:
                 raise_all(self)
+
+    def each(self, entries: Iterable[Any], read: Callable[[int, Any], Iterable[Item] | None]) -> tuple[Item, ...]:
+        """All that the entries of a list give, by index and entry. One with a fault is noted, and gives nothing."""
+        items: list[Item] = []
+        for entry in enumerate(entries):
+            with self.noted():
+                items += read(*entry) or ()
+        return tuple(items)
 
 
 @contextmanager

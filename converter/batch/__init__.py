@@ -96,13 +96,13 @@ def run_each(
     workers = min(jobs or _usable_cores(), len(tasks), _MOST_WORKERS)
     if workers <= 1:
         for scene, task in tasks.items():
-            yield Outcome(scene, *_attempt(task, scene.document(), quietly=len(tasks) > 1))
+            yield Outcome(scene, *attempt(task, scene.document(), quietly=len(tasks) > 1))
         return
     from converter.batch.workers import results_of
 
     # The largest go first, so that no worker is left alone with one at the end.
     scenes = sorted(tasks, key=lambda scene: -survey.sizes.get(scene, 0))
-    calls = (partial(_attempt, tasks[scene], scene.document()) for scene in scenes)
+    calls = (partial(attempt, tasks[scene], scene.document()) for scene in scenes)
     for index, result in results_of(calls, workers):
         scene = scenes[index]
         if result is None:
@@ -116,7 +116,8 @@ def _usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _attempt(work: Work[Value], document: Document, quietly: bool = True) -> tuple[Value | None, str]:
+def attempt(work: Work[Value], document: Document, quietly: bool = True) -> tuple[Value | None, str]:
+    """What the work returns, or else why it failed."""
     try:
         with progress.reported_to(None) if quietly else nullcontext():
             return work(document), ""
@@ -125,14 +126,9 @@ def _attempt(work: Work[Value], document: Document, quietly: bool = True) -> tup
             import traceback
 
             traceback.print_exc()
-        return None, failure_of(document, error)
-
-
-def failure_of(document: Document, error: Exception) -> str:
-    """Each line starts with the scene, whichever file is to blame."""
-    label = document.label.replace("\n", " ")
-    lines = failure_words(error).split("\n")
-    return "\n".join(line if line.startswith(f"{label}: ") else f"{label}: {line}" for line in lines)
+        # Each line starts with the scene, whichever file is to blame.
+        label, lines = document.label.replace("\n", " "), failure_words(error).split("\n")
+        return None, "\n".join(line if line.startswith(f"{label}: ") else f"{label}: {line}" for line in lines)
 
 
 @contextmanager

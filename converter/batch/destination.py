@@ -26,10 +26,6 @@ class OutputPlan:
     index: Path | None = None  # the page that lists a batch's prep sheets
     is_named: bool = False  # -o gave the file's own name
 
-    @property
-    def reserved(self) -> tuple[str, ...]:
-        return (self.index.stem,) if self.index else ()
-
 
 @dataclass
 class Destination:
@@ -96,7 +92,7 @@ class Destination:
         if self._path.exists() and not self._path.is_dir():
             raise UsageError(f"{self._path} is a file, and there are {several}; {advice}")
         index = self._path / INDEX if self._folder_writer.name == "html" else None
-        outputs = self._named(survey, self._path, (index.stem,) if index else ())
+        outputs = self._named(survey, self._path, reserved_by(self._folder_writer))
         return OutputPlan(self._folder_writer, outputs, self._path, index)
 
     def _named(self, survey: Survey, folder: Path, reserved: tuple[str, ...]) -> dict[Found, Path | None]:
@@ -114,6 +110,11 @@ def destinations(
         raise UsageError("several formats need a folder, as in -o out/, or one -o for each --to")
     pairs = zip(cycle(outputs or [None]), islice(cycle(formats or [None]), count), strict=False)
     return [Destination(sources, output, name, side_files) for output, name in dict.fromkeys(pairs)]
+
+
+def reserved_by(writer: Writer) -> tuple[str, ...]:
+    """The names that no scene gets in a folder of such outputs."""
+    return (Path(INDEX).stem,) if writer.name == "html" else ()
 
 
 def is_folder(output: str) -> bool:

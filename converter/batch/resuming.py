@@ -8,14 +8,14 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from hashlib import sha256
 from pathlib import Path
 
 from converter.batch import Survey, run_each
-from converter.batch.destination import OutputPlan
+from converter.batch.destination import OutputPlan, reserved_by
 from converter.batch.naming import name_key, output_paths, own_name
 from converter.encounter import Encounter
 from converter.encounter.conversion import Job, render
+from converter.files.digests import digest_of_data
 from converter.files.document import Document, read_file
 from converter.sources.found import Found
 
@@ -50,14 +50,16 @@ def with_earlier_names(plan: OutputPlan, survey: Survey, job: Job, jobs: int | N
     digests = {outcome.scene: outcome.value or [] for outcome in run_each(survey, work, jobs)}
     kept: dict[Found, str] = {}
     for key, names in earlier.items():
-        kept |= _owners(scenes[key], digests, {name: _digest(read_file(folder / (name + suffix))) for name in names})
-    reserved = [*plan.reserved, *(name for names in earlier.values() for name in names)]
+        kept |= _owners(
+            scenes[key], digests, {name: digest_of_data(read_file(folder / (name + suffix))) for name in names}
+        )
+    reserved = [*reserved_by(plan.writer), *(name for names in earlier.values() for name in names)]
     return replace(plan, outputs=dict(output_paths(survey.scenes, folder, suffix, reserved, kept)))
 
 
-def _owners(scenes: Sequence[Found], digests: dict[Found, list[bytes]], outputs: dict[str, bytes]) -> dict[Found, str]:
+def _owners(scenes: Sequence[Found], digests: dict[Found, list[str]], outputs: dict[str, str]) -> dict[Found, str]:
     """Outputs that match no scene are taken for those of scenes that have changed, unless there are too few."""
-    unclaimed, owners = defaultdict[bytes, list[str]](list), {}
+    unclaimed, owners = defaultdict[str, list[str]](list), {}
     for name, digest in reversed(outputs.items()):
         unclaimed[digest].append(name)
     for scene in scenes:
@@ -67,16 +69,12 @@ def _owners(scenes: Sequence[Found], digests: dict[Found, list[bytes]], outputs:
     return owners | (dict(zip(changed, spare, strict=False)) if len(changed) <= len(spare) else {})
 
 
-def _digests(document: Document, job: Job, names: Sequence[str]) -> list[bytes]:
+def _digests(document: Document, job: Job, names: Sequence[str]) -> list[str]:
     """Of the scene's output under each name, as far as the name shows in it."""
-    encounter, found = Encounter.of_document(document, job.reading, job.setup), list[bytes]()
+    encounter, found = Encounter.of_document(document, job.reading, job.setup), list[str]()
     for name in names:
         rendered, _ = render(encounter, job.writer, job.writing, name.rpartition("/")[2])
-        found.append(_digest(rendered.data))
+        found.append(digest_of_data(rendered.data))
         if not rendered.beside or found.count(found[0]) > 1:
             break
     return found
-
-
-def _digest(data: bytes) -> bytes:
-    return sha256(data).digest()

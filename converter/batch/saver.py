@@ -25,8 +25,8 @@ class Saver:
                 raise OutputError(f"{path}: may be an original map, which is never replaced; give -o another folder")
         keep_own_pictures(files, self.inputs, is_named, ours)
 
-    def save(self, files: Mapping[Path, bytes], *, force: bool, is_named: bool, ours: Container[Path] = ()) -> None:
-        self.check(files, is_named, ours)
+    def save(self, files: Mapping[Path, bytes], *, force: bool, is_named: bool) -> None:
+        self.check(files, is_named)
         save(files, force=force, inputs=self.inputs)
         self.claim(files)
 

@@ -16,7 +16,7 @@ from converter.options import BoardOptions
 
 if TYPE_CHECKING:
     from converter.project.file import Project
-    from converter.project.outcome import Outcome
+    from converter.project.outcome import BuildOutcome
 
 
 @command("vttgrid init", "vttgrid init campaign --source my-module.zip --rules 5e")
@@ -78,7 +78,7 @@ def _watch(file: Path, flags: Flags) -> None:
         said = standing
 
 
-def _built(project: Project, flags: Flags, is_first: bool) -> Outcome:
+def _built(project: Project, flags: Flags, is_first: bool) -> BuildOutcome:
     """Only a first build is forced, since the GM may change an output while we watch."""
     from converter.project.building import build_of
 
@@ -97,6 +97,6 @@ def _built(project: Project, flags: Flags, is_first: bool) -> Outcome:
         return work.outcome
 
 
-def _summary(outcome: Outcome, is_quiet: bool) -> list[str]:
+def _summary(outcome: BuildOutcome, is_quiet: bool) -> list[str]:
     needed = [*outcome.standing_lines(), *error_lines(outcome.error_words())]
     return needed if is_quiet else [*[""] * bool(outcome.rows), *outcome.work_lines(), *needed, outcome.totals_line()]

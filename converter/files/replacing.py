@@ -14,9 +14,9 @@ _MARKS = {".svg": b"'Bitstream Vera Sans', 'DejaVu Sans', Verdana", ".pdf": b"/C
 
 def receipt_for(picture: bytes) -> str:
     """Art is passed on unchanged, so the file that it is written beside carries this in place of a mark."""
-    from hashlib import sha256
+    from converter.files.digests import digest_of_data
 
-    return f"vttgrid-{sha256(picture).hexdigest()[:16]}"
+    return f"vttgrid-{digest_of_data(picture)[:16]}"
 
 
 def save_output(files: Mapping[Path, bytes], *, force: bool, inputs: Inputs) -> None:

@@ -15,12 +15,13 @@ from converter.batch.report import Row
 from converter.batch.saver import Saver
 from converter.encounter.conversion import files_of
 from converter.errors import OutputError
-from converter.files.saving import Data, Inputs, clear_drafts
+from converter.files.digests import digest_of_data
+from converter.files.saving import Data, Inputs, clear_drafts, save
 from converter.project.file import Project
-from converter.project.fingerprints import Sought, digest_of, digest_of_data, digest_of_program
+from converter.project.fingerprints import Sought, digest_of, digest_of_program
 from converter.project.making import Made, make_all
-from converter.project.outcome import Outcome
-from converter.project.record import Entry, FileState, Record, record_of
+from converter.project.outcome import BuildOutcome
+from converter.project.record import FileState, OutputEntry, Record, record_of
 from converter.project.targets import A_SIDE_FILE, AN_OUTPUT, Plan, Target, discoveries_of
 from converter.sources import Found
 
@@ -41,7 +42,7 @@ class Build:
         self._plan, self._saver = Plan(project, record, survey), Saver(survey, project.side_files())
         errors = [*(str(failure.error) for failure in survey.failures), *self._plan.errors]
         others = sum(other.reason not in (AN_OUTPUT, A_SIDE_FILE, "is a notes file") for other in survey.passed_over)
-        self.outcome = Outcome(errors, list(self._plan.warnings()), others)
+        self.outcome = BuildOutcome(errors, list(self._plan.warnings()), others)
         for folder in {(record.folder / name).parent for name in record.written_names()}:
             clear_drafts(folder)
         self._stale = list(filter(self._needs_work, self._plan.targets))
@@ -85,7 +86,7 @@ class Build:
             return True
         return not self._is_settled(entry)
 
-    def _is_settled(self, entry: Entry) -> bool:
+    def _is_settled(self, entry: OutputEntry) -> bool:
         """Whether its files are as they should be, or else are the GM's, so that making them again is of no use."""
         states = self._states(entry)
         if set(states.values()) != {"as-wanted"}:
@@ -94,7 +95,7 @@ class Build:
         self._saver.claim(states)
         return True
 
-    def _states(self, entry: Entry) -> dict[Path, FileState]:
+    def _states(self, entry: OutputEntry) -> dict[Path, FileState]:
         return {self._record.folder / name: self._record.state_of(name, wanted) for name, wanted in entry.files.items()}
 
     def _is_kept(self, states: Mapping[Path, FileState]) -> bool:
@@ -158,22 +159,23 @@ class Build:
                     self._save(path, self._entry(recipe, files, {}), files, is_named=False)
             yield self._record.name_of(path)
 
-    def _entry(self, recipe: str, files: Mapping[Path, Data], sought: Mapping[Found, Sought]) -> Entry:
+    def _entry(self, recipe: str, files: Mapping[Path, Data], sought: Mapping[Found, Sought]) -> OutputEntry:
         facts = self._plan.facts
-        return Entry(
+        return OutputEntry(
             recipe,
             {self._record.name_of(path): digest_of_data(data) for path, data in files.items()},
             {facts[scene].key: found for scene, found in sought.items()},
             sorted({facts[scene].source for scene in sought}),
         )
 
-    def _save(self, path: Path, entry: Entry, files: Mapping[Path, bytes], is_named: bool) -> None:
+    def _save(self, path: Path, entry: OutputEntry, files: Mapping[Path, bytes], is_named: bool) -> None:
         ours = set(filter(self._record.has_written, files))
         if self._is_cleared(path, entry, partial(self._saver.check, files, is_named, ours)):
-            self._saver.save(files, force=True, is_named=is_named, ours=ours)
+            save(files, force=True, inputs=self._saver.inputs)
+            self._saver.claim(files)
             self.outcome.made += 1
 
-    def _is_cleared(self, path: Path, entry: Entry, check: Callable[[], None]) -> bool:
+    def _is_cleared(self, path: Path, entry: OutputEntry, check: Callable[[], None]) -> bool:
         """Note an output in the record, and say whether its files may be written.
 
         `check` raises if they never may, before the record takes them for ours.
@@ -193,10 +195,10 @@ class Build:
             same = Inputs(folder / name for name in current)  # a disk may not tell names apart by their case
             self.outcome.orphans += sorted(path for path in others if path.exists() and path not in same)
 
-    def _entry_at(self, path: Path) -> Entry | None:
+    def _entry_at(self, path: Path) -> OutputEntry | None:
         return self._record.entries.get(self._record.name_of(path))
 
-    def _has_lost_a_source(self, entry: Entry) -> bool:
+    def _has_lost_a_source(self, entry: OutputEntry) -> bool:
         return any(map(self._plan.is_unreadable, entry.sources))
 
     @contextmanager

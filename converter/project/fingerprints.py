@@ -5,23 +5,21 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import fields
 from functools import cache
-from hashlib import file_digest, sha256
 from pathlib import Path
 
 import converter
 from converter.edits.notes import Notes
 from converter.encounter.conversion import Job
 from converter.errors import InputError
+from converter.files.digests import digest_of_data
 from converter.files.document import Document, notes_beside, notes_files_in
 from converter.files.finding import checksums_in_zip, files_named, namesakes, searches_reported_to
 from converter.files.pictures import PICTURE_SUFFIXES, Art
-from converter.files.saving import Data, path_from
+from converter.files.saving import path_from
 from converter.sources import Found
 
 # What was looked for while a scene's output was made, each with the digest of what was found, or "" for nothing.
 Sought = dict[str, str]
-
-_DIGITS = 32
 
 
 def digest_of(*parts: object) -> str:
@@ -31,19 +29,6 @@ def digest_of(*parts: object) -> str:
         return [value.name, digest_of_data(value)] if isinstance(value, Path) else repr(value)
 
     return digest_of_data(json.dumps(parts, default=plain).encode())
-
-
-def digest_of_data(data: Data) -> str:
-    """Of some bytes or of a file. It is "" where there is no file."""
-    if isinstance(data, bytes):
-        return sha256(data).hexdigest()[:_DIGITS]
-    try:
-        if not data.is_file():
-            return ""
-        with data.open("rb") as stream:
-            return file_digest(stream, "sha256").hexdigest()[:_DIGITS]
-    except OSError:
-        return "unreadable"
 
 
 def digest_of_program() -> str:

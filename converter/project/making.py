@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from copy import copy
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from converter.batch import failure_of
+from converter.batch import attempt
 from converter.encounter import Encounter
 from converter.encounter.conversion import Converted, Job, converted
 from converter.files.document import Document
@@ -22,36 +23,33 @@ class Made(NamedTuple):
 def make_all(document: Document, wanted: Sequence[tuple[Job, Path]]) -> list[Made | str]:
     """Each output, or why it failed."""
     # A copy reads its file again, so that what is made is never older than the digest that was taken of it.
-    maker, results = _Maker(copy(document)), list[Made | str]()
-    for job, path in wanted:
-        try:
-            results.append(maker.make(job, path))
-        except Exception as error:
-            results.append(failure_of(document, error))
-    return results
+    document = copy(document)
+    maker = _Maker(document)
+    attempts = (attempt(partial(maker.make, job, path), document, quietly=False) for job, path in wanted)
+    return [made or error for made, error in attempts]
 
 
 class _Maker:
     def __init__(self, document: Document) -> None:
-        self._document, self._searches = document, Searches(document.file or Path(), document.root)
+        self._searches = Searches(document.file or Path(), document.root)
         self._scenes: dict[str, tuple[Scene, Sought]] = {}  # by the options for reading
         self._encounters: dict[tuple[str, int], Encounter] = {}  # by those, and the setup
 
-    def make(self, job: Job, path: Path) -> Made:
+    def make(self, job: Job, path: Path, document: Document) -> Made:
         reading = repr({**vars(job.reading), "scene": ()})
         if (key := (reading, id(job.setup))) not in self._encounters:
-            self._encounters[key] = self._opened(job, reading)
+            self._encounters[key] = self._opened(document, job, reading)
         encounter = self._encounters[key]
         sought = self._scenes[reading][1] | self._searches.of_files(encounter.setup.rule_set.files)
         with self._searches.noted_in(sought):
-            return Made(converted(encounter, self._document, job, path), sought)
+            return Made(converted(encounter, document, job, path), sought)
 
-    def _opened(self, job: Job, reading: str) -> Encounter:
+    def _opened(self, document: Document, job: Job, reading: str) -> Encounter:
         if reading in self._scenes:
             encounter = Encounter(self._scenes[reading][0], job.setup)
         else:
             sought: Sought = {}
-            with self._searches.noted_in(sought), scene_being_checked(self._document, job.reading) as scene:
+            with self._searches.noted_in(sought), scene_being_checked(document, job.reading) as scene:
                 encounter = Encounter(scene, job.setup)
             self._scenes[reading] = scene, sought
         if self._encounters:

@@ -13,7 +13,7 @@ from converter.sources import Found
 
 
 @dataclass
-class Outcome:
+class BuildOutcome:
     errors: list[str]
     warnings: list[str]
     passed_over: int

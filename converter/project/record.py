@@ -13,16 +13,17 @@ from typing import Any, Literal, NamedTuple
 from converter import progress
 from converter.batch.naming import name_key
 from converter.errors import OutputError, blame
+from converter.files.digests import digest_of_data
 from converter.files.saving import path_from
 from converter.files.schema import enforce_version
-from converter.project.fingerprints import Sought, digest_of_data
+from converter.project.fingerprints import Sought
 
 _VERSION = 1
 
 FileState = Literal["as-wanted", "absent", "ours", "changed", "foreign"]
 
 
-class Entry(NamedTuple):
+class OutputEntry(NamedTuple):
     """One output as it was last made. Paths count from the project's folder."""
 
     recipe: str  # a digest of all that is known to go into it before its maps are read
@@ -36,7 +37,7 @@ class Record:
     def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
         self.folder, self._database = folder, database
         rows = [(kind, *json.loads(f"[{key},{value}]")) for kind, key, value in database.execute("SELECT * FROM facts")]
-        self.entries = {key: Entry(*value) for kind, key, value in rows if kind == "entry"}
+        self.entries = {key: OutputEntry(*value) for kind, key, value in rows if kind == "entry"}
         # Each file's name, and then the digests that we have written there.
         self._written: dict[str, list[str]] = {key: value for kind, key, value in rows if kind == "written"}
 
@@ -56,12 +57,13 @@ class Record:
         _, *digests = self._written.get(name_key(name), [name])
         return "ours" if found in digests else "changed" if digests else "foreign"
 
-    def note(self, output: str, entry: Entry, written: Iterable[str]) -> None:
+    def note(self, output: str, entry: OutputEntry, written: Iterable[str]) -> None:
         """Call it before the files are `written`, so that after a kill both the old and the new are known as ours."""
         self.entries[output] = entry
         self._put("entry", output, entry)
         for name in written:
-            old = [digest_of_data(self.folder / name)] if self.state_of(name, entry.files[name]) == "ours" else []
+            _, *digests = self._written.get(name_key(name), [name])
+            old = {digest_of_data(self.folder / name)}.intersection(digests) - {entry.files[name]}
             self._written[name_key(name)] = [name, entry.files[name], *old]
             self._put("written", name_key(name), self._written[name_key(name)])
         self._database.commit()

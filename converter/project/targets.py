@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from converter import progress
 from converter.batch import Survey
-from converter.batch.destination import INDEX
+from converter.batch.destination import reserved_by
 from converter.batch.naming import output_paths, own_name
 from converter.encounter.conversion import Job
 from converter.errors import choices
@@ -119,7 +119,7 @@ class Plan:
     def _paths(self, output: Output, scenes: list[Found]) -> dict[Found, Path]:
         """A scene keeps the name that its output has, so that a new namesake gets the number."""
         suffix, by_key = output.writer.suffixes[0], {self.facts[scene].key: scene for scene in scenes}
-        kept, reserved = {}, [Path(INDEX).stem] * (output.writer.name == "html")
+        kept, reserved = {}, list(reserved_by(output.writer))
         folder = f"{self._record.name_of(output.path)}/".removeprefix("./")
         for path, entry in self._record.entries.items():
             if not (path.startswith(folder) and path.endswith(suffix) and entry.sought):

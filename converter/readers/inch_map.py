@@ -1,10 +1,10 @@
 """The inch map: a table plan typed by a person, in table inches and feet."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 from converter import limits
 from converter.errors import Faults, choices
@@ -21,7 +21,6 @@ from converter.options import ReadOptions
 from converter.readers.signs import least_typed_walls
 
 Entry = Mapping[str, Any]
-Item = TypeVar("Item")
 
 _FIGURE = "figure-"
 
@@ -30,26 +29,18 @@ def read(document: Document, options: ReadOptions) -> Scene:
     limits.enforce(least_typed_walls(document.text), limits.WALLS, "walls and sides of outlines")
     typed = read_typed(document, "inch-map", "inch map")
     plan, faults = typed.data, Faults(typed.faults)
-
-    def each(key: str, read_entry: Callable[[int, Entry], Iterable[Item]]) -> tuple[Item, ...]:
-        items: list[Item] = []
-        for entry in enumerate(plan.get(key, ())):
-            with faults.noted():
-                items += read_entry(*entry)
-        return tuple(items)
-
     feet_per_inch = plan.get("feet_per_inch", TABLE_INCH_FT)
     table = _TableReader(feet_per_inch / SQUARE_FT, typed)
-    tokens = each("figures", table.token)
+    tokens = faults.each(plan.get("figures", ()), table.token)
     scene = Scene(
         name=plan.get("name") or document.stem,
         extent=Box(0, 0, *table.point((plan["table"]["width"], plan["table"]["height"]))),
         source={"format": "inch"},
         feet_per_inch=feet_per_inch,
-        walls=each("walls", table.walls),
-        areas=each("areas", table.area),
+        walls=faults.each(plan.get("walls", ()), table.walls),
+        areas=faults.each(plan.get("areas", ()), table.area),
         tokens=tokens,
-        moves=each("moves", partial(table.move, tokens)),
+        moves=faults.each(plan.get("moves", ()), partial(table.move, tokens)),
         origin=Origin(faults=tuple(faults), place_of_stat=partial(_place_of_stat, typed)),
     )
     return replace(scene, warnings=tuple(_off_the_table(scene)))

@@ -1,6 +1,6 @@
 """The GM's notes file, read as edits: what a scene export does not carry, kept beside it to outlive a new export."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -40,15 +40,10 @@ class Notes(NamedTuple):
 
     def sections(self, scene: Scene | None) -> Iterator[tuple[KeyPath, dict[str, Any]]]:
         """What holds for every scene, then for this one, each followed by its floor's. With no scene, all of them."""
-
-        def inner(section: Mapping[str, Any], key: str, *names: str) -> list[tuple[KeyPath, dict[str, Any]]]:
-            parts, wanted = section.get(key, {}).items(), set(map(folded, filter(None, names)))
-            return [((key, name), part) for name, part in parts if scene is None or folded(name) in wanted]
-
-        names, level = ((scene.name, scene.origin.id), scene.source.get("level", "")) if scene else ((), "")
-        for path, section in (((), self.data), *inner(self.data, "scenes", *names)):
+        names, level = ((scene.name, scene.origin.id), [scene.source.get("level", "")]) if scene else (None, None)
+        for path, section in (((), self.data), *_inner(self.data, "scenes", names)):
             yield path, section
-            yield from (((*path, *steps), floor) for steps, floor in inner(section, "levels", level))
+            yield from (((*path, *steps), floor) for steps, floor in _inner(section, "levels", level))
 
     def stated(self, key: str, scene: Scene) -> dict[str, Any]:
         """A group of settings, where a later section's win."""
@@ -70,8 +65,9 @@ class Notes(NamedTuple):
                     spread_groups(part, section)
                     note_moves(part, section)
                 faults += part.faults
-                hexes = with_grid(replace(scene, walls=(), lights=()), grid).hexes if part.names_cells else None
-                if not stated and hexes not in (None, scene.hexes, scene.origin.hexes):
+                is_guessed = part.names_cells and not stated
+                hexes = with_grid(replace(scene, walls=(), lights=()), grid).hexes if is_guessed else None
+                if hexes not in (None, scene.hexes, scene.origin.hexes):
                     advice = f"a line `grid: {grid}` or `grid: square` in them settles it"
                     part.warnings.append(
                         Notice("notes-grid-guessed", f"The notes' cells were read as hexes; {advice}.")
@@ -93,8 +89,7 @@ class Notes(NamedTuple):
 
     def bearing_on(self, name: str, own_id: str) -> object:
         """All of them that can make a difference to one scene of a pack."""
-        wanted = set(map(folded, filter(None, (name, own_id))))
-        own = [part for key, part in self.data.get("scenes", {}).items() if folded(key) in wanted]
+        own = [part for _, part in _inner(self.data, "scenes", (name, own_id))]
         return {**self.data, "scenes": own}, self._slip_for(name), list(map(str, self.typed.faults))
 
     def _slip_for(self, name: str) -> str | None:
@@ -133,6 +128,12 @@ class Notes(NamedTuple):
             return parse(group[key]) if key in group else None
         except UsageError as error:
             raise self.typed.error(str(error).removeprefix(f"--{key} "), (*path, key)) from None
+
+
+def _inner(section: Mapping[str, Any], key: str, names: Iterable[str] | None) -> list[tuple[KeyPath, dict[str, Any]]]:
+    """The sections under a key that have one of these names, or all of them."""
+    parts, wanted = section.get(key, {}).items(), set(map(folded, filter(None, names or ())))
+    return [((key, name), part) for name, part in parts if names is None or folded(name) in wanted]
 
 
 def _recounted(grid: GridChoice | None, cell: Length | None, scene: Scene) -> Scene:

@@ -49,12 +49,7 @@ class NotesPart:
         self.scene = edit.apply(self.scene)
 
     def each(self, section: Mapping[str, Any], key: str, read: Read[Item]) -> tuple[Item, ...]:
-        """All that the entries of a list give. One with a fault is noted, and gives nothing."""
-        items: list[Item] = []
-        for index, entry in enumerate(section.get(key, ())):
-            with self.faults.noted():
-                items += read(self, entry, (key, index)) or ()
-        return tuple(items)
+        return self.faults.each(section.get(key, ()), lambda index, entry: read(self, entry, (key, index)))
 
     def error(self, cause: str, path: KeyPath) -> InputError:
         return self.typed.error(cause, (*self.path, *path))

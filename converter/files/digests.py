@@ -1,0 +1,20 @@
+"""Telling content apart without keeping it."""
+
+from hashlib import file_digest, sha256
+
+from converter.files.saving import Data
+
+_DIGITS = 32
+
+
+def digest_of_data(data: Data) -> str:
+    """Of some bytes or of a file. It is "" where there is no file."""
+    if isinstance(data, bytes):
+        return sha256(data).hexdigest()[:_DIGITS]
+    try:
+        if not data.is_file():
+            return ""
+        with data.open("rb") as stream:
+            return file_digest(stream, "sha256").hexdigest()[:_DIGITS]
+    except OSError:
+        return "unreadable"

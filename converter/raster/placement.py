@@ -16,6 +16,7 @@ from converter.raster.ground import NUDGE
 from converter.raster.layout import Layout
 
 _SEARCH_CELLS = 2
+_MOST_CELLS_FOR_A_GROUP = 4000
 _INSIDE_RIM_CELLS = 1e-4
 _SMALLEST_ROOM_CELLS = 9
 _CLEARANCE_CELLS = 2
@@ -66,7 +67,7 @@ def free_places(layout: Layout, first: Point, size: int, taken: set[int], number
     taken = taken | set(grid.footprint(cell, form).tolist())
     steps, rim, seen = layout.steps("hard", form), [grid.index_of(cell)], {grid.index_of(cell)}
     places: list[Point] = []
-    while len(places) < number and rim:
+    while len(places) < number and rim and len(seen) < _MOST_CELLS_FOR_A_GROUP:
         rim = sorted(set(grid.steps_from(np.array(rim), steps)[2].tolist()) - seen)
         seen.update(rim)
         for position in sorted(rim, key=lambda one: math.dist(grid.centre(grid.cell_of(one), form), first)):

@@ -14,7 +14,8 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 from converter.errors import UsageError, choices
 
 DEFAULT_RULES = "genesys"
-LAYERS = ("bands", "cover", "reach", "moves")
+VIEW_LAYERS = ("bands", "cover", "reach")
+LAYERS = (*VIEW_LAYERS, "moves", "walls", "tokens", "repairs")
 
 GridChoice = Literal["square", "source", "hex-rows", "hex-columns"]
 AnyPath = str | PathLike[str]
@@ -81,6 +82,14 @@ def _layers(given: str | Iterable[str]) -> tuple[str, ...]:
         if layer not in LAYERS:
             raise UsageError(f"'{layer}' is not a layer; {choices(layer, LAYERS)}")
     return layers
+
+
+def _crop(given: str) -> str:
+    from converter.model.grid import corners_of_range
+
+    if (crop := str(given).strip().lower()) != "tokens" and not corners_of_range(crop):
+        raise UsageError(f"--crop '{given}' should be two opposite corners, like A1:M20, or the word tokens")
+    return crop
 
 
 def _door_colour(given: str) -> str:
@@ -180,9 +189,17 @@ class BoardOptions(Options):
     gap: float = option(0.05, "Close gaps up to this wide.", "CELLS", parse=_gap_cells)
     undo_enlargement: bool = option(False, "Shrink Dungeon Alchemist's walls back onto the grid.")
     players: bool = option(False, "Leave out hidden tokens, secret doors and what betrays them.")
+    reveal: Literal["all", "reachable", "seen"] = option(
+        "all", "With --players, draw only where the friendly tokens could walk, or what they see now."
+    )
     maps: tuple[str, ...] | None = option(
         None, "Give only these tokens range, sight and reach maps.", "NAME|none", many=True, parse=_without_none
     )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.reveal != "all" and not self.players:
+            raise UsageError(f"--reveal {self.reveal} is for a handout; add --players")
 
 
 @dataclass(kw_only=True)
@@ -200,7 +217,10 @@ class WriteOptions(_ArtOptions):
         None, "What outlines of furniture become there. Default: walls, but objects for Roll20."
     )
     show: tuple[str, ...] = option((), "Draw this token's bands, cover and reach.", "NAME", many=True)
-    layers: tuple[str, ...] = option(",".join(LAYERS), "What to draw.", "LIST", parse=_layers)
+    layers: tuple[str, ...] | None = option(
+        None, f"What to draw, of {', '.join(LAYERS)}. Default: what suits the output.", "LIST", parse=_layers
+    )
+    crop: str | None = option(None, "Draw only these cells, or those round the tokens.", "A1:M20|tokens", parse=_crop)
     draw_as: Literal["drawings", "regions"] = option("drawings", "How --show appears in Foundry.")
     foundry_version: Literal[13, 12, 14] = option(13, "The Foundry version to write for.")
     foundry_path: str | None = option(None, "Where the picture will be inside Foundry.", "PATH")

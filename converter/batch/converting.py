@@ -9,7 +9,7 @@ from converter import progress
 from converter.batch import Survey, run_each
 from converter.batch.destination import OutputPlan
 from converter.batch.index import card_of, index_page
-from converter.batch.report import REPORT_FORMAT, Row, Status, report_bytes
+from converter.batch.report import REPORT_FORMAT, Row, Status, failure_row, report_bytes
 from converter.batch.saver import Saver
 from converter.encounter.conversion import Converted, Job, convert, files_of
 from converter.errors import InputError, OutputError
@@ -32,8 +32,7 @@ class Batch:
 
     def rows_without_work(self) -> Iterator[Row]:
         """The rows that need no work: what could not be read, and what is already there."""
-        for failure in self.survey.failures:
-            yield Row("failed", Path(failure.label).name or failure.label, failure.label, error=str(failure.error))
+        yield from map(failure_row, self.survey.failures)
         yield from (self._row("skipped", scene) for scene in self.plan.outputs if scene not in self.to_do)
 
     def planned_rows(self) -> Iterator[Row]:
@@ -67,7 +66,7 @@ class Batch:
             self.saver.inputs.add(converted.rendered.inputs)
             files = files_of(converted.rendered, output)
             self.saver.save(files, force=self.job.writing.force, is_named=self.plan.is_named)
-        return self._row("converted", scene)._replace(summary=converted.summary, thumbnail=converted.rendered.thumbnail)
+        return self._row("converted", scene).with_result(converted)
 
     def save_report(self, rows: Sequence[Row], path: Path) -> None:
         self._save_overview(
@@ -75,11 +74,12 @@ class Batch:
         )
 
     def save_index(self, rows: Sequence[Row], path: Path) -> None:
-        """List every sheet that is there, in the table's order. One that a resumed batch skipped has no thumbnail."""
+        """List every map, in the table's order. One that a resumed batch skipped has no thumbnail."""
         if not any(row.summary for row in rows) and path.exists():
             return  # nothing is new, and the earlier index says more
-        if cards := [card_of(row, path.parent, self.job.setup.players) for row in rows if row.output and not row.error]:
-            page = index_page(cards)
+        for_players = self.job.setup.players
+        if not all(row.error for row in rows):
+            page = index_page(card_of(row, path.parent, for_players) for row in rows if not (for_players and row.error))
             self._save_overview(path, page, mark=page.partition(b"<title>")[0])
 
     def _save_overview(self, path: Path, data: bytes, mark: bytes) -> None:

@@ -11,14 +11,19 @@ _MOST_NAME_BYTES = 120  # leaves room for a suffix, and for a few folders within
 
 
 def output_paths(
-    scenes: Sequence[Found], folder: Path, suffix: str, reserved: Iterable[str] = (), kept: Mapping[Found, str] = {}
+    scenes: Sequence[Found],
+    folder: Path,
+    suffix: str,
+    reserved: Iterable[str] = (),
+    kept: Mapping[Found, str] = {},
+    for_players: bool = False,
 ) -> dict[Found, Path]:
     """Where each scene goes, in the layout of the folders that it was found in.
 
     Names are told apart without their suffix and in any letter case, so files named after an output, such as
     its picture, cannot clash either. No scene gets a `reserved` name, and some have `kept` theirs from before.
     """
-    wanted = {scene: own_name(scene) for scene in scenes}
+    wanted = {scene: own_name(scene, for_players) for scene in scenes}
     spoken_for = set(map(name_key, wanted.values()))
     taken, last_numbers = set(map(name_key, (*reserved, *kept.values()))), Counter[str]()
     names = {}
@@ -33,9 +38,9 @@ def output_paths(
     return {scene: folder / (name + suffix) for scene, name in names.items()}
 
 
-def own_name(scene: Found) -> str:
+def own_name(scene: Found, for_players: bool = False) -> str:
     """Its path in an output folder, without a suffix, if no other scene has that too."""
-    return "/".join(map(safe_name, (*scene.folders, scene.stem)))
+    return "/".join(map(safe_name, (*scene.folders, (for_players and scene.players_name) or scene.stem)))
 
 
 def name_key(name: str) -> str:

@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from converter import progress
+from converter.encounter.conversion import Converted
 from converter.encounter.summary import Summary, cells_of
 from converter.files.json_layout import indented
-from converter.model.notices import kind_of, trouble_in
+from converter.model.notices import harm_in, kind_of
 from converter.model.words import count_of
 from converter.sources.found import Discovery, Failed, Found, PassedOver
+from converter.writers import IndexCard
 
 Status = Literal["failed", "converted", "planned", "skipped"]
 
@@ -31,6 +33,11 @@ class Row(NamedTuple):
     summary: Summary | None = None
     error: str = ""
     thumbnail: bytes | None = None
+    card: IndexCard | None = None
+
+    def with_result(self, converted: Converted) -> "Row":
+        rendered = converted.rendered
+        return self._replace(summary=converted.summary, thumbnail=rendered.thumbnail, card=rendered.card)
 
 
 def worst_first(rows: list[Row]) -> list[Row]:
@@ -38,10 +45,14 @@ def worst_first(rows: list[Row]) -> list[Row]:
     return sorted(rows, key=lambda row: (badness(row), row.name, row.source)) if len(rows) > 1 else rows
 
 
+def failure_row(failure: Failed) -> Row:
+    return Row("failed", Path(failure.label).name or failure.label, failure.label, error=str(failure.error))
+
+
 def badness(row: Row) -> list[int]:
     """The worst is least: failures, then faults where they were looked for, then warnings."""
     times = times_by_code(row)
-    counts = *trouble_in(row.summary.findings if row.summary else ()), sum(kind_of(code).gravity for code in times)
+    counts = *harm_in(row.summary.findings if row.summary else ()), sum(kind_of(code).gravity for code in times)
     return [_WORST_FIRST.index(row.status), *(-count for count in counts), -times.total()]
 
 

@@ -14,7 +14,7 @@ from converter.batch import Survey, run_each
 from converter.batch.destination import OutputPlan, reserved_by
 from converter.batch.naming import name_key, output_paths, own_name
 from converter.encounter import Encounter
-from converter.encounter.conversion import Job, render
+from converter.encounter.conversion import Job, index_from, render
 from converter.files.digests import digest_of_data
 from converter.files.document import Document, read_file
 from converter.sources.found import Found
@@ -26,8 +26,8 @@ def with_earlier_names(plan: OutputPlan, survey: Survey, job: Job, jobs: int | N
     """The plan, with each namesake under the name that its output already has."""
     if not (folder := plan.folder):
         return plan
-    suffix = plan.writer.suffixes[0]
-    counts = Counter(name_key(own_name(scene)) for scene in survey.scenes)
+    suffix, for_players = plan.writer.suffixes[0], job.setup.players
+    counts = Counter(name_key(own_name(scene, for_players)) for scene in survey.scenes)
 
     def family(name: str) -> str | None:
         """The clashing name that this is, or is numbered after."""
@@ -35,15 +35,15 @@ def with_earlier_names(plan: OutputPlan, survey: Survey, job: Job, jobs: int | N
 
     scenes, earlier = defaultdict[str, list[Found]](list), defaultdict[str, list[str]](list)
     for scene in survey.scenes:
-        if key := family(own_name(scene)):
+        if key := family(own_name(scene, for_players)):
             scenes[key].append(scene)
-    for home in {(folder / own_name(members[0])).parent for members in scenes.values()}:
+    for home in {(folder / own_name(members[0], for_players)).parent for members in scenes.values()}:
         for file in sorted(filter(Path.is_file, home.glob(f"*{suffix}")), key=lambda one: (len(one.name), one.name)):
             if key := family(name := file.relative_to(folder).as_posix().removesuffix(suffix)):
                 earlier[key].append(name)
 
     work = {
-        scene: partial(_digests, job=job, names=names[:_MOST_STEMS_TRIED])
+        scene: partial(_digests, job=job, paths=[folder / name for name in names[:_MOST_STEMS_TRIED]])
         for key, names in earlier.items()
         for scene in scenes[key]
     }
@@ -54,7 +54,7 @@ def with_earlier_names(plan: OutputPlan, survey: Survey, job: Job, jobs: int | N
             scenes[key], digests, {name: digest_of_data(read_file(folder / (name + suffix))) for name in names}
         )
     reserved = [*reserved_by(plan.writer), *(name for names in earlier.values() for name in names)]
-    return replace(plan, outputs=dict(output_paths(survey.scenes, folder, suffix, reserved, kept)))
+    return replace(plan, outputs=dict(output_paths(survey.scenes, folder, suffix, reserved, kept, for_players)))
 
 
 def _owners(scenes: Sequence[Found], digests: dict[Found, list[str]], outputs: dict[str, str]) -> dict[Found, str]:
@@ -69,11 +69,11 @@ def _owners(scenes: Sequence[Found], digests: dict[Found, list[str]], outputs: d
     return owners | (dict(zip(changed, spare, strict=False)) if len(changed) <= len(spare) else {})
 
 
-def _digests(document: Document, job: Job, names: Sequence[str]) -> list[str]:
+def _digests(document: Document, job: Job, paths: Sequence[Path]) -> list[str]:
     """Of the scene's output under each name, as far as the name shows in it."""
     encounter, found = Encounter.of_document(document, job.reading, job.setup), list[str]()
-    for name in names:
-        rendered, _ = render(encounter, job.writer, job.writing, name.rpartition("/")[2])
+    for path in paths:
+        rendered, _ = render(encounter, job.writer, job.writing, path.name, index=index_from(path, job))
         found.append(digest_of_data(rendered.data))
         if not rendered.beside or found.count(found[0]) > 1:
             break

@@ -60,7 +60,7 @@ def convert(sources: tuple[Path, ...], output: tuple[str, ...], to: tuple[str, .
     if str(flags["report"]) == "-" and (not output or "-" in output or flags["dry_run"]):
         raise UsageError("--report - needs standard output to itself; give -o and no --dry-run, or name a file")
     side_files = (*filter(None, [flags["notes"], flags["report"]]), *flags["actors"])
-    targets = destinations(sources, output, to, side_files)
+    targets = destinations(sources, output, to, side_files, setup.players)
 
     def reason_to_skip(path: Path) -> str | None:
         return next(filter(None, [target.reason_to_skip(path) for target in targets]), None)
@@ -72,7 +72,9 @@ def convert(sources: tuple[Path, ...], output: tuple[str, ...], to: tuple[str, .
         originals = (file for target in targets for file in target.originals)
         saver = Saver(survey, [*setup.side_files, *filter(None, [writing.image])], originals)
         plans = [target.plan(survey) for target in targets]
-        jobs = (Job(plan.writer, reading, setup, writing, flags["strict"], flags["preview"]) for plan in plans)
+        jobs = (
+            Job(plan.writer, reading, setup, writing, flags["strict"], flags["preview"], plan.index) for plan in plans
+        )
         batches = [_batch(survey, plan, job, saver, flags) for plan, job in zip(plans, jobs, strict=True)]
         rows, said = list["Row"](), set[str]()
         for batch in batches:
@@ -91,6 +93,8 @@ def convert(sources: tuple[Path, ...], output: tuple[str, ...], to: tuple[str, .
 def _batch(survey: Survey, plan: OutputPlan, job: Job, saver: Saver, flags: Flags) -> Batch:
     from converter.batch.converting import Batch
 
+    if job.setup.reveal != "all" and plan.outputs:
+        job.writer.refuse_part()
     if job.writer.gathers:
         if flags["skip_existing"]:
             raise UsageError("a module is written whole, so --skip-existing cannot resume it; --force rebuilds it")

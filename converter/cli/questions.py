@@ -29,7 +29,7 @@ _RULES_HELP = f"A rule set or a rule file; give several to compare them. Default
 @click.option("--area", metavar="NAME", help="Likewise for a game's own area: group, small, large or huge.")
 @click.option("--json", "as_json", is_flag=True, help="Print the answer as JSON.")
 @click.option("--picture", type=PATH, metavar="FILE", help="Also draw the answer, as .png or .svg.")
-@flags_of(BoardOptions, but="rules maps")
+@flags_of(BoardOptions, but="rules maps reveal")
 @flags_of(ReadOptions)
 @flags_of(WriteOptions, only="force")
 @click.option("-q", "--quiet", is_flag=True, help="Print no warnings.")
@@ -63,7 +63,8 @@ def measure(source: Path, **flags: Any) -> None:
 @command("vttgrid check map.dd2vtt", 'vttgrid check my-module.zip --scene "Cellar*" --json')
 @click.argument("sources", metavar="INPUT...", nargs=-1, required=True, type=PATH)
 @click.option("--json", "as_json", is_flag=True, help="Print every finding as JSON.")
-@flags_of(BoardOptions, but="maps")
+@click.option("--all", "spells_all", is_flag=True, help="List every finding, the harmless ones too.")
+@flags_of(BoardOptions, but="maps reveal")
 @flags_of(ReadOptions, but="image")
 @jobs_flag
 @click.option("--strict", is_flag=True, help="Count notes, and warnings from reading, as faults too.")
@@ -112,13 +113,13 @@ def _checked(sources: tuple[Path, ...], flags: Flags) -> tuple[list[Checked], li
 
 
 def _print(results: list[Checked], failures: int, flags: Flags) -> None:
-    from converter.encounter.checking import report_lines, totals_line, worst_first
+    from converter.encounter.checking import harmless_lines, report_lines, totals_line, worst_first
 
-    several = len(results) + failures > 1
+    several, strict, spells_all = len(results) + failures > 1, flags["strict"], flags["spells_all"]
+    with_notes = spells_all or strict or not several
     for checked in worst_first(results):
-        is_sound = checked.is_sound(flags["strict"])
-        if not (is_sound and flags["quiet"]):
-            lines = list(report_lines(checked, checked.source if several else checked.name, flags["strict"]))
-            answer(lines[:1] if is_sound and several else lines)
+        if not (checked.is_sound(strict) and flags["quiet"]):
+            answer(report_lines(checked, checked.source if several else checked.name, strict, spells_all, with_notes))
     if several and not flags["quiet"]:
-        say([totals_line(results, failures, flags["strict"])])
+        answer(() if with_notes else harmless_lines(results))
+        say([totals_line(results, failures, strict)])

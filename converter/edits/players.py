@@ -3,104 +3,162 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
+import numpy as np
+import shapely
+
+from converter.geometry import lines_from, segments_of
 from converter.model.cells import Point, distance_to_segment
 from converter.model.notices import kind_of
-from converter.model.scene import Scene, Wall
+from converter.model.scene import Scene, Token, Wall
 
 _NUMBERED_NAME = re.compile(r"^Token \d+$")
 
 _TOUCHING_CELLS = 0.05
 _NEARLY_STRAIGHT_CELLS = 0.02  # more than rounding to pixels bends a wall
 _DEAD_STRAIGHT_CELLS = 1e-9
+_NARROWEST_DOOR_CELLS = 0.4  # a joint between two shorter walls is part of a curve
+_MOST_AT_A_JOINT = 8
 
 
 def for_players(scene: Scene) -> Scene:
-    """Hidden tokens and lights go, with warnings and areas' names; a shut secret door joins its wall."""
-    shown = [token for token in scene.tokens if not token.hidden]
-    # Ids and names that we numbered would show a gap where a hidden token was.
-    ids = {
-        token.id: f"token-{number}" if token.id.rpartition("-")[2].isdecimal() else token.id
-        for number, token in enumerate(shown, 1)
-    }
+    """What is hidden or secret goes, with warnings and areas' names; a shut secret door joins its wall."""
+    scene = with_only_tokens(scene, [token for token in scene.tokens if not token.is_kept_from_players])
     return replace(
         scene,
-        source={key: value for key, value in scene.source.items() if key != "notes"},
+        name=str(scene.source.get("players_name", scene.name)),
+        source={key: value for key, value in scene.source.items() if key not in ("notes", "players_name")},
         origin=replace(scene.origin, for_players=True),
         walls=without_secret_doors(scene.walls),
         lights=tuple(light for light in scene.lights if not light.hidden),
-        areas=tuple(area._replace(name=None) for area in scene.areas),
-        tokens=tuple(
-            token._replace(id=ids[token.id], name=_NUMBERED_NAME.sub(f"Token {number}", token.name))
-            for number, token in enumerate(shown, 1)
-        ),
-        moves=tuple(move._replace(figure=ids[move.figure]) for move in scene.moves if move.figure in ids),
+        areas=tuple(area._replace(name=None) for area in scene.areas if not area.secret),
         warnings=tuple(notice for notice in scene.warnings if kind_of(notice.code).for_players),
         merged_doors=(),
     )
 
 
-def without_secret_doors(walls: Iterable[Wall]) -> tuple[Wall, ...]:
+def with_only_tokens(scene: Scene, shown: Sequence[Token]) -> Scene:
+    """Ids and names that we numbered are numbered again, or they would show a gap where another token was."""
+    ids = {
+        token.id: f"token-{number}" if token.id.rpartition("-")[2].isdecimal() else token.id
+        for number, token in enumerate(shown, 1)
+    }
+    tokens = (
+        token._replace(id=ids[token.id], name=_NUMBERED_NAME.sub(f"Token {number}", token.name))
+        for number, token in enumerate(shown, 1)
+    )
+    moves = (move._replace(figure=ids[move.figure]) for move in scene.moves if move.figure in ids)
+    return replace(scene, tokens=tuple(tokens), moves=tuple(moves))
+
+
+def without_secret_doors(walls: Sequence[Wall]) -> tuple[Wall, ...]:
     """An open one is an ordinary door. Every straight run of wall is joined up, whether it held one or not."""
-    kept: list[Wall] = []
-    secret: list[Wall] = []
-    for wall in walls:
+    doors, secret, fixed = list[Wall](), list[Wall](), list[Wall]()
+    for wall in (wall._replace(locked=False) for wall in walls if wall.a != wall.b):
         if wall.kind == "secret-door" and not wall.open:
-            secret.append(wall._replace(kind="wall", locked=False, movement=None, id=None))
+            plain = wall._replace(kind="wall", movement=None)
+            secret.append(plain._replace(kind="window", sight=None) if wall.sight == "passes" else plain)
+        elif wall.is_door:
+            doors.append(wall._replace(kind="door"))
         else:
-            kept.append(wall._replace(kind="door" if wall.is_door else wall.kind, locked=False))
-    for door in secret:
-        _absorb(door, kept)
-    plain = [_pointing_east(wall._replace(id=None)) for wall in kept if wall.kind == "wall"]
-    return (*sorted(_joined(plain), key=lambda wall: wall[:2]), *(wall for wall in kept if wall.kind != "wall"))
+            fixed.append(wall)
+    secret = _joined(secret, [*fixed, *doors])  # a double door is disguised as one
+    others, neighbours = [*fixed, *doors], defaultdict[int, list[Wall]](list)
+    tree = shapely.STRtree(lines_from(segments_of(others)))
+    for door, other in tree.query(lines_from(segments_of(secret)), "dwithin", _TOUCHING_CELLS).T.tolist():
+        neighbours[door].append(others[other])
+    fixed += filter(None, (_disguised(door, neighbours[index]) for index, door in enumerate(secret)))
+    return (*_joined(fixed, doors), *doors)
 
 
-def _absorb(door: Wall, walls: list[Wall]) -> None:
-    """Add a door to the walls as more of whichever it continues, unless one already lies beneath it."""
-    for wall in walls:
-        if wall.kind == "wall" and all(distance_to_segment(end, *wall[:2]) <= _TOUCHING_CELLS for end in door[:2]):
-            return
-    piece, has_a_model = door, False
-    for end in door[:2]:
-        piece = piece if piece.b == end else piece.reversed()
-        neighbours = [(wall, wall) for wall in walls if _reaches(wall.a, wall.b, end)]
-        neighbours += [(wall, wall.reversed()) for wall in walls if _reaches(wall.b, wall.a, end)]
-        if neighbours:
-            piece = piece._replace(b=min((way.a for _, way in neighbours), key=lambda joint: math.dist(joint, end)))
-        for wall, way in neighbours:
-            if way.kind == "wall" and distance_to_segment(way.a, piece.a, way.b) <= _NEARLY_STRAIGHT_CELLS:
-                piece, has_a_model = piece if has_a_model else way._replace(a=piece.a, b=piece.b, id=None), True
-                # Straightening would pull the joint away from any third wall that ends there.
-                if len(neighbours) == 1 and way._replace(id=None)[2:] == piece[2:]:
-                    walls.remove(wall)
-                    piece = piece._replace(b=way.b)
-    walls.append(piece)
+def _disguised(door: Wall, neighbours: Sequence[Wall]) -> Wall | None:
+    """As more of the wall that it continues, or None if one lies beneath it. It never becomes easier to see through."""
+    models = []
+    for wall in sorted(neighbours, key=lambda wall: wall[:2]):
+        is_a_model = wall.kind in ("wall", door.kind)
+        if is_a_model and _touches(door.a, wall) and _touches(door.b, wall):
+            return None
+        for way in (wall, wall.reversed()):
+            for piece in (door, door.reversed()):
+                is_in_line = distance_to_segment(way.a, piece.a, way.b) <= _NEARLY_STRAIGHT_CELLS
+                overlaps = is_in_line and _touches(way.a, piece) and _touches(piece.b, way)
+                if _reaches(way, piece.b) or (overlaps and math.dist(piece.a, way.a) > _TOUCHING_CELLS):
+                    door = piece._replace(b=way.a)
+                    models += [(way, way.a)] if is_a_model and is_in_line else []
+                    break
+    if not models:
+        return door
+    model, joint = min(models, key=lambda pair: pair[0].kind != door.kind)
+    door = door.reversed() if math.dist(door.a, joint) < math.dist(door.b, joint) else door
+    return model._replace(a=door.a, b=door.b)
 
 
-def _reaches(near: Point, far: Point, point: Point) -> bool:
-    return math.dist(near, point) <= _TOUCHING_CELLS < math.dist(far, point)
+def _touches(point: Point, wall: Wall) -> bool:
+    return distance_to_segment(point, wall.a, wall.b) <= _TOUCHING_CELLS
+
+
+def _reaches(wall: Wall, point: Point) -> bool:
+    return math.dist(wall.a, point) <= _TOUCHING_CELLS < math.dist(wall.b, point)
+
+
+def _joined(walls: Sequence[Wall], others: Sequence[Wall]) -> list[Wall]:
+    """In an order of their own. A run keeps its slight bends where straightening would part it from another wall."""
+    runs = list(_runs(walls))
+    if not runs:
+        return []
+    points = [point for run in runs for point in (run[0].a, *(wall.b for wall in run))]
+    owners = np.repeat(np.arange(len(runs)), [len(run) + 1 for run in runs])
+    drawn = np.concatenate([np.asarray(shapely.linestrings(points, indices=owners)), lines_from(segments_of(others))])
+    exact, lines = (shapely.simplify(drawn, bend) for bend in (_DEAD_STRAIGHT_CELLS, _NEARLY_STRAIGHT_CELLS))
+    moved = np.flatnonzero(shapely.get_num_points(lines) < shapely.get_num_points(exact))
+    which, other = shapely.STRtree(drawn).query(drawn[moved], "dwithin", _DEAD_STRAIGHT_CELLS)
+    pairs = np.array([moved[which], other])
+    while (parted := ~shapely.dwithin(lines[pairs[0]], lines[pairs[1]], _DEAD_STRAIGHT_CELLS)).any():
+        lines[pairs[:, parted]] = exact[pairs[:, parted]]
+        pairs = pairs[:, ~parted]
+    corners, owners = shapely.get_coordinates(lines[: len(runs)], return_index=True)
+    pieces = (
+        runs[run][0]._replace(a=(ax, ay), b=(bx, by))
+        for ((ax, ay), run), ((bx, by), following) in pairwise(zip(corners.tolist(), owners.tolist(), strict=True))
+        if run == following
+    )
+    return sorted(map(_pointing_east, pieces), key=lambda wall: wall[:2])
+
+
+def _runs(walls: Sequence[Wall]) -> Iterator[list[Wall]]:
+    """Like walls, end to end and nearly in line; exactly so where a third wall ends at their joint."""
+    ordered = sorted(dict.fromkeys(_pointing_east(wall._replace(id=None)) for wall in walls), key=lambda one: one[:2])
+    leaving = defaultdict[Point, list[Wall]](list)
+    for wall in ordered:
+        leaving[wall.a].append(wall)
+        leaving[wall.b].append(wall.reversed())
+    unused = set(ordered)
+
+    def extend(run: list[Wall]) -> list[Wall]:
+        while ways := [
+            way
+            for way in leaving[run[-1].b][:_MOST_AT_A_JOINT]
+            if _pointing_east(way) in unused and _continues(run[-1], way, len(leaving[way.a]) == 2)
+        ]:
+            run.append(ways[0])
+            unused.remove(_pointing_east(ways[0]))
+        return run
+
+    for wall in ordered:
+        if wall in unused:
+            unused.remove(wall)
+            yield extend([one.reversed() for one in extend([wall.reversed()])[::-1]])
 
 
 def _pointing_east(wall: Wall) -> Wall:
     return wall if wall.a <= wall.b else wall.reversed()
 
 
-def _joined(walls: list[Wall]) -> list[Wall]:
-    runs: list[Wall] = []
-    ending_at: dict[Point, list[int]] = defaultdict(list)
-    for wall in sorted(walls, key=lambda wall: wall[:2]):
-        run = next((index for index in ending_at[wall.a] if _continues(runs[index], wall)), None)
-        if run is None:
-            run = len(runs)
-            runs.append(wall)
-        else:
-            ending_at[wall.a].remove(run)
-            runs[run] = runs[run]._replace(b=wall.b)
-        ending_at[wall.b].append(run)
-    return runs
-
-
-def _continues(run: Wall, wall: Wall) -> bool:
-    return run[2:] == wall[2:] and distance_to_segment(wall.a, run.a, wall.b) <= _DEAD_STRAIGHT_CELLS
+def _continues(wall: Wall, way: Wall, may_bend: bool) -> bool:
+    may_be_a_door = max(math.dist(wall.a, wall.b), math.dist(way.a, way.b)) >= _NARROWEST_DOOR_CELLS
+    bend = _NEARLY_STRAIGHT_CELLS if may_bend and may_be_a_door else _DEAD_STRAIGHT_CELLS
+    is_onward = math.dist(wall.a, way.b) > max(math.dist(wall.a, wall.b), math.dist(way.a, way.b))
+    return wall[2:] == way[2:] and is_onward and distance_to_segment(wall.b, wall.a, way.b) <= bend

@@ -110,7 +110,11 @@ class Encounter:
     def board(self) -> Board:
         """The same as a fresh annotation of the scene as it now is."""
         with self._blamed():
-            return self.layers.answers(self.scene).board(self.setup.maps)
+            if self.setup.reveal == "all":
+                return self.layers.answers(self.scene).board(self.setup.maps)
+            from converter.encounter.revealing import revealed_board
+
+            return revealed_board(self.layers, self.scene, self.setup.reveal, self.setup.maps)
 
     def measure(
         self,

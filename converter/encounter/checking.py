@@ -10,7 +10,7 @@ from converter.encounter.setup import Setup
 from converter.encounter.summary import warning_lines
 from converter.files.document import Document
 from converter.model.grid import Grid, cell_name
-from converter.model.notices import Finding, Notice, Severity, merged, trouble_in
+from converter.model.notices import Finding, Notice, Severity, harm_in, merged
 from converter.model.stored import notice_to_json
 from converter.model.words import count_of, listed, plain
 from converter.options import ReadOptions
@@ -44,27 +44,47 @@ def check(document: Document, reading: ReadOptions, setup: Setup) -> Checked:
     return Checked(scene.name, document.label, scene.grid, findings, warnings)
 
 
-def report_lines(checked: Checked, title: str, strict: bool = False) -> Iterator[str]:
-    """A heading, then each kind of finding with its advice. Notes take one line for each kind."""
-    counts = Counter(finding.severity for finding in checked.findings)
+def report_lines(checked: Checked, title: str, strict: bool, spells_all: bool, with_notes: bool) -> Iterator[str]:
+    """A heading, then each kind of finding with its advice. Unless it `spells_all`, notes take one line a kind."""
+    counts = Counter(finding.severity for finding in checked.findings if with_notes or finding.needs_attention)
     tally = [count_of(count, _NOUNS[severity]) for severity, count in counts.items()]
     tally += [count_of(len(checked.warnings), "warning")] if strict and checked.warnings else []
     yield f"{title}: " + ", ".join(["no faults", *tally] if checked.is_sound(strict) else tally)
-    for (severity, _), group in groupby(checked.findings, key=lambda finding: (finding.severity, finding.code)):
-        lines = (_note_lines if severity == "note" else _fault_lines)(list(group))
-        yield from (f"  {'' if index else severity:<9}{line}" for index, line in enumerate(lines))
+    for (_, severity), alike in groupby(checked.findings, key=lambda finding: finding[:2]):
+        if severity in counts:
+            group = list(alike)
+            is_folded = severity == "note" and not spells_all
+            lines = (
+                _note_lines(group) if is_folded else _fault_lines(group, len(group) if spells_all else _MOST_SPELT_OUT)
+            )
+            yield from (f"  {'' if index else severity:<9}{line}" for index, line in enumerate(lines))
     if strict:
         yield from (f"  {line}" for line in warning_lines(checked.warnings, checked.grid))
 
 
-def _fault_lines(group: Sequence[Finding]) -> Iterator[str]:
-    yield from dict.fromkeys(map(_placed, group[:_MOST_SPELT_OUT]))
-    yield from _likewise(group, _MOST_SPELT_OUT)
+def harmless_lines(results: Sequence[Checked]) -> Iterator[str]:
+    """The notes of several scenes, in one line for each kind."""
+    kinds: dict[str, list[tuple[Checked, Finding]]] = {}
+    for checked in results:
+        for note in (one for one in checked.findings if not one.needs_attention):
+            kinds.setdefault(note.code, []).append((checked, note))
+    if kinds:
+        yield "Harmless, or usually meant (--all lists them):"
+    for notes in sorted(kinds.values(), key=lambda notes: -notes[0][1].harm):
+        (first, note), scenes = notes[0], count_of(len({checked.source for checked, _ in notes}), "scene")
+        yield f"  {len(notes):,} in {scenes}, such as '{first.name}', {_placed(note)}"
+
+
+def _fault_lines(group: Sequence[Finding], told: int) -> Iterator[str]:
+    for line, times in Counter(map(_placed, group[:told])).items():
+        yield line + (f" ({times:,} times)" if times > 1 else "")
+    yield from _likewise(group, told)
     yield from dict.fromkeys(f"> {finding.advice}" for finding in group)
 
 
 def _note_lines(group: Sequence[Finding]) -> Iterator[str]:
-    yield " ".join([_placed(group[0]), *_likewise(group, 1), group[0].advice])
+    others = f" --all lists {len(group) - 1:,} more." if group[1:] else ""
+    yield f"{_placed(group[0])} {group[0].advice}{others}"
 
 
 def _placed(finding: Finding) -> str:
@@ -80,7 +100,7 @@ def _likewise(group: Sequence[Finding], told: int) -> Iterator[str]:
 
 
 def worst_first(results: Sequence[Checked]) -> list[Checked]:
-    return sorted(results, key=lambda checked: trouble_in(checked.findings), reverse=True)
+    return sorted(results, key=lambda checked: harm_in(checked.findings), reverse=True)
 
 
 def totals_line(results: Sequence[Checked], failures: int, strict: bool) -> str:

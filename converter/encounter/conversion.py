@@ -11,7 +11,7 @@ from converter.encounter.summary import Summary, summarise
 from converter.errors import InputError, blame
 from converter.files.document import NOTES_SUFFIXES, Document
 from converter.files.replacing import save_output
-from converter.files.saving import Inputs
+from converter.files.saving import Inputs, path_from
 from converter.model.board import Board
 from converter.model.notices import Notice, merged
 from converter.model.words import count_of
@@ -29,6 +29,7 @@ class Job(NamedTuple):
     writing: WriteOptions
     strict: bool = False
     preview: bool = False
+    index_file: Path | None = None  # the page that lists the outputs
 
 
 class Converted(NamedTuple):
@@ -39,16 +40,23 @@ class Converted(NamedTuple):
 
 
 def render(
-    subject: Encounter | Board, writer: Writer, options: WriteOptions, stem: str, highlight: Highlight | None = None
+    subject: Encounter | Board,
+    writer: Writer,
+    options: WriteOptions,
+    stem: str,
+    highlight: Highlight | None = None,
+    index: str | None = None,
 ) -> tuple[Rendered, Board | None]:
     """The result, with the board if the writer had need of one. `stem` names the files that go beside it."""
+    if subject.part if isinstance(subject, Board) else subject.setup.reveal != "all":
+        writer.refuse_part()
     if isinstance(subject, Board):
         rules, board, rule_files = subject.rules, cache(lambda: subject), []
     else:
         rules, board = subject.setup.rule_set.in_force, cache(subject.board)
         rule_files = list(filter(None, subject.setup.rule_set.files))
     with blame(subject.scene.origin.label):
-        rendered = writer.render(Request(subject.scene, rules, board, options, stem, highlight))
+        rendered = writer.render(Request(subject.scene, rules, board, options, stem, highlight, index))
     return replace(rendered, inputs=(*rendered.inputs, *rule_files)), board() if board.cache_info().currsize else None
 
 
@@ -75,7 +83,7 @@ def convert(document: Document, job: Job, output: Path | None) -> Converted:
 
 def converted(encounter: Encounter, document: Document, job: Job, output: Path | None) -> Converted:
     stem = stem_of(output, job.writer) if output else document.stem
-    rendered, board = render(encounter, job.writer, job.writing, stem)
+    rendered, board = render(encounter, job.writer, job.writing, stem, index=index_from(output, job))
     unsaved = () if output else map(_not_saved, rendered.beside)
     warnings = merged([*(board or encounter.scene).warnings, *rendered.warnings, *unsaved])
     if job.strict and warnings:
@@ -88,6 +96,10 @@ def converted(encounter: Encounter, document: Document, job: Job, output: Path |
         with blame(document.label):
             summary = summary._replace(lines=(*preview_lines(encounter.board(), job.writing.show), "", *summary.lines))
     return Converted(rendered, summary)
+
+
+def index_from(output: Path | None, job: Job) -> str | None:
+    return path_from(output.parent, job.index_file) if output and job.index_file else None
 
 
 def files_of(rendered: Rendered, output: Path) -> dict[Path, bytes]:

@@ -20,7 +20,7 @@ from converter.engine.battle import Battle, Creature, Probe
 from converter.engine.game import annotate_creature, placed_creature
 from converter.games import built_in, game_for
 from converter.games.stats import unread_stats
-from converter.model.board import Board, BoardMove, BoardToken, indices_named
+from converter.model.board import Board, BoardMove, BoardToken, Trace, indices_named
 from converter.model.notices import Notice, merged
 from converter.model.scene import Scene
 from converter.raster import Raster, all_shut
@@ -72,6 +72,10 @@ class Answers:
     def placed(self, creature: Creature) -> BoardToken:
         return placed_creature(self.game, creature)
 
+    def traces(self, token_id: str) -> dict[str, Trace]:
+        viewer = next(one for one in self.battle.creatures if one.token.id == token_id)
+        return {self.tokens[index].id: trace for index, trace in self.game.traces(viewer).items()}
+
     def _board(self, tokens: tuple[BoardToken, ...], with_moves: bool) -> Board:
         battle = self.battle
         scene, layout, rules = battle.scene, battle.layout, battle.rules
@@ -90,6 +94,8 @@ class Answers:
             moves=moves,
             warnings=merged([*self.warnings(battle.creatures), *move_warnings, *unread_stats(scene, rules)]),
             details=self.game.board_details(),
+            band_titles=tuple(self.game.band_title(band.name) for band in rules.bands),
+            traces=self.traces,
         )
 
     @cached_property

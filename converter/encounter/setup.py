@@ -3,6 +3,7 @@
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from converter.edits import SetEveryDoor, parse_placing
 from converter.edits.actors import with_actor_stats
@@ -17,7 +18,6 @@ from converter.edits.cell_size import (
     with_scale,
 )
 from converter.edits.notes import Notes
-from converter.edits.players import for_players
 from converter.errors import Faults, gathering
 from converter.files.document import Document, notes_beside
 from converter.games import built_in_named, load_rules
@@ -46,6 +46,11 @@ class Setup(BoardOptions):
     def side_files(self) -> list[Path]:
         """Those that the options name."""
         return [file for file in (self.notes, *self.actors, *self.rule_set.files) if isinstance(file, Path)]
+
+    def revealing(self, reveal: Any) -> "Setup":
+        setup = copy(self)
+        setup.reveal = BoardOptions(players=self.players, reveal=reveal).reveal
+        return setup
 
     def applied_to(self, scene: Scene) -> tuple["Setup", Scene]:
         """The options in force for a scene, which its notes may add to, and the scene as they change it."""
@@ -96,6 +101,8 @@ class Setup(BoardOptions):
         for placing in self.placings:
             scene = placing.apply(scene)
         if self.players:
+            from converter.edits.players import for_players
+
             scene = for_players(scene)
         if self.doors != "as-saved":
             scene = SetEveryDoor(open=self.doors == "open").apply(scene)

@@ -14,7 +14,7 @@ from converter.engine.movement import Fare, Mover
 from converter.engine.sight import GridSight, View
 from converter.engine.sight.walls import Obstruction
 from converter.geometry import Bools, Bytes, Floats, Ints
-from converter.model.board import BoardToken, Target, WeaponRing
+from converter.model.board import BoardToken, Target, Trace, WeaponRing
 from converter.model.cells import Cell, Point
 from converter.model.grid import cell_name, slant_cells
 from converter.model.notices import Notice
@@ -90,6 +90,10 @@ class Game:
     def view(self, viewer: Creature, with_map: bool) -> View:
         return self.sight.view(viewer, with_map)
 
+    def traces(self, viewer: Creature) -> dict[int, Trace]:
+        """The lines behind its view, by the index of the creature that they lead to."""
+        return self.sight.traces(viewer)
+
     # One question
 
     def way_to(self, viewer: Creature, other: Creature, through: Sequence[Probe]) -> Details | None:
@@ -150,8 +154,11 @@ class Game:
 
     # Words
 
+    def band_title(self, band: str) -> str:
+        return band.replace("-", " ").capitalize()
+
     def band_words(self, target: Target) -> str:
-        return target.band.replace("-", " ").capitalize()
+        return self.band_title(target.band)
 
     def standing_words(self, target: Target) -> str:
         """'Nearby, 25 ft (20 ft across and 10 ft above), in half cover behind a ledge'."""

@@ -17,7 +17,7 @@ from converter.engine.sight import View
 from converter.engine.sight.walls import Obstruction
 from converter.games import built_in
 from converter.geometry import Floats, Ints, norm
-from converter.model.board import Target
+from converter.model.board import Target, Trace
 from converter.model.cells import Cell, Point
 from converter.model.notices import Notice
 from converter.model.rules import RuleSet
@@ -66,6 +66,9 @@ class Cyno(Game):
     def view(self, viewer: Creature, with_map: bool) -> View:
         return self.ruler.view(viewer, with_map)
 
+    def traces(self, viewer: Creature) -> dict[int, Trace]:
+        return self.ruler.traces(viewer)
+
     def way_to(self, viewer: Creature, other: Creature, through: Sequence[Probe]) -> Details | None:
         return self._way(viewer, other.token.at, through)
 
@@ -103,8 +106,8 @@ class Cyno(Game):
             for other, target in pairs
         ]
 
-    def band_words(self, target: Target) -> str:
-        return _BAND_WORDS.get(target.band) or super().band_words(target)
+    def band_title(self, band: str) -> str:
+        return _BAND_WORDS.get(band) or super().band_title(band)
 
     def purpose_words(self, other: Creature) -> str:
         return "get there"

@@ -28,9 +28,9 @@ class D20(Game):
             described.append(target._replace(summary=words, details={"in_reach": in_reach}))
         return described
 
-    def band_words(self, target: Target) -> str:
+    def band_title(self, band: str) -> str:
         words = {"melee": "Adjacent", "move": "Within a move", "dash": "Within two moves", "beyond": "Beyond two moves"}
-        return words.get(target.band) or super().band_words(target)
+        return words.get(band) or super().band_title(band)
 
 
 GAME = D20

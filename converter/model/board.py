@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from converter.errors import InputError, choices
-from converter.model.cells import Cell, Point
+from converter.model.cells import Box, Cell, Point
 from converter.model.grid import Grid
 from converter.model.notices import Notice
 from converter.model.places import named_by_cell
@@ -16,6 +16,9 @@ from converter.model.scene import Move, Scene, Token, Wall, WallKind
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+    from shapely.geometry.base import BaseGeometry
+
+Line = tuple[Point, Point]
 
 # The values in a terrain array, and their marks in a board file.
 OPEN, DIFFICULT, GREATER_DIFFICULT, IMPASSABLE = range(4)
@@ -81,6 +84,16 @@ class Target(NamedTuple):
     details: Mapping[str, Any] = {}  # what only this game has, as JSON
 
 
+class Trace(NamedTuple):
+    """The lines by which one token's sight of another was judged, for a picture to draw."""
+
+    clear: tuple[Line, ...] = ()
+    screened: tuple[Line, ...] = ()  # stopped only by a creature
+    walled: tuple[Line, ...] = ()
+    walls: tuple[Line, ...] = ()  # the pieces of wall or bank that are in the way
+    screens: tuple[str, ...] = ()  # the ids of the creatures that are
+
+
 class WeaponRing(NamedTuple):
     """Where one weapon reaches, walls or no walls."""
 
@@ -109,6 +122,18 @@ class BoardToken:
     rings: tuple[WeaponRing, ...] = ()
     cells: tuple[Cell, ...] = ()  # all that it covers, in that order
 
+    def ground_in_reach(self, grid: Grid) -> dict[Cell, float]:
+        """Each other cell that any part of it can end one move on, with the least cost of covering it."""
+        if self.size == 1 or not self.reach:
+            return {(column, row): cost for column, row, cost in self.reach or ()}
+        stops = sorted(self.reach, key=lambda stop: -stop[2])
+        firsts, own = (
+            grid.centres(list(map(grid.index_of, cells))) for cells in ([one[:2] for one in stops], self.cells)
+        )
+        covered = grid.positions_at(firsts[:, None] + (own - own[0])).tolist()
+        costs = {(x, y): stop[2] for stop, cells in zip(stops, covered, strict=True) for x, y in cells}
+        return {cell: costs[cell] for cell in sorted(costs.keys() - set(self.cells)) if grid.holds(cell)}
+
 
 class GridPrice(NamedTuple):
     cost: float
@@ -134,6 +159,18 @@ class BoardMove:
     leg: int = 1
     first_turn: int = 1  # the number of the turn that ends at the first of `stops`
     slowed_from: int | None = None  # the turn at the table, counted over all the legs, from which a runner must walk
+
+
+class Part(NamedTuple):
+    """Some of a map."""
+
+    cells: NDArray[np.bool_]
+    shape: BaseGeometry  # which follows the walls where they run through cells
+    box: Box  # what a picture of it takes in
+
+
+def _untraced(token_id: str) -> Mapping[str, Trace]:
+    return {}
 
 
 def indices_named(tokens: Sequence[Token], names: Iterable[str], grid: Grid) -> list[int]:
@@ -164,10 +201,23 @@ class Board:
     moves: tuple[BoardMove, ...]
     warnings: tuple[Notice, ...]
     details: Mapping[str, Any] = field(default_factory=dict)
+    # The rest is private, and for pictures.
+    band_titles: tuple[str, ...] = ()  # in the game's words
+    traces: Callable[[str], Mapping[str, Trace]] = _untraced  # for a token's id, by the ids of its targets
+    part: Part | None = None  # all that is left of the map, where the rest has been cut away
 
     @property
     def grid(self) -> Grid:
         return self.scene.grid
+
+    @property
+    def box(self) -> Box:
+        return self.part.box if self.part else self.grid.box
+
+    @property
+    def shown(self) -> NDArray[np.bool_]:
+        """The map of the cells that have not been cut away."""
+        return self.part.cells if self.part else self.grid.on_map | True
 
     def __repr__(self) -> str:
         return f"<Board {self.scene.name!r}, {self.scene.columns} by {self.scene.rows}, {self.rules.name}>"

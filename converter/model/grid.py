@@ -45,6 +45,7 @@ _ACROSS, _DOWN = (0, 1, 1, 1, 0, -1, -1, -1), (-1, -1, 0, 1, 1, 1, 0, -1)
 _CORNERS = ((0, 0), (1, 0), (0, 1), (1, 1))
 
 _BY_NUMBERS = re.compile(r"[(\[]?\s*(-?\d{1,9})\s*[,;]\s*(-?\d{1,9})\s*[)\]]?")
+RANGE_MARK = re.compile(r"\s*(?::|\.\.|(?<=\d)\s*[-\u2013]|\sto\s)\s*")
 _BY_NAME = re.compile(r"([A-Za-z]{1,4})\s?([1-9]\d{0,8})")
 
 
@@ -73,6 +74,15 @@ def parse_cell(text: str) -> Cell | None:
             column = column * 26 + ord(letter) - ord("A") + 1
         return column - 1, int(match[2]) - 1
     return None
+
+
+def corners_of_range(text: str) -> tuple[Cell, Cell] | None:
+    """Read 'A1:M20', from any corner to the opposite one, as its top-left and bottom-right cells."""
+    first, *others = map(parse_cell, RANGE_MARK.split(text.strip()))
+    if not (first and len(others) == 1 and others[0]):
+        return None
+    (left, right), (top, bottom) = map(sorted, zip(first, others[0], strict=True))
+    return (left, top), (right, bottom)
 
 
 def cell_from(written: Any) -> Cell:

@@ -70,6 +70,7 @@ class Finding(NamedTuple):
     is_a_repair: bool = False  # for a note that tells of one
     gap: tuple[Point, Point] | None = None  # from the loose end, for one that tells of a gap
     cell: Cell | None = None  # the one that `at` is in
+    harm: int = 0  # how much would go wrong at the table, for ranking
 
     @property
     def needs_attention(self) -> bool:
@@ -78,5 +79,10 @@ class Finding(NamedTuple):
 
 
 def trouble_in(findings: Sequence[Finding]) -> tuple[int, ...]:
-    """How many faults, doubts and repairs there are, for putting the worst maps first."""
+    """How many faults, doubts and repairs there are."""
     return tuple(sum(finding.severity == severity for finding in findings) for severity in SEVERITIES[:3])
+
+
+def harm_in(findings: Sequence[Finding]) -> tuple[int, int]:
+    """For putting the worst maps first: the faults, and then the harm in all that needs attention."""
+    return trouble_in(findings)[0], sum(finding.harm for finding in findings if finding.needs_attention)

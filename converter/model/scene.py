@@ -99,6 +99,7 @@ class Area(NamedTuple):
     name: str | None = None
     id: str | None = None
     cover: bool = False  # its height counts from the ground that it stands on
+    secret: bool = False  # for the GM's eyes only
 
     @property
     def outline(self) -> Ring:
@@ -130,6 +131,11 @@ class Token(NamedTuple):
     hidden: bool = False
     dead: bool = False
     stats: Mapping[str, Any] = {}  # by stat name, or nested under a rule set's name
+    secret: bool = False  # invisible, or of Foundry's secret disposition
+
+    @property
+    def is_kept_from_players(self) -> bool:
+        return self.hidden or self.secret
 
     @property
     def cells_across(self) -> int:

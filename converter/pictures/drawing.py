@@ -4,10 +4,14 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from converter.model.board import Board, BoardToken
+from converter.model.cells import grown, holds
 from converter.model.notices import Finding
+from converter.options import VIEW_LAYERS
+from converter.pictures import palette
 from converter.pictures.frame import label_step
 from converter.pictures.ground import (
     bank_layer,
+    fog_layer,
     grid_layer,
     height_layer,
     obstacle_layer,
@@ -16,12 +20,10 @@ from converter.pictures.ground import (
 )
 from converter.pictures.lettering import Lettering
 from converter.pictures.marks import Layer
-from converter.pictures.overlays import fault_layer, move_layer, room_for_moves
+from converter.pictures.overlays import move_layer, ring_layers, room_for_moves
 from converter.pictures.tokens import chosen_layer, token_layer
 from converter.pictures.views import band_layers, cover_layer, reach_layer
 from converter.pictures.walls import edge_layer, wall_layer
-
-VIEW_LAYERS = ("bands", "cover", "reach")
 
 _LABEL_CELLS = 0.42
 _RING_CELLS = 0.5
@@ -39,40 +41,46 @@ class ViewLayers(NamedTuple):
 class Drawing:
     """The layers that are the same whichever token is chosen. `cell_px` keeps text and lines large enough to see."""
 
-    def __init__(self, board: Board, cell_px: float, *, over_art: bool, with_moves: bool, with_vantage: bool) -> None:
-        self.board, self.over_art, self.box = board, over_art, board.grid.box
+    def __init__(
+        self, board: Board, cell_px: float, chosen: Collection[str], *, over_art: bool, fog: str = palette.FOG
+    ) -> None:
+        """`chosen` are the names of the layers to draw, as --layers has them."""
+        self.board, self.over_art, self.box, self._chosen = board, over_art, board.box, chosen
         label_px = min(max(_LABEL_CELLS * cell_px, _LABEL_PX[0]), _LABEL_PX[1])
         self._lettering = Lettering(self.box, label_px / cell_px)
+        with_moves, with_vantage = "moves" in chosen, any(layer in chosen for layer in VIEW_LAYERS)
+        inside = (one for one in board.tokens if holds(grown(self.box, one.size / 2 - 0.01), one.centre))
+        figures = [one for one in inside if "tokens" in chosen and (with_vantage or not one.synthetic)]
         # Labels are placed from those with the least choice of place to those with the most.
-        tokens = token_layer(
-            [one for one in board.tokens if with_vantage or not one.synthetic], self._lettering, board.scene
-        )
+        self.figures = [token_layer(figures, self._lettering, board.scene)]
         self._lettering.taken += room_for_moves(board) if with_moves else []
         names = place_name_layer(board, self._lettering)
-        obstacles = obstacle_layer(board, self._lettering, over_art)
-        moves = [move_layer(board, self._lettering)] if with_moves else []
+        self.walls = [fog_layer(board, fog), bank_layer(board)]
+        if "walls" in chosen:
+            obstacles = obstacle_layer(board, self._lettering, over_art)
+            self.walls += [edge_layer(board), obstacles, wall_layer(board, over_art)]
+        self.walls += [names, move_layer(board, self._lettering)] if with_moves else [names]
         grid = grid_layer(board, over_art, label_step(_CLOSEST_GRID_PX / cell_px))
         self.floor = [terrain_layer(board, over_art), height_layer(board), grid]
-        self.walls = [bank_layer(board), edge_layer(board), obstacles, wall_layer(board, over_art), names, *moves]
-        self.figures = [tokens]
 
-    def view(self, viewers: Sequence[BoardToken], layers: Collection[str]) -> ViewLayers:
-        """The bands, cover and reach of tokens that have maps, as far as `layers` names them."""
-        if not viewers:
+    def view(self, viewers: Sequence[BoardToken]) -> ViewLayers:
+        """The bands, cover and reach of tokens that have maps."""
+        if not (viewers and any(layer in self._chosen for layer in VIEW_LAYERS)):
             return ViewLayers()
-        under, over = [], [chosen_layer(viewers, self.board.scene)]
-        if "bands" in layers:
+        under, over = [], [chosen_layer(viewers, self.board.scene)] if "tokens" in self._chosen else []
+        if "bands" in self._chosen:
             tints, names = band_layers(self.board, viewers, self._lettering.copy(), self.over_art)
             under.append(tints)
             over.append(names)
-        if "cover" in layers:
+        if "cover" in self._chosen:
             under.append(cover_layer(self.board, viewers, self.over_art))
-        if "reach" in layers:
+        if "reach" in self._chosen:
             under.append(reach_layer(self.board, viewers, self._lettering.size))
         return ViewLayers(under, over)
 
-    def rings(self, findings: Sequence[Finding]) -> Layer:
-        return fault_layer(findings, max(_RING_CELLS, self._lettering.size * 1.25))
+    def rings(self, findings: Sequence[Finding]) -> list[Layer]:
+        repairs, faults = ring_layers(findings, max(_RING_CELLS, self._lettering.size * 1.25))
+        return [repairs, faults] if "repairs" in self._chosen else [faults]
 
     def stacked(self, view: ViewLayers, *on_top: Layer) -> list[Layer]:
         return [*self.floor, *view.under, *self.walls, *view.over, *self.figures, *on_top]

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from converter.model.board import Board
 from converter.model.cells import Box, Point, corners, grown
 from converter.model.grid import column_name
 from converter.model.scene import Scene
@@ -30,36 +31,36 @@ def label_step(room: float) -> int:
     return next((step for step in _STEPS if step >= room), math.ceil(room))
 
 
-def ruled(scene: Scene, text_size: float) -> Margins:
-    """The board's rim, with letters and numbers on all four sides. An inch map has a ruler on two of them."""
+def ruled(scene: Scene, box: Box, text_size: float) -> Margins:
+    """The rim of what is drawn, with letters and numbers on all four sides. An inch map has a ruler on two of them."""
     grid, has_ruler = scene.grid, scene.source.get("format") == "inch"
-    board, (rows, columns), size = grid.box, grid.shape, min(text_size * 0.85, max(0.42, text_size * 0.7))
+    (rows, columns), size = grid.shape, min(text_size * 0.85, max(0.42, text_size * 0.7))
     widest = max(text_width("M" * len(column_name(columns - 1)), size), text_width(str(rows), size))
     named_sides, texts = 1 if has_ruler else 2, list[tuple[Point, str]]()
     for column in range(0, columns, label_step(text_width("H" * len(column_name(columns - 1)), size) * 1.25)):
-        texts += [
-            ((grid.middle_of(column, 0), y), column_name(column)) for y in (-size, board.bottom + size)[:named_sides]
-        ]
-    step = label_step(size * 1.25)
+        if box.left <= (x := grid.middle_of(column, 0)) <= box.right:
+            texts += [((x, y), column_name(column)) for y in (box.top - size, box.bottom + size)[:named_sides]]
+    step, sides = label_step(size * 1.25), (box.left - (widest + size) / 2, box.right + (widest + size) / 2)
     for row in range(step, rows + 1, step):
-        sides = -(widest + size) / 2, board.right + (widest + size) / 2
-        texts += [((x, grid.middle_of(row - 1, 1)), str(row)) for x in sides[:named_sides]]
-    marks: list[Mark] = [Stroke([closed(corners(board))], palette.INK, size * 0.09)]
+        if box.top <= (y := grid.middle_of(row - 1, 1)) <= box.bottom:
+            texts += [((x, y), str(row)) for x in sides[:named_sides]]
+    marks: list[Mark] = [Stroke([closed(corners(box))], palette.INK, size * 0.09)]
     if has_ruler:
-        ruler, width = _inch_ruler(board, scene.feet_per_inch / scene.cell_ft, size)
+        ruler, width = _inch_ruler(box, scene.feet_per_inch / scene.cell_ft, size)
         marks, widest = [*marks, *ruler], max(widest, width)
-    return Margins(grown(board, widest + size * 1.2), [*marks, Labels(texts, palette.FAINT_INK, size)])
+    return Margins(grown(box, widest + size * 1.2), [*marks, Labels(texts, palette.FAINT_INK, size)])
 
 
 def _inch_ruler(board: Box, cells_per_inch: float, size: float) -> tuple[list[Mark], float]:
-    """Along the bottom and the right, counting from the top-left corner; and the width of its widest label."""
+    """Along the bottom and the right, counting from the table's corner; and the width of its widest label."""
     width = text_width(f"{int(max(board.right, board.bottom) / cells_per_inch)}in", size)
     step = label_step((width + size) / cells_per_inch)
     per_label = step if 1 < step <= 5 else 5 if step > 5 else 2
     ticks: list[Line] = []
     texts: list[tuple[Point, str]] = []
-    for is_across, length in ((True, board.right), (False, board.bottom)):
-        for tick in range(int(length / cells_per_inch * per_label / step + 1e-6) + 1):
+    for is_across, ends in ((True, board[::2]), (False, board[1::2])):
+        first, last = (end / cells_per_inch * per_label / step for end in ends)
+        for tick in range(math.ceil(first - 1e-6), int(last + 1e-6) + 1):
             at, is_labelled = tick * step / per_label * cells_per_inch, tick % per_label == 0
             out = size * (0.55 if is_labelled else 0.3)
             ticks.append(
@@ -73,16 +74,16 @@ def _inch_ruler(board: Box, cells_per_inch: float, size: float) -> tuple[list[Ma
     return [Stroke(ticks, palette.INK, size * 0.07), Labels(texts, palette.INK, size)], width
 
 
-def framed(scene: Scene, title: str, captions: Sequence[str], keys: Sequence[Key], text_size: float) -> Margins:
+def framed(board: Board, captions: Sequence[str], keys: Sequence[Key], text_size: float) -> Margins:
     """A whole sheet. Its margin covers whatever spills off the board."""
-    board, rulers = scene.grid.box, ruled(scene, text_size)
-    width = max(board.width, _NARROWEST * text_size)
-    left = (board.width - width) / 2
-    heading, top = _heading(title, captions, (left, rulers.box.top), width, text_size)
+    inner, rulers = board.box, ruled(board.scene, board.box, text_size)
+    width = max(inner.width, _NARROWEST * text_size)
+    left = inner.left + (inner.width - width) / 2
+    heading, top = _heading(board.scene.name, captions, (left, rulers.box.top), width, text_size)
     legend, bottom = _legend(keys, (left, rulers.box.bottom), width, text_size)
-    side = max(-rulers.box.left, text_size - left) + text_size * 0.4
-    box = Box(-side, top - text_size, board.right + side, bottom + text_size * 0.8)
-    margin = Fill([[corners(grown(box, 1)), corners(board)]], palette.WHITE)
+    side = inner.left - min(rulers.box.left, left - text_size) + text_size * 0.4
+    box = Box(inner.left - side, top - text_size, inner.right + side, bottom + text_size * 0.8)
+    margin = Fill([[corners(grown(box, 1)), corners(inner)]], palette.WHITE)
     return Margins(box, [margin, *rulers.marks, *heading, *legend])
 
 

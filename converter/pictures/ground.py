@@ -30,6 +30,20 @@ _MOST_LABELS = 40
 _SMALL_OBSTACLE_CELLS = 6
 
 
+def fog_of(board: Board) -> BaseGeometry:
+    """What has been cut away from within the picture."""
+    return shapely.box(*board.box) - board.part.shape if board.part else shapely.Polygon()
+
+
+def fog_layer(board: Board, colour: str) -> Layer:
+    polygons = polygons_of(shapely.normalize(fog_of(board)))
+    swatch: list[Mark] = [
+        Fill([[corners(SWATCH)]], colour),
+        Stroke(outlines([[corners(SWATCH)]]), palette.FAINT_INK, 0.035),
+    ]
+    return Layer("fog", [Fill(polygons, colour)], [Key("Unknown", swatch)] if polygons else [])
+
+
 def terrain_layer(board: Board, over_art: bool) -> Layer:
     """Terrain as the rules see it, in whole cells. Art is lightened beneath it, or the pattern would be lost."""
     marks: list[Mark] = []
@@ -97,7 +111,7 @@ def bank_layer(board: Board) -> Layer:
         return Layer("terrain")
     brinks: dict[str, list[tuple[Point, float]]] = {name: [] for name in _BANKS}
     for way in grid.straight:
-        drops = (ground - grid.beside(ground, way)) * grid.has_neighbour(way)
+        drops = (ground - grid.beside(ground, way)) * (board.shown & grid.beside(board.shown, way))
         middles = grid.centres(np.flatnonzero(drops > 0)) + np.multiply(grid.heading(way), 0.5)
         for (x, y), drop in zip(middles.tolist(), drops[drops > 0].tolist(), strict=True):
             brinks[bank_name(drop * board.scene.cell_ft)].append(((x, y), facing_of((0, 0), grid.heading(way))))

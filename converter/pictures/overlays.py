@@ -1,10 +1,10 @@
 """What is laid over the map: drawn moves, the working behind an answer, and rings round faults."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import shapely
 
-from converter.model.board import Board, BoardMove, BoardToken, Target
+from converter.model.board import Board, BoardMove, BoardToken, Target, Trace
 from converter.model.cells import Box, Cell, Point, corners, grown
 from converter.model.grid import Grid
 from converter.model.notices import Finding
@@ -14,11 +14,14 @@ from converter.pictures.lettering import Lettering
 from converter.pictures.marks import SWATCH, Discs, Fill, Hatch, Key, Labels, Layer, Line, Mark, Polygon, Stroke
 from converter.pictures.shapes import closed, facing_of, lines_of, outlines, polygons_of, regular, toward
 
+_Look = Callable[[Sequence[Line]], list[Mark]]
+
 _SAMPLE = [(0.1, 0.5), (1.35, 0.5)]
 
 _SIGHT_SAMPLE = [(0.15, 0.5), (1.4, 0.5)]
 
 _MOST_RINGS = 300  # of each kind
+_RINGED = {"repairs": ("repaired",), "faults": ("doubt", "fault")}
 _LOOKS = {
     "repaired": ("Repaired", palette.BLUE, "R"),
     "doubt": ("Worth a look", palette.VIOLET, "?"),
@@ -110,33 +113,40 @@ def _keys(grid: Grid, any_blocked: bool) -> list[Key]:
 
 
 def _clear(lines: Sequence[Line]) -> list[Mark]:
-    eye = Discs([lines[0][0]], palette.VIOLET, 0.11)
-    return [Stroke(lines, palette.WHITE, 0.13), Stroke(lines, palette.VIOLET, 0.06), eye]
+    eyes = Discs(list(dict.fromkeys(line[0] for line in lines)), palette.VIOLET, 0.11)
+    return [Stroke(lines, palette.WHITE, 0.13), Stroke(lines, palette.VIOLET, 0.06), eyes]
+
+
+def _screened(lines: Sequence[Line]) -> list[Mark]:
+    return [Stroke(lines, palette.WHITE, 0.13), Stroke(lines, palette.EARTH, 0.08, dash=(0, 0.16))]
 
 
 def _blocked(lines: Sequence[Line]) -> list[Mark]:
-    return [Stroke(lines, palette.WHITE, 0.15), Stroke(lines, palette.VERMILION, 0.08, dash=(0.2, 0.2))]
+    return [Stroke(lines, palette.WHITE, 0.12), Stroke(lines, palette.VERMILION, 0.06, dash=(0.2, 0.2))]
 
 
-_CLEAR_KEY = Key("Clear sight line", _clear([_SIGHT_SAMPLE]))
+def _in_the_way(lines: Sequence[Line]) -> list[Mark]:
+    return [Stroke(lines, palette.WHITE, 0.26), Stroke(lines, palette.VERMILION, 0.16)]
 
 
-_BLOCKED_KEY = Key("No sight line", _blocked([_SIGHT_SAMPLE]))
-
-
-def sight_line_layer(viewer: BoardToken, other: BoardToken, target: Target) -> Layer:
-    """The lines that the rules found clear, or else one line from middle to middle."""
-    direct = [[viewer.centre, other.centre]]
+def sight_line_layer(
+    viewer: BoardToken, other: BoardToken, target: Target, trace: Trace, screens: Sequence[BoardToken]
+) -> Layer:
+    """The lines that the rules judged and, unless the sight is clear, what is in their way."""
+    rings = [closed(regular(placed.centre, placed.size * 0.62, 24)) for placed in screens]
+    in_the_way: tuple[str, _Look, Sequence[Line]] = "In the way", _in_the_way, [*trace.walls, *rings]
+    looks: list[tuple[str, _Look, Sequence[Line]]] = [("Clear sight line", _clear, trace.clear)]
     if target.sight == "none":
-        return Layer("answer", _blocked(direct), [_BLOCKED_KEY])
-    lines = [[target.seen_from, end] for end in target.seen] if target.seen_from else []
-    return Layer("answer", _clear(lines or direct), [_CLEAR_KEY])
-
-
-def in_the_way_layer(walls: Sequence[Line], tokens: Sequence[BoardToken]) -> Layer:
-    rings = [closed(regular(placed.centre, placed.size * 0.62)) for placed in tokens]
-    casing = [Stroke(walls, palette.WHITE, 0.34), Stroke(rings, palette.WHITE, 0.17)]
-    return Layer("answer", [*casing, Stroke(walls, palette.VERMILION, 0.22), Stroke(rings, palette.VERMILION, 0.09)])
+        judged = [*trace.clear, *trace.screened, *trace.walled]
+        looks = [in_the_way, ("No sight line", _blocked, judged or [[viewer.centre, other.centre]])]
+    elif target.sight == "cover":
+        stopped = (
+            ("Line stopped by a wall", _blocked, trace.walled),
+            ("Line stopped by a creature", _screened, trace.screened),
+        )
+        looks = [in_the_way, *stopped, *looks]
+    marks = [mark for _, look, lines in looks if lines for mark in look(lines)]
+    return Layer("answer", marks, [Key(meaning, look([_SIGHT_SAMPLE])) for meaning, look, lines in looks if lines])
 
 
 def _centre_at(grid: Grid, cell: Cell, placed: BoardToken) -> Point:
@@ -186,11 +196,16 @@ def _rings(places: Sequence[Point], colour: str, sign: str, radius: float) -> li
     ]
 
 
-def fault_layer(findings: Sequence[Finding], radius: float) -> Layer:
-    """The worst are painted last. Notes get no ring, but for the one that tells of a repair."""
+def ring_layers(findings: Sequence[Finding], radius: float) -> list[Layer]:
+    """Round the repairs, and round the faults with the worst painted last. No other note gets a ring."""
+    return [_ring_layer(name, severities, findings, radius) for name, severities in _RINGED.items()]
+
+
+def _ring_layer(name: str, severities: Sequence[str], findings: Sequence[Finding], radius: float) -> Layer:
     marks: list[Mark] = []
     keys = []
-    for severity, (meaning, colour, sign) in _LOOKS.items():
+    for severity in severities:
+        meaning, colour, sign = _LOOKS[severity]
         places = [
             finding.at
             for finding in findings
@@ -199,4 +214,4 @@ def fault_layer(findings: Sequence[Finding], radius: float) -> Layer:
         if places:
             marks += _rings(places[:_MOST_RINGS], colour, sign, radius)
             keys.append(Key(meaning, _rings([(0.8, 0.55)], colour, sign, 0.45)))
-    return Layer("faults", marks, keys)
+    return Layer(name, marks, keys)

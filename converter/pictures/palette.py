@@ -9,6 +9,7 @@ FLOOR = "#fbf8f0"
 STONE = "#a9a69d"
 LOW_STONE = "#ead9b0"
 SHADOW = "#16254f"
+FOG = "#454b57"
 WATER = "#3d86b8"
 EARTH = "#8a5a1e"
 

@@ -16,7 +16,7 @@ from converter.pictures import palette
 from converter.pictures.lettering import font_at, runs_of
 from converter.pictures.marks import BASELINE_DROP, HALO_WIDTH, Dash, Discs, Fill, Labels, Line, Mark, Polygon, Stroke
 from converter.pictures.shapes import bounds_of, hatch_lines
-from converter.pictures.sheet import Sheet, cell_px_for, font_warnings, sheet_for
+from converter.pictures.sheet import Sheet, font_warnings, sheet_for
 from converter.writers import Rendered, Request
 
 _MASK_PIXELS = 30_000_000
@@ -27,8 +27,7 @@ _SMALLEST_PX = 4
 
 def render(request: Request, suffix: str = ".png") -> Rendered:
     warnings: list[Notice] = []
-    cell_px = cell_px_for(request.scene, request.options.cell_px, warnings)
-    sheet = sheet_for(request, cell_px, cell_px, warnings)
+    sheet, cell_px = sheet_for(request, 1, warnings)
     progress.report("drawing")
     data = marked(painted(sheet, cell_px), "drawing", suffix)
     return Rendered(data, warnings=(*warnings, *font_warnings(sheet.marks, sheet.title)))

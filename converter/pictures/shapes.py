@@ -53,9 +53,9 @@ def cell_polygons(grid: Grid, chosen: NDArray[np.bool_]) -> list[Polygon]:
     return polygons_of(grid.shape_of(np.argwhere(chosen)[:, ::-1])) if chosen.any() else []
 
 
-def borders(grid: Grid, values: NDArray[np.integer]) -> list[Line]:
-    """The cell edges between unequal values, in straight runs."""
-    differs = {side: grid.has_neighbour(side) & (values != grid.beside(values, side)) for side in grid.sides}
+def borders(grid: Grid, values: NDArray[np.integer], among: NDArray[np.bool_]) -> list[Line]:
+    """The edges between those of some cells that have unequal values, in straight runs."""
+    differs = {side: among & grid.beside(among, side) & (values != grid.beside(values, side)) for side in grid.sides}
     return [(a, b) for side in grid.sides for a, b, _ in grid.edge_runs(side, differs[side])]
 
 

@@ -1,31 +1,33 @@
-"""What a request asks to have drawn, and the art beneath it, ready for a painter."""
+"""A subject with its frame, and the art beneath it, ready for a painter."""
 
 import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from converter.errors import InputError
-from converter.model.board import Board, BoardToken
-from converter.model.cells import Box
-from converter.model.notices import Finding, Notice
-from converter.model.scene import Scene
+from converter.model.board import Board, BoardToken, Trace
+from converter.model.cells import Box, Point, corners
+from converter.model.notices import Notice
 from converter.model.words import listed
+from converter.options import VIEW_LAYERS
 from converter.pictures import palette
-from converter.pictures.drawing import VIEW_LAYERS, Drawing, ViewLayers
+from converter.pictures.drawing import Drawing, ViewLayers
 from converter.pictures.frame import framed
+from converter.pictures.ground import fog_of
 from converter.pictures.lettering import can_draw, one_line
 from converter.pictures.marks import Labels, Layer, Mark, keys_of, parts_of
 from converter.pictures.overlays import burst_layer, path_layer, shot_layer, sight_line_layer
+from converter.pictures.shapes import polygons_of
+from converter.pictures.subject import Subject, subject_of
 from converter.pictures.tokens import chosen_layer, display_names
-from converter.pictures.views import viewers_of
-from converter.repair import layout_of
-from converter.repair.checks import findings_in
 from converter.writers import Highlight, Request
 from converter.writers.art import backed, in_colour, jpeg_of, stretch_warnings
 
 _LARGEST_SIDE_PX = 8192
+
+_ERASED_PAST_PX = 2  # from the edge of what is revealed, since a pixel there has some of each side
 
 _USUAL_SIDE_PX = 1300
 _USUAL_PIXELS = 12_000_000
@@ -44,8 +46,9 @@ class Backdrop(NamedTuple):
         return jpeg_of(self.image)
 
 
-def find_backdrop(request: Request, cell_px: float, warnings: list[Notice]) -> Backdrop | None:
+def find_backdrop(subject: Subject, cell_px: float, warnings: list[Notice], fog: str = palette.FOG) -> Backdrop | None:
     """The art at no more than `cell_px` pixels a cell. Damaged art is an error only when `--image` named it."""
+    request, board, extent = subject.request, subject.board, subject.board.scene.extent
     art = request.art(warnings)
     if art is None:
         return None
@@ -56,14 +59,28 @@ def find_backdrop(request: Request, cell_px: float, warnings: list[Notice]) -> B
             raise
         warnings.append(Notice("picture-missing", f"The map is drawn without its art: {problem.cause}."))
         return None
-    extent = request.scene.extent
-    warnings += stretch_warnings(request.scene, pixels.size)
+    warnings += stretch_warnings(board.scene, pixels.size)
+    box = Box(*map(max, extent[:2], board.box[:2]), *map(min, extent[2:], board.box[2:])) if board.part else extent
+    window = Box(*(px for corner in _in_pixels(corners(box)[::2], extent, pixels.size) for px in corner))
     width, height = (
-        max(1, min(have, round(cells * cell_px), _LARGEST_SIDE_PX))
-        for have, cells in ((pixels.width, extent.width), (pixels.height, extent.height))
+        max(1, min(round(have), round(cells * cell_px), _LARGEST_SIDE_PX))
+        for have, cells in ((window.width, box.width), (window.height, box.height))
     )
-    resized = in_colour(pixels).resize((width, height), Image.Resampling.LANCZOS, reducing_gap=2)
-    return Backdrop(backed(resized, palette.FLOOR), extent)
+    # Any wider filter would carry a trace of what is cut away into what is left.
+    blend, gap = (Image.Resampling.BOX, None) if board.part else (Image.Resampling.LANCZOS, 2)
+    image = backed(in_colour(pixels).resize((width, height), blend, window, gap), palette.FLOOR)
+    unknown = fog_of(board).buffer(_ERASED_PAST_PX * max(box.width / width, box.height / height), join_style="mitre")
+    stencil = Image.new("1", image.size)
+    for outline, *holes in polygons_of(unknown):
+        for ring in (outline, *holes):
+            ImageDraw.Draw(stencil).polygon(_in_pixels(ring, box, image.size), ring is outline)
+    image.paste(fog, mask=stencil)
+    return Backdrop(image, box)
+
+
+def _in_pixels(points: Iterable[Point], box: Box, size_px: tuple[int, int]) -> list[Point]:
+    """In a picture that fills the box."""
+    return [((x - box.left) / box.width * size_px[0], (y - box.top) / box.height * size_px[1]) for x, y in points]
 
 
 class Sheet(NamedTuple):
@@ -76,9 +93,8 @@ class Sheet(NamedTuple):
     marks: Sequence[Mark]
 
 
-def cell_px_for(scene: Scene, asked: int | None, warnings: list[Notice]) -> float:
+def cell_px_for(box: Box, asked: int | None, warnings: list[Notice]) -> float:
     """A cell's size: as asked, or one that suits the map, but never one that gives too large a picture."""
-    box = scene.grid.box
     longest, pixels = max(box.width, box.height), _MOST_PIXELS if asked else _USUAL_PIXELS
     largest = min(math.sqrt(pixels / (box.width * box.height)), _LONGEST_SIDE_PX / longest)
     wanted = asked or min(max(int(_USUAL_SIDE_PX // longest), _USUAL_CELL_PX[0]), _USUAL_CELL_PX[1])
@@ -91,34 +107,30 @@ def cell_px_for(scene: Scene, asked: int | None, warnings: list[Notice]) -> floa
     return cell_px
 
 
-def findings_to_show(request: Request) -> tuple[Finding, ...]:
-    """Players get none, since a gap or a repair can mark a secret door."""
-    return () if request.for_players else findings_in(request.scene, layout_of(request.board()))
-
-
 def size_words(board: Board) -> str:
     scene = board.scene
     return scene.grid.size_words + (f" of {scene.cell}" if scene.cell.unit else "")
 
 
-def sheet_for(request: Request, cell_px: float, art_cell_px: float, warnings: list[Notice]) -> Sheet:
-    board, options, highlight = request.board(), request.options, request.highlight
-    backdrop = find_backdrop(request, art_cell_px, warnings)
-    with_moves = "moves" in options.layers and not highlight
-    with_vantage = bool(highlight) or any(layer in VIEW_LAYERS for layer in options.layers)
-    drawing = Drawing(board, cell_px, over_art=bool(backdrop), with_moves=with_moves, with_vantage=with_vantage)
+def sheet_for(request: Request, art_zoom: float, warnings: list[Notice]) -> tuple[Sheet, float]:
+    """With the size of a cell in pixels. The art has `art_zoom` times as many."""
+    subject, highlight = subject_of(request, warnings), request.highlight
+    board = subject.board
+    cell_px = cell_px_for(board.box, request.options.cell_px, warnings)
+    backdrop = find_backdrop(subject, cell_px * art_zoom, warnings)
+    chosen = subject.layers("picture", bool(backdrop))
+    drawing = Drawing(board, cell_px, chosen, over_art=bool(backdrop))
     caption = f"{size_words(board)} · {board.rules.title}"
     if highlight:
         layers, captions = _answer_layers(drawing, highlight), [caption, *highlight.caption.splitlines()]
     else:
-        viewers = viewers_of(board, options.show)
-        viewers = viewers if any(layer in VIEW_LAYERS for layer in options.layers) else []
-        layers = drawing.stacked(drawing.view(viewers, options.layers), drawing.rings(findings_to_show(request)))
+        viewers = subject.viewers if chosen.intersection(VIEW_LAYERS) else []
+        layers = drawing.stacked(drawing.view(viewers), *drawing.rings(subject.findings()))
         captions = [caption + _viewer_words(board, viewers)]
-    text_px = max(drawing.box.width, drawing.box.height) * cell_px / _TEXT_SIZES_ACROSS
+    text_px = max(board.box.width, board.box.height) * cell_px / _TEXT_SIZES_ACROSS
     text_size = min(max(text_px, _TEXT_PX[0]), _TEXT_PX[1]) / cell_px
-    frame = framed(board.scene, board.scene.name, captions, keys_of(layers), text_size)
-    return Sheet(board.scene.name, frame.box, drawing.box, backdrop, [*marks_of(layers), *frame.marks])
+    frame = framed(board, captions, keys_of(layers), text_size)
+    return Sheet(board.scene.name, frame.box, board.box, backdrop, [*marks_of(layers), *frame.marks]), cell_px
 
 
 def marks_of(layers: Iterable[Layer]) -> list[Mark]:
@@ -144,7 +156,11 @@ def _viewer_words(board: Board, viewers: Sequence[BoardToken]) -> str:
 def _answer_layers(drawing: Drawing, highlight: Highlight) -> list[Layer]:
     grid, by_id = drawing.board.grid, {placed.token.id: placed for placed in drawing.board.tokens}
     viewer, other = by_id[highlight.viewer], by_id[highlight.target]
-    lines = [sight_line_layer(viewer, other, one) for one in viewer.targets if one.id == highlight.target]
+    trace = drawing.board.traces(highlight.viewer).get(highlight.target, Trace())
+    screens = [by_id[one] for one in trace.screens if one in by_id]
+    lines = [
+        sight_line_layer(viewer, other, one, trace, screens) for one in viewer.targets if one.id == highlight.target
+    ]
     over = [path_layer(grid, highlight.path, viewer), *lines, chosen_layer([viewer], drawing.board.scene)]
     view = ViewLayers([burst_layer(grid, highlight.area)], over)
     return drawing.stacked(view, shot_layer(grid, highlight.shot_from, viewer))

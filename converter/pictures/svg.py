@@ -11,7 +11,7 @@ from converter.model.words import plain
 from converter.pictures import palette
 from converter.pictures.lettering import one_line
 from converter.pictures.marks import BASELINE_DROP, HALO_WIDTH, Discs, Fill, Hatch, Labels, Line, Mark, Stroke, parts_of
-from converter.pictures.sheet import Backdrop, cell_px_for, sheet_for
+from converter.pictures.sheet import Backdrop, sheet_for
 from converter.writers import Rendered, Request
 
 # Browsers set very small type badly, so a cell is many units.
@@ -25,8 +25,7 @@ ROOT_STYLE = (
 
 def render(request: Request) -> Rendered:
     warnings: list[Notice] = []
-    cell_px = cell_px_for(request.scene, request.options.cell_px, warnings)
-    sheet = sheet_for(request, cell_px, cell_px * (1 if request.options.cell_px else ART_ZOOM), warnings)
+    sheet, cell_px = sheet_for(request, 1 if request.options.cell_px else ART_ZOOM, warnings)
     pen = SvgPen()
     floor, marks = pen.elements([Fill([[corners(sheet.board)]], palette.FLOOR)]), pen.elements(sheet.marks)
     size = f'width="{round(sheet.box.width * cell_px)}" height="{round(sheet.box.height * cell_px)}"'

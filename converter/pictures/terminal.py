@@ -78,7 +78,7 @@ def _cell_signs(board: Board, viewers: Sequence[BoardToken]) -> Characters:
         is_open = signs == "."
         signs[is_open & (sight == COVER)] = "%"
         signs[is_open & (sight == UNSEEN)] = " "
-        for column, row, _ in (stop for viewer in viewers for stop in viewer.reach or ()):
+        for column, row in (cell for viewer in viewers for cell in viewer.ground_in_reach(board.grid)):
             signs[row, column] = "*"
     return signs
 

@@ -52,23 +52,23 @@ def _pointer(outline: Line, at: Point, facing: float, size: float) -> Line:
 
 def _figure(token: Token, at: Point, size: float) -> list[Mark]:
     outline = body(token.side, at, size)
-    colour = palette.STONE if token.dead else palette.SIDES[token.side]
+    colour, is_hollow = palette.STONE if token.dead else palette.SIDES[token.side], token.is_kept_from_players
     marks: list[Mark] = []
     if token.facing is not None:
         pointer = _pointer(outline, at, token.facing, size)
         marks += [Stroke([closed(pointer)], palette.WHITE, 0.07), Fill([[pointer]], palette.INK)]
     marks += [
         Stroke([closed(outline)], palette.WHITE, 0.1),
-        Fill([[outline]], palette.WHITE if token.hidden else colour),
+        Fill([[outline]], palette.WHITE if is_hollow else colour),
     ]
-    if token.hidden:
+    if is_hollow:
         marks.append(Stroke([closed(outline)], colour, 0.07, dash=(0.1, 0.14)))
     if token.dead:
         ends = regular(at, size * 0.45, 4, 45)
         return [*marks, Stroke([ends[::2], ends[1::2]], palette.INK, 0.09)]
     letters = initials(one_line(token.name))
     text_size = size * (0.36 if len(letters) < 3 else 0.27)
-    return [*marks, Labels([(at, letters)], colour if token.hidden else palette.WHITE, text_size, bold=True)]
+    return [*marks, Labels([(at, letters)], colour if is_hollow else palette.WHITE, text_size, bold=True)]
 
 
 def _width(placed: BoardToken, scene: Scene) -> float:
@@ -95,7 +95,7 @@ def _keys(tokens: Sequence[Token]) -> list[Key]:
     ]
     samples += [
         ("Facing", blank._replace(facing=90), any(token.facing is not None for token in tokens)),
-        ("Hidden", blank._replace(hidden=True), any(token.hidden for token in tokens)),
+        ("Hidden", blank._replace(hidden=True), any(token.is_kept_from_players for token in tokens)),
         ("Dead", blank._replace(dead=True), any(token.dead for token in tokens)),
     ]
     return [Key(meaning, _figure(sample, _SAMPLE_AT, 1)) for meaning, sample, is_used in samples if is_used]

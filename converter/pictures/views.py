@@ -49,15 +49,15 @@ def band_layers(board: Board, viewers: Sequence[BoardToken], lettering: Letterin
     nearest = np.minimum.reduce([viewer.range for viewer in viewers if viewer.range is not None])
     marks: list[Mark] = []
     keys, names = [], []
-    for index, band in enumerate(board.rules.bands):
-        inside, name = nearest == index, one_line(band.name, 24)
+    for index, title in enumerate(board.band_titles):
+        inside, name = (nearest == index) & board.shown, one_line(title, 24)
         tint = palette.band_tint(index, len(board.rules.bands))
         if tint:
             marks.append(Fill(cell_polygons(board.grid, inside & lit), tint, 0.28 if over_art else 0.4))
         if inside.any():
-            keys.append(Key(name.capitalize(), [Fill(_SWATCH, tint or palette.FLOOR, 0.4), _rim()]))
-            names += lettering.at([name], _name_spots(board.grid, inside, lit, viewers[0].centre))
-    lines = borders(board.grid, nearest)
+            keys.append(Key(name, [Fill(_SWATCH, tint or palette.FLOOR, 0.4), _rim()]))
+            names += lettering.at([name.lower()], _name_spots(board.grid, inside, lit, viewers[0].centre))
+    lines = borders(board.grid, nearest, board.shown)
     marks += [Stroke(lines, palette.WHITE, 0.09, 0.5), Stroke(lines, palette.FAINT_INK, 0.035)]
     labels = Labels(names, palette.INK, lettering.size * 0.86, halo=palette.WHITE)
     return [Layer("bands", marks, keys), Layer("bands", [labels])]
@@ -73,7 +73,7 @@ def _ring_layers(
     keys, names = [], []
     for (ring, centre), tint in zip(rings, cycle(palette.RING_TINTS), strict=False):
         inside, name = ring.map == IN_RANGE, one_line(ring.name, 24)
-        lines = borders(board.grid, inside.astype(np.uint8))
+        lines = borders(board.grid, inside.astype(np.uint8), board.shown)
         tints.append(Fill(cell_polygons(board.grid, inside & lit), tint, 0.28 if over_art else 0.4))
         rims += [Stroke(lines, palette.WHITE, 0.13, 0.6), Stroke(lines, palette.FAINT_INK, 0.06)]
         reach = f"{plain(ring.least)} to " * bool(ring.least) + measure_of(ring.most, board.rules.distance_unit)
@@ -109,19 +109,24 @@ def cover_layer(board: Board, viewers: Sequence[BoardToken], over_art: bool) -> 
     marks: list[Mark] = []
     keys = []
     for value, meaning, look in ((COVER, "In cover", covered), (UNSEEN, "Out of sight", unseen)):
-        if polygons := cell_polygons(board.grid, best == value):
+        if polygons := cell_polygons(board.grid, (best == value) & board.shown):
             marks += look(polygons)
             keys.append(Key(meaning, look(_SWATCH)))
     return Layer("cover", marks, keys)
 
 
+def ground_in_reach(board: Board, viewer: BoardToken) -> dict[Cell, float]:
+    shown = board.shown
+    return {cell: cost for cell, cost in viewer.ground_in_reach(board.grid).items() if shown[cell[::-1]]}
+
+
 def reach_layer(board: Board, viewers: Sequence[BoardToken], label_size: float) -> Layer:
-    """An outline round the cells where one move can end. Each has its cost, or a dot where they are many."""
+    """An outline round the ground that one move can end on. Each has its cost, or a dot where they are many."""
     costs: dict[Cell, float] = {}
     inside = np.zeros(board.terrain.shape, dtype=bool)
     for viewer in viewers:
-        for column, row, cost in viewer.reach or ():
-            costs[column, row] = min(cost, costs.get((column, row), cost))
+        for cell, cost in ground_in_reach(board, viewer).items():
+            costs[cell] = min(cost, costs.get(cell, cost))
         inside[tuple(np.array(viewer.cells).T[::-1])] = True
     if not costs:
         return Layer("reach")

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from converter.batch import Survey, run_each, surveyed
-from converter.batch.destination import INDEX
-from converter.batch.index import Card, card_of, index_page
+from converter.batch.index import Card, card_of, index_page, with_failures
 from converter.batch.naming import own_name
-from converter.batch.report import Row
+from converter.batch.report import Row, failure_row
 from converter.batch.saver import Saver
 from converter.encounter.conversion import files_of
 from converter.errors import OutputError
@@ -50,6 +49,7 @@ class Build:
         for target in self._stale:
             for scene in target.jobs:
                 self.to_do[scene].append(target)
+        self._failed_sheets: dict[Path | None, list[Row]] = defaultdict(list)  # by their index
         self._pieces: dict[Target, dict[Found, Sought]] = defaultdict(dict)  # of the modules, so far
 
     def scenes_made(self, jobs: int | None) -> Generator[str, None, None]:
@@ -112,6 +112,7 @@ class Build:
         row = Row("converted", name.removesuffix(output.writer.suffixes[0]), scene.label, target.path)
         if isinstance(made, str):
             self.outcome.rows[scene].append(row._replace(status="failed", error=made))
+            self._failed_sheets[output.index_file].append(self.outcome.rows[scene][-1])
             return
         rendered, row = made.converted.rendered, row._replace(summary=made.converted.summary)
         self.outcome.rows[scene].append(row)
@@ -124,8 +125,8 @@ class Build:
             return
         files = files_of(rendered, target.path)
         entry = self._entry(target.recipe, files, {scene: made.sought})
-        if output.is_folder and output.writer.name == "html":
-            card = card_of(row._replace(thumbnail=rendered.thumbnail), output.path, target.jobs[scene].setup.players)
+        if output.index_file:
+            card = card_of(row.with_result(made.converted), output.path, target.jobs[scene].setup.players)
             entry = entry._replace(card=card)
         self._save(target.path, entry, files, is_named=not output.is_folder)
 
@@ -146,12 +147,14 @@ class Build:
 
     def _indexed(self, in_use: set[str]) -> Iterator[str]:
         """Save an index for each folder of sheets, and yield its name."""
-        for output in (one for one in self._project.outputs if one.is_folder and one.writer.name == "html"):
-            path, entries = output.path / INDEX, self._record.entries
+        for output, path in ((one, one.index_file) for one in self._project.outputs if one.index_file):
+            entries = self._record.entries
             sheets = ((name, entries[name].card) for name in sorted(in_use & entries.keys()) if entries[name].card)
             cards = [card for name, card in sheets if name == self._record.name_of(output.path / Card(*card).href)]
             if not cards:
                 continue
+            if not self._project.keywords_for(output, ()).get("players"):
+                cards = with_failures(cards, [*map(failure_row, self._survey.failures), *self._failed_sheets[path]])
             recipe, old = digest_of(cards, digest_of_program()), self._entry_at(path)
             if self._force or not (old and old.recipe == recipe and self._is_settled(old)):
                 files = {path: index_page(cards)}

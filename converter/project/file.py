@@ -7,6 +7,7 @@ from dataclasses import Field, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from converter.batch.destination import INDEX
 from converter.encounter.conversion import Job
 from converter.encounter.setup import Setup
 from converter.errors import InputError, UsageError, blame, gathering
@@ -40,6 +41,10 @@ class Output(NamedTuple):
     is_folder: bool  # with a file for each scene
     keywords: Keywords
 
+    @property
+    def index_file(self) -> Path | None:
+        return self.path / INDEX if self.is_folder and self.writer.name == "html" else None
+
 
 class Project:
     """Raises all that is wrong with the file, before any map is read."""
@@ -69,6 +74,8 @@ class Project:
         """Outputs with the same board share one setup, so that the map is annotated once."""
         if keywords.get("maps"):  # a token that is drawn needs its maps
             keywords = keywords | {"maps": [*keywords["maps"], *keywords.get("show", ())]}
+        if not keywords.get("players"):  # what is revealed of a scene leaves the GM's own outputs whole
+            keywords = keywords | {"reveal": None}
         board, reading, writing = (_own(kind, keywords) for kind in (BoardOptions, ReadOptions, WriteOptions))
         if (key := repr(sorted(board.items()))) not in self._setups:
             self._setups[key] = Setup(**board)
@@ -102,14 +109,20 @@ class Project:
             raise self._typed.error("holds the project's own files; give the module a name of its own", at)
         if any(other[:2] == output[:2] for other in self.outputs):
             raise self._typed.error("an earlier output has the same format and place; give each its own", at)
+        if keywords.get("reveal", "all") != "all" and not self.keywords_for(output, ()).get("players"):
+            raise self._typed.error("is for a handout; add players = true", (*path, "reveal"))
         # A game's options can be checked only together with the game.
         for patterns in ([], *([pattern] for pattern in self.scenes)):
             parts = {(): self.keywords, path: keywords} | {("scenes", one): self.scenes[one] for one in patterns}
+            name, key = "options", "option"
             try:
-                self.job(writer, self.keywords_for(output, patterns))
+                setup = self.job(writer, self.keywords_for(output, patterns)).setup
+                name = key = "reveal"
+                if setup.reveal != "all":
+                    writer.refuse_part()
             except UsageError as error:
-                last = next((at for at, part in reversed(parts.items()) if "options" in part), path)
-                self._faults.append(self._error(error, (*last, "option")))
+                last = next((at for at, part in reversed(parts.items()) if name in part), path)
+                self._faults.append(self._error(error, (*last, key)))
         return output
 
     def _keywords_in(self, part: Mapping[str, Any], path: KeyPath) -> Keywords:
@@ -141,7 +154,9 @@ class Project:
                 raise self._typed.error(f"there is no file {value}; paths count from the project file", path)
             self._named_files.add(value)
         try:
-            reader_named(value) if option.name == "format" else self.job(WRITERS[0], {option.name: value})
+            reader_named(value) if option.name == "format" else self.job(
+                WRITERS[0], {"players": True, option.name: value}
+            )
         except UsageError as error:
             raise self._error(error, path) from None
         return value

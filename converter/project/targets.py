@@ -114,22 +114,23 @@ class Plan:
     def _job_and_digest(self, number: int, patterns: tuple[str, ...]) -> tuple[Job, str]:
         output = self._project.outputs[number]
         job = self._project.job(output.writer, self._project.keywords_for(output, patterns))
-        return job, digest_of_job(job)
+        return job._replace(index_file=output.index_file), digest_of_job(job)
 
     def _paths(self, output: Output, scenes: list[Found]) -> dict[Found, Path]:
         """A scene keeps the name that its output has, so that a new namesake gets the number."""
         suffix, by_key = output.writer.suffixes[0], {self.facts[scene].key: scene for scene in scenes}
         kept, reserved = {}, list(reserved_by(output.writer))
+        for_players = self._project.keywords_for(output, ()).get("players", False)
         folder = f"{self._record.name_of(output.path)}/".removeprefix("./")
         for path, entry in self._record.entries.items():
             if not (path.startswith(folder) and path.endswith(suffix) and entry.sought):
                 continue
             name, scene = path.removeprefix(folder).removesuffix(suffix), by_key.get(next(iter(entry.sought)))
-            if scene and re.fullmatch(rf"{re.escape(own_name(scene))}(-\d+)?", name):
+            if scene and re.fullmatch(rf"{re.escape(own_name(scene, for_players))}(-\d+)?", name):
                 kept[scene] = name
             elif any(map(self.is_unreadable, entry.sources)):
                 reserved.append(name)
-        return output_paths(scenes, output.path, suffix, reserved, kept)
+        return output_paths(scenes, output.path, suffix, reserved, kept, for_players)
 
     def _choices(self, pattern: str) -> str:
         return choices(pattern, (scene.name for scene in self.facts))

@@ -67,6 +67,9 @@ class Layout:
         """A flier's has no pits or deep water."""
         return self._without_pits if flies and self.ground.pit_outlines else self
 
+    def with_doors(self, *, open: bool) -> "Layout":
+        return self.kept(Layout._with_doors, open)
+
     def steps(self, corners: Corners, form: int = 1) -> Bytes:
         """For each position, a bit for each direction in which a step is open."""
         return self.kept(Layout._steps, corners) if form == 1 else self.kept(Layout._large_steps, corners, form)
@@ -108,6 +111,13 @@ class Layout:
     @cached_property
     def _without_pits(self) -> "Layout":
         return Layout(self.raster.without_pits, self.drawn, self.bridges, self.enlargement)
+
+    def _with_doors(self, are_open: bool) -> "Layout":
+        drawn, bridges = (
+            tuple(one._replace(open=are_open) if one.is_door else one for one in walls)
+            for walls in (self.drawn, self.bridges)
+        )
+        return Layout(self.raster, drawn, bridges)
 
     def _highest_ground(self, form: int) -> Ints:
         return self.grid.over_footprints(self.ground.elevation, np.maximum, form).ravel()

@@ -15,13 +15,15 @@ from converter.geometry.barriers import Barriers
 from converter.model.cells import Cell, Point, midpoint
 from converter.model.grid import Grid, cell_name
 from converter.model.notices import SEVERITIES, Finding
-from converter.model.scene import Scene, Token
+from converter.model.scene import Scene, Token, Wall
 from converter.model.words import count_of, listed, plain
+from converter.raster import all_shut
 from converter.raster.heights import layout_for, stance_of
 from converter.raster.layout import Layout, has_step
 from converter.raster.placement import Placement, cells_of_lights, is_on_board, place, vantage_cell
 from converter.repair.enlargement import enlargement_of
-from converter.repair.gaps import ROUNDING_CELLS, Gap, gaps_in, noticeable
+from converter.repair.gaps import ROUNDING_CELLS, WIDEST_GAP_CELLS, Gap, bridges_over, gaps_in, noticeable
+from converter.repair.leaks import Leak, leaks_through
 from converter.repair.mended import without_duplicates
 from converter.repair.passages import shares_an_edge
 from converter.repair.rooms import Connections, CutOff, seal_of
@@ -43,9 +45,32 @@ _DOORSTEP_CELLS = 0.3
 _LOOSE_CELLS = 0.5
 
 _HAIRLINE_CELLS = 0.05
-_SUSPICIOUS_CELLS = 0.25  # anything wider is taken for an arrow slit or a way through
 
 _WRITE_MENDED = "Converting with --walls mended removes them."
+
+# How much would go wrong at the table. A gap's depends on what gets through it, and a hairline's is a third of that.
+_HARMS = {
+    "passage-sealed": 40,
+    "door-on-wall": 30,
+    "walls-enlarged": 30,
+    "grid-shifted": 30,
+    "duplicate-door": 20,
+    "door-off-grid": 20,
+    "door-to-nowhere": 15,
+    "token-in-wall": 10,
+    "room-closed": 5,
+    "token-trapped": 4,
+    "token-off-board": 3,
+    "door-alone": 2,
+    "duplicate-wall": 1,
+}
+_LEAKS: dict[Leak, tuple[int, str]] = {
+    "steps": (50, " Tokens can walk through it."),
+    "rooms": (12, " It lies between two rooms."),
+    "space": (6, ""),
+    "wall": (3, ""),
+    "nothing": (0, " Nothing shows through it."),
+}
 
 
 class Inspection:
@@ -73,22 +98,24 @@ class Inspection:
                 for cells in (crossings.cell, crossings.beyond)
             ]
         )
+        self.used_cells = np.concatenate([self.door_cells, self.token_cells, self.light_cells])
 
     def point_of(self, cell: int) -> Point:
         return self.raster.point_of(self.grid.cell_of(cell))
 
 
 def findings_in(scene: Scene, layout: Layout) -> tuple[Finding, ...]:
-    """Worst first. Findings of one severity and code are together, from the top of the map down."""
+    """Worst first. Findings of one severity and code are together: by their harm, then from the top of the map down."""
     inspection = Inspection(scene, layout)
     checks = grid_findings, room_findings, door_findings, wall_findings, token_findings
-    found = [one._replace(cell=one.at and scene.grid.cell_at(one.at)) for check in checks for one in check(inspection)]
-    codes = list(dict.fromkeys(finding.code for finding in found))
-
-    def rank(finding: Finding) -> tuple[int, int, tuple[int, ...]]:
-        return SEVERITIES.index(finding.severity), codes.index(finding.code), (finding.cell or ())[::-1]
-
-    return tuple(sorted(found, key=rank))
+    found = [
+        one._replace(cell=one.at and scene.grid.cell_at(one.at), harm=_HARMS.get(one.code, one.harm))
+        for check in checks
+        for one in check(inspection)
+    ]
+    found.sort(key=lambda one: (SEVERITIES.index(one.severity), -one.harm, (one.cell or ())[::-1]))
+    kinds = list(dict.fromkeys(one[:2] for one in found))
+    return tuple(sorted(found, key=lambda one: kinds.index(one[:2])))
 
 
 def grid_findings(inspection: Inspection) -> Iterator[Finding]:
@@ -142,7 +169,7 @@ def _sealed_passages(inspection: Inspection, cut_offs: list[CutOff]) -> Iterator
     if not cut_offs:
         return
     likeliest = inspection.grid.index_of(vantage_cell(inspection.raster, inspection.scene.lights))
-    used = np.concatenate([inspection.door_cells, inspection.token_cells, inspection.light_cells, [likeliest]])
+    used = np.append(inspection.used_cells, likeliest)
     used_rooms = set(inspection.connections.room.flat[used].tolist())
     for cut_off in cut_offs:
         first, main = (cell_name(inspection.grid.cell_of(cell)) for cell in (cut_off.cells[0], cut_off.main_cell))
@@ -280,29 +307,49 @@ def _stands_alone(inspection: Inspection, doors: Ints) -> Bools:
 
 def wall_findings(inspection: Inspection) -> Iterator[Finding]:
     layout = inspection.layout
-    yield from _open_gaps(layout, inspection.scene)
-    for bridge in noticeable(layout.bridges):
-        message = f"A gap of {_width_words(math.dist(bridge.a, bridge.b), inspection.scene)} was closed on the grid."
-        advice = f"Such gaps can leak light in your VTT. {_WRITE_MENDED}"
-        yield Finding("gap-closed", "repaired", message, advice, midpoint(bridge.a, bridge.b), gap=bridge[:2])
+    yield from _gaps(inspection)
     yield from _duplicates(layout, inspection.scene)
     for wall in layout.drawn:
         if wall.a == wall.b:
             yield Finding("zero-length-wall", "note", "A wall has no length.", _WRITE_MENDED, wall.a)
 
 
-def _open_gaps(layout: Layout, scene: Scene) -> Iterator[Finding]:
-    for gap in gaps_in(layout.walls, layout.rim, _SUSPICIOUS_CELLS):
-        if gap.width < ROUNDING_CELLS:
-            continue
-        beyond = "the next wall" if gap.other else "the map's edge"
-        message = f"A {_noun(gap)} stops {_width_words(gap.width, scene)} short of {beyond}."
-        if gap.width <= _HAIRLINE_CELLS:
-            advice = "Join the walls, or let repair close the gap: leave out --no-repair and --gap."
-            yield Finding("gap-open", "fault", message, advice, gap.middle, gap=gap[:2])
-        elif _is_suspicious(gap):
-            advice = f"Unless it is a slit, join the walls, or close such gaps with --gap {_SUSPICIOUS_CELLS}."
-            yield Finding("gap-wide", "doubt", message, advice, gap.middle, gap=gap[:2])
+def _gaps(inspection: Inspection) -> Iterator[Finding]:
+    layout, scene, part = inspection.layout, inspection.scene, inspection.part_doors_shut
+    gaps = [
+        gap
+        for gap in gaps_in(all_shut(layout.walls), layout.rim, WIDEST_GAP_CELLS)
+        if gap.width >= ROUNDING_CELLS and (gap.width <= _HAIRLINE_CELLS or _is_suspicious(gap))
+    ]
+    bridges, is_used = noticeable(layout.raster.bridges), np.zeros(len(part), dtype=bool)
+    is_used[part[inspection.used_cells]] = True
+    leaks = leaks_through([*bridges_over(gaps, ()), *bridges], layout.with_doors(open=False), part, is_used)
+    found = [*(_open_gap(gap, scene) for gap in gaps), *(_closed_gap(bridge, scene) for bridge in bridges)]
+    for finding, leak in zip(found, leaks, strict=True):
+        harm, words = _LEAKS[leak]
+        if leak == "nothing":
+            finding = finding._replace(severity="note", is_a_repair=finding.severity == "repaired")
+        elif leak == "steps":
+            finding = finding._replace(severity="fault")
+        elif finding.code != "gap-wide":
+            harm //= 3
+        yield finding._replace(message=finding.message + words, harm=harm)
+
+
+def _open_gap(gap: Gap, scene: Scene) -> Finding:
+    beyond = "the next wall" if gap.other else "the map's edge"
+    message = f"A {_noun(gap)} stops {_width_words(gap.width, scene)} short of {beyond}."
+    if gap.width <= _HAIRLINE_CELLS:
+        advice = "Join the walls, or let repair close the gap: leave out --no-repair and --gap."
+        return Finding("gap-open", "fault", message, advice, gap.middle, gap=gap[:2])
+    advice = f"Unless it is a slit, join the walls, or close such gaps with --gap {WIDEST_GAP_CELLS}."
+    return Finding("gap-wide", "doubt", message, advice, gap.middle, gap=gap[:2])
+
+
+def _closed_gap(bridge: Wall, scene: Scene) -> Finding:
+    message = f"A gap of {_width_words(math.dist(bridge.a, bridge.b), scene)} was closed on the grid."
+    advice = f"Such gaps can leak light in your VTT. {_WRITE_MENDED}"
+    return Finding("gap-closed", "repaired", message, advice, midpoint(bridge.a, bridge.b), gap=bridge[:2])
 
 
 def _is_suspicious(gap: Gap) -> bool:
@@ -338,7 +385,7 @@ def token_findings(inspection: Inspection) -> Iterator[Finding]:
         size = token.cells_across
         if placement is None:
             advice = "Move it on to the map, unless it is waiting there on purpose."
-            yield Finding("token-off-board", "doubt", f"'{token.name}' is off the map.", advice, token.at)
+            yield Finding("token-off-board", "note", f"'{token.name}' is off the map.", advice, token.at)
         elif trouble := _trouble_standing(inspection, token, placement):
             yield Finding("token-in-wall", "doubt", f"'{token.name}' {trouble}.", "Move it to open floor.", token.at)
         elif size > 1 and _is_trapped(inspection, placement.cell, placement.form):
@@ -363,18 +410,11 @@ def _trouble_standing(inspection: Inspection, token: Token, on_foot: Placement) 
 
 def _is_trapped(inspection: Inspection, cell: Cell, form: int) -> bool:
     """Whether it can use no door, and misses a door or most of the floor that a small token could reach."""
-    index, parts = inspection.grid.index_of(cell), inspection.layout.kept(_with_doors_open).kept(_roaming_parts, form)
+    index, parts = inspection.grid.index_of(cell), inspection.layout.with_doors(open=True).kept(_roaming_parts, form)
     covered = inspection.grid.under_footprints(parts == parts.flat[index], form).ravel()
     room = inspection.part_doors_shut == inspection.part_doors_shut[index]
     reach = int((inspection.part_doors_open == inspection.part_doors_open[index]).sum())
     return not (covered & ~room).any() and bool(reach > room.sum() or reach > 2 * covered.sum())
-
-
-def _with_doors_open(layout: Layout) -> Layout:
-    drawn, bridges = (
-        tuple(one._replace(open=one.is_door) for one in walls) for walls in (layout.drawn, layout.bridges)
-    )
-    return Layout(layout.raster, drawn, bridges)
 
 
 def _roaming_parts(layout: Layout, form: int) -> Ints:

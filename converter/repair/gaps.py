@@ -22,6 +22,7 @@ from converter.raster import all_shut
 
 # A tenth of a pixel on a usual map: left by rounding, not by whoever drew it.
 ROUNDING_CELLS = 0.001
+WIDEST_GAP_CELLS = 0.25  # anything wider is taken for an arrow slit or a way through
 
 _SLACK = 1e-8  # more than a stored coordinate is rounded by
 _ENDS_AT_ONCE = 200

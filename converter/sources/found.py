@@ -40,6 +40,7 @@ class Found:
     searched_for: bool  # it lay in a folder, pack or zip, and was not itself named
     document: Callable[[], Document]
     filed_under: tuple[str, ...] = ()  # the folders that its pack or campaign keeps it in
+    players_name: str = ""  # for their outputs, where a scene of a pack has one
 
 
 class PassedOver(NamedTuple):
@@ -175,4 +176,5 @@ def found_in(document: Document, file: Entry, place: Whereabouts, value: object)
         not place.named,
         lambda: document,
         document.filed_under,
+        encodable(text_in(document.record, "navName")).strip(),
     )

@@ -6,13 +6,13 @@ from typing import Any
 
 from converter.encounter.measuring import Asked, Measurement, Named, measurements
 from converter.encounter.summary import move_words
+from converter.model.board import Trace
 from converter.model.scene import typed_move
 from converter.model.transform import same_place
 from converter.options import DEFAULT_RULES
 from converter.pictures.lettering import Lettering
 from converter.pictures.marks import Layer
 from converter.pictures.overlays import (
-    in_the_way_layer,
     move_layer,
     path_layer,
     price_words,
@@ -46,13 +46,12 @@ def answer(bench: Bench, viewer: str, target: Named, players: bool, beside: str 
 def _working(measured: Measurement) -> list[Layer]:
     found, grid = measured.answer, measured.scene.grid
     viewer, other = map(measured.answers.placed, measured.question[:2])
-    walls = [(entry["a"], entry["b"]) for entry in found.in_the_way if "a" in entry]
-    screens = [one for one in measured.battle.creatures if one.name in found.target.screened_by]
-    has_lines = found.target.seen or found.target.sight == "none"
+    trace = measured.answers.traces(viewer.token.id).get(other.token.id, Trace())
+    trace = trace._replace(walls=trace.walls or tuple((one["a"], one["b"]) for one in found.in_the_way if "a" in one))
+    screens = [measured.answers.placed(one) for one in measured.battle.creatures if one.token.id in trace.screens]
     return [
         path_layer(grid, found.path_cells, viewer),
-        in_the_way_layer(walls, list(map(measured.answers.placed, screens))),
-        *([sight_line_layer(viewer, other, found.target)] if has_lines else []),
+        sight_line_layer(viewer, other, found.target, trace, screens),
         shot_layer(grid, found.shot_from, viewer),
     ]
 

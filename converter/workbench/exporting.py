@@ -1,5 +1,6 @@
 """A scene in any format, held ready for the browser to download."""
 
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -12,17 +13,21 @@ from converter.workbench.bench import Bench
 from converter.workbench.words import without_flags
 from converter.writers import writer_for
 
-_OPTIONS = ("walls", "windows_as", "objects_as", "show", "layers", "foundry_version", "foundry_path", "paper")
+_OPTIONS = ("walls", "windows_as", "objects_as", "show", "layers", "foundry_version", "foundry_path", "paper", "crop")
 
 
 def export(bench: Bench, to: str, players: bool, options: dict[str, Any]) -> dict[str, Any]:
     if bench.needs_a_grid:
         raise InputError("Line up the picture's grid first.")
-    writer, stem = writer_for(to), safe_name(bench.source.name + " (players)" * players)
+    encounter = bench.encounter(players=players)
+    if players and "reveal" in options:
+        encounter = copy(encounter)
+        encounter.setup = encounter.setup.revealing(options["reveal"])
+    writer, stem = writer_for(to), safe_name(encounter.scene.name + " (players)" * players)
     chosen = WriteOptions(**{key: options[key] for key in _OPTIONS if key in options})
-    rendered, _ = render(bench.encounter(players=players), writer, chosen, stem)
+    rendered, _ = render(encounter, writer, chosen, stem)
     if writer.gathers:
-        with lone_module(stem, bench.source, rendered) as draft:
+        with lone_module(stem, encounter.scene, rendered) as draft:
             rendered = replace(rendered, data=draft.zipped.read_bytes(), beside={}, advice=draft.module.steps(True))
             stem = draft.module.id  # a file manager unzips it into a folder of that name
     bench.exports = {stem + writer.suffixes[0]: rendered.data, **rendered.beside}

@@ -74,7 +74,7 @@ def view_of(bench: Bench, chosen: Sequence[str] = (), players: bool = False, gro
         "art": bench.art and bench.id,
         "extent": scene.extent,
         "box": board.grid.box,
-        "board": cell_data(board, tokens),
+        "board": cell_data(board, zip(display_names(tokens), tokens, strict=True)),
         "ground": {"key": ground} if drawn["key"] == ground else drawn,
         "under": grouped(pen, under),
         "over": grouped(pen, [*over, moves]),
@@ -113,7 +113,7 @@ def _ground(bench: Bench, encounter: Encounter, board: Board) -> dict[str, Any]:
     if kept := next((drawn for basis, drawn in bench.grounds if basis == rests_on), None):
         return kept
     bare = replace(board, tokens=())
-    drawing = Drawing(bare, _LABELLED_FOR_CELL_PX, over_art=bool(bench.art), with_moves=False, with_vantage=False)
+    drawing = Drawing(bare, _LABELLED_FOR_CELL_PX, ["walls"], over_art=bool(bench.art))
     floor, walls = drawing.floor, drawing.walls
     drawn = {
         "key": token_hex(4),
@@ -148,7 +148,8 @@ def _token(placed: BoardToken, label: str, game: Game, pen: SvgPen) -> dict[str,
     token, scene, cell = placed.token, game.battle.scene, game.battle.scene.cell
     centre = placed.centre if game.moves_on_the_grid else token.at
     return {
-        **{key: getattr(token, key) for key in ("id", "name", "side", "facing", "hidden", "dead")},
+        **{key: getattr(token, key) for key in ("id", "name", "side", "facing", "dead")},
+        "hidden": token.is_kept_from_players,
         "label": label,
         "cell": cell_name(placed.cell),
         "at": centre,
@@ -184,7 +185,7 @@ def card_of(bench: Bench) -> dict[str, Any]:
     if bench.art:
         backdrop = Backdrop(_shrunk(bench.art, _THUMBNAIL_PX), board.scene.extent)
     cell_px = _THUMBNAIL_PX / max(board.grid.shape)
-    drawing = Drawing(board, cell_px, over_art=bool(backdrop), with_moves=False, with_vantage=False)
+    drawing = Drawing(board, cell_px, ["walls", "tokens"], over_art=bool(backdrop))
     return {
         "thumbnail": data_address(thumbnail_of(drawing, backdrop)),
         "size": "Its grid is not yet lined up" if bench.needs_a_grid else size_words(board),

@@ -13,7 +13,7 @@ from converter.model.board import Board, RulesInForce
 from converter.model.cells import Cell
 from converter.model.notices import Finding, Notice
 from converter.model.scene import Scene
-from converter.model.words import same_word
+from converter.model.words import listed, same_word
 from converter.options import WriteOptions
 
 if TYPE_CHECKING:
@@ -41,6 +41,7 @@ class Request:
     options: WriteOptions
     stem: str  # the output's name without its suffix, for naming files beside it
     highlight: Highlight | None = None
+    index: str | None = None  # the path from the output to the page that lists it
 
     @property
     def for_players(self) -> bool:
@@ -75,13 +76,22 @@ class Request:
         return find_art(self.scene, self.options.image)
 
 
+class IndexCard(NamedTuple):
+    """What a batch's index shows of a prep sheet."""
+
+    title: str
+    size_words: str
+    troubles: tuple[Notice, ...]  # one for each that the sheet counts
+
+
 @dataclass(frozen=True)
 class Rendered:
     data: bytes
     beside: Mapping[str, bytes] = field(default_factory=dict)  # other files, by name
     warnings: tuple[Notice, ...] = ()  # what this format could not hold
     advice: tuple[str, ...] = ()  # lines for the summary, such as how to import it
-    thumbnail: bytes | None = None  # a small picture, for a batch's index page
+    thumbnail: bytes | None = None  # a small picture, for a batch's index or a module's pack
+    card: IndexCard | None = None
     findings: tuple[Finding, ...] = ()  # the faults that it shows, which rank it in a batch
     inputs: tuple[Path, ...] = ()  # the files that it was made from, which it must never replace
 
@@ -95,6 +105,16 @@ class Writer(NamedTuple):
     gathers: bool = False  # it renders a scene's part of one output for all scenes
     function: str = "render"
 
+    @property
+    def draws(self) -> bool:
+        return self.module.startswith("pictures.")
+
+    def refuse_part(self) -> None:
+        """For a board that is only partly revealed. Any other format would carry the whole map."""
+        if not self.draws:
+            pictures = listed([one.name for one in WRITERS if one.draws], len(WRITERS))
+            raise UsageError(f"--reveal cannot be written as {self.name}; it is for {pictures}")
+
     def render(self, request: Request) -> Rendered:
         try:
             rendered: Rendered = getattr(import_module(f"converter.{self.module}"), self.function)(request)
@@ -104,6 +124,9 @@ class Writer(NamedTuple):
                 raise
             cause = "there is not enough memory for its picture of {:,} by {:,} px".format(*art.size_px)
             raise InputError(f"{cause}; close other programs, or give a smaller one with --image") from None
+        if request.options.crop and not self.draws:
+            ignored = Notice("crop-ignored", f"--crop is for pictures, so the {self.name} file has the whole map.")
+            rendered = replace(rendered, warnings=(*rendered.warnings, ignored))
         return replace(rendered, inputs=(*rendered.inputs, *request.inputs()))
 
 

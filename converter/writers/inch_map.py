@@ -121,7 +121,7 @@ class _TableWriter:
             side=None if token.side == "neutral" else token.side,
             elevation=self.feet(token.elevation or None),
             height=self.feet(token.height or None),
-            hidden=token.hidden,
+            hidden=token.is_kept_from_players,
             dead=token.dead,
             stats=as_json(dict(token.stats)) or None,
         )

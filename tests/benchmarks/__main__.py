@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -338,6 +339,18 @@ def caves(folder):
             )
 
 
+def handout(folder):
+    def for_players(walls):
+        scene = scene_of(maps.with_secret_doors(walls))
+        return Run(min(timeit.repeat(partial(converter.Encounter, scene, players=True), number=1, repeat=3)), 0, "")
+
+    row(
+        "--players on 10,000 walls against 1,000, a tenth of them secret doors",
+        *map(for_players, (10_000, 1_000)),
+        "12x",
+    )
+
+
 def battle(folder):
     heavy(
         "500 tokens on 100 by 100", saved(folder / "battle.json", maps.battlefield(100, 500)), "-o", folder / "b.json"
@@ -367,6 +380,7 @@ if __name__ == "__main__":
         workers,
         large_picture,
         caves,
+        handout,
         battle,
         vast,
     ):

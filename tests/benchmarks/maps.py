@@ -60,3 +60,12 @@ def hills(size, tokens):
 
 def scattered(span, count):
     return [divmod(cell, span) for cell in random.Random(3).sample(range(span * span), count)]
+
+
+def with_secret_doors(walls):
+    """Rows of a hundred walls that waver by a pixel. Every tenth is a secret door."""
+    places = [divmod(number, 100) for number in range(walls)]
+    ends = [[x * 100, y * 200 + 50 + x % 2, x * 100 + 100, y * 200 + 50 + (x + 1) % 2] for y, x in places]
+    return foundry(
+        100, walls // 50, walls=[{"c": one, "door": 2 * (index % 10 == 5)} for index, one in enumerate(ends)]
+    )

@@ -79,7 +79,9 @@ def test_a_broken_file_fails_alone_and_its_outputs_stay(name, text, project):
     assert (said.count("error: "), "Left" in said, "Kept maps.zip as it was" in said) == (1, False, True)
     assert all(shown_files()[one] == before[one] for one in (CAVE.as_posix(), "prep/cave.html", "maps.zip"))
     assert (board("crypt")["grid"]["columns"], "cave.html" in Path("prep/index.html").read_text()) == (9, True)
+    assert "1 failed" in Path("prep/index.html").read_text()
     Path("maps", name).unlink(), widen(), build()
+    assert "failed" not in Path("prep/index.html").read_text()
     assert shown_files()["maps.zip"] != before["maps.zip"]
 
 

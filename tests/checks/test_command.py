@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.repair.maps import thin_corridor, two_pixel_gap
-from tests.support import plan, run, saved
+from tests.support import figure, foundry, plan, run, saved
 
 
 @pytest.fixture
@@ -80,3 +80,24 @@ def test_several_scenes_come_worst_first_and_the_worst_are_named(tmp_path):
     result = run("check", tmp_path, "--jobs", "1")
     assert sorted(gaps, key=result.stdout.index) == ["c-wide", "b-hairline", "a-sound"]
     assert "Worst first: 'c-wide' and 'b-hairline'." in result.stderr
+
+
+def test_the_harmless_take_one_line_a_kind_however_many_scenes_have_them(tmp_path):
+    for name in "abc":
+        saved(tmp_path / f"{name}.json", foundry(name=name, walls=[{"c": [x, 50, x, 50]} for x in (50, 150, 250, 350)]))
+    folded, whole, report = (
+        run("check", tmp_path, "--jobs", 1, *flags).stdout for flags in ([], ["--all"], ["--json"])
+    )
+    assert folded.splitlines()[3:] == [
+        "Harmless, or usually meant (--all lists them):",
+        "  12 in 3 scenes, such as 'a', A1: A wall has no length.",
+    ]
+    assert whole.count("has no length") == report.count("has no length") == 12
+    assert run("check", tmp_path / "a.json").stdout.splitlines()[1].endswith("--all lists 3 more.")
+
+
+def test_one_gap_between_rooms_outranks_more_in_a_wall_that_can_be_walked_round(tmp_path):
+    saved(tmp_path / "fence.json", plan(9, 4, [[[x, 2], [x + 1.98, 2]] for x in (1, 3, 5)]))
+    people = [figure("Ash", 0, 0), figure("Orc", 3, 0)]
+    saved(tmp_path / "rooms.json", plan(4, 4, [[[2, 0], [2, 1.98]], [[2, 2], [2, 4]]], people))
+    assert "Worst first: 'rooms' and 'fence'." in run("check", tmp_path, "--jobs", 1).stderr

@@ -102,10 +102,31 @@ def test_a_portal_that_the_reader_merged_is_still_told_of():
 
 @pytest.mark.parametrize(
     ("at", "base", "code"),
-    [([30, 2], 1, "token-off-board"), ([1, 2.5], 1, "token-in-wall"), ([3, 3], 5, "token-in-wall")],
+    [([1, 2.5], 1, "token-in-wall"), ([3, 3], 5, "token-in-wall")],
 )
 def test_a_token_out_of_place_is_doubted(at, base, code):
     assert [entry[:2] for entry in found(hut(figures=[{"name": "Ash", "at": at, "base": base}]))] == [(code, "doubt")]
+
+
+def test_a_token_that_waits_off_the_map_is_only_noted():
+    assert found(hut(figures=[figure("Ash", 30, 2)])) == [("token-off-board", "note", "AE3")]
+
+
+def test_gaps_are_ranked_by_what_gets_through_them():
+    def gapped(x, top, bottom, at, width):
+        return [[[x, top], [x, at - width / 2]], [[x, at + width / 2], [x, bottom]]]
+
+    pillar = [[1.1, 0.1], [1.4, 0.1], [1.4, 0.4], [1.1, 0.4], [1.1, 0.12]]
+    walls = [pillar, *gapped(3, 0.6, 5, 2, 0.02), *gapped(6, 0, 8, 7, 0.02), *gapped(9, 0, 8, 4, 0.02)]
+    walls += gapped(12, 0, 8, 6.5, 0.1)
+    findings = encounter_of(plan(15, 8, walls, [figure("Ash", 0, 7), figure("Orc", 7, 0)])).check()
+    assert [(one.severity, cell_name(one.cell), one.message.partition(". ")[2]) for one in findings] == [
+        ("fault", "M7", "Tokens can walk through it."),
+        ("repaired", "G8", "It lies between two rooms."),
+        ("repaired", "J5", ""),
+        ("repaired", "D3", ""),
+        ("note", "B1", "Nothing shows through it."),
+    ]
 
 
 def test_a_large_token_is_trapped_by_a_narrow_door_and_not_by_a_wide_one():

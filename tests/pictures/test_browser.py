@@ -6,10 +6,12 @@ import pytest
 from pypdf import PdfReader
 
 from converter.model.grid import cell_name
-from tests.pictures.helpers import MARKUP, annotated, rendered, skirmish
-from tests.support import figure, plan
+from tests.pictures.helpers import MARKUP, annotated, opened, rendered, skirmish
+from tests.pictures.test_page import crowded_map
+from tests.support import figure, plan, run, saved
 
 TABLET = {"viewport": {"width": 768, "height": 1024}, "has_touch": True}
+PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 
 
 @pytest.fixture
@@ -68,7 +70,7 @@ def test_pointing_near_each_corner_of_a_hex_names_that_hex(visit, shape):
     for cell in board.tokens[1].cells:
         for x, y in board.grid.outline(board.grid.centre(cell), inset=0.08):
             page.mouse.move(*on_screen(page, x - 0.5, y - 0.5))
-            assert page.inner_text("#readout").startswith(f"{cell_name(cell)} · Ogre · medium from Ash")
+            assert page.inner_text("#readout").startswith(f"{cell_name(cell)} · Ogre · from Ash: Medium range")
     page.mouse.click(*on_screen(page, x - 0.5, y - 0.5))
     page.keyboard.press("ArrowDown")
     assert shown(page, "[data-token]", "data-token") == {"1"}
@@ -94,11 +96,11 @@ def test_a_token_is_picked_by_mouse_or_keyboard_and_layers_switch(visit):
 def test_a_pair_gives_the_games_words_and_draws_its_lines(visit):
     page = visit()
     summary = annotated(skirmish()).tokens[2].targets[0].summary
-    page.click('#attacks [value="2-0"]')
+    page.click('#attacks [value="2-0"]:visible')
     assert page.inner_text("#answer") == f"Orc to Ash: {summary}"
     assert shown(page, "[data-pair]", "data-pair") == {"2-0"}
     assert shown(page, "[data-token]", "data-token") == {"2"}
-    assert page.locator("#first-round tbody tr").first.locator("button").all_inner_texts() == ["Bree", "Orc"]
+    assert page.locator("#first-round tbody tr").first.locator("button").all_inner_texts() == ["Orc"]
 
 
 def test_the_map_zooms_about_the_pointer_and_pans(visit):
@@ -116,10 +118,11 @@ def test_the_map_zooms_about_the_pointer_and_pans(visit):
     assert view_box(page) == pytest.approx(whole, abs=0.01)
 
 
-def test_on_a_tablet_a_tap_picks_and_a_pinch_zooms(visit):
+def test_on_a_tablet_a_second_tap_picks_and_a_pinch_zooms(visit):
     page = visit(**TABLET)
     assert page.evaluate("document.documentElement.scrollWidth") == 768
-    page.touchscreen.tap(*on_screen(page, 10, 4))
+    for _ in range(2):
+        page.touchscreen.tap(*on_screen(page, 10, 4))
     assert page.inner_text(".standing:visible h2") == "Imp"
     whole, (x, y) = view_box(page), on_screen(page, 6, 4)
     touches = page.context.new_cdp_session(page)
@@ -130,11 +133,114 @@ def test_on_a_tablet_a_tap_picks_and_a_pinch_zooms(visit):
 
 
 def test_a_warning_leads_to_its_place(visit):
-    page = visit(plan(40, 40, [[[30, 0], [30, 25.49]], [[30, 25.51], [30, 40]]]))
-    page.locator("#warnings a", has_text="AE26").first.click()
+    page = visit(plan(40, 40, figures=[figure("Ash", 30, 25)]))
+    page.locator("#warnings button", has_text="AE26").first.click()
     left, top, width, height = view_box(page)
-    assert (left + width / 2, top + height / 2) == pytest.approx((3000, 2550), abs=1)
+    assert (left + width / 2, top + height / 2) == pytest.approx((3050, 2550), abs=1)
     assert page.is_visible("#beacon") and page.inner_text("#readout").startswith("AE26")
+
+
+@pytest.mark.parametrize("width", [0.002, 0.02, 0.2])
+def test_a_warning_of_a_gap_shows_the_gap(visit, width):
+    page = visit(plan(40, 40, [[[30, 0], [30, 25 - width / 2]], [[30, 25 + width / 2], [30, 40]]]))
+    page.locator("#warnings button", has_text="AE2").first.click()
+    (x, y), screen = on_screen(page, 29.5, 24.5), opened(page.screenshot())
+    beyond = on_screen(page, 29.5, 24.5 + 2 * width)[1]
+    assert beyond - y > 20
+    assert [screen.getpixel((x, one))[:3] for one in (y, beyond)] == [(255, 45, 85), (29, 35, 43)]
+    page.click("#zoom-fit")
+    assert page.locator('[data-layer="walls"]').evaluate("one => one.checkVisibility()") and not page.is_visible(
+        "#gap-key"
+    )
+
+
+def test_a_large_tokens_read_out_agrees_with_the_table(visit):
+    page = visit(plan(12, 4, figures=[figure("Ogre", 0, 1, "hostile", 2), figure("Ash", 8, 1, "friendly")]), "dnd5e")
+    page.click('#first-round [value="0-1"]')
+    page.click("#zoom-fit")
+    for column, words in ((7, "30 ft to cover it"), (2, "5 ft to cover it"), (8, "one move cannot end here")):
+        page.mouse.move(*on_screen(page, column, 2))
+        assert page.inner_text("#readout").endswith(words)
+
+
+def test_enemies_lead_and_the_dead_and_the_hidden_are_marked(visit):
+    people = [figure("Ash", 1, 1, "friendly"), figure("Bree", 1, 2, "friendly")]
+    people += [figure("Corpse", 2, 1, "hostile", dead=True), figure("Spy", 3, 3, "hostile", hidden=True)]
+    page = visit(plan(6, 6, figures=people), "dnd5e")
+    assert shown(page, "#attacks button", "value") == {"0-3", "1-3", "3-0", "3-1"}
+    assert page.locator(".standing:visible b").all_inner_texts() == ["Spyhidden", "Bree", "Corpsedead"]
+    assert "Corpse" not in page.inner_text("#first-round")
+    page.click("#attacks summary")
+    assert len(shown(page, "#attacks button", "value")) == 12
+
+
+def test_search_finds_any_token_and_zooms_to_it(visit):
+    source = crowded_map(40, 62, 0)
+    source["figures"][:2] = figure("Éowyn", 30, 30, "friendly"), figure("Barrel", 9, 20)
+    page = visit(source, "13th-age")
+    for words, place, listed in (("eow", (3050, 3050), "Éowyn"), ("BARR", (950, 2050), "Éowyn")):
+        page.fill("#search", words)
+        assert page.locator("#picker [data-member]:visible").count() == 1
+        page.press("#search", "Enter")
+        left, top, width, height = view_box(page)
+        assert (left + width / 2, top + height / 2) == pytest.approx(place, abs=1)
+        assert page.inner_text(".standing:visible h2") == listed
+    page.fill("#search", "nobody")
+    assert page.is_visible("#nobody") and not page.locator("tr[data-member]:visible").count()
+
+
+@pytest.mark.parametrize("tokens", [4, 14])
+def test_on_a_phone_nothing_overflows_and_a_tap_gives_an_answer_that_is_in_sight(visit, tokens):
+    source = crowded_map(8, tokens, 3) | {"name": "W" * 70}
+    source["figures"][0]["name"] = "W" * 40
+    page, (first, second, *_) = visit(source, **PHONE), annotated(source).tokens
+    assert page.evaluate("[innerWidth, document.documentElement.scrollWidth]") == [360, 360]
+    page.locator("#map").scroll_into_view_if_needed()
+    page.touchscreen.tap(*on_screen(page, *second.cell))
+    assert first.targets[0].summary in page.inner_text("#answer")
+    page.tap('#attacks [value="1-0"]:visible')
+    box = page.locator("#answer").bounding_box()
+    assert second.targets[0].summary in page.inner_text("#answer") and 0 <= box["y"] <= 640 - box["height"]
+
+
+@pytest.mark.parametrize("control", ['#first-round [value="1-2"]', "#warnings [data-place] >> nth=0"])
+def test_the_keyboards_focus_follows_to_the_map_and_back(visit, control):
+    page = visit(viewport={"width": 1200, "height": 600})
+    page.press(control, "Enter")
+    assert page.evaluate("document.activeElement.id") == "map"
+    page.keyboard.press("Escape")
+    assert page.locator(control).evaluate(
+        "one => one === document.activeElement && one.getBoundingClientRect().bottom < innerHeight"
+    )
+
+
+def test_bands_have_the_games_own_names(visit):
+    page = visit(crowded_map(30, 16, 0), "dnd5e")
+    page.mouse.move(*on_screen(page, 29, 29))
+    words = page.inner_text("body").lower()
+    assert "within two moves" in words and not {"dash", "beyond"} & set(page.locator("#attacks b").all_inner_texts())
+    assert "Within a move" in page.inner_text("#legend") and "dash" not in page.inner_text("#chart").lower()
+
+
+def test_the_index_has_the_sheets_counts_and_the_failed_maps_and_each_sheet_leads_back(browser, tmp_path):
+    saved(
+        tmp_path / "in/a b/cellar.json",
+        plan(6, 6, [[[3, 0], [3, 2.9]], [[3, 3], [3, 6]], [[1, 1], [1, 1]]], [figure("Ash", 1, 1)]),
+    )
+    saved(tmp_path / "in/broken.dd2vtt", '{"resolution": {"map_size"')
+    saved(tmp_path / "in/field.json", plan(4, 4))
+    assert run("convert", tmp_path / "in", "-o", tmp_path / "out", "--to", "html", "--jobs", 1).exit_code == 1
+    page = browser.new_page(**PHONE)
+    page.goto((tmp_path / "out/index.html").as_uri())
+    failed, cellar, _ = page.locator("article").all()
+    assert "broken.dd2vtt" in failed.inner_text() and "incomplete" in failed.inner_text()
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    count = cellar.locator(".badge").inner_text()
+    cellar.locator("a").click()
+    assert count == page.inner_text("header .badge") == "2 warnings"
+    page.click("#up")
+    assert page.inner_text("h1") == "3 maps"
+    page.close()
 
 
 def test_markup_in_names_stays_text(visit):
@@ -150,7 +256,7 @@ def test_it_prints_the_whole_map_and_the_tables_without_controls(visit):
     whole = view_box(page)
     page.click("#zoom-in")
     printed = " ".join(sheet.extract_text() for sheet in PdfReader(BytesIO(page.pdf())).pages)
-    assert "Who can reach whom" in printed and "See the map as" not in printed
+    assert "Who can reach an enemy" in printed and "See the map as" not in printed
     assert view_box(page) == pytest.approx(whole, abs=0.01)
 
 

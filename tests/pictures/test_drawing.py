@@ -9,12 +9,13 @@ from converter.model.board import COVER, UNSEEN
 from converter.model.cells import Box
 from converter.model.grid import Grid
 from converter.model.notices import Finding
+from converter.options import LAYERS
 from converter.pictures import lettering
-from converter.pictures.drawing import VIEW_LAYERS, Drawing
+from converter.pictures.drawing import Drawing
 from converter.pictures.frame import ruled
 from converter.pictures.lettering import Lettering
 from converter.pictures.marks import Fill, Labels, keys_of
-from converter.pictures.overlays import fault_layer
+from converter.pictures.overlays import ring_layers
 from converter.pictures.shapes import borders
 from converter.pictures.tokens import display_names, initials
 from converter.pictures.views import viewers_of
@@ -23,8 +24,8 @@ from tests.support import FIXTURES, figure, foundry, patch, plan, scene_of
 
 
 def layers_of(board, *show):
-    drawing = Drawing(board, 40, over_art=False, with_moves=True, with_vantage=True)
-    return drawing.stacked(drawing.view(viewers_of(board, show), VIEW_LAYERS))
+    drawing = Drawing(board, 40, LAYERS, over_art=False)
+    return drawing.stacked(drawing.view(viewers_of(board, show)))
 
 
 def marks(layers, name, kind):
@@ -92,7 +93,8 @@ def test_faults_and_repairs_are_ringed_but_harmless_notes_are_not():
         Finding("duplicate-wall", "note", "", "", (3, 3)),
         Finding("grid-shifted", "doubt", "", ""),
     ]
-    assert [text for _, text in texts([fault_layer(findings, 0.5)], "faults")] == ["R", "!"]
+    assert [text for _, text in texts(ring_layers(findings, 0.5), "faults")] == ["!"]
+    assert [text for _, text in texts(ring_layers(findings, 0.5), "repairs")] == ["R"]
 
 
 def test_the_first_friend_is_shown_unless_another_is_named():
@@ -122,7 +124,10 @@ def test_labels_stay_on_the_board_and_off_each_other():
 
 
 def test_borders_are_joined_into_runs():
-    assert borders(Grid(2, 3), np.array([[0, 1], [0, 1], [0, 0]])) == [((1, 0), (1, 2)), ((1, 2), (2, 2))]
+    assert borders(Grid(2, 3), np.array([[0, 1], [0, 1], [0, 0]]), np.ones((3, 2), bool)) == [
+        ((1, 0), (1, 2)),
+        ((1, 2), (2, 2)),
+    ]
 
 
 def test_without_a_font_letters_lose_their_accents_or_become_question_marks(monkeypatch):
@@ -183,7 +188,7 @@ def test_turns_are_marked_as_the_game_counts_them_across_legs(rules, turns):
 
 def test_only_an_inch_map_has_an_inch_ruler():
     def inches(scene):
-        labels = (mark for mark in ruled(scene, 0.4).marks if isinstance(mark, Labels))
+        labels = (mark for mark in ruled(scene, scene.grid.box, 0.4).marks if isinstance(mark, Labels))
         return [(text, at) for mark in labels for at, text in mark.texts if text.endswith("in")]
 
     across, down = (at for text, at in inches(scene_of({"table": {"width": 6, "height": 4}})) if text == "3in")

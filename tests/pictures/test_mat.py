@@ -33,7 +33,7 @@ def text_x_points(page):
 @pytest.mark.parametrize(("rules", "points_per_cell"), [("genesys", 72), ("cyno", 36)])
 def test_the_mat_is_at_table_scale(rules, points_per_cell):
     board = annotated(plan(7, 3, figures=[figure("Xan", 1, 0), figure("Yul", 5, 2)]), rules)
-    _, page = pages_of(board)
+    _, page = pages_of(board, layers="tokens")
     places = text_x_points(page)
     assert places[1] - places[0] == pytest.approx(4 * points_per_cell, abs=0.01)
 

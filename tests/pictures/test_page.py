@@ -3,9 +3,13 @@
 import random
 import re
 
+import pytest
+
+from converter.games import BUILT_IN
 from converter.model.grid import Grid
 from converter.model.notices import Finding, Notice
-from converter.pictures.html import IndexEntry, render_index, troubles_of
+from converter.pictures.html import IndexEntry, render_index
+from converter.pictures.html.troubles import troubles_of
 from tests.pictures.helpers import MARKUP, annotated, opened, rendered, skirmish
 from tests.support import figure, plan
 
@@ -23,11 +27,33 @@ def test_a_large_map_with_thirty_tokens_is_under_three_megabytes():
     assert len(rendered(annotated(crowded_map(100, 30, 40)), "html").data) < 3_000_000
 
 
-def test_of_too_many_tokens_those_asked_for_are_listed():
-    result = rendered(annotated(crowded_map(12, 62, 0), maps=["Figure 61"]), "html", show=("Figure 61",))
-    listed = re.findall(r'name="token".*?<bdi>(.*?)</bdi>', result.data.decode())
-    assert len(listed) == 60 and listed[0] == "Figure 61"
+def listed_in(result):
+    return re.findall(r'name="token".*?<bdi>(.*?)</bdi>', result.data.decode())
+
+
+def test_of_too_many_tokens_those_asked_for_are_listed_and_then_the_party_and_its_nearest_enemies():
+    crowd = [figure(f"Crate {n}", n % 20, n // 20) for n in range(60)]
+    crowd += [figure(f"Corpse {n}", n, 4, "hostile", dead=True) for n in range(3)]
+    crowd += [figure(f"Orc {n}", n, 6, "hostile") for n in range(70)][::-1]
+    board = annotated(plan(70, 9, figures=[*crowd, figure("Ash", 0, 8, "friendly")]), "dnd5e", maps=["Crate 59"])
+    result = rendered(board, "html", show=("Crate 59",))
+    assert set(listed_in(result)) == {"Crate 59", "Ash", *(f"Orc {n}" for n in range(58))}
     assert [notice.code for notice in result.warnings] == ["tokens-unlisted"]
+
+
+@pytest.mark.parametrize("grid", ["square", "hex-rows"])
+@pytest.mark.parametrize("rules", BUILT_IN)
+def test_a_large_tokens_reach_is_all_the_ground_that_it_can_cover(rules, grid):
+    board = annotated(plan(9, 9, figures=[figure("Ogre", 3, 3, base=2)]), rules, grid=grid)
+    (ogre,) = board.tokens
+    ground, stops = ogre.ground_in_reach(board.grid), {stop[:2]: stop[2] for stop in ogre.reach}
+    expected = {}
+    for stop in sorted(stops, key=stops.get, reverse=True):
+        (x, y), (first_x, first_y) = board.grid.centre(stop), board.grid.centre(ogre.cell)
+        for own_x, own_y in map(board.grid.centre, ogre.cells):
+            expected[board.grid.cell_at((own_x + x - first_x, own_y + y - first_y))] = stops[stop]
+    assert ground == {cell: cost for cell, cost in expected.items() if cell not in ogre.cells}
+    assert max(column for column, _ in ground) == 8
 
 
 def test_the_thumbnail_has_the_maps_shape():

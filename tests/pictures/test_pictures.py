@@ -75,6 +75,19 @@ def test_layers_choose_what_is_drawn():
     assert "Out of sight" in words and "Engaged" not in words
 
 
+def test_vantage_casts_no_shadow_and_repairs_get_no_rings_unless_asked():
+    board = annotated(plan(8, 6, [[[3, 0], [3, 2.99]], [[3, 3.01], [3, 6]]]))
+    for options, asked in (
+        ({}, []),
+        ({"show": "Vantage"}, ["Out of sight"]),
+        ({"layers": "cover,repairs"}, ["Out of sight", "Repaired"]),
+    ):
+        words = svg_texts(rendered(board, "svg", **options).data)
+        assert [word for word in words if word in ("Out of sight", "Repaired")] == asked
+    page = rendered(board, "html").data.decode()
+    assert all(f'data-layer="{layer}" class="off"' in page for layer in ("cover", "repairs"))
+
+
 def test_an_answer_shows_its_caption_lines_path_shot_and_area():
     board = annotated(skirmish())
     ash, _, orc, imp = (placed.token.id for placed in board.tokens)
@@ -92,7 +105,7 @@ def test_markup_and_control_characters_in_names_stay_text():
 @pytest.mark.parametrize("to", FORMATS)
 def test_a_name_with_no_font_is_warned_of_only_where_it_is_lost(to, monkeypatch):
     monkeypatch.setattr(lettering, "_SYSTEM_FONTS", ())
-    result = rendered(annotated(plan(4, 4, figures=[figure("弓兵", 1, 1)])), to)
+    result = rendered(annotated(plan(4, 4, figures=[figure("弓兵", 1, 1)])), to, layers="tokens")
     assert codes(result) == (["font-missing"] if to in ("png", "pdf") else [])
     assert to in ("png", "pdf") or "弓兵".encode() in result.data
 
@@ -101,7 +114,7 @@ def test_a_name_with_no_font_is_warned_of_only_where_it_is_lost(to, monkeypatch)
 @pytest.mark.parametrize("asked", [None, 1000])
 def test_a_huge_map_gives_a_bounded_picture(columns, rows, asked):
     warnings = []
-    cell_px = cell_px_for(scene_of(plan(columns, rows)), asked, warnings)
+    cell_px = cell_px_for(scene_of(plan(columns, rows)).grid.box, asked, warnings)
     assert columns * rows * cell_px**2 <= 64e6 and 0 < columns * cell_px <= 16_000
     assert [notice.code for notice in warnings] == (["picture-reduced"] if asked else [])
 
@@ -136,6 +149,8 @@ def test_players_cannot_tell_a_map_with_secrets_from_one_without(to, tmp_path):
 def test_players_see_no_repair_and_no_areas_name(to):
     walls, areas = [[[3, 0], [3, 2.99]], [[3, 3.01], [3, 6]]], [patch("difficult", 5, 0, 9, 6, name="Way out")]
     source = plan(14, 6, walls, [figure("Ash", 0, 0)], areas)
-    for_gm, for_players = (rendered(annotated(source, players=flag), to).data for flag in (False, True))
+    for_gm, for_players = (
+        rendered(annotated(source, players=flag), to, layers="repairs").data for flag in (False, True)
+    )
     assert b"Repaired" in for_gm and b"Way out" in for_gm
     assert not any(words in for_players for words in (b"Repaired", b"A gap", b"Way out"))

@@ -40,7 +40,10 @@ Whatever is guessed, dropped or repaired is a warning. It is printed with the su
 `{code, message, at, count}`: `at` is its first place, in cells, and `also_at` has up to 99 more. Codes never change.
 `--strict` makes any warning a failure, and `--quiet` prints none. [Check](check.md) lists its own findings.
 """
-SHARED = {"Reading flags": flags_of(ReadOptions, but="image"), "Board flags": flags_of(BoardOptions, but="rules maps")}
+SHARED = {
+    "Reading flags": flags_of(ReadOptions, but="image"),
+    "Board flags": flags_of(BoardOptions, but="rules maps reveal"),
+}
 
 
 def options_of(command):

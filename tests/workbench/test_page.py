@@ -296,6 +296,20 @@ def test_every_format_is_exported_as_the_command_writes_it(gm, guardhouse, tmp_p
         assert json.loads(downloads[name]) == json.loads(run("convert", guardhouse, "--to", name).stdout)
 
 
+def test_a_handout_is_revealed_and_cropped_as_the_command_does_it(gm, guardhouse):
+    gm.tab("Export")
+    gm.pick("Format", "svg")
+    gm.page.get_by_label("For the players").check()
+    gm.page.get_by_label("Show what the chosen tokens see").uncheck()
+    gm.pick("Reveal", "seen")
+    gm.page.get_by_label("Part", exact=True).fill("A1:K12")
+    gm.press("Prepare the export")
+    with gm.page.expect_download() as download:
+        gm.page.locator(".download").first.click()
+    flags = "--to", "svg", "--players", "--reveal", "seen", "--crop", "A1:K12"
+    assert download.value.path().read_bytes() == run("convert", guardhouse, *flags).stdout_bytes
+
+
 def test_it_works_by_keyboard_alone(gm, guardhouse):
     gm.keys("/", "a", "s", "Enter", "Space", "ArrowLeft", "ArrowLeft", "Space", "PageUp", "e", "e")
     ash = token_in(guardhouse, "Ash")

@@ -17,11 +17,11 @@ from converter.edits.notes.part import NotesPart
 from converter.errors import InputError
 from converter.files.syntax import KeyPath
 from converter.model.cells import Point, Ring
+from converter.model.grid import RANGE_MARK
 from converter.model.heights import TypedHeights
 from converter.model.scene import Area, Wall
 from converter.model.transform import stored_length
 
-_RANGE_MARK = re.compile(r"\s*(?::|\.\.|(?<=\d)\s*[-\u2013]|\sto\s)\s*")
 _LIST_MARK = re.compile(r"(?<=\d)[\s,;]+(?=[A-Za-z]{1,4}\d)")
 
 
@@ -83,7 +83,7 @@ def _cell_boxes(written: Any, part: NotesPart, path: KeyPath) -> Iterator[Ring]:
             raise part.error("write each cell in its own brackets, like [[5, 6], [5, 7]]", path)
         written = [written]
     for entry in _LIST_MARK.split(written) if isinstance(written, str) else written:
-        ends = _RANGE_MARK.split(entry, maxsplit=1) if isinstance(entry, str) else [entry]
+        ends = RANGE_MARK.split(entry, maxsplit=1) if isinstance(entry, str) else [entry]
         columns, rows = zip(*(part.cell(end, path) for end in ends), strict=True)
         outline = part.counted_on.grid.outline_of_range((min(columns), min(rows)), (max(columns), max(rows)))
         yield tuple(map(part.position, outline))

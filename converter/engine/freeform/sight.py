@@ -10,9 +10,10 @@ from converter.engine.battle import Battle, Creature
 from converter.engine.freeform import degrees_between, heading_from, headings_of, touching
 from converter.engine.freeform.screens import Bodies, Relief, Rulers, WallScreens
 from converter.engine.sight import Sighting, View
+from converter.engine.sight.traces import PASSES, SCREENED, WALLED, trace_of
 from converter.engine.sight.walls import Obstruction
 from converter.geometry import Bools, Bytes, Floats, Ints, cells_touched, distinct, norm
-from converter.model.board import CLEAR, COVER, SIGHT_NAMES, UNSEEN
+from converter.model.board import CLEAR, COVER, SIGHT_NAMES, UNSEEN, Trace
 from converter.model.cells import Point
 from converter.model.rules import Settings
 from converter.raster.layout import Layout
@@ -74,6 +75,19 @@ class RulerSight:
     def view(self, viewer: Creature, with_map: bool) -> View:
         return View(self._map(viewer) if with_map else None, self._sightings(viewer))
 
+    def traces(self, viewer: Creature) -> dict[int, Trace]:
+        """By their indices, for the creatures in its field of view."""
+        shown = np.flatnonzero(self.in_view(viewer, self.places))
+        looks, eye, traces = self._looks(viewer, self.bodies.subset(shown)), self.bodies.at[viewer.index], {}
+        for figure, screens in enumerate(_screens_of(looks)):
+            segments = np.array([[*eye, *look.aims[figure, :2]] for look in looks])
+            wall, seen = np.array([(look.wall[figure], look.seen[figure]) for look in looks]).T
+            walls = zip(segments[wall >= 0], self.walls.barriers.segments[wall[wall >= 0]], strict=True)
+            outcome = np.where(seen, PASSES, np.where(wall < 0, SCREENED, WALLED))
+            ids = (self.battle.creatures[index].token.id for index in screens)
+            traces[int(shown[figure])] = trace_of(segments, outcome, walls, ids)
+        return traces
+
     def sees_from(self, viewer: Creature, target: Creature, positions: Ints) -> Bools:
         """Whether the viewer, at each position and free to turn, would see all that it looks for."""
         if viewer.size == 1:
@@ -125,17 +139,14 @@ class RulerSight:
     def _sightings(self, viewer: Creature) -> list[Sighting]:
         shown = np.flatnonzero(self.in_view(viewer, self.places))
         looks = self._looks(viewer, self.bodies.subset(shown))
-        screens: list[set[int]] = [set() for _ in shown]
-        for look in looks:
-            for figure, creature in np.transpose(look.screened).tolist():
-                screens[figure].add(creature)
+        screens = _screens_of(looks)
         sightings = [Sighting("none")] * len(self.battle.creatures)
         for figure, grade in enumerate(_grades(np.array([look.seen for look in looks])).tolist()):
             seen = [_point(look.aims[figure]) for look in looks if look.seen[figure]]
             sightings[shown[figure]] = Sighting(
                 sight=SIGHT_NAMES[grade],
                 lines=len(seen),
-                screened_by=tuple(sorted(screens[figure])),
+                screened_by=screens[figure],
                 seen_from=viewer.token.at if seen else None,
                 seen=tuple(dict.fromkeys(seen)),
                 behind=self._hiding_by_height(viewer, shown[figure], [look.wall[figure] for look in looks]),
@@ -198,6 +209,15 @@ def _cell_spots(layout: Layout, screens: WallScreens) -> Floats:
     near = distinct(cells_touched(screens.barriers.segments, layout.grid, _ON_A_WALL_CELLS)[0])
     points[near] = _off_walls(layout, screens, points[near])
     return points
+
+
+def _screens_of(looks: list[Look]) -> list[tuple[int, ...]]:
+    """For each figure, the creatures that hide any part of it."""
+    screens: list[set[int]] = [set() for _ in looks[0].seen]
+    for look in looks:
+        for figure, creature in np.transpose(look.screened).tolist():
+            screens[figure].add(creature)
+    return [tuple(sorted(creatures)) for creatures in screens]
 
 
 def _grades(seen: Bools) -> Ints:

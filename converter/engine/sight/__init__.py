@@ -16,11 +16,12 @@ from converter.engine.sight.lines import (
     needs_centre,
 )
 from converter.engine.sight.points import SightPoints
+from converter.engine.sight.traces import centre_lines, corner_lines, trace_of
 from converter.engine.sight.walls import Obstruction, SightWalls, lines_between
 from converter.geometry import Bools, Bytes, Ints, touching_box
 from converter.geometry.horizon import Horizon
 from converter.geometry.rays import Rays
-from converter.model.board import CLEAR, SIGHT_NAMES, UNSEEN, Sight, Target
+from converter.model.board import CLEAR, SIGHT_NAMES, UNSEEN, Sight, Target, Trace
 from converter.model.cells import Point, grown
 from converter.model.rules import GRADED_LINES, Settings
 from converter.raster.heights import Stance
@@ -58,6 +59,17 @@ class _Outlook(NamedTuple):
     horizon: Horizon  # the bounds of what may be seen at all
 
 
+class _Judged(NamedTuple):
+    """One creature's lines to each cell of the others."""
+
+    aims: Aims
+    tally: Tally
+    owners: Ints
+    grade: Ints
+    behind: Ints
+    best: Ints  # one aim for each creature that there is anything to say of
+
+
 class GridSight:
     """Corner-to-corner sight for all the creatures of one battle."""
 
@@ -71,20 +83,35 @@ class GridSight:
         self._ground = battle.layout.ground.elevation.ravel()
 
     def view(self, viewer: Creature, with_map: bool) -> View:
-        battle, own_cells = self.battle, self.battle.cells_of(viewer)
-        looking = self._looking_cells(viewer, own_cells)
-        outlook = self._outlook(viewer, looking, self._walls_for(viewer), self._blocking_for(viewer), battle.walking)
-        cells, owners = battle.occupied
-        shown = outlook.horizon.may_show(self.grid.centres(cells), self.grid.cell_radius) & (owners != viewer.index)
-        sightings = self._sightings(outlook, cells[shown], owners[shown])
+        battle, outlook = self.battle, self._own_outlook(viewer)
+        sightings = self._sightings(outlook)
         if not with_map:
             return View(None, sightings)
         sight_of_grade = np.array([SIGHT_NAMES.index(grade.sight) for grade in viewer.settings.grades])
         sight_map = np.full(self.grid.shape, UNSEEN, dtype=np.uint8)
         for aims, tally in self._tallies(outlook, battle.walking):
             sight_map.flat[aims.cells] = sight_of_grade[self._graded(outlook, aims, tally, aims.cells)[0]]
-        sight_map.flat[own_cells] = CLEAR
+        sight_map.flat[battle.cells_of(viewer)] = CLEAR
         return View(sight_map, sightings)
+
+    def traces(self, viewer: Creature) -> dict[int, Trace]:
+        """By their indices, for the creatures that any line reaches."""
+        outlook, traces = self._own_outlook(viewer), dict[int, Trace]()
+        if (judged := self._judged(outlook)) is None or not len(judged.best):
+            return traces
+        aims, tally, owners, _, behind, best = judged
+        counter = outlook.counter
+        casts = corner_lines(counter, aims, tally, best), centre_lines(counter, outlook.cells, aims, tally, best)
+        for aim, segments, outcome, stoppers in zip(
+            best.tolist(), *map(np.hstack, zip(*casts, strict=True)), strict=True
+        ):
+            walls = list(zip(segments[stoppers >= 0], counter.walls.segments[stoppers[stoppers >= 0]], strict=True))
+            if behind[aim] >= 0:
+                middles = np.hstack([self.battle.centre_of(viewer), self.sight_points.centres[aims.cells[aim]]])
+                walls.append((middles, self.walls.all.segments[behind[aim]]))
+            screens = (self.battle.creatures[one].token.id for one in sorted(set(tally.screens[:, aim]) - {-1}))
+            traces[int(owners[aim])] = trace_of(segments, outcome, walls, screens)
+        return traces
 
     def may_see(self, viewer: Creature, target: Creature) -> Bools:
         """The map of the cells from which plain walls and the ground do not rule out a clear view of a creature."""
@@ -106,6 +133,10 @@ class GridSight:
 
     def obstruction(self, viewer: Creature, other: Creature, target: Target) -> Obstruction | None:
         return self.walls.to_blame(*lines_between(self.battle, viewer, other), self._walls_for(viewer), target)
+
+    def _own_outlook(self, viewer: Creature) -> _Outlook:
+        looking = self._looking_cells(viewer, self.battle.cells_of(viewer))
+        return self._outlook(viewer, looking, self._walls_for(viewer), self._blocking_for(viewer), self.battle.walking)
 
     def _walls_for(self, viewer: Creature) -> Bools:
         """Which of the sight walls count for this viewer."""
@@ -177,12 +208,13 @@ class GridSight:
         )
         return np.asarray(fought & ~stepped_to)
 
-    def _sightings(self, outlook: _Outlook, cells: Ints, owners: Ints) -> list[Sighting]:
-        battle, viewer, grades = self.battle, outlook.viewer, outlook.viewer.settings.grades
-        unseen = grades[int(Tally(1, self.sight_points.corner_count).grades(viewer.settings)[0])]
-        sightings = [Sighting(unseen.sight, degree=unseen.degree)] * len(battle.creatures)
-        if not len(cells):
-            return sightings
+    def _judged(self, outlook: _Outlook) -> _Judged | None:
+        """None if no other creature can be in view."""
+        battle, viewer, (cells, owners) = self.battle, outlook.viewer, self.battle.occupied
+        shown = outlook.horizon.may_show(self.grid.centres(cells), self.grid.cell_radius) & (owners != viewer.index)
+        if not shown.any():
+            return None
+        cells, owners = cells[shown], owners[shown]
         spans = battle.spans[owners] if battle.has_heights else None
         aims = Aims(cells, battle.footprints[owners], np.arange(len(cells)), spans)
         tally = outlook.counter.tally(outlook.cells, aims)
@@ -196,7 +228,17 @@ class GridSight:
             rays = Rays.between(eye, 0 * hidden, centres, viewer.head, aims.heights(hidden))
             behind[hidden] = self.walls.hiding_by_height(rays, outlook.walls)
         best = best[(tally.lines_past_walls[best] > 0) | (grade[best] == 0) | (behind[best] != -1)]
-        ends = np.concatenate([self.grid.corners(cells[best]), self.sight_points.centres[cells[best], None]], axis=1)
+        return _Judged(aims, tally, owners, grade, behind, best)
+
+    def _sightings(self, outlook: _Outlook) -> list[Sighting]:
+        settings, grades = outlook.viewer.settings, outlook.viewer.settings.grades
+        unseen = grades[int(Tally(1, self.sight_points.corner_count).grades(settings)[0])]
+        sightings = [Sighting(unseen.sight, degree=unseen.degree)] * len(self.battle.creatures)
+        if (judged := self._judged(outlook)) is None:
+            return sightings
+        aims, tally, owners, grade, behind, best = judged
+        cells = aims.cells[best]
+        ends = np.concatenate([self.grid.corners(cells), self.sight_points.centres[cells, None]], axis=1)
         columns = owners[best], grade[best], behind[best], tally.lines[best], tally.origin[best], ends
         for owner, index, wall, lines, origin, spots, clear, screens in zip(
             *(column.tolist() for column in (*columns, tally.clear.T[best], tally.screens.T[best])), strict=True

@@ -55,8 +55,9 @@ class Tally:
         self.lines = np.zeros(aims, dtype=np.int8)
         self.lines_past_walls = np.zeros(aims, dtype=np.int8)
         self.centre = np.zeros(aims, dtype=np.int8)
-        self.rank = np.zeros(aims, dtype=np.int8)  # of the corner that the next three describe
-        self.origin = np.zeros((aims, 2))
+        self.slit = np.zeros((aims, 2))  # where a line through one starts
+        self.rank = np.zeros(aims, dtype=np.int8)  # of the corner that the rest describe
+        self.origin, self.eyes = np.zeros((aims, 2)), np.zeros((aims, 4, 2))  # it, and its copies
         self.clear = np.zeros((corners + 1, aims), dtype=bool)  # to each corner, and to the centre
         self.screens = np.full((corners + 1, aims), -1, dtype=np.int16)  # the creature that stops each
 
@@ -82,11 +83,13 @@ class Tally:
         ideal.lines = ideal.lines_past_walls = np.full_like(self.lines, self.corners)
         return np.asarray((self.lines_past_walls > 0) & (self.grades(settings) == ideal.grades(settings)))
 
-    def keep_best_corner(self, aims: Ints, rank: Ints, corners: Ints, clear: Bools, screens: Ints | None) -> None:
+    def keep_best_corner(
+        self, aims: Ints, rank: Ints, corners: Ints, eyes: Floats, clear: Bools, screens: Ints | None
+    ) -> None:
         """The rest are by the viewer's corner, and last by these aims."""
         better = np.flatnonzero(rank.max(axis=0, initial=0) > self.rank[aims])
         best, aims = rank[:, better].argmax(axis=0), aims[better]
-        self.rank[aims], self.origin[aims] = rank[best, better], corners[best]
+        self.rank[aims], self.origin[aims], self.eyes[aims] = rank[best, better], corners[best], eyes[best]
         self.clear[:-1, aims] = clear[best, :, better].T
         if screens is not None:
             self.screens[:-1, aims] = screens[best, :, better].T
@@ -120,7 +123,7 @@ class LineCounter:
             tally.lines[live] = np.maximum(tally.lines[live], lines.max(axis=0))
             tally.lines_past_walls[live] = np.maximum(tally.lines_past_walls[live], wall_lines.max(axis=0))
             if not only_grades:
-                tally.keep_best_corner(live, lines * len(tally.clear) + wall_lines, corners, clear, screens)
+                tally.keep_best_corner(live, lines * len(tally.clear) + wall_lines, corners, eyes, clear, screens)
         self._slits(viewer_cells, aims, tally)
         return tally
 
@@ -228,10 +231,10 @@ class LineCounter:
             live = live[cast(rays.subset(live), solid, _SLIT_CLEARANCE) < 0]
             tally.lines_past_walls[aim[live]] = np.maximum(tally.lines_past_walls[aim[live]], 1)
             stopper = self.bystanders.stopping(rays.subset(live), _SLIT_CLEARANCE, aims.footprints[aim[live]])
-            tally.screens[-1, aim[live]] = stopper
+            tally.screens[-1, aim[live]], tally.slit[aim[live]] = stopper, eyes[eye[live]]
             live = live[stopper < 0]
             tally.lines[aim[live]], tally.origin[aim[live]] = 1, eyes[eye[live]]
-            tally.clear[-1, aim[live]] = True
+            tally.clear[-1, aim[live]], tally.slit[aim[live]] = True, eyes[eye[live]]
 
 
 def covered_height(creature: Creature) -> float:

@@ -1,28 +1,34 @@
 """The page's map: every layer and view as SVG groups, and the answers by cell, for the script to switch and look up."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import shapely
 from markupsafe import Markup
 from numpy.typing import ArrayLike, NDArray
 
-from converter.model.board import RING_WORDS, Board, BoardToken
+from converter.geometry.barriers import Barriers
+from converter.model.board import RING_WORDS, Board, BoardToken, Trace
 from converter.model.cells import grown
+from converter.model.notices import Finding
 from converter.model.words import measure_of
-from converter.pictures.drawing import VIEW_LAYERS, Drawing, ViewLayers
+from converter.pictures.drawing import Drawing, ViewLayers
 from converter.pictures.frame import ruled
+from converter.pictures.html.roster import Roster
 from converter.pictures.marks import SWATCH, Key, Layer, keys_of
 from converter.pictures.overlays import sight_line_layer
 from converter.pictures.pixels import painted
 from converter.pictures.sheet import Backdrop, Sheet, marks_of
 from converter.pictures.svg import ROOT_STYLE, UNITS_PER_CELL, SvgPen, image_element, view_box
-from converter.pictures.tokens import chosen_layer, display_names
-from converter.pictures.views import has_maps
+from converter.pictures.tokens import chosen_layer
+from converter.pictures.views import ground_in_reach, has_maps
+from converter.repair.enlargement import shrunk_walls
 from converter.writers.art import jpeg_of
 
 _THUMBNAIL_PX = 360
 _RULER_SIZES_ACROSS = 70
+_ROUND_A_GAP_CELLS = 5
 
 
 class Group(NamedTuple):
@@ -45,14 +51,15 @@ class Chart(NamedTuple):
     board_box: str
     style: Markup
     groups: list[Group]
+    hairlines: str  # a path of the walls round the gaps, exactly as drawn
     rulers: Markup
     legend: list[Swatch]
     swatch_box: str
     definitions: Markup
 
 
-def chart_of(drawing: Drawing, backdrop: Backdrop | None, tokens: Sequence[BoardToken], rings: Layer) -> Chart:
-    pen = SvgPen()
+def chart_of(drawing: Drawing, backdrop: Backdrop | None, roster: Roster, findings: Sequence[Finding]) -> Chart:
+    pen, board, rings = SvgPen(), drawing.board, drawing.rings(findings)
 
     def groups(layers: Sequence[Layer], token: int | None = None, pair: str | None = None) -> Iterator[Group]:
         drawn = ((layer.name, pen.elements(layer.marks)) for layer in layers)
@@ -62,29 +69,28 @@ def chart_of(drawing: Drawing, backdrop: Backdrop | None, tokens: Sequence[Board
         return [Swatch(key.meaning, Markup(pen.elements(key.marks)), token) for key in keys]
 
     views = [
-        drawing.view([one], VIEW_LAYERS)
-        if has_maps(one)
-        else ViewLayers(over=[chosen_layer([one], drawing.board.scene)])
-        for one in tokens
+        drawing.view([one]) if has_maps(one) else ViewLayers(over=[chosen_layer([one], board.scene)])
+        for one in (row.member.placed for row in roster.rows)
     ]
-    pairs = dict(_sight_lines(tokens))
+    pairs = dict(_sight_lines(board, roster))
     stack = [
         *([Group("art", Markup(image_element(backdrop)))] if backdrop else []),
         *groups(drawing.floor),
         *(group for index, view in enumerate(views) for group in groups(view.under, index)),
         *groups(drawing.walls),
         *(group for index, view in enumerate(views) for group in groups(view.over, index)),
-        *groups([*drawing.figures, rings]),
+        *groups([*drawing.figures, *rings]),
         *(group for pair, layer in pairs.items() for group in groups([layer], pair=pair)),
     ]
     legend = [swatch for index, view in enumerate(views) for swatch in swatches(keys_of(view.under), index)]
-    legend += swatches(keys_of([*drawing.stacked(ViewLayers(), rings), *pairs.values()]))
-    rulers = ruled(drawing.board.scene, max(drawing.box.width, drawing.box.height) / _RULER_SIZES_ACROSS)
+    legend += swatches(keys_of([*drawing.stacked(ViewLayers(), *rings), *pairs.values()]))
+    rulers = ruled(board.scene, board.box, max(drawing.box.width, drawing.box.height) / _RULER_SIZES_ACROSS)
     return Chart(
         view_box=view_box(rulers.box),
         board_box=view_box(drawing.box),
         style=Markup(ROOT_STYLE),
         groups=stack,
+        hairlines=_hairlines(board, findings),
         rulers=Markup(pen.elements(rulers.marks)),
         legend=legend,
         swatch_box=view_box(grown(SWATCH, 0.08)),
@@ -92,12 +98,22 @@ def chart_of(drawing: Drawing, backdrop: Backdrop | None, tokens: Sequence[Board
     )
 
 
-def _sight_lines(tokens: Sequence[BoardToken]) -> Iterator[tuple[str, Layer]]:
-    indices = {placed.token.id: index for index, placed in enumerate(tokens)}
-    for index, viewer in enumerate(tokens):
-        for target in viewer.targets:
-            if (other := indices.get(target.id)) is not None:
-                yield f"{index}-{other}", sight_line_layer(viewer, tokens[other], target)
+def _sight_lines(board: Board, roster: Roster) -> Iterator[tuple[str, Layer]]:
+    by_id = {placed.token.id: placed for placed in board.tokens}
+    for viewer, pairs in ((row.member.placed, row.pairs.values()) for row in roster.rows if row.pairs):
+        traces = board.traces(viewer.token.id)
+        for pair in pairs:
+            trace = traces.get(pair.target.id, Trace())
+            screens = [by_id[one] for one in trace.screens if one in by_id]
+            yield pair.key, sight_line_layer(viewer, pair.other.placed, pair.target, trace, screens)
+
+
+def _hairlines(board: Board, findings: Sequence[Finding]) -> str:
+    if not (ends := [finding.gap[0] for finding in findings if finding.gap]):
+        return ""
+    walls = Barriers(shrunk_walls(board.scene, board.enlargement))
+    near = np.unique(walls.tree.query(np.asarray(shapely.points(ends)), "dwithin", _ROUND_A_GAP_CELLS)[1])
+    return "".join("M{} {}L{} {}".format(*wall) for wall in _in_units(walls.segments[near]))
 
 
 def thumbnail_of(drawing: Drawing, backdrop: Backdrop | None) -> bytes:
@@ -107,7 +123,7 @@ def thumbnail_of(drawing: Drawing, backdrop: Backdrop | None) -> bytes:
     return jpeg_of(painted(sheet, _THUMBNAIL_PX / max(drawing.box.width, drawing.box.height)))
 
 
-def cell_data(board: Board, tokens: Sequence[BoardToken]) -> dict[str, Any]:
+def cell_data(board: Board, named: Iterable[tuple[str, BoardToken]]) -> dict[str, Any]:
     grid, unit = board.grid, board.rules.movement_unit
     return {
         "columns": grid.columns,
@@ -116,29 +132,30 @@ def cell_data(board: Board, tokens: Sequence[BoardToken]) -> dict[str, Any]:
         "outline": _in_units(grid.outline((0, 0))),
         "unitsPerCell": UNITS_PER_CELL,
         "cell": board.scene.cell._asdict(),
-        "bands": [band.name for band in board.rules.bands],
+        "bands": [title.lower() for title in board.band_titles],
         "ringWords": RING_WORDS,
         "movementUnit": {"one": measure_of(1, unit).removeprefix("1 "), "many": unit},
         "terrain": _runs(board.terrain),
         "elevation": _runs(board.elevation),
+        "shown": _runs(board.shown.astype(np.uint8)),
         "tokens": [
             {
-                "name": name,
+                "name": name + " (dead)" * placed.token.dead,
                 "cell": placed.cell,
                 "cells": list(map(grid.index_of, placed.cells)),
                 "centre": _in_units(placed.centre),
                 "range": _runs(placed.range),
                 "sight": _runs(placed.sight),
                 "rings": [{"name": ring.name, "map": _runs(ring.map)} for ring in placed.rings],
-                "reach": {grid.index_of((column, row)): cost for column, row, cost in placed.reach or ()},
+                "reach": {grid.index_of(cell): cost for cell, cost in ground_in_reach(board, placed).items()},
             }
-            for name, placed in zip(display_names(tokens), tokens, strict=True)
+            for name, placed in named
         ],
     }
 
 
 def _in_units(points: ArrayLike) -> Any:
-    return np.multiply(points, UNITS_PER_CELL).round(6).tolist()
+    return np.multiply(points, UNITS_PER_CELL).round(4).tolist()
 
 
 def _runs(grid: NDArray[Any] | None) -> dict[str, list[int]] | None:

@@ -1,11 +1,13 @@
 """The mat: the map at table scale, tiled over pages, after a page that shows how they fit. Lengths are in inches."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+import shapely
+
 from converter import limits, progress
-from converter.model.board import RulesInForce
+from converter.model.board import Board, RulesInForce
 from converter.model.cells import Box, Point, corners
 from converter.model.grid import Grid, column_name
 from converter.model.notices import Notice
@@ -20,7 +22,7 @@ from converter.pictures.marks import Labels, Layer, Line, Mark, Stroke, keys_of
 from converter.pictures.pdf.painter import MarkIndex, PdfPainter
 from converter.pictures.shapes import closed
 from converter.pictures.sheet import Backdrop, find_backdrop, font_warnings, marks_of
-from converter.pictures.views import viewers_of
+from converter.pictures.subject import subject_of
 from converter.writers import Rendered, Request
 
 PAPERS = {"a4": (210 / 25.4, 297 / 25.4), "letter": (8.5, 11.0)}
@@ -97,27 +99,37 @@ def _pages_along(length: float, window: float) -> int:
 
 
 def render(request: Request) -> Rendered:
-    scene, options = request.scene, request.options
-    inches_per_cell, scale_words = _scale(scene, request.rules)
-    tiling = tiling_for(scene.grid.box.width * inches_per_cell, scene.grid.box.height * inches_per_cell, options.paper)
-    warnings = _page_warnings(tiling)
+    warnings: list[Notice] = []
+    subject, paper = subject_of(request, warnings), request.options.paper
+    board = subject.board
+    inches_per_cell, scale_words = _scale(board.scene, request.rules)
+    tiling = tiling_for(board.box.width * inches_per_cell, board.box.height * inches_per_cell, paper)
+    limits.enforce(tiling.pages, _MOST_PAGES, "pages as a mat", "--to png gives one picture, and --crop a part")
     cell_px = _ART_PX_PER_INCH * inches_per_cell
-    backdrop = find_backdrop(request, cell_px, warnings)
-    layers = _layers(request, cell_px, bool(backdrop))
-    mat = Mat(scene, tiling, inches_per_cell, backdrop, layers)
+    backdrop = find_backdrop(subject, cell_px, warnings, palette.WHITE)  # what is unknown takes no ink
+    chosen = subject.layers("mat", bool(backdrop))
+    drawing = Drawing(board, cell_px, chosen, over_art=bool(backdrop), fog=palette.WHITE)
+    rings = drawing.rings(subject.findings()) if "repairs" in chosen else []
+    layers = drawing.stacked(drawing.view(subject.viewers), *rings)
+    mat = Mat(board, tiling, inches_per_cell, backdrop, layers)
+    if (pages := len(mat.tiles)) > _MANY_PAGES:
+        warnings.append(Notice("many-pages", f"The mat takes {pages} pages; its first page shows which you need."))
     size = f"{plain(tiling.mat[0], 1)} by {plain(tiling.mat[1], 1)} inches at {scale_words}"
-    summary = f"The mat is {size}, on {count_of(tiling.pages, 'page')} of {options.paper.capitalize()}."
+    summary = f"The mat is {size}, on {count_of(pages, 'page')} of {paper.capitalize()}."
     mat.add_plan([summary, _HOW_TO_JOIN])
-    for tile in progress.counted("drawing pages", tiling.tiles()):
+    for tile in progress.counted("drawing pages", list(mat.tiles)):
         mat.add_tile(tile)
-    warnings += font_warnings(marks_of(layers), scene.name)
-    return Rendered(mat.painter.finished(), warnings=tuple(warnings), advice=(summary, *_advice(scene)))
+    warnings += font_warnings(marks_of(layers), board.scene.name)
+    return Rendered(mat.painter.finished(), warnings=tuple(warnings), advice=(summary, *_advice(board, chosen)))
 
 
-def _advice(scene: Scene) -> list[str]:
-    has_secrets = any(wall.kind == "secret-door" for wall in scene.walls) or any(one.hidden for one in scene.tokens)
-    secrets = ["It shows secret doors and hidden tokens; --players leaves them out."] if has_secrets else []
-    return ["Print it at 100% (actual size).", *secrets]
+def _advice(board: Board, layers: Collection[str]) -> Iterator[str]:
+    yield "Print it at 100% (actual size)."
+    if "tokens" not in layers and board.scene.tokens:
+        yield "It has no tokens; --layers tokens prints them."
+    has_hidden = "tokens" in layers and any(one.token.is_kept_from_players for one in board.tokens)
+    if has_hidden or any(wall.kind == "secret-door" for wall in board.scene.walls):
+        yield "It shows secret doors or hidden tokens; --players leaves them out."
 
 
 def _scale(scene: Scene, rules: RulesInForce) -> tuple[float, str]:
@@ -127,47 +139,41 @@ def _scale(scene: Scene, rules: RulesInForce) -> tuple[float, str]:
     return 1, "an inch a hex, flat to flat" if scene.hexes else "an inch a square"
 
 
-def _page_warnings(tiling: Tiling) -> list[Notice]:
-    limits.enforce(tiling.pages, _MOST_PAGES, "pages as a mat", "--to png gives one picture")
-    if tiling.pages <= _MANY_PAGES:
-        return []
-    return [Notice("many-pages", f"The mat takes {tiling.pages} pages; its first page shows which you need.")]
-
-
-def _layers(request: Request, cell_px: float, over_art: bool) -> list[Layer]:
-    """A mat is for playing on, so it has no warnings, no Vantage, and a token's view only when one is asked for."""
-    board, options = request.board(), request.options
-    viewers = viewers_of(board, options.show) if options.show else []
-    with_moves = "moves" in options.layers
-    drawing = Drawing(board, cell_px, over_art=over_art, with_moves=with_moves, with_vantage=bool(viewers))
-    return drawing.stacked(drawing.view(viewers, options.layers))
-
-
 class Mat:
     def __init__(
-        self, scene: Scene, tiling: Tiling, inches_per_cell: float, backdrop: Backdrop | None, layers: Sequence[Layer]
+        self, board: Board, tiling: Tiling, inches_per_cell: float, backdrop: Backdrop | None, layers: Sequence[Layer]
     ) -> None:
-        self.scene, self.title, self.grid = scene, scene.name, scene.grid
-        self.tiling, self.inches_per_cell, self.backdrop = tiling, inches_per_cell, backdrop
+        self.board, self.tiling, self.inches_per_cell, self.backdrop = board, tiling, inches_per_cell, backdrop
         self.keys, self.index = keys_of(layers), MarkIndex(marks_of(layers))
-        self.painter = PdfPainter(tiling.page, one_line(scene.name))
+        self.painter = PdfPainter(tiling.page, one_line(board.scene.name))
+        # Each page's window in cells. A page on which nothing is revealed is not printed.
+        windows = {tile: self._window(tile) for tile in tiling.tiles()}
+        self.tiles = {
+            tile: box
+            for tile, box in windows.items()
+            if not board.part or board.part.shape.intersects(shapely.box(*box))
+        }
 
     def add_plan(self, captions: Sequence[str]) -> None:
         """The whole map on one page, with the legend and the place of every other page."""
-        board, (width, height) = self.grid.box, self.tiling.window
-        text_size = _PLAN_TEXT_IN * max(board.width / width, board.height / (height - _PLAN_WORDS_IN))
-        frame = framed(self.scene, self.title, captions, self.keys, text_size)
+        box, (width, height) = self.board.box, self.tiling.window
+        text_size = _PLAN_TEXT_IN * max(box.width / width, box.height / (height - _PLAN_WORDS_IN))
+        frame = framed(self.board, captions, self.keys, text_size)
         scale = min(width / frame.box.width, height / frame.box.height)
         with self.painter.showing(frame.box, (MARGIN + (width - frame.box.width * scale) / 2, MARGIN), scale):
-            self._paint_map(board)
-            self.painter.paint([*plan_marks(self.tiling.tiles(), self.inches_per_cell), *frame.marks], frame.box)
+            self._paint_map(box)
+            self.painter.paint([*plan_marks(self.tiles), *frame.marks], frame.box)
         self._end_page(foot_marks(self.tiling, "This page is the plan, and is not to scale."))
 
     def add_tile(self, tile: Tile) -> None:
-        window = Box(*(side / self.inches_per_cell for side in tile.box))
-        with self.painter.showing(window, (MARGIN, MARGIN), self.inches_per_cell):
-            self._paint_map(window)
-        self._end_page(tile_guides(self.grid, self.tiling, tile, self.inches_per_cell, self.title))
+        with self.painter.showing(self.tiles[tile], (MARGIN, MARGIN), self.inches_per_cell):
+            self._paint_map(self.tiles[tile])
+        names = _cell_names(self.board.grid, self.tiles[tile], self.inches_per_cell)
+        self._end_page(tile_guides(self.tiling, tile, names, self.board.scene.name))
+
+    def _window(self, tile: Tile) -> Box:
+        corner = self.board.box[:2] * 2
+        return Box(*(start + side / self.inches_per_cell for start, side in zip(corner, tile.box, strict=True)))
 
     def _paint_map(self, window: Box) -> None:
         if self.backdrop:
@@ -196,13 +202,13 @@ def foot_marks(tiling: Tiling, words: str) -> list[Mark]:
     ]
 
 
-def tile_guides(grid: Grid, tiling: Tiling, tile: Tile, inches_per_cell: float, title: str) -> list[Mark]:
+def tile_guides(tiling: Tiling, tile: Tile, cell_names: Sequence[tuple[Point, str]], title: str) -> list[Mark]:
     """A page's margins, in inches on the page."""
     shown = Box(MARGIN, MARGIN, MARGIN + tile.box.width, MARGIN + tile.box.height)
     return [
         Stroke([closed(corners(shown))], palette.INK, 0.006),
         *_overlap_marks(tiling, tile, shown),
-        Labels(_cell_names(grid, tile, inches_per_cell), palette.FAINT_INK, _TEXT_IN * 0.9),
+        Labels(cell_names, palette.FAINT_INK, _TEXT_IN * 0.9),
         *foot_marks(tiling, f"Page {tile.name} · {one_line(title, 40)}"),
     ]
 
@@ -221,10 +227,10 @@ def _overlap_marks(tiling: Tiling, tile: Tile, shown: Box) -> list[Mark]:
     return [Stroke(lines, palette.WHITE, 0.025), Stroke(lines, palette.INK, 0.012, dash=(0.08, 0.06))]
 
 
-def _cell_names(grid: Grid, tile: Tile, inches_per_cell: float) -> list[tuple[Point, str]]:
+def _cell_names(grid: Grid, window: Box, inches_per_cell: float) -> list[tuple[Point, str]]:
     def centres(axis: int) -> list[tuple[int, float]]:
         """The columns or rows that have their centres on the page."""
-        start, end = tile.box[axis::2]
+        start, end = (side * inches_per_cell for side in window[axis::2])
         inches = enumerate(grid.middle_of(number, axis) * inches_per_cell for number in range(grid.shape[1 - axis]))
         on_page = [(number, MARGIN + at - start) for number, at in inches if start < at < end]
         return on_page[:: label_step(0.25 / inches_per_cell)]
@@ -234,10 +240,10 @@ def _cell_names(grid: Grid, tile: Tile, inches_per_cell: float) -> list[tuple[Po
     return columns + [((edge, y), str(row + 1)) for row, y in centres(1)]
 
 
-def plan_marks(tiles: Sequence[Tile], inches_per_cell: float) -> list[Mark]:
+def plan_marks(tiles: Mapping[Tile, Box]) -> list[Mark]:
     """Where each page goes, in cells on the map."""
-    boxes = [Box(*(side / inches_per_cell for side in tile.box)) for tile in tiles]
-    size = max(boxes[0].width, boxes[0].height) / 9
+    boxes = list(tiles.values())
+    size = max((max(box.width, box.height) for box in boxes), default=1) / 9
     cuts = [[(box.left, box.bottom), (box.left, box.top), (box.right, box.top)] for box in boxes]
     middles = [((box.left + box.right) / 2, (box.top + box.bottom) / 2) for box in boxes]
     names = [(middle, tile.name) for middle, tile in zip(middles, tiles, strict=True)]

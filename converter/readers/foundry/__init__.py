@@ -31,6 +31,8 @@ _ONE_WAY: dict[float, Literal["left", "right"]] = {1: "left", 2: "right"}
 _OPEN, _LOCKED = 1, 2
 
 _SIDES: dict[float, Side] = {1: "friendly", 0: "neutral"}
+_SECRET = -2
+_DEAD, _UNSEEN = {"dead", "defeated", "destroyed"}, {"invisible", "hidden", "undetected", "unnoticed"}
 DEAD_ICON = "icons/svg/skull.svg"
 
 USUAL_ALPHA = 0.5
@@ -46,10 +48,12 @@ def read(document: Document, options: ReadOptions) -> Scene:
     counts = {noun: len(top[key].value) for key, noun in _DECORATIONS.items() if isinstance(top[key].value, list)}
     note_decorations(top, counts, "kept only from Foundry to Foundry")
     hexes = canvas.hexes and canvas.hexes.from_the_corner()
+    source = {"format": "foundry", "grid": canvas.grid, "level": level.name}
+    source["players_name"] = text.strip() if isinstance(text := top["navName"].value, str) else ""
     return Scene(
         name=top["name"].text().strip() or document.stem,
         extent=canvas.extent,
-        source={"format": "foundry", "grid": canvas.grid} | ({"level": level.name} if level.name else {}),
+        source={key: value for key, value in source.items() if value},
         cell=canvas.cell,
         scale="stated" if canvas.scale_stated else "assumed",
         pixels_per_cell=canvas.cell_px,
@@ -155,17 +159,21 @@ def read_tokens(top: Fields, canvas: Canvas, level: Level) -> Iterator[Token]:
         if width != height:
             entry.warn("token-made-square", "An oblong token was read as a square of its longer side.", at)
         stature = entry.within("flags", "wall-height", "tokenHeight").bound()
+        disposition, statuses = entry["disposition"].number(-1), _statuses(entry)
+        side = _SIDES.get(disposition, "hostile")
+        is_unseen = bool(statuses & _UNSEEN) or entry["alpha"].value == 0
         yield Token(
             id=token_id,
             name=entry["name"].text().strip() or f"Token {number}",
             at=at,
             size=max(width, height),
-            side=_SIDES.get(entry["disposition"].number(-1), "hostile"),
+            side=side,
             facing=entry["rotation"].number(0) + 180,  # Foundry's 0 faces south
             elevation=canvas.cells(entry["elevation"].number(0) - level.floor),
             height=canvas.cells(stature) if stature and stature > 0 else None,
             hidden=entry["hidden"].flag(),
-            dead=_is_dead(entry),
+            dead=entry["overlayEffect"].value == DEAD_ICON or bool(statuses & _DEAD),
+            secret=disposition == _SECRET or (is_unseen and side != "friendly"),
             stats=stats if isinstance(stats := entry.within("flags", "vttgrid", "stats").value, dict) else {},
         )
 
@@ -175,17 +183,27 @@ def _stands_on(level: Level, token: Fields) -> bool:
     return level.holds(token, elevation, elevation)
 
 
-def _is_dead(entry: Fields) -> bool:
-    if entry["overlayEffect"].value == DEAD_ICON:
-        return True
-    effects = (entry["delta"] or entry["actorData"]).within("effects")
-    return isinstance(effects.value, list) and any(map(marks_death, effects))
+def _statuses(token: Fields) -> set[str]:
+    """From its effects, from Pathfinder's condition items, and from the icons that old versions list."""
+    actor = token["delta"] or token["actorData"]
+    effects, items, icons = (
+        list(entries) if isinstance(entries.value, list) else []
+        for entries in (actor.within("effects"), actor.within("items"), token["effects"])
+    )
+    conditions = (item.within("system", "slug") for item in items if item.within("type").value == "condition")
+    names = (str(one.value).rpartition("/")[2].partition(".")[0] for one in (*conditions, *icons))
+    return set(names).union(*map(_statuses_of, effects))
+
+
+def _statuses_of(effect: Fields) -> set[str]:
+    """Without the prefix that a module gives its own."""
+    statuses = effect.within("statuses").value
+    named = [effect.within("flags", "core", "statusId").value, *(statuses if isinstance(statuses, list) else ())]
+    return set() if effect.within("disabled").value else {str(name).rpartition(".")[2] for name in named}
 
 
 def marks_death(effect: Fields) -> bool:
-    statuses = effect.within("statuses").value
-    named = [effect.within("flags", "core", "statusId").value, *(statuses if isinstance(statuses, list) else ())]
-    return "dead" in named and not effect.within("disabled").value
+    return bool(_statuses_of(effect) & _DEAD)
 
 
 def read_lights(top: Fields, canvas: Canvas, level: Level) -> Iterator[Light]:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry
 
 MULTIPLIERS = {"greater-difficult": 3, "difficult": 2}
+GAME_MASTER_ONLY = 1  # a region's visibility
 
 
 class _Patch(NamedTuple):
@@ -22,6 +23,7 @@ class _Patch(NamedTuple):
     name: str | None = None
     id: str | None = None
     stacks: bool = False  # whether it multiplies with the others that do
+    secret: bool = False
 
 
 def read_terrain(top: Fields, canvas: Canvas, level: Level) -> Iterator[Area]:
@@ -35,9 +37,12 @@ def read_terrain(top: Fields, canvas: Canvas, level: Level) -> Iterator[Area]:
 
     for patch in patches:
         if kind := _kind(patch.multiplier, top):
-            yield from areas_of(patch.shape, Area(kind, name=patch.name, id=patch.id))
-    stacking = [patch.shape for patch in patches if patch.stacks and patch.multiplier >= 2]
-    yield from areas_of(overlap_of(stacking), Area("greater-difficult", name="Overlapping regions"))
+            yield from areas_of(patch.shape, Area(kind, name=patch.name, id=patch.id, secret=patch.secret))
+    stacking = [patch for patch in patches if patch.stacks and patch.multiplier >= 2]
+    overlap = Area("greater-difficult", name="Overlapping regions")
+    if any(patch.secret for patch in stacking):
+        yield from areas_of(overlap_of([patch.shape for patch in stacking]), overlap._replace(secret=True))
+    yield from areas_of(overlap_of([patch.shape for patch in stacking if not patch.secret]), overlap)
 
 
 def own_terrain_multiplier(region: Fields) -> float | None:
@@ -69,7 +74,9 @@ def _regions(top: Fields, canvas: Canvas, level: Level) -> Iterator[_Patch]:
 
             stacks = any(behaviour["type"].value == "modifyMovementCost" for behaviour in behaviours)
             name, region_id = region["name"].text() or None, region["_id"].text() or None
-            yield _Patch(region_shape(region, canvas), min(multiplier, 1000), name, region_id, stacks)
+            is_the_gms = region["visibility"].value == GAME_MASTER_ONLY and not own_terrain_multiplier(region)
+            secret = is_the_gms or region["hidden"].value is True
+            yield _Patch(region_shape(region, canvas), min(multiplier, 1000), name, region_id, stacks, secret)
 
 
 def _walking_multiplier(behaviour: Fields) -> float:
@@ -112,4 +119,5 @@ def _terrain_layer(top: Fields, canvas: Canvas) -> Iterator[_Patch]:
         if isinstance(entry.value, dict):
             from converter.readers.foundry.shapes import drawing_shape
 
-            yield _Patch(drawing_shape(entry, canvas), entry["multiple"].number(2), entry["environment"].text() or None)
+            shape, name = drawing_shape(entry, canvas), entry["environment"].text() or None
+            yield _Patch(shape, entry["multiple"].number(2), name, secret=entry["hidden"].value is True)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from converter.model.board import COVER, IMPASSABLE, UNSEEN, Board, BoardMove, BoardToken
 from converter.model.words import plain
+from converter.options import LAYERS
 from converter.writers import Request
 from converter.writers.board import board_to_json
 from converter.writers.foundry.frame import Frame
@@ -38,13 +39,14 @@ def remove_annotations(record: Record) -> None:
 def add_annotations(record: Record, request: Request, frame: Frame, ids: Mapping[str, str]) -> None:
     """`ids` gives each token's id in the record."""
     board, options = request.board(), request.options
+    layers = LAYERS if options.layers is None else options.layers
     put(record, "flags.vttgrid", _flags(board, frame, ids))
     for token in board.tokens_named(options.show):
         for zone in _zones(board, token):
-            if zone.layer in options.layers and np.size(zone.cells):
+            if zone.layer in layers and np.size(zone.cells):
                 entries = _as_regions(zone, frame) if options.draw_as == "regions" else _as_drawings(zone, frame)
                 record[options.draw_as] += [_marked(entry, zone.layer) for entry in entries]
-        if "moves" in options.layers:
+        if "moves" in layers:
             moves = (move for move in board.moves if move.move.figure == token.token.id and len(move.line) > 1)
             record["drawings"] += [_marked(_move_drawing(move, frame), "moves") for move in moves]
 
@@ -77,7 +79,7 @@ def _zones(board: Board, placed: BoardToken) -> Iterator[_Zone]:
     if placed.sight is not None:
         for value, words, colour in _SIGHT_LAYERS:
             yield _Zone("cover", f"{name}: {words}", colour, np.argwhere((passable & (placed.sight == value)).T))
-    yield _Zone("reach", f"{name}: one move", _REACH_COLOUR, [entry[:2] for entry in placed.reach or ()])
+    yield _Zone("reach", f"{name}: one move", _REACH_COLOUR, list(placed.ground_in_reach(board.grid)))
 
 
 def _as_regions(zone: _Zone, frame: Frame) -> list[Record]:

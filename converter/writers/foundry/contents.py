@@ -124,6 +124,7 @@ def _patch(entry: Record, old: Record, new: Record) -> None:
 
 def _new_token(token: Token, record: Record, frame: Frame) -> Record:
     entry = {"_id": token.id, **token_entry(token, frame), "actorId": None, "actorLink": False}
+    entry["hidden"] = token.is_kept_from_players
     entry |= {"displayName": _NAME_ON_HOVER, "lockRotation": True}  # it has only a stock picture, which stays upright
     if record.get("levels"):
         entry["level"] = frame.level.id or record["levels"][0].get("_id")

@@ -15,12 +15,11 @@ from converter.model.notices import Notice
 from converter.model.scene import Area
 from converter.model.words import count_of, plain
 from converter.readers.foundry.canvas import elevations_of
-from converter.readers.foundry.terrain import MULTIPLIERS, read_terrain
+from converter.readers.foundry.terrain import GAME_MASTER_ONLY, MULTIPLIERS, read_terrain
 from converter.writers.foundry.frame import Frame
 from converter.writers.foundry.records import Record, is_ours
 
 _FINEST_PX = 0.001
-_GAME_MASTER_ONLY = 1
 
 _COLOURS = {"difficult": "#b08a3e", "greater-difficult": "#7a4a1e"}
 _SLIVER_CELLS = 1e-4
@@ -44,7 +43,7 @@ def region(name: str, colour: str, polygons_px: Sequence[shapely.Polygon], frame
         for index, ring in enumerate(rings_of(polygon))
     ]
     entry = {"name": name, "color": colour, "elevation": {"bottom": bottom, "top": top}, "shapes": shapes}
-    return entry | {"behaviors": [], "visibility": _GAME_MASTER_ONLY} | frame.on_level()
+    return entry | {"behaviors": [], "visibility": GAME_MASTER_ONLY} | frame.on_level()
 
 
 def drawing(line_px: Sequence[Point], frame: Frame) -> Record:

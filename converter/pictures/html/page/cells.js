@@ -5,7 +5,7 @@
  * @typedef {{name: string, cell: number[], cells: number[], centre: number[], range: Runs?, sight: Runs?,
  *   rings: {name: string, map: Runs}[], reach: Record<number, number>}} Token
  * @typedef {{columns: number, rows: number, unitsPerCell: number, firstCentres: number[][][], outline: number[][]}} Grid
- * @typedef {Grid & {cell: {size: number, unit: string}, bands: string[], terrain: Runs, elevation: Runs,
+ * @typedef {Grid & {cell: {size: number, unit: string}, bands: string[], terrain: Runs, elevation: Runs, shown: Runs,
  *   ringWords: string[], movementUnit: {one: string, many: string}, tokens: Token[]}} Board
  */
 
@@ -67,8 +67,11 @@ function valueAt({ lengths, values }, index) {
 
 const rounded = (/** @type {number} */ number) => Math.round(number * 100) / 100;
 
-/** What is on a cell, and how it stands from the viewer. @param {Board} board @param {Token?} viewer @param {Cell} cell */
-export function cellWords(board, viewer, cell) {
+/**
+ * What is on a cell, and how it stands from the viewer. `answer` is for a token there, and says more than the maps do.
+ * @param {Board} board @param {Token?} viewer @param {Cell} cell @param {string} [answer]
+ */
+export function cellWords(board, viewer, cell, answer) {
   const index = cell.row * board.columns + cell.column;
   const height = rounded(valueAt(board.elevation, index) * board.cell.size);
   const words = [
@@ -77,14 +80,17 @@ export function cellWords(board, viewer, cell) {
     TERRAIN_WORDS[valueAt(board.terrain, index)],
     height && `${height > 0 ? "+" : ""}${height} ${board.cell.unit}`,
   ];
-  if (viewer?.range && viewer.sight && !cells.covers(board, viewer, cell)) {
+  if (answer) words.push(`from ${viewer?.name}: ${answer}`);
+  else if (!valueAt(board.shown, index)) words.push("unknown");
+  else if (viewer?.range && viewer.sight && !cells.covers(board, viewer, cell)) {
     const cost = viewer.reach[index];
     const unit = cost === 1 ? board.movementUnit.one : board.movementUnit.many;
+    const purpose = viewer.cells.length > 1 ? "to cover it" : "to get there";
     words.push(
       `${board.bands[valueAt(viewer.range, index)]} from ${viewer.name}`,
       ...viewer.rings.map(({ name, map }) => `${name}: ${board.ringWords[valueAt(map, index)]}`),
       SIGHT_WORDS[valueAt(viewer.sight, index)],
-      cost === undefined ? "one move cannot end here" : `${rounded(cost)} ${unit} to get there`,
+      cost === undefined ? "one move cannot end here" : `${rounded(cost)} ${unit} ${purpose}`,
     );
   }
   return words.filter(Boolean).join(" · ");

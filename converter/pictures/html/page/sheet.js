@@ -1,10 +1,12 @@
-/** @import {Board, Cell} from "./cells.js" */
+/** @import {Board, Cell, Point} from "./cells.js" */
 import { ARROWS, cells, cellWords } from "./cells.js";
-import { Viewport, ZOOM_STEP } from "./viewport.js";
+import { clamp, Viewport, ZOOM_STEP } from "./viewport.js";
 
 const NARROWEST_CELLS = 6;
 const CELLS_ROUND_A_PLACE = 14;
 const CELLS_ROUND_A_PAIR = 24;
+const GAPS_ACROSS = 30;
+const CELLS_ROUND_A_GAP = { least: 0.05, most: 4 };
 
 /** @type {(selector: string) => HTMLInputElement[]} An input has every property that is used here. */
 const all = (selector) => Array.from(document.querySelectorAll(selector));
@@ -15,14 +17,31 @@ const show = (/** @type {Element} */ element, /** @type {boolean} */ isShown) =>
 /** @type {Board} */
 const data = JSON.parse(byId("data").textContent);
 const units = data.unitsPerCell;
-const viewport = new Viewport(/** @type {SVGSVGElement} */ (document.querySelector("svg#map")), {
-  narrowest: NARROWEST_CELLS * units,
-  onPoint: (point) => pointAt(cells.at(data, point)),
-  onTap: (point) => tap(cells.at(data, point)),
-});
 let viewer = Number(all("[name=token]:checked")[0].value);
+let shownPair = "";
+let isTouched = false;
 /** @type {Cell?} */
 let cursor = null;
+/** @type {HTMLElement?} What was pressed to come to the map. */
+let cameFrom = null;
+
+const hooks = {
+  narrowest: NARROWEST_CELLS * units,
+  onPoint: (/** @type {Point} */ point) => pointAt(cells.at(data, point)),
+  onTap: (/** @type {Point} */ point) => tap(cells.at(data, point), isTouched),
+  // Drawing back from a gap ends its close-up.
+  onLook: () => viewport.viewSide >= NARROWEST_CELLS * units && markGap(""),
+};
+const viewport = new Viewport(/** @type {SVGSVGElement} */ (document.querySelector("svg#map")), hooks);
+
+const radioOf = (/** @type {number} */ index) => all(`[name=token][value="${index}"]`)[0];
+const summaryOf = (/** @type {string} */ key) => all(`.standing [value="${key}"] span`)[0]?.textContent;
+const centreOf = (/** @type {number} */ index) => ({
+  x: data.tokens[index].centre[0],
+  y: data.tokens[index].centre[1],
+});
+const tokensOn = (/** @type {Cell} */ cell) =>
+  [...data.tokens.keys()].filter((index) => cells.covers(data, data.tokens[index], cell));
 
 /** @param {Cell?} cell */
 function pointAt(cell) {
@@ -30,53 +49,109 @@ function pointAt(cell) {
   cursor = cell;
   byId("cursor").setAttribute("d", cells.outline(data, cell));
   show(byId("cursor"), true);
-  byId("readout").textContent = cellWords(data, data.tokens[viewer], cell);
+  const summary = tokensOn(cell)
+    .map((index) => summaryOf(`${viewer}-${index}`))
+    .find(Boolean);
+  byId("readout").textContent = cellWords(data, data.tokens[viewer], cell, summary);
 }
 
-/** Picks the token on a cell. Where several share it, each tap picks the next. @param {Cell?} cell */
-function tap(cell) {
+/**
+ * Picks the token on a cell. Where several share it, each tap picks the next.
+ * A finger cannot hover, so its first tap on a token gives the answer for it.
+ * @param {Cell?} cell @param {boolean} asksFirst
+ */
+function tap(cell, asksFirst) {
   if (!cell) return;
-  const here = [...data.tokens.keys()].filter((index) => cells.covers(data, data.tokens[index], cell));
-  if (here.length) pickToken(here.find((index) => index > viewer) ?? here[0]);
+  const here = tokensOn(cell).filter(radioOf);
+  const next = here.find((index) => index > viewer) ?? here[0];
+  const key = `${viewer}-${next}`;
+  if (asksFirst && key !== shownPair && summaryOf(key)) markPair(key, ". Tap it again for its own view.");
+  else if (here.length) pickToken(next);
   pointAt(cell);
 }
 
 /** @param {number} index */
 function pickToken(index) {
   viewer = index;
-  all("[name=token]")[index].checked = true;
+  radioOf(index).checked = true;
   for (const element of all("[data-token]")) show(element, Number(element.dataset.token) === index);
-  markPair("", "");
+  markPair("");
   pointAt(cursor);
 }
 
 /** @param {string} key */
 function pickPair(key) {
   const [from, to] = key.split("-").map(Number);
-  const pair = [data.tokens[from], data.tokens[to]];
-  const summary = all(`.standing [value="${key}"] span`)[0].textContent;
   pickToken(from);
-  markPair(key, `${pair[0].name} to ${pair[1].name}: ${summary}`);
-  const [start, end] = pair.map(({ centre: [x, y] }) => ({ x, y }));
-  viewport.frame(start, end, CELLS_ROUND_A_PAIR * units);
-  byId("chart").scrollIntoView({ block: "nearest" });
+  markPair(key);
+  viewport.frame(centreOf(from), centreOf(to), CELLS_ROUND_A_PAIR * units);
 }
 
-/** @param {string} key @param {string} words */
-function markPair(key, words) {
+/** @param {string} key Empty for no pair. */
+function markPair(key, hint = "") {
+  shownPair = key;
   for (const lines of all("[data-pair]")) show(lines, lines.dataset.pair === key);
   for (const button of all("button[value]")) button.classList.toggle("chosen", button.value === key);
-  byId("answer").textContent = words;
+  const names = key.split("-").map((index) => data.tokens[Number(index)].name);
+  byId("answer").textContent = key && `${names.join(" to ")}: ${summaryOf(key)}${hint}`;
 }
 
-/** @param {DOMStringMap} place In cells. */
-function showPlace({ x, y }) {
-  const place = { x: Number(x) * units, y: Number(y) * units };
+/** @param {Point} place */
+function showPlace(place) {
   byId("beacon").setAttribute("cx", `${place.x}`);
   byId("beacon").setAttribute("cy", `${place.y}`);
   show(byId("beacon"), true);
-  viewport.look(place, Math.max(data.columns, data.rows) / CELLS_ROUND_A_PLACE);
+  viewport.frame(place, place, CELLS_ROUND_A_PLACE * units);
   pointAt(cells.at(data, place));
+}
+
+/** So close that the gap can be seen, with thin lines for the walls, whose strokes would hide it. @param {Point[]} ends */
+function showGap([a, b]) {
+  const { least, most } = CELLS_ROUND_A_GAP;
+  const side = clamp(Math.hypot(a.x - b.x, a.y - b.y) * GAPS_ACROSS, least * units, most * units);
+  markGap(`M${a.x} ${a.y}L${b.x} ${b.y}`);
+  const middle = { x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 };
+  viewport.look(middle, viewport.wholeSide / side);
+  pointAt(cells.at(data, middle));
+}
+
+/** @param {string} path Empty for no gap. */
+function markGap(path) {
+  hooks.narrowest = (path ? CELLS_ROUND_A_GAP.least : NARROWEST_CELLS) * units;
+  byId("gap").setAttribute("d", path);
+  byId("chart").classList.toggle("close-up", Boolean(path));
+}
+
+/** Brings the map into view. The keyboard's focus comes too, if it would be left out of sight. */
+function comeToMap(/** @type {HTMLElement} */ pressed, /** @type {boolean} */ byKeyboard) {
+  byId("chart").scrollIntoView({ block: "nearest" });
+  const { top, bottom } = pressed.getBoundingClientRect();
+  cameFrom = top < 0 || bottom > innerHeight ? pressed : null;
+  show(byId("back"), Boolean(cameFrom));
+  if (cameFrom && byKeyboard) byId("map").focus({ preventScroll: true });
+}
+
+function goBack() {
+  cameFrom?.focus({ preventScroll: true });
+  cameFrom?.scrollIntoView({ block: "center" });
+  cameFrom = null;
+  show(byId("back"), false);
+}
+
+const simplified = (/** @type {string} */ text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+
+/** Leaves only the names and rows that fit. Returns the first name's token. @param {string} words */
+function search(words) {
+  const fits = data.tokens.map(({ name }) => simplified(name).includes(simplified(words.trim())));
+  for (const element of all("[data-member]")) element.classList.toggle("off", !fits[Number(element.dataset.member)]);
+  show(byId("nobody"), !fits.includes(true));
+  return all("#picker [data-member]:not(.off)")[0]?.dataset.member;
+}
+
+/** @param {number} index */
+function zoomTo(index) {
+  if (radioOf(index)) pickToken(index);
+  showPlace(centreOf(index));
 }
 
 /** @param {number[]} step */
@@ -89,19 +164,36 @@ function stepCursor([across, down]) {
 
 const zoomIn = () => viewport.zoomBy(ZOOM_STEP);
 const zoomOut = () => viewport.zoomBy(1 / ZOOM_STEP);
-const fit = () => viewport.fit();
+const fit = () => {
+  markGap("");
+  show(byId("beacon"), false);
+  viewport.fit();
+};
 /** @type {Record<string, () => void>} */
-const KEYS = { "+": zoomIn, "=": zoomIn, "-": zoomOut, 0: fit, Enter: () => tap(cursor) };
+const KEYS = { "+": zoomIn, "=": zoomIn, "-": zoomOut, 0: fit, Enter: () => tap(cursor, false), Escape: goBack };
 
 byId("zoom-in").addEventListener("click", zoomIn);
 byId("zoom-out").addEventListener("click", zoomOut);
 byId("zoom-fit").addEventListener("click", fit);
+byId("back").addEventListener("click", goBack);
+
+byId("map").addEventListener("pointerdown", (event) => {
+  isTouched = event.pointerType === "touch";
+});
 
 byId("map").addEventListener("keydown", (event) => {
   const action = event.key in ARROWS ? () => stepCursor(ARROWS[event.key]) : KEYS[event.key];
   if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   action();
+});
+
+byId("search")?.addEventListener("input", () => search(byId("search").value));
+byId("search")?.addEventListener("keydown", ({ key }) => {
+  const first = key === "Enter" && search(byId("search").value);
+  if (!first) return;
+  zoomTo(Number(first));
+  comeToMap(byId("search"), true);
 });
 
 document.addEventListener("change", ({ target }) => {
@@ -112,8 +204,19 @@ document.addEventListener("change", ({ target }) => {
   }
 });
 
-document.addEventListener("click", ({ target }) => {
-  const clicked = target instanceof Element && target.closest("button[value], [data-x]");
-  if (clicked instanceof HTMLButtonElement) pickPair(clicked.value);
-  if (clicked instanceof HTMLAnchorElement) showPlace(clicked.dataset);
+document.addEventListener("click", ({ target, detail }) => {
+  const pressed = target instanceof Element && target.closest("button[value], [data-place], [data-zoom]");
+  if (!(pressed instanceof HTMLButtonElement)) return;
+  const { place, zoom } = pressed.dataset;
+  const [x, y, ...far] = (place ?? "").split(" ").map((number) => Number(number) * units);
+  markGap("");
+  if (zoom) zoomTo(Number(zoom));
+  else if (!place) pickPair(pressed.value);
+  else if (far.length)
+    showGap([
+      { x, y },
+      { x: far[0], y: far[1] },
+    ]);
+  else showPlace({ x, y });
+  comeToMap(pressed, detail === 0);
 });

@@ -39,6 +39,14 @@ export class Viewport {
     return this.whole.width / this.view.width;
   }
 
+  get wholeSide() {
+    return Math.max(this.whole.width, this.whole.height);
+  }
+
+  get viewSide() {
+    return this.wholeSide / this.zoom;
+  }
+
   get middle() {
     return { x: this.view.x + this.view.width / 2, y: this.view.y + this.view.height / 2 };
   }
@@ -50,7 +58,7 @@ export class Viewport {
 
   /** @param {number} zoom */
   allowed(zoom) {
-    const most = Math.max(2, Math.max(this.whole.width, this.whole.height) / this.hooks.narrowest);
+    const most = Math.max(2, this.wholeSide / this.hooks.narrowest);
     return clamp(zoom, this.hooks.fillsPage ? 0.5 : 1, most);
   }
 

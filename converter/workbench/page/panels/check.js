@@ -108,8 +108,9 @@ function card({ severity, cell, message, advice, mend: words, code }, index, ali
 /** Rings round the places and, since a wall's stroke is wider than most gaps, the walls at a gap as thin lines. */
 export function checkMarks() {
   const current = inspected();
-  const ringed = isOpen() ? findings().filter((finding) => finding === current || finding.severity !== "note") : [];
-  const rings = ringed.slice(-MOST_RINGS).map((finding) => {
+  const isRinged = (/** @type {Finding} */ finding, /** @type {number} */ index) =>
+    finding === current || (finding.severity !== "note" && index < MOST_RINGS);
+  const rings = (isOpen() ? findings().filter(isRinged) : []).map((finding) => {
     const at = finding.at && fromCells(finding.at);
     return (
       at && h("circle", { class: `ring ${finding.severity}`, cx: at.x, cy: at.y, r: px(finding === current ? 46 : 13) })

@@ -8,6 +8,9 @@ import { addressOf, ask, state, update } from "../state.js";
 const WALLS = { drawn: "As drawn", mended: "With gaps closed", grid: "On cell edges" };
 const WINDOWS = { portals: "Open portals", walls: "Walls", doors: "Shut doors" };
 const OBJECTS = { walls: "Walls", objects: "Objects" };
+const REVEALS = { all: "The whole map", reachable: "Where they could walk", seen: "What they see now" };
+const PICTURE = ["show", "crop", "outlines", "reveal"];
+const FOR_PLAYERS_ONLY = ["outlines", "reveal"];
 /** @type {Record<string, string[]>} The choices that mean something to each format. */
 const CHOICES = {
   foundry: ["foundry_version", "foundry_path", "walls"],
@@ -16,11 +19,12 @@ const CHOICES = {
   roll20: ["walls"],
   "fantasy-grounds": ["walls"],
   inch: ["walls"],
-  png: ["show"],
-  jpeg: ["show"],
-  webp: ["show"],
-  svg: ["show"],
-  pdf: ["paper"],
+  png: PICTURE,
+  jpeg: PICTURE,
+  webp: PICTURE,
+  svg: PICTURE,
+  html: ["crop", "reveal"],
+  pdf: ["paper", "crop", "tokens", "outlines", "reveal"],
 };
 
 const form = {
@@ -33,6 +37,10 @@ const form = {
   foundry_path: "",
   paper: "a4",
   show: true,
+  crop: "",
+  tokens: false,
+  outlines: false,
+  reveal: "all",
 };
 /** @type {{asked: string, files: {name: string, bytes: number}[], losses: string[], steps: string[]}?} */
 let result = null;
@@ -43,19 +51,29 @@ const setter = (/** @type {keyof typeof form} */ key) => (/** @type {unknown} */
   update();
 };
 
+const isForPlayers = () => form.players || state.players;
+const choices = () => (CHOICES[form.to] ?? []).filter((key) => isForPlayers() || !FOR_PLAYERS_ONLY.includes(key));
+
 function request() {
   const { to, players, ...all } = form;
   /** @type {Record<string, unknown>} */
-  const options = Object.fromEntries(Object.entries(all).filter(([key]) => CHOICES[to]?.includes(key)));
+  const options = Object.fromEntries(Object.entries(all).filter(([key]) => choices().includes(key)));
+  const asked = [...(options.tokens ? ["tokens"] : []), ...(options.outlines ? ["walls"] : [])];
+  options.crop ||= null;
+  if (to === "pdf") options.layers = asked;
   if ("show" in options) {
     // The players' map numbers its tokens anew, so there they go by name.
     const shown = state.view.tokens.filter(
       (token) => form.show && state.chosen.includes(token.id) && !(players && token.hidden),
     );
     options.show = shown.map((token) => (players || state.players ? token.name : token.id));
-    if (!shown.length) options.layers = ["moves"];
+    options.layers = [
+      ...asked,
+      ...(shown.length ? ["bands", "cover", "reach"] : []),
+      ...(isForPlayers() ? [] : ["moves"]),
+    ];
   }
-  return { to, players: players || state.players, options };
+  return { to, players: isForPlayers(), options };
 }
 
 const stamp = () => JSON.stringify([request(), state.view.revision]);
@@ -88,6 +106,11 @@ export function exportPanel() {
       ),
     paper: () => field("Paper", menu("Paper", { a4: "A4", letter: "Letter" }, form.paper, setter("paper"))),
     show: () => tick("Show what the chosen tokens see", form.show, setter("show")),
+    crop: () =>
+      field("Part", textBox("Part", form.crop, setter("crop"), { placeholder: "all" }), "Cells like A1:M20, or tokens"),
+    tokens: () => tick("Print the tokens", form.tokens, setter("tokens")),
+    outlines: () => tick("Draw the walls over the art", form.outlines, setter("outlines")),
+    reveal: () => field("Reveal", menu("Reveal", REVEALS, form.reveal, setter("reveal"))),
   };
   const formats = Object.entries(state.view.formats).map(([name, title]) => [
     name,
@@ -102,14 +125,9 @@ export function exportPanel() {
       h(
         "div",
         { class: "form", key: form.to },
-        (CHOICES[form.to] ?? []).map((key) => controls[key]()),
+        choices().map((key) => controls[key]()),
       ),
-      tick(
-        "For the players",
-        form.players || state.players,
-        setter("players"),
-        "Without hidden tokens and secret doors.",
-      ),
+      tick("For the players", isForPlayers(), setter("players"), "Without hidden tokens and secret doors."),
       button(isWorking ? "Working…" : "Prepare the export", prepare, {
         class: ready ? "" : "main",
         disabled: isWorking,

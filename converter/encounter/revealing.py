@@ -1,0 +1,134 @@
+"""`--reveal`: the part of a map that the party has found, and the board of that part alone."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from shapely.geometry.base import BaseGeometry
+
+from converter.edits.players import with_only_tokens
+from converter.encounter.layers import Answers, Layers
+from converter.engine.battle import Battle, Creature
+from converter.errors import InputError
+from converter.geometry import Bools, Bytes, cells_touched, connected_parts, distinct
+from converter.geometry.barriers import Barriers
+from converter.model.board import UNSEEN, Board, Part
+from converter.model.grid import Grid, opposite
+from converter.model.scene import Scene
+from converter.raster.cutting import cut_to
+from converter.raster.layout import Layout, has_step
+from converter.repair.gaps import WIDEST_GAP_CELLS, bridges_over, gaps_in
+
+_FINEST_CELLS = 1e-7
+_NEAR_CELLS = 1e-4
+_LARGEST_FURNITURE_CELLS = 5  # of area; any more could hide a closet
+
+
+def revealed_board(layers: Layers, scene: Scene, reveal: str, maps: Iterable[str] | None) -> Board:
+    """The tokens that are not revealed are gone before any answer is worked out."""
+    answers = layers.answers(scene)
+    battle = answers.battle
+    party = [one for one in battle.creatures if one.token.side == "friendly" and not one.token.dead]
+    if not party:
+        cause = f"has no living friendly token that players can see, so --reveal {reveal} has nowhere to start"
+        raise InputError(f"{cause}; place one with --token NAME@CELL:friendly, or in a notes file")
+    part, ids = _seen(answers, party) if reveal == "seen" else _reachable(battle, party)
+    scene = with_only_tokens(scene, [token for token in scene.tokens if token.id in ids])
+    return cut_to(layers.answers(scene).board(maps), part)
+
+
+def _seen(answers: Answers, party: list[Creature]) -> tuple[Part, set[str]]:
+    """With the ids of the tokens that are."""
+    views, layout = [answers.token(one.index, True) for one in party], answers.battle.layout
+    cells = np.any([view.sight != UNSEEN for view in views], axis=0) & layout.grid.on_map
+    ids = {target.id for view in views for target in view.targets if target.sight != "none"}
+    return _part_of(layout, cells, layout.sight), ids | {one.token.id for one in party}
+
+
+def _reachable(battle: Battle, party: list[Creature]) -> tuple[Part, set[str]]:
+    """Through any door, to the brink of pits and deep water. Those are shown too, but not their far sides."""
+    grid, corners = battle.grid, battle.rules.settings.corners
+    layout = _without_gaps(battle.walking_layout).with_doors(open=True)
+    cells = np.zeros(grid.shape, dtype=bool)
+    cells.flat[np.concatenate(list(map(battle.cells_of, party)))] = True
+    cells = _flooded(grid, cells, layout.steps(corners), grid.on_map)
+    flying = layout.for_mover(flies=True)
+    if flying is not layout:
+        cells = _flooded(grid, cells, flying.steps(corners), cells | (~layout.passable & grid.on_map))
+    ids = {one.token.id for one in battle.creatures if cells.flat[battle.cells_of(one)].any()}
+    return _part_of(layout, cells, flying.movement), ids
+
+
+def _without_gaps(layout: Layout) -> Layout:
+    """A step on the grid can pass a gap that no person could, and a careless joint must not give a room away."""
+    raster = layout.raster
+    bridges = (*raster.bridges, *bridges_over(gaps_in(raster.barriers.walls, raster.rim, WIDEST_GAP_CELLS), ()))
+    return Layout(replace(raster, bridges=bridges), layout.drawn, bridges)
+
+
+def _flooded(grid: Grid, start: Bools, steps: Bytes, within: Bools) -> Bools:
+    """The cells that steps lead to from some. A one-way wall is passed only its own way."""
+    opened = {way: has_step(steps, way) & within & grid.beside(within, way) for way in grid.directions}
+    part = connected_parts(grid, {way: opened[way] & grid.beside(opened[opposite(way)], way) for way in opened})
+    links = np.hstack([np.array([part, grid.beside(part, way)])[:, opened[way]] for way in opened])
+    before, after = links[:, links[0] != links[1]]
+    reached = np.zeros(grid.count, dtype=bool)
+    reached[part[start]] = True
+    while (onward := reached[before] & ~reached[after]).any():
+        reached[after[onward]] = True
+    return np.asarray(reached[part])
+
+
+def _part_of(layout: Layout, cells: Bools, walls: Barriers) -> Part:
+    """Some cells, up to the walls and no farther, with the furniture that stands among them."""
+    grid = layout.grid
+    near = np.any([cells, *(grid.beside(cells, way) for way in grid.directions)], axis=0)
+    touched, wall = cells_touched(walls.segments, grid, _NEAR_CELLS)
+    is_cut = np.zeros(grid.shape, dtype=bool)
+    is_cut.flat[touched] = near.flat[touched]
+    pieces = _pieces_among(
+        layout, cells, is_cut, walls.subset(np.isin(np.arange(len(walls.walls)), wall[near.flat[touched]]))
+    )
+    whole = grid.shape_of(np.argwhere(cells & ~is_cut)[:, ::-1]) if (cells & ~is_cut).any() else None
+    floor = shapely.union_all([whole, *pieces], grid_size=_FINEST_CELLS)
+    shape = shapely.union_all([floor, *_furniture_on(floor, walls)], grid_size=_FINEST_CELLS)
+    # A corner that is left where a hidden wall meets the outline would betray that wall.
+    outline = shapely.simplify(shapely.normalize(shape), 10 * _FINEST_CELLS)
+    return Part(cells, shapely.normalize(outline), grid.box)
+
+
+def _pieces_among(layout: Layout, cells: Bools, is_cut: Bools, walls: Barriers) -> NDArray[np.object_]:
+    """Of the cells that walls cut up, the pieces that go with `cells`.
+
+    The piece that a cell stands in goes with that cell. Any other goes with each neighbour that it lies open to.
+    """
+    grid, cut = layout.grid, np.flatnonzero(is_cut)
+    if not len(cut):
+        return np.array([], dtype=object)
+    outlines = shapely.linearrings(grid.centres(cut)[:, None] + grid.outline((0, 0)))
+    lines = shapely.union_all([*np.asarray(outlines), *walls.lines], grid_size=_FINEST_CELLS)
+    pieces = shapely.get_parts(shapely.polygonize([lines]))
+    inner = shapely.get_coordinates(shapely.point_on_surface(pieces))
+    column, row = grid.positions_at(inner).T
+    cell = row * grid.columns + column
+    is_held = (column >= 0) & (column < grid.columns) & np.isin(cell, cut)
+    pieces, inner, cell = pieces[is_held], inner[is_held], cell[is_held]
+    stands = shapely.intersects_xy(pieces, *layout.points[cell].T)
+    around = np.column_stack([cell, grid.around(cell, grid.directions)])
+    piece, slot = np.nonzero((around >= 0) & cells.flat[around] & ~stands[:, None])
+    lies_open = distinct(piece[~walls.parts(inner[piece], layout.points[around[piece, slot]])])
+    return np.concatenate([pieces[stands & cells.flat[cell]], pieces[lies_open]])
+
+
+def _furniture_on(floor: BaseGeometry, walls: Barriers) -> NDArray[np.object_]:
+    """Pillars, tables and trees beside the floor, as far as they are on its side of the walls."""
+    is_furniture = np.array([wall.object or wall.sight == "limited" for wall in walls.walls], dtype=bool)
+    things = shapely.get_parts(shapely.polygonize([shapely.union_all(walls.lines[is_furniture])]))
+    things = things[shapely.area(shapely.convex_hull(things)) <= _LARGEST_FURNITURE_CELLS]
+    crossing = distinct(walls.tree.query(things, predicate="intersects")[1])
+    dividers = shapely.union_all(shapely.buffer(walls.lines[crossing[~is_furniture[crossing]]], 2 * _NEAR_CELLS))
+    things = shapely.get_parts(shapely.difference(things, dividers))
+    shapely.prepare(floor)
+    return np.asarray(things[shapely.dwithin(floor, things, _NEAR_CELLS)])

@@ -1,0 +1,88 @@
+"""Cutting a board down to a part of its map, so that no picture of it can hold anything of the rest."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from converter.geometry import lines_from
+from converter.geometry.polygons import areas_of, filled
+from converter.model.board import OPEN, TOO_FAR, UNSEEN, Board, BoardToken, Edge, Line, Part, Trace
+from converter.model.scene import Area, Wall
+
+Straight = TypeVar("Straight", Wall, Edge)
+
+_ON_THE_EDGE_CELLS = 1e-5  # a wall that bounds the part belongs to it
+_SHORTEST_CELLS = 1e-3  # less is the tip of a wall that lies outside
+
+
+def cut_to(board: Board, part: Part) -> Board:
+    """Its tokens all stay, and its answers are still those of the whole map."""
+    scene, grid = board.scene, board.grid
+    within, cells = (
+        shape.buffer(_ON_THE_EDGE_CELLS, join_style="mitre")
+        for shape in (part.shape, grid.shape_of(np.argwhere(part.cells)[:, ::-1]))
+    )
+    walls, areas = _inside(scene.walls, within), tuple(_areas_inside(scene.areas, part.shape))
+    lights = tuple(light for light in scene.lights if shapely.intersects_xy(within, *light.at))
+    moves = tuple(move for move in board.moves if shapely.intersects_xy(within, move.line).all())
+    return replace(
+        board,
+        scene=replace(scene, walls=walls, areas=areas, lights=lights, moves=tuple(one.move for one in moves)),
+        terrain=np.where(part.cells, board.terrain, OPEN),
+        elevation=board.elevation * part.cells,
+        steps=board.steps * part.cells,
+        edges=_inside(board.edges, cells),
+        standing={cell: at for cell, at in board.standing.items() if part.cells[cell[::-1]]},
+        bridges=_inside(board.bridges, within),
+        tokens=tuple(_with_maps_cut(placed, part, len(board.rules.bands) - 1) for placed in board.tokens),
+        moves=moves,
+        traces=partial(_traces_inside, board, within),
+        part=part,
+    )
+
+
+def _inside(lines: Sequence[Straight], shape: BaseGeometry) -> tuple[Straight, ...]:
+    """What is left of each, running the same way."""
+    drawn = lines_from(np.array(list(map(_ends, lines)), dtype=float))
+    shapely.prepare(shape)
+    partly = shapely.intersects(shape, drawn) & ~(wholly := shapely.covers(shape, drawn))
+    drawn[partly], drawn[~(partly | wholly)] = shapely.intersection(drawn[partly], shape), None
+    pieces, owners = shapely.get_parts(drawn, return_index=True)
+    is_kept = wholly[owners] | (shapely.length(pieces) >= _SHORTEST_CELLS)
+    a, b = (shapely.get_coordinates(shapely.get_point(pieces[is_kept], end)).round(4).tolist() for end in (0, -1))
+    ends = zip(owners[is_kept].tolist(), a, b, strict=True)
+    return tuple(sorted((lines[one]._replace(a=(ax, ay), b=(bx, by)) for one, (ax, ay), (bx, by) in ends), key=_ends))
+
+
+def _ends(line: Wall | Edge) -> Line:
+    return line.a, line.b
+
+
+def _areas_inside(areas: Sequence[Area], shape: BaseGeometry) -> Iterator[Area]:
+    for area in areas:
+        whole = filled(area.outline, area.holes)[0]
+        yield from [area] if shape.covers(whole) else areas_of(whole & shape, area._replace(circle=None))
+
+
+def _with_maps_cut(placed: BoardToken, part: Part, last_band: int) -> BoardToken:
+    if placed.range is None or placed.sight is None:
+        return placed
+    return replace(
+        placed,
+        range=np.where(part.cells, placed.range, last_band),
+        sight=np.where(part.cells, placed.sight, UNSEEN),
+        reach=tuple(stop for stop in placed.reach or () if part.cells[stop[1], stop[0]]),
+        rings=tuple(ring._replace(map=np.where(part.cells, ring.map, TOO_FAR)) for ring in placed.rings),
+    )
+
+
+def _traces_inside(board: Board, shape: BaseGeometry, token_id: str) -> Mapping[str, Trace]:
+    def cut(trace: Trace) -> Trace:
+        return trace._replace(walls=tuple(wall[:2] for wall in _inside([Wall(*line) for line in trace.walls], shape)))
+
+    return {target: cut(trace) if trace.walls else trace for target, trace in board.traces(token_id).items()}

@@ -1,0 +1,64 @@
+"""The prep sheet in Firefox, which Playwright cannot drive as Debian builds it."""
+
+import shutil
+
+import pytest
+
+from tests.pictures.helpers import annotated, rendered, skirmish
+from tests.support import plan
+
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
+
+
+@pytest.fixture(scope="module")
+def firefox(tmp_path_factory):
+    driver = pytest.importorskip("marionette_driver.marionette", reason="this test needs the marionette_driver package")
+    if not FIREFOX:
+        pytest.skip("this test needs firefox on the PATH")
+    folder = tmp_path_factory.mktemp("firefox")
+    browser = driver.Marionette(
+        bin=FIREFOX, headless=True, port=0, workspace=str(folder), gecko_log=str(folder / "log")
+    )
+    browser.start_session()
+    browser.set_window_rect(width=1300, height=800)
+    yield browser
+    browser.quit()
+    browser.cleanup()
+
+
+@pytest.fixture
+def visit(firefox, tmp_path):
+    def open_page(source):
+        (path := tmp_path / "sheet.html").write_bytes(rendered(annotated(source), "html").data)
+        firefox.navigate(path.as_uri())
+        return lambda selector: firefox.find_element("css selector", selector)
+
+    return open_page
+
+
+def test_pairs_search_and_the_keyboard(firefox, visit):
+    enter, escape = "\ue007", "\ue00c"
+    find = visit(skirmish())
+    find('#first-round [value="1-2"]').send_keys(enter)
+    assert find("#answer").text.startswith("Bree to Orc: ")
+    assert find('[data-pair="1-2"]').is_displayed()
+    assert firefox.get_active_element() == find("#map")
+    find("#map").send_keys(escape)
+    assert firefox.get_active_element().get_attribute("value") == "1-2"
+    find("#search").send_keys("im" + enter)
+    assert find("#readout").text == "K5 · Imp"
+
+
+def test_a_finger_reads_an_answer(firefox, visit):
+    find = visit(skirmish())
+    script = "const at = new DOMPoint(550, 150).matrixTransform(arguments[0].getScreenCTM()); return [at.x, at.y];"
+    x, y = map(round, firefox.execute_script(script, [find("#map")]))
+    firefox.actions.sequence("pointer", "finger", {"pointerType": "touch"}).pointer_move(x, y).click().perform()
+    assert find("#answer").text.startswith("Ash to Orc: ")
+
+
+def test_a_hairline_gap_is_shown_close_up(visit):
+    find = visit(plan(40, 40, [[[30, 0], [30, 25.498]], [[30, 25.502], [30, 40]]]))
+    find("#warnings [data-place]").click()
+    assert find("#gap-key").is_displayed() and find("#gap").rect["height"] > 10
+    assert not find('[data-layer="walls"]').is_displayed()

@@ -4,6 +4,8 @@ import random
 
 import numpy as np
 
+from tests.support import foundry
+
 
 def scene(columns, rows, segments, token_cells):
     walls = [{"c": [round(value * 100) for value in ends], "door": door, "ds": door} for *ends, door in segments]

@@ -62,9 +62,8 @@ def test_lines_that_only_pass_through_an_ally_are_not_drawn_as_clear():
     board = converter.annotate(converter.read(FIXTURES / "guardhouse.json"), "dnd5e", tokens=tokens)
     ash, bree, captain = (one.token.id for one in board.tokens_named(["Ash", "Bree", "Captain"]))
     trace = board.traces(ash)[captain]
-    assert (len(trace.clear), len(trace.screened), len(trace.walled), trace.screens) == (0, 3, 1, (bree,))
-    assert [(a[1], b[1]) for a, b in trace.walls] == [(8, 8)]
-    assert meanings(board, "Ash", "Captain") == {"In the way", "Line stopped by a wall", "Line stopped by a creature"}
+    assert (len(trace.clear), len(trace.screened), len(trace.walled), trace.screens) == (0, 4, 0, (bree,))
+    assert meanings(board, "Ash", "Captain") == {"In the way", "Line stopped by a creature"}
 
 
 @pytest.mark.parametrize(("rules", "options"), [("dnd5e", {}), ("genesys", {}), ("cyno", {"eye-level": True})])
@@ -77,6 +76,13 @@ def test_a_low_wall_that_gives_cover_is_marked(rules, options):
         (5, pytest.approx(1.75, abs=0.01)),
         (5, pytest.approx(3.25, abs=0.01)),
     )
+
+
+def test_the_piece_of_wall_that_stops_some_lines_is_marked():
+    board = annotated(plan(9, 9, [[[4, 0], [4, 4.2]]], [figure("Ash", 3, 2), figure("Orc", 5, 6)]), "dnd5e")
+    ash, orc = (one.token.id for one in board.tokens)
+    assert meanings(board, "Ash", "Orc") == {"In the way", "Line stopped by a wall", "Clear sight line"}
+    assert all(a[0] == b[0] == 4 and a[1] > 3 for a, b in board.traces(ash)[orc].walls)
 
 
 def test_a_line_through_a_slit_is_drawn_through_it():

@@ -8,15 +8,17 @@ import shapely
 from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
-from converter.edits.players import with_only_tokens
-from converter.encounter.layers import Answers, Layers
+from converter.edits.players import with_only_tokens, without_secret_doors
+from converter.encounter.layers import Layers
 from converter.engine.battle import Battle, Creature
 from converter.errors import InputError
+from converter.games import game_for
 from converter.geometry import Bools, Bytes, cells_touched, connected_parts, distinct
 from converter.geometry.barriers import Barriers
 from converter.model.board import UNSEEN, Board, Part
 from converter.model.grid import Grid, opposite
-from converter.model.scene import Scene
+from converter.model.scene import Scene, Wall
+from converter.raster import all_shut
 from converter.raster.cutting import cut_to
 from converter.raster.layout import Layout, has_step
 from converter.repair.gaps import WIDEST_GAP_CELLS, bridges_over, gaps_in
@@ -28,29 +30,47 @@ _LARGEST_FURNITURE_CELLS = 5  # of area; any more could hide a closet
 
 def revealed_board(layers: Layers, scene: Scene, reveal: str, maps: Iterable[str] | None) -> Board:
     """The tokens that are not revealed are gone before any answer is worked out."""
-    answers = layers.answers(scene)
-    battle = answers.battle
+    drawn = layers.answers(scene).battle
+    battle = Battle(scene, _without_gaps(drawn.layout), drawn.rules)
     party = [one for one in battle.creatures if one.token.side == "friendly" and not one.token.dead]
     if not party:
         cause = f"has no living friendly token that players can see, so --reveal {reveal} has nowhere to start"
         raise InputError(f"{cause}; place one with --token NAME@CELL:friendly, or in a notes file")
-    part, ids = _seen(answers, party) if reveal == "seen" else _reachable(battle, party)
+    part, ids = _seen(battle, party) if reveal == "seen" else _reachable(battle, party)
     scene = with_only_tokens(scene, [token for token in scene.tokens if token.id in ids])
-    return cut_to(layers.answers(scene).board(maps), part)
+    board = layers.answers(scene).board(maps)
+    return cut_to(replace(board, scene=replace(scene, walls=_with_rock_faces(scene, battle.layout, part))), part)
 
 
-def _seen(answers: Answers, party: list[Creature]) -> tuple[Part, set[str]]:
+def _with_rock_faces(scene: Scene, layout: Layout, part: Part) -> tuple[Wall, ...]:
+    """Or a secret door between two obstacles would be the only stretch of their face that is drawn as a wall."""
+    sides = Barriers(Wall(*side[:2]) for side in layout.ground.obstacle_outlines if not side.has_height)
+    if not sides.walls:
+        return scene.walls
+    faces = sides.subset(shapely.dwithin(sides.lines, part.shape.boundary, _NEAR_CELLS))
+    return without_secret_doors([*scene.walls, *faces.walls])
+
+
+def _without_gaps(layout: Layout) -> Layout:
+    """A step or a line can pass where walls are carelessly joined, and that must not give a room away."""
+    raster = layout.raster
+    more = bridges_over(gaps_in(raster.barriers.walls, raster.rim, WIDEST_GAP_CELLS), layout.drawn)
+    return Layout(replace(raster, bridges=raster.bridges + all_shut(more)), layout.drawn, layout.bridges + more)
+
+
+def _seen(battle: Battle, party: list[Creature]) -> tuple[Part, set[str]]:
     """With the ids of the tokens that are."""
-    views, layout = [answers.token(one.index, True) for one in party], answers.battle.layout
-    cells = np.any([view.sight != UNSEEN for view in views], axis=0) & layout.grid.on_map
-    ids = {target.id for view in views for target in view.targets if target.sight != "none"}
-    return _part_of(layout, cells, layout.sight), ids | {one.token.id for one in party}
+    game, layout = game_for(battle), battle.layout
+    views = [game.view(one, with_map=True) for one in party]
+    cells = np.any([view.map != UNSEEN for view in views], axis=0) & layout.grid.on_map
+    seen = (one for one in battle.creatures if any(view.sightings[one.index].sight != "none" for view in views))
+    return _part_of(layout, cells, layout.sight), {one.token.id for one in (*party, *seen)}
 
 
 def _reachable(battle: Battle, party: list[Creature]) -> tuple[Part, set[str]]:
     """Through any door, to the brink of pits and deep water. Those are shown too, but not their far sides."""
     grid, corners = battle.grid, battle.rules.settings.corners
-    layout = _without_gaps(battle.walking_layout).with_doors(open=True)
+    layout = battle.walking_layout.with_doors(open=True)
     cells = np.zeros(grid.shape, dtype=bool)
     cells.flat[np.concatenate(list(map(battle.cells_of, party)))] = True
     cells = _flooded(grid, cells, layout.steps(corners), grid.on_map)
@@ -59,13 +79,6 @@ def _reachable(battle: Battle, party: list[Creature]) -> tuple[Part, set[str]]:
         cells = _flooded(grid, cells, flying.steps(corners), cells | (~layout.passable & grid.on_map))
     ids = {one.token.id for one in battle.creatures if cells.flat[battle.cells_of(one)].any()}
     return _part_of(layout, cells, flying.movement), ids
-
-
-def _without_gaps(layout: Layout) -> Layout:
-    """A step on the grid can pass a gap that no person could, and a careless joint must not give a room away."""
-    raster = layout.raster
-    bridges = (*raster.bridges, *bridges_over(gaps_in(raster.barriers.walls, raster.rim, WIDEST_GAP_CELLS), ()))
-    return Layout(replace(raster, bridges=bridges), layout.drawn, bridges)
 
 
 def _flooded(grid: Grid, start: Bools, steps: Bytes, within: Bools) -> Bools:

@@ -58,7 +58,8 @@ class Drawing:
         self.walls = [fog_layer(board, fog), bank_layer(board)]
         if "walls" in chosen:
             obstacles = obstacle_layer(board, self._lettering, over_art)
-            self.walls += [edge_layer(board), obstacles, wall_layer(board, over_art)]
+            edges = [] if board.scene.origin.for_players else [edge_layer(board)]
+            self.walls += [*edges, obstacles, wall_layer(board, over_art)]
         self.walls += [names, move_layer(board, self._lettering)] if with_moves else [names]
         grid = grid_layer(board, over_art, label_step(_CLOSEST_GRID_PX / cell_px))
         self.floor = [terrain_layer(board, over_art), height_layer(board), grid]

@@ -16,7 +16,7 @@ from converter.model.scene import Area, Wall
 
 Straight = TypeVar("Straight", Wall, Edge)
 
-_ON_THE_EDGE_CELLS = 1e-5  # a wall that bounds the part belongs to it
+_ON_THE_EDGE_CELLS = 1e-4  # a wall that bounds the part belongs to it
 _SHORTEST_CELLS = 1e-3  # less is the tip of a wall that lies outside
 
 
@@ -54,7 +54,7 @@ def _inside(lines: Sequence[Straight], shape: BaseGeometry) -> tuple[Straight, .
     drawn[partly], drawn[~(partly | wholly)] = shapely.intersection(drawn[partly], shape), None
     pieces, owners = shapely.get_parts(drawn, return_index=True)
     is_kept = wholly[owners] | (shapely.length(pieces) >= _SHORTEST_CELLS)
-    a, b = (shapely.get_coordinates(shapely.get_point(pieces[is_kept], end)).round(4).tolist() for end in (0, -1))
+    a, b = (shapely.get_coordinates(shapely.get_point(pieces[is_kept], end)).round(6).tolist() for end in (0, -1))
     ends = zip(owners[is_kept].tolist(), a, b, strict=True)
     return tuple(sorted((lines[one]._replace(a=(ax, ay), b=(bx, by)) for one, (ax, ay), (bx, by) in ends), key=_ends))
 

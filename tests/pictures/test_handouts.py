@@ -86,9 +86,24 @@ def test_a_pit_and_a_pillar_are_shown_but_not_what_lies_past_a_pit_or_a_one_way_
     assert sorted(annotated(one, players=True, reveal="reachable").part.shape.area for one in scenes) == [8, 16]
 
 
-def test_a_gap_too_narrow_for_a_person_does_not_reveal_the_next_room():
-    source = plan(8, 4, [[[4, 0], [4, 1.9]], [[4, 2.1], [4, 4]]], [figure("Ash", 0, 0, "friendly")])
-    assert annotated(source, "pf2e", players=True, reveal="reachable").part.shape.bounds == (0, 0, 4, 4)
+@pytest.mark.parametrize("reveal", ["reachable", "seen"])
+def test_a_careless_joint_does_not_reveal_the_next_room(reveal):
+    source = plan(8, 4, [[[4, 0], [4, 1.9]], [[4, 2.1], [4, 4]]], [figure("Ash", 0, 1, "friendly")])
+    assert annotated(source, "pf2e", players=True, reveal=reveal).part.shape.bounds == (0, 0, 4, 4)
+
+
+def test_a_secret_door_between_two_rocks_looks_like_one_rock():
+    ash, door = [figure("Ash", 1, 1, "friendly")], {"kind": "secret-door", "points": [[5, 2], [5, 3]]}
+    secret = plan(12, 6, [door], ash, [patch("obstacle", 5, 0, 3, 2), patch("obstacle", 5, 3, 3, 3)])
+    plain = plan(12, 6, [], ash, [patch("obstacle", 5, 0, 3, 6)])
+    first, second = (rendered(annotated(one, players=True, reveal="reachable"), "svg").data for one in (secret, plain))
+    assert first == second
+
+
+def test_a_crop_keeps_the_walls_that_bound_what_is_revealed():
+    source = plan(10, 10, [closed_loop(3)], [{"name": "Ash", "at": [5.1, 5.1], "side": "friendly"}])
+    board = annotated(source, players=True, reveal="reachable")
+    assert rendered(board, "png", crop="A1:J10").data == rendered(board, "png").data
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def render(request: Request) -> Rendered:
         chart=chart_of(drawing, backdrop, roster, findings),
         roster=roster,
         chosen=next((row.member.number for row in roster.rows if row.member.placed is first), 0),
-        off=[*(layer for layer in LAYERS if layer not in switched_on), *["edges"] * ("walls" not in switched_on)],
+        off=[layer for layer in LAYERS if layer not in switched_on],
         moves=move_lines(board),
         troubles=None if request.for_players else troubles,
         counted=counted,

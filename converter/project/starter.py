@@ -31,7 +31,7 @@ output = "prep/"
 to = "png"
 output = "handouts/"
 players = true
-# reveal = "reachable"  # or "seen"; each map then needs a friendly token
+# reveal = "all"  # or "reachable" or "seen", where each map has a friendly token
 
 # For another VTT: "uvtt", "roll20", "fantasy-grounds" or "foundry".
 # [[outputs]]

@@ -114,7 +114,7 @@ class Encounter:
                 return self.layers.answers(self.scene).board(self.setup.maps)
             from converter.encounter.revealing import revealed_board
 
-            return revealed_board(self.layers, self.scene, self.setup.reveal, self.setup.maps)
+            return revealed_board(self.layers, self.scene, self.setup)
 
     def measure(
         self,

@@ -1,6 +1,5 @@
 """`--reveal`: the part of a map that the party has found, and the board of that part alone."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +9,7 @@ from shapely.geometry.base import BaseGeometry
 
 from converter.edits.players import with_only_tokens, without_secret_doors
 from converter.encounter.layers import Layers
+from converter.encounter.setup import Setup
 from converter.engine.battle import Battle, Creature
 from converter.errors import InputError
 from converter.games import game_for
@@ -28,17 +28,16 @@ _NEAR_CELLS = 1e-4
 _LARGEST_FURNITURE_CELLS = 5  # of area; any more could hide a closet
 
 
-def revealed_board(layers: Layers, scene: Scene, reveal: str, maps: Iterable[str] | None) -> Board:
+def revealed_board(layers: Layers, scene: Scene, setup: Setup) -> Board:
     """The tokens that are not revealed are gone before any answer is worked out."""
-    drawn = layers.answers(scene).battle
-    battle = Battle(scene, _without_gaps(drawn.layout), drawn.rules)
+    battle, reveal = Battle(scene, _without_gaps(layers.layout(scene)[0]), setup.rule_set), setup.reveal
     party = [one for one in battle.creatures if one.token.side == "friendly" and not one.token.dead]
     if not party:
         cause = f"has no living friendly token that players can see, so --reveal {reveal} has nowhere to start"
         raise InputError(f"{cause}; place one with --token NAME@CELL:friendly, or in a notes file")
     part, ids = _seen(battle, party) if reveal == "seen" else _reachable(battle, party)
     scene = with_only_tokens(scene, [token for token in scene.tokens if token.id in ids])
-    board = layers.answers(scene).board(maps)
+    board = layers.answers(scene).board(setup.maps)
     return cut_to(replace(board, scene=replace(scene, walls=_with_rock_faces(scene, battle.layout, part))), part)
 
 
@@ -104,8 +103,7 @@ def _part_of(layout: Layout, cells: Bools, walls: Barriers) -> Part:
     pieces = _pieces_among(
         layout, cells, is_cut, walls.subset(np.isin(np.arange(len(walls.walls)), wall[near.flat[touched]]))
     )
-    whole = grid.shape_of(np.argwhere(cells & ~is_cut)[:, ::-1]) if (cells & ~is_cut).any() else None
-    floor = shapely.union_all([whole, *pieces], grid_size=_FINEST_CELLS)
+    floor = shapely.union_all([grid.shape_where(cells & ~is_cut), *pieces], grid_size=_FINEST_CELLS)
     shape = shapely.union_all([floor, *_furniture_on(floor, walls)], grid_size=_FINEST_CELLS)
     # A corner that is left where a hidden wall meets the outline would betray that wall.
     outline = shapely.simplify(shapely.normalize(shape), 10 * _FINEST_CELLS)

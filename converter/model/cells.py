@@ -27,6 +27,10 @@ def grown(box: Box, margin: float) -> Box:
     return Box(box.left - margin, box.top - margin, box.right + margin, box.bottom + margin)
 
 
+def overlap(one: Box, other: Box) -> Box:
+    return Box(*map(max, one[:2], other[:2]), *map(min, one[2:], other[2:]))
+
+
 def holds(box: Box, point: Point) -> bool:
     return box.left <= point[0] <= box.right and box.top <= point[1] <= box.bottom
 

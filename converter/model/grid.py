@@ -178,6 +178,12 @@ class Grid:
         cells: Ints = np.arange(self.rows)[window[0], None] * self.columns + np.arange(self.columns)[window[1]]
         return cells
 
+    def shape_where(self, chosen: Bools) -> BaseGeometry:
+        """The chosen cells of a map, merged."""
+        import shapely
+
+        return self.shape_of(np.argwhere(chosen)[:, ::-1]) if chosen.any() else shapely.Polygon()
+
     def name_at(self, point: Point) -> str:
         return cell_name(self.cell_at(point))
 

@@ -15,7 +15,16 @@ from converter.model.units import HEAD_FT
 from converter.pictures import palette
 from converter.pictures.lettering import Lettering, height_words, one_line
 from converter.pictures.marks import SWATCH, Fill, Hatch, Key, Labels, Layer, Mark, Polygon, Stroke
-from converter.pictures.shapes import bounds_of, cell_polygons, facing_of, outlines, polygons_of, regular, toward
+from converter.pictures.shapes import (
+    bounds_of,
+    cell_polygons,
+    facing_of,
+    outlines,
+    polygons_of,
+    regular,
+    swatch_rim,
+    toward,
+)
 from converter.pictures.walls import low_wall
 from converter.raster.heights import bank_name
 
@@ -37,11 +46,8 @@ def fog_of(board: Board) -> BaseGeometry:
 
 def fog_layer(board: Board, colour: str) -> Layer:
     polygons = polygons_of(shapely.normalize(fog_of(board)))
-    swatch: list[Mark] = [
-        Fill([[corners(SWATCH)]], colour),
-        Stroke(outlines([[corners(SWATCH)]]), palette.FAINT_INK, 0.035),
-    ]
-    return Layer("fog", [Fill(polygons, colour)], [Key("Unknown", swatch)] if polygons else [])
+    key = Key("Unknown", [Fill([[corners(SWATCH)]], colour), swatch_rim()])
+    return Layer("fog", [Fill(polygons, colour)], [key] if polygons else [])
 
 
 def terrain_layer(board: Board, over_art: bool) -> Layer:

@@ -11,7 +11,8 @@ from shapely.geometry.base import BaseGeometry
 from converter.geometry.polygons import polygons_in, rings_of
 from converter.model.cells import Box, Point, corners
 from converter.model.grid import Grid
-from converter.pictures.marks import Dash, Hatch, Line, Polygon
+from converter.pictures import palette
+from converter.pictures.marks import SWATCH, Dash, Hatch, Line, Polygon, Stroke
 
 
 def toward(start: Point, facing: float, distance: float) -> Point:
@@ -37,6 +38,11 @@ def outlines(polygons: Iterable[Polygon]) -> list[Line]:
     return [closed(ring) for polygon in polygons for ring in polygon]
 
 
+def swatch_rim() -> Stroke:
+    """For a swatch whose colour may be the paper's."""
+    return Stroke([closed(corners(SWATCH))], palette.FAINT_INK, 0.035)
+
+
 def polygons_of(shape: BaseGeometry) -> list[Polygon]:
     """The widest first, so that an island can be painted after the hole that it lies in."""
     parts = sorted(polygons_in(shape), key=lambda part: part.bounds[0] - part.bounds[2])
@@ -49,8 +55,7 @@ def lines_of(shape: BaseGeometry) -> list[Line]:
 
 
 def cell_polygons(grid: Grid, chosen: NDArray[np.bool_]) -> list[Polygon]:
-    """The chosen cells of a map, merged."""
-    return polygons_of(grid.shape_of(np.argwhere(chosen)[:, ::-1])) if chosen.any() else []
+    return polygons_of(grid.shape_where(chosen))
 
 
 def borders(grid: Grid, values: NDArray[np.integer], among: NDArray[np.bool_]) -> list[Line]:

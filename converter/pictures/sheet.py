@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 
 from converter.errors import InputError
 from converter.model.board import Board, BoardToken, Trace
-from converter.model.cells import Box, Point, corners
+from converter.model.cells import Box, Point, corners, overlap
 from converter.model.notices import Notice
 from converter.model.words import listed
 from converter.options import VIEW_LAYERS
@@ -60,7 +60,7 @@ def find_backdrop(subject: Subject, cell_px: float, warnings: list[Notice], fog:
         warnings.append(Notice("picture-missing", f"The map is drawn without its art: {problem.cause}."))
         return None
     warnings += stretch_warnings(board.scene, pixels.size)
-    box = Box(*map(max, extent[:2], board.box[:2]), *map(min, extent[2:], board.box[2:])) if board.part else extent
+    box = overlap(extent, board.box) if board.part else extent
     window = Box(*(px for corner in _in_pixels(corners(box)[::2], extent, pixels.size) for px in corner))
     width, height = (
         max(1, min(round(have), round(cells * cell_px), _LARGEST_SIDE_PX))
@@ -69,13 +69,20 @@ def find_backdrop(subject: Subject, cell_px: float, warnings: list[Notice], fog:
     # Any wider filter would carry a trace of what is cut away into what is left.
     blend, gap = (Image.Resampling.BOX, None) if board.part else (Image.Resampling.LANCZOS, 2)
     image = backed(in_colour(pixels).resize((width, height), blend, window, gap), palette.FLOOR)
-    unknown = fog_of(board).buffer(_ERASED_PAST_PX * max(box.width / width, box.height / height), join_style="mitre")
-    stencil = Image.new("1", image.size)
+    if board.part:
+        image.paste(fog, mask=_fog_stencil(board, box, image.size))
+    return Backdrop(image, box)
+
+
+def _fog_stencil(board: Board, box: Box, size_px: tuple[int, int]) -> Image.Image:
+    """For art that fills the box."""
+    pixel_cells = max(box.width / size_px[0], box.height / size_px[1])
+    unknown = fog_of(board).buffer(_ERASED_PAST_PX * pixel_cells, join_style="mitre")
+    stencil = Image.new("1", size_px)
     for outline, *holes in polygons_of(unknown):
         for ring in (outline, *holes):
-            ImageDraw.Draw(stencil).polygon(_in_pixels(ring, box, image.size), ring is outline)
-    image.paste(fog, mask=stencil)
-    return Backdrop(image, box)
+            ImageDraw.Draw(stencil).polygon(_in_pixels(ring, box, size_px), ring is outline)
+    return stencil
 
 
 def _in_pixels(points: Iterable[Point], box: Box, size_px: tuple[int, int]) -> list[Point]:

@@ -71,7 +71,7 @@ def _cropped(board: Board, first: Cell, last: Cell, show: tuple[str, ...]) -> Bo
     if not (cells & grid.on_map).any():
         end = cell_name((grid.columns - 1, grid.rows - 1))
         raise InputError(f"--crop {cell_name(first)}:{cell_name(last)} is off the map, which runs from A1 to {end}")
-    block = grid.shape_of(np.argwhere(cells)[:, ::-1]).envelope & shapely.box(*grid.box)
+    block = grid.shape_where(cells).envelope & shapely.box(*grid.box)
     part = Part(cells, block, Box(*block.bounds))
     if board.part:
         part = part._replace(cells=cells & board.part.cells, shape=block & board.part.shape)

@@ -14,7 +14,7 @@ from converter.model.words import measure_of, plain
 from converter.pictures import palette
 from converter.pictures.lettering import Lettering, one_line
 from converter.pictures.marks import SWATCH, Fill, Hatch, Key, Labels, Layer, Mark, Polygon, Stroke
-from converter.pictures.shapes import borders, cell_polygons, outlines
+from converter.pictures.shapes import borders, cell_polygons, outlines, swatch_rim
 
 _SWATCH = [[corners(SWATCH)]]
 _MOST_COSTS = 200
@@ -55,7 +55,7 @@ def band_layers(board: Board, viewers: Sequence[BoardToken], lettering: Letterin
         if tint:
             marks.append(Fill(cell_polygons(board.grid, inside & lit), tint, 0.28 if over_art else 0.4))
         if inside.any():
-            keys.append(Key(name, [Fill(_SWATCH, tint or palette.FLOOR, 0.4), _rim()]))
+            keys.append(Key(name, [Fill(_SWATCH, tint or palette.FLOOR, 0.4), swatch_rim()]))
             names += lettering.at([name.lower()], _name_spots(board.grid, inside, lit, viewers[0].centre))
     lines = borders(board.grid, nearest, board.shown)
     marks += [Stroke(lines, palette.WHITE, 0.09, 0.5), Stroke(lines, palette.FAINT_INK, 0.035)]
@@ -77,15 +77,11 @@ def _ring_layers(
         tints.append(Fill(cell_polygons(board.grid, inside & lit), tint, 0.28 if over_art else 0.4))
         rims += [Stroke(lines, palette.WHITE, 0.13, 0.6), Stroke(lines, palette.FAINT_INK, 0.06)]
         reach = f"{plain(ring.least)} to " * bool(ring.least) + measure_of(ring.most, board.rules.distance_unit)
-        keys.append(Key(f"{name.capitalize()}: {reach}", [Fill(_SWATCH, tint, 0.4), _rim()]))
+        keys.append(Key(f"{name.capitalize()}: {reach}", [Fill(_SWATCH, tint, 0.4), swatch_rim()]))
         names += lettering.at([name], _name_spots(board.grid, inside, lit, centre))
         names += lettering.at([f"too close for {name}"], _name_spots(board.grid, ring.map == TOO_CLOSE, lit, centre))
     labels = Labels(names, palette.INK, lettering.size * 0.86, halo=palette.WHITE)
     return [Layer("bands", [*tints, *rims], keys), Layer("bands", [labels])]
-
-
-def _rim() -> Stroke:
-    return Stroke(outlines(_SWATCH), palette.FAINT_INK, 0.035)
 
 
 def _name_spots(grid: Grid, inside: NDArray[np.bool_], lit: NDArray[np.bool_], viewer: Point) -> list[Point]:

@@ -16,7 +16,7 @@ from converter.encounter.conversion import files_of
 from converter.errors import OutputError
 from converter.files.digests import digest_of_data
 from converter.files.saving import Data, Inputs, clear_drafts, save
-from converter.project.file import Project
+from converter.project.file import Output, Project
 from converter.project.fingerprints import Sought, digest_of, digest_of_program
 from converter.project.making import Made, make_all
 from converter.project.outcome import BuildOutcome
@@ -49,7 +49,6 @@ class Build:
         for target in self._stale:
             for scene in target.jobs:
                 self.to_do[scene].append(target)
-        self._failed_sheets: dict[Path | None, list[Row]] = defaultdict(list)  # by their index
         self._pieces: dict[Target, dict[Found, Sought]] = defaultdict(dict)  # of the modules, so far
 
     def scenes_made(self, jobs: int | None) -> Generator[str, None, None]:
@@ -112,7 +111,6 @@ class Build:
         row = Row("converted", name.removesuffix(output.writer.suffixes[0]), scene.label, target.path)
         if isinstance(made, str):
             self.outcome.rows[scene].append(row._replace(status="failed", error=made))
-            self._failed_sheets[output.index_file].append(self.outcome.rows[scene][-1])
             return
         rendered, row = made.converted.rendered, row._replace(summary=made.converted.summary)
         self.outcome.rows[scene].append(row)
@@ -154,13 +152,18 @@ class Build:
             if not cards:
                 continue
             if not self._project.keywords_for(output, ()).get("players"):
-                cards = with_failures(cards, [*map(failure_row, self._survey.failures), *self._failed_sheets[path]])
+                cards = with_failures(cards, self._failures_of(output))
             recipe, old = digest_of(cards, digest_of_program()), self._entry_at(path)
             if self._force or not (old and old.recipe == recipe and self._is_settled(old)):
                 files = {path: index_page(cards)}
                 with self._failing_alone():
                     self._save(path, self._entry(recipe, files, {}), files, is_named=False)
             yield self._record.name_of(path)
+
+    def _failures_of(self, output: Output) -> list[Row]:
+        paths = {target.path for target in self._stale if target.output is output}
+        rows = (row for rows in self.outcome.rows.values() for row in rows if row.error and row.output in paths)
+        return [*map(failure_row, self._survey.failures), *rows]
 
     def _entry(self, recipe: str, files: Mapping[Path, Data], sought: Mapping[Found, Sought]) -> OutputEntry:
         facts = self._plan.facts

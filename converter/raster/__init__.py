@@ -13,7 +13,7 @@ import numpy as np
 from converter.geometry import Bools, Floats, Ints, cells_touched
 from converter.geometry.barriers import Barriers
 from converter.model.board import IMPASSABLE, OPEN
-from converter.model.cells import Box, Cell, Point
+from converter.model.cells import Box, Cell, Point, overlap
 from converter.model.grid import Grid, flanks_of, opposite
 from converter.model.scene import Wall
 from converter.raster.ground import NUDGE, Ground
@@ -50,8 +50,7 @@ class Raster:
     @cached_property
     def rim(self) -> Box:
         """The board's edge, or the map's where that comes first, since walls stop there."""
-        extent, board = self.extent, self.grid.box
-        return Box(*map(max, extent[:2], board[:2]), *map(min, extent[2:], board[2:]))
+        return overlap(self.extent, self.grid.box)
 
     def with_outlines(self, drawn: tuple[Wall, ...], bridges: tuple[Wall, ...]) -> list[Wall]:
         """Every wall that has a length: the drawn ones, the areas' outlines and the bridges."""

@@ -24,8 +24,7 @@ def cut_to(board: Board, part: Part) -> Board:
     """Its tokens all stay, and its answers are still those of the whole map."""
     scene, grid = board.scene, board.grid
     within, cells = (
-        shape.buffer(_ON_THE_EDGE_CELLS, join_style="mitre")
-        for shape in (part.shape, grid.shape_of(np.argwhere(part.cells)[:, ::-1]))
+        shape.buffer(_ON_THE_EDGE_CELLS, join_style="mitre") for shape in (part.shape, grid.shape_where(part.cells))
     )
     walls, areas = _inside(scene.walls, within), tuple(_areas_inside(scene.areas, part.shape))
     lights = tuple(light for light in scene.lights if shapely.intersects_xy(within, *light.at))

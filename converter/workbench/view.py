@@ -52,7 +52,7 @@ def view_of(bench: Bench, chosen: Sequence[str] = (), players: bool = False, gro
     board = answers.board_for(chosen[:_MOST_VIEWERS])
     tokens = [one for one in board.tokens if not one.synthetic]
     viewers = [one for one in tokens if one.sight is not None]
-    drawn = _ground(bench, encounter, board)
+    named, drawn = list(zip(display_names(tokens), tokens, strict=True)), _ground(bench, encounter, board)
     lettering = Lettering(board.grid.box, LABEL_CELLS)
     for one in tokens:  # the page sets each one's name below it
         body = grown(Box(*one.centre, *one.centre), one.size / 2 + 0.1)
@@ -74,15 +74,12 @@ def view_of(bench: Bench, chosen: Sequence[str] = (), players: bool = False, gro
         "art": bench.art and bench.id,
         "extent": scene.extent,
         "box": board.grid.box,
-        "board": cell_data(board, zip(display_names(tokens), tokens, strict=True)),
+        "board": cell_data(board, named),
         "ground": {"key": ground} if drawn["key"] == ground else drawn,
         "under": grouped(pen, under),
         "over": grouped(pen, [*over, moves]),
         "legend": _legend(pen, [*under, moves]),
-        "tokens": [
-            _token(one, name, answers.game, pen) | {"canRename": one.token.id in added}
-            for one, name in zip(tokens, display_names(tokens), strict=True)
-        ],
+        "tokens": [_token(one, name, answers.game, pen) | {"canRename": one.token.id in added} for name, one in named],
         "strays": [{"id": one.id, "name": one.name} for one in scene.tokens if one not in answers.tokens],
         "chosen": [one for one in chosen if any(placed.token.id == one for placed in tokens)],
         "definitions": pen.definitions(),

@@ -243,7 +243,11 @@ def covered_height(creature: Creature) -> float:
 
 def needs_centre(settings: Settings) -> bool:
     """Whether the centre line counts for more than a slit."""
-    return settings.line_count == "each" or any(grade.centre_line != "any" for grade in settings.grades)
+    return settings.line_count == "each" or grades_by_centre(settings)
+
+
+def grades_by_centre(settings: Settings) -> bool:
+    return any(grade.centre_line != "any" for grade in settings.grades)
 
 
 def _is_as_high(tops: Floats, heights: Floats, ray: Ints, wall: Ints) -> Bools:

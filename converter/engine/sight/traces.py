@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from converter.engine.sight.lines import Aims, LineCounter, Tally
+from converter.engine.sight.lines import Aims, LineCounter, Tally, grades_by_centre
 from converter.geometry import Floats, Ints, meeting_point, nearest_points, norm
 from converter.geometry.rays import Rays, cast
 from converter.model.board import Line, Trace
@@ -40,7 +40,7 @@ def corner_lines(counter: LineCounter, aims: Aims, tally: Tally, chosen: Ints) -
 def centre_lines(counter: LineCounter, viewer_cells: Ints, aims: Aims, tally: Tally, chosen: Ints) -> Cast:
     """From the viewer's best cell. It has no length where the rules did not look along it."""
     points = counter.sight_points
-    if any(grade.centre_line != "any" for grade in counter.settings.grades):
+    if grades_by_centre(counter.settings):
         copies = points.points[points.index[-1][:, viewer_cells].T]
         casts = [_cast(counter, eyes, aims, chosen, slice(-1, None)) for eyes in copies]
         best = np.argmin([one.outcome[:, 0] for one in casts], axis=0), np.arange(len(chosen))

@@ -52,7 +52,7 @@ class Cyno(Game):
         has_room = layout.unbroken(form) & self.grid.over_footprints(layout.passable, np.logical_and, form)
         has_room.flat[self.grid.index_of(creature.cell)] = False
         cells = np.flatnonzero(has_room)
-        start = Arrival(0, heading_from(creature.token.facing), standing_points(creature.token.at, layout.rim))
+        start = Arrival(0, heading_from(creature.token.facing), (standing_points(creature.token.at, layout.rim),))
         search = StringSearch(layout.kept(Course), self._turning_rule(creature), [start], self.allowance(creature))
         costs = search.costs_to(self._middles(creature, cells))
         return cells[np.isfinite(costs)], costs[np.isfinite(costs)]

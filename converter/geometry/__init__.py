@@ -1,6 +1,7 @@
 """Plane geometry on whole arrays. A segment is a row `[ax, ay, bx, by]`; a point is a row `[x, y]`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,12 +18,31 @@ Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
 Bytes = NDArray[np.uint8]
 
+_PAIRS_AT_ONCE = 30_000  # few enough to stay in the processor's cache
+
 
 def runs(starts: Ints, counts: Ints) -> Ints:
     """`start, start + 1, ...`, `count` of them, for each pair in turn."""
     ends = np.cumsum(counts)
     numbers: Ints = np.arange(ends[-1] if len(ends) else 0) + np.repeat(starts - (ends - counts), counts)
     return numbers
+
+
+def runs_in_batches(starts: Ints, counts: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """The same some thousands at a time, with the pair that each number is of."""
+    cuts = np.flatnonzero(np.diff(np.cumsum(counts) // _PAIRS_AT_ONCE)) + 1
+    for first, last in pairwise([0, *cuts.tolist(), len(counts)]):
+        yield runs(starts[first:last], counts[first:last]), np.repeat(np.arange(first, last), counts[first:last])
+
+
+def least_of_each(groups: Ints, values: Floats) -> Ints:
+    """For each group in turn, where its least value first stands."""
+    order = np.argsort(groups, kind="stable")
+    is_first = np.diff(groups[order], prepend=-np.inf) != 0
+    group, values = np.cumsum(is_first) - 1, values[order]
+    ties = np.flatnonzero(values == np.minimum.reduceat(values, np.flatnonzero(is_first))[group])
+    places: Ints = order[ties[np.diff(group[ties], prepend=-1) != 0]]
+    return places
 
 
 def distinct(values: Ints) -> Ints:

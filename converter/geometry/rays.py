@@ -10,19 +10,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from converter.geometry import Bools, Floats, Ints, cross, distance_to, dot, norm, runs, touching_box
+from converter.geometry import Bools, Floats, Ints, cross, distance_to, dot, norm, runs_in_batches, touching_box
 from converter.model.cells import Box, grown
 
 MOST_EYES = 16
 _ANGLE_KEYS = 2**16  # numpy sorts 16-bit keys in linear time
 _ANGLE_SLACK = 1e-5  # well above float32's error in an angle
-_TOUCH = 1e-11
+TOUCH = 1e-11
 _SAME_CROSSING = 1e-9
 _END_ON = 1e-9
 _SAME_HEIGHT = 1e-7
 _FIRST_BATCH, _BATCH_GROWTH, _LARGEST_BATCH = 12, 3, 20_000
 _FIRST_BATCH_RAYS, _LARGEST_FIRST_BATCH = 300_000, 300
-_PAIRS_AT_ONCE = 500_000
 
 Exemption = Callable[[Ints, Ints], Bools]
 
@@ -146,9 +145,9 @@ class _Sweep:
             past_a = a[:, 0][wedge] * y - a[:, 1][wedge] * x
             before_b = x * b[:, 1][wedge] - y * b[:, 0][wedge]
             depth = past_a + before_b
-            meets = (np.minimum(past_a, before_b) >= -_TOUCH) & (depth >= area[wedge])
+            meets = (np.minimum(past_a, before_b) >= -TOUCH) & (depth >= area[wedge])
             if (area < 1e-6).any():  # seen end-on, a segment also lines up with rays that stop short of it
-                meets &= x * x + y * y >= (distance_to(np.zeros(2), a, b) ** 2)[wedge] - _TOUCH
+                meets &= x * x + y * y >= (distance_to(np.zeros(2), a, b) ** 2)[wedge] - TOUCH
             if self.margin:
                 meets |= _comes_within(np.stack([x, y], axis=1), a[wedge], b[wedge], self.margin)
             pairs = np.flatnonzero(meets)
@@ -180,14 +179,11 @@ class _Sweep:
         base = eye[wedge] * keys
         first = np.searchsorted(self.key, base + np.concatenate([low, 0 * wraps]))
         counts = np.searchsorted(self.key, base + np.concatenate([np.minimum(high, keys), high[wraps] - keys]))
-        counts -= first
-        cuts = np.flatnonzero(np.diff(np.cumsum(counts) // _PAIRS_AT_ONCE)) + 1
-        for chunk in map(slice, [0, *cuts], [*cuts, None]):
-            yield runs(first[chunk], counts[chunk]), np.repeat(wedge[chunk], counts[chunk])
+        return ((position, wedge[which]) for position, which in runs_in_batches(first, counts - first))
 
     def _is_second_crossing(self, ray: Ints, area: Floats, depth: Floats) -> Bools:
         """Two limited segments that are met at the same point, as at a shared end, count once."""
-        crossing = depth > _TOUCH
+        crossing = depth > TOUCH
         share = area[crossing] / depth[crossing]
         np.minimum.at(self.first_crossing, ray[crossing], share)
         np.maximum.at(self.last_crossing, ray[crossing], share)

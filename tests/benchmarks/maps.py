@@ -71,3 +71,33 @@ def with_secret_doors(walls):
     return foundry(
         100, walls // 50, walls=[{"c": one, "door": 2 * (index % 10 == 5)} for index, one in enumerate(ends)]
     )
+
+
+def table(size, figures, *, walls=0, obstacles=0):
+    """An inch map with short walls and round obstacles strewn over it, and figures that face every way."""
+    rng = random.Random(5)
+
+    def anywhere():
+        return [round(rng.uniform(1, size - 1), 2), round(rng.uniform(1, size - 1), 2)]
+
+    def near(at):
+        return [round(value + rng.uniform(-0.7, 0.7), 2) for value in at]
+
+    circles = [{"center": anywhere(), "radius": round(rng.uniform(0.3, 0.9), 2)} for _ in range(obstacles)]
+    return {
+        "table": {"width": size, "height": size},
+        "walls": [{"points": [at, near(at)]} for at in (anywhere() for _ in range(walls))],
+        "areas": [{"kind": "obstacle", "circle": circle} for circle in circles],
+        "figures": [
+            {"name": f"T{n}", "at": anywhere(), "facing": rng.randrange(360), "side": ("friendly", "hostile")[n % 2]}
+            for n in range(figures)
+        ],
+    }
+
+
+def giants(size, tokens):
+    """Tokens 9 to 13 cells wide, side by side on a map with no walls."""
+    field = scene(size, size, [], [(place % 5 * size // 5, place // 5 * size // 4) for place in range(tokens)])
+    for number, token in enumerate(field["tokens"]):
+        token["width"] = token["height"] = 9 + number % 5
+    return field

@@ -50,10 +50,16 @@ def vectors_of(headings: Floats) -> Floats:
     return np.stack([np.sin(radians), -np.cos(radians)], axis=-1)
 
 
+def wrapped(degrees: Floats, lowest: float) -> Floats:
+    """Brought into the circle that begins at `lowest`; several times quicker than `%`."""
+    within: Floats = degrees - 360 * np.floor((degrees - lowest) / 360)
+    return within
+
+
 def degrees_between(first: Floats | float, second: Floats | float) -> Floats:
     """The smaller angle between headings; 0 where either is `NO_HEADING`."""
-    degrees = np.abs((np.subtract(second, first) + 180) % 360 - 180)
-    return np.where(np.isnan(degrees), 0, degrees)
+    degrees = np.abs(wrapped(np.subtract(second, first), lowest=-180))
+    return np.fmax(degrees, 0)
 
 
 class Pacing(NamedTuple):

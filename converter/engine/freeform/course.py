@@ -4,7 +4,6 @@ A leg is open only if it touches no wall at all, and the same holds for the way 
 walls' shape, a route made of them cannot leak.
 """
 
-import math
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -12,18 +11,24 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from converter.engine.freeform import JOIN_CELLS, NO_HEADING, headings_of, stitches, touching, vectors_of
-from converter.geometry import Bools, Floats, Ints, norm, runs, sides_of, walls_from
+from converter.engine.freeform import JOIN_CELLS, NO_HEADING, headings_of, stitches, touching, vectors_of, wrapped
+from converter.geometry import Bools, Floats, Ints, norm, runs, runs_in_batches, sides_of, walls_from
 from converter.geometry.barriers import Barriers
-from converter.geometry.rays import Blockers, Rays, cast
+from converter.geometry.buckets import WallBuckets
+from converter.geometry.rays import Blockers
 from converter.raster.layout import Layout
 
 CLEARANCE_CELLS = 3 * JOIN_CELLS  # so that a string goes round the whole of an untidy join
 RIGHT, LEFT = 1, -1
+START = -1  # in place of a pivot
 _SLACK_DEGREES = 1  # for the clearance, which tilts short legs
 _STRAIGHT_DEGREES = 1e-7
 
-_NO_LENGTH_CELLS = 2 * CLEARANCE_CELLS
+NO_LENGTH_CELLS = 2 * CLEARANCE_CELLS
+_ROUGH_CELLS = 0.005
+# The legs of neighbouring pivots are found together, since a string that gets to one will soon get to the rest.
+_PIVOTS_IN_A_BLOCK, _TILE_CELLS = 32, 4
+_LEAST_GROWTH = 1.3  # of the length to which they are found again, so that this is seldom
 
 
 class Pivots(NamedTuple):
@@ -49,19 +54,34 @@ class Pivots(NamedTuple):
     def subset(self, chosen: Ints | Bools) -> "Pivots":
         return Pivots(self.at[chosen], self.hand[chosen], self.first[chosen], self.sweep[chosen])
 
-    def is_tangent(self, pivot: Ints | int, headings: Floats) -> Bools:
+    def is_tangent(self, pivot: Ints, headings: Floats) -> Bools:
         """Whether a string with this heading would have the pivot's walls wholly on its inner side."""
         swept = self._swept(pivot, headings)
         tangent: Bools = (swept >= -_SLACK_DEGREES) & (swept <= self.sweep[pivot] + _SLACK_DEGREES)
         return tangent
 
-    def holds(self, pivot: int, arriving: Floats, leaving: Floats) -> Bools:
+    def holds(self, pivot: Ints, arriving: Floats, leaving: Floats) -> Bools:
         """Whether a string bends towards the walls, so that they keep it taut. Without a heading it may."""
         return ~(self._swept(pivot, leaving) < self._swept(pivot, arriving) - _SLACK_DEGREES)
 
-    def _swept(self, pivot: Ints | int, headings: Floats) -> Floats:
-        turned: Floats = (headings - self.first[pivot]) * self.hand[pivot]
-        return (turned + 90) % 360 - 90
+    def legs_to(self, ends: Floats, pivots: Ints, longest: Floats | float) -> "Legs":
+        """From these pivots, walls or no walls: the tangent legs up to about `longest[pivot, end]`."""
+        # A rough test first, with no angles and in single precision.
+        origin, half = self.at[pivots[0]], self.sweep[pivots] / 2
+        middle = vectors_of(self.first[pivots] + self.hand[pivots] * half).T
+        columns = [*(self.at[pivots] - origin).T, *middle, np.cos(np.radians(half + 2 * _SLACK_DEGREES))]
+        x, y, across, down, cosine = np.array(columns, dtype=np.float32)[..., None]
+        end_x, end_y = (ends - origin).T.astype(np.float32, order="C")
+        dx, dy = end_x - x, end_y - y
+        lengths = np.sqrt(dx * dx + dy * dy)
+        is_ahead = dx * across + dy * down >= lengths * cosine - _ROUGH_CELLS
+        is_near = lengths <= np.asarray(longest, dtype=np.float32) + _ROUGH_CELLS
+        source, to = np.divmod(np.flatnonzero(is_near & is_ahead), len(ends))
+        legs = Legs.of(pivots[source], to, ends[to] - self.at[pivots[source]])
+        return legs.subset(self.is_tangent(legs.source, legs.heading) | np.isnan(legs.heading))
+
+    def _swept(self, pivot: Ints, headings: Floats) -> Floats:
+        return wrapped((headings - self.first[pivot]) * self.hand[pivot], lowest=-90)
 
     def _beside(self, headings: Floats, ahead: int) -> Floats:
         # Just short of a mitre, so that the way from the entry to the exit always leads forward.
@@ -122,21 +142,26 @@ def _in_wide_gaps(corners: Floats, corner: Ints, heading: Floats, hand: int) -> 
 
 
 class Legs(NamedTuple):
-    """Straight legs from one point."""
+    """Straight legs, each from a pivot or from the START."""
 
+    source: Ints
     to: Ints
     length: Floats
     heading: Floats  # NO_HEADING for one too short to have a direction
 
     @classmethod
-    def between(cls, start: Floats, ends: Floats, longest: float) -> "Legs":
+    def of(cls, source: Ints, to: Ints, offsets: Floats) -> "Legs":
+        lengths = norm(offsets)
+        return cls(source, to, lengths, np.where(lengths < NO_LENGTH_CELLS, NO_HEADING, headings_of(offsets)))
+
+    @classmethod
+    def from_start(cls, start: Floats, ends: Floats, longest: Floats | float) -> "Legs":
         """To each of `ends` that is near enough, walls or no walls."""
-        lengths = norm(ends - start)
-        to = np.flatnonzero(lengths <= longest)
-        return cls(to, lengths[to], np.where(lengths[to] < _NO_LENGTH_CELLS, NO_HEADING, headings_of(ends[to] - start)))
+        to = np.flatnonzero(norm(ends - start) <= longest)
+        return cls.of(np.full(len(to), START), to, ends[to] - start)
 
     def subset(self, chosen: Ints | Bools) -> "Legs":
-        return Legs(self.to[chosen], self.length[chosen], self.heading[chosen])
+        return Legs(self.source[chosen], self.to[chosen], self.length[chosen], self.heading[chosen])
 
 
 class Course:
@@ -149,14 +174,14 @@ class Course:
         pivots = pivots_of(barriers.blockers)
         barriers = Barriers([*drawn, *walls_from(stitches(barriers.segments)[0])])
         on_board = ((pivots.entry > self.rim[:2]) & (pivots.entry < self.rim[2:])).all(axis=1)
-        self.pivots = pivots.subset(on_board & ~barriers.blocks(pivots.entry, pivots.exit))
+        pivots = pivots.subset(on_board & ~barriers.blocks(pivots.entry, pivots.exit))
+        self.pivots = pivots.subset(np.lexsort((pivots.at[:, 0], pivots.at[:, 1] // _TILE_CELLS)))
         self.entries, self.exits = self.pivots.entry, self.pivots.exit
-        self._walls = barriers.blockers
-        self._onward: dict[int, tuple[float, Legs]] = {}
-
-    def is_open(self, start: Floats, ends: Floats) -> Bools:
-        """Whether nothing stops the way from one point to each of some others."""
-        return cast(Rays.between(start[None], np.zeros(len(ends), dtype=np.int64), ends), self._walls) < 0
+        self._walls, self.buckets = barriers.blockers, WallBuckets(barriers.blockers, self.rim)
+        # The open legs found so far. Each pivot has a run of them, which is whole up to its block's length.
+        self.legs = Legs.from_start(np.zeros(2), np.empty((0, 2)), 0)
+        self._first, self._last = np.zeros((2, len(self.entries)), dtype=np.int64)
+        self._known_cells = np.zeros(len(self.entries) // _PIVOTS_IN_A_BLOCK + 1)
 
     def are_walled_apart(self, points: Floats) -> bool:
         """Whether these lie in different closed rooms, which a search would take long to find out."""
@@ -168,20 +193,32 @@ class Course:
         noded = shapely.union_all(shapely.linestrings(two_way.reshape(-1, 2, 2)))
         return shapely.STRtree(shapely.get_parts(shapely.polygonize(shapely.get_parts(noded))))
 
-    def is_at_pivot(self, point: Floats, pivot: int) -> bool:
-        return math.dist(point, self.pivots.at[pivot]) < _NO_LENGTH_CELLS
-
-    def legs_from_point(self, start: Floats, longest: float) -> Legs:
+    def legs_from_point(self, start: Floats, longest: Floats) -> Legs:
         """The open legs to pivots that a string from here could bend round."""
-        legs = Legs.between(start, self.pivots.at, longest)
+        legs = Legs.from_start(start, self.pivots.at, longest)
         legs = legs.subset(self.pivots.is_tangent(legs.to, legs.heading) | np.isnan(legs.heading))
-        return legs.subset(self.is_open(start, self.entries[legs.to]))
+        return legs.subset(~self.buckets.blocks(start, self.entries[legs.to]))
 
-    def legs_from_pivot(self, pivot: int, longest: float) -> Legs:
-        """Likewise from a pivot. Some may be longer than was asked for."""
-        if pivot not in self._onward or self._onward[pivot][0] < longest:
-            legs = Legs.between(self.pivots.at[pivot], self.pivots.at, longest)
-            legs = legs.subset(np.flatnonzero(self.pivots.is_tangent(pivot, legs.heading)))
+    def legs_from_pivots(self, pivots: Ints, longest: Floats) -> Iterator[tuple[Ints, Ints]]:
+        """Likewise, in batches of pairs: one of `self.legs`, and which of these it leaves. Some are longer."""
+        blocks, wanted = pivots // _PIVOTS_IN_A_BLOCK, np.zeros_like(self._known_cells)
+        np.maximum.at(wanted, blocks, longest)
+        if len(due := np.flatnonzero(wanted > self._known_cells)):
+            self._known_cells[due] = np.maximum(wanted[due], self._known_cells[due] * _LEAST_GROWTH)
+            self._find_legs(due)
+        return runs_in_batches(self._first[pivots], self._last[pivots] - self._first[pivots])
+
+    def _find_legs(self, blocks: Ints) -> None:
+        at, (x, y) = self.pivots.at, self.pivots.at.T
+        members = [np.arange(first, min(first + _PIVOTS_IN_A_BLOCK, len(at))) for first in blocks * _PIVOTS_IN_A_BLOCK]
+        found = []
+        for pivots, longest in zip(members, self._known_cells[blocks], strict=True):
+            (left, top), (right, bottom) = at[pivots].min(axis=0) - longest, at[pivots].max(axis=0) + longest
+            near = np.flatnonzero((x >= left) & (x <= right) & (y >= top) & (y <= bottom))
+            legs = self.pivots.legs_to(at[near], pivots, longest)
+            legs = legs._replace(to=near[legs.to])
             legs = legs.subset(self.pivots.is_tangent(legs.to, legs.heading))
-            self._onward[pivot] = longest, legs.subset(self.is_open(self.exits[pivot], self.entries[legs.to]))
-        return self._onward[pivot][1]
+            found.append(legs.subset(~self.buckets.blocks(self.exits[legs.source], self.entries[legs.to])))
+        pivots, sources = np.concatenate(members), np.concatenate([legs.source for legs in found])
+        self._first[pivots], self._last[pivots] = len(self.legs.to) + np.searchsorted(sources, [pivots, pivots + 1])
+        self.legs = Legs(*map(np.concatenate, zip(self.legs, *found, strict=True)))

@@ -1,24 +1,24 @@
 """The cheapest taut strings from one point. What a bend costs depends on the leg before it, so a state is a leg."""
 
-import heapq
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from converter.engine.freeform import Pacing, TurningRule, degrees_between, heading_from
-from converter.engine.freeform.course import Course, Legs
-from converter.geometry import Floats, Ints, norm
+from converter.engine.freeform.course import NO_LENGTH_CELLS, START, Course, Legs
+from converter.geometry import Bools, Floats, Ints, least_of_each, norm, runs_in_batches
 from converter.model.cells import Point
 from converter.model.scene import Pace
 from converter.raster.placement import standing_points
 
-START = -1  # in place of a pivot
 _SLACK_IN = 1e-4
-
+_SAME_COST_IN = 1e-9
 _SAME_POINT_CELLS = 0.001
+_STRIDE_IN = 4  # ways that cost up to this much more than the cheapest go on together with it
+_PAIRS_AT_ONCE = 100_000
 
 
 class Arrival(NamedTuple):
@@ -26,9 +26,24 @@ class Arrival(NamedTuple):
 
     cost_in: float
     heading: float
-    at: Floats
-    previous: "Arrival | None" = None
-    pivot: int = START  # the one that is there, if any
+    points: tuple[Floats, ...]  # from the first stop to that one
+    pivots: tuple[int, ...] = ()  # that it bends round
+
+
+class _Ways(NamedTuple):
+    """Many ways of getting to pivots, or to goals."""
+
+    to: Ints
+    cost_in: Floats
+    heading: Floats
+    trail: Ints  # the last of the search's taken ways that each has followed
+
+    def subset(self, chosen: Ints | Bools) -> "_Ways":
+        return _Ways(self.to[chosen], self.cost_in[chosen], self.heading[chosen], self.trail[chosen])
+
+
+def _joined(ways: Sequence[_Ways]) -> _Ways:
+    return _Ways(*map(np.concatenate, zip(*ways, strict=True)))
 
 
 class StringSearch:
@@ -37,86 +52,112 @@ class StringSearch:
     def __init__(self, course: Course, rule: TurningRule, starts: Sequence[Arrival], limit_in: float) -> None:
         """`starts` are all at one point."""
         self.course, self.rule, self.limit_in = course, rule, limit_in + _SLACK_IN
-        self._longest = self.limit_in / rule.inches_per_cell
-        self._start = starts[0].at
-        self._fresh: dict[int, list[Arrival]] = defaultdict(list, {START: list(starts)})
-        self._best_by_leg: dict[int, Floats] = {}
+        self._starts, self._start = starts, starts[0].points[-1]
+        # A figure that stands on a wall's end may go round it, but must first turn from its facing.
+        self._is_at_start = np.append(norm(course.pivots.at - self._start) < NO_LENGTH_CELLS, True)
+        cost_in, heading = np.array([start[:2] for start in starts], dtype=float).T
+        self._first = _Ways(np.full(len(starts), START), cost_in, heading, np.arange(len(starts)))
+        self._taken = [self._first]  # the ways that it has gone on from
+        self._best_by_leg = np.empty(0)
 
     def costs_to(self, goals: Floats) -> Floats:
         """The cheapest cost of each point; infinite past the limit."""
-        arrivals_at: dict[int, list[Arrival]] = defaultdict(list)
-        for pivot, arrivals in self._spread():
-            arrivals_at[pivot] += arrivals
-        near = Legs.between(self._start, goals, self._longest).to
-        points, best = goals[near], np.full(len(near), np.inf)
-        for pivot, arrivals in arrivals_at.items():
-            legs, costs, _ = self._last_legs(pivot, arrivals, points, best)
-            best[legs.to] = costs
+        near = np.flatnonzero(norm(goals - self._start) <= self._cells_left(0))
+        straight, best = self._straight_to(goals[near]), np.full(len(near), np.inf)
+        best[straight.to] = straight.cost_in
+        rounds = list(self._spread())
+        for ends in self._last_legs(_joined(rounds), goals[near], best) if rounds else ():
+            np.minimum.at(best, ends.to, ends.cost_in)
         costs = np.full(len(goals), np.inf)
         costs[near] = best
         return costs
 
     def arrivals_at(self, goal: Floats, within_in: float) -> list[Arrival]:
-        """The cheapest way to a point, and at least those that cost no more than `within_in` over it."""
-        found: list[Arrival] = []
-        for pivot, arrivals in self._spread(towards=goal):
-            legs, costs, source = self._last_legs(pivot, arrivals, goal[None], np.array([np.inf]))
-            if len(costs):
-                before = arrivals[source[0]]
-                heading = before.heading if math.isnan(legs.heading[0]) else float(legs.heading[0])
-                found.append(Arrival(float(costs[0]), heading, goal, before))
-                self.limit_in = min(self.limit_in, found[-1].cost_in + within_in)
-        return found
+        """The cheapest way to a point, and others that cost no more than `within_in` over it."""
+        found = []
+        later = (self._last_legs(ways, goal[None], np.array([np.inf])) for ways in self._spread(towards=goal))
+        for ends in chain([self._straight_to(goal[None])], chain.from_iterable(later)):
+            found.append(ends)
+            self.limit_in = min(self.limit_in, ends.cost_in.min(initial=np.inf) + within_in)
+        ends, taken = _joined(found), _joined(self._taken)
+        ends = ends.subset(ends.cost_in <= self.limit_in + _SAME_COST_IN)
+        return [self._arrival(taken, goal, *end) for end in zip(*(column.tolist() for column in ends[1:]), strict=True)]
 
-    def _spread(self, towards: Floats | None = None) -> Iterator[tuple[int, list[Arrival]]]:
-        """Pivots with the new ways of reaching them, cheapest first. A pivot may come up again."""
-        at = self.course.pivots.at
+    def _arrival(self, taken: _Ways, goal: Floats, cost_in: float, heading: float, way: int) -> Arrival:
+        pivots: list[int] = []
+        while taken.to[way] != START:
+            pivots.insert(0, int(taken.to[way]))
+            way = taken.trail[way]
+        start = self._starts[way]
+        points = *start.points, *self.course.pivots.at[pivots], goal
+        return Arrival(cost_in, heading, points, (*start.pivots, *pivots))
+
+    def _cells_left(self, spent_in: Floats | float) -> Floats:
+        return np.subtract(self.limit_in, spent_in) / self.rule.inches_per_cell
+
+    def _straight_to(self, goals: Floats) -> _Ways:
+        ways = self._along(self._first, Legs.from_start(self._start, goals, self._cells_left(0)))
+        ways = ways.subset(ways.cost_in <= self.limit_in)
+        return ways.subset(~self.course.buckets.blocks(self._start, goals[ways.to]))
+
+    def _spread(self, towards: Floats | None = None) -> Iterator[_Ways]:
+        """The new ways of reaching pivots, in rounds, roughly the cheapest first. A pivot may come up again."""
+        at, taken = self.course.pivots.at, len(self._starts)
         ahead_in = np.zeros(len(at)) if towards is None else norm(at - towards) * self.rule.inches_per_cell
-        queue = [(0.0, START)]
-        while queue and queue[0][0] <= self.limit_in:
-            _, pivot = heapq.heappop(queue)
-            if arrivals := self._fresh.pop(pivot, None):
-                yield pivot, arrivals
-                for reached, arrival in self._onward(pivot, arrivals):
-                    self._fresh[reached].append(arrival)
-                    heapq.heappush(queue, (arrival.cost_in + ahead_in[reached], reached))
+        waiting = self._along(self._first, self.course.legs_from_point(self._start, self._cells_left(0)))
+        while len(waiting.to) and (hope_in := waiting.cost_in + ahead_in[waiting.to]).min() <= self.limit_in:
+            is_due = hope_in <= min(hope_in.min() + _STRIDE_IN, self.limit_in)
+            self._taken.append(waiting.subset(is_due))
+            ways = self._taken[-1]._replace(trail=np.arange(taken, taken := taken + len(self._taken[-1].to)))
+            yield ways
+            waiting = _joined([waiting.subset(~is_due), *self._onward(ways)])
 
-    def _onward(self, pivot: int, arrivals: Sequence[Arrival]) -> Iterator[tuple[int, Arrival]]:
-        """The legs to other pivots that these arrivals make cheaper."""
-        course = self.course
-        if pivot == START:
-            legs = course.legs_from_point(self._start, self._longest)
-        else:
-            legs = course.legs_from_pivot(pivot, self._longest)
-        costs, source = self._price(pivot, arrivals, legs)
-        best = self._best_by_leg.setdefault(pivot, np.full(len(costs), np.inf))
-        for leg in np.flatnonzero((costs < best - 1e-9) & (costs <= self.limit_in)).tolist():
-            best[leg], reached, before = costs[leg], int(legs.to[leg]), arrivals[source[leg]]
-            # A figure that stands on a wall's end may go round it, but must first turn from its facing.
-            heading = before.heading if math.isnan(legs.heading[leg]) else float(legs.heading[leg])
-            yield reached, Arrival(float(costs[leg]), heading, course.pivots.at[reached], before, reached)
+    def _onward(self, ways: _Ways) -> Iterator[_Ways]:
+        """The legs to other pivots that these ways make cheaper."""
+        batches, legs = self.course.legs_from_pivots(ways.to, self._cells_left(ways.cost_in)), self.course.legs
+        best = self._best_by_leg = np.append(self._best_by_leg, np.full(len(legs.to) - len(self._best_by_leg), np.inf))
+        for leg, way in batches:
+            least_in = ways.cost_in[way] + legs.length[leg] * self.rule.inches_per_cell
+            hopeful = np.flatnonzero(least_in < np.minimum(best[leg], self.limit_in))
+            leg, way = leg[hopeful], way[hopeful]
+            costs = self._price(ways, way, legs, leg)
+            better = np.flatnonzero((costs < best[leg] - _SAME_COST_IN) & (costs <= self.limit_in))
+            better = better[least_of_each(leg[better], costs[better])]
+            leg, way, costs = leg[better], way[better], costs[better]
+            best[leg] = costs
+            yield _Ways(legs.to[leg], costs, legs.heading[leg], ways.trail[way])
 
-    def _last_legs(
-        self, pivot: int, arrivals: Sequence[Arrival], goals: Floats, best: Floats
-    ) -> tuple[Legs, Floats, Ints]:
-        """The open legs to goals that beat their `best`, with their costs and the arrivals that they follow."""
-        left_in = self.limit_in - min(arrival.cost_in for arrival in arrivals)
-        legs = Legs.between(arrivals[0].at, goals, left_in / self.rule.inches_per_cell)
-        if pivot != START:
-            legs = legs.subset(self.course.pivots.is_tangent(pivot, legs.heading) | np.isnan(legs.heading))
-        costs, source = self._price(pivot, arrivals, legs)
-        kept = np.flatnonzero((costs < best[legs.to]) & (costs <= self.limit_in))
-        start = self._start if pivot == START else self.course.exits[pivot]
-        kept = kept[self.course.is_open(start, goals[legs.to[kept]])]
-        return legs.subset(kept), costs[kept], source[kept]
+    def _last_legs(self, ways: _Ways, goals: Floats, best: Floats) -> Iterator[_Ways]:
+        """The open legs to goals that may beat their `best`, which can be lowered meanwhile. Cheap ones come first."""
+        course, ways = self.course, ways.subset(np.argsort(ways.to, kind="stable"))
+        cheapest = ways.subset(least_of_each(ways.to, ways.cost_in))
+        order, batch = np.argsort(cheapest.cost_in), _PAIRS_AT_ONCE // (len(goals) + 1) + 1
+        for first in range(0, len(order), batch):
+            some = cheapest.subset(order[first : first + batch])
+            longest = (np.minimum(best, self.limit_in) - some.cost_in[:, None]) / self.rule.inches_per_cell
+            legs = course.pivots.legs_to(goals, some.to, longest)
+            is_walled = course.buckets.blocks(course.exits[legs.source], goals[legs.to])
+            ends = self._along(ways, legs.subset(~is_walled))
+            yield ends.subset(ends.cost_in <= self.limit_in)
 
-    def _price(self, pivot: int, arrivals: Sequence[Arrival], legs: Legs) -> tuple[Floats, Ints]:
-        """The least that has been spent at the end of each leg, and after which of the arrivals."""
-        spent_in, heading = np.array([(one.cost_in, one.heading) for one in arrivals]).T[..., None]
-        costs = spent_in + self.rule.cost_in(degrees_between(heading, legs.heading))
-        if pivot != START and not self.course.is_at_pivot(self._start, pivot):
-            costs[~self.course.pivots.holds(pivot, heading, legs.heading)] = np.inf
-        return costs.min(axis=0) + legs.length * self.rule.inches_per_cell, costs.argmin(axis=0)
+    def _along(self, ways: _Ways, legs: Legs) -> _Ways:
+        """For each leg the cheapest way to its end, after one of these, which are in order of their pivots."""
+        first, last = np.searchsorted(ways.to, [legs.source, legs.source + 1])
+        cost_in, before = np.empty(len(first)), np.empty_like(first)
+        for way, leg in runs_in_batches(first, last - first):
+            costs = self._price(ways, way, legs, leg)
+            least = least_of_each(leg, costs)
+            cost_in[leg[least]], before[leg[least]] = costs[least], way[least]
+        heading = np.where(np.isnan(legs.heading), ways.heading[before], legs.heading)
+        return _Ways(legs.to, cost_in, heading, ways.trail[before])
+
+    def _price(self, ways: _Ways, way: Ints, legs: Legs, leg: Ints) -> Floats:
+        """What has been spent at the end of each of these legs, after the matching way."""
+        pivot, arriving, leaving = ways.to[way], ways.heading[way], legs.heading[leg]
+        costs = ways.cost_in[way] + self.rule.cost_in(degrees_between(arriving, leaving))
+        held = np.flatnonzero(~self._is_at_start[pivot])
+        costs[held[~self.course.pivots.holds(pivot[held], arriving[held], leaving[held])]] = np.inf
+        return costs + legs.length[leg] * self.rule.inches_per_cell
 
 
 class Route(NamedTuple):
@@ -139,9 +180,9 @@ def cheapest_route(
     """The route from the first of `stops` through the others in order, or None if walls are in the way."""
     if not (way := _cheapest_way(course, rule, stops, facing)):
         return None
-    points = [(float(arrival.at[0]), float(arrival.at[1])) for arrival in way]
+    points = [(float(x), float(y)) for x, y in way.points]
     length_in = float(norm(np.diff(points, axis=0)).sum()) * rule.inches_per_cell
-    turning_in = max(way[-1].cost_in - length_in, 0)
+    turning_in = max(way.cost_in - length_in, 0)
     return Route(_without_nudges(points), round(length_in, 4), round(turning_in, 4), pacing)
 
 
@@ -150,25 +191,22 @@ def bends_between(
 ) -> list[int] | None:
     """The pivots of the cheapest route, or None if there is none."""
     way = _cheapest_way(course, rule, [start, goal], facing)
-    return [arrival.pivot for arrival in way if arrival.pivot != START] if way else None
+    return list(way.pivots) if way else None
 
 
-def _cheapest_way(course: Course, rule: TurningRule, stops: Sequence[Point], facing: float | None) -> list[Arrival]:
+def _cheapest_way(course: Course, rule: TurningRule, stops: Sequence[Point], facing: float | None) -> Arrival | None:
     spots = standing_points(stops, course.rim)
     if course.are_walled_apart(spots):
-        return []
+        return None
     first, *others = spots
-    arrivals = [Arrival(0, heading_from(facing), first)]
+    arrivals = [Arrival(0, heading_from(facing), (first,))]
     for number, stop in enumerate(others, 1):
         # A dearer way to a stop may be the better one, by as much as turning about there would cost.
         within_in = 0 if number == len(others) else 2 * rule.right_angle_inches
         arrivals = StringSearch(course, rule, arrivals, math.inf).arrivals_at(stop, within_in)
         if not arrivals:
-            return []
-    way = [min(arrivals, key=lambda arrival: arrival.cost_in)]
-    while previous := way[-1].previous:
-        way.append(previous)
-    return way[::-1]
+            return None
+    return min(arrivals, key=lambda arrival: arrival.cost_in)
 
 
 def _without_nudges(points: Sequence[Point]) -> tuple[Point, ...]:

@@ -20,7 +20,7 @@ _TOUCH = 1e-9
 _GRAZE_CELLS = 1e-6
 _OVERHANG_CELLS = 1e-8  # more than rounding moves a wall's end, so a ruler that touches it always meets it
 _BESIDE_CELLS = 0.01
-_PAIRS_AT_ONCE = 1_000_000
+_PAIRS_AT_ONCE = 200_000
 
 
 class Rulers(NamedTuple):
@@ -150,8 +150,8 @@ class Bodies(NamedTuple):
         eyes, along = rulers.eyes[:, :2], (rulers.aims - rulers.eyes)[:, :2]
         length = np.maximum(norm(along), _TOUCH)
         way = along / length[:, None]
-        aside = cross(way[:, None], self.at) - cross(way, eyes)[:, None]
-        ruler, body = np.nonzero(np.abs(aside) < self.radius - _GRAZE_CELLS)
+        aside = np.column_stack([way, cross(way, eyes)]) @ [self.at[:, 1], -self.at[:, 0], -np.ones(len(self.at))]
+        ruler, body = np.divmod(np.flatnonzero(np.abs(aside) < self.radius - _GRAZE_CELLS), len(self.at))
         middle = dot(self.at[body] - eyes[ruler], way[ruler])
         half_chord = np.sqrt(self.radius[body] ** 2 - aside[ruler, body] ** 2)
         shares = np.clip(np.array([middle - half_chord, middle + half_chord]) / length[ruler], 0, 1)

@@ -1,0 +1,77 @@
+"""Which of many lines, from anywhere to anywhere, are stopped by which of many walls.
+
+The walls are sorted into square buckets. All the lines are walked at once, a few steps at a time, and each is
+tested only against the walls in the buckets that it steps in, until one stops it.
+"""
+
+import math
+
+import numpy as np
+
+from converter.geometry import Bools, Floats, Ints, clipped_to, distinct, norm, runs, runs_in_batches
+from converter.geometry.rays import TOUCH, Blockers
+from converter.model.cells import Box, grown
+
+# In buckets. A step's middle is then less than half a bucket from the middle of any piece of wall that it meets.
+_STEP, _PIECE = 0.75, 0.24
+_FIRST_STEPS, _STEPS_AT_ONCE = 3, 10_000
+
+
+class WallBuckets:
+    """For lines that lie in a box."""
+
+    def __init__(self, walls: Blockers, box: Box) -> None:
+        self._ends, self._side_stopped, self._corner = walls.segments.T.copy(), walls.side_stopped, box[:2]
+        parts, wall = clipped_to(walls.segments, grown(box, 1))
+        starts, along, count = parts[:, :2], parts[:, 2:] - parts[:, :2], max(len(parts), 1)
+        # A few buckets to a wall, unless the walls are so long that each would be in very many.
+        self._size = max(math.sqrt(box.width * box.height / count), norm(along).sum() / count) / 2
+        self._shape = math.ceil(box.width / self._size), math.ceil(box.height / self._size)
+        pieces = (norm(along) / (_PIECE * self._size)).astype(np.int64) + 1
+        part = np.repeat(np.arange(len(parts)), pieces)
+        x, y = (starts[part] + along[part] * ((runs(0 * pieces, pieces) + 0.5) / pieces[part])[:, None]).T
+        half = self._size / 2
+        buckets = np.array([self._at(x + across, y + down) for across in (-half, half) for down in (-half, half)])
+        bucket, self._walls = np.divmod(distinct(buckets * len(walls.segments) + wall[part]), len(walls.segments))
+        self._counts = np.bincount(bucket, minlength=math.prod(self._shape))
+        self._first = np.cumsum(self._counts) - self._counts
+
+    def blocks(self, starts: Floats, ends: Floats) -> Bools:
+        """Whether each line touches a wall that faces its start."""
+        lines = np.vstack([np.broadcast_to(starts, ends.shape).T, (ends - starts).T])
+        x, y, dx, dy = lines
+        steps = (np.hypot(dx, dy) / (_STEP * self._size)).astype(np.int64) + 1
+        blocked, live, taken = np.zeros(len(ends), dtype=bool), np.arange(len(ends)), 0
+        while len(live):
+            # A round has a fixed cost, which a few lines do not repay by being dropped early.
+            stride = max(_FIRST_STEPS, taken // 2, _STEPS_AT_ONCE // len(live))
+            for step, which in runs_in_batches(np.full(len(live), taken), np.minimum(steps[live] - taken, stride)):
+                line = live[which]
+                share = (step + 0.5) / steps[line]
+                bucket = self._at(x[line] + dx[line] * share, y[line] + dy[line] * share)
+                for place, stepping in runs_in_batches(self._first[bucket], self._counts[bucket]):
+                    blocked[self._stopped(lines, line[stepping], self._walls[place])] = True
+            taken += stride
+            live = live[~blocked[live] & (steps[live] > taken)]
+        return blocked
+
+    def _at(self, x: Floats, y: Floats) -> Ints:
+        (left, top), (columns, rows) = self._corner, self._shape
+        column, row = (((values - first) / self._size).astype(np.int64) for values, first in ((x, left), (y, top)))
+        buckets: Ints = row.clip(0, rows - 1) * columns + column.clip(0, columns - 1)
+        return buckets
+
+    def _stopped(self, lines: Floats, line: Ints, wall: Ints) -> Ints:
+        """Of pairs of a line and a wall, the lines that are stopped."""
+        (x, y, dx, dy), (ax, ay, bx, by) = lines.take(line, axis=1), self._ends.take(wall, axis=1)
+        ax, ay, bx, by = ax - x, ay - y, bx - x, by - y
+        past_a, before_b, area = ax * dy - ay * dx, dx * by - dy * bx, ax * by - ay * bx
+        hand = np.copysign(1, area)
+        met = np.flatnonzero(np.minimum(hand * past_a, hand * before_b) >= -TOUCH)
+        ax, ay, bx, by, dx, dy, area = (values[met] for values in (ax, ay, bx, by, dx, dy, area))
+        side, to_a, to_b = self._side_stopped[wall[met]], ax * dx + ay * dy, bx * dx + by * dy
+        stops = (hand[met] * (past_a[met] + before_b[met] - area) >= 0) & ((side == 0) | (side * area > 0))
+        # Seen end-on, a wall also lines up with a line that starts beyond it or ends before it.
+        stops &= (np.maximum(to_a, to_b) >= 0) & (np.minimum(to_a, to_b) <= dx * dx + dy * dy + TOUCH)
+        stopped: Ints = line[met[stops]]
+        return stopped

@@ -93,32 +93,34 @@ class _SpotSearch:
     def _visit(self, cell: Cell) -> None:
         spent = self._spent_on(cell)
         spots = np.array(sorted(self._fresh.pop(cell, ())), dtype=np.int64)
+        sources = [self._came_from.get((cell, spot), (None,))[0] for spot in spots.tolist()]
         for onward in _passable_beside(self._connections.raster, cell) if len(spots) else ():
             # A cell has only one point, so a route may not turn back into the cell that it came from.
-            usable = spots[[self._came_from.get((cell, spot), (None,))[0] != onward for spot in spots.tolist()]]
+            usable = spots[[source != onward for source in sources]] if onward in sources else spots
             if len(usable):
                 self._step(cell, usable, spent[usable], onward)
 
     def _step(self, cell: Cell, spots: Ints, spent: Floats, onward: Cell) -> None:
-        finder = self._finder
-        joined = finder.joined(finder.of(cell).points[spots], finder.of(onward).points, cell, onward)
+        finder, prices, known = self._finder, self._prices(onward), self._spent_on(onward)
+        if not len(hopeful := np.flatnonzero(spent.min() + prices < known)):
+            return
+        joined = finder.joined(finder.of(cell).points[spots], finder.of(onward).points[hopeful], cell, onward)
         offers = np.where(joined, spent[:, None], np.inf)
-        totals, known = offers.min(axis=0) + self._prices(onward), self._spent_on(onward)
-        better = np.flatnonzero(totals < known)
-        if len(better):
-            known[better] = totals[better]
-            for spot, source in zip(better.tolist(), spots[offers.argmin(axis=0)[better]].tolist(), strict=True):
+        totals = offers.min(axis=0) + prices[hopeful]
+        if (is_better := totals < known[hopeful]).any():
+            better, totals = hopeful[is_better].tolist(), totals[is_better]
+            known[better] = totals
+            for spot, source in zip(better, spots[offers.argmin(axis=0)[is_better]].tolist(), strict=True):
                 self._came_from[onward, spot] = cell, source
-            self._fresh.setdefault(onward, set()).update(better.tolist())
-            heapq.heappush(self._queue, (totals[better].min() + self._estimate(onward), onward))
+            self._fresh.setdefault(onward, set()).update(better)
+            heapq.heappush(self._queue, (totals.min() + self._estimate(onward), onward))
 
     def _spent_on(self, cell: Cell) -> Floats:
         """The cheapest cost yet of each spot. A route may begin at any that a starting cell can slide to."""
         if cell not in self._spent:
-            points = self._finder.of(cell).points
-            self._spent[cell] = np.full(len(points), np.inf)
+            in_sight = self._finder.of(cell).is_in_sight
+            self._spent[cell] = np.full(len(in_sight), np.inf)
             if cell in self._starts:
-                in_sight = self._finder.joined(points[:1], points, cell)[0]
                 self._spent[cell][in_sight] = self._prices(cell)[in_sight]
                 self._fresh[cell] = set(np.flatnonzero(np.isfinite(self._spent[cell])).tolist())
         return self._spent[cell]
@@ -181,7 +183,7 @@ def _cheapest_steps_through(connections: Connections, finder: SpotFinder, door: 
     offers: list[tuple[float, Moves]] = []
     for pair in _neighbours_along(connections, door):
         first, second = map(finder.of, pair)
-        through = lines_meet(first.points, second.points, segment)[..., 0]
+        through = lines_meet(first.points, second.points, segment)[0]
         if not through.any():
             continue
         through &= finder.joined(first.points, second.points, *pair)

@@ -46,10 +46,9 @@ class Rooms:
 
     def at(self, points: Floats) -> Ints:
         """The room that each of a few points lies in, or `NO_ROOM`."""
-        point, piece = self._tree.query(np.asarray(shapely.points(points)))
-        inside = shapely.intersects_xy(self._pieces[piece], *points[point].T)
         rooms = np.full(len(points), NO_ROOM)
-        rooms[point[inside]] = self._room_of_piece[piece[inside]]
+        for piece in self._tree.query(shapely.box(*points.min(axis=0), *points.max(axis=0))).tolist():
+            rooms[shapely.intersects_xy(self._pieces[piece], *points.T)] = self._room_of_piece[piece]
         return rooms
 
     def of_cells(self, grid: Grid, points: Floats) -> Ints:
@@ -62,7 +61,7 @@ class Rooms:
 
     def points_in(self, outline: Sequence[Point]) -> Floats:
         """A point inside each piece of floor within an outline."""
-        return shapely.get_coordinates(shapely.point_on_surface(self._floor_in(shapely.Polygon(outline))))
+        return shapely.get_coordinates(shapely.point_on_surface(self._floor_in(shapely.polygons(outline))))
 
     def joins_within(self, box: Box, points: Floats) -> bool:
         """Whether there is a way between some points that stays inside a box."""
@@ -70,7 +69,10 @@ class Rooms:
         return any(shapely.intersects_xy(piece, *points.T).all() for piece in pieces)
 
     def _floor_in(self, outline: shapely.Polygon) -> NDArray[np.object_]:
-        return shapely.get_parts(shapely.intersection(self._pieces[np.sort(self._tree.query(outline))], outline))
+        pieces = self._pieces[np.sort(self._tree.query(outline))]
+        if shapely.contains_properly(pieces, outline).any():
+            return np.array([outline])
+        return shapely.get_parts(shapely.intersection(pieces[shapely.intersects(pieces, outline)], outline))
 
 
 def _tiles(rim: Box) -> Iterator[Box]:

@@ -17,7 +17,6 @@ from converter.geometry import (
     Ints,
     cells_touched,
     components,
-    cross,
     distance_to,
     distinct,
     norm,
@@ -51,6 +50,7 @@ class Spots(NamedTuple):
     points: Floats
     room: Ints
     cost: Floats
+    is_in_sight: Bools  # of where the cell stands now
 
 
 class SpotFinder:
@@ -77,48 +77,52 @@ class SpotFinder:
 
     def joined(self, starts: Floats, ends: Floats, *cells: Cell) -> Bools:
         """For each start and each end, whether the line between them is clear. All lie in `cells`."""
-        segments = self._connections.walls.segments[distinct(np.concatenate(list(map(self._walls_in, cells))))]
-        self._work += max(len(starts) * len(ends) * len(segments), _LEAST_WORK)
-        return np.asarray(~lines_meet(starts, ends, segments).any(axis=2))
+        walls = list(set().union(*(self._walls_by_cell.get(cell, ()) for cell in cells)))
+        self._work += max(len(starts) * len(ends) * len(walls), _LEAST_WORK)
+        if not walls:
+            return np.ones((len(starts), len(ends)), dtype=bool)
+        return np.asarray(~lines_meet(starts, ends, self._connections.walls.segments[walls]).any(axis=0))
 
     @cached_property
-    def _walls_by_cell(self) -> tuple[Ints, Ints]:
-        grid = self._connections.grid
-        return cells_touched(self._connections.walls.segments, grid, _INSET_CELLS + grid.notch_cells)
-
-    def _walls_in(self, cell: Cell) -> Ints:
-        cells, walls = self._walls_by_cell
-        index = self._connections.grid.index_of(cell)
-        first, last = cells.searchsorted((index, index + 1))
-        return walls[first:last]
+    def _walls_by_cell(self) -> dict[Cell, list[int]]:
+        grid, found = self._connections.grid, dict[Cell, list[int]]()
+        cells, walls = cells_touched(self._connections.walls.segments, grid, _INSET_CELLS + grid.notch_cells)
+        for (column, row), wall in zip(grid.cells_of(cells).tolist(), walls.tolist(), strict=True):
+            found.setdefault((column, row), []).append(wall)
+        return found
 
     def _spots(self, cell: Cell) -> Spots:
         connections, centre = self._connections, self._connections.grid.centre(cell)
         on_floor = connections.rooms.points_in(connections.grid.outline(centre, _INSET_CELLS))
-        others = np.vstack([_LATTICE + centre, on_floor], dtype=np.float64).round(_DIGITS)
-        points: Floats = np.vstack([connections.points[cell[::-1]], others[self._is_clear(others, cell)]])
-        room = connections.rooms.at(points)
+        others = np.concatenate([_LATTICE + centre, on_floor]).round(_DIGITS)
+        points: Floats = np.concatenate([connections.points[cell[::-1]][None], others[self._is_clear(others, cell)]])
+        room, is_in_sight = connections.rooms.at(points), self.joined(points[:1], points, cell)[0]
         cost = _MOVE_COST + _COST_PER_CELL * norm(points - centre) + _CRAMPED_COST * (room == NO_ROOM)
-        cost += _CROSSING_COST * ~self.joined(points[:1], points, cell)[0]
+        cost += _CROSSING_COST * ~is_in_sight
         cost[STAYING] = _STAY_COST
-        return Spots(points, room, cost)
+        return Spots(points, room, cost, is_in_sight)
 
     def _is_clear(self, points: Floats, cell: Cell) -> Bools:
         """In the cell, off the walls and the doors, and inside the rim."""
         raster, grid = self._connections.raster, self._connections.grid
-        near = raster.dividers.segments[raster.dividers.tree.query(shapely.Polygon(grid.outline(grid.centre(cell))))]
-        clearance = distance_to(points[:, None], near[:, :2], near[:, 2:]).min(axis=1, initial=1)
-        to_rim = np.minimum(points - raster.rim[:2], raster.rim[2:] - points).min(axis=1)
-        is_inside = (grid.positions_at(points) == cell).all(axis=1)
-        return np.asarray(is_inside & (np.minimum(clearance, to_rim) >= _LEAST_CLEARANCE_CELLS))
+        near = raster.dividers.segments[
+            raster.dividers.tree.query(shapely.linestrings(grid.outline(grid.centre(cell))))
+        ]
+        fits = (np.minimum(points - raster.rim[:2], raster.rim[2:] - points) >= _LEAST_CLEARANCE_CELLS) & (
+            grid.positions_at(points) == cell
+        )
+        is_clear: Bools = fits[:, 0] & fits[:, 1]
+        if len(near):
+            is_clear &= distance_to(points, near[:, None, :2], near[:, None, 2:]).min(axis=0) >= _LEAST_CLEARANCE_CELLS
+        return is_clear
 
 
 def lines_meet(starts: Floats, ends: Floats, segments: Floats) -> Bools:
-    """By start, end and segment, whether the line from one to the other meets or all but meets it."""
-    a, b = segments[:, :2], segments[:, 2:]
-    start, end = starts[:, None, None], ends[None, :, None]
-    straddles = cross(b - a, start - a) * cross(b - a, end - a) <= 0
-    to_a, to_b = cross(end - start, a - start), cross(end - start, b - start)
+    """By segment, start and end, whether the line from one to the other meets or all but meets it."""
+    (ax, ay, bx, by), (x, y), (end_x, end_y) = segments.T[..., None, None], starts.T[..., None], ends.T
+    dx, dy, across, down = end_x - x, end_y - y, bx - ax, by - ay
+    straddles = (across * (y - ay) - down * (x - ax)) * (across * (end_y - ay) - down * (end_x - ax)) <= 0
+    to_a, to_b = dx * (ay - y) - dy * (ax - x), dx * (by - y) - dy * (bx - x)
     meets: Bools = straddles & (np.minimum(to_a, to_b) <= _GRAZE) & (np.maximum(to_a, to_b) >= -_GRAZE)
     return meets
 

@@ -66,6 +66,7 @@ def main() -> None:
             stream.reconfigure(errors="replace")  # a console that is not UTF-8 must not stop the work
     # Imports and scenes make many small objects and next to no cycles, so looking for those is mostly waste.
     gc.set_threshold(100_000)
+    bytes(16_000_000)  # once it has freed so large a block, glibc keeps the memory of arrays for the next ones
     try:
         commands(prog_name="vttgrid")
     finally:

@@ -22,7 +22,7 @@ from converter.raster.layout import Layout
 from converter.raster.placement import is_on_board, place, vantage_cell
 
 VANTAGE_ID, VANTAGE_NAME = "vttgrid-vantage", "Vantage"
-EVERYONE = slice(None)
+EVERYONE, NOBODY = slice(None), -1
 
 
 class Probe(NamedTuple):
@@ -129,6 +129,19 @@ class Battle:
         # Pairs of a cell and a creature that covers it, by creature.
         self.occupied = np.concatenate(cells), np.repeat(np.arange(len(cells)), list(map(len, cells)))
         self._known_approaches: dict[tuple[Layout, str, float], tuple[Ints, Ints]] = {}
+
+    @cached_property
+    def ids_and_names(self) -> tuple[list[str], list[str]]:
+        return [one.token.id for one in self.creatures], [one.name for one in self.creatures]
+
+    @cached_property
+    def occupants(self) -> Ints:
+        """For each cell the creature on it, or NOBODY. A cell with several has a lower number of its own."""
+        (cells, owners), occupants = self.occupied, np.full(self.grid.count, NOBODY, dtype=np.int32)
+        occupants[cells] = owners
+        shared = cells[occupants[cells] != owners]
+        occupants[shared] = NOBODY - 1 - shared
+        return occupants
 
     def cells_of(self, creature: Creature) -> Ints:
         return self.grid.footprint(creature.cell, creature.form)

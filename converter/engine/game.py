@@ -1,5 +1,6 @@
 """The general engine's answers, as methods that a game's module can change or add to."""
 
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -129,7 +130,7 @@ class Game:
 
     def describe_targets(self, viewer: Creature, pairs: Sequence[tuple[Creature, Target]]) -> list[Target]:
         """Give each target its `summary` and this game's `details`."""
-        return [target._replace(summary=self.standing_words(target)) for _, target in pairs]
+        return [described(target, self.standing_words(target)) for _, target in pairs]
 
     def token_details(self, creature: Creature, pairs: Sequence[tuple[Creature, Target]]) -> Details:
         """This game's keys for an entry of the board's `tokens`."""
@@ -229,7 +230,7 @@ def annotate_creature(game: Game, viewer: Creature, with_maps: bool) -> BoardTok
         placed_creature(game, viewer),
         range=_range_map(game, viewer) if with_maps else None,
         sight=view.map,
-        reach=tuple(zip(column.tolist(), row.tolist(), map(plain, costs), strict=True)) if with_maps else None,
+        reach=tuple(zip(column.tolist(), row.tolist(), _plain_list(costs), strict=True)) if with_maps else None,
         targets=tuple(game.describe_targets(viewer, pairs)),
         details=game.token_details(viewer, pairs),
         rings=game.weapon_rings(viewer) if with_maps else (),
@@ -254,32 +255,31 @@ def targets_of(game: Game, viewer: Creature, view: View, stops: Ints) -> list[tu
     engaged = battle.engaged_from(viewer, here) & (bands == 0)
     flight_cells = game.allowance(viewer) / battle.units_per_cell if game.counts_height else np.inf
     reachable = battle.engaged_from(viewer, np.concatenate([here, stops]), flight_cells if viewer.settings.flies else 0)
-    names = [band.name for band in battle.rules.bands]
-    columns = distances.tolist(), slants.tolist(), bands.tolist(), engaged.tolist(), reachable.tolist()
-    pairs = []
-    for other, sighting, distance, slant, band, is_engaged, is_reachable in zip(
-        battle.creatures, view.sightings, *columns, strict=True
-    ):
-        if other is not viewer:
-            target = Target(
-                id=other.token.id,
-                name=other.name,
-                distance=plain(distance),
-                slant_distance=plain(slant),
-                band=names[band],
-                engaged=is_engaged,
-                sight=sighting.sight,
-                lines=sighting.lines,
-                height_difference=plain((other.elevation - viewer.elevation) * battle.units_per_cell),
-                degree=sighting.degree,
-                screened_by=tuple(battle.creatures[index].name for index in sighting.screened_by),
-                behind=sighting.behind,
-                seen_from=sighting.seen_from,
-                seen=sighting.seen,
-                reachable=is_reachable,
-            )
-            pairs.append((other, target))
-    return pairs
+    heights = np.multiply(battle.elevations - viewer.elevation, battle.units_per_cell, dtype=float)
+    ids, names = battle.ids_and_names
+    sight, lines, degree, screens, seen_from, seen, behind = zip(*view.sightings, strict=True)
+    # By columns, in the order of its fields: with hundreds of tokens there are hundreds of thousands.
+    targets = map(
+        Target,
+        *(ids, names, _plain_list(distances), _plain_list(slants)),
+        *(map([band.name for band in battle.rules.bands].__getitem__, bands.tolist()), engaged.tolist()),
+        *(sight, lines, _plain_list(heights), degree, [tuple(map(names.__getitem__, some)) for some in screens]),
+        *(behind, seen_from, seen, reachable.tolist()),
+    )
+    return [pair for pair in zip(battle.creatures, targets, strict=True) if pair[0] is not viewer]
+
+
+def described(target: Target, summary: str, details: Mapping[str, Any] | None = None) -> Target:
+    """Much quicker than `_replace`. Like summaries are one string, since a crowd has very many."""
+    return Target(*target[:-2], sys.intern(summary), details or {})
+
+
+def _plain_list(numbers: Floats) -> list[float]:
+    """As `plain` makes each."""
+    rounded = np.round(numbers, 3)
+    is_whole, listed = rounded == np.floor(rounded), rounded.astype(object)
+    listed[is_whole] = rounded[is_whole].astype(np.int64)
+    return list(listed)
 
 
 def band_indices(distances: Floats, band_limits: Sequence[float]) -> Bytes:

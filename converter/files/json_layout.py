@@ -1,5 +1,6 @@
 """JSON laid out to be read and compared: one wall, one target or one map row to a line."""
 
+import io
 import json
 from collections.abc import Collection, Iterator
 from itertools import groupby
@@ -7,13 +8,18 @@ from typing import Any
 
 from converter.model.words import encodable
 
-_compact = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+_compact = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False).encode
 
 
 def laid_out(document: dict[str, Any] | list[Any], opened: Collection[str] = ()) -> bytes:
-    """The top level and the groups whose dotted paths are in `opened` get a line for each key."""
-    text = "".join(_pieces(document, "", "", {"", *opened})) + "\n"
-    return text.encode("utf-8", "replace")
+    """The top level and the groups whose dotted paths are in `opened` get a line for each key.
+
+    A list of such groups may be given as an iterator.
+    """
+    data = io.BytesIO()
+    data.writelines(piece.encode("utf-8", "replace") for piece in _pieces(document, "", "", {"", *opened}))
+    data.write(b"\n")
+    return data.getvalue()
 
 
 def _pieces(value: Any, path: str, indent: str, opened: set[str]) -> Iterator[str]:
@@ -23,11 +29,12 @@ def _pieces(value: Any, path: str, indent: str, opened: set[str]) -> Iterator[st
             yield f"{',' if index else '{'}\n{inner}{_compact(key)}: "
             yield from _pieces(entry, f"{path}.{key}".lstrip("."), inner, opened)
         yield f"\n{indent}}}"
-    elif isinstance(value, list) and value and path in opened:
+    elif isinstance(value, list | Iterator) and path in opened:
+        index = -1
         for index, entry in enumerate(value):
             yield f"{',' if index else '['}\n{inner}"
             yield from _pieces(entry, path, inner, opened)
-        yield f"\n{indent}]"
+        yield f"\n{indent}]" if index >= 0 else "[]"
     elif isinstance(value, list) and value and isinstance(value[0], dict | list | str) and not _is_path(path):
         yield f"[\n{inner}" + f",\n{inner}".join(_lines(value, path)) + f"\n{indent}]"
     else:

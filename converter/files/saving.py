@@ -1,6 +1,7 @@
 """Writing files whole or not at all."""
 
 import filecmp
+import hashlib
 import os
 import shutil
 from collections.abc import Hashable, Iterable, Iterator, Mapping
@@ -56,7 +57,10 @@ def holds(path: Path, data: Data) -> bool:
         if isinstance(data, Path):
             filecmp.clear_cache()  # it goes by sizes and times
             return filecmp.cmp(path, data, shallow=False)
-        return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
+        if not (path.is_file() and path.stat().st_size == len(data)):
+            return False
+        with path.open("rb") as stream:  # a board can be too large to hold twice
+            return hashlib.file_digest(stream, "sha256").digest() == hashlib.sha256(data).digest()
     except OSError:
         return False
 

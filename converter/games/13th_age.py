@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from converter.engine.battle import Creature
-from converter.engine.game import Details, Game, shove_words
+from converter.engine.game import Details, Game, described, shove_words
 from converter.engine.movement import FREE_RISE_CELLS, SLACK, Fare, Routability, places_beside, shoves
 from converter.geometry import Bools, Ints, norm
 from converter.geometry.barriers import Barriers
@@ -30,7 +30,7 @@ class ThirteenthAge(Game):
         places, owners = places[usable], owners[usable]
         enemies, approachable = battle.enemies_of(viewer), set(owners.tolist())
         charges = self._charges(viewer, places[enemies[owners]], owners[enemies[owners]])
-        described = []
+        targets = []
         for other, target in pairs:
             details: Details = {"double_move": target.engaged or other.index in approachable}
             if enemies[other.index] and target.engaged:
@@ -38,8 +38,8 @@ class ThirteenthAge(Game):
             elif other.index in charges:
                 details["charge_to"] = list(charges[other.index])
             words = self.standing_words(target) + _approach_words(target, details)
-            described.append(target._replace(summary=words, details=details))
-        return described
+            targets.append(described(target, words, details))
+        return targets
 
     def band_words(self, target: Target) -> str:
         is_adjacent = target.band == self.battle.rules.bands[0].name

@@ -11,7 +11,7 @@ from converter.engine.freeform import Pacing, TurningRule, heading_from
 from converter.engine.freeform.course import Course
 from converter.engine.freeform.routes import Arrival, Route, StringSearch, cheapest_route
 from converter.engine.freeform.sight import RulerSight
-from converter.engine.game import Details, Game
+from converter.engine.game import Details, Game, described
 from converter.engine.movement import Fare
 from converter.engine.sight import View
 from converter.engine.sight.walls import Obstruction
@@ -102,7 +102,7 @@ class Cyno(Game):
     def describe_targets(self, viewer: Creature, pairs: Sequence[tuple[Creature, Target]]) -> list[Target]:
         in_view = self.ruler.in_view(viewer, self.ruler.places)
         return [
-            target._replace(summary=self.standing_words(target) + _reason(target, in_view[other.index]))
+            described(target, self.standing_words(target) + _reason(target, in_view[other.index]))
             for other, target in pairs
         ]
 

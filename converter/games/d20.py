@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from converter.engine.battle import Creature
-from converter.engine.game import Game
+from converter.engine.game import Game, described
 from converter.engine.movement import nothing_between
 from converter.model.board import Target
 
@@ -20,13 +20,13 @@ class D20(Game):
         near |= (squares <= 2) & (squares * battle.units_per_cell <= reach)
         beyond_arm = np.flatnonzero(near & (squares > 1))
         reached = set(beyond_arm[nothing_between(battle, viewer, beyond_arm)].tolist()) if len(beyond_arm) else set()
-        described = []
+        targets = []
         for other, target in pairs:
             is_level = battle.has_heights or abs(target.height_difference) <= reach
             in_reach = (target.engaged or other.index in reached) and is_level
             words = self.standing_words(target) + (": in melee reach" if in_reach else "")
-            described.append(target._replace(summary=words, details={"in_reach": in_reach}))
-        return described
+            targets.append(described(target, words, {"in_reach": in_reach}))
+        return targets
 
     def band_title(self, band: str) -> str:
         words = {"melee": "Adjacent", "move": "Within a move", "dash": "Within two moves", "beyond": "Beyond two moves"}

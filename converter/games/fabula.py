@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from converter.engine.battle import Battle, Creature, height_gap
-from converter.engine.game import Details, Game, every_cell, shove_words
+from converter.engine.game import Details, Game, described, every_cell, shove_words
 from converter.engine.movement import SLACK, Fare, Mover, Pricing, Shove, nothing_between, shoves
 from converter.engine.sight import Sighting, View
 from converter.errors import choices
@@ -168,7 +168,7 @@ class Fabula(Game):
 
     def describe_targets(self, viewer: Creature, pairs: Sequence[tuple[Creature, Target]]) -> list[Target]:
         attacker = Attacker(self.battle, self._loadouts[viewer.index], self.distances(viewer))
-        described = []
+        targets = []
         for other, target in pairs:
             details = attacker.options_against(other, target)
             usable = [*details["weapons"], *details["powers"], *details.get("enemy_attacks", ())]
@@ -176,8 +176,8 @@ class Fabula(Game):
             parts = [f"in range of {listed(usable, most=14)}"] if usable else []
             parts += (f"{why.replace('-', ' ')} for {name}" for name, why in details.get("out_of_range", {}).items())
             words = "; ".join(parts) or "nothing reaches"
-            described.append(target._replace(summary=f"{self.standing_words(target)}: {words}", details=details))
-        return described
+            targets.append(described(target, f"{self.standing_words(target)}: {words}", details))
+        return targets
 
     def token_details(self, creature: Creature, pairs: Sequence[tuple[Creature, Target]]) -> Details:
         loadout, mover = self._loadouts[creature.index], self.mover(creature)

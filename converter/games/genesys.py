@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from converter.engine.battle import Creature
-from converter.engine.game import Details, Game
+from converter.engine.game import Details, Game, described
 from converter.errors import nearest
 from converter.games.stats import equipment
 from converter.geometry.barriers import Barriers
@@ -30,14 +30,14 @@ class Genesys(Game):
     def describe_targets(self, viewer: Creature, pairs: Sequence[tuple[Creature, Target]]) -> list[Target]:
         farthest = self._farthest_band(viewer)
         attacks: dict[tuple[str, bool, str], tuple[Details, str]] = {}
-        described = []
+        targets = []
         for _, target in pairs:
             if (key := (target.band, target.engaged, target.sight)) not in attacks:
                 attack = self._attack(viewer, target, farthest)
                 attacks[key] = {"attack": attack}, _attack_words(attack)
             details, words = attacks[key]
-            described.append(target._replace(summary=f"{self.standing_words(target)}: {words}", details=details))
-        return described
+            targets.append(described(target, f"{self.standing_words(target)}: {words}", details))
+        return targets
 
     def band_words(self, target: Target) -> str:
         if target.band == self.battle.rules.bands[0].name:

@@ -66,11 +66,12 @@ class WallBuckets:
         (x, y, dx, dy), (ax, ay, bx, by) = lines.take(line, axis=1), self._ends.take(wall, axis=1)
         ax, ay, bx, by = ax - x, ay - y, bx - x, by - y
         past_a, before_b, area = ax * dy - ay * dx, dx * by - dy * bx, ax * by - ay * bx
-        hand = np.copysign(1, area)
+        hand = np.copysign(1, past_a + before_b)
         met = np.flatnonzero(np.minimum(hand * past_a, hand * before_b) >= -TOUCH)
         ax, ay, bx, by, dx, dy, area = (values[met] for values in (ax, ay, bx, by, dx, dy, area))
         side, to_a, to_b = self._side_stopped[wall[met]], ax * dx + ay * dy, bx * dx + by * dy
-        stops = (hand[met] * (past_a[met] + before_b[met] - area) >= 0) & ((side == 0) | (side * area > 0))
+        stops = (hand[met] * area >= -TOUCH) & (np.abs(area) <= np.abs(past_a[met] + before_b[met]))
+        stops &= (side == 0) | (side * area > 0)
         # Seen end-on, a wall also lines up with a line that starts beyond it or ends before it.
         stops &= (np.maximum(to_a, to_b) >= 0) & (np.minimum(to_a, to_b) <= dx * dx + dy * dy + TOUCH)
         stopped: Ints = line[met[stops]]

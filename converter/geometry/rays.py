@@ -5,7 +5,7 @@ are taken from near to far in growing batches, and rays already hidden or too sh
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +24,7 @@ _FIRST_BATCH, _BATCH_GROWTH, _LARGEST_BATCH = 12, 3, 20_000
 _FIRST_BATCH_RAYS, _LARGEST_FIRST_BATCH = 300_000, 300
 
 Exemption = Callable[[Ints, Ints], Bools]
+Pairs = Iterable[tuple[Ints, Ints]]
 
 
 class Blockers(NamedTuple):
@@ -76,110 +77,129 @@ def comes_between(start: Floats | float, end: Floats, shares: Floats, spans: Flo
     return touches
 
 
-def cast(rays: Rays, blockers: Blockers, margin: float = 0, exempt: Exemption | None = None) -> Ints:
+def cast(
+    rays: Rays, blockers: Blockers, margin: float = 0, exempt: Exemption | None = None, suspects: Pairs | None = None
+) -> Ints:
     """For each ray a segment that stops it, or -1.
 
     A segment stops a ray that touches it or comes within `margin` of it, between its bottom and its top,
-    unless `exempt(ray, segment)` says otherwise.
+    unless `exempt(ray, segment)` says otherwise. `suspects` are the only pairs of the two that can meet, if known.
     """
-    stopper = np.full(len(rays.eye), -1, dtype=np.int32)
+    stopper, judge = np.full(len(rays.eye), -1, dtype=np.int32), _Judge(rays, blockers, margin)
     if not len(stopper):
         return stopper
+    for ray, wedges, wedge in _swept(rays, blockers, margin, stopper) if suspects is None else judge.facing(suspects):
+        ray, segment = judge.stopped(ray, wedges, wedge)
+        counts = ~exempt(ray, segment) if exempt else slice(None)
+        stopper[ray[counts]] = segment[counts]
+    return stopper
+
+
+class _Wedges(NamedTuple):
+    """Segments as eyes that they face see them: from the eye, clockwise from `a` to `b`."""
+
+    eye: Ints
+    segment: Ints
+    a: Floats
+    b: Floats
+    area: Floats
+
+    @classmethod
+    def of(cls, eyes: Floats, eye: Ints, blockers: Blockers, segment: Ints) -> tuple["_Wedges", Ints]:
+        """With which of these pairs they are."""
+        ends = blockers.segments.take(segment, axis=0).reshape(-1, 2, 2) - eyes.take(eye, axis=0)[:, None]
+        area, side = cross(ends[:, 0], ends[:, 1]), blockers.side_stopped[segment]
+        kept = np.flatnonzero((side == 0) | (side * area > 0))
+        first = 2 * kept + (area[kept] < 0)
+        a, b = (ends.reshape(-1, 2).take(end, axis=0) for end in (first, first ^ 1))
+        return cls(eye[kept], segment[kept], a, b, np.abs(area[kept])), kept
+
+
+def _swept(rays: Rays, blockers: Blockers, margin: float, stopper: Ints) -> Iterator[tuple[Ints, _Wedges, Ints]]:
+    """Batches of a ray and a wedge that may hold it, from near to far, while `stopper` has the ray as open."""
     x, y = middle = rays.eyes.mean(axis=0)
     room, dx, dy = norm(rays.eyes - middle).max() + margin + 1e-9, rays.dx, rays.dy
     bounds = Box(x + dx.min(initial=0), y + dy.min(initial=0), x + dx.max(initial=0), y + dy.max(initial=0))
     within = np.flatnonzero(touching_box(blockers.segments, grown(bounds, room)))
     if not len(within):
-        return stopper
+        return
     nearness = distance_to(middle, blockers.segments[within, :2], blockers.segments[within, 2:]) - room
     order = np.argsort(nearness, kind="stable")
-    near_to_far, nearness = within[order], nearness[order]
-    sweep = _Sweep(rays, margin, bool(blockers.limited.any()))
+    near_to_far, nearness, keys = within[order], nearness[order], _ANGLE_KEYS // len(rays.eyes)
+    turn = (np.arctan2(dy.astype(np.float32), dx.astype(np.float32)) + math.pi) * (keys / math.tau)
+    key = (np.clip(turn.astype(np.int32), 0, keys - 1) + rays.eye * keys).astype(np.uint16)
+    ray = np.argsort(key, kind="stable")
+    key, squared_length = key[ray], (dx * dx + dy * dy)[ray]
     # A batch has a fixed cost, which a few rays do not repay by being dropped early.
-    first, size = 0, min(max(_FIRST_BATCH, _FIRST_BATCH_RAYS // len(stopper)), _LARGEST_FIRST_BATCH)
-    while first < len(near_to_far) and sweep.drop_decided(stopper, nearness[first]):
-        batch = near_to_far[first : first + size]
-        for ray, member in sweep.stopped_by(blockers.subset(batch)):
-            counts = ~exempt(ray, batch[member]) if exempt else slice(None)
-            stopper[ray[counts]] = batch[member[counts]]
+    first, size = 0, min(max(_FIRST_BATCH, _FIRST_BATCH_RAYS // len(ray)), _LARGEST_FIRST_BATCH)
+    while first < len(near_to_far):
+        kept = np.flatnonzero((stopper[ray] < 0) & (squared_length >= max(nearness[first], 0) ** 2))
+        if not len(kept):
+            return
+        ray, key, squared_length, batch = ray[kept], key[kept], squared_length[kept], near_to_far[first : first + size]
+        eye = np.repeat(np.arange(len(rays.eyes)), len(batch))
+        wedges, _ = _Wedges.of(rays.eyes, eye, blockers, np.tile(batch, len(rays.eyes)))
+        wedge, low, high = _keys_covered(wedges, keys, margin)
+        low, high = np.searchsorted(key, low), np.searchsorted(key, high, side="right")
+        for place, which in runs_in_batches(low, high - low):
+            yield ray[place], wedges, wedge[which]
         first, size = first + size, min(size * _BATCH_GROWTH, _LARGEST_BATCH)
-    return stopper
 
 
-class _Sweep:
-    """The rays that are still undecided, in order of eye and angle."""
+def _keys_covered(wedges: _Wedges, keys: int, margin: float) -> tuple[Ints, Ints, Ints]:
+    """Runs of keys: whose each is, its first and its last. A wedge that lies across the circle's seam has two."""
+    eye, _, a, b, area = wedges
+    slack = np.full(len(eye), _ANGLE_SLACK)
+    if margin:
+        sine = margin / np.maximum(distance_to(np.zeros(2), a, b), 1e-300)
+        slack += np.where(sine < 1, np.arcsin(np.minimum(sine, 1)), math.pi)
+    start = (np.arctan2(a[:, 1], a[:, 0]) + math.pi - slack) * (keys / math.tau)
+    end = start + (np.arctan2(area, dot(a, b)) + 2 * slack) * (keys / math.tau)
+    low = np.floor(start).astype(np.int64) % keys
+    high = low + np.minimum(np.floor(end) - np.floor(start), keys - 1).astype(np.int64)
+    wraps = np.flatnonzero(high >= keys)
+    wedge = np.concatenate([np.arange(len(eye)), wraps])
+    ends = np.hstack([[low, np.minimum(high, keys - 1)], [0 * wraps, high[wraps] - keys]]) + eye[wedge] * keys
+    return wedge, ends[0].astype(np.uint16), ends[1].astype(np.uint16)
 
-    def __init__(self, rays: Rays, margin: float, any_limited: bool) -> None:
-        self.eyes, self.margin = rays.eyes, margin
-        self.eye_height, self.end_heights = rays.eye_height, rays.end_heights
-        self.keys_per_eye = _ANGLE_KEYS // len(rays.eyes)
-        angle = np.arctan2(rays.dy.astype(np.float32), rays.dx.astype(np.float32))
-        turn = (angle + np.float32(math.pi)) * np.float32(self.keys_per_eye / math.tau)
-        key = np.clip(turn.astype(np.int32), 0, self.keys_per_eye - 1) + rays.eye * self.keys_per_eye
-        self.ray = np.argsort(key.astype(np.uint16), kind="stable")
-        self.key, self.dx, self.dy = key[self.ray], rays.dx[self.ray], rays.dy[self.ray]
+
+class _Judge:
+    """The exact test of a ray against a segment."""
+
+    def __init__(self, rays: Rays, blockers: Blockers, margin: float) -> None:
+        self.rays, self.blockers, self.margin = rays, blockers, margin
         # Where along each ray it first and last crossed a limited segment.
-        self.first_crossing = np.full(len(key) * any_limited, np.inf)
-        self.last_crossing = np.full(len(key) * any_limited, -np.inf)
+        self.first_crossing = np.full(len(rays.eye) * blockers.limited.any(), np.inf)
+        self.last_crossing = -self.first_crossing
 
-    def drop_decided(self, stopper: Ints, nearest: float) -> bool:
-        """Drop the rays that are stopped or end before `nearest`, and say whether any are left."""
-        open_ = stopper[self.ray] < 0
-        if nearest > 0:
-            open_ &= self.dx * self.dx + self.dy * self.dy >= nearest * nearest
-        if not open_.all():
-            kept = np.flatnonzero(open_)
-            self.ray, self.key, self.dx, self.dy = (self.ray[kept], self.key[kept], self.dx[kept], self.dy[kept])
-        return bool(len(self.ray))
+    def facing(self, suspects: Pairs) -> Iterator[tuple[Ints, _Wedges, Ints]]:
+        for ray, segment in suspects:
+            wedges, kept = _Wedges.of(self.rays.eyes, self.rays.eye[ray], self.blockers, segment)
+            yield ray[kept], wedges, np.arange(len(kept))
 
-    def stopped_by(self, batch: Blockers) -> Iterator[tuple[Ints, Ints]]:
-        """Pairs of a ray and a member of the batch that stops it."""
-        a, b = (batch.segments[None, :, end] - self.eyes[:, None] for end in (slice(2), slice(2, 4)))
-        area = cross(a, b)
-        eye, member = np.nonzero((batch.side_stopped == 0) | (batch.side_stopped * area > 0))
-        a, b, area = a[eye, member], b[eye, member], area[eye, member]
-        flip = (area < 0)[:, None]
-        a, b, area = np.where(flip, b, a), np.where(flip, a, b), np.abs(area)
-        for position, wedge in self._candidates(eye, a, b, area):
-            x, y = self.dx[position], self.dy[position]
-            past_a = a[:, 0][wedge] * y - a[:, 1][wedge] * x
-            before_b = x * b[:, 1][wedge] - y * b[:, 0][wedge]
-            depth = past_a + before_b
-            meets = (np.minimum(past_a, before_b) >= -TOUCH) & (depth >= area[wedge])
-            if (area < 1e-6).any():  # seen end-on, a segment also lines up with rays that stop short of it
-                meets &= x * x + y * y >= (distance_to(np.zeros(2), a, b) ** 2)[wedge] - TOUCH
-            if self.margin:
-                meets |= _comes_within(np.stack([x, y], axis=1), a[wedge], b[wedge], self.margin)
-            pairs = np.flatnonzero(meets)
-            if batch.spans is not None and self.end_heights is not None:
-                met = wedge[pairs]
-                shares = shares_at(np.stack([x[pairs], y[pairs]], axis=1), a[met], b[met])
-                ends = self.end_heights[self.ray[position[pairs]]]
-                pairs = pairs[comes_between(self.eye_height, ends, shares, batch.spans[member[met]])]
-            ray, wedge = self.ray[position[pairs]], wedge[pairs]
-            stops = np.ones(len(ray), dtype=bool)
-            if batch.limited.any():
-                weak = np.flatnonzero(batch.limited[member[wedge]])
-                stops[weak] = self._is_second_crossing(ray[weak], area[wedge[weak]], depth[pairs[weak]])
-            yield ray[stops], member[wedge[stops]]
-
-    def _candidates(self, eye: Ints, a: Floats, b: Floats, area: Floats) -> Iterator[tuple[Ints, Ints]]:
-        """Pairs of a place in the sorted rays and a wedge whose angle may hold that ray."""
-        slack = np.full(len(eye), _ANGLE_SLACK)
+    def stopped(self, ray: Ints, wedges: _Wedges, wedge: Ints) -> tuple[Ints, Ints]:
+        """Of pairs of a ray and a wedge, the rays that are stopped and their segments."""
+        rays, blockers, (_, segment, a, b, area) = self.rays, self.blockers, wedges
+        x, y = rays.dx[ray], rays.dy[ray]
+        past_a = a[:, 0][wedge] * y - a[:, 1][wedge] * x
+        before_b = x * b[:, 1][wedge] - y * b[:, 0][wedge]
+        depth = past_a + before_b
+        meets = (np.minimum(past_a, before_b) >= -TOUCH) & (depth >= area[wedge])
+        if (area < 1e-6).any():  # seen end-on, a segment also lines up with rays that stop short of it
+            meets &= x * x + y * y >= (distance_to(np.zeros(2), a, b) ** 2)[wedge] - TOUCH
         if self.margin:
-            sine = self.margin / np.maximum(distance_to(np.zeros(2), a, b), 1e-300)
-            slack += np.where(sine < 1, np.arcsin(np.minimum(sine, 1)), math.pi)
-        keys = self.keys_per_eye
-        start = (np.arctan2(a[:, 1], a[:, 0]) + math.pi - slack) * (keys / math.tau)
-        end = start + (np.arctan2(area, dot(a, b)) + 2 * slack) * (keys / math.tau)
-        low = np.floor(start).astype(np.int64) % keys
-        high = low + np.minimum(np.floor(end) - np.floor(start) + 1, keys).astype(np.int64)
-        wraps = np.flatnonzero(high > keys)
-        wedge = np.concatenate([np.arange(len(eye)), wraps])
-        base = eye[wedge] * keys
-        first = np.searchsorted(self.key, base + np.concatenate([low, 0 * wraps]))
-        counts = np.searchsorted(self.key, base + np.concatenate([np.minimum(high, keys), high[wraps] - keys]))
-        return ((position, wedge[which]) for position, which in runs_in_batches(first, counts - first))
+            meets |= _comes_within(np.stack([x, y], axis=1), a[wedge], b[wedge], self.margin)
+        pairs = np.flatnonzero(meets)
+        if blockers.spans is not None and rays.end_heights is not None:
+            met, ends = wedge[pairs], rays.end_heights[ray[pairs]]
+            shares = shares_at(np.stack([x[pairs], y[pairs]], axis=1), a[met], b[met])
+            pairs = pairs[comes_between(rays.eye_height, ends, shares, blockers.spans[segment[met]])]
+        if len(self.first_crossing):
+            stops = ~blockers.limited[segment[wedge[pairs]]]
+            weak = pairs[~stops]
+            stops[~stops] = self._is_second_crossing(ray[weak], area[wedge[weak]], depth[weak])
+            pairs = pairs[stops]
+        return ray[pairs], segment[wedge[pairs]]
 
     def _is_second_crossing(self, ray: Ints, area: Floats, depth: Floats) -> Bools:
         """Two limited segments that are met at the same point, as at a shared end, count once."""

@@ -27,6 +27,7 @@ def listed(words: Sequence[str], most: int = 6) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+@lru_cache(maxsize=4096)
 def measure_of(amount: float, unit: str) -> str:
     """'1 space', '5 spaces', '1 inch', '30 ft', for a unit given in the plural."""
     singular = "inch" if unit == "inches" else unit.removesuffix("s")

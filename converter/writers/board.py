@@ -1,5 +1,7 @@
 """The board as JSON, checked against its schema."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -23,13 +25,22 @@ from converter.model.words import plain
 from converter.writers import Rendered, Request
 
 _DIGITS = "0123456789"
+_TARGETS_AT_ONCE = 10_000
 
 
 def render(request: Request) -> Rendered:
-    document = board_to_json(request.board())
-    progress.report("checking the board")
-    validate(document, "board")
-    return Rendered(laid_out(document, opened=("rules", "scene", "tokens", "moves")))
+    board = request.board()
+    document = board_to_json(replace(board, tokens=()))
+
+    def checked_tokens() -> Iterator[dict[str, Any]]:
+        """Some at a time, since hundreds of them take hundreds of megabytes as JSON values."""
+        batch = _TARGETS_AT_ONCE // (len(board.tokens) + 1)
+        for first in progress.counted("checking the board", range(0, max(len(board.tokens), 1), batch)):
+            entries = [_token(token, board.scene) for token in board.tokens[first : first + batch]]
+            validate(document | {"tokens": entries}, "board")
+            yield from entries
+
+    return Rendered(laid_out(document | {"tokens": checked_tokens()}, opened=("rules", "scene", "tokens", "moves")))
 
 
 def board_to_json(board: Board) -> dict[str, Any]:

@@ -7,6 +7,7 @@ Rows beside the release need VTTGRID_RELEASE to name its `vttgrid` command, inst
 import base64
 import io
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -351,9 +352,78 @@ def handout(folder):
     )
 
 
-def battle(folder):
-    heavy(
-        "500 tokens on 100 by 100", saved(folder / "battle.json", maps.battlefield(100, 500)), "-o", folder / "b.json"
+def against_the_release(title, target, *arguments, repeats=3):
+    ours = vttgrid("convert", *arguments, "--force", "-o", arguments[0].with_name("ours.board.json"))
+    theirs = in_release([*ours[:-1], arguments[0].with_name("theirs.board.json")])
+    new, old = compared(ours, theirs, repeats)
+    print(
+        f"{title}: {old.seconds / new.seconds:.1f}x as fast ({new.seconds:.2f} s / {old.seconds:.2f} s), "
+        f"{new.megabytes / old.megabytes:.2f}x memory ({new.megabytes:.0f} / {old.megabytes:.0f} MB); target {target}",
+        flush=True,
+    )
+
+
+def big_tables(folder):
+    tables = {
+        "3,000 short walls": maps.table(48, 6, walls=3000),
+        "100 round obstacles": maps.table(48, 6, obstacles=100),
+        "200 figures": maps.table(48, 200, walls=60),
+    }
+    for title, table in tables.items() if RELEASE else ():
+        against_the_release(f"Cyno, {title}", "5x", saved(folder / "table.json", table), "--rules", "cyno")
+    files = (saved(folder / f"{walls}.json", maps.table(48, 6, walls=walls)) for walls in (3000, 300))
+    row(
+        "Cyno, ten times the walls", *compared(*(vttgrid("convert", one, "--rules", "cyno") for one in files), 3), "10x"
+    )
+
+
+def big_fights(folder):
+    if RELEASE:
+        battle, giants = (
+            saved(folder / "battle.json", maps.battlefield(100, 500)),
+            saved(folder / "giants.json", maps.giants(100, 18)),
+        )
+        against_the_release("500 tokens on open ground", "5x, and 0.5x memory", battle)
+        against_the_release("18 tokens 9 to 13 cells wide", "20x", giants)
+
+
+# The release has no open encounter, so this does by hand what one would: it keeps the layout and its caches.
+ONE_FIGURE = """import converter, time
+from converter.engine.battle import Battle
+from converter.engine.games import game_for
+from converter.engine.tokens import annotate_creature
+from converter.pipeline.setup import Setup
+from converter.pipeline.stages import Stages
+setup = Setup("cyno", tokens=tuple(sys.argv[2:]))
+stages = Stages(converter.read(sys.argv[1]), setup)
+for index in (1, 0):
+    layout, start = stages.layout, time.perf_counter()
+    battle = Battle(layout, stages.rules)
+    annotate_creature(game_for(battle, with_maps=True), battle.creatures[index], True)
+print(time.perf_counter() - start, file=sys.stderr)"""
+
+
+def big_caves(folder):
+    file = CORPUS / "uvtt/caves-of-chaos.dd2vtt"
+    if not (RELEASE and file.exists()):
+        return
+    scene = converter.read(file)
+    tokens, stops = tokens_by_lights(scene, 12), tokens_by_lights(scene, 52)[12:]
+    flags = [word for placing in tokens for word in ("--token", placing)]
+    against_the_release(f"{file.name}, 12 tokens", "2x", Path(shutil.copy(file, folder)), *flags, repeats=9)
+    fight, times, release_times = converter.Encounter(scene, "cyno", tokens=tokens), [], []
+    fight.token("T0")
+    for stop in stops[:15]:
+        release_times.append(float(once(in_release(python(ONE_FIGURE, file, stop, *tokens[1:]))).stderr.split()[0]))
+        start = time.perf_counter()
+        fight.move_token("T0", cell=stop.split("@")[1].split(":")[0])
+        fight.token("T0")
+        times.append(time.perf_counter() - start)
+    ours, theirs = statistics.median(times), statistics.median(release_times)
+    print(
+        f"One Cyno figure moved there, and its answers: {theirs / ours:.1f}x as fast ({ours * 1000:.0f} ms / "
+        f"{theirs * 1000:.0f} ms), the slowest of {len(times)} {max(times) * 1000:.0f} ms; target 5x",
+        flush=True,
     )
 
 
@@ -381,7 +451,9 @@ if __name__ == "__main__":
         large_picture,
         caves,
         handout,
-        battle,
+        big_tables,
+        big_fights,
+        big_caves,
         vast,
     ):
         if not sys.argv[1:] or any(word in measure.__name__ for word in sys.argv[1:]):

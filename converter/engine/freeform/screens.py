@@ -8,7 +8,7 @@ import shapely
 
 from converter.engine.freeform import JOIN_CELLS, stitches
 from converter.engine.sight.walls import Obstruction
-from converter.geometry import Bools, Floats, Ints, cross, distance_to, dot, norm, segments_of
+from converter.geometry import Bools, Floats, Ints, distance_to, norm, segments_of
 from converter.geometry.barriers import Barriers
 from converter.geometry.polygons import filled, outline_walls
 from converter.geometry.rays import Blockers, Rays, cast, comes_between, shares_at
@@ -20,7 +20,7 @@ _TOUCH = 1e-9
 _GRAZE_CELLS = 1e-6
 _OVERHANG_CELLS = 1e-8  # more than rounding moves a wall's end, so a ruler that touches it always meets it
 _BESIDE_CELLS = 0.01
-_PAIRS_AT_ONCE = 200_000
+_PAIRS_AT_ONCE = 100_000
 
 
 class Rulers(NamedTuple):
@@ -29,7 +29,7 @@ class Rulers(NamedTuple):
     eyes: Floats
     aims: Floats
 
-    def subset(self, chosen: Ints | Bools) -> "Rulers":
+    def subset(self, chosen: Ints | Bools | slice) -> "Rulers":
         return Rulers(self.eyes[chosen], self.aims[chosen])
 
     def reaches(self, shares: Floats, spans: Floats) -> Bools:
@@ -56,6 +56,9 @@ class WallScreens:
         self._limited = np.array([wall.sight_when_shut == "limited" for wall in drawn], dtype=bool)
         self._opens_within = np.array([_threshold(wall, "proximity") or 0 for wall in drawn])
         self._opens_beyond = np.array([_threshold(wall, "reverse-proximity") or np.inf for wall in drawn])
+        # Most walls stop whatever meets them, from either side and at any height or distance.
+        self._is_plain = np.isinf(self.spans).all(axis=1) & (self.barriers.side_stopped == 0)
+        self._is_plain &= (self._opens_within == 0) & np.isinf(self._opens_beyond)
 
     def stopping(self, rulers: Rulers) -> Ints:
         """For each ruler a wall in its way, or -1. It passes one limited wall, but not a second."""
@@ -79,6 +82,8 @@ class WallScreens:
         """For each ruler one of these walls that it meets, or -1; not at the place where it meets `apart_from`."""
 
         def counts(ruler: Ints, wall: Ints) -> Bools:
+            if apart_from is None and self._is_plain[wall].all():
+                return np.ones(len(wall), dtype=bool)
             met = rulers.subset(ruler)
             shares = self._shares(met, wall)
             counts = met.reaches(shares, self.spans[wall]) & self._is_opaque(met, wall)
@@ -136,27 +141,36 @@ class Bodies(NamedTuple):
 
     def meetings(self, rulers: Rulers, targets: Floats) -> tuple[Ints, Ints]:
         """Pairs of a ruler and a body in its way. None is that stands on the eye's spot or on its target's."""
-        found = [np.empty((2, 0), dtype=np.int64)]
-        step = max(_PAIRS_AT_ONCE // max(len(self.at), 1), 1)
-        for first in range(0, len(targets), step):
-            chunk = np.arange(first, min(first + step, len(targets)))
-            ruler, body = self._meetings(rulers.subset(chunk))
-            apart = np.minimum(*(norm(self.at[body] - spot[chunk[ruler], :2]) for spot in (rulers.eyes, targets)))
-            found.append(np.array([chunk[ruler], body])[:, apart >= self.radius[body] - _GRAZE_CELLS])
+        ends, found = np.concatenate([rulers.eyes, rulers.aims]).T[:2], [np.empty((2, 0), dtype=np.int64)]
+        low, high = ends.min(axis=1, initial=np.inf), ends.max(axis=1, initial=-np.inf)
+        near = np.flatnonzero((np.maximum(low - self.at, self.at - high) <= self.radius[:, None]).all(axis=1))
+        bodies, step = self.subset(near), _PAIRS_AT_ONCE // (len(near) + 1) + 1
+        for first in range(0, len(targets) if len(near) else 0, step):
+            chunk = slice(first, first + step)
+            ruler, body = bodies._meetings(rulers.subset(chunk), targets[chunk])
+            found.append(np.array([ruler + first, near[body]]))
         ruler, body = np.hstack(found)
         return ruler, body
 
-    def _meetings(self, rulers: Rulers) -> tuple[Ints, Ints]:
-        eyes, along = rulers.eyes[:, :2], (rulers.aims - rulers.eyes)[:, :2]
-        length = np.maximum(norm(along), _TOUCH)
-        way = along / length[:, None]
-        aside = np.column_stack([way, cross(way, eyes)]) @ [self.at[:, 1], -self.at[:, 0], -np.ones(len(self.at))]
-        ruler, body = np.divmod(np.flatnonzero(np.abs(aside) < self.radius - _GRAZE_CELLS), len(self.at))
-        middle = dot(self.at[body] - eyes[ruler], way[ruler])
-        half_chord = np.sqrt(self.radius[body] ** 2 - aside[ruler, body] ** 2)
+    def _meetings(self, rulers: Rulers, targets: Floats) -> tuple[Ints, Ints]:
+        (x, y, eye_height), (dx, dy, _), (body_x, body_y) = rulers.eyes.T, (rulers.aims - rulers.eyes).T, self.at.T
+        length = np.maximum(np.sqrt(dx * dx + dy * dy), _TOUCH)
+        across, down = dx / length, dy / length
+        aside = np.column_stack([across, down, down * x - across * y]) @ [body_y, -body_x, np.ones(len(body_x))]
+        pairs = np.flatnonzero(np.abs(aside) < self.radius - _GRAZE_CELLS)
+        ruler, body = np.divmod(pairs, len(body_x))
+        middle = (body_x[body] - x[ruler]) * across[ruler] + (body_y[body] - y[ruler]) * down[ruler]
+        half_chord = np.sqrt(self.radius[body] ** 2 - aside.ravel()[pairs] ** 2)
         shares = np.clip(np.array([middle - half_chord, middle + half_chord]) / length[ruler], 0, 1)
-        spans = np.column_stack([self.feet[body], self.head[body]])
-        meets = (shares[0] < shares[1]) & rulers.subset(ruler).reaches(shares, spans)
+        between = np.flatnonzero(shares[0] < shares[1])
+        ruler, body, shares = ruler[between], body[between], shares.take(between, axis=1)
+        meets = comes_between(
+            eye_height[ruler], rulers.aims[:, 2][ruler], shares, np.array([self.feet[body], self.head[body]]).T
+        )
+        for spot_x, spot_y in ((x, y), targets.T):
+            meets &= (
+                np.hypot(body_x[body] - spot_x[ruler], body_y[body] - spot_y[ruler]) >= self.radius[body] - _GRAZE_CELLS
+            )
         return ruler[meets], body[meets]
 
 

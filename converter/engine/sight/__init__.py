@@ -3,18 +3,14 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from converter.engine.battle import Battle, Creature
-from converter.engine.sight.lines import (
-    Aims,
-    Bystanders,
-    LineCounter,
-    Tally,
-    needs_centre,
-)
+from converter.engine.sight.lines import LineCounter, Tally, needs_centre
+from converter.engine.sight.obstacles import Aims, Bystanders, Obstacles
 from converter.engine.sight.points import SightPoints
 from converter.engine.sight.traces import centre_lines, corner_lines, trace_of
 from converter.engine.sight.walls import Obstruction, SightWalls, lines_between
@@ -150,9 +146,8 @@ class GridSight:
         cells = cells[outlook.horizon.may_show(self.grid.centres(cells), self.grid.cell_radius)]
         self.sight_points.prepare(cells)
         for chunk in np.array_split(cells, len(cells) // _CELLS_AT_ONCE + 1):
-            occupied = np.flatnonzero(np.isin(chunk, outlook.counter.bystanders.cells, kind="table"))
             spans = stance.spans_on(self._ground[chunk]) if self.battle.has_heights else None
-            aims = Aims(chunk, self.grid.footprints(chunk), occupied, spans)
+            aims = Aims(chunk, self.grid.footprints(chunk), self.battle.occupants[chunk], spans)
             yield aims, outlook.counter.tally(outlook.cells, aims, only_grades=True)
 
     def _blocking_for(self, viewer: Creature) -> Bools:
@@ -172,17 +167,19 @@ class GridSight:
         sight_points, walls = self.sight_points, self.walls.all
         sight_points.prepare(cells)
         opaque = counts & ~walls.limited & (walls.side_stopped == 0)
-        if walls.spans is not None:
+        heads = None
+        if self.battle.has_heights:
             on_ground = stance.spans_on([self._ground.min(), self._ground.max()])[:, 1]
-            heads = np.concatenate([self.battle.spans[:, 1], on_ground, [viewer.head]])
-            opaque &= self.walls.spanning(heads.min(), heads.max())
+            heads = np.sort(np.concatenate([self.battle.spans[:, 1], on_ground, [viewer.head]]))[[0, -1]]
+            opaque &= self.walls.spanning(*heads)
         eyes = np.vstack([sight_points.points[sight_points.index[:, :, cells].ravel()], sight_points.centres[cells]])
         horizon = Horizon(eyes, walls.segments[opaque], self.battle.layout.rim)
         around = grown(horizon.box, 2.01)
         near = np.flatnonzero(counts & touching_box(walls.segments, around))
         near = near[horizon.may_matter(walls.segments[near])]
         bystanders = Bystanders(self.battle, viewer, blocking, self.grid.window(around))
-        return _Outlook(viewer, cells, near, LineCounter(sight_points, viewer, walls.subset(near), bystanders), horizon)
+        counter = LineCounter(sight_points, viewer, Obstacles(viewer, walls.subset(near), bystanders, heads))
+        return _Outlook(viewer, cells, near, counter, horizon)
 
     def _graded(self, outlook: _Outlook, aims: Aims, tally: Tally, owners: Ints) -> tuple[Ints, Ints]:
         """For each aim its grade, and the sight wall that gives it low cover, or -1, or _CORNER."""
@@ -216,7 +213,7 @@ class GridSight:
             return None
         cells, owners = cells[shown], owners[shown]
         spans = battle.spans[owners] if battle.has_heights else None
-        aims = Aims(cells, battle.footprints[owners], np.arange(len(cells)), spans)
+        aims = Aims(cells, battle.footprints[owners], owners, spans)
         tally = outlook.counter.tally(outlook.cells, aims)
         grade, behind = self._graded(outlook, aims, tally, owners)
         grade[np.isin(cells, battle.cells_of(viewer), kind="table")] = 0
@@ -237,18 +234,25 @@ class GridSight:
         if (judged := self._judged(outlook)) is None:
             return sightings
         aims, tally, owners, grade, behind, best = judged
-        cells = aims.cells[best]
+        cells, origin = aims.cells[best], tally.origin[best]
         ends = np.concatenate([self.grid.corners(cells), self.sight_points.centres[cells, None]], axis=1)
-        columns = owners[best], grade[best], behind[best], tally.lines[best], tally.origin[best], ends
-        for owner, index, wall, lines, origin, spots, clear, screens in zip(
-            *(column.tolist() for column in (*columns, tally.clear.T[best], tally.screens.T[best])), strict=True
-        ):
-            seen = tuple((x, y) for (x, y), is_clear in zip(spots, clear, strict=True) if is_clear and [x, y] != origin)
-            start, (sight, degree) = (origin[0], origin[1]) if seen else None, grades[index][:2]
-            blamed = () if sight == "clear" else tuple(sorted(set(screens) - {-1}))
+        is_seen = tally.clear.T[best] & (ends != origin[:, None]).any(axis=2)
+        seen = _by_row(is_seen, map(tuple, ends[is_seen].tolist()))
+        screens = np.sort(tally.screens.T[best], axis=1)
+        is_new = np.diff(screens, prepend=-1) > 0
+        screens_by_row = _by_row(is_new, iter(screens[is_new].tolist()))
+        columns = (column.tolist() for column in (owners[best], grade[best], behind[best], tally.lines[best], origin))
+        for owner, index, wall, lines, start, points, blamed in zip(*columns, seen, screens_by_row, strict=True):
+            sight, degree = grades[index][:2]
             kind = None if sight == "clear" or wall == -1 else "corner" if wall == _CORNER else self.walls.kind(wall)
-            sightings[owner] = Sighting(sight, lines, degree, blamed, start, seen, kind)
+            start, blamed = tuple(start) if points else None, () if sight == "clear" else blamed
+            sightings[owner] = Sighting(sight, lines, degree, blamed, start, points, kind)
         return sightings
+
+
+def _by_row(chosen: Bools, values: Iterator[Any]) -> list[tuple[Any, ...]]:
+    """Deal out the values at the chosen places of a table."""
+    return [tuple(islice(values, count)) for count in chosen.sum(axis=1).tolist()]
 
 
 def _grade_behind_a_wall(settings: Settings) -> int | None:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from converter.engine.sight.lines import Aims, LineCounter, Tally, grades_by_centre
+from converter.engine.sight.lines import LineCounter, Tally, grades_by_centre
+from converter.engine.sight.obstacles import Aims
 from converter.geometry import Floats, Ints, meeting_point, nearest_points, norm
 from converter.geometry.rays import Rays, cast
 from converter.model.board import Line, Trace
@@ -61,8 +62,7 @@ def _cast(counter: LineCounter, eyes: Floats, aims: Aims, chosen: Ints, spots: s
     rays = Rays.between(eyes, shift, ends.reshape(-1, 2), counter.eye_height, aims.heights(chosen[which]))
     wall = cast(rays, counter.walls)
     outcome = np.where(wall >= 0, WALLED, PASSES)
-    if len(counter.bystanders.creatures):
-        outcome[(wall < 0) & (counter.bystanders.stopping(rays, 0, aims.footprints[chosen[which]]) >= 0)] = SCREENED
+    outcome[(wall < 0) & (counter.obstacles.bystanders.stopping(rays, aims, chosen[which]) >= 0)] = SCREENED
     deciding = (np.argmin if counter.settings.grazing == "passes" else np.argmax)(outcome.reshape(-1, 4), axis=1)
     copy = (np.arange(len(deciding)) * 4 + deciding).reshape(ends.shape[:2])
     return Cast(np.hstack([eyes[shift], ends.reshape(-1, 2)])[copy], outcome[copy], wall[copy])

@@ -20,7 +20,7 @@ from converter.edits.cell_size import (
 from converter.edits.notes import Notes
 from converter.errors import Faults, gathering
 from converter.files.document import Document, notes_beside
-from converter.games import built_in_named, load_rules
+from converter.games import are_another_games, built_in_named, load_rules
 from converter.games.stats import with_checked_stats
 from converter.model.notices import Notice
 from converter.model.scene import Scene
@@ -36,7 +36,9 @@ class Setup(BoardOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.rule_set = load_rules(self.rules, self.options)
+        # Notes may yet name the game whose options these are.
+        self._options_wait = self.rules is None and bool(self.notes) and are_another_games(self.options)
+        self.rule_set = load_rules(self.rules, None if self._options_wait else self.options)
         self.cell_size = parse_cell_size(self.cell) if self.cell else None
         self.source_cell_size = parse_scale(self.scale) if self.scale else None
         self.exported_actors = [actor for path in self.actors for actor in exported_actors(path)]
@@ -68,6 +70,8 @@ class Setup(BoardOptions):
     def _with_defaults(self, notes: Notes | None, scene: Scene, faults: Faults) -> "Setup":
         """What was not chosen is as the notes have it. Their options hold only under their own game."""
         if not (notes and (defaults := notes.stated("defaults", scene))):
+            if self._options_wait:
+                self.rule_set.with_options(self.options)  # refuses them
             return self
         setup = copy(self)
         named = str(self.rules), defaults.get("rules", DEFAULT_RULES)

@@ -73,6 +73,12 @@ def load_rules(name_or_file: AnyPath | None = None, options: Mapping[str, Any] |
     return rules_in(Document.at(file)).with_options(options or {})
 
 
+def are_another_games(options: Mapping[str, Any]) -> bool:
+    """Whether a built-in rule set has them all, though the default has not."""
+    having = (name for name in BUILT_IN if all(map(built_in(name).option_named, options)))
+    return next(having, DEFAULT_RULES) != DEFAULT_RULES
+
+
 def rules_in(document: Document, depth: int = 0) -> RuleSet:
     """The rule set that a rule file describes."""
     with blame(document.label), gathering() as faults:

@@ -187,6 +187,14 @@ def test_the_notes_game_and_grid_hold_unless_a_flag_says_otherwise(source):
     assert (flagged["rules"]["name"], flagged["grid"].get("shape", "square")) == ("fabula", "square")
 
 
+def test_a_flags_option_may_be_one_of_the_game_that_the_notes_name(source):
+    flags = "--option", "alternating-diagonals=yes"
+    refused = run("convert", source, *flags)
+    assert (refused.exit_code, "genesys has no option" in refused.stderr) == (2, True)
+    saved(source.with_name("map.notes.yaml"), "defaults: {rules: dnd5e}")
+    assert json.loads(run("convert", source, *flags).stdout)["rules"]["options"]["alternating-diagonals"] is True
+
+
 def test_a_state_opens_a_shutter_and_leaves_the_window_under_it(source):
     notes = "walls: [{kind: door, points: [[3, 1], [5, 1]]}]\ndoors: [{at: [4.5, 1], state: open}]"
     saved(source.with_name("map.notes.yaml"), notes)

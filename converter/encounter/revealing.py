@@ -13,7 +13,7 @@ from converter.encounter.setup import Setup
 from converter.engine.battle import Battle, Creature
 from converter.errors import InputError
 from converter.games import game_for
-from converter.geometry import Bools, Bytes, cells_touched, connected_parts, distinct
+from converter.geometry import Bools, Bytes, cells_touched, connected_parts, distinct, led_to
 from converter.geometry.barriers import Barriers
 from converter.model.board import UNSEEN, Board, Part
 from converter.model.grid import Grid, opposite
@@ -85,12 +85,7 @@ def _flooded(grid: Grid, start: Bools, steps: Bytes, within: Bools) -> Bools:
     opened = {way: has_step(steps, way) & within & grid.beside(within, way) for way in grid.directions}
     part = connected_parts(grid, {way: opened[way] & grid.beside(opened[opposite(way)], way) for way in opened})
     links = np.hstack([np.array([part, grid.beside(part, way)])[:, opened[way]] for way in opened])
-    before, after = links[:, links[0] != links[1]]
-    reached = np.zeros(grid.count, dtype=bool)
-    reached[part[start]] = True
-    while (onward := reached[before] & ~reached[after]).any():
-        reached[after[onward]] = True
-    return np.asarray(reached[part])
+    return np.asarray(led_to(grid.count, part[start], *links[:, links[0] != links[1]])[part])
 
 
 def _part_of(layout: Layout, cells: Bools, walls: Barriers) -> Part:

@@ -10,7 +10,7 @@ import numpy as np
 
 from converter import limits
 from converter.engine.battle import Battle, Creature
-from converter.geometry import Bools, Bytes, Floats, Ints, components, distinct
+from converter.geometry import Bools, Bytes, Floats, Ints, components, distinct, led_to
 from converter.model.board import DIFFICULT, OPEN
 from converter.model.cells import Cell
 from converter.model.grid import opposite
@@ -258,12 +258,7 @@ class Routability:
                 self._known.clear()
             self._known[key] = _parts(mover)
         part, leaving, entering = self._known[key]
-        reached = np.zeros(len(part), dtype=bool)
-        reached[part[mover.start]] = True
-        while (onward := reached[leaving] & ~reached[entering]).any():
-            reached[entering[onward]] = True
-        within: Bools = reached[part[places]]
-        return within
+        return np.asarray(led_to(len(part), part[mover.start], leaving, entering)[part[places]])
 
 
 def _parts(mover: Mover) -> tuple[Ints, Ints, Ints]:

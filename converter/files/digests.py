@@ -1,14 +1,16 @@
 """Telling content apart without keeping it."""
 
-from hashlib import file_digest, sha256
+from pathlib import Path
 
-from converter.files.saving import Data
+Data = bytes | Path  # the content, or a temporary file that holds it
 
 _DIGITS = 32
 
 
 def digest_of_data(data: Data) -> str:
     """Of some bytes or of a file. It is "" where there is no file."""
+    from hashlib import file_digest, sha256
+
     if isinstance(data, bytes):
         return sha256(data).hexdigest()[:_DIGITS]
     try:

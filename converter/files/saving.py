@@ -1,7 +1,5 @@
 """Writing files whole or not at all."""
 
-import filecmp
-import hashlib
 import os
 import shutil
 from collections.abc import Hashable, Iterable, Iterator, Mapping
@@ -11,8 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from converter.errors import OutputError, reason_and_advice
-
-Data = bytes | Path  # the content, or a temporary file that holds it
+from converter.files.digests import Data, digest_of_data
 
 _DRAFT = ".vttgrid-{}.part"
 
@@ -54,13 +51,8 @@ def path_from(folder: Path, path: Path) -> str:
 def holds(path: Path, data: Data) -> bool:
     """Whether a file is there with exactly these bytes."""
     try:
-        if isinstance(data, Path):
-            filecmp.clear_cache()  # it goes by sizes and times
-            return filecmp.cmp(path, data, shallow=False)
-        if not (path.is_file() and path.stat().st_size == len(data)):
-            return False
-        with path.open("rb") as stream:  # a board can be too large to hold twice
-            return hashlib.file_digest(stream, "sha256").digest() == hashlib.sha256(data).digest()
+        size = data.stat().st_size if isinstance(data, Path) else len(data)
+        return path.stat().st_size == size and digest_of_data(path) == digest_of_data(data)
     except OSError:
         return False
 

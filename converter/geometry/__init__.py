@@ -66,6 +66,15 @@ def components(nodes: int, first: Ints, second: Ints) -> Ints:
     return label
 
 
+def led_to(nodes: int, starts: Ints, leaving: Ints, entering: Ints) -> Bools:
+    """Which nodes of a graph its one-way links lead to from some."""
+    reached = np.zeros(nodes, dtype=bool)
+    reached[starts] = True
+    while (onward := reached[leaving] & ~reached[entering]).any():
+        reached[entering[onward]] = True
+    return reached
+
+
 def connected_parts(grid: Grid, opened: Mapping[int, Bools]) -> Ints:
     """The map of each cell's part, named by its lowest cell.
 

@@ -13,7 +13,7 @@ import numpy as np
 from converter.geometry import Bools, Floats, Ints, runs, runs_in_batches
 from converter.geometry.rays import MOST_EYES, Blockers
 
-PASSES, IN_DOUBT = -1, -2  # in place of what stops a line
+UNSTOPPED, IN_DOUBT = -1, -2  # in place of what stops a line
 
 _SECTORS = 2**15 // MOST_EYES  # so that they sort as 16-bit keys
 _SECTOR_RADIANS = math.tau / _SECTORS
@@ -63,7 +63,7 @@ class Shadows:
         return shades and cls(len(eyes), shades, solid, owners)
 
     def stopping(self, fan: Fan) -> Ints:
-        """For each line the owner of a segment that surely stops it, or PASSES, or IN_DOUBT."""
+        """For each line the owner of a segment that surely stops it, or UNSTOPPED, or IN_DOUBT."""
         otherwise = (fan.length < self._near[fan.sector]) + np.int32(IN_DOUBT)
         return np.where(fan.length > self._far[fan.sector], self._front[fan.sector], otherwise)
 

@@ -16,6 +16,14 @@ class TypedHeights(NamedTuple):
     cells: Callable[[str], float]  # the value of one of its keys
     error: Callable[[str, str], InputError]  # from a cause and a key
 
+    def new_wall(self) -> Wall:
+        """The entry's kind of wall, with no length yet."""
+        entry = self.entry
+        wall = Wall((0, 0), (0, 0), entry.get("kind", "wall"), entry.get("open", False), entry.get("locked", False))
+        if (wall.open or wall.locked) and not wall.is_door:
+            raise self.error("only a door can be open or locked; add `kind: door`", "open" if wall.open else "locked")
+        return self.on_wall(wall)
+
     def on_wall(self, wall: Wall) -> Wall:
         """What the entry does not give stays as it was."""
         given = [key for key in ("height", "cover", "bottom") if key in self.entry]

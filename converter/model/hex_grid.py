@@ -368,9 +368,8 @@ class HexGrid(Grid):
         first, line = np.divmod(np.arange(len(owner)) - np.searchsorted(owner, owner), widths[owner]) + low[owner, :2].T
         cubes = np.stack([first, line, -first - line], axis=1)
         is_inside = ((cubes >= low[owner]) & (cubes <= high[owner])).all(axis=1)
-        return self._points(self._on_lattice(self._cells(cubes[is_inside]))[:, None] + self._clockwise), owner[
-            is_inside
-        ]
+        centres = self._on_lattice(self._cells(cubes[is_inside]))
+        return self._points(centres[:, None] + self._clockwise), owner[is_inside]
 
     # Distance
 

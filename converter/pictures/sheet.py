@@ -164,10 +164,8 @@ def _answer_layers(drawing: Drawing, highlight: Highlight) -> list[Layer]:
     grid, by_id = drawing.board.grid, {placed.token.id: placed for placed in drawing.board.tokens}
     viewer, other = by_id[highlight.viewer], by_id[highlight.target]
     trace = drawing.board.traces(highlight.viewer).get(highlight.target, Trace())
-    screens = [by_id[one] for one in trace.screens if one in by_id]
-    lines = [
-        sight_line_layer(viewer, other, one, trace, screens) for one in viewer.targets if one.id == highlight.target
-    ]
+    targets = (one for one in viewer.targets if one.id == highlight.target)
+    lines = [sight_line_layer(viewer, other, one, trace, by_id.values()) for one in targets]
     over = [path_layer(grid, highlight.path, viewer), *lines, chosen_layer([viewer], drawing.board.scene)]
     view = ViewLayers([burst_layer(grid, highlight.area)], over)
     return drawing.stacked(view, shot_layer(grid, highlight.shot_from, viewer))

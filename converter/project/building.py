@@ -14,8 +14,8 @@ from converter.batch.report import Row, failure_row
 from converter.batch.saver import Saver
 from converter.encounter.conversion import files_of
 from converter.errors import OutputError
-from converter.files.digests import digest_of_data
-from converter.files.saving import Data, Inputs, clear_drafts, save
+from converter.files.digests import Data, digest_of_data
+from converter.files.saving import Inputs, clear_drafts, save
 from converter.project.file import Output, Project
 from converter.project.fingerprints import Sought, digest_of, digest_of_program
 from converter.project.making import Made, make_all

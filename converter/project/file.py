@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import Field, fields
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -111,19 +112,27 @@ class Project:
             raise self._typed.error("an earlier output has the same format and place; give each its own", at)
         if keywords.get("reveal", "all") != "all" and not self.keywords_for(output, ()).get("players"):
             raise self._typed.error("is for a handout; add players = true", (*path, "reveal"))
-        # A game's options can be checked only together with the game.
         for patterns in ([], *([pattern] for pattern in self.scenes)):
-            parts = {(): self.keywords, path: keywords} | {("scenes", one): self.scenes[one] for one in patterns}
-            name, key = "options", "option"
+            self._check_together(output, path, patterns)
+        return output
+
+    def _check_together(self, output: Output, path: KeyPath, patterns: Sequence[str]) -> None:
+        """A game's options can be judged only with the game, and what is revealed only with the format."""
+        parts = {(): self.keywords, path: output.keywords} | {("scenes", one): self.scenes[one] for one in patterns}
+
+        @contextmanager
+        def blaming(name: str, key: str) -> Iterator[None]:
             try:
-                setup = self.job(writer, self.keywords_for(output, patterns)).setup
-                name = key = "reveal"
-                if setup.reveal != "all":
-                    writer.refuse_part()
+                yield
             except UsageError as error:
                 last = next((at for at, part in reversed(parts.items()) if name in part), path)
                 self._faults.append(self._error(error, (*last, key)))
-        return output
+
+        with blaming("options", "option"):
+            setup = self.job(output.writer, self.keywords_for(output, patterns)).setup
+            with blaming("reveal", "reveal"):
+                if setup.reveal != "all":
+                    output.writer.refuse_part()
 
     def _keywords_in(self, part: Mapping[str, Any], path: KeyPath) -> Keywords:
         """Each is tried alone, so that a fault has its own line."""
@@ -154,9 +163,10 @@ class Project:
                 raise self._typed.error(f"there is no file {value}; paths count from the project file", path)
             self._named_files.add(value)
         try:
-            reader_named(value) if option.name == "format" else self.job(
-                WRITERS[0], {"players": True, option.name: value}
-            )
+            if option.name == "format":
+                reader_named(value)
+            else:
+                self.job(WRITERS[0], {"players": True, option.name: value})
         except UsageError as error:
             raise self._error(error, path) from None
         return value

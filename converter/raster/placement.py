@@ -22,7 +22,7 @@ _SMALLEST_ROOM_CELLS = 9
 _CLEARANCE_CELLS = 2
 
 
-class Placement(NamedTuple):
+class Footing(NamedTuple):
     cell: Cell  # the footprint's first
     form: int
     fits: bool  # False when a wall parts even the nearest footprint
@@ -41,15 +41,15 @@ def standing_points(points: ArrayLike, rim: Box) -> Floats:
     return inside
 
 
-def place(layout: Layout, at: Point, size: int) -> Placement:
+def place(layout: Layout, at: Point, size: int) -> Footing:
     """The nearest footprint whose cells no wall parts from each other or from a point."""
     grid, point = layout.grid, standing_points(at, layout.rim)
     found = (place_as(layout, at, size, form) for form in grid.forms(size))
     best = min(found, key=lambda one: (not one.fits, math.dist(grid.centre(one.cell, one.form), point)))
-    return Placement(*grid.by_first_cell(best.cell, best.form), best.fits)
+    return Footing(*grid.by_first_cell(best.cell, best.form), best.fits)
 
 
-def place_as(layout: Layout, at: Point, size: int, form: int) -> Placement:
+def place_as(layout: Layout, at: Point, size: int, form: int) -> Footing:
     """The same for a token that keeps its form."""
     grid, point = layout.grid, standing_points(at, layout.rim)
     positions = grid.positions_near(point, form, _SEARCH_CELLS + size // 2)
@@ -57,8 +57,8 @@ def place_as(layout: Layout, at: Point, size: int, form: int) -> Placement:
     for cell in map(grid.cell_of, positions[layout.unbroken(form).flat[positions]]):
         spots = layout.points[grid.footprint(cell, form)]
         if not layout.movement.parts(np.broadcast_to(point, spots.shape), spots).any():
-            return Placement(cell, form, True)
-    return Placement(grid.cell_of(positions[0]), form, False)
+            return Footing(cell, form, True)
+    return Footing(grid.cell_of(positions[0]), form, False)
 
 
 def free_places(layout: Layout, first: Point, size: int, taken: set[int], number: int) -> list[Point]:

@@ -73,11 +73,8 @@ class _TableReader:
         return inches[0] * self.cells_per_inch, inches[1] * self.cells_per_inch
 
     def walls(self, index: int, entry: Entry) -> Iterator[Wall]:
-        for a, b in pairwise(map(self.point, entry["points"])):
-            wall = Wall(a, b, entry.get("kind", "wall"), entry.get("open", False), entry.get("locked", False))
-            if (wall.open or wall.locked) and not wall.is_door:
-                raise self.typed.error("only a door can be open or locked; add `kind: door`", ("walls", index))
-            yield self._heights(entry, ("walls", index)).on_wall(wall)
+        wall = self._heights(entry, ("walls", index)).new_wall()
+        yield from (wall._replace(a=a, b=b) for a, b in pairwise(map(self.point, entry["points"])))
 
     def area(self, index: int, entry: Entry) -> Iterator[Area]:
         circle = entry.get("circle")

@@ -20,7 +20,7 @@ from converter.model.words import count_of, listed, plain
 from converter.raster import all_shut
 from converter.raster.heights import layout_for, stance_of
 from converter.raster.layout import Layout, has_step
-from converter.raster.placement import Placement, cells_of_lights, is_on_board, place, vantage_cell
+from converter.raster.placement import Footing, cells_of_lights, is_on_board, place, vantage_cell
 from converter.repair.enlargement import enlargement_of
 from converter.repair.gaps import ROUNDING_CELLS, WIDEST_GAP_CELLS, Gap, bridges_over, gaps_in, noticeable
 from converter.repair.leaks import Leak, leaks_through
@@ -394,7 +394,7 @@ def token_findings(inspection: Inspection) -> Iterator[Finding]:
             yield Finding("token-trapped", "note", message, advice, token.at)
 
 
-def _trouble_standing(inspection: Inspection, token: Token, on_foot: Placement) -> str | None:
+def _trouble_standing(inspection: Inspection, token: Token, on_foot: Footing) -> str | None:
     stance = stance_of(token, inspection.layout, on_foot.cell, on_foot.form, inspection.scene.cell_ft)
     layout = layout_for(inspection.layout, stance)
     placement = layout.kept(place, token.at, token.cells_across)

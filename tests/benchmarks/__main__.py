@@ -93,7 +93,7 @@ def usual(folder):
     file = CORPUS / "foundry/v13-export-camp.json"
     file = file if file.exists() else saved(folder / "usual.json", maps.dungeon(45, 39, 333, 0))
     bare = python("import click, shapely, jsonschema, json; json.load(open(sys.argv[1], encoding='utf-8'))", file)
-    row(f"Convert {file.name}", *compared(vttgrid("convert", file), bare, 15), "2x")
+    row(f"Convert {file.name}", *compared(vttgrid("convert", file), bare, 25), "1.25x")
     as_drawn = vttgrid("convert", file, "--no-repair")
     row("The same against --no-repair", *compared(vttgrid("convert", file), as_drawn, 25), "1.2x")
 

@@ -36,10 +36,7 @@ def note_ground(part: NotesPart, section: Mapping[str, Any]) -> None:
 def _walls(part: NotesPart, entry: Mapping[str, Any], path: KeyPath) -> Iterator[Wall]:
     heights = part.heights(entry, path)
     if "points" in entry:
-        wall = Wall((0, 0), (0, 0), entry.get("kind", "wall"), entry.get("open", False), entry.get("locked", False))
-        if (wall.open or wall.locked) and not wall.is_door:
-            raise part.error("only a door can be open or locked; add `kind: door`", path)
-        wall = heights.on_wall(wall)
+        wall = heights.new_wall()
         yield from (wall._replace(a=a, b=b) for a, b in pairwise(map(part.position, entry["points"])))
         return
     at, ends = part.place(entry["at"], (*path, "at")), tuple(map(part.position, entry.get("move_to", ())))

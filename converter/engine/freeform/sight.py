@@ -25,16 +25,16 @@ _SAME_SPOT_CELLS = 1e-6
 _ON_A_WALL_CELLS = 2e-4
 
 
-class Part(NamedTuple):
+class BodyPart(NamedTuple):
     """A spot on a figure."""
 
     up: float  # as a share of its height
     aside: float  # as a share of its base's radius, across the line of sight
 
 
-HEAD = Part(1, 0)
+HEAD = BodyPart(1, 0)
 # The feet are a little off the ground, so that the ground they stand on does not hide them.
-WHOLE_FIGURE = (HEAD, Part(0.8, -0.3), Part(0.8, 0.3), Part(0.01, 0))
+WHOLE_FIGURE = (HEAD, BodyPart(0.8, -0.3), BodyPart(0.8, 0.3), BodyPart(0.01, 0))
 
 
 class Look(NamedTuple):
@@ -124,7 +124,7 @@ class RulerSight:
     def _height_of(self, settings: Settings) -> float:
         return float(self._view_rule(settings, "figure_height_ft") / self.battle.scene.cell_ft)
 
-    def _parts_for(self, viewer: Creature) -> tuple[Part, ...]:
+    def _parts_for(self, viewer: Creature) -> tuple[BodyPart, ...]:
         return WHOLE_FIGURE if self._view_rule(viewer.settings, "eye_level") else (HEAD,)
 
     def _map(self, viewer: Creature) -> Bytes:
@@ -168,7 +168,7 @@ class RulerSight:
         eyes = self._eyes(viewer, len(figures.at))
         return [self._look(viewer, eyes, figures, part) for part in self._parts_for(viewer)]
 
-    def _look(self, viewer: Creature, eyes: Floats, figures: Bodies, part: Part) -> Look:
+    def _look(self, viewer: Creature, eyes: Floats, figures: Bodies, part: BodyPart) -> Look:
         rulers = Rulers(eyes, self._aims(eyes, figures, part))
         wall = self.walls.stopping(rulers)
         seen = wall < 0
@@ -178,7 +178,7 @@ class RulerSight:
         seen[past_walls[ruler]] = False
         return Look(rulers.aims, seen, wall, (past_walls[ruler], others[body]))
 
-    def _aims(self, eyes: Floats, figures: Bodies, part: Part) -> Floats:
+    def _aims(self, eyes: Floats, figures: Bodies, part: BodyPart) -> Floats:
         """Where a part is on each figure. A shoulder that would stick through a wall or the rim is drawn in."""
         spots = figures.at
         if part.aside:

@@ -26,7 +26,7 @@ _LEFT, _RIGHT = -1, 1
 Threads = dict[int, tuple[Point, ...]]  # for each side that is still free, its spots so far
 
 
-class Trace(NamedTuple):
+class Followed(NamedTuple):
     spots: tuple[Point, ...]  # the end of each leg that is begun, eased off any wall to the figure's side
     stop: Point | None = None  # where a wall ends the last of those legs
 
@@ -71,7 +71,7 @@ class Tracer:
         self._side_stopped = np.zeros(len(self._walls))
         self._side_stopped[: len(layout.movement.walls)] = layout.movement.side_stopped
 
-    def follow(self, line: Sequence[Point]) -> Trace:
+    def follow(self, line: Sequence[Point]) -> Followed:
         """No two points in a row may be the same."""
         points = np.array(line, dtype=float)
         threads: Threads = {_LEFT: (), _RIGHT: ()}
@@ -82,7 +82,7 @@ class Tracer:
                 sectors = _Sectors(start, walls)
                 standing = sectors.beside(self._way_off_walls(start), 0)
                 if not (threads := _leaving(sectors, {standing: ()}, heading)):
-                    return Trace((sectors.spot_in(standing),), line[0])
+                    return Followed((sectors.spot_in(standing),), line[0])
             for at, is_end in _contacts(start, end, walls):
                 sectors = _Sectors(at, walls)
                 inside = {sectors.beside(-heading, -side): spots for side, spots in _by_preference(threads, heading)}
@@ -91,8 +91,8 @@ class Tracer:
                 onward = points[leg + 2] - end if is_end and not is_last else heading
                 threads = _leaving(sectors, ended if is_end else inside, onward)
                 if _meets_a_face(sectors, heading) or not threads:
-                    return Trace([*ended.values()][-1], (float(at[0]), float(at[1])))
-        return Trace(_by_preference(threads, points[-1] - points[-2])[-1][1] if len(points) > 1 else ())
+                    return Followed([*ended.values()][-1], (float(at[0]), float(at[1])))
+        return Followed(_by_preference(threads, points[-1] - points[-2])[-1][1] if len(points) > 1 else ())
 
     def _walls_by_leg(self, points: Floats) -> Iterator[Floats]:
         """The walls near each leg, with the table's edge. A one-way wall counts while it faces the figure."""

@@ -9,7 +9,7 @@ from converter.engine.battle import NOBODY, Battle, Creature
 from converter.engine.sight.points import SHIFT
 from converter.geometry import Bools, Floats, Ints, norm, slab
 from converter.geometry.rays import Blockers, Pairs, Rays, cast, comes_between
-from converter.geometry.shadows import IN_DOUBT, PASSES, Fan, Shadows
+from converter.geometry.shadows import IN_DOUBT, UNSTOPPED, Fan, Shadows
 from converter.model.grid import Window
 
 _NOTHING = 1e-9
@@ -65,7 +65,7 @@ class _Lines:
         return Rays.between(self.eyes.reshape(-1, 2), chosen // self.shape[2], tips, self._eye_height, heads)
 
     def foreseen(self, shadows: Shadows | None) -> Ints:
-        """What surely stops each, or PASSES, or IN_DOUBT."""
+        """What surely stops each, or UNSTOPPED, or IN_DOUBT."""
         if shadows is None:
             return np.full(self.shape, IN_DOUBT, dtype=np.int32)
         return shadows.stopping(self._fan).take(self._ends.anchors[1], axis=1)
@@ -111,7 +111,7 @@ class Obstacles:
 
     def _unwalled(self, lines: _Lines, shadows: Shadows | None, clearance: float) -> Bools:
         wall = lines.foreseen(shadows)
-        unwalled, live = np.asarray(wall == PASSES), np.flatnonzero(wall == IN_DOUBT)
+        unwalled, live = np.asarray(wall == UNSTOPPED), np.flatnonzero(wall == IN_DOUBT)
         live = live[cast(lines.rays(live), self.walls, suspects=lines.suspects(shadows, live)) < 0]
         if clearance:
             is_limited, suspects = self.walls.limited, lines.suspects(shadows, live)

@@ -99,13 +99,11 @@ def chart_of(drawing: Drawing, backdrop: Backdrop | None, roster: Roster, findin
 
 
 def _sight_lines(board: Board, roster: Roster) -> Iterator[tuple[str, Layer]]:
-    by_id = {placed.token.id: placed for placed in board.tokens}
     for viewer, pairs in ((row.member.placed, row.pairs.values()) for row in roster.rows if row.pairs):
         traces = board.traces(viewer.token.id)
         for pair in pairs:
             trace = traces.get(pair.target.id, Trace())
-            screens = [by_id[one] for one in trace.screens if one in by_id]
-            yield pair.key, sight_line_layer(viewer, pair.other.placed, pair.target, trace, screens)
+            yield pair.key, sight_line_layer(viewer, pair.other.placed, pair.target, trace, board.tokens)
 
 
 def _hairlines(board: Board, findings: Sequence[Finding]) -> str:

@@ -30,27 +30,32 @@ def runs(starts: Ints, counts: Ints) -> Ints:
 
 def runs_in_batches(starts: Ints, counts: Ints) -> Iterator[tuple[Ints, Ints]]:
     """The same some thousands at a time, with the pair that each number is of."""
-    cuts = np.flatnonzero(np.diff(np.cumsum(counts) // _PAIRS_AT_ONCE)) + 1
-    for first, last in pairwise([0, *cuts.tolist(), len(counts)]):
+    ends = np.cumsum(counts)
+    cuts = np.searchsorted(ends, range(_PAIRS_AT_ONCE, int(ends[-1]) if len(ends) else 0, _PAIRS_AT_ONCE))
+    for first, last in pairwise(dict.fromkeys([0, *cuts.tolist(), len(counts)])):
         yield runs(starts[first:last], counts[first:last]), np.repeat(np.arange(first, last), counts[first:last])
 
 
 def least_of_each(groups: Ints, values: Floats) -> Ints:
     """For each group in turn, where its least value first stands."""
     order = np.argsort(groups, kind="stable")
-    is_first = np.diff(groups[order], prepend=-np.inf) != 0
+    is_first = _begins_a_run(groups[order])
     group, values = np.cumsum(is_first) - 1, values[order]
     ties = np.flatnonzero(values == np.minimum.reduceat(values, np.flatnonzero(is_first))[group])
-    places: Ints = order[ties[np.diff(group[ties], prepend=-1) != 0]]
+    places: Ints = order[ties[_begins_a_run(group[ties])]]
     return places
 
 
 def distinct(values: Ints) -> Ints:
     """The sorted values without repeats; quicker than `np.unique`, which also imports `numpy.ma`."""
     ordered = np.sort(values, axis=None)
-    is_new = np.ones(len(ordered), dtype=bool)
-    is_new[1:] = ordered[1:] != ordered[:-1]
-    return ordered[is_new]
+    return ordered[_begins_a_run(ordered)]
+
+
+def _begins_a_run(values: Ints) -> Bools:
+    is_new = np.ones(len(values), dtype=bool)
+    is_new[1:] = values[1:] != values[:-1]
+    return is_new
 
 
 def components(nodes: int, first: Ints, second: Ints) -> Ints:

@@ -118,6 +118,12 @@ def test_the_sight_map_shows_a_figures_own_cell_and_the_shadow_behind_it():
     assert token(board, "Ash")["sight"] == ["....xx"]
 
 
+def test_a_ruler_that_ends_on_the_rim_of_a_base_is_not_blocked_by_it():
+    for x, y in np.random.default_rng(0).uniform(0, 2, (20, 2)).round(2).tolist():
+        figures = [figure("Ash", x, y), figure("Orc", 7.3, 7.4), figure("Bree", 7, 7)]
+        assert bree_in(plan(9, 9, figures=figures))["sight"] == "clear"
+
+
 @pytest.mark.parametrize(
     ("walls", "sight", "lines"),
     [

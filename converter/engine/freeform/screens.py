@@ -141,7 +141,7 @@ class Bodies(NamedTuple):
 
     def meetings(self, rulers: Rulers, targets: Floats) -> tuple[Ints, Ints]:
         """Pairs of a ruler and a body in its way. None is that stands on the eye's spot or on its target's."""
-        ends, found = np.concatenate([rulers.eyes, rulers.aims]).T[:2], [np.empty((2, 0), dtype=np.int64)]
+        ends, found = np.hstack([rulers.eyes.T[:2], rulers.aims.T[:2]]).copy(), [np.empty((2, 0), dtype=np.int64)]
         low, high = ends.min(axis=1, initial=np.inf), ends.max(axis=1, initial=-np.inf)
         near = np.flatnonzero((np.maximum(low - self.at, self.at - high) <= self.radius[:, None]).all(axis=1))
         bodies, step = self.subset(near), _PAIRS_AT_ONCE // (len(near) + 1) + 1
@@ -162,7 +162,7 @@ class Bodies(NamedTuple):
         middle = (body_x[body] - x[ruler]) * across[ruler] + (body_y[body] - y[ruler]) * down[ruler]
         half_chord = np.sqrt(self.radius[body] ** 2 - aside.ravel()[pairs] ** 2)
         shares = np.clip(np.array([middle - half_chord, middle + half_chord]) / length[ruler], 0, 1)
-        between = np.flatnonzero(shares[0] < shares[1])
+        between = np.flatnonzero((shares[1] - shares[0]) * length[ruler] > _GRAZE_CELLS)
         ruler, body, shares = ruler[between], body[between], shares.take(between, axis=1)
         meets = comes_between(
             eye_height[ruler], rulers.aims[:, 2][ruler], shares, np.array([self.feet[body], self.head[body]]).T

@@ -1,5 +1,7 @@
 """Our own board. Only its name, grid and scene are read; all the rest is worked out again."""
 
+import math
+
 from converter.errors import InputError
 from converter.files.document import Document
 from converter.files.schema import enforce_version, validate
@@ -17,6 +19,8 @@ def read(document: Document, options: ReadOptions) -> Scene:
     used = {key: board[key] for key in ("format", "version", "name", "grid", "scene") if key in board}
     enforce_depth(used)
     validate(_with_nothing_worked_out(used), "board", document.text)
+    if any(map(math.isnan, used["grid"].get("origin", ()))):  # it passes any bounds
+        raise InputError("nan is not a usable number", "grid.origin")
     scene = scene_from_json(used["name"], used["grid"], used["scene"])
     ids = [token.id for token in scene.tokens]
     if len(set(ids)) < len(ids):

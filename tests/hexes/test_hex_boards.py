@@ -312,6 +312,13 @@ def test_a_hex_board_can_be_put_back_on_squares_or_enlarged_by_hand():
     assert board_of(board)["grid"] == board["grid"]
 
 
+def test_an_origin_that_is_no_number_is_refused():
+    board = in_rows(plan(6, 5))
+    board["grid"]["origin"][0] = math.nan
+    with pytest.raises(converter.InputError, match=r"grid\.origin: nan is not a usable number"):
+        board_of(board)
+
+
 def test_the_stored_version_2_board_still_opens():
     stored = json.loads((FIXTURES / "version-2/pass.board.json").read_text("utf-8"))
     board = board_of(stored)

@@ -10,6 +10,7 @@ import copy
 import json
 import random
 import re
+import shutil
 import signal
 import tempfile
 import traceback
@@ -24,8 +25,10 @@ from tests.fuzz.seeds import BASE_MAP, Seed, all_seeds
 from tests.support import ROOT, run
 
 TARGETS = ["board"] * 8 + ["foundry", "uvtt", "fantasy-grounds", "inch", "svg", "png", "html"]
-TARGETS += ["foundry-module", "roll20"]
+TARGETS += ["foundry-module", "roll20", "pdf", "webp"]
 FLAGS = [[]] * 6 + [["--players"], ["--no-repair"], ["--doors", "open"], ["--cell", "10ft"], ["--objects", "ignore"]]
+FLAGS += [["--grid", "source"], ["--grid", "hex-rows"], ["--grid", "hex-columns"], ["--walls", "grid"]]
+FLAGS += [["--walls", "mended"], ["--players", "--reveal", "seen"], ["--crop", "tokens"]]
 ODD_NUMBERS = [0, -1, 0.5, 2e-6, 1e-300, 0.002, 37, 900, 1e5, 1e7, -1e9, 1e14, 1e18, 1e299]
 ODD_VALUES = [
     *(None, True, False, [], {}, [[]], [None], [{}], [0, 0], [[0, 0], [0, 0]], {"x": 0, "y": 0}),
@@ -107,6 +110,9 @@ def arguments_for(trial, folder):
     """Save a trial's input in a folder, and give the command that converts it."""
     seed, file = trial.seed, folder / trial.seed.name
     file.write_bytes(seed.packed(trial.data))
+    if seed.name == "vttgrid.toml":
+        shutil.copy(BASE_MAP, folder)
+        return ["build", folder, "--jobs", "1"]
     source = [BASE_MAP, seed.flag, file] if seed.flag else [file]
     return ["convert", *source, *trial.flags, "--jobs", "1", "-o", f"{folder / 'out'}/"]
 

@@ -62,7 +62,8 @@ def shares_at(along: Floats, a: Floats, b: Floats) -> Floats:
 
     The two differ only for a segment seen end-on. Where the ray just misses, they are those of the nearer end.
     """
-    ends = np.sort(np.array([dot(a, along), dot(b, along)]) / np.maximum(dot(along, along), _END_ON), axis=0)
+    to_a, to_b = dot(a, along), dot(b, along)
+    ends = np.array([np.minimum(to_a, to_b), np.maximum(to_a, to_b)]) / np.maximum(dot(along, along), _END_ON)
     slant = cross(along, b - a)
     end_on = np.abs(slant) < _END_ON
     crossing = np.clip(cross(a, b) / np.where(end_on, 1, slant), *ends)

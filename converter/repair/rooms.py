@@ -30,7 +30,7 @@ _SIDES_OF_A_QUARTER_CIRCLE = 4
 # A tile with more walls than this is scribble: it is slow to outline, and is taken to have no floor.
 _MOST_WALLS_IN_A_TILE = 5_000
 
-_REACH_CELLS = 4
+_REACHES_CELLS = (4, 12)  # most sealed passages are short
 _PAIRS_TRIED = 40
 
 
@@ -168,23 +168,24 @@ class Connections:
 
 def seal_of(connections: Connections, cut_off: CutOff) -> Point:
     """Between the nearest two cells, one on each side, that the floor joins directly; failing that, on one side."""
-    ours, theirs = _pairs_across(connections, cut_off)
-    for pair in np.argsort(norm(ours - theirs), kind="stable")[:_PAIRS_TRIED]:
-        ends = np.array([ours[pair], theirs[pair]])
-        if connections.rooms.joins_within(Box(*ends.min(axis=0) - 1, *ends.max(axis=0) + 1), ends):
-            return midpoint(*ends.tolist())
+    for reach_cells in _REACHES_CELLS:
+        ours, theirs = _pairs_across(connections, cut_off, reach_cells)
+        for pair in np.argsort(norm(ours - theirs), kind="stable")[:_PAIRS_TRIED]:
+            ends = np.array([ours[pair], theirs[pair]])
+            if connections.rooms.joins_within(Box(*ends.min(axis=0) - 1, *ends.max(axis=0) + 1), ends):
+                return midpoint(*ends.tolist())
     x, y = connections.points.reshape(-1, 2)[cut_off.cells[0]].tolist()
     return x, y
 
 
-def _pairs_across(connections: Connections, cut_off: CutOff) -> tuple[Floats, Floats]:
+def _pairs_across(connections: Connections, cut_off: CutOff, reach_cells: int) -> tuple[Floats, Floats]:
     """The points of cut-off cells, and of cells near each that are in another part of the room."""
     rows, columns = connections.part.shape
     column, row = connections.grid.cells_of(cut_off.cells).T
     own_part = connections.part[row[0], column[0]]
     ours, theirs = [], []
-    for down in range(-_REACH_CELLS, _REACH_CELLS + 1):
-        for across in range(-_REACH_CELLS, _REACH_CELLS + 1):
+    for down in range(-reach_cells, reach_cells + 1):
+        for across in range(-reach_cells, reach_cells + 1):
             near = np.clip(row + down, 0, rows - 1), np.clip(column + across, 0, columns - 1)
             is_across = (connections.room[near] == cut_off.room) & (connections.part[near] != own_part)
             ours.append(connections.points[row[is_across], column[is_across]])

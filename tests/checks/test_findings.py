@@ -44,6 +44,11 @@ def test_a_passage_that_stays_sealed_is_named_where_it_is():
     assert cell in ("D3", "D4", "E3", "E4")
 
 
+def test_a_long_sealed_passage_is_named_there_and_not_in_the_room_beyond():
+    banks = [[[4, 0], [4, 5.6], [12, 5.6], [12, 0]], [[4, 9], [4, 6.4], [12, 6.4], [12, 9]]]
+    assert found(plan(16, 9, banks, [figure("Ash", 0, 0)]), repair=False) == [("passage-sealed", "fault", "I6")]
+
+
 def test_a_reopened_passage_is_only_a_note():
     assert [entry[:2] for entry in found(thin_corridor())] == [("standing-moved", "note")]
     assert [entry[:2] for entry in found(thin_corridor(), repair=False)] == [("passage-sealed", "fault")]

@@ -12,7 +12,7 @@ from converter import limits
 from converter.cli import commands
 from converter.games import BUILT_IN, built_in
 from converter.model.notices import catalogue
-from tests.project import pages
+from tests.project import pages, pictures
 from tests.support import FIXTURES, ROOT, run, saved
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -34,6 +34,9 @@ def checkout(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if "```console" in text_of(page)], ids=lambda page: page.name)
 def test_a_pages_commands_run_in_order(page, checkout):
+    if page.parent != ROOT:  # a GM has only the workbench's sample
+        shutil.rmtree(checkout / "fixtures")
+        shutil.copy(ROOT / "converter/workbench/sample.yaml", checkout / "Sample.yaml")
     for block in BLOCK.finditer(text_of(page)):
         body = textwrap.dedent(block["body"])
         if block["file"] and block["kind"] in ("yaml", "toml"):
@@ -66,6 +69,12 @@ def test_the_example_files_are_valid(page, name, tmp_path):
 def test_the_example_project_is_valid(tmp_path):
     example = next(BLOCK.finditer(text_of(ROOT / "docs/build.md")))["body"]
     assert "a valid project file" in run("validate", saved(tmp_path / "a.toml", example)).stdout
+
+
+@pytest.mark.parametrize("name", pictures.COMMANDS)
+def test_each_drawing_is_used_and_can_be_drawn_again(name, tmp_path):
+    assert any(f"images/{name}.png)" in text_of(page) for page in PAGES)
+    assert pictures.draw(name, tmp_path).exit_code == 0
 
 
 def test_ci_runs_the_readmes_test_command():

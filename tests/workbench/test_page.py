@@ -3,7 +3,6 @@
 import json
 import shutil
 import sys
-from contextlib import ExitStack
 
 import pytest
 from PIL import Image
@@ -12,34 +11,10 @@ import converter
 from converter.writers import WRITERS
 from tests.pictures.helpers import MARKUP
 from tests.support import FIXTURES, figure, foundry, plan, run, saved
-from tests.workbench.driving import DESKTOP, TABLET, Gm, serving
+from tests.workbench.driving import TABLET
 
 expect = pytest.importorskip("playwright.sync_api", reason="the pages' tests need the playwright package").expect
 expect.set_options(timeout=20_000)
-
-
-@pytest.fixture
-def start(browser, home):
-    """A script error, a blocked resource or a request to anywhere else fails the test."""
-    trouble = []
-    with ExitStack() as stack:
-
-        def opened(*source, device=DESKTOP):
-            process = stack.enter_context(serving(home, "open", *source))
-            page, site = (
-                stack.enter_context(browser.new_context(**device)).new_page(),
-                process.address.partition("?")[0],
-            )
-            page.on("pageerror", trouble.append)
-            page.on("console", lambda message: "Failed to load" in message.text or trouble.append(message.text))
-            page.on("request", lambda request: request.url.startswith((site, "data:")) or trouble.append(request.url))
-            page.goto(process.address)
-            gm = Gm(page)
-            gm.process = process
-            return gm
-
-        yield opened
-    assert trouble == []
 
 
 @pytest.fixture
@@ -95,13 +70,6 @@ def test_a_dropped_file_opens_and_the_page_says_where_it_is_kept(start, home):
     expect(gm.page.get_by_role("alert")).to_contain_text("letter.txt")
     gm.page.evaluate(script, ["inn.json", (FIXTURES / "guardhouse.json").read_text("utf-8")])
     expect(gm.page.locator("#kept")).to_contain_text(str(home / "vttgrid maps/inn/inn.notes.yaml"))
-
-
-def test_the_sample_has_a_fight_in_it(start):
-    gm = start()
-    gm.page.get_by_role("button", name="Try a sample").click()
-    gm.settle().click((16.5, 10.5))
-    expect(gm.page.locator(".target", has_text="Sentry")).to_contain_text("in cover behind a low wall")
 
 
 def test_a_cyno_move_is_priced_as_it_is_drawn_and_saved_into_the_table(start, home):

@@ -1,0 +1,33 @@
+"""The manual's drawings. `python -m tests.project.pictures` draws them again."""
+
+from tests.support import FIXTURES, ROOT, run
+
+FOLDER = ROOT / "docs/images"
+COMMANDS = {
+    "ford": "convert ../ford.yaml --show Ash -o",
+    "walls": "convert walls.yaml --layers none --cell-px 44 -o",
+    "soft": "convert corner.yaml --layers reach --cell-px 44 -o",
+    "hard": "convert corner.yaml --layers reach --cell-px 44 --rules dnd5e -o",
+    "cover": "convert cover.yaml --layers cover --cell-px 44 -o",
+    "height": "convert height.yaml --layers cover --cell-px 44 -o",
+    "hexes": "convert hexes.yaml --grid hex-rows --cell-px 44 -o",
+    "sealed": "convert passage.yaml --layers reach --cell-px 44 --no-repair -o",
+    "reopened": "convert passage.yaml --layers reach --cell-px 44 -o",
+    "genesys": "convert range.yaml --layers bands --cell-px 28 -o",
+    "13th-age": "convert range.yaml --layers bands --cell-px 28 --rules 13th-age -o",
+    "fabula": "convert range.yaml --layers bands --cell-px 28 --rules fabula -o",
+    "cyno-sight": "convert string.yaml --layers cover,moves --cell-px 28 --rules cyno -o",
+    "cyno-reach": "convert string.yaml --layers reach --cell-px 28 --rules cyno -o",
+    "handout": "convert ../../converter/workbench/sample.yaml --players --reveal seen --cell-px 28 -o",
+    "d20": "measure cover.yaml Ash Orc --rules dnd5e --picture",
+}
+
+
+def draw(name, folder):
+    command, source, *flags = COMMANDS[name].split()
+    return run(command, FIXTURES / "manual" / source, *flags, folder / f"{name}.png", "--force")
+
+
+if __name__ == "__main__":
+    for name in COMMANDS:
+        print(draw(name, FOLDER).stderr)

@@ -14,7 +14,7 @@ from converter.model.cells import Box, grown
 
 # In buckets. A step's middle is then less than half a bucket from the middle of any piece of wall that it meets.
 _STEP, _PIECE = 0.75, 0.24
-_FIRST_STEPS, _STEPS_AT_ONCE = 3, 10_000
+_FIRST_STEPS, _STEPS_AT_ONCE = 2, 10_000
 
 
 class WallBuckets:
@@ -64,13 +64,14 @@ class WallBuckets:
     def _stopped(self, lines: Floats, line: Ints, wall: Ints) -> Ints:
         """Of pairs of a line and a wall, the lines that are stopped."""
         (x, y, dx, dy), (ax, ay, bx, by) = lines.take(line, axis=1), self._ends.take(wall, axis=1)
-        ax, ay, bx, by = ax - x, ay - y, bx - x, by - y
-        past_a, before_b, area = ax * dy - ay * dx, dx * by - dy * bx, ax * by - ay * bx
-        hand = np.copysign(1, past_a + before_b)
-        met = np.flatnonzero(np.minimum(hand * past_a, hand * before_b) >= -TOUCH)
-        ax, ay, bx, by, dx, dy, area = (values[met] for values in (ax, ay, bx, by, dx, dy, area))
+        for ends, start in ((ax, x), (ay, y), (bx, x), (by, y)):
+            ends -= start
+        past_a, before_b = ax * dy - ay * dx, dx * by - dy * bx
+        met = np.flatnonzero((np.minimum(past_a, before_b) >= -TOUCH) | (np.maximum(past_a, before_b) <= TOUCH))
+        ax, ay, bx, by, dx, dy = (values[met] for values in (ax, ay, bx, by, dx, dy))
+        area, depth = ax * by - ay * bx, past_a[met] + before_b[met]
         side, to_a, to_b = self._side_stopped[wall[met]], ax * dx + ay * dy, bx * dx + by * dy
-        stops = (hand[met] * area >= -TOUCH) & (np.abs(area) <= np.abs(past_a[met] + before_b[met]))
+        stops = (np.copysign(1, depth) * area >= -TOUCH) & (np.abs(area) <= np.abs(depth))
         stops &= (side == 0) | (side * area > 0)
         # Seen end-on, a wall also lines up with a line that starts beyond it or ends before it.
         stops &= (np.maximum(to_a, to_b) >= 0) & (np.minimum(to_a, to_b) <= dx * dx + dy * dy + TOUCH)

@@ -5,9 +5,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+import shapely
 
 from converter.engine.battle import Battle, Creature
-from converter.engine.freeform import degrees_between, heading_from, headings_of, touching
+from converter.engine.freeform import degrees_between, heading_from, headings_of
 from converter.engine.freeform.screens import Bodies, Relief, Rulers, WallScreens
 from converter.engine.sight import Sighting, View
 from converter.engine.sight.traces import PASSES, SCREENED, WALLED, trace_of
@@ -193,7 +194,8 @@ class RulerSight:
 def _off_walls(layout: Layout, screens: WallScreens, points: Floats) -> Floats:
     """Only a point on a wall or the rim is nudged, so that a mirrored map gives the same answers."""
     moves = np.asarray(((points <= layout.rim[:2]) | (points >= layout.rim[2:])).any(axis=1))
-    moves[touching(points, screens.barriers.segments, _ON_A_WALL_CELLS)[0]] = True
+    spots = np.asarray(shapely.points(points))
+    moves[screens.barriers.tree.query(spots, predicate="dwithin", distance=_ON_A_WALL_CELLS)[0]] = True
     return np.where(moves[:, None], standing_points(points, layout.rim), points)
 
 

@@ -118,6 +118,11 @@ def test_the_sight_map_shows_a_figures_own_cell_and_the_shadow_behind_it():
     assert token(board, "Ash")["sight"] == ["....xx"]
 
 
+def test_figures_on_one_spot_are_not_hidden_by_one_that_stands_elsewhere():
+    figures = [figure("Ash", 1, 1), figure("Bree", 1, 1), figure("Cole", 7, 7), figure("Orc", 4, 2)]
+    assert bree_in(plan(9, 9, figures=figures))["sight"] == "clear"
+
+
 def test_a_ruler_that_ends_on_the_rim_of_a_base_is_not_blocked_by_it():
     for x, y in np.random.default_rng(0).uniform(0, 2, (20, 2)).round(2).tolist():
         figures = [figure("Ash", x, y), figure("Orc", 7.3, 7.4), figure("Bree", 7, 7)]

@@ -20,7 +20,7 @@ from converter.edits.cell_size import (
 from converter.edits.notes import Notes
 from converter.errors import Faults, gathering
 from converter.files.document import Document, notes_beside
-from converter.games import are_another_games, built_in_named, load_rules
+from converter.games import belong_to_another_game, built_in_named, load_rules
 from converter.games.stats import with_checked_stats
 from converter.model.notices import Notice
 from converter.model.scene import Scene
@@ -37,7 +37,7 @@ class Setup(BoardOptions):
     def __post_init__(self) -> None:
         super().__post_init__()
         # Notes may yet name the game whose options these are.
-        self._options_wait = self.rules is None and bool(self.notes) and are_another_games(self.options)
+        self._options_wait = self.rules is None and bool(self.notes) and belong_to_another_game(self.options)
         self.rule_set = load_rules(self.rules, None if self._options_wait else self.options)
         self.cell_size = parse_cell_size(self.cell) if self.cell else None
         self.source_cell_size = parse_scale(self.scale) if self.scale else None

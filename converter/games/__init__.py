@@ -73,7 +73,7 @@ def load_rules(name_or_file: AnyPath | None = None, options: Mapping[str, Any] |
     return rules_in(Document.at(file)).with_options(options or {})
 
 
-def are_another_games(options: Mapping[str, Any]) -> bool:
+def belong_to_another_game(options: Mapping[str, Any]) -> bool:
     """Whether a built-in rule set has them all, though the default has not."""
     having = (name for name in BUILT_IN if all(map(built_in(name).option_named, options)))
     return next(having, DEFAULT_RULES) != DEFAULT_RULES

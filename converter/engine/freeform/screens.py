@@ -141,7 +141,8 @@ class Bodies(NamedTuple):
 
     def meetings(self, rulers: Rulers, targets: Floats) -> tuple[Ints, Ints]:
         """Pairs of a ruler and a body in its way. None is that stands on the eye's spot or on its target's."""
-        ends, found = np.hstack([rulers.eyes.T[:2], rulers.aims.T[:2]]).copy(), [np.empty((2, 0), dtype=np.int64)]
+        ends = np.ascontiguousarray(np.concatenate([rulers.eyes, rulers.aims]).T[:2])  # much quicker to search
+        found = [np.empty((2, 0), dtype=np.int64)]
         low, high = ends.min(axis=1, initial=np.inf), ends.max(axis=1, initial=-np.inf)
         near = np.flatnonzero((np.maximum(low - self.at, self.at - high) <= self.radius[:, None]).all(axis=1))
         bodies, step = self.subset(near), _PAIRS_AT_ONCE // (len(near) + 1) + 1

@@ -35,9 +35,11 @@ def render(request: Request) -> Rendered:
     def checked_tokens() -> Iterator[dict[str, Any]]:
         """Some at a time, since hundreds of them take hundreds of megabytes as JSON values."""
         batch = _TARGETS_AT_ONCE // (len(board.tokens) + 1)
+        # The map is checked with the first batch, and left out of the later ones.
+        mapless: dict[str, Any] = document | {"scene": document["scene"] | {"walls": [], "areas": []}, "edges": []}
         for first in progress.counted("checking the board", range(0, max(len(board.tokens), 1), batch)):
             entries = [_token(token, board.scene) for token in board.tokens[first : first + batch]]
-            validate(document | {"tokens": entries}, "board")
+            validate((mapless if first else document) | {"tokens": entries}, "board")
             yield from entries
 
     return Rendered(laid_out(document | {"tokens": checked_tokens()}, opened=("rules", "scene", "tokens", "moves")))

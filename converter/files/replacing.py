@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from converter.errors import OutputError
+from converter.files.digests import digest_of_data
 from converter.files.pictures import PICTURE_SUFFIXES, Art, is_picture_start
 from converter.files.saving import Inputs, save
 
@@ -14,8 +15,6 @@ _MARKS = {".svg": b"'Bitstream Vera Sans', 'DejaVu Sans', Verdana", ".pdf": b"/C
 
 def receipt_for(picture: bytes) -> str:
     """Art is passed on unchanged, so the file that it is written beside carries this in place of a mark."""
-    from converter.files.digests import digest_of_data
-
     return f"vttgrid-{digest_of_data(picture)[:16]}"
 
 

@@ -15,7 +15,7 @@ from converter.model.cells import Box, grown
 
 MOST_EYES = 16
 _ANGLE_KEYS = 2**16  # numpy sorts 16-bit keys in linear time
-_ANGLE_SLACK = 1e-5  # well above float32's error in an angle
+ANGLE_SLACK = 1e-5  # well above float32's error in an angle
 TOUCH = 1e-11
 _SAME_CROSSING = 1e-9
 _END_ON = 1e-9
@@ -150,7 +150,7 @@ def _swept(rays: Rays, blockers: Blockers, margin: float, stopper: Ints) -> Iter
 def _keys_covered(wedges: _Wedges, keys: int, margin: float) -> tuple[Ints, Ints, Ints]:
     """Runs of keys: whose each is, its first and its last. A wedge that lies across the circle's seam has two."""
     eye, _, a, b, area = wedges
-    slack = np.full(len(eye), _ANGLE_SLACK)
+    slack = np.full(len(eye), ANGLE_SLACK)
     if margin:
         sine = margin / np.maximum(distance_to(np.zeros(2), a, b), 1e-300)
         slack += np.where(sine < 1, np.arcsin(np.minimum(sine, 1)), math.pi)

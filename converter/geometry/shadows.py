@@ -11,14 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from converter.geometry import Bools, Floats, Ints, runs, runs_in_batches
-from converter.geometry.rays import MOST_EYES, Blockers
+from converter.geometry.rays import ANGLE_SLACK, MOST_EYES, Blockers
 
 UNSTOPPED, IN_DOUBT = -1, -2  # in place of what stops a line
 
 _SECTORS = 2**15 // MOST_EYES  # so that they sort as 16-bit keys
 _SECTOR_RADIANS = math.tau / _SECTORS
 _MOST_SHADES = 60_000  # for one eye; among more, casting is quicker, since it stops at the nearest
-_ANGLE_SLACK = 1e-5  # well above float32's error in an angle
 
 
 class Fan(NamedTuple):
@@ -91,10 +90,11 @@ def _shades_of(eyes: Floats, margins: Floats, blockers: Blockers) -> _Shades | N
     (eye, segment), (a, b, aside, facing) = np.divmod(kept, a.shape[1]), (v.take(kept) for v in (a, b, aside, facing))
     a, b, depth, margin = np.where(aside < 0, b, a), np.where(aside < 0, a, b), np.abs(aside), margins[eye]
     # Angles count from `a`. The `foot` is that of the nearest point of the segment's line.
-    turn, area = a.conj() * b, np.abs((a.conj() * b).imag)
+    turn = a.conj() * b
+    area = np.abs(turn.imag)
     width, foot = np.arctan2(area, turn.real), np.arctan2((a.conj() * (a - b)).real, area)
     nearest = np.where((foot > 0) & (foot < width), depth, np.minimum(np.abs(a), np.abs(b)))
-    slack = np.where(nearest > margin, np.arcsin(margin / np.maximum(nearest, margin)), math.pi) + _ANGLE_SLACK
+    slack = np.where(nearest > margin, np.arcsin(margin / np.maximum(nearest, margin)), math.pi) + ANGLE_SLACK
     start = np.angle(a) + math.pi
     first, last = np.floor(np.array([start - slack, start + width + slack]) / _SECTOR_RADIANS).astype(np.int64)
     counts = np.minimum(last - first + 1, _SECTORS)

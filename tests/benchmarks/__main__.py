@@ -32,6 +32,7 @@ from tests.reference.grid import PlainGrid
 from tests.reference.sight import Body, PlainSight
 from tests.support import CORPUS, ROOT, lay_out, saved, scene_of, uvtt, xy
 
+CAVES = CORPUS / "uvtt/caves-of-chaos.dd2vtt"
 RELEASE = os.environ.get("VTTGRID_RELEASE")
 # An installed package has its bytecode, so the children may write theirs.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
@@ -262,6 +263,13 @@ def tokens_by_lights(scene, count):
     return [f"T{n}@{column},{line}:{('friendly', 'hostile')[n % 2]}" for n, (column, line) in enumerate(cells[:count])]
 
 
+def party_in_the_caves():
+    """The scene, twelve tokens, and other places to move them to."""
+    scene = converter.read(CAVES)
+    placings = tokens_by_lights(scene, 52)
+    return scene, placings[:12], placings[12:]
+
+
 def in_release(command):
     """The same Python command in the release's environment. -I keeps this checkout off its path."""
     return [Path(RELEASE).with_name(Path(sys.executable).name), "-I", *command[1:]]
@@ -281,22 +289,18 @@ converter.annotate(scene, tokens=sys.argv[2:]); print(time.perf_counter() - star
 
 
 def workbench(folder):
-    file = CORPUS / "uvtt/caves-of-chaos.dd2vtt"
-    if not (RELEASE and file.exists()):
+    if not (RELEASE and CAVES.exists()):
         return
     from tests.benchmarks.workbench import caves_in_the_browser
 
-    scene = converter.read(file)
-    tokens, stops = tokens_by_lights(scene, 12), tokens_by_lights(scene, 52)[12:]
-    caves_in_the_browser(file, folder, tokens, stops, partial(cold_annotate_seconds, file, tokens))
+    _, tokens, stops = party_in_the_caves()
+    caves_in_the_browser(CAVES, folder, tokens, stops, partial(cold_annotate_seconds, CAVES, tokens))
 
 
 def open_encounter(folder):
-    file = CORPUS / "uvtt/caves-of-chaos.dd2vtt"
-    if not (RELEASE and file.exists()):
+    if not (RELEASE and CAVES.exists()):
         return
-    scene = converter.read(file)
-    tokens, stops = tokens_by_lights(scene, 12), tokens_by_lights(scene, 52)[12:]
+    scene, tokens, stops = party_in_the_caves()
     fight = converter.Encounter(scene, tokens=tokens)
     fight.board()
     doors = [midpoint(wall.a, wall.b) for wall in scene.walls if wall.is_door]
@@ -308,7 +312,7 @@ def open_encounter(folder):
         times, release_times = [], []
         for number, change in enumerate(each):
             if number % 8 == 0:
-                release_times.append(cold_annotate_seconds(file, tokens))
+                release_times.append(cold_annotate_seconds(CAVES, tokens))
             name, start = f"T{number % 12}", time.perf_counter()
             change(name)
             fight.token(name)
@@ -323,7 +327,7 @@ def open_encounter(folder):
 
 
 def caves(folder):
-    file = CORPUS / "uvtt/caves-of-chaos.dd2vtt"
+    file = CAVES
     if file.exists():
         tokens = [word for placing in tokens_by_lights(converter.read(file), 50) for word in ("--token", placing)]
         for game in BUILT_IN:
@@ -404,17 +408,15 @@ print(time.perf_counter() - start, file=sys.stderr)"""
 
 
 def big_caves(folder):
-    file = CORPUS / "uvtt/caves-of-chaos.dd2vtt"
-    if not (RELEASE and file.exists()):
+    if not (RELEASE and CAVES.exists()):
         return
-    scene = converter.read(file)
-    tokens, stops = tokens_by_lights(scene, 12), tokens_by_lights(scene, 52)[12:]
+    scene, tokens, stops = party_in_the_caves()
     flags = [word for placing in tokens for word in ("--token", placing)]
-    against_the_release(f"{file.name}, 12 tokens", "2x", Path(shutil.copy(file, folder)), *flags, repeats=9)
+    against_the_release(f"{CAVES.name}, 12 tokens", "2x", Path(shutil.copy(CAVES, folder)), *flags, repeats=9)
     fight, times, release_times = converter.Encounter(scene, "cyno", tokens=tokens), [], []
     fight.token("T0")
     for stop in stops[:15]:
-        release_times.append(float(once(in_release(python(ONE_FIGURE, file, stop, *tokens[1:]))).stderr.split()[0]))
+        release_times.append(float(once(in_release(python(ONE_FIGURE, CAVES, stop, *tokens[1:]))).stderr.split()[0]))
         start = time.perf_counter()
         fight.move_token("T0", cell=stop.split("@")[1].split(":")[0])
         fight.token("T0")

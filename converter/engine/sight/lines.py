@@ -147,11 +147,12 @@ class LineCounter:
         """By [viewer's spot, target's spot, aim]: clear of walls, clear of all, and who is in the way."""
         unwalled, screen = self.obstacles.along(eyes, ends)
         combine = np.any if self.settings.grazing == "passes" else np.all
-        past_walls = np.take(combine(unwalled, axis=1), slot, axis=1)
+        is_past = combine(unwalled, axis=1)
+        past_walls = np.take(is_past, slot, axis=1)
         if screen is None:
             return past_walls, past_walls, None
         clear = combine(unwalled & (screen < 0), axis=1)
-        screens = np.where(combine(unwalled, axis=1) & ~clear, screen.max(axis=1), -1).astype(np.int16)
+        screens = np.where(is_past & ~clear, screen.max(axis=1), -1).astype(np.int16)
         return past_walls, np.take(clear, slot, axis=1), screens.take(slot, axis=1)
 
     def _count(self, clear: Bools, corners: Ints, cells: Ints, centre_is_clear: Bools) -> Ints:

@@ -29,7 +29,7 @@ class Aims(NamedTuple):
         spans = None if self.spans is None else self.spans[chosen]
         return Aims(self.cells[chosen], self.footprints[chosen], self.occupants[chosen], spans)
 
-    def heights(self, chosen: Ints | slice, share: float = 1) -> Floats | None:
+    def heights(self, chosen: Ints, share: float = 1) -> Floats | None:
         """So far up each of some."""
         return None if self.spans is None else self.spans[chosen] @ (1 - share, share)
 
@@ -125,10 +125,11 @@ class Obstacles:
         def shadows_of(blockers: Blockers, solid: Bools, owners: Ints) -> Shadows | None:
             if self._heads is not None and blockers.spans is not None:
                 solid = solid & (blockers.spans[:, 0] <= self._heads[0]) & (blockers.spans[:, 1] >= self._heads[1])
-            margins = np.maximum(norm(eyes - eyes.mean(axis=1, keepdims=True)).max(axis=1), _SPREAD_CELLS) + SHIFT
-            return Shadows.of(eyes.mean(axis=1), margins, blockers, solid, owners) if len(owners) else None
+            return Shadows.of(middles, margins, blockers, solid, owners) if len(owners) else None
 
         if (key := eyes.tobytes()) not in self._shadows:
+            middles = eyes.mean(axis=1)
+            margins = np.maximum(norm(eyes - middles[:, None]).max(axis=1), _SPREAD_CELLS) + SHIFT
             walls = self.walls, ~self.walls.limited, np.arange(len(self.walls.segments))
             self._shadows[key] = [shadows_of(*walls), shadows_of(*self.bystanders.outlines())]
         return self._shadows[key]
@@ -192,7 +193,8 @@ class Bystanders:
         found = parts_met(np.arange(len(rays.eye)), self._outer, suspects)
         near = np.flatnonzero((self._low[:, 0] <= eyes[:, 0].max()) & (self._high[:, 0] >= eyes[:, 0].min()))
         is_inside = ((eyes[:, None] >= self._low[near]) & (eyes[:, None] <= self._high[near])).all(axis=2)
-        for eye, part in zip(np.nonzero(is_inside)[0], near[np.nonzero(is_inside)[1]], strict=True):
+        inside, which = np.nonzero(is_inside)
+        for eye, part in zip(inside, near[which], strict=True):
             ray = np.flatnonzero(rays.eye == eye)
             found[ray[~lets_by(ray, np.full(len(ray), part))]] = part
         if len(self._inner):  # a ray that enters above a creature's head may still dip into its middle

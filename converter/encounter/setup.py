@@ -33,7 +33,7 @@ from converter.sources.actors import exported_actors
 from converter.writers import Writer
 
 if TYPE_CHECKING:
-    from converter.edits.notes import Notes
+    from converter.notes import Notes
 
 
 class Setup(BoardOptions):
@@ -76,7 +76,7 @@ class Setup(BoardOptions):
             scene = scene.warned(Notice("notes-not-searched", message))
         notes = self.held_notes
         if file:
-            from converter.edits.notes import Notes
+            from converter.notes import Notes
 
             notes = Notes.in_document(Document.at(file))
         with gathering(notes.typed.faults if notes else ()) as faults:

@@ -8,7 +8,6 @@ from functools import cache
 from pathlib import Path
 
 import converter
-from converter.edits.notes import Notes
 from converter.encounter.conversion import Job
 from converter.errors import InputError
 from converter.files.digests import digest_of_data
@@ -16,6 +15,7 @@ from converter.files.document import Document, notes_beside, notes_files_in
 from converter.files.finding import checksums_in_zip, files_named, namesakes, searches_reported_to
 from converter.files.pictures import PICTURE_SUFFIXES, Art
 from converter.files.saving import path_from
+from converter.notes import Notes
 from converter.sources import Found
 
 # What was looked for while a scene's output was made, each with the digest of what was found, or "" for nothing.

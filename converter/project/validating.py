@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from converter.edits.notes import check_notes
 from converter.errors import InputError, blame
 from converter.files.document import Document
 from converter.files.schema import validate
@@ -13,6 +12,7 @@ from converter.games import rules_in
 from converter.games.stats import with_checked_stats
 from converter.model.rules import RuleSet
 from converter.model.words import folded, same_word
+from converter.notes import check_notes
 from converter.options import ReadOptions
 from converter.project.file import PROJECT_FILE, Project
 from converter.readers import reader_for, scene_being_checked

@@ -20,7 +20,7 @@ from converter.pictures.overlays import (
     sight_line_layer,
 )
 from converter.workbench.bench import Bench
-from converter.workbench.changes.mends import mend_words
+from converter.workbench.mends import mend_words
 from converter.workbench.view import LABEL_CELLS, grouped
 from converter.workbench.words import advice_without_flags, without_flags
 

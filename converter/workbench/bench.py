@@ -1,5 +1,6 @@
 """One scene, held open with its notes."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -8,7 +9,6 @@ from pathlib import Path
 from secrets import token_hex
 from typing import Any, NamedTuple
 
-from converter.edits.notes import Notes
 from converter.encounter import Encounter
 from converter.encounter.setup import Setup
 from converter.errors import InputError, blame
@@ -19,17 +19,27 @@ from converter.games import BUILT_IN, built_in, rules_in
 from converter.model.notices import Notice
 from converter.model.rules import RuleSet
 from converter.model.scene import Scene
+from converter.notes import Notes, settings, terrain, tokens, walls
+from converter.notes.draft import Draft
+from converter.notes.file import NotesFile
 from converter.options import DEFAULT_RULES, ReadOptions, Reveal
 from converter.pictures.svg import SvgPen
 from converter.readers import read_scene
-from converter.workbench.changes import CHANGES
-from converter.workbench.changes.draft import Draft
 from converter.workbench.inch_saving import save_into_inch_map
-from converter.workbench.notes_file import NotesFile
+from converter.workbench.mends import mend
 from converter.writers.art import find_art, laid_on_map
 
 _MOST_RULE_FILES = 20
 _FILE_ACTIONS = ("undo", "redo", "save", "take_theirs", "keep_mine")
+_CHANGES: dict[str, Callable[..., None]] = {
+    change.__name__: change
+    for change in (
+        *(settings.set_game, settings.set_board, settings.line_up_picture),
+        *(tokens.add_tokens, tokens.place_tokens, tokens.set_tokens, tokens.rename_token, tokens.remove_tokens),
+        *(tokens.set_move, terrain.paint),
+        *(walls.draw_wall, walls.erase_wall, walls.move_corners, walls.swing_door),
+    )
+}
 
 
 class Company(NamedTuple):
@@ -83,7 +93,12 @@ class Bench:
         return self._encounters[key]
 
     def draft(self) -> Draft:
-        return Draft(self.file.notes, self._on_some_grid, self.encounter(), self._section_names)
+        encounter, notes = self.encounter(), self.file.notes
+        source, battle = (
+            encounter.setup.ready_for_notes(self._on_some_grid, notes),
+            encounter.layers.answers(encounter.scene).battle,
+        )
+        return Draft(notes, source, battle, encounter.setup.grid, self._section_names)
 
     def change(self, do: str, **how: Any) -> dict[str, Any]:
         """Returns what the page should now have chosen, if the change says."""
@@ -94,7 +109,10 @@ class Bench:
         if do == "save_into_map" and self.is_an_inch_map:
             save_into_inch_map(self.path, self._source_text, self.source, draft, self.file)
             return {}
-        CHANGES[do](draft, **how)
+        if do == "mend":
+            mend(self.encounter(), draft, **how)
+        else:
+            _CHANGES[do](draft, **how)
         self.file.change_to(draft.finished())
         chosen = [token.id for token in self.encounter().scene.tokens if token.name in draft.names_to_choose]
         return {"chosen": chosen} if chosen else {}

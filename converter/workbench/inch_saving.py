@@ -8,8 +8,8 @@ from converter.files.document import Document
 from converter.files.rewriting import rewritten
 from converter.files.typed import read_typed
 from converter.model.scene import Scene
-from converter.workbench.changes.draft import ENTRIES, Draft
-from converter.workbench.notes_file import NotesFile
+from converter.notes.draft import ENTRIES, Draft
+from converter.notes.file import NotesFile
 from converter.writers.inch_map import plan_of
 
 

@@ -17,6 +17,7 @@ from converter.model.cells import Point, grown
 from converter.model.notices import Notice, trouble_in
 from converter.model.rules import RuleSet
 from converter.model.words import plain
+from converter.notes.draft import grid_in_force
 from converter.pictures import palette
 from converter.pictures.drawing import Drawing
 from converter.pictures.html.chart import cell_data, thumbnail_of
@@ -28,7 +29,6 @@ from converter.pictures.svg import SvgPen, data_address, view_box
 from converter.pictures.tokens import box_of, display_names, token_marks
 from converter.pictures.views import band_layers, cover_layer, reach_layer
 from converter.workbench.bench import Bench
-from converter.workbench.changes.draft import grid_in_force
 from converter.workbench.words import without_flags
 from converter.writers import WRITERS
 from converter.writers.art import backed, in_colour, jpeg_of
@@ -83,7 +83,7 @@ def view_of(bench: Bench, chosen: Sequence[str] = (), players: bool = False, gro
         "definitions": pen.definitions(),
         "game": _game(bench.game, encounter.setup.rule_set) | {"isFreeform": not answers.game.moves_on_the_grid},
         "games": {name: rules.data["title"] for name, rules in bench.games.items()},
-        "grid": grid_in_force(encounter),
+        "grid": grid_in_force(scene, encounter.setup.grid),
         "hasOwnHexes": bool(bench.source.hexes),
         "scale": {"given": bench.defaults.get("scale", ""), "own": str(bench.source.cell)},
         "undoesEnlargement": "enlargement" in scene.source or encounter.setup.undo_enlargement,

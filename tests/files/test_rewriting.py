@@ -2,9 +2,9 @@
 
 import pytest
 
-from converter.edits.notes import Notes
 from converter.files.document import Document
 from converter.files.rewriting import rewritten
+from converter.notes import Notes
 
 TYPED = """\
 # Café fight 🐉

@@ -10,8 +10,8 @@ from tests.support import FIXTURES, ROOT
 
 ORDER = [
     *("errors", "limits", "progress", "model", "options", "files", "geometry", "readers", "sources", "raster"),
-    *("repair", "engine", "games", "edits", "writers", "pictures", "encounter", "batch", "project", "workbench"),
-    *("library", "__init__", "cli", "__main__"),
+    *("repair", "engine", "games", "edits", "notes", "writers", "pictures", "encounter", "batch", "project"),
+    *("workbench", "library", "__init__", "cli", "__main__"),
 ]
 # Beyond the order: readers know no game, and games no format.
 NEVER = {

@@ -11,7 +11,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 
 from converter.errors import OutputError
-from converter.workbench import notes_file
+from converter.notes import file as notes_file
 from converter.workbench.server import application
 from converter.workbench.shelf import Shelf
 from converter.workbench.words import advice_without_flags, without_flags

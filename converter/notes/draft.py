@@ -3,12 +3,13 @@
 from copy import deepcopy
 from typing import Any
 
-from converter.edits.notes import Notes, usual_grid
-from converter.encounter import Encounter
+from converter.engine.battle import Battle
 from converter.model.cells import Point
 from converter.model.scene import Scene
 from converter.model.transform import DIGITS, same_place
 from converter.model.words import plain, same_word
+from converter.notes import Notes, usual_grid
+from converter.options import GridChoice
 
 Entry = dict[str, Any]
 
@@ -18,11 +19,11 @@ ENTRIES = ("tokens", "terrain", "walls", "doors", "moves")
 class Draft:
     """Changes go into `own`, the last section that applies, so that no other can overrule them."""
 
-    def __init__(self, notes: Notes, source: Scene, encounter: Encounter, section_names: tuple[str, ...]) -> None:
-        self.encounter, self.scene, self.rules = encounter, encounter.scene, encounter.setup.rule_set
+    def __init__(
+        self, notes: Notes, source: Scene, battle: Battle, grid: GridChoice | None, section_names: tuple[str, ...]
+    ) -> None:
+        self.battle, self.scene, self.rules, self.source = battle, battle.scene, battle.rules, source
         self.names_to_choose: set[str] = set()
-        setup = encounter.setup
-        self.source = setup.ready_for_notes(source, notes)
         self._before, self.data = notes.data, deepcopy(notes.shrunk_with(self.source).data)
         notes = notes._replace(data=self.data)
         *_, (path, self.whole_scene) = (one for one in notes.sections(source) if one[0][-2:-1] != ("levels",))
@@ -31,11 +32,11 @@ class Draft:
         level = source.source.get("level")
         self.own = _last_inner(self.whole_scene, "levels", level) if level else self.whole_scene
         self.sections = [section for _, section in notes.sections(source)]
-        self._usual_grid = usual_grid(self.source, setup.grid)
+        self._usual_grid = usual_grid(self.source, grid)
         self._begins_entries = not (self._states_a_grid(self.own) or any(map(self.own.get, ENTRIES)))
         if self._begins_entries:
-            self.own["grid"] = grid_in_force(encounter)
-        *_, self.part = notes.parts(self.source, self.rules, setup.grid)
+            self.own["grid"] = grid_in_force(self.scene, grid)
+        *_, self.part = notes.parts(self.source, self.rules, grid)
         # How many of the notes' cells make one of the board's.
         self.cell_ratio = self.part.counted_on.extent.width / self.scene.extent.width
 
@@ -65,8 +66,8 @@ class Draft:
         return any("grid" in one for one in (section, self.data, *[self.whole_scene] * (section is self.own)))
 
 
-def grid_in_force(encounter: Encounter) -> str:
-    return encounter.setup.grid or ("source" if encounter.scene.hexes else "square")
+def grid_in_force(scene: Scene, asked: GridChoice | None) -> str:
+    return asked or ("source" if scene.hexes else "square")
 
 
 def _last_inner(section: Entry, group: str, name: str) -> Entry:

@@ -8,9 +8,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from converter.edits.cell_size import parse_cell_size, parse_scale, with_cell, with_grid
-from converter.edits.notes.ground import note_ground
-from converter.edits.notes.part import NotesPart
-from converter.edits.notes.tokens import note_moves, note_tokens, spread_groups
 from converter.errors import UsageError, blame, gathering, nearest, raise_all
 from converter.files.document import Document
 from converter.files.syntax import KeyPath
@@ -23,6 +20,10 @@ from converter.model.scene import Scene
 from converter.model.transform import normalised
 from converter.model.units import Length
 from converter.model.words import encodable, folded, same_word
+from converter.notes.part import NotesPart
+from converter.notes.terrain import note_terrain
+from converter.notes.tokens import note_moves, note_tokens, spread_groups
+from converter.notes.walls import note_walls
 from converter.options import DEFAULT_RULES, GridChoice
 
 
@@ -54,7 +55,7 @@ class Notes(NamedTuple):
         """For a scene whose enlargement may have been undone."""
         if "enlargement" not in scene.source:
             return self
-        from converter.edits.notes.enlarged import shrink_with_the_map
+        from converter.notes.enlarged import shrink_with_the_map
 
         notes = self._replace(data=deepcopy(self.data))
         shrink_with_the_map([section for _, section in notes.sections(scene)], scene)
@@ -74,7 +75,7 @@ class Notes(NamedTuple):
                 )
                 with part.faults.noted():
                     note_tokens(part, section)
-                    note_ground(part, section)
+                    note_walls(part, section, note_terrain(part, section))
                     spread_groups(part, section)
                     note_moves(part, section)
                 faults += part.faults

@@ -8,21 +8,21 @@ from converter.errors import InputError
 from converter.model.cells import midpoint
 from converter.model.notices import Finding
 from converter.model.scene import Wall
+from converter.notes.draft import Draft
+from converter.notes.settings import set_board
+from converter.notes.walls import WallEditor, editing
 from converter.repair.mended import likeness_of
-from converter.workbench.changes.draft import Draft
-from converter.workbench.changes.settings import set_board
-from converter.workbench.changes.walls import WallEditor, editing
 
 Mend = Callable[[Draft, WallEditor, Finding], None]
 
 _SAME_POINT_CELLS = 1e-3
 
 
-def mend(draft: Draft, indices: list[int]) -> None:
-    findings = draft.encounter.check()
+def mend(encounter: Encounter, draft: Draft, indices: list[int]) -> None:
+    findings = encounter.check()
     with editing(draft) as walls:
         for finding in (findings[index] for index in indices):
-            if not mend_words(draft.encounter, finding):
+            if not mend_words(encounter, finding):
                 raise InputError("That one has to be mended by hand.")
             _MENDS[finding.code][1](draft, walls, finding)
 
@@ -45,7 +45,7 @@ def _close_gap(draft: Draft, walls: WallEditor, finding: Finding) -> None:
     assert finding.gap
     across = dict([finding.gap, finding.gap[::-1]])
     loose = [(index, wall) for end in finding.gap for index, wall in enumerate(draft.scene.walls) if end in wall[:2]]
-    bridges = [wall for wall in draft.encounter.layers.layout(draft.scene)[0].bridges if wall[:2] == finding.gap]
+    bridges = [wall for wall in draft.battle.layout.bridges if wall[:2] == finding.gap]
     like = next(iter([*bridges, *(wall for _, wall in loose)]), Wall(*finding.gap))
     if loose and (like.one_way or like.movement or like.sight):
         index, wall = loose[0]

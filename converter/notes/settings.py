@@ -3,7 +3,7 @@
 from typing import Any
 
 from converter.model.words import plain
-from converter.workbench.changes.draft import Draft, Entry
+from converter.notes.draft import Draft, Entry
 
 
 def set_game(draft: Draft, game: str, options: dict[str, Any]) -> None:

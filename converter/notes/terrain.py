@@ -1,21 +1,63 @@
-"""Painting the ground."""
+"""The notes' terrain: reading it, and painting it."""
 
-from collections.abc import Iterable, Iterator
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
+from typing import TYPE_CHECKING, Any
 
+from converter.edits import (
+    Draw,
+)
+from converter.files.syntax import KeyPath
+from converter.geometry.levels import Levels
 from converter.model.board import IMPASSABLE, OPEN
-from converter.model.cell_names import cell_name
-from converter.model.cells import Cell
+from converter.model.cell_names import RANGE_MARK, cell_name
+from converter.model.cells import Cell, Ring
+from converter.model.scene import Area
 from converter.model.words import plain
+from converter.notes.part import NotesPart
 from converter.raster.ground import TERRAIN_BY_KIND
-from converter.workbench.changes.draft import Draft, Entry
 
+if TYPE_CHECKING:
+    from converter.notes.draft import Draft, Entry
+
+_LIST_MARK = re.compile(r"(?<=\d)[\s,;]+(?=[A-Za-z]{1,4}\d)")
 _TERRAINS = {kind: terrain for kind, terrain in TERRAIN_BY_KIND.items() if kind != "obstacle"}
+
+
+def note_terrain(part: NotesPart, section: Mapping[str, Any]) -> Levels:
+    areas = part.each(section, "terrain", _areas)
+    levels = Levels((*part.scene.areas, *areas))
+    part.apply(Draw(areas=tuple(map(levels.raised_area, areas))))
+    return levels
+
+
+def _areas(part: NotesPart, entry: Mapping[str, Any], path: KeyPath) -> Iterator[Area]:
+    kind = entry.get("kind", "obstacle" if entry.get("cover") else "ground")
+    area = part.heights(entry, path).on_area(Area(kind, name=entry.get("name"), secret=entry.get("hidden", False)))
+    outlines = [tuple(map(part.position, entry["points"]))] if "points" in entry else []
+    for outline in (*outlines, *_cell_boxes(entry.get("cells", ()), part, (*path, "cells"))):
+        yield area._replace(points=outline)
+
+
+def _cell_boxes(written: Any, part: NotesPart, path: KeyPath) -> Iterator[Ring]:
+    """An outline for each of `F7`, `[5, 6]` and `A1:C3`, alone or in a list."""
+    if isinstance(written, list) and written and all(str(entry).isdecimal() for entry in written):
+        if len(written) != 2:
+            raise part.error("write each cell in its own brackets, like [[5, 6], [5, 7]]", path)
+        written = [written]
+    for entry in _LIST_MARK.split(written) if isinstance(written, str) else written:
+        ends = RANGE_MARK.split(entry, maxsplit=1) if isinstance(entry, str) else [entry]
+        columns, rows = zip(*(part.cell(end, path) for end in ends), strict=True)
+        outline = part.counted_on.grid.outline_of_range((min(columns), min(rows)), (max(columns), max(rows)))
+        yield tuple(map(part.position, outline))
 
 
 def paint(draft: Draft, cells: list[Cell], kind: str, elevation: float = 0) -> None:
     """`kind` is an area's, or `cover` for a low obstacle. Only `ground` has an `elevation`, in the map's own unit."""
-    ground, scene = draft.encounter.layers.layout(draft.scene)[0].ground, draft.scene
+    ground, scene = draft.battle.layout.ground, draft.scene
     painted = {(column, row) for column, row in cells if scene.grid.is_on_map((column, row))}
 
     def height_of(cell: Cell) -> float:

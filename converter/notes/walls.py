@@ -1,28 +1,85 @@
-"""Walls, doors and windows. The page names one by its ends and its kind."""
+"""The notes' walls and doors: reading them, and changing them."""
+
+from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from converter.edits import NEAR_A_WALL_CELLS, SetDoor, nearest_walls
+from converter.edits import (
+    NEAR_A_WALL_CELLS,
+    ChangeWall,
+    Draw,
+    NoWallError,
+    SetDoor,
+    nearest_walls,
+)
 from converter.errors import InputError
+from converter.files.syntax import KeyPath
 from converter.geometry import distance_to, norm, segments_of
+from converter.geometry.levels import Levels
 from converter.model.cells import Point, distance_to_segment
+from converter.model.heights import TypedHeights
 from converter.model.scene import Wall
-from converter.model.transform import same_place
+from converter.model.transform import same_place, stored_length
 from converter.model.units import COVER_FT
 from converter.model.words import plain
-from converter.workbench.changes.draft import Draft, Entry
+from converter.notes.part import NotesPart
+
+if TYPE_CHECKING:
+    from converter.notes.draft import Draft, Entry
 
 Ends = tuple[Point, Point]
 
 _SAME_POINT_CELLS = 1e-4
 _ON_A_WALL_CELLS = 0.05
 _SHARES = (0.5, 0.37, 0.63, 0.21, 0.79)  # of a wall's length, at which to point at it
+
+
+def note_walls(part: NotesPart, section: Mapping[str, Any], levels: Levels) -> None:
+    """An entry with `at` changes the source's walls, never the ones that the notes draw."""
+    part.apply(Draw(walls=part.each(section, "walls", partial(_walls, levels))))
+    part.walls_before_doors = part.scene.walls
+    part.each(section, "doors", _set_door)
+
+
+def _walls(levels: Levels, part: NotesPart, entry: Mapping[str, Any], path: KeyPath) -> Iterator[Wall]:
+    heights = part.heights(entry, path)
+    if "points" in entry:
+        wall = heights.new_wall()
+        line = [wall._replace(a=a, b=b) for a, b in pairwise(map(part.position, entry["points"]))]
+        yield from levels.raised_walls(line)
+        return
+    at, ends = part.place(entry["at"], (*path, "at")), tuple(map(part.position, entry.get("move_to", ())))
+    change = None if entry.get("remove") else partial(_changed_wall, levels, heights, ends)
+    heights.on_wall(Wall(at, at))  # a bad height is an error even where no wall is found
+    try:
+        part.apply(ChangeWall(at, change, NEAR_A_WALL_CELLS * part.cell_width, entry.get("only")))
+    except NoWallError:
+        part.unmatched("The notes name a wall where there is none.", at)
+    except InputError as error:
+        raise error if error.place else part.error(error.cause, path) from None
+
+
+def _changed_wall(levels: Levels, heights: TypedHeights, ends: Sequence[Point], wall: Wall) -> Wall:
+    a, b = [(stored_length(x), stored_length(y)) for x, y in ends] or wall[:2]
+    wall = heights.on_wall(wall._replace(a=a, b=b))
+    return levels.raised_walls([wall])[0] if "height" in heights.entry else wall
+
+
+def _set_door(part: NotesPart, entry: Mapping[str, Any], path: KeyPath) -> None:
+    at = part.place(entry["at"], (*path, "at"))
+    try:
+        part.apply(SetDoor(at, entry.get("state"), entry.get("kind"), NEAR_A_WALL_CELLS * part.cell_width))
+    except NoWallError:
+        part.unmatched("The notes name a door where there is no door or window.", at)
+    except InputError as error:
+        raise part.error(error.cause, path) from None
 
 
 def draw_wall(draft: Draft, a: Point, b: Point, kind: str) -> None:
@@ -57,7 +114,7 @@ def swing_door(draft: Draft, wall: list[Any]) -> None:
 
 
 @contextmanager
-def editing(draft: Draft) -> Iterator["WallEditor"]:
+def editing(draft: Draft) -> Iterator[WallEditor]:
     yield (editor := WallEditor(draft))
     editor.finish()
 

@@ -5,12 +5,12 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from converter.edits.notes import Notes
 from converter.errors import InputError, OutputError, VttgridError, blame
 from converter.files.document import NOTES_SUFFIXES, Document, decode, notes_beside, read_file
 from converter.files.rewriting import rewritten
 from converter.files.saving import real_path, save
 from converter.model.words import encodable
+from converter.notes import Notes
 
 _HEADING = "# Notes for {name}. vttgrid's workbench saves its changes here, and keeps your comments.\n"
 _STEPS_KEPT = 500

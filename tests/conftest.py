@@ -1,9 +1,20 @@
+import pytest
 from hypothesis import settings
 
 from tests.browser import browser  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """The workbench's own folder is under the user's home, and so is the bin."""
+    folder = tmp_path_factory.mktemp("home")
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(folder))
+    monkeypatch.delenv("XDG_DATA_HOME", raising=False)
+    return folder
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -1,33 +1,23 @@
 """What the GM changes in a scene. An edit is a small value, whoever made it, and applying it gives a new scene."""
 
-import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import filterfalse
-from typing import Any, Literal, NamedTuple, Protocol, cast, get_args
+from typing import Any, NamedTuple, Protocol, cast, get_args
 
 from converter import limits
 from converter.errors import InputError, UsageError, choices
 from converter.model.cell_names import cell_name
-from converter.model.cells import Cell, Point, distance_to_segment
+from converter.model.cells import Cell, Point
 from converter.model.grid import Grid
 from converter.model.places import Inches, Place, named_by_cell, parse_place, split_name_and_cell
-from converter.model.scene import Area, Move, Scene, Side, Token, Wall, WallKind
+from converter.model.scene import Area, Move, Scene, Side, Token, Wall
 from converter.model.transform import enforce_counts, normalised
 from converter.model.words import encodable, folded, listed, same_word
-
-_SAME_DISTANCE_CELLS = 1e-6
-NEAR_A_WALL_CELLS = 0.75
-
-DoorState = Literal["open", "closed", "locked"]
 
 
 class Edit(Protocol):
     def apply(self, scene: Scene) -> Scene: ...
-
-
-class NoWallError(InputError):
-    """There is no wall, door or window of the kind wanted at a place."""
 
 
 class PutToken(NamedTuple):
@@ -73,88 +63,6 @@ class RemoveToken(NamedTuple):
     def apply(self, scene: Scene) -> Scene:
         tokens = tuple(token for token in scene.tokens if token.id != self.id)
         return RemoveMoves(self.id).apply(replace(scene, tokens=tokens))
-
-
-class SetDoor(NamedTuple):
-    """The state or the kind of the door or window nearest a point."""
-
-    at: Point
-    state: DoorState | None = None
-    kind: WallKind | None = None
-    within_cells: float = NEAR_A_WALL_CELLS
-
-    def apply(self, scene: Scene) -> Scene:
-        walls = list(scene.walls)
-        if not (nearest := self.reached(walls)):
-            raise NoWallError(f"there is no door or window at {scene.grid.name_at(self.at)}; give a cell beside one")
-        for index in nearest:
-            walls[index] = self._changed(walls[index])
-        return replace(scene, walls=tuple(walls))
-
-    def reached(self, walls: Sequence[Wall]) -> list[int]:
-        openings = {index: wall for index, wall in enumerate(walls) if wall.kind != "wall"}
-        nearest = nearest_walls(openings, self.at, self.within_cells, "doors")
-        # A state is for the shutter, and not for the window under it.
-        return [index for index in nearest if walls[index].is_door and not self.kind] or nearest
-
-    def _changed(self, wall: Wall) -> Wall:
-        if self.kind and self.kind != wall.kind:
-            wall = wall._replace(kind=self.kind, movement=None, sight=None, threshold=None)
-        if self.state and not wall.is_door:
-            raise InputError(f"this is a {wall.kind}, which has no state; add `kind: door`")
-        if self.state or not wall.is_door:
-            return wall._replace(open=self.state == "open", locked=self.state == "locked")
-        return wall
-
-
-class ChangeWall(NamedTuple):
-    """The wall that is nearest a point. With no `change` it is erased."""
-
-    at: Point
-    change: Callable[[Wall], Wall] | None = None
-    within_cells: float = NEAR_A_WALL_CELLS
-    only: WallKind | None = None  # other kinds are passed over
-
-    def apply(self, scene: Scene) -> Scene:
-        walls = dict(enumerate(scene.walls))
-        among = {index: wall for index, wall in walls.items() if wall.kind == self.only} if self.only else walls
-        if not (nearest := nearest_walls(among, self.at, self.within_cells)):
-            raise NoWallError(f"there is no wall at {scene.grid.name_at(self.at)}; give a cell beside one")
-        for index in nearest:
-            if self.change:
-                walls[index] = self.change(walls[index])
-            else:
-                del walls[index]
-        return replace(scene, walls=tuple(walls.values()))
-
-
-def nearest_walls(walls: Mapping[int, Wall], at: Point, within_cells: float, what: str = "walls") -> list[int]:
-    """Several only where they lie on each other, or all touch the point."""
-    left, right = at[0] - within_cells, at[0] + within_cells
-    distances = {
-        index: distance_to_segment(at, wall.a, wall.b)
-        for index, wall in walls.items()
-        if (wall.a[0] <= right or wall.b[0] <= right) and (wall.a[0] >= left or wall.b[0] >= left)
-    }
-    if (least := min(distances.values(), default=math.inf)) > within_cells:
-        return []
-    nearest = [index for index, distance in distances.items() if distance <= least + _SAME_DISTANCE_CELLS]
-    if least > _SAME_DISTANCE_CELLS and len({frozenset(walls[index][:2]) for index in nearest}) > 1:
-        raise InputError(f"two {what} are equally near; give a point on one of them, like [8, 3.5]")
-    return nearest
-
-
-class SetEveryDoor(NamedTuple):
-    """Secret and locked doors open with the rest."""
-
-    open: bool
-
-    def apply(self, scene: Scene) -> Scene:
-        walls = (
-            wall._replace(open=self.open, locked=wall.locked and not self.open) if wall.is_door else wall
-            for wall in scene.walls
-        )
-        return replace(scene, walls=tuple(walls))
 
 
 class Draw(NamedTuple):

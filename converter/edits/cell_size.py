@@ -68,12 +68,14 @@ def with_picture_grid(scene: Scene, noted: Mapping[str, Any] | None, cell: Lengt
             "is a picture, which does not say where its grid is; give a cell's size with --cell 140px, "
             "or the cells across and down with --size 30x20, or line the grid up with `vttgrid open`"
         )
-    left, top = (-(px / cell_px % 1) for px in corner_px)
+    shape, (x, y) = (noted or {}).get("shape"), (px / cell_px for px in corner_px)
+    hexes = shape and Hexes(shape, "odd", (x, y)).from_the_corner()
+    left, top = (0, 0) if hexes else (-(x % 1), -(y % 1))
     extent = Box(left, top, left + size_px[0] / cell_px, top + size_px[1] / cell_px)
     warnings = [notice for notice in scene.warnings if notice.code != "picture-stretched"]
     if scene.origin.grid_from == "flag" and not all(map(math.isclose, extent, scene.extent)):
         warnings.append(Notice("size-ignored", "The notes line up this picture's grid, so --size was not used."))
-    return normalised(replace(scene, extent=extent, pixels_per_cell=cell_px, warnings=tuple(warnings)))
+    return normalised(replace(scene, extent=extent, hexes=hexes, pixels_per_cell=cell_px, warnings=tuple(warnings)))
 
 
 def with_guess_replaced(scene: Scene, cell: Length | None) -> Scene:

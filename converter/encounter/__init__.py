@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING, Any, cast, get_args
 
 from converter import progress
 from converter.edits import (
-    DoorState,
     Edit,
     PlaceToken,
     RemoveToken,
-    SetDoor,
     only_token_named,
     parse_placing,
 )
+from converter.edits.walls import DoorState, SetDoor
 from converter.encounter.setup import Setup
 from converter.errors import UsageError, blame, choices
 from converter.files.document import Document
@@ -95,14 +94,14 @@ class Encounter:
         self.apply(RemoveToken(self._id_of(name)))
 
     def set_door(self, place: str | Point, state: DoorState) -> None:
-        """Change the door nearest a cell or, given a fraction, that very point."""
+        """Change the door that touches a cell or, given a fraction, lies at that very point."""
         if (known := same_word(str(state), get_args(DoorState))) is None:
             raise UsageError(f"'{state}' is not a state for a door; {choices(str(state), get_args(DoorState))}")
         if isinstance(place, tuple | list) and len(place) == 2 and sum(float(one) % 1 for one in place) > 0:
-            at = float(place[0]), float(place[1])
+            self.apply(SetDoor((float(place[0]), float(place[1])), cast(DoorState, known)))
         else:
-            at = self.whole_scene.grid.centre(cell_from(place))
-        self.apply(SetDoor(at, cast(DoorState, known)))
+            at = (grid := self.whole_scene.grid).centre(cell_from(place))
+            self.apply(SetDoor(at, cast(DoorState, known), outline=grid.outline(at)))
 
     def undo(self) -> bool:
         """Take back the last change, and say whether there was one."""

@@ -9,7 +9,8 @@ from converter.encounter import Encounter
 from converter.encounter.setup import Setup
 from converter.encounter.summary import Summary, summarise
 from converter.errors import InputError, blame
-from converter.files.document import NOTES_SUFFIXES, Document
+from converter.files.document import Document
+from converter.files.notes_names import name_for_notes
 from converter.files.replacing import save_output
 from converter.files.saving import Inputs, path_from
 from converter.model.board import Board
@@ -137,7 +138,7 @@ def starter_for(source: Path, reading: ReadOptions, setup: Setup) -> tuple[bytes
 
 def save_starter(data: bytes, source: Path, output: Path | None, force: bool) -> Path:
     """Save it as `output`, or else where it will be found by default."""
-    name = source.stem + NOTES_SUFFIXES[0]
+    name = name_for_notes(source).name
     path = source.with_name(name) if output is None else output / name if output.is_dir() else output
     save_output({path: data}, force=force, inputs=Inputs([source]))
     return path

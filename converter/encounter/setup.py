@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from converter.edits import SetEveryDoor, parse_placing
+from converter.edits import parse_placing
 from converter.edits.actors import with_actor_stats
 from converter.edits.cell_size import (
     fitted_to_squares,
@@ -20,13 +20,15 @@ from converter.edits.cell_size import (
     with_scale,
 )
 from converter.edits.players import with_known_doors
+from converter.edits.walls import SetEveryDoor
 from converter.errors import Faults, UsageError, gathering
-from converter.files.document import Document, notes_beside
+from converter.files.document import Document
+from converter.files.notes_names import may_be_for, name_for_notes, notes_beside, notes_left_behind
 from converter.games import belong_to_another_game, built_in_named, load_rules
 from converter.games.stats import with_checked_stats
 from converter.model.notices import Notice
 from converter.model.scene import Scene
-from converter.model.words import folded
+from converter.model.words import encodable, folded, listed
 from converter.options import DEFAULT_RULES, BoardOptions
 from converter.repair.enlargement import without_enlargement
 from converter.sources.actors import exported_actors
@@ -68,9 +70,10 @@ class Setup(BoardOptions):
 
     def applied_to(self, scene: Scene) -> tuple[Setup, Scene]:
         """The options in force for a scene, which its notes may add to, and the scene as they change it."""
-        file = self.notes if isinstance(self.notes, Path) else None
+        file, left_behind = self.notes if isinstance(self.notes, Path) else None, []
         try:
-            file = notes_beside(scene.origin.file) if self.notes is True and scene.origin.file else file
+            if self.notes is True and (source := scene.origin.file) and not (file := notes_beside(source)):
+                left_behind = [] if scene.origin.is_a_board else notes_left_behind(source)
         except OSError as error:
             message = f"The map's folder cannot be searched for a notes file ({error.strerror}); --notes names one."
             scene = scene.warned(Notice("notes-not-searched", message))
@@ -82,10 +85,23 @@ class Setup(BoardOptions):
         with gathering(notes.typed.faults if notes else ()) as faults:
             setup = self._with_defaults(notes, scene, faults)
             scene = setup.apply(scene, notes)
+        if left_behind:
+            scene = setup._without(left_behind, scene)
         if scene.hexes:
             setup = copy(setup)
             setup.rule_set = setup.rule_set.on_hexes()
         return setup, scene
+
+    def _without(self, left_behind: list[Path], scene: Scene) -> Scene:
+        """Notes that may be this map's are not used, but a handout still keeps their secrets."""
+        from converter.notes import Notes
+
+        source = scene.origin.file or Path()
+        for file in (file for file in left_behind if self.players and may_be_for(file, source)):
+            scene = Notes.in_document(Document.at(file)).hide_in(scene, self.rule_set, self.grid)
+        names, wanted = listed([encodable(file.name) for file in left_behind]), encodable(name_for_notes(source).name)
+        message = f"The notes in {names} belong to no map, and were not used; if for this one, rename to {wanted}."
+        return scene.warned(Notice("notes-left-behind", message))
 
     def _with_defaults(self, notes: Notes | None, scene: Scene, faults: Faults) -> Setup:
         """What was not chosen is as the notes have it. Their options hold only under their own game."""

@@ -20,3 +20,7 @@ def digest_of_data(data: Data) -> str:
             return file_digest(stream, "sha256").hexdigest()[:_DIGITS]
     except OSError:
         return "unreadable"
+
+
+def size_of(data: Data) -> int:
+    return data.stat().st_size if isinstance(data, Path) else len(data)

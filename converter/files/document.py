@@ -1,6 +1,6 @@
 """One input: a file, or a record taken from a pack."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,7 +16,6 @@ from converter.files.syntax import parse
 from converter.model.notices import Notice
 from converter.model.words import encodable
 
-NOTES_SUFFIXES = (".notes.yaml", ".notes.yml", ".notes.json", ".notes.toml")
 START_BYTES = 4096
 _KEPT_TEXT_CHARACTERS = 2_000_000
 _FORMAT_SUFFIXES = (".board", ".inch", ".foundry", ".roll20")
@@ -89,18 +88,6 @@ class Document:
     def __getstate__(self) -> dict[str, Any]:
         """Another process is sent only what it cannot read again."""
         return {key: value for key, value in vars(self).items() if key not in ("start", "opening", "text", "value")}
-
-
-def notes_files_in(folder: Path) -> dict[str, Path]:
-    """By their names in lower case. Raises OSError."""
-    return {path.name.casefold(): path for path in sorted(folder.iterdir()) if ".notes." in path.name.lower()}
-
-
-def notes_beside(source: Path, listing: Callable[[Path], dict[str, Path]] = notes_files_in) -> Path | None:
-    """`NAME.notes.yaml` beside a source, in any letter case and any of our syntaxes. Raises OSError."""
-    found = listing(source.parent)
-    wanted = ((name + suffix).casefold() for name in (source.stem, source.name) for suffix in NOTES_SUFFIXES)
-    return next((found[name] for name in wanted if name in found), None)
 
 
 def read_file(file: Path, most_bytes: int = -1) -> bytes:

@@ -5,7 +5,9 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from difflib import SequenceMatcher
+from functools import reduce
 from itertools import zip_longest
+from operator import getitem
 from typing import Any, NamedTuple
 
 import yaml
@@ -20,6 +22,8 @@ from converter.model.words import same_word
 Data = dict[str, Any]
 
 _QUOTE_OR_COMMENT = re.compile(r""""(?:\\.|[^"\\\n])*"|(?<!\w)'[^'\n]*'|(?<!\S)(#.*)""")
+_YAML_LIST = re.compile(r"^( *)- [^\r\n]*(\r?\n)(?:(?:[ \t]*(?:#.*)?\r?\n)*+\1[- ] .*\n)*+", re.MULTILINE)
+_LONG_LIST_CHARACTERS = 2000
 _BARE_VALUE = re.compile(r"true|false|0|-?[1-9][0-9]{0,8}|-?(0|[1-9][0-9]{0,5})\.[0-9]{0,8}[1-9]")
 
 
@@ -33,6 +37,40 @@ def rewritten(text: str, new: Data, read: Callable[[str], Data]) -> str:
         if _as_written(read(result)) == _as_written(wanted):
             return result.lstrip("\n").replace("\n", line_end)
     raise InputError("is laid out in a way that vttgrid cannot change; make the change by hand")
+
+
+def rewritten_in_part(text: str, old: Data, new: Data, read: Callable[[str], Data]) -> tuple[str, Data]:
+    """The same, with the data that the result holds. Long lists that stay as they are in `old` are not read again."""
+    set_aside: dict[str, str] = {}
+
+    def emptied(block: re.Match[str]) -> str:
+        if len(block[0]) < _LONG_LIST_CHARACTERS or "&" in block[0] or "*" in block[0]:  # an alias ties it to the rest
+            return block[0]
+        set_aside[mark := f"{block[1]} [] #{len(set_aside)}-set-aside{block[2]}"] = block[0]
+        return mark
+
+    short = _YAML_LIST.sub(emptied, text) if syntax_of(text) == "yaml" else text
+    with suppress(InputError, KeyError):
+        lists = list(_lists_missing(read(short), old)) if set_aside else []
+        if lists and len(lists) == len(set_aside) and all(reduce(getitem, path, new) == one for path, one in lists):
+            short = rewritten(short, reduce(_with_value, [(path, []) for path, _ in lists], new), read)
+            if all(short.count(f"\n{mark}") == 1 for mark in set_aside):
+                whole = reduce(lambda text, mark: text.replace(mark, set_aside[mark]), set_aside, short)
+                return whole, reduce(_with_value, lists, read(short))
+    return (text := rewritten(text, new, read)), read(text)
+
+
+def _lists_missing(short: Data, whole: Data, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
+    for key, value in short.items():
+        if isinstance(value, dict):
+            yield from _lists_missing(value, whole[key], (*path, key))
+        elif value == [] and whole[key]:
+            yield (*path, key), whole[key]
+
+
+def _with_value(data: Data, change: tuple[tuple[str, ...], Any]) -> Data:
+    (key, *deeper), value = change
+    return data | {key: _with_value(data[key], (tuple(deeper), value)) if deeper else value}
 
 
 def _as_written(value: Any) -> Any:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from converter.errors import OutputError, reason_and_advice
-from converter.files.digests import Data, digest_of_data
+from converter.files.digests import Data, digest_of_data, size_of
 
 _DRAFT, _ANY_DRAFT = ".vttgrid-{}-{}.part", re.compile(r"\.vttgrid-[0-9]+-[0-9]+\.part")
 
@@ -52,8 +52,7 @@ def path_from(folder: Path, path: Path) -> str:
 def holds(path: Path, data: Data) -> bool:
     """Whether a file is there with exactly these bytes."""
     try:
-        size = data.stat().st_size if isinstance(data, Path) else len(data)
-        return path.stat().st_size == size and digest_of_data(path) == digest_of_data(data)
+        return path.stat().st_size == size_of(data) and digest_of_data(path) == digest_of_data(data)
     except OSError:
         return False
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -13,7 +14,7 @@ from converter.model.grid import Grid, block_form, squares_over
 from converter.model.notices import Notice, merged
 from converter.model.placement import Placement
 from converter.model.units import HEAD_FT, SQUARE_FT, TABLE_INCH_FT, Length, round_half_up
-from converter.model.words import folded
+from converter.model.words import folded, plain
 
 WallKind = Literal["wall", "door", "secret-door", "window", "curtain"]
 WallSight = Literal["blocks", "passes", "limited", "proximity", "reverse-proximity"]
@@ -215,6 +216,20 @@ def typed_move(figure: str, entry: Mapping[str, Any], locate: Callable[[Any], Po
         return Leg(tuple(path), written.get("pace", "walk"), written.get("face"))
 
     return Move(figure, *leg(entry), then=tuple(map(leg, entry.get("then", ()))))
+
+
+def move_as_typed(move: Move, write: Callable[[Any], Any]) -> dict[str, Any]:
+    """The reverse, without its figure. `write` gives each place."""
+
+    def leg(one: Move) -> dict[str, Any]:
+        path: list[Any] = []
+        for (curve, is_route), stops in groupby(one.path, key=lambda stop: stop[1:]):
+            places = [write(stop.at) for stop in stops]
+            path += [{"curve": places}] if curve else [{"to": place} for place in places] if is_route else places
+        return {"pace": one.pace, "path": path} | ({} if one.face is None else {"face": plain(one.face, 9)})
+
+    first, *others = map(leg, move.legs)
+    return first | ({"then": others} if others else {})
 
 
 class Hexes(NamedTuple):

@@ -1,132 +1,205 @@
-"""A notes file while it is being worked on: saved at each change, and never over what someone else has written."""
+"""One source's notes while they are worked on, with their history. No version of them is lost unseen."""
 
-from collections.abc import Callable, Mapping
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
+from hashlib import sha256
 from itertools import count
 from pathlib import Path
-from typing import Any
+from tempfile import gettempdir
 
-from converter.errors import InputError, OutputError, VttgridError, blame
-from converter.files.document import NOTES_SUFFIXES, Document, decode, notes_beside, read_file
-from converter.files.rewriting import rewritten
+from filelock import FileLock
+
+from converter.errors import InputError, OutputError, blame
+from converter.files.document import Document, decode, read_file
+from converter.files.notes_names import name_for_notes, notes_beside, with_heading
+from converter.files.rewriting import rewritten_in_part
 from converter.files.saving import real_path, save
+from converter.files.typed import TypedFile
 from converter.model.words import encodable
-from converter.notes import Notes
+from converter.notes import Notes, Readings
+from converter.notes.part import Entry
 
-_HEADING = "# Notes for {name}. vttgrid's workbench saves its changes here, and keeps your comments.\n"
 _STEPS_KEPT = 500
+_LONGEST_WAIT_S = 60
+
+
+class Version:
+    """The file's content at one time."""
+
+    def __init__(self, data: bytes, made_by: str = "", on: object = None) -> None:
+        """It was `made_by` some action `on` some scene, or else outside the workbench."""
+        self.data, self.made_by, self.on = data, made_by, on
+
+    @cached_property
+    def digest(self) -> str:
+        return sha256(self.data).hexdigest()[:16]
 
 
 class NotesFile:
-    def __init__(self, source: Path, bounds: Path, accept: Callable[[Notes], None]) -> None:
-        """`accept` is given the notes whenever they change. If it raises, they stay as they were."""
-        self._source, self._bounds, self._accept = source, bounds, accept
-        self._earlier, self._undone = list[str](), list[str]()
-        self._failure = self._clash = ""
-        self.is_unsaved = False
-        self._seen = self._on_disk()
-        self._become(self._text_in(self._seen))
+    """Each change is saved at once, and so is a spare copy in a folder of ours.
 
-    def state(self) -> dict[str, Any]:
-        return {
-            "file": encodable(str(self.path)),
-            "exists": self._seen is not None,
-            "failure": self._failure if self.is_unsaved else "",
-            "clash": self._clash,
-            "canUndo": bool(self._earlier),
-            "canRedo": bool(self._undone),
-        }
+    The copy outlasts a save that fails, and tells when an editor has saved older text over later work.
+    """
 
-    def refresh(self) -> None:
-        """Take in a change from outside, unless that would lose work that is not yet saved."""
-        try:
-            on_disk, self._clash = self._on_disk(), ""
-            if on_disk != self._seen and self.is_unsaved:
-                self._clash = (
-                    f"{encodable(self.path.name)} was changed elsewhere while your work here was not yet saved."
-                )
-            elif on_disk != self._seen:
-                self.take_theirs()
-        except VttgridError as error:
-            self._clash = f"The notes were changed elsewhere, and cannot be read: {error}."
+    def __init__(self, source: Path, bounds: Path, spares: Path) -> None:
+        """No link may lead out of `bounds`."""
+        self.source, self.bounds, self.path = source, bounds, name_for_notes(source)
+        self._name = sha256(os.fsencode(real_path(source))).hexdigest()[:16]
+        self._spare, self._readings = spares / f"{self._name}.txt", Readings()
+        self._earlier, self.now, self._undone = list[Version](), Version(b""), list[Version]()
+        self._notes: tuple[Version, Notes] | None = None
+        self._seen: bytes | None = None  # on the disk, when it was last looked at
+        self._overwritten = b""
+        self.unsaved: list[str] = []  # the actions
+        self.failure = ""
 
-    def change_to(self, data: dict[str, Any]) -> None:
-        if data != self.notes.data and (text := self.text_for(data)) != self.text:
-            self._step(text, self._earlier)
-            self._undone.clear()
+    @property
+    def notes(self) -> Notes:
+        """Raises if they cannot be read."""
+        if not (self._notes and self._notes[0] is self.now):
+            with blame(encodable(self.path.name)):
+                self._notes = self.now, self.notes_in(decode(self.now.data) if self.now.data else "")
+        return self._notes[1]
 
-    def undo(self) -> None:
-        if self._earlier:
-            self._step(self._earlier[-1], self._undone)
-            self._earlier.pop()
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._earlier)
 
-    def redo(self) -> None:
-        if self._undone:
-            self._step(self._undone[-1], self._earlier)
-            self._undone.pop()
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._undone)
 
-    def save(self) -> None:
-        """A failure is kept for the page to show, and the work stays."""
-        self.is_unsaved = True
-        self.refresh()
-        try:
-            if not self._clash:
-                self.write(self.text)
-        except OutputError as error:
-            self._failure = str(error)
+    @property
+    def overwritten(self) -> bytes:
+        """The workbench's last version, if one from outside lacks some of it."""
+        return self._overwritten if _has_more(self._overwritten, self.now.data) else b""
 
-    def write(self, text: str, along_with: Mapping[Path, bytes] = {}) -> None:
-        data = text.encode(errors="replace")
-        save({self.path: data, **along_with}, force=True)
-        self._seen, self.is_unsaved = data, False
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Up to date, and with any other workbench on this map kept waiting."""
+        with ExitStack() as stack:
+            with suppress(OSError):  # no lock can be had, and the spare copy still catches a loss
+                stack.enter_context(FileLock(Path(gettempdir(), f"vttgrid-{self._name}.lock"), _LONGEST_WAIT_S))
+            self._take_in(self._on_disk())
+            yield
 
-    def take_theirs(self) -> None:
-        on_disk, before = self._on_disk(), self.text
-        self._become(self._text_in(on_disk))
-        # Undoing past someone else's change would write over it, but an emptied file holds nothing to lose.
-        self._earlier, self._undone = [] if self.text.strip() else [*self._earlier, before], []
-        self._seen, self.is_unsaved, self._clash = on_disk, False, ""
-
-    def keep_mine(self) -> None:
-        """The other version is kept beside the file."""
-        if theirs := self._on_disk():
-            copies = (self.path.with_name(f"{self.path.name}.{number}.bak") for number in count(1))
-            save({next(one for one in copies if not one.exists() and not one.is_symlink()): theirs})
-        self._seen = theirs
-        self.save()
-
-    def text_for(self, data: dict[str, Any]) -> str:
-        blank = {".json": "{}", ".toml": "version = 1"}.get(self.path.suffix.lower())
-        name = "".join(filter(str.isprintable, self._source.name))
-        text = self.text if self.text.strip() else blank or _HEADING.format(name=name)
-        with blame(encodable(self.path.name)):
-            return rewritten(text, ({"version": 1} if blank else {}) | data, lambda one: self._notes_in(one).data)
-
-    def _step(self, text: str, history: list[str]) -> None:
-        before = self.text
-        self._become(text)
-        history[:] = [*history[-_STEPS_KEPT:], before]
-        self.save()
-
-    def _become(self, text: str) -> None:
-        notes = self._notes_in(text)
-        self._accept(notes)
-        self.text, self.notes = text, notes
-
-    def _notes_in(self, text: str) -> Notes:
+    def notes_in(self, text: str, data: Entry | None = None) -> Notes:
+        """`data` is what the text is known to say."""
         document = Document(encodable(self.path.name), self.path.stem, self.path)
         document.text = text
+        if data is not None:
+            return Notes(document, data, TypedFile(data, text, document.label), self._readings)
         notes = Notes.in_document(document)
         notes.typed.whole()  # what was cut from them must never be saved
-        return notes
+        return notes._replace(readings=self._readings)
 
-    def _text_in(self, data: bytes | None) -> str:
+    def saying(self, data: Entry) -> Notes:
+        """The notes as they would be with this data, and with the GM's comments."""
+        blank = {".json": "{}", ".toml": "version = 1"}.get(self.path.suffix.lower())
+        text, old = self.notes.document.text, self.notes.data
+        text = blank if blank and not text.strip() else with_heading(text, self.source)
         with blame(encodable(self.path.name)):
-            return decode(data) if data else ""
+            new = ({"version": 1} if blank else {}) | data
+            return self.notes_in(*rewritten_in_part(text, old, new, lambda one: self.notes_in(one).data))
 
-    def _on_disk(self) -> bytes | None:
-        self.path = self._source.with_name(self._source.stem + NOTES_SUFFIXES[0])
+    def change_to(self, notes: Notes, action: str, on: object) -> None:
+        if (data := notes.document.text.encode(errors="replace")) != self.now.data:
+            self._add(version := Version(data, action, on))
+            self._notes = version, notes
+            self.save(action)
+
+    def restore(self, data: bytes, on: object) -> None:
+        """Go to a version from elsewhere, as a step that can be undone."""
+        self._keep_theirs()
+        self._add(Version(with_heading(decode(data), self.source).encode() if data else b"", "restore", on))
+        self.save("restore")
+
+    def undo(self) -> object:
+        """Gives the scene that the change was made on."""
+        on = self.now.on
+        self._shift(self._earlier, self._undone, "undo")
+        return on
+
+    def redo(self) -> object:
+        self._shift(self._undone, self._earlier, "redo")
+        return self.now.on
+
+    def let_go(self) -> None:
+        self._overwritten = b""
+
+    def save(self, action: str = "") -> None:
+        """A failure is kept for the page to show, and the work stays."""
+        self.unsaved += filter(None, [action])
+        with suppress(OutputError):
+            save({self._spare: self.now.data}, force=True)
+        try:
+            if self.now.data != self._seen:
+                self._write({self.path: self.now.data})
+            self._seen, self.unsaved, self.failure = self.now.data, [], ""
+        except OutputError as error:
+            self.failure = str(error)
+
+    def start_again(self, notes: Notes, along_with: Mapping[Path, bytes]) -> None:
+        """For when the source itself changes, so that no earlier version fits it."""
+        version = Version(notes.document.text.encode(errors="replace"), "restore")
+        self._write({self.path: version.data, **along_with})
+        self._earlier, self.now, self._undone, self._seen = [], version, [], version.data
+        self.save()
+
+    def _add(self, version: Version) -> None:
+        self._earlier, self.now, self._undone = [*self._earlier[-_STEPS_KEPT:], self.now], version, []
+
+    def _shift(self, source: list[Version], target: list[Version], action: str) -> None:
+        if source:
+            if not self.now.made_by and action == "undo":
+                self._keep_theirs()
+            target.append(self.now)
+            self.now = source.pop()
+            self.save(action)
+
+    def _take_in(self, on_disk: bytes) -> None:
+        """A change from outside is a step of the history like any other."""
+        if on_disk == self._seen:
+            return
+        ours = self.now.data if self.now.made_by else b""
+        with suppress(OSError):
+            ours = self.now.data if self.unsaved else self._spare.read_bytes()
+        if _has_more(ours, on_disk):
+            self._overwritten = ours
+            with suppress(OSError, OutputError):  # then the spare copy stays
+                self._keep_beside(ours)
+                self._spare.unlink()
+        if self._seen is None:
+            self.now = Version(on_disk)
+        else:
+            self._add(Version(on_disk))
+        self._seen, self.unsaved, self.failure = on_disk, [], ""
+
+    def _keep_theirs(self) -> None:
+        if not self.now.made_by and self.now.data.strip():
+            self._keep_beside(self.now.data)
+
+    def _keep_beside(self, data: bytes) -> None:
+        copies = (self.path.with_name(f"{self.path.name}.{number}.bak") for number in count(1))
+        free = (one for one in copies if not one.is_symlink() and (not one.exists() or read_file(one) == data))
+        save({next(free): data})
+
+    def _write(self, files: Mapping[Path, bytes]) -> None:
+        for path in files:  # saving replaces a file, which its own permissions would not stop
+            if path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+                raise OutputError(f"{path}: is read-only; untick Read-only in its Properties")
+        save(files, force=True)
+
+    def _on_disk(self) -> bytes:
         with blame(encodable(self.path.name)):
-            self.path = (self._source.parent.is_dir() and notes_beside(self._source)) or self.path
-            if self.path.is_symlink() and not real_path(self.path).is_relative_to(self._bounds):
+            self.path = (self.source.parent.is_dir() and notes_beside(self.source)) or name_for_notes(self.source)
+            if self.path.is_symlink() and not real_path(self.path).is_relative_to(self.bounds):
                 raise InputError("is a link to a file outside what was opened; put the notes themselves here")
-            return read_file(self.path) if self.path.exists() else None
+            return read_file(self.path) if self.path.exists() else b""
+
+
+def _has_more(ours: bytes, theirs: bytes) -> bool:
+    """Whether one version has lines that the other lacks."""
+    return bool(set(map(bytes.strip, ours.splitlines())) - {b"", *map(bytes.strip, theirs.splitlines())})

@@ -1,13 +1,13 @@
-"""One part of a notes file on one scene: what its places and heights mean there, and what is wrong in it."""
+"""One part of a notes file on one scene: what its places and heights mean there, and what its entries came to."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import Any, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, TypeVar
 
-from converter.edits import (
-    Edit,
-    form_of,
-)
+from converter.edits import Edit, form_of
+from converter.edits.cell_size import with_cell, with_grid
+from converter.edits.walls import Spot
 from converter.errors import Faults, InputError, shown
 from converter.files.syntax import KeyPath
 from converter.files.typed import TypedFile
@@ -16,34 +16,73 @@ from converter.model.cells import Cell, Point
 from converter.model.heights import TypedHeights
 from converter.model.notices import Notice
 from converter.model.rules import RuleSet
-from converter.model.scene import Scene, Token
-from converter.model.transform import same_place, stored_length
+from converter.model.scene import Scene, Token, Wall
+from converter.model.transform import DIGITS, same_place, stored_length
 from converter.model.units import Length, parse_quantity
+from converter.model.words import plain
+from converter.options import GridChoice
 
+Entry = dict[str, Any]
 Item = TypeVar("Item")
 Read = Callable[["NotesPart", Mapping[str, Any], KeyPath], Iterator[Item] | None]
 
 _CELL_WORDS = ("cell", "cells", "square", "squares", "hex", "hexes", "space", "spaces")
+_MOST_NAMED = 20  # entries that find nothing; the rest are counted
+_OFF_A_CORNER_CELLS = 1e-7
+
+
+class Counting(NamedTuple):
+    """The cells that a part counts in."""
+
+    grid: GridChoice
+    cell: Length | None  # None is the map's own
+
+    def on(self, scene: Scene) -> Scene:
+        shaped = with_grid(scene, self.grid)
+        return with_cell(shaped, self.cell) if self.cell else shaped
+
+
+@dataclass
+class NumberedWalls:
+    """Each wall that the source or the notes have drawn keeps one number, however it is changed."""
+
+    first: list[Wall]  # as they were drawn
+    now: dict[int, Wall]  # in the scene's order, without those that were removed
+    drawn_by: dict[int, tuple[int, int]] = field(default_factory=dict)  # this part's entry, and its segment
+    reached: dict[KeyPath, list[int]] = field(default_factory=dict)  # by each of this part's other entries
+    before_doors: dict[int, Wall] = field(default_factory=dict)
+
+    @property
+    def inherited(self) -> int:
+        """So many were there before this part."""
+        return len(self.first) - len(self.drawn_by)
 
 
 class NotesPart:
     """Reads the places and heights in one part of a notes file, and applies its edits to `scene`."""
 
     def __init__(
-        self, scene: Scene, recount: Callable[[Scene], Scene], rules: RuleSet, typed: TypedFile, path: KeyPath
+        self,
+        scene: Scene,
+        counting: Counting,
+        rules: RuleSet,
+        typed: TypedFile,
+        path: KeyPath,
+        last: "NotesPart | None",
     ) -> None:
-        """`recount` gives the same map with the cells that the notes count in."""
-        self.scene, self.recount, self.rules, self.typed, self.path = scene, recount, rules, typed, path
-        self.counted_on = counted_on = recount(replace(scene, walls=(), lights=()))
-        self.faults = Faults()
-        self.cell_width = scene.extent.width / counted_on.extent.width  # in the scene's cells
-        self.warnings: list[Notice] = []
+        """`last` is the part that was applied before it."""
+        self.scene, self.counting, self.rules, self.typed, self.path = scene, counting, rules, typed, path
+        self.counted_on = counting.on(replace(scene, walls=(), lights=()))
+        self.cell_width = scene.extent.width / self.counted_on.extent.width  # in the scene's cells
+        self.faults, self.warnings = Faults(), list[Notice]()
         self.names_cells = False
-        self.groups: dict[str, list[Token]] = {}  # the tokens of each entry with a `count`, all still on its cell
-        # What its entries came to, for a program that changes them.
-        self.tokens_reached: dict[str, list[str]] = {}  # the ids, by entry
+        self.stale: list[KeyPath] = []  # the entries that found nothing to change
+        self.source_tokens: dict[str, Token] = last.source_tokens if last else {one.id: one for one in scene.tokens}
+        self.tokens_reached: dict[KeyPath, list[str]] = {}  # the ids, by each entry of a token or a move
         self.tokens_added: set[str] = set()
-        self.walls_before_doors = scene.walls
+        self.groups: dict[str, list[Token]] = {}  # the tokens of each entry with a `count`, all still on its cell
+        first, now = (last.walls.first, last.walls.now) if last else (scene.walls, dict(enumerate(scene.walls)))
+        self.walls: NumberedWalls = NumberedWalls(list(first), dict(now))
 
     def apply(self, edit: Edit) -> None:
         self.scene = edit.apply(self.scene)
@@ -57,13 +96,22 @@ class NotesPart:
     def unmatched(self, message: str, at: Point | None = None) -> None:
         self.warnings.append(Notice("notes-unmatched", message, (at,) if at else ()))
 
+    def pass_over(self, path: KeyPath, why: str, at: Point | None = None) -> None:
+        """An entry that finds nothing, or several things where it needs one, changes nothing."""
+        self.stale.append(path)
+        self.unmatched(why if len(self.stale) <= _MOST_NAMED else "A further note does not fit the map.", at)
+
     def position(self, point: Sequence[float]) -> Point:
         """A point of the notes' grid, on the scene's."""
         return same_place((point[0], point[1]), self.counted_on, self.scene)
 
+    def written(self, at: Point, on: Scene | None = None) -> list[float]:
+        """The reverse, for a point of the scene or of another with the same map."""
+        return written_point(same_place(at, on or self.scene, self.counted_on))
+
     def recount_tokens(self) -> Scene:
         """The tokens as they now stand, on the notes' grid."""
-        return self.recount(replace(self.scene, walls=(), lights=(), areas=()))
+        return self.counting.on(replace(self.scene, walls=(), lights=(), areas=()))
 
     def cell(self, written: Any, path: KeyPath) -> Cell:
         """'F7', '5,6' or [5, 6]."""
@@ -77,9 +125,15 @@ class NotesPart:
 
     def place(self, written: Any, path: KeyPath, form: int = 1) -> Point:
         """The middle of a footprint with this first cell or, given a fraction, that very point."""
-        if isinstance(written, list) and any(number != int(number) for number in written):
+        if is_a_point(written):
             return self.position(written)
         return self.position(self.counted_on.grid.centre(self.cell(written, path), form))
+
+    def spot(self, written: Any, path: KeyPath) -> Spot:
+        """A place at which to look for a wall."""
+        at, grid = self.place(written, path), self.counted_on.grid
+        outline = () if is_a_point(written) else grid.outline(same_place(at, self.scene, self.counted_on))
+        return Spot(at, list(map(self.position, outline)), self.cell_width)
 
     def block_of(self, token: Token) -> int:
         """Its own form, in the notes' cells."""
@@ -109,3 +163,23 @@ class NotesPart:
             lambda key: stored_length(self.height(entry[key], (*path, key))),
             lambda cause, key: self.error(cause, (*path, key)),
         )
+
+
+def is_a_point(place: Any) -> bool:
+    """Two whole numbers name a cell."""
+    return isinstance(place, list) and any(number != int(number) for number in place)
+
+
+def written_point(at: Point) -> list[float]:
+    """Without the noise that is left by moving it to another grid and back."""
+    return [plain(value, 4 if abs(value - round(value, 4)) < 2 * _OFF_A_CORNER_CELLS else DIGITS) for value in at]
+
+
+def written_place(at: Sequence[float], counted_on: Scene, block: int | None) -> str | list[float]:
+    """A cell's name, where that is the very place of a token of this form."""
+    (x, y), grid = written_point((at[0], at[1])), counted_on.grid
+    if block and len(grid.forms(block)) == 1:
+        cell, form = grid.nearest_footprint((x, y), block)
+        if grid.holds(cell) and math.dist(grid.centre(cell, form), (x, y)) < 1e-6:
+            return cell_name(cell)
+    return [x, y] if is_a_point([x, y]) else [x + _OFF_A_CORNER_CELLS, y]

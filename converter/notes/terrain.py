@@ -17,11 +17,11 @@ from converter.model.cell_names import RANGE_MARK, cell_name
 from converter.model.cells import Cell, Ring
 from converter.model.scene import Area
 from converter.model.words import plain
-from converter.notes.part import NotesPart
+from converter.notes.part import Entry, NotesPart
 from converter.raster.ground import TERRAIN_BY_KIND
 
 if TYPE_CHECKING:
-    from converter.notes.draft import Draft, Entry
+    from converter.notes.draft import Draft
 
 _LIST_MARK = re.compile(r"(?<=\d)[\s,;]+(?=[A-Za-z]{1,4}\d)")
 _TERRAINS = {kind: terrain for kind, terrain in TERRAIN_BY_KIND.items() if kind != "obstacle"}
@@ -37,9 +37,12 @@ def note_terrain(part: NotesPart, section: Mapping[str, Any]) -> Levels:
 def _areas(part: NotesPart, entry: Mapping[str, Any], path: KeyPath) -> Iterator[Area]:
     kind = entry.get("kind", "obstacle" if entry.get("cover") else "ground")
     area = part.heights(entry, path).on_area(Area(kind, name=entry.get("name"), secret=entry.get("hidden", False)))
+    return (area._replace(points=outline) for outline in outlines_of(part, entry, path))
+
+
+def outlines_of(part: NotesPart, entry: Mapping[str, Any], path: KeyPath) -> list[Ring]:
     outlines = [tuple(map(part.position, entry["points"]))] if "points" in entry else []
-    for outline in (*outlines, *_cell_boxes(entry.get("cells", ()), part, (*path, "cells"))):
-        yield area._replace(points=outline)
+    return [*outlines, *_cell_boxes(entry.get("cells", ()), part, (*path, "cells"))]
 
 
 def _cell_boxes(written: Any, part: NotesPart, path: KeyPath) -> Iterator[Ring]:

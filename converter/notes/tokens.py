@@ -1,41 +1,39 @@
-"""The notes' tokens and their moves: reading them, and changing them."""
+"""The notes' tokens: what the entries do, and the entries for what the GM does."""
 
 from __future__ import annotations
 
 import math
 import re
 from collections.abc import Iterator, Mapping
-from functools import partial
 from itertools import count, islice
+from secrets import token_hex
 from typing import TYPE_CHECKING, Any
 
 from converter import limits
-from converter.edits import (
-    Draw,
-    PutToken,
-    RemoveMoves,
-    RemoveToken,
-    namesakes_words,
-    new_token,
-    tokens_named,
-    with_stats,
-)
+from converter.edits import PutToken, RemoveToken, with_stats
 from converter.errors import InputError, blame, nearest
+from converter.files.notes_names import predates_ids
 from converter.files.syntax import KeyPath
 from converter.games.stats import check_equipment, checked_stats
-from converter.model.cell_names import cell_name
 from converter.model.cells import Point
+from converter.model.grid import sides_of
 from converter.model.places import split_name_and_cell
-from converter.model.scene import Move, Scene, Token, typed_move
+from converter.model.scene import Token
 from converter.model.transform import enforce_size, same_place
-from converter.model.units import SQUARE_FT
+from converter.model.units import SAME_HEIGHT_CELLS, SQUARE_FT
 from converter.model.words import folded, plain, same_word
-from converter.notes.part import NotesPart
+from converter.notes.identity import fits_label, free_label, id_for_name, identity_of, is_one_token, tokens_meant
+from converter.notes.moves import carry_moves, drop_moves, moves_of
+from converter.notes.part import Entry, NotesPart
+from converter.raster import Raster, all_shut
+from converter.raster.ground import ground_of
+from converter.raster.layout import Layout
 from converter.raster.placement import free_places, is_on_board, place
 
 if TYPE_CHECKING:
-    from converter.notes.draft import Draft, Entry
+    from converter.notes.draft import Draft
 
+_SEVERAL = r"([2-9]|\d\d) ?[x\u00d7]? (\D+s)|(\D+?) [x\u00d7] ?([2-9]|\d\d)"
 _HEIGHTS = ("elevation", "height")
 # On a map whose cells are split, a token of one cell is taken for a person unless it is a little wider.
 _WIDER_THAN_A_CELL = 1.001
@@ -43,7 +41,7 @@ _WIDER_THAN_A_CELL = 1.001
 
 def note_tokens(part: NotesPart, section: Mapping[str, Any]) -> None:
     for name, entry in section.get("tokens", {}).items():
-        stats, reached = _stats(part, name, entry), part.tokens_reached.setdefault(name, [])
+        stats, reached = _stats(part, name, entry), part.tokens_reached.setdefault(("tokens", name), [])
         with part.faults.noted():
             for token in _tokens_for(part, name, entry):
                 changed = with_stats(_changed(token, entry, part, ("tokens", name)), stats)
@@ -69,53 +67,60 @@ def _stats(part: NotesPart, name: str, entry: Mapping[str, Any]) -> dict[str, An
 
 def _tokens_for(part: NotesPart, name: str, entry: Mapping[str, Any]) -> Iterator[Token]:
     """A name reaches every token that has it. One that matches none adds a token, if it says where."""
-    if (count := entry.get("count", 1)) > 1:
+    if (number := entry.get("count", 1)) > 1:
         # On a board that was made with these notes they are there already.
-        for member in (f"{name} {number}" for number in range(1, count + 1)):
-            yield next(iter(_named(part, member)), None) or _new_token(part, member)
+        for member in (f"{name} {one}" for one in range(1, number + 1)):
+            yield next(iter(tokens_meant(part, member, {})), None) or _new_token(part, member)
         return
-    matches = _named(part, name) or _tokens_like(part.scene, name)
-    if "at" in entry and len(matches) > 1:
-        raise part.error(namesakes_words(part.recount_tokens(), matches), ("tokens", name))
-    if not matches and (pair := split_name_and_cell(name)) and tokens_named(part.scene, pair[0]):
-        part.unmatched(f"The notes name '{name}', but no token of that name stands on that cell.")
-    elif not matches and "at" in entry:
-        matches = [_new_token(part, name)]
-        part.tokens_added.add(matches[0].id)
-        if several := re.fullmatch(r"([2-9]|\d\d) ?[x\u00d7]? (\D+s)|(\D+?) [x\u00d7] ?([2-9]|\d\d)", name):
+    matches, path = tokens_meant(part, name, entry), ("tokens", name)
+    if matches and not ("at" in entry or "id" in entry):
+        yield from matches
+    elif matches or "id" in entry:
+        yield from matches if is_one_token(part, name, matches, path) else ()
+    elif doubt := _doubt_of_adding(part, name, entry):
+        part.pass_over(path, f"The notes name '{name}', but no token {doubt}")
+    else:
+        part.tokens_added.add((token := _new_token(part, name, entry.get("adds"))).id)
+        if several := "adds" not in entry and re.fullmatch(_SEVERAL, name):
             advice = f"write `{several[2] or several[3]}: {{count: {several[1] or several[4]}, at: ...}}` for several"
             part.unmatched(f"The notes' '{name}' is one token; {advice}.")
-    elif not matches:
-        guess = nearest(name, (token.name for token in part.scene.tokens))
-        advice = f"did you mean '{guess}'?" if guess else "give it an `at` cell to add it."
-        part.unmatched(f"The notes name '{name}', but no token does; {advice}")
-    yield from matches
+        yield token
 
 
-def _named(part: NotesPart, name: str) -> list[Token]:
-    """A cell in the name is one of the notes' own."""
-    ids = {token.id for token in tokens_named(part.recount_tokens() if split_name_and_cell(name) else part.scene, name)}
-    return [token for token in part.scene.tokens if token.id in ids]
+def _doubt_of_adding(part: NotesPart, name: str, entry: Mapping[str, Any]) -> str | None:
+    """Why an entry that matches no token is not taken for a new one."""
+    if "adds" in entry:
+        return None
+    names = [token.name for token in part.scene.tokens]
+    if (pair := split_name_and_cell(name)) and same_word(pair[0], names):
+        return "of that name stands on that cell."
+    if "at" not in entry:
+        guess = nearest(name, names)
+        return f"does; did you mean '{guess}'?" if guess else "does; give it an `at` cell to add it."
+    # That workbench gave a side to each token that it added, so this one was dragged, and has since been renamed.
+    if "side" not in entry and predates_ids(part.typed.text):
+        own = [token.name for token in part.source_tokens.values()]
+        if guess := next((one for one in own if folded(name) in folded(one)), nearest(name, own)):
+            return f"does; it may now be '{guess}'; give it a `side` to add it."
+    return None
 
 
-def _new_token(part: NotesPart, name: str) -> Token:
-    return new_token(part.scene, name)._replace(size=max(min(SQUARE_FT / part.scene.cell_ft, 1), part.cell_width))
+def _new_token(part: NotesPart, name: str, wanted_id: str | None = None) -> Token:
+    """An entry may have been copied by hand, with its `adds`."""
+    taken, size = {token.id for token in part.scene.tokens}, min(SQUARE_FT / part.scene.cell_ft, 1)
+    token_id = wanted_id if wanted_id and wanted_id not in taken else id_for_name(name, taken)
+    return Token(token_id, name, (0, 0), max(size, part.cell_width))
 
 
 def spread_groups(part: NotesPart, section: Mapping[str, Any]) -> None:
     """Each member has its own spot, so that moving or removing one leaves the others where they were."""
     if not part.groups or part.faults:
         return
-    from converter.raster import Raster, all_shut
-    from converter.raster.ground import ground_of
-    from converter.raster.layout import Layout
-
-    counted = part.recount(part.scene)
+    counted = part.counting.on(part.scene)
     grid, walls = counted.grid, all_shut(counted.walls)
     layout = Layout(Raster(grid, counted.extent, ground_of(grid, counted.areas), walls), walls)
-    last_placed_by = {
-        one: name for name, entry in section["tokens"].items() if "at" in entry for one in part.tokens_reached[name]
-    }
+    placing = (name for name, entry in section["tokens"].items() if "at" in entry)
+    last_placed_by = {one: name for name in placing for one in part.tokens_reached["tokens", name]}
     for name, members in part.groups.items():
         first, ids = members[0], {token.id for token in members}
         others = (token for token in part.recount_tokens().tokens if token.id not in ids)
@@ -129,16 +134,6 @@ def spread_groups(part: NotesPart, section: Mapping[str, Any]) -> None:
         for member, (x, y) in zip(members[1:], places, strict=False):
             if token := now.get(member.id):
                 part.apply(PutToken(token._replace(at=(token.at[0] + x - first.at[0], token.at[1] + y - first.at[1]))))
-
-
-def _tokens_like(scene: Scene, pattern: str) -> list[Token]:
-    """`Goblin*` reaches every name that starts so."""
-    if "*" not in pattern:
-        return []
-    # Atomic groups keep a pattern of many stars from taking for ever.
-    first, *middle, last = map(re.escape, pattern.casefold().split("*"))
-    like = re.compile(first + "".join(f"(?>.*?{part})" for part in middle) + f".*{last}")
-    return [token for token in scene.tokens if like.fullmatch(token.name.casefold())]
 
 
 def _changed(token: Token, entry: Mapping[str, Any], part: NotesPart, path: KeyPath) -> Token:
@@ -163,141 +158,86 @@ def _changed(token: Token, entry: Mapping[str, Any], part: NotesPart, path: KeyP
     return token
 
 
-def note_moves(part: NotesPart, section: Mapping[str, Any]) -> None:
-    """An entry with `remove` takes away the source's moves, never the ones that the notes draw."""
-    part.apply(Draw(moves=part.each(section, "moves", _moves)))
-
-
-def _moves(part: NotesPart, entry: Mapping[str, Any], path: KeyPath) -> Iterator[Move]:
-    name, matches = entry["figure"], _named(part, entry["figure"])
-    if len(matches) > 1:
-        raise part.error(namesakes_words(part.recount_tokens(), matches), (*path, "figure"))
-    if not matches:
-        part.unmatched(f"The notes give a move to '{name}', but no token has that name.")
-        return
-    if entry.get("remove"):
-        part.apply(RemoveMoves(matches[0].id))
-    if "path" in entry:
-        yield typed_move(matches[0].id, entry, partial(part.place, path=(*path, "path"), form=part.form_of(matches[0])))
-
-
-def add_tokens(draft: Draft, name: str, number: int, at: Point, snaps: bool, side: str, size: float) -> None:
+def add_tokens(draft: Draft, name: str, number: int, at: Point, snaps: bool, side: str, size: float) -> list[str]:
+    """Gives their ids. These look like Foundry's, which keeps them, so a new export from there doubles nothing."""
     limits.enforce(number, limits.TOKENS, "tokens")
-    sample = Token("", "", at, size)
+    sample, ids = Token("", "", at, size), [token_hex(8) for _ in range(number)]
     places = [_snapped(draft, sample, at, snaps)]
     places += _free_places(draft, sample._replace(at=places[0]), number - 1)
-    for new_name, spot in zip(_free_names(draft, name, number), places, strict=False):
-        entry = {"at": _written_place(draft, sample, spot), "side": side}
-        is_usual = size == 1 and draft.cell_ratio == 1
-        draft.own.setdefault("tokens", {})[new_name] = entry | (
-            {} if is_usual else {"size": _written_size(draft, sample)}
-        )
-        draft.names_to_choose.add(new_name)
+    sized = {} if size == 1 and draft.cell_ratio == 1 else {"size": _written_size(draft, sample)}
+    for new_name, spot, new_id in zip(_free_names(draft, name, number), places, ids, strict=True):
+        entry = {"at": draft.place(spot, sample), "side": side, **sized, "adds": new_id}
+        draft.own.setdefault("tokens", {})[new_name] = entry
+    return ids
 
 
 def place_tokens(draft: Draft, places: dict[str, Point], snaps: bool) -> None:
-    for token in _tokens(draft, list(places)):
-        _entry_for(draft, token)["at"] = _written_place(draft, token, _snapped(draft, token, places[token.id], snaps))
+    """A token's moves go along."""
+    for token in map(draft.token, places):
+        at = _snapped(draft, token, places[token.id], snaps)
+        _entry_for(draft, token)["at"] = draft.place(at, token)
+        carry_moves(draft, token, at)
 
 
 def set_tokens(draft: Draft, values: dict[str, Entry]) -> None:
     """By id. A height is in the map's own unit, and None takes the notes' own value away."""
-    for token in _tokens(draft, list(values)):
+    for token in map(draft.token, values):
         entry = _entry_for(draft, token)
         for key, value in values[token.id].items():
             if key == "stats":
                 _set_stats(draft, token, entry, value)
+            elif key == "elevation":
+                entry[key] = _written_elevation(draft, token, value)
+            elif key == "size":
+                _resize(draft, token, entry, value or 1)
             elif value is None:
                 entry.pop(key, None)
-            elif key == "size":
-                _resize(draft, token, entry, value)
             else:
                 entry[key] = value
 
 
 def rename_token(draft: Draft, token_id: str, name: str) -> None:
-    [token] = _tokens(draft, [token_id])
-    if token.id not in draft.part.tokens_added:
+    if (token := draft.token(token_id)).id not in draft.part.tokens_added:
         raise InputError(f"'{token.name}' has its name from the map, so it cannot be changed here.")
-    entry, moves = _entry_for(draft, token), _moves_of(draft, token)
-    _forget(draft, token)
+    entries = [draft.own["tokens"].pop(key) for key in _own_keys(draft, token)]
     new_name = next(_free_names(draft, name, 1, but=token))
-    draft.own["tokens"][new_name] = entry
-    for move in moves:
+    draft.own["tokens"][new_name] = entries[0] | {"adds": token.id}
+    for entry in entries[1:]:
+        draft.own["tokens"][free_label(new_name, draft.own["tokens"])] = entry | {"id": token.id}
+    for move in moves_of(draft, token):
         move["figure"] = new_name
-    draft.names_to_choose.add(new_name)
 
 
 def remove_tokens(draft: Draft, ids: list[str]) -> None:
-    for token in _tokens(draft, ids):
-        _drop_moves(draft, token)
-        _forget(draft, token)
+    for token in (token for token in draft.scene.tokens if token.id in ids):
+        drop_moves(draft, token)
+        for key in _own_keys(draft, token):
+            del draft.own["tokens"][key]
         if token.id not in draft.part.tokens_added:
-            draft.own["tokens"][_free_key(draft, token)] = {"remove": True}
-
-
-def set_move(draft: Draft, token_id: str, move: Entry | None) -> None:
-    """In place of any that the token had. `move` is as in the notes, but with the board's points."""
-    [token] = _tokens(draft, [token_id])
-    own = [one for one in _moves_of(draft, token) if "path" in one]
-    must_remove = sum(one.figure == token.id for one in draft.scene.moves) > len(own)
-    entry: Entry = {"remove": True} if must_remove or any(one.get("remove") for one in _moves_of(draft, token)) else {}
-    _drop_moves(draft, token)
-
-    def written(step: Any) -> Any:
-        if isinstance(step, dict):
-            return {key: list(map(written, at)) if key == "curve" else written(at) for key, at in step.items()}
-        return _written_place(draft, token, step)
-
-    entry |= move | {"path": list(map(written, move["path"]))} if move else {}
-    if entry:
-        draft.own["moves"].append({"figure": _key(draft, token)} | entry)
-
-
-def _tokens(draft: Draft, ids: list[str]) -> list[Token]:
-    if len(tokens := [token for token in draft.scene.tokens if token.id in ids]) < len(ids):
-        raise InputError("That token is no longer on the map.")
-    return tokens
-
-
-def _key(draft: Draft, token: Token) -> str:
-    """Its name, unless another token has had that too."""
-    namesakes = {one.id for scene in (draft.source, draft.scene) for one in tokens_named(scene, token.name)}
-    return token.name if namesakes == {token.id} and token.name.strip() and "*" not in token.name else token.id
-
-
-def _free_key(draft: Draft, token: Token) -> str:
-    return token.id if _key(draft, token) in draft.own["tokens"] else _key(draft, token)
+            _entry_for(draft, token)["remove"] = True
 
 
 def _own_keys(draft: Draft, token: Token) -> list[str]:
-    reached = draft.part.tokens_reached
-    return [key for key in draft.own.setdefault("tokens", {}) if reached.get(key) == [token.id] and "*" not in key]
+    """Of the entries that are for it alone."""
+    entries, reached = draft.own.setdefault("tokens", {}), draft.part.tokens_reached
+    alone = (key for key in entries if reached.get(("tokens", key)) == [token.id])
+    return [key for key in alone if "*" not in key or "id" in entries[key]]
 
 
 def _entry_for(draft: Draft, token: Token) -> Entry:
-    """One that reaches this token alone, and comes after any other that reaches it."""
+    """One that names this token for good, and comes after any other that reaches it."""
     own_keys, reached = _own_keys(draft, token), draft.part.tokens_reached
     entries: dict[str, Entry] = draft.own["tokens"]
-    key = own_keys[-1] if own_keys else _free_key(draft, token)
-    if not own_keys or key != [one for one in entries if token.id in reached.get(one, ())][-1]:
-        entries[key] = entries.pop(key, {})
+    reaching = [key for key in entries if token.id in reached.get(("tokens", key), ())]
+    label, identity = identity_of(draft, token)
+    key = own_keys[-1] if own_keys and own_keys[-1] == reaching[-1] else None
+    if key and (token.id in draft.part.tokens_added or "adds" in entries[key]):
+        return entries[key]
+    if key is None or not fits_label(key, label):
+        moved = entries.pop(key) if key else {}
+        entries[key := free_label(label, entries)] = moved
+    entries[key] |= identity
     return entries[key]
-
-
-def _forget(draft: Draft, token: Token) -> None:
-    for key in _own_keys(draft, token):
-        del draft.own["tokens"][key]
-
-
-def _moves_of(draft: Draft, token: Token) -> list[Entry]:
-    moves = draft.own.setdefault("moves", [])
-    return [move for move in moves if tokens_named(draft.scene, move["figure"]) == [token]]
-
-
-def _drop_moves(draft: Draft, token: Token) -> None:
-    dropped = _moves_of(draft, token)
-    draft.own["moves"] = [move for move in draft.own["moves"] if move not in dropped]
 
 
 def _free_names(draft: Draft, name: str, number: int, but: Token | None = None) -> Iterator[str]:
@@ -317,8 +257,7 @@ def _snapped(draft: Draft, token: Token, at: Point, snaps: bool) -> Point:
         raise InputError("That place is off the map.")
     if not snaps:
         return plain(at[0]), plain(at[1])
-    layout = draft.battle.layout
-    cell, form, _ = place(layout, (at[0], at[1]), token.form)
+    cell, form, _ = place(draft.battle.layout, (at[0], at[1]), token.form)
     return draft.scene.grid.centre(cell, form)
 
 
@@ -330,14 +269,6 @@ def _free_places(draft: Draft, first: Token, number: int) -> list[Point]:
     return places + [first.at] * (number - len(places))
 
 
-def _written_place(draft: Draft, token: Token, at: Point) -> str | list[float]:
-    """A cell's name where that is the very place."""
-    grid, (x, y) = draft.part.counted_on.grid, draft.point(at)
-    cell, form = grid.nearest_footprint((x, y), token.form)
-    is_plain = draft.cell_ratio == 1 and len(grid.forms(token.form)) == 1 and grid.holds(cell)
-    return cell_name(cell) if is_plain and math.dist(grid.centre(cell, form), (x, y)) < 1e-6 else draft.exact_point(at)
-
-
 def _written_size(draft: Draft, token: Token) -> float | list[float]:
     width, height = (plain(side * draft.cell_ratio, 6) for side in token.sides)
     if width != height:
@@ -346,15 +277,28 @@ def _written_size(draft: Draft, token: Token) -> float | list[float]:
 
 
 def _resize(draft: Draft, token: Token, entry: Entry, size: float | list[float]) -> None:
-    """One number is the longer side, and a long token keeps its proportions."""
-    grid, resized = draft.scene.grid, token.with_sides(*size) if isinstance(size, list) else token._replace(size=size)
+    """One number is the longer side. It grows round its middle, and shrinks back to the very place that it had."""
+    resized = token.with_sides(*size) if isinstance(size, list) else token._replace(size=size)
     enforce_size(resized)
+    at = token.at
+    if draft.is_on_squares:  # an even side has its middle on a grid line
+        sides = zip(at, sides_of(token.form), sides_of(resized.form), strict=True)
+        x, y = (middle + (old % 2 - new % 2) / 2 for middle, old, new in sides)
+        at = (x, y) if is_on_board(draft.scene, (x, y)) else at
     entry["size"] = _written_size(draft, resized)
-    if resized.form != token.form or "at" in entry:
-        cell, form = grid.nearest_footprint(token.at, token.form)
-        is_snapped = math.dist(grid.centre(cell, form), token.at) < 0.01
-        at = _snapped(draft, resized, token.at, True) if is_snapped else token.at
-        entry["at"] = _written_place(draft, resized, at)
+    if resized.form != token.form or "at" in entry or draft.cell_ratio != 1:
+        entry["at"] = draft.place(at, resized)
+
+
+def _written_elevation(draft: Draft, token: Token, elevation: float | None) -> float:
+    """The page gives the height of its feet, where the notes have 0 for standing on whatever ground there is."""
+    cell = draft.scene.cell
+    ground = cell.size * next((one.ground for one in draft.battle.creatures if one.token.id == token.id), 0)
+    if elevation is None or math.isclose(elevation, ground, abs_tol=SAME_HEIGHT_CELLS):
+        return 0
+    if 0 <= elevation < ground:
+        raise InputError(f"The ground under '{token.name}' is {plain(ground)} {cell.unit} high, so it cannot be lower.")
+    return elevation or 1e-4
 
 
 def _set_stats(draft: Draft, token: Token, entry: Entry, values: Entry) -> None:

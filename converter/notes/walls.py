@@ -1,85 +1,175 @@
-"""The notes' walls and doors: reading them, and changing them."""
+"""The notes' walls and doors: what the entries do, and the entries for what the GM does."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from functools import partial
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from converter.edits import (
-    NEAR_A_WALL_CELLS,
-    ChangeWall,
-    Draw,
-    NoWallError,
-    SetDoor,
-    nearest_walls,
-)
+from converter.edits import Draw
+from converter.edits.walls import GONE, NoWallError, changed_door, doors_first, openings_in
 from converter.errors import InputError
 from converter.files.syntax import KeyPath
 from converter.geometry import distance_to, norm, segments_of
 from converter.geometry.levels import Levels
-from converter.model.cells import Point, distance_to_segment
+from converter.model.cells import Point, midpoint
 from converter.model.heights import TypedHeights
 from converter.model.scene import Wall
-from converter.model.transform import same_place, stored_length
+from converter.model.transform import enforce_counts, stored_length
 from converter.model.units import COVER_FT
 from converter.model.words import plain
-from converter.notes.part import NotesPart
+from converter.notes.part import Entry, NotesPart
 
 if TYPE_CHECKING:
-    from converter.notes.draft import Draft, Entry
+    from converter.notes.draft import Draft
 
 Ends = tuple[Point, Point]
 
+_SAME_ENDS_CELLS = 0.01  # a new export may round them otherwise
 _SAME_POINT_CELLS = 1e-4
 _ON_A_WALL_CELLS = 0.05
-_SHARES = (0.5, 0.37, 0.63, 0.21, 0.79)  # of a wall's length, at which to point at it
+_NAMING_KEYS = ("at", "was", "only", "nth")
 
 
 def note_walls(part: NotesPart, section: Mapping[str, Any], levels: Levels) -> None:
-    """An entry with `at` changes the source's walls, never the ones that the notes draw."""
-    part.apply(Draw(walls=part.each(section, "walls", partial(_walls, levels))))
-    part.walls_before_doors = part.scene.walls
-    part.each(section, "doors", _set_door)
+    """Only `doors` can change the walls that this same part draws."""
+    walls, finder = part.walls, _Finder(part)
+    drawn = part.each(section, "walls", partial(_read_wall, finder, levels))
+    exact = Draw(walls=tuple(wall for _, wall in drawn)).apply(replace(part.scene, walls=())).walls
+    if new := set(exact):  # on a board that was made with these notes they are there already
+        walls.now = {number: wall for number, wall in walls.now.items() if wall not in new}
+    walls.drawn_by = dict(enumerate((drawn_by for drawn_by, _ in drawn), len(walls.first)))
+    walls.now.update(enumerate(exact, len(walls.first)))
+    walls.first += exact
+    walls.before_doors = dict(walls.now)
+    part.each(section, "doors", partial(_read_door, _Finder(part)))
+    part.scene = replace(part.scene, walls=tuple(walls.now.values()))
+    enforce_counts(part.scene)
 
 
-def _walls(levels: Levels, part: NotesPart, entry: Mapping[str, Any], path: KeyPath) -> Iterator[Wall]:
+def _read_wall(
+    finder: _Finder, levels: Levels, part: NotesPart, entry: Mapping[str, Any], path: KeyPath
+) -> Iterator[tuple[tuple[int, int], Wall]]:
+    """Gives each wall that it draws, with the entry's number and the segment's."""
     heights = part.heights(entry, path)
     if "points" in entry:
         wall = heights.new_wall()
         line = [wall._replace(a=a, b=b) for a, b in pairwise(map(part.position, entry["points"]))]
-        yield from levels.raised_walls(line)
+        yield from (((int(path[-1]), segment), one) for segment, one in enumerate(levels.raised_walls(line)))
         return
-    at, ends = part.place(entry["at"], (*path, "at")), tuple(map(part.position, entry.get("move_to", ())))
-    change = None if entry.get("remove") else partial(_changed_wall, levels, heights, ends)
-    heights.on_wall(Wall(at, at))  # a bad height is an error even where no wall is found
-    try:
-        part.apply(ChangeWall(at, change, NEAR_A_WALL_CELLS * part.cell_width, entry.get("only")))
-    except NoWallError:
-        part.unmatched("The notes name a wall where there is none.", at)
-    except InputError as error:
-        raise error if error.place else part.error(error.cause, path) from None
+    heights.on_wall(Wall((0, 0), (0, 0)))  # a bad height is an error even where no wall is found
+    ends = tuple(map(part.position, entry.get("move_to", ())))
+    with finder.finding(entry, path):
+        for number in finder.found(entry, path, part.walls.now):
+            if entry.get("remove"):
+                del part.walls.now[number]
+            else:
+                part.walls.now[number] = _changed_wall(levels, heights, ends, part.walls.now[number])
 
 
 def _changed_wall(levels: Levels, heights: TypedHeights, ends: Sequence[Point], wall: Wall) -> Wall:
     a, b = [(stored_length(x), stored_length(y)) for x, y in ends] or wall[:2]
+    if ends and "was" in heights.entry and _is_turned_round(wall, heights.entry["was"]):
+        a, b = b, a  # or a one-way wall would stop the other side
     wall = heights.on_wall(wall._replace(a=a, b=b))
     return levels.raised_walls([wall])[0] if "height" in heights.entry else wall
 
 
-def _set_door(part: NotesPart, entry: Mapping[str, Any], path: KeyPath) -> None:
-    at = part.place(entry["at"], (*path, "at"))
-    try:
-        part.apply(SetDoor(at, entry.get("state"), entry.get("kind"), NEAR_A_WALL_CELLS * part.cell_width))
-    except NoWallError:
-        part.unmatched("The notes name a door where there is no door or window.", at)
-    except InputError as error:
-        raise part.error(error.cause, path) from None
+def _is_turned_round(wall: Wall, was: Sequence[Sequence[float]]) -> bool:
+    return bool(np.subtract(wall.b, wall.a) @ np.subtract(was[1], was[0]) < 0)
+
+
+def _read_door(finder: _Finder, part: NotesPart, entry: Mapping[str, Any], path: KeyPath) -> None:
+    now = part.walls.now
+    with finder.finding(entry, path):
+        numbers = finder.found(entry, path, finder.openings)
+        now.update({number: changed_door(now[number], entry.get("state"), entry.get("kind")) for number in numbers})
+        finder.openings.update({number: now[number] for number in numbers})
+
+
+class _Finder:
+    """Finds the walls that entries name, by `was` or `at`."""
+
+    def __init__(self, part: NotesPart) -> None:
+        self._part, self._walls = part, part.walls
+
+    @cached_property
+    def openings(self) -> dict[int, Wall]:
+        return openings_in(self._walls.now)
+
+    @cached_property
+    def _by_x(self) -> list[tuple[float, int]]:
+        return sorted((wall.a[0] + wall.b[0], number) for number, wall in enumerate(self._walls.first))
+
+    @contextmanager
+    def finding(self, entry: Mapping[str, Any], path: KeyPath) -> Iterator[None]:
+        try:
+            yield
+        except NoWallError as error:
+            self._walls.reached.pop(path, None)
+            noun = entry.get("only", "door" if path[0] == "doors" else "wall").replace("-", " ")
+            if "was" in entry:
+                where, at = (
+                    "from {} to {}".format(*map(_shown, entry["was"])),
+                    self._part.position(midpoint(*entry["was"])),
+                )
+            else:
+                where, at = f"at {_shown(entry['at'])}", self._part.place(entry["at"], path)
+            self._part.pass_over(path, f"The notes' {noun} {where} {error.cause}, so that note changed nothing.", at)
+
+    def found(self, entry: Mapping[str, Any], path: KeyPath, among: Mapping[int, Wall]) -> list[int]:
+        if "was" in entry:
+            a, b = map(self._part.position, entry["was"])
+            numbers = self.drawn_with(a, b, entry.get("only"))
+            numbers = numbers[entry["nth"] - 1 : entry["nth"]] if "nth" in entry else numbers
+            numbers = [number for number in numbers if number in among]
+        else:
+            among = (
+                {key: wall for key, wall in among.items() if wall.kind == entry["only"]} if "only" in entry else among
+            )
+            numbers = self._part.spot(entry["at"], (*path, "at")).walls_among(among)
+        if path[0] == "doors" and "kind" not in entry:
+            numbers = doors_first(numbers, among)
+        if not numbers:
+            raise NoWallError(GONE)
+        if "was" in entry and len({among[number].kind for number in numbers}) > 1:
+            raise NoWallError("could be either of two kinds that lie there")
+        self._walls.reached[path] = numbers
+        return numbers
+
+    def drawn_with(self, a: Point, b: Point, kind: str | None) -> list[int]:
+        """Those that had these ends at first, either way round. The part's own count only where no other did."""
+        first, within = self._walls.first, _SAME_ENDS_CELLS * self._part.cell_width
+        low, high = (bisect_left(self._by_x, (a[0] + b[0] + side * 2 * within, 0)) for side in (-1, 1))
+        misses = {
+            number: miss
+            for _, number in self._by_x[low:high]
+            if kind in (None, first[number].kind) and (miss := _miss(first[number], a, b)) <= within
+        }
+        misses = {number: miss for number, miss in misses.items() if number < self._walls.inherited} or misses
+        return sorted(number for number, miss in misses.items() if miss <= min(misses.values()) + 1e-6)
+
+
+def _miss(wall: Wall, a: Point, b: Point) -> float:
+    return min(max(math.dist(wall.a, one), math.dist(wall.b, other)) for one, other in ((a, b), (b, a)))
+
+
+def _shown(place: Any) -> str:
+    return str([plain(value, 2) for value in place] if isinstance(place, list) else place)
+
+
+def points_in(section: Mapping[str, Any]) -> Iterator[list[float]]:
+    """Those of its walls and doors, to be changed where they stand. An `at` is not among them."""
+    for entry in (*section.get("walls", ()), *section.get("doors", ())):
+        yield from (*entry.get("points", ()), *entry.get("was", ()), *entry.get("move_to", ()))
 
 
 def draw_wall(draft: Draft, a: Point, b: Point, kind: str) -> None:
@@ -91,8 +181,9 @@ def draw_wall(draft: Draft, a: Point, b: Point, kind: str) -> None:
 
 
 def erase_wall(draft: Draft, wall: list[Any]) -> None:
+    """The page names a wall by its ends and its kind. Of twins, the last goes."""
     with editing(draft) as walls:
-        walls.replace(walls.index_of(*wall), [])
+        walls.replace(walls.named(*wall)[-1], [])
 
 
 def move_corners(draft: Draft, moves: list[tuple[Point, Point]]) -> None:
@@ -108,9 +199,10 @@ def move_corners(draft: Draft, moves: list[tuple[Point, Point]]) -> None:
                 walls.replace(index, [(a, b)] if math.dist(a, b) > _SAME_POINT_CELLS else [])
 
 
-def swing_door(draft: Draft, wall: list[Any]) -> None:
+def swing_door(draft: Draft, wall: list[Any], open: bool) -> None:
     with editing(draft) as walls:
-        walls.swing(walls.index_of(*wall))
+        for index in walls.named(*wall):
+            walls.swing(index, open)
 
 
 @contextmanager
@@ -122,26 +214,23 @@ def editing(draft: Draft) -> Iterator[WallEditor]:
 class WallEditor:
     """Knows a wall by its index on the board, which holds for the whole of one action.
 
-    The notes' own walls are rewritten where they stand. The source's are moved or removed by pointing at them.
+    The part's own walls are rewritten where they stand, and the rest are named by `was`. Each `at` is first made a
+    `was` too, since what is nearest to a place changes as walls are drawn.
     """
 
     def __init__(self, draft: Draft) -> None:
-        self._draft, self._walls = draft, draft.scene.walls
-        self._entries: list[Entry] = draft.own.setdefault("walls", [])
-        self._doors: list[Entry] = draft.own.setdefault("doors", [])
-        self._as_drawn = draft.part.walls_before_doors
-        lines = [(entry, ends) for entry in self._entries for ends in pairwise(entry.get("points", ()))]
-        first_own = len(self._walls) - len(lines)
-        self._own = {index: (entry, [ends]) for index, (entry, ends) in enumerate(lines, first_own)}
-        self._source = dict(enumerate(self._as_drawn[:first_own]))
+        self._draft, self._part, self._walls = draft, draft.part, draft.part.walls
+        self._numbers, self._finder = list(self._walls.now), _Finder(draft.part)
+        self._redrawn: dict[int, list[Entry]] = {}  # what takes the place of each of the part's own walls
         self._added: list[Entry] = []
         self._changed: set[int] = set()
+        self._entries_of: dict[tuple[str, int], list[Entry]] = defaultdict(list)  # by list and wall
+        self._lists = {key: list(self._pinned(key)) for key in ("walls", "doors")}
 
-    def index_of(self, a: Point, b: Point, kind: str) -> int:
-        for index in reversed(range(len(self._walls))):
-            wall = self._walls[index]
-            if wall.kind == kind and math.dist(wall.a, a) + math.dist(wall.b, b) < _SAME_POINT_CELLS:
-                return index
+    def named(self, a: Point, b: Point, kind: str) -> list[int]:
+        walls = enumerate(self._draft.scene.walls)
+        if found := [index for index, wall in walls if wall.kind == kind and _miss(wall, a, b) < _SAME_POINT_CELLS]:
+            return found
         raise InputError("That wall is no longer on the map.")
 
     def draw(self, a: Point, b: Point, look: Entry) -> None:
@@ -149,56 +238,43 @@ class WallEditor:
 
     def replace(self, index: int, pieces: Sequence[Ends]) -> None:
         """With some walls like it, or none."""
-        if index in self._changed:
+        if (number := self._numbers[index]) in self._changed:
             return
-        said = self._taken_door_entries(index)
-        self._changed.add(index)
-        if index in self._own:
-            self._own[index][1][:] = [(self._draft.point(a), self._draft.point(b)) for a, b in pieces]
+        self._changed.add(number)
+        lines = [list(map(self._draft.point, ends)) for ends in pieces]
+        if number in self._walls.drawn_by:
+            self._redrawn[number] = [self._own_entry(number) | {"points": points} for points in lines]
+        elif pieces:
+            self._entry_for("walls", number)["move_to"] = lines[0]
+            for a, b in pieces[1:]:
+                self.draw(a, b, self.look_of(self._draft.scene.walls[index]))
         else:
-            self._replace_in_source(index, pieces)
-        self._doors += [said | {"at": self._draft.exact_point(_along(*ends, 0.5))} for ends in pieces if said]
+            for entry in (*self._entries_of.pop(("walls", number), ()), *self._entries_of.pop(("doors", number), ())):
+                entry.clear()
+            self._entry_for("walls", number)["remove"] = True
 
     def clear_under(self, a: Point, b: Point, only: str | None = None) -> None:
         """Cut away the walls that run along a line."""
-        slack = _SAME_POINT_CELLS / math.dist(a, b)
-        for index, (first, last) in _running_along(self._walls, a, b).items():
-            wall = self._walls[index]
+        walls, slack = self._draft.scene.walls, _SAME_POINT_CELLS / math.dist(a, b)
+        for index, (first, last) in _running_along(walls, a, b).items():
+            wall = walls[index]
             if only in (None, wall.kind) and not (wall.object or wall.bottom):
                 pieces = [] if -slack <= first <= 1 + slack else [(wall.a, a if first < 0 else b)]
                 pieces += [] if -slack <= last <= 1 + slack else [(a if last < 0 else b, wall.b)]
                 self.replace(index, pieces)
 
-    def swing(self, index: int) -> None:
-        """Open a door, or shut it as it was drawn."""
-        drawn, said = self._as_drawn[index], self._taken_door_entries(index)
-        state = ("locked" if drawn.locked else "closed") if self._walls[index].open else "open"
-        said.pop("state", None)
-        if (state == "open") != drawn.open:
-            said["state"] = state
-        if said:
-            openings = {key: wall for key, wall in enumerate(self._as_drawn) if wall.kind != "wall"}
-            self._doors.append({"at": self._aim(index, openings)[0]} | said)
-
-    def finish(self) -> None:
-        runs: dict[int, list[list[Any]]] = {id(entry): [] for entry, _ in self._own.values()}
-        for entry, pieces in self._own.values():
-            for a, b in pieces:
-                if runs[id(entry)] and runs[id(entry)][-1][-1] == a:
-                    runs[id(entry)][-1].append(b)
-                else:
-                    runs[id(entry)].append([a, b])
-        entries: list[Entry] = []
-        for entry in self._entries:
-            entries += [entry | {"points": run} for run in runs[id(entry)]] if id(entry) in runs else [entry]
-        for entry in self._added:
-            last = entries[-1] if entries else {}
-            is_alike = last | {"points": entry["points"]} == entry and "door" not in entry.get("kind", "")
-            if last and is_alike and last["points"][-1] == entry["points"][0]:
-                last["points"].append(entry["points"][1])
-            else:
-                entries.append(entry)
-        self._draft.own["walls"] = entries
+    def swing(self, index: int, open: bool) -> None:
+        """A door that was drawn locked is locked again when it is shut."""
+        drawn = self._walls.before_doors[number := self._numbers[index]]
+        if number in self._walls.drawn_by:
+            self._redrawn[number] = [self._own_entry(number, open=open)]
+            return
+        for entry in self._entries_of["doors", number]:
+            entry.pop("state", None)
+            if "kind" not in entry:
+                entry.clear()
+        if open != drawn.open:
+            self._entry_for("doors", number)["state"] = "open" if open else "locked" if drawn.locked else "closed"
 
     def look_of(self, wall: Wall) -> Entry:
         """What an entry must say to draw a wall like this one of the board's."""
@@ -206,72 +282,73 @@ class WallEditor:
             raise InputError("That wall is one-way or has special sight, so it can be moved or erased but not split.")
         cell = self._draft.scene.cell.size
         is_usual = wall.cover and math.isclose((wall.top or 0) * self._draft.scene.cell_ft, COVER_FT)
-        look = {
-            "kind": wall.kind != "wall" and wall.kind,
-            "open": wall.open,
-            "locked": wall.locked,
-            "cover": wall.cover,
-        }
         heights = {"height": None if is_usual else wall.top, "bottom": wall.bottom}
-        return {key: value for key, value in look.items() if value} | {
-            key: plain(cells * cell, 6) for key, cells in heights.items() if cells is not None
-        }
+        return (
+            _door_look(wall)
+            | ({"cover": True} if wall.cover else {})
+            | {key: plain(cells * cell, 6) for key, cells in heights.items() if cells is not None}
+        )
 
-    def _replace_in_source(self, index: int, pieces: Sequence[Ends]) -> None:
-        draft, wall = self._draft, self._source[index]
-        at, reached = self._aim(index, {key: one for key, one in self._source.items() if one.kind == wall.kind})
-        entry = next((one for one in self._entries if self._has_moved(one, wall)), None) if reached == [index] else None
-        if entry is None:
-            self._entries.append(entry := {"at": at, "only": wall.kind})
-        if pieces and reached == [index]:
-            entry["move_to"], pieces = list(map(draft.point, pieces[0])), pieces[1:]
-            a, b = map(draft.part.position, entry["move_to"])
-            self._source[index] = wall._replace(a=a, b=b)
+    def finish(self) -> None:
+        lines: dict[int, list[Entry]] = {self._walls.drawn_by[number][0]: [] for number in self._redrawn}
+        for number, (line, _) in self._walls.drawn_by.items():
+            if line in lines:
+                _add_pieces(lines[line], self._redrawn.get(number, [self._own_entry(number)]), lambda _: True)
+        now = {id(self._draft.own["walls"][line]): runs for line, runs in lines.items()}
+        walls = [one for entry in self._lists["walls"] if entry for one in now.get(id(entry), [entry])]
+        _add_pieces(walls, self._added, lambda piece: "door" not in piece.get("kind", ""))
+        self._draft.own.update(walls=walls, doors=list(filter(None, self._lists["doors"])))
+
+    def _pinned(self, key: str) -> Iterator[Entry]:
+        """An entry for each wall that one reached. What `doors` say of the part's own goes into their own entries."""
+        for index, entry in enumerate(self._draft.own.get(key, ())):
+            if (numbers := self._walls.reached.get((key, index))) is None:
+                yield entry
+            for number in numbers or ():
+                if number in self._walls.drawn_by:
+                    self._redrawn[number] = [self._own_entry(number)]
+                    continue
+                said = {name: value for name, value in entry.items() if name not in _NAMING_KEYS}
+                if "move_to" in said and "was" in entry and _is_turned_round(self._walls.first[number], entry["was"]):
+                    said["move_to"] = said["move_to"][::-1]
+                self._entries_of[key, number].append(self._name_of(number) | said)
+                yield self._entries_of[key, number][-1]
+
+    def _name_of(self, number: int) -> Entry:
+        wall = self._walls.first[number]
+        twins = self._finder.drawn_with(wall.a, wall.b, wall.kind)
+        name = {"was": list(map(self._part.written, wall[:2])), "only": wall.kind}
+        return name | ({"nth": twins.index(number) + 1} if twins[1:] else {})
+
+    def _entry_for(self, key: str, number: int) -> Entry:
+        if not any(entries := self._entries_of[key, number]):
+            entries.append(self._name_of(number))
+            self._lists[key].append(entries[-1])
+        return next(filter(None, reversed(entries)))
+
+    def _own_entry(self, number: int, **changes: Any) -> Entry:
+        """For one segment of a line that the part draws, as that segment now is."""
+        line, segment = self._walls.drawn_by[number]
+        entry = self._draft.own["walls"][line]
+        rest = {key: value for key, value in entry.items() if key not in ("kind", "open", "locked")}
+        look = _door_look(self._walls.now[number]._replace(**changes))
+        return look | rest | {"points": entry["points"][segment : segment + 2]}
+
+
+def _door_look(wall: Wall) -> Entry:
+    look = {"kind": wall.kind != "wall" and wall.kind, "open": wall.open, "locked": wall.locked}
+    return {key: value for key, value in look.items() if value}
+
+
+def _add_pieces(entries: list[Entry], pieces: Iterable[Entry], may_join: Callable[[Entry], bool]) -> None:
+    """A piece that goes on from the last entry, and is like it, lengthens that one."""
+    for piece in pieces:
+        last = entries[-1] if entries else {}
+        is_alike = "points" in last and last | {"points": piece["points"]} == piece
+        if is_alike and may_join(piece) and last["points"][-1] == piece["points"][0]:
+            last["points"].append(piece["points"][1])
         else:
-            entry.pop("move_to", None)
-            entry["remove"] = True
-            # Whatever lies along it goes too, and so is drawn again.
-            for other in reached:
-                del self._source[other]
-                if other != index:
-                    self._own[other] = self._redrawn(other)
-        for a, b in pieces:
-            self.draw(a, b, self.look_of(self._walls[index]))
-
-    def _redrawn(self, index: int) -> tuple[Entry, list[Any]]:
-        wall = self._walls[index]
-        ends = list(map(self._draft.point, wall[:2]))
-        self._entries.append(entry := self.look_of(wall) | {"points": ends})
-        return entry, [ends]
-
-    def _has_moved(self, entry: Entry, wall: Wall) -> bool:
-        ends = map(self._draft.part.position, entry.get("move_to", ()))
-        is_there = "move_to" in entry and sum(map(math.dist, ends, wall[:2])) < _SAME_POINT_CELLS
-        # A later entry may point at the wall where this one has put it.
-        later = self._entries[self._entries.index(entry) + 1 :] if is_there else ()
-        places = (self._draft.part.place(one["at"], ()) for one in later if "at" in one)
-        return is_there and all(distance_to_segment(at, *wall[:2]) > _SAME_POINT_CELLS for at in places)
-
-    def _aim(self, index: int, among: dict[int, Wall]) -> tuple[list[float], list[int]]:
-        """A place on a wall that is on as few others as may be, and the walls that it is on."""
-        part, wall, tries = self._draft.part, among[index], []
-        for share in _SHARES:
-            at = self._draft.exact_point(same_place(_along(wall.a, wall.b, share), part.scene, self._draft.scene))
-            tries.append((at, nearest_walls(among, part.position(at), _SAME_POINT_CELLS)))
-            if len(tries[-1][1]) == 1:
-                break
-        return min(tries, key=lambda one: len(one[1]))
-
-    def _taken_door_entries(self, index: int) -> Entry:
-        """Take out the `doors` entries that reach a wall, and give what they came to."""
-        part, said = self._draft.part, dict[str, Any]()
-        for entry in list(self._doors) if self._as_drawn[index].kind != "wall" else ():
-            door = SetDoor(part.place(entry["at"], ()), within_cells=NEAR_A_WALL_CELLS * part.cell_width)
-            with suppress(InputError):
-                if index in door.reached(self._as_drawn):
-                    self._doors.remove(entry)
-                    said |= {key: entry[key] for key in ("kind", "state") if key in entry}
-        return said
+            entries.append(piece)
 
 
 def _running_along(walls: Sequence[Wall], a: Point, b: Point) -> dict[int, list[float]]:
@@ -285,7 +362,3 @@ def _running_along(walls: Sequence[Wall], a: Point, b: Point) -> dict[int, list[
     least = np.minimum(norm(ends - starts), min(length, 4 * _ON_A_WALL_CELLS)) / 2
     found = np.flatnonzero(is_near & (np.abs(within[1] - within[0]) * length > least))
     return dict(zip(found.tolist(), shares[found].tolist(), strict=True))
-
-
-def _along(a: Point, b: Point, share: float) -> Point:
-    return a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share

@@ -79,6 +79,18 @@ def room_for_moves(board: Board) -> list[Box]:
 
 
 def move_layer(board: Board, lettering: Lettering) -> Layer:
+    """Each move's way and its price."""
+    ways, sides = way_layer(board, lettering.board), {token.id: token.side for token in board.scene.tokens}
+    prices = []
+    for move in board.moves:
+        colour = palette.SIDES[sides[move.move.figure]]
+        spots = [board.grid.centre(cell) for cell in move.cells[::-1]]
+        texts = lettering.beside(price_words(move, board), spots, 0.6)
+        prices.append(Labels(texts, colour, lettering.size * 0.9, bold=True, halo=palette.WHITE))
+    return ways._replace(marks=[*ways.marks, *prices])
+
+
+def way_layer(board: Board, within: Box) -> Layer:
     if not board.moves:
         return Layer("moves")
     grid, sides = board.grid, {token.id: token.side for token in board.scene.tokens}
@@ -87,7 +99,7 @@ def move_layer(board: Board, lettering: Lettering) -> Layer:
     for index, move in enumerate(board.moves):
         colour = palette.SIDES[sides[move.move.figure]]
         drawn = shapely.linestrings([*move.line, move.line[-1]])
-        lines = lines_of(shapely.clip_by_rect(shapely.remove_repeated_points(drawn), *grown(lettering.board, 0.1)))
+        lines = lines_of(shapely.clip_by_rect(shapely.remove_repeated_points(drawn), *grown(within, 0.1)))
         marks += [*footprints(grid, map(grid.centre, move.cells), colour), *arrow(lines, colour)]
         marks += cross(move.line[-1]) if move.blocked else []
         for turn, cell in enumerate(move.stops, move.first_turn):
@@ -95,11 +107,6 @@ def move_layer(board: Board, lettering: Lettering) -> Layer:
     for (_, cell, colour), turns in ending.items():
         # A turn's number sits at a corner of its cell, to leave the line and its head in view.
         marks += _stop(toward(grid.centre(cell), 315, 0.5), turns, colour)
-    for move in board.moves:
-        colour = palette.SIDES[sides[move.move.figure]]
-        spots = [grid.centre(cell) for cell in move.cells[::-1]]
-        texts = lettering.beside(price_words(move, board), spots, 0.6)
-        marks.append(Labels(texts, colour, lettering.size * 0.9, bold=True, halo=palette.WHITE))
     return Layer("moves", marks, _keys(grid, any(move.blocked for move in board.moves)))
 
 

@@ -11,8 +11,9 @@ import converter
 from converter.encounter.conversion import Job
 from converter.errors import InputError
 from converter.files.digests import digest_of_data
-from converter.files.document import Document, notes_beside, notes_files_in
+from converter.files.document import Document
 from converter.files.finding import checksums_in_zip, files_named, namesakes, searches_reported_to
+from converter.files.notes_names import notes_beside, notes_files_in, notes_left_behind
 from converter.files.pictures import PICTURE_SUFFIXES, Art
 from converter.files.saving import path_from
 from converter.notes import Notes
@@ -66,6 +67,8 @@ class NotesDigests:
         file = chosen if isinstance(chosen, Path) else None
         with suppress(OSError, InputError):  # making the scene will say what is wrong
             file = notes_beside(scene.file, self._files_in) if chosen is True else file
+            if chosen is True and not file and (left_behind := notes_left_behind(scene.file, self._files_in)):
+                return digest_of(None, left_behind)
             if file and is_in_a_pack:
                 return digest_of(file.name, self._notes_in(file).bearing_on(scene.name, scene.id))
         return digest_of(file)

@@ -7,7 +7,8 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from converter.errors import InputError
-from converter.files.document import START_BYTES, notes_beside, notes_files_in
+from converter.files.document import START_BYTES
+from converter.files.notes_names import notes_beside, notes_files_in
 from converter.files.pictures import Art, stated_size_px
 from converter.readers.picture import NamedSizes
 from converter.sources.entries import Entry

@@ -9,7 +9,8 @@ from pathlib import Path
 from converter import limits
 from converter.errors import InputError, LimitError, NotAMapError, blame
 from converter.files.archives import is_zip, open_archive
-from converter.files.document import NOTES_SUFFIXES, START_BYTES, Document
+from converter.files.document import START_BYTES, Document
+from converter.files.notes_names import NOTES_SUFFIXES
 from converter.files.pictures import PICTURE_SUFFIXES, is_picture_start
 from converter.readers.signs import ProjectFileError, tool_by_members, tool_by_suffix
 from converter.sources.actors import Actors

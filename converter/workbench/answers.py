@@ -9,20 +9,20 @@ from converter.encounter.summary import move_words
 from converter.model.board import Trace
 from converter.model.scene import typed_move
 from converter.model.transform import same_place
+from converter.model.words import count_of, measure_of
 from converter.options import DEFAULT_RULES
-from converter.pictures.lettering import Lettering
 from converter.pictures.marks import Layer
 from converter.pictures.overlays import (
-    move_layer,
     path_layer,
     price_words,
     shot_layer,
     sight_line_layer,
+    way_layer,
 )
 from converter.workbench.bench import Bench
-from converter.workbench.mends import mend_words
-from converter.workbench.view import LABEL_CELLS, grouped
-from converter.workbench.words import advice_without_flags, without_flags
+from converter.workbench.mends import id_of, mend_words
+from converter.workbench.view import grouped
+from converter.workbench.words import advice_for_the_page, for_the_page
 
 
 def answer(bench: Bench, viewer: str, target: Named, players: bool, beside: str | None) -> dict[str, Any]:
@@ -35,7 +35,7 @@ def answer(bench: Bench, viewer: str, target: Named, players: bool, beside: str 
             {
                 "title": one.battle.rules.in_force.title,
                 "sight": one.answer.target.sight,
-                "lines": [without_flags(line.strip()) for line in one.lines()[1:]],
+                "lines": [for_the_page(line.strip()) for line in one.lines()[1:]],
             }
             for one in found
         ],
@@ -67,13 +67,17 @@ def move_price(bench: Bench, token_id: str, move: dict[str, Any], beside: str | 
         boards.append(encounter.layers.answers(replace(encounter.scene, moves=(drawn,))).board_for(()))
     first, *others = boards
     games = [(first, [move_words(leg, first) + " A wall stops it there." * leg.blocked for leg in first.moves])]
+    if first.moves[1:]:
+        inches, turns = (
+            sum(leg.length_in + leg.turning_in for leg in first.moves),
+            sum(leg.turns for leg in first.moves),
+        )
+        games[0][1].append(f"In all, {measure_of(inches, 'inches')} in {count_of(turns, 'turn')}.")
     games += [(board, [f"{price_words(leg, board)[-1]}." for leg in board.moves]) for board in others]
     return {
         "title": "The move as drawn",
         "games": [{"title": board.rules.title, "lines": lines} for board, lines in games],
-        "svg": grouped(
-            bench.pen, [move_layer(first, Lettering(own.scene.grid.box, LABEL_CELLS))._replace(name="answer")]
-        ),
+        "svg": grouped(bench.pen, [way_layer(first, own.scene.grid.box)._replace(name="answer")]),
     }
 
 
@@ -83,9 +87,10 @@ def findings(bench: Bench) -> dict[str, Any]:
         "findings": [
             {
                 **{key: getattr(finding, key) for key in ("code", "severity", "message", "at", "gap")},
+                "id": id_of(finding),
                 "cell": finding.at and encounter.scene.grid.name_at(finding.at),
-                "advice": advice_without_flags(finding.advice),
-                "mend": mend_words(encounter, finding),
+                "advice": advice_for_the_page(finding.advice),
+                "mend": mend_words(finding),
             }
             for finding in encounter.check()
         ]

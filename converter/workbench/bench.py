@@ -1,75 +1,68 @@
-"""One scene, held open with its notes."""
+"""One floor of one scene, held open with its source's notes."""
 
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from hashlib import sha256
 from pathlib import Path
 from secrets import token_hex
-from typing import Any, NamedTuple
+from typing import Any
 
 from converter.encounter import Encounter
 from converter.encounter.setup import Setup
-from converter.errors import InputError, blame
-from converter.files.document import NOTES_SUFFIXES, Document
+from converter.errors import InputError, VttgridError, blame
+from converter.files.document import Document, read_file
+from converter.files.notes_names import NOTES_SUFFIXES, notes_left_behind
 from converter.files.pictures import Art
 from converter.files.saving import real_path
 from converter.games import BUILT_IN, built_in, rules_in
 from converter.model.notices import Notice
 from converter.model.rules import RuleSet
 from converter.model.scene import Scene
-from converter.notes import Notes, settings, terrain, tokens, walls
-from converter.notes.draft import Draft
+from converter.notes import Notes, moves, settings, terrain, tokens, walls
+from converter.notes.draft import Company, Draft, forget_stale
 from converter.notes.file import NotesFile
 from converter.options import DEFAULT_RULES, ReadOptions, Reveal
 from converter.pictures.svg import SvgPen
 from converter.readers import read_scene
 from converter.workbench.inch_saving import save_into_inch_map
 from converter.workbench.mends import mend
+from converter.workbench.words import without_places
 from converter.writers.art import find_art, laid_on_map
 
 _MOST_RULE_FILES = 20
-_FILE_ACTIONS = ("undo", "redo", "save", "take_theirs", "keep_mine")
-_CHANGES: dict[str, Callable[..., None]] = {
+_MOST_OFFERS = 3
+_CHANGES: dict[str, Callable[..., list[str] | None]] = {
     change.__name__: change
     for change in (
-        *(settings.set_game, settings.set_board, settings.line_up_picture),
+        *(settings.set_game, settings.set_board, settings.line_up_picture, forget_stale),
         *(tokens.add_tokens, tokens.place_tokens, tokens.set_tokens, tokens.rename_token, tokens.remove_tokens),
-        *(tokens.set_move, terrain.paint),
-        *(walls.draw_wall, walls.erase_wall, walls.move_corners, walls.swing_door),
+        *(moves.set_moves, terrain.paint, walls.draw_wall, walls.erase_wall, walls.move_corners, walls.swing_door),
     )
 }
 
 
-class Company(NamedTuple):
-    """What else is in a scene's file, and so shares its notes."""
-
-    is_in_a_pack: bool
-    has_a_namesake: bool
-
-    def section_names(self, scene: Scene) -> tuple[str, ...]:
-        """Those by which the notes can tell it from the rest, if they need to."""
-        if self.has_a_namesake and scene.origin.id:
-            return (scene.origin.id,)
-        return (scene.name, scene.origin.id) if self.is_in_a_pack else ()
-
-
 class Bench:
-    def __init__(self, document: Document, level: str | None, company: Company, bounds: Path) -> None:
-        assert document.file
-        self.source, self.path = read_scene(document, ReadOptions(level=level)), document.file
+    def __init__(self, scene_id: str, document: Document, level: str | None, company: Company, file: NotesFile) -> None:
+        self.source, self.file, self.path = read_scene(document, ReadOptions(level=level)), file, file.source
+        self.address = {"scene": scene_id, "level": self.source.source.get("level")}
+        self.title, self.older_notes = "", list[Path]()  # of a map that was dropped
         self._source_text = document.text if self.is_an_inch_map else ""
-        self._section_names, self._bounds, self.id = company.section_names(self.source), bounds, token_hex(4)
+        self._company, self.id = company, token_hex(4)
         self._encounters: dict[tuple[str | None, bool, Reveal | None], Encounter] = {}
         self._art: dict[str, Art | Notice | None] = {}
         self.pen, self.exports = SvgPen(), dict[str, bytes]()
         self.grounds: list[tuple[object, dict[str, Any]]] = []  # as drawn, each with what it rests on
-        self.file = NotesFile(self.path, bounds, self._accept)
+        self.notes, self.fault = file.notes_in(""), ""  # the last that fitted the map, and why the file's do not
 
     @property
     def revision(self) -> str:
-        return self.id + sha256(self.file.text.encode(errors="replace")).hexdigest()[:16]
+        return self.id + self.file.now.digest
+
+    @property
+    def frame(self) -> str:
+        """What the page's places count in."""
+        return str((self.encounter().scene.extent, self.encounter().scene.hexes))
 
     @property
     def is_an_inch_map(self) -> bool:
@@ -78,44 +71,102 @@ class Bench:
     @property
     def needs_a_grid(self) -> bool:
         origin = self.source.origin
-        return bool(origin.picture_px and not origin.grid_from and not self.file.notes.stated("picture", self.source))
+        return bool(origin.picture_px and not origin.grid_from and not self.notes.stated("picture", self.source))
 
     @property
     def defaults(self) -> dict[str, Any]:
-        return self.file.notes.stated("defaults", self.source)
+        return self.notes.stated("defaults", self.source)
+
+    @property
+    def ready_for_notes(self) -> Scene:
+        return self.encounter().setup.ready_for_notes(self._on_some_grid, self.notes)
 
     def encounter(self, game: str | None = None, players: bool = False, reveal: Reveal | None = None) -> Encounter:
         """Under the notes' own game, or another of `games`."""
         if (key := (game, players, reveal)) not in self._encounters:
             if game and game not in self.games:
                 raise InputError(f"There is no game called '{game}' here.")
-            self._encounters[key] = self._encounter(self.file.notes, *key)
+            self._encounters[key] = self._encounter(self.notes, *key)
         return self._encounters[key]
 
     def draft(self) -> Draft:
-        encounter, notes = self.encounter(), self.file.notes
-        source, battle = (
-            encounter.setup.ready_for_notes(self._on_some_grid, notes),
-            encounter.layers.answers(encounter.scene).battle,
-        )
-        return Draft(notes, source, battle, encounter.setup.grid, self._section_names)
+        encounter = self.encounter()
+        battle = encounter.layers.answers(encounter.scene).battle
+        return Draft(self.notes, self.ready_for_notes, battle, encounter.setup.grid, self._company)
 
-    def change(self, do: str, **how: Any) -> dict[str, Any]:
-        """Returns what the page should now have chosen, if the change says."""
-        if do in _FILE_ACTIONS:
-            getattr(self.file, do)()
-            return {}
-        draft = self.draft()
+    def refresh(self) -> None:
+        with self.file.held():
+            self._follow_file()
+
+    def change(self, do: str, seen: str | None = None, frame: str | None = None, **how: Any) -> dict[str, Any]:
+        """`seen` and `frame` are the page's. Returns the tokens that it should now choose, or the scene to go to."""
+        with self.file.held():
+            self._follow_file()
+            if frame not in (None, self.frame) or (do in ("undo", "redo") and seen not in (None, self.revision)):
+                raise InputError("The map had changed meanwhile, so that was not done. Please do it again.")
+            if do in ("undo", "redo", "save"):
+                made = {"elsewhere": on} if (on := getattr(self.file, do)()) not in (None, self.address) else {}
+            else:
+                made = self._answer_offer(do, **how) if do in ("take", "decline") else self._change_notes(do, how)
+            self._follow_file()
+            return made
+
+    @cached_property
+    def _left_behind(self) -> dict[str, Path]:
+        found = list(self.older_notes)
+        with suppress(OSError):
+            found[:0] = notes_left_behind(self.path)
+        return {token_hex(4): file for file in found if not file.is_symlink()}
+
+    @property
+    def offers(self) -> dict[str, Path | None]:
+        """Work that is not on the map: the workbench's own that was saved over, or notes that may be this map's."""
+        if self.file.overwritten:
+            return {"overwritten": None}
+        return {} if self.file.now.data.strip() else dict(list(self._left_behind.items())[:_MOST_OFFERS])
+
+    def _answer_offer(self, do: str, offer: str) -> dict[str, Any]:
+        """The offer 'working' is of the last notes that fitted the map."""
+        file = self._left_behind.get(offer)
+        if do == "take" and (offer == "working" or offer in self.offers):
+            working = self.notes.document.text.encode()
+            self.file.restore(
+                read_file(file) if file else working if offer == "working" else self.file.overwritten, self.address
+            )
+            if file and file.parent == self.path.parent and not self.file.failure:
+                file.unlink()  # it has only been renamed
+        self._left_behind.pop(offer, None)
+        if offer == "overwritten":
+            self.file.let_go()
+        return {}
+
+    def _change_notes(self, do: str, how: dict[str, Any]) -> dict[str, Any]:
+        if self.fault:
+            raise InputError("Nothing can be changed until the notes are mended or set aside.")
+        draft, chosen = self.draft(), None
         if do == "save_into_map" and self.is_an_inch_map:
             save_into_inch_map(self.path, self._source_text, self.source, draft, self.file)
             return {}
-        if do == "mend":
-            mend(self.encounter(), draft, **how)
-        else:
-            _CHANGES[do](draft, **how)
-        self.file.change_to(draft.finished())
-        chosen = [token.id for token in self.encounter().scene.tokens if token.name in draft.names_to_choose]
+        with without_places():
+            if do == "mend":
+                mend(self.encounter(), draft, **how)
+            else:
+                chosen = _CHANGES[do](draft, **how)
+            if (data := draft.finished()) != self.notes.data:
+                self._accept(self.file.saying(data))
+                self.file.change_to(self.notes, do, self.address)
         return {"chosen": chosen} if chosen else {}
+
+    def _follow_file(self) -> None:
+        """Whatever is wrong with the notes, the map opens."""
+        try:
+            if self.file.notes is not self.notes:
+                self._accept(self.file.notes)
+            self.fault = ""
+        except VttgridError as error:
+            self.fault = str(error)
+            if not self._encounters:
+                self._accept(self.notes)
 
     @cached_property
     def games(self) -> dict[str, RuleSet]:
@@ -124,7 +175,7 @@ class Bench:
         files = [one for one in sorted(self.path.parent.glob("*.toml")) if not one.name.endswith(NOTES_SUFFIXES)]
         for file in files[:_MOST_RULE_FILES]:
             with suppress(InputError):
-                if real_path(file).is_relative_to(self._bounds):
+                if real_path(file).is_relative_to(self.file.bounds):
                     games[file.name] = rules_in(Document.at(file))
         return games | {self.game: self.encounter().setup.rule_set}
 
@@ -166,7 +217,8 @@ class Bench:
 
     def _encounter(self, notes: Notes, game: str | None, players: bool, reveal: Reveal | None) -> Encounter:
         rules = game if game is None or game in BUILT_IN else self.path.with_name(game)
-        setup = Setup(rules, notes=False, players=players, reveal=reveal)
+        put_by = notes.stated("defaults", self.source).get("other_options", {}).get(game, {})
+        setup = Setup(rules, options=put_by, notes=False, players=players, reveal=reveal)
         setup.held_notes = notes if notes.document.text else None
         encounter = Encounter(self._on_some_grid, setup)
         if self._encounters:
@@ -177,4 +229,4 @@ class Bench:
         encounter = self._encounter(notes, None, False, None)
         with blame(self.source.origin.label):
             encounter.layers.answers(encounter.scene).board_for(())  # whatever cannot be shown must not be saved
-        self._encounters = {(None, False, None): encounter}
+        self.notes, self._encounters = notes, {(None, False, None): encounter}

@@ -9,7 +9,7 @@ from converter.encounter.packaging import lone_module
 from converter.errors import InputError
 from converter.options import WriteOptions
 from converter.workbench.bench import Bench
-from converter.workbench.words import without_flags
+from converter.workbench.words import for_the_page
 from converter.writers import writer_for
 
 _OPTIONS = ("walls", "show", "layers", "foundry_version", "foundry_path", "paper", "crop")
@@ -32,6 +32,6 @@ def export(bench: Bench, to: str, players: bool, options: dict[str, Any]) -> dic
         bench.exports[bench.art.file.name] = bench.art.file.read_bytes()
     return {
         "files": [{"name": name, "bytes": len(data)} for name, data in bench.exports.items()],
-        "losses": list(dict.fromkeys(without_flags(notice.message) for notice in rendered.warnings)),
-        "steps": list(map(without_flags, rendered.advice)),
+        "losses": list(dict.fromkeys(for_the_page(notice.message) for notice in rendered.warnings)),
+        "steps": list(map(for_the_page, rendered.advice)),
     }

@@ -8,15 +8,16 @@ from converter.files.document import Document
 from converter.files.rewriting import rewritten
 from converter.files.typed import read_typed
 from converter.model.scene import Scene
-from converter.notes.draft import ENTRIES, Draft
+from converter.notes import ENTRIES
+from converter.notes.draft import Draft
 from converter.notes.file import NotesFile
 from converter.writers.inch_map import plan_of
 
 
 def save_into_inch_map(path: Path, text: str, source: Scene, draft: Draft, notes: NotesFile) -> None:
     """`text` and `source` are the map as it was read. What the notes leave alone stays as the GM typed it."""
-    if notes.state()["clash"] or Document.at(path).text != text:
-        raise InputError("The map or its notes have been changed elsewhere, so nothing was saved into the map.")
+    if Document.at(path).text != text:
+        raise InputError("The map has been changed elsewhere, so nothing was saved into it.")
     plan, before, after = _plan_in(text), plan_of(source), plan_of(draft.part.scene)
     for key in ("walls", "areas", "figures", "moves"):
         if before.get(key) != after.get(key):
@@ -26,7 +27,7 @@ def save_into_inch_map(path: Path, text: str, source: Scene, draft: Draft, notes
     for section in draft.sections:
         for key in ENTRIES:
             section.pop(key, None)
-    notes.write(notes.text_for(draft.finished()), along_with={path: rewritten(text, plan, _plan_in).encode()})
+    notes.start_again(notes.saying(draft.finished()), along_with={path: rewritten(text, plan, _plan_in).encode()})
 
 
 def _plan_in(text: str) -> dict[str, Any]:

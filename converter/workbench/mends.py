@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Sequence
 
 from converter.encounter import Encounter
-from converter.errors import InputError
 from converter.model.cells import midpoint
 from converter.model.notices import Finding
 from converter.model.scene import Wall
@@ -16,19 +15,28 @@ from converter.repair.mended import likeness_of
 Mend = Callable[[Draft, WallEditor, Finding], None]
 
 _SAME_POINT_CELLS = 1e-3
+_ENLARGED = "walls-enlarged"
 
 
-def mend(encounter: Encounter, draft: Draft, indices: list[int]) -> None:
-    findings = encounter.check()
+def mend(encounter: Encounter, draft: Draft, findings: list[str]) -> None:
+    """Those of them that are still there."""
+    wanted = set(findings)
+    found = [one for one in encounter.check() if id_of(one) in wanted and mend_words(one)]
+    if any(one.code == _ENLARGED for one in found):
+        return set_board(draft, undo_enlargement=True)
     with editing(draft) as walls:
-        for finding in (findings[index] for index in indices):
-            if not mend_words(encounter, finding):
-                raise InputError("That one has to be mended by hand.")
+        for finding in found:
             _MENDS[finding.code][1](draft, walls, finding)
 
 
-def mend_words(encounter: Encounter, finding: Finding) -> str | None:
+def id_of(finding: Finding) -> str:
+    return str((finding.code, finding.at, finding.gap))
+
+
+def mend_words(finding: Finding) -> str | None:
     """None where only the GM can tell what is right."""
+    if finding.code == _ENLARGED:
+        return "Put the walls back on the grid"
     is_merged = finding.code == "duplicate-door" and finding.severity == "repaired"
     if finding.code not in _MENDS or is_merged:
         return None
@@ -73,14 +81,9 @@ def _remove_spare(draft: Draft, walls: WallEditor, finding: Finding) -> None:
         seen.add(likeness)
 
 
-def _undo_enlargement(draft: Draft, walls: WallEditor, finding: Finding) -> None:
-    set_board(draft, undo_enlargement=True)
-
-
 _MENDS: dict[str, tuple[str, Mend]] = {
     **dict.fromkeys(("gap-open", "gap-wide", "gap-closed"), ("Close the gap", _close_gap)),
     **dict.fromkeys(("duplicate-door", "duplicate-wall"), ("Remove the spare one", _remove_spare)),
     "door-on-wall": ("Cut the wall", _cut_wall),
     "zero-length-wall": ("Remove it", _remove_spare),
-    "walls-enlarged": ("Put the walls back on the grid", _undo_enlargement),
 }

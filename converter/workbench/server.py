@@ -5,18 +5,19 @@ from collections.abc import Callable
 from hmac import compare_digest
 from io import BytesIO
 from pathlib import Path
-from threading import Lock
-from typing import Any
+from typing import IO, Any
 
 from flask import Flask, Request, Response, abort, jsonify, redirect, request, send_file
 from werkzeug.exceptions import HTTPException
 
 from converter import limits
-from converter.errors import VttgridError, failure_words
+from converter.errors import VttgridError
+from converter.files.saving import temporary_folder
 from converter.workbench import answers, exporting, view
 from converter.workbench.bench import Bench
 from converter.workbench.shelf import Shelf
-from converter.workbench.words import without_flags
+from converter.workbench.turns import Turns
+from converter.workbench.words import error_words
 
 LOOPBACK = "127.0.0.1"
 
@@ -39,16 +40,31 @@ _QUESTIONS: dict[str, Callable[..., dict[str, Any]]] = {
 }
 
 
-class _InMemoryRequest(Request):
-    """Flask would keep a temporary file open for each large file of a drop, and macOS allows only 256."""
+class _DropRequest(Request):
+    """A drop's files go straight to `folder`. Flask would keep each open, and macOS allows only 256."""
 
-    def _get_file_stream(self, *_: object, **__: object) -> BytesIO:
-        return BytesIO()
+    folder: Path
+    written: list[IO[bytes]]
+
+    def _get_file_stream(self, *_: object, **__: object) -> IO[bytes]:
+        if self.written:
+            self.written[-1].close()
+        self.written.append((self.folder / str(len(self.written))).open("wb"))
+        return self.written[-1]
+
+
+def _dropped_files(request: Any, folder: Path) -> dict[str, Path]:
+    request.folder, request.written = folder, []
+    try:
+        return {file.filename or "": Path(file.stream.name) for file in request.files.getlist("files")}
+    finally:
+        for stream in request.written[-1:]:
+            stream.close()
 
 
 def application(shelf: Shelf, key: str) -> Flask:
-    app, one_at_a_time = Flask(__name__, static_folder=None), Lock()
-    app.request_class = _InMemoryRequest
+    app, turns = Flask(__name__, static_folder=None), Turns()
+    app.request_class = _DropRequest
     app.config.update(MAX_CONTENT_LENGTH=limits.FILE_BYTES, MAX_FORM_PARTS=None)
     vars(app.json)["sort_keys"] = False
     page_files = {
@@ -81,7 +97,7 @@ def application(shelf: Shelf, key: str) -> Flask:
         is_foreseen = isinstance(error, VttgridError | OSError)
         if not is_foreseen and os.environ.get("VTTGRID_DEBUG"):
             app.logger.exception("")
-        words = without_flags(failure_words(error)).encode(errors="replace")
+        words = error_words(error).encode(errors="replace")
         return Response(words, 400 if is_foreseen else 500, mimetype="text/plain")
 
     @app.get("/")
@@ -94,14 +110,17 @@ def application(shelf: Shelf, key: str) -> Flask:
         file = page_files.get(name) or abort(404)
         return Response(file.read_bytes(), mimetype=_TYPES.get(file.suffix, "text/plain"))
 
-    @app.post(f"/{key}/shelf/<any(list, drop, sample, table):what>")
+    @app.post(f"/{key}/shelf/drop")
+    def drop() -> Response:
+        with temporary_folder() as folder:
+            files = _dropped_files(request, folder)
+            with turns.taken("change"):
+                return jsonify(added=shelf.keep(files))
+
+    @app.post(f"/{key}/shelf/<any(list, keep_sample, keep_table, rename, remove):what>")
     def shelve(what: str) -> Response:
-        with one_at_a_time:
-            added = []
-            if what == "drop":
-                added = shelf.keep({file.filename or "": file.stream for file in request.files.getlist("files")})
-            elif what != "list":
-                added = shelf.keep_sample() if what == "sample" else shelf.keep_table(**request.get_json())
+        with turns.taken("view"):
+            added = [] if what == "list" else getattr(shelf, what)(**request.get_json())
             return jsonify(shelf.listing() | {"added": added})
 
     def bench_for(scene: str) -> Bench:
@@ -113,30 +132,25 @@ def application(shelf: Shelf, key: str) -> Flask:
 
     @app.get(f"/{key}/scenes/<scene>/art")
     def art(scene: str) -> Response:
-        with one_at_a_time:
+        with turns.taken():
             found = bench_for(scene).art or abort(404)
         data, media_type = view.for_a_browser(found)
         return Response(data, mimetype=media_type, headers={"Cache-Control": "private, max-age=3600"})
 
     @app.get(f"/{key}/scenes/<scene>/download")
     def download(scene: str) -> Response:
-        with one_at_a_time:
+        with turns.taken():
             data = bench_for(scene).exports.get(name := request.args["name"]) or abort(404)
         return send_file(BytesIO(data), "application/octet-stream", as_attachment=True, download_name=name)
 
     @app.post(f"/{key}/scenes/<scene>/<question>")
     def ask(scene: str, question: str) -> Response:
-        """Any question may come with a change, which is made first if the page has seen the notes as they are."""
+        """Any question may come with a change, which is made first."""
         asked, answer = request.get_json(), _QUESTIONS.get(question) or abort(404)
-        with one_at_a_time:
-            bench, change = bench_for(scene), asked.pop("change", None)
-            is_current = asked.pop("revision", None) == bench.revision
-            made = bench.change(**change) if change and is_current else {}
-            told = {
-                "refused": bool(change) and not is_current,
-                "revision": bench.revision,
-                "saving": bench.file.state(),
-            }
-            return jsonify(answer(bench, **asked | made) | told)
+        with turns.taken("change" if (change := asked.pop("change", None)) else question):
+            bench = bench_for(scene)
+            made = bench.change(**change) if change else {}
+            told = {"elsewhere": made.pop("elsewhere", None), "revision": bench.revision}
+            return jsonify(answer(bench, **asked | made) | told | {"saving": view.saving_of(bench)})
 
     return app

@@ -3,26 +3,32 @@
 import shutil
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from copy import copy
 from hashlib import sha256
-from io import BytesIO
 from itertools import count
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
+
+from send2trash import send2trash
 
 from converter.batch.naming import safe_name
 from converter.errors import InputError
+from converter.files.digests import Data, size_of
 from converter.files.document import Document
+from converter.files.notes_names import may_be_for, notes_files_in
 from converter.files.saving import holds, real_path, save
 from converter.files.yaml_layout import in_lines
 from converter.model.words import encodable, folded
+from converter.notes.draft import Company
+from converter.notes.file import NotesFile
 from converter.sources import Failed, Found, find_scenes
-from converter.sources.entries import name_order
-from converter.workbench.bench import Bench, Company
-from converter.workbench.words import without_flags
+from converter.workbench.bench import Bench
+from converter.workbench.words import error_words
 
 OWN_FOLDER = "vttgrid maps"
 
+_SPARES, _TITLE = ".spare notes", ".title"
 _BENCHES_KEPT = 4
 _GONE = "That scene is no longer there. Go back to the list of maps."
 
@@ -35,6 +41,10 @@ class Listed(NamedTuple):
     company: Company
     stamp: object  # of its file, when it was found
 
+    @property
+    def file(self) -> Path:
+        return self.document.file or self.source
+
 
 class Shelf:
     def __init__(self, opened: Path | None) -> None:
@@ -43,48 +53,68 @@ class Shelf:
         self._scenes: dict[str, Listed] = {}
         self._failures: dict[Path, list[InputError]] = {}
         self._benches: dict[tuple[str, str | None], Bench] = {}
+        self._files: dict[Path, NotesFile] = {}  # by source, so that all its scenes and floors have one history
         if self._opened:
             self._search_for_some(self._opened)
-        elif self._own.is_dir():
-            for folder in sorted(self._own.iterdir(), key=lambda path: name_order(path.name)):
-                if folder.is_dir() and not folder.is_symlink():
-                    self._search(folder)
+        else:
+            for folder in self._drops():
+                self._search(folder)
 
     def listing(self) -> dict[str, Any]:
-        return {
-            "opened": self._opened and encodable(self._opened.name),
-            "folder": encodable(str(self._own)),
-            "scenes": [{"id": key, "name": one.name, "folders": one.folders} for key, one in self._scenes.items()],
-            "failures": [without_flags(str(error)) for errors in self._failures.values() for error in errors],
-        }
+        """By source: what was opened, and each drop."""
+        sources = []
+        for source, failures in self._failures.items():
+            scenes = [
+                {"id": key, "name": one.name, "folders": one.folders, "file": encodable(one.file.name)}
+                for key, one in self._scenes.items()
+                if one.source == source
+            ]
+            named = {"drop": source != self._opened and encodable(source.name), "title": self._title_of(source)}
+            sources.append(named | {"scenes": scenes, "failures": list(map(error_words, failures))})
+        opened = self._opened and encodable(self._opened.name)
+        return {"opened": opened, "folder": encodable(str(self._own)), "sources": sources}
 
     def fresh_bench(self, scene: str, level: str | None = None) -> Bench:
         if (listed := self._scenes.get(scene)) is None:
             raise InputError(_GONE)
-        return Bench(copy(listed.document), level, listed.company, _bounds(listed.source))
+        file = self._files.setdefault(listed.file, NotesFile(listed.file, _bounds(listed.source), self._own / _SPARES))
+        bench = Bench(scene, copy(listed.document), level, listed.company, file)
+        if listed.source != self._opened:
+            is_alone = sum(one.source == listed.source for one in self._scenes.values()) == 1
+            bench.title, bench.older_notes = self._title_of(listed.source) * is_alone, self._older_notes(listed)
+        bench.refresh()
+        return bench
 
     def bench(self, scene: str, level: str | None) -> Bench:
         """Up to date with its files."""
-        listed, bench = self._scenes.get(scene), self._benches.get((scene, level))
-        if listed and listed.stamp != _stamp(listed.document) and not (bench and bench.file.is_unsaved):
-            if scene not in self._search(listed.source):
-                raise next(iter(self._failures[listed.source]), InputError(_GONE))
-            bench = self._benches.get((scene, level))
-        bench = bench or self.fresh_bench(scene, level)
-        bench.file.refresh()
-        others = {key: one for key, one in self._benches.items() if key != (scene, level)}
-        recent = list(others)[1 - _BENCHES_KEPT :]
-        self._benches = {key: one for key, one in others.items() if key in recent or one.file.is_unsaved}
-        self._benches[scene, level] = bench
+        listed = self._scenes.get(scene)
+        if listed and listed.stamp != _stamp(listed.document) and scene not in self._search(listed.source):
+            raise next(iter(self._failures[listed.source]), InputError(_GONE))
+        bench = self._benches.pop((scene, level), None) or self.fresh_bench(scene, level)
+        self._benches = dict([*self._benches.items(), ((scene, level), bench)][-_BENCHES_KEPT:])
+        bench.refresh()
         return bench
 
-    def keep(self, streams: Mapping[str, IO[bytes]]) -> list[str]:
+    def rename(self, drop: str, title: str) -> None:
+        """Its folder keeps its name, so that nothing that points at the files goes wrong."""
+        save({self._folder_of(drop) / _TITLE: " ".join(title.split()).encode(errors="replace")}, force=True)
+        self._benches.clear()
+
+    def remove(self, drop: str) -> None:
+        """To the system's bin, with the work on it."""
+        send2trash(folder := self._folder_of(drop))
+        self._scenes = {key: one for key, one in self._scenes.items() if one.source != folder}
+        self._files = {source: file for source, file in self._files.items() if not source.is_relative_to(folder)}
+        self._benches.clear()
+        del self._failures[folder]
+
+    def keep(self, dropped: Mapping[str, Data]) -> list[str]:
         """Copy dropped files, given by their paths, into a folder of their own. Returns their scenes."""
-        files = {Path(*map(safe_name, path.split("/"))): stream.read() for path, stream in streams.items()}
+        files = {Path(*map(safe_name, path.split("/"))): data for path, data in dropped.items()}
         if not files:
             raise InputError("There was no file in what you dropped.")
-        largest = max(files, key=lambda path: len(files[path]))
-        name = largest.parts[0] if len(largest.parts) > 1 else safe_name(largest.stem)
+        largest = max(files, key=lambda path: size_of(files[path]))
+        name = (largest.parts[0] if len(largest.parts) > 1 else safe_name(largest.stem)).lstrip(".") or "map"
         files = {path.relative_to(name) if name in path.parts[:-1][:1] else path: files[path] for path in files}
         # The same files again lead back to the work that was done on them.
         folders = (self._own / one for one in _numbered(name))
@@ -107,7 +137,7 @@ class Shelf:
 
     def keep_sample(self) -> list[str]:
         sample = Path(__file__).with_name("sample.yaml")
-        return self.keep({"Sample.yaml": BytesIO(sample.read_bytes())})
+        return self.keep({"Sample.yaml": sample})
 
     def keep_table(self, name: str, width_in: float, height_in: float) -> list[str]:
         """An empty inch map, for the game that is played in inches."""
@@ -118,7 +148,29 @@ class Shelf:
             f"{safe_name(name)}.yaml": {"name": name, "table": {"width": width_in, "height": height_in}},
             f"{safe_name(name)}.notes.yaml": {"defaults": {"rules": "cyno"}},
         }
-        return self.keep({file: BytesIO("\n".join([*in_lines(data), ""]).encode()) for file, data in files.items()})
+        return self.keep({file: "\n".join([*in_lines(data), ""]).encode() for file, data in files.items()})
+
+    def _drops(self) -> list[Path]:
+        return [one for one in sorted(self._own.glob("[!.]*")) if one.is_dir() and not one.is_symlink()]
+
+    def _folder_of(self, drop: str) -> Path:
+        if folder := next((one for one in self._failures if one != self._opened and encodable(one.name) == drop), None):
+            return folder
+        raise InputError(_GONE)
+
+    def _title_of(self, source: Path) -> str:
+        with suppress(OSError):
+            return "" if source == self._opened else (source / _TITLE).read_text("utf-8", "replace")
+        return ""
+
+    def _older_notes(self, listed: Listed) -> list[Path]:
+        """Those of other drops that may have been earlier exports of this map, the newest first."""
+        inner = listed.file.parent.relative_to(listed.source) if listed.file != listed.source else Path()
+        folders = (one / inner for one in self._drops() if one != listed.source and (one / inner).is_dir())
+        found = (
+            file for folder in folders for file in notes_files_in(folder).values() if may_be_for(file, listed.file)
+        )
+        return sorted(found, key=lambda file: -file.lstat().st_mtime)
 
     def _search_for_some(self, source: Path) -> list[str]:
         if not (found := self._search(source)):
@@ -130,7 +182,7 @@ class Shelf:
         self._failures[source] = []
         found = dict(self._listed_in(source))
         stale = {key for key, old in self._scenes.items() if key in found and old.stamp != found[key].stamp}
-        self._benches = {key: one for key, one in self._benches.items() if key[0] not in stale or one.file.is_unsaved}
+        self._benches = {key: one for key, one in self._benches.items() if key[0] not in stale}
         self._scenes |= found
         return list(found)
 

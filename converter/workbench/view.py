@@ -8,7 +8,10 @@ from typing import Any
 
 from PIL import Image
 
+from converter.edits.cell_size import with_grid
+from converter.edits.players import party_of
 from converter.encounter import Encounter
+from converter.engine.battle import Creature
 from converter.engine.game import Game
 from converter.files.pictures import Art
 from converter.model.board import Board, BoardToken
@@ -16,20 +19,21 @@ from converter.model.cell_names import cell_name
 from converter.model.cells import Point, grown
 from converter.model.notices import Notice, trouble_in
 from converter.model.rules import RuleSet
-from converter.model.words import plain
+from converter.model.scene import move_as_typed
+from converter.model.words import encodable, plain
 from converter.notes.draft import grid_in_force
 from converter.pictures import palette
 from converter.pictures.drawing import Drawing
 from converter.pictures.html.chart import cell_data, thumbnail_of
 from converter.pictures.lettering import Lettering, height_words
 from converter.pictures.marks import SWATCH, Layer, Mark, Stroke, keys_of
-from converter.pictures.overlays import move_layer
+from converter.pictures.overlays import price_words, way_layer
 from converter.pictures.sheet import Backdrop, size_words
 from converter.pictures.svg import SvgPen, data_address, view_box
 from converter.pictures.tokens import box_of, display_names, token_marks
 from converter.pictures.views import band_layers, cover_layer, reach_layer
 from converter.workbench.bench import Bench
-from converter.workbench.words import without_flags
+from converter.workbench.words import for_the_page
 from converter.writers import WRITERS
 from converter.writers.art import backed, in_colour, jpeg_of
 
@@ -47,7 +51,9 @@ def view_of(bench: Bench, chosen: Sequence[str] = (), players: bool = False, gro
     """`ground` is the key of the floor and walls that the page already has."""
     encounter, pen = bench.encounter(players=players), bench.pen
     scene, answers = encounter.scene, encounter.layers.answers(encounter.scene)
-    board = answers.board_for(chosen[:_MOST_VIEWERS])
+    party = [token.id for token in party_of(scene.tokens)] if players else []
+    seeing = [one for one in chosen if one in party] or party if players else chosen
+    board = answers.board_for(seeing[:_MOST_VIEWERS])
     tokens = [one for one in board.tokens if not one.synthetic]
     viewers = [one for one in tokens if one.sight is not None]
     named, drawn = list(zip(display_names(tokens), tokens, strict=True)), _ground(bench, encounter, board)
@@ -55,19 +61,24 @@ def view_of(bench: Bench, chosen: Sequence[str] = (), players: bool = False, gro
     for one in tokens:  # the page sets each one's name below it
         body = grown(box_of(one), 0.1)
         lettering.taken.append(body._replace(bottom=body.bottom + LABEL_CELLS))
-    moves, under, over = move_layer(board, lettering), list[Layer](), list[Layer]()
+    moves, under, over = way_layer(board, board.grid.box), list[Layer](), list[Layer]()
     if viewers:
         tints, names = band_layers(board, viewers, lettering, bool(bench.art))
         under = [tints, cover_layer(board, viewers, bool(bench.art)), reach_layer(board, viewers, LABEL_CELLS)]
         over = [names]
+    creatures = {one.token.id: one for one in answers.battle.creatures}
     added = {token.id for token in scene.tokens} - {token.id for token in bench.source.tokens}
     warnings = [*board.warnings, *([bench.found_art] if isinstance(bench.found_art, Notice) else [])]
+    may_be_stale = not players and any(notice.code == "notes-unmatched" for notice in warnings)
     return {
-        "name": scene.name,
+        "name": scene.name if players else bench.title or scene.name,
+        "players": players,
+        "party": party,
+        "frame": bench.frame,
         "size": size_words(board),
         "level": scene.source.get("level"),
         "levels": scene.origin.levels,
-        "picture": scene.origin.picture_px and {"sizePx": scene.origin.picture_px, "needsGrid": bench.needs_a_grid},
+        "picture": scene.origin.picture_px and _picture(bench, scene.origin.picture_px),
         "isAnInchMap": bench.is_an_inch_map,
         "art": bench.art and bench.art_version,
         "extent": scene.extent,
@@ -77,7 +88,13 @@ def view_of(bench: Bench, chosen: Sequence[str] = (), players: bool = False, gro
         "under": grouped(pen, under),
         "over": grouped(pen, [*over, moves]),
         "legend": _legend(pen, [*under, moves]),
-        "tokens": [_token(one, name, answers.game, pen) | {"canRename": one.token.id in added} for name, one in named],
+        "tokens": [
+            _token(one, name, creatures[one.token.id], answers.game, pen) | {"canRename": one.token.id in added}
+            for name, one in named
+        ],
+        "prices": [{"at": one.line[-1], "words": price_words(one, board)} for one in board.moves],
+        "inchesPerCell": scene.cell_ft / scene.feet_per_inch,
+        "stale": len(bench.draft().part.stale) if may_be_stale else 0,
         "strays": [{"id": one.id, "name": one.name} for one in scene.tokens if one not in answers.tokens],
         "chosen": [one for one in chosen if any(placed.token.id == one for placed in tokens)],
         "definitions": pen.definitions(),
@@ -87,8 +104,36 @@ def view_of(bench: Bench, chosen: Sequence[str] = (), players: bool = False, gro
         "hasOwnHexes": bool(bench.source.hexes),
         "scale": {"given": bench.defaults.get("scale", ""), "own": str(bench.source.cell)},
         "undoesEnlargement": "enlargement" in scene.source or encounter.setup.undo_enlargement,
-        "warnings": list(dict.fromkeys(without_flags(notice.message) for notice in warnings)),
+        "warnings": list(dict.fromkeys(for_the_page(notice.message) for notice in warnings)),
         "formats": {writer.name: writer.title for writer in WRITERS},
+    }
+
+
+def saving_of(bench: Bench) -> dict[str, Any]:
+    file = bench.file
+    offers = [{"id": key, "file": path and encodable(str(path))} for key, path in bench.offers.items()]
+    return {
+        "file": encodable(str(file.path)),
+        "exists": bool(file.now.data),
+        "failure": file.failure,
+        "unsaved": file.unsaved,
+        "fault": for_the_page(bench.fault),
+        "offers": offers,
+        "canUndo": file.can_undo,
+        "canRedo": file.can_redo,
+    }
+
+
+def _picture(bench: Bench, size_px: tuple[int, int]) -> dict[str, Any]:
+    """With its own grid, which a game may have split on the board."""
+    own = with_grid(bench.ready_for_notes, bench.encounter().setup.grid)
+    cell_px, corner = size_px[0] / own.extent.width, own.grid.centre((0, 0)) if own.hexes else (0, 0)
+    return {
+        "sizePx": size_px,
+        "needsGrid": bench.needs_a_grid,
+        "cellPx": cell_px,
+        "cornerPx": [(corner[axis] - own.extent[axis]) * cell_px for axis in (0, 1)],
+        "shape": own.hexes.shape if own.hexes else "square",
     }
 
 
@@ -117,7 +162,7 @@ def _ground(bench: Bench, encounter: Encounter, board: Board) -> dict[str, Any]:
         "floor": grouped(bench.pen, floor),
         "uprights": grouped(bench.pen, map(_in_blocks, walls)),
         "legend": _legend(bench.pen, [*floor, *walls]),
-        "walls": [(wall.a, wall.b, wall.kind) for wall in board.scene.walls],
+        "walls": [(wall.a, wall.b, wall.kind, wall.open) for wall in board.scene.walls],
     }
     bench.grounds = [(rests_on, drawn), *bench.grounds][:_GROUNDS_KEPT]
     return drawn
@@ -141,7 +186,7 @@ def _in_blocks(layer: Layer) -> Layer:
     return layer._replace(marks=marks)
 
 
-def _token(placed: BoardToken, label: str, game: Game, pen: SvgPen) -> dict[str, Any]:
+def _token(placed: BoardToken, label: str, creature: Creature, game: Game, pen: SvgPen) -> dict[str, Any]:
     token, scene, cell = placed.token, game.battle.scene, game.battle.scene.cell
     centre = placed.centre if game.moves_on_the_grid else token.at
     return {
@@ -153,12 +198,13 @@ def _token(placed: BoardToken, label: str, game: Game, pen: SvgPen) -> dict[str,
         "at": centre,
         "size": plain(token.size, 2),
         "sides": [plain(side, 2) for side in token.sides],
-        "elevation": plain(token.elevation * cell.size),
+        "elevation": plain(creature.feet * cell.size),
+        "ground": plain(creature.ground * cell.size),
         "height": token.height and plain(token.height * cell.size),
         "usualHeight": plain(token.usual_height(scene.cell_ft) * cell.size, 1),
-        "raised": height_words(token.elevation, cell) if token.elevation else "",
+        "raised": height_words(creature.feet, cell) if creature.feet != creature.ground else "",
         "stats": game.battle.rules.stats_given(token),
-        "hasMove": any(move.figure == token.id for move in scene.moves),
+        "moves": [move_as_typed(move, list) for move in scene.moves if move.figure == token.id],
         "svg": pen.elements(token_marks(placed, centre, scene)),
         "targets": [
             {"id": one.id, "sight": one.sight, "summary": one.summary}

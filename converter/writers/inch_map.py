@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import groupby
 from typing import Any
 
 from converter.files.schema import validate
@@ -11,7 +10,7 @@ from converter.files.yaml_layout import in_lines
 from converter.geometry.levels import Levels
 from converter.model.cells import Point
 from converter.model.notices import Notice
-from converter.model.scene import Area, Move, Scene, Token, Wall
+from converter.model.scene import Area, Move, Scene, Token, Wall, move_as_typed
 from converter.model.stored import as_json
 from converter.model.transform import DIGITS
 from converter.model.units import COVER_FT, SQUARE_FT, is_about_a_square
@@ -138,15 +137,7 @@ class _TableWriter:
         return None if width * self.cell_ft == SQUARE_FT else self.inches(width)
 
     def move(self, move: Move, figure: str) -> Entry:
-        first, *others = map(self._leg, move.legs)
-        return _given(figure=figure, **first, then=others or None)
-
-    def _leg(self, leg: Move) -> Entry:
-        path: list[Any] = []
-        for (curve, is_route), stops in groupby(leg.path, key=lambda stop: stop[1:]):
-            points = self.points(stop.at for stop in stops)
-            path += [{"curve": points}] if curve else [{"to": point} for point in points] if is_route else points
-        return _given(pace=leg.pace, path=path, face=as_json(leg.face))
+        return {"figure": figure} | move_as_typed(move, self.point)
 
     def _height(self, cells: float | None, is_cover: bool) -> Entry:
         is_usual = is_cover and abs((self.feet(cells) or 0) - COVER_FT) < 0.1

@@ -22,7 +22,7 @@ import numpy as np
 from PIL import Image
 
 import converter
-from converter.edits import SetDoor
+from converter.edits.walls import SetDoor
 from converter.files.json_layout import laid_out
 from converter.games import BUILT_IN
 from converter.model.cells import midpoint

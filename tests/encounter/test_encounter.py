@@ -10,7 +10,8 @@ from functools import partial, reduce
 import pytest
 
 import converter
-from converter.edits import Draw, PlaceToken, RemoveToken, SetDoor, SetEveryDoor
+from converter.edits import Draw, PlaceToken, RemoveToken
+from converter.edits.walls import SetDoor, SetEveryDoor
 from converter.encounter import answers, layers
 from converter.engine import battle
 from converter.games import BUILT_IN

@@ -7,9 +7,9 @@ import pytest
 
 import converter
 from converter.model.scene import LINE_SPACING
-from converter.workbench.shelf import Shelf
 from tests.hexes.test_hex_exports import hex_scene
 from tests.support import FAULTS, FIXTURES, board_of, codes, run, saved, scene_of
+from tests.workbench.driving import bench_on
 from tests.writers.exporting import picture, read_back, rendered, written
 
 MARSH = FAULTS / "r20-hex.json"
@@ -88,13 +88,12 @@ def test_notes_that_count_on_squares_keep_their_places_on_the_map(source, headin
 @pytest.mark.parametrize("earlier", ["", "tokens: {Wolf: {at: J5}}"])
 def test_the_workbench_puts_a_token_on_its_hex_and_moves_no_other(earlier, tmp_path):
     saved(tmp_path / "a.notes.yaml", earlier)
-    shelf = Shelf(saved(tmp_path / "a.json", hex_scene(2)))
-    bench = shelf.bench(shelf.listing()["scenes"][0]["id"], None)
+    bench = bench_on(saved(tmp_path / "a.json", hex_scene(2)))
     before = bench.encounter().scene
     bench.change("add_tokens", name="Rat", number=1, at=before.grid.centre((3, 7)), snaps=True, side="hostile", size=1)
     *others, rat = converter.annotate(converter.read(tmp_path / "a.json")).scene.tokens
     assert tuple(others) == before.tokens and rat.at == pytest.approx(before.grid.centre((3, 7)))
-    assert ("at: D8" in bench.file.text) == (not earlier)
+    assert ("at: D8" in bench.notes.document.text) == (not earlier)
 
 
 def test_a_fantasy_grounds_map_has_its_scale_and_counts_its_tokens():

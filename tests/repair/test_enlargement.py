@@ -4,10 +4,10 @@ from PIL import Image
 
 import converter
 from converter.repair.enlargement import enlargement_of
-from converter.workbench.shelf import Shelf
 from tests.pictures.helpers import picture_bytes
 from tests.repair.maps import encounter_of, enlarged_house, layout_of
 from tests.support import board_of, codes, foundry, plan, run, saved, scene_of
+from tests.workbench.driving import bench_on
 from tests.writers.exporting import image_in, written
 
 FACTOR = 1.069
@@ -91,8 +91,7 @@ def test_notes_that_were_drawn_on_the_enlarged_walls_move_with_them(tmp_path):
 
     before = ends()
     assert [[2, 7], [6, 7]] in before and [[18, 2], [18, 12]] not in before
-    shelf = Shelf(source)
-    shelf.bench(shelf.listing()["scenes"][0]["id"], None).change("draw_wall", a=(2, 9), b=(6, 9), kind="wall")
+    bench_on(source).change("draw_wall", a=(2, 9), b=(6, 9), kind="wall")
     assert ends() == [*before, [[2, 9], [6, 9]]]
 
 

@@ -7,15 +7,6 @@ from tests.support import FIXTURES
 from tests.workbench.driving import DESKTOP, Gm, serving
 
 
-@pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    """The workbench's own folder is under the user's home."""
-    (folder := tmp_path / "home").mkdir()
-    for name in ("HOME", "USERPROFILE"):
-        monkeypatch.setenv(name, str(folder))
-    return folder
-
-
 @pytest.fixture
 def guardhouse(tmp_path):
     (tmp_path / "maps").mkdir()

@@ -6,12 +6,23 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+from converter.workbench.shelf import Shelf
 from tests.support import ROOT
 
 # CI names the command that it installed from the wheel.
 COMMAND = [os.environ["VTTGRID_COMMAND"]] if "VTTGRID_COMMAND" in os.environ else [sys.executable, "-m", "converter"]
 DESKTOP = {"viewport": {"width": 1440, "height": 900}}
 TABLET = {"viewport": {"width": 820, "height": 1180}, "has_touch": True}
+
+
+def scene_ids(shelf):
+    return [scene["id"] for source in shelf.listing()["sources"] for scene in source["scenes"]]
+
+
+def bench_on(source, number=0, level=None):
+    """As a workbench that has just been started has it."""
+    shelf = Shelf(source)
+    return shelf.bench(scene_ids(shelf)[number], level)
 
 
 @contextmanager

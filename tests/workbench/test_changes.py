@@ -12,9 +12,9 @@ import converter
 from converter.errors import InputError
 from converter.model.board import DIFFICULT, IMPASSABLE, OPEN
 from converter.workbench import answers
-from converter.workbench.shelf import Shelf
 from converter.writers.board import board_to_json
 from tests.support import FIXTURES, figure, foundry, patch, plan, run, saved
+from tests.workbench.driving import bench_on
 
 BY_HAND = """\
 # mine
@@ -30,11 +30,6 @@ doors:
   - {at: H4, state: locked}
   - {at: [4, 1.1], kind: door}
 """
-
-
-def bench_on(source, number=0, level=None):
-    shelf = Shelf(source)
-    return shelf.bench(shelf.listing()["scenes"][number]["id"], level)
 
 
 def scene(bench):
@@ -118,7 +113,7 @@ def act_at_random(bench, chance):
                 for (a, b), one in zip(ends, before.walls, strict=True)
             ]
         case "door" if wall.is_door:
-            bench.change("swing_door", wall=wall[:3])
+            bench.change("swing_door", wall=wall[:3], open=not wall.open)
             walls[walls.index(its_line)] = (*its_line[:5], not wall.open, wall.cover)
         case "paint":
             kind, terrain = chance.choice([("difficult", DIFFICULT), ("impassable", IMPASSABLE), ("open", OPEN)])
@@ -127,7 +122,7 @@ def act_at_random(bench, chance):
             bench.change("paint", cells=[cell], kind=kind)
             assert np.array_equal(bench.encounter().layers.layout(scene(bench))[0].ground.terrain, wanted)
         case "move":
-            bench.change("set_move", token_id=token.id, move={"pace": "run", "path": [free]})
+            bench.change("set_moves", token_id=token.id, moves=[{"pace": "run", "path": [free]}])
             assert [move.path[0].at for move in scene(bench).moves if move.figure == token.id] == [pytest.approx(free)]
     assert np.allclose([named(bench, name).at for name in places], list(places.values()))
     assert [(*np.round(line[:4], 2), *line[4:]) for line in lines(bench)] == [
@@ -159,7 +154,7 @@ def test_any_run_of_changes_is_saved_and_can_be_undone(guardhouse, suffix, notes
         act_at_random(bench, chance)
     assert as_converted(guardhouse, bench) and guardhouse.read_bytes() == source
     assert [line for line in notes.splitlines() if line.partition(" # ")[2] not in file.read_text("utf-8")] == []
-    while bench.file.state()["canUndo"]:
+    while bench.file.can_undo:
         bench.change("undo")
     assert file.read_text("utf-8") == notes
 
@@ -187,7 +182,7 @@ def test_a_renamed_token_keeps_its_move(guardhouse):
     [rat] = bench.change("add_tokens", name="Rat", number=1, at=(0.5, 9.5), snaps=True, side="hostile", size=1)[
         "chosen"
     ]
-    bench.change("set_move", token_id=rat, move={"path": [(2.5, 9.5)]})
+    bench.change("set_moves", token_id=rat, moves=[{"path": [(2.5, 9.5)]}])
     bench.change("rename_token", token_id=rat, name="RAT")
     assert [move.figure for move in bench.encounter().board().moves] == ["RAT"]
     with pytest.raises(InputError, match="has its name from the map"):
@@ -203,9 +198,9 @@ def test_a_stat_overrules_one_under_the_games_name(guardhouse):
 
 def test_a_wrong_value_is_refused_and_nothing_is_saved(guardhouse):
     bench = bench_on(guardhouse)
-    with pytest.raises(InputError, match="agility"):
+    with pytest.raises(InputError, match=r"^Agility 'quick' is not"):
         bench.change("set_tokens", values={named(bench, "Ash").id: {"stats": {"agility": "quick"}}})
-    assert not bench.file.path.exists() and not bench.file.state()["canUndo"]
+    assert not bench.file.path.exists() and not bench.file.can_undo
 
 
 def test_another_grid_or_game_moves_nothing(guardhouse):
@@ -237,8 +232,8 @@ def test_repainting_keeps_the_grounds_height(tmp_path):
 
 def test_a_door_that_is_shut_again_leaves_no_entry(guardhouse):
     bench = bench_on(guardhouse)
-    for _ in range(2):
-        bench.change("swing_door", wall=[(8, 3), (8, 4), "door"])
+    for is_open in (True, False):
+        bench.change("swing_door", wall=[(8, 3), (8, 4), "door"], open=is_open)
     assert "doors" not in bench.file.notes.data
 
 
@@ -297,7 +292,7 @@ DOOR = {"kind": "door", "points": [[3, 1], [3, 2]]}
 def test_a_mend_leaves_check_nothing_to_find(code, walls, tmp_path):
     bench = bench_on(saved(tmp_path / "map.json", plan(6, 4, walls)))
     found = answers.findings(bench)["findings"]
-    bench.change("mend", indices=[index for index, one in enumerate(found) if one["code"] == code and one["mend"]])
+    bench.change("mend", findings=[one["id"] for one in found if one["code"] == code and one["mend"]])
     assert [one["code"] for one in found if "room" not in one["code"]] == [code]
     assert [one for one in bench.encounter().check() if "room" not in one.code] == []
     assert scene(bench).walls
@@ -306,7 +301,7 @@ def test_a_mend_leaves_check_nothing_to_find(code, walls, tmp_path):
 def test_a_gap_beside_a_wall_that_notes_cannot_draw_is_closed_by_stretching_it(tmp_path):
     hedges = [{"c": [200, top, 200, bottom], "sight": 10, "move": 20} for top, bottom in ((0, 198), (200, 400))]
     bench = bench_on(saved(tmp_path / "map.json", foundry(walls=hedges)))
-    bench.change("mend", indices=[0])
+    bench.change("mend", findings=[answers.findings(bench)["findings"][0]["id"]])
     assert not bench.encounter().check() and [wall.sight for wall in scene(bench).walls] == ["limited"] * 2
 
 

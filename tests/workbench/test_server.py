@@ -10,11 +10,8 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from converter.errors import OutputError
-from converter.notes import file as notes_file
 from converter.workbench.server import application
 from converter.workbench.shelf import Shelf
-from converter.workbench.words import advice_without_flags, without_flags
 from tests.support import FIXTURES, foundry, run, saved
 from tests.workbench.driving import serving
 
@@ -28,16 +25,17 @@ class Tab:
     def __init__(self, source, client=None):
         self.client = client or application(Shelf(source), "KEY").test_client()
         self.listing = self.post("shelf/list").json
-        if self.listing["scenes"]:
-            self.scene, self.view = f"scenes/{self.listing['scenes'][0]['id']}", {}
+        self.scenes = [scene for source in self.listing["sources"] for scene in source["scenes"]]
+        if self.scenes:
+            self.scene, self.view = f"scenes/{self.scenes[0]['id']}", {}
             self.ask()
 
     def post(self, path, **more):
         return self.client.post(f"/KEY/{path}", base_url=SITE, **({} if "data" in more else {"json": {}}) | more)
 
     def ask(self, do=None, **how):
-        change = do and {"do": do, **how}
-        response = self.post(f"{self.scene}/view", json={"revision": self.view.get("revision"), "change": change})
+        change = do and {"do": do, "seen": self.view["revision"], "frame": self.view["frame"], **how}
+        response = self.post(f"{self.scene}/view", json={"change": change})
         self.view = response.json or self.view
         return response
 
@@ -81,7 +79,7 @@ def test_only_the_page_with_the_key_is_answered(guardhouse, path, headers, statu
 
 def test_a_change_from_a_foreign_page_is_not_made(guardhouse):
     tab = Tab(guardhouse)
-    asked = {"revision": tab.view["revision"], "change": {"do": "set_game", "game": "cyno", "options": {}}}
+    asked = {"change": {"do": "set_game", "game": "cyno", "options": {}}}
     assert tab.post(f"{tab.scene}/view", json=asked, headers={"Origin": "http://maps.example"}).status_code == 403
     assert list(guardhouse.parent.iterdir()) == [guardhouse]
 
@@ -98,16 +96,16 @@ def test_a_game_cannot_name_a_file_elsewhere(guardhouse):
 def test_links_out_of_what_was_opened_are_not_followed(guardhouse, tmp_path):
     guardhouse.with_name("linked.json").symlink_to(saved(tmp_path / "other.json", foundry()))
     tab = Tab(guardhouse.parent)
-    assert [scene["name"] for scene in tab.listing["scenes"]] == ["The Guardhouse"]
+    assert [scene["name"] for scene in tab.scenes] == ["The Guardhouse"]
     guardhouse.with_suffix(".notes.yaml").symlink_to(outside := saved(tmp_path / "other.yaml", ""))
-    assert "outside what was opened" in tab.put("Ash", 0.5, 0.5).json["saving"]["clash"]
+    assert "outside what was opened" in tab.put("Ash", 0.5, 0.5).text
     assert outside.read_text() == ""
 
 
-def test_dropped_files_stay_in_our_own_folder(home, tmp_path):
+def test_dropped_files_stay_in_our_own_folder(home):
     data = (FIXTURES / "guardhouse.json").read_bytes()
     assert Tab(None).drop({"../../up.json": data + b" ", "/top/C:\\con.json": data}).json["added"]
-    files = [path for path in tmp_path.rglob("*") if path.is_file()]
+    files = [path for path in home.rglob("*") if path.is_file()]
     assert len(files) == 2 and all(path.is_relative_to(home / "vttgrid maps") for path in files)
 
 
@@ -115,7 +113,7 @@ def test_a_file_dropped_again_finds_its_work_and_a_namesake_does_not(home):
     tab, data = Tab(None), (FIXTURES / "guardhouse.json").read_bytes()
     added = [tab.drop({"inn.json": one}).json["added"] for one in (data, data, data + b" ")]
     assert added[0] == added[1] != added[2]
-    assert len(Tab(None).listing["scenes"]) == 2
+    assert len(Tab(None).scenes) == 2
 
 
 def test_a_dropped_module_keeps_its_folders(home):
@@ -147,47 +145,6 @@ def test_a_bad_drop_gets_a_sentence_and_leaves_nothing(home):
     assert list((home / "vttgrid maps").iterdir()) == []
 
 
-def test_a_second_tab_cannot_write_over_what_it_has_not_seen(guardhouse):
-    first = Tab(guardhouse)
-    second = Tab(guardhouse, first.client)
-    first.put("Ash", 0.5, 0.5)
-    assert second.put("Ash", 1.5, 0.5).json["refused"] and second.cell_of("Ash") == "A1"
-    assert not second.put("Ash", 1.5, 0.5).json["refused"] and second.cell_of("Ash") == "B1"
-
-
-def test_a_change_from_outside_is_shown_and_cannot_be_undone_past(guardhouse):
-    tab = Tab(guardhouse)
-    tab.put("Ash", 0.5, 0.5)
-    notes = saved(guardhouse.with_suffix(".notes.yaml"), "tokens: {Ash: {at: C1}}\n")
-    assert tab.ask("undo").json["refused"] and tab.cell_of("Ash") == "C1"
-    tab.ask("undo")
-    assert notes.read_text() == "tokens: {Ash: {at: C1}}\n"
-
-
-@pytest.mark.parametrize(("choice", "cell"), [("keep_mine", "A1"), ("take_theirs", "C1")])
-def test_notes_broken_from_outside_are_kept_until_the_gm_chooses(guardhouse, choice, cell):
-    tab, notes = Tab(guardhouse), saved(guardhouse.with_suffix(".notes.yaml"), "tokens: {Ash: {at: C1}")
-    assert "not valid YAML" in tab.ask().json["saving"]["clash"]
-    tab.put("Ash", 0.5, 0.5)
-    assert (tab.cell_of("Ash"), notes.read_text()) == ("A1", "tokens: {Ash: {at: C1}")
-    saved(notes, "tokens: {Ash: {at: C1}}")
-    assert "not yet saved" in tab.ask().json["saving"]["clash"]
-    assert tab.ask(choice).json["saving"]["clash"] == ""
-    assert tab.cell_of("Ash") == Tab(guardhouse).cell_of("Ash") == cell
-    assert [path.read_text() for path in notes.parent.glob("*.bak")] == ["tokens: {Ash: {at: C1}}"] * (cell == "A1")
-
-
-def test_after_a_failed_save_the_work_stays_and_can_be_saved(guardhouse, monkeypatch):
-    def full_disk(*files, **how):
-        raise OutputError("no space left")
-
-    tab = Tab(guardhouse)
-    with monkeypatch.context() as patch:
-        patch.setattr(notes_file, "save", full_disk)
-        assert tab.put("Ash", 0.5, 0.5).json["saving"]["failure"] == "no space left" and tab.cell_of("Ash") == "A1"
-    assert tab.ask("save").json["saving"]["failure"] == "" and Tab(guardhouse).cell_of("Ash") == "A1"
-
-
 def test_a_source_that_is_exported_again_is_read_again(guardhouse):
     saved(guardhouse.with_name("other.json"), foundry())
     tab, text = Tab(guardhouse.parent), guardhouse.read_text("utf-8")
@@ -196,22 +153,6 @@ def test_a_source_that_is_exported_again_is_read_again(guardhouse):
     assert "cut off" in tab.ask().text
     saved(guardhouse, text.replace("The Guardhouse", "The Barracks"))
     assert tab.ask().json["name"] == "The Barracks" and tab.cell_of("Ash") == "A1"
-
-
-@pytest.mark.parametrize(
-    ("message", "kept"),
-    [
-        ("A cell is 5 ft; --scale changes that.", "A cell is 5 ft."),
-        (
-            "Unless it is a slit, join the walls, or close such gaps with --gap 0.25.",
-            "Unless it is a slit, join the walls.",
-        ),
-        ("Upload a.png (saved beside the file that -o names) now.", "Upload a.png now."),
-        ("'Half--orc; x' is off the map", "'Half--orc; x' is off the map"),
-    ],
-)
-def test_the_page_is_not_told_of_flags(message, kept):
-    assert without_flags(message) == kept and advice_without_flags("Add --undo-enlargement.") == ""
 
 
 @needs_posix

@@ -3,18 +3,20 @@
 /** @import {Drag, Point} from "./types.js" */
 import { cells, cellWords } from "../../pictures/html/page/cells.js";
 import { ZOOM_STEP } from "../../pictures/html/page/viewport.js";
-import { button, icon, iconButton, menu, toggle } from "./controls.js";
+import { button, countOf, icon, iconButton, menu, toggle } from "./controls.js";
 import { byId, draw, h } from "./dom.js";
 import { cursor, goBackOrOn, KEY_WORDS, listenToKeys } from "./keyboard.js";
 import { artAddress, mount, paintMap, px, viewport } from "./map.js";
-import { warn } from "./notices.js";
+import { tell, warn } from "./notices.js";
 import { answerCard } from "./panels/answer.js";
 import { checkMarks, checkPanel, inspected, keepChecked, troubleCount } from "./panels/check.js";
 import { exportPanel } from "./panels/export.js";
 import { gameMenu, gamePanel } from "./panels/game.js";
 import { tokenPanel } from "./panels/tokens.js";
-import { change, keepWatch, load, look, painters, pointAt, state, update } from "./state.js";
+import { savingNotices, savingWords } from "./saving.js";
+import { goTo, inquire, isLeaving, keepWatch, load, painters, pointAt, showPlayers, state, update } from "./state.js";
 import { takeUp, tool, tools } from "./tools/index.js";
+import { recallUnsent } from "./unsent.js";
 
 /** @type {Record<string, [string, () => import("./dom.js").Child[]]>} */
 const TABS = {
@@ -28,19 +30,22 @@ const MAP_LAYERS = { grid: "Grid", walls: "Walls", terrain: "Ground", moves: "Mo
 
 export async function open() {
   await load();
-  const { name, game, picture, art } = state.view;
+  const { game, picture, art, level, stale } = state.view;
+  recallUnsent(`${new URLSearchParams(location.search).get("scene")} ${level}`, update);
   if (art)
     await Object.assign(new Image(), { src: artAddress() })
       .decode()
       .catch(() => {});
-  document.title = `${name} · vttgrid`;
   [byId("shelf").hidden, byId("bench").hidden] = [true, false];
   mount({ onPoint, onTap, onPress });
   viewport.svg.addEventListener("pointerleave", onLeave);
   listenToKeys();
   painters.push(paint);
   update({ snaps: !game.isFreeform, tool: picture?.needsGrid ? "grid" : "select" });
-  addEventListener("beforeunload", (event) => (state.saving.failure || state.waitingFor) && event.preventDefault());
+  addEventListener("beforeunload", (event) => {
+    if (!isLeaving && (state.saving.failure || state.waitingFor)) event.preventDefault();
+  });
+  if (stale) tell(`The map has changed, and no longer fits ${countOf(stale, "note")} of yours. Check has the list.`);
   keepWatch();
 }
 
@@ -85,11 +90,13 @@ function paint() {
     inspecting: inspected()?.gap,
     pricing: state.tool === "move" && state.answer,
     players: state.players,
+    veiled: state.players && !state.view.players,
     narrow: !state.showsPanel,
   };
   byId("bench").className = Object.entries(moods)
     .flatMap(([name, isOn]) => (isOn ? [name] : []))
     .join(" ");
+  document.title = `${state.view.name} · vttgrid`;
   byId("bench").dataset.tool = tool().label.toLowerCase();
   byId("bench").setAttribute("aria-busy", `${state.waitingFor > 0}`);
   draw(byId("top"), ...topBar());
@@ -102,48 +109,41 @@ function paint() {
   draw(byId("panel"), tabBar(), h("div", { class: "body", role: "tabpanel", key: state.tab }, ...TABS[state.tab][1]()));
   if (paintedAt !== `${state.chosen}`) byId("panel").lastElementChild?.scrollTo(0, 0);
   paintedAt = `${state.chosen}`;
-  warn(savingTrouble());
+  warn(savingNotices());
+  if (tool().question) inquire(tool().question?.() ?? null);
   keepChecked();
 }
 
 function topBar() {
   const { view, saving, players } = state;
-  const toFloor = (/** @type {string} */ level) => {
-    const address = new URL(location.href);
-    address.searchParams.set("level", level);
-    location.replace(address);
-  };
-  const isInDoubt = saving.failure || saving.clash || state.trouble;
-  const kept = isInDoubt ? "Not saving" : saving.exists ? "Saved" : "Saves as you go";
+  const kept = savingWords();
   return [
-    h("a", { class: "square", href: "?list", title: "All maps", "aria-label": "All maps" }, icon("back")),
+    !players && h("a", { class: "square", href: "?list", title: "All maps", "aria-label": "All maps" }, icon("back")),
     h(
       "div",
       { class: "title" },
       h("h1", { dir: "auto" }, view.name),
-      h(
-        "small",
-        { id: "kept", title: saving.file, class: isInDoubt ? "bad" : "" },
-        `${kept} · `,
-        h("bdi", {}, saving.file),
-      ),
+      !players &&
+        h(
+          "small",
+          { id: "kept", title: saving.file, class: kept.startsWith("Not") ? "bad" : "" },
+          `${kept} · `,
+          h("bdi", {}, saving.file),
+        ),
     ),
     view.levels.length > 1 &&
       menu(
         "Floor",
         view.levels.map((name) => [name, name]),
         view.level,
-        toFloor,
+        (level) => goTo({ level }),
       ),
     gameMenu(),
     iconButton("undo", "Undo", () => goBackOrOn("undo"), { disabled: !saving.canUndo || players }),
     iconButton("redo", "Redo", () => goBackOrOn("redo"), { disabled: !saving.canRedo || players }),
-    toggle(
-      [icon("eye"), h("span", { class: "wide" }, "Players' view")],
-      players,
-      (isOn) => look({ players: isOn, chosen: [] }),
-      { "aria-label": "Players' view" },
-    ),
+    toggle([icon("eye"), h("span", { class: "wide" }, "Players' view")], players, showPlayers, {
+      "aria-label": "Players' view",
+    }),
     iconButton("panel", "Panel", () => update({ showsPanel: !state.showsPanel }), {
       "aria-expanded": state.showsPanel,
     }),
@@ -217,25 +217,4 @@ function tabBar() {
     }),
   );
   return h("div", { class: "tabs", role: "tablist" }, tabs);
-}
-
-function savingTrouble() {
-  const { failure, clash } = state.saving;
-  if (state.trouble) return h("p", {}, state.trouble);
-  if (clash) {
-    const keepMine = button("Keep what is here", () => change("keep_mine"), {
-      title: "The other version is kept beside it, as a .bak file",
-    });
-    return [
-      h("p", {}, `${clash} Nothing is saved until that is settled.`),
-      button("Use the file", () => change("take_theirs")),
-      keepMine,
-    ];
-  }
-  return (
-    failure && [
-      h("p", {}, `Your work is still on the screen, but could not be saved. ${failure}.`),
-      button("Try again", () => change("save")),
-    ]
-  );
 }

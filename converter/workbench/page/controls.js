@@ -28,13 +28,17 @@ const ICONS = {
 export const icon = (/** @type {string} */ name) =>
   h("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": true }, h("path", { d: ICONS[name] }));
 
-/** @param {Child} label @param {() => unknown} action @param {Record<string, any>} more */
+/** A double click's second half is ignored: by then another thing may lie under it. @param {Child} label @param {() => unknown} action @param {Record<string, any>} more */
 export const button = (label, action, more = {}) =>
-  h("button", { type: "button", onclick: () => action(), ...more }, label);
+  h(
+    "button",
+    { type: "button", onclick: (/** @type {MouseEvent} */ { detail }) => detail < 2 && action(), ...more },
+    label,
+  );
 
-/** @param {string} name @param {string} label @param {() => unknown} action @param {Record<string, any>} more */
+/** These step or turn something, so every click counts. @param {string} name @param {string} label @param {() => unknown} action @param {Record<string, any>} more */
 export const iconButton = (name, label, action, more = {}) =>
-  button(icon(name), action, { class: "square", title: label, "aria-label": label, ...more });
+  button(icon(name), action, { class: "square", onclick: () => action(), title: label, "aria-label": label, ...more });
 
 /** A button that stays down. @param {Child} label @param {boolean} isOn @param {(isOn: boolean) => unknown} set @param {Record<string, any>} more */
 export const toggle = (label, isOn, set, more = {}) =>
@@ -70,19 +74,29 @@ export const textBox = (label, value, set, more = {}) =>
     ...more,
   });
 
-/** A number, with buttons that step it. Blank is null. @param {string} label @param {number?} value @param {(value: number?) => unknown} set @param {{step?: number, min?: number, max?: number, usual?: number}} range */
-export function stepper(label, value, set, { step = 1, min = -Infinity, max = Infinity, usual } = {}) {
+/**
+ * A number, with buttons that step it. Blank is null. Where it stands for several that differ, `stepEach` steps them.
+ * @typedef {(value: number?) => number} Stepping
+ * @typedef {{step?: number, min?: number, max?: number, usual?: number, next?: (from: number, sign: number) => number, stepEach?: ((stepped: Stepping) => unknown) | null}} Range
+ * @param {string} label @param {number?} value @param {(value: number?) => unknown} set @param {Range} range
+ */
+export function stepper(label, value, set, { step = 1, min = -Infinity, max = Infinity, usual, next, stepEach } = {}) {
   const within = (/** @type {number} */ number) => Math.min(Math.max(Number(number.toFixed(4)), min), max);
   const numberIn = (/** @type {string} */ text) => Number.parseFloat(text.replace(",", "."));
   const typed = (/** @type {string} */ text) =>
-    set(!text.trim() ? null : Number.isNaN(numberIn(text)) ? value : within(numberIn(text)));
+    text.trim() ? Number.isNaN(numberIn(text)) || set(within(numberIn(text))) : set(null);
+  /** @param {number} amount @returns {Stepping} */
+  const stepping = (amount) => (old) => {
+    const from = old ?? usual ?? 0;
+    return within(next ? next(from, Math.sign(amount)) : from + amount);
+  };
   // It counts from what the box shows, which is ahead of `value` while the server is busy.
   const by =
     (/** @type {number} */ amount) =>
     (/** @type {any} */ { currentTarget }) => {
+      if (stepEach) return stepEach(stepping(amount));
       const box = currentTarget.parentElement.querySelector("input");
-      const from = box.value.trim() ? numberIn(box.value) : (usual ?? 0);
-      box.value = within((Number.isNaN(from) ? 0 : from) + amount);
+      box.value = stepping(amount)(Number.isNaN(numberIn(box.value)) ? null : numberIn(box.value));
       box.dispatchEvent(new Event("change"));
     };
   const side = (/** @type {string} */ name, /** @type {string} */ word, /** @type {number} */ amount) =>
@@ -90,7 +104,11 @@ export function stepper(label, value, set, { step = 1, min = -Infinity, max = In
   const onkeydown = (/** @type {KeyboardEvent} */ event) => {
     if (event.key === "ArrowUp" || event.key === "ArrowDown") by(event.key === "ArrowUp" ? step : -step)(event);
   };
-  const box = textBox(label, value, typed, { inputmode: "decimal", placeholder: usual, onkeydown });
+  const box = textBox(label, value, typed, {
+    inputmode: "decimal",
+    placeholder: stepEach ? "mixed" : usual,
+    onkeydown,
+  });
   return h("span", { class: "stepper" }, side("minus", "Less", -step), box, side("plus", "More", step));
 }
 

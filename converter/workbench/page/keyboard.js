@@ -7,18 +7,18 @@ import { centreOf, UNITS, viewport } from "./map.js";
 import { cellNear } from "./snapping.js";
 import { aimAt, change, choose, chosenTokens, state, update } from "./state.js";
 import { takeUp, tool, tools } from "./tools/index.js";
-import { raiseChosen, removeChosen, turnChosen } from "./tools/select.js";
+import { raiseChosen, turnChosen } from "./tools/select.js";
 
 export const cursor = { isShown: false };
 
 export const KEY_WORDS = [
-  ["1 to 7", "Tools"],
+  ["1 to 8", "Tools"],
   ["Arrows", "Move the cursor; with Shift, finely"],
   ["Enter", "Click"],
   ["Space", "Pick up, and put down"],
   ["Q, E", "Turn"],
   ["Page Up, Down", "Raise, lower"],
-  ["Delete", "Remove"],
+  ["Delete", "Remove what the tool holds"],
   ["+, −, 0", "Zoom"],
   ["/", "Find a token"],
   ["Esc", "Finish, or let go"],
@@ -80,7 +80,7 @@ const ON_THE_MAP = {
 /** @type {Record<string, () => unknown>} */
 const ANYWHERE = {
   Escape: backOut,
-  Delete: removeChosen,
+  Delete: () => tool().remove?.(),
   q: () => turnChosen(-45),
   e: () => turnChosen(45),
   "+": () => viewport.zoomBy(ZOOM_STEP),
@@ -92,8 +92,9 @@ const ANYWHERE = {
 
 /** @param {"undo" | "redo"} way */
 export function goBackOrOn(way) {
-  tool().finish?.();
-  change(way);
+  const takeBack = way === "undo" ? tool().takeBack : undefined;
+  if (!takeBack) tool().finish?.();
+  if (!takeBack?.()) change(way);
 }
 
 /** @param {KeyboardEvent} event */
@@ -111,11 +112,20 @@ function actionFor({ key, target, ctrlKey, metaKey, shiftKey, altKey }) {
 export function listenToKeys() {
   const noteKeys = (/** @type {MouseEvent | KeyboardEvent} */ event) => {
     state.keys = { alt: event.altKey, shift: event.shiftKey };
+    if (event.type === "pointerdown" || event.type === "keydown") state.isSecondClick = false;
+    if (event.type === "mousedown") state.isSecondClick = event.detail > 1; // pointer events do not count clicks
     if (!(event instanceof KeyboardEvent)) cursor.isShown = false;
     else if (event.key === "Alt") event.preventDefault(); // or Windows moves the focus to the browser's menu
     if (event instanceof KeyboardEvent) update();
   };
-  for (const kind of /** @type {const} */ (["keydown", "keyup", "pointerdown", "pointermove", "pointerup"]))
+  for (const kind of /** @type {const} */ ([
+    "keydown",
+    "keyup",
+    "pointerdown",
+    "mousedown",
+    "pointermove",
+    "pointerup",
+  ]))
     addEventListener(kind, noteKeys, true);
   addEventListener("keydown", (event) => {
     const action = actionFor(event);

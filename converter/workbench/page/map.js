@@ -11,6 +11,7 @@ const MARGIN = 0.07;
 const SETTLE_MS = 250;
 const SMALLEST_TOKEN_PX = 16;
 const NAME_PX = 13;
+const CAPTION_PX = 15;
 const SMALLEST_NAMED_CELL_PX = 15;
 
 /** @type {(at: number[]) => Point} */
@@ -153,10 +154,22 @@ export function paintMap(marks) {
     svg,
     h("g", { markup: answer?.svg }),
     h("g", { class: "tokens" }, largestFirst.map(figure), names()),
+    h("g", { class: "prices" }, state.dragged.size ? [] : view.prices.map(price)),
     h("g", {}, ...marks),
   );
   byId("table").dataset.without = [...state.hiddenLayers].join(" ");
 }
+
+/** Lines of text below a point, as large on any map and at any zoom. @param {Point} point @param {string[]} lines */
+export const caption = ({ x, y }, lines) =>
+  h(
+    "g",
+    { class: "names", "font-size": px(CAPTION_PX), "stroke-width": px(4) },
+    lines.map((line, index) => h("text", { x, y: y + px(CAPTION_PX * 1.25 * index) }, line)),
+  );
+
+/** @param {{at: Pair, words: string[]}} leg */
+const price = ({ at, words }) => caption({ x: fromCells(at).x, y: fromCells(at).y + px(24) }, words);
 
 /** @param {Token} token */
 function figure(token) {

@@ -4,8 +4,8 @@ import { byId, draw, h } from "./dom.js";
 
 const SHOWN_MS = 7000;
 
-/** @type {Child} */
-let standing = null;
+/** @type {Child[]} */
+let standing = [];
 let passing = "";
 let timer = 0;
 
@@ -13,7 +13,7 @@ function show() {
   const close = iconButton("close", "Dismiss", () => tell(""));
   draw(
     byId("notices"),
-    standing && h("div", { class: "notice grave", role: "alert" }, standing),
+    h("div", {}, ...standing),
     passing && h("div", { class: "notice", role: "alert" }, h("p", {}, passing), close),
   );
 }
@@ -26,7 +26,7 @@ export function tell(what) {
   show();
 }
 
-/** Something that stays wrong until it is put right, or null. @param {Child} content */
+/** Notices that stay until they are dealt with. @param {Child[]} content */
 export function warn(content) {
   standing = content;
   show();

@@ -6,8 +6,9 @@ import { tell } from "./notices.js";
 import { post } from "./server.js";
 
 /**
- * @typedef {{id: string, name: string, folders: string[]}} Entry
- * @typedef {{opened: string?, folder: string, scenes: Entry[], failures: string[], added: string[]}} Listing
+ * @typedef {{id: string, name: string, folders: string[], file: string}} Entry
+ * @typedef {{drop: string | false, title: string, scenes: Entry[], failures: string[]}} Source What was opened, or one drop.
+ * @typedef {{opened: string?, folder: string, sources: Source[]}} Listing
  * @typedef {{thumbnail?: string, size?: string, tokens?: number, troubles?: Record<string, number>, failure?: string}} Card
  */
 
@@ -19,24 +20,35 @@ let listing;
 let [sought, failure] = ["", ""];
 /** @type {Map<string, Card>} */
 const cards = new Map();
+const newScene = new URLSearchParams(location.search).get("new");
 const table = { name: "New table", width_in: 36, height_in: 24 };
 const addressOf = (/** @type {string} */ id) => `?scene=${id}`;
 
 /** @param {boolean} skipsForOne Whether a lone scene opens at once. @param {string} why A map could not be opened. */
 export async function showShelf(skipsForOne, why = "") {
   [listing, failure] = [await post("shelf/list"), why];
-  if (skipsForOne && listing.opened && listing.scenes.length === 1 && !listing.failures.length) {
-    return location.replace(addressOf(listing.scenes[0].id));
+  const [{ scenes, failures } = { scenes: [], failures: [] }] = listing.sources;
+  if (skipsForOne && listing.opened && scenes.length === 1 && !failures.length) {
+    return location.replace(addressOf(scenes[0].id));
   }
   byId("shelf").hidden = false;
   redraw();
+  document.querySelector(".new")?.scrollIntoView({ block: "start" });
   addEventListener("scroll", fetchCards);
   addEventListener("resize", fetchCards);
 }
 
+const inOrder = new Intl.Collator(undefined, { numeric: true }).compare;
+const isLone = (/** @type {Source} */ { drop, scenes }) => drop && scenes.length === 1;
+const titleOf = (/** @type {Source} */ source) =>
+  source.title || (isLone(source) ? source.scenes[0].name : source.drop || "");
+const isSought = (/** @type {string} */ name) => name.toLowerCase().includes(sought.toLowerCase());
+const isNew = (/** @type {Source} */ { scenes }) => scenes.some(({ id }) => id === newScene);
+
 function redraw() {
-  const { opened, scenes, failures } = listing;
-  const shown = scenes.filter((scene) => scene.name.toLowerCase().includes(sought.toLowerCase()));
+  const { opened } = listing;
+  const sources = listing.sources.toSorted((one, other) => inOrder(titleOf(one), titleOf(other)));
+  const [lone, failures] = [sources.filter(isLone), sources.flatMap((source) => source.failures)];
   const oninput = (/** @type {any} */ { target }) => {
     sought = target.value;
     redraw();
@@ -51,15 +63,16 @@ function redraw() {
     ),
     failure && h("p", { class: "failure", role: "alert" }, `That map cannot be opened. ${failure}`),
     !opened && waysIn(),
-    scenes.length > 0 &&
+    sources.flatMap((source) => source.scenes).length > MANY_SCENES &&
+      h("input", { type: "search", placeholder: "Find a scene", "aria-label": "Find a scene", oninput }),
+    lone.length > 0 &&
       h(
-        "div",
-        { class: "row" },
-        h("h2", {}, opened ? countOf(scenes.length, "scene") : "Your maps"),
-        scenes.length > MANY_SCENES &&
-          h("input", { type: "search", placeholder: "Find a scene", "aria-label": "Find a scene", oninput }),
+        "section",
+        { class: "source" },
+        h("h2", {}, "Your maps"),
+        h("div", { class: "cards" }, lone.filter((source) => isSought(titleOf(source))).map(loneCard)),
       ),
-    h("div", { class: "cards" }, shown.map(card)),
+    h("div", { class: "sources" }, sources.filter((source) => !isLone(source)).map(section)),
     failures.length > 0 &&
       h(
         "section",
@@ -72,8 +85,50 @@ function redraw() {
   fetchCards();
 }
 
-/** @param {Entry} scene */
-function card({ id, name, folders }) {
+/** @param {Source} source */
+function section(source) {
+  const { drop, scenes } = source;
+  const path = (/** @type {Entry} */ scene) => [...scene.folders, scene.name, scene.file].join("/");
+  const names = Map.groupBy(scenes, (scene) => scene.name);
+  const shown = scenes
+    .filter((scene) => isSought(scene.name))
+    .sort((one, other) => inOrder(one.name, other.name) || inOrder(path(one), path(other)))
+    .map((scene) => card(scene, scene.name, names.get(scene.name)?.length === 1 ? "" : scene.file));
+  const title = [titleOf(source), countOf(scenes.length, "scene")].filter(Boolean).join(" · ");
+  return h(
+    "section",
+    { class: `source${isNew(source) ? " new" : ""}`, key: drop },
+    h("div", { class: "row" }, h("h2", { dir: "auto" }, title), drop && keeping(source)),
+    h("div", { class: "cards" }, shown),
+  );
+}
+
+/** Those of one name are told apart by their folders. @param {Source} source */
+function loneCard(source) {
+  const hasNamesake = listing.sources.some((other) => other !== source && titleOf(other) === titleOf(source));
+  const about = hasNamesake ? `${source.drop} / ${source.scenes[0].file}` : "";
+  return h("div", { class: "kept", key: source.drop }, card(source.scenes[0], titleOf(source), about), keeping(source));
+}
+
+/** @param {Source} source */
+function keeping(source) {
+  const ask = async (/** @type {string} */ what, /** @type {object} */ more = {}) => {
+    listing = await post(`shelf/${what}`, { drop: source.drop, ...more }).catch((error) => {
+      tell(error);
+      return listing;
+    });
+    redraw();
+  };
+  const rename = () => {
+    const title = prompt("A new name", titleOf(source));
+    return title !== null && ask("rename", { title });
+  };
+  const remove = () => confirm(`Move “${titleOf(source)}” and your work on it to the Recycle Bin?`) && ask("remove");
+  return h("div", { class: "chips" }, button("Rename", rename), button("Remove", remove, { class: "danger" }));
+}
+
+/** @param {Entry} scene @param {string} name @param {string} about */
+function card({ id, folders }, name, about) {
   const { thumbnail, size, tokens, troubles, failure } = cards.get(id) ?? {};
   const counts = Object.entries(TROUBLE_NOUNS).filter(([severity]) => troubles?.[severity]);
   const badges = counts.map(([severity, noun]) =>
@@ -87,7 +142,10 @@ function card({ id, name, folders }) {
     h(
       "small",
       {},
-      failure ?? [folders.join(" / "), size, tokens && countOf(tokens, "token")].filter(Boolean).join(" · "),
+      failure ??
+        [[...folders, about].filter(Boolean).join(" / "), size, tokens && countOf(tokens, "token")]
+          .filter(Boolean)
+          .join(" · "),
     ),
     h(
       "div",
@@ -136,7 +194,7 @@ function waysIn() {
         "div",
         { class: "row" },
         button("Choose files", () => byId("files").click(), { class: "main" }),
-        button("Try a sample", () => bringIn("sample")),
+        button("Try a sample", () => bringIn("keep_sample")),
       ),
       h("input", { id: "files", type: "file", multiple: true, hidden: true, onchange }),
       h("small", {}, "A copy is kept, with your work on it, in ", h("code", {}, listing.folder)),
@@ -151,7 +209,7 @@ function waysIn() {
       ),
       inches("width_in", "Inches across"),
       inches("height_in", "Inches down"),
-      button("Start the table", () => bringIn("table", table)),
+      button("Start the table", () => bringIn("keep_table", table)),
     ),
   );
 }
@@ -159,9 +217,10 @@ function waysIn() {
 /** @param {string} what @param {object} [body] */
 async function bringIn(what, body) {
   document.body.classList.add("busy");
+  if (what === "drop") tell("Copying and reading what you dropped…");
   try {
     const { added } = await post(`shelf/${what}`, body);
-    location.assign(added.length === 1 ? addressOf(added[0]) : "?list");
+    location.assign(added.length === 1 ? addressOf(added[0]) : `?list&new=${added[0]}`);
   } catch (error) {
     tell(error);
   }

@@ -3,9 +3,15 @@
 /** @import {Answer, Finding, Ground, Point, Saving, View} from "./types.js" */
 import { tell } from "./notices.js";
 import { post, Unreachable } from "./server.js";
+import { keepUnsent, unsent } from "./unsent.js";
 
 const PULSE_MS = 2000;
 const LINGER_MS = 150;
+const PATIENCE_MS = 300;
+/** The changes that name no place, and so hold on any grid. */
+const PLACELESS = /^(set_(game|board|tokens)|line_up_picture|re(name|move)_tokens?|forget_stale)$/;
+/** Those that are about the file as it now is, and must not be tried again later. */
+const OF_THE_FILE = /^(undo|redo|save|save_into_map|take|decline)$/;
 const place = new URLSearchParams(location.search);
 
 export const state = {
@@ -16,7 +22,8 @@ export const state = {
   trouble: "",
   waitingFor: 0,
   chosen: /** @type {string[]} */ ([]),
-  players: false,
+  /** It is in the address, so that no reload or change of floor shows the secrets. */
+  players: place.has("players"),
   beside: "",
   tool: "select",
   tab: "tokens",
@@ -25,6 +32,7 @@ export const state = {
   hiddenLayers: new Set(["edges"]),
   pointer: /** @type {Point?} */ (null),
   keys: { alt: false, shift: false },
+  isSecondClick: false,
   /** Where tokens are being dragged to, by id. */
   dragged: /** @type {Map<string, Point>} */ (new Map()),
   /** The token or cell whose answer stays up. */
@@ -58,12 +66,29 @@ export function addressOf(what, more = {}) {
 /** @param {string} question @param {object} body */
 export const ask = (question, body = {}) => post(addressOf(question), body);
 
+/** To a floor of this scene or another, in the same view. @param {{scene?: string, level: string?}} address */
+export function goTo({ scene, level }) {
+  if (scene) place.set("scene", scene);
+  place.set("level", level ?? "");
+  isLeaving = true;
+  location.replace(`?${place}`);
+}
+
+export let isLeaving = false;
+
+/** @param {boolean} players */
+export function showPlayers(players) {
+  if (players) place.set("players", "1");
+  else place.delete("players");
+  history.replaceState(null, "", `?${place}`);
+  look({ players, chosen: [] });
+}
+
 /** @param {object} [change] */
 export async function load(change) {
   const { chosen, players } = state;
-  const view = await ask("view", { chosen, players, ground: state.ground.key, revision: state.view.revision, change });
-  if (view.refused)
-    tell("The notes had been changed elsewhere, so that was not done. The map now shows them as they are.");
+  const view = await ask("view", { chosen, players, ground: state.ground.key, change });
+  if (view.elsewhere) return goTo(view.elsewhere);
   const ground = view.ground.key === state.ground.key ? state.ground : view.ground;
   update({
     view,
@@ -72,7 +97,7 @@ export async function load(change) {
     trouble: "",
     chosen: state.chosen === chosen ? view.chosen : state.chosen,
   });
-  inquire(inquiry);
+  askAgain();
 }
 
 let queue = Promise.resolve();
@@ -89,15 +114,33 @@ function inTurn(exchange) {
 
 /** `how` may be a function, for a change that counts from how things stand when its turn comes. @param {string} what @param {object | (() => object)} how */
 export function change(what, how = {}) {
-  if (state.players) return Promise.resolve(tell("This is what the players see. Leave their view to change the map."));
-  return inTurn(() => load({ do: what, ...(typeof how === "function" ? how() : how) }));
+  if (state.players || state.view.players)
+    return Promise.resolve(tell("This is what the players see. Leave their view to change the map."));
+  const frame = PLACELESS.test(what) || OF_THE_FILE.test(what) ? null : state.view.frame;
+  return inTurn(() =>
+    send({ do: what, frame, seen: state.view.revision, ...(typeof how === "function" ? how() : how) }),
+  );
+}
+
+/** One that is refused may have been made on an outdated map. @param {{do: string}} asked */
+async function send(asked) {
+  await load(asked).catch(async (error) => {
+    if (!(error instanceof Unreachable)) await load().catch(() => {});
+    else if (!OF_THE_FILE.test(asked.do)) keepUnsent([...unsent, asked]);
+    throw error;
+  });
+}
+
+export function sendUnsent() {
+  for (const asked of unsent) inTurn(() => send(asked));
+  keepUnsent([]);
 }
 
 /** @param {Partial<typeof state>} changes Those that the server's view depends on. */
 export function look(changes) {
   update(changes);
   aimAt(null);
-  return inTurn(load);
+  return inTurn(() => load());
 }
 
 /** @param {string[]} ids */
@@ -109,32 +152,47 @@ export function choose(ids) {
 
 /** @type {Inquiry} */
 let inquiry = null;
-let isInquiring = false;
+/** @type {{at: number}?} */
+let underWay = null;
 
-/** Keeps one question answered. Of those that come while the server is busy, only the last is asked. @param {Inquiry} wanted */
-export async function inquire(wanted) {
-  inquiry = wanted && { ...wanted };
-  if (!inquiry && state.answer) update({ answer: null });
-  if (!inquiry || isInquiring) return;
-  const asked = inquiry;
-  isInquiring = true;
+/** Keeps one question answered. @param {Inquiry} wanted */
+export function inquire(wanted) {
+  if (JSON.stringify(wanted) === JSON.stringify(inquiry)) return;
+  inquiry = wanted;
+  askAgain();
+}
+
+/** Of those that come while the server is busy only the last is asked, at once if the one before it is slow. */
+async function askAgain() {
+  const asked = inquiry && { ...inquiry };
+  inquiry = asked;
+  if (!asked && state.answer) update({ answer: null });
+  if (!asked || (underWay && performance.now() - underWay.at < PATIENCE_MS)) return;
+  const own = { at: performance.now() };
+  const impatience = setTimeout(() => underWay === own && inquiry !== asked && askAgain(), PATIENCE_MS + 1);
+  underWay = own;
   const answer = await ask(asked.question, { ...asked.body, beside: state.beside || null }).catch(() => null);
-  isInquiring = false;
+  clearTimeout(impatience);
+  if (underWay !== own) return;
+  underWay = null;
   if (inquiry) update({ answer });
-  if (inquiry !== asked) inquire(inquiry);
+  if (inquiry !== asked) askAgain();
 }
 
 let [pointedAt, lingering] = ["", 0];
 
+/** Players are shown no foe's view. @param {string} id */
+const isShownAsViewer = (id) => !state.players || state.view.party.includes(id);
+
 /** Shows the chosen token's answer for a target, or for the one that stays up. @param {string | number[] | null} target */
 export function pointAt(target) {
   const [viewer, other] = [state.chosen[0], target ?? state.target];
-  const isAQuestion = state.chosen.length === 1 && other && other !== viewer;
+  const isAQuestion = state.chosen.length === 1 && isShownAsViewer(viewer) && other && other !== viewer;
   const wanted = isAQuestion ? { question: "answer", body: { viewer, target: other, players: state.players } } : null;
   if (JSON.stringify(wanted) === pointedAt && inquiry?.question !== "move") return;
   pointedAt = JSON.stringify(wanted);
   clearTimeout(lingering);
-  // An answer can take a second on a large map, and a token that is only being picked up must not wait behind it.
+  // The pointer may only be passing over it.
   if (target && target !== state.target) lingering = setTimeout(inquire, LINGER_MS, wanted);
   else inquire(wanted);
 }
@@ -149,7 +207,7 @@ export function aimAt(target) {
 /** @param {string} beside A second game, or nothing. */
 export function compareWith(beside) {
   update({ beside });
-  inquire(inquiry);
+  askAgain();
 }
 
 /** Notices a change from outside, and a server that has stopped or come back. */
@@ -160,7 +218,7 @@ export async function keepWatch() {
     if (pulse && !state.waitingFor && state.view.revision === revision) {
       update({ saving: pulse.saving, trouble: "" });
       if (pulse.revision !== revision)
-        await inTurn(load).then(() => tell("The map was changed elsewhere, and is shown as it now is."));
+        await inTurn(() => load()).then(() => tell("The map was changed elsewhere, and is shown as it now is."));
     }
   } catch (error) {
     update({ trouble: /** @type {Error} */ (error).message });

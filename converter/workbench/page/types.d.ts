@@ -6,18 +6,27 @@ import type { Child } from "./dom.js";
 
 export type { Child, Drag, Point };
 export type Pair = [number, number];
-export type Wall = [a: Pair, b: Pair, kind: string];
+export type Wall = [a: Pair, b: Pair, kind: string, open: boolean];
 export type Swatch = { meaning: string; svg: string; box: string };
 export type Ground = { key: string; floor: string; uprights: string; legend: Swatch[]; walls: Wall[] };
 export type Saving = {
   file: string;
   exists: boolean;
   failure: string;
-  clash: string;
+  /** The actions that a failed save has left out. */
+  unsaved: string[];
+  /** Why the notes in the file cannot be used. */
+  fault: string;
+  offers: { id: string; file: string | null }[];
   canUndo: boolean;
   canRedo: boolean;
 };
 export type Answer = { title: string; svg: string; games: { title: string; sight?: string; lines: string[] }[] };
+
+export type Step = Pair | { to: Pair } | { curve: Pair[] };
+export type Leg = { pace: string; path: Step[]; face?: number };
+export type TypedMove = Leg & { then?: Leg[] };
+export type Picture = { sizePx: Pair; needsGrid: boolean; cellPx: number; cornerPx: Pair; shape: string };
 
 export type Token = {
   id: string;
@@ -30,7 +39,9 @@ export type Token = {
   /** From west to east, and from north to south. */
   sides: Pair;
   facing: number | null;
+  /** Of its feet, and of the ground under them. */
   elevation: number;
+  ground: number;
   height: number | null;
   usualHeight: number;
   raised: string;
@@ -38,7 +49,7 @@ export type Token = {
   nameHidden: boolean;
   dead: boolean;
   stats: Record<string, any>;
-  hasMove: boolean;
+  moves: TypedMove[];
   canRename: boolean;
   svg: string;
   targets: { id: string; sight: string; summary: string }[];
@@ -59,11 +70,16 @@ export type Field = {
 
 export type View = {
   revision: string;
+  /** Changes when places would mean something else. */
+  frame: string;
+  players: boolean;
+  /** In the players' view, the ids of those whose views may be shown. */
+  party: string[];
   name: string;
   size: string;
   level: string | null;
   levels: string[];
-  picture: { sizePx: Pair; needsGrid: boolean } | null;
+  picture: Picture | null;
   isAnInchMap: boolean;
   /** Changes when the art may have. */
   art: string | null;
@@ -75,6 +91,10 @@ export type View = {
   definitions: string;
   legend: Swatch[];
   tokens: Token[];
+  prices: { at: Pair; words: string[] }[];
+  inchesPerCell: number;
+  /** How many notes change nothing. */
+  stale: number;
   strays: { id: string; name: string }[];
   game: {
     name: string;
@@ -93,6 +113,7 @@ export type View = {
 };
 
 export type Finding = {
+  id: string;
   code: string;
   severity: string;
   message: string;
@@ -114,4 +135,10 @@ export type Tool = {
   press?: (point: Point) => Drag | null;
   /** Ends what is half done, and says whether anything was. */
   finish?: () => boolean;
+  /** For an undo. Says whether that took back something that the server never had. */
+  takeBack?: () => boolean;
+  /** For the Delete key. */
+  remove?: () => void;
+  /** The one that it wants answered. */
+  question?: () => { question: string; body: object } | null;
 };

@@ -1,9 +1,10 @@
 /** What `check` finds, one place at a time. */
 
 /** @import {Finding} from "../types.js" */
-import { button, iconButton, titled } from "../controls.js";
+import { button, countOf, iconButton, titled } from "../controls.js";
 import { h } from "../dom.js";
 import { endsOf, fromCells, px, showPlace, through, UNITS, viewport } from "../map.js";
+import { Dropped } from "../server.js";
 import { wallsNear } from "../snapping.js";
 import { ask, change, state, update } from "../state.js";
 import { takeUp } from "../tools/index.js";
@@ -25,8 +26,11 @@ export async function keepChecked() {
   const isDue = isOpen() ? check.revision !== view.revision : check.ground !== ground.key && state.tool === "select";
   if (!isDue || isAsking || state.waitingFor || state.players || state.trouble) return;
   isAsking = true;
-  const found = await ask("findings").catch(() => ({ findings: check.findings }));
+  const found = await ask("findings").catch((error) =>
+    error instanceof Dropped ? null : { findings: check.findings },
+  );
   isAsking = false;
+  if (!found) return update();
   const index = Math.min(state.check.index, (found.findings?.length ?? 0) - 1);
   update({ check: { revision: view.revision, ground: ground.key, findings: found.findings, index } });
   if (showsNextWhenAsked) show(findings()[index]?.severity === "note" ? -1 : index);
@@ -44,11 +48,11 @@ function show(index) {
 /** @param {number[]} indices */
 function mend(indices) {
   showsNextWhenAsked = true;
-  change("mend", { indices });
+  change("mend", { findings: indices.map((index) => findings()[index].id) });
 }
 
 export function checkPanel() {
-  const [all, { index }, { warnings }] = [findings(), state.check, state.view];
+  const [all, { index }, { warnings, stale }] = [findings(), state.check, state.view];
   if (state.players)
     return [h("p", { class: "empty" }, "Players are not shown faults, since one could give away a secret door.")];
   if (!state.check.findings) return [h("p", { class: "empty" }, "Checking…")];
@@ -82,6 +86,7 @@ export function checkPanel() {
           {},
           warnings.map((words) => h("li", {}, words)),
         ),
+        stale > 0 && button(`Forget the ${countOf(stale, "note")} that changed nothing`, () => change("forget_stale")),
       ),
   ];
 }

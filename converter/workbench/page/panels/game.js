@@ -3,14 +3,13 @@
 import { button, field, menu, textBox, tick, titled } from "../controls.js";
 import { h } from "../dom.js";
 import { change, compareWith, state, update } from "../state.js";
-
-const GRIDS = { square: "Squares", "hex-rows": "Hexes in rows", "hex-columns": "Hexes in columns" };
+import { SHAPES, setShape } from "../tools/grid.js";
 
 let isConfirming = false;
 
 export const gameMenu = () =>
   menu("Game", state.view.games, state.view.game.name, (game) =>
-    change("set_game", { game, options: {} }).then(() => update({ snaps: !state.view.game.isFreeform })),
+    change("set_game", { game }).then(() => update({ snaps: !state.view.game.isFreeform })),
   );
 
 export function besideMenu() {
@@ -19,7 +18,7 @@ export function besideMenu() {
 }
 
 export function gamePanel() {
-  const { game, grid, hasOwnHexes, scale, size, undoesEnlargement } = state.view;
+  const { game, grid, hasOwnHexes, picture, scale, size, undoesEnlargement } = state.view;
   const option = (/** @type {string} */ name) => {
     const { about, choices, default: usual } = game.options[name];
     const set = (/** @type {unknown} */ value) =>
@@ -33,7 +32,7 @@ export function gamePanel() {
       h("small", {}, about),
     );
   };
-  const grids = { ...GRIDS, ...((hasOwnHexes || grid === "source") && { source: "The map's own hexes" }) };
+  const grids = { ...SHAPES, ...((hasOwnHexes || grid === "source") && { source: "The map's own hexes" }) };
   return [
     h(
       "section",
@@ -42,7 +41,9 @@ export function gamePanel() {
       h("small", {}, size),
       field(
         "Cells",
-        menu("Cells", grids, grid, (key) => change("set_board", { grid: key })),
+        picture
+          ? menu("Cells", SHAPES, picture.shape, setShape)
+          : menu("Cells", grids, grid, (key) => change("set_board", { grid: key })),
       ),
       field(
         "A map cell is",
@@ -75,7 +76,7 @@ export function gamePanel() {
       besideMenu(),
       h("small", {}, "Its answers are set beside the first's."),
     ),
-    keeping(),
+    !state.players && keeping(),
   ];
 }
 

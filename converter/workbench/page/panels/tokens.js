@@ -105,7 +105,7 @@ function details(chosen) {
     ),
     alike.length > chosen.length &&
       button(`Choose all ${alike.length} like it`, () => choose(alike.map((token) => token.id))),
-    !state.players && form(chosen),
+    !state.view.players && form(chosen),
     isAlone && first.targets.length > 0 && targets(first),
   ];
 }
@@ -146,39 +146,58 @@ function targets(viewer) {
   );
 }
 
+/**
+ * One value of the chosen tokens. Each change is worked out from each token's own, so the rest of it is kept.
+ * @typedef {{all: any[], shared: any, set: (value: unknown) => unknown, alter: (altered: (own: any) => unknown) => unknown}} Value
+ * @param {Token[]} chosen @param {(token: Token) => any} read @param {(value: any, token: Token) => object} write
+ * @returns {Value}
+ */
+function sharedValue(chosen, read, write) {
+  const [ids, all] = [chosen.map((token) => token.id), chosen.map((token) => read(token) ?? null)];
+  /** @type {Value["alter"]} */
+  const alter = (altered) => setChosen((token) => write(altered(read(token) ?? null), token), ids);
+  return { all, shared: differ(all) ? null : all[0], set: (value) => alter(() => value), alter };
+}
+
+const differ = (/** @type {unknown[]} */ values) => new Set(values.map((value) => JSON.stringify(value))).size > 1;
+
+/** @param {string} label @param {Value} value @param {import("../controls.js").Range} range */
+const number = (label, { all, shared, set, alter }, range) =>
+  stepper(label, shared, set, { ...range, stepEach: differ(all) ? alter : null });
+
+/** Whole cells, and halves below one, so that a step back always undoes a step. */
+const SIZES = {
+  min: 0.25,
+  max: 100,
+  usual: 1,
+  /** @param {number} size @param {number} sign */
+  next: (size, sign) => (size >= (sign > 0 ? 1 : 2) ? size + sign : size * 2 ** sign),
+};
+
 /** @param {Token[]} chosen */
 function form(chosen) {
-  /** Null where they differ. @param {(token: Token) => any} read */
-  const shared = (read) =>
-    new Set(chosen.map((token) => JSON.stringify(read(token)))).size > 1 ? null : (read(chosen[0]) ?? null);
-  const setter = (/** @type {string} */ key) => (/** @type {unknown} */ value) => setChosen(() => ({ [key]: value }));
-  /** @param {"size" | "elevation" | "height"} key @param {Parameters<typeof stepper>[3]} range */
-  const number = (key, range) =>
-    stepper(
-      titled(key),
-      shared((token) => token[key]),
-      setter(key),
-      range,
+  /** @param {keyof Token} key @param {string} noted Its key in the notes. */
+  const own = (key, noted = key) =>
+    sharedValue(
+      chosen,
+      (token) => token[key],
+      (value) => ({ [noted]: value }),
     );
-  /** @param {"hidden" | "dead"} key */
-  const flag = (key) =>
-    tick(
-      titled(key),
-      shared((token) => token[key]),
-      setter(key),
-    );
+  const flag = (/** @type {string} */ label, /** @type {Value} */ { shared, set }) => tick(label, shared, set);
   /** @param {string} label @param {number} axis */
-  const sideField = (label, axis) =>
-    field(
-      label,
-      stepper(
-        label,
-        shared((token) => token.sides[axis]),
-        (cells) => setChosen((token) => ({ size: token.sides.with(axis, cells ?? 1) })),
-        { min: 0.25, max: 100, step: 1, usual: 1 },
-      ),
-      "In cells, for a long token",
+  const sideField = (label, axis) => {
+    const side = sharedValue(
+      chosen,
+      (token) => token.sides[axis],
+      (cells, token) => ({ size: token.sides.with(axis, cells ?? 1) }),
     );
+    return field(label, number(label, side, SIZES), "In cells, for a long token");
+  };
+  const aboveGround = sharedValue(
+    chosen,
+    (token) => Number((token.elevation - token.ground).toFixed(3)),
+    (height, token) => ({ elevation: token.ground + (height ?? 0) }),
+  );
   const { size: step, unit } = state.view.board.cell;
   const stats = Object.entries(state.view.game.stats);
   const isMain = (/** @type {[string, Field]} */ [, stat]) => stat.expected || stat.type === "names";
@@ -186,32 +205,31 @@ function form(chosen) {
     statControl(
       name,
       stat,
-      shared((token) => token.stats[name] ?? (stat.type === "boolean" ? Boolean(stat.default) : null)),
-      (value) => setter("stats")({ [name]: value }),
+      sharedValue(
+        chosen,
+        (token) => token.stats[name] ?? (stat.type === "boolean" ? Boolean(stat.default) : null),
+        (value) => ({ stats: { [name]: value } }),
+      ),
     );
+  const [side, facing] = [own("side"), own("facing")];
   return h(
     "section",
     { class: "form", "aria-label": "Token" },
-    oneOf(
-      "Side",
-      SIDES,
-      shared((token) => token.side),
-      setter("side"),
-    ),
-    field("Size", number("size", { min: 0.25, max: 100, step: 1, usual: 1 }), "Cells across"),
-    field(`Elevation (${unit || "cells"})`, number("elevation", { step })),
+    oneOf("Side", SIDES, side.shared, side.set),
+    field("Size", number("Size", own("size"), SIZES), "Cells across"),
+    field(`Elevation (${unit || "cells"})`, number("Elevation", own("elevation"), { step }), "How high its feet are"),
+    chosen.some((token) => token.ground) &&
+      field("Above its ground", number("Above its ground", aboveGround, { step, min: 0 })),
     field(
       "Facing",
       h(
         "span",
         { class: "stepper" },
         iconButton("left", "Turn left", () => turnChosen(-45)),
-        textBox(
-          "Facing",
-          shared((token) => token.facing),
-          (text) => setter("facing")(text.trim() || null),
-          { inputmode: "decimal", placeholder: "none" },
-        ),
+        textBox("Facing", facing.shared, (text) => facing.set(text.trim() || null), {
+          inputmode: "decimal",
+          placeholder: "none",
+        }),
         iconButton("right", "Turn right", () => turnChosen(45)),
       ),
       "Degrees clockwise from north",
@@ -226,35 +244,37 @@ function form(chosen) {
         { class: "form" },
         field(
           `Height (${unit || "cells"})`,
-          number("height", { step: step / 5, min: step / 5, usual: chosen[0].usualHeight }),
+          number("Height", own("height"), { step: step / 5, min: step / 5, usual: chosen[0].usualHeight }),
           "How tall it is",
         ),
         ["West to east", "North to south"].map(sideField),
-        tick(
-          "Keep its name from the players",
-          shared((token) => token.nameHidden),
-          setter("name_hidden"),
-        ),
+        flag("Keep its name from the players", own("nameHidden", "name_hidden")),
         stats.filter((stat) => !isMain(stat)).map(statField),
       ),
     ),
-    h("div", { class: "row" }, flag("hidden"), flag("dead"), button("Remove", removeChosen, { class: "danger" })),
+    h(
+      "div",
+      { class: "row" },
+      flag("Hidden", own("hidden")),
+      flag("Dead", own("dead")),
+      button("Remove", removeChosen, { class: "danger" }),
+    ),
   );
 }
 
-/** @param {string} name @param {Field} stat @param {any} value @param {(value: unknown) => unknown} set */
-function statControl(name, stat, value, set) {
+/** @param {string} name @param {Field} stat @param {Value} value */
+function statControl(name, stat, value) {
   const label = titled(name);
-  if (stat.type === "boolean") return h("div", { title: stat.about }, tick(label, value, set));
-  if (stat.type === "names") return names(label, stat, value ?? [], set);
+  if (stat.type === "boolean") return h("div", { title: stat.about }, tick(label, value.shared, value.set));
+  if (stat.type === "names") return names(label, stat, value);
   if (stat.choices) {
     const word = (/** @type {unknown} */ choice) => (stat.type === "die" ? `d${choice}` : `${choice}`);
-    const blank = ["", stat.default === undefined ? "not set" : `${word(stat.default)} (usual)`];
+    const usual = stat.default === undefined ? "not set" : `${word(stat.default)} (usual)`;
     const choices = stat.choices.map((choice) => [`${choice}`, word(choice)]);
     return field(
       label,
-      menu(label, [blank, ...choices], value, (key) =>
-        set(stat.choices?.find((choice) => `${choice}` === key) ?? null),
+      menu(label, [["", differ(value.all) ? "mixed" : usual], ...choices], value.shared, (key) =>
+        value.set(stat.choices?.find((choice) => `${choice}` === key) ?? null),
       ),
       stat.about,
     );
@@ -265,23 +285,36 @@ function statControl(name, stat, value, set) {
     usual: stat.default,
     step: stat.unit === state.view.board.cell.unit ? state.view.board.cell.size : 1,
   };
-  return field(label + (stat.unit ? ` (${stat.unit})` : ""), stepper(label, value, set, range), stat.about);
+  return field(label + (stat.unit ? ` (${stat.unit})` : ""), number(label, value, range), stat.about);
 }
 
-/** @param {string} label @param {Field} stat @param {any[]} held @param {(value: unknown) => unknown} set */
-function names(label, stat, held, set) {
-  const chips = held.map((entry, index) =>
-    button([entry.name ?? entry, h("span", { "aria-hidden": true }, "×")], () => set(held.toSpliced(index, 1)), {
-      class: "chip",
-      "aria-label": `Remove ${entry.name ?? entry}`,
-    }),
-  );
+const nameOf = (/** @type {any} */ entry) => `${entry.name ?? entry}`;
+
+/** A chip for each that any of them has. @param {string} label @param {Field} stat @param {Value} value */
+function names(label, stat, { all, alter }) {
+  const lists = all.map((held) => /** @type {string[]} */ ((held ?? []).map(nameOf)));
+  /** @param {any[]?} held @param {string} name */
+  const without = (held, name) => (held ?? []).filter((entry) => nameOf(entry) !== name);
+  const add = (/** @type {string} */ name) =>
+    name && alter((held) => (without(held, name).length < held?.length ? held : [...(held ?? []), name]));
+  const chips = [...new Set(lists.flat())].map((name) => {
+    const holders = lists.filter((list) => list.includes(name)).length;
+    const words = holders < lists.length ? `${name} (${holders} of ${lists.length})` : name;
+    return button(
+      [words, h("span", { "aria-hidden": true }, "×")],
+      () => alter((held) => held && without(held, name)),
+      {
+        class: "chip",
+        "aria-label": `Remove ${name}`,
+      },
+    );
+  });
   const choices = (stat.suggestions ?? []).toSorted().map((name) => [name, titled(name)]);
   const adder = choices.length
-    ? menu(`Add to ${label.toLowerCase()}`, [["", "Add…"], ...choices], "", (name) => set([...held, name]))
-    : textBox(`Add to ${label.toLowerCase()}`, "", (name) => name.trim() && set([...held, name]), {
+    ? menu(`Add to ${label.toLowerCase()}`, [["", "Add…"], ...choices], "", add)
+    : textBox(`Add to ${label.toLowerCase()}`, "", (name) => add(name.trim()), {
         placeholder: "Add…",
-        key: held.length,
+        key: chips.length,
       });
   return h(
     "div",

@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { toCells, UNITS } from "../map.js";
 import { isSnapping, snapSwitch, standingPlace } from "../snapping.js";
 import { change, state, update } from "../state.js";
+import { removeChosen } from "./select.js";
 
 /** @type {Record<string, string>} */
 const USUAL_NAMES = { friendly: "Hero", hostile: "Foe", neutral: "Bystander" };
@@ -34,7 +35,9 @@ export const add = {
     ),
     snapSwitch(),
   ],
+  remove: removeChosen,
   tap(point) {
+    if (state.isSecondClick) return;
     const name = next.name.trim() || USUAL_NAMES[next.side];
     change("add_tokens", {
       ...next,

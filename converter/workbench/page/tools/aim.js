@@ -19,6 +19,7 @@ export const aim = {
       : "Click the token that is aiming.",
   point: (point) => pointAt(state.target ?? targetAt(point)),
   tap(point) {
+    if (state.isSecondClick) return;
     const target = targetAt(point);
     if (state.chosen.length === 1) aimAt(`${target}` === `${state.target}` ? null : target);
     else if (typeof target === "string") choose([target]);

@@ -1,30 +1,34 @@
 /** Lining up a plain picture's grid. Lengths here are in the picture's pixels. */
 
-/** @import {Drag, Point, Tool} from "../types.js" */
-import { button, field, oneOf, stepper } from "../controls.js";
+/** @import {Drag, Picture, Point, Tool} from "../types.js" */
+import { button, field, menu, oneOf, stepper } from "../controls.js";
 import { h } from "../dom.js";
-import { boxPath, px, rectangle, through } from "../map.js";
+import { apart, boxPath, px, rectangle, through } from "../map.js";
 import { change, state, update } from "../state.js";
 
-/** @typedef {{cell: number, corner: Point}} Lines */
+/** @typedef {{cell: number, corner: Point, shape: string}} Lines On hexes, `corner` is the centre of one. */
 
-const MODES = { box: "Box", stretch: "Stretch", shift: "Shift" };
+const MODES = { shift: "Shift", stretch: "Stretch", box: "Start again" };
+export const SHAPES = { square: "Squares", "hex-rows": "Hexes in rows", "hex-columns": "Hexes in columns" };
 /** @type {Record<string, string>} */
 const HINTS = {
   box: "Zoom in, and drag a box over a few of the picture's own cells, from corner to corner.",
+  hexes: "Zoom in, and drag from the centre of a hex to the centre of one a few along in a straight line.",
   stretch: "If the lines drift far from the dot, drag a crossing there on to the picture's own.",
   shift: "Drag the grid across the picture.",
 };
 const SMALLEST_CELL_PX = 8;
 const SUGGESTED_WITHIN = 0.03;
 
-let [mode, cellsInBox] = ["box", 3];
-/** @type {Point[]?} */
+let [chosenMode, firstShape, cellsInBox] = ["shift", "square", 3];
+/** @type {Point[]?} Only its first corner is kept once the grid has been stretched. */
 let box = null;
 /** @type {Lines?} While they are being dragged or saved. */
 let trial = null;
 
-const sizePx = () => state.view.picture?.sizePx ?? [1, 1];
+const picture = () => /** @type {Picture} */ (state.view.picture);
+const mode = () => (picture().needsGrid ? "box" : chosenMode);
+const sizePx = () => picture().sizePx;
 const pixelsPerUnit = () => sizePx()[0] / rectangle(state.view.extent).width;
 
 /** @type {(point: Point) => Point} */
@@ -39,43 +43,60 @@ function toMap(point) {
   return { x: x + point.x / pixelsPerUnit(), y: y + point.y / pixelsPerUnit() };
 }
 
-/** Their corner is the one that stays still in stretching: the box's, or else the first. @returns {Lines} */
+/** On squares their corner, which stays still in stretching, is the one nearest the box's. @returns {Lines} */
 function current() {
-  const [cell, first] = [state.view.board.unitsPerCell * pixelsPerUnit(), toPicture({ x: 0, y: 0 })];
+  const { cellPx: cell, cornerPx, needsGrid } = picture();
+  const [shape, [x, y]] = [needsGrid ? firstShape : picture().shape, cornerPx];
   const nearest = (/** @type {number} */ wanted, /** @type {number} */ line) =>
     line + Math.round((wanted - line) / cell) * cell;
-  return trial ?? { cell, corner: box ? { x: nearest(box[0].x, first.x), y: nearest(box[0].y, first.y) } : first };
+  const corner = box && shape === "square" ? { x: nearest(box[0].x, x), y: nearest(box[0].y, y) } : { x, y };
+  return trial ?? { cell, corner, shape };
 }
 
 /** @param {Point[]} corners @returns {Lines} */
 function fromBox([a, b]) {
+  const { shape } = current();
+  if (shape !== "square") return { cell: apart(a, b) / cellsInBox, corner: a, shape };
   const [short, long] = [Math.abs(a.x - b.x), Math.abs(a.y - b.y)].sort((one, other) => one - other);
   const shortCells = Math.round((short / long) * cellsInBox);
-  return { cell: (long + (shortCells ? short : 0)) / (cellsInBox + shortCells), corner: a };
+  return { cell: (long + (shortCells ? short : 0)) / (cellsInBox + shortCells), corner: a, shape };
 }
 
 /** @param {Lines} lines */
 function keep(lines) {
-  trial = lines.cell >= SMALLEST_CELL_PX ? lines : null;
+  const { cell, corner, shape } = lines;
+  trial = cell >= SMALLEST_CELL_PX ? lines : null;
   if (!trial) return update();
-  return change("line_up_picture", { cell_px: lines.cell, corner_px: [lines.corner.x, lines.corner.y] }).then(() => {
+  chosenMode = chosenMode === "box" ? "shift" : chosenMode; // a further drag adjusts it
+  return change("line_up_picture", { cell_px: cell, corner_px: [corner.x, corner.y], shape }).then(() => {
     if (trial === lines) trial = null;
   });
 }
 
+/** @param {string} shape */
+export function setShape(shape) {
+  [firstShape, box] = [shape, null];
+  return picture().needsGrid ? update() : keep({ ...current(), shape });
+}
+
 /** @param {Point} point @returns {Drag} */
 function press(point) {
-  const [start, { cell, corner }, boxBefore] = [toPicture(point), current(), box];
-  const [across, down] = [Math.round((start.x - corner.x) / cell), Math.round((start.y - corner.y) / cell)];
+  const [start, lines, how, boxBefore] = [toPicture(point), current(), mode(), box];
+  const { cell, corner, shape } = lines;
+  const inCells = (/** @type {number} */ length) => (shape === "square" ? Math.round(length / cell) : length / cell);
+  const [across, down] = [inCells(start.x - corner.x), inCells(start.y - corner.y)];
   const linesFor = (/** @type {Point} */ pointer) => {
     const { x, y } = toPicture(pointer);
-    if (mode === "box") {
+    if (how === "box") {
       box = [start, { x, y }];
       return fromBox(box);
     }
-    if (mode === "shift" || !(across || down))
-      return { cell, corner: { x: corner.x + x - start.x, y: corner.y + y - start.y } };
-    return { cell: ((x - corner.x) * across + (y - corner.y) * down) / (across ** 2 + down ** 2), corner };
+    if (how === "shift" || Math.hypot(across, down) < 1) {
+      box = null;
+      return { ...lines, corner: { x: corner.x + x - start.x, y: corner.y + y - start.y } };
+    }
+    box = box && [box[0]];
+    return { ...lines, cell: ((x - corner.x) * across + (y - corner.y) * down) / (across ** 2 + down ** 2) };
   };
   return {
     move: (pointer) => {
@@ -88,80 +109,99 @@ function press(point) {
   };
 }
 
+/** One tile of the lines, which repeats. @param {Lines} lines */
+function tile({ cell, corner, shape }) {
+  const [side, at] = [cell / pixelsPerUnit(), toMap(corner)];
+  const [half, edge] = [side / 2, side / Math.sqrt(3)];
+  const hexes = `M0 ${edge}L${half} ${edge / 2}L${side} ${edge}M0 ${2 * edge}L${half} ${2.5 * edge}L${side} ${2 * edge}
+    M${half} 0V${edge / 2}M${half} ${2.5 * edge}V${3 * edge}M0 ${edge}V${2 * edge}M${side} ${edge}V${2 * edge}`;
+  const isSquare = shape === "square";
+  const patternTransform = `translate(${at.x} ${at.y})${shape === "hex-columns" ? " matrix(0 1 1 0 0 0)" : ""}`;
+  // A tile's rim would cut a line in half, so a square's lines cross in its middle.
+  const [x, height] = isSquare ? [half, side] : [0, 3 * edge];
+  return h(
+    "pattern",
+    { id: "trial", patternUnits: "userSpaceOnUse", x, y: x, width: side, height, patternTransform },
+    h("path", {
+      class: "trial",
+      "stroke-width": px(1.4),
+      d: isSquare ? `M${half} 0V${side}M0 ${half}H${side}` : hexes,
+    }),
+  );
+}
+
 /** Most maps are a whole number of cells each way. If the grid is nearly that, it is offered, and never assumed. */
 function edgeToEdge() {
-  const [[width, height], { cell, corner }] = [sizePx(), current()];
+  const [[width, height], { cell, corner, shape }] = [sizePx(), current()];
   const nearest = Math.round(width / cell);
   const counts = [0, 1, -1, 2, -2]
     .map((step) => nearest + step)
     .filter((columns) => Math.abs(width / columns / cell - 1) < SUGGESTED_WITHIN);
   const columns = counts.find((count) => Math.abs((((height * count) / width + 0.5) % 1) - 0.5) < 0.05);
-  if (!columns || state.view.picture?.needsGrid) return null;
+  if (!columns || picture().needsGrid || shape !== "square") return null;
   const exact = width / columns;
   const offset = (/** @type {number} */ at) => Math.abs(at / exact - Math.round(at / exact));
   const miss = Math.max(offset(corner.x), offset(corner.y));
   if (miss > 0.15 || (miss < 1e-3 && Math.abs(exact - cell) < 1e-3)) return null;
   return button(`Fit ${columns} by ${Math.round(height / exact)} to the edges`, () =>
-    keep({ cell: exact, corner: { x: 0, y: 0 } }),
+    keep({ cell: exact, corner: { x: 0, y: 0 }, shape }),
   );
 }
 
 function setCellsInBox(/** @type {number?} */ count) {
   cellsInBox = Math.round(count ?? cellsInBox);
-  if (box) keep(fromBox(box));
+  if (box?.[1]) keep(fromBox(box));
   update();
 }
 
+function finish() {
+  [chosenMode, box] = ["shift", null];
+  return false;
+}
+
+function done() {
+  finish();
+  update({ tool: "select" });
+}
+
 function setMode(/** @type {string} */ key) {
-  mode = key;
+  chosenMode = key;
   update();
 }
 
 /** @type {Tool} */
 export const grid = {
   label: "Grid",
-  hint: () =>
-    HINTS[mode] + (state.ground.walls.length || state.view.tokens.length ? " Walls and tokens keep their cells." : ""),
+  hint: () => HINTS[mode() === "box" && current().shape !== "square" ? "hexes" : mode()],
   options() {
-    const isLinedUp = !state.view.picture?.needsGrid;
-    const columns = isLinedUp ? Number((sizePx()[0] / current().cell).toFixed(2)) : null;
+    const [isLinedUp, lines] = [!picture().needsGrid, current()];
+    const columns = isLinedUp ? Number((sizePx()[0] / lines.cell).toFixed(2)) : null;
     const setColumns = (/** @type {number?} */ count) =>
-      count && keep({ cell: sizePx()[0] / Math.round(count), corner: { x: 0, y: 0 } });
+      count && keep({ ...lines, cell: sizePx()[0] / Math.round(count), corner: { x: 0, y: 0 } });
     return [
-      isLinedUp && oneOf("How to line it up", MODES, mode, setMode),
-      mode === "box" &&
+      menu("Shape of the cells", SHAPES, lines.shape, setShape),
+      isLinedUp && oneOf("How to line it up", MODES, mode(), setMode),
+      (mode() === "box" || box?.[1]) &&
         field("Cells along the box", stepper("Cells along the box", cellsInBox, setCellsInBox, { min: 1, max: 200 })),
       field(
         "Or across the picture",
         stepper("Cells across the picture", columns, setColumns, { min: 2, max: 500, usual: 30 }),
       ),
       edgeToEdge(),
-      button("Done", () => update({ tool: "select" }), { class: "main", disabled: !isLinedUp }),
+      button("Done", done, { class: "main", disabled: !isLinedUp }),
     ];
   },
   press,
+  finish,
   marks() {
-    const [[width, height], { cell, corner }] = [sizePx(), current()];
-    if ((state.view.picture?.needsGrid && !trial) || cell < SMALLEST_CELL_PX) return [];
-    const places = (/** @type {number} */ at, /** @type {number} */ length) =>
-      Array.from(
-        { length: Math.ceil(length / cell) + 1 },
-        (_, index) => (((at % cell) + cell) % cell) + index * cell,
-      ).filter((one) => one <= length + 0.5);
-    const lines = [
-      ...places(corner.x, width).map((x) => [
-        { x, y: 0 },
-        { x, y: height },
-      ]),
-      ...places(corner.y, height).map((y) => [
-        { x: 0, y },
-        { x: width, y },
-      ]),
-    ];
+    const lines = current();
+    if ((picture().needsGrid && !trial) || lines.cell < SMALLEST_CELL_PX) return [];
+    const [dot, corners] = [toMap(lines.corner), box?.[1] && box.map(toMap)];
     return [
-      h("path", { class: "trial", d: lines.map((line) => through(line.map(toMap))).join("") }),
-      mode === "box" && box && h("path", { class: "patch", d: boxPath(box.map(toMap)) }),
-      mode === "stretch" && h("circle", { class: "grip", cx: toMap(corner).x, cy: toMap(corner).y, r: px(6) }),
+      tile(lines),
+      h("rect", { ...rectangle(state.view.extent), fill: "url(#trial)", "data-shape": lines.shape }),
+      corners && h("path", { class: "patch", d: lines.shape === "square" ? boxPath(corners) : through(corners) }),
+      mode() === "stretch" && h("circle", { class: "grip", cx: dot.x, cy: dot.y, r: px(6) }),
     ];
   },
 };

@@ -5,6 +5,7 @@ import { aim } from "./aim.js";
 import { grid } from "./grid.js";
 import { ground } from "./ground.js";
 import { move } from "./move.js";
+import { ruler } from "./ruler.js";
 import { select } from "./select.js";
 import { walls } from "./walls.js";
 
@@ -12,7 +13,9 @@ import { walls } from "./walls.js";
 export function tools() {
   const { picture } = state.view;
   if (picture?.needsGrid) return { grid };
-  return state.players ? { select, aim } : { select, add, aim, walls, ground, move, ...(picture && { grid }) };
+  return state.players
+    ? { select, aim, ruler }
+    : { select, add, aim, walls, ground, move, ruler, ...(picture && { grid }) };
 }
 
 export const tool = () => tools()[state.tool] ?? Object.values(tools())[0];

@@ -1,4 +1,4 @@
-/** @import {Drag, Point, Token, Tool} from "../types.js" */
+/** @import {Drag, Point, Token, Tool, Wall} from "../types.js" */
 import { h } from "../dom.js";
 import { apart, boxPath, centreOf, endsOf, fromSpine, px, radiusOf, through, toCells, tokensAt } from "../map.js";
 import { doorAt, isSnapping, snapSwitch, standingPlace } from "../snapping.js";
@@ -12,8 +12,8 @@ let turningTo = null;
 let box = null;
 
 /** Gives each chosen token some values, which may count from its own. @param {(token: Token) => object} valuesOf */
-export function setChosen(valuesOf) {
-  const ids = state.chosen;
+export function setChosen(valuesOf, ids = state.chosen) {
+  if (!ids.length) return Promise.resolve();
   const tokens = () => state.view.tokens.filter((token) => ids.includes(token.id));
   return change("set_tokens", () => ({
     values: Object.fromEntries(tokens().map((token) => [token.id, valuesOf(token)])),
@@ -28,7 +28,7 @@ export const raiseChosen = (/** @type {number} */ cells) =>
 
 export function removeChosen() {
   const ids = state.chosen;
-  if (ids.length) change("remove_tokens", { ids }).then(() => state.players || choose([]));
+  if (ids.length) change("remove_tokens", { ids });
 }
 
 /** The grip by which a lone chosen token is turned. */
@@ -61,7 +61,7 @@ function turning(centre) {
 }
 
 /** All the chosen tokens go along, if this is one of them. @param {Token} held @param {Point} start @returns {Drag} */
-function carrying(held, start) {
+export function carrying(held, start) {
   const [tokens, home] = [state.chosen.includes(held.id) ? chosenTokens() : [held], centreOf(held)];
   const homes = tokens.map(centreOf);
   let dragged = state.dragged;
@@ -100,6 +100,9 @@ function boxing(start) {
   return { move, end, cancel };
 }
 
+/** As it is by now. @param {Wall} door */
+const isOpen = (door) => state.ground.walls.some((wall) => wall[3] && `${wall.slice(0, 3)}` === `${door.slice(0, 3)}`);
+
 /** A door wins over the rim of a token that stands beside it. @param {Point} point */
 function pointedAt(point) {
   const [tokens, door] = [tokensAt(point), state.players ? undefined : doorAt(point)];
@@ -116,12 +119,14 @@ export const select = {
     return "Point at another token for the answer. Drag the dot to turn. Shift adds to the choice.";
   },
   options: () => [snapSwitch()],
+  remove: removeChosen,
   point: (point) => pointAt(tokensAt(point)[0]?.id ?? null),
   tap(point) {
+    if (state.isSecondClick) return;
     const { tokens, door } = pointedAt(point);
     const ids = tokens.map((token) => token.id);
     const next = ids[(ids.indexOf(state.chosen[0]) + 1) % ids.length];
-    if (door) change("swing_door", { wall: door });
+    if (door) change("swing_door", () => ({ wall: door.slice(0, 3), open: !isOpen(door) }));
     else if (!state.keys.shift) choose(next ? [next] : []);
     else if (next)
       choose(state.chosen.includes(ids[0]) ? state.chosen.filter((id) => id !== ids[0]) : [...state.chosen, ids[0]]);

@@ -23,10 +23,8 @@ const HINTS = {
 };
 
 let mode = "wall";
-/** @type {Point?} Where the next piece starts. */
-let last = null;
-/** @type {Point?} */
-let first = null;
+/** @type {Point[]} The corners of the one that is being drawn. The next piece starts at the last. */
+let line = [];
 /** @type {Set<Point[][]>} Lines to show until the server has them. */
 const pending = new Set();
 
@@ -44,11 +42,11 @@ function drawing(start) {
   const from = wallPlace(start);
   return {
     move: () => {
-      last = from;
+      line = [from];
     },
     end: (point) => {
       drawPiece(from, wallPlace(point));
-      last = null;
+      line = [];
     },
     cancel: () => {},
   };
@@ -78,10 +76,24 @@ function moving(corners, start) {
 }
 
 function finish() {
-  const wasDrawing = Boolean(last);
-  last = null;
+  const wasDrawing = line.length > 0;
+  line = [];
   update();
   return wasDrawing;
+}
+
+/** A first corner is only on the page. Any other ends a piece, which the server undoes. */
+function takeBack() {
+  const wasFirst = line.length === 1;
+  line.pop();
+  update();
+  return wasFirst;
+}
+
+/** @param {Point?} point */
+function eraseAt(point) {
+  const wall = point && mode === "erase" && wallsNear(point)[0];
+  if (wall) change("erase_wall", { wall: wall.slice(0, 3) });
 }
 
 /** @param {string} key */
@@ -98,29 +110,31 @@ export const walls = {
     oneOf("Draw", KINDS, mode, setMode),
     oneOf("Change", EDITS, mode, setMode),
     snapSwitch(),
-    button("Finish", finish, { class: "main", disabled: !last }),
+    button("Finish", finish, { class: "main", disabled: !line.length }),
   ],
   finish,
+  takeBack,
+  remove: () => eraseAt(state.pointer),
   tap(point) {
-    const [wall, at] = [wallsNear(point)[0], wallPlace(point)];
-    if (mode === "erase" && wall) change("erase_wall", { wall });
-    if (mode in EDITS) return;
+    const [at, last] = [wallPlace(point), line.at(-1)];
+    if (state.isSecondClick) return finish();
+    if (mode in EDITS) return eraseAt(point);
     if (!last) {
-      [first, last] = [at, at];
+      line = [at];
     } else if (apart(last, at) < px(3)) {
       finish();
     } else {
       drawPiece(last, at);
-      last = runsOn() && first && apart(first, at) > 0.01 ? at : null;
+      line = runsOn() && apart(line[0], at) > 0.01 ? [...line, at] : [];
     }
   },
   press(point) {
-    if (mode in KINDS) return last ? null : drawing(point);
+    if (mode in KINDS) return line.length ? null : drawing(point);
     const [corner, wall] = [cornerAt(point), wallsNear(point)[0]];
     return mode === "move" && wall ? moving(corner ? [corner] : endsOf(wall), point) : null;
   },
   marks() {
-    const { pointer } = state;
+    const [{ pointer }, last] = [state, line.at(-1)];
     const at = pointer && (mode === "move" ? cornerAt(pointer) : mode in KINDS && wallPlace(pointer));
     const wall = pointer && !at && !pending.size && wallsNear(pointer)[0];
     const lines = [...[...pending].flat(), ...(last && at ? [[last, at]] : [])];

@@ -1,0 +1,92 @@
+"""Which notes file belongs to which map."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from converter.errors import nearest
+from converter.files.pictures import PICTURE_SUFFIXES
+
+NOTES_SUFFIXES = (".notes.yaml", ".notes.yml", ".notes.json", ".notes.toml")
+
+_HEADING = "# Notes for {name}. The workbench saves your changes here, and keeps your comments.\n"
+_OWNER = re.compile(r"(?<=# Notes for ).+(?=\. (The|vttgrid's) workbench saves)")
+_HEADING_BYTES = 1024
+_ART_OR_OUTPUT = (*PICTURE_SUFFIXES, ".svg", ".pdf", ".html")
+
+Listing = Callable[[Path], dict[str, Path]]
+
+
+def notes_files_in(folder: Path) -> dict[str, Path]:
+    """By their names in lower case. Raises OSError."""
+    named = ((path.name.casefold(), path) for path in sorted(folder.iterdir()))
+    return {name: path for name, path in named if name.endswith(NOTES_SUFFIXES)}
+
+
+def notes_beside(source: Path, listing: Listing = notes_files_in) -> Path | None:
+    """`cave.png.notes.yaml`, or else `cave.notes.yaml` unless that was begun for `cave.jpg`. Raises OSError."""
+    found = listing(source.parent)
+    wanted = ((name + suffix).casefold() for name in (source.name, source.stem) for suffix in NOTES_SUFFIXES)
+    return next((found[name] for name in wanted if name in found and not _is_anothers(found[name], source)), None)
+
+
+def name_for_notes(source: Path) -> Path:
+    """Where new ones will be found."""
+    usual = source.with_name(source.stem + NOTES_SUFFIXES[0])
+    return source.with_name(source.name + NOTES_SUFFIXES[0]) if _is_anothers(usual, source) else usual
+
+
+def notes_left_behind(source: Path, listing: Listing = notes_files_in) -> list[Path]:
+    """Those beside a map whose own map is gone, as after a renaming. Raises OSError."""
+    if not (files := listing(source.parent).values()):
+        return []
+    others = [path for path in source.parent.iterdir() if not path.name.casefold().endswith(NOTES_SUFFIXES)]
+
+    def is_left_behind(notes: Path) -> bool:
+        if owner := _owner_of(notes):
+            return not owner.exists()
+        # A map's art and outputs keep its old name.
+        passed_over = _ART_OR_OUTPUT if may_be_for(notes, source) and source.suffix not in _ART_OR_OUTPUT else ()
+        return not any(_is_named_for(notes, path) and path.suffix.lower() not in passed_over for path in others)
+
+    return sorted(filter(is_left_behind, files), key=lambda notes: not may_be_for(notes, source))
+
+
+def may_be_for(notes: Path, source: Path) -> bool:
+    """Whether their names are alike, as those of two versions of a map are."""
+    shorter, longer = sorted((_map_name_in(notes), source.stem.casefold()), key=len)
+    return bool(re.search(rf"(?<![^\W_]){re.escape(shorter)}(?![^\W\d_])", longer) or nearest(shorter, [longer], 0.8))
+
+
+def with_heading(text: str, source: Path) -> str:
+    """New notes get one, which says whose they are. One that is there is kept true."""
+    name = "".join(filter(str.isprintable, source.name))
+    return _OWNER.sub(lambda _: name, text, count=1) if text.strip() else _HEADING.format(name=name)
+
+
+def predates_ids(text: str) -> bool:
+    """Whether they were begun by a workbench that named a map's tokens by name alone."""
+    return bool((heading := _OWNER.search(text[:_HEADING_BYTES])) and heading[1] != "The")
+
+
+def _map_name_in(notes: Path) -> str:
+    return notes.name.casefold().rpartition(".notes.")[0]
+
+
+def _is_named_for(notes: Path, source: Path) -> bool:
+    return _map_name_in(notes) in (source.stem.casefold(), source.name.casefold())
+
+
+def _owner_of(notes: Path) -> Path | None:
+    """The map that their heading names, unless they have been renamed since."""
+    with suppress(OSError, ValueError), notes.open("rb") as stream:
+        heading = _OWNER.search(stream.read(_HEADING_BYTES).decode(errors="replace"))
+        if heading and _is_named_for(notes, owner := notes.with_name(heading[0])):
+            return owner
+    return None
+
+
+def _is_anothers(notes: Path, source: Path) -> bool:
+    owner = _owner_of(notes) if notes.is_file() else None
+    return bool(owner and owner.name.casefold() != source.name.casefold() and owner.exists())

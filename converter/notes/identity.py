@@ -1,0 +1,108 @@
+"""Which token an entry is for, and how to write one that stays with its token as the map changes."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Container, Mapping, Sequence
+from itertools import count
+from typing import TYPE_CHECKING, Any
+from zlib import crc32
+
+from converter.edits import namesakes_words, tokens_named
+from converter.files.syntax import KeyPath
+from converter.model.places import split_name_and_cell
+from converter.model.scene import Token
+from converter.notes.part import Entry, NotesPart
+
+if TYPE_CHECKING:
+    from converter.notes.draft import Draft
+
+_SAME_PLACE_CELLS = 0.01
+
+
+def tokens_meant(part: NotesPart, name: str, entry: Mapping[str, Any]) -> list[Token]:
+    """With `id` or `adds`, the name is only a label."""
+    tokens = part.scene.tokens
+    if "adds" in entry:  # on a board or an export that was made with these notes, it is there already
+        return [token for token in tokens if token.id == entry["adds"] and token.id in part.source_tokens]
+    if "id" in entry:
+        return _with_id(part, name, entry)
+    ids = {token.id for token in tokens_named(part.recount_tokens() if split_name_and_cell(name) else part.scene, name)}
+    return [token for token in tokens if token.id in ids] or _like(tokens, name) or _by_order_added(part, name)
+
+
+def is_one_token(part: NotesPart, name: str, matches: Sequence[Token], path: KeyPath) -> bool:
+    """If not, the entry is passed over."""
+    if not matches:
+        part.pass_over(path, f"The notes' '{name}' is not on the map, so that note changed nothing.")
+    elif matches[1:]:
+        part.pass_over(path, f"A note changed nothing, since {namesakes_words(part.recount_tokens(), matches)}.")
+    return len(matches) == 1
+
+
+def _with_id(part: NotesPart, name: str, entry: Mapping[str, Any]) -> list[Token]:
+    """Where a source's ids are only places in its list, a token is known by its name and by where the source had it."""
+    tokens = part.scene.tokens
+    by_id = [token for token in tokens if token.id == entry["id"]]
+    if not is_numbered(entry["id"]):
+        return by_id
+
+    def stood_there(token: Token) -> bool:
+        if "was" not in entry:
+            return token in by_id
+        first = part.source_tokens.get(token.id)
+        return bool(first and math.dist(first.at, part.position(entry["was"])) < _SAME_PLACE_CELLS)
+
+    there, own_name = list(filter(stood_there, tokens)), _without_number(name)
+    unchanged = [token for token in there if token.name in (name, own_name)]
+    moved = [token for token in tokens if token.name == name and (token.id in part.source_tokens or "was" not in entry)]
+    renamed = [token for token in there if token in by_id]
+    return [token for token in unchanged if token in by_id] or unchanged or moved or renamed
+
+
+def _like(tokens: Sequence[Token], pattern: str) -> list[Token]:
+    """`Goblin*` reaches every name that starts so."""
+    if "*" not in pattern:
+        return []
+    # Atomic groups keep a pattern of many stars from taking for ever.
+    first, *middle, last = map(re.escape, pattern.casefold().split("*"))
+    like = re.compile(first + "".join(f"(?>.*?{part})" for part in middle) + f".*{last}")
+    return [token for token in tokens if like.fullmatch(token.name.casefold())]
+
+
+def _by_order_added(part: NotesPart, name: str) -> list[Token]:
+    """In stored notes, `added-2` is the second token that they add."""
+    added = (token for token in part.scene.tokens if token.id not in part.source_tokens)
+    return [token for number, token in enumerate(added, 1) if name == f"added-{number}"]
+
+
+def is_numbered(token_id: str) -> bool:
+    return bool(re.search(r"-\d+$", token_id))
+
+
+def id_for_name(name: str, taken: Container[str]) -> str:
+    """For a token that is added by name. It lasts as others come and go."""
+    return next(one for n in count(crc32(name.encode(errors="replace"))) if (one := f"added-{n}") not in taken)
+
+
+def identity_of(draft: Draft, token: Token) -> tuple[str, Entry]:
+    """A label for an entry, and the keys that tie the entry to this token."""
+    first = draft.part.source_tokens.get(token.id)
+    was = {"was": draft.part.written(first.at)} if first and is_numbered(token.id) else {}
+    namesakes = {one.id for one in (*draft.source.tokens, *draft.scene.tokens) if one.name == token.name}
+    return token.name + " #1" * (len(namesakes) > 1), {"id": token.id} | was
+
+
+def _without_number(label: str) -> str:
+    """`Rat #2` is for one of several that are named Rat."""
+    return re.sub(r" #\d+$", "", label)
+
+
+def fits_label(key: str, label: str) -> bool:
+    return key == label or _without_number(key) == _without_number(label) != key
+
+
+def free_label(label: str, taken: Container[str]) -> str:
+    name = _without_number(label)
+    return next(one for one in (f"{name} #{n}" if n > 1 else label for n in count(1)) if one not in taken)

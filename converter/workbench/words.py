@@ -36,7 +36,9 @@ def for_the_page(message: str) -> str:
     if "\n" in message:  # a typed file's faults
         return "\n".join(map(for_the_page, message.split("\n")))
     first, *rest = _CLAUSE.split(_ASIDE.sub(lambda aside: "" if _TYPED.search(aside[0]) else aside[0], message))
-    first = _TYPED.sub(lambda typed: typed[0].strip("`-"), first.replace("--crop", "The part"))
+    first = _TYPED.sub(
+        lambda typed: typed[0].strip("`").replace("--", "").lstrip("-"), first.replace("--crop", "The part")
+    )
     clauses = [first]
     for clause in rest:
         if not (typed := _TYPED.search(clause)):

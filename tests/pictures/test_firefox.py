@@ -1,29 +1,9 @@
 """The prep sheet in Firefox, which Playwright cannot drive as Debian builds it."""
 
-import shutil
-
 import pytest
 
 from tests.pictures.helpers import annotated, rendered, skirmish
 from tests.support import plan
-
-FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
-
-
-@pytest.fixture(scope="module")
-def firefox(tmp_path_factory):
-    driver = pytest.importorskip("marionette_driver.marionette", reason="this test needs the marionette_driver package")
-    if not FIREFOX:
-        pytest.skip("this test needs firefox on the PATH")
-    folder = tmp_path_factory.mktemp("firefox")
-    browser = driver.Marionette(
-        bin=FIREFOX, headless=True, port=0, workspace=str(folder), gecko_log=str(folder / "log")
-    )
-    browser.start_session()
-    browser.set_window_rect(width=1300, height=800)
-    yield browser
-    browser.quit()
-    browser.cleanup()
 
 
 @pytest.fixture

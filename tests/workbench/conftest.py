@@ -30,8 +30,13 @@ def start(browser, home):
             page.on("request", lambda request: request.url.startswith((site, "data:")) or trouble.append(request.url))
             page.goto(process.address)
             gm = Gm(page)
-            gm.process = process
+            gm.process, gm.home = process, home
             return gm
 
         yield opened
     assert trouble == []
+
+
+@pytest.fixture
+def gm(start, guardhouse):
+    return start(guardhouse).settle()

@@ -4,15 +4,28 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from io import BytesIO
 
+import converter
+from converter.workbench.server import application
 from converter.workbench.shelf import Shelf
 from tests.support import ROOT
 
 # CI names the command that it installed from the wheel.
 COMMAND = [os.environ["VTTGRID_COMMAND"]] if "VTTGRID_COMMAND" in os.environ else [sys.executable, "-m", "converter"]
+SITE = "http://127.0.0.1:8123"
 DESKTOP = {"viewport": {"width": 1440, "height": 900}}
 TABLET = {"viewport": {"width": 820, "height": 1180}, "has_touch": True}
+
+
+def converted(source, **reading):
+    """What a command finds afterwards."""
+    return converter.annotate(converter.read(source, **reading))
+
+
+def token_in(source, name):
+    return converted(source).tokens_named([name])[0]
 
 
 def scene_ids(shelf):
@@ -45,6 +58,38 @@ def serving(home, *arguments):
 _hear_ctrl_c = None if os.name == "nt" else lambda: signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+class Tab:
+    """Speaks to the server as the page does."""
+
+    def __init__(self, source, shelf=None):
+        self.shelf, self.level = shelf or Shelf(source), ""
+        self.client = application(self.shelf, "KEY").test_client()
+        self.listing = self.post("shelf/list").json
+        self.scenes = [scene for source in self.listing["sources"] for scene in source["scenes"]]
+        if self.scenes:
+            self.scene, self.view = f"scenes/{self.scenes[0]['id']}", {}
+            self.ask()
+
+    def post(self, path, **more):
+        return self.client.post(f"/KEY/{path}", base_url=SITE, **({} if "data" in more else {"json": {}}) | more)
+
+    def ask(self, do=None, **how):
+        change = do and {"do": do, "seen": self.view["revision"], "frame": self.view["frame"], **how}
+        response = self.post(f"{self.scene}/view?level={self.level}", json={"change": change})
+        self.view = response.json or self.view
+        return response
+
+    def put(self, name, x, y):
+        [token] = [token["id"] for token in self.view["tokens"] if token["name"] == name]
+        return self.ask("place_tokens", places={token: [x, y]}, snaps=True)
+
+    def cell_of(self, name):
+        return next(token["cell"] for token in self.view["tokens"] if token["name"] == name)
+
+    def drop(self, files):
+        return self.post("shelf/drop", data={"files": [(BytesIO(data), name) for name, data in files.items()]})
+
+
 class Gm:
     """Places are in cells. Each action waits until the page has settled."""
 
@@ -60,6 +105,20 @@ class Gm:
             }"""
         )
         return self
+
+    def drop(self, path, opens=True):
+        """A real file or folder, as from a file manager."""
+        self.page.wait_for_selector(".drop, #bench[aria-busy]")
+        session, data = self.page.context.new_cdp_session(self.page), {"items": [], "files": [str(path)]}
+        with self.page.expect_navigation() if opens else nullcontext():
+            for kind in ("dragEnter", "dragOver", "drop"):
+                drag = {"type": kind, "x": 500, "y": 400, "data": data | {"dragOperationsMask": 1}}
+                session.send("Input.dispatchDragEvent", drag)
+
+    def go_to_floor(self, name):
+        with self.page.expect_navigation():
+            self.page.get_by_label("Floor").select_option(name)
+        self.settle()
 
     def on_screen(self, x, y):
         script = """([x, y]) => {
@@ -102,7 +161,7 @@ class Gm:
         self.settle()
 
     def fill(self, label, text):
-        self.page.get_by_role("textbox", name=label, exact=True).fill(str(text))
+        self.page.get_by_label(label, exact=True).fill(str(text))
         self.page.keyboard.press("Tab")
         self.settle()
 

@@ -7,7 +7,7 @@ import pytest
 import converter
 from tests.support import FIXTURES, ROOT
 
-expect = pytest.importorskip("playwright.sync_api", reason="the pages' tests need the playwright package").expect
+expect = pytest.importorskip("playwright.sync_api", reason="the browser tests need the playwright package").expect
 expect.set_options(timeout=20_000)
 
 ASH, SENTRY, SOUTH_DOOR = (16.5, 10.5), (12.5, 15.5), (11.5, 8)

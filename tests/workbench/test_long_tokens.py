@@ -5,7 +5,7 @@ import pytest
 import converter
 from tests.support import foundry, saved
 
-pytest.importorskip("playwright.sync_api", reason="the pages' tests need the playwright package")
+pytest.importorskip("playwright.sync_api", reason="the browser tests need the playwright package")
 
 
 def test_a_long_token_is_dragged_by_its_tail_and_changed_in_its_form(start, tmp_path):

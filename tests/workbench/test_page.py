@@ -12,24 +12,10 @@ from converter.writers import WRITERS
 from tests.pictures.helpers import MARKUP
 from tests.repair.maps import enlarged_house
 from tests.support import FAULTS, FIXTURES, figure, foundry, plan, run, saved
-from tests.workbench.driving import TABLET
+from tests.workbench.driving import TABLET, converted, token_in
 
-expect = pytest.importorskip("playwright.sync_api", reason="the pages' tests need the playwright package").expect
+expect = pytest.importorskip("playwright.sync_api", reason="the browser tests need the playwright package").expect
 expect.set_options(timeout=20_000)
-
-
-@pytest.fixture
-def gm(start, guardhouse):
-    return start(guardhouse).settle()
-
-
-def converted(source, **reading):
-    """What a command finds afterwards."""
-    return converter.annotate(converter.read(source, **reading))
-
-
-def token_in(source, name):
-    return converted(source).tokens_named([name])[0]
 
 
 def measured(source, *arguments):
@@ -59,17 +45,12 @@ def test_a_pack_is_a_list_of_scenes_with_their_faults(start, tmp_path):
     assert board.tokens_named(["Ash"])[0].cell == (0, 10)
 
 
-def test_a_dropped_file_opens_and_the_page_says_where_it_is_kept(start, home):
+def test_a_dropped_file_opens_and_the_page_says_where_it_is_kept(start, home, tmp_path):
     gm = start()
-    script = """([name, text]) => {
-        const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File([text], name));
-        dispatchEvent(new DragEvent("drop", { dataTransfer }));
-    }"""
     expect(gm.page.locator(".drop")).to_contain_text(str(home / "vttgrid maps"))
-    gm.page.evaluate(script, ["letter.txt", "Dear Ash"])
+    gm.drop(saved(tmp_path / "letter.txt", "Dear Ash"), opens=False)
     expect(gm.page.get_by_role("alert")).to_contain_text("letter.txt")
-    gm.page.evaluate(script, ["inn.json", (FIXTURES / "guardhouse.json").read_text("utf-8")])
+    gm.drop(shutil.copy(FIXTURES / "guardhouse.json", tmp_path / "inn.json"))
     expect(gm.page.locator("#kept")).to_contain_text(str(home / "vttgrid maps/inn/inn.notes.yaml"))
 
 
@@ -81,10 +62,9 @@ def test_a_cyno_move_is_priced_as_it_is_drawn_and_saved_into_the_table(start, ho
     gm.press("Turn right", "Turn right")
     gm.tool("Move", "Run")
     gm.click((30.5, 20.5))
-    gm.point(30.5, 28.5)
+    gm.click((30.5, 28.5))
     expect(answer_of(gm).first).to_have_text("Hero runs 10 inches (1 inch of turning) in 1 turn.")
     expect(answer_of(gm).last).to_contain_text("Grid: 18 movement points, 5 turns")
-    gm.click((30.5, 28.5))
     gm.drag((30.5, 28.5), (31, 31), (33, 33), (36, 34))
     assert "figures" not in table.read_text("utf-8")
     gm.tab("Setup")
@@ -341,16 +321,6 @@ def test_it_works_by_touch_on_a_tablet(start, guardhouse):
     assert gm.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
-def test_an_outside_change_appears_and_a_clash_is_put_to_the_gm(gm, guardhouse):
-    notes = saved(guardhouse.with_suffix(".notes.yaml"), "tokens: {Wolf: {at: A1}}  # mine")
-    expect(gm.page.locator("[data-token=Wolf]")).to_be_visible()
-    saved(notes, "tokens: {Wolf")
-    expect(gm.page.locator(".notice.grave")).to_contain_text("not valid YAML")
-    gm.press("Keep what is here")
-    expect(gm.page.locator(".notice.grave")).to_have_count(0)
-    assert notes.read_text("utf-8").endswith("# mine")
-
-
 @pytest.mark.skipif(sys.platform != "linux", reason="limits another process's files")
 def test_a_failed_save_is_told_of_and_the_work_stays(gm, guardhouse):
     import resource
@@ -363,14 +333,6 @@ def test_a_failed_save_is_told_of_and_the_work_stays(gm, guardhouse):
     resource.prlimit(gm.process.pid, resource.RLIMIT_FSIZE, limit)
     gm.press("Try again")
     assert token_in(guardhouse, "Ash").cell == (2, 10)
-
-
-def test_a_stopped_server_is_told_of_and_the_map_stays(gm):
-    gm.process.kill()
-    gm.process.wait()
-    gm.drag((4.5, 10.5), (2.5, 10.5))
-    expect(gm.page.get_by_role("alert")).to_contain_text("vttgrid has stopped")
-    expect(gm.page.locator("[data-token]")).to_have_count(5)
 
 
 def test_notes_that_cannot_be_read_are_named(start, guardhouse):

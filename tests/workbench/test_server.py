@@ -3,51 +3,17 @@
 import os
 import signal
 import socket
-from io import BytesIO
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from converter.workbench.server import application
-from converter.workbench.shelf import Shelf
+from converter import workbench
 from tests.support import FIXTURES, foundry, run, saved
-from tests.workbench.driving import serving
+from tests.workbench.driving import SITE, Tab, serving
 
-SITE = "http://127.0.0.1:8123"
 needs_posix = pytest.mark.skipif(os.name == "nt", reason="needs links and signals")
-
-
-class Tab:
-    """Speaks to the server as the page does."""
-
-    def __init__(self, source, client=None):
-        self.client = client or application(Shelf(source), "KEY").test_client()
-        self.listing = self.post("shelf/list").json
-        self.scenes = [scene for source in self.listing["sources"] for scene in source["scenes"]]
-        if self.scenes:
-            self.scene, self.view = f"scenes/{self.scenes[0]['id']}", {}
-            self.ask()
-
-    def post(self, path, **more):
-        return self.client.post(f"/KEY/{path}", base_url=SITE, **({} if "data" in more else {"json": {}}) | more)
-
-    def ask(self, do=None, **how):
-        change = do and {"do": do, "seen": self.view["revision"], "frame": self.view["frame"], **how}
-        response = self.post(f"{self.scene}/view", json={"change": change})
-        self.view = response.json or self.view
-        return response
-
-    def put(self, name, x, y):
-        [token] = [token["id"] for token in self.view["tokens"] if token["name"] == name]
-        return self.ask("place_tokens", places={token: [x, y]}, snaps=True)
-
-    def cell_of(self, name):
-        return next(token["cell"] for token in self.view["tokens"] if token["name"] == name)
-
-    def drop(self, files):
-        return self.post("shelf/drop", data={"files": [(BytesIO(data), name) for name, data in files.items()]})
 
 
 @pytest.mark.parametrize(
@@ -166,6 +132,16 @@ def test_a_map_alone_opens_on_the_port_asked_for_and_ctrl_c_ends_it(guardhouse, 
         assert b"<title>vttgrid" in build_opener(ProxyHandler({})).open(process.address).read()
         process.send_signal(signal.SIGINT)
         assert process.wait(20) == 0
+
+
+def test_a_workbench_that_is_started_again_has_the_port_that_it_had(monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as taken, socket.create_server(("127.0.0.1", 0)) as free:
+        monkeypatch.setattr(workbench, "_USUAL_PORTS", ports := [one.getsockname()[1] for one in (taken, free)])
+        with workbench._socket_on(0) as any_other:
+            assert any_other.getsockname()[1] not in ports
+        free.close()
+        with workbench._socket_on(0) as usual:
+            assert usual.getsockname()[1] == ports[1]
 
 
 def test_what_cannot_be_opened_is_said_before_anything_starts(tmp_path):

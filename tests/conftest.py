@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import settings
 
@@ -22,3 +24,18 @@ def pytest_terminal_summary(terminalreporter):
     reasons = {report.longrepr[2] for report in terminalreporter.stats.get("skipped", ())}
     for reason in sorted(reasons):
         terminalreporter.write_line(reason)
+    if _browser_tests_skipped(terminalreporter):
+        terminalreporter.write_line(
+            "The browser tests were skipped; CONTRIBUTING.md says how to run them.", yellow=True
+        )
+
+
+def pytest_sessionfinish(session):
+    """CI must not pass without them."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if "VTTGRID_NEEDS_BROWSERS" in os.environ and _browser_tests_skipped(reporter):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+def _browser_tests_skipped(reporter):
+    return any("the browser tests need" in report.longrepr[2] for report in reporter.stats.get("skipped", ()))

@@ -31,7 +31,7 @@ class Spot(NamedTuple):
     cell_width: float = 1  # where it was counted in other cells than the scene's
 
     def walls_among(self, walls: Mapping[int, Wall]) -> list[int]:
-        """The nearest that it reaches. That is several only where they lie along each other."""
+        """The nearest that it reaches. That is several only where all lie along one of them."""
         within = (_CORNER_CELLS + _TOUCHING_CELLS if self.outline else _NEAR_A_POINT_CELLS) * self.cell_width
         left, right = self.at[0] - within, self.at[0] + within
         distances = {
@@ -44,10 +44,10 @@ class Spot(NamedTuple):
         if not distances:
             raise NoWallError(GONE)
         least = min(distances.values())
-        first, *others = (key for key, distance in distances.items() if distance <= least + _SAME_CELLS)
-        if not all(_lie_along_each_other(walls[first], walls[other]) for other in others):
+        nearest = [key for key, distance in distances.items() if distance <= least + _SAME_CELLS]
+        if not any(all(_lie_along_each_other(walls[one], walls[other]) for other in nearest) for one in nearest):
             raise NoWallError("could be either of two that are equally near")
-        return [first, *others]
+        return nearest
 
     def _touches(self, wall: Wall) -> bool:
         import shapely
@@ -60,7 +60,7 @@ def _lie_along_each_other(one: Wall, other: Wall) -> bool:
     """Walls that only meet or cross have at most one of their ends on both."""
     ends = {*one[:2], *other[:2]}
     shared = [end for end in ends if all(distance_to_segment(end, *wall[:2]) <= _SAME_CELLS for wall in (one, other))]
-    return len(shared) >= min(len(ends), 2)
+    return len(shared) >= (1 if one.a == one.b else 2)
 
 
 def openings_in(walls: Mapping[int, Wall]) -> dict[int, Wall]:

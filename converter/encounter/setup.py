@@ -21,7 +21,7 @@ from converter.edits.cell_size import (
 )
 from converter.edits.players import with_known_doors
 from converter.edits.walls import SetEveryDoor
-from converter.errors import Faults, UsageError, gathering
+from converter.errors import Faults, InputError, UsageError, gathering
 from converter.files.document import Document
 from converter.files.notes_names import may_be_for, name_for_notes, notes_beside, notes_left_behind
 from converter.games import belong_to_another_game, built_in_named, load_rules
@@ -84,9 +84,7 @@ class Setup(BoardOptions):
             notes = Notes.in_document(Document.at(file))
         with gathering(notes.typed.faults if notes else ()) as faults:
             setup = self._with_defaults(notes, scene, faults)
-            scene = setup.apply(scene, notes)
-        if left_behind:
-            scene = setup._without(left_behind, scene)
+            scene = setup._without(left_behind, scene) if left_behind else setup.apply(scene, notes)
         if scene.hexes:
             setup = copy(setup)
             setup.rule_set = setup.rule_set.on_hexes()
@@ -97,11 +95,15 @@ class Setup(BoardOptions):
         from converter.notes import Notes
 
         source = scene.origin.file or Path()
+        names, wanted = listed([encodable(file.name) for file in left_behind]), encodable(name_for_notes(source).name)
+        words = f"notes in {names} belong to no map, and were not used; if for this one, rename them {wanted}"
+        try:
+            scene = self.apply(scene, None)
+        except InputError as error:  # they may have had its grid
+            raise InputError(f"{error.cause}. The {words}") if scene.origin.picture_px else error from None
         for file in (file for file in left_behind if self.players and may_be_for(file, source)):
             scene = Notes.in_document(Document.at(file)).hide_in(scene, self.rule_set, self.grid)
-        names, wanted = listed([encodable(file.name) for file in left_behind]), encodable(name_for_notes(source).name)
-        message = f"The notes in {names} belong to no map, and were not used; if for this one, rename to {wanted}."
-        return scene.warned(Notice("notes-left-behind", message))
+        return scene.warned(Notice("notes-left-behind", f"The {words}."))
 
     def _with_defaults(self, notes: Notes | None, scene: Scene, faults: Faults) -> Setup:
         """What was not chosen is as the notes have it. Their options hold only under their own game."""

@@ -44,6 +44,8 @@ def notes_left_behind(source: Path, listing: Listing = notes_files_in) -> list[P
     others = [path for path in source.parent.iterdir() if not path.name.casefold().endswith(NOTES_SUFFIXES)]
 
     def is_left_behind(notes: Path) -> bool:
+        if not (notes.is_file() and notes.stat().st_size):
+            return False
         if owner := _owner_of(notes):
             return not owner.exists()
         # A map's art and outputs keep its old name.
@@ -66,7 +68,7 @@ def with_heading(text: str, source: Path) -> str:
 
 
 def predates_ids(text: str) -> bool:
-    """Whether they were begun by a workbench that named a map's tokens by name alone."""
+    """Whether they were begun by a workbench that named tokens by name, and walls by a point on them."""
     return bool((heading := _OWNER.search(text[:_HEADING_BYTES])) and heading[1] != "The")
 
 

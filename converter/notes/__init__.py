@@ -157,10 +157,9 @@ class Notes(NamedTuple):
             )
             yield f"The notes have a part for '{slip}', which {why}, so it was not used."
         floors = (*scene.origin.levels, scene.source.get("level"))
-        for path, section in self.sections(scene):
-            if path or not scene.origin.id or "scenes" not in self.data:
-                gone = (name for name in section.get("levels", ()) if not same_word(name, floors))
-                yield from (f"The notes have a part for the floor '{name}', which this map lacks." for name in gone)
+        named = (name for _, section in self.sections(scene) for name in section.get("levels", ()))
+        gone = (name for name in named if not same_word(name, floors))
+        yield from (f"The notes have a part for the floor '{name}', which this map lacks." for name in gone)
 
     def bearing_on(self, name: str, own_id: str) -> object:
         """All of them that can make a difference to one scene of a pack."""

@@ -17,6 +17,7 @@ import numpy as np
 from converter.edits import Draw
 from converter.edits.walls import GONE, NoWallError, changed_door, doors_first, openings_in
 from converter.errors import InputError
+from converter.files.notes_names import predates_ids
 from converter.files.syntax import KeyPath
 from converter.geometry import distance_to, norm, segments_of
 from converter.geometry.levels import Levels
@@ -135,7 +136,10 @@ class _Finder:
             among = (
                 {key: wall for key, wall in among.items() if wall.kind == entry["only"]} if "only" in entry else among
             )
-            numbers = self._part.spot(entry["at"], (*path, "at")).walls_among(among)
+            spot = self._part.spot(entry["at"], (*path, "at"))
+            if "only" in entry and not spot.outline and predates_ids(self._part.typed.text):
+                spot = spot._replace(cell_width=spot.cell_width / 10)  # that workbench put it on the very wall
+            numbers = spot.walls_among(among)
         if path[0] == "doors" and "kind" not in entry:
             numbers = doors_first(numbers, among)
         if not numbers:

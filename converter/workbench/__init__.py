@@ -26,7 +26,7 @@ def serve(path: Path | None, port: int, when_ready: Callable[[str], None]) -> No
     app = application(Shelf(path), key)
     logging.getLogger("waitress").setLevel(logging.ERROR)
     listening = _socket_on(port)
-    server: Any = create_server(app, sockets=[listening])
+    server: Any = create_server(app, sockets=[listening], threads=8)
     when_ready(f"http://{LOOPBACK}:{listening.getsockname()[1]}/?key={key}")
     server.run()
 

@@ -9,6 +9,7 @@ from werkzeug.exceptions import Conflict
 
 from converter import progress
 
+_LOOK_UP_S = 0.05
 _GIVES_WAY_TO = {
     "answer": ("change", "view", "answer", "move"),
     "move": ("change", "view", "answer", "move"),
@@ -30,6 +31,10 @@ class Turns:
             if any(self._latest.get(other, own) > own for other in _GIVES_WAY_TO.get(kind, ())):
                 raise Conflict("That was dropped, since the map is being changed. Please ask for it again.")
 
-        with self._lock, progress.reported_to(give_way):
-            give_way()
-            yield
+        while not self._lock.acquire(timeout=_LOOK_UP_S):
+            give_way()  # or stale questions would fill the server's threads
+        try:
+            with progress.reported_to(give_way):
+                yield
+        finally:
+            self._lock.release()

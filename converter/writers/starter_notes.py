@@ -20,7 +20,7 @@ terrain:
   # - {cells: E7, cover: true}  # a crate
   # - {points: [[2, 2], [6, 2], [4, 5.5]], kind: impassable}
 
-# Walls to add. With `at` in place of `points`, the map's nearest wall gets the height, or `remove: true`.
+# Walls to add. With `was` in place of `points`, the map's wall with those ends gets the height, or `remove: true`.
 walls:
   # - {points: [[2, 2], [6, 2]], cover: true}
 

@@ -35,6 +35,11 @@ def test_an_erasure_whose_wall_is_gone_takes_no_other():
     assert stale(board) == ["The notes' wall at [5.5, 3] is not on the map, so that note changed nothing."]
 
 
+def test_a_stored_erasure_takes_no_wall_that_is_only_very_near(tmp_path):
+    source = saved(tmp_path / "m.json", plan(12, 10, [[[5.55, 1], [5.55, 8]]]))
+    assert len(converted(source, (FAULTS / "wrong-wall/m.notes.yaml").read_text("utf-8"))["scene"]["walls"]) == 1
+
+
 def test_a_dragged_token_that_was_renamed_gets_no_visible_double(tmp_path):
     board = converted(FAULTS / "ghost/m.json")
     assert places(board) == [("Assassin Chief", [2, 2])] and "may now be 'Assassin Chief'" in stale(board)[0]
@@ -184,3 +189,16 @@ def test_two_pictures_of_one_name_each_have_their_own_work(tmp_path):
     assert (columns("cave.png"), columns("cave.jpg")) == (8, 4)
     (tmp_path / "cave.png").unlink()
     assert columns("cave.jpg") == 4
+
+
+def test_stored_notes_that_erase_a_wall_of_no_length_draw_its_neighbours_again_as_they_did(tmp_path):
+    corner = [[[1, 1], [3, 1]], [[3, 1], [3, 3]]]
+    notes = {"walls": [{"at": [3.0000001, 1], "only": "wall", "remove": True}, *({"points": one} for one in corner)]}
+    board = converted(
+        saved(
+            tmp_path / "m.json",
+            foundry(walls=[{"c": [100, 100, 300, 100]}, {"c": [300, 100, 300, 100]}, {"c": [300, 100, 300, 300]}]),
+        ),
+        notes,
+    )
+    assert [[wall["a"], wall["b"]] for wall in board["scene"]["walls"]] == corner and not stale(board)

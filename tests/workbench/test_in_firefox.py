@@ -57,8 +57,6 @@ def test_the_main_path(page, home, tmp_path):
     press("Undo", "Players' view")
     page.refresh()
     page.execute_async_script(SETTLE)
-    assert [one.get_attribute("data-token") for one in page.find_elements("css selector", "[data-token]")] == [
-        "Hero"
-    ]
+    assert [one.get_attribute("data-token") for one in page.find_elements("css selector", "[data-token]")] == ["Hero"]
     board = converted(source)
     assert (board.grid.shape, board.scene.walls[0][:2], board.tokens[0].cell) == ((12, 18), ((8, 3), (8, 9)), (5, 6))

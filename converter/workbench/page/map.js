@@ -164,7 +164,7 @@ export function paintMap(marks) {
 export const caption = ({ x, y }, lines) =>
   h(
     "g",
-    { class: "names", "font-size": px(CAPTION_PX), "stroke-width": px(4) },
+    { class: "names caption", "font-size": px(CAPTION_PX), "stroke-width": px(7) },
     lines.map((line, index) => h("text", { x, y: y + px(CAPTION_PX * 1.25 * index) }, line)),
   );
 

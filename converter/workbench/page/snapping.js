@@ -23,7 +23,7 @@ export function cellNear({ x, y }) {
 export function standingPlace(point, sides) {
   const { board } = state.view;
   const [cell, [across, down]] = [cellNear(point), wholeCells(sides)];
-  if (!isSnapping() || !cell) return point;
+  if (!isSnapping() || !cell) return { x: Math.round(point.x), y: Math.round(point.y) };
   if (board.outline.length > 4) return across * down > 1 ? point : cells.centre(board, cell);
   /** @type {(middle: number, side: number) => number} */
   const snap = (middle, side) => (Math.round(middle / UNITS - side / 2) + side / 2) * UNITS;

@@ -297,6 +297,12 @@ def workbench(folder):
     caves_in_the_browser(CAVES, folder, tokens, stops, partial(cold_annotate_seconds, CAVES, tokens))
 
 
+def drawn_walls(folder):
+    from tests.benchmarks.workbench import token_among_drawn_walls
+
+    token_among_drawn_walls(folder)
+
+
 def open_encounter(folder):
     if not (RELEASE and CAVES.exists()):
         return
@@ -442,6 +448,7 @@ if __name__ == "__main__":
         beside_the_release,
         open_encounter,
         workbench,
+        drawn_walls,
         help_text,
         fantasy_grounds,
         further_token,

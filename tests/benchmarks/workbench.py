@@ -1,15 +1,19 @@
 """The workbench's speed, as timed inside Chromium."""
 
+import os
+import random
 import shutil
 from statistics import median, quantiles
+from time import perf_counter
 
 from playwright.sync_api import sync_playwright
 
 from converter.edits import parse_placing
+from converter.files.yaml_layout import in_lines
 from converter.model.cell_names import cell_name
 from tests.browser import CHROMIUM
-from tests.support import saved
-from tests.workbench.driving import DESKTOP, Gm, serving
+from tests.support import figure, plan, saved
+from tests.workbench.driving import DESKTOP, Gm, Tab, serving
 
 # From the button's release until the new overlay is on the screen, which a word drawn in the same frame reports.
 TIME_THE_DROP = """() => {
@@ -64,6 +68,27 @@ def caves_in_the_browser(file, folder, tokens, stops, release_seconds):
             flush=True,
         )
         _report_frames(gm, places[0])
+
+
+def token_among_drawn_walls(folder):
+    chance, os.environ["HOME"], os.environ["USERPROFILE"] = random.Random(1), str(folder), str(folder)
+    corners = [(chance.randrange(1, 79), chance.randrange(1, 59)) for _ in range(2000)]
+    walls = [{"points": [[x, y], [x + n % 2, y + 1 - n % 2]]} for n, (x, y) in enumerate(corners)]
+    figures = [figure(f"T{number}", 2 * number, 10) for number in range(6)]
+    saved(folder / "drawn.notes.yaml", "\n".join([*in_lines({"walls": walls}), ""]))
+    sources = {"drawn": plan(80, 60, figures=figures), "own": plan(80, 60, walls, figures)}
+    tabs = {name: Tab(saved(folder / f"{name}.json", source)) for name, source in sources.items()}
+    times = {name: [] for name in tabs}
+    for column in range(31):
+        for name, tab in tabs.items():
+            change = {"do": "place_tokens", "places": {"figure-1": [column + 0.5, 20.5]}, "snaps": True}
+            asked = {"change": change, "chosen": ["figure-1"], "ground": tab.view["ground"]["key"]}
+            start = perf_counter()
+            assert tab.post(f"{tab.scene}/view", json=asked).status_code == 200
+            times[name].append(perf_counter() - start)
+    drawn, own = map(median, times.values())
+    ratio = f"{drawn / own:.2f}x a source's ({drawn * 1000:.0f} ms / {own * 1000:.0f} ms)"
+    print(f"Workbench, moving a token among 2,000 drawn walls: {ratio}", flush=True)
 
 
 def _report_frames(gm, token):

@@ -1,5 +1,9 @@
 """What the tests of pictures share."""
 
+import json
+import re
+import zlib
+from base64 import b64decode
 from io import BytesIO
 
 from PIL import Image
@@ -32,6 +36,11 @@ def rendered(board, to, highlight=None, **options):
         board.scene, board.rules, lambda: board, lambda: board.bridges, WriteOptions(**options), "test", highlight
     )
     return writer_for(to).render(request)
+
+
+def sheet_data(page):
+    """What a prep sheet's script unpacks."""
+    return json.loads(zlib.decompress(b64decode(re.search(rb'id="data">(.*?)<', page)[1])))
 
 
 def picture_bytes(image, kind="PNG"):

@@ -19,14 +19,16 @@ def visit(browser, tmp_path):
     """Opens a map's page offline. A script error, a blocked resource or a request for anything else fails the test."""
     pages, trouble = [], []
 
-    def open_page(source=None, rules="genesys", grid=None, **device):
+    def open_page(source=None, rules="genesys", grid=None, players=False, **device):
         path = tmp_path / "sheet.html"
-        path.write_bytes(rendered(annotated(source or skirmish(), rules, grid=grid), "html").data)
+        path.write_bytes(rendered(annotated(source or skirmish(), rules, grid=grid, players=players), "html").data)
         page = browser.new_page(offline=True, **device)
         page.on("pageerror", trouble.append)
         page.on("console", lambda message: trouble.append(message.text))
         page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))
         page.goto(path.as_uri())
+        if device.get("java_script_enabled", True):
+            page.wait_for_selector("[data-ready]")
         pages.append(page)
         return page
 
@@ -91,6 +93,8 @@ def test_a_token_is_picked_by_mouse_or_keyboard_and_layers_switch(visit):
     before = shown(page, "[data-layer]", "data-layer")
     page.get_by_label("Cover", exact=True).uncheck()
     assert before - shown(page, "[data-layer]", "data-layer") == {"cover"}
+    page.get_by_label("Bree").check()
+    assert "cover" not in shown(page, "[data-layer]", "data-layer")
 
 
 def test_a_pair_gives_the_games_words_and_draws_its_lines(visit):
@@ -178,7 +182,7 @@ def test_search_finds_any_token_and_zooms_to_it(visit):
     source = crowded_map(40, 62, 0)
     source["figures"][:2] = figure("Éowyn", 30, 30, "friendly"), figure("Barrel", 9, 20)
     page = visit(source, "13th-age")
-    for words, place, listed in (("eow", (3050, 3050), "Éowyn"), ("BARR", (950, 2050), "Éowyn")):
+    for words, place, listed in (("eow", (3050, 3050), "Éowyn"), ("BARR", (950, 2050), "Barrel")):
         page.fill("#search", words)
         assert page.locator("#picker [data-member]:visible").count() == 1
         page.press("#search", "Enter")
@@ -186,7 +190,64 @@ def test_search_finds_any_token_and_zooms_to_it(visit):
         assert (left + width / 2, top + height / 2) == pytest.approx(place, abs=1)
         assert page.inner_text(".standing:visible h2") == listed
     page.fill("#search", "nobody")
-    assert page.is_visible("#nobody") and not page.locator("tr[data-member]:visible").count()
+    assert page.is_visible("#nobody") and not page.locator("tbody tr:visible").count()
+
+
+def test_a_search_shows_a_token_as_attacker_and_as_target(visit):
+    page = visit()
+    unsearched = shown(page, ".wide button[value]", "value")
+    page.fill("#search", "orc")
+    assert shown(page, "#attacks button", "value") == {"2-0", "2-1", "2-3", "0-2", "1-2", "3-2"}
+    assert shown(page, "#first-round button", "value") == {"2-0", "2-1", "0-2", "1-2"}
+    page.click('#attacks [value="0-2"]:visible')
+    assert page.inner_text("#answer") == f"Ash to Orc: {annotated(skirmish()).tokens[0].targets[1].summary}"
+    page.fill("#search", "bree")
+    assert shown(page, "#first-round button", "value") == {"1-2", "2-1"}
+    page.fill("#search", "")
+    assert shown(page, ".wide button[value]", "value") == unsearched
+
+
+def horde():
+    """Orc 0 is nearest to Ash, and Orc 69 furthest. Orc 7's name is part of an earlier one."""
+    orcs = [figure(f"Orc {n}", 2 + n // 2, n % 2, "hostile") for n in range(70)]
+    return plan(38, 8, figures=[figure("Ash", 0, 0, "friendly"), figure("Orc 7's cook", 0, 7, "friendly"), *orcs])
+
+
+def test_any_token_of_a_crowd_is_picked_by_its_chip_a_search_or_the_map(visit):
+    page, tokens = visit(horde(), "dnd5e"), annotated(horde(), "dnd5e").tokens
+
+    def check_picked(number):
+        name, answer = tokens[number].token.name, tokens[number].targets[0].summary
+        assert page.inner_text(".standing h2") == name
+        assert {"bands", "reach"} <= shown(page, "[data-slot] [data-layer]", "data-layer")
+        page.click(f'.standing [value="{number}-0"]')
+        assert page.inner_text("#answer") == f"{name} to Ash: {answer}"
+        assert shown(page, "[data-pair]", "data-pair") == {f"{number}-0"}
+        page.click("#zoom-fit")
+        page.mouse.move(*on_screen(page, 20, 5))
+        assert f"from {name} · " in page.inner_text("#readout")
+
+    assert "Orc 69" not in page.text_content("#unsearched") and "the tables have 60" in page.inner_text("#attacks")
+    page.get_by_label("Orc 69").check()
+    check_picked(71)
+    page.mouse.click(*on_screen(page, *tokens[70].cell))
+    check_picked(70)
+    for name, number in (("Orc 7", 9), ("Orc 67", 69)):
+        page.fill("#search", name)
+        page.press("#search", "Enter")
+        check_picked(number)
+    assert {"69-0", "0-69"} <= shown(page, "#attacks button", "value")
+    assert shown(page, "#first-round tr[data-attacker]", "data-attacker") == {"69"}
+    page.fill("#search", "orc")
+    assert page.locator("#found table").count() == 20 and "20 of 71" in page.inner_text("#more-found")
+
+
+def test_on_a_players_sheet_a_foe_of_a_crowd_is_found_only_as_a_target(visit):
+    page = visit(horde(), "dnd5e", players=True)
+    page.fill("#search", "Orc 69")
+    page.press("#search", "Enter")
+    assert shown(page, "#attacks button", "value") == {"0-71", "1-71"}
+    assert page.inner_text(".standing h2") == "Ash" and "Orc 69" in page.inner_text("#readout")
 
 
 @pytest.mark.parametrize("tokens", [4, 14])
@@ -248,6 +309,10 @@ def test_markup_in_names_stays_text(visit):
     page.click('#attacks [value="0-1"]')
     assert page.title() == page.inner_text("h1") == MARKUP
     assert page.inner_text("#answer").startswith(f"{MARKUP} to <!--<script>: ")
+    page.get_by_label("<!--<script>").check()
+    page.fill("#search", "<")
+    assert page.inner_text(".standing b") == MARKUP
+    assert page.locator("#found h3").all_inner_texts() == [MARKUP, "<!--<script>"]
     assert page.locator("script").count() == 2
 
 

@@ -11,6 +11,8 @@ def visit(firefox, tmp_path):
     def open_page(source):
         (path := tmp_path / "sheet.html").write_bytes(rendered(annotated(source), "html").data)
         firefox.navigate(path.as_uri())
+        wait = pytest.importorskip("marionette_driver.wait").Wait(firefox, timeout=30)
+        wait.until(lambda _: firefox.find_elements("css selector", "[data-ready]"))
         return lambda selector: firefox.find_element("css selector", selector)
 
     return open_page

@@ -10,7 +10,7 @@ from converter.model.grid import Grid
 from converter.model.notices import Finding, Notice
 from converter.pictures.html import IndexEntry, render_index
 from converter.pictures.html.troubles import troubles_of
-from tests.pictures.helpers import MARKUP, annotated, opened, rendered, skirmish
+from tests.pictures.helpers import MARKUP, annotated, opened, rendered, sheet_data, skirmish
 from tests.support import figure, plan
 
 
@@ -23,22 +23,37 @@ def crowded_map(side, tokens, walls):
     return plan(side, side, lines, figures)
 
 
-def test_a_large_map_with_thirty_tokens_is_under_three_megabytes():
-    assert len(rendered(annotated(crowded_map(100, 30, 40)), "html").data) < 3_000_000
+def test_a_large_map_with_thirty_tokens_is_under_a_megabyte():
+    assert len(rendered(annotated(crowded_map(100, 30, 40)), "html").data) < 1_000_000
 
 
-def listed_in(result):
-    return re.findall(r'name="token".*?<bdi>(.*?)</bdi>', result.data.decode())
+def tabled_in(result):
+    return re.findall(r'<th scope="col"><i.*?<bdi>(.*?)</bdi>', result.data.decode())
 
 
-def test_of_too_many_tokens_those_asked_for_are_listed_and_then_the_party_and_its_nearest_enemies():
+def test_of_too_many_tokens_those_asked_for_are_in_the_tables_and_then_the_party_and_its_nearest_enemies():
     crowd = [figure(f"Crate {n}", n % 20, n // 20) for n in range(60)]
     crowd += [figure(f"Corpse {n}", n, 4, "hostile", dead=True) for n in range(3)]
     crowd += [figure(f"Orc {n}", n, 6, "hostile") for n in range(70)][::-1]
     board = annotated(plan(70, 9, figures=[*crowd, figure("Ash", 0, 8, "friendly")]), "dnd5e", maps=["Crate 59"])
     result = rendered(board, "html", show=("Crate 59",))
-    assert set(listed_in(result)) == {"Crate 59", "Ash", *(f"Orc {n}" for n in range(58))}
-    assert [notice.code for notice in result.warnings] == ["tokens-unlisted"]
+    assert set(tabled_in(result)) == {"Crate 59", "Ash", *(f"Orc {n}" for n in range(58))}
+    assert not result.warnings
+
+
+def test_a_crowds_sheet_grows_no_faster_than_the_crowd():
+    small, large = (len(rendered(annotated(crowded_map(20, count, 0)), "html").data) for count in (80, 240))
+    assert large < 3 * small
+
+
+def test_in_a_crowd_a_far_enemy_in_sight_is_answered_for_before_near_ones_behind_a_wall():
+    sides = (("friendly", 0), ("hostile", 3))
+    crowd = [figure(f"{side} {n}", n % 20, row + n // 20, side) for side, row in sides for n in range(40)]
+    crowd += [figure(f"Guard {n}", 20 + n, 3, "friendly") for n in range(20)]
+    board = annotated(plan(60, 5, [[[0, 2], [60, 2]]], [*crowd, figure("Sniper", 59, 0, "hostile")]), "dnd5e")
+    first = sheet_data(rendered(board, "html").data)["fragments"][0]
+    assert 'value="0-100"' in first["standing"] and 'value="100-0"' in first["exchanges"]
+    assert "of the 100 other tokens" in first["standing"]
 
 
 @pytest.mark.parametrize("grid", ["square", "hex-rows"])

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from io import BytesIO
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from pypdf import PdfReader
 import converter
 from converter.writers import WRITERS
 from tests.building.projects import build, write_project
-from tests.pictures.helpers import annotated, picture_bytes
+from tests.pictures.helpers import annotated, picture_bytes, sheet_data
 from tests.random_maps import cluttered
 from tests.support import CORPUS, FAULTS, figure, foundry, needs_corpus, patch, plan, run, saved, scene_of
 from tests.writers.exporting import rendered, written
@@ -172,9 +173,21 @@ def test_a_foe_in_sight_has_no_stats_answers_or_move(reveal):
     assert ash.reach and ash.token.stats and [one.name for one in ash.targets] == ["Orc"]
 
 
+def test_a_players_sheet_of_a_crowd_has_no_secret_and_no_foes_view():
+    crowd = [ASH, *(figure(f"Orc {n}", 3 + n % 10, n // 10, "hostile") for n in range(70))]
+    spy = figure("Spy", 0, 0, "hostile", hidden=True)
+    plain, secret = (players_files(plan(14, 8, figures=some), "html", "dnd5e") for some in (crowd, [spy, *crowd]))
+    assert plain == secret
+    data = sheet_data(plain[0])
+    assert [one["name"] for one in data["tokens"] if one["range"] or one["sight"] or one["reach"]] == ["Ash"]
+    assert [list(one) for one in data["fragments"][1:]] == [["exchanges"]] * 70
+    assert set(re.findall(r'"(\d+)-\d+"', plain[0].decode() + str(data))) == {"0"}
+
+
 def test_a_hidden_name_is_nowhere_and_the_dark_stays_dark():
     scene = converter.read(FAULTS / "dark-names.json")
     assert not any(b"Doppel" in players_files(scene, to)[0] for to in ("board", "foundry", "html", "svg", "inch"))
+    assert "Doppel" not in str(sheet_data(players_files(scene, "html")[0]))
     record = written(scene, players=True)
     assert record["environment"] == {"darknessLevel": 1, "globalLight": {"enabled": False}}
     assert [(one["displayName"], one.get("sight")) for one in record["tokens"]] == [

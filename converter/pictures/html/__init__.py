@@ -1,10 +1,13 @@
 """The prep sheet, one page with its script, style and art inside it that works offline, and a batch's index of them."""
 
+import json
 import re
+import zlib
+from base64 import b64encode
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -26,15 +29,15 @@ from converter.model.words import plain as plain
 from converter.options import LAYERS
 from converter.pictures import palette
 from converter.pictures.drawing import Drawing
-from converter.pictures.html.chart import cell_data, chart_of, thumbnail_of
-from converter.pictures.html.roster import roster_of
+from converter.pictures.html.chart import Chart, cell_data, chart_of, thumbnail_of
+from converter.pictures.html.roster import Roster, roster_of
 from converter.pictures.html.troubles import troubles_of
 from converter.pictures.lettering import height_words as height_words
 from converter.pictures.lettering import one_line
 from converter.pictures.overlays import price_words
 from converter.pictures.sheet import cell_px_for, find_backdrop, size_words
 from converter.pictures.subject import subject_of
-from converter.pictures.svg import ART_ZOOM, data_address
+from converter.pictures.svg import ART_ZOOM, UNITS_PER_CELL, data_address
 from converter.pictures.tokens import display_names as display_names
 from converter.pictures.views import viewers_of as viewers_of
 from converter.writers import IndexCard, Rendered, Request
@@ -46,31 +49,57 @@ def render(request: Request) -> Rendered:
     board, findings = subject.board, subject.findings()
     cell_px = cell_px_for(board.box, asked_px, warnings)
     backdrop = find_backdrop(subject, cell_px * (1 if asked_px else ART_ZOOM), warnings)
-    roster, switched_on = roster_of(board, subject.viewers, warnings), subject.layers("sheet", bool(backdrop))
+    roster, switched_on = roster_of(board, subject.viewers), subject.layers("sheet", bool(backdrop))
     troubles = [] if request.for_players else troubles_of(board.grid, findings, (*board.warnings, *warnings))
     counted = tuple(trouble.as_notice for trouble in troubles if trouble.severity != "note")
     progress.report("drawing")
     drawing = Drawing(board, cell_px, LAYERS, over_art=bool(backdrop))
     first = subject.viewers[0] if subject.viewers else board.tokens[0]
+    chart = chart_of(drawing, backdrop, roster, findings)
+    off = [layer for layer in LAYERS if layer not in switched_on]
+    fragments = _fragments(roster, chart, off)
+    data = cell_data(board, ((one.name, one.placed) for one in roster.members))
     page = filled_in(
         "sheet.html",
         board=board,
         size=size_words(board),
         index=request.index,
         floor=palette.FLOOR,
-        chart=chart_of(drawing, backdrop, roster, findings),
+        chart=chart,
         roster=roster,
         chosen=next((row.member.number for row in roster.rows if row.member.placed is first), 0),
-        off=[layer for layer in LAYERS if layer not in switched_on],
+        off=off,
         moves=move_lines(board),
         troubles=None if request.for_players else troubles,
         counted=counted,
-        data=cell_data(board, ((one.name, one.placed) for one in roster.members)),
+        units_per_cell=UNITS_PER_CELL,
+        fragments=fragments,
+        data=_packed(data | {"fragments": fragments}),
     )
     thumbnail = thumbnail_of(drawing, backdrop)
     faults = tuple(finding for finding in findings if finding.needs_attention)
     card = IndexCard(board.scene.name, size_words(board), counted)
     return Rendered(page, warnings=tuple(warnings), thumbnail=thumbnail, card=card, findings=faults)
+
+
+def _fragments(roster: Roster, chart: Chart, off: Sequence[str]) -> list[dict[str, Markup]]:
+    """Each token's own markup, by the slot that the script puts it in when the token is picked or found."""
+    macros: Any = _environment().get_template("parts.html").module
+    fragments = [{"exchanges": macros.exchanges(one, roster.exchanges_of(one))} for one in roster.members]
+    for row, view in zip(roster.rows, chart.views, strict=True):
+        fragments[row.member.number] |= {
+            "under": macros.groups(view.under, off),
+            "over": macros.groups(view.over, off),
+            "sightLines": macros.groups(view.sight_lines, off),
+            "legend": macros.swatches(view.legend, chart),
+            "standing": macros.standing(row, roster),
+        }
+    return fragments
+
+
+def _packed(data: object) -> str:
+    """The tokens' views are most of the page, and are much alike, so they deflate well."""
+    return b64encode(zlib.compress(json.dumps(data, separators=(",", ":")).encode())).decode()
 
 
 def move_lines(board: Board) -> list[tuple[str, str]]:
@@ -116,7 +145,6 @@ def _environment() -> Environment:
     )
     environment.globals["verbatim"] = _verbatim
     environment.filters |= {"count_of": count_of, "one_line": one_line}
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment
 
 

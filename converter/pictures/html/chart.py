@@ -8,6 +8,7 @@ import shapely
 from markupsafe import Markup
 from numpy.typing import ArrayLike, NDArray
 
+from converter import progress
 from converter.geometry.barriers import Barriers
 from converter.model.board import RING_WORDS, Board, BoardToken, Trace
 from converter.model.cells import grown
@@ -15,8 +16,8 @@ from converter.model.notices import Finding
 from converter.model.words import measure_of
 from converter.pictures.drawing import Drawing, ViewLayers
 from converter.pictures.frame import ruled
-from converter.pictures.html.roster import Roster
-from converter.pictures.marks import SWATCH, Key, Layer, keys_of
+from converter.pictures.html.roster import Roster, Row
+from converter.pictures.marks import SWATCH, Layer, keys_of
 from converter.pictures.overlays import sight_line_layer
 from converter.pictures.pixels import painted
 from converter.pictures.sheet import Backdrop, Sheet, marks_of
@@ -31,78 +32,86 @@ _ROUND_A_GAP_CELLS = 5
 
 
 class Group(NamedTuple):
-    """Part of the map. It shows when its layer is on and its token or pair, if it has one, is chosen."""
+    """Part of the map. It shows when its layer is on and its pair, if it has one, is chosen."""
 
     layer: str
     svg: Markup
-    token: int | None = None
     pair: str | None = None
 
 
 class Swatch(NamedTuple):
     meaning: str
     svg: Markup
-    token: int | None
+
+
+class View(NamedTuple):
+    """What one token adds to the map: under the walls, over them, over everything, and in the legend."""
+
+    under: list[Group]
+    over: list[Group]
+    sight_lines: list[Group]
+    legend: list[Swatch]
 
 
 class Chart(NamedTuple):
     view_box: str
     board_box: str
     style: Markup
-    groups: list[Group]
+    floor: list[Group]
+    walls: list[Group]
+    figures: list[Group]
+    views: list[View]  # one for each row of the roster
     hairlines: str  # a path of the walls round the gaps, exactly as drawn
     rulers: Markup
     legend: list[Swatch]
     swatch_box: str
     definitions: Markup
 
+    @property
+    def layers(self) -> set[str]:
+        in_views = (group for view in self.views for group in (*view.under, *view.over))
+        return {group.layer for group in (*self.floor, *self.walls, *self.figures, *in_views)}
+
 
 def chart_of(drawing: Drawing, backdrop: Backdrop | None, roster: Roster, findings: Sequence[Finding]) -> Chart:
     pen, board, rings = SvgPen(), drawing.board, drawing.rings(findings)
 
-    def groups(layers: Sequence[Layer], token: int | None = None, pair: str | None = None) -> Iterator[Group]:
+    def groups(layers: Sequence[Layer], pair: str | None = None) -> list[Group]:
         drawn = ((layer.name, pen.elements(layer.marks)) for layer in layers)
-        return (Group(name, Markup(svg), token, pair) for name, svg in drawn if svg)
+        return [Group(name, Markup(svg), pair) for name, svg in drawn if svg]
 
-    def swatches(keys: Sequence[Key], token: int | None = None) -> list[Swatch]:
-        return [Swatch(key.meaning, Markup(pen.elements(key.marks)), token) for key in keys]
+    def swatches(layers: Sequence[Layer]) -> list[Swatch]:
+        return [Swatch(key.meaning, Markup(pen.elements(key.marks))) for key in keys_of(layers)]
 
-    views = [
-        drawing.view([one]) if has_maps(one) else ViewLayers(over=[chosen_layer([one], board.scene)])
-        for one in (row.member.placed for row in roster.rows)
-    ]
-    pairs = dict(_sight_lines(board, roster))
-    stack = [
-        *([Group("art", Markup(image_element(backdrop)))] if backdrop else []),
-        *groups(drawing.floor),
-        *(group for index, view in enumerate(views) for group in groups(view.under, index)),
-        *groups(drawing.walls),
-        *(group for index, view in enumerate(views) for group in groups(view.over, index)),
-        *groups([*drawing.figures, *rings]),
-        *(group for pair, layer in pairs.items() for group in groups([layer], pair=pair)),
-    ]
-    legend = [swatch for index, view in enumerate(views) for swatch in swatches(keys_of(view.under), index)]
-    legend += swatches(keys_of([*drawing.stacked(ViewLayers(), *rings), *pairs.values()]))
+    def view_of(row: Row) -> View:
+        viewer, pairs = row.member.placed, dict(_sight_lines(board, row))
+        under, over = drawing.view([viewer]) if has_maps(viewer) else ([], [chosen_layer([viewer], board.scene)])
+        lines = [group for pair, layer in pairs.items() for group in groups([layer], pair)]
+        return View(groups(under), groups(over), lines, swatches([*under, *pairs.values()]))
+
     rulers = ruled(board.scene, board.box, max(drawing.box.width, drawing.box.height) / _RULER_SIZES_ACROSS)
     return Chart(
         view_box=view_box(rulers.box),
         board_box=view_box(drawing.box),
         style=Markup(ROOT_STYLE),
-        groups=stack,
+        floor=[*([Group("art", Markup(image_element(backdrop)))] if backdrop else []), *groups(drawing.floor)],
+        walls=groups(drawing.walls),
+        figures=groups([*drawing.figures, *rings]),
+        views=[view_of(row) for row in progress.counted("drawing", roster.rows)],
         hairlines=_hairlines(board, findings),
         rulers=Markup(pen.elements(rulers.marks)),
-        legend=legend,
+        legend=swatches(drawing.stacked(ViewLayers(), *rings)),
         swatch_box=view_box(grown(SWATCH, 0.08)),
         definitions=Markup(pen.definitions()),
     )
 
 
-def _sight_lines(board: Board, roster: Roster) -> Iterator[tuple[str, Layer]]:
-    for viewer, pairs in ((row.member.placed, row.pairs.values()) for row in roster.rows if row.pairs):
-        traces = board.traces(viewer.token.id)
-        for pair in pairs:
-            trace = traces.get(pair.target.id, Trace())
-            yield pair.key, sight_line_layer(viewer, pair.other.placed, pair.target, trace, board.tokens)
+def _sight_lines(board: Board, row: Row) -> Iterator[tuple[str, Layer]]:
+    viewer = row.member.placed
+    traces = board.traces(viewer.token.id) if row.pairs else {}
+    for pair in row.pairs.values():
+        trace = traces.get(pair.target.id, Trace())
+        yield pair.key, sight_line_layer(viewer, pair.other.placed, pair.target, trace, board.tokens)
 
 
 def _hairlines(board: Board, findings: Sequence[Finding]) -> str:

@@ -1,20 +1,20 @@
-"""The page's tokens: which of them it lists, how each pair stands, and the tables that they make."""
+"""The page's tokens: which pairs of them it answers for, how those stand, and the tables that they make."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
+from heapq import nsmallest
 from typing import NamedTuple
 
 from converter.edits.players import party_of
 from converter.model.board import Board, BoardToken, Target
 from converter.model.cell_names import cell_name
-from converter.model.notices import Notice
 from converter.model.words import measure_of
 from converter.pictures.lettering import height_words
 from converter.pictures.tokens import display_names
 
-# The tables grow with the square of this.
-_MOST_TOKENS = 60
+# Pairs grow with the square of the tokens. So only the tokens in the attack tables have answers for each other,
+# and beyond that each token has them for so many enemies and as many others.
+_MOST_IN_TABLES = 60
+_MOST_NEIGHBOURS = 15
 
 _SIGHT_WORDS = {"clear": "clear", "cover": "cover", "none": "no sight"}
 _ENEMIES = ("Friendly against hostile", "friendly", "hostile"), ("Hostile against friendly", "hostile", "friendly")
@@ -61,22 +61,32 @@ class Table(NamedTuple):
     columns: list[Member]
 
 
+class Exchange(NamedTuple):
+    """A token's answer for another, and the other's for it. A players' sheet has none from a foe."""
+
+    other: Member
+    attack: Pair | None
+    reply: Pair | None
+
+
 class Roster(NamedTuple):
     members: list[Member]
     rows: list[Row]  # for the first of them
-    targets: list[Member]  # those whom the rows answer for
+    tabled: list[Member]  # those in the attack tables
+    neighbours: list[list[Member]]  # for each member, those that it has an answer for or from, the nearest first
+    most_neighbours: int = _MOST_NEIGHBOURS
 
     @property
-    def unlisted(self) -> list[Member]:
-        return self.members[len(self.rows) :]
+    def is_crowded(self) -> bool:
+        return len(self.tabled) < len(self.members)
 
     @property
     def enemy_tables(self) -> list[Table]:
         tables = (
             Table(
                 title,
-                [row for row in self.rows if row.member.camp == own],
-                [one for one in self.targets if one.camp == other],
+                [row for row in self._tabled_rows if row.member.camp == own],
+                [one for one in self.tabled if one.camp == other],
             )
             for title, own, other in _ENEMIES
         )
@@ -84,31 +94,65 @@ class Roster(NamedTuple):
 
     @property
     def whole_table(self) -> Table:
-        rows = sorted(self.rows, key=lambda row: row.member.camp == "dead")
-        return Table("Every pair", rows, sorted(self.targets, key=lambda one: one.camp == "dead"))
+        rows = sorted(self._tabled_rows, key=lambda row: row.member.camp == "dead")
+        return Table("Every pair", rows, sorted(self.tabled, key=lambda one: one.camp == "dead"))
+
+    @property
+    def _tabled_rows(self) -> list[Row]:
+        return [self.rows[one.number] for one in self.tabled if one.number < len(self.rows)]
+
+    def exchanges_of(self, member: Member) -> list[Exchange]:
+        """With its enemies first, and the dead last."""
+        others = sorted(
+            self.neighbours[member.number], key=lambda one: (not member.is_enemy_of(one), one.camp == "dead")
+        )
+        return [Exchange(other, self._pair(member, other), self._pair(other, member)) for other in others]
+
+    def _pair(self, attacker: Member, target: Member) -> Pair | None:
+        return self.rows[attacker.number].pairs.get(target.number) if attacker.number < len(self.rows) else None
 
 
-def roster_of(board: Board, viewers: Sequence[BoardToken], warnings: list[Notice]) -> Roster:
-    named = [
-        Member(index, *pair) for index, pair in enumerate(zip(display_names(board.tokens), board.tokens, strict=True))
-    ]
-    if len(named) > _MOST_TOKENS:
-        message = f"The page draws every token but has answers for {_MOST_TOKENS}; --show NAME puts one among them."
-        warnings.append(Notice("tokens-unlisted", message))
-        wanted = _most_wanted_first(named, viewers)
-        named = [*sorted(wanted[:_MOST_TOKENS]), *sorted(wanted[_MOST_TOKENS:])]
-    tokens = [one.placed.token for one in named[:_MOST_TOKENS]]
-    if board.scene.origin.for_players:
-        party = party_of([one.token for one in board.tokens])
-        tokens = [token for token in tokens if token in party]
-    answered = {token.id for token in tokens}
-    named.sort(key=lambda one: one.placed.token.id not in answered)
-    members = [one._replace(number=number) for number, one in enumerate(named)]
-    listed = {one.placed.token.id: one for one in members[:_MOST_TOKENS]}
-    bare = partial(replace, range=None, sight=None, reach=None, rings=())
-    unlisted = [one._replace(placed=bare(one.placed)) for one in members[_MOST_TOKENS:]]
-    rows = [_row(board, one, listed) for one in members[: len(answered)]]
-    return Roster([*listed.values(), *unlisted], rows, list(listed.values()))
+def roster_of(board: Board, viewers: Sequence[BoardToken]) -> Roster:
+    tokens = [one.token for one in board.tokens]
+    answered = {token.id for token in (party_of(tokens) if board.scene.origin.for_players else tokens)}
+    named = zip(display_names(board.tokens), board.tokens, strict=True)
+    answered_first = sorted(named, key=lambda one: one[1].token.id not in answered)
+    members = [Member(number, *one) for number, one in enumerate(answered_first)]
+    tabled = sorted(_most_wanted_first(members, viewers)[:_MOST_IN_TABLES])
+    neighbours = _neighbours(members, tabled)
+    rows = [_row(board, one, neighbours[one.number]) for one in members[: len(answered)]]
+    return Roster(members, rows, tabled, neighbours)
+
+
+def _neighbours(members: Sequence[Member], tabled: Sequence[Member]) -> list[list[Member]]:
+    """Each pair is kept both ways, so that a token's attackers are known as well as its targets."""
+    numbers = {one.placed.token.id: one.number for one in members}
+    targets = [{numbers.get(target.id): target for target in one.placed.targets} for one in members]
+
+    def between(one: int, other: int) -> list[Target]:
+        return [target for target in (targets[one].get(other), targets[other].get(one)) if target]
+
+    kept: list[set[int]] = [set() for _ in members]
+    for one in tabled:
+        kept[one.number] = {other.number for other in tabled if between(one.number, other.number)}
+    for one in members:
+        enemies, others = [], []
+        for other in members:
+            if both_ways := between(one.number, other.number):
+                rank = other.placed.token.dead, min(map(_remoteness, both_ways)), other.number
+                (enemies if one.is_enemy_of(other) else others).append(rank)
+        for *_, number in nsmallest(_MOST_NEIGHBOURS, enemies) + nsmallest(_MOST_NEIGHBOURS, others):
+            kept[one.number].add(number)
+            kept[number].add(one.number)
+    by_distance = (
+        sorted((between(one, other)[0].slant_distance, other) for other in some) for one, some in enumerate(kept)
+    )
+    return [[members[number] for _, number in some] for some in by_distance]
+
+
+def _remoteness(target: Target) -> tuple[bool, bool, float]:
+    """Least for those that one move can reach, and then for those in sight."""
+    return not target.reachable, target.sight == "none", target.slant_distance
 
 
 def _most_wanted_first(members: Sequence[Member], viewers: Sequence[BoardToken]) -> list[Member]:
@@ -126,7 +170,8 @@ def _most_wanted_first(members: Sequence[Member], viewers: Sequence[BoardToken])
     return sorted(members, key=lambda one: ranks[one.number])
 
 
-def _row(board: Board, member: Member, listed: dict[str, Member]) -> Row:
+def _row(board: Board, member: Member, neighbours: Sequence[Member]) -> Row:
+    listed = {one.placed.token.id: one for one in neighbours}
     placed, rules, pairs = member.placed, board.rules, {}
     titles = dict(zip((band.name for band in rules.bands), board.band_titles, strict=True))
     for target in sorted(placed.targets, key=lambda target: target.slant_distance):

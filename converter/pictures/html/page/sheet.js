@@ -7,6 +7,7 @@ const CELLS_ROUND_A_PLACE = 14;
 const CELLS_ROUND_A_PAIR = 24;
 const GAPS_ACROSS = 30;
 const CELLS_ROUND_A_GAP = { least: 0.05, most: 4 };
+const MOST_FOUND = 20;
 
 /** @type {(selector: string) => HTMLInputElement[]} An input has every property that is used here. */
 const all = (selector) => Array.from(document.querySelectorAll(selector));
@@ -14,8 +15,15 @@ const byId = (/** @type {string} */ id) => all(`#${id}`)[0];
 const show = (/** @type {Element} */ element, /** @type {boolean} */ isShown) =>
   element.toggleAttribute("hidden", !isShown);
 
-/** @type {Board} */
-const data = JSON.parse(byId("data").textContent);
+/** @param {string} base64 Of deflated JSON. */
+function unpacked(base64) {
+  const letters = atob(base64);
+  const bytes = new Uint8Array(letters.length).map((_, index) => letters.charCodeAt(index));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+}
+
+/** @type {Board & {fragments: Record<string, string>[]}} Each token's fragments are markup, with names escaped. */
+const data = await unpacked(byId("data").textContent);
 const units = data.unitsPerCell;
 let viewer = Number(all("[name=token]:checked")[0]?.value ?? 0); // a players' sheet may have only foes
 let shownPair = "";
@@ -70,11 +78,23 @@ function tap(cell, asksFirst) {
   pointAt(cell);
 }
 
+function switchLayers() {
+  for (const { value, checked } of all("[name=layer]")) {
+    for (const group of all(`[data-layer="${value}"]`)) group.classList.toggle("off", !checked);
+  }
+}
+
+/** Only one token's view is in the document at a time, so that a crowd does not slow the page. @param {number} index */
+function showView(index) {
+  viewer = index;
+  for (const slot of all("[data-slot]")) slot.innerHTML = data.fragments[index][slot.dataset.slot ?? ""] ?? "";
+  switchLayers();
+}
+
 /** @param {number} index */
 function pickToken(index) {
-  viewer = index;
+  if (index !== viewer) showView(index); // or else a button of its own would lose the focus
   radioOf(index).checked = true;
-  for (const element of all("[data-token]")) show(element, Number(element.dataset.token) === index);
   markPair("");
   pointAt(cursor);
 }
@@ -140,12 +160,38 @@ function goBack() {
 
 const simplified = (/** @type {string} */ text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
-/** Leaves only the names and rows that fit. Returns the first name's token. @param {string} words */
-function search(words) {
-  const fits = data.tokens.map(({ name }) => simplified(name).includes(simplified(words.trim())));
-  for (const element of all("[data-member]")) element.classList.toggle("off", !fits[Number(element.dataset.member)]);
-  show(byId("nobody"), !fits.includes(true));
-  return all("#picker [data-member]:not(.off)")[0]?.dataset.member;
+/** The tokens whose names have these words, in their chips' order but for a whole name. @param {string} words */
+function tokensNamed(words) {
+  const names = data.tokens.map(({ name }) => simplified(name));
+  const order = new Set([...all("[name=token]").map(({ value }) => Number(value)), ...names.keys()]);
+  const found = [...order].filter((index) => names[index].includes(words));
+  return found.sort((one, other) => Number(names[other] === words) - Number(names[one] === words));
+}
+
+/** Leaves only the tokens that fit the search box, as attackers and as targets. Returns them. */
+function search() {
+  const words = simplified(byId("search").value.trim());
+  const found = tokensNamed(words);
+  const isFound = (/** @type {string | undefined} */ index) => found.includes(Number(index));
+  for (const chip of all("[data-member]")) show(chip, isFound(chip.dataset.member));
+  show(byId("nobody"), !found.length);
+  for (const row of all("[data-attacker]")) {
+    const buttons = [...row.querySelectorAll("button")];
+    for (const button of buttons) show(button, button.value.split("-").some(isFound));
+    show(row, isFound(row.dataset.attacker) || buttons.some((button) => !button.hidden));
+  }
+  if (byId("attacks")) showExchanges(words ? found : null);
+  return found;
+}
+
+/** Puts these tokens' own tables in place of those of all pairs. @param {number[]?} found */
+function showExchanges(found) {
+  const listed = found?.slice(0, MOST_FOUND) ?? [];
+  show(byId("unsearched"), !found);
+  byId("found").innerHTML = listed.map((index) => data.fragments[index].exchanges).join("");
+  byId("more-found").textContent =
+    `The first ${MOST_FOUND} of ${found?.length} found. Type more of a name for the rest.`;
+  show(byId("more-found"), (found?.length ?? 0) > MOST_FOUND);
 }
 
 /** @param {number} index */
@@ -188,20 +234,18 @@ byId("map").addEventListener("keydown", (event) => {
   action();
 });
 
-byId("search")?.addEventListener("input", () => search(byId("search").value));
+byId("search")?.addEventListener("input", search);
 byId("search")?.addEventListener("keydown", ({ key }) => {
-  const first = key === "Enter" && search(byId("search").value);
-  if (!first) return;
-  zoomTo(Number(first));
+  const [first] = key === "Enter" ? search() : [];
+  if (first === undefined) return;
+  zoomTo(first);
   comeToMap(byId("search"), true);
 });
 
 document.addEventListener("change", ({ target }) => {
   if (!(target instanceof HTMLInputElement)) return;
   if (target.name === "token") pickToken(Number(target.value));
-  if (target.name === "layer") {
-    for (const group of all(`[data-layer="${target.value}"]`)) group.classList.toggle("off", !target.checked);
-  }
+  if (target.name === "layer") switchLayers();
 });
 
 document.addEventListener("click", ({ target, detail }) => {
@@ -220,3 +264,8 @@ document.addEventListener("click", ({ target, detail }) => {
   else showPlace({ x, y });
   comeToMap(pressed, detail === 0);
 });
+
+// The controls may have been used while the data was unpacked.
+showView(viewer);
+if (byId("search")?.value) search();
+document.body.dataset.ready = "";

@@ -1,7 +1,6 @@
 """The page's tokens: which pairs of them it answers for, how those stand, and the tables that they make."""
 
 from collections.abc import Sequence
-from heapq import nsmallest
 from typing import NamedTuple
 
 from converter.edits.players import party_of
@@ -136,12 +135,15 @@ def _neighbours(members: Sequence[Member], tabled: Sequence[Member]) -> list[lis
     for one in tabled:
         kept[one.number] = {other.number for other in tabled if between(one.number, other.number)}
     for one in members:
-        enemies, others = [], []
-        for other in members:
-            if both_ways := between(one.number, other.number):
-                rank = other.placed.token.dead, min(map(_remoteness, both_ways)), other.number
-                (enemies if one.is_enemy_of(other) else others).append(rank)
-        for *_, number in nsmallest(_MOST_NEIGHBOURS, enemies) + nsmallest(_MOST_NEIGHBOURS, others):
+        ranks = {
+            other.number: (other.placed.token.dead, min(map(_remoteness, both_ways)))
+            for other in members
+            if (both_ways := between(one.number, other.number))
+        }
+        nearest_first = sorted(ranks, key=ranks.__getitem__)
+        enemies = [number for number in nearest_first if one.is_enemy_of(members[number])]
+        others = [number for number in nearest_first if not one.is_enemy_of(members[number])]
+        for number in enemies[:_MOST_NEIGHBOURS] + others[:_MOST_NEIGHBOURS]:
             kept[one.number].add(number)
             kept[number].add(one.number)
     by_distance = (

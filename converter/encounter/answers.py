@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
+import numpy as np
+
 from converter import limits, progress
 from converter.edits.players import party_of
 from converter.engine.battle import Battle, Creature
@@ -54,9 +56,11 @@ class Answers:
     def placed(self, creature: Creature) -> BoardToken:
         return placed_creature(self.game, creature)
 
-    def traces(self, token_id: str) -> dict[str, Trace]:
+    def traces(self, token_id: str, among: Collection[str] | None = None) -> dict[str, Trace]:
+        """To the tokens with the ids `among`, or else to all."""
         viewer = next(one for one in self.battle.creatures if one.token.id == token_id)
-        return {self.tokens[index].id: trace for index, trace in self.game.traces(viewer).items()}
+        indices = np.flatnonzero([among is None or token.id in among for token in self.tokens])
+        return {self.tokens[index].id: trace for index, trace in self.game.traces(viewer, indices).items()}
 
     def _board(self, tokens: tuple[BoardToken, ...], with_moves: bool) -> Board:
         battle = self.battle

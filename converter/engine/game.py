@@ -92,9 +92,9 @@ class Game:
     def view(self, viewer: Creature, with_map: bool) -> View:
         return self.sight.view(viewer, with_map)
 
-    def traces(self, viewer: Creature) -> dict[int, Trace]:
-        """The lines behind its view, by the index of the creature that they lead to."""
-        return self.sight.traces(viewer)
+    def traces(self, viewer: Creature, among: Ints) -> dict[int, Trace]:
+        """The lines behind its view of some creatures, by their indices."""
+        return self.sight.traces(viewer, among)
 
     # One question
 

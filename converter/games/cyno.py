@@ -66,8 +66,8 @@ class Cyno(Game):
     def view(self, viewer: Creature, with_map: bool) -> View:
         return self.ruler.view(viewer, with_map)
 
-    def traces(self, viewer: Creature) -> dict[int, Trace]:
-        return self.ruler.traces(viewer)
+    def traces(self, viewer: Creature, among: Ints) -> dict[int, Trace]:
+        return self.ruler.traces(viewer, among)
 
     def way_to(self, viewer: Creature, other: Creature, through: Sequence[Probe]) -> Details | None:
         return self._way(viewer, other.token.at, through)

@@ -1,6 +1,6 @@
 """The board: a scene on its grid, annotated under one rule set. Arrays are indexed [row, column]."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -175,7 +175,7 @@ class Part(NamedTuple):
     box: Box  # what a picture of it takes in
 
 
-def _untraced(token_id: str) -> Mapping[str, Trace]:
+def _untraced(token_id: str, among: Collection[str]) -> Mapping[str, Trace]:
     return {}
 
 
@@ -208,7 +208,7 @@ class Board:
     details: Mapping[str, Any] = field(default_factory=dict)
     # The rest is private, and for pictures.
     band_titles: tuple[str, ...] = ()  # in the game's words
-    traces: Callable[[str], Mapping[str, Trace]] = _untraced  # for a token's id, by the ids of its targets
+    traces: Callable[[str, Collection[str]], Mapping[str, Trace]] = _untraced  # from a token to some others, by ids
     part: Part | None = None  # all that is left of the map, where the rest has been cut away
     players_copy: Callable[[], "Board"] | None = None  # for a mat, unless the GM has said whose board this is
 

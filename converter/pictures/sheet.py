@@ -145,7 +145,7 @@ def _viewer_words(board: Board, viewers: Sequence[BoardToken]) -> str:
 def _answer_layers(drawing: Drawing, highlight: Highlight) -> list[Layer]:
     grid, by_id = drawing.board.grid, {placed.token.id: placed for placed in drawing.board.tokens}
     viewer, other = by_id[highlight.viewer], by_id[highlight.target]
-    trace = drawing.board.traces(highlight.viewer).get(highlight.target, Trace())
+    trace = drawing.board.traces(highlight.viewer, [highlight.target]).get(highlight.target, Trace())
     targets = (one for one in viewer.targets if one.id == highlight.target)
     lines = [sight_line_layer(viewer, other, one, trace, by_id.values()) for one in targets]
     over = [path_layer(grid, highlight.path, viewer), *lines, chosen_layer([viewer], drawing.board.scene)]

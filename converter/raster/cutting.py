@@ -1,6 +1,6 @@
 """Cutting a board down to a part of its map, so that no picture of it can hold anything of the rest."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
@@ -80,8 +80,8 @@ def _with_maps_cut(placed: BoardToken, part: Part, last_band: int) -> BoardToken
     )
 
 
-def _traces_inside(board: Board, shape: BaseGeometry, token_id: str) -> Mapping[str, Trace]:
+def _traces_inside(board: Board, shape: BaseGeometry, token_id: str, among: Collection[str]) -> Mapping[str, Trace]:
     def cut(trace: Trace) -> Trace:
         return trace._replace(walls=tuple(wall[:2] for wall in _inside([Wall(*line) for line in trace.walls], shape)))
 
-    return {target: cut(trace) if trace.walls else trace for target, trace in board.traces(token_id).items()}
+    return {target: cut(trace) if trace.walls else trace for target, trace in board.traces(token_id, among).items()}

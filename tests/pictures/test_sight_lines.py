@@ -19,7 +19,7 @@ from tests.support import FIXTURES, figure, plan
 def layers_of(board):
     by_id = {one.token.id: one for one in board.tokens}
     for viewer in board.tokens:
-        traces = board.traces(viewer.token.id)
+        traces = board.traces(viewer.token.id, by_id)
         for target in viewer.targets:
             trace = traces.get(target.id, Trace())
             layer = sight_line_layer(viewer, by_id[target.id], target, trace, [by_id[one] for one in trace.screens])
@@ -61,7 +61,7 @@ def test_lines_that_only_pass_through_an_ally_are_not_drawn_as_clear():
     tokens = ["Ash@E10", "Bree@E8", "Captain@G6"]
     board = converter.annotate(converter.read(FIXTURES / "guardhouse.json"), "dnd5e", tokens=tokens)
     ash, bree, captain = (one.token.id for one in board.tokens_named(["Ash", "Bree", "Captain"]))
-    trace = board.traces(ash)[captain]
+    trace = board.traces(ash, [captain])[captain]
     assert (len(trace.clear), len(trace.screened), len(trace.walled), trace.screens) == (0, 4, 0, (bree,))
     assert meanings(board, "Ash", "Captain") == {"In the way", "Line stopped by a creature"}
 
@@ -72,7 +72,7 @@ def test_a_low_wall_that_gives_cover_is_marked(rules, options):
     board = annotated(plan(8, 5, [{"points": [[5, 0], [5, 5]], "height": 3}], people), rules, options=options)
     ash, orc = board.tokens
     assert ash.targets[0].sight == "cover"
-    assert board.traces(ash.token.id)[orc.token.id].walls[0] == (
+    assert board.traces(ash.token.id, [orc.token.id])[orc.token.id].walls[0] == (
         (5, pytest.approx(1.75, abs=0.01)),
         (5, pytest.approx(3.25, abs=0.01)),
     )
@@ -82,7 +82,7 @@ def test_the_piece_of_wall_that_stops_some_lines_is_marked():
     board = annotated(plan(9, 9, [[[4, 0], [4, 4.2]]], [figure("Ash", 3, 2), figure("Orc", 5, 6)]), "dnd5e")
     ash, orc = (one.token.id for one in board.tokens)
     assert meanings(board, "Ash", "Orc") == {"In the way", "Line stopped by a wall", "Clear sight line"}
-    assert all(a[0] == b[0] == 4 and a[1] > 3 for a, b in board.traces(ash)[orc].walls)
+    assert all(a[0] == b[0] == 4 and a[1] > 3 for a, b in board.traces(ash, [orc])[orc].walls)
 
 
 def test_a_line_through_a_slit_is_drawn_through_it():
@@ -91,7 +91,16 @@ def test_a_line_through_a_slit_is_drawn_through_it():
     assert [line.coords[:] for line in clear_lines(next(layers_of(board))[3])] == [[(2.5, 2.5), (4.5, 2.5)]]
 
 
+@pytest.mark.parametrize("rules", BUILT_IN)
+def test_the_lines_to_one_token_are_the_same_whichever_others_are_asked_for(rules):
+    board = annotated(cluttered(3, walls=9, figures=5, areas=2), rules, maps=())
+    ids = [one.token.id for one in board.tokens]
+    for viewer in ids:
+        singly = {target: trace for one in ids for target, trace in board.traces(viewer, [one]).items()}
+        assert singly == board.traces(viewer, ids) and not board.traces(viewer, [])
+
+
 def test_a_board_can_still_be_sent_to_another_process():
     board = annotated(skirmish())
-    ash = board.tokens[0].token.id
-    assert pickle.loads(pickle.dumps(board)).traces(ash) == board.traces(ash)
+    ash, *others = (one.token.id for one in board.tokens)
+    assert pickle.loads(pickle.dumps(board)).traces(ash, others) == board.traces(ash, others)

@@ -79,9 +79,9 @@ class RulerSight:
     def view(self, viewer: Creature, with_map: bool) -> View:
         return View(self._map(viewer) if with_map else None, self._sightings(viewer))
 
-    def traces(self, viewer: Creature) -> dict[int, Trace]:
-        """By their indices, for the creatures in its field of view."""
-        shown = np.flatnonzero(self.in_view(viewer, self.places))
+    def traces(self, viewer: Creature, among: Ints) -> dict[int, Trace]:
+        """By their indices, for those of some creatures that are in its field of view."""
+        shown = among[self.in_view(viewer, self.places)[among]]
         looks, eye, traces = self._looks(viewer, self.bodies.subset(shown)), self.bodies.at[viewer.index], {}
         for figure, screens in enumerate(_screens_of(looks)):
             segments = np.array([[*eye, *look.aims[figure, :2]] for look in looks])

@@ -90,12 +90,14 @@ class GridSight:
         sight_map.flat[battle.cells_of(viewer)] = CLEAR
         return View(sight_map, sightings)
 
-    def traces(self, viewer: Creature) -> dict[int, Trace]:
-        """By their indices, for the creatures that any line reaches."""
+    def traces(self, viewer: Creature, among: Ints) -> dict[int, Trace]:
+        """By their indices, for those of some creatures that any line reaches."""
         outlook, traces = self._own_outlook(viewer), dict[int, Trace]()
-        if (judged := self._judged(outlook)) is None or not len(judged.best):
+        if (judged := self._judged(outlook)) is None:
             return traces
         aims, tally, owners, _, behind, best = judged
+        if not len(best := best[np.isin(owners[best], among)]):
+            return traces
         counter = outlook.counter
         casts = corner_lines(counter, aims, tally, best), centre_lines(counter, outlook.cells, aims, tally, best)
         for aim, segments, outcome, stoppers in zip(

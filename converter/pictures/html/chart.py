@@ -108,7 +108,7 @@ def chart_of(drawing: Drawing, backdrop: Backdrop | None, roster: Roster, findin
 
 def _sight_lines(board: Board, row: Row) -> Iterator[tuple[str, Layer]]:
     viewer = row.member.placed
-    traces = board.traces(viewer.token.id) if row.pairs else {}
+    traces = board.traces(viewer.token.id, {pair.target.id for pair in row.pairs.values()}) if row.pairs else {}
     for pair in row.pairs.values():
         trace = traces.get(pair.target.id, Trace())
         yield pair.key, sight_line_layer(viewer, pair.other.placed, pair.target, trace, board.tokens)

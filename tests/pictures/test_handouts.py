@@ -15,7 +15,7 @@ from pypdf import PdfReader
 import converter
 from converter.errors import InputError
 from tests.building.projects import build, write_project
-from tests.pictures.helpers import annotated, opened, picture_bytes, rendered, skirmish
+from tests.pictures.helpers import annotated, opened, picture_bytes, rendered, sheet_data, skirmish
 from tests.random_maps import closed_loop
 from tests.sources.packs import lines
 from tests.support import figure, foundry, patch, plan, run, saved, uvtt, xy
@@ -242,6 +242,7 @@ def test_the_players_files_and_index_bear_their_names_for_the_scenes(tmp_path):
     files = {file.name: file.read_text(encoding="utf-8") for file in (tmp_path / "out").iterdir()}
     assert sorted(files) == ["Inn.html", "Road.html", "index.html"]
     assert not any("Ambush" in text for text in files.values())
+    assert "Ambush" not in str(sheet_data(files["Inn.html"].encode()))
 
 
 def test_a_players_module_names_its_art_by_their_name_for_the_scene(tmp_path):

@@ -7,25 +7,27 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from converter.edits import enforce_on_board, only_token_named
+from converter.edits import PutToken, enforce_on_board, only_token_named
 from converter.encounter import Encounter
 from converter.encounter.conversion import write_file
 from converter.encounter.setup import Setup
 from converter.engine.battle import VANTAGE_NAME, Battle, Creature, Probe
+from converter.engine.naming import CellNames, nearest_cell
 from converter.engine.question import Question, answer_lines, answer_to, area_names
 from converter.errors import InputError, UsageError, blame, choices
 from converter.games import load_rules
 from converter.model.cell_names import cell_name
-from converter.model.cells import Cell, Point
+from converter.model.cells import Cell
 from converter.model.notices import Notice, kind_of, merged
 from converter.model.places import Inches, Place, parse_place, place_from, place_name
-from converter.model.scene import Scene
+from converter.model.scene import Scene, Token
 from converter.model.stored import as_json, notice_to_json
 from converter.model.transform import same_place
 from converter.model.units import Length, parse_quantity
 from converter.model.words import folded
 from converter.options import BoardOptions, WriteOptions
 from converter.raster.placement import is_on_board, vantage_cell
+from converter.raster.placement import place as footing_at
 from converter.writers import Highlight, writer_for
 from converter.writers.board import target_to_json
 
@@ -45,36 +47,47 @@ class Asked(NamedTuple):
     area: str | None = None
 
 
+class _Places(NamedTuple):
+    ends: list[str | Probe]  # the viewer, the target and any further ones; a token is its id
+    through: list[Probe]
+
+
 class Measurement:
     """The answer under one rule set."""
 
-    def __init__(self, encounter: Encounter, asked: Asked, named_on: Scene) -> None:
-        """Cell names count on `named_on`, so that they are the same place under every rule set."""
-        self.scene, self._encounter, self._named_on = encounter.scene, encounter, named_on
-        start = self._place(asked.start, None)
-        places = [start, *(self._place(one, start) for one in (asked.end, *_several(asked.also)))]
+    def __init__(self, encounter: Encounter, asked: Asked, first: "Measurement | None" = None) -> None:
+        """Beside a `first`, it is about that one's tokens and places, and names the cells of that one's board."""
+        self.scene, self._encounter = encounter.scene, encounter
+        self._places = self._same_places_as(first) if first else self._places_in(asked)
+        places, through = self._places
         self.answers = encounter.layers.answers(self.scene, tuple(one for one in places if isinstance(one, Probe)))
         self.battle = self.answers.battle
         viewer, other, *also = self._creatures(places)
         if viewer is other or viewer in also:
             raise InputError(f"'{viewer.name}' is at both ends of the question; name two different tokens or cells")
-        through = [self._probe(place_from(one)) for one in _several(asked.via)]
         radius = None if asked.burst is None else _radius_cells(str(asked.burst), self.battle)
         self.question = Question(viewer, other, through, also, radius, asked.area and asked.area.lower())
-        self.answer = answer_to(self.question, self.answers.game)
+        self._shown = first or self
+        known = dict(zip(_cells_in(self.question), _cells_in(self._shown.question), strict=True))
+        self._names = CellNames(self.battle, self._shown.scene, known)
+        self.answer = answer_to(self.question, self.answers.game, self._names)
         self.warnings = merged(self.answers.warnings([viewer]))
 
     def warnings_that_matter(self) -> Iterator[Notice]:
-        """Without those of repairs that worked, of ignored decorations, and of other tokens' stats."""
+        """Without those of repairs that worked, of ignored decorations, and of other tokens' stats.
+
+        Their places are on the first board.
+        """
         for notice in self.warnings:
             when = kind_of(notice.code).in_measure
             if when == "always" or (when == "of-the-viewer" and self.question.viewer.token.at in notice.places):
-                yield notice
+                yield notice._replace(places=tuple(map(self._names.shown_point, notice.places)))
 
     def lines(self) -> list[str]:
-        viewer, other = self.question[:2]
+        viewer, other = self._shown.question[:2]
         heading = f"{_label(viewer)} to {_label(other)}, under {self.battle.rules.in_force.title}:"
-        return [heading, *(f"  {line}" for line in answer_lines(self.question, self.answer, self.answers.game))]
+        lines = answer_lines(self.question, self.answer, self.answers.game, self._names)
+        return [heading, *(f"  {line}" for line in lines)]
 
     def as_json(self) -> dict[str, Any]:
         rules, found = self.battle.rules.in_force, self.answer
@@ -106,6 +119,30 @@ class Measurement:
         options = WriteOptions(image=image, show=(viewer.token.id,), layers=("cover", "walls", "tokens"), force=force)
         return write_file(self.answers.board(options.show, with_moves=False), output, options, highlight)
 
+    def _places_in(self, asked: Asked) -> _Places:
+        start = self._place(asked.start, None)
+        others = (self._place(one, start) for one in (asked.end, *_several(asked.also)))
+        return _Places([start, *others], [self._probe(place_from(one)) for one in _several(asked.via)])
+
+    def _same_places_as(self, first: "Measurement") -> _Places:
+        ids = {_source_id(token, self.scene): token.id for token in self.scene.tokens}
+        ends: list[str | Probe] = []
+        for end, one in zip(first._places.ends, _ends_of(first.question), strict=True):
+            # Where the party sees a foe only under the first game, its place stands for it.
+            probe = end if isinstance(end, Probe) else Probe(one.name, one.cell, one.token.at)
+            ends.append(ids.get(_source_id(one.token, first.scene)) or self._same_probe(probe, first))
+        return _Places(ends, [self._same_probe(probe, first) for probe in first._places.through])
+
+    def _same_probe(self, probe: Probe, first: "Measurement") -> Probe:
+        """On cells of another size it keeps to its own side of the walls, as a token does, or else stays in its pit."""
+        if self.scene.cell == first.scene.cell:
+            return probe
+        shown, (layout, _) = first.battle.layout, self._encounter.layers.layout(self.scene)
+        at = same_place(probe.at or shown.raster.point_of(probe.cell), first.scene, self.scene)
+        if probe.at or shown.passable[probe.cell[::-1]]:
+            return Probe(probe.name, footing_at(layout, at, 1).cell, at)
+        return Probe(probe.name, nearest_cell(at, self.scene))
+
     def _place(self, written: Named, start: str | Probe | None) -> str | Probe:
         """A token's id or, failing that, a probe. A place stands for the one token on it, unless that is the start."""
         scene, text = self.scene, written if isinstance(written, str) else place_name(place_from(written))
@@ -125,10 +162,10 @@ class Measurement:
             there = [token for token in scene.tokens if token.size < 1.5 and scene.grid.cell_at(token.at) == probe.cell]
         return there[0].id if len(there) == 1 and there[0].id != start else probe
 
-    def _probe(self, named: Place) -> Probe:
-        place = _same_place(named, self._named_on, self.scene)
+    def _probe(self, place: Place) -> Probe:
         if isinstance(place, Inches):
-            return Probe(str(place), _nearest_cell(at := place.point_on(self.scene), self.scene), at)
+            return Probe(str(place), nearest_cell(at := place.point_on(self.scene), self.scene), at)
+        enforce_on_board(self.scene, place)
         return Probe(cell_name(place), place)
 
     def _creatures(self, places: Sequence[str | Probe]) -> list[Creature]:
@@ -152,16 +189,20 @@ def setups_for(names: Sequence[str | None], options: BoardOptions) -> list[Setup
 
 def encounters_for(source: Scene, setups: Sequence[Setup]) -> list[Encounter]:
     """A rule set that splits cells still gets each --token where the first has it."""
-    encounters = [Encounter(source, setups[0])]
-    for setup in map(copy, setups[1:]):
-        placings, setup.placings = setup.placings, []
-        encounter = Encounter(source, setup)
-        if placings:
-            scenes = encounters[0].scene, encounter.scene
-            setup.placings = [one._replace(place=_same_place(one.place, *scenes)) for one in placings]
-            encounter = Encounter(source, setup)
-        encounters.append(encounter)
-    return encounters
+    first, others = Encounter(source, setups[0]), [_without_placings(source, setup) for setup in setups[1:]]
+    for other in others if setups[0].placings else ():
+        unplaced = _without_placings(source, setups[0]).whole_scene.tokens
+        own = {token.id: token for token in other.whole_scene.tokens}
+        for token in (one for one in first.whole_scene.tokens if one not in unplaced):
+            at = same_place(token.at, first.whole_scene, other.whole_scene)
+            other.apply(PutToken(own.get(token.id, token)._replace(at=at, side=token.side)))
+    return [first, *others]
+
+
+def _without_placings(source: Scene, setup: Setup) -> Encounter:
+    setup = copy(setup)
+    setup.placings = []
+    return Encounter(source, setup)
 
 
 def measurements(encounters: Sequence[Encounter], asked: Asked) -> list[Measurement]:
@@ -169,7 +210,8 @@ def measurements(encounters: Sequence[Encounter], asked: Asked) -> list[Measurem
     if asked.burst and asked.area:
         raise UsageError("--burst and --area each give the area; keep one")
     with blame(encounters[0].scene.origin.label):
-        found = [Measurement(encounter, asked, encounters[0].scene) for encounter in encounters]
+        first = Measurement(encounters[0], asked)
+        found = [first, *(Measurement(encounter, asked, first) for encounter in encounters[1:])]
     known = [name for one in found for name in area_names(one.question.viewer)]
     if asked.area and asked.area.lower() not in known:
         advice = choices(asked.area, known) if known else "use --burst with a radius, like 20ft"
@@ -186,16 +228,17 @@ def _label(creature: Creature) -> str:
     return creature.name if creature.synthetic else f"{creature.name} ({cell_name(creature.cell)})"
 
 
-def _same_place(place: Place, on: Scene, wanted: Scene) -> Place:
-    if isinstance(place, Inches):
-        return place
-    enforce_on_board(on, place)
-    return _nearest_cell(same_place(on.grid.centre(place), on, wanted), wanted)
+def _ends_of(question: Question) -> list[Creature]:
+    return [question.viewer, question.other, *question.also]
 
 
-def _nearest_cell(point: Point, scene: Scene) -> Cell:
-    column, row = scene.grid.cell_at(point)
-    return min(max(column, 0), scene.columns - 1), min(max(row, 0), scene.rows - 1)
+def _cells_in(question: Question) -> list[Cell]:
+    """The viewer's is last, so that it gives its name to a cell that several share."""
+    return [probe.cell for probe in question.through] + [one.cell for one in reversed(_ends_of(question))]
+
+
+def _source_id(token: Token, scene: Scene) -> str:
+    return scene.origin.source_ids.get(token.id, token.id)
 
 
 def _radius_cells(text: str, battle: Battle) -> float:

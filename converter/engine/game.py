@@ -12,11 +12,11 @@ from converter.engine import ways
 from converter.engine.battle import Battle, Creature, Probe, defaulted_stat, height_gap
 from converter.engine.freeform import Pacing
 from converter.engine.movement import Fare, Mover
+from converter.engine.naming import CellNames
 from converter.engine.sight import GridSight, View
 from converter.engine.sight.walls import Obstruction
 from converter.geometry import Bools, Bytes, Floats, Ints
 from converter.model.board import BoardToken, Target, Trace, WeaponRing
-from converter.model.cell_names import cell_name
 from converter.model.cells import Cell, Point
 from converter.model.grid import slant_cells
 from converter.model.notices import Notice
@@ -186,16 +186,16 @@ class Game:
             return f"{cost}, with a step that costs more than a whole move"
         return f"{cost}, {count_of(way['turns'], 'turn')}"
 
-    def path_lines(self, path: Details) -> Iterable[str]:
+    def path_lines(self, path: Details, names: CellNames) -> Iterable[str]:
         """Sentences for this game's `path_details`."""
         unit = self.battle.rules.settings.distance_unit
         for climb in path.get("climbs", ()):
             way, height = "up" if climb["rise"] > 0 else "down", measure_of(abs(climb["rise"]), unit)
-            yield f"It climbs {height} {way} a {climb['kind']} to {cell_name(climb['cell'])}."
+            yield f"It climbs {height} {way} a {climb['kind']} to {names.of(climb['cell'])}."
         if flight := path.get("flight"):
             yield f"It flies {measure_of(abs(flight), unit)} {'up' if flight > 0 else 'down'} on the way."
 
-    def target_lines(self, details: Mapping[str, Any]) -> Iterable[str]:
+    def target_lines(self, details: Mapping[str, Any], names: CellNames) -> Iterable[str]:
         """Likewise for a target's."""
         return ()
 
@@ -295,8 +295,8 @@ def obstruction_words(kind: str) -> str:
     return {"obstacle": "an obstacle", "door": "a shut door"}.get(kind, f"a {kind.replace('-', ' ')}")
 
 
-def shove_words(verb: str, cells: Sequence[Cell], otherwise: str = "it has no room") -> str:
-    return f"{verb}, {'it goes to ' + ' or '.join(map(cell_name, cells)) if cells else otherwise}."
+def shove_words(verb: str, cells: Sequence[Cell], names: CellNames, otherwise: str = "it has no room") -> str:
+    return f"{verb}, {'it goes to ' + ' or '.join(dict.fromkeys(map(names.of, cells))) if cells else otherwise}."
 
 
 def every_cell(layout: Layout) -> Ints:

@@ -7,10 +7,10 @@ import numpy as np
 
 from converter.engine.battle import Battle, Creature, Probe
 from converter.engine.game import Details, Game, obstruction_words, targets_of
+from converter.engine.naming import CellNames
 from converter.geometry import Bools, Ints, distinct
 from converter.geometry.barriers import Barriers
 from converter.model.board import Target
-from converter.model.cell_names import cell_name
 from converter.model.cells import Box, Cell, Point, grown
 from converter.model.words import listed, measure_of, plain
 from converter.raster.heights import Stance, banks_of, layout_for
@@ -48,7 +48,7 @@ class Answer(NamedTuple):
         return self.clear_shot["cell"] if self.clear_shot and self.target.sight != "clear" else None
 
 
-def answer_to(question: Question, game: Game) -> Answer:
+def answer_to(question: Question, game: Game, names: CellNames) -> Answer:
     viewer, other = question.viewer, question.other
     pairs = targets_of(game, viewer, game.view(viewer, False), game.reach(viewer)[0])
     described = dict(zip((one for one, _ in pairs), game.describe_targets(viewer, pairs), strict=True))
@@ -60,7 +60,7 @@ def answer_to(question: Question, game: Game) -> Answer:
     in_the_way: list[Details] = [{"kind": "creature", "name": name} for name in target.screened_by]
     if target.sight != "clear" and (hiding := game.wall_in_the_way(viewer, other, target)):
         wall, kind, (x, y) = hiding
-        entry = {"kind": kind, "cell": game.grid.name_at((x, y))}
+        entry = {"kind": kind, "cell": names.at((x, y))}
         in_the_way.insert(0, entry | {"a": wall.a, "b": wall.b} | ({"id": wall.id} if wall.id else {}))
     ways = game.way_to(viewer, other, question.through), game.way_to_clear_shot(viewer, other)
     return Answer(target, in_the_way, *ways, _area(game, question, described), together)
@@ -138,7 +138,7 @@ def _caught_in(battle: Battle, area: Ints, is_near: Bools | bool = True) -> Ints
     return caught[battle.counting[caught]]
 
 
-def answer_lines(question: Question, answer: Answer, game: Game) -> Iterator[str]:
+def answer_lines(question: Question, answer: Answer, game: Game, names: CellNames) -> Iterator[str]:
     target, purpose = answer.target, game.purpose_words(question.other)
     yield f"{target.summary}."
     if answer.in_the_way:
@@ -149,18 +149,18 @@ def answer_lines(question: Question, answer: Answer, game: Game) -> Iterator[str
         any_door_shut = any(wall.is_door and not wall.open for wall in game.battle.scene.walls)
         yield f"There is no way to {purpose}{' with the doors as they are; try --doors open' * any_door_shut}."
     elif answer.path["cost"] or "flight" in answer.path:
-        names = [cell_name(cell) for cell in answer.path["cells"]]
-        if len(names) > _MOST_CELLS_SHOWN:
-            names = [*names[: _MOST_CELLS_SHOWN - 3], "...", *names[-2:]]
-        yield f"To {purpose}: {game.price_words(answer.path)}, {'by' if names[1:] else 'at'} {' '.join(names)}."
-        yield from game.path_lines(answer.path)
+        cells = names.along(answer.path)
+        if len(cells) > _MOST_CELLS_SHOWN:
+            cells = [*cells[: _MOST_CELLS_SHOWN - 3], "...", *cells[-2:]]
+        yield f"To {purpose}: {game.price_words(answer.path)}, {'by' if cells[1:] else 'at'} {' '.join(cells)}."
+        yield from game.path_lines(answer.path, names)
     if target.sight != "clear":
         shot, what = answer.clear_shot, "shot" if game.shoots(question.viewer) else "view"
-        where = f"from {cell_name(shot['cell'])}, for {game.price_words(shot)}" if shot else "none can be reached"
+        where = f"from {names.of(shot['cell'])}, for {game.price_words(shot)}" if shot else "none can be reached"
         yield f"Nearest clear {what}: {'from where it stands, by turning' if shot and not shot['cost'] else where}."
-    yield from game.target_lines(target.details)
+    yield from game.target_lines(target.details, names)
     if answer.area:
-        yield _area_words(answer.area, game)
+        yield _area_words(answer.area, game, names)
     if answer.together:
         yield from (f"{entry['name']}: {entry['summary']}." for entry in answer.together["targets"][1:])
         yield from game.group_lines(answer.together)
@@ -176,9 +176,9 @@ def _obstruction_words(entry: Details) -> str:
     return f"{obstruction_words(entry['kind'])} at {entry['cell']}"
 
 
-def _area_words(area: Details, game: Game) -> str:
+def _area_words(area: Details, game: Game, names: CellNames) -> str:
     unit = game.battle.rules.settings.distance_unit
     what = f"A burst of {measure_of(area['radius'], unit)}" if "radius" in area else f"A {area['name']} area"
-    where = f" from {game.grid.corner_words(area['origin'])}" if area["origin"] else ""
+    where = f" from {names.corner_words(area['origin'])}" if area["origin"] else ""
     caught = [f"{entry['name']} ({entry['band']})" for entry in area["caught"]]
     return f"{what}{where} catches {listed(caught, most=30) or 'nobody'}."

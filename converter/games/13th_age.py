@@ -10,10 +10,10 @@ import numpy as np
 from converter.engine.battle import Creature
 from converter.engine.game import Details, Game, described, shove_words
 from converter.engine.movement import FREE_RISE_CELLS, SLACK, Fare, Routability, places_beside, shoves
+from converter.engine.naming import CellNames
 from converter.geometry import Bools, Ints, norm
 from converter.geometry.barriers import Barriers
 from converter.model.board import Target
-from converter.model.cell_names import cell_name
 from converter.model.cells import Cell
 from converter.model.words import listed, measure_of, plain
 from converter.raster.heights import banks_of, spans_of
@@ -79,21 +79,21 @@ class ThirteenthAge(Game):
     def price_words(self, way: Details) -> str:
         return f"{measure_of(way['cost'], self.battle.rules.settings.movement_unit)}, {_ACTIONS[way['action']]}"
 
-    def path_lines(self, path: Details) -> Iterator[str]:
-        yield from super().path_lines(path)
+    def path_lines(self, path: Details, names: CellNames) -> Iterator[str]:
+        yield from super().path_lines(path, names)
         if attacks := path["opportunity_attacks"]:
             check = f" at {path['disengage_modifier']}" if path["disengage_modifier"] else ""
-            foes = listed([f"{attack['name']} (leaving {cell_name(attack['at'])})" for attack in attacks])
+            foes = listed([f"{attack['name']} (leaving {names.of(attack['at'])})" for attack in attacks])
             yield f"It provokes {foes}, unless it disengages{check}."
         if "movement_left" in path:
             left = measure_of(path["movement_left"], self.battle.rules.settings.movement_unit)
             yield f"With Mobility, {left} is left after acting there."
 
-    def target_lines(self, details: Mapping[str, Any]) -> Iterator[str]:
+    def target_lines(self, details: Mapping[str, Any], names: CellNames) -> Iterator[str]:
         if "charge_to" in details:
-            yield f"A charge ends at {cell_name(details['charge_to'])}."
+            yield f"A charge ends at {names.of(details['charge_to'])}."
         if "popped_to" in details:
-            yield shove_words("Popped free", details["popped_to"], "it has no room, and is only disengaged")
+            yield shove_words("Popped free", details["popped_to"], names, "it has no room, and is only disengaged")
 
     @cached_property
     def _routability(self) -> Routability:

@@ -11,6 +11,7 @@ import numpy as np
 from converter.engine.battle import Battle, Creature, height_gap
 from converter.engine.game import Details, Game, described, every_cell, shove_words
 from converter.engine.movement import SLACK, Fare, Mover, Pricing, Shove, nothing_between, shoves
+from converter.engine.naming import CellNames
 from converter.engine.sight import Sighting, View
 from converter.errors import choices
 from converter.games.stats import equipment
@@ -26,7 +27,6 @@ from converter.model.board import (
     Target,
     WeaponRing,
 )
-from converter.model.cell_names import cell_name
 from converter.model.cells import Cell
 from converter.model.grid import opposite
 from converter.model.notices import Notice
@@ -208,14 +208,14 @@ class Fabula(Game):
             for key, entries in (("weapons", loadout.weapons), ("powers", loadout.powers))
         }
 
-    def path_lines(self, path: Details) -> Iterator[str]:
-        yield from super().path_lines(path)
+    def path_lines(self, path: Details, names: CellNames) -> Iterator[str]:
+        yield from super().path_lines(path, names)
         for fall in path["falls"]:
             drop = measure_of(fall["drop"], self.battle.rules.settings.distance_unit)
-            yield f"It falls {drop} into {cell_name(fall['cell'])}: {fall['damage']} damage."
+            yield f"It falls {drop} into {names.of(fall['cell'])}: {fall['damage']} damage."
 
-    def target_lines(self, details: Mapping[str, Any]) -> Iterator[str]:
-        yield from (shove_words(f"{verb.title()}ed", details[key]) for verb, key in _SHOVES if key in details)
+    def target_lines(self, details: Mapping[str, Any], names: CellNames) -> Iterator[str]:
+        yield from (shove_words(f"{verb.title()}ed", details[key], names) for verb, key in _SHOVES if key in details)
         if actions := [action for action in details["actions"] if action != "shard"]:
             yield f"Close enough for: {listed(actions)}."
 

@@ -57,12 +57,14 @@ def _stop(spot: Point, turns: Sequence[int], colour: str) -> list[Mark]:
 
 
 def price_words(move: BoardMove, board: Board) -> list[str]:
-    """The price as drawn, and under a game of squares the price on the grid."""
+    """The price as drawn, and under a game of squares the price on the grid. The last is that of the board's game."""
     inches = measure_of(move.length_in + move.turning_in, "inches")
     pace = f"Then {move.move.pace}" if move.leg > 1 else move.move.pace.capitalize()
     words = [f"{pace}: {inches}, {count_of(move.turns, 'turn')}"]
-    if move.slowed_from:  # under a game of squares the turns that are marked are not Cyno's
-        words.append("Tires to a walk" if move.grid else f"Tires: walks from turn {move.slowed_from}")
+    if move.slowed_from and move.grid:  # the turns that are marked are not Cyno's
+        words.append("Tires to a walk")
+    elif move.slowed_from:
+        words[0] += f", walking from turn {move.slowed_from}"
     if move.grid and move.cells_end_early:
         words.append("Grid: no way through")
     elif move.grid:

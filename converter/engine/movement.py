@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from converter import limits
+from converter import limits, progress
 from converter.engine.battle import Battle, Creature
 from converter.geometry import Bools, Bytes, Floats, Ints, components, distinct, led_to
 from converter.model.board import DIFFICULT, OPEN
@@ -131,6 +131,7 @@ class Mover:
         cost[frontier], previous[frontier] = 0, frontier
         visited = [frontier]
         while len(frontier):
+            progress.repeat()
             if goals is not None:
                 limit = min(limit, cost.reshape(-1, cells)[:, goals].min(initial=math.inf))
             source, direction, state, price = self._steps_from(frontier)

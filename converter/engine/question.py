@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from converter import progress
 from converter.engine.battle import Battle, Creature, Probe
 from converter.engine.game import Details, Game, obstruction_words, targets_of
 from converter.engine.naming import CellNames
@@ -50,6 +51,7 @@ class Answer(NamedTuple):
 
 def answer_to(question: Question, game: Game, names: CellNames) -> Answer:
     viewer, other = question.viewer, question.other
+    progress.report("working out sight and reach")
     pairs = targets_of(game, viewer, game.view(viewer, False), game.reach(viewer)[0])
     described = dict(zip((one for one, _ in pairs), game.describe_targets(viewer, pairs), strict=True))
     target, together = described[other], None
@@ -62,8 +64,11 @@ def answer_to(question: Question, game: Game, names: CellNames) -> Answer:
         wall, kind, (x, y) = hiding
         entry = {"kind": kind, "cell": names.at((x, y))}
         in_the_way.insert(0, entry | {"a": wall.a, "b": wall.b} | ({"id": wall.id} if wall.id else {}))
-    ways = game.way_to(viewer, other, question.through), game.way_to_clear_shot(viewer, other)
-    return Answer(target, in_the_way, *ways, _area(game, question, described), together)
+    progress.report("looking for a way")
+    path = game.way_to(viewer, other, question.through)
+    progress.report("looking for a clear shot")
+    clear_shot = game.way_to_clear_shot(viewer, other)
+    return Answer(target, in_the_way, path, clear_shot, _area(game, question, described), together)
 
 
 def area_names(viewer: Creature) -> list[str]:

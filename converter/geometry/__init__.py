@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from converter import limits
+from converter import limits, progress
 from converter.model.cells import Box, corners, grown
 from converter.model.grid import Grid
 from converter.model.scene import Wall
@@ -33,6 +33,7 @@ def runs_in_batches(starts: Ints, counts: Ints) -> Iterator[tuple[Ints, Ints]]:
     ends = np.cumsum(counts)
     cuts = np.searchsorted(ends, range(_PAIRS_AT_ONCE, int(ends[-1]) if len(ends) else 0, _PAIRS_AT_ONCE))
     for first, last in pairwise(dict.fromkeys([0, *cuts.tolist(), len(counts)])):
+        progress.repeat()
         yield runs(starts[first:last], counts[first:last]), np.repeat(np.arange(first, last), counts[first:last])
 
 

@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from converter import progress
 from converter.geometry import Bools, Floats, Ints, clipped_to, norm, sides_of, touching_box
 from converter.model.cells import Box, grown
 
@@ -27,6 +28,7 @@ class Horizon:
         (left, top), (right, bottom) = eyes.min(axis=0), eyes.max(axis=0)
         radius = _FIRST_RADIUS_CELLS
         while len(opaque) and radius < max(rim.width, rim.height) / 2:
+            progress.repeat()
             box = Box(left - radius, top - radius, right + radius, bottom + radius)
             near, _ = clipped_to(np.vstack([opaque[touching_box(opaque, box)], fence]), box)
             if len(near) * len(eyes) > _MOST_WEDGES:

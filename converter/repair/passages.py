@@ -84,6 +84,7 @@ class _SpotSearch:
         for _ in range(_MOST_VISITS):
             if not self._queue or self._finder.is_spent:
                 break
+            progress.repeat()
             _, cell = heapq.heappop(self._queue)
             if self._is_goal(cell) and np.isfinite(self._spent_on(cell)[STAYING]):
                 return self._back_from((cell, STAYING))
@@ -156,6 +157,7 @@ def give_doors_edges(connections: Connections, finder: SpotFinder) -> Iterator[t
     for door in connections.doors().tolist():
         if finder.is_spent or connections.edges_of[door] or _is_a_sliver(connections, door):
             continue
+        progress.repeat()
         for moves in _cheapest_steps_through(connections, finder, door):
             trial = Trial(connections, moves)
             if trial.edges_of[door] and trial.is_harmless:

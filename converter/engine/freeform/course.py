@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
+from converter import progress
 from converter.engine.freeform import JOIN_CELLS, NO_HEADING, headings_of, stitches, touching, vectors_of, wrapped
 from converter.geometry import Bools, Floats, Ints, norm, runs, runs_in_batches, sides_of, walls_from
 from converter.geometry.barriers import Barriers
@@ -204,15 +205,16 @@ class Course:
         blocks, wanted = pivots // _PIVOTS_IN_A_BLOCK, np.zeros_like(self._known_cells)
         np.maximum.at(wanted, blocks, longest)
         if len(due := np.flatnonzero(wanted > self._known_cells)):
-            self._known_cells[due] = np.maximum(wanted[due], self._known_cells[due] * _LEAST_GROWTH)
-            self._find_legs(due)
+            self._find_legs(due, np.maximum(wanted[due], self._known_cells[due] * _LEAST_GROWTH))
         return runs_in_batches(self._first[pivots], self._last[pivots] - self._first[pivots])
 
-    def _find_legs(self, blocks: Ints) -> None:
+    def _find_legs(self, blocks: Ints, lengths: Floats) -> None:
+        """Nothing is kept until all are found, since the work may be stopped."""
         at, (x, y) = self.pivots.at, self.pivots.at.T
         members = [np.arange(first, min(first + _PIVOTS_IN_A_BLOCK, len(at))) for first in blocks * _PIVOTS_IN_A_BLOCK]
         found = []
-        for pivots, longest in zip(members, self._known_cells[blocks], strict=True):
+        for pivots, longest in zip(members, lengths, strict=True):
+            progress.repeat()
             (left, top), (right, bottom) = at[pivots].min(axis=0) - longest, at[pivots].max(axis=0) + longest
             near = np.flatnonzero((x >= left) & (x <= right) & (y >= top) & (y <= bottom))
             legs = self.pivots.legs_to(at[near], pivots, longest)
@@ -222,3 +224,4 @@ class Course:
         pivots, sources = np.concatenate(members), np.concatenate([legs.source for legs in found])
         self._first[pivots], self._last[pivots] = len(self.legs.to) + np.searchsorted(sources, [pivots, pivots + 1])
         self.legs = Legs(*map(np.concatenate, zip(self.legs, *found, strict=True)))
+        self._known_cells[blocks] = lengths

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from converter import progress
 from converter.engine.battle import Creature
 from converter.engine.freeform import Pacing, TurningRule, degrees_between, heading_from, headings_of
 from converter.engine.game import Game
@@ -32,7 +33,7 @@ def convert_moves(game: Game, table_rules: RuleSet) -> tuple[tuple[BoardMove, ..
     """The legs of the scene's moves, with their warnings. `table_rules` pace them, unless the game has its own pace."""
     by_id = {creature.token.id: creature for creature in game.battle.creatures}
     converted, warnings = list[BoardMove](), list[Notice]()
-    for move in game.battle.scene.moves:
+    for move in progress.counted("pricing moves", game.battle.scene.moves):
         if creature := by_id.get(move.figure):
             pacing, guesses = game.pacing(creature, table_rules)
             warnings += [notice for notice in guesses if notice not in warnings]

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-Data = bytes | Path  # the content, or a temporary file that holds it
+Data = bytes | Path  # the content, or a file that holds it
 
 _DIGITS = 32
 

@@ -7,24 +7,18 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
 from unicodedata import normalize
 from urllib.parse import unquote
 
 from converter.errors import blame
 from converter.files.archives import open_archive
-from converter.files.document import read_file
+from converter.files.digests import Data
 
 Listener = Callable[[str | None], None]
 
 _MOST_STEPS = 20
 _PLAYERS_MARK = r"[ _.-]*[(\[]?(player'?s?|pc)([ _-]?(map|version))?[)\]]?"
 _listener: ContextVar[Listener | None] = ContextVar("search listener", default=None)
-
-
-class Content(NamedTuple):
-    data: bytes
-    file: Path | None = None  # None inside a zip
 
 
 @contextmanager
@@ -37,22 +31,22 @@ def searches_reported_to(listener: Listener | None) -> Iterator[None]:
         _listener.reset(previous)
 
 
-def files_named(named: str, source: Path | None, root: Path | None) -> Iterator[Content]:
-    """What a source's path may mean inside the folder or zip `root`, the likeliest first."""
+def files_named(named: str, source: Path | None, root: Path | None) -> Iterator[Data]:
+    """What a source's path may mean inside the folder or zip `root`, the likeliest first. A zip's are unpacked."""
     if source is None or root is None:
         return
     _report(named)
     if root.is_file():
         for name in _members_named(named, root):
             with blame(str(root)), open_archive(root) as archive:
-                yield Content(archive.read(name))
+                yield archive.read(name)
         return
     folders = [folder for folder in source.absolute().parents if folder.is_relative_to(root.absolute())]
     paths = (path for tail in _tails(named) for folder in folders for path in _spellings(folder, tail))
-    yield from (Content(read_file(path), path) for path in paths if _is_file_under(root, path))
+    yield from (path for path in paths if _is_file_under(root, path))
 
 
-def namesakes(source: Path | None, root: Path | None, suffixes: Sequence[str]) -> Iterator[Content]:
+def namesakes(source: Path | None, root: Path | None, suffixes: Sequence[str]) -> Iterator[Path]:
     """The files that share a source's name and folder, in the order of `suffixes`.
 
     One such as 'NAME (player).png' comes first, since 'NAME.png' is then the GM's, with the secrets drawn on it.
@@ -66,7 +60,7 @@ def namesakes(source: Path | None, root: Path | None, suffixes: Sequence[str]) -
                 if dot + suffix in suffixes and (not mark or re.fullmatch(_PLAYERS_MARK, mark)):
                     ranked.append((not mark, not name.startswith(source.stem), suffixes.index(dot + suffix), name))
         paths = (source.parent / name for *_, name in sorted(ranked))
-        yield from (Content(read_file(path), path) for path in paths if _is_file_under(root, path))
+        yield from (path for path in paths if _is_file_under(root, path))
 
 
 def is_gms_version(path: str) -> bool:

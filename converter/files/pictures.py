@@ -7,17 +7,18 @@ import re
 import struct
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
-from io import BytesIO
+from io import SEEK_CUR, SEEK_END, BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import IO, TYPE_CHECKING, Literal, get_args
 
 from converter import limits
 from converter.errors import InputError, blame
-from converter.files.document import read_file
-from converter.files.finding import Content, files_named, namesakes
+from converter.files.digests import Data
+from converter.files.document import START_BYTES, opened_file, read_file
+from converter.files.finding import files_named, namesakes
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -47,6 +48,7 @@ _DAMAGE = (OSError, ValueError, SyntaxError, LookupError, TypeError, EOFError, R
 _USUAL_PACKING = -1  # Pillow chooses
 _SAME_SHAPE = 0.02
 _WEBP_LONGEST_PX = 16_383
+_BLOCK_BYTES = 2**26  # Linux keeps Pillow's smaller blocks when they are freed, once for each of a server's threads
 _MARK_KEY, _EXIF_SOFTWARE = "Software", 0x131
 _EXIF_ORIENTATION, _TURNED, _ON_ITS_SIDE = 0x112, range(2, 9), range(5, 9)
 _MARK_WITHIN_BYTES = 1024  # after the header and a palette
@@ -56,14 +58,21 @@ _MARK_WITHIN_BYTES = 1024  # after the header and a palette
 class Art:
     """A picture that fills the scene's extent."""
 
-    data: bytes
+    content: Data  # a file is read only as it is needed, since it may hold hundreds of megabytes
     suffix: str  # from its content
     file: Path | None = None  # that it was read from
     is_redrawn: bool = False  # so `data` is not what `file` holds
 
+    @property
+    def data(self) -> bytes:
+        return bytes_of(self.content)
+
     def is_our(self, kind: OurPicture) -> bool:
         """Whether `marked` wrote it. A WebP's tags come last."""
-        tags = self.data[-_MARK_WITHIN_BYTES:] if self.data.startswith(b"RIFF") else self.data[:_MARK_WITHIN_BYTES]
+        with _stream_of(self.content) as stream:
+            if (tags := stream.read(_MARK_WITHIN_BYTES)).startswith(b"RIFF"):
+                stream.seek(max(stream.seek(0, SEEK_END) - _MARK_WITHIN_BYTES, 0))
+                tags = stream.read()
         return f"\0vttgrid {kind}".encode() in tags
 
     @property
@@ -88,29 +97,30 @@ class Art:
                 image.verify()
         return (height, width) if self._orientation in _ON_ITS_SIDE else (width, height)
 
-    def decoded(self) -> Image.Image:
-        """Upright. Of an animation, the first frame."""
+    def decoded(self, least_scale: float = 1) -> Image.Image:
+        """Upright. Of an animation, the first frame. A JPEG takes less memory if it may come smaller."""
         from PIL import ImageOps
 
         with self._opened() as image:
+            image.draft(None, (math.ceil(image.width * least_scale), math.ceil(image.height * least_scale)))
             image.load()
-        if self._orientation in _TURNED:
-            with suppress(*_DAMAGE):  # it turns the picture first, and then rewrites tags that may be mangled
-                ImageOps.exif_transpose(image, in_place=True)
+            if self._orientation in _TURNED:
+                with suppress(*_DAMAGE):  # it turns the picture first, and then rewrites tags that may be mangled
+                    ImageOps.exif_transpose(image, in_place=True)
         return image
 
     @cached_property
     def _orientation(self) -> object:
         with suppress(InputError), self._opened() as image:
-            if image.format != "PNG" or b"eXIf" in self.data:  # Pillow decodes a whole PNG to look for its tags
+            if image.format != "PNG" or _png_has_tags(self.content):  # Pillow decodes a whole PNG to look for them
                 return image.getexif().get(_EXIF_ORIENTATION)
         return None
 
     @contextmanager
     def _opened(self) -> Iterator[Image.Image]:
-        with blame(str(self.file or "")):
+        with blame(str(self.file or "")), _stream_of(self.content) as stream:
             try:
-                image = _identified(self.data)
+                image = _identified(stream)
                 limits.enforce(image.width * image.height, limits.PICTURE_PIXELS, "pixels in its picture")
                 yield image
             except _DAMAGE:
@@ -133,11 +143,11 @@ def other_kind_of_art(data: bytes, path: str = "") -> str | None:
 def why_unread(named: str, source: Path | None, root: Path | None) -> str:
     """The end of a sentence about a path at which `art_named` gives no whole picture."""
     file = next(files_named(named, source, root), None)
-    if kind := other_kind_of_art(file.data if file else b"", named):
+    if kind := other_kind_of_art(bytes_of(file or b"", START_BYTES), named):
         return f"is {kind}, which vttgrid cannot draw"
-    if file and Art(file.data, "").is_our("drawing"):
+    if file and Art(file, "").is_our("drawing"):
         return "was drawn by vttgrid"
-    if file:
+    if file is not None:
         return "is damaged, or is no picture"
     return "is on the web, and is not fetched" if re.match(r"https?://", named) else "was not found beside the source"
 
@@ -147,28 +157,29 @@ def has_shape(size_px: tuple[int, int], columns: float, rows: float) -> bool:
     return math.isclose(size_px[0] / columns, size_px[1] / rows, rel_tol=_SAME_SHAPE)
 
 
-def art_in(data: bytes, file: Path | None = None) -> Art | None:
-    """These bytes as a picture, or None if Pillow does not know them for one."""
-    try:
-        kind = _identified(data).format or ""
-    except _DAMAGE:
-        return None
-    return Art(data, _USUAL_SUFFIXES.get(kind, f".{kind.lower()}"), file)
+def art_in(content: Data) -> Art | None:
+    """These bytes or this file as a picture, or None if Pillow does not know it for one."""
+    with _stream_of(content) as stream:
+        try:
+            kind = _identified(stream).format or ""
+        except _DAMAGE:
+            return None
+    return Art(content, _USUAL_SUFFIXES.get(kind, f".{kind.lower()}"), content if isinstance(content, Path) else None)
 
 
 def stated_size_px(data: bytes) -> tuple[int, int] | None:
     """As a picture's header has it, which may be on its side."""
     with suppress(*_DAMAGE):
-        return _identified(data).size
+        return _identified(BytesIO(data)).size
     return None
 
 
 def art_at(file: Path) -> Art:
     """The picture that the user named."""
     with blame(str(file)):
-        if art := art_in(data := read_file(file), file):
+        if art := art_in(file):
             return art
-        kind = other_kind_of_art(data) or "not a picture, or is damaged or cut off"
+        kind = other_kind_of_art(read_file(file, START_BYTES)) or "not a picture, or is damaged or cut off"
         raise InputError(f"is {kind}; give a PNG or JPEG of the map")
 
 
@@ -202,18 +213,37 @@ def marked(image: Image.Image, kind: OurPicture, suffix: str = ".png") -> bytes:
     return stream.getvalue()
 
 
-def _identified(data: bytes) -> Image.Image:
+def bytes_of(content: Data, most_bytes: int = -1) -> bytes:
+    with _stream_of(content) as stream:
+        return stream.read(most_bytes)
+
+
+def _stream_of(content: Data) -> AbstractContextManager[IO[bytes]]:
+    return BytesIO(content) if isinstance(content, bytes) else opened_file(content)
+
+
+def _png_has_tags(content: Data) -> bool:
+    """A chunk is its length, its name, its data and a checksum."""
+    with _stream_of(content) as stream:
+        stream.seek(8)
+        while (header := stream.read(8)) and header[4:] not in (b"eXIf", b"IEND"):
+            stream.seek(int.from_bytes(header[:4]) + 4, SEEK_CUR)
+    return header[4:] == b"eXIf"
+
+
+def _identified(stream: IO[bytes]) -> Image.Image:
     """With its size known and its pixels not yet decoded."""
     # Naming the three usual decoders spares Pillow from loading all of its others to find WebP's.
     from PIL import Image, JpegImagePlugin, PngImagePlugin, UnidentifiedImageError, WebPImagePlugin  # noqa: F401
 
     Image.MAX_IMAGE_PIXELS = None  # our own limit gives the message
+    Image.core.set_block_size(_BLOCK_BYTES)  # type: ignore[attr-defined]
     warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # about tags that we do not need
     with suppress(UnidentifiedImageError):
-        return Image.open(BytesIO(data), formats=("PNG", "JPEG", "WEBP"))
+        return Image.open(stream, formats=("PNG", "JPEG", "WEBP"))
     Image.init()
-    return Image.open(BytesIO(data), formats=[kind for kind in Image.ID if kind not in _NEVER_OPENED])
+    return Image.open(stream, formats=[kind for kind in Image.ID if kind not in _NEVER_OPENED])
 
 
-def _art_among(files: Iterable[Content]) -> Iterator[Art]:
-    return (art for file in files if (art := art_in(*file)) and not art.is_our("drawing"))
+def _art_among(files: Iterable[Data]) -> Iterator[Art]:
+    return (art for file in files if (art := art_in(file)) and not art.is_our("drawing"))

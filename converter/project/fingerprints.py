@@ -108,8 +108,8 @@ class Searches:
             if kind == "named" and root and root.is_file():
                 return next(checksums_in_zip(name, root), "")
             found = files_named(name, source, root) if kind == "named" else namesakes(source, root, PICTURE_SUFFIXES)
-            arts = (Art(one.data, "") for one in found)
+            arts = (Art(one, "") for one in found)
             is_art = (art for art in arts if not (art.is_our("drawing") if kind == "named" else art.is_ours))
-            return next((digest_of_data(art.data) for art in is_art), "")
+            return next((digest_of_data(art.content) for art in is_art), "")
         except InputError:
             return "unreadable"

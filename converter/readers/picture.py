@@ -99,7 +99,8 @@ def _readings(match: re.Match[str]) -> Iterator[Point]:
 
 def read(document: Document, options: ReadOptions) -> Scene:
     """With no size, its longer side is 30 cells until the notes or `--cell` say more."""
-    if (art := art_in(document.read_bytes())) is None:
+    on_disk = document.file if document.data is None else None
+    if (art := art_in(on_disk or document.read_bytes())) is None:
         raise InputError("is not a whole picture; save or copy it again")
     width, height = art.size_px
     size = options.size or NamedSizes.of(document.stem).cells(art.size_px)
@@ -108,7 +109,6 @@ def read(document: Document, options: ReadOptions) -> Scene:
     if not has_shape(art.size_px, columns, rows):
         message = f"The picture, {width} by {height} px, was stretched to {columns:g} by {rows:g} cells."
         warnings.append(Notice("picture-stretched", message))
-    on_disk = document.file if document.data is None else None
     return Scene(
         name=document.stem,
         extent=Box(0, 0, columns, rows),

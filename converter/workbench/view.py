@@ -6,8 +6,6 @@ from dataclasses import replace
 from secrets import token_hex
 from typing import Any
 
-from PIL import Image
-
 from converter.edits.cell_size import with_grid
 from converter.edits.players import party_of
 from converter.encounter import Encounter
@@ -35,7 +33,7 @@ from converter.pictures.views import band_layers, cover_layer, reach_layer
 from converter.workbench.bench import Bench
 from converter.workbench.words import for_the_page
 from converter.writers import WRITERS
-from converter.writers.art import backed, in_colour, jpeg_of
+from converter.writers.art import jpeg_of, shrunk
 
 LABEL_CELLS = 0.36
 
@@ -229,7 +227,7 @@ def card_of(bench: Bench) -> dict[str, Any]:
     encounter = bench.encounter()
     board, backdrop = encounter.layers.answers(encounter.scene).board_for(()), None
     if bench.art:
-        backdrop = Backdrop(_shrunk(bench.art, _THUMBNAIL_PX), board.scene.extent)
+        backdrop = Backdrop(shrunk(bench.art, _THUMBNAIL_PX, palette.FLOOR), board.scene.extent)
     cell_px = _THUMBNAIL_PX / max(board.grid.shape)
     drawing = Drawing(board, cell_px, ["walls", "tokens"], over_art=bool(backdrop))
     return {
@@ -243,11 +241,5 @@ def card_of(bench: Bench) -> dict[str, Any]:
 def for_a_browser(art: Art) -> tuple[bytes, str]:
     """The bytes and their media type."""
     if max(art.size_px) > _LONGEST_ART_PX:
-        return jpeg_of(_shrunk(art, _LONGEST_ART_PX), 90), "image/jpeg"
+        return jpeg_of(shrunk(art, _LONGEST_ART_PX, palette.FLOOR), 90), "image/jpeg"
     return art.data, f"image/{art.suffix[1:].replace('jpg', 'jpeg')}"
-
-
-def _shrunk(art: Art, longest_px: int) -> Image.Image:
-    image = in_colour(art.decoded())
-    image.thumbnail((longest_px, longest_px))
-    return backed(image, palette.FLOOR)

@@ -35,6 +35,7 @@ _JPEG_QUALITY = 90
 JPEG_LONGEST_PX = 65_500
 _SAME_PLACE_PX = 0.01
 _MOST_REDRAWN_PIXELS = 100_000_000  # a few copies, at four bytes a pixel, are held at once
+_STRIP_PX = 256
 
 _USUAL_CELL_PX = 70
 # Browsers and graphics cards refuse much larger pictures.
@@ -184,6 +185,23 @@ def fitted(scene: Scene, art: Art, cell_px: int, warnings: list[Notice]) -> Art:
     message = f"The picture was fitted to whole cells of {cell_px} px, and is now {size[0]} by {size[1]} px."
     warnings.append(Notice("picture-fitted", message))
     return redrawn(art, _resampled(in_colour(art.decoded()), scene.extent, size, cell_px))
+
+
+def shrunk(art: Art, longest_px: int, colour: str) -> Image.Image:
+    """In RGB, backed with a colour. It goes in strips, so that the whole picture is in memory only once."""
+    scale = min(longest_px / max(art.size_px), 1)
+    width, height = (max(round(px * scale), 1) for px in art.size_px)
+    image, result = art.decoded(scale), Image.new("RGB", (width, height))
+    rows_per_row = image.height / height
+    rows, margin = math.ceil(_STRIP_PX / rows_per_row), math.ceil(2 * rows_per_row)  # the filter reads so far
+    for top in range(0, height, rows):
+        bottom = min(top + rows, height)
+        start, end = top * rows_per_row, min(bottom * rows_per_row, image.height)
+        first, last = max(int(start) - margin, 0), min(math.ceil(end) + margin, image.height)
+        strip = in_colour(image.crop((0, first, image.width, last)))
+        strip = strip.resize((width, bottom - top), box=(0, start - first, image.width, end - first), reducing_gap=2)
+        result.paste(backed(strip, colour), (0, top))
+    return result
 
 
 def as_png_or_jpeg(art: Art) -> Art:

@@ -9,17 +9,18 @@ from dataclasses import replace
 from hashlib import sha256
 from io import BytesIO
 from itertools import chain, count
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 from unicodedata import normalize
 from urllib.parse import unquote
 
 from PIL import Image, ImageOps
 
+from converter.files.digests import Data
 from converter.files.fields import Fields
-from converter.files.finding import Content, files_named
+from converter.files.finding import files_named
 from converter.files.json_layout import indented
-from converter.files.pictures import Art
+from converter.files.pictures import Art, bytes_of
 from converter.model.notices import Notice
 from converter.model.scene import Scene
 from converter.model.words import count_of, listed
@@ -74,14 +75,14 @@ def render(request: Request) -> Rendered:
         files.pop(picture["src"], None)
         players_name = (_slug(scene.name) or "map") if request.for_players else ""  # its source's may be a secret
         picture["src"] = _OWN_ART + players_name + art.suffix
-        files[picture["src"]] = Content(art.data)
+        files[picture["src"]] = art.content
     warnings += _missing([path for path, file in files.items() if not file])
-    beside = {path: file.data for path, file in files.items() if file}
-    inputs = tuple(file.file for file in files.values() if file and file.file)
+    beside = {path: bytes_of(file) for path, file in files.items() if file}
+    inputs = tuple(file for file in files.values() if isinstance(file, Path))
     return Rendered(json.dumps(record).encode(), beside, tuple(warnings), thumbnail=_thumbnail(shown), inputs=inputs)
 
 
-def _files_of(record: Record, scene: Scene) -> dict[str, Content | None]:
+def _files_of(record: Record, scene: Scene) -> dict[str, Data | None]:
     """By their paths. Those that were not found are None."""
     paths = dict.fromkeys(holder[key] for holder, key in _file_paths(record))
     wanted = (path for path in paths if not _IN_EVERY_FOUNDRY.match(path))

@@ -8,6 +8,7 @@ import shapely
 from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
+from converter import progress
 from converter.edits.players import with_only_tokens, without_hidden
 from converter.edits.players.disguise import without_secret_doors
 from converter.edits.players.erasing import without_rooms
@@ -64,6 +65,7 @@ def players_copy(whole: Scene, layers: Layers, setup: Setup) -> PlayersCopy:
         if not has_party:
             message = "With no friendly token, players were taken to start in the map's largest part; place one if not."
             warnings.append(Notice("players-start-guessed", message))
+    progress.report("hiding secrets")
     scene = replace(scene, walls=without_secret_doors(scene.walls))
     shown = list(scene.tokens)
     if setup.reveal in ("reachable", "seen"):

@@ -173,6 +173,7 @@ class Course:
         drawn = [*layout.movement.walls, *walls_from(sides_of(layout.rim))]
         barriers = Barriers(drawn)
         pivots = pivots_of(barriers.blockers)
+        progress.repeat()
         barriers = Barriers([*drawn, *walls_from(stitches(barriers.segments)[0])])
         on_board = ((pivots.entry > self.rim[:2]) & (pivots.entry < self.rim[2:])).all(axis=1)
         pivots = pivots.subset(on_board & ~barriers.blocks(pivots.entry, pivots.exit))
@@ -190,6 +191,7 @@ class Course:
 
     @cached_property
     def _rooms(self) -> shapely.STRtree:
+        progress.repeat()
         two_way = self._walls.segments[self._walls.side_stopped == 0]
         noded = shapely.union_all(shapely.linestrings(two_way.reshape(-1, 2, 2)))
         return shapely.STRtree(shapely.get_parts(shapely.polygonize(shapely.get_parts(noded))))

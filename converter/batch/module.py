@@ -35,7 +35,7 @@ class ModuleBatch(Batch):
                 yield row
             if has_a_scene:
                 self._draft.save(self._output, self.job.writing.force, self.saver.inputs)
-                self.last_steps = self._draft.module.steps(is_zip_name(self._output))
+                self.last_steps = self._draft.module.steps(self._output, is_zip_name(self._output))
 
     def _saved(self, scene: Found, converted: Converted) -> Row:
         self.saver.inputs.add(converted.rendered.inputs)

@@ -153,9 +153,8 @@ class Build:
             if self._is_cleared(target.path, entry, partial(refuse_other_package, target.path)):
                 draft.save(target.path, True, self._saver.inputs)
                 self.outcome.made += 1
-                self.outcome.steps += (
-                    draft.module.steps(target.path.is_file()) if draft.module.set_aside or not old else ()
-                )
+                if draft.module.set_aside or not old:
+                    self.outcome.steps += draft.module.steps(target.path, target.path.is_file())
 
     def _indexed(self, in_use: set[str]) -> Iterator[str]:
         """Save an index for each folder of sheets, and yield its name."""

@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
 from converter.errors import InputError, UsageError, choices
+from converter.files.digests import Data
 from converter.model.board import Board, RulesInForce
 from converter.model.cells import Cell
 from converter.model.notices import Finding, Notice
@@ -109,6 +110,7 @@ class Rendered:
     card: IndexCard | None = None
     findings: tuple[Finding, ...] = ()  # the faults that it shows, which rank it in a batch
     inputs: tuple[Path, ...] = ()  # the files that it was made from, which it must never replace
+    also_needed: Mapping[str, Data] = field(default_factory=dict)  # the user's own files that `advice` names, by name
 
 
 class Writer(NamedTuple):

@@ -117,6 +117,8 @@ def test_an_embedded_picture_is_saved_beside_the_file(tmp_path):
         (None, "out.png"),
         ("maps/inn.webp", "maps/inn.webp"),
         ("C:\\Users\\gm\\FoundryVTT\\Data\\my maps\\", "my%20maps/out.png"),
+        ('"D:\\Foundry\\Data\\maps"', "maps/out.png"),
+        ("Data/maps", "maps/out.png"),
         ("https://example.org/maps/", "https://example.org/maps/out.png"),
     ],
 )

@@ -55,7 +55,7 @@ def file_at(module, path):
 
 def test_it_holds_a_manifest_every_scene_its_art_and_a_thumbnail(maps, tmp_path):
     module = tmp_path / "my-maps"
-    assert "folder called my-maps in Foundry's Data/modules" in built(maps, module).stderr
+    assert "Move the folder my-maps into Foundry's Data/modules" in built(maps, module).stderr
     manifest, by_name = json.loads((module / "module.json").read_text("utf-8")), records(module)
     assert (manifest["id"], manifest["compatibility"]["minimum"]) == ("my-maps", "13.341")
     assert [(pack["type"], pack["path"]) for pack in manifest["packs"]] == [("Scene", "packs/scenes")]
@@ -196,7 +196,7 @@ def test_teleports_lead_to_the_scenes_of_the_module(tmp_path, version):
 
 
 def test_a_name_that_cannot_be_an_id_gives_one(maps, tmp_path):
-    assert "folder called marchen-maps in" in built(maps, tmp_path / "Märchen maps!.zip").stderr
+    assert "Rename the folder Märchen maps! to marchen-maps." in built(maps, tmp_path / "Märchen maps!.zip").stderr
 
 
 def open_in_foundry(module):

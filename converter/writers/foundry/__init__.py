@@ -9,7 +9,10 @@ from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from converter.errors import UsageError
+from converter.files.digests import Data
 from converter.files.fields import Fields
+from converter.files.finding import files_named
 from converter.files.json_layout import laid_out
 from converter.files.pictures import Art
 from converter.files.replacing import receipt_for
@@ -30,9 +33,12 @@ from converter.writers.foundry.versions import Migration, version_for
 from converter.writers.losses import FOUNDRY
 from converter.writers.walls import walls_for
 
+_NOT_SAVED = "the map's own picture, which -o does not copy"
+
 MEDIA = re.compile(r"^data:|\.(a?png|avif|bmp|gif|jpe?g|svg|tiff|webp|m4v|mp4|ogv|webm)(\?.*)?$", re.IGNORECASE)
 # Someone may paste the folder's whole path from a file manager.
-_UP_TO_DATA_FOLDER = re.compile(r"^([A-Za-z]:|~)?/(.*/)?Data(/|$)")
+_UP_TO_DATA_FOLDER = re.compile(r"^(([A-Za-z]:|~)?/(.*/)?)?Data(/|$)")
+_ON_A_DRIVE = re.compile(r"[A-Za-z]:/")
 
 
 def render(request: Request) -> Rendered:
@@ -44,12 +50,12 @@ def render(request: Request) -> Rendered:
     for art in upload.beside.values():
         record["flags"]["vttgrid"]["picture"] = receipt_for(art)
     version = build_of(Fields(record))[0]
-    steps = f"In Foundry {version}, create a scene, right-click it, choose Import Data and pick this file."
+    steps = f"In Foundry {version}, create a scene, right-click it, choose Import Data and pick the .json file."
     advice = [*upload.advice, steps, *import_steps(record)]
     if not request.scene.origin.foundry and any(wall.has_height for wall in request.scene.walls):
         advice.append("Turn on the Wall Height module: without it Foundry takes a low or overhead wall for a full one.")
     data = laid_out(record, opened=("flags", "flags.vttgrid"))
-    return Rendered(data, upload.beside, tuple(warnings), tuple(advice))
+    return Rendered(data, upload.beside, tuple(warnings), tuple(advice), also_needed=upload.also_needed)
 
 
 def record_of(request: Request, warnings: list[Notice], *, leaves_actors: bool = False) -> tuple[Record, Record]:
@@ -117,6 +123,7 @@ def _picture_holder(record: Record, scene: Scene, frame: Frame) -> Record:
 class Upload(NamedTuple):
     beside: Mapping[str, bytes] = {}
     advice: tuple[str, ...] = ()
+    also_needed: Mapping[str, Data] = {}
 
 
 def _link_picture(holder: Record, request: Request, warnings: list[Notice]) -> Upload:
@@ -129,9 +136,17 @@ def _link_picture(holder: Record, request: Request, warnings: list[Notice]) -> U
         # The source's own picture may bear the output's name, and lie in its folder.
         name = on_disk.name if on_disk else request.stem + ".foundry" * bool(art.file) + art.suffix
         path = _inside_foundry(place, name)
-        upload = Upload({} if on_disk else {name: art.data}, (_upload_step(name, path, bool(on_disk)),))
+        if on_disk:
+            upload = Upload({}, (_upload_step(name, _NOT_SAVED, path),), {name: on_disk})
+        else:
+            upload = Upload({name: art.data}, (_upload_step(name, "which -o saves beside the scene", path),))
     elif place:
-        path = _inside_foundry(place, unquote(path).rpartition("/")[2])
+        name = unquote(path).rpartition("/")[2]
+        path, earlier = _inside_foundry(place, name), path
+        if name and path != earlier:
+            own = next(files_named(earlier, scene.origin.file, scene.origin.root), None)
+            step = _upload_step(name if own else f"your copy of {name}", _NOT_SAVED, path)
+            upload = Upload({}, (step,), {name: own} if own else {})
     elif not path and scene.source.get("format") != "foundry":
         upload = Upload(
             advice=("The scene has no picture; --image gives one, and --foundry-path FOLDER draws a plan.",)
@@ -166,13 +181,17 @@ def _art_to_upload(request: Request, warnings: list[Notice]) -> Art | None:
     return art
 
 
-def _upload_step(name: str, path: str, is_on_disk: bool) -> str:
-    saved = "" if is_on_disk else " (saved beside the file that -o names)"
-    return f"Upload {name}{saved} so that Foundry has it as Data/{unquote(path)}; --foundry-path changes that."
+def _upload_step(name: str, whereabouts: str, path: str) -> str:
+    folder, _, wanted = unquote(path).rpartition("/")
+    where = f"the folder {folder}, which you may have to create" if folder else "the top folder of User Data"
+    renamed = "" if name.endswith(wanted) else f", renamed {wanted},"
+    return f"Upload {name} ({whereabouts}){renamed} with Foundry's file picker to {where}; --foundry-path changes that."
 
 
 def _inside_foundry(place: str, name: str) -> str:
     """`place` is the picture's own path, or its folder."""
-    place = _UP_TO_DATA_FOLDER.sub("", place.strip().replace("\\", "/"))
+    place = _UP_TO_DATA_FOLDER.sub("", place.strip(' "').replace("\\", "/"))
+    if _ON_A_DRIVE.match(place):
+        raise UsageError(f"'{place}' is not inside Foundry's Data folder; give a folder that is, like maps")
     place = place if "://" in place else quote(unquote(place).strip("/"), errors="replace")
     return place if MEDIA.search(place) else "/".join(filter(None, [place.rstrip("/"), quote(name, errors="replace")]))

@@ -165,16 +165,29 @@ class Module:
         yield from ((f"{PACK}/{name}", data) for name, data in files.items())
         yield MANIFEST, [indented(self._manifest(digest))]
 
-    def steps(self, is_zip: bool) -> tuple[str, ...]:
+    def steps(self, output: Path, is_zip: bool) -> tuple[str, ...]:
         keeping_ids = " Use Import All Content with Keep Document IDs, or its teleports will lead nowhere."
         steps = (
-            f"{'Unzip it into' if is_zip else 'Copy it to'} a folder called {self.id} in Foundry's Data/modules, "
-            f"and restart Foundry {self._minimum} or later.",
-            f"In your world, tick {self.title} under Manage Modules, and import its scenes from the Compendium tab."
-            + (keeping_ids if self._has_teleports else ""),
+            *self._installing(output.resolve(), is_zip),
+            f"Restart Foundry {self._minimum} or later. In your world, tick {self.title} under Manage Modules, "
+            "and import its scenes from the Compendium tab." + (keeping_ids if self._has_teleports else ""),
         )
         earlier = f"Foundry had changed the earlier compendium, so a copy of it was kept as {self.set_aside}."
         return (earlier, *steps) if self.set_aside else steps
+
+    def _installing(self, output: Path, is_zip: bool) -> Iterator[str]:
+        """Foundry looks for the manifest just one folder down, and only in a folder that bears the module's id."""
+        folder = output.stem if is_zip else output.name
+        if is_zip:
+            yield f"Unzip {output.name} into a folder of its own: on Windows, right-click it and choose Extract All."
+        if folder != self.id:
+            yield f"Rename the folder {folder} to {self.id}."
+        if is_zip or output.parts[-3:-1] != ("Data", "modules"):
+            yield (
+                f"Move the folder {self.id} into Foundry's Data/modules, so that there is a file "
+                f"Data/modules/{self.id}/{MANIFEST}. To find Data on Windows, right-click Foundry's icon "
+                "in the taskbar and choose Browse User Data."
+            )
 
     @property
     def _minimum(self) -> str:

@@ -105,7 +105,7 @@ export function exportPanel() {
       field(
         "Picture's folder",
         textBox("Picture's folder", form.foundry_path, setter("foundry_path"), { placeholder: "maps" }),
-        "Where the picture will be inside Foundry",
+        "Where the picture will be inside Foundry. If this is empty, a scene from Foundry keeps its own.",
       ),
     paper: () => field("Paper", menu("Paper", { a4: "A4", letter: "Letter" }, form.paper, setter("paper"))),
     show: () => tick("Show what the chosen tokens see", form.show, setter("show")),

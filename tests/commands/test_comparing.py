@@ -72,6 +72,12 @@ def test_a_cell_stands_for_a_token_under_both_games_or_under_neither(tmp_path):
     assert targets(twins, "Orc@G4", "genesys", "dnd5e") == ["Orc", "Orc"]
 
 
+def test_players_are_answered_about_the_same_token_under_both_games():
+    source = hall(person("Imp", 6, 1), person("Ash", 1, 1, 1), person("Orc", 2, 3))
+    first, second = compared(source, ["genesys", "dnd5e"], "Ash", "C4", players=True)
+    assert (first.question.other.name, second.question.other.name) == ("Orc", "Orc")
+
+
 def test_a_small_cell_keeps_to_its_side_of_a_wall_through_a_large_one():
     source = hall(walls=[{"c": [440, 0, 440, 600]}])
     assert [one.answer.target.sight for one in compared(source, ["dnd5e", "genesys"], "Ash", "I4")] == ["clear"] * 2

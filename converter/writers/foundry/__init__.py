@@ -143,7 +143,7 @@ def _link_picture(holder: Record, request: Request, warnings: list[Notice]) -> U
     elif place:
         name = unquote(path).rpartition("/")[2]
         path, earlier = _inside_foundry(place, name), path
-        if name and path != earlier:
+        if MEDIA.search(name) and path != earlier:
             own = next(files_named(earlier, scene.origin.file, scene.origin.root), None)
             step = _upload_step(name if own else f"your copy of {name}", _NOT_SAVED, path)
             upload = Upload({}, (step,), {name: own} if own else {})

@@ -13,7 +13,7 @@ from converter.geometry import Bools, Floats, Ints, clipped_to, norm, sides_of, 
 from converter.model.cells import Box, grown
 
 _FIRST_RADIUS_CELLS = 5
-_MOST_WEDGES = 2_000_000
+_MOST_WEDGES, _WEDGES_AT_ONCE = 2_000_000, 200_000
 _SECTORS = 720
 _NEAR_CELLS = 0.01
 
@@ -28,12 +28,14 @@ class Horizon:
         (left, top), (right, bottom) = eyes.min(axis=0), eyes.max(axis=0)
         radius = _FIRST_RADIUS_CELLS
         while len(opaque) and radius < max(rim.width, rim.height) / 2:
-            progress.repeat()
             box = Box(left - radius, top - radius, right + radius, bottom + radius)
             near, _ = clipped_to(np.vstack([opaque[touching_box(opaque, box)], fence]), box)
             if len(near) * len(eyes) > _MOST_WEDGES:
                 break
-            is_open = _open_sectors(eyes, near)
+            is_open = np.zeros(_SECTORS, dtype=bool)
+            for some in np.array_split(eyes, len(near) * len(eyes) // _WEDGES_AT_ONCE + 1):
+                progress.repeat()
+                is_open |= _open_sectors(some, near)
             if not is_open.any():
                 self.box = box
                 break

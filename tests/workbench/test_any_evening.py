@@ -335,7 +335,11 @@ class Evening(RuleBasedStateMachine):
         assert Counter(line(*one) for one in view["ground"]["walls"]) == walls
         assert view["game"]["name"] == board["rules"]["name"] and not view["saving"]["unsaved"]
         held = self.tab.shelf.bench(self.tab.scenes[0]["id"], None).encounter()
-        assert board_to_json(held.layers.answers(held.scene).board(()))["scene"] == scene
+        own = board_to_json(held.layers.answers(held.scene).board(()))
+        assert own["scene"] | {"source": None} == scene | {"source": None}  # which names even an empty notes file
+        assert [own[key] for key in ("steps", "tokens", "moves")] == [
+            board[key] for key in ("steps", "tokens", "moves")
+        ]
 
     @staticmethod
     def shown(view):

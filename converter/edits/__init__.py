@@ -1,6 +1,6 @@
 """What the GM changes in a scene. An edit is a small value, whoever made it, and applying it gives a new scene."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import filterfalse
 from typing import Any, NamedTuple, Protocol, cast, get_args
@@ -139,9 +139,9 @@ def form_of(grid: Grid, at: Point, block: int) -> int:
     return grid.by_first_cell(*grid.nearest_footprint(at, block))[1] if block > 1 else block
 
 
-def new_token(scene: Scene, name: str) -> Token:
+def new_token(scene: Scene, name: str, reserved_ids: Iterable[str] = ()) -> Token:
     """A one-cell token with an id of its own, not yet placed."""
-    ids = {token.id for token in scene.tokens}
+    ids = {token.id for token in scene.tokens}.union(reserved_ids)
     return Token(next(f"added-{n}" for n in range(1, len(ids) + 2) if f"added-{n}" not in ids), name, (0, 0))
 
 

@@ -67,9 +67,9 @@ class Measurement:
             raise InputError(f"'{viewer.name}' is at both ends of the question; name two different tokens or cells")
         radius = None if asked.burst is None else _radius_cells(str(asked.burst), self.battle)
         self.question = Question(viewer, other, through, also, radius, asked.area and asked.area.lower())
-        self._shown = first or self
-        known = dict(zip(_cells_in(self.question), _cells_in(self._shown.question), strict=True))
-        self._names = CellNames(self.battle, self._shown.scene, known)
+        self._shown: Question = (first or self).question
+        known = dict(zip(_cells_in(self.question), _cells_in(self._shown), strict=True))
+        self._names = CellNames(self.battle, (first or self).scene, known)
         self.answer = answer_to(self.question, self.answers.game, self._names)
         self.warnings = merged(self.answers.warnings([viewer]))
 
@@ -84,7 +84,7 @@ class Measurement:
                 yield notice._replace(places=tuple(map(self._names.shown_point, notice.places)))
 
     def lines(self) -> list[str]:
-        viewer, other = self._shown.question[:2]
+        viewer, other = self._shown[:2]
         heading = f"{_label(viewer)} to {_label(other)}, under {self.battle.rules.in_force.title}:"
         lines = answer_lines(self.question, self.answer, self.answers.game, self._names)
         return [heading, *(f"  {line}" for line in lines)]

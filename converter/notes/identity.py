@@ -7,7 +7,6 @@ import re
 from collections.abc import Container, Mapping, Sequence
 from itertools import count
 from typing import TYPE_CHECKING, Any
-from zlib import crc32
 
 from converter.edits import namesakes_words, tokens_named
 from converter.files.syntax import KeyPath
@@ -29,7 +28,7 @@ def tokens_meant(part: NotesPart, name: str, entry: Mapping[str, Any]) -> list[T
     if "id" in entry:
         return _with_id(part, name, entry)
     ids = {token.id for token in tokens_named(part.recount_tokens() if split_name_and_cell(name) else part.scene, name)}
-    return [token for token in tokens if token.id in ids] or _like(tokens, name) or _by_order_added(part, name)
+    return [token for token in tokens if token.id in ids] or _like(tokens, name)
 
 
 def is_one_token(part: NotesPart, name: str, matches: Sequence[Token], path: KeyPath) -> bool:
@@ -71,19 +70,8 @@ def _like(tokens: Sequence[Token], pattern: str) -> list[Token]:
     return [token for token in tokens if like.fullmatch(token.name.casefold())]
 
 
-def _by_order_added(part: NotesPart, name: str) -> list[Token]:
-    """In stored notes, `added-2` is the second token that they add."""
-    added = (token for token in part.scene.tokens if token.id not in part.source_tokens)
-    return [token for number, token in enumerate(added, 1) if name == f"added-{number}"]
-
-
 def is_numbered(token_id: str) -> bool:
     return bool(re.search(r"-\d+$", token_id))
-
-
-def id_for_name(name: str, taken: Container[str]) -> str:
-    """For a token that is added by name. It lasts as others come and go."""
-    return next(one for n in count(crc32(name.encode(errors="replace"))) if (one := f"added-{n}") not in taken)
 
 
 def identity_of(draft: Draft, token: Token) -> tuple[str, Entry]:

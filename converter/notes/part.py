@@ -80,6 +80,7 @@ class NotesPart:
         self.source_tokens: dict[str, Token] = last.source_tokens if last else {one.id: one for one in scene.tokens}
         self.tokens_reached: dict[KeyPath, list[str]] = {}  # the ids, by each entry of a token or a move
         self.tokens_added: set[str] = set()
+        self.reserved_ids: frozenset[str] = last.reserved_ids if last else frozenset()  # by `adds`
         self.groups: dict[str, list[Token]] = {}  # the tokens of each entry with a `count`, all still on its cell
         first, now = (last.walls.first, last.walls.now) if last else (scene.walls, dict(enumerate(scene.walls)))
         self.walls: NumberedWalls = NumberedWalls(list(first), dict(now))

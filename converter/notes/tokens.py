@@ -10,7 +10,7 @@ from secrets import token_hex
 from typing import TYPE_CHECKING, Any
 
 from converter import limits
-from converter.edits import PutToken, RemoveToken, with_stats
+from converter.edits import PutToken, RemoveToken, new_token, with_stats
 from converter.errors import InputError, blame, nearest
 from converter.files.notes_names import predates_ids
 from converter.files.syntax import KeyPath
@@ -22,7 +22,7 @@ from converter.model.scene import Token
 from converter.model.transform import enforce_size, same_place
 from converter.model.units import SAME_HEIGHT_CELLS, SQUARE_FT
 from converter.model.words import folded, plain, same_word
-from converter.notes.identity import fits_label, free_label, id_for_name, identity_of, is_one_token, tokens_meant
+from converter.notes.identity import fits_label, free_label, identity_of, is_numbered, is_one_token, tokens_meant
 from converter.notes.moves import carry_moves, drop_moves, moves_of
 from converter.notes.part import Entry, NotesPart
 from converter.raster import Raster, all_shut
@@ -40,6 +40,7 @@ _WIDER_THAN_A_CELL = 1.001
 
 
 def note_tokens(part: NotesPart, section: Mapping[str, Any]) -> None:
+    part.reserved_ids |= {entry["adds"] for entry in section.get("tokens", {}).values() if "adds" in entry}
     for name, entry in section.get("tokens", {}).items():
         stats, reached = _stats(part, name, entry), part.tokens_reached.setdefault(("tokens", name), [])
         with part.faults.noted():
@@ -107,9 +108,10 @@ def _doubt_of_adding(part: NotesPart, name: str, entry: Mapping[str, Any]) -> st
 
 def _new_token(part: NotesPart, name: str, wanted_id: str | None = None) -> Token:
     """An entry may have been copied by hand, with its `adds`."""
-    taken, size = {token.id for token in part.scene.tokens}, min(SQUARE_FT / part.scene.cell_ft, 1)
-    token_id = wanted_id if wanted_id and wanted_id not in taken else id_for_name(name, taken)
-    return Token(token_id, name, (0, 0), max(size, part.cell_width))
+    token = new_token(part.scene, name, part.reserved_ids)
+    is_free = wanted_id and all(other.id != wanted_id for other in part.scene.tokens)
+    size = max(min(SQUARE_FT / part.scene.cell_ft, 1), part.cell_width)
+    return token._replace(id=wanted_id if wanted_id and is_free else token.id, size=size)
 
 
 def spread_groups(part: NotesPart, section: Mapping[str, Any]) -> None:
@@ -215,6 +217,12 @@ def remove_tokens(draft: Draft, ids: list[str]) -> None:
             del draft.own["tokens"][key]
         if token.id not in draft.part.tokens_added:
             _entry_for(draft, token)["remove"] = True
+        elif is_numbered(token.id) and any(
+            one.id.startswith("added-") and one.id not in ids for one in draft.scene.tokens
+        ):
+            # Its number stays taken, or the next token would get it.
+            gone = {"at": draft.place(token.at, token), "adds": token.id, "remove": True}
+            draft.own["tokens"][free_label(f"{token.name} removed", draft.own["tokens"])] = gone
 
 
 def _own_keys(draft: Draft, token: Token) -> list[str]:

@@ -1,6 +1,6 @@
 """One floor of one scene, held open with its source's notes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -11,6 +11,7 @@ from typing import Any
 from converter.encounter import Encounter
 from converter.encounter.setup import Setup
 from converter.errors import InputError, VttgridError, blame
+from converter.files.digests import digest_of_data
 from converter.files.document import Document, read_file
 from converter.files.notes_names import NOTES_SUFFIXES, notes_left_behind
 from converter.files.pictures import Art
@@ -22,6 +23,7 @@ from converter.model.scene import Scene
 from converter.notes import Notes, moves, settings, terrain, tokens, walls
 from converter.notes.draft import Company, Draft, forget_stale
 from converter.notes.file import NotesFile
+from converter.notes.identity import is_numbered
 from converter.options import DEFAULT_RULES, ReadOptions, Reveal
 from converter.pictures.svg import SvgPen
 from converter.readers import read_scene
@@ -56,13 +58,16 @@ class Bench:
         self.notes, self.fault = file.notes_in(""), ""  # the last that fitted the map, and why the file's do not
 
     @property
-    def revision(self) -> str:
-        return self.id + self.file.now.digest
-
-    @property
-    def frame(self) -> str:
-        """What the page's places count in."""
-        return str((self.encounter().scene.extent, self.encounter().scene.hexes))
+    def marks(self) -> dict[str, str]:
+        """Each changes with what it names: anything at all; what places count in; whom numbered ids stand for."""
+        scene = self.encounter().scene
+        numbered = [token[:3] for token in self.source.tokens if is_numbered(token.id)]
+        added = sorted(token[:2] for token in scene.tokens if token.id.startswith("added-"))
+        return {
+            "revision": self.id + self.file.now.digest,
+            "frame": str((scene.extent, scene.hexes)),
+            "roster": digest_of_data(repr((numbered, added)).encode()),
+        }
 
     @property
     def is_an_inch_map(self) -> bool:
@@ -98,11 +103,11 @@ class Bench:
         with self.file.held():
             self._follow_file()
 
-    def change(self, do: str, seen: str | None = None, frame: str | None = None, **how: Any) -> dict[str, Any]:
-        """`seen` and `frame` are the page's. Returns the tokens that it should now choose, or the scene to go to."""
+    def change(self, do: str, seen: Mapping[str, str] = {}, **how: Any) -> dict[str, Any]:
+        """`seen` is what the change rests on, as the page had it. Gives tokens to choose, or a scene to go to."""
         with self.file.held():
             self._follow_file()
-            if frame not in (None, self.frame) or (do in ("undo", "redo") and seen not in (None, self.revision)):
+            if any(seen.get(key, now) != now for key, now in self.marks.items()):
                 raise InputError("The map had changed meanwhile, so that was not done. Please do it again.")
             if do in ("undo", "redo", "save"):
                 made = {"elsewhere": on} if (on := getattr(self.file, do)()) not in (None, self.address) else {}

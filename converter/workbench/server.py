@@ -150,7 +150,7 @@ def application(shelf: Shelf, key: str) -> Flask:
         with turns.taken("change" if (change := asked.pop("change", None)) else question):
             bench = bench_for(scene)
             made = bench.change(**change) if change else {}
-            told = {"elsewhere": made.pop("elsewhere", None), "revision": bench.revision}
+            told = {"elsewhere": made.pop("elsewhere", None)} | bench.marks
             return jsonify(answer(bench, **asked | made) | told | {"saving": view.saving_of(bench)})
 
     return app

@@ -72,7 +72,6 @@ def view_of(bench: Bench, chosen: Sequence[str] = (), players: bool = False, gro
         "name": scene.name if players else bench.title or scene.name,
         "players": players,
         "party": party,
-        "frame": bench.frame,
         "size": size_words(board),
         "level": scene.source.get("level"),
         "levels": scene.origin.levels,

@@ -115,11 +115,13 @@ def test_many_stale_notes_are_counted_and_can_be_forgotten(tmp_path):
     assert not stale(board) and places(board) == [("Wolf", [0, 0])]
 
 
-def test_an_added_tokens_id_lasts_as_others_go_and_its_old_number_still_finds_it(tmp_path):
-    source = saved(tmp_path / "m.json", plan(6, 4))
-    both = converted(source, "tokens: {Wolf: {at: A1}, Bear: {at: B1}, added-2: {at: C1}}")
-    assert places(both) == [("Wolf", [0, 0]), ("Bear", [2, 0])]
-    assert converted(source, "tokens: {Bear: {at: B1}}")["tokens"][0]["id"] == both["tokens"][1]["id"]
+def test_typed_tokens_keep_their_ids_as_others_are_removed_or_renamed(tmp_path):
+    saved(tmp_path / "m.notes.yaml", "tokens: {Wolf: {at: A1}, Bat: {at: B1}, Rat: {at: C3, count: 2}, Elk: {at: D1}}")
+    bench = bench_on(source := saved(tmp_path / "m.json", plan(6, 4)))
+    bench.change("remove_tokens", ids=["added-1"])
+    bench.change("rename_token", token_id="added-2", name="Wolf")
+    names = {one["id"][-1]: one["name"] for one in converted(source)["tokens"]}
+    assert names == {"2": "Wolf", "3": "Rat 1", "4": "Rat 2", "5": "Elk"}
 
 
 def test_an_added_token_is_not_doubled_by_an_export_nor_taken_for_a_newcomer_of_its_name(tmp_path):

@@ -63,7 +63,9 @@ def test_the_example_files_are_valid(page, name, tmp_path):
     examples = [
         block["body"] for block in BLOCK.finditer(text_of(ROOT / "docs" / page)) if name.endswith(block["kind"])
     ]
-    assert [run("validate", saved(tmp_path / name, example)).exit_code for example in examples] == [0, 0]
+    assert [run("validate", saved(tmp_path / name, example)).exit_code for example in examples] == [0] * max(
+        len(examples), 2
+    )
 
 
 def test_the_example_project_is_valid(tmp_path):

@@ -74,7 +74,8 @@ class Tab:
         return self.client.post(f"/KEY/{path}", base_url=SITE, **({} if "data" in more else {"json": {}}) | more)
 
     def ask(self, do=None, **how):
-        change = do and {"do": do, "seen": self.view["revision"], "frame": self.view["frame"], **how}
+        marks = ("revision",) if do in ("undo", "redo") else ("frame", "roster")
+        change = do and {"do": do, "seen": {key: self.view[key] for key in marks}, **how}
         response = self.post(f"{self.scene}/view?level={self.level}", json={"change": change})
         self.view = response.json or self.view
         return response

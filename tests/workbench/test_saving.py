@@ -13,7 +13,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 import pytest
 
 import converter
-from tests.support import FIXTURES, foundry, saved
+from tests.support import FIXTURES, figure, foundry, plan, saved
 from tests.workbench.driving import Tab, serving
 
 
@@ -30,6 +30,13 @@ def test_two_tabs_both_keep_their_changes_but_neither_undoes_what_it_has_not_see
     assert (second.cell_of("Ash"), second.cell_of("Bree")) == ("A1", "B1")
     first.ask("set_board", grid="hex-rows")
     assert "changed meanwhile" in second.put("Bree", 2.5, 0.5).text
+
+
+def test_a_change_is_refused_if_its_tokens_number_has_passed_to_another(tmp_path):
+    figures = [figure("Ash", 0, 0), figure("Orc", 3, 0)]
+    tab = Tab(source := saved(tmp_path / "m.json", plan(6, 4, figures=figures)))
+    saved(source, plan(6, 4, figures=[figure("Imp", 5, 3), *figures]))
+    assert "changed meanwhile" in tab.put("Ash", 1.5, 1.5).text and not source.with_suffix(".notes.yaml").exists()
 
 
 def test_two_workbenches_on_one_map_keep_every_change(guardhouse, home):

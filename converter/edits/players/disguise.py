@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 import shapely
 
+from converter import progress
 from converter.geometry import lines_from, segments_of
 from converter.model.cells import Point, distance_to_segment
 from converter.model.scene import Wall
@@ -113,6 +114,7 @@ def _runs(walls: Sequence[Wall]) -> Iterator[list[Wall]]:
         return run
 
     for wall in ordered:
+        progress.repeat()
         if wall in unused:
             unused.remove(wall)
             yield extend([one.reversed() for one in extend([wall.reversed()])[::-1]])

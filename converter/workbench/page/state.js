@@ -8,8 +8,8 @@ import { keepUnsent, unsent } from "./unsent.js";
 const PULSE_MS = 2000;
 const LINGER_MS = 150;
 const PATIENCE_MS = 300;
-/** The changes that name no place, and so hold on any grid. */
-const PLACELESS = /^(set_(game|board|tokens)|line_up_picture|re(name|move)_tokens?|forget_stale)$/;
+/** The changes that name places, and so hold only on the grid that they were made on. */
+const WITH_PLACES = /^(add_tokens|place_tokens|set_moves|paint|mend|draw_wall|erase_wall|move_corners|swing_door)$/;
 /** Those that are about the file as it now is, and must not be tried again later. */
 const OF_THE_FILE = /^(undo|redo|save|save_into_map|take|decline)$/;
 const place = new URLSearchParams(location.search);
@@ -89,13 +89,14 @@ export async function load(change) {
   const { chosen, players } = state;
   const view = await ask("view", { chosen, players, ground: state.ground.key, change });
   if (view.elsewhere) return goTo(view.elsewhere);
+  const isAnotherRoster = !change && state.view.roster && view.roster !== state.view.roster;
   const ground = view.ground.key === state.ground.key ? state.ground : view.ground;
   update({
     view,
     ground,
     saving: view.saving,
     trouble: "",
-    chosen: state.chosen === chosen ? view.chosen : state.chosen,
+    chosen: isAnotherRoster ? [] : state.chosen === chosen ? view.chosen : state.chosen,
   });
   askAgain();
 }
@@ -116,10 +117,12 @@ function inTurn(exchange) {
 export function change(what, how = {}) {
   if (state.players || state.view.players)
     return Promise.resolve(tell("This is what the players see. Leave their view to change the map."));
-  const frame = PLACELESS.test(what) || OF_THE_FILE.test(what) ? null : state.view.frame;
-  return inTurn(() =>
-    send({ do: what, frame, seen: state.view.revision, ...(typeof how === "function" ? how() : how) }),
-  );
+  const frame = WITH_PLACES.test(what) ? state.view.frame : undefined;
+  return inTurn(() => {
+    const { roster, revision } = state.view;
+    const seen = /^(un|re)do$/.test(what) ? { revision } : { frame, roster };
+    return send({ do: what, seen, ...(typeof how === "function" ? how() : how) });
+  });
 }
 
 /** One that is refused may have been made on an outdated map. @param {{do: string}} asked */

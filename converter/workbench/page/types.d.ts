@@ -72,6 +72,8 @@ export type View = {
   revision: string;
   /** Changes when places would mean something else. */
   frame: string;
+  /** Changes when ids that are only numbers may stand for other tokens. */
+  roster: string;
   players: boolean;
   /** In the players' view, the ids of those whose views may be shown. */
   party: string[];

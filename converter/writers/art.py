@@ -2,7 +2,7 @@
 
 import binascii
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
@@ -35,7 +35,7 @@ _JPEG_QUALITY = 90
 JPEG_LONGEST_PX = 65_500
 _SAME_PLACE_PX = 0.01
 _MOST_REDRAWN_PIXELS = 100_000_000  # a few copies, at four bytes a pixel, are held at once
-_STRIP_PX = 256
+_STRIP_PX, _STRIP_QUALITY = 256, 95
 
 _USUAL_CELL_PX = 70
 # Browsers and graphics cards refuse much larger pictures.
@@ -188,10 +188,18 @@ def fitted(scene: Scene, art: Art, cell_px: int, warnings: list[Notice]) -> Art:
 
 
 def shrunk(art: Art, longest_px: int, colour: str) -> Image.Image:
-    """In RGB, backed with a colour. It goes in strips, so that the whole picture is in memory only once."""
+    """For looking at: in RGB, backed with a colour. Its strips wait as JPEGs, so only one whole picture is held."""
     scale = min(longest_px / max(art.size_px), 1)
     width, height = (max(round(px * scale), 1) for px in art.size_px)
-    image, result = art.decoded(scale), Image.new("RGB", (width, height))
+    strips = [(top, jpeg_of(one, _STRIP_QUALITY)) for top, one in _strips(art.decoded(scale), width, height, colour)]
+    result = Image.new("RGB", (width, height))
+    for top, strip in strips:
+        result.paste(Image.open(BytesIO(strip)), (0, top))
+    return result
+
+
+def _strips(image: Image.Image, width: int, height: int, colour: str) -> Iterator[tuple[int, Image.Image]]:
+    """Of the picture at another size, each with its first row."""
     rows_per_row = image.height / height
     rows, margin = math.ceil(_STRIP_PX / rows_per_row), math.ceil(2 * rows_per_row)  # the filter reads so far
     for top in range(0, height, rows):
@@ -200,8 +208,7 @@ def shrunk(art: Art, longest_px: int, colour: str) -> Image.Image:
         first, last = max(int(start) - margin, 0), min(math.ceil(end) + margin, image.height)
         strip = in_colour(image.crop((0, first, image.width, last)))
         strip = strip.resize((width, bottom - top), box=(0, start - first, image.width, end - first), reducing_gap=2)
-        result.paste(backed(strip, colour), (0, top))
-    return result
+        yield top, backed(strip, colour)
 
 
 def as_png_or_jpeg(art: Art) -> Art:

@@ -29,10 +29,11 @@ def test_reading_a_picture_and_shrinking_its_art_never_holds_the_file(tmp_path):
 
 @pytest.mark.parametrize("mode", ["RGB", "RGBA", "P", "L", "I;16"])
 def test_strips_leave_no_seams(mode, tmp_path):
-    image = noise(300, 900).convert("L" if mode == "I;16" else mode).convert(mode)
+    image = noise(30, 90).resize((300, 900)).convert("L" if mode == "I;16" else mode).convert(mode)
     image.save(file := tmp_path / "hall.png")
     whole = backed(in_colour(image).resize((210, 630)), "white")
-    assert np.abs(np.subtract(shrunk(art_at(file), 630, "white"), whole, dtype=int)).max() <= 3
+    misses = np.abs(np.subtract(shrunk(art_at(file), 630, "white").convert("L"), whole.convert("L"), dtype=int))
+    assert misses.mean(axis=1).max() < 2.5  # a JPEG's own, in the worst row
 
 
 def test_a_jpeg_is_decoded_no_larger_than_it_need_be_and_upright(tmp_path):

@@ -11,7 +11,7 @@ from tempfile import gettempdir
 
 from filelock import FileLock
 
-from converter.errors import InputError, OutputError, blame
+from converter.errors import InputError, OutputError, blame, reason_and_advice
 from converter.files.document import Document, decode, read_file
 from converter.files.notes_names import name_for_notes, notes_beside, with_heading
 from converter.files.rewriting import rewritten_in_part
@@ -46,12 +46,14 @@ class NotesFile:
     def __init__(self, source: Path, bounds: Path, spares: Path) -> None:
         """No link may lead out of `bounds`."""
         self.source, self.bounds, self.path = source, bounds, name_for_notes(source)
-        self._name = sha256(os.fsencode(real_path(source))).hexdigest()[:16]
-        self._spare, self._readings = spares / f"{self._name}.txt", Readings()
+        name = sha256(os.fsencode(real_path(source))).hexdigest()[:16]
+        self._lock_file = Path(gettempdir(), f"vttgrid-{name[0]}.lock")  # maps share a few, since they stay behind
+        self._spare, self._readings = spares / f"{name}.txt", Readings()
         self._earlier, self.now, self._undone = list[Version](), Version(b""), list[Version]()
         self._notes: tuple[Version, Notes] | None = None
         self._seen: bytes | None = None  # on the disk, when it was last looked at
         self._overwritten = b""
+        self._displaced: list[bytes] = []  # versions to be kept beside the file before it is next written
         self.unsaved: list[str] = []  # the actions
         self.failure = ""
 
@@ -81,7 +83,7 @@ class NotesFile:
         """Up to date, and with any other workbench on this map kept waiting."""
         with ExitStack() as stack:
             with suppress(OSError):  # no lock can be had, and the spare copy still catches a loss
-                stack.enter_context(FileLock(Path(gettempdir(), f"vttgrid-{self._name}.lock"), _LONGEST_WAIT_S))
+                stack.enter_context(FileLock(self._lock_file, _LONGEST_WAIT_S))
             self._take_in(self._on_disk())
             yield
 
@@ -112,7 +114,7 @@ class NotesFile:
 
     def restore(self, data: bytes, on: object) -> None:
         """Go to a version from elsewhere, as a step that can be undone."""
-        self._keep_theirs()
+        self._displaced += [self.now.data] * _has_more(self.now.data, data)
         self._add(Version(with_heading(decode(data), self.source).encode() if data else b"", "restore", on))
         self.save("restore")
 
@@ -135,6 +137,9 @@ class NotesFile:
         with suppress(OutputError):
             save({self._spare: self.now.data}, force=True)
         try:
+            while self._displaced:
+                self._keep_beside(self._displaced[0])
+                del self._displaced[0]
             if self.now.data != self._seen:
                 self._write({self.path: self.now.data})
             self._seen, self.unsaved, self.failure = self.now.data, [], ""
@@ -153,8 +158,8 @@ class NotesFile:
 
     def _shift(self, source: list[Version], target: list[Version], action: str) -> None:
         if source:
-            if not self.now.made_by and action == "undo":
-                self._keep_theirs()
+            if action == "undo" and not self.now.made_by and self.now.data.strip():
+                self._displaced.append(self.now.data)
             target.append(self.now)
             self.now = source.pop()
             self.save(action)
@@ -177,19 +182,19 @@ class NotesFile:
             self._add(Version(on_disk))
         self._seen, self.unsaved, self.failure = on_disk, [], ""
 
-    def _keep_theirs(self) -> None:
-        if not self.now.made_by and self.now.data.strip():
-            self._keep_beside(self.now.data)
-
     def _keep_beside(self, data: bytes) -> None:
         copies = (self.path.with_name(f"{self.path.name}.{number}.bak") for number in count(1))
         free = (one for one in copies if not one.is_symlink() and (not one.exists() or read_file(one) == data))
         save({next(free): data})
 
     def _write(self, files: Mapping[Path, bytes]) -> None:
-        for path in files:  # saving replaces a file, which its own permissions would not stop
-            if path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+        for path in filter(Path.exists, files):  # saving replaces a file, which its own permissions would not stop
+            if not path.stat().st_mode & 0o222:
                 raise OutputError(f"{path}: is read-only; untick Read-only in its Properties")
+            try:
+                path.open("ab").close()
+            except OSError as error:
+                raise OutputError(f"{path}: cannot be written {reason_and_advice(error)}") from None
         save(files, force=True)
 
     def _on_disk(self) -> bytes:

@@ -187,7 +187,8 @@ def _sealed_passages(inspection: Inspection, cut_offs: list[CutOff]) -> Iterator
         at = seal_of(inspection.connections, cut_off)
         if cut_off.room in used_rooms:
             advice = (
-                "Widen it, give a smaller --cell, or let tokens through by hand. If you gave --no-repair, leave it out."
+                "Widen it, or let tokens through by hand, or give a smaller --cell. "
+                "If you gave --no-repair, leave it out."
             )
             yield Finding("passage-sealed", "fault", message, advice, at)
         else:

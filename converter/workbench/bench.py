@@ -132,12 +132,10 @@ class Bench:
 
     def _answer_offer(self, do: str, offer: str) -> dict[str, Any]:
         """The offer 'working' is of the last notes that fitted the map."""
-        file = self._left_behind.get(offer)
-        if do == "take" and (offer == "working" or offer in self.offers):
-            working = self.notes.document.text.encode()
-            self.file.restore(
-                read_file(file) if file else working if offer == "working" else self.file.overwritten, self.address
-            )
+        own = {"working": self.notes.document.text.encode(), "overwritten": self.file.overwritten}
+        file = self.offers.get(offer)
+        if do == "take" and (file or offer == "working" or own.get(offer)):
+            self.file.restore(read_file(file) if file else own[offer], self.address)
             if file and file.parent == self.path.parent and not self.file.failure:
                 file.unlink()  # it has only been renamed
         self._left_behind.pop(offer, None)

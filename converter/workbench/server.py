@@ -148,8 +148,8 @@ def application(shelf: Shelf, key: str) -> Flask:
         """Any question may come with a change, which is made first."""
         asked, answer = request.get_json(), _QUESTIONS.get(question) or abort(404)
         with turns.taken("change" if (change := asked.pop("change", None)) else question):
-            bench = bench_for(scene)
-            made = bench.change(**change) if change else {}
+            made = bench_for(scene).change(**change) if change else {}
+            bench = bench_for(scene)  # another, if the change was to the source
             told = {"elsewhere": made.pop("elsewhere", None)} | bench.marks
             return jsonify(answer(bench, **asked | made) | told | {"saving": view.saving_of(bench)})
 

@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from converter.errors import InputError, failure_words
 
 _TYPED = re.compile(r"(?<![\w'-])--[a-z][a-z-]*|(?<!\S)-o\b|`vttgrid[^`]*`|a notes file(?: can \w+)?")
-_CLAUSE = re.compile(r"(?=; |, or |(?<=\.) (?=[A-Z]|--))")
+_CLAUSE = re.compile(r"(?=; |, or |, and |(?<=\.) (?=[A-Z]|--))")
 _ASIDE = re.compile(r" \([^()]*\)")
+_LABELS = {"--crop": "The part", "--reveal": "Reveal"}
 _CLICKS = {
     "--scale": "give a map cell's length under Setup",
     "--grid": "choose the cells under Setup",
@@ -22,7 +23,6 @@ _CLICKS = {
     "--no-players": "untick 'For the players' for your own",
     "--to": "choose a picture as the format, or give a Part",
     "`vttgrid check`": "Check says more",
-    "`vttgrid open`": "export it from there as a picture, and drop that here",
     "a notes file can give": "click the token to give it",
     "a notes file can change": "the Ground tool can change that",
     "a notes file": "mark it with the Ground tool",
@@ -36,16 +36,13 @@ def for_the_page(message: str) -> str:
     if "\n" in message:  # a typed file's faults
         return "\n".join(map(for_the_page, message.split("\n")))
     first, *rest = _CLAUSE.split(_ASIDE.sub(lambda aside: "" if _TYPED.search(aside[0]) else aside[0], message))
-    first = _TYPED.sub(
-        lambda typed: typed[0].strip("`").replace("--", "").lstrip("-"), first.replace("--crop", "The part")
-    )
-    clauses = [first]
+    words = _TYPED.sub(lambda typed: _LABELS.get(typed[0], typed[0].strip("`").replace("--", "").lstrip("-")), first)
     for clause in rest:
         if not (typed := _TYPED.search(clause)):
-            clauses.append(clause)
-        elif (click := _CLICKS.get(typed[0])) and clauses == [first]:
-            clauses = [first.rstrip("."), f"; {click}"]
-    return "".join(clauses).rstrip(".") + "."
+            words += clause
+        elif (click := _CLICKS.get(typed[0])) and "; " not in words:
+            words = f"{words.rstrip('.')}; {click}"
+    return words.rstrip(".") + "."
 
 
 def advice_for_the_page(advice: str) -> str:

@@ -71,7 +71,7 @@ def test_a_cyno_move_is_priced_as_it_is_drawn_and_saved_into_the_table(start, ho
     gm.press("Save into the inch map…", "Save into it")
     [move] = converter.read(table).moves
     assert ([point.at for point in move.path[:2]], move.path[-1].curve) == ([(30.5, 20.5), (30.5, 28.5)], 1)
-    expect(gm.page.locator("[data-token=Hero]")).to_be_visible()
+    assert gm.page.locator("[data-token=Hero]").is_visible()
 
 
 def test_a_pictures_grid_is_lined_up_by_dragging(start, tmp_path):

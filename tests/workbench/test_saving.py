@@ -127,10 +127,10 @@ def small_disk(tmp_path):
 
 def fails_until_mended(source, words, mend):
     """The work stays on the page, is offered after a restart, and is saved once the disk takes it."""
-    tab = Tab(source)
+    tab, files = Tab(source), sorted(source.parent.iterdir())
     state = tab.put("Ash", 0.5, 0.5).json["saving"]
     assert words in state["failure"] and state["unsaved"] == ["place_tokens"] and tab.cell_of("Ash") == "A1"
-    assert [path.name for path in source.parent.iterdir() if "notes" in path.name or "part" in path.name] == []
+    assert sorted(source.parent.iterdir()) == files
     again = Tab(source)
     assert again.ask("take", offer="overwritten").json["saving"]["failure"] and again.cell_of("Ash") == "A1"
     mend()
@@ -150,6 +150,7 @@ def test_a_read_only_disk(small_disk):
         subprocess.run(["mount", "-o", f"remount,{mode}", small_disk], check=True)
 
     source = saved(small_disk / "m.json", (FIXTURES / "guardhouse.json").read_text("utf-8"))
+    saved(small_disk / "m.notes.yaml", "tokens: {Ash: {at: C3}}")
     remount("ro")
     assert fails_until_mended(source, "the disk can only be read", lambda: remount("rw"))
 

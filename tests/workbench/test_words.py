@@ -36,6 +36,7 @@ def test_nothing_that_the_program_can_say_reaches_the_page_with_a_flag():
         ("A gap was closed; --gap sets the width.", "A gap was closed."),
         ("So 2 was used; a notes file can give it.", "So 2 was used; click the token to give it."),
         ("Upload a.png (saved beside the file that -o names) now.", "Upload a.png now."),
+        ("It has margins; crop it, and give it with --image.", "It has margins; crop it."),
         ("--crop Z1:Z9 is off the map", "The part Z1:Z9 is off the map."),
         ("'Half--orc; x' is off the map", "'Half--orc; x' is off the map"),
     ],

@@ -9,6 +9,8 @@ import { aimAt, change, choose, chosenTokens, state, update } from "./state.js";
 import { takeUp, tool, tools } from "./tools/index.js";
 import { raiseChosen, turnChosen } from "./tools/select.js";
 
+const [DOUBLE_TAP_MS, DOUBLE_TAP_PX] = [350, 12];
+
 export const cursor = { isShown: false };
 
 export const KEY_WORDS = [
@@ -109,11 +111,23 @@ function actionFor({ key, target, ctrlKey, metaKey, shiftKey, altKey }) {
     : (target === viewport.svg && ON_THE_MAP[key]) || ANYWHERE[key.length > 1 ? key : key.toLowerCase()];
 }
 
+/** @type {PointerEvent?} */
+let lastTouch = null;
+
+/** Pointer events do not count clicks. A mouse's own event does, but a finger's comes too late. @param {UIEvent} event */
+function noteClicks(event) {
+  if (event.type === "mousedown" || event.type === "keydown") state.isSecondClick = event.detail > 1;
+  if (!(event instanceof PointerEvent && event.type === "pointerdown")) return;
+  const last = event.pointerType === "touch" ? lastTouch : null;
+  const isSoon = last && event.timeStamp - last.timeStamp < DOUBLE_TAP_MS;
+  state.isSecondClick = Boolean(isSoon && Math.hypot(event.x - last.x, event.y - last.y) < DOUBLE_TAP_PX);
+  lastTouch = event;
+}
+
 export function listenToKeys() {
   const noteKeys = (/** @type {MouseEvent | KeyboardEvent} */ event) => {
     state.keys = { alt: event.altKey, shift: event.shiftKey };
-    if (event.type === "pointerdown" || event.type === "keydown") state.isSecondClick = false;
-    if (event.type === "mousedown") state.isSecondClick = event.detail > 1; // pointer events do not count clicks
+    noteClicks(event);
     if (!(event instanceof KeyboardEvent)) cursor.isShown = false;
     else if (event.key === "Alt") event.preventDefault(); // or Windows moves the focus to the browser's menu
     if (event instanceof KeyboardEvent) update();

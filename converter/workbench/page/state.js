@@ -81,6 +81,7 @@ export function showPlayers(players) {
   if (players) place.set("players", "1");
   else place.delete("players");
   history.replaceState(null, "", `?${place}`);
+  tell(""); // it may name a secret
   look({ players, chosen: [] });
 }
 

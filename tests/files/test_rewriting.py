@@ -3,7 +3,7 @@
 import pytest
 
 from converter.files.document import Document
-from converter.files.rewriting import rewritten
+from converter.files.rewriting import rewritten, rewritten_in_part
 from converter.notes import Notes
 
 TYPED = """\
@@ -97,3 +97,27 @@ def test_each_syntax_stays_itself_and_keeps_its_comments(text):
     result = rewritten(text, wanted, read)
     assert read(result) == wanted
     assert (result.count("#"), "=" in result, result[0] == "{") == (text.count("#"), "=" in text, text[0] == "{")
+
+
+def long_list(indent):
+    return "".join(
+        f"{indent}- {{points: [[{row}, 0], [{row}, 1]]}}  # {row}\n" + "\n" * (row == 9) for row in range(99)
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "is_spared"),
+    [
+        (f"walls:\n{long_list('  ')}# mine\ntokens:\n  Ash: {{at: A1}}\n", True),
+        (f"tokens:\n  Ash: {{at: A1}}\nwalls:\n{long_list('')}".replace("\n", "\r\n"), True),
+        (f"scenes:\n  Inn:\n    walls:\n{long_list('      ')}walls:\n{long_list('  ')}", True),
+        (f"tokens: {{Ash: {{at: &spot [1, 1]}}}}\nwalls:\n{long_list('  ')}  - {{points: [*spot, [2, 2]]}}\n", False),
+    ],
+    ids=["first", "last, from Windows", "two", "with an alias"],
+)
+def test_long_lists_that_stay_are_not_read_again_and_the_result_is_the_same(text, is_spared):
+    old, lengths = read(text), []
+    for new in (old | {"tokens": {"Ash": {"at": "B2"}}, "grid": "square"}, old | {"walls": old["walls"][1:]}):
+        result, data = rewritten_in_part(text, old, new, lambda one: lengths.append(len(one)) or read(one))
+        assert (result, data) == (rewritten(text, new, read), read(result))
+        assert (max(lengths) < 500) == (is_spared and new["walls"] is old["walls"])

@@ -237,9 +237,12 @@ class Evening(RuleBasedStateMachine):
     def restart(self):
         self.start()
 
-    @rule(pick=picks, how=st.sampled_from(["rename", "copy", "delete", "reorder"]))
-    def edit_the_sources_tokens(self, pick, how):
-        one = one_of(self.drawn_tokens, pick)
+    @rule(pick=picks, how=st.sampled_from(["copy", "rename", "delete", "reorder"]), cell=st.none() | cells)
+    def edit_the_sources_tokens(self, pick, how, cell):
+        """Often it is one that has just been dragged."""
+        one = one_of(self.drawn_tokens, pick + 1)
+        if cell and one["facing"] in self.tokens:
+            self.drag(list(self.tokens).index(one["facing"]), cell)
         is_alone = [other["name"] for other in self.drawn_tokens].count(one["name"]) == 1
         if how == "rename" and self.may_rename:
             one["name"] += "ling"
@@ -257,9 +260,12 @@ class Evening(RuleBasedStateMachine):
         self.export()
 
     @precondition(lambda self: self.drawn_walls)
-    @rule(pick=picks, how=st.sampled_from(["delete", "add beside", "reverse"]))
-    def edit_the_sources_walls(self, pick, how):
+    @rule(pick=picks, how=st.sampled_from(["delete", "add beside", "reverse"]), is_kept=st.booleans())
+    def edit_the_sources_walls(self, pick, how, is_kept):
+        """Often it is one that has just been erased."""
         a, b, kind = wall = one_of(self.drawn_walls, pick)
+        if not is_kept and line(*wall) in self.walls:
+            self.erase(list(self.walls).index(line(*wall)))
         beside = (a[0] + 0.03, a[1] + 0.03), (b[0] + 0.03, b[1] + 0.03), "wall"
         if how == "delete" and self.drawn_walls.count(wall) == 1:
             self.drawn_walls.remove(wall)
@@ -269,6 +275,7 @@ class Evening(RuleBasedStateMachine):
             now = Counter(line(*one) for one in self.tab.view["ground"]["walls"])
             gone, as_it_was = self.walls - now, {one for one in self.walls if one[:3] == line(*wall)[:3]}
             assert not now - self.walls and gone.total() <= 1 and as_it_was <= set(gone)
+            assert not any(line(*other) in gone for other in self.drawn_walls)
             self.walls = now
         elif how == "add beside" and line(*beside) not in {line(*one) for one in self.drawn_walls} and kind == "wall":
             self.drawn_walls.insert(0, beside)
@@ -354,5 +361,5 @@ class EveningWithoutIds(Evening):
 
 @pytest.mark.parametrize("machine", [Evening, EveningWithoutIds])
 def test_each_step_of_any_evening_changes_only_its_own(machine):
-    quick = settings(max_examples=12, stateful_step_count=40, phases=[Phase.generate])
+    quick = settings(max_examples=20, stateful_step_count=30, phases=[Phase.generate])
     run_state_machine_as_test(machine, settings=quick)

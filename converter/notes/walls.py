@@ -73,13 +73,13 @@ def _read_wall(
             if entry.get("remove"):
                 del part.walls.now[number]
             else:
-                part.walls.now[number] = _changed_wall(levels, heights, ends, part.walls.now[number])
+                # A one-way wall would otherwise stop the other side.
+                way = -1 if "was" in entry and _is_turned_round(part.walls.first[number], entry["was"]) else 1
+                part.walls.now[number] = _changed_wall(levels, heights, ends[::way], part.walls.now[number])
 
 
 def _changed_wall(levels: Levels, heights: TypedHeights, ends: Sequence[Point], wall: Wall) -> Wall:
     a, b = [(stored_length(x), stored_length(y)) for x, y in ends] or wall[:2]
-    if ends and "was" in heights.entry and _is_turned_round(wall, heights.entry["was"]):
-        a, b = b, a  # or a one-way wall would stop the other side
     wall = heights.on_wall(wall._replace(a=a, b=b))
     return levels.raised_walls([wall])[0] if "height" in heights.entry else wall
 
@@ -118,10 +118,8 @@ class _Finder:
             self._walls.reached.pop(path, None)
             noun = entry.get("only", "door" if path[0] == "doors" else "wall").replace("-", " ")
             if "was" in entry:
-                where, at = (
-                    "from {} to {}".format(*map(_shown, entry["was"])),
-                    self._part.position(midpoint(*entry["was"])),
-                )
+                a, b = entry["was"]
+                where, at = f"from {_shown(a)} to {_shown(b)}", self._part.position(midpoint(a, b))
             else:
                 where, at = f"at {_shown(entry['at'])}", self._part.place(entry["at"], path)
             self._part.pass_over(path, f"The notes' {noun} {where} {error.cause}, so that note changed nothing.", at)
@@ -133,9 +131,8 @@ class _Finder:
             numbers = numbers[entry["nth"] - 1 : entry["nth"]] if "nth" in entry else numbers
             numbers = [number for number in numbers if number in among]
         else:
-            among = (
-                {key: wall for key, wall in among.items() if wall.kind == entry["only"]} if "only" in entry else among
-            )
+            if "only" in entry:
+                among = {key: wall for key, wall in among.items() if wall.kind == entry["only"]}
             spot = self._part.spot(entry["at"], (*path, "at"))
             if "only" in entry and not spot.outline and predates_ids(self._part.typed.text):
                 spot = spot._replace(cell_width=spot.cell_width / 10)  # that workbench put it on the very wall
@@ -150,7 +147,10 @@ class _Finder:
         return numbers
 
     def drawn_with(self, a: Point, b: Point, kind: str | None) -> list[int]:
-        """Those that had these ends at first, either way round. The part's own count only where no other did."""
+        """Those that had these ends at first, either way round.
+
+        The part's own count only where no other did, and not for the workbench's entries, which give a `kind`.
+        """
         first, within = self._walls.first, _SAME_ENDS_CELLS * self._part.cell_width
         low, high = (bisect_left(self._by_x, (a[0] + b[0] + side * 2 * within, 0)) for side in (-1, 1))
         misses = {
@@ -158,7 +158,8 @@ class _Finder:
             for _, number in self._by_x[low:high]
             if kind in (None, first[number].kind) and (miss := _miss(first[number], a, b)) <= within
         }
-        misses = {number: miss for number, miss in misses.items() if number < self._walls.inherited} or misses
+        inherited = {number: miss for number, miss in misses.items() if number < self._walls.inherited}
+        misses = inherited if inherited or kind else misses
         return sorted(number for number, miss in misses.items() if miss <= min(misses.values()) + 1e-6)
 
 

@@ -204,3 +204,19 @@ def test_stored_notes_that_erase_a_wall_of_no_length_draw_its_neighbours_again_a
         notes,
     )
     assert [[wall["a"], wall["b"]] for wall in board["scene"]["walls"]] == corner and not stale(board)
+
+
+def test_a_door_that_is_drawn_where_the_sources_was_does_not_get_its_state(tmp_path):
+    source = saved(tmp_path / "m.json", plan(6, 4, [DOOR]))
+    bench_on(source).change("swing_door", wall=[*DOOR["points"], "door"], open=True)
+    bench_on(saved(source, plan(6, 4))).change("draw_wall", a=(3, 1), b=(3, 2), kind="door")
+    assert [wall.get("open", False) for wall in converted(source)["scene"]["walls"]] == [False]
+
+
+def test_a_moved_one_way_wall_stops_the_side_that_the_source_says_whichever_way_it_is_drawn(tmp_path):
+    def moved(ends):
+        source = saved(tmp_path / "m.json", foundry(walls=[{"c": ends, "dir": 1}]))
+        [wall] = converted(source, "walls: [{was: [[1, 1], [1, 3]], move_to: [[2, 1], [2, 3]]}]")["scene"]["walls"]
+        return wall["a"], wall["b"]
+
+    assert (moved([100, 100, 100, 300]), moved([100, 300, 100, 100])) == (([2, 1], [2, 3]), ([2, 3], [2, 1]))

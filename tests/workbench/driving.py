@@ -107,12 +107,13 @@ class Gm:
         )
         return self
 
-    def drop(self, path, opens=True):
-        """A real file or folder, as from a file manager."""
+    def drop(self, path, opens=True, meanwhile="0"):
+        """A real file or folder, as from a file manager. `meanwhile` is a script to run before each step."""
         self.page.wait_for_selector(".drop, #bench[aria-busy]")
         session, data = self.page.context.new_cdp_session(self.page), {"items": [], "files": [str(path)]}
         with self.page.expect_navigation() if opens else nullcontext():
             for kind in ("dragEnter", "dragOver", "drop"):
+                self.page.evaluate(meanwhile)
                 drag = {"type": kind, "x": 500, "y": 400, "data": data | {"dragOperationsMask": 1}}
                 session.send("Input.dispatchDragEvent", drag)
 

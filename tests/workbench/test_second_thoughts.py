@@ -348,3 +348,10 @@ def test_a_refusal_and_a_warning_say_what_to_click(start, tmp_path):
     gm.tab("Setup")
     gm.fill("A map cell is", "ten")
     expect(gm.page.get_by_role("alert")).to_have_text(re.compile(r"^Scale: 'ten' is not a number; write it like 5ft"))
+
+
+def test_a_drop_lands_though_the_page_is_redrawn_under_it(start):
+    gm = start()
+    redraw = "(one => one.replaceWith(one.cloneNode(true)))(document.elementFromPoint(500, 400))"
+    gm.drop(FIXTURES / "guardhouse.json", meanwhile=redraw)
+    expect(gm.settle().page.locator("#top h1")).to_have_text("The Guardhouse")

@@ -20,6 +20,7 @@ Result = TypeVar("Result")
 def results_of(calls: Iterable[Callable[[], Result]], workers: int) -> Iterator[tuple[int, Result | None]]:
     """Yield each call's index and result as it is ready; None if its process died. Few calls are taken ahead."""
     waiting, running = enumerate(calls), dict[Future[Result], int]()
+    others = set(multiprocessing.active_children())
     # Spawning is the only way on Windows, so it is used everywhere.
     pool = ProcessPool(workers, initializer=_end_with_parent, context=multiprocessing.get_context("spawn"))
     try:
@@ -35,6 +36,9 @@ def results_of(calls: Iterable[Callable[[], Result]], workers: int) -> Iterator[
                 yield running.pop(future), None if future.exception() else future.result()
     finally:
         pool.stop()  # type: ignore[no-untyped-call]
+        # Pebble deletes its locks before it ends its workers, so one that is still starting prints a traceback.
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.terminate()
         pool.join()
 
 

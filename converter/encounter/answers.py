@@ -56,10 +56,10 @@ class Answers:
     def placed(self, creature: Creature) -> BoardToken:
         return placed_creature(self.game, creature)
 
-    def traces(self, token_id: str, among: Collection[str] | None = None) -> dict[str, Trace]:
-        """To the tokens with the ids `among`, or else to all."""
+    def traces(self, token_id: str, among: Collection[str]) -> dict[str, Trace]:
+        """To the tokens with the ids `among`."""
         viewer = next(one for one in self.battle.creatures if one.token.id == token_id)
-        indices = np.flatnonzero([among is None or token.id in among for token in self.tokens])
+        indices = np.flatnonzero([token.id in among for token in self.tokens])
         return {self.tokens[index].id: trace for index, trace in self.game.traces(viewer, indices).items()}
 
     def _board(self, tokens: tuple[BoardToken, ...], with_moves: bool) -> Board:

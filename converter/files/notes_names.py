@@ -1,6 +1,7 @@
 """Which notes file belongs to which map."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +14,7 @@ NOTES_SUFFIXES = (".notes.yaml", ".notes.yml", ".notes.json", ".notes.toml")
 _HEADING = "# Notes for {name}. The workbench saves your changes here, and keeps your comments.\n"
 _OWNER = re.compile(r"(?<=# Notes for ).+(?=\. (The|vttgrid's) workbench saves)")
 _HEADING_BYTES = 1024
-_ART_OR_OUTPUT = (*PICTURE_SUFFIXES, ".svg", ".pdf", ".html")
+_ART_OR_OUTPUT = {*PICTURE_SUFFIXES, ".svg", ".pdf", ".html"}
 
 Listing = Callable[[Path], dict[str, Path]]
 
@@ -41,16 +42,20 @@ def notes_left_behind(source: Path, listing: Listing = notes_files_in) -> list[P
     """Those beside a map whose own map is gone, as after a renaming. Raises OSError."""
     if not (files := listing(source.parent).values()):
         return []
-    others = [path for path in source.parent.iterdir() if not path.name.casefold().endswith(NOTES_SUFFIXES)]
+    suffixes = defaultdict[str, set[str]](set)  # of the other files, by each name that their notes could have
+    for path in source.parent.iterdir():
+        for name in () if path.name.casefold().endswith(NOTES_SUFFIXES) else (path.stem, path.name):
+            suffixes[name.casefold()].add(path.suffix.lower())
 
     def is_left_behind(notes: Path) -> bool:
         if not (notes.is_file() and notes.stat().st_size):
             return False
         if owner := _owner_of(notes):
             return not owner.exists()
+        if not (found := suffixes.get(_map_name_in(notes))):
+            return True
         # A map's art and outputs keep its old name.
-        passed_over = _ART_OR_OUTPUT if may_be_for(notes, source) and source.suffix not in _ART_OR_OUTPUT else ()
-        return not any(_is_named_for(notes, path) and path.suffix.lower() not in passed_over for path in others)
+        return found <= _ART_OR_OUTPUT and source.suffix not in _ART_OR_OUTPUT and may_be_for(notes, source)
 
     return sorted(filter(is_left_behind, files), key=lambda notes: not may_be_for(notes, source))
 

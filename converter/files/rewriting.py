@@ -29,13 +29,17 @@ _BARE_VALUE = re.compile(r"true|false|0|-?[1-9][0-9]{0,8}|-?(0|[1-9][0-9]{0,5})\
 
 def rewritten(text: str, new: Data, read: Callable[[str], Data]) -> str:
     """`read` gives the exact data in a text. No text is returned that it does not read as `new`."""
+    return _rewritten_and_read(text, new, read)[0]
+
+
+def _rewritten_and_read(text: str, new: Data, read: Callable[[str], Data]) -> tuple[str, Data]:
     line_end = "\r\n" if "\r\n" in text else "\n"
     text = as_if_saved(text).replace("\r\n", "\n").rstrip("\n") + "\n"
     old, wanted = read(text), read(json.dumps(new))
     with suppress(InputError, yaml.YAMLError):
         result = _REWRITERS[syntax_of(text)](text, old, new)
-        if _as_written(read(result)) == _as_written(wanted):
-            return result.lstrip("\n").replace("\n", line_end)
+        if _as_written(data := read(result)) == _as_written(wanted):
+            return result.lstrip("\n").replace("\n", line_end), data
     raise InputError("is laid out in a way that vttgrid cannot change; make the change by hand")
 
 
@@ -53,11 +57,11 @@ def rewritten_in_part(text: str, old: Data, new: Data, read: Callable[[str], Dat
     with suppress(InputError, KeyError):
         lists = list(_lists_missing(read(short), old)) if set_aside else []
         if lists and len(lists) == len(set_aside) and all(reduce(getitem, path, new) == one for path, one in lists):
-            short = rewritten(short, reduce(_with_value, [(path, []) for path, _ in lists], new), read)
+            short, data = _rewritten_and_read(short, reduce(_with_value, [(path, []) for path, _ in lists], new), read)
             if all(short.count(f"\n{mark}") == 1 for mark in set_aside):
                 whole = reduce(lambda text, mark: text.replace(mark, set_aside[mark]), set_aside, short)
-                return whole, reduce(_with_value, lists, read(short))
-    return (text := rewritten(text, new, read)), read(text)
+                return whole, reduce(_with_value, lists, data)
+    return _rewritten_and_read(text, new, read)
 
 
 def _lists_missing(short: Data, whole: Data, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:

@@ -3,15 +3,15 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cached_property
-from hashlib import sha256
 from itertools import count
 from pathlib import Path
 from tempfile import gettempdir
+from typing import NamedTuple
 
 from filelock import FileLock
 
 from converter.errors import InputError, OutputError, blame, reason_and_advice
+from converter.files.digests import digest_of_data
 from converter.files.document import Document, decode, read_file
 from converter.files.notes_names import name_for_notes, notes_beside, with_heading
 from converter.files.rewriting import rewritten_in_part
@@ -25,16 +25,12 @@ _STEPS_KEPT = 500
 _LONGEST_WAIT_S = 60
 
 
-class Version:
-    """The file's content at one time."""
+class Version(NamedTuple):
+    """The file's content at one time. It was `made_by` some action `on` some scene, or else outside the workbench."""
 
-    def __init__(self, data: bytes, made_by: str = "", on: object = None) -> None:
-        """It was `made_by` some action `on` some scene, or else outside the workbench."""
-        self.data, self.made_by, self.on = data, made_by, on
-
-    @cached_property
-    def digest(self) -> str:
-        return sha256(self.data).hexdigest()[:16]
+    data: bytes
+    made_by: str = ""
+    on: object = None
 
 
 class NotesFile:
@@ -46,7 +42,7 @@ class NotesFile:
     def __init__(self, source: Path, bounds: Path, spares: Path) -> None:
         """No link may lead out of `bounds`."""
         self.source, self.bounds, self.path = source, bounds, name_for_notes(source)
-        name = sha256(os.fsencode(real_path(source))).hexdigest()[:16]
+        name = digest_of_data(os.fsencode(real_path(source)))[:16]
         self._lock_file = Path(gettempdir(), f"vttgrid-{name[0]}.lock")  # maps share a few, since they stay behind
         self._spare, self._readings = spares / f"{name}.txt", Readings()
         self._earlier, self.now, self._undone = list[Version](), Version(b""), list[Version]()

@@ -109,9 +109,9 @@ def _doubt_of_adding(part: NotesPart, name: str, entry: Mapping[str, Any]) -> st
 def _new_token(part: NotesPart, name: str, wanted_id: str | None = None) -> Token:
     """An entry may have been copied by hand, with its `adds`."""
     token = new_token(part.scene, name, part.reserved_ids)
-    is_free = wanted_id and all(other.id != wanted_id for other in part.scene.tokens)
-    size = max(min(SQUARE_FT / part.scene.cell_ft, 1), part.cell_width)
-    return token._replace(id=wanted_id if wanted_id and is_free else token.id, size=size)
+    if wanted_id and all(other.id != wanted_id for other in part.scene.tokens):
+        token = token._replace(id=wanted_id)
+    return token._replace(size=max(min(SQUARE_FT / part.scene.cell_ft, 1), part.cell_width))
 
 
 def spread_groups(part: NotesPart, section: Mapping[str, Any]) -> None:

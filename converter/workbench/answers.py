@@ -46,7 +46,7 @@ def answer(bench: Bench, viewer: str, target: Named, players: bool, beside: str 
 def _working(measured: Measurement) -> list[Layer]:
     found, grid = measured.answer, measured.scene.grid
     viewer, other = map(measured.answers.placed, measured.question[:2])
-    trace = measured.answers.traces(viewer.token.id).get(other.token.id, Trace())
+    trace = measured.answers.traces(viewer.token.id, [other.token.id]).get(other.token.id, Trace())
     trace = trace._replace(walls=trace.walls or tuple((one["a"], one["b"]) for one in found.in_the_way if "a" in one))
     screens = (one for one in measured.battle.creatures if one.token.id in trace.screens)
     return [

@@ -64,7 +64,7 @@ class Bench:
         numbered = [token[:3] for token in self.source.tokens if is_numbered(token.id)]
         added = sorted(token[:2] for token in scene.tokens if token.id.startswith("added-"))
         return {
-            "revision": self.id + self.file.now.digest,
+            "revision": self.id + digest_of_data(self.file.now.data),
             "frame": str((scene.extent, scene.hexes)),
             "roster": digest_of_data(repr((numbered, added)).encode()),
         }

@@ -12,6 +12,7 @@ from converter.errors import InputError, choices
 from converter.model.briefing import Briefing
 from converter.model.cells import Box, Cell, Point
 from converter.model.grid import Grid, sides_of
+from converter.model.lighting import Brightness
 from converter.model.notices import Notice
 from converter.model.places import named_by_cell
 from converter.model.scene import Move, Scene, Side, Token, Wall, WallKind
@@ -28,6 +29,15 @@ CLEAR, COVER, UNSEEN = range(3)
 SIGHT_MARKS = ".cx"
 Sight = Literal["clear", "cover", "none"]
 SIGHT_NAMES: tuple[Sight, ...] = ("clear", "cover", "none")
+
+# The values in a light array, which index `BRIGHTNESSES`, and their marks.
+BRIGHT, DIM, DARK = range(3)
+LIGHT_MARKS = ".dx"
+
+# The values in an array of what a viewer makes out. The last is `UNSEEN`.
+PLAINLY, DIMLY = range(2)
+Perceived = Literal["plainly", "dimly", "unseen"]
+PERCEIVED_NAMES: tuple[Perceived, ...] = ("plainly", "dimly", "unseen")
 
 # The values in a weapon ring's map.
 IN_RANGE, TOO_CLOSE, TOO_FAR, TOO_HIGH, TOO_LOW = range(5)
@@ -79,6 +89,8 @@ class Target(NamedTuple):
     seen_from: Point | None = None  # where the clear lines start
     seen: tuple[Point, ...] = ()  # where they end
     reachable: bool = False  # whether one move can end engaged with it
+    light: Brightness | None = None  # this and the next are None on a board where all is bright
+    perceived: Perceived | None = None
     summary: str = ""  # all of this in the game's words
     details: Mapping[str, Any] = {}  # what only this game has, as JSON
 
@@ -120,6 +132,7 @@ class BoardToken:
     details: Mapping[str, Any] = field(default_factory=dict)
     rings: tuple[WeaponRing, ...] = ()
     cells: tuple[Cell, ...] = ()  # all that it covers, in that order
+    perceives: NDArray[np.uint8] | None = None  # with `sight`, where the board has `light`: PLAINLY, DIMLY or UNSEEN
 
     @property
     def sides(self) -> tuple[int, int]:
@@ -217,6 +230,7 @@ class Board:
     moves: tuple[BoardMove, ...]
     warnings: tuple[Notice, ...]
     details: Mapping[str, Any] = field(default_factory=dict)
+    light: NDArray[np.uint8] | None = None  # None where all is bright
     # The rest is private, and for pictures.
     band_titles: tuple[str, ...] = ()  # in the game's words
     move_words: tuple[str, ...] = ("one move",)  # likewise: one move, then two, up to a whole turn

@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from converter.errors import InputError
 from converter.model.cells import Box, Point, Ring
 from converter.model.grid import Grid, block_form, squares_over
+from converter.model.lighting import Light, Lighting
 from converter.model.notices import Notice, merged
 from converter.model.placement import Placement
 from converter.model.units import HEAD_FT, SQUARE_FT, TABLE_INCH_FT, Length, round_half_up
@@ -47,6 +48,8 @@ class Wall(NamedTuple):
     object: bool = False  # the outline of a pillar or furniture
     cover: bool = False  # its top counts from the ground that it stands on
     id: str | None = None
+    light: WallSight | None = None  # set only where it treats light otherwise than sight
+    light_threshold: float | None = None  # how near a light must be, where `light` is a kind of proximity
 
     @property
     def is_door(self) -> bool:
@@ -64,6 +67,13 @@ class Wall(NamedTuple):
     @property
     def sight_when_shut(self) -> WallSight:
         return self.sight or ("passes" if self.kind == "window" else "blocks")
+
+    @property
+    def as_light_finds_it(self) -> "Wall":
+        """With its `sight` and `threshold` those of light."""
+        if self.light is None:
+            return self
+        return self._replace(sight=self.light, threshold=self.light_threshold, light=None, light_threshold=None)
 
     @property
     def has_height(self) -> bool:
@@ -112,19 +122,6 @@ class Area(NamedTuple):
         return self.circle.ring() if self.circle else self.points
 
 
-class Light(NamedTuple):
-    at: Point
-    bright: float = 0
-    dim: float = 0
-    color: str | None = None  # '#rrggbb'
-    intensity: float = 1
-    angle: float = 360
-    facing: float | None = None
-    shadows: bool = True
-    hidden: bool = False
-    id: str | None = None
-
-
 class Token(NamedTuple):
     id: str
     name: str
@@ -140,6 +137,13 @@ class Token(NamedTuple):
     secret: bool = False  # invisible, or of Foundry's secret disposition
     name_hidden: bool = False  # players see the token, but not what it is called
     proportions: Point = (1, 1)  # its width on the map to its height on the map
+    light: Light | None = None
+
+    @property
+    def carried_light(self) -> Light | None:
+        """In its place on the map. A hidden token gives none."""
+        light = self.light
+        return light and light._replace(at=self.at, facing=self.facing, hidden=light.hidden or self.hidden)
 
     @property
     def is_kept_from_players(self) -> bool:
@@ -326,6 +330,8 @@ class Scene:
     veil: tuple[Area, ...] = field(default=(), repr=False)  # where players must not see the art; never stored
     origin: Origin = field(default_factory=Origin, repr=False, compare=False)
     hexes: Hexes | None = None  # None is squares. On hexes, the extent starts at (0, 0)
+    lighting: Lighting = field(default=Lighting(), repr=False)
+    light_walls: tuple[Wall, ...] = field(default=(), repr=False)  # which stop light and nothing else
 
     @cached_property
     def grid(self) -> Grid:
@@ -357,6 +363,11 @@ class Scene:
     def cell_ft(self) -> float:
         """A cell's length in feet. One whose unit says nothing counts as a 5 ft square."""
         return self.cell.feet or SQUARE_FT
+
+    @property
+    def shining_lights(self) -> tuple[Light, ...]:
+        """Those that are fixed to the map and alight."""
+        return tuple(filter(self.lighting.turns_on, self.lights))
 
     def warned(self, *notices: Notice) -> "Scene":
         return replace(self, warnings=merged([*self.warnings, *notices]))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from converter.model.cells import Box
+from converter.model.lighting import Light, Lighting, LightRegion
 from converter.model.notices import Notice
 from converter.model.placement import Placement
 from converter.model.scene import (
@@ -12,7 +13,6 @@ from converter.model.scene import (
     Circle,
     Hexes,
     Leg,
-    Light,
     Move,
     Picture,
     Scene,
@@ -57,9 +57,27 @@ def notice_to_json(notice: Notice) -> dict[str, Any]:
     return entry | {"count": notice.times} | ({"also_at": places[1:]} if places[1:] else {})
 
 
+def source_to_json(scene: Scene) -> dict[str, Any]:
+    first = {key: scene.source[key] for key in ("format", "version") if key in scene.source}
+    lighting = {"baked_lighting": scene.lighting.baked, "ambient_light": scene.lighting.tint}
+    return first | {key: value for key, value in lighting.items() if value} | dict(scene.source)
+
+
+def _lighting_to_json(scene: Scene) -> dict[str, Any]:
+    """What its source's keys do not say already."""
+    lighting, implied = scene.lighting, Lighting.tinted(scene.lighting.tint, scene.lighting.baked)
+    said: dict[str, tuple[object, object]] = {
+        "ambient": (lighting.ambient, implied.ambient),
+        "darkness": (lighting.darkness, implied.darkness),
+        "light_regions": (lighting.regions, ()),
+        "light_walls": ([record(wall, "kind") for wall in scene.light_walls], []),
+    }
+    return {key: as_json(value) for key, (value, usual) in said.items() if value != usual}
+
+
 def scene_to_json(scene: Scene) -> dict[str, Any]:
     entry: dict[str, Any] = {
-        "source": dict(scene.source),
+        "source": source_to_json(scene),
         "extent": as_json(tuple(scene.extent)),
         "scale": scene.scale,
         "pixels_per_cell": as_json(scene.pixels_per_cell),
@@ -71,7 +89,8 @@ def scene_to_json(scene: Scene) -> dict[str, Any]:
     return entry | {
         "walls": [record(wall, "kind") for wall in scene.walls],
         "areas": as_json(scene.areas),
-        "lights": [record(light, "bright", "dim") for light in scene.lights],
+        "lights": [record(light, "at", "bright", "dim") for light in scene.lights],
+        **_lighting_to_json(scene),
         "tokens": [record(token, "size", "side", "facing", "elevation", "hidden", "stats") for token in scene.tokens],
         "moves": [record(move, "pace") for move in scene.moves],
         "warnings": [notice_to_json(notice) for notice in scene.warnings],
@@ -97,11 +116,13 @@ def scene_from_json(name: str, grid: Mapping[str, Any], stored: Mapping[str, Any
     hexes = Hexes(grid["shape"], grid["shifted"], tuple(grid["origin"])) if "shape" in grid else None
     warnings = tuple(map(_notice_from_json, stored.get("warnings", ())))
     placement = Placement(**stored["picture_placement"]) if "picture_placement" in stored else None
+    source = dict(stored.get("source", {"format": "board"}))
+    implied = Lighting.tinted(source.pop("ambient_light", None), source.pop("baked_lighting", False))
     return Scene(
         name=name,
         extent=_extent_from_json(grid, stored, hexes),
         hexes=hexes,
-        source=stored.get("source", {"format": "board"}),
+        source=source,
         cell=Length(**grid["cell"]),
         scale=stored.get("scale", "stated"),
         pixels_per_cell=stored.get("pixels_per_cell"),
@@ -115,7 +136,16 @@ def scene_from_json(name: str, grid: Mapping[str, Any], stored: Mapping[str, Any
             for area in stored.get("areas", ())
         ),
         lights=tuple(Light(**light) for light in stored.get("lights", ())),
-        tokens=tuple(Token(**token) for token in stored.get("tokens", ())),
+        lighting=implied._replace(
+            ambient=stored.get("ambient", implied.ambient),
+            darkness=stored.get("darkness", implied.darkness),
+            regions=tuple(LightRegion(**region) for region in stored.get("light_regions", ())),
+        ),
+        light_walls=tuple(Wall(**wall) for wall in stored.get("light_walls", ())),
+        tokens=tuple(
+            Token(**token | {"light": Light(**token["light"]) if "light" in token else None})
+            for token in stored.get("tokens", ())
+        ),
         moves=tuple(
             Move(move["figure"], *_leg_from_json(move), tuple(map(_leg_from_json, move.get("then", ()))))
             for move in stored.get("moves", ())

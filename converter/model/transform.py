@@ -8,6 +8,7 @@ from converter import limits
 from converter.errors import InputError
 from converter.model.cells import Box, Point, Ring
 from converter.model.grid import first_cell_from
+from converter.model.lighting import Light
 from converter.model.notices import Notice, merged
 from converter.model.placement import Placement
 from converter.model.scene import CIRCLE_SIDES, LINE_SPACING, Circle, Hexes, Scene, Token, Wall
@@ -75,6 +76,13 @@ def _moved(scene: Scene, stretch: Point, shift: Point, factor: float) -> Scene:
             for item in items
         )
 
+    def walls(drawn: Iterable[Wall]) -> tuple[Wall, ...]:
+        return each(drawn, a=point, b=point, threshold=length, light_threshold=length, top=length, bottom=length)
+
+    def scaled(light: Light) -> Light:
+        (least, most), bright, dim = light.darkness_range, length(light.bright), length(light.dim)
+        return light._replace(bright=bright, dim=dim, darkness_range=(least, most))
+
     def legs(moves: Iterable[Any]) -> tuple[Any, ...]:
         return each(moves, path=lambda path: each(path, at=point), face=bearing)
 
@@ -88,12 +96,18 @@ def _moved(scene: Scene, stretch: Point, shift: Point, factor: float) -> Scene:
         scene,
         extent=Box(*point(scene.extent[:2]), *point(scene.extent[2:])),
         pixels_per_cell=scene.pixels_per_cell and round(scene.pixels_per_cell / stretch[0], DIGITS),
-        walls=each(scene.walls, a=point, b=point, threshold=length, top=length, bottom=length),
+        walls=walls(scene.walls),
+        light_walls=walls(scene.light_walls),
+        lighting=scene.lighting._replace(regions=each(scene.lighting.regions, points=ring, holes=rings)),
         areas=each(scene.areas, points=ring, holes=rings, circle=circle, elevation=length, height=length),
         veil=each(scene.veil, points=ring, holes=rings, circle=circle),
-        lights=each(scene.lights, at=point, bright=length, dim=length, facing=bearing),
+        lights=each(map(scaled, scene.lights), at=point, facing=bearing),
         tokens=each(
-            scene.tokens, at=point, size=breadth, proportions=tuple, facing=bearing, elevation=length, height=length
+            each(scene.tokens, at=point, facing=bearing, proportions=tuple),
+            size=breadth,
+            elevation=length,
+            height=length,
+            light=scaled,
         ),
         moves=each(legs(scene.moves), then=legs),
         picture=scene.picture and each([scene.picture], placement=placed)[0],
@@ -145,9 +159,13 @@ def enforce_counts(scene: Scene, factor: float = 1) -> None:
         max(map(abs, scene.extent)) * factor, limits.COORDINATE_CELLS, "cells between its origin and its edge"
     )
     limits.enforce(max(width, height), limits.SIDE_CELLS, "cells along one side", "check its size and its cell size")
-    limits.enforce(len(scene.areas), limits.AREAS, "areas")
+    regions = scene.lighting.regions
+    limits.enforce(len(scene.areas) + len(regions), limits.AREAS, "areas")
     sides = sum(CIRCLE_SIDES if area.circle else sum(map(len, (area.points, *area.holes))) for area in scene.areas)
-    limits.enforce(len(scene.walls) + sides, limits.WALLS, "walls and sides of outlines" if sides else "walls")
+    sides += sum(len(ring) for region in regions for ring in (region.points, *region.holes))
+    walls = len(scene.walls) + len(scene.light_walls)
+    limits.enforce(walls + sides, limits.WALLS, "walls and sides of outlines" if sides else "walls")
+    limits.enforce(len(scene.lights), limits.LIGHTS, "lights")
     limits.enforce(len(scene.tokens), limits.TOKENS, "tokens")
     points = [point for move in scene.moves for leg in move.legs for point in leg.path]
     limits.enforce(len(points), limits.MOVE_POINTS, "points in its moves")

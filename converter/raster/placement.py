@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from converter.geometry import Bools, Floats, Ints, connected_parts, norm
 from converter.model.cells import Box, Cell, Point
 from converter.model.grid import Grid, sides_of
-from converter.model.scene import Light, Scene
+from converter.model.lighting import Light
+from converter.model.scene import Scene
 from converter.raster import Raster
 from converter.raster.ground import NUDGE
 from converter.raster.layout import Layout

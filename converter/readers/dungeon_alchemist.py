@@ -6,7 +6,8 @@ from converter.files.document import Document
 from converter.files.fields import Fields
 from converter.files.syntax import parse
 from converter.model.cells import Box, Point, midpoint
-from converter.model.scene import Light, Scene, Wall, WallKind
+from converter.model.lighting import Light
+from converter.model.scene import Scene, Wall, WallKind
 from converter.options import ReadOptions
 from converter.readers.common import RGBA, colour_of, note_ignored_object
 from converter.readers.signs import ALCHEMIST_COMMAND

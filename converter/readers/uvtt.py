@@ -9,8 +9,9 @@ from converter import limits
 from converter.files.document import Document
 from converter.files.fields import Fields
 from converter.model.cells import Box, Point, midpoint
+from converter.model.lighting import Light, Lighting
 from converter.model.notices import PLACES_KEPT
-from converter.model.scene import Light, Picture, Scene, Wall
+from converter.model.scene import Picture, Scene, Wall
 from converter.model.transform import clipped
 from converter.model.words import truth_of
 from converter.options import ReadOptions
@@ -35,7 +36,6 @@ def read(document: Document, options: ReadOptions) -> Scene:
         source["version"] = version = top["format"].text()
         if not _KNOWN_VERSION.fullmatch(version):
             top.warn("unknown-version", f"Universal VTT format {version[:20]} is unknown; it was read as 0.3.")
-    source |= _lighting(top.within("environment"))
     walls = [Wall(a, b) for line in top["line_of_sight"] for a, b in pairwise(_points(line))]
     walls += _object_outlines(top["objects_line_of_sight"], options)
     limits.enforce(len(walls), limits.WALLS, "walls")
@@ -49,16 +49,15 @@ def read(document: Document, options: ReadOptions) -> Scene:
         walls=_on_the_map(walls + portals, extent, top),
         merged_doors=tuple(merged_doors[:PLACES_KEPT]),
         lights=tuple(_lights(top["lights"], extent)),
+        lighting=_lighting(top.within("environment")),
         picture=_picture(top["image"]),
         warnings=tuple(top.notices),
     )
 
 
-def _lighting(environment: Fields) -> dict[str, object]:
-    """What differs from an unlit picture in white light."""
-    ambient = colour_of(str(environment.within("ambient_light").value), ARGB)
-    baked = {"baked_lighting": True} if truth_of(environment.within("baked_lighting").value) else {}
-    return {**baked, **({"ambient_light": ambient} if ambient not in (None, "#ffffff") else {})}
+def _lighting(environment: Fields) -> Lighting:
+    tint = colour_of(str(environment.within("ambient_light").value), ARGB)
+    return Lighting.tinted(tint, bool(truth_of(environment.within("baked_lighting").value)))
 
 
 def _points(line: Fields) -> list[Point]:

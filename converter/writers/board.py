@@ -20,6 +20,7 @@ from converter.model.stored import (
     notice_to_json,
     record,
     scene_to_json,
+    source_to_json,
 )
 from converter.model.words import plain
 from converter.writers import Rendered, Request
@@ -54,7 +55,7 @@ def board_to_json(board: Board) -> dict[str, Any]:
         "format": BOARD_FORMAT,
         "version": HEXES_VERSION if scene.hexes else SQUARES_VERSION,
         "name": scene.name,
-        "source": dict(scene.source),
+        "source": source_to_json(scene),
         "rules": {
             "name": rules.name,
             "title": rules.title,

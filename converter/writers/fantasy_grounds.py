@@ -9,8 +9,9 @@ from typing import NamedTuple
 from converter.files.pictures import Art
 from converter.files.replacing import receipt_for
 from converter.model.cells import Box, Point
+from converter.model.lighting import Light
 from converter.model.notices import Notice
-from converter.model.scene import Light, Scene, Wall
+from converter.model.scene import Scene, Wall
 from converter.readers.fantasy_grounds import HEX_GRID_TYPES
 from converter.writers import Rendered, Request
 from converter.writers.art import as_png_or_jpeg, fitted, plain_plan, plan_cell_px, stretch_warnings

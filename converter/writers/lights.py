@@ -1,7 +1,8 @@
 """A light's strength, which programs mean different things by, and whether a map needs lights at all."""
 
 from converter.files.fields import Fields
-from converter.model.scene import Light, Scene
+from converter.model.lighting import Light
+from converter.model.scene import Scene
 from converter.readers.foundry import USUAL_ALPHA
 
 # These state how strongly a light shines. Other formats state only its radii, and perhaps how deeply it tints.
@@ -25,7 +26,7 @@ def intensity(light: Light, scene: Scene) -> float:
 def is_daylit(scene: Scene) -> bool:
     """As a Foundry scene says. Any other is dark only if it has lights that are not painted into its art."""
     if not scene.origin.foundry:
-        return not scene.lights or bool(scene.source.get("baked_lighting"))
+        return not scene.lights or scene.lighting.baked
     top = Fields(scene.origin.foundry)
     light = top.within("environment", "globalLight")
     darkness = (top.within("environment", "darknessLevel") or top["darkness"]).number(0)

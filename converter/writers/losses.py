@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from converter.model.cells import Point, midpoint
+from converter.model.lighting import Light
 from converter.model.notices import PLACES_KEPT, Notice
-from converter.model.scene import Area, Light, Scene, Wall
+from converter.model.scene import Area, Scene, Wall
 from converter.model.units import HEAD_FT, SAME_HEIGHT_CELLS, SQUARE_FT
 from converter.model.words import count_of
 

@@ -11,10 +11,10 @@ from converter.files.json_layout import laid_out
 from converter.files.pictures import Art
 from converter.files.schema import validate
 from converter.model.cells import Point, midpoint
+from converter.model.lighting import Light
 from converter.model.notices import Notice
-from converter.model.scene import Light, Scene, Wall
+from converter.model.scene import Scene, Wall
 from converter.model.words import plain
-from converter.readers.common import RGB, colour_of
 from converter.writers import Rendered, Request
 from converter.writers.art import (
     JPEG_LONGEST_PX,
@@ -96,8 +96,8 @@ def document_and_art(request: Request, target: str, warnings: list[Notice]) -> t
         "objects_line_of_sight": _lines(wall for wall in walls if wall in objects),
         "portals": [_portal(wall) for wall in others if wall.kind != "wall"],
         "environment": {
-            "baked_lighting": bool(scene.source.get("baked_lighting")) and not art.is_our("plan"),
-            "ambient_light": _argb(colour_of(str(scene.source.get("ambient_light")), RGB)),
+            "baked_lighting": scene.lighting.baked and not art.is_our("plan"),
+            "ambient_light": _argb(scene.lighting.tint),
         },
         "lights": [_light(light, scene) for light in scene.lights if not light.hidden],
     }

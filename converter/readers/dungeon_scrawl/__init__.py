@@ -14,7 +14,8 @@ from converter.files.archives import is_zip, open_archive
 from converter.files.document import Document
 from converter.files.fields import Fields
 from converter.model.cells import Point, midpoint
-from converter.model.scene import Light, Scene, Wall
+from converter.model.lighting import Light
+from converter.model.scene import Scene, Wall
 from converter.options import ReadOptions
 from converter.readers.common import OTHER_GRID, note_decorations
 from converter.readers.dungeon import rock_round, walls_round, whole_cells_round

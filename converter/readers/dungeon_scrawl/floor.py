@@ -13,7 +13,8 @@ from converter.geometry import Bools, Floats, cells_touched
 from converter.geometry.polygons import filled, polygons_in
 from converter.model.cells import Box, Point
 from converter.model.grid import Grid, shape_of_squares
-from converter.model.scene import Area, Light, Wall
+from converter.model.lighting import Light
+from converter.model.scene import Area, Wall
 from converter.options import ReadOptions
 from converter.readers.common import note_ignored_object
 from converter.readers.dungeon import segments_along, walls_along

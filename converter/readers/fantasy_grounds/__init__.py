@@ -13,9 +13,10 @@ from converter.files.markup import Node, parse_markup
 from converter.files.pictures import why_unread
 from converter.model.cells import Box, Point
 from converter.model.grid import first_cell_from
+from converter.model.lighting import Light
 from converter.model.notices import Notice
 from converter.model.placement import Placement
-from converter.model.scene import Hexes, HexShape, Light, Origin, Picture, Scene
+from converter.model.scene import Hexes, HexShape, Origin, Picture, Scene
 from converter.model.units import Length, unit_named
 from converter.options import ReadOptions
 from converter.readers.common import ARGB, GUESSED_CELL_PX, GUESSED_GRID, OTHER_GRID, colour_of, note_decorations

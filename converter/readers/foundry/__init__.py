@@ -7,7 +7,8 @@ from converter import limits
 from converter.files.document import Document
 from converter.files.fields import Fields
 from converter.model.cells import midpoint
-from converter.model.scene import Light, Origin, Scene, Side, Token, Wall, WallKind, WallSight
+from converter.model.lighting import Light
+from converter.model.scene import Origin, Scene, Side, Token, Wall, WallKind, WallSight
 from converter.model.transform import within_size_limit
 from converter.options import ReadOptions
 from converter.readers.common import RGB, colour_of, note_decorations

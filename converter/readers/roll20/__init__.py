@@ -10,7 +10,8 @@ from converter.files.archives import is_zip, open_archive
 from converter.files.document import Document
 from converter.files.fields import Fields
 from converter.model.cells import Box, Point, midpoint
-from converter.model.scene import Light, Origin, Scene, Side, Token, Wall, WallKind
+from converter.model.lighting import Light
+from converter.model.scene import Origin, Scene, Side, Token, Wall, WallKind
 from converter.model.transform import enforce_counts, fitted_into, within_size_limit
 from converter.model.units import SQUARE_FT, Length, unit_named
 from converter.model.words import plain

@@ -10,7 +10,8 @@ import shapely
 
 from converter.files.fields import Fields
 from converter.geometry import segments_of
-from converter.model.scene import Light, Scene, Token, Wall
+from converter.model.lighting import Light
+from converter.model.scene import Scene, Token, Wall
 from converter.model.stored import as_json
 from converter.model.words import plain
 from converter.readers.foundry import (

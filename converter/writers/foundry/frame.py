@@ -108,7 +108,7 @@ def empty_record(scene: Scene) -> Record:
         "grid": {"type": _SQUARE, "size": cell_px, "distance": plain(scene.cell.size, 9), "units": scene.cell.unit},
         "tokenVision": True,
         # With no lights nobody would see anything, and art with its lights painted in is to be seen as it is.
-        "environment": {"globalLight": {"enabled": not scene.lights or bool(scene.source.get("baked_lighting"))}},
+        "environment": {"globalLight": {"enabled": not scene.lights or scene.lighting.baked}},
         **{key: [] for key in (*COLLECTIONS, "levels")},
         "flags": {},
     }

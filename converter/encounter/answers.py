@@ -66,7 +66,7 @@ class Answers:
         """To the tokens with the ids `among`."""
         viewer = next(one for one in self.battle.creatures if one.token.id == token_id)
         indices = np.flatnonzero([token.id in among for token in self.tokens])
-        return {self.tokens[index].id: trace for index, trace in self.game.traces(viewer, indices).items()}
+        return {self.tokens[index].id: trace for index, trace in self.game.sight.traces(viewer, indices).items()}
 
     def whole_turn(self, token_id: str) -> list[Cell]:
         if token_id not in self._whole_turns:

@@ -14,10 +14,10 @@ from converter.engine.freeform import Pacing
 from converter.engine.melee import Threats
 from converter.engine.movement import Mover
 from converter.engine.naming import CellNames
-from converter.engine.sight import GridSight, View
-from converter.engine.sight.walls import Obstruction
+from converter.engine.sight import SightRule, View
+from converter.engine.sight.grid import GridSight
 from converter.geometry import Bools, Bytes, Floats, Ints, distinct
-from converter.model.board import Target, Trace, WeaponRing
+from converter.model.board import Target, WeaponRing
 from converter.model.cells import Cell, midpoint
 from converter.model.grid import slant_cells
 from converter.model.notices import Notice
@@ -145,15 +145,15 @@ class Game:
         return np.array([creature.settings.creatures_block for creature in self.battle.creatures])
 
     @cached_property
-    def sight(self) -> GridSight:
+    def sight(self) -> SightRule:
         return GridSight(self.battle, self.blocking_creatures(), self.counts_height)
 
     def view(self, viewer: Creature, with_map: bool) -> View:
         return self.sight.view(viewer, with_map)
 
-    def traces(self, viewer: Creature, among: Ints) -> dict[int, Trace]:
-        """The lines behind its view of some creatures, by their indices."""
-        return self.sight.traces(viewer, among)
+    def may_aim_from(self, viewer: Creature, target: Creature, positions: Ints) -> Bools:
+        """For each position, whether a clear shot from there is not ruled out."""
+        return self.sight.may_see(viewer, target, positions)
 
     # One question
 
@@ -172,10 +172,6 @@ class Game:
     def can_charge(self, viewer: Creature, target: Target, way: Details) -> bool:
         """Whether it can attack this turn at the end of a way that takes all its moves."""
         return False
-
-    def wall_in_the_way(self, viewer: Creature, other: Creature, target: Target) -> Obstruction | None:
-        """The wall or the ground that does most to hide a target."""
-        return self.sight.obstruction(viewer, other, target)
 
     # Drawn moves
 

@@ -57,7 +57,7 @@ def answer_to(question: Question, game: Game, names: CellNames) -> Answer:
         together = {"targets": [{"name": one.name, "summary": entry.summary} for one, entry in group]}
         together |= game.group_details(viewer, group)
     in_the_way: list[Details] = [{"kind": "creature", "name": name} for name in target.screened_by]
-    if target.sight != "clear" and (hiding := game.wall_in_the_way(viewer, other, target)):
+    if target.sight != "clear" and (hiding := game.sight.obstruction(viewer, other, target)):
         wall, kind, (x, y) = hiding
         entry = {"kind": kind, "cell": names.at((x, y))}
         in_the_way.insert(0, entry | {"a": wall.a, "b": wall.b} | ({"id": wall.id} if wall.id else {}))

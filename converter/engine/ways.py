@@ -182,7 +182,7 @@ def _places_to_shoot(game: Game, viewer: Creature, target: Creature) -> Iterator
         return places if reaches is None else places[reaches]
 
     def hopeful(one: Game) -> Bools:
-        may_see = grid.over_footprints(one.sight.may_see(viewer, target), np.logical_or, viewer.form).ravel()
+        may_see = one.may_aim_from(viewer, target, np.arange(grid.count))
         may_see[battle.cells_of(target)] = False
         return np.asarray(may_see & battle.layout.fits(viewer.form).ravel())
 

@@ -11,13 +11,11 @@ from converter.engine.freeform import Pacing
 from converter.engine.freeform.bases import Bases
 from converter.engine.freeform.pricing import Route
 from converter.engine.freeform.runner import Runner
-from converter.engine.freeform.sight import RulerSight
 from converter.engine.game import Details, Game, described, door_details, time_details
-from converter.engine.sight import View
-from converter.engine.sight.walls import Obstruction
+from converter.engine.sight.ruler import RulerSight
 from converter.games import built_in
 from converter.geometry import Bools, Floats, Ints, norm
-from converter.model.board import Target, Trace
+from converter.model.board import Target
 from converter.model.cells import Cell, Point
 from converter.model.notices import Notice
 from converter.model.rules import RuleSet
@@ -35,7 +33,7 @@ class Cyno(Game):
     _last_runner: tuple[Creature, Runner] | None = None
 
     @cached_property
-    def ruler(self) -> RulerSight:
+    def sight(self) -> RulerSight:
         return RulerSight(self.battle, built_in("cyno").data["view"])
 
     @cached_property
@@ -75,12 +73,6 @@ class Cyno(Game):
         """The quickest taut route, however long, or None if there is no way. Points are in cells."""
         return self.runner(creature).route(goal, through)
 
-    def view(self, viewer: Creature, with_map: bool) -> View:
-        return self.ruler.view(viewer, with_map)
-
-    def traces(self, viewer: Creature, among: Ints) -> dict[int, Trace]:
-        return self.ruler.traces(viewer, among)
-
     def way_to(self, viewer: Creature, other: Creature, through: Sequence[Probe]) -> Details | None:
         runner = self.runner(viewer)
         if not (self._is_a_place_for(viewer, other) and (route := runner.route(*self._stops(other, through)))):
@@ -91,7 +83,7 @@ class Cyno(Game):
     def way_to_clear_shot(self, viewer: Creature, other: Creature) -> Details | None:
         """The game has no weapons, so any distance is in range."""
         opening, cells = self.runner(viewer), [viewer.cell]
-        if self.ruler.sees_from(viewer, other, np.array([self.grid.index_of(viewer.cell)]))[0]:
+        if self.may_aim_from(viewer, other, np.array([self.grid.index_of(viewer.cell)]))[0]:
             routes = [opening.route(viewer.token.at)]
         else:
             runners = (opening, self.runner(viewer, self.battle.layout)) if opening.waits_at_doors else (opening,)
@@ -108,10 +100,6 @@ class Cyno(Game):
             return []
         return self.runner(viewer, self.battle.layout.with_doors(open=True)).latched_doors(*self._stops(other, through))
 
-    def wall_in_the_way(self, viewer: Creature, other: Creature, target: Target) -> Obstruction | None:
-        """Whichever way the viewer faces."""
-        return self.ruler.obstruction(viewer, other)
-
     def pacing(self, creature: Creature, table_rules: RuleSet) -> tuple[Pacing, list[Notice]]:
         return Pacing.of(self.allowance(creature), creature.stats), []
 
@@ -121,7 +109,7 @@ class Cyno(Game):
         return {}
 
     def describe_targets(self, viewer: Creature, pairs: Sequence[tuple[Creature, Target]]) -> list[Target]:
-        in_view = self.ruler.in_view(viewer, self.ruler.places)
+        in_view = self.sight.in_view(viewer, self.sight.places)
         return [
             described(target, self.standing_words(target) + _reason(target, in_view[other.index]))
             for other, target in pairs
@@ -163,7 +151,7 @@ class Cyno(Game):
     def _nearest_view(self, runner: Runner, viewer: Creature, other: Creature) -> Cell | None:
         for limit in np.multiply(_SEARCHED_TURNS, self.allowance(viewer)).tolist():
             places = runner.places_within(limit)
-            places = runner.in_its_room(places[self.ruler.sees_from(viewer, other, places)])
+            places = runner.in_its_room(places[self.may_aim_from(viewer, other, places)])
             if len(places) and np.isfinite(costs := runner.costs_to(places, limit)).any():
                 return self.grid.cell_of(places[np.argmin(costs)])
         return None

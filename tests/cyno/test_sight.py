@@ -183,7 +183,7 @@ def test_foundrys_walls_keep_their_meaning(walls, there, back):
     assert (target(board, "Ash", "Bree")["sight"], target(board, "Bree", "Ash")["sight"]) == (there, back)
     game = game_of(foundry_strip(walls))
     ash, bree = game.battle.creatures
-    assert game.ruler.sees_from(ash, bree, np.array([9, 10]))[0] == (there == "clear")
+    assert game.sight.may_see(ash, bree, np.array([9, 10]))[0] == (there == "clear")
 
 
 @pytest.mark.parametrize("options", [{}, EYE_LEVEL])
@@ -193,7 +193,7 @@ def test_seeing_from_other_cells_agrees_with_standing_there(options):
         return strip(walls, [patch("ground", 0, 0, 1, 1, elevation=15)], [figure("Orc", 5, 2)], ash)
 
     game = game_of(table(facing=270), **options)
-    sees = game.ruler.sees_from(*game.battle.creatures[:2], np.arange(27)).tolist()
+    sees = game.sight.may_see(*game.battle.creatures[:2], np.arange(27)).tolist()
     places = ([column + 0.5, row + 0.5] for row in range(3) for column in range(9))
     moved = (game_of(table(at=at), **options) for at in places)
     assert sees == [one.view(one.battle.creatures[0], False).sightings[1].sight == "clear" for one in moved]
@@ -202,4 +202,4 @@ def test_seeing_from_other_cells_agrees_with_standing_there(options):
 
 def test_the_wall_in_the_way_can_be_named():
     game = game_of(strip([wall(3, 2), wall(6, kind="curtain")]))
-    assert game.ruler.obstruction(*game.battle.creatures).kind == "curtain"
+    assert game.sight.obstruction(*game.battle.creatures, None).kind == "curtain"

@@ -8,7 +8,7 @@ from itertools import pairwise
 import pytest
 
 import converter
-from converter.engine import sight as views
+from converter.engine.sight import grid as views
 from converter.geometry import horizon
 from converter.writers.board import board_to_json
 from tests.benchmarks.maps import dungeon

@@ -147,7 +147,7 @@ def test_every_pair_agrees_with_the_map_and_with_what_is_named(game, grid):
             assert {SIGHT_NAMES[drawn[cell]] for cell in alone} <= {answer.sight}
             assert not alone or SIGHT_NAMES[min(viewer.sight[cell] for cell in alone)] == answer.sight
             if answer.sight != "clear" and (answer.behind or not answer.screened_by):
-                named = engine.wall_in_the_way(looker, seen, answer)
+                named = engine.sight.obstruction(looker, seen, answer)
                 between = board.grid.shape_of([*viewer.cells, *other.cells]).convex_hull
                 assert between.dwithin(shapely.Point(named.at), 0.01)
                 assert answer.behind in (None, "corner", named.kind)
@@ -157,7 +157,7 @@ def assert_no_clear_view_is_ruled_out(source, game, grid):
     board = converter.annotate(with_odd_walls(scene_of(source), game), game, grid=grid, repair=False, maps=[])
     engine = game_for(Battle(board.scene, lay_out(board.scene), load_rules(game)))
     battle, (viewer, other, *_) = engine.battle, engine.battle.creatures
-    hopeful = battle.grid.over_footprints(engine.sight.may_see(viewer, other), np.logical_or, viewer.form)
+    hopeful = engine.sight.may_see(viewer, other, battle.grid.cells_in(np.s_[:, :]))
     taken = {cell for one in board.tokens[1:] for cell in map(board.grid.index_of, one.cells)}
     for row, column in np.argwhere(battle.layout.fits(viewer.form) & ~hopeful).tolist():
         moved = battle.moved_to(viewer, (column, row))

@@ -2,11 +2,10 @@
 
 import json
 
-import numpy as np
 import pytest
 
 import converter
-from converter.engine.sight import GridSight
+from converter.engine.sight.grid import GridSight
 from converter.games import BUILT_IN
 from tests.random_maps import cluttered, hilly
 from tests.support import (
@@ -395,7 +394,7 @@ def test_no_clear_shot_is_ruled_out_unseen(seed, monkeypatch):
     """The search tries only the cells that a look back from the target leaves hopeful."""
     fight = converter.Encounter(scene_of(hilly(seed, figures=5)), ["genesys", "dnd5e"][seed % 2])
     shots = [fight.measure("T0", f"T{number}")["clear_shot"] for number in range(1, 5)]
-    monkeypatch.setattr(GridSight, "may_see", lambda self, viewer, target: np.ones(self.grid.shape, dtype=bool))
+    monkeypatch.setattr(GridSight, "may_see", lambda self, viewer, target, positions: positions >= 0)
     assert shots == [fight.measure("T0", f"T{number}")["clear_shot"] for number in range(1, 5)]
 
 

@@ -1,4 +1,4 @@
-"""Movement and sight at any angle, as with string and a ruler: headings, turning, pace, and where walls meet."""
+"""Movement at any angle, as with string: headings, turning, pace, and where walls meet."""
 
 import math
 from collections.abc import Mapping, Sequence

@@ -1,31 +1,14 @@
-"""What each creature sees, from cell corner to cell corner, against the walls as drawn and the ground."""
+"""What each creature sees. `grid` judges by cell corners and `ruler` by figures, against one table of `walls`."""
 
-import math
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from converter.engine.battle import Battle, Creature
-from converter.engine.sight.lines import LineCounter, Tally, needs_centre
-from converter.engine.sight.obstacles import Aims, Bystanders, Obstacles
-from converter.engine.sight.points import SightPoints
-from converter.engine.sight.traces import centre_lines, corner_lines, trace_of
-from converter.engine.sight.walls import Obstruction, SightWalls, lines_between, lines_of_cover
-from converter.geometry import Bools, Bytes, Ints, touching_box
-from converter.geometry.horizon import Horizon
-from converter.geometry.rays import Rays
+from converter.engine.sight.walls import Obstruction
+from converter.geometry import Bools, Bytes, Ints
 from converter.model.board import CLEAR, SIGHT_NAMES, UNSEEN, Sight, Target, Trace
-from converter.model.cells import Point, grown
-from converter.model.rules import GRADED_LINES, Settings
-from converter.raster.heights import Stance
-
-_CELLS_AT_ONCE = 30_000
-# A larger token looks only from some cells along its edge, or one could take hours.
-_LARGEST_WHOLE_VIEWER = 8
-_CORNER = -2  # in place of a wall
+from converter.model.cells import Point
 
 
 class Sighting(NamedTuple):
@@ -63,238 +46,19 @@ class View(NamedTuple):
         return shaded
 
 
-class _Outlook(NamedTuple):
-    """All that is needed to look from one creature."""
+class SightRule(Protocol):
+    """Lines and cover for all the creatures of one battle. It knows nothing of light."""
 
-    viewer: Creature
-    cells: Ints  # that it looks from
-    walls: Ints  # which of the sight walls the counter has
-    counter: LineCounter
-    horizon: Horizon  # the bounds of what may be seen at all
-
-
-class _Judged(NamedTuple):
-    """One creature's lines to each cell of the others."""
-
-    aims: Aims
-    tally: Tally
-    owners: Ints
-    grade: Ints
-    behind: Ints
-    best: Ints  # one aim for each creature that there is anything to say of
-
-
-class GridSight:
-    """Corner-to-corner sight for all the creatures of one battle."""
-
-    def __init__(self, battle: Battle, blocking: Bools, ground_blocks: bool) -> None:
-        """`blocking` says which creatures block sight."""
-        self.battle, self.grid, self.blocking = battle, battle.grid, blocking
-        with_banks = battle.has_heights and ground_blocks
-        self.walls = battle.layout.kept(SightWalls, battle.scene.cell_ft, battle.has_heights, with_banks)
-        with_centre = self.walls.all.spans is not None or any(needs_centre(one.settings) for one in battle.creatures)
-        self.sight_points = battle.layout.kept(SightPoints, with_centre, with_banks)
-        self._ground = battle.layout.ground.elevation.ravel()
-
-    def view(self, viewer: Creature, with_map: bool) -> View:
-        battle, outlook = self.battle, self._own_outlook(viewer)
-        sightings = self._sightings(outlook)
-        if not with_map:
-            return View(None, sightings)
-        sight_of_grade = np.array([SIGHT_NAMES.index(grade.sight) for grade in viewer.settings.grades])
-        sight_map = np.full(self.grid.shape, UNSEEN, dtype=np.uint8)
-        for aims in self._aims_in_view(outlook, battle.walking):
-            tally = outlook.counter.tally(outlook.cells, aims, only_grades=True)
-            sight_map.flat[aims.cells] = sight_of_grade[self._graded(outlook, aims, tally, aims.cells)[0]]
-        sight_map.flat[battle.cells_of(viewer)] = CLEAR
-        return View(sight_map, sightings)
+    def view(self, viewer: Creature, with_map: bool) -> View: ...
 
     def traces(self, viewer: Creature, among: Ints) -> dict[int, Trace]:
-        """By their indices, for those of some creatures that any line reaches."""
-        outlook, traces = self._own_outlook(viewer), dict[int, Trace]()
-        if (judged := self._judged(outlook)) is None:
-            return traces
-        aims, tally, owners, _, behind, best = judged
-        if not len(best := best[np.isin(owners[best], among)]):
-            return traces
-        counter, screening = outlook.counter, tally.screens_that_count(viewer.settings)
-        casts = corner_lines(counter, aims, tally, best), centre_lines(counter, outlook.cells, aims, tally, best)
-        for aim, segments, outcome, stoppers in zip(
-            best.tolist(), *map(np.hstack, zip(*casts, strict=True)), strict=True
-        ):
-            walls = list(zip(segments[stoppers >= 0], counter.walls.segments[stoppers[stoppers >= 0]], strict=True))
-            if behind[aim] >= 0:
-                middles = np.hstack([self.battle.centre_of(viewer), self.sight_points.centres[aims.cells[aim]]])
-                walls.append((middles, self.walls.all.segments[behind[aim]]))
-            screens = (self.battle.creatures[one].token.id for one in sorted(set(screening[:, aim]) - {-1}))
-            traces[int(owners[aim])] = trace_of(segments, outcome, walls, screens)
-        return traces
+        """The lines behind its view of some creatures, by their indices."""
 
-    def may_see(self, viewer: Creature, target: Creature) -> Bools:
-        """The map of the cells from which a clear view of a creature is not ruled out.
-
-        It looks back from the target, once for all cells, and heeds only what stops a line both ways.
-        """
-        battle, settings, stance = self.battle, viewer.settings, viewer.stance
-        looking_back = replace(target, settings=settings._replace(grazing="passes"))
-        counts, blocking = self.walls.two_way.copy(), self.blocking.copy()
-        blocking[viewer.index] = False
-        if settings.sees_over_lower:
-            counts &= np.isinf(self.walls.tops)
-            blocking[:] = False
-        if viewer.size > 1 and battle.has_heights:  # its other cells may lift it
-            stance = stance._replace(altitude=max(stance.altitude, self._ground.max()))
-            counts &= self.walls.spanning(-math.inf, -math.inf)
-            blocking[:] = False
-        outlook = self._outlook(looking_back, battle.cells_of(target), counts, blocking, stance)
-        is_clear = np.array([grade.sight == "clear" for grade in settings.grades])
-        possible = np.zeros(self.grid.shape, dtype=bool)
-        for aims in self._aims_in_view(outlook, stance):
-            is_seen = is_clear[outlook.counter.tally_back(outlook.cells, aims).grades(settings)]
-            is_seen |= self.grid.distance(target.footprint, aims.footprints) <= 1  # where lines may have no length
-            if viewer.size == 1 and _grade_behind_a_wall(settings) is not None:
-                is_seen &= outlook.counter.low_cover(outlook.cells, aims, is_seen, is_of_viewer=True) < 0
-            possible.flat[aims.cells] = is_seen
-        return possible
+    def may_see(self, viewer: Creature, target: Creature, positions: Ints) -> Bools:
+        """For each position, whether a clear view from there is not ruled out."""
 
     def obstruction(self, viewer: Creature, other: Creature, target: Target) -> Obstruction | None:
-        """What the target is said to be behind, or else the wall that does most to hide it."""
-        battle, counts = self.battle, self._walls_for(viewer)
-        if target.behind:
-            eyes = self._looking_cells(viewer, battle.cells_of(viewer))
-            if named := self.walls.first_of_kind(*lines_of_cover(battle, viewer, eyes, other), counts, target.behind):
-                return named
-        is_screened = bool(target.screened_by) and not target.behind
-        if (blamed := self.walls.to_blame(*lines_between(battle, viewer, other), counts, is_screened)) or is_screened:
-            return blamed
-        # A wall through a token's own cell may stop only the lines to corners that it has pulled back.
-        walled = np.reshape(self.traces(viewer, np.array([other.index])).get(other.index, Trace()).walled, (-1, 2, 2))
-        starts, ends = (np.insert(walled[:, end], 2, one.head, axis=1) for end, one in enumerate((viewer, other)))
-        return self.walls.to_blame(starts, ends, counts, False)
-
-    def _own_outlook(self, viewer: Creature) -> _Outlook:
-        looking = self._looking_cells(viewer, self.battle.cells_of(viewer))
-        return self._outlook(viewer, looking, self._walls_for(viewer), self._blocking_for(viewer), self.battle.walking)
-
-    def _walls_for(self, viewer: Creature) -> Bools:
-        """Which of the sight walls count for this viewer."""
-        looks_down = viewer.settings.sees_over_lower and viewer.elevation > 0
-        position = self.sight_points.centres[self.battle.cells_of(viewer)].mean(axis=0)
-        return self.walls.stopping(position, viewer.elevation if looks_down else -math.inf)
-
-    def _aims_in_view(self, outlook: _Outlook, stance: Stance) -> Iterator[Aims]:
-        """One who stands so on each cell that may be in view, some thousands of cells at a time."""
-        cells = self.grid.cells_in(self.grid.window(grown(outlook.horizon.box, 0.01))).ravel()
-        cells = cells[outlook.horizon.may_show(self.grid.centres(cells), self.grid.cell_radius)]
-        self.sight_points.prepare(cells)
-        for chunk in np.array_split(cells, len(cells) // _CELLS_AT_ONCE + 1):
-            aims = Aims(chunk, self.grid.footprints(chunk), self.battle.occupants[chunk])
-            if self.battle.has_heights:
-                spans = stance.spans_on(self._ground[chunk])
-                aims = aims._replace(spans=spans, crowd_heads=spans[:, 1])
-            yield aims
-
-    def _blocking_for(self, viewer: Creature) -> Bools:
-        if viewer.settings.sees_over_lower:
-            return self.blocking & (self.battle.elevations >= viewer.elevation)
-        return self.blocking
-
-    def _looking_cells(self, viewer: Creature, own_cells: Ints) -> Ints:
-        if viewer.size <= _LARGEST_WHOLE_VIEWER:
-            return own_cells
-        on_edge = ~np.isin(self.grid.around(own_cells, self.grid.straight), own_cells).all(axis=1)
-        edge_cells: Ints = own_cells[on_edge][:: math.ceil(on_edge.sum() / _LARGEST_WHOLE_VIEWER**2)]
-        return edge_cells
-
-    def _outlook(self, viewer: Creature, cells: Ints, counts: Bools, blocking: Bools, stance: Stance) -> _Outlook:
-        """With only the blockers that matter in looking at the creatures, or at one who stands so anywhere."""
-        sight_points, walls = self.sight_points, self.walls.all
-        sight_points.prepare(cells)
-        opaque = counts & ~walls.limited & (walls.side_stopped == 0)
-        heads = None
-        if self.battle.has_heights:
-            on_ground = stance.spans_on([self._ground.min(), self._ground.max()])[:, 1]
-            own = viewer.head, self.battle.crowd_head_of(viewer)
-            heads = np.sort(np.concatenate([self.battle.spans[:, 1], self.battle.crowd_heads, on_ground, own]))[[0, -1]]
-            opaque &= self.walls.spanning(*heads)
-        eyes = np.vstack([sight_points.points[sight_points.index[:, :, cells].ravel()], sight_points.centres[cells]])
-        horizon = Horizon(eyes, walls.segments[opaque], self.battle.layout.rim)
-        around = grown(horizon.box, 2.01)
-        near = np.flatnonzero(counts & touching_box(walls.segments, around))
-        near = near[horizon.may_matter(walls.segments[near])]
-        bystanders = Bystanders(self.battle, viewer, blocking, self.grid.window(around))
-        obstacles = Obstacles(viewer, walls.subset(near), bystanders, heads)
-        counter = LineCounter(sight_points, viewer, obstacles, self.battle.walking.height)
-        return _Outlook(viewer, cells, near, counter, horizon)
-
-    def _graded(self, outlook: _Outlook, aims: Aims, tally: Tally, owners: Ints) -> tuple[Ints, Ints]:
-        """For each aim its grade, and the sight wall that gives it low cover, or -1, or _CORNER."""
-        settings = outlook.viewer.settings
-        grade, behind = tally.grades(settings), np.full(len(owners), -1)
-        if (covered := _grade_behind_a_wall(settings)) is None:
-            return grade, behind
-        if self.battle.has_heights:
-            wanted = (grade <= covered) & (tally.lines_past_walls > 0)
-            behind = np.append(outlook.walls, -1)[outlook.counter.low_cover(outlook.cells, aims, wanted)]
-        if settings.melee_corners != settings.corners:
-            behind[self._round_a_corner(outlook.viewer, aims.cells, owners) & (grade <= covered)] = _CORNER
-        return np.where(behind == -1, grade, covered), behind
-
-    def _round_a_corner(self, viewer: Creature, cells: Ints, owners: Ints) -> Bools:
-        """Whether the owner of each cell is one that it can fight but not step to."""
-        layout, own_cells, settings = self.battle.layout_for(viewer), self.battle.cells_of(viewer), viewer.settings
-        blows, steps = layout.steps(settings.melee_corners), layout.steps(settings.corners)
-        if np.array_equal(blows.flat[own_cells], steps.flat[own_cells]):
-            return np.zeros(len(owners), dtype=bool)
-        fought, stepped_to = (
-            np.isin(owners, owners[np.isin(cells, self.grid.steps_from(own_cells, ways)[2])]) for ways in (blows, steps)
-        )
-        return np.asarray(fought & ~stepped_to)
-
-    def _judged(self, outlook: _Outlook) -> _Judged | None:
-        """None if no other creature can be in view."""
-        battle, viewer, (cells, owners) = self.battle, outlook.viewer, self.battle.occupied
-        shown = outlook.horizon.may_show(self.grid.centres(cells), self.grid.cell_radius) & (owners != viewer.index)
-        if not shown.any():
-            return None
-        cells, owners = cells[shown], owners[shown]
-        aims = Aims(cells, battle.footprints[owners], owners)
-        if battle.has_heights:
-            aims = aims._replace(spans=battle.spans[owners], crowd_heads=battle.crowd_heads[owners])
-        tally = outlook.counter.tally(outlook.cells, aims)
-        grade, behind = self._graded(outlook, aims, tally, owners)
-        grade[np.isin(cells, battle.cells_of(viewer), kind="table")] = 0
-        order = np.lexsort((-tally.lines_past_walls, -tally.lines, grade, owners))
-        best = order[np.diff(owners[order], prepend=-1) != 0]
-        if battle.has_heights:
-            hidden = best[(grade[best] > 0) & (behind[best] == -1)]
-            eye, centres = battle.centre_of(viewer)[None], self.sight_points.centres[cells[hidden]]
-            rays = Rays.between(eye, 0 * hidden, centres, viewer.head, aims.heights(hidden))
-            behind[hidden] = self.walls.hiding_by_height(rays, outlook.walls)
-        best = best[(tally.lines_past_walls[best] > 0) | (grade[best] == 0) | (behind[best] != -1)]
-        return _Judged(aims, tally, owners, grade, behind, best)
-
-    def _sightings(self, outlook: _Outlook) -> list[Sighting]:
-        settings, grades = outlook.viewer.settings, outlook.viewer.settings.grades
-        unseen = grades[int(Tally(1, self.sight_points.corner_count).grades(settings)[0])]
-        sightings = [Sighting(unseen.sight, degree=unseen.degree)] * len(self.battle.creatures)
-        if (judged := self._judged(outlook)) is None:
-            return sightings
-        aims, tally, owners, grade, behind, best = judged
-        cells, origin = aims.cells[best], tally.origin[best]
-        ends = np.concatenate([self.grid.corners(cells), self.sight_points.centres[cells, None]], axis=1)
-        is_seen = tally.clear.T[best] & (ends != origin[:, None]).any(axis=2)
-        seen = _by_row(is_seen, map(tuple, ends[is_seen].tolist()))
-        screens = np.sort(tally.screens_that_count(settings).T[best], axis=1)
-        is_new = np.diff(screens, prepend=-1) > 0
-        screens_by_row = _by_row(is_new, iter(screens[is_new].tolist()))
-        columns = (column.tolist() for column in (owners[best], grade[best], behind[best], tally.lines[best], origin))
-        for owner, index, wall, lines, start, points, blamed in zip(*columns, seen, screens_by_row, strict=True):
-            sight, degree = grades[index][:2]
-            kind = None if sight == "clear" or wall == -1 else "corner" if wall == _CORNER else self.walls.kind(wall)
-            start, blamed = tuple(start) if points else None, () if sight == "clear" else blamed
-            sightings[owner] = Sighting(sight, lines, degree, blamed, start, points, kind)
-        return sightings
+        """The wall or the ground that does most to hide a target."""
 
 
 def _owners_of_cells(battle: Battle) -> tuple[Ints, Ints]:
@@ -307,16 +71,3 @@ def _owners_of_cells(battle: Battle) -> tuple[Ints, Ints]:
     order = np.lexsort((oddness, np.abs(feet), np.bincount(owners)[owners], cells))
     first = order[np.diff(cells[order], prepend=-1) != 0]
     return cells[first], owners[first]
-
-
-def _by_row(chosen: Bools, values: Iterator[Any]) -> list[tuple[Any, ...]]:
-    """Deal out the values at the chosen places of a table."""
-    return [tuple(islice(values, count)) for count in chosen.sum(axis=1).tolist()]
-
-
-def _grade_behind_a_wall(settings: Settings) -> int | None:
-    """The index of the least cover that a wall can give, as against creatures alone."""
-    for index, grade in enumerate(settings.grades):
-        if grade.sight == "cover" and grade.lines_past_walls < GRADED_LINES and grade.centre_line == "any":
-            return index
-    return None

@@ -7,14 +7,14 @@ import numpy as np
 import shapely
 
 from converter.engine.freeform import JOIN_CELLS, stitches
-from converter.engine.sight.walls import Obstruction
-from converter.geometry import Bools, Floats, Ints, distance_to, norm, segments_of
+from converter.engine.sight.walls import Obstruction, SightWalls, Standing
+from converter.geometry import Bools, Floats, Ints, norm, segments_of
 from converter.geometry.barriers import Barriers
 from converter.geometry.levels import Levels
 from converter.geometry.polygons import outline_walls
 from converter.geometry.rays import Blockers, Rays, cast, comes_between, shares_at
 from converter.model.scene import Wall
-from converter.raster.heights import Uprights, bank_name, spans_of
+from converter.raster.heights import bank_name
 from converter.raster.layout import Layout
 
 _TOUCH = 1e-9
@@ -33,83 +33,73 @@ class Rulers(NamedTuple):
     def subset(self, chosen: Ints | Bools | slice) -> "Rulers":
         return Rulers(self.eyes[chosen], self.aims[chosen])
 
+    def shares_at(self, walls: SightWalls, met: Ints) -> Floats:
+        """How far along each it comes to the wall that it has `met`, and how far it leaves it."""
+        eyes, segments = self.eyes[:, :2], walls.barriers.segments[met]
+        return shares_at(self.aims[:, :2] - eyes, segments[:, :2] - eyes, segments[:, 2:] - eyes)
+
     def reaches(self, shares: Floats, spans: Floats) -> Bools:
         """Whether each touches its `[bottom, top]` between two shares of its length."""
         return comes_between(self.eyes[:, 2], self.aims[:, 2], shares, spans)
 
 
-class WallScreens:
-    """The sight walls, and the banks of higher ground."""
+def sealed_walls(layout: Layout, cell_ft: float) -> SightWalls:
+    """On the ground as drawn, and with no crack at a join for a ruler to slip through."""
+    relief = layout.kept(Relief)
+    banks = relief.banks()
+    drawn = SightWalls.standing(
+        layout.sight.walls, layout.grid, layout.ground.heights, cell_ft, banks, relief.kinds(banks, cell_ft)
+    )
+    walls = list(drawn.barriers.walls)
+    seams, owners = stitches(drawn.barriers.segments)
+    whole = np.concatenate([np.arange(len(walls)), owners])
+    for (ax, ay, bx, by), owner in zip(seams.tolist(), owners.tolist(), strict=True):
+        walls.append(walls[owner]._replace(a=(ax, ay), b=(bx, by), one_way=None))
+    sealed = Barriers(walls)
+    along = sealed.segments[:, 2:] - sealed.segments[:, :2]
+    sealed.segments += np.hstack([-along, along]) * (_OVERHANG_CELLS / norm(along))[:, None]
+    return SightWalls(sealed, Standing(drawn.spans[whole], list(map(drawn.kind, whole)), drawn.is_bank[whole]))
 
-    def __init__(self, layout: Layout, cell_ft: float) -> None:
-        uprights, relief = Uprights(layout.sight.walls, layout.grid, layout.ground.heights), layout.kept(Relief)
-        banks = relief.banks()
-        drawn, kinds = [*uprights.walls, *banks], [*uprights.kinds(cell_ft), *relief.kinds(banks, cell_ft)]
-        spans = np.vstack([uprights.spans, spans_of(banks)])
-        seams, owners = stitches(segments_of(drawn))
-        for (ax, ay, bx, by), owner in zip(seams.tolist(), owners.tolist(), strict=True):
-            drawn.append(drawn[owner]._replace(a=(ax, ay), b=(bx, by), one_way=None))
-        whole = np.concatenate([np.arange(len(kinds)), owners])
-        self.barriers, self.kinds, self.spans = Barriers(drawn), [kinds[one] for one in whole], spans[whole]
-        self.is_bank = whole >= len(uprights.walls)
-        along = self.barriers.segments[:, 2:] - self.barriers.segments[:, :2]
-        self.barriers.segments += np.hstack([-along, along]) * (_OVERHANG_CELLS / norm(along))[:, None]
-        self._limited = np.array([wall.sight_when_shut == "limited" for wall in drawn], dtype=bool)
-        self._opens_within = np.array([_threshold(wall, "proximity") or 0 for wall in drawn])
-        self._opens_beyond = np.array([_threshold(wall, "reverse-proximity") or np.inf for wall in drawn])
+
+def stopping(walls: SightWalls, rulers: Rulers) -> Ints:
+    """For each ruler a wall in its way, or -1. It passes one limited wall, but not a second."""
+    limited = walls.all.limited
+    stopper = _one_met(walls, rulers, ~limited)
+    if limited.any():
+        first = _one_met(walls, rulers, limited)
+        doubtful = np.flatnonzero((stopper < 0) & (first >= 0))
+        stopper[doubtful] = _one_met(walls, rulers.subset(doubtful), limited, apart_from=first[doubtful])
+    return stopper
+
+
+def first_met(walls: SightWalls, ruler: Rulers) -> Obstruction | None:
+    """For one ruler."""
+    found, (eye,) = None, ruler.eyes
+    while (wall := stopping(walls, ruler))[0] >= 0 and (share := ruler.shares_at(walls, wall)[0, 0]) > _TOUCH:
+        at = eye + (ruler.aims[0] - eye) * share
+        found = walls.obstruction(wall[0], np.round(at[:2], 7))
+        ruler = Rulers(ruler.eyes, eye + (ruler.aims - eye) * (share - _GRAZE_CELLS))
+    return found
+
+
+def _one_met(walls: SightWalls, rulers: Rulers, among: Bools, apart_from: Ints | None = None) -> Ints:
+    """For each ruler one of these walls that it meets, or -1; not at the place where it meets `apart_from`."""
+
+    def counts(ruler: Ints, wall: Ints) -> Bools:
         # Most walls stop whatever meets them, from either side and at any height or distance.
-        self._is_plain = np.isinf(self.spans).all(axis=1) & (self.barriers.side_stopped == 0)
-        self._is_plain &= (self._opens_within == 0) & np.isinf(self._opens_beyond)
+        if apart_from is None and walls.two_way[wall].all() and np.isinf(walls.spans[wall]).all():
+            return np.ones(len(wall), dtype=bool)
+        met = rulers.subset(ruler)
+        shares, eyes = met.shares_at(walls, wall), met.eyes[:, :2]
+        counts = (
+            met.reaches(shares, walls.spans[wall]) & walls.are_opaque(wall, eyes) & walls.barriers.faces(wall, eyes)
+        )
+        if apart_from is not None:
+            gap = np.abs(shares[0] - met.shares_at(walls, apart_from[ruler])[0]) * norm(met.aims - met.eyes)
+            counts &= gap > 2 * JOIN_CELLS
+        return counts
 
-    def stopping(self, rulers: Rulers) -> Ints:
-        """For each ruler a wall in its way, or -1. It passes one limited wall, but not a second."""
-        stopper = self._one_met(rulers, ~self._limited)
-        if self._limited.any():
-            first = self._one_met(rulers, self._limited)
-            doubtful = np.flatnonzero((stopper < 0) & (first >= 0))
-            stopper[doubtful] = self._one_met(rulers.subset(doubtful), self._limited, apart_from=first[doubtful])
-        return stopper
-
-    def first_met(self, ruler: Rulers) -> Obstruction | None:
-        """For one ruler."""
-        found, (eye,) = None, ruler.eyes
-        while (wall := self.stopping(ruler))[0] >= 0 and (share := self._shares(ruler, wall)[0, 0]) > _TOUCH:
-            at = eye + (ruler.aims[0] - eye) * share
-            found = Obstruction(self.barriers.walls[wall[0]], self.kinds[wall[0]], np.round(at[:2], 7))
-            ruler = Rulers(ruler.eyes, eye + (ruler.aims - eye) * (share - _GRAZE_CELLS))
-        return found
-
-    def _one_met(self, rulers: Rulers, among: Bools, apart_from: Ints | None = None) -> Ints:
-        """For each ruler one of these walls that it meets, or -1; not at the place where it meets `apart_from`."""
-
-        def counts(ruler: Ints, wall: Ints) -> Bools:
-            if apart_from is None and self._is_plain[wall].all():
-                return np.ones(len(wall), dtype=bool)
-            met = rulers.subset(ruler)
-            shares = self._shares(met, wall)
-            counts = met.reaches(shares, self.spans[wall]) & self._is_opaque(met, wall)
-            if apart_from is not None:
-                gap = np.abs(shares[0] - self._shares(met, apart_from[ruler])[0]) * norm(met.aims - met.eyes)
-                counts &= gap > 2 * JOIN_CELLS
-            return counts
-
-        return _one_counted(rulers.eyes[:, :2], rulers.aims[:, :2], self.barriers, among, counts)
-
-    def _is_opaque(self, rulers: Rulers, wall: Ints) -> Bools:
-        """Whether each wall is one that this eye cannot see through, from its side and at its distance."""
-        eyes, segments = rulers.eyes[:, :2], self.barriers.segments[wall]
-        distance = distance_to(eyes, segments[:, :2], segments[:, 2:])
-        in_range = (distance >= self._opens_within[wall]) & (distance <= self._opens_beyond[wall])
-        opaque: Bools = in_range & self.barriers.faces(wall, eyes)
-        return opaque
-
-    def _shares(self, rulers: Rulers, wall: Ints) -> Floats:
-        eyes, segments = rulers.eyes[:, :2], self.barriers.segments[wall]
-        return shares_at(rulers.aims[:, :2] - eyes, segments[:, :2] - eyes, segments[:, 2:] - eyes)
-
-
-def _threshold(wall: Wall, sort: str) -> float | None:
-    return wall.threshold if wall.sight_when_shut == sort else None
+    return _one_counted(rulers.eyes[:, :2], rulers.aims[:, :2], walls.barriers, among, counts)
 
 
 def _one_counted(

@@ -9,12 +9,12 @@ import shapely
 
 from converter.engine.battle import Battle, Creature
 from converter.engine.freeform import degrees_between, heading_from
-from converter.engine.freeform.screens import Bodies, Relief, Rulers, WallScreens
 from converter.engine.sight import Sighting, View
+from converter.engine.sight.screens import Bodies, Relief, Rulers, first_met, sealed_walls, stopping
 from converter.engine.sight.traces import PASSES, SCREENED, WALLED, trace_of
-from converter.engine.sight.walls import Obstruction
+from converter.engine.sight.walls import Obstruction, SightWalls
 from converter.geometry import Bools, Bytes, Floats, Ints, cells_touched, distinct, headings_of, norm
-from converter.model.board import CLEAR, COVER, SIGHT_NAMES, UNSEEN, Trace
+from converter.model.board import CLEAR, COVER, SIGHT_NAMES, UNSEEN, Target, Trace
 from converter.model.cells import Point
 from converter.model.rules import Settings
 from converter.model.units import SAME_HEIGHT_CELLS
@@ -54,7 +54,7 @@ class RulerSight:
     def __init__(self, battle: Battle, usual_view: Mapping[str, Any]) -> None:
         """`usual_view` stands for whatever the rule file's `view` table leaves out."""
         self.battle, self.layout, self._usual_view = battle, battle.layout, usual_view
-        self.relief, self.walls = battle.layout.kept(Relief), battle.layout.kept(WallScreens, battle.scene.cell_ft)
+        self.relief, self.walls = battle.layout.kept(Relief), battle.layout.kept(sealed_walls, battle.scene.cell_ft)
         tokens = [creature.token for creature in battle.creatures]
         self.places = np.array([token.at for token in tokens], dtype=float)
         at = _off_walls(self.layout, self.walls, self.places)
@@ -93,7 +93,7 @@ class RulerSight:
             traces[int(shown[figure])] = trace_of(segments, outcome, walls, ids)
         return traces
 
-    def sees_from(self, viewer: Creature, target: Creature, positions: Ints) -> Bools:
+    def may_see(self, viewer: Creature, target: Creature, positions: Ints) -> Bools:
         """Whether the viewer, at each position and free to turn, would see all that it looks for."""
         if viewer.size == 1:
             spots = self._cell_figures.at[positions]
@@ -110,14 +110,14 @@ class RulerSight:
         bodies = self.bodies.subset(np.full(len(spots), target.index))
         return sees & (self._fences(viewer, eyes, places, bodies, target.footprint) < 0)
 
-    def obstruction(self, viewer: Creature, target: Creature) -> Obstruction | None:
-        """The nearest wall or bank of ground that hides some part of the target."""
-        eyes, body = self._eyes(viewer, 1), self.bodies.subset(np.array([target.index]))
+    def obstruction(self, viewer: Creature, other: Creature, target: Target) -> Obstruction | None:
+        """The nearest wall or bank of ground that hides some part of it, whichever way the viewer faces."""
+        eyes, body = self._eyes(viewer, 1), self.bodies.subset(np.array([other.index]))
         for part in self._parts_for(viewer):
-            if found := self.walls.first_met(Rulers(eyes, self._aims(eyes, body, part))):
+            if found := first_met(self.walls, Rulers(eyes, self._aims(eyes, body, part))):
                 return found
-        is_fenced = self._fences(viewer, eyes, viewer.footprint, body, target.footprint)[0] >= 0
-        return self.walls.first_met(self._along_the_floor(viewer, eyes, body)) if is_fenced else None
+        is_fenced = self._fences(viewer, eyes, viewer.footprint, body, other.footprint)[0] >= 0
+        return first_met(self.walls, self._along_the_floor(viewer, eyes, body)) if is_fenced else None
 
     @cached_property
     def _cell_figures(self) -> Bodies:
@@ -171,14 +171,14 @@ class RulerSight:
         wall = next((wall for wall in walls if wall >= 0), None)
         if wall is None or not self.battle.has_heights:
             return None
-        is_low = self.walls.is_bank[wall] or self.walls.spans[wall, 1] < self.bodies.head[[viewer.index, other]].max()
-        return self.walls.kinds[wall] if is_low else None
+        is_low = self.walls.are_low(wall, self.bodies.head[[viewer.index, other]].max())
+        return self.walls.kind(wall) if is_low else None
 
     def _fences(self, viewer: Creature, eyes: Floats, own_places: Ints, figures: Bodies, places: Ints) -> Ints:
         """For each figure that is the viewer's neighbour, a wall between their feet, or -1. Places are footprints."""
         fences = np.full(len(eyes), -1)
         if self.battle.has_heights and len(near := np.flatnonzero(self.layout.grid.distance(own_places, places) <= 1)):
-            fences[near] = self.walls.stopping(self._along_the_floor(viewer, eyes[near], figures.subset(near)))
+            fences[near] = stopping(self.walls, self._along_the_floor(viewer, eyes[near], figures.subset(near)))
         return fences
 
     def _along_the_floor(self, viewer: Creature, eyes: Floats, figures: Bodies) -> Rulers:
@@ -196,7 +196,7 @@ class RulerSight:
 
     def _look(self, viewer: Creature, eyes: Floats, figures: Bodies, part: BodyPart) -> Look:
         rulers = Rulers(eyes, self._aims(eyes, figures, part))
-        wall = self.walls.stopping(rulers)
+        wall = stopping(self.walls, rulers)
         seen = wall < 0
         past_walls = np.flatnonzero(seen)
         others = np.flatnonzero(self._blocking & (np.arange(len(self._blocking)) != viewer.index))
@@ -216,11 +216,11 @@ class RulerSight:
         return np.column_stack([spots, figures.feet + part.up * (figures.head - figures.feet)])
 
 
-def _off_walls(layout: Layout, screens: WallScreens, points: Floats) -> Floats:
+def _off_walls(layout: Layout, walls: SightWalls, points: Floats) -> Floats:
     """Only a point on a wall or the rim is nudged, so that a mirrored map gives the same answers."""
     moves = np.asarray(((points <= layout.rim[:2]) | (points >= layout.rim[2:])).any(axis=1))
     spots = np.asarray(shapely.points(points))
-    moves[screens.barriers.tree.query(spots, predicate="dwithin", distance=_ON_A_WALL_CELLS)[0]] = True
+    moves[walls.barriers.tree.query(spots, predicate="dwithin", distance=_ON_A_WALL_CELLS)[0]] = True
     return np.where(moves[:, None], standing_points(points, layout.rim), points)
 
 
@@ -231,10 +231,10 @@ def _cell_points(layout: Layout) -> Floats:
     return points
 
 
-def _cell_spots(layout: Layout, screens: WallScreens) -> Floats:
+def _cell_spots(layout: Layout, walls: SightWalls) -> Floats:
     points = layout.kept(_cell_points).copy()
-    near = distinct(cells_touched(screens.barriers.segments, layout.grid, _ON_A_WALL_CELLS)[0])
-    points[near] = _off_walls(layout, screens, points[near])
+    near = distinct(cells_touched(walls.barriers.segments, layout.grid, _ON_A_WALL_CELLS)[0])
+    points[near] = _off_walls(layout, walls, points[near])
     return points
 
 

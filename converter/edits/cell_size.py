@@ -14,7 +14,6 @@ from converter.model.transform import fitted_into, normalised, on_hexes, within_
 from converter.model.units import SQUARE_FT, Length, is_about_a_square, parse_quantity
 from converter.model.words import plain
 from converter.options import GridChoice
-from converter.readers.common import GUESSED_GRID
 
 # Tables treat 1.5 m and 5 ft as one length, though they differ by 1.6%.
 _SAME_LENGTH = 0.02
@@ -55,13 +54,14 @@ def with_grid(scene: Scene, wanted: GridChoice | None) -> Scene:
 
 def with_picture_grid(scene: Scene, noted: Mapping[str, Any] | None, cell: Length | None) -> Scene:
     """A plain picture's grid is as the notes line it up, or else from --size, a --cell in pixels, or its name."""
-    if not (size_px := scene.origin.picture_px):
+    if not scene.origin.plain_picture:
         return scene
+    size_px, grid_from = scene.origin.plain_picture
     if noted:
         cell_px, corner_px = noted["cell_px"], noted.get("corner_px", (0, 0))
-    elif cell and cell.unit == "px" and scene.origin.grid_from != "flag":
+    elif cell and cell.unit == "px" and grid_from != "flag":
         cell_px, corner_px = cell.size, (0, 0)
-    elif scene.origin.grid_from:
+    elif grid_from:
         return scene
     else:
         raise InputError(
@@ -72,10 +72,9 @@ def with_picture_grid(scene: Scene, noted: Mapping[str, Any] | None, cell: Lengt
     hexes = shape and Hexes(shape, "odd", (x, y)).from_the_corner()
     left, top = (0, 0) if hexes else (-(x % 1), -(y % 1))
     extent = Box(left, top, left + size_px[0] / cell_px, top + size_px[1] / cell_px)
-    warnings = [notice for notice in scene.warnings if notice.code != "picture-stretched"]
-    if scene.origin.grid_from == "flag" and not all(map(math.isclose, extent, scene.extent)):
-        warnings.append(Notice("size-ignored", "The notes line up this picture's grid, so --size was not used."))
-    return normalised(replace(scene, extent=extent, hexes=hexes, pixels_per_cell=cell_px, warnings=tuple(warnings)))
+    if grid_from == "flag" and not all(map(math.isclose, extent, scene.extent)):
+        scene = scene.warned(Notice("size-ignored", "The notes line up this picture's grid, so --size was not used."))
+    return normalised(replace(scene.sure_of("grid"), extent=extent, hexes=hexes, pixels_per_cell=cell_px))
 
 
 def with_guess_replaced(scene: Scene, cell: Length | None) -> Scene:
@@ -84,15 +83,13 @@ def with_guess_replaced(scene: Scene, cell: Length | None) -> Scene:
         return scene
     factor, about = scene.pixels_per_cell / cell.size, (scene.extent.left + corner[0], scene.extent.top + corner[1])
     lights = tuple(light._replace(bright=light.bright / factor, dim=light.dim / factor) for light in scene.lights)
-    warnings = tuple(notice for notice in scene.warnings if notice != GUESSED_GRID)
     origin = replace(scene.origin, guessed_grid_at=None)
-    return normalised(replace(scene, lights=lights, warnings=warnings, origin=origin), factor, about)
+    return normalised(replace(scene.sure_of("grid"), lights=lights, origin=origin), factor, about)
 
 
 def with_scale(scene: Scene, cell: Length) -> Scene:
     """What one of the source's own cells measures."""
-    warnings = tuple(notice for notice in scene.warnings if notice.code != "scale-guessed")
-    return replace(scene, cell=cell, scale="stated", warnings=warnings)
+    return replace(scene.sure_of("scale"), cell=cell, scale="stated")
 
 
 def with_cell(scene: Scene, wanted: Length) -> Scene:
@@ -106,7 +103,7 @@ def with_cell(scene: Scene, wanted: Length) -> Scene:
         wanted = Length(wanted.size * scene.feet_per_inch, "ft")
     if scene.cell.feet is None or wanted.feet is None:
         message = f"The map's unit has no known length, so each of its cells was taken to be {wanted}."
-        return replace(scene, cell=wanted, scale="chosen").warned(Notice("scale-guessed", message))
+        return replace(scene, cell=wanted, scale="chosen").warned(_scale_guessed(message))
     factor = scene.cell.feet / wanted.feet
     if (wanted.unit == "m") != (scene.cell.unit == "m"):
         whole = round(factor) if factor >= 1 else 1 / round(1 / factor)
@@ -147,8 +144,12 @@ def _regridded(scene: Scene, factor: float, cell: Length, scale: Scale) -> Scene
     return normalised(replace(scene, tokens=tokens, cell=cell, scale=scale), factor)
 
 
+def _scale_guessed(message: str) -> Notice:
+    return Notice("scale-guessed", message, guess="scale")
+
+
 def _no_scale(scene: Scene) -> Notice:
-    return Notice("scale-guessed", f"The map has no scale, so a cell is {scene.cell}; --scale changes that.")
+    return _scale_guessed(f"The map has no scale, so a cell is {scene.cell}; --scale changes that.")
 
 
 def scale_warnings(scene: Scene, rules: RuleSet) -> list[Notice]:
@@ -157,9 +158,9 @@ def scale_warnings(scene: Scene, rules: RuleSet) -> list[Notice]:
     if cell.feet is None:
         cause = f"The map's unit, '{cell.unit}', is no length for a fight" if cell.unit else "The map has no unit"
         counted = "hexes are counted" if scene.hexes else "cells are counted as squares"
-        return [Notice("scale-guessed", f"{cause}, so {counted}; --scale gives their length.")]
+        return [_scale_guessed(f"{cause}, so {counted}; --scale gives their length.")]
     if scene.scale == "assumed" and rules.settings.unit_ft:
-        return [] if any(notice.code == "scale-guessed" for notice in scene.warnings) else [_no_scale(scene)]
+        return [] if any(notice.guess == "scale" for notice in scene.warnings) else [_no_scale(scene)]
     if square_ft and not is_about_a_square(cell) and scene.scale != "chosen":
         cells = "such hexes" if scene.hexes else "its squares"
         message = f"A step is {cell}, not the game's {square_ft} ft; --cell {square_ft}ft lays {cells} on the map."

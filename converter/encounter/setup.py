@@ -100,7 +100,7 @@ class Setup(BoardOptions):
         try:
             scene = self.apply(scene, None)
         except InputError as error:  # they may have had its grid
-            raise InputError(f"{error.cause}. The {words}") if scene.origin.picture_px else error from None
+            raise InputError(f"{error.cause}. The {words}") if scene.origin.plain_picture else error from None
         for file in (file for file in left_behind if self.players and may_be_for(file, source)):
             scene = Notes.in_document(Document.at(file)).hide_in(scene, self.rule_set, self.grid)
         return scene.warned(Notice("notes-left-behind", f"The {words}."))

@@ -38,8 +38,8 @@ def summarise(scene: Scene, board: Board | None, warnings: tuple[Notice, ...], a
         f"{scene.name}: {scene.grid.size_words} of {scale}" + (f", {board.rules.title}" if board else ""),
         "  " + ", ".join(counts),
     ]
-    if "notes" in scene.source:
-        lines.append(f"  Notes: {scene.source['notes']}")
+    if scene.source.notes:
+        lines.append(f"  Notes: {scene.source.notes}")
     lines += (
         f"  {line}" for line in (*(_board_lines(board) if board else ()), *warning_lines(warnings, scene.grid), *advice)
     )
@@ -70,7 +70,7 @@ def cells_of(notice: Notice, grid: Grid) -> list[str]:
 def _board_lines(board: Board) -> Iterator[str]:
     if board.tokens[0].synthetic:
         scene = board.scene
-        floors = [f"'{name}'" for name in scene.origin.levels_with_tokens if name != scene.source.get("level")]
+        floors = [f"'{name}'" for name in scene.origin.floors.with_tokens if name != scene.source.level]
         yield (
             f"No token is on {'this floor' if floors else 'the map'}, so Vantage looks from "
             f"{cell_name(board.tokens[0].cell)}; place your own with --token NAME@CELL"

@@ -27,13 +27,16 @@ class TypedFile(NamedTuple):
     faults: tuple[InputError, ...] = ()
     cuts: tuple[KeyPath, ...] = ()  # in the order made
 
-    def place(self, path: KeyPath) -> str:
-        """Where a part of `data` was written."""
+    def as_written(self, path: KeyPath) -> KeyPath:
+        """The path that a part of `data` had before the cuts."""
         for *holder, gone in reversed(self.cuts):
             depth = len(holder)
             if isinstance(gone, int) and list(path[:depth]) == holder and path[depth:] >= (gone,):
                 path = (*holder, int(path[depth]) + 1, *path[depth + 1 :])
-        return place_in(self.text, path)
+        return path
+
+    def place(self, path: KeyPath) -> str:
+        return place_in(self.text, self.as_written(path))
 
     def error(self, cause: str, path: KeyPath) -> InputError:
         return InputError(cause, self.place(path), self.file)

@@ -7,8 +7,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from converter.errors import InputError, choices, gathering, nearest, raise_all
+from converter.files.syntax import place_in
 from converter.games import BUILT_IN, built_in, built_in_named
 from converter.model.notices import Notice
+from converter.model.origin import TypedText
 from converter.model.rules import RuleSet, stat_error
 from converter.model.scene import Scene, Token
 from converter.model.words import folded, same_word
@@ -26,12 +28,18 @@ _ADORNMENTS = re.findall(
 
 def with_checked_stats(scene: Scene, rules: RuleSet) -> Scene:
     """The scene with every stat's name and value in its exact form. A wrong one is an error."""
-    tokens, place = list(scene.tokens), scene.origin.place_of_stat
+    tokens, typed = list(scene.tokens), scene.origin.typed
     with gathering() as faults:
         for index, token in enumerate(tokens):
             with faults.noted():
-                tokens[index] = token._replace(stats=checked_stats(token, rules, place and partial(place, token)))
+                tokens[index] = token._replace(stats=checked_stats(token, rules, partial(_place_of_stat, typed, token)))
     return replace(scene, tokens=tuple(tokens))
+
+
+def _place_of_stat(typed: TypedText | None, token: Token, keys: tuple[str, ...]) -> str:
+    if typed and (path := typed.stats_paths.get(token.id)):
+        return place_in(typed.text, (*path, *keys))
+    return ""
 
 
 def unread_stats(scene: Scene, rules: RuleSet) -> Iterator[Notice]:

@@ -14,6 +14,8 @@ PLACES_KEPT = 100
 Severity = Literal["fault", "doubt", "repaired", "note"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 
+Guess = Literal["grid", "scale"]  # where the cells lie, and how long one is
+
 
 class Notice(NamedTuple):
     """One warning. Its message names no cell, since a change of cell size moves `places`."""
@@ -22,6 +24,7 @@ class Notice(NamedTuple):
     message: str
     places: tuple[Point, ...] = ()
     times: int = 1
+    guess: Guess | None = None  # the one that it tells of, if the GM can still settle that
 
 
 def notice_at(code: str, message: str, places: Sequence[Point]) -> list[Notice]:
@@ -35,7 +38,7 @@ def merged(notices: Iterable[Notice]) -> tuple[Notice, ...]:
     for notice in notices:
         earlier = by_text.get(notice[:2], notice._replace(places=(), times=0))
         places = (earlier.places + notice.places)[:PLACES_KEPT]
-        by_text[notice[:2]] = Notice(notice.code, notice.message, places, earlier.times + notice.times)
+        by_text[notice[:2]] = notice._replace(places=places, times=earlier.times + notice.times)
     return tuple(by_text.values())
 
 

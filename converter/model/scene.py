@@ -5,14 +5,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
-from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from converter.errors import InputError
 from converter.model.cells import Box, Point, Ring
 from converter.model.grid import Grid, block_form, squares_over
 from converter.model.lighting import Light, Lighting
-from converter.model.notices import Notice, merged
+from converter.model.notices import Guess, Notice, merged
+from converter.model.origin import Origin, Source
 from converter.model.placement import Placement
 from converter.model.units import HEAD_FT, SQUARE_FT, TABLE_INCH_FT, Length, round_half_up
 from converter.model.words import folded, plain
@@ -284,37 +283,12 @@ class Picture(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Origin:
-    """What a scene keeps of its source while in memory. None of it is stored in a board."""
-
-    file: Path | None = None
-    root: Path | None = None  # the folder or zip that the user named; nothing outside it is read
-    label: str = ""  # how messages name it
-    is_a_board: bool = False  # whose scene is as the GM has had it, so nothing in it is moved unasked
-    for_players: bool = False  # its secrets are gone, and no writer may bring them back from `foundry`
-    source_ids: Mapping[str, str] = field(default_factory=dict)  # of the players' tokens, which are numbered anew
-    also_read: tuple[Path, ...] = ()  # notes and actor files
-    foundry: Mapping[str, Any] | None = None  # the whole record, so that writing back loses nothing
-    square_extent: Box | None = None  # of a VTT's scene that is on its own hexes, were it on that VTT's squares
-    level_chosen: bool = False  # by the user, and not by default
-    levels: tuple[str, ...] = ()  # the names of its floors, where it has several
-    levels_with_tokens: tuple[str, ...] = ()
-    id: str = ""  # in its pack
-    guessed_grid_at: Point | None = None  # with no cell size in the source: a grid point, from the extent's corner
-    picture_px: tuple[int, int] | None = None  # the size of a source that is a plain picture
-    grid_from: Literal["flag", "name"] | None = None  # what gave such a picture its grid, if anything has
-    actors: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # found beside it, by id
-    faults: tuple[InputError, ...] = ()  # a typed file's, held back until its stats and notes have been checked too
-    place_of_stat: Callable[[Token, tuple[str, ...]], str] | None = None  # in a typed file, by the stat's keys
-
-
-@dataclass(frozen=True)
 class Scene:
     """A map as drawn, whatever format it came from."""
 
     name: str
     extent: Box  # the map's picture or table; the board is the cells whose centres lie in it
-    source: Mapping[str, Any]  # 'format', and whatever else tells where it came from
+    source: Source
     cell: Length = Length(SQUARE_FT, "ft")  # noqa: RUF009 - immutable
     scale: Scale = "stated"
     pixels_per_cell: float | None = None
@@ -357,7 +331,7 @@ class Scene:
     @property
     def has_own_grid(self) -> bool:
         """Whether the cells are the source's own squares."""
-        return self.source.get("grid", "square") == "square" and not self.hexes
+        return self.source.grid in (None, "square") and not self.hexes
 
     @property
     def cell_ft(self) -> float:
@@ -371,3 +345,7 @@ class Scene:
 
     def warned(self, *notices: Notice) -> "Scene":
         return replace(self, warnings=merged([*self.warnings, *notices]))
+
+    def sure_of(self, guess: Guess) -> "Scene":
+        """The GM has since said what this is, so it needs no warning."""
+        return replace(self, warnings=tuple(notice for notice in self.warnings if notice.guess != guess))

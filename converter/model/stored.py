@@ -1,11 +1,13 @@
 """A scene as the JSON under a board's `scene` key, and back. Defaults are left out."""
 
 from collections.abc import Mapping
+from dataclasses import fields
 from typing import Any, NamedTuple
 
 from converter.model.cells import Box
 from converter.model.lighting import Light, Lighting, LightRegion
-from converter.model.notices import Notice
+from converter.model.notices import Guess, Notice
+from converter.model.origin import Source
 from converter.model.placement import Placement
 from converter.model.scene import (
     LINE_SPACING,
@@ -28,6 +30,7 @@ BOARD_FORMAT = "vttgrid-board"
 SQUARES_VERSION, HEXES_VERSION = 1, 2  # a board has the oldest that can hold it
 
 _SEQUENCES = (tuple, list)
+_SOURCE_KEYS = [one.name for one in fields(Source) if one.name != "as_stored"]
 
 
 def as_json(value: Any) -> Any:
@@ -58,9 +61,11 @@ def notice_to_json(notice: Notice) -> dict[str, Any]:
 
 
 def source_to_json(scene: Scene) -> dict[str, Any]:
-    first = {key: scene.source[key] for key in ("format", "version") if key in scene.source}
-    lighting = {"baked_lighting": scene.lighting.baked, "ambient_light": scene.lighting.tint}
-    return first | {key: value for key, value in lighting.items() if value} | dict(scene.source)
+    source, lighting = scene.source, scene.lighting
+    entry: dict[str, Any] = {"format": source.format, "version": source.version}
+    entry |= {"baked_lighting": lighting.baked or None, "ambient_light": lighting.tint or None}
+    entry |= {**source.as_stored, **{key: getattr(source, key) for key in _SOURCE_KEYS}}
+    return {key: value for key, value in entry.items() if value is not None}
 
 
 def _lighting_to_json(scene: Scene) -> dict[str, Any]:
@@ -105,7 +110,7 @@ def _extent_from_json(grid: Mapping[str, Any], stored: Mapping[str, Any], hexes:
         fits = all(abs(edge - line) <= 0.5 + 1e-6 for edge, line in zip(extent, (0, 0, *size), strict=True))
         return extent if fits else Box(0, 0, *size)
     extent = Box(*stored.get("extent", (0, 0, 0, 0)))
-    if extent[:2] == (0, 0) and Scene("", extent, {}, hexes=hexes).grid.shape == size[::-1]:
+    if extent[:2] == (0, 0) and Scene("", extent, Source(""), hexes=hexes).grid.shape == size[::-1]:
         return extent
     (along, across), (places, lines) = hexes.lengthwise(hexes.origin), hexes.lengthwise(size)
     return Box(0, 0, *hexes.lengthwise((along + places - 0.25, across + (lines - 0.5) * LINE_SPACING)))
@@ -122,7 +127,7 @@ def scene_from_json(name: str, grid: Mapping[str, Any], stored: Mapping[str, Any
         name=name,
         extent=_extent_from_json(grid, stored, hexes),
         hexes=hexes,
-        source=source,
+        source=Source(**{key: source[key] for key in _SOURCE_KEYS if key in source}, as_stored=source),
         cell=Length(**grid["cell"]),
         scale=stored.get("scale", "stated"),
         pixels_per_cell=stored.get("pixels_per_cell"),
@@ -162,4 +167,5 @@ def _leg_from_json(leg: Mapping[str, Any]) -> Leg:
 
 def _notice_from_json(entry: Mapping[str, Any]) -> Notice:
     places = tuple(filter(None, [entry["at"], *entry.get("also_at", ())]))
-    return Notice(entry["code"], entry["message"], places, entry.get("count", 1))
+    guess: Guess | None = "scale" if entry["code"] == "scale-guessed" else None
+    return Notice(entry["code"], entry["message"], places, entry.get("count", 1), guess)

@@ -19,6 +19,7 @@ from converter.files.typed import TypedFile, read_typed
 from converter.games import rules_beside
 from converter.model.cells import Box
 from converter.model.notices import Notice
+from converter.model.origin import Source
 from converter.model.rules import RuleSet
 from converter.model.scene import Area, Scene
 from converter.model.transform import normalised
@@ -80,7 +81,7 @@ class Notes(NamedTuple):
 
     def sections(self, scene: Scene | None) -> Iterator[tuple[KeyPath, dict[str, Any]]]:
         """What holds for every scene, then for this one, each followed by its floor's. With no scene, all of them."""
-        names, level = ((scene.name, scene.origin.id), [scene.source.get("level", "")]) if scene else (None, None)
+        names, level = ((scene.name, scene.origin.id), [scene.source.level or ""]) if scene else (None, None)
         for path, section in (((), self.data), *_inner(self.data, "scenes", names)):
             yield path, section
             yield from (((*path, *steps), floor) for steps, floor in _inner(section, "levels", level))
@@ -91,7 +92,7 @@ class Notes(NamedTuple):
 
     def shrunk_with(self, scene: Scene) -> "Notes":
         """For a scene whose enlargement may have been undone."""
-        if "enlargement" not in scene.source:
+        if not scene.source.enlargement:
             return self
         from converter.notes.enlarged import shrink_with_the_map
 
@@ -130,7 +131,7 @@ class Notes(NamedTuple):
         scene = last.scene.warned(*(Notice("notes-unmatched", words) for words in self._unused_parts(scene)))
         file = self.document.file or Path()
         origin = replace(scene.origin, also_read=(*scene.origin.also_read, file))
-        return replace(scene, source={**scene.source, "notes": encodable(file.name)}, origin=origin)
+        return replace(scene, source=replace(scene.source, notes=encodable(file.name)), origin=origin)
 
     def hide_in(self, scene: Scene, rules: RuleSet, grid: GridChoice | None) -> Scene:
         """Only what they keep from the players: tokens that are hidden or gone, hidden names, and secret doors."""
@@ -156,7 +157,7 @@ class Notes(NamedTuple):
                 else "is not quite this scene's name"
             )
             yield f"The notes have a part for '{slip}', which {why}, so it was not used."
-        floors = (*scene.origin.levels, scene.source.get("level"))
+        floors = (*scene.origin.floors.names, scene.source.level)
         named = (name for _, section in self.sections(scene) for name in section.get("levels", ()))
         gone = (name for name in named if not same_word(name, floors))
         yield from (f"The notes have a part for the floor '{name}', which this map lacks." for name in gone)
@@ -238,4 +239,4 @@ def check_notes(document: Document, rules: RuleSet) -> None:
             with faults.noted():
                 own = notes.rules_named(defaults, {})
                 rules = own if own.files else rules
-        list(notes.parts(Scene("", Box(0, 0, 100, 100), {}, pixels_per_cell=100), rules, None, every=True))
+        list(notes.parts(Scene("", Box(0, 0, 100, 100), Source("notes"), pixels_per_cell=100), rules, None, every=True))

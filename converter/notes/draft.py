@@ -31,7 +31,7 @@ class Draft:
         self._before, self.data = notes.data, json.loads(json.dumps(notes.shrunk_with(source).data))
         notes = notes._replace(data=self.data)
         self.whole_scene = self._scene_section(notes)
-        level = source.source.get("level")
+        level = source.source.level
         self.own = _inner(self.whole_scene, "levels", level) if level else self.whole_scene
         self.sections = [section for _, section in notes.sections(source)]
         self._begins_entries = not (self._states_a_grid(self.own) or any(map(self.own.get, ENTRIES)))

@@ -20,8 +20,9 @@ def shrink_with_the_map(sections: list[Entry], scene: Scene) -> None:
     def count_on_walls(places: Floats) -> int:
         return len(set(walls.query(np.asarray(shapely.points(places)), "dwithin", _ON_A_WALL_CELLS)[0].tolist()))
 
-    if count_on_walls(shrunk(written, scene, scene.source["enlargement"])) > count_on_walls(written):
-        scale_walls(sections, scene, scene.source["enlargement"])
+    factor = scene.source.enlargement or 1
+    if count_on_walls(shrunk(written, scene, factor)) > count_on_walls(written):
+        scale_walls(sections, scene, factor)
 
 
 def scale_walls(sections: list[Entry], scene: Scene, shrunk_by: float) -> None:

@@ -35,7 +35,7 @@ def set_board(draft: Draft, **changes: Any) -> None:
     """`changes` are `grid`, `scale` or `undo_enlargement`. A blank takes one away."""
     if "grid" in changes:
         draft.pin_grid(*draft.sections)
-    undone = draft.source.source.get("enlargement")
+    undone = draft.source.source.enlargement
     if undone and changes.get("undo_enlargement") is False:
         scale_walls(_own_sections(draft), draft.source, 1 / undone)
     elif not undone and changes.get("undo_enlargement") and (fit := enlargement_of(draft.source)):

@@ -33,7 +33,7 @@ def label_step(room: float) -> int:
 
 def ruled(scene: Scene, box: Box, text_size: float) -> Margins:
     """The rim of what is drawn, with letters and numbers on all four sides. An inch map has a ruler on two of them."""
-    grid, has_ruler = scene.grid, scene.source.get("format") == "inch"
+    grid, has_ruler = scene.grid, scene.source.format == "inch"
     (rows, columns), size = grid.shape, min(text_size * 0.85, max(0.42, text_size * 0.7))
     widest = max(text_width("M" * len(column_name(columns - 1)), size), text_width(str(rows), size))
     named_sides, texts = 1 if has_ruler else 2, list[tuple[Point, str]]()

@@ -26,8 +26,8 @@ def scene_being_checked(document: Document, options: ReadOptions) -> Iterator[Sc
     """The same. A typed file's faults are raised at the end of the block, with any that the block finds."""
     with gathering() as faults, blame(document.label):
         reader = reader_for(document, options.format)
-        scene: Scene = import_module(f"converter.readers.{reader.module}").read(document, options)
-        faults += scene.origin.faults
+        read = import_module(f"converter.readers.{reader.module}").read
+        scene: Scene = read(document, options, faults) if reader.is_typed else read(document, options)
         origin = replace(
             scene.origin, label=document.label, file=document.file, root=document.root, actors=document.actors
         )
@@ -41,6 +41,7 @@ class Reader(NamedTuple):
     by_keys: Callable[[signs.Keys], bool] | None = None  # tells it by the top of its JSON, YAML or TOML
     by_bytes: Callable[[Document], bool] | None = None  # tells it without parsing
     has_pages: bool = False  # its module also has `split(document) -> list[Document] | None`
+    is_typed: bool = False  # by people, so its `read` also takes the `Faults` to add to
 
     def pages(self, document: Document) -> list[Document] | None:
         """Each page of a campaign, or of a Dungeon Scrawl save that has several. None for any other file."""
@@ -74,7 +75,14 @@ READERS = (
     Reader(
         "donjon", "donjon dungeon (JSON or TSV)", "donjon", signs.has_keys("cells", "cell_bit"), signs.is_donjon_tsv
     ),
-    Reader("inch", "inch map (YAML, JSON or TOML)", "inch_map", signs.is_inch_map, signs.is_inch_map_past_the_limit),
+    Reader(
+        "inch",
+        "inch map (YAML, JSON or TOML)",
+        "inch_map",
+        signs.is_inch_map,
+        signs.is_inch_map_past_the_limit,
+        is_typed=True,
+    ),
     Reader("foundry", "Foundry VTT scene, versions 0.6 to 14", "foundry", signs.is_foundry_scene),
 )
 

@@ -7,7 +7,8 @@ from converter.errors import InputError
 from converter.files.document import Document
 from converter.files.schema import enforce_version, validate
 from converter.files.syntax import enforce_depth
-from converter.model.scene import Origin, Scene
+from converter.model.origin import Origin
+from converter.model.scene import Scene
 from converter.model.stored import BOARD_FORMAT, HEXES_VERSION, scene_from_json
 from converter.options import ReadOptions
 

@@ -9,10 +9,6 @@ from converter.model.words import count_of, listed
 
 RGB, ARGB, RGBA = r"#([0-9a-f]{6})", r"#?(?:[0-9a-f]{2})?([0-9a-f]{6})", r"#?([0-9a-f]{6})(?:[0-9a-f]{2})?"
 
-GUESSED_CELL_PX = 50
-GUESSED_GRID = Notice(
-    "size-assumed", f"The map has no grid, so a cell is {GUESSED_CELL_PX} px; --cell 70px says otherwise."
-)
 OTHER_GRID = Notice("hex-grid", "This map's kind of grid cannot be kept, so cells of its size were laid; see --grid.")
 
 

@@ -18,6 +18,7 @@ from converter.files.fields import Fields
 from converter.geometry import Bools
 from converter.model.cells import Box, Cell, Point
 from converter.model.grid import Grid, opposite, shape_of_squares
+from converter.model.origin import Source
 from converter.model.scene import Circle, Scene, Wall
 from converter.model.units import Length
 from converter.options import ReadOptions
@@ -81,7 +82,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
     return Scene(
         name=top["settings"]["name"].text().strip() or document.stem.removesuffix(" (tsv)"),
         extent=extent,
-        source={"format": "donjon"},
+        source=Source("donjon"),
         cell=Length(plan.cell_ft or _USUAL_CELL_FT, "ft"),
         scale="stated" if plan.cell_ft else "assumed",
         walls=walls_round(floor, plan.doors),

@@ -7,6 +7,7 @@ from converter.files.fields import Fields
 from converter.files.syntax import parse
 from converter.model.cells import Box, Point, midpoint
 from converter.model.lighting import Light
+from converter.model.origin import Source
 from converter.model.scene import Scene, Wall, WallKind
 from converter.options import ReadOptions
 from converter.readers.common import RGBA, colour_of, note_ignored_object
@@ -24,7 +25,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
     return Scene(
         name=document.stem,
         extent=Box(0, 0, *_size(top["grid"])),
-        source={"format": "dungeon-alchemist", "version": top["version"].text("1")},
+        source=Source("dungeon-alchemist", top["version"].text("1")),
         scale="assumed",
         pixels_per_cell=cell_px,
         walls=tuple(_walls(top["walls"], cell_px, options)),

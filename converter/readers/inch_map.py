@@ -15,7 +15,8 @@ from converter.geometry.levels import Levels
 from converter.model.cells import Box, Point
 from converter.model.heights import TypedHeights
 from converter.model.notices import Notice
-from converter.model.scene import Area, Circle, Move, Origin, Scene, Token, Wall, typed_move
+from converter.model.origin import Origin, Source, TypedText
+from converter.model.scene import Area, Circle, Move, Scene, Token, Wall, typed_move
 from converter.model.units import SQUARE_FT, TABLE_INCH_FT
 from converter.model.words import same_word
 from converter.options import ReadOptions
@@ -23,13 +24,13 @@ from converter.readers.signs import least_typed_walls
 
 Entry = Mapping[str, Any]
 
-_FIGURE = "figure-"
 
-
-def read(document: Document, options: ReadOptions) -> Scene:
+def read(document: Document, options: ReadOptions, faults: Faults) -> Scene:
+    """An entry with a fault is added to `faults` and left out, so that the rest can be checked too."""
     limits.enforce(least_typed_walls(document.text), limits.WALLS, "walls and sides of outlines")
     typed = read_typed(document, "inch-map", "inch map")
-    plan, faults = typed.data, Faults(typed.faults)
+    plan = typed.data
+    faults += typed.faults
     feet_per_inch = plan.get("feet_per_inch", TABLE_INCH_FT)
     table = _TableReader(feet_per_inch / SQUARE_FT, typed)
     tokens = faults.each(plan.get("figures", ()), table.token)
@@ -38,20 +39,15 @@ def read(document: Document, options: ReadOptions) -> Scene:
     scene = Scene(
         name=plan.get("name") or document.stem,
         extent=Box(0, 0, *table.point((plan["table"]["width"], plan["table"]["height"]))),
-        source={"format": "inch"} | ({"players_name": plan["players_name"]} if plan.get("players_name") else {}),
+        source=Source("inch", players_name=plan.get("players_name") or None),
         feet_per_inch=feet_per_inch,
         walls=faults.each(plan.get("walls", ()), partial(table.walls, levels)),
         areas=tuple(map(levels.raised_area, areas)),
         tokens=tokens,
         moves=faults.each(plan.get("moves", ()), partial(table.move, tokens)),
-        origin=Origin(faults=tuple(faults), place_of_stat=partial(_place_of_stat, typed)),
+        origin=Origin(typed=TypedText(typed.text, table.stats_paths)),
     )
     return replace(scene, warnings=tuple(_off_the_table(scene)))
-
-
-def _place_of_stat(typed: TypedFile, token: Token, keys: tuple[str, ...]) -> str:
-    is_typed = token.id.startswith(_FIGURE)
-    return typed.place(("figures", int(token.id.removeprefix(_FIGURE)) - 1, "stats", *keys)) if is_typed else ""
 
 
 def _off_the_table(scene: Scene) -> Iterator[Notice]:
@@ -71,6 +67,7 @@ class _TableReader:
     def __init__(self, cells_per_inch: float, typed: TypedFile) -> None:
         self.cells_per_inch = cells_per_inch
         self.typed = typed
+        self.stats_paths: dict[str, KeyPath] = {}
 
     def point(self, inches: Sequence[float]) -> Point:
         return inches[0] * self.cells_per_inch, inches[1] * self.cells_per_inch
@@ -95,8 +92,10 @@ class _TableReader:
     def token(self, index: int, figure: Entry) -> Iterator[Token]:
         base = figure.get("base")
         sides = self.point(base if isinstance(base, list) else (base, base)) if base else (1, 1)
+        token_id = f"figure-{index + 1}"
+        self.stats_paths[token_id] = self.typed.as_written(("figures", index, "stats"))
         yield Token(
-            id=f"{_FIGURE}{index + 1}",
+            id=token_id,
             name=figure["name"],
             at=self.point(figure["at"]),
             side=figure.get("side", "neutral"),

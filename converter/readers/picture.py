@@ -14,7 +14,8 @@ from converter.files.document import Document
 from converter.files.pictures import art_in, has_shape
 from converter.model.cells import Box, Point
 from converter.model.notices import Notice
-from converter.model.scene import Origin, Picture, Scene
+from converter.model.origin import Origin, PlainPicture, Source
+from converter.model.scene import Picture, Scene
 from converter.model.units import SQUARE_FT
 from converter.options import ReadOptions
 
@@ -108,14 +109,14 @@ def read(document: Document, options: ReadOptions) -> Scene:
     warnings = []
     if not has_shape(art.size_px, columns, rows):
         message = f"The picture, {width} by {height} px, was stretched to {columns:g} by {rows:g} cells."
-        warnings.append(Notice("picture-stretched", message))
+        warnings.append(Notice("picture-stretched", message, guess="grid"))
     return Scene(
         name=document.stem,
         extent=Box(0, 0, columns, rows),
-        source={"format": "picture"},
+        source=Source("picture"),
         scale="assumed",
         pixels_per_cell=width / columns,
         picture=Picture(on_disk.name) if on_disk else Picture(base64=b64encode(art.data).decode()),
         warnings=tuple(warnings),
-        origin=Origin(picture_px=(width, height), grid_from="flag" if options.size else "name" if size else None),
+        origin=Origin(plain_picture=PlainPicture(art.size_px, "flag" if options.size else "name" if size else None)),
     )

@@ -11,6 +11,7 @@ from converter.files.fields import Fields
 from converter.model.cells import Box, Point, midpoint
 from converter.model.lighting import Light, Lighting
 from converter.model.notices import PLACES_KEPT
+from converter.model.origin import Source
 from converter.model.scene import Picture, Scene, Wall
 from converter.model.transform import clipped
 from converter.model.words import truth_of
@@ -31,11 +32,9 @@ def read(document: Document, options: ReadOptions) -> Scene:
     size = resolution["map_size"]
     # Grid lines lie on whole coordinates, so a fractional origin shifts the picture against them.
     extent = Box(*origin, origin[0] + size["x"].positive(), origin[1] + size["y"].positive())
-    source: dict[str, object] = {"format": "uvtt"}
-    if top["format"]:
-        source["version"] = version = top["format"].text()
-        if not _KNOWN_VERSION.fullmatch(version):
-            top.warn("unknown-version", f"Universal VTT format {version[:20]} is unknown; it was read as 0.3.")
+    version = top["format"].text() if top["format"] else None
+    if version is not None and not _KNOWN_VERSION.fullmatch(version):
+        top.warn("unknown-version", f"Universal VTT format {version[:20]} is unknown; it was read as 0.3.")
     walls = [Wall(a, b) for line in top["line_of_sight"] for a, b in pairwise(_points(line))]
     walls += _object_outlines(top["objects_line_of_sight"], options)
     limits.enforce(len(walls), limits.WALLS, "walls")
@@ -43,7 +42,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
     return Scene(
         name=document.stem,
         extent=extent,
-        source=source,
+        source=Source("uvtt", version),
         scale="assumed",
         pixels_per_cell=resolution["pixels_per_grid"].positive() if resolution["pixels_per_grid"] else None,
         walls=_on_the_map(walls + portals, extent, top),

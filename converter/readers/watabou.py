@@ -11,6 +11,7 @@ from converter.files.fields import Fields
 from converter.geometry.polygons import areas_of
 from converter.model.cells import Cell, Point, midpoint
 from converter.model.grid import shape_of_squares
+from converter.model.origin import Source
 from converter.model.scene import CIRCLE_SIDES, Area, Circle, Scene, Wall
 from converter.options import ReadOptions
 from converter.readers.common import note_decorations
@@ -34,7 +35,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
     return Scene(
         name=top["title"].text().strip() or document.stem,
         extent=extent,
-        source={"format": "watabou"} | ({"version": top["version"].text()} if top["version"] else {}),
+        source=Source("watabou", top["version"].text() if top["version"] else None),
         scale="assumed",
         walls=walls,
         areas=(*_water(top["water"], floor), *rock_round(floor, extent), *map(_column, top["columns"])),

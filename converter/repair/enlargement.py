@@ -64,7 +64,7 @@ def _total_misses(coordinates: Floats, centre: float) -> Floats:
 
 def without_enlargement(scene: Scene, *, only_if_clear: bool) -> Scene:
     """Everything on the map is shrunk alike, its art too, and the map keeps its size."""
-    if "enlargement" in scene.source:  # a board of a map that has been shrunk
+    if scene.source.enlargement:  # a board of a map that has been shrunk
         return scene
     fit = enlargement_of(scene)
     if only_if_clear and not (fit and fit.is_clear):
@@ -81,7 +81,7 @@ def without_enlargement(scene: Scene, *, only_if_clear: bool) -> Scene:
         small,
         extent=extent,
         pixels_per_cell=scene.pixels_per_cell,
-        source={**scene.source, "enlargement": fit.factor},
+        source=replace(scene.source, enlargement=fit.factor),
         walls=_shrunk_walls(scene, fit.factor),
         tokens=tuple(map(_still_on_cells, scene.tokens, small.tokens)),
     ).warned(Notice("enlargement-undone", message))

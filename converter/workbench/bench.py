@@ -47,7 +47,7 @@ _CHANGES: dict[str, Callable[..., list[str] | None]] = {
 class Bench:
     def __init__(self, scene_id: str, document: Document, level: str | None, company: Company, file: NotesFile) -> None:
         self.source, self.file, self.path = read_scene(document, ReadOptions(level=level)), file, file.source
-        self.address = {"scene": scene_id, "level": self.source.source.get("level")}
+        self.address = {"scene": scene_id, "level": self.source.source.level}
         self.title, self.older_notes = "", list[Path]()  # of a map that was dropped
         self._source_text = document.text if self.is_an_inch_map else ""
         self._company, self.id = company, token_hex(4)
@@ -71,12 +71,12 @@ class Bench:
 
     @property
     def is_an_inch_map(self) -> bool:
-        return self.source.source["format"] == "inch" and self.source.origin.root != self.path  # and is not zipped
+        return self.source.source.format == "inch" and self.source.origin.root != self.path  # and is not zipped
 
     @property
     def needs_a_grid(self) -> bool:
-        origin = self.source.origin
-        return bool(origin.picture_px and not origin.grid_from and not self.notes.stated("picture", self.source))
+        picture = self.source.origin.plain_picture
+        return bool(picture and not picture.grid_from and not self.notes.stated("picture", self.source))
 
     @property
     def defaults(self) -> dict[str, Any]:
@@ -209,7 +209,7 @@ class Bench:
     @property
     def art_version(self) -> str:
         """The notes can change the art only by undoing its enlargement."""
-        return f"{self.id}{self.encounter().scene.source.get('enlargement', '')}"
+        return f"{self.id}{self.encounter().scene.source.enlargement or ''}"
 
     @staticmethod
     def _art_on(scene: Scene) -> Art | Notice | None:
@@ -225,7 +225,9 @@ class Bench:
     @cached_property
     def _on_some_grid(self) -> Scene:
         """A picture has the reader's stand-in for a grid until the GM lines one up."""
-        return replace(self.source, origin=replace(self.source.origin, grid_from="name"))
+        origin = self.source.origin
+        picture = origin.plain_picture and origin.plain_picture._replace(grid_from="name")
+        return replace(self.source, origin=replace(origin, plain_picture=picture))
 
     def _encounter(self, notes: Notes, game: str | None, players: bool, reveal: Reveal | None) -> Encounter:
         rules = game if game is None or game in BUILT_IN else self.path.with_name(game)

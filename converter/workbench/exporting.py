@@ -24,7 +24,7 @@ def export(bench: Bench, to: str, players: bool, options: dict[str, Any]) -> dic
     encounter = bench.encounter(players=players, reveal=options.get("reveal") if players else None)
     writer, stem = writer_for(to), safe_name(encounter.scene.name + " (players)" * players)
     chosen = WriteOptions(**{key: options[key] for key in _OPTIONS if key in options})
-    if encounter.scene.source["format"] != "foundry" or (encounter.scene.veil and bench.art):  # so it is to be uploaded
+    if encounter.scene.source.format != "foundry" or (encounter.scene.veil and bench.art):  # so it is to be uploaded
         chosen = replace(chosen, foundry_path=chosen.foundry_path or _PICTURES_FOLDER)
     rendered, _ = render(encounter, writer, chosen, stem)
     if writer.gathers:

@@ -84,7 +84,7 @@ def _sources_art(scene: Scene) -> Art | Notice | None:
             return art
         cause = why_unread(picture.path, origin.file, origin.root)
         return Notice("picture-missing", f"The art '{picture.path}' {cause}; --image gives a picture.")
-    art, source_format = _namesake(scene), scene.source.get("format")
+    art, source_format = _namesake(scene), scene.source.format
     if art and source_format in _FORMATS_WITH_MARGINS:
         message = "The picture beside the source probably has margins; crop it to the map, and give it with --image."
         return Notice("picture-ignored", message)

@@ -39,7 +39,7 @@ def plan_of(scene: Scene) -> Entry:
     table, names = _TableWriter(scene), _figure_names(scene)
     plan = {
         "name": scene.name,
-        **_given(players_name=scene.source.get("players_name")),
+        **_given(players_name=scene.source.players_name),
         "table": dict(zip(("width", "height"), table.point(scene.extent[2:]), strict=True)),
         "feet_per_inch": plain(scene.feet_per_inch, _DIGITS),
         "walls": [table.wall(run) for run in chained(map(_as_on_a_table, scene.walls))],

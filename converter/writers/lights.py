@@ -37,4 +37,4 @@ def is_daylit(scene: Scene) -> bool:
 
 
 def _states_intensity(scene: Scene) -> bool:
-    return scene.source.get("format") in _FORMATS_WITH_INTENSITY
+    return scene.source.format in _FORMATS_WITH_INTENSITY

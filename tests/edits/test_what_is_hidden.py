@@ -47,7 +47,7 @@ def test_secrets_outlast_the_notes_a_board_and_an_inch_map(tmp_path):
     assert [token.name for token in scene.tokens if token.is_kept_from_players] == ["Spy", "Lurker"]
     assert [area.secret for area in scene.areas] == [True]
     assert [wall.kind for wall in scene.walls] == ["secret-door"]
-    assert scene.source["players_name"] == "An inn"
+    assert scene.source.players_name == "An inn"
 
 
 def test_a_board_says_nothing_of_a_name_that_is_shown():

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import converter
 from converter.games import BUILT_IN
 from converter.model.cells import Box
+from converter.model.origin import Source
 from converter.model.scene import Hexes, Scene
 from tests.random_maps import closed_loop, hilly
 from tests.reference.grid import DIRECTIONS, PlainGrid
@@ -22,7 +23,7 @@ from tests.support import FIXTURES, board_of, codes, foundry, patch, plan, reach
 
 SHAPES = ["hex-rows", "hex-columns"]
 either_shape = pytest.mark.parametrize("shape", SHAPES)
-ROWS = Scene("", Box(0, 0, 20, 20), {}, hexes=Hexes.new("hex-rows")).grid
+ROWS = Scene("", Box(0, 0, 20, 20), Source("board"), hexes=Hexes.new("hex-rows")).grid
 LINE = math.sqrt(3) / 2
 
 

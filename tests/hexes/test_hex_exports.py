@@ -198,6 +198,6 @@ def test_real_tokens_that_foundry_snapped_are_on_our_hexes(name, least):
     offsets = []
     for scene in converter.read_all(CORPUS / "foundry" / name):
         grid = converter.Encounter(scene, **KEEP).scene.grid
-        if scene.source["grid"].startswith("hex") and scene.name != "Fleet exercise 74-14":  # its ships are not snapped
+        if scene.source.grid.startswith("hex") and scene.name != "Fleet exercise 74-14":  # its ships are not snapped
             offsets += [math.dist(grid.centre(grid.cell_at(one.at)), one.at) for one in scene.tokens if one.size <= 1]
     assert sum(offset < 0.1 for offset in offsets) >= max(least, 0.97 * len(offsets))

@@ -11,7 +11,7 @@ import pytest
 import shapely
 
 from converter.errors import InputError
-from converter.model.scene import Origin
+from converter.model.origin import Origin
 from converter.writers import uvtt as writer
 from converter.writers.losses import OWLBEAR
 from tests.support import CORPUS, foundry, needs_corpus, patch, plan, run, saved, scene_of, uvtt, xy

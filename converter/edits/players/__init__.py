@@ -20,8 +20,8 @@ def without_hidden(scene: Scene) -> Scene:
     """What is marked as hidden goes, with the warnings, the areas' names and the GM's name for the scene."""
     return replace(
         scene,
-        name=str(scene.source.get("players_name", scene.name)),
-        source={key: value for key, value in scene.source.items() if key not in ("notes", "players_name")},
+        name=scene.source.players_name or scene.name,
+        source=replace(scene.source, notes=None, players_name=None),
         origin=replace(scene.origin, for_players=True),
         tokens=tuple(token for token in scene.tokens if not token.is_kept_from_players),
         lights=tuple(light for light in scene.lights if not light.hidden),

@@ -15,6 +15,7 @@ from converter.files.document import Document
 from converter.files.fields import Fields
 from converter.model.cells import Point, midpoint
 from converter.model.lighting import Light
+from converter.model.origin import Source
 from converter.model.scene import Scene, Wall
 from converter.options import ReadOptions
 from converter.readers.common import OTHER_GRID, note_decorations
@@ -46,7 +47,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
     return Scene(
         name=drawing.name or document.stem,
         extent=extent,
-        source={"format": "dungeon-scrawl"} | ({} if drawing.grid == "square" else {"grid": drawing.grid}),
+        source=Source("dungeon-scrawl", grid=None if drawing.grid == "square" else drawing.grid),
         scale="assumed",
         walls=walls,
         areas=(*rock_round(floor, extent), *pinholes_along_narrows(floor, extent)),

@@ -15,11 +15,12 @@ from converter.model.cells import Box, Point
 from converter.model.grid import first_cell_from
 from converter.model.lighting import Light
 from converter.model.notices import Notice
+from converter.model.origin import Origin, Source
 from converter.model.placement import Placement
-from converter.model.scene import Hexes, HexShape, Origin, Picture, Scene
+from converter.model.scene import Hexes, HexShape, Picture, Scene
 from converter.model.units import Length, unit_named
 from converter.options import ReadOptions
-from converter.readers.common import ARGB, GUESSED_CELL_PX, GUESSED_GRID, OTHER_GRID, colour_of, note_decorations
+from converter.readers.common import ARGB, OTHER_GRID, colour_of, note_decorations
 from converter.readers.fantasy_grounds.campaign import has_sidecar_tags, split
 from converter.readers.fantasy_grounds.layers import Layer, campaign_layers, sidecar_layer
 from converter.readers.fantasy_grounds.occluders import walls_of
@@ -30,6 +31,7 @@ __all__ = ["read", "split"]
 HEX_GRID_TYPES: dict[str, HexShape] = {"hexrow": "hex-rows", "hexcolumn": "hex-columns"}
 
 _ON_A_LINE_CELLS = 0.02
+_GUESSED_CELL_PX = 50
 
 
 class _Grid(NamedTuple):
@@ -65,11 +67,12 @@ def read(document: Document, options: ReadOptions) -> Scene:
     if not is_sidecar:
         _note_left_out(image, layers, picture, warnings)
     hexes, distance = _hexes_of(image, extent, warnings), next(iter(image.numbers("distancebaseunit")), 0)
+    is_guessed = not image.numbers("gridsize")
     anchor = (0, 0) if image.child("gridoffset") else extent[:2]
     return Scene(
         name=document.stem,
         extent=extent,
-        source={"format": "fantasy-grounds"},
+        source=Source("fantasy-grounds"),
         hexes=hexes,
         cell=Length(distance, unit_named(image.text("distancesuffix") or "ft")) if distance > 0 else Scene.cell,
         scale="stated" if distance > 0 else "assumed",
@@ -82,7 +85,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
             also_read=tuple(layer.file for layer in layers if layer.file),
             square_extent=_from_its_first_square(extent) if hexes else None,
             id="" if is_sidecar else document.record["_id"],
-            guessed_grid_at=(anchor[0] - extent.left, anchor[1] - extent.top) if GUESSED_GRID in warnings else None,
+            guessed_grid_at=(anchor[0] - extent.left, anchor[1] - extent.top) if is_guessed else None,
         ),
     )
 
@@ -97,10 +100,11 @@ def _only_map(document: Document) -> Document:
 def _grid_of(image: Node, sidecar: Layer | None, warnings: list[Notice]) -> _Grid:
     sizes = image.numbers("gridsize")
     if not sizes:
-        warnings.append(GUESSED_GRID)
+        message = f"The map has no grid, so a cell is {_GUESSED_CELL_PX} px; --cell 70px says otherwise."
+        warnings.append(Notice("size-assumed", message, guess="grid"))
     elif len(sizes) > 2 or min(sizes) < 1:
         raise image.error("gridsize", "should be a cell's width and height, each at least 1 px")
-    cell_px = (sizes[0], sizes[-1]) if sizes else (GUESSED_CELL_PX, GUESSED_CELL_PX)
+    cell_px = (sizes[0], sizes[-1]) if sizes else (_GUESSED_CELL_PX, _GUESSED_CELL_PX)
     if (offset := image.points("gridoffset")) or sidecar is None:
         return _Grid(cell_px, *offset[:1])
     # Converters often leave out the offset that a map with an odd number of cells needs.

@@ -8,7 +8,8 @@ from converter.files.document import Document
 from converter.files.fields import Fields
 from converter.model.cells import midpoint
 from converter.model.lighting import Light
-from converter.model.scene import Origin, Scene, Side, Token, Wall, WallKind, WallSight
+from converter.model.origin import Floors, Origin, Source
+from converter.model.scene import Scene, Side, Token, Wall, WallKind, WallSight
 from converter.model.transform import within_size_limit
 from converter.options import ReadOptions
 from converter.readers.common import RGB, colour_of, note_decorations
@@ -49,16 +50,16 @@ def read(document: Document, options: ReadOptions) -> Scene:
     canvas = canvas_of(top)
     level = level_of(top, options.level)
     floors, tokens = levels_in(Fields(document.value)) if level.name else [], top["tokens"]
+    peopled = (floor for floor in storeys_of(floors) if any(_stands_on(floor, token) for token in tokens))
     counts = {noun: len(top[key].value) for key, noun in _DECORATIONS.items() if isinstance(top[key].value, list)}
     note_decorations(top, counts, "kept only from Foundry to Foundry")
     hexes = canvas.hexes and canvas.hexes.from_the_corner()
-    source = {"format": "foundry", "grid": canvas.grid, "level": level.name}
-    source["players_name"] = text.strip() if isinstance(text := top["navName"].value, str) else ""
+    players_name = text.strip() if isinstance(text := top["navName"].value, str) else ""
     return Scene(
         name=top["name"].text().strip() or document.stem,
         extent=canvas.extent,
         hexes=hexes,
-        source={key: value for key, value in source.items() if value},
+        source=Source("foundry", grid=canvas.grid or None, level=level.name or None, players_name=players_name or None),
         cell=canvas.cell,
         scale="stated" if canvas.scale_stated else "assumed",
         pixels_per_cell=canvas.cell_px,
@@ -71,9 +72,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
         origin=Origin(
             foundry=document.value,
             square_extent=canvas.extent if hexes else None,
-            level_chosen=bool(options.level),
-            levels=tuple(one.name for one in floors),
-            levels_with_tokens=tuple(one.name for one in storeys_of(floors) if any(_stands_on(one, t) for t in tokens)),
+            floors=Floors(tuple(one.name for one in floors), tuple(one.name for one in peopled), bool(options.level)),
             id=str(top["_id"].value or ""),
         ),
     )

@@ -11,7 +11,9 @@ from converter.files.document import Document
 from converter.files.fields import Fields
 from converter.model.cells import Box, Point, midpoint
 from converter.model.lighting import Light
-from converter.model.scene import Origin, Scene, Side, Token, Wall, WallKind
+from converter.model.notices import Notice
+from converter.model.origin import Origin, Source
+from converter.model.scene import Scene, Side, Token, Wall, WallKind
 from converter.model.transform import enforce_counts, fitted_into, within_size_limit
 from converter.model.units import SQUARE_FT, Length, unit_named
 from converter.model.words import plain
@@ -67,7 +69,7 @@ def page_of(top: Fields) -> Page:
             f"A cell is {plain(increment)} of Roll20's 70 px unit, and was taken to be {cell}, since a page's scale "
             f"counts by the cell; if this one counts by the unit, give --scale {other}."
         )
-        top.warn("scale-guessed", message)
+        top.notices.append(Notice("scale-guessed", message, guess="scale"))
     extent = Box(0, 0, width / increment, height / increment)
     return Page(attributes["name"].text().strip(), grid, UNIT_PX * increment, cell, scale_stated, extent)
 
@@ -90,7 +92,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
     scene = Scene(
         name=page.name or document.stem,
         extent=page.extent,
-        source={"format": "roll20", "grid": page.grid},
+        source=Source("roll20", grid=page.grid),
         cell=page.cell,
         scale="stated" if page.scale_stated else "assumed",
         pixels_per_cell=page.cell_px,

@@ -67,7 +67,7 @@ def record_of(request: Request, warnings: list[Notice], *, leaves_actors: bool =
     migration = Migration(record, version_for(record, request, warnings), _level_read(record, scene))
     migration.start()
     frame = Frame(fit_canvas(record, request, warnings), _level_read(record, scene), migration.version, scene.grid)
-    if scene.origin.foundry and "enlargement" in scene.source:
+    if scene.origin.foundry and scene.source.enlargement:
         shrink_contents(record, scene, frame)
 
     to_write = scene if request.for_players else replace(scene, areas=areas_not_held(scene.areas, record, frame))
@@ -108,7 +108,7 @@ def _starting_record(request: Request, warnings: list[Notice]) -> Record:
 def _level_read(record: Record, scene: Scene) -> Level:
     top = Fields(record)
     opening = level_of(top, None)
-    return level_of(top, scene.source.get("level")) if opening.name else opening
+    return level_of(top, scene.source.level) if opening.name else opening
 
 
 def _picture_holder(record: Record, scene: Scene, frame: Frame) -> Record:
@@ -147,7 +147,7 @@ def _link_picture(holder: Record, request: Request, warnings: list[Notice]) -> U
             own = next(files_named(earlier, scene.origin.file, scene.origin.root), None)
             step = _upload_step(name if own else f"your copy of {name}", _NOT_SAVED, path)
             upload = Upload({}, (step,), {name: own} if own else {})
-    elif not path and scene.source.get("format") != "foundry":
+    elif not path and scene.source.format != "foundry":
         upload = Upload(
             advice=("The scene has no picture; --image gives one, and --foundry-path FOLDER draws a plan.",)
         )
@@ -167,7 +167,7 @@ def usable_path(path: str | None, warnings: list[Notice]) -> str | None:
 def _art_to_upload(request: Request, warnings: list[Notice]) -> Art | None:
     """None for a picture that is already in Foundry. A plan is drawn only when it has a folder to go to."""
     scene, options = request.scene, request.options
-    if scene.source.get("format") == "foundry" and not (options.image or request.veils_art):
+    if scene.source.format == "foundry" and not (options.image or request.veils_art):
         if scene.veil and scene.picture:
             message = "The art was not found, so its secret parts could not be painted over; --image gives it."
             warnings.append(Notice("picture-missing", message))

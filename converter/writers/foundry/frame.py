@@ -170,7 +170,7 @@ def fit_canvas(record: Record, request: Request, warnings: list[Notice]) -> Canv
 
 def shrink_contents(record: Record, scene: Scene, frame: Frame) -> None:
     """As the scene's were, when its enlargement was undone."""
-    extent, factor = scene.extent, 1 / scene.source["enlargement"]
+    extent, factor = scene.extent, 1 / (scene.source.enlargement or 1)
     centre = midpoint(extent[:2], extent[2:])
     x, y = frame.pixels(centre)
     move_pixels(record, (x, y), (x, y), factor)
@@ -201,7 +201,7 @@ def _grid_type(scene: Scene) -> int:
     """New hexes start with a whole one, as Foundry's even grids do."""
     if scene.hexes is None:
         return _SQUARE
-    even, own = scene.hexes.shape.replace("-", "-even-"), scene.source.get("grid")
+    even, own = scene.hexes.shape.replace("-", "-even-"), scene.source.grid
     return GRIDS.index(own if not scene.hexes.are_new and own == even.replace("even", "odd") else even)
 
 

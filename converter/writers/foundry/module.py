@@ -55,7 +55,7 @@ def render(request: Request) -> Rendered:
     """The record, with the files beside it under the paths that it names."""
     scene, warnings = request.scene, list[Notice]()
     # A Foundry scene's picture may be in the GM's Foundry even if it is not here, so no plan takes its place.
-    is_from_foundry = scene.source.get("format") == "foundry"
+    is_from_foundry = scene.source.format == "foundry"
     art = request.art_as_found([] if is_from_foundry else warnings)
     if art:
         shown = laid_on_map(scene, art)

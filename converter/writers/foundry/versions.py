@@ -51,7 +51,7 @@ _STAMPED = f"{' '.join(COLLECTIONS)} regions.behaviors tokens.delta {ITEMS} {EFF
 def version_for(record: Record, request: Request, warnings: list[Notice]) -> int:
     """Importing replaces a scene, so the default version must not cost one its floors unasked."""
     wanted = request.options.foundry_version
-    if wanted == 13 and len(record.get("levels", ())) > 1 and not request.scene.origin.level_chosen:
+    if wanted == 13 and len(record.get("levels", ())) > 1 and not request.scene.origin.floors.one_was_chosen:
         message = "Only Foundry 14 holds this scene's levels, so it was written for 14; --level writes one for 13."
         warnings.append(Notice("foundry-version-kept", message))
         return 14

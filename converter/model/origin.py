@@ -1,0 +1,67 @@
+"""Where a scene came from: its `Source`, which a board stores, and its `Origin`, which is kept only in memory."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from converter.model.cells import Box, Point
+
+
+@dataclass(frozen=True)
+class Source:
+    format: str
+    version: str | None = None
+    grid: str | None = None  # the source's own word for its kind of grid; None is squares
+    level: str | None = None  # the floor that was read, where it has several
+    players_name: str | None = None
+    enlargement: float | None = None  # the factor of one that has been undone
+    notes: str | None = None  # the name of the notes file that was applied
+    # A board's whole entry, so that it is written back in its order, with any keys that we do not know.
+    as_stored: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
+
+
+class Floors(NamedTuple):
+    """Of a source that has several, by name."""
+
+    names: tuple[str, ...] = ()
+    with_tokens: tuple[str, ...] = ()
+    one_was_chosen: bool = False  # by the user, and not by default
+
+
+class PlainPicture(NamedTuple):
+    """A source that is nothing but a picture."""
+
+    size_px: tuple[int, int]
+    grid_from: Literal["flag", "name"] | None  # what gave it its grid, if anything has
+
+
+class TypedText(NamedTuple):
+    """A source that a person typed, so that a wrong stat can be told with its line."""
+
+    text: str
+    stats_paths: Mapping[str, tuple[str | int, ...]]  # by a token's id
+
+
+@dataclass(frozen=True)
+class Origin:
+    # Where it was found
+    file: Path | None = None
+    root: Path | None = None  # the folder or zip that the user named; nothing outside it is read
+    label: str = ""  # how messages name it
+    id: str = ""  # in its pack
+    also_read: tuple[Path, ...] = ()  # notes and actor files
+    actors: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # found beside it, by id
+
+    # What only some formats have
+    is_a_board: bool = False  # whose scene is as the GM has had it, so nothing in it is moved unasked
+    foundry: Mapping[str, Any] | None = None  # the whole record, so that writing back loses nothing
+    floors: Floors = Floors()  # noqa: RUF009 - immutable
+    plain_picture: PlainPicture | None = None
+    typed: TypedText | None = None
+    square_extent: Box | None = None  # of a VTT's scene that is on its own hexes, were it on that VTT's squares
+    guessed_grid_at: Point | None = None  # with no cell size in the source: a grid point, from the extent's corner
+
+    # Of a players' copy
+    for_players: bool = False  # its secrets are gone, and no writer may bring them back from `foundry`
+    source_ids: Mapping[str, str] = field(default_factory=dict)  # of its tokens, which are numbered anew

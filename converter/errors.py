@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from converter.messages import remedy
+
 Item = TypeVar("Item")
 
 MOST_FAULTS = 50  # that are listed for one file
@@ -14,6 +16,10 @@ _AND_MORE = "may have more faults; mend these, and try again"
 
 class VttgridError(Exception):
     """The root of every error that vttgrid raises on purpose."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        self.message = message
 
 
 class UsageError(VttgridError):
@@ -29,16 +35,16 @@ class InputError(VttgridError):
 
     others: tuple["InputError", ...] = ()  # the further faults of a typed file
 
-    def __init__(self, cause: str, place: str = "", file: str = "") -> None:
-        super().__init__(cause)
-        self.cause, self.place, self.file = cause, place, file
+    def __init__(self, message: str, place: str = "", file: str = "") -> None:
+        super().__init__(message)
+        self.place, self.file = place, file
 
     def __str__(self) -> str:
-        return "\n".join(map(_sentence, (self, *self.others)))
+        return failure_words(self)
 
 
 def _sentence(error: InputError) -> str:
-    return ": ".join(filter(None, (error.file, error.place, error.cause))).replace("\n", " ")
+    return "".join(f"{where}: " for where in (error.file, error.place) if where) + error.message
 
 
 class LimitError(InputError):
@@ -95,7 +101,7 @@ def gathering(earlier: Iterable[InputError] = ()) -> Iterator[Faults]:
 
 def raise_all(faults: Iterable[InputError]) -> None:
     """If there are any, as one error, in the order of their lines."""
-    distinct = list({_sentence(fault): fault for fault in faults if fault.cause != _AND_MORE}.values())
+    distinct = list({_sentence(fault): fault for fault in faults if fault.message != _AND_MORE}.values())
     if not distinct:
         return
     first, *others = sorted(distinct, key=lambda fault: (fault.file, _line_of(fault)))
@@ -153,14 +159,18 @@ def reason_and_advice(error: OSError) -> str:
 
 def failure_words(error: Exception) -> str:
     """The one sentence for any failure, our own faults included. Only a typed file's has more than one line."""
-    return str(error) if isinstance(error, InputError) else _cause_of(error).replace("\n", " ")
+    return "\n".join(line.replace("\n", " ") for line in failure_lines(error))
 
 
-def _cause_of(error: Exception) -> str:
+def failure_lines(error: Exception) -> list[str]:
+    return list(map(_sentence, (error, *error.others))) if isinstance(error, InputError) else [_message_of(error)]
+
+
+def _message_of(error: Exception) -> str:
     if isinstance(error, VttgridError):
-        return str(error)
+        return error.message
     if isinstance(error, MemoryError):
-        return "there is not enough memory; close other programs, or add --maps none"
+        return "there is not enough memory; close other programs" + remedy("maps", ", or add --maps none")
     if isinstance(error, RecursionError):
         return "the input is nested too deeply to be read; export it again"
     if isinstance(error, OSError):

@@ -26,11 +26,11 @@ EFFECT_SIZE_CELLS = 200
 SPREAD_SIZE_CELLS = 24
 
 
-def enforce(amount: float, limit: int, what: str, advice: str = "") -> None:
+def enforce(amount: float, limit: int, what: str, advice: str = "", remedy: str = "") -> None:
     """Refuse an input that has more of `what` than `limit`."""
     if not amount <= limit:
         figure = f"{amount:,.0f}" if amount < 1e15 else "far too many"
-        raise LimitError(f"has {figure} {what}, past the limit of {limit:,}" + (advice and f"; {advice}"))
+        raise LimitError(f"has {figure} {what}, past the limit of {limit:,}" + (advice and f"; {advice}") + remedy)
 
 
 def too_deep(place: str = "") -> LimitError:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from converter.errors import InputError, UsageError, VttgridError, choices, shown
+from converter.messages import flag
 
 DEFAULT_RULES = "genesys"
 VIEW_LAYERS = ("bands", "cover", "reach")
@@ -68,9 +69,9 @@ def _gap_cells(given: Any) -> float:
     try:
         cells = number_of(given) if isinstance(given, str) else given
     except ValueError as problem:
-        raise UsageError(f"--gap '{given}' {problem}; give it in cells, like 0.05") from None
+        raise UsageError(flag("gap") + f" '{given}' {problem}; give it in cells, like 0.05") from None
     if not 0 <= cells <= 0.45:
-        raise UsageError(f"--gap {cells} must be from 0 to 0.45 cells")
+        raise UsageError(flag("gap") + f" {cells} must be from 0 to 0.45 cells")
     return float(cells)
 
 
@@ -83,7 +84,7 @@ def _size_cells(given: Any) -> tuple[float, float]:
     except (ValueError, TypeError):
         columns = rows = 0
     if min(columns, rows) < 1:
-        raise UsageError(f"--size '{given}' should be the cells across and then down, like 30x20")
+        raise UsageError(flag("size") + f" '{given}' should be the cells across and then down, like 30x20")
     return columns, rows
 
 
@@ -104,7 +105,7 @@ def _crop(given: str) -> str:
     from converter.model.cell_names import corners_of_range
 
     if (crop := str(given).strip().lower()) != "tokens" and not corners_of_range(crop):
-        raise UsageError(f"--crop '{given}' should be two opposite corners, like A1:M20, or the word tokens")
+        raise UsageError(flag("crop") + f" '{given}' should be two opposite corners, like A1:M20, or the word tokens")
     return crop
 
 
@@ -115,7 +116,9 @@ def _door_colour(given: str) -> str:
     try:
         getrgb("black" if colour == "none" else colour)
     except ValueError:
-        raise UsageError(f"--door-colour '{given}' is not a colour; give one like red or ff0000, or none") from None
+        raise UsageError(
+            flag("door-colour") + f" '{given}' is not a colour; give one like red or ff0000, or none"
+        ) from None
     return colour
 
 

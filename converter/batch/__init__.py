@@ -13,6 +13,7 @@ from converter import limits, progress
 from converter.errors import InputError, VttgridError, failure_words
 from converter.files.document import Document
 from converter.files.saving import temporary_folder, temporary_room_explained
+from converter.messages import remedy
 from converter.sources.found import Discovery, Failed, Found, PassedOver
 
 Value = TypeVar("Value")
@@ -67,7 +68,7 @@ def _shelve(scene: Found, shelf: Path, survey: Survey) -> None:
         with temporary_room_explained():
             size = file.write_bytes(pickle.dumps(document))
     except RecursionError:
-        survey.failures.append(Failed(scene.label, InputError(limits.too_deep().cause, file=scene.label)))
+        survey.failures.append(Failed(scene.label, InputError(limits.too_deep().message, file=scene.label)))
         return
     survey.scenes.append(replace(scene, document=lambda: pickle.loads(file.read_bytes())))
     is_read_later = document.record is None and document.data is None
@@ -106,7 +107,11 @@ def run_each(
     for index, result in results_of(calls, workers):
         scene = scenes[index]
         if result is None:
-            cause = "its worker was stopped, probably for lack of memory; try --jobs 1, or add --maps none"
+            cause = (
+                "its worker was stopped, probably for lack of memory"
+                + remedy("jobs", "; try --jobs 1")
+                + remedy("maps", ", or add --maps none")
+            )
             yield Outcome(scene, None, f"{scene.label}: {cause}")
         else:
             yield Outcome(scene, *result)

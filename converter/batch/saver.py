@@ -7,6 +7,7 @@ from converter.batch import Survey
 from converter.errors import OutputError
 from converter.files.replacing import keep_own_pictures
 from converter.files.saving import Inputs, holds, real_path, save
+from converter.messages import remedy
 
 
 class Saver:
@@ -22,7 +23,10 @@ class Saver:
             if (place := real_path(path)) in self._written and not holds(path, data):
                 raise OutputError(f"{path}: would hold two of this run's outputs; write one of them elsewhere")
             if place in self._originals and not holds(path, data):
-                raise OutputError(f"{path}: may be an original map, which is never replaced; give -o another folder")
+                raise OutputError(
+                    f"{path}: may be an original map, which is never replaced"
+                    + remedy("output", "; give -o another folder")
+                )
         keep_own_pictures(files, self.inputs, is_named, ours)
 
     def save(self, files: Mapping[Path, bytes], *, force: bool, is_named: bool) -> None:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol, cast, get_args
 
 from converter import limits
 from converter.errors import InputError, UsageError, choices
+from converter.messages import flag
 from converter.model.cell_names import cell_name
 from converter.model.cells import Cell, Point
 from converter.model.grid import Grid
@@ -90,10 +91,14 @@ def parse_placing(text: str) -> PlaceToken:
     name, _, rest = encodable(text).rpartition("@")
     place_text, _, side_text = rest.partition(":")
     if (place := parse_place(place_text)) is None or not name.strip():
-        raise UsageError(f"--token '{text}' should be NAME@CELL, like Ash@F7, Ogre@5,6:hostile or Bree@10in,2in")
+        raise UsageError(
+            flag("token") + f" '{text}' should be NAME@CELL, like Ash@F7, Ogre@5,6:hostile or Bree@10in,2in"
+        )
     side = same_word(side_text, get_args(Side))
     if side_text and side is None:
-        raise UsageError(f"--token '{text}': '{side_text}' is not a side; {choices(side_text, get_args(Side))}")
+        raise UsageError(
+            flag("token") + f" '{text}': '{side_text}' is not a side; {choices(side_text, get_args(Side))}"
+        )
     return PlaceToken(name.strip(), place, cast(Side | None, side))
 
 

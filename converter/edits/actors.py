@@ -12,6 +12,7 @@ from converter.edits.d20_effects import with_effects
 from converter.errors import shown
 from converter.files.fields import Fields
 from converter.games import built_in
+from converter.messages import flag
 from converter.model.notices import Notice
 from converter.model.rules import overlaid, stat_value
 from converter.model.scene import Scene, Token
@@ -55,7 +56,9 @@ def with_actor_stats(scene: Scene, exported: Sequence[Actor] = ()) -> Scene:
         stats = {} if base.within("type").value in _NOT_CREATURES else _stats(token, base, record, warnings)
         tokens.append(with_stats(token, stats) if stats else token)
     if exported and not any_exported_used:
-        warnings.append(Notice("actors-unmatched", "No token has the id or the name of any actor that --actors gave."))
+        warnings.append(
+            Notice("actors-unmatched", "No token has the id or the name of any actor that " + flag("actors") + " gave.")
+        )
     return replace(scene, tokens=tuple(tokens)).warned(*warnings)
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from converter.errors import InputError, UsageError
+from converter.messages import flag, remedy
 from converter.model.cells import Box
 from converter.model.notices import Notice
 from converter.model.rules import RuleSet
@@ -20,24 +21,24 @@ _SAME_LENGTH = 0.02
 _SPLITS = (2, 3, 4)
 
 
-def parse_length(text: str, flag: str, units: tuple[str, ...]) -> Length:
+def parse_length(text: str, option: str, units: tuple[str, ...]) -> Length:
     """A length from the command line."""
     examples = ", ".join({"ft": "5ft", "m": "1.5m", "yd": "2yd", "in": "1in", "px": "70px"}[unit] for unit in units)
     try:
         length = parse_quantity(text)
     except ValueError as problem:
-        raise UsageError(f"{flag} '{text}' {problem}; write it like {examples}") from None
+        raise UsageError(flag(option) + f" '{text}' {problem}; write it like {examples}") from None
     if length.unit not in units or not 1e-3 <= length.size <= 1e6:
-        raise UsageError(f"{flag} '{text}' needs a size above 0 and a unit; write it like {examples}")
+        raise UsageError(flag(option) + f" '{text}' needs a size above 0 and a unit; write it like {examples}")
     return length
 
 
 def parse_cell_size(text: str) -> Length:
-    return parse_length(text, "--cell", ("ft", "m", "yd", "in", "px"))
+    return parse_length(text, "cell", ("ft", "m", "yd", "in", "px"))
 
 
 def parse_scale(text: str) -> Length:
-    return parse_length(text, "--scale", ("ft", "m", "yd"))
+    return parse_length(text, "scale", ("ft", "m", "yd"))
 
 
 def with_grid(scene: Scene, wanted: GridChoice | None) -> Scene:
@@ -65,15 +66,19 @@ def with_picture_grid(scene: Scene, noted: Mapping[str, Any] | None, cell: Lengt
         return scene
     else:
         raise InputError(
-            "is a picture, which does not say where its grid is; give a cell's size with --cell 140px, "
-            "or the cells across and down with --size 30x20, or line the grid up with `vttgrid open`"
+            "is a picture, which does not say where its grid is"
+            + remedy("cell", "; give a cell's size with --cell 140px")
+            + remedy("size", ", or the cells across and down with --size 30x20")
+            + remedy("vttgrid open", ", or line the grid up with `vttgrid open`")
         )
     shape, (x, y) = (noted or {}).get("shape"), (px / cell_px for px in corner_px)
     hexes = shape and Hexes(shape, "odd", (x, y)).from_the_corner()
     left, top = (0, 0) if hexes else (-(x % 1), -(y % 1))
     extent = Box(left, top, left + size_px[0] / cell_px, top + size_px[1] / cell_px)
     if grid_from == "flag" and not all(map(math.isclose, extent, scene.extent)):
-        scene = scene.warned(Notice("size-ignored", "The notes line up this picture's grid, so --size was not used."))
+        scene = scene.warned(
+            Notice("size-ignored", "The notes line up this picture's grid, so " + flag("size") + " was not used.")
+        )
     return normalised(replace(scene.sure_of("grid"), extent=extent, hexes=hexes, pixels_per_cell=cell_px))
 
 
@@ -96,7 +101,7 @@ def with_cell(scene: Scene, wanted: Length) -> Scene:
     """Lay a grid of another cell size over the same map."""
     if wanted.unit == "px":
         if not scene.pixels_per_cell:
-            raise InputError("has no pixels to measure --cell in; give it in ft, m or in")
+            raise InputError("has no pixels to measure " + flag("cell") + " in; give it in ft, m or in")
         factor = scene.pixels_per_cell / wanted.size
         return _regridded(scene, factor, Length(plain(scene.cell.size / factor, 9), scene.cell.unit), "chosen")
     if wanted.unit == "in":
@@ -149,7 +154,9 @@ def _scale_guessed(message: str) -> Notice:
 
 
 def _no_scale(scene: Scene) -> Notice:
-    return _scale_guessed(f"The map has no scale, so a cell is {scene.cell}; --scale changes that.")
+    return _scale_guessed(
+        f"The map has no scale, so a cell is {scene.cell}" + remedy("scale", "; --scale changes that.")
+    )
 
 
 def scale_warnings(scene: Scene, rules: RuleSet) -> list[Notice]:
@@ -158,11 +165,12 @@ def scale_warnings(scene: Scene, rules: RuleSet) -> list[Notice]:
     if cell.feet is None:
         cause = f"The map's unit, '{cell.unit}', is no length for a fight" if cell.unit else "The map has no unit"
         counted = "hexes are counted" if scene.hexes else "cells are counted as squares"
-        return [_scale_guessed(f"{cause}, so {counted}; --scale gives their length.")]
+        return [_scale_guessed(f"{cause}, so {counted}" + remedy("scale", "; --scale gives their length."))]
     if scene.scale == "assumed" and rules.settings.unit_ft:
         return [] if any(notice.guess == "scale" for notice in scene.warnings) else [_no_scale(scene)]
     if square_ft and not is_about_a_square(cell) and scene.scale != "chosen":
         cells = "such hexes" if scene.hexes else "its squares"
-        message = f"A step is {cell}, not the game's {square_ft} ft; --cell {square_ft}ft lays {cells} on the map."
+        hint = remedy("cell", f"; --cell {square_ft}ft lays {cells} on the map.")
+        message = f"A step is {cell}, not the game's {square_ft} ft" + hint
         return [Notice("cell-not-a-square", message)]
     return []

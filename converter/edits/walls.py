@@ -99,7 +99,9 @@ class SetDoor(NamedTuple):
         except NoWallError as error:
             place = scene.grid.name_at(self.at)
             cause = (
-                f"there is no door or window at {place}" if error.cause == GONE else f"the one at {place} {error.cause}"
+                f"there is no door or window at {place}"
+                if error.message == GONE
+                else f"the one at {place} {error.message}"
             )
             raise InputError(f"{cause}; give a cell that a door touches, or a point on it like (8, 3.5)") from None
         return replace(scene, walls=tuple(walls.values()))

@@ -11,6 +11,7 @@ from converter.engine.annotating import annotate_creature, placed_creature
 from converter.engine.battle import Battle, Creature
 from converter.games import built_in, game_for
 from converter.games.stats import unread_stats
+from converter.messages import remedy
 from converter.model.board import Board, BoardMove, BoardToken, Trace, indices_named
 from converter.model.briefing import Briefing
 from converter.model.cells import Cell
@@ -47,8 +48,8 @@ class Answers:
 
     def board(self, maps: Iterable[str] | None, with_moves: bool = True) -> Board:
         battle, mapped = self.battle, self.mapped(maps)
-        advice = "add --maps none, or --maps with the few tokens that matter"
-        limits.enforce(len(mapped) * battle.grid.count, limits.TOKEN_MAP_CELLS, "cells in token maps", advice)
+        advice = remedy("maps", "; add --maps none, or --maps with the few tokens that matter")
+        limits.enforce(len(mapped) * battle.grid.count, limits.TOKEN_MAP_CELLS, "cells in token maps", remedy=advice)
         indices = progress.counted("annotating tokens", range(len(self.tokens)))
         return self._board(tuple(self.token(index, index in mapped) for index in indices), with_moves)
 

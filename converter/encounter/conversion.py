@@ -13,6 +13,7 @@ from converter.files.document import Document
 from converter.files.notes_names import name_for_notes
 from converter.files.replacing import save_output
 from converter.files.saving import Inputs, path_from
+from converter.messages import flag, remedy
 from converter.model.board import Board
 from converter.model.notices import Notice, merged
 from converter.model.scene import Scene
@@ -70,7 +71,7 @@ def render(
 
 def enforce_picture(output: Path) -> None:
     if writer_for(None, output).name not in ("png", "jpeg", "webp", "svg"):
-        raise UsageError(f"--picture '{output}' must end in .png, .jpg, .webp or .svg")
+        raise UsageError(flag("picture") + f" '{output}' must end in .png, .jpg, .webp or .svg")
 
 
 def write_file(
@@ -105,7 +106,7 @@ def converted(encounter: Encounter, document: Document, job: Job, output: Path |
         own = tuple(dict.fromkeys([*encounter.whole_scene.warnings, *players.warnings, *own]))
     warnings = merged([*own, *rendered.warnings, *unsaved])
     if job.strict and warnings:
-        cause = f"has {count_of(len(warnings), 'warning')}, which --strict does not allow"
+        cause = f"has {count_of(len(warnings), 'warning')}, which " + flag("strict") + " does not allow"
         raise InputError(f"{cause}; the first is {warnings[0].code}: {warnings[0].message}", file=document.label)
     summary = summarise(encounter.scene, board, warnings, rendered.advice)._replace(findings=rendered.findings)
     if players and players.left_out:
@@ -128,7 +129,9 @@ def files_of(rendered: Rendered, output: Path) -> dict[Path, bytes]:
 
 
 def _not_saved(name: str) -> Notice:
-    message = f"The picture {name} cannot go to standard output; name a file with -o, and it is saved beside that."
+    message = f"The picture {name} cannot go to standard output" + remedy(
+        "output", "; name a file with -o, and it is saved beside that."
+    )
     return Notice("picture-not-saved", message)
 
 

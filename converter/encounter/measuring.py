@@ -17,6 +17,7 @@ from converter.engine.naming import CellNames, nearest_cell
 from converter.engine.question import Answer, Question, answer_lines, answer_to
 from converter.errors import InputError, UsageError, blame, choices
 from converter.games import load_rules
+from converter.messages import flag, remedy
 from converter.model.cell_names import cell_name
 from converter.model.cells import Cell
 from converter.model.notices import Notice, kind_of, merged
@@ -177,7 +178,9 @@ class Measurement:
         probes = (one for one in self.battle.creatures if one.synthetic)
         for token in self.scene.tokens:
             if token.id in places and token.id not in by_id:
-                raise InputError(f"'{token.name}' is off the map; put it on with --token \"{token.name}@CELL\"")
+                raise InputError(
+                    f"'{token.name}' is off the map" + remedy("token", f'; put it on with --token "{token.name}@CELL"')
+                )
         return [by_id[place] if isinstance(place, str) else next(probes) for place in places]
 
 
@@ -218,9 +221,9 @@ def _without_placings(source: Scene, setup: Setup) -> Encounter:
 def measurements(encounters: Sequence[Encounter], asked: Asked) -> list[Measurement]:
     """The answer in each. Cells are named on the first one's board."""
     if asked.burst is not None and asked.area is not None:
-        raise UsageError("--burst and --area each give the area; keep one")
+        raise UsageError(flag("burst") + " and " + flag("area") + " each give the area; keep one")
     if asked.spreads and asked.burst is None and asked.area is None:
-        raise UsageError("--spreads is said of an area; give one, like --area burst:20ft")
+        raise UsageError(flag("spreads") + " is said of an area" + remedy("area", "; give one, like --area burst:20ft"))
     with blame(encounters[0].scene.origin.label):
         first = Measurement(encounters[0], asked)
         found = [first, *(Measurement(encounter, asked, first) for encounter in encounters[1:])]

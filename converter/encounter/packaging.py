@@ -15,6 +15,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 from converter.errors import InputError, OutputError, reason_and_advice
 from converter.files.archives import open_archive
 from converter.files.saving import Inputs, clear_drafts, save, temporary_folder, temporary_room_explained
+from converter.messages import remedy
 from converter.model.scene import Scene
 from converter.model.words import encodable
 from converter.sources.entries import DiskEntry, Entry, zip_as_folder
@@ -55,7 +56,9 @@ def refuse_other_package(output: Path) -> None:
             top = zip_as_folder(stack.enter_context(open_archive(output)), top)
         if (manifest := manifest_in(top)) and b'"vttgrid"' not in manifest.read_bytes():
             kind = manifest.name.lower().removesuffix(".json")
-            raise OutputError(f"{output}: is a {kind} that vttgrid did not write; give -o another name")
+            raise OutputError(
+                f"{output}: is a {kind} that vttgrid did not write" + remedy("output", "; give -o another name")
+            )
 
 
 def refuse_open_pack(output: Path) -> None:

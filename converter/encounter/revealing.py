@@ -27,6 +27,7 @@ from converter.games import game_for
 from converter.geometry import Bools, Bytes, cells_touched, connected_parts, distinct, led_to
 from converter.geometry.barriers import Barriers
 from converter.geometry.polygons import areas_of
+from converter.messages import flag, remedy
 from converter.model.board import UNSEEN, Board, Part
 from converter.model.grid import Grid, opposite
 from converter.model.notices import Notice
@@ -71,8 +72,12 @@ def players_copy(whole: Scene, layers: Layers, setup: Setup) -> PlayersCopy:
     if setup.reveal in ("reachable", "seen"):
         battle, party = _battle_of(scene, layers, setup)
         if not party:
-            cause = f"has no living friendly token that players see, so --reveal {setup.reveal} has nowhere to start"
-            raise InputError(f"{cause}; place one with --token NAME@CELL:friendly, or in a notes file")
+            cause = (
+                "has no living friendly token that players see, so "
+                + flag("reveal")
+                + f" {setup.reveal} has nowhere to start"
+            )
+            raise InputError(cause + remedy("token", "; place one with --token NAME@CELL:friendly, or in a notes file"))
         part, ids = _seen(battle, party) if setup.reveal == "seen" else _reachable(battle, party)
         shown = [token for token in shown if token.id in ids]
     elif setup.reveal != "all":

@@ -26,6 +26,7 @@ from converter.files.document import Document
 from converter.files.notes_names import may_be_for, name_for_notes, notes_beside, notes_left_behind
 from converter.games import belong_to_another_game, built_in_named, load_rules
 from converter.games.stats import with_checked_stats
+from converter.messages import flag, remedy
 from converter.model.notices import Notice
 from converter.model.scene import Scene
 from converter.model.words import encodable, folded, listed
@@ -65,7 +66,7 @@ class Setup(BoardOptions):
             setup.players = True
             return setup
         if self.reveal not in (None, "all") and not self.players:
-            raise UsageError(f"--reveal {self.reveal} is for a handout; add --players")
+            raise UsageError(flag("reveal") + f" {self.reveal} is for a handout" + remedy("players", "; add --players"))
         return self
 
     def applied_to(self, scene: Scene) -> tuple[Setup, Scene]:
@@ -75,7 +76,8 @@ class Setup(BoardOptions):
             if self.notes is True and (source := scene.origin.file) and not (file := notes_beside(source)):
                 left_behind = [] if scene.origin.is_a_board else notes_left_behind(source)
         except OSError as error:
-            message = f"The map's folder cannot be searched for a notes file ({error.strerror}); --notes names one."
+            hint = remedy("notes", "; --notes names one.")
+            message = f"The map's folder cannot be searched for a notes file ({error.strerror})" + hint
             scene = scene.warned(Notice("notes-not-searched", message))
         notes = self.held_notes
         if file:
@@ -100,7 +102,7 @@ class Setup(BoardOptions):
         try:
             scene = self.apply(scene, None)
         except InputError as error:  # they may have had its grid
-            raise InputError(f"{error.cause}. The {words}") if scene.origin.plain_picture else error from None
+            raise InputError(error.message + f". The {words}") if scene.origin.plain_picture else error from None
         for file in (file for file in left_behind if self.players and may_be_for(file, source)):
             scene = Notes.in_document(Document.at(file)).hide_in(scene, self.rule_set, self.grid)
         return scene.warned(Notice("notes-left-behind", f"The {words}."))

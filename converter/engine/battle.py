@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from converter.geometry import Bools, Bytes, Floats, Ints, distinct
+from converter.messages import remedy
 from converter.model.cells import Cell, Point
 from converter.model.grid import opposite, sides_of
 from converter.model.notices import Notice
@@ -110,7 +111,8 @@ def _defaulted_stats(creatures: Sequence[Creature], rules: RuleSet) -> Iterator[
 def defaulted_stat(name: str, default: object, tokens: Sequence[Token]) -> Notice:
     """The warning for tokens that lack a stat."""
     names = listed(list(dict.fromkeys(f"'{token.name}'" for token in tokens)), most=4)
-    message = f"No {name} was given for {names}, so {default} was used; a notes file can give it."
+    hint = remedy("notes: stats", "; a notes file can give it.")
+    message = f"No {name} was given for {names}, so {default} was used" + hint
     return Notice("stat-defaulted", message, tuple(token.at for token in tokens), len(tokens))
 
 

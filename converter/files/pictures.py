@@ -19,6 +19,7 @@ from converter.errors import InputError, blame
 from converter.files.digests import Data
 from converter.files.document import START_BYTES, opened_file, read_file
 from converter.files.finding import files_named, namesakes
+from converter.messages import remedy
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -125,7 +126,8 @@ class Art:
                 yield image
             except _DAMAGE:
                 raise InputError(
-                    "the picture is damaged or cut off; export it again, or give another with --image"
+                    "the picture is damaged or cut off; export it again"
+                    + remedy("image", ", or give another with --image")
                 ) from None
 
 
@@ -206,7 +208,8 @@ def marked(image: Image.Image, kind: OurPicture, suffix: str = ".png") -> bytes:
         image.save(stream, "PNG", pnginfo=chunks, compress_type=zlib.Z_RLE if kind == "plan" else _USUAL_PACKING)
     else:
         if suffix == ".webp":
-            limits.enforce(max(image.size), _WEBP_LONGEST_PX, "pixels along a side", "write a PNG, or give --cell-px")
+            advice = remedy("cell-px", ", or give --cell-px")
+            limits.enforce(max(image.size), _WEBP_LONGEST_PX, "pixels along a side", "write a PNG", advice)
         tags = image.getexif()
         tags[_EXIF_SOFTWARE] = f"vttgrid {kind}"
         image.save(stream, "WEBP" if suffix == ".webp" else "JPEG", exif=tags, quality=90, subsampling=0)

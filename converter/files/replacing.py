@@ -8,6 +8,7 @@ from converter.errors import OutputError
 from converter.files.digests import digest_of_data
 from converter.files.pictures import PICTURE_SUFFIXES, Art, is_picture_start
 from converter.files.saving import Inputs, save
+from converter.messages import remedy
 
 # What each file of ours has in it, where that is not a picture in pixels.
 _MARKS = {".svg": b"'Bitstream Vera Sans', 'DejaVu Sans', Verdana", ".pdf": b"/Creator (vttgrid)"}
@@ -41,7 +42,7 @@ def keep_own_pictures(files: Mapping[Path, bytes], inputs: Inputs, is_named: boo
             raise OutputError(f"{path}: is a picture, which is never replaced by another kind of file; rename either")
         if not (was_chosen or _is_marked(old, path.suffix.lower()) or receipt_for(old).encode() in _content(main)):
             cause = "is a picture that vttgrid did not write, so it is never replaced"
-            raise OutputError(f"{path}: {cause}; move or delete it, or give -o another name")
+            raise OutputError(f"{path}: {cause}; move or delete it" + remedy("output", ", or give -o another name"))
 
 
 def _is_marked(data: bytes, suffix: str) -> bool:

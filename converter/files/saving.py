@@ -11,6 +11,7 @@ from typing import IO
 
 from converter.errors import OutputError, reason_and_advice
 from converter.files.digests import Data, digest_of_data, size_of
+from converter.messages import remedy
 
 _DRAFT, _ANY_DRAFT = ".vttgrid-{}-{}.part", re.compile(r"\.vttgrid-[0-9]+-[0-9]+\.part")
 
@@ -120,15 +121,19 @@ def _must_write(path: Path, data: Data, force: bool, inputs: Inputs) -> bool:
     if not path.exists():
         return True
     if path in inputs:
-        raise OutputError(f"{path}: is an input, which is never replaced; give -o another name")
+        raise OutputError(f"{path}: is an input, which is never replaced" + remedy("output", "; give -o another name"))
     if path.is_dir():
-        raise OutputError(f"{path}: is a folder; give -o another name")
+        raise OutputError(f"{path}: is a folder" + remedy("output", "; give -o another name"))
     if not path.is_file():
         return True
     if holds(path, data):
         return False
     if not force:
-        raise OutputError(f"{path}: already exists; add --force to replace it, or give -o another name")
+        raise OutputError(
+            f"{path}: already exists"
+            + remedy("force", "; add --force to replace it")
+            + remedy("output", ", or give -o another name")
+        )
     return True
 
 

@@ -13,6 +13,7 @@ import yaml
 from converter import limits
 from converter.errors import InputError
 from converter.files.yaml_layout import on_one_line
+from converter.messages import remedy
 
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,30})(\.\d+)?([eE][+-]?\d+)?")
@@ -35,7 +36,10 @@ def parse_yaml(text: str, typed: bool) -> Any:
             advice = "put a space after the colon"
         raise InputError(f"is not valid YAML ({error.problem}); {advice}", f"line {line + 1}") from None
     except (yaml.YAMLError, UnicodeError):
-        raise InputError("is not a text file, or is incomplete; give a map that `vttgrid formats` lists") from None
+        raise InputError(
+            "is not a text file, or is incomplete"
+            + remedy("vttgrid formats", "; give a map that `vttgrid formats` lists")
+        ) from None
 
 
 def lines_in_yaml(text: str) -> list[tuple[tuple[str, ...], int]]:

@@ -69,7 +69,9 @@ def checked_stats(token: Token, rules: RuleSet, place: Callable[[tuple[str, ...]
                 _add_bare(stats, token, keys[0], value, rules)
         except InputError as error:
             line = place(keys).partition(", ")[0] if place else ""
-            faults.append(InputError(error.cause, f"{line}, {error.place}" if line.startswith("line") else error.place))
+            faults.append(
+                InputError(error.message, f"{line}, {error.place}" if line.startswith("line") else error.place)
+            )
     raise_all(faults)
     return stats
 
@@ -152,5 +154,5 @@ def equipment(creature: "Creature", stat: str, rules: RuleSet) -> list[str | Non
     try:
         check_equipment({stat: entries}, rules)
     except InputError as error:
-        raise stat_error(creature.token, error.cause) from None
+        raise stat_error(creature.token, error.message) from None
     return [listed_name(written, rules.data.get(stat, {})) for written in entries]

@@ -305,7 +305,7 @@ class RuleSet:
             try:
                 chosen[name] = self._option_value(name, value)
             except InputError as error:
-                raise UsageError(f"option {name}: {error.cause}") from None
+                raise UsageError(f"option {name}: {error.message}") from None
         return replace(self, chosen=chosen) if written else self
 
     def settings_for(self, stats: Mapping[str, Any]) -> Settings:
@@ -340,7 +340,7 @@ class RuleSet:
             try:
                 self._option_value(name, option["default"])
             except InputError as error:
-                yield ("options", name), error.cause
+                yield ("options", name), error.message
 
     def faults_of_bands(self, order: Sequence[str]) -> Iterator[str]:
         """`order` is that in which the bands were first written."""

@@ -1,9 +1,11 @@
 """A scene as the JSON under a board's `scene` key, and back. Defaults are left out."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any, NamedTuple
 
+from converter.messages import flag, remedy
 from converter.model.cells import Box
 from converter.model.lighting import Light, Lighting, LightRegion
 from converter.model.notices import Guess, Notice
@@ -30,6 +32,8 @@ BOARD_FORMAT = "vttgrid-board"
 SQUARES_VERSION, HEXES_VERSION = 1, 2  # a board has the oldest that can hold it
 
 _SEQUENCES = (tuple, list)
+_FLAG = re.compile(r"(?<!\S)--([a-z][a-z-]*)")
+_REMEDIES_IN_NOTES = {"water-guessed": "notes: change terrain", "terrain-cost-unknown": "notes: add terrain"}
 _SOURCE_KEYS = [one.name for one in fields(Source) if one.name != "as_stored"]
 
 
@@ -56,7 +60,8 @@ def record(item: NamedTuple, *always: str) -> dict[str, Any]:
 
 def notice_to_json(notice: Notice) -> dict[str, Any]:
     places = [[plain(x, 6), plain(y, 6)] for x, y in notice.places]
-    entry = {"code": notice.code, "message": notice.message, "at": places[0] if places else None}
+    # Plain text, since the fast validator takes no subclass of str.
+    entry = {"code": notice.code, "message": str(notice.message), "at": places[0] if places else None}
     return entry | {"count": notice.times} | ({"also_at": places[1:]} if places[1:] else {})
 
 
@@ -168,4 +173,15 @@ def _leg_from_json(leg: Mapping[str, Any]) -> Leg:
 def _notice_from_json(entry: Mapping[str, Any]) -> Notice:
     places = tuple(filter(None, [entry["at"], *entry.get("also_at", ())]))
     guess: Guess | None = "scale" if entry["code"] == "scale-guessed" else None
-    return Notice(entry["code"], entry["message"], places, entry.get("count", 1), guess)
+    return Notice(entry["code"], _message_from_json(entry), places, entry.get("count", 1), guess)
+
+
+def _message_from_json(entry: Mapping[str, Any]) -> str:
+    """A board stores only the command's wording, in which a remedy is the last clause."""
+    text: str = entry["message"]
+    cause, _, last_clause = text.rpartition("; ")
+    named = _FLAG.search(last_clause)
+    if cause and (option := named[1] if named else _REMEDIES_IN_NOTES.get(entry["code"])):
+        return cause + remedy(option, f"; {last_clause}")
+    before, *flagged = _FLAG.split(text, maxsplit=1)
+    return before + flag(flagged[0]) + flagged[1] if flagged else text

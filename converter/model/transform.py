@@ -6,6 +6,7 @@ from typing import Any
 
 from converter import limits
 from converter.errors import InputError
+from converter.messages import remedy
 from converter.model.cells import Box, Point, Ring
 from converter.model.grid import first_cell_from
 from converter.model.lighting import Light
@@ -145,7 +146,9 @@ def on_hexes(scene: Scene, hexes: Hexes | None) -> Scene:
 
 def _with_a_cell(scene: Scene) -> Scene:
     if scene.columns < 1 or scene.rows < 1 or (scene.hexes and not scene.grid.on_map.any()):
-        raise InputError("the map is smaller than one cell; check its size, or give a smaller --cell")
+        raise InputError(
+            "the map is smaller than one cell; check its size" + remedy("cell", ", or give a smaller --cell")
+        )
     return scene
 
 

@@ -62,7 +62,7 @@ def _stats(part: NotesPart, name: str, entry: Mapping[str, Any]) -> dict[str, An
     try:
         check_equipment(stats, part.rules)
     except InputError as error:
-        part.faults.append(part.typed.error(error.cause, (*path, "stats")))
+        part.faults.append(part.typed.error(error.message, (*path, "stats")))
     return stats
 
 

@@ -122,7 +122,7 @@ class _Finder:
                 where, at = f"from {_shown(a)} to {_shown(b)}", self._part.position(midpoint(a, b))
             else:
                 where, at = f"at {_shown(entry['at'])}", self._part.place(entry["at"], path)
-            self._part.pass_over(path, f"The notes' {noun} {where} {error.cause}, so that note changed nothing.", at)
+            self._part.pass_over(path, f"The notes' {noun} {where} {error.message}, so that note changed nothing.", at)
 
     def found(self, entry: Mapping[str, Any], path: KeyPath, among: Mapping[int, Wall]) -> list[int]:
         if "was" in entry:

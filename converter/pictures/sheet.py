@@ -53,7 +53,7 @@ def find_backdrop(subject: Subject, cell_px: float, warnings: list[Notice]) -> B
     except InputError as problem:
         if request.options.image:
             raise
-        warnings.append(Notice("picture-missing", f"The map is drawn without its art: {problem.cause}."))
+        warnings.append(Notice("picture-missing", "The map is drawn without its art: " + problem.message + "."))
         return None
     warnings += stretch_warnings(board.scene, pixels.size)
     box = overlap(extent, board.box) if board.part else extent

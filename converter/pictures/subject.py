@@ -8,6 +8,7 @@ import shapely
 
 from converter.edits.players import party_of
 from converter.errors import InputError
+from converter.messages import flag, remedy
 from converter.model.board import Board, BoardToken, Part
 from converter.model.cell_names import cell_name, corners_of_range
 from converter.model.cells import Box, Cell, grown, holds
@@ -22,6 +23,8 @@ from converter.writers import Request
 Use = Literal["picture", "sheet", "mat"]
 
 _MARGIN_CELLS = 3  # round the tokens
+
+_YOUR_OWN = remedy("no-players", "; --no-players gives your own")
 
 
 class Subject(NamedTuple):
@@ -69,9 +72,9 @@ def _refuse_views_of_others(board: Board, show: tuple[str, ...]) -> None:
     try:
         strangers = [one.token.name for one in board.tokens_named(show) if not (one.token in party or one.synthetic)]
     except InputError as problem:
-        raise InputError(f"the players' copy {problem.cause}; --no-players gives your own") from None
+        raise InputError("the players' copy " + problem.message + _YOUR_OWN) from None
     if strangers:
-        raise InputError(f"the players' copy has no view for '{strangers[0]}'; --no-players gives your own")
+        raise InputError(f"the players' copy has no view for '{strangers[0]}'" + _YOUR_OWN)
 
 
 def _round_the_tokens(board: Board) -> tuple[Cell, Cell]:
@@ -85,7 +88,9 @@ def _cropped(board: Board, first: Cell, last: Cell, show: tuple[str, ...]) -> Bo
     cells[max(first[1], 0) : max(last[1] + 1, 0), max(first[0], 0) : max(last[0] + 1, 0)] = True
     if not (cells & grid.on_map).any():
         end = cell_name((grid.columns - 1, grid.rows - 1))
-        raise InputError(f"--crop {cell_name(first)}:{cell_name(last)} is off the map, which runs from A1 to {end}")
+        raise InputError(
+            flag("crop") + f" {cell_name(first)}:{cell_name(last)} is off the map, which runs from A1 to {end}"
+        )
     block = grid.shape_where(cells).envelope & shapely.box(*grid.box)
     part = Part(cells, block, Box(*block.bounds))
     if board.part:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from converter.errors import UsageError
+from converter.messages import remedy
 from converter.model.board import IMPASSABLE, Board
 from converter.model.cells import Cell, Point, corners, grown
 from converter.model.scene import Side
@@ -27,7 +28,9 @@ def chosen_view(drawing: Drawing, chosen: Collection[str], side: Side) -> ViewLa
     if not (wanted := [name for name in SURVEY_LAYERS if name in chosen]):
         return ViewLayers()
     if drawing.board.survey is None:
-        raise UsageError(f"the layer '{wanted[0]}' is for the GM alone; --no-players gives your own copy")
+        raise UsageError(
+            f"the layer '{wanted[0]}' is for the GM alone" + remedy("no-players", "; --no-players gives your own copy")
+        )
     layers = survey_layers(drawing.board, drawing.board.survey(side), drawing.over_art)
     return ViewLayers(*([one for one in some if one.name in wanted] for some in (layers[:2], layers[2:])))
 

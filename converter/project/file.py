@@ -16,6 +16,7 @@ from converter.files.saving import real_path
 from converter.files.syntax import PATH_ADVICE, KeyPath
 from converter.files.typed import TypedFile, read_typed
 from converter.games import built_in_named
+from converter.messages import Part, parts_of
 from converter.options import BoardOptions, Options, ReadOptions, WriteOptions, key_values
 from converter.readers import reader_named
 from converter.writers import WRITERS, Writer, writer_for
@@ -169,7 +170,12 @@ class Project:
         return self.folder / os.path.expanduser(written.replace("\\", "/"))  # noqa: PTH111 - Path's raises on ~x
 
     def _error(self, error: UsageError, path: KeyPath) -> InputError:
-        return self._typed.error(re.sub(r"(?<!\S)--(?=\w)", "", str(error)), path)
+        return self._typed.error("".join(map(_with_its_key, parts_of(error.message))), path)
+
+
+def _with_its_key(part: Part) -> str:
+    """A project's keys are the flags' names."""
+    return part.words.replace(f"--{part.option}", part.option) if part.option else part.words
 
 
 def _each(data: Mapping[str, Any], key: str) -> list[tuple[KeyPath, Any]]:

@@ -10,6 +10,7 @@ from converter.files.schema import validate
 from converter.files.syntax import enforce_depth
 from converter.games import rules_in
 from converter.games.stats import with_checked_stats
+from converter.messages import remedy
 from converter.model.rules import RuleSet
 from converter.model.words import folded, same_word
 from converter.notes import check_notes
@@ -41,7 +42,8 @@ def validate_file(file: Path, rules: RuleSet) -> str:
         reader = reader_for(document)
         if reader.name not in ("board", "inch"):
             raise InputError(
-                f"is not one of vttgrid's own files but a {reader.title}; `vttgrid check` looks for its faults"
+                f"is not one of vttgrid's own files but a {reader.title}"
+                + remedy("vttgrid check", "; `vttgrid check` looks for its faults")
             )
         with scene_being_checked(document, ReadOptions()) as scene:
             with_checked_stats(scene, rules)

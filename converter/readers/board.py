@@ -7,6 +7,7 @@ from converter.errors import InputError
 from converter.files.document import Document
 from converter.files.schema import enforce_version, validate
 from converter.files.syntax import enforce_depth
+from converter.messages import remedy
 from converter.model.origin import Origin
 from converter.model.scene import Scene
 from converter.model.stored import BOARD_FORMAT, HEXES_VERSION, scene_from_json
@@ -16,7 +17,7 @@ from converter.options import ReadOptions
 def read(document: Document, options: ReadOptions) -> Scene:
     board = document.value
     if not isinstance(board, dict) or board.get("format") != BOARD_FORMAT:
-        raise InputError("is not a vttgrid board; leave out --from to have its format found")
+        raise InputError("is not a vttgrid board" + remedy("from", "; leave out --from to have its format found"))
     enforce_version(board.get("version"), HEXES_VERSION, "board")
     used = {key: board[key] for key in ("format", "version", "name", "grid", "scene") if key in board}
     enforce_depth(used)

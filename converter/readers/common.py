@@ -4,12 +4,16 @@ import re
 from collections.abc import Mapping
 
 from converter.files.fields import Fields
+from converter.messages import flag, remedy
 from converter.model.notices import Notice
 from converter.model.words import count_of, listed
 
 RGB, ARGB, RGBA = r"#([0-9a-f]{6})", r"#?(?:[0-9a-f]{2})?([0-9a-f]{6})", r"#?([0-9a-f]{6})(?:[0-9a-f]{2})?"
 
-OTHER_GRID = Notice("hex-grid", "This map's kind of grid cannot be kept, so cells of its size were laid; see --grid.")
+OTHER_GRID = Notice(
+    "hex-grid",
+    "This map's kind of grid cannot be kept, so cells of its size were laid" + remedy("grid", "; see --grid."),
+)
 
 
 def colour_of(text: str, form: str) -> str | None:
@@ -19,7 +23,7 @@ def colour_of(text: str, form: str) -> str | None:
 
 
 def note_ignored_object(entry: Fields) -> None:
-    entry.warn("objects-ignored", "An object's outline was left out, as --objects asks.")
+    entry.warn("objects-ignored", "An object's outline was left out, as " + flag("objects") + " asks.")
 
 
 def note_decorations(top: Fields, counts: Mapping[str, int], fate: str = "left out") -> None:

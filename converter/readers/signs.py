@@ -11,6 +11,7 @@ from converter.errors import InputError, NotAMapError
 from converter.files.archives import is_zip, open_archive
 from converter.files.document import Document
 from converter.files.pictures import is_picture_start, other_kind_of_art
+from converter.messages import remedy
 from converter.model.stored import BOARD_FORMAT
 from converter.model.words import folded
 
@@ -37,7 +38,8 @@ _MAP_SUFFIXES = (".json", ".yaml", ".yml", ".toml", ".dd2vtt", ".df2vtt", ".uvtt
 _SCENE_KEYS = ("grid", "width", "gridType", "padding", "lights", "tokens")
 _SEARCHED_CHARACTERS = 1_000_000
 
-_UNKNOWN = "is not a map in any format that vttgrid reads; `vttgrid formats` lists them"
+_UNKNOWN = "is not a map in any format that vttgrid reads" + remedy("vttgrid formats", "; `vttgrid formats` lists them")
+_PROJECT = "is a project file, not a map" + remedy("vttgrid build", "; `vttgrid build` makes what it asks for")
 _EXPORT_A_SCENE = "not a scene; in Foundry's Scenes tab, right-click the scene and choose Export Data"
 # Pillow reads these, but they start with no sure sign.
 _UNSIGNED_PICTURES = (".tga", ".pcx", ".ppm", ".pgm", ".pbm", ".pnm", ".ico", ".sgi", ".ras", ".j2k")
@@ -50,7 +52,8 @@ _FANTASY_GROUNDS = "is a Fantasy Grounds module in which no picture has a grid o
 _WATABOU_TOWN = "is a Watabou city or village, or other GeoJSON; of Watabou's maps, export a One Page Dungeon as JSON"
 
 _AS_UVTT = "open it there and export it as Universal VTT"
-_AS_PICTURE = "export the map from there as a picture, and draw its walls with `vttgrid open`"
+_DRAW_ITS_WALLS = remedy("vttgrid open", ", and draw its walls with `vttgrid open`")
+_AS_PICTURE = "export the map from there as a picture" + _DRAW_ITS_WALLS
 _USE_THE_ORIGINAL = (
     "give the Universal VTT file or the picture that its map was made from, or export a picture of the map from there"
 )
@@ -72,7 +75,7 @@ class Tool(NamedTuple):
 
     @property
     def refusal(self) -> ProjectFileError:
-        return ProjectFileError(f"is {self.file}, which vttgrid does not read; {self.advice}")
+        return ProjectFileError(f"is {self.file}, which vttgrid does not read; " + self.advice)
 
 
 _TOOLS = (
@@ -296,7 +299,7 @@ def refusal(document: Document, top: Keys) -> NotAMapError:
         *(cause for pattern, cause in _BY_START if re.match(pattern, document.start, re.DOTALL)),
         *([_FANTASY_GROUNDS] if "definition.xml" in members else []),
         *([FANTASY_GROUNDS_ENCRYPTED] if suffix == ".mod" and not members and is_binary_or_xml(document) else []),
-        *(["is a project file, not a map; `vttgrid build` makes what it asks for"] if is_project(top) else []),
+        *([_PROJECT] if is_project(top) else []),
         *(cause for keys, cause in _BY_KEYS if keys <= top.keys()),
     ]
     return NotAMapError(causes[0] if causes else _UNKNOWN)

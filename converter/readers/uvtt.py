@@ -8,6 +8,7 @@ from itertools import pairwise
 from converter import limits
 from converter.files.document import Document
 from converter.files.fields import Fields
+from converter.messages import remedy
 from converter.model.cells import Box, Point, midpoint
 from converter.model.lighting import Light, Lighting
 from converter.model.notices import PLACES_KEPT
@@ -99,10 +100,8 @@ def _portals(portals: Fields, extent: Box, options: ReadOptions) -> tuple[list[W
             kind = options.portals.replace("-", " ")
             wall = wall._replace(kind="window" if kind == "window" else "door", open=kind == "open door")
             if at:
-                message = (
-                    f"A portal that lets light through was read as {'an' if wall.open else 'a'} {kind}; "
-                    "--portals chooses window, open-door or door."
-                )
+                hint = remedy("portals", "; --portals chooses window, open-door or door.")
+                message = f"A portal that lets light through was read as {'an' if wall.open else 'a'} {kind}" + hint
                 portal.warn("portal-kind-guessed", message, at)
         by_ends[ends] = wall
     return list(by_ends.values()), merged_doors

@@ -9,6 +9,7 @@ from converter import limits
 from converter.files.document import Document
 from converter.files.fields import Fields
 from converter.geometry.polygons import areas_of
+from converter.messages import remedy
 from converter.model.cells import Cell, Point, midpoint
 from converter.model.grid import shape_of_squares
 from converter.model.origin import Source
@@ -101,7 +102,10 @@ def _water(cells: Fields, floor: BaseGeometry) -> list[Area]:
     flooded = shape_of_squares([_cell(cell) for cell in cells]).intersection(floor)
     pools = list(areas_of(flooded, Area("difficult")))
     if pools:
-        cells.warn("water-guessed", "Water was read as difficult terrain; a notes file can change that.")
+        cells.warn(
+            "water-guessed",
+            "Water was read as difficult terrain" + remedy("notes: change terrain", "; a notes file can change that."),
+        )
     return pools
 
 

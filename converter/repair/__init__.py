@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from converter.messages import remedy
 from converter.model.board import Board
 from converter.model.cells import midpoint
 from converter.model.notices import Notice, notice_at
@@ -28,7 +29,7 @@ def repaired(raster: Raster, bridges: tuple[Wall, ...], gap_cells: float) -> tup
     notices = [
         *notice_at(
             "gap-closed",
-            f"A gap of up to {gap_cells:g} cell between walls was closed; --gap sets the width.",
+            f"A gap of up to {gap_cells:g} cell between walls was closed" + remedy("gap", "; --gap sets the width."),
             [midpoint(bridge.a, bridge.b) for bridge in noticeable(bridges)],
         ),
         *notice_at(
@@ -43,7 +44,8 @@ def repaired(raster: Raster, bridges: tuple[Wall, ...], gap_cells: float) -> tup
         ),
         *notice_at(
             "passage-sealed",
-            "A passage is too narrow or crooked for the grid and stays sealed; `vttgrid check` says more.",
+            "A passage is too narrow or crooked for the grid and stays sealed"
+            + remedy("vttgrid check", "; `vttgrid check` says more."),
             [seal_of(connections, cut_off) for cut_off in connections.cut_off()],
         ),
     ]

@@ -12,6 +12,7 @@ import shapely
 
 from converter.geometry import Bools, Floats, Ints, connected_parts, norm, parts_among, segments_of
 from converter.geometry.barriers import Barriers
+from converter.messages import remedy
 from converter.model.cell_names import cell_name
 from converter.model.cells import Cell, Point, midpoint
 from converter.model.grid import Grid, sides_of
@@ -128,7 +129,8 @@ def findings_in(scene: Scene, layout: Layout) -> tuple[Finding, ...]:
 def grid_findings(inspection: Inspection) -> Iterator[Finding]:
     layout = inspection.layout
     if (fit := enlargement_of(inspection.scene)) and fit.is_clear:
-        yield Finding("walls-enlarged", "doubt", f"{fit.words}.", "Add --undo-enlargement to put them back on it.")
+        advice = remedy("undo-enlargement", "Add --undo-enlargement to put them back on it.")
+        yield Finding("walls-enlarged", "doubt", f"{fit.words}.", advice)
         return
     if not inspection.scene.has_own_grid:
         return  # the cells are ours, so the walls owe them nothing
@@ -187,8 +189,9 @@ def _sealed_passages(inspection: Inspection, cut_offs: list[CutOff]) -> Iterator
         at = seal_of(inspection.connections, cut_off)
         if cut_off.room in used_rooms:
             advice = (
-                "Widen it, or let tokens through by hand, or give a smaller --cell. "
-                "If you gave --no-repair, leave it out."
+                "Widen it, or let tokens through by hand"
+                + remedy("cell", ", or give a smaller --cell")
+                + remedy("no-repair", ". If you gave --no-repair, leave it out.")
             )
             yield Finding("passage-sealed", "fault", message, advice, at)
         else:
@@ -275,7 +278,7 @@ def door_findings(inspection: Inspection) -> Iterator[Finding]:
             advice = "If it is meant to be used, open the wall behind it."
             yield Finding("door-to-nowhere", "doubt", "A door opens straight on to a wall.", advice, at)
         elif not connections.edges_of[door] and not shares_an_edge(connections, door):
-            advice = "Move it to a grid line, or give a smaller --cell."
+            advice = "Move it to a grid line" + remedy("cell", ", or give a smaller --cell.")
             yield Finding("door-off-grid", "doubt", "No step on the grid goes through a door.", advice, at)
         elif alone:
             advice = "Tokens can walk round it. If it is meant to bar the way, join it to the walls."
@@ -351,9 +354,11 @@ def _open_gap(gap: Gap, scene: Scene) -> Finding:
     beyond = "the next wall" if gap.other else "the map's edge"
     message = f"A {_noun(gap)} stops {_width_words(gap.width, scene)} short of {beyond}."
     if gap.width <= HAIRLINE_CELLS:
-        advice = "Join the walls, or let repair close the gap: leave out --no-repair and --gap."
+        hint = remedy("no-repair", ", or let repair close the gap: leave out --no-repair and --gap.")
+        advice = "Join the walls" + hint
         return Finding("gap-open", "fault", message, advice, gap.middle, gap=gap[:2])
-    advice = f"Unless it is a slit, join the walls, or close such gaps with --gap {WIDEST_GAP_CELLS}."
+    hint = remedy("gap", f", or close such gaps with --gap {WIDEST_GAP_CELLS}.")
+    advice = "Unless it is a slit, join the walls" + hint
     return Finding("gap-wide", "doubt", message, advice, gap.middle, gap=gap[:2])
 
 

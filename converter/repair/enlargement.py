@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from converter.geometry import Floats, segments_of, slab
+from converter.messages import flag
 from converter.model.cells import Box, Point, midpoint
 from converter.model.notices import Notice
 from converter.model.placement import Placement
@@ -70,7 +71,7 @@ def without_enlargement(scene: Scene, *, only_if_clear: bool) -> Scene:
     if only_if_clear and not (fit and fit.is_clear):
         return scene
     if fit is None:
-        message = "No enlargement fits these walls, so --undo-enlargement changed nothing."
+        message = "No enlargement fits these walls, so " + flag("undo-enlargement") + " changed nothing."
         return scene.warned(Notice("enlargement-not-found", message))
     extent, picture = scene.extent, scene.picture or Picture()
     picture = picture._replace(placement=picture.placement or Placement.filling(extent))

@@ -10,6 +10,7 @@ from unicodedata import normalize
 
 from converter.errors import InputError, choices
 from converter.files.document import Document
+from converter.messages import flag, remedy
 from converter.model.words import listed
 from converter.readers import reader_named
 from converter.sources.found import Discovery, Failed, Found, PassedOver, letters_of
@@ -56,7 +57,7 @@ def one_scene(path: Path, patterns: Sequence[str] = (), format_name: str | None 
             errors.append(discovery.error)
     if len(names) > 1:
         cause = f"has {len(names)} scenes{' that match' if patterns else ''}, and one is needed"
-        raise InputError(f"{cause}; pick one with --scene: {listed(names, 40)}", file=str(path))
+        raise InputError(cause + remedy("scene", f"; pick one with --scene: {listed(names, 40)}"), file=str(path))
     # Unless it was asked for by name, the scene that was meant may be the one that failed.
     if first is None or (errors and not patterns):
         raise errors[0]
@@ -76,7 +77,7 @@ def picked(discoveries: Iterator[Discovery], patterns: Sequence[str]) -> Iterato
                 unused.pop(pattern, None)
             yield discovery
     for pattern in unused if names else ():
-        label = f"--scene '{pattern}'"
+        label = flag("scene") + f" '{pattern}'"
         yield Failed(label, InputError(f"no scene has that name or id; {choices(pattern, names)}", file=label))
 
 

@@ -55,7 +55,7 @@ def _compendiums(folder: Entry, manifest: Record, label: str) -> Iterator[Listed
         try:
             entry = _pack_at(folder, path)
         except InputError as error:
-            yield Listed(kind, InputError(error.cause, file=error.file or label))
+            yield Listed(kind, InputError(error.message, file=error.file or label))
         else:
             cause = f"the pack '{path}' is missing; install or download the whole module again"
             yield Listed(kind, entry or InputError(cause, file=label))

@@ -12,6 +12,7 @@ from converter.files.archives import is_zip, open_archive
 from converter.files.document import START_BYTES, Document
 from converter.files.notes_names import NOTES_SUFFIXES
 from converter.files.pictures import PICTURE_SUFFIXES, is_picture_start
+from converter.messages import remedy
 from converter.readers.signs import ProjectFileError, tool_by_members, tool_by_suffix
 from converter.sources.actors import Actors
 from converter.sources.campaigns import databases_in, is_backup
@@ -65,7 +66,8 @@ class Search:
         discoveries = self._visit(entry, DiskEntry(entry.path.parent), place)
         has_map = yield from self._with_pictures(discoveries, is_source=True)
         if not (has_map or holds_earlier_source):
-            cause = "holds no scene or map that vttgrid reads; `vttgrid formats` lists the formats"
+            hint = remedy("vttgrid formats", "; `vttgrid formats` lists the formats")
+            cause = "holds no scene or map that vttgrid reads" + hint
             yield Failed(entry.label, NotAMapError(cause, file=entry.label))
 
     def _with_pictures(self, discoveries: Iterator[Discovery], is_source: bool) -> Generator[Discovery, None, bool]:
@@ -82,7 +84,7 @@ class Search:
                 yield from self._folder(entry, place) if entry.is_folder else self._file(entry, folder, place)
         except InputError as error:
             if isinstance(error, NotAMapError) and not place.named:
-                yield PassedOver(entry.label, error.cause, isinstance(error, ProjectFileError))
+                yield PassedOver(entry.label, error.message, isinstance(error, ProjectFileError))
             else:
                 yield Failed(entry.label, error)
 

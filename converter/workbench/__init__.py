@@ -14,6 +14,7 @@ from typing import Any
 from waitress.server import create_server
 
 from converter.errors import UsageError
+from converter.messages import remedy
 from converter.workbench.server import LOOPBACK, application
 from converter.workbench.shelf import Shelf
 
@@ -39,4 +40,6 @@ def _socket_on(port: int) -> socket.socket:
     try:
         return socket.create_server((LOOPBACK, port))
     except OSError as error:
-        raise UsageError(f"port {port} cannot be used ({error.strerror}); leave out --port to get a free one") from None
+        raise UsageError(
+            f"port {port} cannot be used ({error.strerror})" + remedy("port", "; leave out --port to get a free one")
+        ) from None

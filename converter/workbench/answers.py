@@ -33,7 +33,7 @@ from converter.pictures.survey import survey_layers
 from converter.workbench.bench import Bench
 from converter.workbench.mends import id_of, mend_words
 from converter.workbench.view import grouped, legend_of
-from converter.workbench.words import advice_for_the_page, for_the_page
+from converter.workbench.words import for_the_page
 
 
 def answer(bench: Bench, viewer: str, target: Named, players: bool, beside: str | None) -> dict[str, Any]:
@@ -46,7 +46,7 @@ def answer(bench: Bench, viewer: str, target: Named, players: bool, beside: str 
             {
                 "title": one.battle.rules.in_force.title,
                 "sight": one.answer.target.sight,
-                "lines": [for_the_page(line.strip()) for line in one.lines()[1:]],
+                "lines": [line.strip() for line in one.lines()[1:]],
             }
             for one in found
         ],
@@ -161,7 +161,7 @@ def findings(bench: Bench) -> dict[str, Any]:
                 **{key: getattr(finding, key) for key in ("code", "severity", "message", "at", "gap")},
                 "id": id_of(finding),
                 "cell": finding.at and encounter.scene.grid.name_at(finding.at),
-                "advice": advice_for_the_page(finding.advice),
+                "advice": for_the_page(finding.advice),
                 "mend": mend_words(finding),
             }
             for finding in encounter.check()

@@ -29,7 +29,7 @@ from converter.pictures.svg import SvgPen
 from converter.readers import read_scene
 from converter.workbench.inch_saving import save_into_inch_map
 from converter.workbench.mends import mend
-from converter.workbench.words import without_places
+from converter.workbench.words import fault_words, without_places
 from converter.writers.art import find_art, laid_on_map
 
 _MOST_RULE_FILES = 20
@@ -176,7 +176,7 @@ class Bench:
                 self._accept(self.file.notes)
             self.fault = ""
         except VttgridError as error:
-            self.fault = str(error)
+            self.fault = fault_words(error)
             if not self._encounters:
                 self._accept(self.notes)
 
@@ -220,7 +220,7 @@ class Bench:
                 return laid_on_map(scene, art)
             return art
         except InputError as error:
-            return Notice("picture-missing", f"The map is drawn without its art: {error.cause}.")
+            return Notice("picture-missing", "The map is drawn without its art: " + error.message + ".")
 
     @cached_property
     def _on_some_grid(self) -> Scene:

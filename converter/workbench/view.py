@@ -116,7 +116,7 @@ def saving_of(bench: Bench) -> dict[str, Any]:
         "exists": bool(file.now.data),
         "failure": file.failure,
         "unsaved": file.unsaved,
-        "fault": for_the_page(bench.fault),
+        "fault": bench.fault,
         "offers": offers,
         "canUndo": file.can_undo,
         "canRedo": file.can_redo,

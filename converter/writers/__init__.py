@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from converter.errors import InputError, UsageError, choices
 from converter.files.digests import Data
+from converter.messages import flag, remedy
 from converter.model.board import Board, RulesInForce
 from converter.model.cells import Cell
 from converter.model.notices import Finding, Notice
@@ -138,9 +139,13 @@ class Writer(NamedTuple):
             if not art or math.prod(art.size_px) < _LARGE_PICTURE_PIXELS:
                 raise
             cause = "there is not enough memory for its picture of {:,} by {:,} px".format(*art.size_px)
-            raise InputError(f"{cause}; close other programs, or give a smaller one with --image") from None
+            raise InputError(
+                f"{cause}; close other programs" + remedy("image", ", or give a smaller one with --image")
+            ) from None
         if request.options.crop and not self.draws:
-            ignored = Notice("crop-ignored", f"--crop is for pictures, so the {self.name} file has the whole map.")
+            ignored = Notice(
+                "crop-ignored", flag("crop") + f" is for pictures, so the {self.name} file has the whole map."
+            )
             rendered = replace(rendered, warnings=(*rendered.warnings, ignored))
         return replace(rendered, inputs=(*rendered.inputs, *request.inputs()))
 
@@ -178,7 +183,9 @@ def writer_for(name: str | None, output: PurePath | None = None) -> Writer:
         return WRITERS[0]
     matches = [(suffix, one) for one in WRITERS for suffix in one.suffixes if output.name.lower().endswith(suffix)]
     if not matches:
-        raise UsageError(f"cannot tell a format from the name '{output.name}'; add --to and {choices('', names)}")
+        raise UsageError(
+            f"cannot tell a format from the name '{output.name}'" + remedy("to", f"; add --to and {choices('', names)}")
+        )
     return max(matches, key=lambda match: len(match[0]))[1]
 
 

@@ -22,6 +22,7 @@ from converter.files.pictures import (
     other_kind_of_art,
     why_unread,
 )
+from converter.messages import remedy
 from converter.model.cells import Box, Point, corners
 from converter.model.notices import Notice
 from converter.model.scene import Area, Picture, Scene
@@ -69,7 +70,7 @@ def find_art(scene: Scene, image: Path | None) -> Art | Notice | None:
     try:
         return _for_any_program(art) if isinstance(art, Art) else art
     except InputError as problem:
-        return Notice("picture-missing", f"The map's art was left out: {problem.cause}.")
+        return Notice("picture-missing", "The map's art was left out: " + problem.message + ".")
 
 
 def _sources_art(scene: Scene) -> Art | Notice | None:
@@ -78,15 +79,18 @@ def _sources_art(scene: Scene) -> Art | Notice | None:
         if art := art_in(data := _from_base64(picture.base64)):
             return art
         cause = f"is {kind}, which vttgrid cannot draw" if (kind := other_kind_of_art(data)) else "cannot be read"
-        return Notice("picture-missing", f"The embedded picture {cause}; --image gives another.")
+        return Notice("picture-missing", f"The embedded picture {cause}" + remedy("image", "; --image gives another."))
     if picture.path:
         if art := art_named(picture.path, origin.file, origin.root) or _namesake(scene):
             return art
         cause = why_unread(picture.path, origin.file, origin.root)
-        return Notice("picture-missing", f"The art '{picture.path}' {cause}; --image gives a picture.")
+        return Notice(
+            "picture-missing", f"The art '{picture.path}' {cause}" + remedy("image", "; --image gives a picture.")
+        )
     art, source_format = _namesake(scene), scene.source.format
     if art and source_format in _FORMATS_WITH_MARGINS:
-        message = "The picture beside the source probably has margins; crop it to the map, and give it with --image."
+        hint = remedy("image", ", and give it with --image.")
+        message = "The picture beside the source probably has margins; crop it to the map" + hint
         return Notice("picture-ignored", message)
     if art and art.file and source_format == "donjon" and origin.for_players and "player" not in art.file.name.lower():
         return None  # the GM's download marks traps and secret doors
@@ -173,7 +177,8 @@ def _fits(scene: Scene, art: Art, cell_px: int) -> bool:
 
 def board_size_px(scene: Scene, cell_px: int) -> tuple[int, int]:
     width, height = scene.squares.columns * cell_px, scene.squares.rows * cell_px
-    limits.enforce(width * height, limits.PICTURE_PIXELS, "pixels in its picture", "give a smaller --cell-px")
+    hint = remedy("cell-px", "; give a smaller --cell-px")
+    limits.enforce(width * height, limits.PICTURE_PIXELS, "pixels in its picture", remedy=hint)
     return width, height
 
 
@@ -268,7 +273,9 @@ def plan_cell_px(scene: Scene) -> int:
 
 def plain_plan(scene: Scene, cell_px: int, warnings: list[Notice], box: Box | None = None) -> Art:
     """A PNG of exactly the board's cells, or of `box`."""
-    warnings.append(Notice("plan-drawn", "There is no picture, so a plain plan was drawn; --image gives one."))
+    warnings.append(
+        Notice("plan-drawn", "There is no picture, so a plain plan was drawn" + remedy("image", "; --image gives one."))
+    )
     image = Image.new("P", board_size_px(scene, cell_px))
     image.putpalette(bytes.fromhex("".join(_COLOURS.values())))
     for area in scene.areas:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from converter.messages import flag
 from converter.model.cells import Point, midpoint
 from converter.model.lighting import Light
 from converter.model.notices import PLACES_KEPT, Notice
@@ -213,7 +214,7 @@ FEATURES = (
         "lost-hexes",
         "hex grid",
         lambda scene: [None] if scene.hexes else [],
-        _all(UNIVERSAL, "choose hexes after importing") | {INCH: "give --grid when reading it"},
+        _all(UNIVERSAL, "choose hexes after importing") | {INCH: "give " + flag("grid") + " when reading it"},
     ),
     Feature(
         "lost-scale",
@@ -234,5 +235,5 @@ def losses(scene: Scene, target: str) -> list[Notice]:
 
 
 def _notice(code: str, target: str, noun: str, places: Sequence[Point | None], outcome: str) -> Notice:
-    message = f"{target} cannot hold {count_of(len(places), noun, _PLURALS.get(noun, ''))}: {outcome}."
+    message = f"{target} cannot hold {count_of(len(places), noun, _PLURALS.get(noun, ''))}: " + outcome + "."
     return Notice(code, message, tuple(filter(None, places))[:PLACES_KEPT])

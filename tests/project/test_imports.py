@@ -9,6 +9,7 @@ import pytest
 from tests.support import FIXTURES, ROOT
 
 ORDER = [
+    "messages",
     *("errors", "limits", "progress", "model", "options", "files", "geometry", "readers", "sources", "raster"),
     *("repair", "engine", "games", "edits", "notes", "writers", "pictures", "encounter", "batch", "project"),
     *("workbench", "library", "__init__", "cli", "__main__"),

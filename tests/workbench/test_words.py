@@ -1,54 +1,60 @@
 """No message on the page names a flag or a command."""
 
-import ast
-import re
+import json
 
 import pytest
 
+import converter
 from converter.errors import InputError
-from converter.workbench.words import advice_for_the_page, error_words, for_the_page
-from tests.support import ROOT
+from converter.messages import flag, remedy
+from converter.workbench.words import error_words, for_the_page
 
-TYPED = re.compile(r"(?<![\w-])--[a-z]|(?<!\S)-o\b|`vttgrid")
-
-
-def sentences_in(file):
-    """Each string, with a word in place of whatever is put into it."""
-    for node in ast.walk(ast.parse(file.read_text("utf-8"))):
-        if isinstance(node, ast.JoinedStr):
-            yield "".join(part.value if isinstance(part, ast.Constant) else "X" for part in node.values)
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            yield node.value
-
-
-def test_nothing_that_the_program_can_say_reaches_the_page_with_a_flag():
-    files = [file for file in (ROOT / "converter").rglob("*.py") if file.name != "words.py"]
-    typed = [words for file in files for words in sentences_in(file) if TYPED.search(words)]
-    assert len(typed) > 100
-    assert [words for words in typed if TYPED.search(for_the_page(words) + advice_for_the_page(words))] == []
+SCALE = remedy("scale", "; --scale changes that.")
 
 
 @pytest.mark.parametrize(
     ("message", "shown"),
     [
-        ("A cell is 5 ft; --scale changes that.", "A cell is 5 ft; give a map cell's length under Setup."),
-        ("Only 'Hall' was read; --level picks Loft.", "Only 'Hall' was read; choose the floor at the top."),
-        ("A gap was closed; --gap sets the width.", "A gap was closed."),
-        ("So 2 was used; a notes file can give it.", "So 2 was used; click the token to give it."),
-        ("Upload a.png (saved beside the file that -o names) now.", "Upload a.png now."),
-        ("It has margins; crop it, and give it with --image.", "It has margins; crop it."),
-        ("--crop Z1:Z9 is off the map", "The part Z1:Z9 is off the map."),
-        ("'Half--orc; x' is off the map", "'Half--orc; x' is off the map"),
+        ("A cell is 5 ft" + SCALE, "A cell is 5 ft; give a map cell's length under Setup."),
+        ("A gap was closed" + remedy("gap", "; --gap sets the width."), "A gap was closed."),
+        ("Upload a.png" + remedy("output", " (which -o saves)") + " now.", "Upload a.png now."),
+        ("It has margins; crop it" + remedy("image", ", and give it with --image."), "It has margins; crop it."),
+        (flag("crop") + " Z1:Z9 is off the map", "The part Z1:Z9 is off the map."),
+        (remedy("level", "Add --level."), "Choose the floor at the top."),
+        (remedy("cell", "Give a smaller --cell."), ""),
+        ("'Orc; see --scale' is off the map", "'Orc; see --scale' is off the map"),
     ],
 )
 def test_a_remedy_says_what_to_click(message, shown):
     assert for_the_page(message) == shown
 
 
-def test_advice_is_a_click_or_nothing():
-    assert advice_for_the_page("Move it to a grid line, or give a smaller --cell.") == "Move it to a grid line."
-    assert advice_for_the_page("Add --undo-enlargement to put them back.").startswith("Tick 'Shrink the map")
-    assert advice_for_the_page("Give a smaller --cell.") == ""
+@pytest.mark.parametrize(
+    ("code", "stored", "shown"),
+    [
+        (
+            "other-levels",
+            "Only 'Hall' was read; --level picks 'Loft'.",
+            "Only 'Hall' was read; choose the floor at the top.",
+        ),
+        (
+            "water-guessed",
+            "It is water; a notes file can change that.",
+            "It is water; the Ground tool can change that.",
+        ),
+        ("objects-ignored", "It was left out, as --objects asks.", "It was left out, as objects asks."),
+        ("off-the-table", "It is off the table; use inches.", "It is off the table; use inches."),
+    ],
+)
+def test_so_does_one_that_a_board_has_stored(tmp_path, code, stored, shown):
+    plan, file = tmp_path / "table.yaml", tmp_path / "table.board.json"
+    plan.write_text("table: {width: 8, height: 8}")
+    converter.write(converter.read(plan), file)
+    board = json.loads(file.read_text())
+    board["scene"]["warnings"] = [{"code": code, "message": stored, "at": None}]
+    file.write_text(json.dumps(board))
+    (notice,) = converter.read(file).warnings
+    assert (notice.message, for_the_page(notice.message)) == (stored, shown)
 
 
 def test_a_line_is_named_only_in_a_file_that_people_type():

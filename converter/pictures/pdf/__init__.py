@@ -7,6 +7,7 @@ from typing import NamedTuple
 import shapely
 
 from converter import limits, progress
+from converter.messages import remedy
 from converter.model.board import Board, RulesInForce
 from converter.model.cell_names import column_name
 from converter.model.cells import Box, Point, corners
@@ -106,7 +107,8 @@ def render(request: Request) -> Rendered:
     board = subject.board
     inches_per_cell, scale_words = _scale(board.scene, request.rules)
     tiling = tiling_for(board.box.width * inches_per_cell, board.box.height * inches_per_cell, paper)
-    limits.enforce(tiling.pages, _MOST_PAGES, "pages as a mat", "--to png gives one picture, and --crop a part")
+    advice = remedy("to", "; --to png gives one picture, and --crop a part")
+    limits.enforce(tiling.pages, _MOST_PAGES, "pages as a mat", remedy=advice)
     cell_px = _ART_PX_PER_INCH * inches_per_cell
     backdrop = find_backdrop(subject, cell_px, warnings)
     chosen = subject.layers("mat", bool(backdrop))
@@ -129,7 +131,7 @@ def render(request: Request) -> Rendered:
 def _advice(board: Board, layers: Collection[str]) -> Iterator[str]:
     yield "Print it at 100% (actual size)."
     if "tokens" not in layers and board.scene.tokens:
-        yield "It has no tokens; --layers walls,tokens prints them."
+        yield "It has no tokens" + remedy("layers", "; --layers walls,tokens prints them.")
 
 
 def _scale(scene: Scene, rules: RulesInForce) -> tuple[float, str]:

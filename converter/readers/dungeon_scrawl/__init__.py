@@ -13,6 +13,7 @@ from converter.errors import InputError
 from converter.files.archives import is_zip, open_archive
 from converter.files.document import Document
 from converter.files.fields import Fields
+from converter.messages import remedy
 from converter.model.cells import Point, midpoint
 from converter.model.lighting import Light
 from converter.model.origin import Source
@@ -76,7 +77,9 @@ def _content(document: Document) -> Any:
         return document.value
     with open_archive(document) as archive:
         if SCRAWL_MEMBER not in archive:
-            raise InputError("is a zip without Dungeon Scrawl's map; leave out --from to have its format found")
+            raise InputError(
+                "is a zip without Dungeon Scrawl's map" + remedy("from", "; leave out --from to have its format found")
+            )
         return Document(SCRAWL_MEMBER, SCRAWL_MEMBER, data=archive.read(SCRAWL_MEMBER)).value
 
 
@@ -121,7 +124,7 @@ def _selected_page(top: Fields) -> Fields:
         raise nodes.error("there is no page")
     page = pages.get(nodes["document"]["selectedPage"].text()) or next(iter(pages.values()))
     if len(pages) > 1:
-        top.warn("other-pages", "Only the page that was open was read; --scene picks another.")
+        top.warn("other-pages", "Only the page that was open was read" + remedy("scene", "; --scene picks another."))
     if page["grid"]["type"].text("square") != "square":
         top.notices.append(OTHER_GRID)
     return page

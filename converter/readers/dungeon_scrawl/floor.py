@@ -11,6 +11,7 @@ from converter import limits
 from converter.files.fields import Fields
 from converter.geometry import Bools, Floats, cells_touched
 from converter.geometry.polygons import filled, polygons_in
+from converter.messages import remedy
 from converter.model.cells import Box, Point
 from converter.model.grid import Grid, shape_of_squares
 from converter.model.lighting import Light
@@ -139,8 +140,8 @@ def _furniture_walls(
             note_ignored_object(top)
         else:
             message = (
-                f"A shape on another layer's floor was read as an object with a {options.objects} round it; "
-                "if it is a step or a rug, add --objects ignore."
+                f"A shape on another layer's floor was read as an object with a {options.objects} round it"
+                + remedy("objects", "; if it is a step or a rug, add --objects ignore.")
             )
             top.warn("object-guessed", message, (at[0], at[1]))
     if options.objects == "ignore":

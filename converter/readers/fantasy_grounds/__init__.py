@@ -11,6 +11,7 @@ from converter.files.fields import Fields
 from converter.files.finding import is_gms_version
 from converter.files.markup import Node, parse_markup
 from converter.files.pictures import why_unread
+from converter.messages import remedy
 from converter.model.cells import Box, Point
 from converter.model.grid import first_cell_from
 from converter.model.lighting import Light
@@ -59,8 +60,12 @@ def read(document: Document, options: ReadOptions) -> Scene:
     lights = [light for layer in layers for light in _lights(layer, grid, warnings)]
     if lack := _missing_picture(layers, document):
         if not (walls or any(layer.size_px for layer in layers)):
-            raise InputError(f"{lack}, and there are no walls to size the map by; give its picture with --image")
-        message = f"{lack[0].upper()}{lack[1:]}, so the map is only as large as its walls; --image gives it."
+            raise InputError(
+                f"{lack}, and there are no walls to size the map by"
+                + remedy("image", "; give its picture with --image")
+            )
+        hint = remedy("image", "; --image gives it.")
+        message = f"{lack[0].upper()}{lack[1:]}, so the map is only as large as its walls" + hint
         warnings.append(Notice("size-assumed", message))
     extent = _extent_of(layers, grid, [*(end for wall in walls for end in wall[:2]), *(one.at for one in lights)])
     picture = _picture(layers, grid, extent)
@@ -93,14 +98,17 @@ def read(document: Document, options: ReadOptions) -> Scene:
 def _only_map(document: Document) -> Document:
     maps = [page for page in split(document) or () if not page.not_a_map]
     if len(maps) > 1:
-        raise InputError(f"holds {len(maps)} maps; pick one with --scene, or convert them all into a folder")
+        raise InputError(
+            f"holds {len(maps)} maps" + remedy("scene", "; pick one with --scene, or convert them all into a folder")
+        )
     return maps[0]
 
 
 def _grid_of(image: Node, sidecar: Layer | None, warnings: list[Notice]) -> _Grid:
     sizes = image.numbers("gridsize")
     if not sizes:
-        message = f"The map has no grid, so a cell is {_GUESSED_CELL_PX} px; --cell 70px says otherwise."
+        hint = remedy("cell", "; --cell 70px says otherwise.")
+        message = f"The map has no grid, so a cell is {_GUESSED_CELL_PX} px" + hint
         warnings.append(Notice("size-assumed", message, guess="grid"))
     elif len(sizes) > 2 or min(sizes) < 1:
         raise image.error("gridsize", "should be a cell's width and height, each at least 1 px")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from converter.errors import InputError, choices
 from converter.files.fields import Fields
+from converter.messages import remedy
 from converter.model.cells import Box, Point
 from converter.model.scene import LINE_SPACING, Hexes
 from converter.model.units import SQUARE_FT, Length, unit_named
@@ -155,8 +156,8 @@ def level_of(top: Fields, wanted: str | None) -> Level:
         elif wanted.isdecimal() and 1 <= int(wanted) <= max(len(levels), 1):
             chosen = (levels or [Level()])[int(wanted) - 1]
         if chosen is None:
-            advice = choices(wanted, names) if names else "it has only one floor, so leave out --level"
-            raise InputError(f"has no level '{wanted}'; {advice}")
+            only_one = remedy("level", "; it has only one floor, so leave out --level")
+            raise InputError(f"has no level '{wanted}'" + (f"; {choices(wanted, names)}" if names else only_one))
     else:
         opening = [level for level in levels if level.id and level.id == top["initialLevel"].text()]
         storeys = storeys_of(levels)
@@ -166,7 +167,9 @@ def level_of(top: Fields, wanted: str | None) -> Level:
         return Level(stored=chosen.stored)
     if levels and not wanted:
         others = listed([f"'{level.name}'" for level in levels if level is not chosen])
-        top.warn("other-levels", f"Only the level '{chosen.name}' was read; --level picks {others}.")
+        top.warn(
+            "other-levels", f"Only the level '{chosen.name}' was read" + remedy("level", f"; --level picks {others}.")
+        )
     return chosen
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from converter.files.fields import Fields
+from converter.messages import remedy
 from converter.model.scene import Area, AreaKind
 from converter.model.words import plain
 from converter.readers.foundry.canvas import Canvas, Level, elevations_of
@@ -110,7 +111,8 @@ def _walking_multiplier(behaviour: Fields) -> float:
     if kind.endswith("environmentFeature"):
         return 1 + behaviour.within("system", "terrain", "difficult").number(0)
     if kind == "terrainmapper.setTerrain":
-        message = "A Terrain Mapper region keeps its cost outside the scene; mark it in a notes file."
+        hint = remedy("notes: add terrain", "; mark it in a notes file.")
+        message = "A Terrain Mapper region keeps its cost outside the scene" + hint
         behaviour.warn("terrain-cost-unknown", message)
     return 1
 

@@ -9,6 +9,7 @@ from converter.errors import InputError, NotAMapError
 from converter.files.archives import is_zip, open_archive
 from converter.files.document import Document
 from converter.files.fields import Fields
+from converter.messages import remedy
 from converter.model.cells import Box, Point, midpoint
 from converter.model.lighting import Light
 from converter.model.notices import Notice
@@ -67,7 +68,7 @@ def page_of(top: Fields) -> Page:
         other = f"{plain(cell.size * increment)}{cell.unit}"
         message = (
             f"A cell is {plain(increment)} of Roll20's 70 px unit, and was taken to be {cell}, since a page's scale "
-            f"counts by the cell; if this one counts by the unit, give --scale {other}."
+            "counts by the cell" + remedy("scale", f"; if this one counts by the unit, give --scale {other}.")
         )
         top.notices.append(Notice("scale-guessed", message, guess="scale"))
     extent = Box(0, 0, width / increment, height / increment)
@@ -77,7 +78,9 @@ def page_of(top: Fields) -> Page:
 def read(document: Document, options: ReadOptions) -> Scene:
     pages = pages_in(document)
     if len(pages) > 1:
-        raise InputError(f"holds {len(pages)} pages; pick one with --scene, or convert them all into a folder")
+        raise InputError(
+            f"holds {len(pages)} pages" + remedy("scene", "; pick one with --scene, or convert them all into a folder")
+        )
     top = pages[0]
     page = page_of(top)
     graphics = list(top["graphics"])

@@ -12,6 +12,7 @@ from PIL.ImageColor import getrgb
 
 from converter.files.fields import Fields
 from converter.geometry import Bools, Floats, lines_from, segments_of
+from converter.messages import remedy
 from converter.model.cells import midpoint
 from converter.model.scene import Wall
 
@@ -19,7 +20,7 @@ _ORANGE = "#ff9900"  # by convention
 _SAME_COLOUR = 130  # the green of Roll20's palette is 127 from the colour of that name
 _WIDEST_DOOR_CELLS = 4.5
 _JAMB_CELLS, _ON_A_WALL_CELLS = 0.3, 0.1
-_FLAG = "--door-colour takes the doors' colour or none"
+_REMEDY = remedy("door-colour", "; --door-colour takes the doors' colour or none.")
 
 
 class Stroke(NamedTuple):
@@ -53,9 +54,9 @@ def with_doors(drawn: Sequence[Stroke], named: str | None, has_door_objects: boo
             is_door = colour == _ORANGE or (colour in guessed and stroke.length_cells <= _WIDEST_DOOR_CELLS)
             line = f"A line in {colour[:20] or 'no colour'} among walls in {usual[:20] or 'no colour'} was read as a"
             if is_door:
-                top.warn("door-guessed", f"{line} door; {_FLAG}.", at)
+                top.warn("door-guessed", f"{line} door" + _REMEDY, at)
             else:
-                top.warn("wall-colour", f"{line} wall, but may mean a door; {_FLAG}.", at)
+                top.warn("wall-colour", f"{line} wall, but may mean a door" + _REMEDY, at)
         yield from (wall._replace(kind="door") if is_door and wall.kind == "wall" else wall for wall in stroke.walls)
 
 

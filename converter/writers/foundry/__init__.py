@@ -17,6 +17,7 @@ from converter.files.json_layout import laid_out
 from converter.files.pictures import Art
 from converter.files.replacing import receipt_for
 from converter.files.schema import validate
+from converter.messages import remedy
 from converter.model.notices import Notice
 from converter.model.scene import Scene
 from converter.readers.foundry.canvas import Level, build_of, level_of
@@ -33,7 +34,8 @@ from converter.writers.foundry.versions import Migration, version_for
 from converter.writers.losses import FOUNDRY
 from converter.writers.walls import walls_for
 
-_NOT_SAVED = "the map's own picture, which -o does not copy"
+_NOT_SAVED = remedy("output", " (the map's own picture, which -o does not copy)")
+_SAVED_BESIDE = remedy("output", " (which -o saves beside the scene)")
 
 MEDIA = re.compile(r"^data:|\.(a?png|avif|bmp|gif|jpe?g|svg|tiff|webp|m4v|mp4|ogv|webm)(\?.*)?$", re.IGNORECASE)
 # Someone may paste the folder's whole path from a file manager.
@@ -139,7 +141,7 @@ def _link_picture(holder: Record, request: Request, warnings: list[Notice]) -> U
         if on_disk:
             upload = Upload({}, (_upload_step(name, _NOT_SAVED, path),), {name: on_disk})
         else:
-            upload = Upload({name: art.data}, (_upload_step(name, "which -o saves beside the scene", path),))
+            upload = Upload({name: art.data}, (_upload_step(name, _SAVED_BESIDE, path),))
     elif place:
         name = unquote(path).rpartition("/")[2]
         path, earlier = _inside_foundry(place, name), path
@@ -148,9 +150,8 @@ def _link_picture(holder: Record, request: Request, warnings: list[Notice]) -> U
             step = _upload_step(name if own else f"your copy of {name}", _NOT_SAVED, path)
             upload = Upload({}, (step,), {name: own} if own else {})
     elif not path and scene.source.format != "foundry":
-        upload = Upload(
-            advice=("The scene has no picture; --image gives one, and --foundry-path FOLDER draws a plan.",)
-        )
+        advice = remedy("image", "; --image gives one, and --foundry-path FOLDER draws a plan.")
+        upload = Upload(advice=("The scene has no picture" + advice,))
     if path or scene.picture:
         holder["src"] = usable_path(path, warnings)
     return upload
@@ -158,7 +159,8 @@ def _link_picture(holder: Record, request: Request, warnings: list[Notice]) -> U
 
 def usable_path(path: str | None, warnings: list[Notice]) -> str | None:
     if path and not MEDIA.search(path):
-        message = f"Foundry would refuse '{path[:80]}' as a picture, so the scene has none; --image gives one."
+        hint = remedy("image", "; --image gives one.")
+        message = f"Foundry would refuse '{path[:80]}' as a picture, so the scene has none" + hint
         warnings.append(Notice("picture-missing", message))
         return None
     return path or None
@@ -169,7 +171,8 @@ def _art_to_upload(request: Request, warnings: list[Notice]) -> Art | None:
     scene, options = request.scene, request.options
     if scene.source.format == "foundry" and not (options.image or request.veils_art):
         if scene.veil and scene.picture:
-            message = "The art was not found, so its secret parts could not be painted over; --image gives it."
+            hint = remedy("image", "; --image gives it.")
+            message = "The art was not found, so its secret parts could not be painted over" + hint
             warnings.append(Notice("picture-missing", message))
         return None
     from converter.writers.art import plain_plan, plan_cell_px, stretch_warnings
@@ -185,7 +188,8 @@ def _upload_step(name: str, whereabouts: str, path: str) -> str:
     folder, _, wanted = unquote(path).rpartition("/")
     where = f"the folder {folder}, which you may have to create" if folder else "the top folder of User Data"
     renamed = "" if name.endswith(wanted) else f", renamed {wanted},"
-    return f"Upload {name} ({whereabouts}){renamed} with Foundry's file picker to {where}; --foundry-path changes that."
+    advice = remedy("foundry-path", "; --foundry-path changes that.")
+    return f"Upload {name}" + whereabouts + f"{renamed} with Foundry's file picker to {where}" + advice
 
 
 def _inside_foundry(place: str, name: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from converter.messages import remedy
 from converter.writers.foundry.records import Record, entries_at, id_from, is_id, put, take, value_at
 
 # Version 14 may count from the behaviour: `..REGION`, `...Region.REGION` or `...SCENE.Region.REGION`.
@@ -55,5 +56,6 @@ def redirect(scene: Record, new_scene_id: Callable[[str | None, str], str | None
 
 def import_steps(scene: Record) -> tuple[str, ...]:
     """Import Data keeps the id of the scene that it replaces, so a new scene is not the one that targets name."""
-    step = "Import Data breaks its teleports; to keep them, write a module (-o maps.zip) and use Keep Document IDs."
+    how = remedy("output", " (-o maps.zip)")
+    step = "Import Data breaks its teleports; to keep them, write a module" + how + " and use Keep Document IDs."
     return (step,) if teleports_in(scene) else ()

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from converter.files.fields import Fields
+from converter.messages import remedy
 from converter.model.notices import Notice
 from converter.model.words import count_of, listed, plain
 from converter.readers.foundry import DEAD_ICON, marks_death
@@ -52,7 +53,8 @@ def version_for(record: Record, request: Request, warnings: list[Notice]) -> int
     """Importing replaces a scene, so the default version must not cost one its floors unasked."""
     wanted = request.options.foundry_version
     if wanted == 13 and len(record.get("levels", ())) > 1 and not request.scene.origin.floors.one_was_chosen:
-        message = "Only Foundry 14 holds this scene's levels, so it was written for 14; --level writes one for 13."
+        hint = remedy("level", "; --level writes one for 13.")
+        message = "Only Foundry 14 holds this scene's levels, so it was written for 14" + hint
         warnings.append(Notice("foundry-version-kept", message))
         return 14
     return wanted
@@ -89,7 +91,8 @@ class Migration:
             if "_stats" in part and build_of(Fields(part)) > build:
                 put(part, "_stats.coreVersion", self.build)
         if counts := [count_of(number, noun) for noun, number in self.lost.items() if number]:
-            message = f"Foundry {self.version} cannot hold {listed(counts)}; --foundry-version picks another."
+            hint = remedy("foundry-version", "; --foundry-version picks another.")
+            message = f"Foundry {self.version} cannot hold {listed(counts)}" + hint
             warnings.append(Notice("foundry-version-loss", message))
 
     def _down_from(self, newest: int, version: int) -> None:

@@ -18,7 +18,7 @@ from converter.messages import flag
 DEFAULT_RULES = "genesys"
 VIEW_LAYERS = ("bands", "cover", "reach")
 SURVEY_LAYERS = ("exposure", "ambush", "chokepoints")
-LAYERS = (*VIEW_LAYERS, "moves", "walls", "tokens", "repairs", *SURVEY_LAYERS)
+LAYERS = (*VIEW_LAYERS, "light", "moves", "walls", "tokens", "repairs", *SURVEY_LAYERS)
 
 GridChoice = Literal["square", "source", "hex-rows", "hex-columns"]
 Reveal = Literal["public", "all", "reachable", "seen"]
@@ -212,6 +212,9 @@ class BoardOptions(Options):
     cell: str | None = option(None, "Lay a grid of this cell size: 5ft, 1.5m, 1in or 70px.", "LENGTH")
     scale: str | None = option(None, "What one of the source's own cells measures: 10ft or 3m.", "LENGTH")
     doors: Literal["as-saved", "open", "closed"] = option("as-saved", "Open or shut every door.")
+    ambient: Literal["bright", "dim", "dark"] | None = option(
+        None, "The light where no lamp or torch reaches. Default: the notes', or else the map's own."
+    )
     tokens: tuple[str, ...] = option(
         (), "Add a token, or move one, to F7 or 10in,2in.", "NAME@CELL[:SIDE]", flag="--token", many=True
     )

@@ -79,7 +79,8 @@ class Answers:
         from converter.engine.survey import survey
 
         if side not in self._surveys:
-            known = {index: one.sight for (index, _), one in self._annotated.items() if one.sight is not None}
+            maps = {key: one.perceives if self.game.light else one.sight for key, one in self._annotated.items()}
+            known = {index: seen for (index, _), seen in maps.items() if seen is not None}
             self._surveys[side] = survey(self.game, side, known)
         return self._surveys[side]
 
@@ -106,6 +107,7 @@ class Answers:
             moves=moves,
             warnings=tuple(one for one in warnings if not self._for_players or kind_of(one.code).for_players),
             details=self.game.board_details(),
+            light=self.game.light.map if self.game.light else None,
             band_titles=tuple(self.game.band_title(band.name) for band in rules.bands),
             move_words=rules.settings.turn_moves,
             traces=self.traces,

@@ -109,7 +109,9 @@ class Measurement:
         viewer = self.question.viewer
         enforce_picture(output)
         highlight = highlight_of(self.question, self.answer)
-        options = WriteOptions(image=image, show=(viewer.token.id,), layers=("cover", "walls", "tokens"), force=force)
+        options = WriteOptions(
+            image=image, show=(viewer.token.id,), layers=("cover", "light", "walls", "tokens"), force=force
+        )
         return write_file(self.answers.board(options.show, with_moves=False), output, options, highlight)
 
     def _area_in(self, asked: Asked, shown: Scene) -> AreaAsked | None:

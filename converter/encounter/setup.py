@@ -145,6 +145,8 @@ class Setup(BoardOptions):
             scene = with_cell(scene, self.cell_size)
         if not scene.hexes or self.grid not in (None, "source"):  # a hex that is kept cannot be split into hexes
             scene = fitted_to_squares(scene, self.rule_set.settings.square_ft)
+        if self.ambient:
+            scene = replace(scene, lighting=scene.lighting.turned(self.ambient))
         for placing in self.placings:
             scene = placing.apply(scene)
         if self.doors != "as-saved":

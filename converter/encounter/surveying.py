@@ -31,5 +31,5 @@ def warnings_that_matter(encounter: Encounter) -> list[Notice]:
 def save_picture(encounter: Encounter, side: Side, output: Path, image: Path | None, force: bool) -> tuple[Notice, ...]:
     """Returns what the picture could not show."""
     enforce_picture(output)
-    options = WriteOptions(image=image, layers=(*SURVEY_LAYERS, "walls", "tokens"), side=side, force=force)
+    options = WriteOptions(image=image, layers=(*SURVEY_LAYERS, "light", "walls", "tokens"), side=side, force=force)
     return write_file(encounter.layers.answers(encounter.scene).board_for(()), output, options)

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from converter.engine.battle import Creature, height_gap
+from converter.engine.battle import Creature
 from converter.engine.game import Game, band_indices
-from converter.engine.sight import View
-from converter.geometry import Bytes, Floats, Ints
-from converter.model.board import BoardToken, Target
+from converter.engine.sight import View, perceived_in
+from converter.geometry import Floats, Ints
+from converter.model.board import PERCEIVED_NAMES, BoardToken, Target
+from converter.model.lighting import BRIGHTNESSES
 
 
 def placed_creature(game: Game, creature: Creature) -> BoardToken:
@@ -33,24 +34,18 @@ def annotate_creature(game: Game, viewer: Creature, with_maps: bool) -> BoardTok
     view = game.view(viewer, with_maps)
     stops, costs = game.reach(viewer)
     pairs = targets_of(game, viewer, view, stops)
+    sight = view.shaded(game.battle, viewer)
     column, row = game.grid.cells_of(stops).T
     return replace(
         placed_creature(game, viewer),
-        range=_range_map(game, viewer) if with_maps else None,
-        sight=view.shaded(game.battle, viewer),
+        range=band_indices(game.slant_map(viewer), viewer.settings.band_limits) if with_maps else None,
+        sight=sight,
+        perceives=perceived_in(sight, view.cells_by_light) if game.light and sight is not None else None,
         reach=tuple(zip(column.tolist(), row.tolist(), _plain_list(costs), strict=True)) if with_maps else None,
         targets=tuple(game.describe_targets(viewer, pairs)),
         details=game.token_details(viewer, pairs),
         rings=game.weapon_rings(viewer) if with_maps else (),
     )
-
-
-def _range_map(game: Game, viewer: Creature) -> Bytes:
-    """Each cell's band, for a token standing on its ground."""
-    distances, ground = game.distance_map(viewer), game.battle.layout.ground.elevation
-    if game.battle.has_heights:
-        distances = game.slant(viewer, distances, height_gap(viewer.elevation, viewer.cells_high, ground, 1))
-    return band_indices(distances, viewer.settings.band_limits)
 
 
 def targets_of(game: Game, viewer: Creature, view: View, stops: Ints) -> list[tuple[Creature, Target]]:
@@ -70,9 +65,16 @@ def targets_of(game: Game, viewer: Creature, view: View, stops: Ints) -> list[tu
         *(ids, names, _plain_list(distances), _plain_list(slants)),
         *(map([band.name for band in battle.rules.bands].__getitem__, bands.tolist()), engaged.tolist()),
         *(sight, lines, _plain_list(heights), degree, [tuple(map(names.__getitem__, some)) for some in screens]),
-        *(behind, seen_from, seen, reachable.tolist()),
+        *(behind, seen_from, seen, reachable.tolist(), *_light_columns(game, view)),
     )
     return [pair for pair in zip(battle.creatures, targets, strict=True) if pair[0] is not viewer]
+
+
+def _light_columns(game: Game, view: View) -> list[list[str]]:
+    """Each creature's `light` and `perceived`, unless all is bright."""
+    if not game.light:
+        return []
+    return [np.take(BRIGHTNESSES, game.light.on_creatures).tolist(), np.take(PERCEIVED_NAMES, view.perceived).tolist()]
 
 
 def _plain_list(numbers: Floats) -> list[float]:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from converter.engine.battle import Creature
-from converter.engine.game import Details, Game, door_words
+from converter.engine.game import Details, Game, can_target, door_words
 from converter.engine.naming import CellNames
-from converter.model.board import Target
+from converter.model.board import UNSEEN, Target
 from converter.model.words import count_of
 
 
@@ -43,10 +43,10 @@ class TurnFindings(NamedTuple):
         if path is None:
             return None
         if path["moves"] == 0:
-            return f"attack {name} without moving"
+            return f"attack {name} without moving{self._unseen(path)}"
         if self._leaves_an_attack(path):
             deed = f"{opening} and attack {name}" if (opening := self._opening(path)) else f"reach {name} and attack"
-            return f"{deed} this turn{self._by(path)}"
+            return f"{deed} this turn{self._by(path)}{self._unseen(path)}"
         return f"charge {name} this turn" if self.game.can_charge(self.viewer, self.target, path) else None
 
     def _shot(self) -> str | None:
@@ -56,11 +56,11 @@ class TurnFindings(NamedTuple):
         in_range = self.game.in_range(self.viewer, np.array([float(target.slant_distance)]), heights)
         if in_range is None:
             return None
-        if in_range[0] and target.sight != "none":
-            return f"shoot {name} without moving"
+        if in_range[0] and can_target(self.viewer, target):
+            return f"shoot {name} without moving{self._unseen()}"
         if shot and self._leaves_an_attack(shot):
             first = self._opening(shot) or f"move to {self.names.of(shot['cell'])}"
-            return f"{first} and shoot {name} this turn{self._by(shot)}"
+            return f"{first} and shoot {name} this turn{self._by(shot)}{self._unseen(shot)}"
         return None
 
     def _getting_there(self, fights: bool) -> str:
@@ -75,6 +75,14 @@ class TurnFindings(NamedTuple):
 
     def _leaves_an_attack(self, way: Details) -> bool:
         return way["moves"] is not None and way["moves"] <= self.viewer.settings.moves_with_attack
+
+    def _unseen(self, way: Details | None = None) -> str:
+        """For an attack from the end of a way, or from where it stands."""
+        game, cell = self.game, way["cells"][-1] if way else self.viewer.cell
+        if way and "doors" in way:  # which let light through
+            game = game.among(game.battle.layout.unlatched)
+        (perceived,) = game.perceived_from(self.viewer, self.other, np.array([game.grid.index_of(cell)]))
+        return ", blind in the dark" * bool(perceived == UNSEEN)
 
     def _opening(self, way: Details) -> str:
         """For a way that is nothing but opening a door."""

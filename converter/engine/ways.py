@@ -187,7 +187,8 @@ def _places_to_shoot(game: Game, viewer: Creature, target: Creature) -> Iterator
         return np.asarray(may_see & battle.layout.fits(viewer.form).ravel())
 
     def is_clear(cell: Cell, one: Game) -> bool:
-        return one.view(battle.moved_to(viewer, cell), False).sightings[target.index].sight == "clear"
+        is_lit = one.has_light_to_aim(viewer, target, np.array([grid.index_of(cell)]))[0]
+        return is_lit and one.lines_from(battle.moved_to(viewer, cell), False).sightings[target.index].sight == "clear"
 
     @cache
     def as_it_is(cell: Cell) -> Ending | None:

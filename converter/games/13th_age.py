@@ -43,7 +43,7 @@ class ThirteenthAge(Game):
             elif other.index in charges:
                 details["charge_to"] = list(charges[other.index])
             approach = "" if other.synthetic else _approach_words(target, details, other.index in past_doors)
-            targets.append(described(target, self.standing_words(target) + approach, details))
+            targets.append(described(target, self.standing_words(viewer, target) + approach, details))
         return targets
 
     def turn_lengths(self, creature: Creature) -> list[float]:

@@ -111,7 +111,7 @@ class Cyno(Game):
     def describe_targets(self, viewer: Creature, pairs: Sequence[tuple[Creature, Target]]) -> list[Target]:
         in_view = self.sight.in_view(viewer, self.sight.places)
         return [
-            described(target, self.standing_words(target) + _reason(target, in_view[other.index]))
+            described(target, self.standing_words(viewer, target) + _reason(target, in_view[other.index]))
             for other, target in pairs
         ]
 

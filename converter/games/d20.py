@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from converter.engine.battle import Battle, Creature, height_gap
-from converter.engine.game import Details, Game, described, every_cell
+from converter.engine.game import Details, Game, can_target, described, every_cell, handicap_against
 from converter.engine.melee import reached
 from converter.errors import nearest
 from converter.games.stats import listed_name
@@ -39,7 +39,7 @@ class Arms:
         self.rules: Mapping[str, Any] = creature.settings.data.get("ranges", {})
         self._table: Mapping[str, Mapping[str, Any]] = creature.settings.data.get("weapons", {})
         self._per_ft = 1 / (creature.settings.unit_ft or battle.scene.cell_ft)
-        self._stated_reach = creature.given.get("reach")
+        self._creature, self._stated_reach = creature, creature.given.get("reach")
         self._arm = creature.stats.get("reach", battle.units_per_cell)
         entries = [self._entry(one) for one in self._rejoined(creature.stats.get("weapons", ()))]
         self.unknown: list[str] = [entry for entry in entries if isinstance(entry, str)]
@@ -86,14 +86,17 @@ class Arms:
 
     def attack_on(self, target: Target, in_reach: bool, is_hindered: bool) -> Details | None:
         """The best that it can make, or why it can make none. None where that is not known."""
-        distance = target.slant_distance
+        distance, is_blind = target.slant_distance, handicap_against(self._creature, target).disadvantage
         if in_reach and self.melee:
             long_enough = (one for one in self.melee if one.dead_zone < distance <= (one.reach or 0))
             weapon = next(long_enough, None) or max(self.melee, key=lambda one: one.reach or 0)
             no_distance = 1 if "increments" in self.rules else "normal"
-            return {"kind": "melee", "possible": True, "weapon": weapon.name, "range": no_distance}
-        shots = [self._shot(one, distance, is_hindered) for one in self.ranged if distance <= one.most + _SLACK]
-        if shots and target.sight != "none":
+            blow = {"kind": "melee", "possible": True, "weapon": weapon.name, "range": no_distance}
+            return blow | ({"disadvantage": True} if is_blind else {})
+        shots = [
+            self._shot(one, distance, is_hindered or is_blind) for one in self.ranged if distance <= one.most + _SLACK
+        ]
+        if shots and can_target(self._creature, target):
             return min(shots, key=lambda shot: (shot["range"] == "long", -shot.get("penalty", 0)))
         if not self.are_known:
             return None
@@ -153,7 +156,8 @@ class D20(Game):
         start, end = self.grid.footprints(ends)
         cells = self.grid.distance(start, end, viewer.settings.diagonals)
         is_plain = way["cost"] <= min(cells * self.battle.units_per_cell + _SLACK, viewer.action("charge"))
-        is_open = target.sight != "none" and not (target.screened_by or way.keys() & {"vaults", "doors", "climbs"})
+        is_seen = target.sight != "none" and target.perceived != "unseen"
+        is_open = is_seen and not (target.screened_by or way.keys() & {"vaults", "doors", "climbs"})
         return bool(is_plain and is_open and not layout.movement.bars(*layout.points[ends[:, None]])[0])
 
     def weapon_rings(self, creature: Creature) -> tuple[WeaponRing, ...]:
@@ -188,8 +192,8 @@ class D20(Game):
             words = ["in melee reach"] * in_reach
             if (arms.melee or arms.ranged) and (attack := arms.attack_on(target, in_reach, is_hindered)):
                 details["attack"] = attack
-                words = [_attack_words(attack)]
-            targets.append(described(target, ": ".join([self.standing_words(target), *words]), details))
+                words = [_attack_words(attack, is_hindered)]
+            targets.append(described(target, ": ".join([self.standing_words(viewer, target), *words]), details))
         return targets
 
     def band_title(self, band: str) -> str:
@@ -211,7 +215,7 @@ class D20(Game):
         return f"The weapon '{name}' is not known, so nothing is said of its range; {how}."
 
 
-def _attack_words(attack: Details) -> str:
+def _attack_words(attack: Details, is_hindered: bool) -> str:
     weapon = attack.get("weapon")
     if not attack["possible"]:
         return {
@@ -228,7 +232,7 @@ def _attack_words(attack: Details) -> str:
         return f"{weapon} at {count_of(attack['range'], 'range increment')}, {penalty}{volley}"
     if attack["range"] == "long":
         return f"{weapon} at long range, with disadvantage"
-    return f"{weapon} at normal range{', with disadvantage for the enemy beside it' * attack['disadvantage']}"
+    return f"{weapon} at normal range{', with disadvantage for the enemy beside it' * is_hindered}"
 
 
 GAME = D20

@@ -10,7 +10,7 @@ import numpy as np
 
 from converter.engine.battle import Battle, Creature, height_gap
 from converter.engine.fares import SLACK, Fare
-from converter.engine.game import Details, Game, described, every_cell, shove_words
+from converter.engine.game import Details, Game, can_target, described, every_cell, shove_words
 from converter.engine.melee import Shove, nothing_between, shoves
 from converter.engine.movement import Mover, Pricing, Steps
 from converter.engine.naming import CellNames
@@ -177,8 +177,8 @@ class Fabula(Game):
         skilled: Bools = np.array([bool(creature.stats.get("blocks_sight")) for creature in self.battle.creatures])
         return super().blocking_creatures() | skilled
 
-    def view(self, viewer: Creature, with_map: bool) -> View:
-        view, battle = super().view(viewer, with_map), self.battle
+    def lines_from(self, viewer: Creature, with_map: bool) -> View:
+        view, battle = super().lines_from(viewer, with_map), self.battle
         if not battle.rules.options.get("elevation-sight"):
             return view
         hidden = hidden_by_edges(battle, viewer, battle.footprints, battle.elevations).tolist()
@@ -201,7 +201,7 @@ class Fabula(Game):
             parts = [f"in range of {listed(usable, most=14)}"] if usable else []
             parts += (f"{why.replace('-', ' ')} for {name}" for name, why in details.get("out_of_range", {}).items())
             words = "; ".join(parts) or "nothing reaches"
-            targets.append(described(target, f"{self.standing_words(target)}: {words}", details))
+            targets.append(described(target, f"{self.standing_words(viewer, target)}: {words}", details))
         return targets
 
     def token_details(self, creature: Creature, pairs: Sequence[tuple[Creature, Target]]) -> Details:
@@ -321,7 +321,9 @@ class Attacker:
 
     def _hits(self, weapon: Range, other: Creature, target: Target) -> bool:
         in_range = weapon.least <= target.distance <= weapon.most and abs(target.height_difference) <= weapon.height
-        return in_range and target.sight != "none" and (weapon.kind == "ranged" or self._touches(other, target))
+        return (
+            in_range and can_target(self.creature, target) and (weapon.kind == "ranged" or self._touches(other, target))
+        )
 
     def _hits_after_a_step(self, weapon: Range, other: Creature, target: Target) -> bool:
         if weapon.effect != "step" or target.engaged or abs(target.height_difference) > weapon.height:
@@ -336,7 +338,7 @@ class Attacker:
                 return any(weapon.kind == "ranged" for weapon in weapons)
             case "protect":
                 return not self.creature.is_enemy_of(other) and self._can_close_in(power.most, other)
-        return target.distance <= power.most and target.sight != "none"
+        return target.distance <= power.most and can_target(self.creature, target)
 
     def _actions(self, other: Creature, target: Target) -> list[str]:
         creature = self.creature
@@ -345,7 +347,7 @@ class Attacker:
         usable = {
             "guard": apart <= guard and not creature.is_enemy_of(other) and self._touches(other, target),
             "potion": apart <= creature.action("potion") and self._touches(other, target),
-            "shard": target.sight != "none",
+            "shard": can_target(self.creature, target),
         }
         return [name for name, is_usable in usable.items() if is_usable]
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from converter.engine.battle import Creature
-from converter.engine.game import Details, Game, band_indices, described
+from converter.engine.game import Details, Game, band_indices, can_target, described, handicap_against
 from converter.errors import nearest
 from converter.games.stats import equipment
 from converter.geometry import Bools, Floats, Ints
@@ -36,14 +36,16 @@ class Genesys(Game):
 
     def describe_targets(self, viewer: Creature, pairs: Sequence[tuple[Creature, Target]]) -> list[Target]:
         farthest = self._farthest_band(viewer)
-        attacks: dict[tuple[str, bool, str, bool], tuple[Details, str]] = {}
+        attacks: dict[tuple[object, ...], tuple[Details, str]] = {}
         targets = []
         for _, target in pairs:
-            if (key := (target.band, target.engaged, target.sight, bool(target.behind))) not in attacks:
+            if (
+                key := (target.band, target.engaged, target.sight, bool(target.behind), target.perceived)
+            ) not in attacks:
                 attack = self._attack(viewer, target, farthest)
                 attacks[key] = {"attack": attack}, _attack_words(attack)
             details, words = attacks[key]
-            targets.append(described(target, f"{self.standing_words(target)}: {words}", details))
+            targets.append(described(target, f"{self.standing_words(viewer, target)}: {words}", details))
         return targets
 
     def band_words(self, target: Target) -> str:
@@ -97,8 +99,9 @@ class Genesys(Game):
         kind = "melee" if target.engaged else "ranged"
         # A neighbour who is not engaged, behind a window perhaps, is shot at as in the next band.
         band = min(max(names.index(target.band), 1), len(names) - 1)
-        if kind == "ranged" and (target.sight == "none" or band > farthest):
-            reason = "out-of-sight" if target.sight == "none" else "out-of-range" if farthest else "melee-only"
+        is_seen = can_target(viewer, target)
+        if kind == "ranged" and (not is_seen or band > farthest):
+            reason = "out-of-sight" if not is_seen else "out-of-range" if farthest else "melee-only"
             return {"kind": kind, "possible": False, "reason": reason}
         if kind == "melee":
             difficulty = table.get("melee_difficulty", 2)
@@ -106,7 +109,7 @@ class Genesys(Game):
             difficulty = table.get("ranged_difficulty", {}).get(names[band], band)
         # Between neighbours only a low wall is cover, and not a corner or a bystander.
         is_covered = target.sight == "cover" and (kind == "ranged" or bool(target.behind))
-        setback = table.get("cover_setback", 1) if is_covered else 0
+        setback = table.get("cover_setback", 1) * is_covered + handicap_against(viewer, target).setback
         return {"kind": kind, "possible": True, "difficulty": difficulty, "setback": setback} | _pool(viewer, kind)
 
 

@@ -15,6 +15,7 @@ from converter.model.cells import Box, grown
 
 MOST_EYES = 16
 _ANGLE_KEYS = 2**16  # numpy sorts 16-bit keys in linear time
+_KEYS_AN_EYE = 4096
 ANGLE_SLACK = 1e-5  # well above float32's error in an angle
 TOUCH = 1e-11
 _SAME_CROSSING = 1e-9
@@ -39,7 +40,7 @@ class Blockers(NamedTuple):
 
 
 class Rays(NamedTuple):
-    eyes: Floats  # at most MOST_EYES, near each other
+    eyes: Floats  # at most MOST_EYES, near each other, unless they are cast with `suspects`
     eye: Ints  # for each ray, which of them it leaves
     dx: Floats
     dy: Floats
@@ -126,8 +127,7 @@ def _swept(rays: Rays, blockers: Blockers, margin: float, stopper: Ints) -> Iter
     nearness = distance_to(middle, blockers.segments[within, :2], blockers.segments[within, 2:]) - room
     order = np.argsort(nearness, kind="stable")
     near_to_far, nearness, keys = within[order], nearness[order], _ANGLE_KEYS // len(rays.eyes)
-    turn = (np.arctan2(dy.astype(np.float32), dx.astype(np.float32)) + math.pi) * (keys / math.tau)
-    key = (np.clip(turn.astype(np.int32), 0, keys - 1) + rays.eye * keys).astype(np.uint16)
+    key = _keys_of(rays, keys).astype(np.uint16)
     ray = np.argsort(key, kind="stable")
     key, squared_length = key[ray], (dx * dx + dy * dy)[ray]
     # A batch has a fixed cost, which a few rays do not repay by being dropped early.
@@ -140,10 +140,26 @@ def _swept(rays: Rays, blockers: Blockers, margin: float, stopper: Ints) -> Iter
         eye = np.repeat(np.arange(len(rays.eyes)), len(batch))
         wedges, _ = _Wedges.of(rays.eyes, eye, blockers, np.tile(batch, len(rays.eyes)))
         wedge, low, high = _keys_covered(wedges, keys, margin)
-        low, high = np.searchsorted(key, low), np.searchsorted(key, high, side="right")
+        low, high = np.searchsorted(key, low.astype(key.dtype)), np.searchsorted(key, high.astype(key.dtype), "right")
         for place, which in runs_in_batches(low, high - low):
             yield ray[place], wedges, wedge[which]
         first, size = first + size, min(size * _BATCH_GROWTH, _LARGEST_BATCH)
+
+
+def in_wedges(rays: Rays, blockers: Blockers, eye: Ints, segment: Ints) -> Pairs:
+    """The `suspects` for eyes that are many or far apart, from pairs of an eye and a segment that is near it."""
+    key = _keys_of(rays, _KEYS_AN_EYE)
+    ray = np.argsort(key, kind="stable")
+    wedges, _ = _Wedges.of(rays.eyes, eye, blockers, segment)
+    wedge, low, high = _keys_covered(wedges, _KEYS_AN_EYE, 0)
+    low, high = np.searchsorted(key[ray], low), np.searchsorted(key[ray], high, "right")
+    return ((ray[place], wedges.segment[wedge[which]]) for place, which in runs_in_batches(low, high - low))
+
+
+def _keys_of(rays: Rays, keys: int) -> Ints:
+    """By which rays are sorted: their eye, and then which of so many sectors they lie in."""
+    turn = (np.arctan2(rays.dy.astype(np.float32), rays.dx.astype(np.float32)) + math.pi) * (keys / math.tau)
+    return np.asarray(np.clip(turn.astype(np.int32), 0, keys - 1) + rays.eye * keys)
 
 
 def _keys_covered(wedges: _Wedges, keys: int, margin: float) -> tuple[Ints, Ints, Ints]:
@@ -160,7 +176,7 @@ def _keys_covered(wedges: _Wedges, keys: int, margin: float) -> tuple[Ints, Ints
     wraps = np.flatnonzero(high >= keys)
     wedge = np.concatenate([np.arange(len(eye)), wraps])
     ends = np.hstack([[low, np.minimum(high, keys - 1)], [0 * wraps, high[wraps] - keys]]) + eye[wedge] * keys
-    return wedge, ends[0].astype(np.uint16), ends[1].astype(np.uint16)
+    return wedge, ends[0], ends[1]
 
 
 class _Judge:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from converter.errors import InputError, UsageError, choices, shown
-from converter.model.board import Band, RulesInForce, Sight
+from converter.model.board import PERCEIVED_NAMES, Band, Perceived, RulesInForce, Sight
 from converter.model.scene import Token
 from converter.model.units import Length, is_about_a_square, number_of
 from converter.model.words import folded, same_word, truth_of
@@ -53,6 +53,15 @@ class Grade(NamedTuple):
     centre_line: Literal["any", "past-walls", "clear"] = "any"
 
 
+class Handicap(NamedTuple):
+    """What poor light does to an attack."""
+
+    called: str = ""  # in words, for the summary
+    setback: int = 0
+    disadvantage: bool = False
+    can_target: bool = True  # a neighbour always can
+
+
 class Settings(NamedTuple):
     distance_unit: str
     unit_ft: float | None  # None where cells are counted
@@ -88,6 +97,9 @@ class Settings(NamedTuple):
     creature_edges_block: bool
     sees_over_lower: bool
     grades: tuple[Grade, ...]  # ending with one that always holds
+
+    darkvision_sees: Perceived  # in darkness
+    handicaps: Mapping[Perceived | None, Handicap]  # only of those that have one
 
     hidden_count: bool
     dead_count: bool
@@ -148,6 +160,8 @@ def settings_from(data: Mapping[str, Any], stats: Mapping[str, Any], band_names:
         creature_edges_block=sight.get("creature_edges_block", True),
         sees_over_lower=sight["sees_over_lower"],
         grades=(*(Grade(**grade) for grade in sight["grades"]), Grade("none")),
+        darkvision_sees=data["light"]["darkvision_sees"],
+        handicaps={how: Handicap(**data["light"][how]) for how in PERCEIVED_NAMES if how in data["light"]},
         hidden_count=data["tokens"]["hidden_count"],
         dead_count=data["tokens"]["dead_count"],
         data=data,

@@ -46,9 +46,9 @@ class Wall(NamedTuple):
     bottom: float | None = None
     object: bool = False  # the outline of a pillar or furniture
     cover: bool = False  # its top counts from the ground that it stands on
-    id: str | None = None
     light: WallSight | None = None  # set only where it treats light otherwise than sight
     light_threshold: float | None = None  # how near a light must be, where `light` is a kind of proximity
+    id: str | None = None
 
     @property
     def is_door(self) -> bool:

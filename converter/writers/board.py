@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from converter import progress
 from converter.files.json_layout import laid_out
 from converter.files.schema import validate
-from converter.model.board import SIGHT_MARKS, TERRAIN_MARKS, Board, BoardMove, BoardToken, Target
+from converter.model.board import LIGHT_MARKS, SIGHT_MARKS, TERRAIN_MARKS, Board, BoardMove, BoardToken, Target
 from converter.model.scene import Scene
 from converter.model.stored import (
     BOARD_FORMAT,
@@ -68,6 +68,7 @@ def board_to_json(board: Board) -> dict[str, Any]:
         "warnings": [notice_to_json(notice) for notice in board.warnings],
         "terrain": map_rows(board.terrain, TERRAIN_MARKS),
         "elevation": board.elevation.tolist() if board.elevation.any() else None,
+        "light": None if board.light is None else map_rows(board.light, LIGHT_MARKS),
         "steps": [row.tobytes().hex() for row in board.steps],
         "edges": [record(edge) for edge in board.edges],
         "standing": [
@@ -104,6 +105,8 @@ def target_to_json(target: Target) -> dict[str, Any]:
         "reachable": target.reachable,
         "summary": target.summary,
     }
+    if target.light:
+        entry["light"], entry["perceived"] = target.light, target.perceived
     if target.degree:
         entry["degree"] = target.degree
     if target.screened_by:

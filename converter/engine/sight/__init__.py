@@ -7,7 +7,7 @@ import numpy as np
 from converter.engine.battle import Battle, Creature
 from converter.engine.sight.walls import Obstruction
 from converter.geometry import Bools, Bytes, Ints
-from converter.model.board import CLEAR, SIGHT_NAMES, UNSEEN, Sight, Target, Trace
+from converter.model.board import CLEAR, PLAINLY, SIGHT_NAMES, UNSEEN, Sight, Target, Trace
 from converter.model.cells import Point
 
 
@@ -24,8 +24,17 @@ class Sighting(NamedTuple):
 
 
 class View(NamedTuple):
+    """The last two are what the light alone would let it make out, and None where all is bright."""
+
     map: Bytes | None  # CLEAR, COVER or UNSEEN for a token of the usual kind on each cell
     sightings: list[Sighting]  # for each creature, the viewer included
+    cells_by_light: Bytes | None = None  # PLAINLY, DIMLY or UNSEEN
+    creatures_by_light: Bytes | None = None
+
+    @property
+    def perceived(self) -> Bytes:
+        """How well it makes out each creature."""
+        return perceived_in(np.array([SIGHT_NAMES.index(one.sight) for one in self.sightings]), self.creatures_by_light)
 
     def shaded(self, battle: Battle, viewer: Creature) -> Bytes | None:
         """The map with each token's cells as its own answer has them.
@@ -44,6 +53,11 @@ class View(NamedTuple):
         shaded.flat[cells[is_shaded]] = sights[owners[is_shaded]]
         shaded.flat[battle.cells_of(viewer)] = CLEAR
         return shaded
+
+
+def perceived_in(sights: Ints | Bytes, by_light: Bytes | None) -> Bytes:
+    """PLAINLY, DIMLY or UNSEEN, for what is so seen and so lit."""
+    return np.where(sights == UNSEEN, UNSEEN, PLAINLY if by_light is None else by_light).astype(np.uint8)
 
 
 class SightRule(Protocol):

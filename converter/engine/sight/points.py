@@ -1,20 +1,36 @@
-"""The points that sight lines run between: four shifted copies of every cell corner.
+"""The points that sight lines run between: a spot in each cell, and four shifted copies of every cell corner.
 
 Corners lie on walls all the time; the copies decide every such case. One that would be on the
 far side of a wall or a bank from its cell's standing point is pulled back to the near side.
 """
 
 import numpy as np
+import shapely
 
-from converter.geometry import Floats, Ints, cells_touched, cross, distance_to, dot, norm, segments_of, sides_of, slab
+from converter.engine.sight.walls import SightWalls
+from converter.geometry import (
+    Floats,
+    Ints,
+    cells_touched,
+    cross,
+    distance_to,
+    distinct,
+    dot,
+    norm,
+    segments_of,
+    sides_of,
+    slab,
+)
 from converter.raster.ground import NUDGE
 from converter.raster.heights import banks_of
 from converter.raster.layout import Layout
+from converter.raster.placement import standing_points
 
 SHIFT = 1 / 1024
 SHIFTS = np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)]) * SHIFT
 
 _CONTACT = 1e-7
+_ON_A_WALL_CELLS = 2e-4
 _PAIRS_AT_ONCE = 4_000
 
 
@@ -69,6 +85,30 @@ class SightPoints:
         share = np.maximum(contact[which, copy] - SHIFT / norm(outward), 0)
         self.index[place] = len(self.points) + np.arange(len(which))
         self.points = np.vstack([self.points, centres + outward * share[:, None]])
+
+
+def off_walls(layout: Layout, walls: SightWalls, points: Floats) -> Floats:
+    """Only a point on a wall or the rim is nudged, so that a mirrored map gives the same answers."""
+    moves = np.asarray(((points <= layout.rim[:2]) | (points >= layout.rim[2:])).any(axis=1))
+    spots = np.asarray(shapely.points(points))
+    moves[walls.barriers.tree.query(spots, predicate="dwithin", distance=_ON_A_WALL_CELLS)[0]] = True
+    return np.where(moves[:, None], standing_points(points, layout.rim), points)
+
+
+def cell_points(layout: Layout) -> Floats:
+    """Each cell's centre, unless repair has moved its standing point."""
+    points = layout.grid.centres(np.arange(layout.grid.count))
+    moved = list(map(layout.grid.index_of, layout.raster.standing))
+    points[moved] = layout.points[moved]
+    return points
+
+
+def cell_spots(layout: Layout, walls: SightWalls) -> Floats:
+    """The same, off these walls."""
+    points = layout.kept(cell_points).copy()
+    near = distinct(cells_touched(walls.barriers.segments, layout.grid, _ON_A_WALL_CELLS)[0])
+    points[near] = off_walls(layout, walls, points[near])
+    return points
 
 
 def _first_contact(centres: Floats, copies: Floats, segments: Floats) -> Floats:

@@ -5,26 +5,23 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-import shapely
 
 from converter.engine.battle import Battle, Creature
 from converter.engine.freeform import degrees_between, heading_from
 from converter.engine.sight import Sighting, View
+from converter.engine.sight.points import cell_points, cell_spots, off_walls
 from converter.engine.sight.screens import Bodies, Relief, Rulers, first_met, sealed_walls, stopping
 from converter.engine.sight.traces import PASSES, SCREENED, WALLED, trace_of
-from converter.engine.sight.walls import Obstruction, SightWalls
-from converter.geometry import Bools, Bytes, Floats, Ints, cells_touched, distinct, headings_of, norm
+from converter.engine.sight.walls import Obstruction
+from converter.geometry import Bools, Bytes, Floats, Ints, headings_of, norm
 from converter.model.board import CLEAR, COVER, SIGHT_NAMES, UNSEEN, Target, Trace
 from converter.model.cells import Point
 from converter.model.rules import Settings
 from converter.model.units import SAME_HEIGHT_CELLS
-from converter.raster.layout import Layout
-from converter.raster.placement import standing_points
 
 _CELLS_AT_ONCE = 50_000
 _EDGE_DEGREES = 1e-4
 _SAME_SPOT_CELLS = 1e-6
-_ON_A_WALL_CELLS = 2e-4
 
 
 class BodyPart(NamedTuple):
@@ -57,7 +54,7 @@ class RulerSight:
         self.relief, self.walls = battle.layout.kept(Relief), battle.layout.kept(sealed_walls, battle.scene.cell_ft)
         tokens = [creature.token for creature in battle.creatures]
         self.places = np.array([token.at for token in tokens], dtype=float)
-        at = _off_walls(self.layout, self.walls, self.places)
+        at = off_walls(self.layout, self.walls, self.places)
         raised = np.array([token.elevation for token in tokens], dtype=float)
         ground = self.relief.height_at(at)
         is_buried = (raised > 0) & (raised < ground) & battle.has_heights
@@ -98,7 +95,7 @@ class RulerSight:
         if viewer.size == 1:
             spots = self._cell_figures.at[positions]
         else:
-            spots = _off_walls(self.layout, self.walls, self.layout.grid.centres(positions, viewer.form))
+            spots = off_walls(self.layout, self.walls, self.layout.grid.centres(positions, viewer.form))
         own = self.bodies.subset(np.array([viewer.index]))
         feet = own.feet if viewer.token.elevation else self.relief.height_at(spots)
         eyes = np.column_stack([spots, np.broadcast_to(feet + own.head - own.feet, len(spots))])
@@ -122,7 +119,7 @@ class RulerSight:
     @cached_property
     def _cell_figures(self) -> Bodies:
         """A default figure on every cell."""
-        points = self.layout.kept(_cell_spots, self.walls)
+        points = self.layout.kept(cell_spots, self.walls)
         feet = self.relief.height_at(points)
         height = self._least_height_ft(self.battle.rules.settings) / self.battle.scene.cell_ft
         return Bodies(points, np.full(points.shape, 0.5), feet, feet + height)
@@ -138,7 +135,7 @@ class RulerSight:
 
     def _map(self, viewer: Creature) -> Bytes:
         sight_map = np.full(self.layout.grid.shape, UNSEEN, dtype=np.uint8)
-        cells = np.flatnonzero(self.in_view(viewer, self.layout.kept(_cell_points)))
+        cells = np.flatnonzero(self.in_view(viewer, self.layout.kept(cell_points)))
         for chunk in np.array_split(cells, len(cells) // _CELLS_AT_ONCE + 1):
             figures, places = self._cell_figures.subset(chunk), self.layout.grid.footprints(chunk)
             fences = self._fences(viewer, self._eyes(viewer, len(chunk)), viewer.footprint, figures, places)
@@ -214,28 +211,6 @@ class RulerSight:
             on_board = ((shoulders > self.layout.rim[:2]) & (shoulders < self.layout.rim[2:])).all(axis=1)
             spots = np.where((on_board & ~self.walls.barriers.parts(spots, shoulders))[:, None], shoulders, spots)
         return np.column_stack([spots, figures.feet + part.up * (figures.head - figures.feet)])
-
-
-def _off_walls(layout: Layout, walls: SightWalls, points: Floats) -> Floats:
-    """Only a point on a wall or the rim is nudged, so that a mirrored map gives the same answers."""
-    moves = np.asarray(((points <= layout.rim[:2]) | (points >= layout.rim[2:])).any(axis=1))
-    spots = np.asarray(shapely.points(points))
-    moves[walls.barriers.tree.query(spots, predicate="dwithin", distance=_ON_A_WALL_CELLS)[0]] = True
-    return np.where(moves[:, None], standing_points(points, layout.rim), points)
-
-
-def _cell_points(layout: Layout) -> Floats:
-    points = layout.grid.centres(np.arange(layout.grid.count))
-    moved = list(map(layout.grid.index_of, layout.raster.standing))
-    points[moved] = layout.points[moved]
-    return points
-
-
-def _cell_spots(layout: Layout, walls: SightWalls) -> Floats:
-    points = layout.kept(_cell_points).copy()
-    near = distinct(cells_touched(walls.barriers.segments, layout.grid, _ON_A_WALL_CELLS)[0])
-    points[near] = _off_walls(layout, walls, points[near])
-    return points
 
 
 def _screens_of(looks: list[Look]) -> list[tuple[int, ...]]:

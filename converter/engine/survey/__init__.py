@@ -7,6 +7,7 @@ import numpy as np
 from converter import limits, progress
 from converter.engine.battle import NOBODY, Battle, Creature, Probe
 from converter.engine.game import Game
+from converter.engine.sight import perceived_in
 from converter.engine.survey.ambush import ambushes_on, with_strangers
 from converter.engine.survey.chokepoints import Crossing, Floor
 from converter.engine.survey.rooms import busiest_passages
@@ -20,7 +21,7 @@ MOST_NAMED = 5
 
 
 def survey(game: Game, side: Side, known_sights: Mapping[int, Bytes]) -> Survey:
-    """`known_sights` are the maps that have been worked out already, by creature."""
+    """`known_sights` are the maps of what is UNSEEN that have been worked out already, by creature."""
     battle = game.battle
     own = [one for one in battle.creatures if one.counts and one.token.side == side]
     foes = [one for one in battle.creatures if one.counts and own and one.is_enemy_of(own[0])]
@@ -45,9 +46,15 @@ def _exposure(game: Game, viewers: Sequence[Creature], known: Mapping[int, Bytes
     limits.enforce(len(viewers) * game.grid.count, limits.TOKEN_MAP_CELLS, "cells in token maps", advice)
     exposure = np.zeros(game.grid.shape, dtype=np.uint8)
     for viewer in progress.counted("looking from each token", viewers):
-        sight = known[viewer.index] if viewer.index in known else game.view(viewer, True).shaded(game.battle, viewer)
-        exposure += (sight != UNSEEN) & (exposure < MOST_EXPOSURE)
+        seen = known[viewer.index] if viewer.index in known else _perceived_by(game, viewer)
+        exposure += (seen != UNSEEN) & (exposure < MOST_EXPOSURE)
     return exposure
+
+
+def _perceived_by(game: Game, viewer: Creature) -> Bytes | None:
+    view = game.view(viewer, True)
+    sight = view.shaded(game.battle, viewer)
+    return sight if sight is None else perceived_in(sight, view.cells_by_light)
 
 
 def _cells_of(battle: Battle, creatures: Sequence[Creature]) -> Ints:

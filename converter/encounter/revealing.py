@@ -1,6 +1,8 @@
 """The players' copy of a scene: as much of the map, and as many of its tokens, as `--reveal` says."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -21,15 +23,18 @@ from converter.edits.players.secret_rooms import (
 from converter.encounter.layers import Layers
 from converter.encounter.setup import Setup
 from converter.engine.battle import Battle, Creature
-from converter.engine.sight import View
+from converter.engine.game import Game
+from converter.engine.light import illumination_of
+from converter.engine.sight import View, perceived_in
 from converter.errors import InputError
 from converter.games import game_for
 from converter.geometry import Bools, Bytes, cells_touched, connected_parts, distinct, led_to
 from converter.geometry.barriers import Barriers
 from converter.geometry.polygons import areas_of
 from converter.messages import flag, remedy
-from converter.model.board import UNSEEN, Board, Part
+from converter.model.board import BRIGHT, DIM, UNSEEN, Board, Part
 from converter.model.grid import Grid, opposite
+from converter.model.lighting import BRIGHTNESSES, LightRegion
 from converter.model.notices import Notice
 from converter.model.scene import Area, Scene, Token, Wall
 from converter.model.words import count_of, listed
@@ -70,7 +75,7 @@ def players_copy(whole: Scene, layers: Layers, setup: Setup) -> PlayersCopy:
     scene = replace(scene, walls=without_secret_doors(scene.walls))
     shown = list(scene.tokens)
     if setup.reveal in ("reachable", "seen"):
-        battle, party = _battle_of(scene, layers, setup)
+        game, party = _game_of(scene, layers, setup)
         if not party:
             cause = (
                 "has no living friendly token that players see, so "
@@ -78,13 +83,17 @@ def players_copy(whole: Scene, layers: Layers, setup: Setup) -> PlayersCopy:
                 + f" {setup.reveal} has nowhere to start"
             )
             raise InputError(cause + remedy("token", "; place one with --token NAME@CELL:friendly, or in a notes file"))
-        part, ids = _seen(battle, party) if setup.reveal == "seen" else _reachable(battle, party)
+        part, ids = _seen(game, party) if setup.reveal == "seen" else _reachable(game.battle, party)
         shown = [token for token in shown if token.id in ids]
+        if setup.reveal == "seen":
+            scene = _with_glow(game, shown, part.cells | _cells_of_foes(game.battle, ids))
     elif setup.reveal != "all":
-        ids = set()
-        if has_party and any(token.side == "hostile" for token in shown):
-            ids = _look_round(*_battle_of(scene, layers, setup), with_maps=False)[1]
-        shown = [token for token in shown if token.id in ids or _needs_no_seeing(token, scene)]
+        shown = [token for token in shown if _needs_no_seeing(token, scene)]
+        if has_party and any(token.side == "hostile" for token in scene.tokens):
+            game, party = _game_of(scene, layers, setup)
+            ids = _look_round(game, party, with_maps=False)[1]
+            shown = [token for token in scene.tokens if token.id in ids or _needs_no_seeing(token, scene)]
+            scene = _with_glow(game, shown, _cells_of_foes(game.battle, ids))
     unseen = len(whole.tokens) - len(shown)
     left_out = [*([count_of(unseen, "token")] if unseen else []), *(["what secret doors hide"] if rooms else [])]
     return PlayersCopy(with_only_tokens(scene, shown), part, listed(left_out), tuple(warnings))
@@ -94,10 +103,32 @@ def _needs_no_seeing(token: Token, scene: Scene) -> bool:
     return token.side == "friendly" or (token.side == "neutral" and is_on_board(scene, token.at))
 
 
-def _battle_of(scene: Scene, layers: Layers, setup: Setup) -> tuple[Battle, list[Creature]]:
+def _game_of(scene: Scene, layers: Layers, setup: Setup) -> tuple[Game, list[Creature]]:
     """With its living friendly creatures."""
     battle = Battle(scene, layers.layout(scene)[0].kept(_without_gaps), setup.rule_set)
-    return battle, [one for one in battle.creatures if one.token.side == "friendly" and not one.token.dead]
+    return game_for(battle), [one for one in battle.creatures if one.token.side == "friendly" and not one.token.dead]
+
+
+def _cells_of_foes(battle: Battle, ids: set[str]) -> Bools:
+    cells, owners = battle.occupied
+    is_chosen = np.array([one.token.side == "hostile" and one.token.id in ids for one in battle.creatures])
+    return np.isin(battle.grid.cells_in(np.s_[:, :]), cells[is_chosen[owners]])
+
+
+def _with_glow(game: Game, shown: Sequence[Token], seen: Bools) -> Scene:
+    """What the party has `seen` by the torch of someone who is left out stays as bright, and only that."""
+    battle, scene = game.battle, game.battle.scene
+    if not any(token.light and token not in shown for token in scene.tokens):
+        return scene
+    if not (without := illumination_of(Battle(replace(scene, tokens=tuple(shown)), battle.layout, battle.rules))):
+        return scene
+    light = game.light.map if game.light else BRIGHT
+    glow = (
+        LightRegion(BRIGHTNESSES[level], area.points, area.holes)
+        for level in (BRIGHT, DIM)
+        for area in areas_of(battle.grid.shape_where(seen & (light == level) & (light < without.map)), Area("open"))
+    )
+    return replace(scene, lighting=scene.lighting._replace(regions=(*scene.lighting.regions, *glow)))
 
 
 def _less_what_is_seen(rooms: SecretRooms, scene: Scene, layers: Layers, setup: Setup) -> SecretRooms:
@@ -105,8 +136,8 @@ def _less_what_is_seen(rooms: SecretRooms, scene: Scene, layers: Layers, setup: 
     windows = Barriers(wall for wall in scene.walls if wall.sight_when_shut != "blocks" or wall.one_way)
     if not shapely.dwithin(rooms.shape.boundary, windows.lines, _NEAR_CELLS).any():
         return rooms
-    battle, party = _battle_of(scene, layers, setup)
-    return rooms.less(_seen(battle, party)[0].shape) if party else rooms
+    game, party = _game_of(scene, layers, setup)
+    return rooms.less(_seen(game, party)[0].shape) if party else rooms
 
 
 def _with_rock_faces(scene: Scene, layout: Layout, part: Part) -> tuple[Wall, ...]:
@@ -125,19 +156,18 @@ def _without_gaps(layout: Layout) -> Layout:
     return Layout(replace(raster, bridges=raster.bridges + all_shut(more)), layout.drawn, layout.bridges + more)
 
 
-def _look_round(battle: Battle, party: list[Creature], *, with_maps: bool) -> tuple[list[View], set[str]]:
-    """The party's views, and the ids of its own tokens and of those that it sees."""
-    game = game_for(battle)
+def _look_round(game: Game, party: list[Creature], *, with_maps: bool) -> tuple[list[View], set[str]]:
+    """The party's views, and the ids of its own tokens and of those that it perceives."""
     views = [game.view(one, with_maps) for one in party]
-    seen = (one for one in battle.creatures if any(view.sightings[one.index].sight != "none" for view in views))
-    return views, {one.token.id for one in (*party, *seen)}
+    perceived = compress(game.battle.creatures, np.any([view.perceived != UNSEEN for view in views], axis=0))
+    return views, {one.token.id for one in (*party, *perceived)}
 
 
-def _seen(battle: Battle, party: list[Creature]) -> tuple[Part, set[str]]:
+def _seen(game: Game, party: list[Creature]) -> tuple[Part, set[str]]:
     """With the ids of the tokens that are."""
-    layout, (views, ids) = battle.layout, _look_round(battle, party, with_maps=True)
-    cells = np.any([view.map != UNSEEN for view in views], axis=0) & layout.grid.on_map
-    return _part_of(layout, cells, layout.sight), ids
+    layout, (views, ids) = game.battle.layout, _look_round(game, party, with_maps=True)
+    maps = [perceived_in(view.map, view.cells_by_light) for view in views if view.map is not None]
+    return _part_of(layout, (np.min(maps, axis=0) != UNSEEN) & layout.grid.on_map, layout.sight), ids
 
 
 def _reachable(battle: Battle, party: list[Creature]) -> tuple[Part, set[str]]:

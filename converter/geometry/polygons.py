@@ -1,6 +1,6 @@
 """Areas as Shapely polygons, and back."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -10,6 +10,7 @@ from shapely.geometry.base import BaseGeometry
 
 from converter import limits
 from converter.model.cells import Point, Ring
+from converter.model.lighting import Lighting
 from converter.model.scene import Area, Wall
 
 _PAIRS_AT_ONCE = 500_000
@@ -58,6 +59,14 @@ def areas_of(shape: BaseGeometry, like: Area) -> Iterator[Area]:
     for polygon in polygons_in(shape):
         outline, *holes = rings_of(polygon)
         yield like._replace(points=outline, holes=tuple(holes))
+
+
+def with_regions_cut(lighting: Lighting, cut: Callable[[Area], Iterable[Area]]) -> Lighting:
+    """`cut` gives what is left of an area."""
+    pieces = ((one, piece) for one in lighting.regions for piece in cut(Area("open", one.points, one.holes)))
+    return lighting._replace(
+        regions=tuple(one._replace(points=piece.points, holes=piece.holes) for one, piece in pieces)
+    )
 
 
 def overlap_of(shapes: Sequence[BaseGeometry]) -> BaseGeometry:

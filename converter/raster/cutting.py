@@ -10,8 +10,8 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from converter.geometry import lines_from
-from converter.geometry.polygons import areas_of, shape_of
-from converter.model.board import OPEN, TOO_FAR, UNSEEN, Board, BoardToken, Edge, Line, Part, Trace
+from converter.geometry.polygons import areas_of, shape_of, with_regions_cut
+from converter.model.board import DARK, OPEN, TOO_FAR, UNSEEN, Board, BoardToken, Edge, Line, Part, Trace
 from converter.model.cells import Cell
 from converter.model.scene import Area, Wall
 
@@ -30,9 +30,12 @@ def cut_to(board: Board, part: Part) -> Board:
     walls, areas = _inside(scene.walls, within), tuple(_areas_inside(scene.areas, part.shape))
     lights = tuple(light for light in scene.lights if shapely.intersects_xy(within, *light.at))
     moves = tuple(move for move in board.moves if shapely.intersects_xy(within, move.line).all())
+    lighting = with_regions_cut(scene.lighting, lambda area: _areas_inside([area], part.shape))
+    scene = replace(scene, lights=lights, lighting=lighting, light_walls=_inside(scene.light_walls, within))
     return replace(
         board,
-        scene=replace(scene, walls=walls, areas=areas, lights=lights, moves=tuple(one.move for one in moves)),
+        scene=replace(scene, walls=walls, areas=areas, moves=tuple(one.move for one in moves)),
+        light=None if board.light is None else np.where(part.cells, board.light, DARK),
         terrain=np.where(part.cells, board.terrain, OPEN),
         elevation=board.elevation * part.cells,
         steps=board.steps * part.cells,
@@ -77,6 +80,7 @@ def _with_maps_cut(placed: BoardToken, part: Part, last_band: int) -> BoardToken
         placed,
         range=np.where(part.cells, placed.range, last_band),
         sight=np.where(part.cells, placed.sight, UNSEEN),
+        perceives=None if placed.perceives is None else np.where(part.cells, placed.perceives, UNSEEN),
         reach=tuple(stop for stop in placed.reach or () if part.cells[stop[1], stop[0]]),
         rings=tuple(ring._replace(map=np.where(part.cells, ring.map, TOO_FAR)) for ring in placed.rings),
     )

@@ -43,6 +43,7 @@ def with_only_tokens(scene: Scene, shown: Sequence[Token]) -> Scene:
             id=f"token-{number}" if token.id.rpartition("-")[2].isdecimal() else token.id,
             name=f"Token {number}" if is_nameless else token.name,
             stats=token.stats if token.id in party else {},
+            light=None if token.light and token.light.hidden else token.light,
         )
     return replace(
         scene,

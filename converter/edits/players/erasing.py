@@ -20,7 +20,7 @@ from converter.edits.players.secret_rooms import (
     shares_of_the_rim,
 )
 from converter.geometry import lines_from, segments_of
-from converter.geometry.polygons import areas_of, polygons_in, shape_of
+from converter.geometry.polygons import areas_of, polygons_in, shape_of, with_regions_cut
 from converter.model.scene import Area, Scene, Wall
 
 _LONGEST_STUB_CELLS = 0.5
@@ -41,6 +41,8 @@ def without_rooms(scene: Scene, rooms: SecretRooms) -> Scene:
         walls=_without_doors_in(_walls_outside((*scene.walls, *rooms.added_doors), gone, known), rock_of(areas)),
         areas=tuple(areas),
         lights=tuple(light for light in scene.lights if not shapely.intersects_xy(gone, *light.at)),
+        lighting=with_regions_cut(scene.lighting, lambda area: _area_outside(area, rooms.shape, within & inner)),
+        light_walls=tuple(_walls_outside(scene.light_walls, gone, known)),
         tokens=tuple(one for one in scene.tokens if one.side == "friendly" or not shapely.intersects_xy(gone, *one.at)),
         veil=tuple(_veil_areas(rooms.veil, scene)),
     )

@@ -19,6 +19,7 @@ from converter.pictures.ground import (
     terrain_layer,
 )
 from converter.pictures.lettering import Lettering
+from converter.pictures.light import shade_layer, source_layer, tag_layer
 from converter.pictures.marks import Layer
 from converter.pictures.overlays import move_layer, ring_layers, room_for_moves
 from converter.pictures.tokens import chosen_layer, token_layer
@@ -32,10 +33,11 @@ _CLOSEST_GRID_PX = 6
 
 
 class ViewLayers(NamedTuple):
-    """The layers for some chosen tokens: those that go under the walls, and those that go over them."""
+    """The layers for some chosen tokens: those that go under the walls, over them, and over the tokens."""
 
     under: Sequence[Layer] = ()
     over: Sequence[Layer] = ()
+    on_top: Sequence[Layer] = ()
 
 
 class Drawing:
@@ -63,6 +65,9 @@ class Drawing:
         self.walls += [names, move_layer(board, self._lettering)] if with_moves else [names]
         grid = grid_layer(board, over_art, label_step(_CLOSEST_GRID_PX / cell_px))
         self.floor = [terrain_layer(board, over_art), height_layer(board), grid]
+        if "light" in chosen and board.light is not None:
+            self.floor.append(shade_layer(board, over_art))
+            self.figures.append(source_layer(board, figures))
 
     def view(self, viewers: Sequence[BoardToken]) -> ViewLayers:
         """The bands, cover and reach of tokens that have maps."""
@@ -77,11 +82,12 @@ class Drawing:
             under.append(cover_layer(self.board, viewers, self.over_art))
         if "reach" in self._chosen:
             under.append(reach_layer(self.board, viewers, self._lettering.size))
-        return ViewLayers(under, over)
+        is_tagged = "cover" in self._chosen and "tokens" in self._chosen
+        return ViewLayers(under, over, [tag_layer(self.board, viewers)] if is_tagged else [])
 
     def rings(self, findings: Sequence[Finding]) -> list[Layer]:
         repairs, faults = ring_layers(findings, max(_RING_CELLS, self._lettering.size * 1.25))
         return [repairs, faults] if "repairs" in self._chosen else [faults]
 
     def stacked(self, view: ViewLayers, *on_top: Layer) -> list[Layer]:
-        return [*self.floor, *view.under, *self.walls, *view.over, *self.figures, *on_top]
+        return [*self.floor, *view.under, *self.walls, *view.over, *self.figures, *view.on_top, *on_top]

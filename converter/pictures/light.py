@@ -6,15 +6,29 @@ A plain shadow already means out of sight, so each shade also has upright lines,
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from converter.model.board import BRIGHT, DARK, DIM, PERCEIVED_NAMES, UNSEEN, Board, BoardToken, Perceived
+from converter.model.board import (
+    BRIGHT,
+    DARK,
+    DIM,
+    PERCEIVED_NAMES,
+    PLAINLY,
+    UNSEEN,
+    Board,
+    BoardToken,
+    Perceived,
+    Target,
+)
 from converter.model.cells import Point, corners
 from converter.model.lighting import Light
+from converter.model.words import listed
 from converter.pictures import palette
 from converter.pictures.marks import SWATCH, Discs, Fill, Hatch, Key, Layer, Line, Mark, Polygon, Stroke
 from converter.pictures.shapes import borders, cell_polygons, closed, regular, toward
+from converter.pictures.tokens import names_of
 
-_NIGHT, _MOONLIGHT, _FLAME = "#23205e", "#e8ebff", "#ffd23c"
+ILL_SEEN_WORDS: dict[Perceived, str] = {"unseen": "too dark to see", "dimly": "seen dimly"}
 
 _SWATCH = [[corners(SWATCH)]]
 _MIDDLE = (0.8, 0.5)
@@ -33,8 +47,10 @@ def shade_layer(board: Board, over_art: bool) -> Layer:
 
     def shaded(polygons: Sequence[Polygon], opacity: float, lines: Hatch) -> list[Mark]:
         # Art may be painted black already, and then only pale lines show on it.
-        pattern = Fill(polygons, _MOONLIGHT, 0.42, lines) if over_art else Fill(polygons, _NIGHT, 0.5, lines)
-        return [Fill(polygons, _NIGHT, opacity), pattern]
+        pattern = (
+            Fill(polygons, palette.MOONLIGHT, 0.42, lines) if over_art else Fill(polygons, palette.NIGHT, 0.5, lines)
+        )
+        return [Fill(polygons, palette.NIGHT, opacity), pattern]
 
     if board.light is None:
         return Layer("light")
@@ -47,7 +63,7 @@ def shade_layer(board: Board, over_art: bool) -> Layer:
             marks += shaded(polygons, opacity, lines)
             keys.append(Key(meaning, [*ground, *shaded(_SWATCH, opacity, lines)]))
     edges = borders(board.grid, board.light, among)
-    return Layer("light", [*marks, Stroke(edges, _NIGHT, 0.11, 0.45), Stroke(edges, _FLAME, 0.05)], keys)
+    return Layer("light", [*marks, Stroke(edges, palette.NIGHT, 0.11, 0.45), Stroke(edges, palette.FLAME, 0.05)], keys)
 
 
 def _signs(name: str, kinds: Iterable[tuple[str, _Sign, Sequence[Point]]]) -> Layer:
@@ -56,7 +72,7 @@ def _signs(name: str, kinds: Iterable[tuple[str, _Sign, Sequence[Point]]]) -> La
     return Layer(name, marks, [Key(meaning, sign([_MIDDLE], _SAMPLE_CELLS)) for meaning, sign, _ in used])
 
 
-def _suns(spots: Sequence[Point], radius: float, colour: str = _FLAME, rim: str = palette.INK) -> list[Mark]:
+def _suns(spots: Sequence[Point], radius: float, colour: str = palette.FLAME, rim: str = palette.INK) -> list[Mark]:
     suns = [[toward(at, 22.5 * point, radius * (0.62 if point % 2 else 1)) for point in range(16)] for at in spots]
     return [Stroke(list(map(closed, suns)), rim, radius * 0.3), Fill([[sun] for sun in suns], colour)]
 
@@ -94,20 +110,24 @@ def source_layer(board: Board, figures: Sequence[BoardToken]) -> Layer:
     return _signs("light", kinds)
 
 
-def gloom_layer(board: Board, viewers: Sequence[BoardToken], over_art: bool) -> Layer:
+def best_perceived(board: Board, viewers: Sequence[BoardToken]) -> NDArray[np.uint8]:
+    """For each cell, the best that any of the tokens makes it out. On a bright board, that is plainly."""
+    maps = [one.perceives for one in viewers if one.perceives is not None]
+    return np.minimum.reduce(maps) if maps else np.full(board.grid.shape, PLAINLY, dtype=np.uint8)
+
+
+def gloom_layer(board: Board, viewers: Sequence[BoardToken], sight: NDArray[np.uint8]) -> Layer:
     """Where the viewers have a line of sight and see nothing, and how far their darkvision helps them."""
 
     def too_dark(polygons: Sequence[Polygon]) -> list[Mark]:
-        return [Fill(polygons, _NIGHT, 0.2), Fill(polygons, _NIGHT, 0.5, Hatch((90,), 1 / 3, 0.1))]
+        return [Fill(polygons, palette.NIGHT, 0.2), Fill(polygons, palette.NIGHT, 0.5, Hatch((90,), 1 / 3, 0.1))]
 
     def limit(lines: Sequence[Line]) -> list[Mark]:
-        return [Stroke(lines, palette.WHITE, 0.17), Stroke(lines, _NIGHT, 0.11, dash=(0, 0.2))]
+        return [Stroke(lines, palette.WHITE, 0.17), Stroke(lines, palette.NIGHT, 0.11, dash=(0, 0.2))]
 
-    maps = [(one.sight, one.perceives) for one in viewers if one.sight is not None and one.perceives is not None]
-    if board.light is None or not maps:
+    if board.light is None:
         return Layer("cover")
-    sight, perceives = np.min(maps, axis=0)
-    in_line = (sight != UNSEEN) & board.shown & board.grid.on_map
+    perceives, in_line = best_perceived(board, viewers), (sight != UNSEEN) & board.shown & board.grid.on_map
     marks: list[Mark] = []
     keys = []
     if polygons := cell_polygons(board.grid, in_line & (perceives == UNSEEN)):
@@ -135,6 +155,11 @@ def _dimly(spots: Sequence[Point], radius: float) -> list[Mark]:
     return _eyes(spots, radius, palette.WHITE, palette.INK)
 
 
+def how_ill_seen(target: Target) -> Perceived | None:
+    """Where it is the light that hides a target, or half hides it, and not a wall."""
+    return target.perceived if target.sight != "none" and target.perceived in ILL_SEEN_WORDS else None
+
+
 def ill_seen(board: Board, viewers: Sequence[BoardToken]) -> dict[Perceived, list[BoardToken]]:
     """The living that some viewer has in line of sight and none sees plainly, by the best that any does."""
     answers: dict[str, list[int]] = {}
@@ -144,7 +169,13 @@ def ill_seen(board: Board, viewers: Sequence[BoardToken]) -> dict[Perceived, lis
     own = {viewer.token.id for viewer in viewers}
     others = [one for one in board.tokens if one.token.id in answers.keys() - own and not one.token.dead]
     best = [(PERCEIVED_NAMES[min(answers[one.token.id])], one) for one in others]
-    return {how: [one for perceived, one in best if perceived == how] for how in PERCEIVED_NAMES[1:]}
+    return {how: [one for perceived, one in best if perceived == how] for how in ILL_SEEN_WORDS}
+
+
+def ill_seen_words(board: Board, viewers: Sequence[BoardToken]) -> str:
+    """'Too dark to see: Ghoul. Seen dimly: Imp and Orc.'"""
+    groups = ((ILL_SEEN_WORDS[how], some) for how, some in ill_seen(board, viewers).items() if some)
+    return " ".join(f"{words.capitalize()}: {listed(names_of(some, board.tokens))}." for words, some in groups)
 
 
 def tag_layer(board: Board, viewers: Sequence[BoardToken]) -> Layer:

@@ -6,13 +6,14 @@ from typing import Any
 
 import shapely
 
-from converter.model.board import Board, BoardMove, BoardToken, Target, Trace
+from converter.model.board import Board, BoardMove, BoardToken, Perceived, Target, Trace
 from converter.model.cells import Box, Cell, Point, corners, grown, midpoint
 from converter.model.grid import Grid
 from converter.model.notices import Finding
 from converter.model.words import count_of, measure_of
 from converter.pictures import palette
 from converter.pictures.lettering import Lettering
+from converter.pictures.light import how_ill_seen
 from converter.pictures.marks import (
     SWATCH,
     Discs,
@@ -144,6 +145,14 @@ def _clear(lines: Sequence[Line]) -> list[Mark]:
     return [Stroke(lines, palette.WHITE, 0.13), Stroke(lines, palette.VIOLET, 0.06), eyes]
 
 
+def _dim(lines: Sequence[Line]) -> list[Mark]:
+    return [Stroke(lines, palette.WHITE, 0.13), Stroke(lines, palette.VIOLET, 0.06, dash=(0.5, 0.16))]
+
+
+def _too_dark(lines: Sequence[Line]) -> list[Mark]:
+    return [Stroke(lines, palette.NIGHT, 0.13), Stroke(lines, palette.WHITE, 0.06, dash=(0, 0.2))]
+
+
 def _screened(lines: Sequence[Line]) -> list[Mark]:
     return [Stroke(lines, palette.WHITE, 0.13), Stroke(lines, palette.EARTH, 0.08, dash=(0, 0.16))]
 
@@ -156,13 +165,21 @@ def _in_the_way(lines: Sequence[Line]) -> list[Mark]:
     return [Stroke(lines, palette.WHITE, 0.26), Stroke(lines, palette.VERMILION, 0.16)]
 
 
+# Lines that nothing stops, by how the light lets their target be seen.
+_OPEN_LINES: dict[Perceived | None, tuple[str, _Look]] = {
+    None: ("Clear sight line", _clear),
+    "dimly": ("Sight line to one seen dimly", _dim),
+    "unseen": ("Open line, but too dark to see", _too_dark),
+}
+
+
 def sight_line_layer(
     viewer: BoardToken, other: BoardToken, target: Target, trace: Trace, tokens: Iterable[BoardToken]
 ) -> Layer:
     """The lines that the rules judged and, unless the sight is clear, what is in their way."""
     rings = [closed(regular(one.centre, min(one.sides) * 0.62, 24)) for one in tokens if one.token.id in trace.screens]
     in_the_way: tuple[str, _Look, Sequence[Line]] = "In the way", _in_the_way, [*trace.walls, *rings]
-    looks: list[tuple[str, _Look, Sequence[Line]]] = [("Clear sight line", _clear, trace.clear)]
+    looks: list[tuple[str, _Look, Sequence[Line]]] = [(*_OPEN_LINES[how_ill_seen(target)], trace.clear)]
     if target.sight == "none":
         judged = [*trace.clear, *trace.screened, *trace.walled]
         looks = [in_the_way, ("No sight line", _blocked, judged or [[viewer.centre, other.centre]])]

@@ -16,11 +16,12 @@ from converter.pictures import palette
 from converter.pictures.drawing import Drawing, ViewLayers
 from converter.pictures.frame import framed
 from converter.pictures.lettering import can_draw, one_line
+from converter.pictures.light import ill_seen_words
 from converter.pictures.marks import Labels, Layer, Mark, keys_of, parts_of
 from converter.pictures.overlays import answer_layers
 from converter.pictures.subject import Subject, subject_of
 from converter.pictures.survey import chosen_view
-from converter.pictures.tokens import display_names
+from converter.pictures.tokens import names_of
 from converter.writers import Highlight, Request
 from converter.writers.art import backed, in_colour, jpeg_of, stretch_warnings
 
@@ -119,6 +120,8 @@ def sheet_for(request: Request, art_zoom: float, warnings: list[Notice]) -> tupl
         view = view._replace(under=[*view.under, *survey.under])
         layers = drawing.stacked(view, *drawing.rings(subject.findings()), *survey.over)
         captions = [caption + _viewer_words(board, viewers)]
+        if ill_seen := ill_seen_words(board, viewers):
+            captions.append(ill_seen)
         if board.survey and any(survey):
             captions.append(board.survey(request.options.side).lines[0])
     text_px = max(board.box.width, board.box.height) * cell_px / _TEXT_SIZES_ACROSS
@@ -142,9 +145,7 @@ def font_warnings(marks: Iterable[Mark], title: str) -> list[Notice]:
 
 
 def _viewer_words(board: Board, viewers: Sequence[BoardToken]) -> str:
-    ids = {viewer.token.id for viewer in viewers}
-    names = [name for name, one in zip(display_names(board.tokens), board.tokens, strict=True) if one.token.id in ids]
-    return f" · as seen by {listed(names)}" if names else ""
+    return f" · as seen by {listed(names_of(viewers, board.tokens))}" if viewers else ""
 
 
 def _answer_layers(drawing: Drawing, highlight: Highlight) -> list[Layer]:

@@ -41,6 +41,9 @@ class Subject(NamedTuple):
         if use == "mat" and not options.show:
             return layers
         layers |= {"tokens"} if is_a_handout else {"tokens", "moves"}
+        # A handout with nobody on it is a map to play on, as a mat is, and the torches have yet to come.
+        if not is_a_handout or use != "picture" or self.board.scene.tokens:
+            layers.add("light")
         if options.show or not (is_a_handout and use == "picture"):
             layers |= set(VIEW_LAYERS)
         # The shadow of one who is not really there would only darken the map.

@@ -8,11 +8,12 @@ from string import ascii_uppercase
 import numpy as np
 from numpy.typing import NDArray
 
-from converter.model.board import COVER, TERRAIN_MARKS, UNSEEN, Board, BoardToken, Edge
+from converter.model.board import COVER, DARK, DIM, DIMLY, TERRAIN_MARKS, UNSEEN, Board, BoardToken, Edge
 from converter.model.cell_names import cell_name, column_name
 from converter.model.cells import midpoint
 from converter.model.grid import Grid
 from converter.model.scene import LINE_SPACING
+from converter.pictures.light import ILL_SEEN_WORDS, best_perceived, ill_seen
 from converter.pictures.views import best_sight, viewers_of
 
 _WIDTH = 79
@@ -32,6 +33,10 @@ _MEANINGS = {
     "^": "greater difficult",
     "*": "within one move",
     "%": "in cover",
+    ",": "dim light",
+    "x": "darkness",
+    ";": ILL_SEEN_WORDS["dimly"],
+    "?": ILL_SEEN_WORDS["unseen"],
 }
 
 Characters = NDArray[np.str_]
@@ -55,10 +60,14 @@ def preview_lines(board: Board, show: tuple[str, ...] = ()) -> list[str]:
     used = set(np.unique(canvas).tolist())
     key = [f"{sign} {meaning}" for sign, meaning in _MEANINGS.items() if sign in used]
     key += ["blank: out of sight"] if viewers else []
+    remarks = {
+        one.token.id: f", {ILL_SEEN_WORDS[how]}" for how, some in ill_seen(board, viewers).items() for one in some
+    }
     for placed, letter in zip(board.tokens, _letters(board.tokens), strict=True):
         x, y = np.clip(placed.centre, 0, board.grid.box[2:])
         canvas[int(y * down), int(x * across)] = letter
-        key += [f"{letter} {_ascii(placed.token.name)} ({cell_name(placed.cell)})"] if letter != "@" else []
+        where = cell_name(placed.cell) + remarks.get(placed.token.id, "")
+        key += [f"{letter} {_ascii(placed.token.name)} ({where})"] if letter != "@" else []
     key += ["@ other tokens"] if len(board.tokens) > _MOST_NAMED else []
     key += ["(scaled down)"] if down < 2 else []
     return [*_with_rulers(canvas, board, across, down), *_wrapped(key)]
@@ -74,13 +83,18 @@ def _characters_per_cell(columns: int, rows: int) -> tuple[float, float]:
 
 def _cell_signs(board: Board, viewers: Sequence[BoardToken]) -> Characters:
     signs = np.array(list(TERRAIN_MARKS))[board.terrain]
+    is_open = signs == "."
     if viewers:
-        sight = best_sight(board, viewers)
-        is_open = signs == "."
+        sight, perceived = best_sight(board, viewers), best_perceived(board, viewers)
+        signs[is_open & (perceived == DIMLY)] = ";"
         signs[is_open & (sight == COVER)] = "%"
+        signs[is_open & (perceived == UNSEEN)] = "?"
         signs[is_open & (sight == UNSEEN)] = " "
         for column, row in (cell for viewer in viewers for cell in viewer.ground_in_reach(board.grid)):
             signs[row, column] = "*"
+    elif board.light is not None:
+        signs[is_open & board.shown & (board.light == DIM)] = ","
+        signs[is_open & board.shown & (board.light == DARK)] = "x"
     return signs
 
 

@@ -30,6 +30,12 @@ def display_names(tokens: Sequence[BoardToken]) -> list[str]:
     ]
 
 
+def names_of(some: Sequence[BoardToken], tokens: Sequence[BoardToken]) -> list[str]:
+    """The display names that some of the tokens have among them all."""
+    ids = {placed.token.id for placed in some}
+    return [name for name, placed in zip(display_names(tokens), tokens, strict=True) if placed.token.id in ids]
+
+
 def initials(name: str) -> str:
     """'As' for Ash, 'G2' for Goblin 2, 'OK' for Orc king."""
     words: list[str] = re.findall(r"\d+|[^\W\d_]+", name)

@@ -13,6 +13,7 @@ from converter.model.grid import Grid
 from converter.model.words import measure_of, plain
 from converter.pictures import palette
 from converter.pictures.lettering import Lettering, one_line
+from converter.pictures.light import gloom_layer
 from converter.pictures.marks import SWATCH, Fill, Hatch, Key, Labels, Layer, Mark, Polygon, Stroke
 from converter.pictures.shapes import borders, cell_polygons, outlines, swatch_rim
 
@@ -124,7 +125,8 @@ def cover_layer(board: Board, viewers: Sequence[BoardToken], over_art: bool) -> 
         if polygons := cell_polygons(board.grid, (best == value) & board.shown):
             marks += look(polygons)
             keys.append(Key(meaning, look(_SWATCH)))
-    return Layer("cover", marks, keys)
+    gloom = gloom_layer(board, viewers, best)
+    return Layer("cover", [*gloom.marks, *marks], [*keys, *gloom.keys])
 
 
 def ground_in_reach(board: Board, viewer: BoardToken) -> dict[Cell, float]:

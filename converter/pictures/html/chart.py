@@ -20,6 +20,7 @@ from converter.model.words import measure_of
 from converter.pictures.drawing import Drawing, ViewLayers
 from converter.pictures.frame import ruled
 from converter.pictures.html.roster import Roster, Row
+from converter.pictures.light import tag_layer
 from converter.pictures.marks import SWATCH, Key, Layer, keys_of
 from converter.pictures.overlays import area_layers, path_layer, shot_layer, sight_line_layer
 from converter.pictures.pixels import painted
@@ -103,8 +104,12 @@ def chart_of(
 
     def view_of(row: Row) -> View:
         viewer = row.member.placed
-        under, over = drawing.view([viewer]) if has_maps(viewer) else ([], [chosen_layer([viewer], board.scene)])
-        view, keys = View(groups(under), groups(over), [], swatches(under)), dict[str, tuple[Key, list[str]]]()
+        if has_maps(viewer):
+            under, over, tags = drawing.view([viewer])
+        else:
+            under, over, tags = [], [chosen_layer([viewer], board.scene)], [tag_layer(board, [viewer])]
+        view = View(groups(under), groups(over), groups(tags), swatches([*under, *tags]))
+        keys: dict[str, tuple[Key, list[str]]] = {}
         for pair, ground, on_top in _answers(board, row, briefings):
             view.under.extend(groups(ground, pair))
             view.on_top.extend(groups(on_top, pair))
@@ -167,7 +172,7 @@ def _hairlines(board: Board, findings: Sequence[Finding]) -> str:
 
 def thumbnail_of(drawing: Drawing, backdrop: Backdrop | None) -> bytes:
     """A small JPEG of the map alone."""
-    layers = [layer for layer in drawing.stacked(ViewLayers()) if layer.name not in ("grid", "edges")]
+    layers = [layer for layer in drawing.stacked(ViewLayers()) if layer.name not in ("grid", "edges", "light")]
     sheet = Sheet("", drawing.box, drawing.box, backdrop, marks_of(layers))
     return jpeg_of(painted(sheet, _THUMBNAIL_PX / max(drawing.box.width, drawing.box.height)))
 
@@ -188,6 +193,7 @@ def cell_data(board: Board, named: Iterable[tuple[str, BoardToken]]) -> dict[str
         "terrain": _runs(board.terrain),
         "elevation": _runs(board.elevation),
         "shown": _runs(board.shown.astype(np.uint8)),
+        **({} if board.light is None else {"light": _runs(board.light * board.shown)}),
         "tokens": [
             {
                 "name": name + " (dead)" * placed.token.dead,
@@ -196,6 +202,7 @@ def cell_data(board: Board, named: Iterable[tuple[str, BoardToken]]) -> dict[str
                 "centre": _in_units(placed.centre),
                 "range": _runs(placed.range),
                 "sight": _runs(placed.sight),
+                **({} if placed.perceives is None else {"perceives": _runs(placed.perceives)}),
                 "rings": [{"name": ring.name, "map": _runs(ring.map)} for ring in placed.rings],
                 "reach": {grid.index_of(cell): cost for cell, cost in ground_in_reach(board, placed).items()},
                 "turn": _runs(ground_in_a_turn(board, placed).astype(np.uint8)) if placed.reach is not None else None,

@@ -8,6 +8,7 @@ from converter.model.board import Board, BoardToken, Target
 from converter.model.cell_names import cell_name
 from converter.model.words import measure_of
 from converter.pictures.lettering import height_words
+from converter.pictures.light import ILL_SEEN_WORDS, how_ill_seen, ill_seen_words
 from converter.pictures.tokens import display_names
 
 # Pairs grow with the square of the tokens. So only the tokens in the attack tables have answers for each other,
@@ -16,6 +17,7 @@ _MOST_IN_TABLES = 60
 _MOST_NEIGHBOURS = 15
 
 _SIGHT_WORDS = {"clear": "clear", "cover": "cover", "none": "no sight"}
+_LIGHT_WORDS = ("bright light", "dim light", "darkness")
 _ENEMIES = ("Friendly against hostile", "friendly", "hostile"), ("Hostile against friendly", "hostile", "friendly")
 
 
@@ -46,12 +48,19 @@ class Pair(NamedTuple):
     gist: str
     target: Target
 
+    @property
+    def classes(self) -> str:
+        """Of its button or cell."""
+        how = how_ill_seen(self.target)
+        return f"sight-{self.target.sight}" + (f" perceived-{how}" if how else "")
+
 
 class Row(NamedTuple):
     member: Member
-    cell: str  # with its elevation
+    cell: str  # with its elevation and its light
     allowance: str
     pairs: dict[int, Pair]  # by the other's number, the nearest first
+    ill_seen: str  # in words, those whom the light hides from it
 
 
 class Table(NamedTuple):
@@ -178,9 +187,19 @@ def _row(board: Board, member: Member, neighbours: Sequence[Member]) -> Row:
     titles = dict(zip((band.name for band in rules.bands), board.band_titles, strict=True))
     for target in sorted(placed.targets, key=lambda target: target.slant_distance):
         if other := listed.get(target.id):
-            sight = _SIGHT_WORDS[target.sight] + (f" ({target.degree})" if target.degree else "")
-            gist = f"{measure_of(target.slant_distance, rules.distance_unit)}, {sight}"
+            gist = f"{measure_of(target.slant_distance, rules.distance_unit)}, {_sight_words(target)}"
             key = f"{member.number}-{other.number}"
             pairs[other.number] = Pair(key, other, member.is_enemy_of(other), titles[target.band], gist, target)
     height = f", {height_words(placed.elevation, board.scene.cell)}" if placed.elevation else ""
-    return Row(member, cell_name(placed.cell) + height, measure_of(placed.allowance, rules.movement_unit), pairs)
+    where, allowance = cell_name(placed.cell) + height, measure_of(placed.allowance, rules.movement_unit)
+    if board.light is not None:
+        where += f", in {_LIGHT_WORDS[min(board.light[row, column] for column, row in placed.cells)]}"
+    return Row(member, where, allowance, pairs, ill_seen_words(board, [placed]))
+
+
+def _sight_words(target: Target) -> str:
+    """One that the light hides is never called clear."""
+    sight = _SIGHT_WORDS[target.sight] + (f" ({target.degree})" if target.degree else "")
+    if (how := how_ill_seen(target)) is None:
+        return sight
+    return ILL_SEEN_WORDS[how] if target.sight == "clear" else f"{sight}, {ILL_SEEN_WORDS[how]}"

@@ -3,15 +3,18 @@
  * @typedef {{column: number, row: number}} Cell
  * @typedef {{lengths: number[], values: number[]}} Runs A map, row after row, as runs of equal values.
  * @typedef {{name: string, cell: number[], cells: number[], centre: number[], range: Runs?, sight: Runs?,
- *   rings: {name: string, map: Runs}[], reach: Record<number, number>, turn: Runs?}} Token
+ *   rings: {name: string, map: Runs}[], reach: Record<number, number>, turn: Runs?, perceives?: Runs}} Token
  * @typedef {{columns: number, rows: number, unitsPerCell: number, firstCentres: number[][][], outline: number[][]}} Grid
  * @typedef {Grid & {cell: {size: number, unit: string}, bands: string[], terrain: Runs, elevation: Runs, shown: Runs,
- *   ringWords: string[], movementUnit: {one: string, many: string}, wholeTurn: string, tokens: Token[]}} Board
+ *   ringWords: string[], movementUnit: {one: string, many: string}, wholeTurn: string, light?: Runs,
+ *   tokens: Token[]}} Board
  */
 
-// Both lists are in the order of the values in the board's maps.
+// These lists are in the order of the values in the board's maps.
 const TERRAIN_WORDS = ["", "difficult", "greater difficult", "impassable"];
 const SIGHT_WORDS = ["clear sight", "in cover", "out of sight"];
+const LIGHT_WORDS = ["bright light", "dim light", "darkness"];
+const PERCEIVED_WORDS = ["", "seen dimly", "too dark to see"];
 
 /** @type {Record<string, number[]>} */
 export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -67,6 +70,12 @@ export function valueAt({ lengths, values }, index) {
 
 const rounded = (/** @type {number} */ number) => Math.round(number * 100) / 100;
 
+/** A cell that the light hides is never called clear. @param {number} sight @param {number} perceived */
+function sightWords(sight, perceived) {
+  if (!perceived || sight === SIGHT_WORDS.length - 1) return [SIGHT_WORDS[sight]];
+  return [sight ? SIGHT_WORDS[sight] : "", PERCEIVED_WORDS[perceived]];
+}
+
 /**
  * What is on a cell, and how it stands from the viewer. `answer` is for a token there, and says more than the maps do.
  * @param {Board} board @param {Token?} viewer @param {Cell} cell @param {string} [answer]
@@ -79,6 +88,7 @@ export function cellWords(board, viewer, cell, answer) {
     ...board.tokens.filter((token) => cells.covers(board, token, cell)).map((token) => token.name),
     TERRAIN_WORDS[valueAt(board.terrain, index)],
     height && `${height > 0 ? "+" : ""}${height} ${board.cell.unit}`,
+    board.light && valueAt(board.shown, index) && LIGHT_WORDS[valueAt(board.light, index)],
   ];
   if (answer) words.push(`from ${viewer?.name}: ${answer}`);
   else if (!valueAt(board.shown, index)) words.push("unknown");
@@ -91,7 +101,7 @@ export function cellWords(board, viewer, cell, answer) {
     words.push(
       `${board.bands[valueAt(viewer.range, index)]} from ${viewer.name}`,
       ...viewer.rings.map(({ name, map }) => `${name}: ${board.ringWords[valueAt(map, index)]}`),
-      SIGHT_WORDS[valueAt(viewer.sight, index)],
+      ...sightWords(valueAt(viewer.sight, index), viewer.perceives ? valueAt(viewer.perceives, index) : 0),
       cost === undefined ? farther : `${rounded(cost)} ${unit} ${purpose}`,
     );
   }

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from converter.files.fields import Fields
 from converter.model.units import SQUARE_FT
 from converter.model.words import plain
+from converter.readers.common import ENDLESS_SIGHT_FT
 
 # The games' own figures: a square is 1.5 m.
 _FEET_PER_UNIT = {"m": SQUARE_FT / 1.5, "km": 1000 * SQUARE_FT / 1.5, "mi": 5280}
-_UNLIMITED_FT = 10_000
 # A bat walks no faster than this, and nobody plays it on foot.
 _CRAWL_FT = 10
 _LONGEST_ARM_FT = 15
@@ -175,7 +175,7 @@ def _pf2e_darkvision(system: Fields, ancestry: Fields, items: Sequence[Item]) ->
     for sense in (*entries(listed), *entries(older), older, ancestry.within("vision"), *granted):
         name = sense.within("type").value or sense.within("selector").value or sense.value
         if isinstance(name, str) and "darkvision" in name.lower():
-            return _feet(sense.within("range")) or _UNLIMITED_FT
+            return _feet(sense.within("range")) or ENDLESS_SIGHT_FT
     return None
 
 

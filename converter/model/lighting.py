@@ -1,9 +1,10 @@
 """What lights a scene: the light that is everywhere, regions with another, and sources. Lengths are in cells."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from converter.model.cells import Point, Ring
+from converter.model.words import plain
 
 Brightness = Literal["bright", "dim", "dark"]
 BRIGHTNESSES: tuple[Brightness, ...] = get_args(Brightness)
@@ -36,11 +37,30 @@ class Light(NamedTuple):
         return max(self.bright, self.dim)
 
 
-def typed_light(written: str | Mapping[str, float], cell_ft: float, at: Point = (0, 0)) -> Light:
-    """From the word 'torch', or from radii in feet as people type them. With neither radius it is a torch."""
-    radii_ft = TORCH_FT if isinstance(written, str) or written.keys().isdisjoint(TORCH_FT) else written
+def typed_light(written: str | Mapping[str, Any], cell_ft: float, at: Point = (0, 0)) -> Light:
+    """From the word 'torch', or from its keys as people type them, radii in feet. With neither radius it is a torch."""
+    keys = {} if isinstance(written, str) else written
+    radii_ft = TORCH_FT if keys.keys().isdisjoint(TORCH_FT) else keys
     bright, dim = (radii_ft.get(key, 0) / cell_ft for key in TORCH_FT)
-    return Light(at, bright, max(dim, bright))
+    angle = keys.get("angle", 360)
+    return Light(
+        at,
+        bright,
+        max(dim, bright),
+        angle=angle,
+        facing=keys.get("facing") if angle < 360 else None,
+        hidden=not keys.get("lit", True),
+        darkens=keys.get("darkens", False),
+    )
+
+
+def light_as_typed(light: Light, cell_ft: float) -> dict[str, Any]:
+    """The reverse, without its place."""
+    keys: dict[str, Any] = {"bright": plain(light.bright * cell_ft, 6), "dim": plain(light.radius * cell_ft, 6)}
+    if light.angle < 360:
+        keys["angle"] = plain(light.angle, 6)
+        keys |= {} if light.facing is None else {"facing": plain(light.facing, 6)}
+    return keys | ({"darkens": True} if light.darkens else {}) | ({"lit": False} if light.hidden else {})
 
 
 class LightRegion(NamedTuple):

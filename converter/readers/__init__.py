@@ -24,6 +24,8 @@ def read_scene(document: Document, options: ReadOptions) -> Scene:
 @contextmanager
 def scene_being_checked(document: Document, options: ReadOptions) -> Iterator[Scene]:
     """The same. A typed file's faults are raised at the end of the block, with any that the block finds."""
+    from converter.readers.common import lights_off_map
+
     with gathering() as faults, blame(document.label):
         reader = reader_for(document, options.format)
         read = import_module(f"converter.readers.{reader.module}").read
@@ -31,7 +33,8 @@ def scene_being_checked(document: Document, options: ReadOptions) -> Iterator[Sc
         origin = replace(
             scene.origin, label=document.label, file=document.file, root=document.root, actors=document.actors
         )
-        yield normalised(replace(scene, origin=origin, warnings=(*document.warnings, *scene.warnings)))
+        strays = [] if origin.is_a_board else lights_off_map(scene.lights, scene.extent)
+        yield normalised(replace(scene, origin=origin, warnings=(*document.warnings, *scene.warnings, *strays)))
 
 
 class Reader(NamedTuple):

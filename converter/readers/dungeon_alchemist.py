@@ -10,7 +10,7 @@ from converter.model.lighting import Light
 from converter.model.origin import Source
 from converter.model.scene import Scene, Wall, WallKind
 from converter.options import ReadOptions
-from converter.readers.common import RGBA, colour_of, note_ignored_object
+from converter.readers.common import RGBA, colour_of, enforce_light_count, note_ignored_object, usable_radius
 from converter.readers.signs import ALCHEMIST_COMMAND
 
 _KINDS: dict[float, WallKind] = {0: "wall", 1: "door", 2: "window", 4: "window"}
@@ -21,6 +21,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
     command = ALCHEMIST_COMMAND.match(document.text)
     # Spaces in the command's place keep a syntax error's column true.
     top = Fields(parse(document.text[command.end() :].rjust(len(document.text))) if command else document.value)
+    enforce_light_count(top["lights"])
     cell_px = top["pixelsPerTile"].positive()
     return Scene(
         name=document.stem,
@@ -68,7 +69,7 @@ def _walls(entries: Fields, cell_px: float, options: ReadOptions) -> Iterator[Wa
 
 
 def _light(entry: Fields, cell_px: float) -> Light:
-    radius = max(entry["range"].number(0), 0) / cell_px
+    radius = usable_radius(entry["range"].number(0), entry.notices) / cell_px
     return Light(
         at=_point(entry["position"], cell_px),
         bright=radius / 2,

@@ -14,6 +14,7 @@ from converter.files.typed import TypedFile, read_typed
 from converter.geometry.levels import Levels
 from converter.model.cells import Box, Point
 from converter.model.heights import TypedHeights
+from converter.model.lighting import Light, Lighting, typed_light
 from converter.model.notices import Notice
 from converter.model.origin import Origin, Source, TypedText
 from converter.model.scene import Area, Circle, Move, Scene, Token, Wall, typed_move
@@ -43,6 +44,8 @@ def read(document: Document, options: ReadOptions, faults: Faults) -> Scene:
         feet_per_inch=feet_per_inch,
         walls=faults.each(plan.get("walls", ()), partial(table.walls, levels)),
         areas=tuple(map(levels.raised_area, areas)),
+        lights=tuple(map(table.light, plan.get("lights", ()))),
+        lighting=Lighting().turned(plan.get("ambient", "bright")),
         tokens=tokens,
         moves=faults.each(plan.get("moves", ()), partial(table.move, tokens)),
         origin=Origin(typed=TypedText(typed.text, table.stats_paths)),
@@ -89,6 +92,9 @@ class _TableReader:
         )
         yield self._heights(entry, ("areas", index)).on_area(area)
 
+    def light(self, entry: Entry) -> Light:
+        return typed_light(entry, SQUARE_FT, self.point(entry["at"]))
+
     def token(self, index: int, figure: Entry) -> Iterator[Token]:
         base = figure.get("base")
         sides = self.point(base if isinstance(base, list) else (base, base)) if base else (1, 1)
@@ -106,6 +112,7 @@ class _TableReader:
             dead=figure.get("dead", False),
             stats=figure.get("stats", {}),
             name_hidden=figure.get("name_hidden", False),
+            light=typed_light(figure["light"], SQUARE_FT) if "light" in figure else None,
         ).with_sides(*sides)
 
     def move(self, tokens: Sequence[Token], index: int, entry: Entry) -> Iterator[Move]:

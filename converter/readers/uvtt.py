@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from converter import limits
@@ -17,17 +17,19 @@ from converter.model.scene import Picture, Scene, Wall
 from converter.model.transform import clipped
 from converter.model.words import truth_of
 from converter.options import ReadOptions
-from converter.readers.common import ARGB, colour_of, note_ignored_object
+from converter.readers.common import ARGB, colour_of, enforce_light_count, note_ignored_object, reaches, usable_radius
 
 _KNOWN_VERSION = re.compile(r"0\.[23]0*|1(\.0*)?")
 # Dungeondraft's outlines stop up to 0.008 cell short of where they began.
 _OUTLINE_CLOSES_WITHIN = 0.02
 _SAME_PORTAL_DIGITS = 3
+_NO_COLOUR = re.compile(r"|#?00[0-9a-f]{6}")  # scripts write a transparent one where they have none
 _PICTURE_PATH = re.compile(r".{1,1000}\.\w{3,4}")  # base64 has no dots
 
 
 def read(document: Document, options: ReadOptions) -> Scene:
     top = Fields(document.value)
+    enforce_light_count(top["lights"])
     resolution = top["resolution"]
     origin = resolution["map_origin"].point() if resolution["map_origin"] else (0.0, 0.0)
     size = resolution["map_size"]
@@ -40,15 +42,17 @@ def read(document: Document, options: ReadOptions) -> Scene:
     walls += _object_outlines(top["objects_line_of_sight"], options)
     limits.enforce(len(walls), limits.WALLS, "walls")
     portals, merged_doors = _portals(top["portals"], extent, options)
+    kept_walls, lights = _on_the_map(walls + portals, extent, top), tuple(_lights(top["lights"], extent))
     return Scene(
         name=document.stem,
         extent=extent,
         source=Source("uvtt", version),
         scale="assumed",
         pixels_per_cell=resolution["pixels_per_grid"].positive() if resolution["pixels_per_grid"] else None,
-        walls=_on_the_map(walls + portals, extent, top),
+        walls=kept_walls,
+        light_walls=tuple(_shading_from_outside(walls + portals, lights, extent)),
         merged_doors=tuple(merged_doors[:PLACES_KEPT]),
-        lights=tuple(_lights(top["lights"], extent)),
+        lights=lights,
         lighting=_lighting(top.within("environment")),
         picture=_picture(top["image"]),
         warnings=tuple(top.notices),
@@ -56,7 +60,9 @@ def read(document: Document, options: ReadOptions) -> Scene:
 
 
 def _lighting(environment: Fields) -> Lighting:
-    tint = colour_of(str(environment.within("ambient_light").value), ARGB)
+    written, tint = str(environment.within("ambient_light").value or "").strip().lower(), None
+    if not _NO_COLOUR.fullmatch(written) and not (tint := colour_of(written, ARGB)):
+        environment.warn("light-guessed", "The ambient light is not a colour, so the map was read as bright.")
     return Lighting.tinted(tint, bool(truth_of(environment.within("baked_lighting").value)))
 
 
@@ -117,25 +123,41 @@ def _on_the_map(walls: list[Wall], extent: Box, top: Fields) -> tuple[Wall, ...]
     return tuple(kept)
 
 
-def _lights(lights: Fields, extent: Box) -> Iterator[Light]:
-    for light in lights:
-        if not light["position"]:
-            light.warn("light-without-place", "A light without a position was left out.")
+def _shading_from_outside(walls: Sequence[Wall], lights: Sequence[Light], extent: Box) -> Iterator[Wall]:
+    """The parts that were cut off, where they may keep a light that is outside a cropped picture from shining in."""
+    outside = [light for light in lights if light.shadows and not reaches(Light(light.at), extent)]
+    if not outside:
+        return
+    reach = max(light.radius for light in outside)
+    xs, ys = zip(*(light.at for light in outside), strict=True)
+    lit = Box(min(xs) - reach, min(ys) - reach, max(xs) + reach, max(ys) + reach)
+    for wall in walls:
+        if wall.sight_when_shut == "blocks" and not wall.open and clipped(wall, lit):
+            kept = clipped(wall, extent)
+            for a, b in ((wall.a, kept.a), (kept.b, wall.b)) if kept else (wall[:2],):
+                if math.dist(a, b) > _OUTLINE_CLOSES_WITHIN:
+                    yield Wall(a, b, "curtain", sight="passes", light="blocks")
+
+
+def _lights(entries: Fields, extent: Box) -> Iterator[Light]:
+    for entry in entries:
+        if not entry["position"]:
+            entry.warn("light-without-place", "A light without a position was left out.")
             continue
-        x, y = light["position"].point()
-        radius = max(light["range"].number(0), 0)
-        beyond = math.hypot(max(extent.left - x, x - extent.right, 0), max(extent.top - y, y - extent.bottom, 0))
-        if beyond > radius:
-            _note_outside(light)
-            continue
-        yield Light(
-            at=(x, y),
-            bright=radius / 2,
+        radius = usable_radius(entry["range"].number(0), entry.notices)
+        bright = usable_radius(entry["bright_range"].number(radius / 2), entry.notices)  # a key of our own
+        light = Light(
+            at=entry["position"].point(),
+            bright=min(bright, radius),
             dim=radius,
-            color=colour_of(light["color"].text(), ARGB),
-            intensity=max(light["intensity"].number(1), 0),
-            shadows=light["shadows"].flag(True),
+            color=colour_of(entry["color"].text(), ARGB),
+            intensity=max(entry["intensity"].number(1), 0),
+            shadows=entry["shadows"].flag(True),
         )
+        if reaches(light, extent):
+            yield light
+        else:
+            _note_outside(entry)
 
 
 def _note_outside(entry: Fields) -> None:

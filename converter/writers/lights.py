@@ -3,7 +3,7 @@
 from converter.files.fields import Fields
 from converter.model.lighting import Light
 from converter.model.scene import Scene
-from converter.readers.foundry import USUAL_ALPHA
+from converter.readers.foundry.lighting import USUAL_ALPHA
 
 # These state how strongly a light shines. Other formats state only its radii, and perhaps how deeply it tints.
 _FORMATS_WITH_INTENSITY = ("uvtt", "dungeon-alchemist")

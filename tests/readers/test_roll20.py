@@ -67,7 +67,7 @@ def test_doors_windows_tokens_and_lights():
         ("Ash", (1.5, 2.5), 1, "friendly", False),
         ("Ogre", (6, 3), 2, "hostile", True),
     ]
-    assert [(light.at, light.bright, light.dim) for light in scene.lights] == [((1.5, 2.5), 4, 8)]
+    assert (scene.lights, scene.tokens[0].carried_light[:3]) == ((), ((1.5, 2.5), 4, 8))
     assert warned(scene) == {"side-guessed", "decorations-ignored"}
 
 

@@ -126,7 +126,7 @@ def test_a_foundry_light_keeps_its_tint_when_the_scene_is_built_afresh():
 def test_a_negative_luminosity_is_darkness():
     light = {"x": 50, "y": 50, "config": {"dim": 20, "luminosity": -0.5}}
     scene = scene_of(foundry(lights=[light]))
-    assert (scene.lights, [notice.code for notice in scene.warnings]) == ((), ["darkness-ignored"])
+    assert (scene.lights[0].darkens, scene.warnings) == (True, ())
     assert only("lights", light)["config"] == {"dim": 20, "luminosity": 0.5, "negative": True}
 
 

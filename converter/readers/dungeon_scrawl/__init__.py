@@ -15,11 +15,11 @@ from converter.files.document import Document
 from converter.files.fields import Fields
 from converter.messages import remedy
 from converter.model.cells import Point, midpoint
-from converter.model.lighting import Light
+from converter.model.lighting import Light, Lighting
 from converter.model.origin import Source
 from converter.model.scene import Scene, Wall
 from converter.options import ReadOptions
-from converter.readers.common import OTHER_GRID, note_decorations
+from converter.readers.common import OTHER_GRID, lit_by, note_decorations
 from converter.readers.dungeon import rock_round, walls_round, whole_cells_round
 from converter.readers.dungeon_scrawl.floor import (
     SEAM_CELLS,
@@ -32,6 +32,7 @@ from converter.readers.dungeon_scrawl.floor import (
 from converter.readers.signs import SCRAWL_MEMBER
 
 _DECORATIONS = {"ASSET": "picture", "TEXT": "label"}
+_WHITE = 0xFFFFFF
 _LIGHT_RADIUS_CELLS = 8  # a torch's
 
 _DUNGEON_LAYER = 1
@@ -53,6 +54,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
         walls=walls,
         areas=(*rock_round(floor, extent), *pinholes_along_narrows(floor, extent)),
         lights=drawing.lights,
+        lighting=drawing.lighting,
         warnings=tuple(top.notices),
     )
 
@@ -115,7 +117,15 @@ def drawing_from_nodes(top: Fields) -> Scrawl:
         elif kind in _DECORATIONS:
             left_out[_DECORATIONS[kind]] += 1
     note_decorations(top, left_out)
-    return Scrawl(layers, doors, tuple(lights), page["name"].text().strip(), page["grid"]["type"].text("square"))
+    name, grid = page["name"].text().strip(), page["grid"]["type"].text("square")
+    return Scrawl(layers, doors, tuple(lights), name, grid, _lighting(page["lighting"]))
+
+
+def _lighting(settings: Fields) -> Lighting:
+    if not settings["enabled"].flag():
+        return Lighting()
+    ambient = settings["ambientLight"]
+    return lit_by(f"#{int(ambient['colour'].number(_WHITE)) & _WHITE:06x}", strength=ambient["alpha"].number(1))
 
 
 def _selected_page(top: Fields) -> Fields:

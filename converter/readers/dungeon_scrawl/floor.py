@@ -14,7 +14,7 @@ from converter.geometry.polygons import filled, polygons_in
 from converter.messages import remedy
 from converter.model.cells import Box, Point
 from converter.model.grid import Grid, shape_of_squares
-from converter.model.lighting import Light
+from converter.model.lighting import Light, Lighting
 from converter.model.scene import Area, Wall
 from converter.options import ReadOptions
 from converter.readers.common import note_ignored_object
@@ -44,6 +44,7 @@ class Scrawl(NamedTuple):
     lights: tuple[Light, ...] = ()
     name: str = ""
     grid: str = "square"
+    lighting: Lighting = Lighting()
 
 
 class Placing(NamedTuple):

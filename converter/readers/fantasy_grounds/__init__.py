@@ -1,7 +1,7 @@
 """A Fantasy Grounds map: an XML sidecar, or an image in a campaign. Positions are pixels from its centre, with y up."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from converter import limits
@@ -14,16 +14,16 @@ from converter.files.pictures import why_unread
 from converter.messages import remedy
 from converter.model.cells import Box, Point
 from converter.model.grid import first_cell_from
-from converter.model.lighting import Light
 from converter.model.notices import Notice
 from converter.model.origin import Origin, Source
 from converter.model.placement import Placement
 from converter.model.scene import Hexes, HexShape, Picture, Scene
 from converter.model.units import Length, unit_named
 from converter.options import ReadOptions
-from converter.readers.common import ARGB, OTHER_GRID, colour_of, note_decorations
+from converter.readers.common import OTHER_GRID, note_decorations
 from converter.readers.fantasy_grounds.campaign import has_sidecar_tags, split
 from converter.readers.fantasy_grounds.layers import Layer, campaign_layers, sidecar_layer
+from converter.readers.fantasy_grounds.lighting import read_lighting, read_lights
 from converter.readers.fantasy_grounds.occluders import walls_of
 from converter.readers.signs import FANTASY_GROUNDS_KEY
 
@@ -54,10 +54,11 @@ def read(document: Document, options: ReadOptions) -> Scene:
     else:
         layers = campaign_layers(image, document, options.image, warnings)
     limits.enforce(sum(len(layer.drawn) for layer in layers), limits.WALLS, "walls")
+    limits.enforce(sum(1 for layer in layers for _ in layer.node.children("lights", "light")), limits.LIGHTS, "lights")
     grid = _grid_of(image, layers[0] if is_sidecar else None, warnings)
     occluders = ((node, list(map(grid.point, points))) for layer in layers for node, points in layer.occluders)
     walls = [wall for node, points in occluders for wall in walls_of(node, points, warnings)]
-    lights = [light for layer in layers for light in _lights(layer, grid, warnings)]
+    lights = [light for layer in layers for light in read_lights(layer, grid.point, warnings)]
     if lack := _missing_picture(layers, document):
         if not (walls or any(layer.size_px for layer in layers)):
             raise InputError(
@@ -84,6 +85,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
         pixels_per_cell=grid.cell_px[0],
         walls=tuple(walls),
         lights=tuple(lights),
+        lighting=read_lighting(image, warnings),
         picture=picture,
         warnings=tuple(warnings),
         origin=Origin(
@@ -205,14 +207,3 @@ def _note_left_out(image: Node, layers: Sequence[Layer], picture: Picture | None
     further = sum(bool(layer.bitmap) for layer in layers) - bool(picture)
     counts = {"further picture": further, "token": count("token"), "pin": count("shortcut")}
     note_decorations(Fields(None, notices=warnings), counts)
-
-
-def _lights(layer: Layer, grid: _Grid, warnings: list[Notice]) -> Iterator[Light]:
-    for node in layer.node.children("lights", "light"):
-        at = grid.point(layer.drawn_at((node.points("position") or [(0, 0)])[0]))
-        if node.flag("inverse"):
-            warnings.append(Notice("darkness-ignored", "A source of darkness was left out.", (at,)))
-            continue
-        radii = [max(radius, 0) for radius in node.numbers("range")[:4:2]] or [0]
-        is_off = layer.is_hidden or not node.flag("on")
-        yield Light(at, radii[0], max(radii), colour_of(node.text("color"), ARGB), hidden=is_off)

@@ -1,26 +1,26 @@
 """Foundry VTT scenes, versions 0.6 to 14. Each field is read by its shape, never by a version number."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Any, Literal
 
 from converter import limits
 from converter.files.document import Document
 from converter.files.fields import Fields
 from converter.model.cells import midpoint
-from converter.model.lighting import Light
 from converter.model.origin import Floors, Origin, Source
 from converter.model.scene import Scene, Side, Token, Wall, WallKind, WallSight
 from converter.model.transform import within_size_limit
 from converter.options import ReadOptions
-from converter.readers.common import RGB, colour_of, note_decorations
+from converter.readers.common import enforce_light_count, note_decorations
 from converter.readers.foundry.art import picture_of
 from converter.readers.foundry.canvas import Canvas, Level, canvas_of, level_of, levels_in, storeys_of
+from converter.readers.foundry.lighting import darkvision_ft, read_lighting, read_lights, token_light
 from converter.readers.foundry.terrain import read_terrain
 
 _DECORATIONS = {"tiles": "tile", "drawings": "drawing", "notes": "note", "sounds": "sound", "templates": "template"}
 
 # 1 and 2 are the values up to version 0.8.
-_SIGHT: dict[float, WallSight] = {
+_SENSES: dict[float, WallSight] = {
     0: "passes",
     1: "blocks",
     2: "limited",
@@ -40,13 +40,12 @@ NAME_NOT_FOR_PLAYERS, NAME_FOR_ALL = (0, 10, 20, 40), 50
 _DEAD, _UNSEEN = {"dead", "defeated", "destroyed"}, {"invisible", "hidden", "undetected", "unnoticed"}
 DEAD_ICON = "icons/svg/skull.svg"
 
-USUAL_ALPHA = 0.5
-
 
 def read(document: Document, options: ReadOptions) -> Scene:
     top = Fields(document.value)
     if isinstance(top["walls"].value, list):
         limits.enforce(len(top["walls"].value), limits.WALLS, "walls")
+    enforce_light_count(top["lights"])
     canvas = canvas_of(top)
     level = level_of(top, options.level)
     floors, tokens = levels_in(Fields(document.value)) if level.name else [], top["tokens"]
@@ -55,6 +54,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
     note_decorations(top, counts, "kept only from Foundry to Foundry")
     hexes = canvas.hexes and canvas.hexes.from_the_corner()
     players_name = text.strip() if isinstance(text := top["navName"].value, str) else ""
+    walls = [wall for _, wall in every_wall(top, canvas, level)]
     return Scene(
         name=top["name"].text().strip() or document.stem,
         extent=canvas.extent,
@@ -63,9 +63,11 @@ def read(document: Document, options: ReadOptions) -> Scene:
         cell=canvas.cell,
         scale="stated" if canvas.scale_stated else "assumed",
         pixels_per_cell=canvas.cell_px,
-        walls=tuple(wall for _, wall in stored_walls(top, canvas, level)),
+        walls=tuple(wall for wall in walls if not stops_only_light(wall)),
+        light_walls=tuple(filter(stops_only_light, walls)),
         areas=tuple(read_terrain(top, canvas, level)),
         lights=tuple(read_lights(top, canvas, level)),
+        lighting=read_lighting(top, canvas, level),
         tokens=tuple(read_tokens(top, canvas, level)),
         picture=picture_of(top, canvas, level),
         warnings=tuple(top.notices),
@@ -79,6 +81,15 @@ def read(document: Document, options: ReadOptions) -> Scene:
 
 
 def stored_walls(top: Fields, canvas: Canvas, level: Level) -> Iterator[tuple[Fields, Wall]]:
+    """Those that are among a scene's `walls`."""
+    return (pair for pair in every_wall(top, canvas, level) if not stops_only_light(pair[1]))
+
+
+def stops_only_light(wall: Wall) -> bool:
+    return wall.kind == "curtain" and wall.sight == "passes"
+
+
+def every_wall(top: Fields, canvas: Canvas, level: Level) -> Iterator[tuple[Fields, Wall]]:
     """Each wall of a floor, with the entry that it was read from."""
     for entry in top["walls"]:
         lowest, highest = wall_heights(entry)
@@ -109,15 +120,22 @@ def wall_heights(entry: Fields) -> tuple[float | None, float | None]:
     return older.within("wallHeightBottom").bound(), older.within("wallHeightTop").bound()
 
 
+def _sense(key: str, wall: Wall, entry: Fields, canvas: Canvas) -> tuple[WallSight, float | None]:
+    """How it treats sight or light, and its threshold for that. Up to version 0.8, `sense` is both."""
+    sense = _SENSES.get((entry[key] or entry["sense"]).number(20))
+    if sense is None:
+        entry.warn("unknown-wall-value", f"A wall's unknown {key} value was read as blocking.", midpoint(*wall[:2]))
+    if sense not in ("proximity", "reverse-proximity"):
+        return sense or "blocks", None
+    threshold = canvas.cells(entry.within("threshold", key).number(0))
+    return (sense, threshold) if threshold > 0 else ("blocks", None)
+
+
 def _with_behaviour(wall: Wall, entry: Fields, canvas: Canvas) -> Wall | None:
-    sight = _SIGHT.get((entry["sight"] or entry["sense"]).number(20))
-    if sight is None:
-        entry.warn("unknown-wall-value", "A wall's unknown sight value was read as blocking.", midpoint(*wall[:2]))
-        sight = "blocks"
-    threshold = None
-    if sight in ("proximity", "reverse-proximity"):
-        threshold = canvas.cells(max(entry.within("threshold", "sight").number(0), 0)) or None
-        sight = sight if threshold else "blocks"
+    sight, threshold = _sense("sight", wall, entry, canvas)
+    light, light_threshold = _sense("light", wall, entry, canvas) if entry["light"] else (sight, threshold)
+    if (light, light_threshold) != (sight, threshold):
+        wall = wall._replace(light=light, light_threshold=light_threshold)
     stops_movement = entry["move"].number(20) != 0
     door, direction = entry["door"].number(0), entry["dir"].number(0)
     if door not in (0, *_DOORS) or direction not in (0, *_ONE_WAY):
@@ -127,7 +145,7 @@ def _with_behaviour(wall: Wall, entry: Fields, canvas: Canvas) -> Wall | None:
     # Plain walls often keep the state of the door that they once were.
     state = entry["ds"].number(0) if kind else 0
     if kind is None:
-        if not stops_movement and sight == "passes":
+        if not stops_movement and sight == light == "passes":
             return None
         kind = "curtain" if not stops_movement else "window" if sight in ("passes", "proximity") else "wall"
     if kind != wall.kind:
@@ -178,9 +196,16 @@ def _tokens_on(top: Fields, canvas: Canvas, level: Level) -> Iterator[Token]:
             hidden=entry["hidden"].flag(),
             dead=entry["overlayEffect"].value == DEAD_ICON or bool(statuses & _DEAD),
             secret=disposition == _SECRET or (is_unseen and side != "friendly"),
-            stats=stats if isinstance(stats := entry.within("flags", "vttgrid", "stats").value, dict) else {},
+            stats=_stats(entry, top, canvas),
             name_hidden=entry["displayName"].number(NAME_FOR_ALL) in NAME_NOT_FOR_PLAYERS,
+            light=token_light(entry, canvas),
         ).with_sides(width, height)
+
+
+def _stats(token: Fields, top: Fields, canvas: Canvas) -> dict[str, Any]:
+    """Those that we stored with it, and its sight range."""
+    stored, darkvision = token.within("flags", "vttgrid", "stats").value, darkvision_ft(token, top, canvas)
+    return (stored if isinstance(stored, dict) else {}) | ({"darkvision": darkvision} if darkvision else {})
 
 
 def _stature(token: Fields, canvas: Canvas, narrower_cells: float) -> float | None:
@@ -217,29 +242,3 @@ def _statuses_of(effect: Fields) -> set[str]:
 
 def marks_death(effect: Fields) -> bool:
     return bool(_statuses_of(effect) & _DEAD)
-
-
-def read_lights(top: Fields, canvas: Canvas, level: Level) -> Iterator[Light]:
-    for entry in top["lights"]:
-        elevation = (entry["elevation"] or entry.within("flags", "levels", "rangeBottom")).bound()
-        if not level.holds(entry, elevation, elevation):
-            continue
-        config = entry["config"] or entry  # flat up to version 0.8
-        at = canvas.point(entry["x"].number(0), entry["y"].number(0))
-        bright, dim = config["bright"].number(0), config["dim"].number(0)
-        if config["negative"].flag() or min(bright, dim, config["luminosity"].number(0)) < 0:
-            entry.warn("darkness-ignored", "A source of darkness was left out.", at)
-            continue
-        angle = min(abs(config["angle"].number(360)), 360) or 360
-        yield Light(
-            at=at,
-            bright=canvas.cells(bright),
-            dim=canvas.cells(max(dim, bright)),
-            color=colour_of((config["color"] or entry["tintColor"]).text(), RGB),
-            intensity=max((config["alpha"] or entry["tintAlpha"]).number(USUAL_ALPHA), 0) / USUAL_ALPHA,
-            angle=angle,
-            facing=entry["rotation"].number(0) + 180 if angle < 360 else None,
-            shadows=entry["walls"].flag(entry["t"].value != "u"),
-            hidden=entry["hidden"].flag(),
-            id=entry["_id"].text() or None,
-        )

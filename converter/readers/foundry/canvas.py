@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from converter.errors import InputError, choices
@@ -191,6 +191,14 @@ def build_of(document: Fields) -> tuple[int, ...]:
 def elevations_of(region: Fields) -> tuple[float | None, float | None]:
     """Its bottom and top, or None where it has no end."""
     return region.within("elevation", "bottom").bound(), region.within("elevation", "top").bound()
+
+
+def regions_on(top: Fields, level: Level) -> Iterator[tuple[Fields, list[Fields]]]:
+    """Each region of a floor, with its active behaviours. A hidden region has none, and is left out."""
+    for region in top["regions"]:
+        span = elevations_of(region)
+        if region["hidden"].value is not True and level.holds(region, *span) and level.overlaps(*span):
+            yield region, [behaviour for behaviour in region["behaviors"] if not behaviour["disabled"].flag()]
 
 
 def _span(bottom: Fields, top: Fields) -> tuple[float, float]:

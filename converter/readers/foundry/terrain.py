@@ -10,7 +10,7 @@ from converter.files.fields import Fields
 from converter.messages import remedy
 from converter.model.scene import Area, AreaKind
 from converter.model.words import plain
-from converter.readers.foundry.canvas import Canvas, Level, elevations_of
+from converter.readers.foundry.canvas import Canvas, Level, regions_on
 
 if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry
@@ -80,11 +80,7 @@ def _kind(multiplier: float, top: Fields) -> AreaKind | None:
 
 
 def _regions(top: Fields, canvas: Canvas, level: Level) -> Iterator[_Patch]:
-    for region in top["regions"]:
-        span = elevations_of(region)
-        if region["hidden"].value is True or not (level.holds(region, *span) and level.overlaps(*span)):
-            continue  # a hidden region's behaviours are all inactive
-        behaviours = [behaviour for behaviour in region["behaviors"] if not behaviour["disabled"].flag()]
+    for region, behaviours in regions_on(top, level):
         marked = 1.0 if region["behaviors"].value else own_terrain_multiplier(region) or 1.0
         factors = [marked, *map(_walking_multiplier, behaviours)]
         multiplier = math.inf if math.inf in factors else min(math.prod(factors), 1000)

@@ -19,9 +19,10 @@ from converter.model.transform import enforce_counts, fitted_into, within_size_l
 from converter.model.units import SQUARE_FT, Length, unit_named
 from converter.model.words import plain
 from converter.options import ReadOptions
-from converter.readers.common import OTHER_GRID, RGB, colour_of, note_decorations
+from converter.readers.common import OTHER_GRID, note_decorations
 from converter.readers.roll20.doors import Stroke, with_doors
 from converter.readers.roll20.hexes import SHAPES, jumpgate_hexes, likeliest, older_hexes
+from converter.readers.roll20.lighting import System, darkvision_ft, light_of, read_lighting, system_of
 from converter.readers.roll20.paths import Line, lines_of, number_in
 from converter.readers.signs import ROLL20_MEMBER, is_roll20
 
@@ -39,6 +40,7 @@ class Page(NamedTuple):
     cell: Length
     scale_stated: bool
     extent: Box
+    lighting_system: System
 
     def point(self, x_px: float, y_px: float) -> Point:
         return x_px / self.cell_px, y_px / self.cell_px
@@ -72,7 +74,8 @@ def page_of(top: Fields) -> Page:
         )
         top.notices.append(Notice("scale-guessed", message, guess="scale"))
     extent = Box(0, 0, width / increment, height / increment)
-    return Page(attributes["name"].text().strip(), grid, UNIT_PX * increment, cell, scale_stated, extent)
+    name = attributes["name"].text().strip()
+    return Page(name, grid, UNIT_PX * increment, cell, scale_stated, extent, system_of(attributes))
 
 
 def read(document: Document, options: ReadOptions) -> Scene:
@@ -84,10 +87,12 @@ def read(document: Document, options: ReadOptions) -> Scene:
     top = pages[0]
     page = page_of(top)
     graphics = list(top["graphics"])
+    scenery = [graphic for graphic in graphics if not is_token(graphic, page)]
+    lights = tuple(read_lights(scenery, page))
     note_decorations(
         top,
         {
-            "picture": sum(not (is_token(graphic, page) or is_light(graphic)) for graphic in graphics),
+            "picture": len(scenery) - len(lights),
             "drawing": sum(path["layer"].value != "walls" for path in top["paths"]),
             "label": len([*top["texts"], *top["text"]]),
         },
@@ -100,7 +105,8 @@ def read(document: Document, options: ReadOptions) -> Scene:
         scale="stated" if page.scale_stated else "assumed",
         pixels_per_cell=page.cell_px,
         walls=(*read_walls(top, page, options.door_colour), *read_openings(top, page)),
-        lights=tuple(read_lights(graphics, page)),
+        lights=lights,
+        lighting=read_lighting(attributes_of(top)),
         tokens=tuple(within_size_limit(read_tokens(graphics, page), top.notices)),
         warnings=tuple(top.notices),
     )
@@ -221,22 +227,23 @@ def is_token(graphic: Fields, page: Page) -> bool:
     return is_named and not graphic["isdrawing"].flag() and max(_size(graphic, page)) <= _WIDEST_PLAIN_TOKEN_CELLS
 
 
-def is_light(graphic: Fields) -> bool:
-    return max(_radii(graphic)) > 0
-
-
 def read_tokens(graphics: list[Fields], page: Page) -> Iterator[Token]:
     for number, graphic in enumerate((graphic for graphic in graphics if is_token(graphic, page)), 1):
         markers = [marker.partition("@")[0] for marker in graphic["statusmarkers"].text().split(",")]
+        light = light_of(graphic, page.lighting_system, page.cell)
+        darkvision = darkvision_ft(graphic, page.lighting_system, page.cell)
+        turned = number_in(graphic["rotation"], 0) or None  # an upright picture says nothing of its facing
         yield Token(
             id=f"token-{number}",
             name=graphic["name"].text().strip() or f"Token {number}",
             at=_centre(graphic, page),
             side=_side(graphic),
-            facing=number_in(graphic["rotation"], 0) or None,  # an upright picture says nothing of its facing
+            facing=light.facing if light and light.angle < 360 else turned,  # it faces along its beam
             hidden=graphic["layer"].value == "gmlayer",
             dead="dead" in markers or graphic["status_dead"].value is True,
             name_hidden=not (graphic["showname"].flag(True) and graphic["showplayers_name"].flag(True)),
+            stats={"darkvision": darkvision} if darkvision else {},
+            light=light and light._replace(facing=None),
         ).with_sides(*_sides(graphic, page))
 
 
@@ -249,15 +256,9 @@ def _sides(graphic: Fields, page: Page) -> Point:
 
 
 def read_lights(graphics: list[Fields], page: Page) -> Iterator[Light]:
-    for graphic in filter(is_light, graphics):
-        bright, dim = (radius / page.cell.size for radius in _radii(graphic))
-        yield Light(
-            at=_centre(graphic, page),
-            bright=bright,
-            dim=max(bright, dim),
-            color=colour_of(graphic["lightColor"].text(), RGB),
-            hidden=graphic["layer"].value == "gmlayer",
-        )
+    for graphic in graphics:
+        if light := light_of(graphic, page.lighting_system, page.cell):
+            yield light._replace(at=_centre(graphic, page), hidden=graphic["layer"].value == "gmlayer")
 
 
 def _centre(graphic: Fields, page: Page) -> Point:
@@ -273,24 +274,3 @@ def _side(graphic: Fields) -> Side:
     if graphic["controlledby"] or graphic["represents"]:
         graphic.warn("side-guessed", message)
     return "friendly" if graphic["controlledby"] else "hostile" if graphic["represents"] else "neutral"
-
-
-def _radii(graphic: Fields) -> tuple[float, float]:
-    """How far bright light and any light reach, in the page's units."""
-    bright = _distance(graphic["bright_light_distance"]) if graphic["emits_bright_light"].flag() else None
-    dim = _distance(graphic["low_light_distance"]) if graphic["emits_low_light"].flag() else None
-    if bright or dim:
-        return bright or 0, dim or 0
-    # In the older lighting, a radius that other players do not see is the token's darkvision.
-    if not graphic["light_otherplayers"].flag(True):
-        return 0, 0
-    dim, dim_from = _distance(graphic["light_radius"]) or 0, _distance(graphic["light_dimradius"])
-    return dim if dim_from is None else min(dim_from, dim), dim
-
-
-def _distance(field: Fields) -> float | None:
-    """These boxes take any text, and Roll20 itself passes over what is no number."""
-    try:
-        return max(number_in(field), 0) if field else None
-    except InputError:
-        return None

@@ -17,13 +17,13 @@ from converter.model.words import plain
 from converter.readers.foundry import (
     DEAD_ICON,
     marks_death,
-    read_lights,
     read_tokens,
     stored_walls,
     token_records,
     wall_heights,
 )
 from converter.readers.foundry.canvas import Level, levels_in
+from converter.readers.foundry.lighting import read_lights
 from converter.repair.mended import likeness_of
 from converter.writers.foundry.frame import Frame
 from converter.writers.foundry.records import Record, group_at, objects_in, put, take, value_at

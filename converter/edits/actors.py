@@ -100,8 +100,8 @@ def _stats(token: Token, actor: Fields, record: Fields, warnings: list[Notice]) 
                 message = f"The {stat} of the actor of '{token.name}' {problem}, so it was not used."
                 warnings.append(Notice("actor-stat-unusable", message, (token.at,)))
 
-    # A token's own sight range comes before its actor's senses.
-    seen = {"darkvision": figures.darkvision} if figures.darkvision and "darkvision" not in token.stats else {}
+    has_own_sight = bool(record) and "darkvision" in token.stats  # its range in Foundry, which comes first
+    seen = {"darkvision": figures.darkvision} if figures.darkvision and not has_own_sight else {}
     of_d20 = (("dnd5e", stat, [value]) for stat, value in (figures.movement(token.elevation > 0) | seen).items())
     for rules_name, stat, values in (*_stored_stats(system, items), *of_d20):
         if found := list(usable(rules_name, stat, values)):

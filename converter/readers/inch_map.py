@@ -21,7 +21,7 @@ from converter.model.scene import Area, Circle, Move, Scene, Token, Wall, typed_
 from converter.model.units import SQUARE_FT, TABLE_INCH_FT
 from converter.model.words import same_word
 from converter.options import ReadOptions
-from converter.readers.signs import least_typed_walls
+from converter.readers.signs import least_typed_lights, least_typed_walls
 
 Entry = Mapping[str, Any]
 
@@ -29,6 +29,7 @@ Entry = Mapping[str, Any]
 def read(document: Document, options: ReadOptions, faults: Faults) -> Scene:
     """An entry with a fault is added to `faults` and left out, so that the rest can be checked too."""
     limits.enforce(least_typed_walls(document.text), limits.WALLS, "walls and sides of outlines")
+    limits.enforce(least_typed_lights(document.text), limits.LIGHTS, "lights")
     typed = read_typed(document, "inch-map", "inch map")
     plan = typed.data
     faults += typed.faults
@@ -112,7 +113,7 @@ class _TableReader:
             dead=figure.get("dead", False),
             stats=figure.get("stats", {}),
             name_hidden=figure.get("name_hidden", False),
-            light=typed_light(figure["light"], SQUARE_FT) if "light" in figure else None,
+            light=typed_light(figure["light"], SQUARE_FT) if figure.get("light", "none") != "none" else None,
         ).with_sides(*sides)
 
     def move(self, tokens: Sequence[Token], index: int, entry: Entry) -> Iterator[Move]:

@@ -243,9 +243,17 @@ def least_typed_walls(text: str) -> int:
     return len(re.findall(r"[\d.]+", " ".join(lists))) // 2 - len(lists)
 
 
+def least_typed_lights(text: str) -> int:
+    """Likewise its lights, where it is YAML."""
+    block = re.search(r"(?im)^lights *:.*(?:\n(?!\w).*)*", text)
+    return len(re.findall(r"(?i)\bat *:", re.sub(r"#.*", "", block[0]))) if block else 0
+
+
 def is_inch_map_past_the_limit(document: Document) -> bool:
     has_a_table = re.search(r"(?im)^(table\s*[:=]|\[table\])", document.opening)
-    return bool(has_a_table) and least_typed_walls(document.text) > limits.WALLS
+    return bool(has_a_table) and (
+        least_typed_walls(document.text) > limits.WALLS or least_typed_lights(document.text) > limits.LIGHTS
+    )
 
 
 def is_foundry_scene(top: Keys) -> bool:

@@ -18,6 +18,7 @@ from converter.files.syntax import KeyPath
 from converter.files.typed import TypedFile, read_typed
 from converter.games import rules_beside
 from converter.model.cells import Box
+from converter.model.lighting import Lighting
 from converter.model.notices import Notice
 from converter.model.origin import Source
 from converter.model.rules import RuleSet
@@ -25,6 +26,7 @@ from converter.model.scene import Area, Scene
 from converter.model.transform import normalised
 from converter.model.units import Length
 from converter.model.words import encodable, folded, same_word
+from converter.notes.lights import note_lights
 from converter.notes.moves import note_moves
 from converter.notes.part import Counting, NotesPart, NumberedWalls
 from converter.notes.terrain import note_terrain
@@ -32,7 +34,7 @@ from converter.notes.tokens import note_tokens, spread_groups
 from converter.notes.walls import note_walls
 from converter.options import DEFAULT_RULES, GridChoice
 
-ENTRIES = ("tokens", "terrain", "walls", "doors", "moves")
+ENTRIES = ("tokens", "terrain", "walls", "doors", "lights", "moves")
 
 
 class _Ground(NamedTuple):
@@ -51,7 +53,8 @@ class Readings(dict[KeyPath, _Ground]):
 
     def note_ground(self, part: NotesPart, section: Mapping[str, Any]) -> None:
         scene, entries = part.scene, [section.get(key) for key in ("terrain", "walls", "doors")]
-        rests_on = entries, part.counting, replace(scene, tokens=(), moves=(), warnings=()), part.walls.first
+        bare = replace(scene, tokens=(), moves=(), lights=(), lighting=Lighting(), warnings=())
+        rests_on = entries, part.counting, bare, part.walls.first
         if not (ground := self.get(part.path)) or ground.rests_on != rests_on:
             alone = NotesPart(scene, part.counting, part.rules, part.typed, part.path, part)
             alone.faults = part.faults
@@ -103,13 +106,17 @@ class Notes(NamedTuple):
     def parts(self, scene: Scene, rules: RuleSet, grid: GridChoice | None, every: bool = False) -> Iterator[NotesPart]:
         """Each section applied in turn. Unless it says, its cells have the map's own size, and the `usual_grid`."""
         frames: dict[KeyPath, tuple[Length | None, GridChoice | None]] = {}
-        part = None
+        part, own_lighting = None, scene.lighting
         with gathering(self.typed.faults) as faults, blame(self.document.label):
             for path, section in self.sections(None if every else scene):
                 cell, stated = frames.get(path[:-2], (None, None))
                 with faults.noted():
                     cell = self._length(section, "cell", path, parse_cell_size) or cell
                 frames[path] = cell, (stated := section.get("grid", stated))
+                if ambient := section.get("ambient"):
+                    scene = replace(
+                        scene, lighting=own_lighting if ambient == "source" else own_lighting.turned(ambient)
+                    )
                 part = NotesPart(
                     scene, Counting(stated or usual_grid(scene, grid), cell), rules, self.typed, path, part
                 )
@@ -117,12 +124,13 @@ class Notes(NamedTuple):
                     note_tokens(part, section)
                     self.readings.note_ground(part, section)
                     spread_groups(part, section)
+                    note_lights(part, section)
                     note_moves(part, section)
                 faults += part.faults
                 if part.names_cells and not stated:
                     part.warnings += _grid_guessed(scene, part.counted_on, grid)
-                # Walls and ground are exact as they are drawn, and there may be thousands.
-                exact = normalised(replace(part.scene, walls=(), lights=(), areas=()).warned(*part.warnings))
+                # Walls, ground and lights are exact as they are drawn, and there may be thousands.
+                exact = normalised(part.without_the_map().warned(*part.warnings))
                 scene = part.scene = replace(part.scene, tokens=exact.tokens, warnings=exact.warnings)
                 yield part
 

@@ -1,4 +1,4 @@
-"""Notes' walls that were written on a map while it was enlarged, moved with it when it is shrunk."""
+"""Notes' walls and lights that were written on a map while it was enlarged, moved with it when it is shrunk."""
 
 import numpy as np
 import shapely
@@ -14,18 +14,19 @@ _ON_A_WALL_CELLS = 0.01
 
 
 def shrink_with_the_map(sections: list[Entry], scene: Scene) -> None:
-    """Notes do not say which they were written on, but their points lie on the walls as they then were."""
-    walls, written = Barriers(scene.walls).tree, np.reshape(_points_of(sections), (-1, 2))
+    """Notes do not say which they were written on, but their points lie on the walls and lights as they then were."""
+    drawn = shapely.STRtree([*Barriers(scene.walls).lines, *(shapely.Point(light.at) for light in scene.lights)])
+    written = np.reshape(_points_of(sections), (-1, 2))
 
-    def count_on_walls(places: Floats) -> int:
-        return len(set(walls.query(np.asarray(shapely.points(places)), "dwithin", _ON_A_WALL_CELLS)[0].tolist()))
+    def count_found(places: Floats) -> int:
+        return len(set(drawn.query(np.asarray(shapely.points(places)), "dwithin", _ON_A_WALL_CELLS)[0].tolist()))
 
     factor = scene.source.enlargement or 1
-    if count_on_walls(shrunk(written, scene, factor)) > count_on_walls(written):
-        scale_walls(sections, scene, factor)
+    if count_found(shrunk(written, scene, factor)) > count_found(written):
+        scale_points(sections, scene, factor)
 
 
-def scale_walls(sections: list[Entry], scene: Scene, shrunk_by: float) -> None:
+def scale_points(sections: list[Entry], scene: Scene, shrunk_by: float) -> None:
     points = _points_of(sections)
     for point, place in zip(points, shrunk(np.reshape(points, (-1, 2)), scene, shrunk_by).tolist(), strict=True):
         point[:] = written_point(place)
@@ -34,6 +35,7 @@ def scale_walls(sections: list[Entry], scene: Scene, shrunk_by: float) -> None:
 def _points_of(sections: list[Entry]) -> list[list[float]]:
     points = []
     for section in (one for one in sections if "cell" not in one and not str(one.get("grid")).startswith("hex")):
-        places = (entry.get("at") for entry in (*section.get("walls", ()), *section.get("doors", ())))
+        places = (entry.get("at") for key in ("walls", "doors", "lights") for entry in section.get(key, ()))
         points += [*points_in(section), *filter(is_a_point, places)]
+        points += (entry["was"] for entry in section.get("lights", ()) if isinstance(entry.get("was"), list))
     return points

@@ -14,6 +14,7 @@ from converter.files.typed import TypedFile
 from converter.model.cell_names import cell_name, parse_cell
 from converter.model.cells import Cell, Point
 from converter.model.heights import TypedHeights
+from converter.model.lighting import Light, Lighting
 from converter.model.notices import Notice
 from converter.model.rules import RuleSet
 from converter.model.scene import Scene, Token, Wall
@@ -58,6 +59,16 @@ class NumberedWalls:
         return len(self.first) - len(self.drawn_by)
 
 
+@dataclass
+class NumberedLights:
+    """Likewise each light."""
+
+    first: list[Light]
+    now: dict[int, Light]
+    # The last of this part's entries to reach each, and the light as that entry found it, unless it added the light.
+    noted: dict[int, tuple[int, Light | None]] = field(default_factory=dict)
+
+
 class NotesPart:
     """Reads the places and heights in one part of a notes file, and applies its edits to `scene`."""
 
@@ -84,6 +95,8 @@ class NotesPart:
         self.groups: dict[str, list[Token]] = {}  # the tokens of each entry with a `count`, all still on its cell
         first, now = (last.walls.first, last.walls.now) if last else (scene.walls, dict(enumerate(scene.walls)))
         self.walls: NumberedWalls = NumberedWalls(list(first), dict(now))
+        lights = last.lights if last else NumberedLights(list(scene.lights), dict(enumerate(scene.lights)))
+        self.lights: NumberedLights = NumberedLights(list(lights.first), dict(lights.now))
 
     def apply(self, edit: Edit) -> None:
         self.scene = edit.apply(self.scene)
@@ -110,9 +123,13 @@ class NotesPart:
         """The reverse, for a point of the scene or of another with the same map."""
         return written_point(same_place(at, on or self.scene, self.counted_on))
 
+    def without_the_map(self) -> Scene:
+        """With only the tokens and their moves, so that it is quick to put on another grid."""
+        return replace(self.scene, walls=(), light_walls=(), areas=(), lights=(), lighting=Lighting())
+
     def recount_tokens(self) -> Scene:
         """The tokens as they now stand, on the notes' grid."""
-        return self.counting.on(replace(self.scene, walls=(), lights=(), areas=()))
+        return self.counting.on(self.without_the_map())
 
     def cell(self, written: Any, path: KeyPath) -> Cell:
         """'F7', '5,6' or [5, 6]."""

@@ -9,7 +9,7 @@ from converter.model.transform import same_place
 from converter.model.words import plain
 from converter.notes import ENTRIES
 from converter.notes.draft import Draft
-from converter.notes.enlarged import scale_walls
+from converter.notes.enlarged import scale_points
 from converter.notes.moves import rewrite_places
 from converter.notes.part import Entry, NotesPart, is_a_point, written_place, written_point
 from converter.notes.terrain import outlines_of
@@ -37,9 +37,9 @@ def set_board(draft: Draft, **changes: Any) -> None:
         draft.pin_grid(*draft.sections)
     undone = draft.source.source.enlargement
     if undone and changes.get("undo_enlargement") is False:
-        scale_walls(_own_sections(draft), draft.source, 1 / undone)
+        scale_points(_own_sections(draft), draft.source, 1 / undone)
     elif not undone and changes.get("undo_enlargement") and (fit := enlargement_of(draft.source)):
-        scale_walls(_own_sections(draft), draft.source, fit.factor)
+        scale_points(_own_sections(draft), draft.source, fit.factor)
     defaults = draft.whole_scene.setdefault("defaults", {})
     for key, value in changes.items():
         defaults[key] = value
@@ -75,7 +75,7 @@ def _keep_on_the_art(section: Entry, part: NotesPart, wanted: Scene) -> None:
         entry |= {"at": place(entry["at"], ("tokens", name))} if "at" in entry else {}
     for index, entry in enumerate(section.get("moves", ())):
         entry |= rewrite_places(entry, partial(place, path=("moves", index))) if "path" in entry else {}
-    for entry in (*section.get("walls", ()), *section.get("doors", ())):
+    for entry in (*section.get("walls", ()), *section.get("doors", ()), *section.get("lights", ())):
         if "at" in entry:
             block = None if is_a_point(entry["at"]) else 1
             entry["at"] = written_place(same_place(part.place(entry["at"], ()), part.scene, wanted), wanted, block)

@@ -23,6 +23,7 @@ from converter.model.transform import enforce_size, same_place
 from converter.model.units import SAME_HEIGHT_CELLS, SQUARE_FT
 from converter.model.words import folded, plain, same_word
 from converter.notes.identity import fits_label, free_label, identity_of, is_numbered, is_one_token, tokens_meant
+from converter.notes.lights import carried_light
 from converter.notes.moves import carry_moves, drop_moves, moves_of
 from converter.notes.part import Entry, NotesPart
 from converter.raster import Raster, all_shut
@@ -142,6 +143,8 @@ def _changed(token: Token, entry: Mapping[str, Any], part: NotesPart, path: KeyP
     changes = {key: entry[key] for key in ("side", "facing", "hidden", "name_hidden", "dead") if key in entry}
     changes |= {"secret": False} if entry.get("hidden") is False else {}
     changes |= {key: part.height(entry[key], (*path, key)) for key in _HEIGHTS if key in entry}
+    if "light" in entry:
+        changes["light"] = carried_light(token.light, entry["light"], part.scene.cell_ft)
     if changes.get("height", 1) <= 0:
         raise part.error("a token's height must be above 0", (*path, "height"))
     token = token._replace(**changes)

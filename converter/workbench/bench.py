@@ -20,7 +20,7 @@ from converter.games import BUILT_IN, built_in, rules_in
 from converter.model.notices import Notice
 from converter.model.rules import RuleSet
 from converter.model.scene import Scene
-from converter.notes import Notes, moves, settings, terrain, tokens, walls
+from converter.notes import Notes, lights, moves, settings, terrain, tokens, walls
 from converter.notes.draft import Company, Draft, forget_stale
 from converter.notes.file import NotesFile
 from converter.notes.identity import is_numbered
@@ -40,6 +40,7 @@ _CHANGES: dict[str, Callable[..., list[str] | None]] = {
         *(settings.set_game, settings.set_board, settings.line_up_picture, forget_stale),
         *(tokens.add_tokens, tokens.place_tokens, tokens.set_tokens, tokens.rename_token, tokens.remove_tokens),
         *(moves.set_moves, terrain.paint, walls.draw_wall, walls.erase_wall, walls.move_corners, walls.swing_door),
+        *(lights.set_ambient, lights.add_light, lights.change_light, lights.remove_light),
     )
 }
 

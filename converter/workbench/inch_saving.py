@@ -1,4 +1,4 @@
-"""Moving the notes' tokens, walls, ground and moves into the inch map itself, when the GM asks."""
+"""Moving the notes' tokens, walls, ground, light and moves into the inch map itself, when the GM asks."""
 
 from pathlib import Path
 from typing import Any
@@ -19,13 +19,15 @@ def save_into_inch_map(path: Path, text: str, source: Scene, draft: Draft, notes
     if Document.at(path).text != text:
         raise InputError("The map has been changed elsewhere, so nothing was saved into it.")
     plan, before, after = _plan_in(text), plan_of(source), plan_of(draft.part.scene)
-    for key in ("walls", "areas", "figures", "moves"):
+    for key in ("walls", "areas", "lights", "figures", "moves"):
         if before.get(key) != after.get(key):
             is_in_step = len(before.get(key, ())) == len(plan.get(key, ()))
             typed = dict(zip(map(repr, before.get(key, ())), plan.get(key, ()), strict=True)) if is_in_step else {}
             plan[key] = [typed.get(repr(entry), entry) for entry in after.get(key, ())]
+    if before.get("ambient") != after.get("ambient"):
+        plan["ambient"] = draft.part.scene.lighting.ambient
     for section in draft.sections:
-        for key in ENTRIES:
+        for key in (*ENTRIES, "ambient"):
             section.pop(key, None)
     notes.start_again(notes.saying(draft.finished()), along_with={path: rewritten(text, plan, _plan_in).encode()})
 

@@ -1,6 +1,5 @@
 """The page's questions that change nothing: one target, a move, an area, the survey, and what `check` finds."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -31,8 +30,8 @@ from converter.pictures.overlays import (
 )
 from converter.pictures.survey import survey_layers
 from converter.workbench.bench import Bench
+from converter.workbench.markup import overlay_of
 from converter.workbench.mends import id_of, mend_words
-from converter.workbench.view import grouped, legend_of
 from converter.workbench.words import for_the_page
 
 
@@ -50,18 +49,7 @@ def answer(bench: Bench, viewer: str, target: Named, players: bool, beside: str 
             }
             for one in found
         ],
-        **_overlay(bench, _working(found[0])),
-    }
-
-
-def _overlay(bench: Bench, layers: Sequence[Layer], over_walls: Sequence[Layer] = ()) -> dict[str, Any]:
-    """With the pen's patterns, of which these layers may have been the first to need some."""
-    pen = bench.pen
-    return {
-        "svg": grouped(pen, layers),
-        "overWalls": grouped(pen, over_walls),
-        "legend": legend_of(pen, [*layers, *over_walls]),
-        "definitions": pen.definitions(),
+        **overlay_of(bench.pen, _working(found[0])),
     }
 
 
@@ -101,7 +89,7 @@ def move_price(bench: Bench, token_id: str, move: dict[str, Any], beside: str | 
     return {
         "title": "The move as drawn",
         "games": [{"title": board.rules.title, "lines": lines} for board, lines in games],
-        **_overlay(bench, [way_layer(first, own.scene.grid.box)._replace(name="answer")]),
+        **overlay_of(bench.pen, [way_layer(first, own.scene.grid.box)._replace(name="answer")]),
     }
 
 
@@ -135,7 +123,7 @@ def area(
         "startsAtViewer": bool(caster) and shape in (CONE, LINE) and (at is None or heading is None),
         "caught": {one["id"]: one["relation"] for one in laid["caught"]},
         # The page lights the tokens itself, since it draws them at its own size.
-        **_overlay(bench, area_layers(battle.grid, laid, ())),
+        **overlay_of(bench.pen, area_layers(battle.grid, laid, ())),
     }
 
 
@@ -150,7 +138,7 @@ def survey(bench: Bench, side: str) -> dict[str, Any]:
     encounter = bench.encounter()
     found, board = survey_of(encounter, side), encounter.layers.answers(encounter.scene).board_for(())
     *under, over = survey_layers(board, found, bool(bench.art))
-    return {"lines": found.lines, **_overlay(bench, under, [over])}
+    return {"lines": found.lines, **overlay_of(bench.pen, under, [over])}
 
 
 def findings(bench: Bench) -> dict[str, Any]:

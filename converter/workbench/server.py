@@ -13,7 +13,7 @@ from werkzeug.exceptions import HTTPException
 from converter import limits
 from converter.errors import VttgridError
 from converter.files.saving import temporary_folder
-from converter.workbench import answers, exporting, view
+from converter.workbench import answers, exporting, light, view
 from converter.workbench.bench import Bench
 from converter.workbench.shelf import Shelf
 from converter.workbench.turns import Turns
@@ -35,6 +35,7 @@ _QUESTIONS: dict[str, Callable[..., dict[str, Any]]] = {
     "answer": answers.answer,
     "move": answers.move_price,
     "area": answers.area,
+    "shade": light.shade_while_dragging,
     "survey": answers.survey,
     "findings": answers.findings,
     "export": exporting.export,

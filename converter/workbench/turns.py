@@ -14,6 +14,7 @@ _GIVES_WAY_TO = {
     "answer": ("change", "view", "answer", "move"),
     "move": ("change", "view", "answer", "move"),
     "area": ("change", "view", "area"),
+    "shade": ("change", "view", "shade"),
     "survey": ("change", "view", "survey"),
     "findings": ("change", "view"),
     "export": ("change",),

@@ -1,7 +1,7 @@
 """What the page shows of a scene: its layers as SVG, and what its forms need."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from secrets import token_hex
 from typing import Any
@@ -24,13 +24,15 @@ from converter.pictures import palette
 from converter.pictures.drawing import Drawing
 from converter.pictures.html.chart import cell_data, thumbnail_of
 from converter.pictures.lettering import Lettering, height_words
-from converter.pictures.marks import SWATCH, Layer, Mark, Stroke, keys_of
+from converter.pictures.marks import Layer, Mark, Stroke
 from converter.pictures.overlays import price_words, way_layer
 from converter.pictures.sheet import Backdrop, size_words
-from converter.pictures.svg import SvgPen, data_address, view_box
+from converter.pictures.svg import SvgPen, data_address
 from converter.pictures.tokens import box_of, display_names, token_marks
 from converter.pictures.views import band_layers, cover_layer, reach_layer
 from converter.workbench.bench import Bench
+from converter.workbench.light import MOST_VIEWERS, ambient_of, glow_of, lights_of, shade_of
+from converter.workbench.markup import grouped, legend_of
 from converter.workbench.words import for_the_page
 from converter.writers import WRITERS
 from converter.writers.art import jpeg_of, shrunk
@@ -39,7 +41,6 @@ LABEL_CELLS = 0.36
 
 _LONGEST_ART_PX = 8192  # past this many graphics cards give up
 _THUMBNAIL_PX = 480
-_MOST_VIEWERS = 8
 _GROUNDS_KEPT = 3
 _BLOCK_CELLS = 8
 _LABELLED_FOR_CELL_PX = 56
@@ -51,7 +52,7 @@ def view_of(bench: Bench, chosen: Sequence[str] = (), players: bool = False, gro
     scene, answers = encounter.scene, encounter.layers.answers(encounter.scene)
     party = [token.id for token in party_of(scene.tokens)] if players else []
     seeing = [one for one in chosen if one in party] or party if players else chosen
-    board = answers.board_for(seeing[:_MOST_VIEWERS])
+    board = answers.board_for(seeing[:MOST_VIEWERS])
     tokens = [one for one in board.tokens if not one.synthetic]
     viewers = [one for one in tokens if one.sight is not None]
     named, drawn = list(zip(display_names(tokens), tokens, strict=True)), _ground(bench, encounter, board)
@@ -66,6 +67,7 @@ def view_of(bench: Bench, chosen: Sequence[str] = (), players: bool = False, gro
         over = [names]
     creatures = {one.token.id: one for one in answers.battle.creatures}
     added = {token.id for token in scene.tokens} - {token.id for token in bench.source.tokens}
+    bearers = {token.id for token in bench.source.tokens if token.light}
     warnings = [*board.warnings, *([bench.found_art] if isinstance(bench.found_art, Notice) else [])]
     may_be_stale = not players and any(notice.code == "notes-unmatched" for notice in warnings)
     return {
@@ -85,8 +87,12 @@ def view_of(bench: Bench, chosen: Sequence[str] = (), players: bool = False, gro
         "under": grouped(pen, under),
         "over": grouped(pen, [*over, moves]),
         "legend": legend_of(pen, [*under, moves]),
+        "shade": shade_of(bench, answers, board, [one.token.id for one in viewers] if chosen else ()),
+        "ambient": ambient_of(bench),
+        "lights": [] if players else lights_of(scene),
         "tokens": [
             _token(one, name, creatures[one.token.id], answers.game, pen)
+            | {"hasOwnLight": one.token.id in bearers}
             | {"canRename": one.token.id in added, "actorStats": {} if players else _actor_stats(bench, one.token)}
             for name, one in named
         ],
@@ -134,15 +140,6 @@ def _picture(bench: Bench, size_px: tuple[int, int]) -> dict[str, Any]:
         "cornerPx": [(corner[axis] - own.extent[axis]) * cell_px for axis in (0, 1)],
         "shape": own.hexes.shape if own.hexes else "square",
     }
-
-
-def grouped(pen: SvgPen, layers: Iterable[Layer]) -> str:
-    return "".join(f'<g data-layer="{layer.name}">{pen.elements(layer.marks)}</g>' for layer in layers)
-
-
-def legend_of(pen: SvgPen, layers: Sequence[Layer]) -> list[dict[str, str]]:
-    box = view_box(grown(SWATCH, 0.08))
-    return [{"meaning": key.meaning, "svg": pen.elements(key.marks), "box": box} for key in keys_of(layers)]
 
 
 def _ground(bench: Bench, encounter: Encounter, board: Board) -> dict[str, Any]:
@@ -203,6 +200,7 @@ def _token(placed: BoardToken, label: str, creature: Creature, game: Game, pen: 
         "usualHeight": plain(token.usual_height(scene.cell_ft) * cell.size, 1),
         "raised": height_words(creature.feet, cell) if creature.feet != creature.ground else "",
         "stats": game.battle.rules.stats_given(token),
+        "light": glow_of(token.light, scene) if token.light and scene.lighting.turns_on(token.light) else None,
         "moves": [move_as_typed(move, list) for move in scene.moves if move.figure == token.id],
         "svg": pen.elements(token_marks(placed, centre, scene)),
         "targets": [

@@ -113,6 +113,28 @@ def area_dragged(file, folder, tokens):
         )
 
 
+def torch_carried(file, folder, tokens):
+    """By night among the map's own lights, as the server answers: one token, with a torch and without."""
+    os.environ["HOME"], os.environ["USERPROFILE"] = str(folder), str(folder)
+    places, tab = _noted(folder, tokens), Tab(shutil.copyfile(file, folder / "caves.dd2vtt"))
+    mover, times = tab.view["tokens"][0]["id"], {"none": [], "torch": []}
+    assert tab.ask("set_ambient", ambient="dark").json["shade"]
+    for x, y in places * 2:
+        for step, (light, taken) in zip((-1, 1), times.items(), strict=True):
+            assert tab.ask("set_tokens", values={mover: {"light": light}}).status_code == 200
+            change = {"do": "place_tokens", "places": {mover: [x + step, y]}, "snaps": True}
+            asked = {"change": change, "chosen": [mover], "ground": tab.view["ground"]["key"]}
+            start = perf_counter()
+            assert tab.post(f"{tab.scene}/view", json=asked).status_code == 200
+            taken.append(perf_counter() - start)
+    token, bearer = map(median, times.values())
+    print(
+        f"Workbench, moving a torch bearer among {len(tab.view['lights'])} lights: "
+        f"{bearer / token:.2f}x moving a token ({bearer * 1000:.0f} ms / {token * 1000:.0f} ms); target 2",
+        flush=True,
+    )
+
+
 def token_among_drawn_walls(folder):
     chance, os.environ["HOME"], os.environ["USERPROFILE"] = random.Random(1), str(folder), str(folder)
     corners = [(chance.randrange(1, 79), chance.randrange(1, 59)) for _ in range(2000)]

@@ -9,7 +9,7 @@ import { cursor, goBackOrOn, KEY_WORDS, listenToKeys } from "./keyboard.js";
 import { caughtSwatches, layerSwitches, legendList } from "./layers.js";
 import { artAddress, mount, paintMap, px, viewport } from "./map.js";
 import { tell, warn } from "./notices.js";
-import { answerCard, areaCard } from "./panels/answer.js";
+import { answerCard, areaCard, unseenCard } from "./panels/answer.js";
 import { checkMarks, checkPanel, inspected, keepChecked, troubleCount } from "./panels/check.js";
 import { exportPanel } from "./panels/export.js";
 import { gameMenu, gamePanel } from "./panels/game.js";
@@ -17,6 +17,7 @@ import { isSurveying, surveyPanel, surveyQuestion } from "./panels/survey.js";
 import { tokenPanel } from "./panels/tokens.js";
 import { savingNotices, savingWords } from "./saving.js";
 import {
+  dragShade,
   goTo,
   inquire,
   inquiries,
@@ -25,12 +26,14 @@ import {
   load,
   painters,
   pointAt,
+  shade,
   showPlayers,
   state,
   update,
 } from "./state.js";
 import { areaQuestion } from "./tools/area.js";
 import { takeUp, tool, tools } from "./tools/index.js";
+import { ambientMenu, lightCard, shadeQuestion } from "./tools/light.js";
 import { recallUnsent } from "./unsent.js";
 
 /** @type {Record<string, [string, () => import("./dom.js").Child[]]>} */
@@ -102,6 +105,7 @@ function paint() {
   if (tool().question) inquire(tool().question?.() ?? null);
   area.want(areaQuestion());
   survey.want(surveyQuestion());
+  dragShade.want(shadeQuestion());
   const keyboard =
     cursor.isShown && pointer && h("circle", { class: "cursor", cx: pointer.x, cy: pointer.y, r: px(11) });
   paintMap([h("g", {}, ...checkMarks()), h("g", {}, ...(tool().marks?.() ?? [])), keyboard]);
@@ -109,6 +113,7 @@ function paint() {
     inspecting: inspected()?.gap,
     pricing: state.tool === "move" && answer.reply,
     surveying: isSurveying(),
+    relighting: dragShade.reply && state.view.tokens.some(({ id, light }) => light && state.dragged.has(id)),
     players: state.players,
     veiled: state.players && !state.view.players,
     narrow: !state.showsPanel,
@@ -118,13 +123,21 @@ function paint() {
     .join(" ");
   document.title = `${state.view.name} · vttgrid`;
   byId("bench").dataset.tool = tool().label.toLowerCase();
-  byId("bench").setAttribute("aria-busy", `${Boolean(state.waitingFor || area.underWay || survey.underWay)}`);
+  byId("bench").setAttribute(
+    "aria-busy",
+    `${Boolean(state.waitingFor || area.underWay || survey.underWay || dragShade.underWay)}`,
+  );
   draw(byId("top"), ...topBar());
   draw(
     byId("controls"),
     toolBar(),
     toolOptions(),
-    h("div", { class: "foot" }, h("div", { class: "said" }, answerCard(), readout(), areaCard()), viewControls()),
+    h(
+      "div",
+      { class: "foot" },
+      h("div", { class: "said" }, answerCard(), readout(), unseenCard(), areaCard(), lightCard()),
+      viewControls(),
+    ),
   );
   draw(byId("panel"), tabBar(), h("div", { class: "body", role: "tabpanel", key: state.tab }, ...TABS[state.tab][1]()));
   if (paintedAt !== `${state.chosen}`) byId("panel").lastElementChild?.scrollTo(0, 0);
@@ -157,6 +170,7 @@ function topBar() {
         view.level,
         (level) => goTo({ level }),
       ),
+    !players && !view.picture?.needsGrid && ambientMenu(),
     gameMenu(),
     iconButton("undo", "Undo", () => goBackOrOn("undo"), { disabled: !saving.canUndo || players }),
     iconButton("redo", "Redo", () => goBackOrOn("redo"), { disabled: !saving.canRedo || players }),
@@ -171,7 +185,9 @@ function topBar() {
 
 function toolBar() {
   const buttons = Object.entries(tools()).map(([name, one], index) =>
-    toggle([icon(name), one.label], one === tool(), () => takeUp(name), { title: `${one.label} (${index + 1})` }),
+    toggle([icon(name), one.label], one === tool(), () => takeUp(name), {
+      title: index < 9 ? `${one.label} (${index + 1})` : one.label,
+    }),
   );
   return h("div", { class: "float tools", role: "toolbar", "aria-label": "Tools" }, buttons);
 }
@@ -199,7 +215,7 @@ function readout() {
 }
 
 function viewControls() {
-  const parts = [state.view, ...Object.values(inquiries).map(({ reply }) => reply), state.ground];
+  const parts = [shade(), state.view, ...Object.values(inquiries).map(({ reply }) => reply), state.ground];
   const swatches = [...caughtSwatches(), ...parts.flatMap((part) => part?.legend ?? [])];
   const keys = KEY_WORDS.map(([key, meaning]) => h("li", {}, h("kbd", {}, key), meaning));
   const sheet = h(
@@ -213,7 +229,7 @@ function viewControls() {
   return h(
     "div",
     { class: "float views", role: "group", "aria-label": "View" },
-    layerSwitches(VIEW_LAYERS),
+    layerSwitches({ ...(shade() && { light: "Shade" }), ...VIEW_LAYERS }),
     h("details", {}, h("summary", {}, "Legend"), sheet),
     iconButton("minus", "Zoom out", () => viewport.zoomBy(1 / ZOOM_STEP)),
     iconButton("plus", "Zoom in", () => viewport.zoomBy(ZOOM_STEP)),

@@ -1,10 +1,11 @@
 /** The map: still layers that the server drew, and over them a live one for tokens and whatever is being done. */
 
 /** @import {Child, Pair, Point, Token, Wall} from "./types.js" */
+/** @import {Sketch} from "./dom.js" */
 /** @import {Hooks} from "../../pictures/html/page/viewport.js" */
 import { Viewport } from "../../pictures/html/page/viewport.js";
 import { byId, draw, h } from "./dom.js";
-import { addressOf, inquiries, state, update } from "./state.js";
+import { addressOf, inquiries, shade, state, update } from "./state.js";
 
 export const UNITS = 100;
 const MARGIN = 0.07;
@@ -153,7 +154,7 @@ export function paintMap(marks) {
     art,
     h("g", { markup: ground.floor }),
   );
-  draw(byId("under"), h("g", { markup: view.under }), overlay("survey"));
+  draw(byId("under"), h("g", { markup: shade()?.svg ?? "" }), h("g", { markup: view.under }), overlay("survey"));
   draw(byId("uprights"), h("g", { "clip-path": "url(#rim)", markup: ground.uprights }));
   draw(byId("over"), h("g", { markup: view.over }), overlay("survey", "overWalls"));
   const largestFirst = view.tokens.toSorted((one, other) => other.size - one.size);
@@ -170,7 +171,7 @@ export function paintMap(marks) {
 
 /** The server's patterns only grow in number, so the longest list has them all. */
 function definitions() {
-  const lists = [state.view, ...Object.values(inquiries).map(({ reply }) => reply)].map(
+  const lists = [state.view, shade(), ...Object.values(inquiries).map(({ reply }) => reply)].map(
     (one) => one?.definitions ?? "",
   );
   return lists.reduce((longest, list) => (list.length > longest.length ? list : longest));
@@ -194,12 +195,34 @@ export const caption = ({ x, y }, lines) =>
 /** @param {{at: Pair, words: string[]}} leg */
 const price = ({ at, words }) => caption({ x: fromCells(at).x, y: fromCells(at).y + px(24) }, words);
 
+const SUN = `${through(Array.from({ length: 16 }, (_, point) => toward({ x: 0, y: 0 }, 22.5 * point, point % 2 ? 0.62 : 1)))}z`;
+
+/** A light's sign, as in the pictures. @param {Point} at @param {number} radius @param {string} look */
+export const sun = ({ x, y }, radius, look) =>
+  h("path", {
+    class: `sun ${look}`,
+    d: look.includes("out") ? `${SUN}M-.8 .8L.8 -.8` : SUN,
+    transform: `translate(${x} ${y}) scale(${radius})`,
+  });
+
+/** For one who is seen `dimly`, or struck through for one who is not seen. @param {Point} at @param {number} radius @param {string} why */
+export const eye = ({ x, y }, radius, why) =>
+  h(
+    "g",
+    { class: `eye ${why}`, transform: `translate(${x} ${y}) scale(${radius / 10})` },
+    h("circle", { r: 10 }),
+    h("path", { d: `M-7 0Q0-8 7 0Q0 8-7 0M0-1a1 1 0 1 0 .01 0${why === "dimly" ? "" : "M-7 7L7-7"}` }),
+  );
+
 /** @param {Token} token */
 function figure(token) {
   const [{ x, y }, home] = [centreOf(token), fromCells(token.at)];
   const relation = inquiries.area.reply?.caught[token.id];
   const growth = shownRadiusOf(token) / radiusOf(token);
   const rx = radiusOf(token) + Math.max(10, px(4) / growth);
+  const why = shade()?.illSeen[token.id];
+  /** @param {number} facing @param {(at: Point, radius: number) => Sketch} sign */
+  const badge = (facing, sign) => sign(toward(home, facing, radiusOf(token)), Math.max(UNITS / 4, px(7) / growth));
   /** @param {string} look @param {number} radius */
   const ring = (look, radius) => {
     const [width, height] = overhangOf(token).map((overhang) => 2 * (overhang + radius));
@@ -210,7 +233,9 @@ function figure(token) {
     { "data-token": token.name, transform: `translate(${x} ${y}) scale(${growth}) translate(${-home.x} ${-home.y})` },
     relation && ring(`caught ${relation}`, rx + px(3) / growth),
     state.chosen.includes(token.id) && ring("halo", rx),
-    h("g", { markup: token.svg }),
+    h("g", { class: why, markup: token.svg }),
+    shade() && token.light && badge(-45, (at, radius) => sun(at, radius * 1.2, token.light?.darkens ? "darkens" : "")),
+    why && why !== "blocked" && badge(45, (at, radius) => eye(at, radius, why)),
   );
 }
 

@@ -1,6 +1,6 @@
 /** What the page knows, and its exchanges with the server. Every answer about the game comes from there. */
 
-/** @import {Answer, Area, Finding, Ground, Placing, Point, Saving, Survey, View} from "./types.js" */
+/** @import {Answer, Area, Finding, Ground, Pair, Placing, Point, Saving, Shade, Survey, View} from "./types.js" */
 import { tell } from "./notices.js";
 import { Dropped, post, Unreachable } from "./server.js";
 import { keepUnsent, unsent } from "./unsent.js";
@@ -9,7 +9,7 @@ const PULSE_MS = 2000;
 const LINGER_MS = 150;
 const PATIENCE_MS = 300;
 /** The changes that name places, and so hold only on the grid that they were made on. */
-const WITH_PLACES = /^(add_tokens|place_tokens|set_moves|paint|mend|draw_wall|erase_wall|move_corners|swing_door)$/;
+const WITH_PLACES = /^(add_tokens|place_tokens|set_moves|paint|mend|\w+_(wall|light)|move_corners|swing_door)$/;
 /** Those that are about the file as it now is, and must not be tried again later. */
 const OF_THE_FILE = /^(undo|redo|save|save_into_map|take|decline)$/;
 const place = new URLSearchParams(location.search);
@@ -35,6 +35,7 @@ export const state = {
   isSecondClick: false,
   /** Where tokens are being dragged to, by id. */
   dragged: /** @type {Map<string, Point>} */ (new Map()),
+  draggedLight: /** @type {{index: number, at: Pair}?} */ (null),
   /** The token or cell whose answer stays up. */
   target: /** @type {string | number[] | null} */ (null),
   /** Where the area is. It stays up under other tools, and is never saved. */
@@ -221,6 +222,11 @@ export const inquiries = {
   /** @type {Inquiry<Survey>} */
   survey: new Inquiry(),
 };
+
+/** The shade as it would be if what is being dragged were put down. @type {Inquiry<{revision: string, shade: Shade?}>} */
+export const dragShade = new Inquiry();
+
+export const shade = () => (dragShade.reply ?? state.view).shade;
 
 /** Under the second game too, if there is one. @param {Wanted} wanted */
 export const inquire = (wanted) =>

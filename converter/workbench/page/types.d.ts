@@ -32,6 +32,14 @@ type Overlay = {
 };
 export type Answer = Overlay & { title: string; games: { title: string; sight?: string; lines: string[] }[] };
 export type Survey = Overlay & { lines: string[] };
+/** Where a map is not all bright. `illSeen` says, by id, why a token is not seen plainly, and `lines` say it in words. */
+export type Shade = Pick<Overlay, "svg" | "legend" | "definitions"> & {
+  illSeen: Record<string, string>;
+  lines: [why: string, words: string][];
+};
+/** Radii in feet. */
+export type Glow = { bright: number; dim: number; darkens?: boolean; angle?: number };
+export type Light = Required<Glow> & { at: Pair; cell: string; facing: number | null; lit: boolean };
 export type Area = Overlay & {
   words: string;
   shape: string;
@@ -76,6 +84,9 @@ export type Token = {
   stats: Record<string, any>;
   /** What its Foundry actor has, whether or not the notes overrule it. */
   actorStats: Record<string, any>;
+  light: Glow | null;
+  /** Whether the map gives it one. */
+  hasOwnLight: boolean;
   moves: TypedMove[];
   canRename: boolean;
   svg: string;
@@ -121,6 +132,10 @@ export type View = {
   over: string;
   definitions: string;
   legend: Swatch[];
+  shade: Shade | null;
+  /** The map's own, and what the notes choose, where "source" is the map's own. */
+  ambient: { own: string; chosen: string; isDay: boolean };
+  lights: Light[];
   tokens: Token[];
   prices: { at: Pair; words: string[] }[];
   inchesPerCell: number;
@@ -171,6 +186,8 @@ export type Tool = {
   takeBack?: () => boolean;
   /** For the Delete key. */
   remove?: () => void;
+  /** For the L key. */
+  flip?: () => void;
   /** For Q and E, which otherwise turn the chosen tokens. 1 is clockwise. */
   turn?: (sign: number) => void;
   /** The one that it wants answered. */

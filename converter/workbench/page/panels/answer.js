@@ -3,8 +3,8 @@
 /** @import {Answer} from "../types.js" */
 import { iconButton } from "../controls.js";
 import { h } from "../dom.js";
-import { centreOf, viewport } from "../map.js";
-import { aimAt, inquiries, state } from "../state.js";
+import { centreOf, eye, viewport } from "../map.js";
+import { aimAt, inquiries, shade, state } from "../state.js";
 import { removeArea } from "../tools/area.js";
 import { besideMenu } from "./game.js";
 
@@ -44,6 +44,21 @@ export function answerCard() {
     },
     h("div", { class: "row" }, h("h2", { dir: "auto" }, answer.title), target && [besideMenu(), close]),
     h("div", { class: `games${inquiries.answer.isStale ? " stale" : ""}` }, answer.games.map(column)),
+  );
+}
+
+/** Whom the light hides from the chosen tokens, or from the party. It gives way to an answer. */
+export function unseenCard() {
+  const lines = (inquiries.answer.reply ? [] : (shade()?.lines ?? [])).map(([why, words]) =>
+    h(
+      "p",
+      { dir: "auto" },
+      h("svg", { viewBox: "-12 -12 24 24" }, why !== "blocked" && eye({ x: 0, y: 0 }, 10, why)),
+      words,
+    ),
+  );
+  return (
+    lines.length > 0 && h("section", { class: "float ill-seen", "aria-label": "Unseen", "aria-live": "polite" }, lines)
   );
 }
 

@@ -74,6 +74,7 @@ function request() {
     options.layers = [
       ...walls,
       "tokens",
+      "light",
       ...(shown.length ? ["bands", "cover", "reach"] : []),
       ...(players ? [] : ["moves"]),
     ];

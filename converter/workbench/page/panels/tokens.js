@@ -4,9 +4,13 @@
 import { button, countOf, field, iconButton, menu, oneOf, SIDES, stepper, textBox, tick, titled } from "../controls.js";
 import { h } from "../dom.js";
 import { centreOf, toCells, viewport } from "../map.js";
-import { aimAt, change, choose, chosenTokens, pointAt, state, update } from "../state.js";
+import { aimAt, change, choose, chosenTokens, pointAt, shade, state, update } from "../state.js";
 import { takeUp } from "../tools/index.js";
+import { daylightNote, GLOW_NAMES, GLOWS, glowName, radiusFields } from "../tools/light.js";
 import { removeChosen, setChosen, turnChosen } from "../tools/select.js";
+
+/** @type {Record<string, string>} */
+const ILL_SEEN = { dimly: "seen dimly", unseen: "in the dark", blocked: "out of sight" };
 
 let sought = "";
 
@@ -61,7 +65,14 @@ const sideMark = (/** @type {Token} */ token) => h("span", { class: `side ${toke
 /** @param {Token[]} tokens */
 function list(tokens) {
   const rows = tokens.map((token) => {
-    const about = [token.cell, token.hidden && "hidden", token.dead && "dead"].filter(Boolean).join(" · ");
+    const about = [
+      token.cell,
+      token.hidden && "hidden",
+      token.dead && "dead",
+      ILL_SEEN[shade()?.illSeen[token.id] ?? ""],
+    ]
+      .filter(Boolean)
+      .join(" · ");
     return button([sideMark(token), h("bdi", {}, token.name), h("small", {}, about)], () => goTo(token), {
       class: "line",
     });
@@ -201,7 +212,10 @@ function form(chosen) {
   const { size: step, unit } = state.view.board.cell;
   const stats = Object.entries(state.view.game.stats);
   const isMain = (/** @type {[string, Field]} */ [name, stat]) =>
-    stat.expected || stat.type === "names" || chosen.some((token) => name in token.actorStats);
+    stat.expected ||
+    stat.type === "names" ||
+    (name === "darkvision" && !state.view.ambient.isDay) ||
+    chosen.some((token) => name in token.actorStats);
   const statField = (/** @type {[string, Field]} */ [name, stat]) =>
     statControl(
       name,
@@ -212,7 +226,7 @@ function form(chosen) {
         (value) => ({ stats: { [name]: value } }),
       ),
     );
-  const [side, facing] = [own("side"), own("facing")];
+  const [side, facing, light] = [own("side"), own("facing"), own("light")];
   return h(
     "section",
     { class: "form", "aria-label": "Token" },
@@ -235,6 +249,8 @@ function form(chosen) {
       ),
       "Degrees clockwise from north",
     ),
+    lightField(chosen, light),
+    light.shared && !light.shared.darkens && daylightNote(),
     stats.filter(isMain).map(statField),
     fromActors(chosen),
     h(
@@ -250,6 +266,7 @@ function form(chosen) {
           "How tall it is",
         ),
         ["West to east", "North to south"].map(sideField),
+        light.shared ? radiusFields(light.shared, (radii) => light.alter((glow) => ({ ...glow, ...radii }))) : [],
         flag("Keep its name from the players", own("nameHidden", "name_hidden")),
         stats.filter((stat) => !isMain(stat)).map(statField),
       ),
@@ -261,6 +278,22 @@ function form(chosen) {
       flag("Dead", own("dead")),
       button("Remove", removeChosen, { class: "danger" }),
     ),
+  );
+}
+
+/** What they carry: a usual kind, none, or what the map gave them. @param {Token[]} chosen @param {Value} value */
+function lightField(chosen, { all, shared, set }) {
+  const now = differ(all) ? "mixed" : shared ? (glowName(shared) ?? `${shared.bright} and ${shared.dim} ft`) : "none";
+  const choices = {
+    none: "None",
+    ...GLOW_NAMES,
+    ...(chosen.some((one) => one.hasOwnLight) && { own: "The map's own" }),
+  };
+  /** @type {Record<string, unknown>} */
+  const written = { ...GLOWS, torch: "torch", none: "none", own: null };
+  return field(
+    "Carries a light",
+    menu("Carries a light", { [now]: now, ...choices }, now, (key) => set(written[key])),
   );
 }
 

@@ -5,6 +5,7 @@ import { aim } from "./aim.js";
 import { area } from "./area.js";
 import { grid } from "./grid.js";
 import { ground } from "./ground.js";
+import { light } from "./light.js";
 import { move } from "./move.js";
 import { ruler } from "./ruler.js";
 import { select } from "./select.js";
@@ -16,7 +17,7 @@ export function tools() {
   if (picture?.needsGrid) return { grid };
   return state.players
     ? { select, aim, ruler, area }
-    : { select, add, aim, walls, ground, move, ruler, area, ...(picture && { grid }) };
+    : { select, add, aim, walls, ground, move, ruler, area, light, ...(picture && { grid }) };
 }
 
 export const tool = () => tools()[state.tool] ?? Object.values(tools())[0];

@@ -1,0 +1,27 @@
+"""The pictures' layers as the page takes them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from converter.model.cells import grown
+from converter.pictures.marks import SWATCH, Layer, keys_of
+from converter.pictures.svg import SvgPen, view_box
+
+
+def grouped(pen: SvgPen, layers: Iterable[Layer]) -> str:
+    return "".join(f'<g data-layer="{layer.name}">{pen.elements(layer.marks)}</g>' for layer in layers)
+
+
+def legend_of(pen: SvgPen, layers: Sequence[Layer]) -> list[dict[str, str]]:
+    box = view_box(grown(SWATCH, 0.08))
+    return [{"meaning": key.meaning, "svg": pen.elements(key.marks), "box": box} for key in keys_of(layers)]
+
+
+def overlay_of(pen: SvgPen, layers: Sequence[Layer], over_walls: Sequence[Layer] = ()) -> dict[str, Any]:
+    """With the pen's patterns, of which these layers may have been the first to need some."""
+    return {
+        "svg": grouped(pen, layers),
+        "overWalls": grouped(pen, over_walls),
+        "legend": legend_of(pen, [*layers, *over_walls]),
+        "definitions": pen.definitions(),
+    }

@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 import timeit
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -26,6 +27,7 @@ from converter.edits.walls import SetDoor
 from converter.files.json_layout import laid_out
 from converter.games import BUILT_IN
 from converter.model.cells import midpoint
+from converter.model.lighting import typed_light
 from converter.writers.board import board_to_json
 from tests.benchmarks import maps
 from tests.benchmarks.survey import survey_against_conversion
@@ -271,6 +273,47 @@ def party_in_the_caves():
     return scene, placings[:12], placings[12:]
 
 
+def light(folder):
+    """On the corpus's most lit scene, with 357 lights."""
+    if not CAVES.exists():
+        return
+    scene, tokens, stops = party_in_the_caves()
+    for title, flags in (("", []), (", 12 tokens", [word for placing in tokens for word in ("--token", placing)])):
+        night, day = (vttgrid("convert", CAVES, *flags, "--ambient", ambient) for ambient in ("dark", "bright"))
+        row(f"{CAVES.name}{title}: dark, against bright", *compared(night, day), "1.5x")
+
+    def seconds(work):
+        return timeit.timeit(work, number=1)
+
+    def medians(*works, repeats):
+        return map(statistics.median, zip(*([seconds(one) for one in works] for _ in range(repeats)), strict=True))
+
+    by_day = (
+        partial(converter.annotate, one, ambient="bright", tokens=tokens) for one in (scene, replace(scene, lights=()))
+    )
+    lit, unlit = medians(*by_day, repeats=9)
+    print(
+        f"The same in daylight, against having no lights: {lit / unlit:.2f}x ({lit:.3f} s / {unlit:.3f} s); target 1x"
+    )
+
+    def mover(ambient, torch):
+        placed = converter.Encounter(scene, tokens=tokens).scene
+        bearers = tuple(one._replace(light=torch) for one in placed.tokens)
+        fight = converter.Encounter(replace(placed, tokens=bearers), ambient=ambient)
+        cells = (stop.split("@")[1].split(":")[0] for stop in stops)
+        fight.board()
+        return lambda: (fight.move_token("T0", next(cells)), fight.token("T0"))
+
+    bearer, plain = medians(
+        mover("dark", typed_light("torch", scene.cell_ft)), mover("bright", None), repeats=len(stops)
+    )
+    print(
+        f"Moving one of 12 torch bearers there, against a token by day: {bearer / plain:.2f}x "
+        f"({bearer * 1000:.0f} ms / {plain * 1000:.0f} ms); target 2x",
+        flush=True,
+    )
+
+
 def in_release(command):
     """The same Python command in the release's environment. -I keeps this checkout off its path."""
     return [Path(RELEASE).with_name(Path(sys.executable).name), "-I", *command[1:]]
@@ -470,6 +513,7 @@ if __name__ == "__main__":
         beside_the_release,
         plain_turns,
         open_encounter,
+        light,
         workbench,
         area_drag,
         survey_against_conversion,

@@ -13,6 +13,7 @@ from PIL import Image
 from pypdf import PdfReader
 
 import converter
+from converter.model.board import DARK, UNSEEN
 from converter.writers import WRITERS
 from tests.building.projects import build, write_project
 from tests.pictures.helpers import annotated, picture_bytes, sheet_data
@@ -62,6 +63,50 @@ def test_adding_secrets_leaves_the_players_file_as_it_was(to):
         plain, secret = with_and_without_secrets(seed)
         assert players_files(plain, to, rules) == players_files(secret, to, rules), seed
     assert rendered(plain, to).data != rendered(secret, to).data
+
+
+def with_and_without_lurkers(seed):
+    """The same maps at night. In the second the secret room is lit, and foes stand in line with the party, unlit."""
+    plain, secret = with_and_without_secrets(3 * seed + 1)
+    lit = {"ambient": "dark", "lights": [{"at": [7.5, 7.5], "bright": 5, "dim": 7}]}
+    plain, secret = plain | lit, secret | lit
+    secret["lights"] = [*lit["lights"], {"at": [12, 5]}, {"at": [4, 4], "lit": False}, {"at": [10, 3], "darkens": True}]
+    lurkers = [figure(f"Shade {n}", *random.Random(seed + n).choices(range(2, 6), k=2), "hostile") for n in range(3)]
+    lurkers += [figure("Ghoul", 1, 10, "hostile", light={"dim": 5}), figure("Imp", 5, 1, hidden=True, light="torch")]
+    return plain, secret | {"figures": [*lurkers, *secret["figures"]]}
+
+
+@pytest.mark.parametrize("to", EVERY_FORMAT)
+def test_nor_does_what_the_dark_hides_change_it(to):
+    for seed, rules in enumerate(("genesys", "dnd5e"), 2 * EVERY_FORMAT.index(to)):
+        plain, secret = with_and_without_lurkers(seed)
+        assert players_files(plain, to, rules) == players_files(secret, to, rules), seed
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_players_have_just_the_foes_and_with_reveal_seen_the_cells_that_the_party_perceives(seed):
+    rng, source = random.Random(seed), cluttered(seed, 12, 9, walls=0, figures=8)
+    for number, one in enumerate(source["figures"]):
+        one |= {"side": "hostile" if number > 1 else "friendly", "stats": {"darkvision": rng.choice([0, 0, 15])}}
+        one |= rng.choice([{}, {}, {"light": {"bright": 5, "dim": 12}}])
+    source |= {"ambient": "dark", "walls": [{"points": [[6, 0], [6, 6]]}], "lights": [{"at": [9, 2], "dim": 10}]}
+    party = annotated(source, "fabula").tokens[:2]
+    perceived = {one.name for viewer in party for one in viewer.targets if one.perceived != "unseen"}
+    for reveal in ("public", "seen"):
+        board = annotated(source, "fabula", players=True, reveal=reveal)
+        made_out = {one.name for viewer in board.tokens[:2] for one in viewer.targets if one.perceived != "unseen"}
+        assert {one.token.name for one in board.tokens[2:]} == perceived - {"T0", "T1"} == made_out - {"T0", "T1"}
+    empty = np.ones(board.grid.shape, dtype=bool)
+    for one in annotated(source).tokens:
+        empty[tuple(np.transpose(one.cells)[::-1])] = False
+    assert (board.shown == np.any([viewer.perceives != UNSEEN for viewer in party], axis=0))[empty].all()
+
+
+def test_a_foe_who_is_seen_by_the_torch_of_one_who_is_not_stays_lit_and_the_torch_leaves_no_trace():
+    figures = [ASH, figure("Orc", 5, 1, "hostile"), figure("Torchbearer", 7, 4, "hostile", light="torch")]
+    board = annotated(plan(9, 6, [[[0, 3], [6, 3]]], figures, ambient="dark"), players=True)
+    assert [(one.name, one.perceived) for one in board.tokens[0].targets] == [("Orc", "plainly")]
+    assert np.argwhere(board.light != DARK).tolist() == [[1, 5]] and not board.scene.lights
 
 
 def foundry_vault(is_furnished):
@@ -184,16 +229,19 @@ def test_a_players_sheet_of_a_crowd_has_no_secret_and_no_foes_view():
     assert set(re.findall(r'"(\d+)-\d+"', plain[0].decode() + str(data))) == {"0"}
 
 
-def test_a_hidden_name_is_nowhere_and_the_dark_stays_dark():
-    scene = converter.read(FAULTS / "dark-names.json")
-    assert not any(b"Doppel" in players_files(scene, to)[0] for to in ("board", "foundry", "html", "svg", "inch"))
-    assert "Doppel" not in str(sheet_data(players_files(scene, "html")[0]))
-    record = written(scene, players=True)
+def test_a_hidden_name_is_nowhere():
+    scene, by_day = converter.read(FAULTS / "dark-names.json"), {"players": True, "setup": {"ambient": "bright"}}
+    assert not any(
+        b"Doppel" in rendered(scene, to, **by_day).data for to in ("board", "foundry", "html", "svg", "inch")
+    )
+    assert "Doppel" not in str(sheet_data(rendered(scene, "html", **by_day).data))
+    assert [one["displayName"] for one in written(scene, **by_day)["tokens"]] == [30, 0]
+
+
+def test_the_dark_stays_dark_and_keeps_its_foe():
+    record = written(converter.read(FAULTS / "dark-names.json"), players=True)
     assert record["environment"] == {"darknessLevel": 1, "globalLight": {"enabled": False}}
-    assert [(one["displayName"], one.get("sight")) for one in record["tokens"]] == [
-        (30, {"enabled": True, "range": 5}),
-        (0, None),
-    ]
+    assert [(one["name"], one["sight"]) for one in record["tokens"]] == [("Ash", {"enabled": True, "range": 5})]
 
 
 @needs_corpus

@@ -19,7 +19,7 @@ from converter.pictures.ground import (
     terrain_layer,
 )
 from converter.pictures.lettering import Lettering
-from converter.pictures.light import shade_layer, source_layer, tag_layer
+from converter.pictures.light import carried_lights, shade_layer, source_layer, tag_layer
 from converter.pictures.marks import Layer
 from converter.pictures.overlays import move_layer, ring_layers, room_for_moves
 from converter.pictures.tokens import chosen_layer, token_layer
@@ -66,8 +66,9 @@ class Drawing:
         grid = grid_layer(board, over_art, label_step(_CLOSEST_GRID_PX / cell_px))
         self.floor = [terrain_layer(board, over_art), height_layer(board), grid]
         if "light" in chosen and board.light is not None:
-            self.floor.append(shade_layer(board, over_art))
-            self.figures.append(source_layer(board, figures))
+            self.floor.insert(-1, shade_layer(board, over_art))  # under the grid
+            self.walls.append(source_layer(board.scene, board.scene.lights))
+            self.figures.append(source_layer(board.scene, carried_lights(figures)))
 
     def view(self, viewers: Sequence[BoardToken]) -> ViewLayers:
         """The bands, cover and reach of tokens that have maps."""

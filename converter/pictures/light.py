@@ -22,6 +22,7 @@ from converter.model.board import (
 )
 from converter.model.cells import Point, corners
 from converter.model.lighting import Light
+from converter.model.scene import Scene
 from converter.model.words import listed
 from converter.pictures import palette
 from converter.pictures.marks import SWATCH, Discs, Fill, Hatch, Key, Layer, Line, Mark, Polygon, Stroke
@@ -31,10 +32,10 @@ from converter.pictures.tokens import names_of
 ILL_SEEN_WORDS: dict[Perceived, str] = {"unseen": "too dark to see", "dimly": "seen dimly"}
 
 _SWATCH = [[corners(SWATCH)]]
-_MIDDLE = (0.8, 0.5)
+_SAMPLE_LINE, _MIDDLE = [[(0.2, 0.5), (1.4, 0.5)]], (0.8, 0.5)
 _SHADES = (  # the cells' value, their meaning, the opacity of the wash, and the lines
-    (DIM, "Dim light", 0.13, Hatch((90,), 1 / 3, 0.045, dash=0.05)),
-    (DARK, "Darkness", 0.3, Hatch((90,), 1 / 3, 0.03)),
+    (DIM, "Dim light", 0.13, Hatch((90,), 1 / 3, 0.055, dash=0.04)),
+    (DARK, "Darkness", 0.27, Hatch((90,), 1 / 3, 0.03)),
 )
 _SIGN_CELLS = 0.26  # the radius of a light's sign or a token's tag
 _SAMPLE_CELLS = 0.45  # and of one in the legend
@@ -46,24 +47,34 @@ def shade_layer(board: Board, over_art: bool) -> Layer:
     """The dim and dark cells, with a line wherever the light changes. It lies on the floor, under a token's view."""
 
     def shaded(polygons: Sequence[Polygon], opacity: float, lines: Hatch) -> list[Mark]:
-        # Art may be painted black already, and then only pale lines show on it.
-        pattern = (
-            Fill(polygons, palette.MOONLIGHT, 0.42, lines) if over_art else Fill(polygons, palette.NIGHT, 0.5, lines)
-        )
-        return [Fill(polygons, palette.NIGHT, opacity), pattern]
+        wash = Fill(polygons, palette.NIGHT, opacity)
+        if not over_art:
+            return [wash, Fill(polygons, palette.NIGHT, 0.5, lines)]
+        # Pale marks show on art that is painted black. The dots have a faint wash, so need dark rims for pale art.
+        if lines.dash is None:
+            return [wash, Fill(polygons, palette.MOONLIGHT, 0.34, lines)]
+        rims = Fill(polygons, palette.NIGHT, 0.25, lines._replace(width=lines.width * 2))
+        return [wash, rims, Fill(polygons, palette.MOONLIGHT, 0.6, lines)]
 
     if board.light is None:
         return Layer("light")
-    among = board.shown & board.grid.on_map
     marks: list[Mark] = []
     keys = []
+    if over_art and board.scene.lighting.ambient != "bright":  # or a lit room that is painted dark would look unlit
+        marks.append(Fill(cell_polygons(board.grid, (board.light == BRIGHT) & board.shown), palette.GLOW, 0.17))
     for value, meaning, opacity, lines in _SHADES:
-        if polygons := cell_polygons(board.grid, (board.light == value) & among):
+        if polygons := cell_polygons(board.grid, (board.light == value) & board.shown):
             ground = [Fill(_SWATCH, palette.FAINT_INK)] if over_art else []
             marks += shaded(polygons, opacity, lines)
             keys.append(Key(meaning, [*ground, *shaded(_SWATCH, opacity, lines)]))
-    edges = borders(board.grid, board.light, among)
-    return Layer("light", [*marks, Stroke(edges, palette.NIGHT, 0.11, 0.45), Stroke(edges, palette.FLAME, 0.05)], keys)
+    if edges := borders(board.grid, board.light, board.shown):
+        marks += _edge(edges)
+        keys.append(Key("Edge of the light", _edge(_SAMPLE_LINE)))
+    return Layer("light", marks, keys)
+
+
+def _edge(lines: Sequence[Line]) -> list[Mark]:
+    return [Stroke(lines, palette.NIGHT, 0.1, 0.3), Stroke(lines, palette.FLAME, 0.06)]
 
 
 def _signs(name: str, kinds: Iterable[tuple[str, _Sign, Sequence[Point]]]) -> Layer:
@@ -91,16 +102,18 @@ def _slashes(spots: Sequence[Point], radius: float, colour: str) -> Mark:
 
 def _beside(placed: BoardToken, facing: float) -> Point:
     """On the rim of its body."""
-    return toward(placed.centre, facing, min(placed.sides) * 0.4 + 0.12)
+    return toward(placed.centre, facing, min(placed.sides) * 0.4 + 0.17)
 
 
-def source_layer(board: Board, figures: Sequence[BoardToken]) -> Layer:
-    """For the GM, a sign where each light stands, and at the top left of each of these tokens that carries one."""
-    scene = board.scene
+def carried_lights(figures: Sequence[BoardToken]) -> list[Light]:
+    """Each moved to where its sign goes, at the top left of its bearer."""
+    return [light._replace(at=_beside(one, 315)) for one in figures if (light := one.token.carried_light)]
+
+
+def source_layer(scene: Scene, lights: Sequence[Light]) -> Layer:
+    """For the GM alone, a sign for each of these lights."""
     if scene.origin.for_players:
         return Layer("light")
-    carried = (light._replace(at=_beside(one, 315)) for one in figures if (light := one.token.carried_light))
-    lights: list[Light] = [*scene.lights, *carried]
     shining = list(filter(scene.lighting.turns_on, lights))
     kinds = (
         ("Light that is out", _put_out, [one.at for one in lights if not scene.lighting.turns_on(one)]),
@@ -120,39 +133,43 @@ def gloom_layer(board: Board, viewers: Sequence[BoardToken], sight: NDArray[np.u
     """Where the viewers have a line of sight and see nothing, and how far their darkvision helps them."""
 
     def too_dark(polygons: Sequence[Polygon]) -> list[Mark]:
-        return [Fill(polygons, palette.NIGHT, 0.2), Fill(polygons, palette.NIGHT, 0.5, Hatch((90,), 1 / 3, 0.1))]
+        return [Fill(polygons, palette.NIGHT, 0.08), Fill(polygons, palette.NIGHT, 0.26, Hatch((90,), 1 / 3, 0.14))]
 
     def limit(lines: Sequence[Line]) -> list[Mark]:
-        return [Stroke(lines, palette.WHITE, 0.17), Stroke(lines, palette.NIGHT, 0.11, dash=(0, 0.2))]
+        # Wider than the outline of a turn's reach, which often lies on it.
+        return [Stroke(lines, palette.WHITE, 0.33, dash=(0, 0.5)), Stroke(lines, palette.VIOLET, 0.27, dash=(0, 0.5))]
 
     if board.light is None:
         return Layer("cover")
-    perceives, in_line = best_perceived(board, viewers), (sight != UNSEEN) & board.shown & board.grid.on_map
+    perceives, in_line = best_perceived(board, viewers), (sight != UNSEEN) & board.shown
     marks: list[Mark] = []
     keys = []
     if polygons := cell_polygons(board.grid, in_line & (perceives == UNSEEN)):
         marks += too_dark(polygons)
         keys.append(Key("Too dark to see", too_dark(_SWATCH)))
-    is_helped = perceives < board.light
-    if lines := borders(board.grid, is_helped.astype(np.uint8), in_line & (board.light != BRIGHT)):
+    needs_help = in_line & (board.light != BRIGHT)
+    for column, row in (cell for viewer in viewers for cell in viewer.cells):
+        needs_help[row, column] = False  # it knows its own place without darkvision
+    if lines := borders(board.grid, (perceives < board.light).astype(np.uint8), needs_help):
         marks += limit(lines)
-        keys.append(Key("Darkvision ends", limit([[(0.2, 0.5), (1.4, 0.5)]])))
+        keys.append(Key("Darkvision ends", limit(_SAMPLE_LINE)))
     return Layer("cover", marks, keys)
 
 
-def _eyes(spots: Sequence[Point], radius: float, ground: str, colour: str) -> list[Mark]:
-    """An eye on a disc."""
+def _struck_eyes(spots: Sequence[Point], radius: float) -> list[Mark]:
     ovals = [[(x + across, y + down * 0.55) for across, down in regular((0, 0), radius * 0.72, 12)] for x, y in spots]
-    discs = [Discs(spots, colour, radius * 1.14), Discs(spots, ground, radius)]
-    return [*discs, Stroke(list(map(closed, ovals)), colour, radius * 0.16), Discs(spots, colour, radius * 0.24)]
+    return [
+        Discs(spots, palette.WHITE, radius * 1.14),
+        Discs(spots, palette.INK, radius),
+        Stroke(list(map(closed, ovals)), palette.WHITE, radius * 0.16),
+        Discs(spots, palette.WHITE, radius * 0.24),
+        _slashes(spots, radius, palette.WHITE),
+    ]
 
 
-def _unseen(spots: Sequence[Point], radius: float) -> list[Mark]:
-    return [*_eyes(spots, radius, palette.INK, palette.WHITE), _slashes(spots, radius, palette.WHITE)]
-
-
-def _dimly(spots: Sequence[Point], radius: float) -> list[Mark]:
-    return _eyes(spots, radius, palette.WHITE, palette.INK)
+def _half_moons(spots: Sequence[Point], radius: float) -> list[Mark]:
+    halves = [[[toward(at, facing, radius * 0.9) for facing in range(0, 181, 15)]] for at in spots]
+    return [Discs(spots, palette.INK, radius), Discs(spots, palette.WHITE, radius * 0.84), Fill(halves, palette.INK)]
 
 
 def how_ill_seen(target: Target) -> Perceived | None:
@@ -181,4 +198,6 @@ def ill_seen_words(board: Board, viewers: Sequence[BoardToken]) -> str:
 def tag_layer(board: Board, viewers: Sequence[BoardToken]) -> Layer:
     """A sign at the top right of each token that the light hides from the viewers, or half hides. It goes on top."""
     spots = {how: [_beside(one, 45) for one in some] for how, some in ill_seen(board, viewers).items()}
-    return _signs("cover", (("Seen dimly", _dimly, spots["dimly"]), ("Unseen in the dark", _unseen, spots["unseen"])))
+    return _signs(
+        "cover", (("Seen dimly", _half_moons, spots["dimly"]), ("Unseen in the dark", _struck_eyes, spots["unseen"]))
+    )

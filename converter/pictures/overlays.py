@@ -13,7 +13,7 @@ from converter.model.notices import Finding
 from converter.model.words import count_of, measure_of
 from converter.pictures import palette
 from converter.pictures.lettering import Lettering
-from converter.pictures.light import how_ill_seen
+from converter.pictures.light import how_ill_seen, tag_layer
 from converter.pictures.marks import (
     SWATCH,
     Discs,
@@ -150,7 +150,7 @@ def _dim(lines: Sequence[Line]) -> list[Mark]:
 
 
 def _too_dark(lines: Sequence[Line]) -> list[Mark]:
-    return [Stroke(lines, palette.NIGHT, 0.13), Stroke(lines, palette.WHITE, 0.06, dash=(0, 0.2))]
+    return [Stroke(lines, palette.NIGHT, 0.09, dash=(0.1, 0.3)), Stroke(lines, palette.WHITE, 0.04, dash=(0.1, 0.3))]
 
 
 def _screened(lines: Sequence[Line]) -> list[Mark]:
@@ -330,7 +330,7 @@ def answer_layers(board: Board, highlight: Highlight) -> tuple[list[Layer], list
         trace = board.traces(highlight.viewer, [highlight.target]).get(highlight.target, Trace())
         targets = (one for one in viewer.targets if one.id == highlight.target)
         lines = [sight_line_layer(viewer, other, one, trace, board.tokens) for one in targets]
-    on_top = _joined(shot_layer(grid, highlight.shot_from, viewer), caught, signs)
+    on_top = _joined(shot_layer(grid, highlight.shot_from, viewer), caught, signs, tag_layer(board, [viewer]))
     return [ground], [*lines, path, chosen_layer([viewer], board.scene)], on_top
 
 

@@ -14,6 +14,7 @@ WATER = "#3d86b8"
 EARTH = "#8a5a1e"
 NIGHT = "#23205e"
 MOONLIGHT = "#e8ebff"
+GLOW = "#ffe9a8"
 FLAME = "#ffd23c"
 
 ORANGE = "#e69f00"

@@ -117,7 +117,8 @@ def cover_layer(board: Board, viewers: Sequence[BoardToken], over_art: bool) -> 
         return [*light, Fill(polygons, palette.SHADOW, 0.5, Hatch((135,), 0.2357, 0.06))]
 
     def unseen(polygons: Sequence[Polygon]) -> list[Mark]:
-        return [Fill(polygons, palette.SHADOW, 0.42 if over_art else 0.26)]
+        # Under a deep shadow and the dark together, the art would be lost.
+        return [Fill(polygons, palette.SHADOW, 0.42 if over_art and board.light is None else 0.26)]
 
     marks: list[Mark] = []
     keys = []

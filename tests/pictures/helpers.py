@@ -11,7 +11,7 @@ from PIL import Image
 import converter
 from converter.options import WriteOptions
 from converter.writers import Request, writer_for
-from tests.support import figure, patch, plan, scene_of
+from tests.support import FIXTURES, figure, patch, plan, scene_of
 
 MARKUP = "</script><b>&x"
 
@@ -32,6 +32,11 @@ def gatehouse():
     walls = [{"points": [[2, 0], [2, 7]], "height": 3}, [[4, 0], [4, 3]], [[4, 4], [4, 7]]]
     figures = [figure("Ash", 1, 3, "friendly"), figure("Orc", 6, 3, "hostile"), figure("Imp", 7, 4, "hostile")]
     return plan(16, 7, [*walls, {"points": [[4, 3], [4, 4]], "kind": "door"}], figures)
+
+
+def crypt():
+    """Dark. By Ash's torch the Skeleton is dim; only Dagna makes out the Ghoul, and nobody the Wight."""
+    return (FIXTURES / "crypt.yaml").read_text(encoding="utf-8")
 
 
 def annotated(source, rules="genesys", **setup):

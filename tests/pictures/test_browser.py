@@ -6,7 +6,7 @@ import pytest
 from pypdf import PdfReader
 
 from converter.model.cell_names import cell_name
-from tests.pictures.helpers import MARKUP, annotated, gatehouse, opened, rendered, skirmish
+from tests.pictures.helpers import MARKUP, annotated, crypt, gatehouse, opened, rendered, skirmish
 from tests.pictures.test_page import crowded_map
 from tests.support import figure, plan, run, saved
 
@@ -373,3 +373,26 @@ def test_the_sheet_shows_a_bows_ring_and_a_bats_height(visit):
         assert words in page.inner_text("#readout")
     assert "Bow: 5 to 16 squares" in page.inner_text("#legend")
     assert "6 squares above, in clear sight: too high for bow" in page.inner_text(".standing:visible")
+
+
+def test_in_the_dark_each_token_has_its_own_hidden_foes(visit):
+    page = visit(crypt(), "dnd5e")
+    assert page.inner_text(".ill-seen") == "Too dark to see: Ghoul and Wight. Seen dimly: Skeleton."
+    assert shown(page, ".standing .perceived-unseen", "value") == {"0-4", "0-5"}
+    assert page.locator("[data-slot=onTop] [data-layer=cover]").is_visible()
+    page.mouse.move(*on_screen(page, 13, 8))
+    assert page.inner_text("#readout").startswith("N9 · darkness · within two moves from Ash · too dark to see · ")
+    page.get_by_label("Dagna").check()
+    assert shown(page, ".standing .perceived-unseen", "value") == {"1-5"}
+    assert page.inner_text("#readout").startswith("N9 · darkness · within two moves from Dagna · seen dimly · ")
+    assert "Darkvision ends" in page.inner_text("#legend")
+    page.click("#attacks td.perceived-unseen [value='0-4'] >> visible=true")
+    assert "too dark to see" in page.inner_text("#legend") and "Clear sight line" not in page.inner_text("#legend")
+    assert page.locator("[data-layer=light]:visible").count() == 3
+    page.get_by_label("Light", exact=True).uncheck()
+    assert page.locator("[data-layer=light]:visible").count() == 0
+
+
+def test_without_scripts_the_first_tokens_hidden_foes_are_tagged(visit):
+    page = visit(crypt(), java_script_enabled=False)
+    assert page.locator("[data-slot=onTop] [data-layer=cover]").is_visible()

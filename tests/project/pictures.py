@@ -19,6 +19,7 @@ COMMANDS = {
     "cyno-sight": "convert string.yaml --layers walls,tokens,cover,moves --cell-px 28 --rules cyno -o",
     "cyno-reach": "convert string.yaml --layers walls,tokens,reach --cell-px 28 --rules cyno -o",
     "handout": "convert ../../converter/workbench/sample.yaml --players --reveal seen --cell-px 28 -o",
+    "light": "convert ../crypt.yaml --rules dnd5e --show Dagna --layers walls,tokens,light,cover --cell-px 36 -o",
     "survey": "survey ../guardhouse.json --rules dnd5e --picture",
     "d20": "measure cover.yaml Ash Orc --rules dnd5e --picture",
 }

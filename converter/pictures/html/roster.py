@@ -192,8 +192,8 @@ def _row(board: Board, member: Member, neighbours: Sequence[Member]) -> Row:
             pairs[other.number] = Pair(key, other, member.is_enemy_of(other), titles[target.band], gist, target)
     height = f", {height_words(placed.elevation, board.scene.cell)}" if placed.elevation else ""
     where, allowance = cell_name(placed.cell) + height, measure_of(placed.allowance, rules.movement_unit)
-    if board.light is not None:
-        where += f", in {_LIGHT_WORDS[min(board.light[row, column] for column, row in placed.cells)]}"
+    if board.light is not None and board.shown[placed.cell[::-1]]:
+        where += f", in {_LIGHT_WORDS[min(board.light[cell[::-1]] for cell in placed.cells)]}"
     return Row(member, where, allowance, pairs, ill_seen_words(board, [placed]))
 
 

@@ -15,12 +15,24 @@ from converter.model.scene import Scene, Wall
 from converter.readers.fantasy_grounds import HEX_GRID_TYPES
 from converter.writers import Rendered, Request
 from converter.writers.art import as_png_or_jpeg, fitted, plain_plan, plan_cell_px, stretch_warnings
+from converter.writers.lights import carried_lights, commonest_ambient
 from converter.writers.losses import FANTASY_GROUNDS, is_foliage
 from converter.writers.walls import chained, railings_among, walls_for
 
 _DIGITS = 6  # enough to keep a wall that runs through cell centres on its side of them
 _DOOR_THICKNESS_CELLS = 0.2
 _BRIGHT_FALLOFF, _DIM_FALLOFF = 0.75, 0.5
+# With lighting off, all of a map shows. Dim is its own moonlight.
+_AMBIENTS = {
+    "bright": (),
+    "dim": ("<uselighting>on</uselighting>", "<ambient><on/><ambientcolor>#91c9e7ff</ambientcolor></ambient>"),
+    "dark": ("<uselighting>on</uselighting>",),
+}
+_LIGHTING_STEPS = {
+    "bright": "This map is lit all over, so leave its lighting off, or give it sunlight as its ambient light.",
+    "dim": "This map is dimly lit all over, so check that its lighting is on, with moonlight as its ambient light.",
+    "dark": "This map is dark but for its lights, so check that its lighting is on, with no ambient light.",
+}
 _LINE_FLAGS = {"wall": (), "curtain": ("allow_move",), "window": ("allow_vision",)}
 _LEAF_FLAGS = {
     "door": ("toggleable", "single_sided", "counterclockwise"),
@@ -53,6 +65,8 @@ def render(request: Request) -> Rendered:
     art, box = _picture(request, walls, warnings)
     sheet = _Sheet(box, *art.size_px)
     occluders = [_occluder(run, sheet, is_railing=run[0] in railings) for run in chained(walls)]
+    lights = [_light(light, scene, sheet) for light in (*scene.lights, *carried_lights(scene))]
+    ambient = commonest_ambient(scene)
     corner_x, corner_y = sheet.point(_grid_corner(scene))
     # Only numbers, colours and fixed names are written, so nothing needs escaping.
     lines = [
@@ -65,14 +79,16 @@ def render(request: Request) -> Rendered:
         *(f"    <occluder><id>{n}</id>{occluder}</occluder>" for n, occluder in enumerate(occluders)),
         "  </occluders>",
         "  <lights>",
-        *(f"    <light><id>{n}</id>{_light(light, sheet)}</light>" for n, light in enumerate(scene.lights)),
+        *(f"    <light><id>{n}</id>{light}</light>" for n, light in enumerate(lights)),
         "  </lights>",
+        *(f"  {line}" for line in _AMBIENTS[ambient]),
         f"  <!-- {receipt_for(art.data)} -->",
         "</root>\n",
     ]
     picture_name = request.stem + art.suffix
     advice = f"Copy it and {picture_name} into your campaign's images folder, then import the picture from Assets."
-    return Rendered("\n".join(lines).encode(), {picture_name: art.data}, tuple(warnings), (advice,))
+    steps = (advice, _LIGHTING_STEPS[ambient]) if lights or ambient != "bright" else (advice,)
+    return Rendered("\n".join(lines).encode(), {picture_name: art.data}, tuple(warnings), steps)
 
 
 def _grid_corner(scene: Scene) -> Point:
@@ -124,12 +140,13 @@ def _leaf(wall: Wall) -> list[Point]:
     return [(ax + dx, ay + dy), (bx + dx, by + dy), (bx - dx, by - dy), (ax - dx, ay - dy)]
 
 
-def _light(light: Light, sheet: _Sheet) -> str:
+def _light(light: Light, scene: Scene, sheet: _Sheet) -> str:
+    flags = [*["inverse"] * light.darkens, *["on"] * scene.lighting.turns_on(light)]
     return (
         f"<position>{_numbers(sheet.point(light.at))}</position>"
         f"<color>#ff{(light.color or '#ffffff').removeprefix('#')}</color>"
-        f"<range>{_numbers((light.bright, _BRIGHT_FALLOFF, light.dim, _DIM_FALLOFF))}</range>"
-    ) + ("" if light.hidden else "<on/>")
+        f"<range>{_numbers((light.bright, _BRIGHT_FALLOFF, light.radius, _DIM_FALLOFF))}</range>"
+    ) + "".join(f"<{flag}/>" for flag in flags)
 
 
 def _numbers(numbers: Iterable[float], digits: int = _DIGITS) -> str:

@@ -9,6 +9,7 @@ from converter.files.schema import validate
 from converter.files.yaml_layout import in_lines
 from converter.geometry.levels import Levels
 from converter.model.cells import Point
+from converter.model.lighting import Light, light_as_typed
 from converter.model.notices import Notice
 from converter.model.scene import Area, Move, Scene, Token, Wall, move_as_typed
 from converter.model.stored import as_json
@@ -16,13 +17,14 @@ from converter.model.transform import DIGITS
 from converter.model.units import COVER_FT, SQUARE_FT, is_about_a_square
 from converter.model.words import plain
 from converter.writers import Rendered, Request
+from converter.writers.lights import commonest_ambient
 from converter.writers.losses import INCH
 from converter.writers.walls import chained, walls_for
 
 Entry = dict[str, Any]
 
 _DIGITS = 6
-_HEADING = "# Positions are table inches from the top-left; heights and elevations are feet."
+_HEADING = "# Positions are table inches from the top-left; heights, elevations and the reach of lights are feet."
 
 
 def render(request: Request) -> Rendered:
@@ -37,13 +39,16 @@ def render(request: Request) -> Rendered:
 
 def plan_of(scene: Scene) -> Entry:
     table, names = _TableWriter(scene), _figure_names(scene)
+    ambient = commonest_ambient(scene)
     plan = {
         "name": scene.name,
         **_given(players_name=scene.source.players_name),
         "table": dict(zip(("width", "height"), table.point(scene.extent[2:]), strict=True)),
         "feet_per_inch": plain(scene.feet_per_inch, _DIGITS),
+        **_given(ambient=None if ambient == "bright" else ambient),
         "walls": [table.wall(run) for run in chained(map(_as_on_a_table, scene.walls))],
         "areas": [table.area(area) for area in scene.areas if len(area.outline) >= 3],
+        "lights": [{"at": table.point(light.at)} | table.light(light) for light in scene.lights],
         "figures": [table.figure(token, names[token.id]) for token in scene.tokens],
         "moves": [table.move(move, names[move.figure]) for move in scene.moves],
     }
@@ -73,7 +78,7 @@ class _TableWriter:
     def __init__(self, scene: Scene) -> None:
         # Taking 1.5 m as 5 ft keeps the map's squares on the table's.
         self.cell_ft = SQUARE_FT if is_about_a_square(scene.cell) else scene.cell_ft
-        self.levels = Levels(scene.areas)
+        self.levels, self.lighting = Levels(scene.areas), scene.lighting
         self.inches_per_cell = self.cell_ft / scene.feet_per_inch
         # At an odd scale, a wall through cell centres needs more digits to stay on its side of them.
         self.digits = _DIGITS if self.inches_per_cell == plain(self.inches_per_cell) else DIGITS
@@ -115,6 +120,10 @@ class _TableWriter:
             holes=[self.points(hole) for hole in area.holes if len(hole) >= 3] or None,
         )
 
+    def light(self, light: Light) -> Entry:
+        """A table has no hours, so a light that the hour keeps off is put out."""
+        return light_as_typed(light._replace(hidden=not self.lighting.turns_on(light)), self.cell_ft)
+
     def figure(self, token: Token, name: str) -> Entry:
         return _given(
             name=name,
@@ -127,6 +136,7 @@ class _TableWriter:
             hidden=token.is_kept_from_players,
             name_hidden=token.name_hidden,
             dead=token.dead,
+            light=token.light and self.light(token.light),
             stats=as_json(dict(token.stats)) or None,
         )
 

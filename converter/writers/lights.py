@@ -1,7 +1,10 @@
-"""A light's strength, which programs mean different things by, and whether a map needs lights at all."""
+"""A scene's light in the terms that targets share: fixed lights, their strength, and ambient light by area."""
 
-from converter.files.fields import Fields
-from converter.model.lighting import Light
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from converter.geometry.polygons import filled, shape_of
+from converter.model.lighting import BRIGHTNESSES, Brightness, Light, Lighting
 from converter.model.scene import Scene
 from converter.readers.foundry.lighting import USUAL_ALPHA
 
@@ -12,29 +15,35 @@ _ALPHA_PER_INTENSITY = 0.05  # as FVTT-DD-Import has it
 
 def tint_alpha(light: Light, scene: Scene) -> float:
     """For Foundry."""
-    return min(light.intensity * (_ALPHA_PER_INTENSITY if _states_intensity(scene) else USUAL_ALPHA), 1)
+    return min(light.intensity * (_ALPHA_PER_INTENSITY if states_intensity(scene) else USUAL_ALPHA), 1)
 
 
-def intensity(light: Light, scene: Scene) -> float:
-    """For Universal VTT. Roll20's importer makes none of the range bright at 0.5, half at 1 and all at 3."""
-    if _states_intensity(scene):
-        return light.intensity
-    bright_share = light.bright / (max(light.dim, light.bright) or 1)
-    return max(0.5 + bright_share, 4 * bright_share - 1)
-
-
-def is_daylit(scene: Scene) -> bool:
-    """As a Foundry scene says. Any other is dark only if it has lights that are not painted into its art."""
-    if not scene.origin.foundry:
-        return not scene.lights or scene.lighting.baked
-    top = Fields(scene.origin.foundry)
-    light = top.within("environment", "globalLight")
-    darkness = (top.within("environment", "darknessLevel") or top["darkness"]).number(0)
-    darkest = (light.within("darkness", "max") or top["globalLightThreshold"]).number(1)
-    is_on = (light.within("enabled") or top["globalLight"]).flag(False)
-    is_on &= light.within("darkness", "min").number(0) <= darkness <= darkest
-    return is_on or not top["tokenVision"].flag(True)
-
-
-def _states_intensity(scene: Scene) -> bool:
+def states_intensity(scene: Scene) -> bool:
     return scene.source.format in _FORMATS_WITH_INTENSITY
+
+
+def carried_lights(scene: Scene) -> list[Light]:
+    """Those that shine. A target without tokens gets them as lights of the map."""
+    return [light for token in scene.tokens if (light := token.carried_light) and scene.lighting.turns_on(light)]
+
+
+def shown_part(scene: Scene) -> BaseGeometry:
+    """The map, less what is veiled from players."""
+    return shapely.box(*scene.extent) - shapely.union_all([shapely.Polygon(), *map(shape_of, scene.veil)])
+
+
+def patches_of(lighting: Lighting, within: BaseGeometry) -> dict[Brightness, BaseGeometry]:
+    """Where each ambient light falls, with no overlaps."""
+    patches: dict[Brightness, BaseGeometry] = dict.fromkeys(BRIGHTNESSES, shapely.Polygon())
+    for region in reversed(lighting.regions):
+        shape = filled(region.points, region.holes)[0]
+        patches[region.ambient] |= shape & within
+        within -= shape
+    patches[lighting.ambient] |= within
+    return patches
+
+
+def commonest_ambient(scene: Scene) -> Brightness:
+    """For a target that has one for the whole map."""
+    patches = patches_of(scene.lighting, shown_part(scene))
+    return max(patches, key=lambda ambient: (patches[ambient].area, ambient == scene.lighting.ambient))

@@ -9,8 +9,10 @@ from converter.model.cells import Point, midpoint
 from converter.model.lighting import Light
 from converter.model.notices import PLACES_KEPT, Notice
 from converter.model.scene import Area, Scene, Wall
+from converter.model.transform import clipped
 from converter.model.units import HEAD_FT, SAME_HEIGHT_CELLS, SQUARE_FT
 from converter.model.words import count_of
+from converter.writers.lights import carried_lights
 
 Finder = Callable[[Scene], Sequence[Point | None]]
 
@@ -23,7 +25,20 @@ _FLAT = (*UNIVERSAL, FANTASY_GROUNDS)
 _VTTS = (FOUNDRY, *_FLAT)
 _SIMPLE = (*_FLAT, INCH)
 
-_PLURALS = {"line of foliage": "lines of foliage", "window or pit's edge": "windows and pits' edges"}
+_SAME_CELLS = 1e-6
+
+_PLURALS = {
+    "line of foliage": "lines of foliage",
+    "window or pit's edge": "windows and pits' edges",
+    "wall that treats light unlike sight": "walls that treat light unlike sight",
+    "wall that stops only light": "walls that stop only light",
+    "light that is out": "lights that are out",
+    "light that the hour switches": "lights that the hour switches",
+    "light that passes walls": "lights that pass walls",
+    "source of darkness": "sources of darkness",
+    "bright radius other than half the dim": "bright radii other than half the dim",
+    "region of light or darkness": "regions of light or darkness",
+}
 
 
 class StandIn(NamedTuple):
@@ -48,6 +63,17 @@ class Feature(NamedTuple):
 def is_foliage(wall: Wall) -> bool:
     """One walks through it and sees into it, but not out of its far side."""
     return wall.kind == "curtain" and wall.sight == "limited" and not wall.movement
+
+
+def is_off_map(wall: Wall, scene: Scene) -> bool:
+    """Nobody walks or looks there, so an ordinary wall can stand in for one that stops only light."""
+    inside = clipped(wall, scene.extent)
+    return not inside or math.dist(inside.a, inside.b) < _SAME_CELLS
+
+
+def is_half_bright(light: Light) -> bool:
+    """As a light with one radius is taken to be."""
+    return abs(light.bright - light.radius / 2) < _SAME_CELLS
 
 
 def _made(words: str, **fields: Any) -> StandIn:
@@ -87,6 +113,12 @@ def wall_features(cell_ft: float, windows_as: str | None = None) -> tuple[WallFe
     each = dict.fromkeys
     windows = {} if windows_as else each(_WITHOUT_WINDOWS, _WINDOWS_AS["walls"])
     return (
+        WallFeature(
+            "lost-wall-light",
+            "wall that treats light unlike sight",
+            lambda wall: wall.light,
+            each(_SIMPLE, _made("light passes where sight does", light=None, light_threshold=None)),
+        ),
         WallFeature(
             "lost-wall-depths",
             "sunken wall",
@@ -183,7 +215,8 @@ def _areas(test: Callable[[Area], object]) -> Finder:
 
 
 def _lights(test: Callable[[Light], object]) -> Finder:
-    return lambda scene: [light.at for light in scene.lights if test(light)]
+    """Among those that shine, carried or not."""
+    return lambda scene: [light.at for light in (*scene.shining_lights, *carried_lights(scene)) if test(light)]
 
 
 def _all(targets: Iterable[str], outcome: str = "left out") -> dict[str, str]:
@@ -199,13 +232,49 @@ FEATURES = (
     ),
     Feature("lost-terrain", "difficult area", _areas(lambda area: area.kind.endswith("difficult")), _all(_FLAT)),
     Feature("lost-elevation", "raised area", _areas(lambda area: area.elevation), _all(_VTTS, "flattened")),
-    Feature("lost-lights", "light", lambda scene: [light.at for light in scene.lights], {INCH: "left out"}),
-    Feature("lost-hidden-lights", "hidden light", _lights(lambda light: light.hidden), _all((*UNIVERSAL, INCH))),
     Feature(
-        "lost-light-cones",
-        "light cone",
-        _lights(lambda light: light.angle < 360),
-        _all(_FLAT, "made round") | {INCH: "left out"},
+        "lost-light-regions",
+        "region of light or darkness",
+        lambda scene: [next(iter(region.points), None) for region in scene.lighting.regions],
+        _all(_SIMPLE, "the whole map is lit as most of it was"),
+    ),
+    Feature(
+        "lost-wall-light",
+        "wall that stops only light",
+        lambda scene: [midpoint(*wall[:2]) for wall in scene.light_walls if not is_off_map(wall, scene)],
+        _all(_SIMPLE),
+    ),
+    Feature(
+        "lost-hidden-lights",
+        "light that is out",
+        lambda scene: [light.at for light in scene.lights if light.radius and not scene.lighting.turns_on(light)],
+        _all(UNIVERSAL),
+    ),
+    Feature(
+        "lost-light-hours",
+        "light that the hour switches",
+        lambda scene: [light.at for light in scene.lights if light.darkness_range != (0, 1)],
+        _all(_SIMPLE, "on or off for good"),
+    ),
+    Feature("lost-darkness", "source of darkness", _lights(lambda light: light.darkens), _all(UNIVERSAL)),
+    Feature("lost-light-cones", "light cone", _lights(lambda light: light.angle < 360), _all(_FLAT, "made round")),
+    Feature(
+        "lost-bright-radii",
+        "bright radius other than half the dim",
+        _lights(lambda light: not (light.darkens or is_half_bright(light))),
+        _all((UVTT, *_WITHOUT_WINDOWS), "the importer chooses how much is bright"),
+    ),
+    Feature(
+        "lost-light-through-walls",
+        "light that passes walls",
+        _lights(lambda light: not light.shadows),
+        _all((PLANARALLY, ROLL20, FANTASY_GROUNDS, INCH), "stopped by them"),
+    ),
+    Feature(
+        "lost-carried-lights",
+        "carried light",
+        lambda scene: [light.at for light in carried_lights(scene)],
+        _all(_FLAT, "fixed where its bearer stood"),
     ),
     Feature("lost-tokens", "token", lambda scene: [token.at for token in scene.tokens], _all(_FLAT)),
     Feature("lost-moves", "drawn move", lambda scene: [move.legs[-1].path[-1].at for move in scene.moves], _all(_VTTS)),

@@ -6,9 +6,8 @@ from converter.files.replacing import receipt_for
 from converter.model.notices import Notice
 from converter.model.scene import Hexes
 from converter.writers import Rendered, Request
-from converter.writers.lights import is_daylit
 from converter.writers.losses import ROLL20
-from converter.writers.uvtt import document_and_art
+from converter.writers.uvtt import document_and_art, light_step
 
 
 def render(request: Request) -> Rendered:
@@ -23,9 +22,7 @@ def render(request: Request) -> Rendered:
         "Double-click the picture, paste all the text of the .txt file into its GM Notes, and save.",
         "With the picture selected, type !uvtt in the chat.",
         "In the page's settings, turn on Dynamic Lighting and tick that its barriers restrict movement.",
-        "Turn Daylight Mode on, since this map is lit all over."
-        if is_daylit(scene)
-        else "Leave Daylight Mode off, since this map is dark but for its lights.",
+        light_step(scene, ROLL20),
     ]
     if document["objects_line_of_sight"] and request.options.objects_as:
         steps.append("Pillars and furniture stop only movement, until you turn off Object Transparent in !uvtt-config.")

@@ -11,7 +11,7 @@ from converter.model.scene import Scene, Token, Wall
 from converter.model.words import listed, plain
 
 _MOST_DOORS = 200
-_TERRAIN_AND_MOVES = """
+_EXAMPLES = """
 # Ground, by cell, range of cells or polygon. Later entries lie on earlier ones.
 # kind: difficult, greater-difficult, impassable, obstacle or open
 terrain:
@@ -23,6 +23,13 @@ terrain:
 # Walls to add. With `was` in place of `points`, the map's wall with those ends gets the height, or `remove: true`.
 walls:
   # - {points: [[2, 2], [6, 2]], cover: true}
+
+# The light that is everywhere: bright, dim or dark.
+# ambient: dark
+
+# Lights to add. Both radii are in feet from the light.
+lights:
+  # - {at: F7, bright: 20, dim: 40}
 
 # Moves to price and draw, from where the token stands.
 moves:
@@ -47,12 +54,13 @@ def starter_notes(scene: Scene, rules: RuleSet, in_pack: bool) -> str:
     lines += [
         "",
         "# side: friendly, hostile or neutral. A new name with an `at` cell adds a token, or with `count` several.",
+        "# light: torch, or radii in feet like {bright: 20, dim: 40}.",
         "tokens:",
     ]
     lines += _token_lines(scene.grid, scene.tokens, rules)
     lines += ["", "# state: open, closed or locked. kind: door, secret-door, window, curtain or wall.", "doors:"]
     lines += _door_lines(scene.grid, [wall for wall in scene.walls if wall.is_door])
-    body = "\n".join(lines) + "\n" + _TERRAIN_AND_MOVES
+    body = "\n".join(lines) + "\n" + _EXAMPLES
     if in_pack:
         body = f"scenes:\n  {_quoted(scene.name)}:\n{textwrap.indent(body, '    ')}"
     return "\n".join([*heading, body])

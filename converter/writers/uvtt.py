@@ -11,7 +11,7 @@ from converter.files.json_layout import laid_out
 from converter.files.pictures import Art
 from converter.files.schema import validate
 from converter.model.cells import Point, midpoint
-from converter.model.lighting import Light
+from converter.model.lighting import USUAL_DARKNESS, Light, Lighting
 from converter.model.notices import Notice
 from converter.model.scene import Scene, Wall
 from converter.model.words import plain
@@ -28,8 +28,8 @@ from converter.writers.art import (
     plan_cell_px,
     stretch_warnings,
 )
-from converter.writers.lights import intensity
-from converter.writers.losses import MAPTOOL, OWLBEAR, PLANARALLY, ROLL20, UVTT
+from converter.writers.lights import carried_lights, commonest_ambient, states_intensity
+from converter.writers.losses import MAPTOOL, OWLBEAR, PLANARALLY, ROLL20, UVTT, is_half_bright
 from converter.writers.walls import chained, railings_among, walls_for
 
 _DIGITS = 6
@@ -55,7 +55,6 @@ _STEPS = {
     ),
     MAPTOOL: (
         "In MapTool, choose File > Import Map and pick this file; the picture is inside it.",
-        "In the Map menu, turn on Fog of War and set Vision to Day or Night: both start off.",
         "MapTool makes each door a fixed wall, so erase that piece when the door opens.",
     ),
     PLANARALLY: (
@@ -66,17 +65,44 @@ _STEPS = {
 }
 
 
+# No importer reads the ambient light. The first step is for a map that is lit all over, the second for a dark one.
+_LIGHT_STEPS = {
+    UVTT: ("turn on your VTT's daylight or global light", "leave your VTT's daylight or global light off"),
+    OWLBEAR: (
+        "let the tokens' light or vision reach across it",
+        "check its lights: UVTT Importer leaves them out, and Smoke & Spectre makes them too small",
+    ),
+    MAPTOOL: (
+        "turn on Fog of War in the Map menu, and set Vision to Day",
+        "turn on Fog of War in the Map menu, and set Vision to Night",
+    ),
+    PLANARALLY: (
+        "leave Fill entire canvas with FOW off in the Vision settings",
+        "turn on Fill entire canvas with FOW in the Vision settings",
+    ),
+    ROLL20: ("turn Daylight Mode on", "leave Daylight Mode off"),
+}
+_AMBIENT_WORDS = {"bright": "lit all over", "dim": "dimly lit all over", "dark": "dark but for its lights"}
+
+
 def render(request: Request, target: str = UVTT) -> Rendered:
     warnings: list[Notice] = []
     document, art = document_and_art(request, target, warnings)
     document["image"] = b64encode(art.data).decode()
     validate(document, "uvtt-output")
-    return Rendered(laid_out(document), warnings=tuple(warnings), advice=_STEPS[target])
+    return Rendered(
+        laid_out(document), warnings=tuple(warnings), advice=(*_STEPS[target], light_step(request.scene, target))
+    )
 
 
 render_owlbear = partial(render, target=OWLBEAR)
 render_maptool = partial(render, target=MAPTOOL)
 render_planarally = partial(render, target=PLANARALLY)
+
+
+def light_step(scene: Scene, target: str) -> str:
+    ambient = commonest_ambient(scene)
+    return f"This map is {_AMBIENT_WORDS[ambient]}, so {_LIGHT_STEPS[target][ambient == 'dark']}."
 
 
 def document_and_art(request: Request, target: str, warnings: list[Notice]) -> tuple[dict[str, Any], Art]:
@@ -85,6 +111,7 @@ def document_and_art(request: Request, target: str, warnings: list[Notice]) -> t
     art, cell_px = _picture(request, walls, target, warnings)
     objects = _objects(walls, request, target)
     others = [wall for wall in walls if wall not in objects]
+    lights = [light for light in (*scene.shining_lights, *carried_lights(scene)) if not light.darkens]
     document = {
         "format": 0.3,
         "resolution": {
@@ -97,9 +124,9 @@ def document_and_art(request: Request, target: str, warnings: list[Notice]) -> t
         "portals": [_portal(wall) for wall in others if wall.kind != "wall"],
         "environment": {
             "baked_lighting": scene.lighting.baked and not art.is_our("plan"),
-            "ambient_light": _argb(scene.lighting.tint),
+            "ambient_light": _argb(_ambient_colour(scene)),
         },
-        "lights": [_light(light, scene) for light in scene.lights if not light.hidden],
+        "lights": [_light(light, scene, target) for light in lights],
     }
     return document, art
 
@@ -148,6 +175,15 @@ def _lines(walls: Iterable[Wall]) -> list[list[dict[str, float]]]:
     return [[_xy(run[0].a), *(_xy(wall.b) for wall in run)] for run in runs]
 
 
+def _ambient_colour(scene: Scene) -> str:
+    """The source's own, or else the grey of its darkness, if that is read back as the same light."""
+    lighting, ambient = scene.lighting, commonest_ambient(scene)
+    greys = (
+        "#" + f"{round(255 * (1 - darkness)):02x}" * 3 for darkness in (lighting.darkness, USUAL_DARKNESS[ambient])
+    )
+    return next(one for one in (lighting.tint, *greys) if one and Lighting.tinted(one, False).ambient == ambient)
+
+
 def _argb(colour: str | None) -> str:
     return "ff" + (colour or "#ffffff").removeprefix("#")
 
@@ -167,11 +203,15 @@ def _portal(wall: Wall) -> dict[str, Any]:
     }
 
 
-def _light(light: Light, scene: Scene) -> dict[str, Any]:
+def _light(light: Light, scene: Scene, target: str) -> dict[str, Any]:
+    # Roll20's importer makes none of the range bright at an intensity of 0.5, half at 1 and all at 3.
+    share = light.bright / light.radius
+    intensity = light.intensity if states_intensity(scene) and target != ROLL20 else max(0.5 + share, 4 * share - 1)
     return {
         "position": _xy(light.at),
-        "range": plain(max(light.dim, light.bright), _DIGITS),
-        "intensity": plain(intensity(light, scene), _DIGITS),
+        "range": plain(light.radius, _DIGITS),
+        **({} if is_half_bright(light) else {"bright_range": plain(light.bright, _DIGITS)}),  # ours
+        "intensity": plain(intensity, _DIGITS),
         "color": _argb(light.color),
         "shadows": light.shadows,
     }

@@ -25,7 +25,7 @@ from converter.repair.gaps import ROUNDING_CELLS, WIDEST_GAP_CELLS, Gap, bridges
 from converter.repair.mended import mended_walls
 from converter.repair.ways import in_the_way
 from converter.writers import Request
-from converter.writers.losses import FOUNDRY, INCH, UNIVERSAL, losses, stand_ins, wall_features
+from converter.writers.losses import FOUNDRY, INCH, UNIVERSAL, is_off_map, losses, stand_ins, wall_features
 
 _ALONG_CELLS = 0.02  # a little more than rounding to whole pixels moves a wall
 _BEYOND_THE_PICTURE_CELLS = 0.25  # an outer wall is often drawn a little outside it
@@ -52,9 +52,11 @@ def walls_for(request: Request, target: str, warnings: list[Notice]) -> tuple[Wa
         walls = list(mended_walls(walls, bridges))
     if target in UNIVERSAL:
         walls = _on_whole_cells(walls, scene, warnings)
-    if options.walls != "mended":
-        return tuple(walls)
-    return _without_new_gaps(tuple(walls), scene.squares.box if target in UNIVERSAL else _rim(scene), source, scene)
+    if options.walls == "mended":
+        rim = scene.squares.box if target in UNIVERSAL else _rim(scene)
+        walls = list(_without_new_gaps(tuple(walls), rim, source, scene))
+    shades = () if target == FOUNDRY else (Wall(*wall[:2]) for wall in scene.light_walls if is_off_map(wall, scene))
+    return (*walls, *shades)
 
 
 def _chosen(request: Request, warnings: list[Notice], *, has_areas: bool) -> tuple[Sequence[Wall], Sequence[Wall]]:
@@ -221,6 +223,6 @@ def _out_to_the_edge(walls: Sequence[Wall], scene: Scene) -> Iterator[Wall]:
 
 
 def _details_lost_on_edges(scene: Scene) -> list[Notice]:
-    count = sum(bool(wall.locked or wall.sight or wall.movement or wall.has_height) for wall in scene.walls)
-    message = f"On cell edges, {count_of(count, 'wall')} lost a lock, a height or special sight."
+    count = sum(any((wall.locked, wall.sight, wall.light, wall.movement, wall.has_height)) for wall in scene.walls)
+    message = f"On cell edges, {count_of(count, 'wall')} lost a lock, a height, or special sight or light."
     return [Notice("walls-simplified", message)] if count else []

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from converter.edits.cell_size import with_grid
 from converter.encounter import Encounter
-from converter.model.lighting import Light
+from converter.model.lighting import Light, Lighting, LightRegion
 from converter.model.scene import Area, Circle, Hexes, Move, Picture, Token, Wall, Waypoint
 from converter.model.units import Length
 from converter.writers import losses
@@ -45,6 +45,15 @@ WALLS = [
     {"kind": "curtain", "sight": "limited"},
     {"kind": "secret-door", "open": True},
     {"kind": "window"},
+    {"light": "passes"},
+]
+LIGHTS = [
+    {"hidden": True},
+    {"angle": 90, "facing": 0},
+    {"darkness_range": (0, 0.5)},
+    {"darkens": True},
+    {"bright": 2},
+    {"shadows": False},
 ]
 EVERYTHING = replace(
     scene_of(plan(10, 10)),
@@ -56,8 +65,10 @@ EVERYTHING = replace(
         Area("difficult", circle=Circle((5, 5), 1)),
         Area("ground", circle=Circle((8, 5), 1), elevation=1),
     ),
-    lights=(Light((1, 8), 1, 2), Light((2, 8), 1, 2, hidden=True), Light((3, 8), 1, 2, angle=90, facing=0)),
-    tokens=(Token("a", "Ash", (5.5, 8.5)),),
+    lights=tuple(Light((x, 8), 1, 2)._replace(**fields) for x, fields in enumerate(LIGHTS, 1)),
+    lighting=Lighting(regions=(LightRegion("dark", ((0, 0), (2, 0), (2, 2))),)),
+    light_walls=(Wall((1, 3), (2, 3), "curtain", sight="passes", light="blocks"),),
+    tokens=(Token("a", "Ash", (5.5, 8.5), light=Light(bright=1, dim=2)),),
     moves=(Move("a", (Waypoint((7.5, 8.5)),)),),
     picture=Picture(base64=embedded(picture(100, 100))),
 )
@@ -73,6 +84,15 @@ TITLES = {
     "fantasy-grounds": losses.FANTASY_GROUNDS,
     "inch": losses.INCH,
 }
+# Roll20's picture is a file apart, and an inch map has walls of no height, though none below the table.
+# The rest is in the file for us to read, and the program passes over it.
+BRIGHT_RADIUS, THROUGH_WALLS = "bright radius other than half the dim", "light that passes walls"
+READ_OTHERWISE = {
+    "roll20": {"picture", THROUGH_WALLS},
+    "inch": {"sunken wall"},
+    "planarally": {BRIGHT_RADIUS, THROUGH_WALLS},
+    **{to: {BRIGHT_RADIUS} for to in ("uvtt", "owlbear", "maptool")},
+}
 WALL_FEATURES = losses.wall_features(EVERYTHING.cell_ft)
 
 
@@ -85,10 +105,7 @@ def test_a_feature_is_warned_of_exactly_when_a_round_trip_loses_it(tmp_path, to,
     lost = {feature.noun for feature in losses.FEATURES if not feature.find(back)}
     lost |= {one.noun for one in losses.wall_features(back.cell_ft) if not any(map(one.test, back.walls))}
     stated = [feature for feature in (*WALL_FEATURES, *losses.FEATURES) if title in feature.becomes]
-    # Roll20's picture is a file apart, and an inch map has walls of no height, though none below the table.
-    assert lost ^ {feature.noun for feature in stated} == {"roll20": {"picture"}, "inch": {"sunken wall"}}.get(
-        to, set()
-    )
+    assert lost ^ {feature.noun for feature in stated} == READ_OTHERWISE.get(to, set())
     assert {feature.code for feature in stated} == {code for code in warned(result) if code.startswith("lost-")}
 
 

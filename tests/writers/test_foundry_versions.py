@@ -111,11 +111,11 @@ def test_a_token_that_we_create_shows_its_name_and_is_upright(source):
 
 
 @pytest.mark.parametrize("is_baked", [False, True])
-def test_a_light_from_universal_vtt_tints_faintly_and_lit_art_is_seen_as_it_is(is_baked):
+def test_a_light_from_universal_vtt_tints_faintly_and_its_daylight_is_global(is_baked):
     light = {"position": xy((1, 1))[0], "range": 4, "intensity": 2, "color": "ffffaa55"}
     record = written(uvtt(lights=[light], environment={"baked_lighting": is_baked}))
     assert record["lights"][0]["config"]["alpha"] == 0.1
-    assert record["environment"]["globalLight"]["enabled"] == is_baked
+    assert record["environment"]["globalLight"]["enabled"]
 
 
 def test_a_foundry_light_keeps_its_tint_when_the_scene_is_built_afresh():

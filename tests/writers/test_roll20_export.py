@@ -49,10 +49,12 @@ def test_a_picture_of_more_than_20_mb_is_brought_under_it(tmp_path):
         (foundry(globalLight=True, lights=[{"x": 50, "y": 50, "config": {"dim": 40}}]), True),
         (foundry(environment={"globalLight": {"enabled": True}}), True),
         (foundry(environment={"darknessLevel": 1, "globalLight": {"enabled": True, "darkness": {"max": 0.5}}}), False),
-        (foundry(), False),
+        (foundry(), True),
+        (foundry(darkness=1), False),
         (foundry(tokenVision=False), True),
         (uvtt(), True),
-        (uvtt(lights=[{"position": xy((1, 1))[0], "range": 4}]), False),
+        (uvtt(lights=[{"position": xy((1, 1))[0], "range": 4}]), True),
+        (uvtt(environment={"ambient_light": "ff202020"}), False),
     ],
 )
 def test_the_steps_say_whether_to_turn_daylight_on(source, is_on):

@@ -23,9 +23,10 @@ from converter.model.scene import Scene
 from converter.readers.foundry.canvas import Level, build_of, level_of
 from converter.writers import Rendered, Request
 from converter.writers.foundry.annotations import add_annotations, remove_annotations
-from converter.writers.foundry.contents import keep_stats, update_lights, update_tokens, update_walls
+from converter.writers.foundry.contents import add_walls, update_lights, update_tokens, update_walls
 from converter.writers.foundry.frame import Frame, empty_record, fit_canvas, shrink_contents
-from converter.writers.foundry.players import clear_secrets, keep_one_level, restore_light_and_sound
+from converter.writers.foundry.lighting import update_lighting
+from converter.writers.foundry.players import clear_secrets, keep_one_level, restore_sound
 from converter.writers.foundry.records import Record, copy_of, entries_at, give_ids, group_at
 from converter.writers.foundry.regions import areas_not_held, update_terrain
 from converter.writers.foundry.strictness import make_valid, tighten
@@ -74,16 +75,17 @@ def record_of(request: Request, warnings: list[Notice], *, leaves_actors: bool =
 
     to_write = scene if request.for_players else replace(scene, areas=areas_not_held(scene.areas, record, frame))
     walls = walls_for(replace(request, scene=to_write), FOUNDRY, warnings)
+    update_lights(record, scene, frame)
     if request.for_players and scene.origin.foundry:
         source_walls = clear_secrets(record, scene, frame, veils_art=request.veils_art)
-        update_walls(record, walls, frame)
-        restore_light_and_sound(record, source_walls, frame)
-    else:
+        add_walls(record, (*walls, *scene.light_walls), frame)
+        restore_sound(record, source_walls, frame)
+    elif scene.origin.foundry:
         update_walls(record, walls, frame, scene.walls)
-    update_lights(record, scene, frame)
-    token_entries = update_tokens(record, scene.tokens, frame)
-    for token in scene.tokens if leaves_actors else ():
-        keep_stats(token_entries[token.id], token)
+    else:
+        add_walls(record, (*walls, *scene.light_walls), frame)
+    token_entries = update_tokens(record, request, frame, keeps_stats=leaves_actors or request.for_players)
+    update_lighting(record, scene, frame, warnings)
     migration.finish(warnings)
     update_terrain(record, scene.areas, frame, warnings)
     tighten(record)

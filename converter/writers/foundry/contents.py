@@ -4,15 +4,20 @@ import json
 import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 import shapely
 
+from converter.edits.actors import with_actor_stats
 from converter.files.fields import Fields
 from converter.geometry import segments_of
 from converter.model.lighting import Light
 from converter.model.scene import Scene, Token, Wall
 from converter.model.stored import as_json
+from converter.model.units import number_of
 from converter.model.words import plain
 from converter.readers.foundry import (
     DEAD_ICON,
@@ -23,13 +28,17 @@ from converter.readers.foundry import (
     wall_heights,
 )
 from converter.readers.foundry.canvas import Level, levels_in
-from converter.readers.foundry.lighting import read_lights
+from converter.readers.foundry.lighting import stored_lights
 from converter.repair.mended import likeness_of
+from converter.writers import Request
 from converter.writers.foundry.frame import Frame
-from converter.writers.foundry.records import Record, group_at, objects_in, put, take, value_at
+from converter.writers.foundry.records import Record, group_at, number_at, objects_in, put, take, value_at
 from converter.writers.lights import tint_alpha
 
 DEATH = {"_id": "dead000000000000", "name": "Dead", "img": DEAD_ICON, "statuses": ["dead"]}
+DISPOSITIONS = {"hostile": -1, "neutral": 0, "friendly": 1}
+
+Placed = TypeVar("Placed", Wall, Light)
 
 _FREE, _BLOCKS = 0, 20
 _SIGHT = {"passes": _FREE, "limited": 10, "blocks": _BLOCKS, "proximity": 30, "reverse-proximity": 40}
@@ -39,75 +48,107 @@ _ELLIPSES = (0, 1)  # the two ways round for a token of an even size on hexes
 _NAME_FOR_ITS_OWNER, _NAME_ON_HOVER = 20, 30
 _OF_EITHER_TWIN = ("_id", "_key", "_stats", "c", "dir", "ds")
 _MOVE_CELLS = 0.45  # the widest gap that is ever closed
-_DISPOSITIONS = {"hostile": -1, "neutral": 0, "friendly": 1}
+_SAME_SIGHT_SHARE = 0.02  # a rule set may count 1.5 m as 5 ft
 
 
-def update_walls(record: Record, walls: Sequence[Wall], frame: Frame, drawn: Sequence[Wall] = ()) -> None:
+def add_walls(record: Record, walls: Sequence[Wall], frame: Frame) -> None:
+    lasting = (wall for wall in walls if frame.pixels(wall.a) != frame.pixels(wall.b))
+    record["walls"] += [wall_entry(wall, frame) | frame.on_level() for wall in lasting]
+
+
+def update_walls(record: Record, walls: Sequence[Wall], frame: Frame, drawn: Sequence[Wall]) -> None:
     """`drawn` are the walls before mending.
 
-    Walls of other floors, and those that stop only light or sound, were never read and stay.
+    Walls of other floors, and those that stop only light or sound, stay: no edit changes them.
     """
     top = Fields(record)
     stored = list(stored_walls(top, frame.canvas, frame.level))
     partners = _paired(walls, [wall for _, wall in stored])
     kept = set(partners.values())
     kept |= _unlike_twins(stored, kept, drawn) if len(kept) < len(stored) else set()
-    added = []
-    for index, wall in enumerate(walls):
-        if index in partners:
-            entry, old = stored[partners[index]]
-            same_place = wall._replace(a=old.a, b=old.b) if _ends(wall) == _ends(old) else wall
-            if same_place != old:
-                _patch(entry.value, wall_entry(old, frame), wall_entry(same_place, frame))
-        elif frame.pixels(wall.a) != frame.pixels(wall.b):
-            added.append(wall_entry(wall, frame) | frame.on_level())
+    for index, partner in partners.items():
+        wall, (entry, old) = walls[index], stored[partner]
+        same_place = wall._replace(a=old.a, b=old.b) if _ends(wall) == _ends(old) else wall
+        if same_place != old:
+            _patch(entry.value, wall_entry(old, frame), wall_entry(same_place, frame))
     others = [level for level in levels_in(top) if level.name != frame.level.name]
     unwanted = (entry for index, (entry, _) in enumerate(stored) if index not in kept)
     gone = {id(entry.value) for entry in unwanted if not _left_to(others if frame.level.name else [], entry)}
-    record["walls"] = [entry for entry in record["walls"] if id(entry) not in gone] + added
+    record["walls"] = [entry for entry in record["walls"] if id(entry) not in gone]
+    add_walls(record, [wall for index, wall in enumerate(walls) if index not in partners], frame)
 
 
 def update_lights(record: Record, scene: Scene, frame: Frame) -> None:
-    """No edit changes a light, so a record has either all of the scene's or, when it is new, none."""
-    if not any(read_lights(Fields(record), frame.canvas, frame.level)):
-        record["lights"] += [light_entry(light, scene, frame) | frame.on_level() for light in scene.lights]
-
-
-def update_tokens(record: Record, tokens: Sequence[Token], frame: Frame) -> dict[str, Record]:
-    """Returns each token's entry, by its id in the scene."""
+    """Map makers give lights no ids, so one that has none is known by its place, or by its look if it was moved."""
     top = Fields(record)
+    stored = list(stored_lights(top, frame.canvas, frame.level))
+    partners = _partners(
+        scene.lights,
+        [light for _, light in stored],
+        lambda light: (light.id, _rounded(*light.at)),
+        lambda light: light.id,
+        lambda light: _rounded(*light.at),
+        lambda light: (light.id, light.color, _rounded(light.bright, light.dim)),
+    )
+    for index, light in enumerate(scene.lights):
+        if index in partners:
+            entry, old = stored[partners[index]]
+            if light != old:
+                _patch(entry.value, light_entry(old, scene, frame), light_entry(light, scene, frame))
+        else:
+            record["lights"].append(light_entry(light, scene, frame) | frame.on_level())
+    others = [level for level in levels_in(top) if frame.level.id and level.id != frame.level.id]
+    unwanted = (stored[index][0] for index in set(range(len(stored))) - set(partners.values()))
+    gone = {id(entry.value) for entry in unwanted if not _left_to(others, entry)}
+    record["lights"] = [entry for entry in record["lights"] if id(entry) not in gone]
+
+
+def update_tokens(record: Record, request: Request, frame: Frame, *, keeps_stats: bool) -> dict[str, Record]:
+    """Returns each token's entry, by its id in the scene. A new token keeps its stats in any case."""
+    top, scene = Fields(record), request.scene
     stored = dict(token_records(top))
-    before = {token.id: token for token in read_tokens(top, frame.canvas, frame.level)}
+    # What an actor gives is no edit: Foundry's game systems set a token's sight from it themselves.
+    unedited = with_actor_stats(replace(scene, tokens=tuple(read_tokens(top, frame.canvas, frame.level))))
+    before = {token.id: token for token in unedited.tokens}
     entries = {}
-    for token in tokens:
+    for token in scene.tokens:
         if old := before.pop(token.id, None):
             entries[token.id] = entry = stored[token.id].value
-            _patch(entry, token_entry(old, frame), token_entry(token, frame))
+            _patch(entry, token_entry(old, scene, frame), token_entry(token, scene, frame))
             if frame.canvas.hexes:
                 entry.setdefault("shape", _hex_shape(token, frame))
         else:
-            entries[token.id] = entry = _new_token(token, record, frame)
+            entries[token.id] = entry = _new_token(token, scene, record, frame)
             record["tokens"].append(entry)
         if token.dead != bool(old and old.dead):
             _set_dead(entry, token.dead)
+        _update_sight(entry, old, token, request, frame)
+        if keeps_stats or not old:
+            _keep_stats(entry, token)
     gone = {id(stored[token_id].value) for token_id in before}
     record["tokens"] = [entry for entry in record["tokens"] if id(entry) not in gone]
     return entries
 
 
 def _paired(walls: Sequence[Wall], stored: Sequence[Wall]) -> dict[int, int]:
-    """For each wall that has one, the index of the stored wall that it is, or that it was before an edit."""
-    keys: tuple[Callable[[Wall], Hashable], ...] = (lambda wall: (_ends(wall), wall.id), lambda wall: wall.id, _ends)
+    partners = _partners(walls, stored, lambda wall: (_ends(wall), wall.id), lambda wall: wall.id, _ends)
+    return partners | _stretched(walls, stored, partners)
+
+
+def _partners(
+    wanted: Sequence[Placed], stored: Sequence[Placed], *keys: Callable[[Placed], Hashable]
+) -> dict[int, int]:
+    """For each that has one, the index of the stored one that it is, or was before an edit. The surest key is first."""
     partners: dict[int, int] = {}
     for key in keys:
         free: dict[Hashable, list[int]] = defaultdict(list)
         for index in sorted(set(range(len(stored))) - set(partners.values()), reverse=True):
             free[key(stored[index])].append(index)
         free.pop(None, None)
-        for index, wall in enumerate(walls):
-            if index not in partners and (candidates := free.get(key(wall))):
+        for index, one in enumerate(wanted):
+            if index not in partners and (candidates := free.get(key(one))):
                 partners[index] = candidates.pop()
-    return partners | _stretched(walls, stored, partners)
+    return partners
 
 
 def _stretched(walls: Sequence[Wall], stored: Sequence[Wall], partners: dict[int, int]) -> dict[int, int]:
@@ -142,12 +183,16 @@ def _unlike_twins(stored: Sequence[tuple[Fields, Wall]], kept: set[int], drawn: 
 
 
 def _ends(wall: Wall) -> tuple[int, ...]:
+    return _rounded(*wall.a, *wall.b)
+
+
+def _rounded(*cells: float) -> tuple[int, ...]:
     """To a thousandth of a cell, with the rounding's threshold away from the fractions that maps use."""
-    return tuple(round(number * 1000 + 0.1372) for number in (*wall.a, *wall.b))
+    return tuple(round(number * 1000 + 0.1372) for number in cells)
 
 
 def _left_to(others: Sequence[Level], entry: Fields) -> bool:
-    """Leave a wall to the other floors that share it, if there are any."""
+    """Leave a wall or a light to the other floors that share it, if there are any."""
     sharing = [level for level in others if level.holds(entry, *wall_heights(entry))]
     if sharing and sharing[0].id:
         entry.value["levels"] = [level.id for level in sharing]
@@ -167,20 +212,44 @@ def _patch(entry: Record, old: Record, new: Record) -> None:
             entry[key] = new[key]
 
 
-def _new_token(token: Token, record: Record, frame: Frame) -> Record:
-    entry = {"_id": token.id, **token_entry(token, frame), "actorId": None, "actorLink": False}
+def _new_token(token: Token, scene: Scene, record: Record, frame: Frame) -> Record:
+    entry = {"_id": token.id, **token_entry(token, scene, frame), "actorId": None, "actorLink": False}
     entry["hidden"] = token.is_kept_from_players
     entry["lockRotation"] = True  # it has only a stock picture, which stays upright
     if record.get("levels"):
         entry["level"] = frame.level.id or record["levels"][0].get("_id")
-    keep_stats(entry, token)
     return entry
 
 
-def keep_stats(entry: Record, token: Token) -> None:
-    """For a token that has no actor to keep them."""
-    if token.stats:
-        put(entry, "flags.vttgrid.stats", as_json(dict(token.stats)))
+def _keep_stats(entry: Record, token: Token) -> None:
+    """For a token that has no actor to keep them. Its sight range, if it has one, is its darkvision."""
+    held = {"darkvision"} if number_at(entry, "sight.range") else ()
+    if stats := {name: value for name, value in token.stats.items() if name not in held}:
+        put(entry, "flags.vttgrid.stats", as_json(stats))
+
+
+def _update_sight(entry: Record, old: Token | None, token: Token, request: Request, frame: Frame) -> None:
+    """A player's token sees nothing, even by day, until its sight is on."""
+    if token.side == "friendly" and not (old and old.side == "friendly"):
+        put(entry, "sight.enabled", True)
+    feet, old_feet = (one and _darkvision_ft(one, request.rules.name) for one in (token, old))
+    if feet is None or math.isclose(feet, old_feet or 0, rel_tol=_SAME_SIGHT_SHARE):
+        return
+    reach = frame.units(feet / request.scene.cell_ft)
+    group_at(entry, "sight").update({"range": reach} | ({"enabled": True} if reach else {}))
+    take(entry, "flags.vttgrid.stats.darkvision")
+    modes = entry.get("detectionModes")  # this one overrules the range; they are keyed by id from version 14
+    take(entry, "detectionModes.basicSight")
+    if isinstance(modes, list):
+        modes[:] = [mode for mode in modes if value_at(mode, "id") != "basicSight"]
+
+
+def _darkvision_ft(token: Token, rules_name: str) -> float | None:
+    """None where it is not stated."""
+    stats = Fields(dict(token.stats))
+    with suppress(ValueError):
+        return number_of((stats.within(rules_name, "darkvision") or stats["darkvision"]).value, "ft")
+    return None
 
 
 def _set_dead(entry: Record, is_dead: bool) -> None:
@@ -189,21 +258,21 @@ def _set_dead(entry: Record, is_dead: bool) -> None:
 
 
 def wall_entry(wall: Wall, frame: Frame) -> Record:
-    sight = _SIGHT[wall.sight_when_shut]
+    for_light = wall.as_light_finds_it
     entry: Record = {
         "c": [*frame.pixels(wall.a), *frame.pixels(wall.b)],
         "move": _BLOCKS if wall.stops_movement_when_shut else _FREE,
-        "sight": sight,
-        "light": sight,
+        "sight": _SIGHT[wall.sight_when_shut],
+        "light": _SIGHT[for_light.sight_when_shut],
         "sound": _BLOCKS if wall.stops_movement_when_shut else _FREE,
         "dir": _ONE_WAY[wall.one_way],
         "door": _DOORS.get(wall.kind, 0),
         "ds": 1 if wall.open else 2 if wall.locked else 0,
         "flags": {},
     }
-    if wall.threshold:
-        near = frame.units(wall.threshold)
-        entry["threshold"] = {"light": near, "sight": near, "sound": None, "attenuation": False}
+    if wall.threshold or for_light.threshold:
+        light, sight = (frame.units(one.threshold) if one.threshold else None for one in (for_light, wall))
+        entry["threshold"] = {"light": light, "sight": sight, "sound": None, "attenuation": False}
     # The Levels module tells a wall's floor by its heights alone.
     bounds = (frame.level.bottom, frame.level.top) if frame.level.id is None else (-math.inf, math.inf)
     bottom, top = (
@@ -217,18 +286,26 @@ def wall_entry(wall: Wall, frame: Frame) -> Record:
 
 def light_entry(light: Light, scene: Scene, frame: Frame) -> Record:
     x, y = frame.pixels(light.at)
-    config = {
+    placing = {"x": x, "y": y, "elevation": frame.elevation(0), "rotation": _rotation(light.facing)}
+    return placing | {"walls": light.shadows, "hidden": light.hidden, "config": _glow(light, scene, frame), "flags": {}}
+
+
+def _glow(light: Light, scene: Scene, frame: Frame) -> Record:
+    """What a light and a token's light have alike. A cone that faces no way shines all round."""
+    return {
         "dim": frame.units(light.dim),
         "bright": frame.units(light.bright),
-        "angle": plain(light.angle),
+        "angle": 360 if light.facing is None else plain(light.angle),
         "color": light.color,
         "alpha": plain(tint_alpha(light, scene)),
+        "negative": light.darkens,
+        "darkness": dict(zip(("min", "max"), map(plain, light.darkness_range), strict=True)),
     }
-    placing = {"x": x, "y": y, "elevation": frame.elevation(0), "rotation": _rotation(light.facing)}
-    return placing | {"walls": light.shadows, "hidden": light.hidden, "config": config, "flags": {}}
 
 
-def token_entry(token: Token, frame: Frame) -> Record:
+def token_entry(token: Token, scene: Scene, frame: Frame) -> Record:
+    """A token's light cannot be put out, so one that is out is left out."""
+    light = token.light if token.light and not token.light.hidden else None
     width, height = (plain(side, 6) for side in token.sides)
     (x, y), box_px = frame.pixels(token.at), frame.canvas.token_box_px(width, height)
     return {
@@ -242,8 +319,9 @@ def token_entry(token: Token, frame: Frame) -> Record:
         **({"depth": plain(token.height or min(width, height))} if frame.version >= 14 else {}),
         "elevation": frame.elevation(token.elevation),
         "rotation": _rotation(token.facing),
-        "disposition": _DISPOSITIONS[token.side],
+        "disposition": DISPOSITIONS[token.side],
         "hidden": token.hidden,
+        **({"light": _glow(light._replace(facing=token.facing), scene, frame)} if light else {}),
         "flags": {"wall-height": {"tokenHeight": frame.units(token.height)}} if token.height else {},
     }
 

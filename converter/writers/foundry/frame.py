@@ -95,7 +95,7 @@ def empty_record(scene: Scene) -> Record:
     # Foundry stretches the picture, and positions are whole pixels, so small cells are better enlarged.
     cell_px = round(cell_px * math.ceil(_LEAST_NEW_CELL_PX / cell_px))
     left, top, right, bottom = scene.extent
-    points = [end for wall in scene.walls for end in wall[:2]]
+    points = [end for wall in (*scene.walls, *scene.light_walls) for end in wall[:2]]
     points += [*(token.at for token in scene.tokens), *(light.at for light in scene.lights)]
     fits = left == top == 0 and all(0 <= x <= right and 0 <= y <= bottom for x, y in points)
     fits &= scene.hexes is None or scene.hexes.are_new  # a source's own may need the picture moved
@@ -107,8 +107,6 @@ def empty_record(scene: Scene) -> Record:
         "background": {"src": None},
         "grid": {"type": _SQUARE, "size": cell_px, "distance": plain(scene.cell.size, 9), "units": scene.cell.unit},
         "tokenVision": True,
-        # With no lights nobody would see anything, and art with its lights painted in is to be seen as it is.
-        "environment": {"globalLight": {"enabled": not scene.lights or scene.lighting.baked}},
         **{key: [] for key in (*COLLECTIONS, "levels")},
         "flags": {},
     }

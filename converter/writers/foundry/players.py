@@ -18,9 +18,10 @@ from converter.model.cells import Point
 from converter.model.scene import Scene, Token
 from converter.readers.foundry import token_records, wall_heights
 from converter.readers.foundry.canvas import Level, elevations_of
+from converter.readers.foundry.lighting import stored_lights
 from converter.readers.foundry.shapes import region_shape
-from converter.writers.foundry.contents import keep_stats
 from converter.writers.foundry.frame import Frame
+from converter.writers.foundry.lighting import DARKNESS_BEHAVIOUR
 from converter.writers.foundry.records import COLLECTIONS, Record, entries_at, number_at, put, take, value_at
 
 _PLACE = "_id x y elevation rotation sort"
@@ -41,8 +42,8 @@ _FIELDS = {
     "behaviors": "_id type system disabled",
 }
 _FRIENDS_FIELDS = "actorId actorLink detectionModes displayBars bar1 bar2"
-_UNREAD_WALL_FIELDS = "light sound threshold doorSound animation"
-_LIGHT_AND_WEATHER = ("adjustDarknessLevel", "suppressWeather")
+_UNREAD_WALL_FIELDS = "sound threshold.sound threshold.attenuation doorSound animation"
+_LIGHT_AND_WEATHER = (DARKNESS_BEHAVIOUR, "suppressWeather")
 _ON_A_WALL_CELLS = 0.03
 
 
@@ -54,27 +55,27 @@ def keep_one_level(record: Record, level: Level) -> None:
 
 
 def clear_secrets(record: Record, scene: Scene, frame: Frame, *, veils_art: bool) -> list[Record]:
-    """The walls go too, since their order and their joints mark secret doors. Returns those of the floor."""
+    """The walls go too, since their order and their joints mark secret doors. Returns those of the floor.
+
+    The floor's lights are already those of the scene.
+    """
     veil = shapely.union_all([shapely.Polygon(), *map(shape_of, scene.veil)])
     shown = shapely.box(*scene.extent) - veil
     shapely.prepare([veil, shown])
     art_path = scene.picture and scene.picture.path
 
-    def centre_of(entry: Record, kind: str) -> shapely.Point:
-        return shapely.Point(frame.canvas.point(*_centre_px(entry, kind, frame)))
-
     def is_shown(entry: Record, kind: str) -> bool:
-        if kind == "lights":  # one outside the map may shine into it
-            return not veil.contains(centre_of(entry, kind))
-        return shown.intersects(centre_of(entry, kind)) or bool(art_path and value_at(entry, "texture.src") == art_path)
+        centre = shapely.Point(frame.canvas.point(*_centre_px(entry, kind, frame)))
+        return shown.intersects(centre) or bool(art_path and value_at(entry, "texture.src") == art_path)
 
     walls = [one for one in record["walls"] if frame.level.holds(Fields(one), *wall_heights(Fields(one)))]
     walls = [one for one in walls if one["door"] != 2 and isinstance(one.get("c"), list) and len(one["c"]) == 4]
     kept: dict[str, list[Record]] = {kind: [] for kind in COLLECTIONS}
-    for kind in ("lights", "tiles", "drawings", "sounds"):
+    kept["lights"] = [_only(one.value, "lights") for one, _ in stored_lights(Fields(record), frame.canvas, frame.level)]
+    for kind in ("tiles", "drawings", "sounds"):
         entries = (one for one in record.get(kind, ()) if _is_in_play(one, frame.level))
         kept[kind] = [_only(one, kind) for one in entries if is_shown(one, kind)]
-    unread = (one for one in walls if not (one["move"] or one["sight"] or one["door"]))
+    unread = (one for one in walls if not (one["move"] or one["sight"] or one["light"] or one["door"]))
     kept["walls"] = [_only(one, "walls") for one in unread if is_shown(one, "walls")]
     stored = dict(token_records(Fields(record)))
     for token in scene.tokens:
@@ -128,7 +129,6 @@ def _token_entry(stored: Record, token: Token) -> Record:
         for path in ("texture.src", "ring.subject.texture"):
             if any(word in unquote(str(value_at(entry, path) or "")).casefold() for word in words):
                 take(entry, path)
-    keep_stats(entry, token)
     return entry
 
 
@@ -144,7 +144,7 @@ def _regions_of_light(regions: Sequence[Record], frame: Frame, veil: BaseGeometr
                     yield _only(region, "regions") | {"behaviors": [_only(one, "behaviors") for one in behaviours]}
 
 
-def restore_light_and_sound(record: Record, source_walls: Sequence[Record], frame: Frame) -> None:
+def restore_sound(record: Record, source_walls: Sequence[Record], frame: Frame) -> None:
     """Give the new walls what the scene's model does not hold, where the like walls beneath them agree on it."""
     old, new = (lines_from(np.array([wall["c"] for wall in walls], float)) for walls in (source_walls, record["walls"]))
     near_px, beneath = _ON_A_WALL_CELLS * frame.canvas.cell_px, defaultdict[int, list[Record]](list)
@@ -154,6 +154,7 @@ def restore_light_and_sound(record: Record, source_walls: Sequence[Record], fram
         if all(record["walls"][index][key] == source_walls[source][key] for key in ("move", "sight", "door")):
             beneath[index].append(source_walls[source])
     for index, sources in beneath.items():
-        for key in _UNREAD_WALL_FIELDS.split():
-            if sources[0].get(key) is not None and all(one.get(key) == sources[0][key] for one in sources):
-                record["walls"][index][key] = sources[0][key]
+        for path in _UNREAD_WALL_FIELDS.split():
+            first, *others = (value_at(source, path) for source in sources)
+            if first is not None and all(value == first for value in others):
+                put(record["walls"][index], path, first)

@@ -111,11 +111,11 @@ def update_terrain(record: Record, areas: Sequence[Area], frame: Frame, warnings
         own_shape = shapely.union_all([shape for _, shape in _named_shapes(own, kind)])
         wanted = dict(_named_shapes(areas, kind))
         # One of the source's regions that notes have cleared, or made dearer, still has its cost.
-        clashes += len(_sizeable(own_shape.difference(shapely.union_all(list(wanted.values())))))
-        clashes += len(_sizeable(own_shape.intersection(shapely.union_all([patch.shape for patch in added]))))
+        clashes += len(sizeable(own_shape.difference(shapely.union_all(list(wanted.values())))))
+        clashes += len(sizeable(own_shape.intersection(shapely.union_all([patch.shape for patch in added]))))
         covered = covered.union(own_shape)
         for name, shape in wanted.items():
-            if parts := _sizeable(shape.difference(covered)):
+            if parts := sizeable(shape.difference(covered)):
                 added.append(_CostPatch(kind, name, shapely.MultiPolygon(parts)))
                 covered = covered.union(shape)
     record["regions"] += [_cost_region(*patch, frame) for patch in added]
@@ -145,7 +145,7 @@ def _named_shapes(areas: Sequence[Area], kind: str) -> Iterator[tuple[str, BaseG
     return ((name, shapely.union_all(by_name[name])) for name in sorted(by_name))
 
 
-def _sizeable(shape: BaseGeometry) -> list[shapely.Polygon]:
+def sizeable(shape: BaseGeometry) -> list[shapely.Polygon]:
     """Without the slivers that rounding leaves between two copies of one outline."""
     return [polygon for polygon in polygons_in(shape) if polygon.area > polygon.length * _SLIVER_CELLS]
 

@@ -135,7 +135,8 @@ def _senses(wall: Record, _: Migration) -> None:
     sense = number_at(wall, "sense", _BLOCKS)
     take(wall, "sense")
     wall["move"] = _BLOCKS if number_at(wall, "move", _BLOCKS) else 0
-    for key, default in (("sight", sense), ("light", sense), ("sound", _BLOCKS)):
+    sight = number_at(wall, "sight", sense)
+    for key, default in (("sight", sight), ("light", sight), ("sound", _BLOCKS)):
         wall[key] = _SENSES.get(int(number_at(wall, key, default)), _BLOCKS)
     for key in ("dir", "door", "ds"):
         wall[key] = int(state) if (state := number_at(wall, key)) in (1, 2) else 0
@@ -148,6 +149,14 @@ def _light_config(light: Record, _: Migration) -> None:
     if kind := take(light, "t"):
         light.setdefault("walls", kind != "u")
         light.setdefault("vision", kind != "l")
+
+
+def _darkness_threshold(light: Record, _: Migration) -> None:
+    """It was the least darkness at which a light shone, and for a while stood beside the range that replaced it."""
+    threshold = number_at(light, "darknessThreshold")
+    take(light, "darknessThreshold")
+    if value_at(light, "config.darkness") is None and threshold > number_at(light, "darkness.min"):
+        put(light, "darkness.min", plain(threshold, 6))
 
 
 def _sound_walls(sound: Record, _: Migration) -> None:
@@ -237,6 +246,12 @@ def _darkness(glow: Record, _: Migration) -> None:
     for key in ("dim", "bright", "luminosity"):
         if (amount := number_at(glow, key)) < 0:
             glow |= {key: plain(-amount, 6), "negative": True}
+
+
+def _blank_sight_range(sight: Record, migration: Migration) -> None:
+    """It was 0, and is endless in the versions that have an `environment`."""
+    if sight.get("range", 0) in (None, "") and "environment" not in migration.record:
+        sight["range"] = 0
 
 
 def _overhead(tile: Record, migration: Migration) -> None:
@@ -364,7 +379,8 @@ _GLOW_OF_LIGHT = {"tintColor": "color", "tintAlpha": "alpha", "lightAnimation": 
 STEPS = (
     Step(9, "walls", _senses),
     Step(9, "lights", _light_config),
-    _moved(9, "lights", _under("config", "dim bright angle darkness") | {"darknessThreshold": "config.darkness.min"}),
+    Step(9, "lights", _darkness_threshold),
+    _moved(9, "lights", _under("config", "dim bright angle darkness")),
     _moved(9, "lights", {old: f"config.{new}" for old, new in _GLOW_OF_LIGHT.items()}),
     _moved(9, "tokens", {old: f"light.{new}" for old, new in _GLOW_OF_TOKEN.items()}),
     Step(9, "sounds", _sound_walls),
@@ -387,6 +403,7 @@ STEPS = (
     Step(11, EFFECTS, _effect_status),
     _moved(12, EFFECTS, {"icon": "img"}),
     Step(12, "tokens", _status_icons),
+    Step(12, "tokens.sight", _blank_sight_range),
     _moved(12, "", {"darkness": "environment.darknessLevel", "globalLight": "environment.globalLight.enabled"}),
     _moved(12, "", {"globalLightThreshold": "environment.globalLight.darkness.max"}),
     _moved(12, "", {"fogExploration": "fog.exploration", "fogReset": "fog.reset", "fogOverlay": "fog.overlay"}),

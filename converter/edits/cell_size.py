@@ -10,11 +10,12 @@ from converter.messages import flag, remedy
 from converter.model.cells import Box
 from converter.model.notices import Notice
 from converter.model.rules import RuleSet
-from converter.model.scene import Hexes, Scale, Scene
+from converter.model.scene import Hexes, Scale, Scene, Token
 from converter.model.transform import fitted_into, normalised, on_hexes, within_size_limit
 from converter.model.units import SQUARE_FT, Length, is_about_a_square, parse_quantity
 from converter.model.words import plain
 from converter.options import GridChoice
+from converter.readers.common import ENDLESS_SIGHT_FT
 
 # Tables treat 1.5 m and 5 ft as one length, though they differ by 1.6%.
 _SAME_LENGTH = 0.02
@@ -94,7 +95,17 @@ def with_guess_replaced(scene: Scene, cell: Length | None) -> Scene:
 
 def with_scale(scene: Scene, cell: Length) -> Scene:
     """What one of the source's own cells measures."""
+    if scene.cell.feet is None and cell.feet:  # its ranges of sight were counted in cells, which they keep
+        factor = cell.feet / scene.cell_ft
+        scene = replace(scene, tokens=tuple(_with_darkvision_scaled(token, factor) for token in scene.tokens))
     return replace(scene.sure_of("scale"), cell=cell, scale="stated")
+
+
+def _with_darkvision_scaled(token: Token, factor: float) -> Token:
+    feet = token.stats.get("darkvision")
+    if not isinstance(feet, int | float) or feet >= ENDLESS_SIGHT_FT:
+        return token
+    return token._replace(stats={**token.stats, "darkvision": plain(min(feet * factor, ENDLESS_SIGHT_FT), 3)})
 
 
 def with_cell(scene: Scene, wanted: Length) -> Scene:

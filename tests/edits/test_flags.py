@@ -108,3 +108,12 @@ def test_joining_a_secret_door_opens_no_gap_at_a_third_wall():
     walls = [{"c": ends, "door": 2 * (number == 1)} for number, ends in enumerate(pieces)]
     shown = board_of(foundry(6, 6, walls=walls), players=True)["scene"]["walls"]
     assert [[2.33, 2] in (wall["a"], wall["b"]) for wall in shown] == [True] * 3
+
+
+@pytest.mark.parametrize(
+    ("units", "distance", "sight", "feet"), [("", 1, 6, 60), ("", 1, 5000, 10_000), ("ft", 5, 30, 30)]
+)
+def test_sight_in_a_unit_of_no_length_keeps_its_cells_when_the_scale_is_given(units, distance, sight, feet):
+    grid = {"type": 1, "size": 100, "distance": distance, "units": units}
+    source = foundry(grid=grid, tokens=[{"name": "Ash", "sight": {"enabled": True, "range": sight}}])
+    assert board_of(source, scale="10ft")["scene"]["tokens"][0]["stats"] == {"darkvision": feet}

@@ -30,6 +30,7 @@ from converter.pictures.overlays import (
 )
 from converter.pictures.survey import survey_layers
 from converter.workbench.bench import Bench
+from converter.workbench.light import how_seen
 from converter.workbench.markup import overlay_of
 from converter.workbench.mends import id_of, mend_words
 from converter.workbench.words import for_the_page
@@ -44,7 +45,7 @@ def answer(bench: Bench, viewer: str, target: Named, players: bool, beside: str 
         "games": [
             {
                 "title": one.battle.rules.in_force.title,
-                "sight": one.answer.target.sight,
+                "sight": how_seen(one.answer.target),
                 "lines": [line.strip() for line in one.lines()[1:]],
             }
             for one in found

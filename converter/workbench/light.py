@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from converter.encounter.answers import Answers
-from converter.model.board import PERCEIVED_NAMES, Board
+from converter.model.board import PERCEIVED_NAMES, SIGHT_NAMES, Board, Target
 from converter.model.cells import Point
 from converter.model.lighting import Light
 from converter.model.scene import Scene, Token
@@ -23,6 +23,11 @@ def glow_of(light: Light, scene: Scene) -> dict[str, Any]:
     """In feet, as the page's forms have it."""
     bright, dim = (plain(cells * scene.cell_ft, 1) for cells in (light.bright, light.radius))
     return {"bright": bright, "dim": dim, "darkens": light.darkens, "angle": light.angle}
+
+
+def how_seen(target: Target) -> str:
+    """The worse of its sight and its light, in sight's words, by which the page colours and sorts it."""
+    return SIGHT_NAMES[max(SIGHT_NAMES.index(target.sight), PERCEIVED_NAMES.index(target.perceived or "plainly"))]
 
 
 def lights_of(scene: Scene) -> list[dict[str, Any]]:

@@ -31,7 +31,7 @@ from converter.pictures.svg import SvgPen, data_address
 from converter.pictures.tokens import box_of, display_names, token_marks
 from converter.pictures.views import band_layers, cover_layer, reach_layer
 from converter.workbench.bench import Bench
-from converter.workbench.light import MOST_VIEWERS, ambient_of, glow_of, lights_of, shade_of
+from converter.workbench.light import MOST_VIEWERS, ambient_of, glow_of, how_seen, lights_of, shade_of
 from converter.workbench.markup import grouped, legend_of
 from converter.workbench.words import for_the_page
 from converter.writers import WRITERS
@@ -201,10 +201,11 @@ def _token(placed: BoardToken, label: str, creature: Creature, game: Game, pen: 
         "raised": height_words(creature.feet, cell) if creature.feet != creature.ground else "",
         "stats": game.battle.rules.stats_given(token),
         "light": glow_of(token.light, scene) if token.light and scene.lighting.turns_on(token.light) else None,
+        "shines": bool(token.carried_light and scene.lighting.turns_on(token.carried_light)),
         "moves": [move_as_typed(move, list) for move in scene.moves if move.figure == token.id],
         "svg": pen.elements(token_marks(placed, centre, scene)),
         "targets": [
-            {"id": one.id, "sight": one.sight, "summary": one.summary}
+            {"id": one.id, "sight": how_seen(one), "summary": one.summary}
             for one in sorted(placed.targets, key=lambda one: one.slant_distance)
         ],
     }

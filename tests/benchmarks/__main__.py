@@ -353,6 +353,13 @@ def area_drag(folder):
         area_dragged(CAVES, folder, party_in_the_caves()[1])
 
 
+def torch_drag(folder):
+    if CAVES.exists():
+        from tests.benchmarks.workbench import torch_carried
+
+        torch_carried(CAVES, folder, party_in_the_caves()[1])
+
+
 def workbench(folder):
     if not (RELEASE and CAVES.exists()):
         return
@@ -516,6 +523,7 @@ if __name__ == "__main__":
         light,
         workbench,
         area_drag,
+        torch_drag,
         survey_against_conversion,
         drawn_walls,
         help_text,

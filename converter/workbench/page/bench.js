@@ -33,7 +33,7 @@ import {
 } from "./state.js";
 import { areaQuestion } from "./tools/area.js";
 import { takeUp, tool, tools } from "./tools/index.js";
-import { ambientMenu, lightCard, shadeQuestion } from "./tools/light.js";
+import { ambientMenu, lightForm, shadeQuestion } from "./tools/light.js";
 import { recallUnsent } from "./unsent.js";
 
 /** @type {Record<string, [string, () => import("./dom.js").Child[]]>} */
@@ -113,7 +113,7 @@ function paint() {
     inspecting: inspected()?.gap,
     pricing: state.tool === "move" && answer.reply,
     surveying: isSurveying(),
-    relighting: dragShade.reply && state.view.tokens.some(({ id, light }) => light && state.dragged.has(id)),
+    relighting: dragShade.reply && state.view.tokens.some(({ id, shines }) => shines && state.dragged.has(id)),
     players: state.players,
     veiled: state.players && !state.view.players,
     narrow: !state.showsPanel,
@@ -135,11 +135,15 @@ function paint() {
     h(
       "div",
       { class: "foot" },
-      h("div", { class: "said" }, answerCard(), readout(), unseenCard(), areaCard(), lightCard()),
+      h("div", { class: "said" }, answerCard(), readout(), unseenCard(), areaCard()),
       viewControls(),
     ),
   );
-  draw(byId("panel"), tabBar(), h("div", { class: "body", role: "tabpanel", key: state.tab }, ...TABS[state.tab][1]()));
+  draw(
+    byId("panel"),
+    tabBar(),
+    h("div", { class: "body", role: "tabpanel", key: state.tab }, lightForm(), ...TABS[state.tab][1]()),
+  );
   if (paintedAt !== `${state.chosen}`) byId("panel").lastElementChild?.scrollTo(0, 0);
   paintedAt = `${state.chosen}`;
   warn(savingNotices());

@@ -234,7 +234,9 @@ function figure(token) {
     relation && ring(`caught ${relation}`, rx + px(3) / growth),
     state.chosen.includes(token.id) && ring("halo", rx),
     h("g", { class: why, markup: token.svg }),
-    shade() && token.light && badge(-45, (at, radius) => sun(at, radius * 1.2, token.light?.darkens ? "darkens" : "")),
+    shade() &&
+      token.light &&
+      badge(-45, (at, radius) => sun(at, radius * 1.2, token.shines ? (token.light?.darkens ? "darkens" : "") : "out")),
     why && why !== "blocked" && badge(45, (at, radius) => eye(at, radius, why)),
   );
 }

@@ -85,6 +85,8 @@ export type Token = {
   /** What its Foundry actor has, whether or not the notes overrule it. */
   actorStats: Record<string, any>;
   light: Glow | null;
+  /** A hidden token's does not. */
+  shines: boolean;
   /** Whether the map gives it one. */
   hasOwnLight: boolean;
   moves: TypedMove[];

@@ -250,6 +250,7 @@ function form(chosen) {
       "Degrees clockwise from north",
     ),
     lightField(chosen, light),
+    chosen.some((token) => token.light && !token.shines) && h("small", {}, "A hidden token gives no light."),
     light.shared && !light.shared.darkens && daylightNote(),
     stats.filter(isMain).map(statField),
     fromActors(chosen),

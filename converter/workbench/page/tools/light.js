@@ -145,18 +145,27 @@ export function shadeQuestion() {
   return { question: "shade", body: { chosen, places, light } };
 }
 
-export function lightCard() {
-  const chosen = state.tool === "light" && !state.players && state.view.lights[held];
+/** At the top of the panel, whichever tab is open. */
+export function lightForm() {
+  const chosen = state.tool === "light" && state.view.lights[held];
   if (!chosen) return null;
   const name = titled(glowName(chosen) ?? (chosen.darkens ? "darkness" : "light"));
   return h(
     "section",
-    { class: "float chosen-light", "aria-label": "Chosen light", key: held },
-    h("h2", {}, `${name} at ${chosen.cell}`),
+    { class: "chosen-light", "aria-label": "Chosen light", key: held },
+    h(
+      "div",
+      { class: "row heading" },
+      h("h2", {}, `${name} at ${chosen.cell}`),
+      iconButton("close", "Let go of the light", () => hold(-1)),
+    ),
     radiusFields(chosen, (radii) => changeHeld("change_light", () => radii)),
-    button(chosen.lit ? "Put out" : "Light it", switchHeld),
-    button("Remove", removeHeld, { class: "danger" }),
-    iconButton("close", "Let go of the light", () => hold(-1)),
+    h(
+      "div",
+      { class: "row" },
+      button(chosen.lit ? "Put out" : "Light it", switchHeld),
+      button("Remove", removeHeld, { class: "danger" }),
+    ),
   );
 }
 
@@ -186,7 +195,10 @@ export const light = {
   tap(point) {
     if (state.isSecondClick) return;
     const there = lightsAt(point);
-    if (there.length) return hold(there[(there.indexOf(held) + 1) % there.length]);
+    if (there.length) {
+      update({ showsPanel: true });
+      return hold(there[(there.indexOf(held) + 1) % there.length]);
+    }
     const at = toCells(standingPlace(point, [1, 1]));
     change("add_light", { at, look: GLOWS[next] }).then(() => hold(lightsAt(fromCells(at))[0] ?? -1));
   },

@@ -34,6 +34,7 @@ def summarise(scene: Scene, board: Board | None, warnings: tuple[Notice, ...], a
     counts = [count_of(len(scene.walls) - doors, "wall"), count_of(doors, "door")]
     counts += [count_of(len(items), noun) for items, noun in ((scene.areas, "area"), (scene.lights, "light")) if items]
     counts.append(count_of(len(scene.tokens), "token"))
+    counts += {"bright": [], "dim": ["in dim light"], "dark": ["in darkness"]}[scene.lighting.ambient]
     lines = [
         f"{scene.name}: {scene.grid.size_words} of {scale}" + (f", {board.rules.title}" if board else ""),
         "  " + ", ".join(counts),

@@ -103,8 +103,8 @@ def test_the_players_have_just_the_foes_and_with_reveal_seen_the_cells_that_the_
 
 
 def test_a_foe_who_is_seen_by_the_torch_of_one_who_is_not_stays_lit_and_the_torch_leaves_no_trace():
-    figures = [ASH, figure("Orc", 5, 1, "hostile"), figure("Torchbearer", 7, 4, "hostile", light="torch")]
-    board = annotated(plan(9, 6, [[[0, 3], [6, 3]]], figures, ambient="dark"), players=True)
+    figures = [ASH, figure("Orc", 5, 1, "hostile"), figure("Torchbearer", 4, 4, "hostile", light="torch")]
+    board = annotated(plan(9, 6, [[[0, 3], [4.6, 3]]], figures, ambient="dark"), players=True)
     assert [(one.name, one.perceived) for one in board.tokens[0].targets] == [("Orc", "plainly")]
     assert np.argwhere(board.light != DARK).tolist() == [[1, 5]] and not board.scene.lights
 

@@ -67,7 +67,8 @@ class Drawing:
         self.floor = [terrain_layer(board, over_art), height_layer(board), grid]
         if "light" in chosen and board.light is not None:
             self.floor.insert(-1, shade_layer(board, over_art))  # under the grid
-            self.walls.append(source_layer(board.scene, board.scene.lights))
+            lights = [light for light in board.scene.lights if holds(grown(self.box, 0.2), light.at)]
+            self.walls.append(source_layer(board.scene, lights))
             self.figures.append(source_layer(board.scene, carried_lights(figures)))
 
     def view(self, viewers: Sequence[BoardToken]) -> ViewLayers:

@@ -1,6 +1,6 @@
 """Light: the dim and dark cells, where the lights stand, and what chosen tokens make out by them.
 
-A plain shadow already means out of sight, so each shade also has upright lines, which no other pattern uses.
+A plain shadow already means out of sight, so dim light also has fine dots, and darkness upright lines.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -84,8 +84,9 @@ def _signs(name: str, kinds: Iterable[tuple[str, _Sign, Sequence[Point]]]) -> La
 
 
 def _suns(spots: Sequence[Point], radius: float, colour: str = palette.FLAME, rim: str = palette.INK) -> list[Mark]:
-    suns = [[toward(at, 22.5 * point, radius * (0.62 if point % 2 else 1)) for point in range(16)] for at in spots]
-    return [Stroke(list(map(closed, suns)), rim, radius * 0.3), Fill([[sun] for sun in suns], colour)]
+    """Not filled shapes, which would leave holes where lights overlap."""
+    rays = [[toward(at, 22.5 * point, radius * (0.5 if point % 2 else 0.9)) for point in range(17)] for at in spots]
+    return [Stroke(rays, rim, radius * 0.52), Stroke(rays, colour, radius * 0.24), Discs(spots, colour, radius * 0.62)]
 
 
 def _put_out(spots: Sequence[Point], radius: float) -> list[Mark]:
@@ -168,7 +169,7 @@ def _struck_eyes(spots: Sequence[Point], radius: float) -> list[Mark]:
 
 
 def _half_moons(spots: Sequence[Point], radius: float) -> list[Mark]:
-    halves = [[[toward(at, facing, radius * 0.9) for facing in range(0, 181, 15)]] for at in spots]
+    halves = [[[toward(at, facing, radius * 0.9) for facing in range(0, 181, 15)]] for at in dict.fromkeys(spots)]
     return [Discs(spots, palette.INK, radius), Discs(spots, palette.WHITE, radius * 0.84), Fill(halves, palette.INK)]
 
 
@@ -183,8 +184,8 @@ def ill_seen(board: Board, viewers: Sequence[BoardToken]) -> dict[Perceived, lis
     for target in (target for viewer in viewers for target in viewer.targets):
         if target.perceived and target.sight != "none":
             answers.setdefault(target.id, []).append(PERCEIVED_NAMES.index(target.perceived))
-    own = {viewer.token.id for viewer in viewers}
-    others = [one for one in board.tokens if one.token.id in answers.keys() - own and not one.token.dead]
+    ids = answers.keys() - {viewer.token.id for viewer in viewers}
+    others = [one for one in board.tokens if one.token.id in ids and not one.token.dead]
     best = [(PERCEIVED_NAMES[min(answers[one.token.id])], one) for one in others]
     return {how: [one for perceived, one in best if perceived == how] for how in ILL_SEEN_WORDS}
 
@@ -198,6 +199,5 @@ def ill_seen_words(board: Board, viewers: Sequence[BoardToken]) -> str:
 def tag_layer(board: Board, viewers: Sequence[BoardToken]) -> Layer:
     """A sign at the top right of each token that the light hides from the viewers, or half hides. It goes on top."""
     spots = {how: [_beside(one, 45) for one in some] for how, some in ill_seen(board, viewers).items()}
-    return _signs(
-        "cover", (("Seen dimly", _half_moons, spots["dimly"]), ("Unseen in the dark", _struck_eyes, spots["unseen"]))
-    )
+    kinds = ("Seen dimly", _half_moons, spots["dimly"]), ("Unseen in the dark", _struck_eyes, spots["unseen"])
+    return _signs("cover", kinds)

@@ -38,8 +38,7 @@ def texts(layers, name):
 
 def cells_in(fill, board):
     shape = shapely.union_all([shapely.Polygon(rings[0], rings[1:]) for rings in fill.polygons])
-    rows, columns = np.indices(board.terrain.shape)
-    return shapely.contains_xy(shape, columns + 0.5, rows + 0.5)
+    return shapely.contains_xy(shape, *board.grid.centres(np.arange(board.grid.count)).T).reshape(board.grid.shape)
 
 
 @pytest.mark.parametrize(

@@ -4,19 +4,18 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-import shapely
 
 from converter.model.board import DARK, DIM, UNSEEN
 from converter.model.cells import Box, corners
 from converter.pictures import palette
 from converter.pictures.ground import terrain_layer
 from converter.pictures.light import gloom_layer, ill_seen_words, shade_layer
-from converter.pictures.marks import Fill, keys_of
+from converter.pictures.marks import Discs, Fill, keys_of
 from converter.pictures.pixels import Painter
 from converter.pictures.terminal import preview_lines
 from converter.pictures.views import cover_layer
 from tests.pictures.helpers import annotated, crypt, rendered, sheet_data, skirmish
-from tests.pictures.test_drawing import layers_of, marks
+from tests.pictures.test_drawing import cells_in, layers_of, marks
 from tests.pictures.test_sight_lines import meanings
 from tests.support import figure, patch, plan
 
@@ -33,11 +32,6 @@ EYES = {
     "deutan": [[0.367, 0.861, -0.228], [0.280, 0.673, 0.047], [-0.012, 0.043, 0.969]],
     "tritan": [[1.256, -0.077, -0.179], [-0.078, 0.931, 0.148], [0.005, 0.691, 0.304]],
 }
-
-
-def cells_in(fill, board):
-    shape = shapely.union_all([shapely.Polygon(rings[0], rings[1:]) for rings in fill.polygons])
-    return shapely.contains_xy(shape, *board.grid.centres(np.arange(board.grid.count)).T).reshape(board.grid.shape)
 
 
 def legend(layers):
@@ -119,10 +113,15 @@ def test_the_gm_has_a_sign_for_each_kind_of_light_and_the_players_none():
         )
 
 
+def test_a_light_off_the_map_shines_on_it_and_has_no_sign():
+    found = legend(layers_of(annotated(plan(9, 3, ambient="dark", lights=[{"at": [-5, 1]}]))))
+    assert "Dim light" in found and "Light" not in found
+
+
 def test_a_bearers_sign_is_on_it_and_goes_with_it():
     board = annotated(plan(20, 3, figures=[figure("Ash", 2, 1, light="torch")], ambient="dark"))
-    [sun] = [fill for fill in marks(layers_of(board), "light", Fill) if fill.colour == palette.FLAME and fill.polygons]
-    assert shapely.box(2, 1, 2.5, 1.5).contains(shapely.Polygon(sun.polygons[0][0]).centroid)
+    [(x, y)] = (centre for discs in marks(layers_of(board), "light", Discs) for centre in discs.centres)
+    assert 2 < x < 2.5 and 1 < y < 1.5
     assert b">Light<" not in drawn(board, layers="light")
 
 

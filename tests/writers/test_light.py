@@ -1,5 +1,6 @@
 """A scene arrives as light or as dark as it left. `VTTGRID_WHOLE_CORPUS=1` holds every real scene to that."""
 
+import os
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,13 @@ import pytest
 from converter.encounter import Encounter
 from converter.model.lighting import Light, Lighting, LightRegion
 from converter.model.scene import Token, Wall
-from tests.support import figure, foundry, plan, scene_of, uvtt, xy
+from converter.model.transform import normalised
+from converter.model.units import SQUARE_FT, is_about_a_square
+from converter.options import ReadOptions
+from converter.readers import read_scene
+from converter.sources import find_scenes
+from converter.sources.found import Found
+from tests.support import CORPUS, figure, foundry, needs_corpus, plan, scene_of, uvtt, xy
 from tests.writers.exporting import read_back, rendered, wall, warned, written
 from tests.writers.playing import PROGRAMS
 
@@ -38,6 +45,9 @@ def there_and_back(scene, to, folder, **options):
     """How many cells change their light, and the warnings."""
     result = rendered(scene, to, setup={"maps": ()}, cell_px=None if to == "foundry" else 10, **options)
     back = read_back(result, to, folder)
+    if to == "inch" and not is_about_a_square(scene.cell):  # it is read in 5 ft cells
+        back = normalised(back, SQUARE_FT / scene.cell_ft)
+    back = replace(back, extent=scene.extent, hexes=scene.hexes, cell=scene.cell)
     return np.count_nonzero(light_map(back) != light_map(scene)), set(warned(result))
 
 
@@ -333,3 +343,23 @@ def test_the_steps_say_how_to_light_the_map(to, by_day, by_night):
 def test_roll20_gets_the_bright_radius_of_the_board_whatever_the_sources_intensity():
     source = uvtt(lights=[{"position": xy((1, 1))[0], "range": 4, "intensity": 2.5}])
     assert [written(source, to)["lights"][0]["intensity"] for to in ("roll20", "uvtt")] == [1, 2.5]
+
+
+# The warnings that can explain a change of light: of lights, and of the walls and heights that shade them.
+REASONS = {"lost-darkness", "lost-light-cones", "lost-light-regions", "lost-light-through-walls", "lost-wall-light"}
+REASONS |= {"lost-curtains", "lost-elevation", "lost-one-way", "lost-open-doors", "lost-windows", "walls-off-map"}
+REASONS |= {f"lost-wall-{what}" for what in ("bottoms", "depths", "senses", "tops")}
+TELLING = ["foundry/v13-export-jail.json", "foundry/v12-apple-orchard.json", "uvtt/dd-lich-tomb.dd2vtt"]
+
+
+def real_scenes(name):
+    documents = [one.document() for one in find_scenes([CORPUS / name], (), None) if isinstance(one, Found)]
+    scenes = (replace(read_scene(document, ReadOptions()), picture=None) for document in documents)
+    return [Encounter(scene, notes=False).scene for scene in scenes]
+
+
+@needs_corpus
+@pytest.mark.parametrize("name", [""] if os.environ.get("VTTGRID_WHOLE_CORPUS") else TELLING)
+def test_real_maps_keep_their_light_or_name_the_loss(tmp_path, name):
+    trips = {(one.name, to): there_and_back(one, to, tmp_path) for one in real_scenes(name) for to in PROGRAMS}
+    assert trips and {key: changed for key, (changed, codes) in trips.items() if changed and not codes & REASONS} == {}

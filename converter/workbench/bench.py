@@ -25,6 +25,7 @@ from converter.notes.draft import Company, Draft, forget_stale
 from converter.notes.file import NotesFile
 from converter.notes.identity import is_numbered
 from converter.options import DEFAULT_RULES, ReadOptions, Reveal
+from converter.pictures.marks import Layer
 from converter.pictures.svg import SvgPen
 from converter.readers import read_scene
 from converter.workbench.inch_saving import save_into_inch_map
@@ -56,6 +57,7 @@ class Bench:
         self._art: dict[str, Art | Notice | None] = {}
         self.pen, self.exports = SvgPen(), dict[str, bytes]()
         self.grounds: list[tuple[object, dict[str, Any]]] = []  # as drawn, each with what it rests on
+        self.shades: dict[object, tuple[Layer, str]] = {}  # likewise the blocks of the last shade
         self.notes, self.fault = file.notes_in(""), ""  # the last that fitted the map, and why the file's do not
 
     @property

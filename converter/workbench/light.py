@@ -1,28 +1,35 @@
 """What the page shows of light: the lights, the shade, and whom it hides."""
 
-from collections.abc import Collection, Mapping, Sequence
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
+import shapely
 
 from converter.encounter.answers import Answers
-from converter.model.board import PERCEIVED_NAMES, SIGHT_NAMES, Board, Target
-from converter.model.cells import Point
-from converter.model.lighting import Light
+from converter.model.board import PERCEIVED_NAMES, SIGHT_NAMES, Board, Part, Target
+from converter.model.cells import Box, Point, grown
+from converter.model.lighting import Light, light_as_typed
 from converter.model.scene import Scene, Token
 from converter.model.words import listed, plain
 from converter.pictures.light import shade_layer
+from converter.pictures.marks import Layer
+from converter.pictures.tokens import display_names
 from converter.workbench.bench import Bench
-from converter.workbench.markup import overlay_of
+from converter.workbench.markup import cut_to_box, legend_of
 
 MOST_VIEWERS = 8
 
+_LEAST_BLOCK_CELLS, _MOST_BLOCKS_ACROSS = 24, 6
+
 
 def glow_of(light: Light, scene: Scene) -> dict[str, Any]:
-    """In feet, as the page's forms have it."""
-    bright, dim = (plain(cells * scene.cell_ft, 1) for cells in (light.bright, light.radius))
-    return {"bright": bright, "dim": dim, "darkens": light.darkens, "angle": light.angle}
+    """As the notes would have it. The radii are rounded up, so that saving them again loses no cell."""
+    typed = light_as_typed(light._replace(facing=None, hidden=False), scene.cell_ft)
+    return typed | {key: plain(math.ceil(round(typed[key] * 10, 2)) / 10) for key in ("bright", "dim")}
 
 
 def how_seen(target: Target) -> str:
@@ -57,7 +64,10 @@ def shade_of(bench: Bench, answers: Answers, board: Board, viewers: Collection[s
     """None where all is bright. With no `viewers`, it is the party that looks."""
     if board.light is None:
         return None
-    return overlay_of(bench.pen, [shade_layer(board, bool(bench.art))]) | _ill_seen(answers, viewers)
+    bench.shades = dict(_shaded_blocks(bench, board))
+    layers, blocks = zip(*bench.shades.values(), strict=True)
+    drawn = {"blocks": blocks, "legend": legend_of(bench.pen, layers), "definitions": bench.pen.definitions()}
+    return drawn | _ill_seen(answers, viewers, display_names(board.tokens))
 
 
 def shade_while_dragging(
@@ -74,7 +84,24 @@ def shade_while_dragging(
     return {"shade": shade_of(bench, answers, answers.board_for(()), chosen[:MOST_VIEWERS])}
 
 
-def _ill_seen(answers: Answers, ids: Collection[str]) -> dict[str, Any]:
+def _shaded_blocks(bench: Bench, board: Board) -> Iterator[tuple[object, tuple[Layer, str]]]:
+    """Each with what it rests on, so that a torch has only the blocks round it drawn again, here and in the browser."""
+    assert board.light is not None
+    grid, whole, look = board.grid, grown(board.grid.box, 1), (board.scene.lighting.ambient, bool(bench.art))
+    side = max(_LEAST_BLOCK_CELLS, max(grid.shape) // _MOST_BLOCKS_ACROSS)
+    for left, top in product(np.arange(whole.left, whole.right, side), np.arange(whole.top, whole.bottom, side)):
+        box = Box(left, top, left + side, top + side)
+        window = grid.window(grown(box, 1))  # for the lines between it and the next
+        rests_on = box, board.scene.extent, board.scene.hexes, look, board.light[window].tobytes()
+        if not (drawn := bench.shades.get(rests_on)):
+            cells = np.zeros(grid.shape, dtype=bool)
+            cells[window] = True
+            layer = shade_layer(replace(board, part=Part(cells, shapely.box(*box), box)), bool(bench.art))
+            drawn = layer, cut_to_box(bench.pen, layer, box)
+        yield rests_on, drawn
+
+
+def _ill_seen(answers: Answers, ids: Collection[str], labels: Sequence[str]) -> dict[str, Any]:
     """By id, the living whom no viewer sees plainly: `dimly`, `unseen` for want of light, or `blocked`."""
     everyone = answers.battle.creatures
     living = [one for one in everyone if not (one.token.dead or one.synthetic)]
@@ -92,9 +119,9 @@ def _ill_seen(answers: Answers, ids: Collection[str]) -> dict[str, Any]:
         else "blocked"
         for one in others
     }
-    who = listed([one.token.name for one in viewers], 3) if ids else "the party"
+    who = listed([labels[one.index] for one in viewers], 3) if ids else "the party"
     headings = {"unseen": f"Too dark for {who} to see", "dimly": f"Seen dimly by {who}", "blocked": "Out of sight"}
-    names = {how: [one.token.name for one in others if found[one.token.id] == how] for how in headings}
+    names = {how: [labels[one.index] for one in others if found[one.token.id] == how] for how in headings}
     return {
         "illSeen": {key: how for key, how in found.items() if how in headings},
         "lines": [(how, f"{headings[how]}: {listed(some, 5)}") for how, some in names.items() if some],

@@ -3,13 +3,18 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from converter.model.cells import grown
+from converter.model.cells import Box, grown
 from converter.pictures.marks import SWATCH, Layer, keys_of
 from converter.pictures.svg import SvgPen, view_box
 
 
 def grouped(pen: SvgPen, layers: Iterable[Layer]) -> str:
     return "".join(f'<g data-layer="{layer.name}">{pen.elements(layer.marks)}</g>' for layer in layers)
+
+
+def cut_to_box(pen: SvgPen, layer: Layer, box: Box) -> str:
+    x, y, width, height = (view := view_box(box)).split()
+    return f'<svg x="{x}" y="{y}" width="{width}" height="{height}" viewBox="{view}">{grouped(pen, [layer])}</svg>'
 
 
 def legend_of(pen: SvgPen, layers: Sequence[Layer]) -> list[dict[str, str]]:

@@ -71,7 +71,7 @@ def test_a_torch_and_darkvision_show_what_the_night_hid(start, tmp_path):
     gm.point(19.5, 5.5)
     expect(gm.page.get_by_role("region", name="Answer")).to_contain_text("dimly")
     gm.press("Shade")
-    expect(gm.page.locator('#under [data-layer="light"]')).to_be_hidden()
+    expect(gm.page.locator('#under [data-layer="light"]').first).to_be_hidden()
     gm.pick("Carries a light", "none")
     assert ill_seen(gm) == {"Orc": "unseen", "Goblin": "unseen"}
 

@@ -212,7 +212,7 @@ function toolOptions() {
 
 function readout() {
   const { board, tokens, picture } = state.view;
-  const cell = state.pointer && !picture?.needsGrid && cells.at(board, state.pointer);
+  const cell = state.pointer && !picture?.needsGrid && !dragShade.reply && cells.at(board, state.pointer);
   const viewer =
     state.chosen.length === 1 ? board.tokens[tokens.findIndex((token) => token.id === state.chosen[0])] : null;
   return cell && h("p", { class: "float readout", role: "status" }, cellWords(board, viewer, cell));

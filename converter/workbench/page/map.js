@@ -1,7 +1,6 @@
 /** The map: still layers that the server drew, and over them a live one for tokens and whatever is being done. */
 
 /** @import {Child, Pair, Point, Token, Wall} from "./types.js" */
-/** @import {Sketch} from "./dom.js" */
 /** @import {Hooks} from "../../pictures/html/page/viewport.js" */
 import { Viewport } from "../../pictures/html/page/viewport.js";
 import { byId, draw, h } from "./dom.js";
@@ -154,7 +153,8 @@ export function paintMap(marks) {
     art,
     h("g", { markup: ground.floor }),
   );
-  draw(byId("under"), h("g", { markup: shade()?.svg ?? "" }), h("g", { markup: view.under }), overlay("survey"));
+  const shaded = shade()?.blocks.map((markup) => h("g", { markup }));
+  draw(byId("under"), h("g", {}, shaded), h("g", { markup: view.under }), overlay("survey"));
   draw(byId("uprights"), h("g", { "clip-path": "url(#rim)", markup: ground.uprights }));
   draw(byId("over"), h("g", { markup: view.over }), overlay("survey", "overWalls"));
   const largestFirst = view.tokens.toSorted((one, other) => other.size - one.size);
@@ -221,8 +221,9 @@ function figure(token) {
   const growth = shownRadiusOf(token) / radiusOf(token);
   const rx = radiusOf(token) + Math.max(10, px(4) / growth);
   const why = shade()?.illSeen[token.id];
-  /** @param {number} facing @param {(at: Point, radius: number) => Sketch} sign */
-  const badge = (facing, sign) => sign(toward(home, facing, radiusOf(token)), Math.max(UNITS / 4, px(7) / growth));
+  const badgeRadius = Math.max(UNITS / 4, px(5.5) / growth);
+  const badgeAt = (/** @type {number} */ facing) => toward(home, facing, radiusOf(token) * 0.85 + badgeRadius / 2);
+  const glow = token.shines ? (token.light?.darkens ? "darkens" : "") : "out";
   /** @param {string} look @param {number} radius */
   const ring = (look, radius) => {
     const [width, height] = overhangOf(token).map((overhang) => 2 * (overhang + radius));
@@ -234,10 +235,8 @@ function figure(token) {
     relation && ring(`caught ${relation}`, rx + px(3) / growth),
     state.chosen.includes(token.id) && ring("halo", rx),
     h("g", { class: why, markup: token.svg }),
-    shade() &&
-      token.light &&
-      badge(-45, (at, radius) => sun(at, radius * 1.2, token.shines ? (token.light?.darkens ? "darkens" : "") : "out")),
-    why && why !== "blocked" && badge(45, (at, radius) => eye(at, radius, why)),
+    shade() && token.light && sun(badgeAt(-45), badgeRadius * 1.1, glow),
+    why && why !== "blocked" && eye(badgeAt(45), badgeRadius, why),
   );
 }
 

@@ -33,13 +33,14 @@ type Overlay = {
 export type Answer = Overlay & { title: string; games: { title: string; sight?: string; lines: string[] }[] };
 export type Survey = Overlay & { lines: string[] };
 /** Where a map is not all bright. `illSeen` says, by id, why a token is not seen plainly, and `lines` say it in words. */
-export type Shade = Pick<Overlay, "svg" | "legend" | "definitions"> & {
+export type Shade = Pick<Overlay, "legend" | "definitions"> & {
+  blocks: string[];
   illSeen: Record<string, string>;
   lines: [why: string, words: string][];
 };
 /** Radii in feet. */
 export type Glow = { bright: number; dim: number; darkens?: boolean; angle?: number };
-export type Light = Required<Glow> & { at: Pair; cell: string; facing: number | null; lit: boolean };
+export type Light = Glow & { at: Pair; cell: string; facing: number | null; lit: boolean };
 export type Area = Overlay & {
   words: string;
   shape: string;

@@ -9,6 +9,7 @@ import { removeArea } from "../tools/area.js";
 import { besideMenu } from "./game.js";
 
 const [TOOLS_WIDTH_PX, CARD_WIDTH_PX, CARD_HEIGHT_PX] = [75, 400, 340];
+const FADED = h("circle", { r: 9, fill: "currentColor", opacity: 0.3 });
 
 /** @param {Answer["games"][0]} game */
 function column({ title, sight, lines: [verdict, ...details] }) {
@@ -53,7 +54,7 @@ export function unseenCard() {
     h(
       "p",
       { dir: "auto" },
-      h("svg", { viewBox: "-12 -12 24 24" }, why !== "blocked" && eye({ x: 0, y: 0 }, 10, why)),
+      h("svg", { viewBox: "-12 -12 24 24" }, why === "blocked" ? FADED : eye({ x: 0, y: 0 }, 10, why)),
       words,
     ),
   );

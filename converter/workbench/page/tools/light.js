@@ -7,7 +7,7 @@ import { clamp } from "../../../pictures/html/page/viewport.js";
 import { button, field, iconButton, menu, oneOf, stepper, titled } from "../controls.js";
 import { h } from "../dom.js";
 import { apart, fromCells, px, sun, toCells, tokensAt, UNITS } from "../map.js";
-import { snapSwitch, standingPlace } from "../snapping.js";
+import { areParted, snapSwitch, standingPlace } from "../snapping.js";
 import { change, state, update } from "../state.js";
 import { carrying } from "./select.js";
 
@@ -66,18 +66,25 @@ export const daylightNote = () =>
     button("Make it night", () => setAmbient("dark")),
   );
 
+/** It never snaps across a wall. @param {Point} point */
+function placeFor(point) {
+  const snapped = standingPlace(point, [1, 1]);
+  return areParted(point, snapped) ? { x: Math.round(point.x), y: Math.round(point.y) } : snapped;
+}
+
 function hold(/** @type {number} */ index) {
   held = index;
   update();
 }
 
-/** As it is when the change's turn comes. @param {string} what @param {(light: Light) => object} [valuesOf] */
+/** @param {string} what @param {(light: Light) => object} [valuesOf] */
 function changeHeld(what, valuesOf) {
-  const index = held;
-  if (!state.view.lights[index]) return Promise.resolve();
+  const [index, seen] = [held, state.view.lights];
+  if (!seen[index]) return Promise.resolve();
   return change(what, () => {
-    const light = state.view.lights[index];
-    return { light: [index, light?.at], values: light && valuesOf?.(light) };
+    // As it is when the change's turn comes, unless its index may by then be another's.
+    const light = (state.view.lights.length === seen.length ? state.view.lights : seen)[index];
+    return { light: [index, light.at], values: valuesOf?.(light) };
   });
 }
 
@@ -105,7 +112,7 @@ function lightsAt(point) {
 function moving(index) {
   let dragged = state.draggedLight;
   const move = (/** @type {Point} */ point) => {
-    dragged = { index, at: toCells(standingPlace(point, [1, 1])) };
+    dragged = { index, at: toCells(placeFor(point)) };
     held = index;
     update({ draggedLight: dragged });
   };
@@ -163,7 +170,7 @@ export function lightForm() {
     h(
       "div",
       { class: "row" },
-      button(chosen.lit ? "Put out" : "Light it", switchHeld),
+      button(chosen.lit ? "Put out" : "Light it", switchHeld, { disabled: !chosen.dim }),
       button("Remove", removeHeld, { class: "danger" }),
     ),
   );
@@ -189,7 +196,7 @@ export const light = {
   remove: removeHeld,
   flip: switchHeld,
   turn(way) {
-    if (state.view.lights[held]?.angle < 360)
+    if (state.view.lights[held]?.angle)
       changeHeld("change_light", ({ facing }) => ({ facing: ((facing ?? 0) + way * TURN_STEP_DEGREES + 360) % 360 }));
   },
   tap(point) {
@@ -199,7 +206,8 @@ export const light = {
       update({ showsPanel: true });
       return hold(there[(there.indexOf(held) + 1) % there.length]);
     }
-    const at = toCells(standingPlace(point, [1, 1]));
+    const at = toCells(placeFor(point));
+    hold(-1);
     change("add_light", { at, look: GLOWS[next] }).then(() => hold(lightsAt(fromCells(at))[0] ?? -1));
   },
   press(point) {
@@ -211,7 +219,7 @@ export const light = {
     const [{ lights }, { pointer }] = [state.view, state];
     const isDragging = state.draggedLight || state.dragged.size;
     const [pointed] = pointer && !isDragging ? lightsAt(pointer) : [];
-    const fresh = pointer && !isDragging && pointed === undefined && standingPlace(pointer, [1, 1]);
+    const fresh = pointer && !isDragging && pointed === undefined && placeFor(pointer);
     /** @type {(at: Point, glow: Glow, look: string) => Sketch} */
     const sign = (at, { darkens }, look) => sun(at, signRadius(), darkens ? `darkens ${look}` : look);
     return [

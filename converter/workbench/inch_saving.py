@@ -1,5 +1,6 @@
 """Moving the notes' tokens, walls, ground, light and moves into the inch map itself, when the GM asks."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,14 +19,15 @@ def save_into_inch_map(path: Path, text: str, source: Scene, draft: Draft, notes
     """`text` and `source` are the map as it was read. What the notes leave alone stays as the GM typed it."""
     if Document.at(path).text != text:
         raise InputError("The map has been changed elsewhere, so nothing was saved into it.")
-    plan, before, after = _plan_in(text), plan_of(source), plan_of(draft.part.scene)
+    noted = replace(draft.part.scene, cell=source.cell)  # a scale stays in the notes, and must not count twice
+    plan, before, after = _plan_in(text), plan_of(source), plan_of(noted)
     for key in ("walls", "areas", "lights", "figures", "moves"):
         if before.get(key) != after.get(key):
             is_in_step = len(before.get(key, ())) == len(plan.get(key, ()))
             typed = dict(zip(map(repr, before.get(key, ())), plan.get(key, ()), strict=True)) if is_in_step else {}
             plan[key] = [typed.get(repr(entry), entry) for entry in after.get(key, ())]
     if before.get("ambient") != after.get("ambient"):
-        plan["ambient"] = draft.part.scene.lighting.ambient
+        plan["ambient"] = noted.lighting.ambient
     for section in draft.sections:
         for key in (*ENTRIES, "ambient"):
             section.pop(key, None)

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from converter.encounter.answers import Answers
-from converter.model.board import PERCEIVED_NAMES, SIGHT_NAMES, Board, Part, Target
+from converter.model.board import PERCEIVED_NAMES, PLAINLY, SIGHT_NAMES, Board, Part, Target
 from converter.model.cells import Box, Point, grown
 from converter.model.lighting import Light, light_as_typed
 from converter.model.scene import Scene, Token
@@ -75,11 +75,12 @@ def shade_while_dragging(
 ) -> dict[str, Any]:
     """As it would be with some tokens at these `places`, by id, or with the light of some `index` `at` another."""
     encounter = bench.encounter()
-    scene, to = encounter.scene, dict[str | int, Point]()
-    for key, (x, y) in (*places.items(), *([(light["index"], light["at"])] if light else [])):
-        to[key] = x, y
-    tokens = tuple(one._replace(at=to.get(one.id, one.at)) for one in scene.tokens)
-    lights = tuple(one._replace(at=to.get(index, one.at)) for index, one in enumerate(scene.lights))
+    scene, points = encounter.scene, {token_id: (x, y) for token_id, (x, y) in places.items()}
+    tokens = tuple(one._replace(at=points.get(one.id, one.at)) for one in scene.tokens)
+    lights = tuple(
+        one._replace(at=tuple(light["at"])) if light and index == light["index"] else one
+        for index, one in enumerate(scene.lights)
+    )
     answers = encounter.layers.answers(replace(scene, tokens=tokens, lights=lights, moves=()))
     return {"shade": shade_of(bench, answers, answers.board_for(()), chosen[:MOST_VIEWERS])}
 
@@ -108,23 +109,19 @@ def _ill_seen(answers: Answers, ids: Collection[str], labels: Sequence[str]) -> 
     viewers = [one for one in everyone if one.token.id in ids] or [one for one in living if _is_of_the_party(one.token)]
     if not viewers:
         return {"illSeen": {}, "lines": []}
-    views, looking = [answers.game.view(one, False) for one in viewers], {one.index for one in viewers}
-    best, others = (
-        np.min([view.perceived for view in views], axis=0),
-        [one for one in living if one.index not in looking],
-    )
-    found = {
-        one.token.id: PERCEIVED_NAMES[best[one.index]]
-        if any(view.sightings[one.index].sight != "none" for view in views)
-        else "blocked"
-        for one in others
+    views = [answers.game.view(one, False) for one in viewers]
+    best, looking = np.min([view.perceived for view in views], axis=0), [one.index for one in viewers]
+    reasons = {
+        index: PERCEIVED_NAMES[best[index]] if any(one.sightings[index].sight != "none" for one in views) else "blocked"
+        for index in (one.index for one in living)
+        if best[index] != PLAINLY and index not in looking
     }
-    who = listed([labels[one.index] for one in viewers], 3) if ids else "the party"
+    who = listed([labels[index] for index in looking], 3) if ids else "the party"
     headings = {"unseen": f"Too dark for {who} to see", "dimly": f"Seen dimly by {who}", "blocked": "Out of sight"}
-    names = {how: [labels[one.index] for one in others if found[one.token.id] == how] for how in headings}
+    names = {why: [labels[index] for index in reasons if reasons[index] == why] for why in headings}
     return {
-        "illSeen": {key: how for key, how in found.items() if how in headings},
-        "lines": [(how, f"{headings[how]}: {listed(some, 5)}") for how, some in names.items() if some],
+        "illSeen": {everyone[index].token.id: why for index, why in reasons.items()},
+        "lines": [(why, f"{headings[why]}: {listed(some, 5)}") for why, some in names.items() if some],
     }
 
 

@@ -212,6 +212,20 @@ def test_a_change_of_mind_leaves_nothing_in_the_notes(tmp_path):
     assert bench.notes.data.keys() <= {"grid"}
 
 
+def test_night_falls_on_one_floor_and_its_own_light_can_be_had_back(tmp_path):
+    floors = [{"_id": f"level0000000000{n}", "name": name} for n, name in enumerate(("Ground", "Cellar"))]
+    source = hall(tmp_path, levels=floors)
+
+    def ambients():
+        return [converter.Encounter(converter.read(source, level=one["name"])).scene.lighting.ambient for one in floors]
+
+    bench_on(source, level="Cellar").change("set_ambient", ambient="dark")
+    assert ambients() == ["bright", "dark"]
+    noted(source, "ambient: dim")
+    bench_on(source, level="Ground").change("set_ambient", ambient="source")
+    assert ambients() == ["bright", "dim"]
+
+
 def test_lights_stay_on_the_art_when_a_pictures_grid_moves(tmp_path):
     Image.new("RGB", (1000, 800)).save(source := tmp_path / "art.png")
     bench = bench_on(source)
@@ -221,16 +235,18 @@ def test_lights_stay_on_the_art_when_a_pictures_grid_moves(tmp_path):
     assert shining(bench.encounter().scene) == [(pytest.approx((5, 7)), 20, 40)]
 
 
-def test_light_is_saved_into_an_inch_map(tmp_path):
+@pytest.mark.parametrize("scale", ["", "10 ft"])
+def test_light_is_saved_into_an_inch_map(scale, tmp_path):
     lights = [{"at": [2.5, 2.5]}, {"at": [8, 3], "dim": 15}]
     source = saved(tmp_path / "m.json", plan(12, 10, figures=[figure("Ash", 1, 1)], lights=lights))
     bench = bench_on(source)
+    bench.change("set_board", scale=scale)
     bench.change("set_ambient", ambient="dark")
     bench.change("add_light", at=(5.5, 5.5), look={"dim": 10, "darkens": True})
     bench.change("set_tokens", values={"figure-1": {"light": "torch", "stats": {"darkvision": 60}}})
     change(bench, 1, lit=False)
     before = noted(source)
     bench.change("save_into_map")
-    after = noted(source, "")
+    after = noted(source)
     assert (after.lighting, after.lights, after.tokens) == (before.lighting, before.lights, before.tokens)
-    assert bench.file.notes.data.keys() <= {"grid"}
+    assert bench.file.notes.data.keys() <= {"grid", "defaults"}

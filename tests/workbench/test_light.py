@@ -1,5 +1,7 @@
 """Lights, torches and night: the page shows at once whom they hide, and the commands find the same."""
 
+import re
+
 import pytest
 
 from tests.support import figure, plan, saved
@@ -22,6 +24,10 @@ def yard(folder, notes=""):
 def ill_seen(gm):
     marked = gm.page.locator("#map [data-token] > g:not(.eye)[class]")
     return dict(marked.evaluate_all("all => all.map((one) => [one.parentNode.dataset.token, one.classList[0]])"))
+
+
+def paths_in(markup):
+    return re.findall(r' d="(.*?)"', markup)
 
 
 def orc_by_command(source):
@@ -92,3 +98,15 @@ def test_the_survey_and_the_players_view_go_by_the_light(tmp_path):
     assert tab.post(f"{tab.scene}/survey", json={"side": "friendly"}).json["lines"] != by_day
     players = tab.post(f"{tab.scene}/view", json={"players": True})
     assert "Orc" not in players.text and players.json["lights"] == []
+
+
+@pytest.mark.parametrize("grid", ["square", "hex-rows", "hex-columns"])
+def test_a_shade_that_is_drawn_in_part_is_as_a_fresh_one(grid, tmp_path):
+    source = saved(tmp_path / "m.json", plan(80, 40, figures=[figure("Ash", 1, 1, light="torch")], ambient="dark"))
+    tab = Tab(source)
+    tab.ask("set_board", grid=grid)
+    for x, y in ((14.5, 14.5), (15.5, 14.5), (31.5, 22.5), (50.5, 31.5)):
+        before = tab.view["shade"]["blocks"]
+        after = tab.put("Ash", x, y).json["shade"]["blocks"]
+        assert after != before and set(after) & set(before)
+        assert list(map(paths_in, after)) == list(map(paths_in, Tab(source).view["shade"]["blocks"]))

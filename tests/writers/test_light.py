@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from random import Random
 
 import numpy as np
 import pytest
@@ -148,6 +149,20 @@ def test_foundry_keeps_the_hour_and_the_lights_that_wait_for_another(tmp_path, l
     scene = lit(lighting, TORCH._replace(darkness_range=(0.25, 0.5)), TORCH._replace(hidden=True, darkens=True))
     back = read_back(rendered(scene, "foundry"), "foundry", tmp_path)
     assert (back.lighting, tuple(light._replace(id=None) for light in back.lights)) == (lighting, scene.lights)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_lights_reach_the_same_cells_from_foundrys_whole_pixels(tmp_path, seed):
+    random = Random(seed)
+    for at in [(2.5, 7.5), *((random.uniform(1, 9), random.uniform(1, 9)) for _ in range(5))]:
+        scene = lit(DARK, Light(at, 2, 4), pixels_per_cell=51)
+        assert there_and_back(scene, "foundry", tmp_path)[0] == 0, at
+
+
+def test_a_shadow_that_whole_pixels_move_across_a_centre_is_named():
+    slit = Wall((6, 0), (6, 2.497)), Wall((6, 2.503), (6, 9))
+    scene = lit(DARK, Light((2.503, 2.5), 2, 6), walls=slit)
+    assert "foundry-light-rounded" in warned(rendered(scene, "foundry", walls="drawn"))
 
 
 def test_a_new_friend_has_sight_and_anyone_keeps_darkvision():
@@ -348,6 +363,7 @@ def test_roll20_gets_the_bright_radius_of_the_board_whatever_the_sources_intensi
 # The warnings that can explain a change of light: of lights, and of the walls and heights that shade them.
 REASONS = {"lost-darkness", "lost-light-cones", "lost-light-regions", "lost-light-through-walls", "lost-wall-light"}
 REASONS |= {"lost-curtains", "lost-elevation", "lost-one-way", "lost-open-doors", "lost-windows", "walls-off-map"}
+REASONS |= {"foundry-light-rounded"}
 REASONS |= {f"lost-wall-{what}" for what in ("bottoms", "depths", "senses", "tops")}
 TELLING = ["foundry/v13-export-jail.json", "foundry/v12-apple-orchard.json", "uvtt/dd-lich-tomb.dd2vtt"]
 

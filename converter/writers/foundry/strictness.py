@@ -14,6 +14,7 @@ from converter.model.notices import Notice
 from converter.model.units import round_half_up
 from converter.model.words import count_of, listed, plain
 from converter.writers.foundry.frame import Frame
+from converter.writers.foundry.light_rounding import round_lights
 from converter.writers.foundry.records import COLLECTIONS, Record, adjust, number_at, put, take, value_at
 from converter.writers.foundry.rounding import whole_lines
 
@@ -34,8 +35,10 @@ _JSON_TYPES = {bool: "boolean", str: "string", list: "array", dict: "object", ty
 
 def make_valid(record: Record, frame: Frame, warnings: list[Notice]) -> None:
     _drop_invalid(record, warnings)
+    exact_walls = record["walls"]
     lines = whole_lines(list(map(_ends_of, record["walls"])), frame.canvas, frame.grid)
-    record["walls"] = [part for pair in zip(record["walls"], lines, strict=True) for part in _along(*pair)]
+    record["walls"] = [part for pair in zip(exact_walls, lines, strict=True) for part in _along(*pair)]
+    round_lights(record, exact_walls, frame, warnings)
     for key, paths in _WHOLE.items():
         for entry in record[key]:
             entry |= {axis: 0 for axis in "xy" if entry.get(axis) in (None, "")}

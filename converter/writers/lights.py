@@ -27,11 +27,6 @@ def carried_lights(scene: Scene) -> list[Light]:
     return [light for token in scene.tokens if (light := token.carried_light) and scene.lighting.turns_on(light)]
 
 
-def shown_part(scene: Scene) -> BaseGeometry:
-    """The map, less what is veiled from players."""
-    return shapely.box(*scene.extent) - shapely.union_all([shapely.Polygon(), *map(shape_of, scene.veil)])
-
-
 def patches_of(lighting: Lighting, within: BaseGeometry) -> dict[Brightness, BaseGeometry]:
     """Where each ambient light falls, with no overlaps."""
     patches: dict[Brightness, BaseGeometry] = dict.fromkeys(BRIGHTNESSES, shapely.Polygon())
@@ -45,5 +40,6 @@ def patches_of(lighting: Lighting, within: BaseGeometry) -> dict[Brightness, Bas
 
 def commonest_ambient(scene: Scene) -> Brightness:
     """For a target that has one for the whole map."""
-    patches = patches_of(scene.lighting, shown_part(scene))
+    shown = shapely.box(*scene.extent) - shapely.union_all([shapely.Polygon(), *map(shape_of, scene.veil)])
+    patches = patches_of(scene.lighting, shown)
     return max(patches, key=lambda ambient: (patches[ambient].area, ambient == scene.lighting.ambient))

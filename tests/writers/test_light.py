@@ -312,6 +312,15 @@ def test_the_torch_of_a_foe_who_is_left_out_is_in_no_players_file(tmp_path, to):
     assert "lost-light-regions" in warned(result)
 
 
+def test_a_players_region_does_not_trace_a_secret_room():
+    ends = [200, 0, 200, 100], [200, 100, 200, 200], [200, 200, 200, 400], [200, 100, 100, 100], [100, 100, 100, 200]
+    walls = [wall(n, *c, door=2 * (n == 1)) for n, c in enumerate([*ends, [100, 200, 200, 200]])]
+    source = cave(walls=walls, tokens=[ASH | {"x": 300}])
+    source["regions"][0]["shapes"][0] |= {"x": 100, "y": 100, "width": 300, "height": 100}
+    back = scene_of(written(source, players=True))
+    assert (light_map(back)[1].tolist(), back.lighting[:2]) == ([0, 0, 2, 2], ("bright", 0.1))
+
+
 def test_its_glow_is_a_region_of_a_new_foundry_scene():
     scene = scene_of(ambush(True))
     back = scene_of(written(replace(scene, origin=replace(scene.origin, foundry=None)), players=True))

@@ -14,7 +14,7 @@ from converter.writers.foundry.contents import DISPOSITIONS
 from converter.writers.foundry.frame import Frame
 from converter.writers.foundry.records import Record, group_at, is_ours, number_at, put
 from converter.writers.foundry.regions import in_pixels, region, sizeable
-from converter.writers.lights import patches_of, shown_part
+from converter.writers.lights import patches_of
 
 DARKNESS_BEHAVIOUR = "adjustDarknessLevel"
 
@@ -27,18 +27,36 @@ _COLOURS = {"bright": "#f2d16b", "dim": "#7f86a8", "dark": "#2b2d42"}
 def update_lighting(record: Record, scene: Scene, frame: Frame, warnings: list[Notice]) -> None:
     """The lights come first, since a record with none and no darkness is read as bright."""
     lighting, extent = scene.lighting, shapely.box(*scene.extent)
+
+    def read_with(regions: list[Record]) -> Lighting:
+        return read_lighting(Fields(record | {"regions": regions}), frame.canvas, frame.level)
+
+    def differ(one: Lighting, other: Lighting) -> bool:
+        pairs = zip(patches_of(one, extent).values(), patches_of(other, extent).values(), strict=True)
+        return any(sizeable(first ^ second) for first, second in pairs)
+
     patches = {ambient: shape for ambient, shape in patches_of(lighting, extent).items() if sizeable(shape)}
     patches.pop(lighting.ambient, None)
-    held = read_lighting(Fields(record), frame.canvas, frame.level)
-    if scene.origin.foundry and scene.origin.for_players and (lighting.ambient, lighting.darkness) == ("dark", 0):
-        held = held._replace(ambient="dark")  # as Foundry still shows it, if its only lights were secret
-    if not scene.origin.foundry or (held.ambient, held.darkness) != (lighting.ambient, lighting.darkness):
+    level, held = (lighting.ambient, lighting.darkness), read_with([])
+    # A players' scene whose only lights were secret is read as bright, but Foundry shows it as dark as ever.
+    stays_dark = scene.origin.for_players and level == ("dark", 0) and not record["lights"]
+    if not (scene.origin.foundry and (stays_dark or level == (held.ambient, held.darkness))):
         _set_environment(record, lighting, has_dark_patch="dark" in patches, has_patches=bool(patches))
-        held = read_lighting(Fields(record), frame.canvas, frame.level)
-    shown = shown_part(scene)
-    pairs = zip(patches_of(held, shown).values(), patches_of(lighting, shown).values(), strict=True)
-    if any(sizeable(old ^ new) for old, new in pairs):
-        _replace_regions(record, patches, frame, warnings)
+    held = read_with(record["regions"])
+    if not differ(held, lighting):
+        return
+    ours = []
+    for ambient, shape in patches.items():
+        entry = _light_region(ambient, shape, frame)
+        if any(one.ambient == ambient for one in read_with([entry]).regions):
+            ours.append(entry)
+        else:
+            message = f"Foundry cannot hold a {ambient} region under this scene's global light and darkness: left out."
+            inside = shape.representative_point()
+            warnings.append(Notice("lost-light-regions", message, ((inside.x, inside.y),)))
+    if differ(held, read_with(ours)):
+        _switch_off_regions(record, frame, for_players=scene.origin.for_players)
+        record["regions"] += ours
 
 
 def _set_environment(record: Record, lighting: Lighting, *, has_dark_patch: bool, has_patches: bool) -> None:
@@ -62,28 +80,20 @@ def _set_environment(record: Record, lighting: Lighting, *, has_dark_patch: bool
                 put(token, "sight.enabled", True)
 
 
-def _replace_regions(
-    record: Record, patches: dict[Brightness, BaseGeometry], frame: Frame, warnings: list[Notice]
-) -> None:
-    """The source's own are only switched off. Ours never overlap, since Foundry would take the lighter."""
-    here = list(regions_on(Fields(record), frame.level))
-    for behaviour in (behaviour.value for _, behaviours in here for behaviour in behaviours):
-        if behaviour.get("type") == DARKNESS_BEHAVIOUR:
+def _switch_off_regions(record: Record, frame: Frame, *, for_players: bool) -> None:
+    """Those that change the darkness. Ours go, and for players any, since its outline may be a secret room's."""
+    gone = set()
+    for entry, behaviours in regions_on(Fields(record), frame.level):
+        darkening = [one.value for one in behaviours if one["type"].value == DARKNESS_BEHAVIOUR]
+        for behaviour in darkening:
             behaviour["disabled"] = True
-    gone = {id(entry.value) for entry, _ in here if is_ours(entry.value, "light")}
+        if is_ours(entry.value, "light") or (darkening and for_players):
+            gone.add(id(entry.value))
     record["regions"] = [entry for entry in record["regions"] if id(entry) not in gone]
-    for ambient, shape in patches.items():
-        entry = _light_region(ambient, shape, frame)
-        alone = read_lighting(Fields(record | {"regions": [entry]}), frame.canvas, frame.level)
-        if any(one.ambient == ambient for one in alone.regions):
-            record["regions"].append(entry)
-        else:
-            message = f"Foundry cannot hold a {ambient} region under this scene's global light and darkness: left out."
-            inside = shape.representative_point()
-            warnings.append(Notice("lost-light-regions", message, ((inside.x, inside.y),)))
 
 
 def _light_region(ambient: Brightness, shape: BaseGeometry, frame: Frame) -> Record:
+    """Ours never overlap, since Foundry would take the lighter."""
     name = f"{ambient.capitalize()} area"
     system = {"mode": _OVERRIDE, "modifier": USUAL_DARKNESS[ambient]}
     return region(name, _COLOURS[ambient], in_pixels(shape, frame), frame) | {

@@ -137,7 +137,7 @@ points = st.tuples(*[st.integers(0, 500)] * 2)
 def test_any_walls_come_back_with_the_same_steps(tmp_path_factory, to, lines):
     walls = [wall(number, *a, *b, **kind) for number, (a, b, kind) in enumerate(lines) if a != b]
     scene = scene_of(foundry(5, 5, walls=walls))
-    assert steps(read_back(rendered(scene, to), to, tmp_path_factory.mktemp("out"))) == steps(scene)
+    assert steps(read_back(rendered(scene, to, walls="drawn"), to, tmp_path_factory.mktemp("out"))) == steps(scene)
 
 
 @every_target

@@ -40,7 +40,7 @@ def note_lights(part: NotesPart, section: Mapping[str, Any]) -> None:
 
 
 def _read_light(finder: _Finder, part: NotesPart, entry: Mapping[str, Any], path: KeyPath) -> None:
-    """`id` or `was` names a light, which `at` then moves. So does an `at` that comes with only `lit` or `remove`."""
+    """`id` or `was` names a light, which `at` then moves. With only `lit` or `remove`, `at` itself names one."""
     lights, index, cell_ft = part.lights, int(path[-1]), part.scene.cell_ft
     moved = {"at": part.place(entry["at"], (*path, "at"))} if "at" in entry else {}
     new, is_named = typed_light(entry, cell_ft, **moved), "id" in entry or "was" in entry
@@ -79,11 +79,9 @@ def carried_light(own: Light | None, written: str | Mapping[str, Any], cell_ft: 
     """What a token's `light` gives it. An entry with no radius changes the light that it has."""
     if isinstance(written, str):
         return typed_light(written, cell_ft) if written == "torch" else None
-    return (
-        _changed(own, written, cell_ft)
-        if own and written.keys().isdisjoint(TORCH_FT)
-        else typed_light(written, cell_ft)
-    )
+    if own and written.keys().isdisjoint(TORCH_FT):
+        return _changed(own, written, cell_ft)
+    return typed_light(written, cell_ft)
 
 
 class _Finder:

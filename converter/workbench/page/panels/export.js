@@ -71,10 +71,12 @@ function request() {
       (token) => form.show && state.chosen.includes(token.id) && !(players && (token.hidden || token.side !== party)),
     );
     options.show = shown.map((token) => (players ? token.name : token.id));
+    // A handout with nobody on it is not shaded, since the torches have yet to come.
+    const isAMapToPlayOn = players && state.view.tokens.every((token) => token.hidden || token.side === "hostile");
     options.layers = [
       ...walls,
       "tokens",
-      "light",
+      ...(isAMapToPlayOn ? [] : ["light"]),
       ...(shown.length ? ["bands", "cover", "reach"] : []),
       ...(players ? [] : ["moves"]),
     ];

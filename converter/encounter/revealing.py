@@ -39,7 +39,7 @@ from converter.model.notices import Notice
 from converter.model.scene import Area, Scene, Token, Wall
 from converter.model.words import count_of, listed
 from converter.raster import all_shut
-from converter.raster.cutting import cut_to
+from converter.raster.cutting import cut_to, lights_inside
 from converter.raster.layout import Layout, has_step
 from converter.raster.placement import is_on_board
 from converter.repair.gaps import WIDEST_GAP_CELLS, bridges_over, gaps_in
@@ -85,15 +85,15 @@ def players_copy(whole: Scene, layers: Layers, setup: Setup) -> PlayersCopy:
             raise InputError(cause + remedy("token", "; place one with --token NAME@CELL:friendly, or in a notes file"))
         part, ids = _seen(game, party) if setup.reveal == "seen" else _reachable(game.battle, party)
         shown = [token for token in shown if token.id in ids]
-        if setup.reveal == "seen":
-            scene = _with_glow(game, shown, part.cells | _cells_of_foes(game.battle, ids))
+        scene = replace(scene, lights=lights_inside(scene, part))
+        scene = _with_glow(scene, shown, game, part.cells | _cells_of_foes(game.battle, ids))
     elif setup.reveal != "all":
         shown = [token for token in shown if _needs_no_seeing(token, scene)]
         if has_party and any(token.side == "hostile" for token in scene.tokens):
             game, party = _game_of(scene, layers, setup)
             ids = _look_round(game, party, with_maps=False)[1]
             shown = [token for token in scene.tokens if token.id in ids or _needs_no_seeing(token, scene)]
-            scene = _with_glow(game, shown, _cells_of_foes(game.battle, ids))
+            scene = _with_glow(scene, shown, game, _cells_of_foes(game.battle, ids))
     unseen = len(whole.tokens) - len(shown)
     left_out = [*([count_of(unseen, "token")] if unseen else []), *(["what secret doors hide"] if rooms else [])]
     return PlayersCopy(with_only_tokens(scene, shown), part, listed(left_out), tuple(warnings))
@@ -115,18 +115,18 @@ def _cells_of_foes(battle: Battle, ids: set[str]) -> Bools:
     return np.isin(battle.grid.cells_in(np.s_[:, :]), cells[is_chosen[owners]])
 
 
-def _with_glow(game: Game, shown: Sequence[Token], seen: Bools) -> Scene:
-    """What the party has `seen` by the torch of someone who is left out stays as bright, and only that."""
-    battle, scene = game.battle, game.battle.scene
-    if not any(token.light and token not in shown for token in scene.tokens):
+def _with_glow(scene: Scene, shown: Sequence[Token], before: Game, seen: Bools) -> Scene:
+    """What the party has `seen` by a light that is left out stays as bright, and only that."""
+    battle, keeps_torches = before.battle, all(token in shown for token in scene.tokens if token.light)
+    if keeps_torches and scene.lights == battle.scene.lights:
         return scene
-    if not (without := illumination_of(Battle(replace(scene, tokens=tuple(shown)), battle.layout, battle.rules))):
+    if not (after := illumination_of(Battle(replace(scene, tokens=tuple(shown)), battle.layout, battle.rules))):
         return scene
-    light = game.light.map if game.light else BRIGHT
+    light = before.light.map if before.light else BRIGHT
     glow = (
         LightRegion(BRIGHTNESSES[level], area.points, area.holes)
         for level in (BRIGHT, DIM)
-        for area in areas_of(battle.grid.shape_where(seen & (light == level) & (light < without.map)), Area("open"))
+        for area in areas_of(battle.grid.shape_where(seen & (light == level) & (light < after.map)), Area("open"))
     )
     return replace(scene, lighting=scene.lighting._replace(regions=(*scene.lighting.regions, *glow)))
 

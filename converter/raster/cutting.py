@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 from typing import TypeVar
 
 import numpy as np
@@ -13,7 +14,8 @@ from converter.geometry import lines_from
 from converter.geometry.polygons import areas_of, shape_of, with_regions_cut
 from converter.model.board import DARK, OPEN, TOO_FAR, UNSEEN, Board, BoardToken, Edge, Line, Part, Trace
 from converter.model.cells import Cell
-from converter.model.scene import Area, Wall
+from converter.model.lighting import Light
+from converter.model.scene import Area, Scene, Wall
 
 Straight = TypeVar("Straight", Wall, Edge)
 
@@ -28,7 +30,7 @@ def cut_to(board: Board, part: Part) -> Board:
         shape.buffer(_ON_THE_EDGE_CELLS, join_style="mitre") for shape in (part.shape, grid.shape_where(part.cells))
     )
     walls, areas = _inside(scene.walls, within), tuple(_areas_inside(scene.areas, part.shape))
-    lights = tuple(light for light in scene.lights if shapely.intersects_xy(within, *light.at))
+    lights = lights_inside(scene, part)
     moves = tuple(move for move in board.moves if shapely.intersects_xy(within, move.line).all())
     lighting = with_regions_cut(scene.lighting, lambda area: _areas_inside([area], part.shape))
     scene = replace(scene, lights=lights, lighting=lighting, light_walls=_inside(scene.light_walls, within))
@@ -48,6 +50,11 @@ def cut_to(board: Board, part: Part) -> Board:
         whole_turn=partial(_whole_turn_inside, board, part),
         part=part,
     )
+
+
+def lights_inside(scene: Scene, part: Part) -> tuple[Light, ...]:
+    places = shapely.points(np.reshape([light.at for light in scene.lights], (-1, 2)))
+    return tuple(compress(scene.lights, np.atleast_1d(shapely.dwithin(part.shape, places, _ON_THE_EDGE_CELLS))))
 
 
 def _inside(lines: Sequence[Straight], shape: BaseGeometry, digits: int = 6) -> tuple[Straight, ...]:

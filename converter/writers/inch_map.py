@@ -10,14 +10,13 @@ from converter.files.yaml_layout import in_lines
 from converter.geometry.levels import Levels
 from converter.model.cells import Point
 from converter.model.lighting import Light, light_as_typed
-from converter.model.notices import Notice
 from converter.model.scene import Area, Move, Scene, Token, Wall, move_as_typed
 from converter.model.stored import as_json
 from converter.model.transform import DIGITS
 from converter.model.units import COVER_FT, SQUARE_FT, is_about_a_square
 from converter.model.words import plain
 from converter.writers import Rendered, Request
-from converter.writers.lights import commonest_ambient
+from converter.writers.lights import commonest_ambient, hidden_bearer_warnings
 from converter.writers.losses import INCH
 from converter.writers.walls import chained, walls_for
 
@@ -28,7 +27,7 @@ _HEADING = "# Positions are table inches from the top-left; heights, elevations 
 
 
 def render(request: Request) -> Rendered:
-    scene, warnings = request.scene, list[Notice]()
+    scene, warnings = request.scene, hidden_bearer_warnings(request.scene)
     scene = replace(scene, walls=walls_for(request, INCH, warnings))
     plan = plan_of(scene)
     width, height = (plain(inches, 2) for inches in plan["table"].values())

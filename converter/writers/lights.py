@@ -1,10 +1,13 @@
 """A scene's light in the terms that targets share: fixed lights, their strength, and ambient light by area."""
 
+from dataclasses import replace
+
 import shapely
 from shapely.geometry.base import BaseGeometry
 
 from converter.geometry.polygons import filled, shape_of
 from converter.model.lighting import BRIGHTNESSES, Brightness, Light, Lighting
+from converter.model.notices import Notice, notice_at
 from converter.model.scene import Scene
 from converter.readers.foundry.lighting import USUAL_ALPHA
 
@@ -25,6 +28,13 @@ def states_intensity(scene: Scene) -> bool:
 def carried_lights(scene: Scene) -> list[Light]:
     """Those that shine. A target without tokens gets them as lights of the map."""
     return [light for token in scene.tokens if (light := token.carried_light) and scene.lighting.turns_on(light)]
+
+
+def hidden_bearer_warnings(scene: Scene) -> list[Notice]:
+    """For a target in which an invisible token can only be hidden."""
+    bearers = carried_lights(replace(scene, tokens=tuple(token for token in scene.tokens if token.secret)))
+    message = "An invisible token was written as hidden, so its light is out until it is shown."
+    return notice_at("bearer-hidden", message, [light.at for light in bearers])
 
 
 def patches_of(lighting: Lighting, within: BaseGeometry) -> dict[Brightness, BaseGeometry]:

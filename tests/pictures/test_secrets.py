@@ -109,6 +109,14 @@ def test_a_foe_who_is_seen_by_the_torch_of_one_who_is_not_stays_lit_and_the_torc
     assert np.argwhere(board.light != DARK).tolist() == [[1, 5]] and not board.scene.lights
 
 
+@pytest.mark.parametrize("to", ["board", "foundry"])
+def test_what_is_seen_by_a_lamp_round_the_corner_stays_lit_without_the_lamp(to):
+    source = plan(9, 6, [[[0, 3], [4.6, 3]]], [ASH], ambient="dark", lights=[{"at": [4.5, 4.5]}])
+    board = annotated(source, players=True, reveal="seen")
+    again = annotated(written(source, to, players=True, setup={"reveal": "seen"}))
+    assert not again.scene.lights and (again.light == board.light)[board.shown].all() and board.light[1, 5] != DARK
+
+
 def foundry_vault(is_furnished):
     """Two cells of rock part a lit hall from the map's east edge, where the second has a room."""
     ash = {"_id": "a" * 16, "name": "Ash", "x": 100, "y": 100, "disposition": 1, "sight": {"enabled": True, "range": 9}}

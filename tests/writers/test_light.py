@@ -138,6 +138,14 @@ def test_the_light_comes_back_or_its_loss_is_named(tmp_path, name, to):
     assert (changed > 0, to not in losers or code in codes) == (to in losers, True)
 
 
+@pytest.mark.parametrize("to", ["foundry", "inch"])
+def test_an_invisible_bearers_light_goes_out_with_a_warning(tmp_path, to):
+    changed, codes = there_and_back(
+        lit(DARK, tokens=(Token("a", "Imp", (2.5, 2.5), secret=True, light=TORCH),)), to, tmp_path
+    )
+    assert changed and "bearer-hidden" in codes
+
+
 @pytest.mark.parametrize("version", [12, 14])
 @pytest.mark.parametrize("name", SCENES)
 def test_every_foundry_holds_all_of_it(tmp_path, name, version):

@@ -32,6 +32,7 @@ from converter.writers.foundry.regions import areas_not_held, update_terrain
 from converter.writers.foundry.strictness import make_valid, tighten
 from converter.writers.foundry.teleports import import_steps
 from converter.writers.foundry.versions import Migration, version_for
+from converter.writers.lights import hidden_bearer_warnings
 from converter.writers.losses import FOUNDRY
 from converter.writers.walls import walls_for
 
@@ -84,6 +85,7 @@ def record_of(request: Request, warnings: list[Notice], *, leaves_actors: bool =
         update_walls(record, walls, frame, scene.walls)
     else:
         add_walls(record, (*walls, *scene.light_walls), frame)
+        warnings += hidden_bearer_warnings(scene)
     token_entries = update_tokens(record, request, frame, keeps_stats=leaves_actors or request.for_players)
     update_lighting(record, scene, frame, warnings)
     migration.finish(warnings)

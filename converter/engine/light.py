@@ -30,6 +30,7 @@ _DARKENED = -1
 _SLACK_CELLS, _SLACK_DEGREES = 1e-6, 1e-4
 _ON_A_WALL_CELLS = 1e-6
 _RAYS_AT_ONCE, _WALL_PAIRS_AT_ONCE = 200_000, 5_000_000
+_CELLS_OF_A_LONE_LAMP = 2_500  # the lines of one that reaches so many would each meet many walls
 
 
 class _Lamps(NamedTuple):
@@ -201,8 +202,8 @@ def _cells_in_reach(lamps: _Lamps, grid: Grid, most_lamps: int) -> Iterator[tupl
     sizes = np.array([len(range(grid.rows)[rows]) * len(range(grid.columns)[columns]) for rows, columns in windows])
     limits.enforce(sizes.sum(), limits.LIT_CELLS, "cells within reach of its lights", "put some out, or shorten them")
     shares = np.cumsum(np.maximum(sizes / _RAYS_AT_ONCE, 1 / most_lamps))
-    is_alone = sizes >= _RAYS_AT_ONCE
-    starts = np.flatnonzero((np.diff(shares.astype(int), prepend=0) > 0) | np.roll(is_alone, 1))
+    is_alone = sizes >= _CELLS_OF_A_LONE_LAMP
+    starts = np.flatnonzero((np.diff(shares.astype(int), prepend=0) > 0) | is_alone | np.roll(is_alone, 1))
     for chosen in filter(len, np.split(np.arange(len(sizes)), starts)):
         cells = np.concatenate([grid.cells_in(windows[lamp]).ravel() for lamp in chosen])
         yield chosen, np.repeat(np.arange(len(chosen)), sizes[chosen]), cells

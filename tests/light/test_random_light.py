@@ -66,7 +66,7 @@ def marks_of(board):
 
 @pytest.mark.parametrize("seed", range(60))
 def test_light_agrees_with_the_plain_reference(seed, monkeypatch):
-    monkeypatch.setattr(engine, "_RAYS_AT_ONCE", 60 if seed % 2 else 10_000)
+    monkeypatch.setattr(engine, ("_RAYS_AT_ONCE", "_CELLS_OF_A_LONE_LAMP")[seed % 2], 60 if seed % 3 else 10_000)
     scene, grid = lit_scene(seed), "hex-rows" if seed % 5 == 0 else None
     scene = replace(scene, tokens=tuple(one._replace(light=None) for one in scene.tokens)) if grid else scene
     board = board_to_json(converter.annotate(scene, repair=False, grid=grid, maps="none"))

@@ -1,7 +1,7 @@
 """The general engine's answers, as methods that a game's module can change or add to."""
 
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -12,17 +12,18 @@ from converter.engine.battle import Battle, Creature, Probe, defaulted_stat, hei
 from converter.engine.fares import Fare, Turn
 from converter.engine.freeform import Pacing
 from converter.engine.light import Illumination, illumination_of
-from converter.engine.melee import Threats, places_in_reach
+from converter.engine.melee import Threats
 from converter.engine.movement import Mover
 from converter.engine.naming import CellNames
+from converter.engine.perceiving import has_light_to_aim, in_light, light_words
 from converter.engine.sight import SightRule, View
 from converter.engine.sight.grid import GridSight
 from converter.geometry import Bools, Bytes, Floats, Ints, distinct
-from converter.model.board import DIM, PERCEIVED_NAMES, PLAINLY, Target, WeaponRing
+from converter.model.board import Target, WeaponRing
 from converter.model.cells import Cell, midpoint
 from converter.model.grid import slant_cells
 from converter.model.notices import Notice
-from converter.model.rules import DoorCost, Handicap, RuleSet
+from converter.model.rules import DoorCost, RuleSet
 from converter.model.scene import Wall
 from converter.model.words import count_of, listed, measure_of, plain
 from converter.raster.heights import bank_name
@@ -31,9 +32,7 @@ from converter.raster.layout import Layout
 
 Details = dict[str, Any]
 
-_ROUNDING_CELLS = 0.002  # of a range that was turned from metres into feet
 _SIGHT_WORDS = {"clear": "in clear sight", "cover": "in cover", "none": "out of sight"}
-_LIGHT_WORDS = {"plainly": "seen by darkvision", "dimly": "seen dimly", "unseen": "unseen in the dark", None: ""}
 
 
 class Game:
@@ -162,59 +161,18 @@ class Game:
         """Its view, were all bright."""
         return self.sight.view(viewer, with_map)
 
-    # Light
-
     @cached_property
     def light(self) -> Illumination | None:
         return illumination_of(self.battle)
 
     def view(self, viewer: Creature, with_map: bool) -> View:
-        view, cells = self.lines_from(viewer, with_map), None
-        if not self.light:
-            return view
-        if with_map:
-            cells = self._made_out(viewer, self.light.map, lambda: self.slant_map(viewer))
-            cells.flat[self.battle.cells_of(viewer)] = PLAINLY
-        return view._replace(cells_by_light=cells, creatures_by_light=self._creatures_made_out(viewer, self.light))
-
-    def perceived_from(self, viewer: Creature, target: Creature, positions: Ints) -> Bytes:
-        """What the light would let it make out of a target from each position, given a line of sight."""
-        if not self.light:
-            return np.full(len(positions), PLAINLY, dtype=np.uint8)
-        perceived = self._made_out(
-            viewer,
-            self.light.on_target_from(viewer, target, positions),
-            lambda: self.grid.over_footprints(self.slant_map(target), np.minimum, viewer.form).flat[positions],
-        )
-        is_here = positions == self.grid.index_of(viewer.cell)
-        perceived[is_here] = self._creatures_made_out(viewer, self.light)[target.index]
-        return perceived
+        return in_light(self, viewer, self.lines_from(viewer, with_map))
 
     def may_aim_from(self, viewer: Creature, target: Creature, positions: Ints) -> Bools:
         """For each position, whether a clear shot from there is not ruled out."""
         may_aim = self.sight.may_see(viewer, target, positions)
-        may_aim[may_aim] = self.has_light_to_aim(viewer, target, positions[may_aim])
+        may_aim[may_aim] = has_light_to_aim(self, viewer, target, positions[may_aim])
         return may_aim
-
-    def has_light_to_aim(self, viewer: Creature, target: Creature, positions: Ints) -> Bools:
-        allowed = np.array([viewer.settings.handicaps.get(how, Handicap()).can_target for how in PERCEIVED_NAMES])
-        if allowed.all() or not self.light:
-            return np.ones(len(positions), dtype=bool)
-        is_beside = np.isin(positions, places_in_reach(self, viewer, target, armed=None, level=False))
-        return np.asarray(allowed[self.perceived_from(viewer, target, positions)] | is_beside)
-
-    def _creatures_made_out(self, viewer: Creature, light: Illumination) -> Bytes:
-        gaps = self.battle.height_gaps(viewer)
-        return self._made_out(viewer, light.on_creatures, lambda: self.slant(viewer, self.distances(viewer), gaps))
-
-    def _made_out(self, viewer: Creature, light: Bytes, distances: Callable[[], Floats]) -> Bytes:
-        """Of things in this light and at these distances, which are needed only for darkvision."""
-        if not (darkvision_ft := viewer.stats.get("darkvision")):
-            return light.copy()
-        battle = self.battle
-        is_within = distances() / battle.units_per_cell <= darkvision_ft / battle.scene.cell_ft + _ROUNDING_CELLS
-        in_darkness = PERCEIVED_NAMES.index(viewer.settings.darkvision_sees)
-        return np.where(is_within, np.where(light <= DIM, PLAINLY, in_darkness), light).astype(np.uint8)
 
     # One question
 
@@ -311,12 +269,10 @@ class Game:
         is_graded = target.degree and target.sight == "cover"
         sight = f"in {target.degree} cover" if is_graded else _SIGHT_WORDS[target.sight]
         behind = f" behind {obstruction_words(target.behind)}" if target.behind else ""
-        if target.light in (None, "bright") or target.sight == "none":
+        if not (light := light_words(viewer, target)):
             return f"{self.band_words(target)}, {distance}, {sight}{behind}"
-        cost = handicap_against(viewer, target).called
-        light = _LIGHT_WORDS[target.perceived] + f" ({cost})" * bool(cost)
-        is_only_in_line = target.sight == "clear" and target.perceived == "unseen"
-        return f"{self.band_words(target)}, {distance}, {'' if is_only_in_line else f'{sight}{behind}, '}{light}"
+        is_only_in_line = target.sight == "clear" and target.perceived == "unseen"  # which is not 'in clear sight'
+        return f"{self.band_words(target)}, {distance}, " + (light if is_only_in_line else f"{sight}{behind}, {light}")
 
     def purpose_words(self, other: Creature) -> str:
         """What the way to another is for."""
@@ -377,17 +333,6 @@ class Game:
 def described(target: Target, summary: str, details: Mapping[str, Any] | None = None) -> Target:
     """Much quicker than `_replace`. Like summaries are one string, since a crowd has very many."""
     return Target(*target[:-2], sys.intern(summary), details or {})
-
-
-def handicap_against(viewer: Creature, target: Target) -> Handicap:
-    """What the light does to an attack. One that is out of sight is so by day as well."""
-    return viewer.settings.handicaps.get(None if target.sight == "none" else target.perceived, Handicap())
-
-
-def can_target(viewer: Creature, target: Target) -> bool:
-    return target.sight != "none" and (
-        target.perceived is None or target.engaged or handicap_against(viewer, target).can_target
-    )
 
 
 def time_details(turns: int | None, by_moves: Sequence[int | None]) -> Details:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from converter.engine.battle import Creature
-from converter.engine.game import Details, Game, can_target, door_words
+from converter.engine.game import Details, Game, door_words
 from converter.engine.naming import CellNames
+from converter.engine.perceiving import can_target, perceived_from
 from converter.model.board import UNSEEN, Target
 from converter.model.words import count_of
 
@@ -81,7 +82,7 @@ class TurnFindings(NamedTuple):
         game, cell = self.game, way["cells"][-1] if way else self.viewer.cell
         if way and "doors" in way:  # which let light through
             game = game.among(game.battle.layout.unlatched)
-        (perceived,) = game.perceived_from(self.viewer, self.other, np.array([game.grid.index_of(cell)]))
+        (perceived,) = perceived_from(game, self.viewer, self.other, np.array([game.grid.index_of(cell)]))
         return ", blind in the dark" * bool(perceived == UNSEEN)
 
     def _opening(self, way: Details) -> str:

@@ -15,6 +15,7 @@ from converter.engine.battle import Creature
 from converter.engine.fares import Fare
 from converter.engine.melee import Threats, places_in_reach, rise_to_reach
 from converter.engine.movement import Steps
+from converter.engine.perceiving import has_light_to_aim
 from converter.geometry import Bools, Bytes, Floats, Ints, distance_to, norm
 from converter.model.cells import Cell
 from converter.model.scene import Wall
@@ -187,7 +188,7 @@ def _places_to_shoot(game: Game, viewer: Creature, target: Creature) -> Iterator
         return np.asarray(may_see & battle.layout.fits(viewer.form).ravel())
 
     def is_clear(cell: Cell, one: Game) -> bool:
-        is_lit = one.has_light_to_aim(viewer, target, np.array([grid.index_of(cell)]))[0]
+        is_lit = has_light_to_aim(one, viewer, target, np.array([grid.index_of(cell)]))[0]
         return is_lit and one.lines_from(battle.moved_to(viewer, cell), False).sightings[target.index].sight == "clear"
 
     @cache

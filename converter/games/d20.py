@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from converter.engine.battle import Battle, Creature, height_gap
-from converter.engine.game import Details, Game, can_target, described, every_cell, handicap_against
+from converter.engine.game import Details, Game, described, every_cell
 from converter.engine.melee import reached
+from converter.engine.perceiving import can_target, handicap_against
 from converter.errors import nearest
 from converter.games.stats import listed_name
 from converter.geometry import Bools, Floats, Ints

@@ -10,10 +10,11 @@ import numpy as np
 
 from converter.engine.battle import Battle, Creature, height_gap
 from converter.engine.fares import SLACK, Fare
-from converter.engine.game import Details, Game, can_target, described, every_cell, shove_words
+from converter.engine.game import Details, Game, described, every_cell, shove_words
 from converter.engine.melee import Shove, nothing_between, shoves
 from converter.engine.movement import Mover, Pricing, Steps
 from converter.engine.naming import CellNames
+from converter.engine.perceiving import can_target
 from converter.engine.sight import Sighting, View
 from converter.errors import choices
 from converter.games.stats import equipment
@@ -321,9 +322,8 @@ class Attacker:
 
     def _hits(self, weapon: Range, other: Creature, target: Target) -> bool:
         in_range = weapon.least <= target.distance <= weapon.most and abs(target.height_difference) <= weapon.height
-        return (
-            in_range and can_target(self.creature, target) and (weapon.kind == "ranged" or self._touches(other, target))
-        )
+        can_aim = in_range and can_target(self.creature, target)
+        return can_aim and (weapon.kind == "ranged" or self._touches(other, target))
 
     def _hits_after_a_step(self, weapon: Range, other: Creature, target: Target) -> bool:
         if weapon.effect != "step" or target.engaged or abs(target.height_difference) > weapon.height:

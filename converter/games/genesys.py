@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from converter.engine.battle import Creature
-from converter.engine.game import Details, Game, band_indices, can_target, described, handicap_against
+from converter.engine.game import Details, Game, band_indices, described
+from converter.engine.perceiving import can_target, handicap_against
 from converter.errors import nearest
 from converter.games.stats import equipment
 from converter.geometry import Bools, Floats, Ints
@@ -39,9 +40,8 @@ class Genesys(Game):
         attacks: dict[tuple[object, ...], tuple[Details, str]] = {}
         targets = []
         for _, target in pairs:
-            if (
-                key := (target.band, target.engaged, target.sight, bool(target.behind), target.perceived)
-            ) not in attacks:
+            key = target.band, target.engaged, target.sight, bool(target.behind), target.perceived
+            if key not in attacks:
                 attack = self._attack(viewer, target, farthest)
                 attacks[key] = {"attack": attack}, _attack_words(attack)
             details, words = attacks[key]

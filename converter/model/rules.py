@@ -99,7 +99,7 @@ class Settings(NamedTuple):
     grades: tuple[Grade, ...]  # ending with one that always holds
 
     darkvision_sees: Perceived  # in darkness
-    handicaps: Mapping[Perceived | None, Handicap]  # only of those that have one
+    handicaps: Mapping[Perceived, Handicap]  # only of those that have one
 
     hidden_count: bool
     dead_count: bool

@@ -1,0 +1,90 @@
+"""What a creature makes out by the light and by its darkvision, and what that does to its attacks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from converter.engine.battle import Creature
+from converter.engine.light import Illumination
+from converter.engine.melee import places_in_reach
+from converter.engine.sight import View
+from converter.geometry import Bools, Bytes, Floats, Ints
+from converter.model.board import DIM, PERCEIVED_NAMES, PLAINLY, Target
+from converter.model.rules import Handicap
+
+if TYPE_CHECKING:
+    from converter.engine.game import Game
+
+_ROUNDING_CELLS = 0.002  # of a range that was turned from metres into feet
+_WORDS = {"plainly": "seen by darkvision", "dimly": "seen dimly", "unseen": "unseen in the dark"}
+
+
+def in_light(game: Game, viewer: Creature, view: View) -> View:
+    if not game.light:
+        return view
+    cells = None
+    if view.map is not None:
+        cells = _made_out(game, viewer, game.light.map, lambda: game.slant_map(viewer))
+        cells.flat[game.battle.cells_of(viewer)] = PLAINLY
+    return view._replace(cells_by_light=cells, creatures_by_light=_creatures_made_out(game, viewer, game.light))
+
+
+def perceived_from(game: Game, viewer: Creature, target: Creature, positions: Ints) -> Bytes:
+    """What the light would let it make out of a target from each position, given a line of sight."""
+    if not game.light:
+        return np.full(len(positions), PLAINLY, dtype=np.uint8)
+
+    def distances() -> Floats:
+        return np.asarray(game.grid.over_footprints(game.slant_map(target), np.minimum, viewer.form).flat[positions])
+
+    perceived = _made_out(game, viewer, game.light.on_target_from(viewer, target, positions), distances)
+    is_here = positions == game.grid.index_of(viewer.cell)
+    perceived[is_here] = _creatures_made_out(game, viewer, game.light)[target.index]
+    return perceived
+
+
+def has_light_to_aim(game: Game, viewer: Creature, target: Creature, positions: Ints) -> Bools:
+    allowed = np.array([viewer.settings.handicaps.get(how, Handicap()).can_target for how in PERCEIVED_NAMES])
+    if allowed.all() or not game.light:
+        return np.ones(len(positions), dtype=bool)
+    is_beside = np.isin(positions, places_in_reach(game, viewer, target, armed=None, level=False))
+    return np.asarray(allowed[perceived_from(game, viewer, target, positions)] | is_beside)
+
+
+def handicap_against(viewer: Creature, target: Target) -> Handicap:
+    """What the light does to an attack. One that is out of sight is so by day as well."""
+    if target.perceived is None or target.sight == "none":
+        return Handicap()
+    return viewer.settings.handicaps.get(target.perceived, Handicap())
+
+
+def can_target(viewer: Creature, target: Target) -> bool:
+    if target.sight == "none":
+        return False
+    return target.perceived is None or target.engaged or handicap_against(viewer, target).can_target
+
+
+def light_words(viewer: Creature, target: Target) -> str:
+    """'seen dimly (20% to miss)'. Nothing in bright light, or for one that is out of sight."""
+    if target.perceived is None or target.light == "bright" or target.sight == "none":
+        return ""
+    consequence = handicap_against(viewer, target).called
+    return _WORDS[target.perceived] + (consequence and f" ({consequence})")
+
+
+def _creatures_made_out(game: Game, viewer: Creature, light: Illumination) -> Bytes:
+    gaps = game.battle.height_gaps(viewer)
+    return _made_out(game, viewer, light.on_creatures, lambda: game.slant(viewer, game.distances(viewer), gaps))
+
+
+def _made_out(game: Game, viewer: Creature, light: Bytes, distances: Callable[[], Floats]) -> Bytes:
+    """Of things in this light and at these distances, which are needed only for darkvision."""
+    if not (darkvision_ft := viewer.stats.get("darkvision")):
+        return light.copy()
+    battle = game.battle
+    is_within = distances() / battle.units_per_cell <= darkvision_ft / battle.scene.cell_ft + _ROUNDING_CELLS
+    in_darkness = PERCEIVED_NAMES.index(viewer.settings.darkvision_sees)
+    return np.where(is_within, np.where(light <= DIM, PLAINLY, in_darkness), light).astype(np.uint8)

@@ -29,6 +29,7 @@ TARGETS += ["foundry-module", "roll20", "pdf", "webp"]
 FLAGS = [[]] * 6 + [["--players"], ["--no-repair"], ["--doors", "open"], ["--cell", "10ft"], ["--objects", "ignore"]]
 FLAGS += [["--grid", "source"], ["--grid", "hex-rows"], ["--grid", "hex-columns"], ["--walls", "grid"]]
 FLAGS += [["--walls", "mended"], ["--players", "--reveal", "seen"], ["--crop", "tokens"]]
+FLAGS += [["--ambient", "dark"], ["--ambient", "dark", "--players", "--reveal", "reachable"]]
 ODD_NUMBERS = [0, -1, 0.5, 2e-6, 1e-300, 0.002, 37, 900, 1e5, 1e7, -1e9, 1e14, 1e18, 1e299]
 ODD_VALUES = [
     *(None, True, False, [], {}, [[]], [None], [{}], [0, 0], [[0, 0], [0, 0]], {"x": 0, "y": 0}),

@@ -165,13 +165,11 @@ class Illumination:
 def illumination_of(battle: Battle) -> Illumination | None:
     """None where all is bright, which in plain daylight costs nothing to find."""
     lighting = battle.scene.lighting
-    carried = {
-        one: light for one in battle.creatures if (light := one.token.carried_light) and lighting.turns_on(light)
-    }
-    is_daylit = lighting.ambient == "bright" and not lighting.regions
-    if is_daylit and not any(light.darkens for light in (*battle.scene.shining_lights, *carried.values())):
+    bearers = [one for one in battle.creatures if (light := one.token.carried_light) and lighting.turns_on(light)]
+    lights = (*battle.scene.shining_lights, *filter(None, (one.token.light for one in bearers)))
+    if lighting.is_daylit and not any(light.darkens for light in lights):
         return None
-    illumination = Illumination(battle, list(carried))
+    illumination = Illumination(battle, bearers)
     return illumination if (illumination.map != BRIGHT)[battle.grid.on_map].any() else None
 
 

@@ -89,6 +89,11 @@ class Lighting(NamedTuple):
         ambient = next(name for name, least in _LEAST_LUMINANCE.items() if share >= least)
         return cls(ambient, round(1 - share, 3), tint=tint, baked=baked)
 
+    @property
+    def is_daylit(self) -> bool:
+        """Bright all over, so that only a source of darkness changes anything."""
+        return self.ambient == "bright" and not self.regions
+
     def turns_on(self, light: Light) -> bool:
         """Whether that light shines."""
         least, most = light.darkness_range

@@ -68,6 +68,11 @@ def round_half_up(number: float) -> int:
     return math.floor(number + 0.5 + 1e-7)
 
 
+def up_to_a_tenth(feet: float) -> float:
+    """For a range, so that it falls short of no cell."""
+    return plain(math.ceil(round(feet * 10, 2)) / 10)
+
+
 _UNIT_WORDS = {"in": "inches", "ft": "feet", "deg": "degrees"}
 
 

@@ -10,8 +10,8 @@ from converter.messages import flag, remedy
 from converter.model.cells import Box
 from converter.model.lighting import Light, Lighting
 from converter.model.notices import Notice, notice_at
-from converter.model.units import SQUARE_FT, Length
-from converter.model.words import count_of, listed, plain
+from converter.model.units import SQUARE_FT, Length, up_to_a_tenth
+from converter.model.words import count_of, listed
 
 RGB, ARGB, RGBA = r"#([0-9a-f]{6})", r"#?(?:[0-9a-f]{2})?([0-9a-f]{6})", r"#?([0-9a-f]{6})(?:[0-9a-f]{2})?"
 
@@ -59,9 +59,9 @@ def lights_off_map(lights: Iterable[Light], extent: Box) -> list[Notice]:
 
 
 def sight_range_ft(scene_units: float, cell: Length) -> float:
-    """Rounded up to a tenth, so that it falls short of no cell. A cell of no known length counts as a square."""
+    """A cell of no known length counts as a square."""
     feet = min(max(scene_units, 0) / cell.size * (cell.feet or SQUARE_FT), ENDLESS_SIGHT_FT)
-    return plain(math.ceil(round(feet * 10, 2)) / 10)
+    return up_to_a_tenth(feet)
 
 
 def note_ignored_object(entry: Fields) -> None:

@@ -9,7 +9,7 @@ from converter import limits
 from converter.files.document import Document
 from converter.files.fields import Fields
 from converter.messages import remedy
-from converter.model.cells import Box, Point, midpoint
+from converter.model.cells import Box, Point, holds, midpoint
 from converter.model.lighting import Light, Lighting
 from converter.model.notices import PLACES_KEPT
 from converter.model.origin import Source
@@ -125,7 +125,7 @@ def _on_the_map(walls: list[Wall], extent: Box, top: Fields) -> tuple[Wall, ...]
 
 def _shading_from_outside(walls: Sequence[Wall], lights: Sequence[Light], extent: Box) -> Iterator[Wall]:
     """The parts that were cut off, where they may keep a light that is outside a cropped picture from shining in."""
-    outside = [light for light in lights if light.shadows and not reaches(Light(light.at), extent)]
+    outside = [light for light in lights if light.shadows and not holds(extent, light.at)]
     if not outside:
         return
     reach = max(light.radius for light in outside)

@@ -1,6 +1,5 @@
 """What the page shows of light: the lights, the shade, and whom it hides."""
 
-import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
@@ -14,7 +13,8 @@ from converter.model.board import PERCEIVED_NAMES, PLAINLY, SIGHT_NAMES, Board, 
 from converter.model.cells import Box, Point, grown
 from converter.model.lighting import Light, light_as_typed
 from converter.model.scene import Scene, Token
-from converter.model.words import listed, plain
+from converter.model.units import up_to_a_tenth
+from converter.model.words import listed
 from converter.pictures.light import shade_layer
 from converter.pictures.marks import Layer
 from converter.pictures.tokens import display_names
@@ -29,7 +29,7 @@ _LEAST_BLOCK_CELLS, _MOST_BLOCKS_ACROSS = 24, 6
 def glow_of(light: Light, scene: Scene) -> dict[str, Any]:
     """As the notes would have it. The radii are rounded up, so that saving them again loses no cell."""
     typed = light_as_typed(light._replace(facing=None, hidden=False), scene.cell_ft)
-    return typed | {key: plain(math.ceil(round(typed[key] * 10, 2)) / 10) for key in ("bright", "dim")}
+    return typed | {key: up_to_a_tenth(typed[key]) for key in ("bright", "dim")}
 
 
 def how_seen(target: Target) -> str:
@@ -52,11 +52,10 @@ def lights_of(scene: Scene) -> list[dict[str, Any]]:
 
 def ambient_of(bench: Bench) -> dict[str, Any]:
     stated = [section["ambient"] for _, section in bench.notes.sections(bench.source) if "ambient" in section]
-    now = bench.encounter().scene.lighting
     return {
         "own": bench.source.lighting.ambient,
         "chosen": stated[-1] if stated else "source",
-        "isDay": now.ambient == "bright" and not now.regions,
+        "isDay": bench.encounter().scene.lighting.is_daylit,
     }
 
 

@@ -67,10 +67,9 @@ def _lights_to_judge(record: Record, frame: Frame) -> list[tuple[Record, Light, 
     """Those that shine from between pixels, each with its entry and the cells in its reach. In daylight, none."""
     top, grid = Fields(record), frame.grid
     lighting = read_lighting(top, frame.canvas, frame.level)
-    is_daylit = lighting.ambient == "bright" and not lighting.regions
     judged, room = [], _MOST_CELLS
     for entry, light in stored_lights(top, frame.canvas, frame.level):
-        matters = lighting.turns_on(light) and (light.darkens or not is_daylit)
+        matters = lighting.turns_on(light) and (light.darkens or not lighting.is_daylit)
         if matters and room > 0 and any(abs(px - round(px)) > _SLACK_PX for px in frame.pixels(light.at)):
             cells = grid.cells_in(grid.window(grown(Box(*light.at, *light.at), light.radius))).ravel()
             judged += [(entry.value, light, cells)] if len(cells) <= room else []

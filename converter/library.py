@@ -5,12 +5,12 @@ from typing import Any
 
 from converter.encounter import Encounter
 from converter.encounter.arguments import PATH, SCENE, Kind, checked
-from converter.encounter.conversion import write_file
 from converter.errors import OutputError
 from converter.model.board import Board
 from converter.model.notices import Notice
 from converter.model.scene import Scene
 from converter.options import AnyPath, BoardOptions, ReadOptions, WriteOptions, file_path, with_keywords
+from converter.outputs.making import write_file
 from converter.readers import read_scene
 from converter.sources import find_scenes, one_scene
 from converter.sources.found import Failed, Found

@@ -14,12 +14,12 @@ from converter.errors import UsageError
 from converter.options import BoardOptions, ReadOptions, WriteOptions
 
 if TYPE_CHECKING:
-    from converter.batch import Survey
-    from converter.batch.converting import Batch
-    from converter.batch.destination import OutputPlan
-    from converter.batch.report import Row
-    from converter.batch.saver import Saver
-    from converter.encounter.conversion import Job
+    from converter.outputs.making import Job
+    from converter.outputs.plan import OutputPlan
+    from converter.outputs.report import Row
+    from converter.outputs.run import Batch
+    from converter.outputs.save import Saver
+    from converter.outputs.sharing import Survey
 
 
 @command(
@@ -46,11 +46,11 @@ def convert(sources: tuple[Path, ...], output: tuple[str, ...], to: tuple[str, .
     An INPUT is a map, a folder, a zip, a Foundry pack, module or world, or a Fantasy Grounds campaign.
     Repeat -o for several outputs, with one --to for all of them or one for each.
     """
-    from converter.batch import surveyed
-    from converter.batch.destination import destinations
-    from converter.batch.saver import Saver
-    from converter.encounter.conversion import Job
     from converter.encounter.setup import Setup
+    from converter.outputs.making import Job
+    from converter.outputs.plan import destinations
+    from converter.outputs.save import Saver
+    from converter.outputs.sharing import surveyed
     from converter.sources import find_scenes
 
     if flags["maps"]:  # a token that is drawn needs its maps
@@ -92,23 +92,23 @@ def convert(sources: tuple[Path, ...], output: tuple[str, ...], to: tuple[str, .
 
 
 def _batch(survey: Survey, plan: OutputPlan, job: Job, saver: Saver, flags: Flags) -> Batch:
-    from converter.batch.converting import Batch
+    from converter.outputs.run import Batch
 
     if job.writer.gathers:
         if flags["skip_existing"]:
             raise UsageError("a module is written whole, so --skip-existing cannot resume it; --force rebuilds it")
-        from converter.batch.module import ModuleBatch
+        from converter.outputs.module_batch import ModuleBatch
 
         return ModuleBatch(survey, plan, job, saver, False)
     if flags["skip_existing"]:
-        from converter.batch.resuming import with_earlier_names
+        from converter.outputs.resuming import with_earlier_names
 
         plan = with_earlier_names(plan, survey, job, flags["jobs"])
     return Batch(survey, plan, job, saver, flags["skip_existing"])
 
 
 def _worked_through(batch: Batch, flags: Flags) -> list[Row]:
-    from converter.batch.report import plan_line, worst_first
+    from converter.outputs.report import plan_line, worst_first
 
     rows = list(batch.rows_without_work())
     if flags["dry_run"]:
@@ -125,7 +125,7 @@ def _worked_through(batch: Batch, flags: Flags) -> list[Row]:
 def _convert_several(batch: Batch, flags: Flags) -> list[Row]:
     import signal
 
-    from converter.batch import handled_by
+    from converter.outputs.sharing import handled_by
 
     rows: list[Row] = []
     try:
@@ -146,7 +146,7 @@ def _convert_several(batch: Batch, flags: Flags) -> list[Row]:
 
 
 def _remarks(batch: Batch, rows: list[Row], flags: Flags) -> list[str]:
-    from converter.batch.report import advice_lines, lone_lines, table_lines, totals_line
+    from converter.outputs.report import advice_lines, lone_lines, table_lines, totals_line
 
     totals = totals_line(rows, batch.survey.passed_over, batch.plan.folder)
     if batch.plan.folder and not flags["quiet"]:
@@ -158,7 +158,7 @@ def _remarks(batch: Batch, rows: list[Row], flags: Flags) -> list[str]:
 
 
 def _report(batch: Batch, rows: list[Row], path: Path | None) -> None:
-    from converter.batch.report import report_bytes
+    from converter.outputs.report import report_bytes
 
     if str(path) == "-":
         emit(report_bytes(rows, batch.survey.passed_over))

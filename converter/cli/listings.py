@@ -15,7 +15,7 @@ from converter.options import ReadOptions
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with the files that were passed over.")
 def scenes(sources: tuple[Path, ...], scene: tuple[str, ...], as_json: bool) -> None:
     """List the scenes in folders, packs, modules, worlds and zips."""
-    from converter.batch.report import Listing
+    from converter.outputs.report import Listing
     from converter.sources import find_scenes
 
     with showing_progress(True):

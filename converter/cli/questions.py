@@ -13,7 +13,7 @@ from converter.cli.terminal import FAILED, FAULTS_FOUND, answer, emit, error_lin
 from converter.options import DEFAULT_RULES, BoardOptions, ReadOptions, WriteOptions
 
 if TYPE_CHECKING:
-    from converter.encounter.checking import Checked
+    from converter.outputs.checking import Checked
 
 _RULES_HELP = f"A rule set or a rule file; give several to compare them. Default: the notes', or {DEFAULT_RULES}."
 _AREA_HELP = (
@@ -44,9 +44,10 @@ def measure(source: Path, **flags: Any) -> None:
     FROM and TO are each a token's name, a cell such as F7 or 5,6, or a place in inches such as 10in,2in.
     """
     from converter.encounter.measuring import Asked, encounters_for, measurements, setups_for
-    from converter.encounter.summary import warning_lines
     from converter.files.json_layout import laid_out
     from converter.model.notices import merged
+    from converter.outputs.making import write_answer
+    from converter.outputs.summary import warning_lines
     from converter.readers import read_scene
     from converter.sources import one_scene
 
@@ -55,7 +56,8 @@ def measure(source: Path, **flags: Any) -> None:
     with showing_progress(not flags["quiet"]):
         scene = read_scene(one_scene(source, reading.scene, reading.format), reading)
         found = measurements(encounters_for(scene, setups), Asked(*(flags[name] for name in Asked._fields)))
-        lost = found[0].save_picture(flags["picture"], reading.image, flags["force"]) if flags["picture"] else ()
+        drawing = WriteOptions(image=reading.image, force=flags["force"])
+        lost = write_answer(found[0], flags["picture"], drawing) if flags["picture"] else ()
     if flags["as_json"]:
         emit(laid_out([one.as_json() for one in found] if len(found) > 1 else found[0].as_json()))
     else:
@@ -79,8 +81,8 @@ def check(sources: tuple[Path, ...], **flags: Any) -> None:
 
     The exit status is 0 when every map is sound, 3 when one has a fault, and 1 when an input fails.
     """
-    from converter.encounter.checking import report_to_json
     from converter.files.json_layout import indented
+    from converter.outputs.checking import report_to_json
 
     results, failures = _checked(sources, flags)
     say(line for _, error in failures for line in error_lines(error))
@@ -95,9 +97,9 @@ def check(sources: tuple[Path, ...], **flags: Any) -> None:
 def _checked(sources: tuple[Path, ...], flags: Flags) -> tuple[list[Checked], list[tuple[str, str]]]:
     """The results in the order in which the scenes were found, and each failure's source and sentence."""
     from converter import progress
-    from converter.batch import run_each, surveyed
-    from converter.encounter import checking
     from converter.encounter.setup import Setup
+    from converter.outputs import checking
+    from converter.outputs.sharing import run_each, surveyed
     from converter.sources import find_scenes
 
     reading = ReadOptions(**given(ReadOptions, flags))
@@ -118,7 +120,7 @@ def _checked(sources: tuple[Path, ...], flags: Flags) -> tuple[list[Checked], li
 
 
 def _print(results: list[Checked], failures: int, flags: Flags) -> None:
-    from converter.encounter.checking import harmless_lines, report_lines, totals_line, worst_first
+    from converter.outputs.checking import harmless_lines, report_lines, totals_line, worst_first
 
     several, strict, spells_all = len(results) + failures > 1, flags["strict"], flags["spells_all"]
     with_notes = spells_all or strict or not several

@@ -26,16 +26,18 @@ def survey(source: Path, **flags: Any) -> None:
     """
     from converter.encounter import Encounter
     from converter.encounter.setup import Setup
-    from converter.encounter.summary import warning_lines
-    from converter.encounter.surveying import save_picture, survey_of, warnings_that_matter
+    from converter.encounter.surveying import survey_of, warnings_that_matter
     from converter.files.json_layout import laid_out
+    from converter.outputs.making import write_survey
+    from converter.outputs.summary import warning_lines
     from converter.sources import one_scene
 
     reading, setup = ReadOptions(**given(ReadOptions, flags)), Setup(**given(Setup, flags))
     with showing_progress(not flags["quiet"]):
         encounter = Encounter.of_document(one_scene(source, reading.scene, reading.format), reading, setup)
         found, picture = survey_of(encounter, flags["side"]), flags["picture"]
-        lost = save_picture(encounter, found.side, picture, reading.image, flags["force"]) if picture else ()
+        drawing = WriteOptions(image=reading.image, side=found.side, force=flags["force"])
+        lost = write_survey(encounter, picture, drawing) if picture else ()
     if flags["as_json"]:
         emit(laid_out(found.as_json()))
     else:

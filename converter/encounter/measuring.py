@@ -4,12 +4,10 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from converter.edits import PutToken, enforce_on_board, only_token_named
 from converter.encounter import Encounter
-from converter.encounter.conversion import enforce_picture, write_file
 from converter.encounter.setup import Setup
 from converter.engine.areas import AreaAsked, area_names, is_a_shape, parse_area
 from converter.engine.battle import VANTAGE_NAME, Creature, Probe
@@ -18,6 +16,7 @@ from converter.engine.question import Answer, Question, answer_lines, answer_to
 from converter.errors import InputError, UsageError, blame, choices
 from converter.games import load_rules
 from converter.messages import flag, remedy
+from converter.model.board import Board
 from converter.model.cell_names import cell_name
 from converter.model.cells import Cell
 from converter.model.notices import Notice, kind_of, merged
@@ -26,7 +25,7 @@ from converter.model.scene import Scene, Token
 from converter.model.stored import as_json, notice_to_json
 from converter.model.transform import same_place
 from converter.model.words import folded, same_word
-from converter.options import BoardOptions, WriteOptions
+from converter.options import BoardOptions
 from converter.raster.placement import is_on_board, vantage_cell
 from converter.raster.placement import place as footing_at
 from converter.writers import Highlight
@@ -104,15 +103,10 @@ class Measurement:
         )
         return entry | {"warnings": [notice_to_json(notice) for notice in self.warnings]}
 
-    def save_picture(self, output: Path, image: Path | None, force: bool) -> tuple[Notice, ...]:
-        """Draw the answer. Returns what the picture could not show."""
-        viewer = self.question.viewer
-        enforce_picture(output)
-        highlight = highlight_of(self.question, self.answer)
-        options = WriteOptions(
-            image=image, show=(viewer.token.id,), layers=("cover", "light", "walls", "tokens"), force=force
-        )
-        return write_file(self.answers.board(options.show, with_moves=False), output, options, highlight)
+    def to_draw(self) -> tuple[Board, Highlight]:
+        """The viewer's board, and the answer to show on it."""
+        board = self.answers.board((self.question.viewer.token.id,), with_moves=False)
+        return board, highlight_of(self.question, self.answer)
 
     def _area_in(self, asked: Asked, shown: Scene) -> AreaAsked | None:
         """None too for a name that this game lacks, since another that is compared may have it."""

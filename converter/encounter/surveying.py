@@ -1,16 +1,13 @@
 """`survey`: exposure, ambush cells and chokepoints, for one side."""
 
-from pathlib import Path
 from typing import cast, get_args
 
 from converter.encounter import Encounter
-from converter.encounter.conversion import enforce_picture, write_file
 from converter.errors import UsageError, blame, choices
 from converter.model.notices import Notice, kind_of, merged
 from converter.model.scene import Side
 from converter.model.survey import Survey
 from converter.model.words import same_word
-from converter.options import SURVEY_LAYERS, WriteOptions
 
 
 def survey_of(encounter: Encounter, side: str) -> Survey:
@@ -26,10 +23,3 @@ def warnings_that_matter(encounter: Encounter) -> list[Notice]:
     """Those that `measure` gives whomever it is asked about."""
     warnings = merged(encounter.layers.answers(encounter.scene).warnings(()))
     return [notice for notice in warnings if kind_of(notice.code).in_measure == "always"]
-
-
-def save_picture(encounter: Encounter, side: Side, output: Path, image: Path | None, force: bool) -> tuple[Notice, ...]:
-    """Returns what the picture could not show."""
-    enforce_picture(output)
-    options = WriteOptions(image=image, layers=(*SURVEY_LAYERS, "light", "walls", "tokens"), side=side, force=force)
-    return write_file(encounter.layers.answers(encounter.scene).board_for(()), output, options)

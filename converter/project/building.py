@@ -7,15 +7,15 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from converter.batch import Survey, run_each, surveyed
-from converter.batch.index import Card, card_of, index_page, with_failures
-from converter.batch.naming import own_name
-from converter.batch.report import Row, failure_row
-from converter.batch.saver import Saver
-from converter.encounter.conversion import files_of
 from converter.errors import OutputError
 from converter.files.digests import Data, digest_of_data
 from converter.files.saving import Inputs, clear_drafts, save
+from converter.outputs.index import Card, card_of, index_page, with_failures
+from converter.outputs.making import files_of
+from converter.outputs.naming import own_name
+from converter.outputs.report import Row, failure_row
+from converter.outputs.save import Saver
+from converter.outputs.sharing import Survey, run_each, surveyed
 from converter.project.file import Output, Project
 from converter.project.fingerprints import Sought, digest_of, digest_of_program
 from converter.project.making import Made, make_all
@@ -26,7 +26,7 @@ from converter.sources import Found
 from converter.sources.packs import is_leveldb_file
 
 if TYPE_CHECKING:
-    from converter.encounter.packaging import ModuleDraft
+    from converter.outputs.module import ModuleDraft
 
 
 @contextmanager
@@ -100,7 +100,7 @@ class Build:
         states = {folder / name: self._record.state_of(name, wanted) for name, wanted in entry.files.items()}
         main = next(iter(states))
         if main.name == "module.json" and "changed" in states.values():
-            from converter.encounter.packaging import is_pack_as_written
+            from converter.outputs.module import is_pack_as_written
             from converter.writers.foundry.module import PACK
 
             if is_pack_as_written(main.parent):  # Foundry has only opened it, which rewrites its files
@@ -141,7 +141,7 @@ class Build:
 
     def _save_module(self, target: Target, draft: "ModuleDraft") -> None:
         """One that lacks a scene is made again by the next build, and never takes the place of one that has it."""
-        from converter.encounter.packaging import refuse_open_pack, refuse_other_package
+        from converter.outputs.module import refuse_open_pack, refuse_other_package
 
         pieces, old = self._pieces[target], self._entry_at(target.path)
         failed = {self._plan.facts[scene].key for scene in target.jobs if scene not in pieces}
@@ -230,7 +230,7 @@ class Build:
 
 @contextmanager
 def _draft_of(target: Target) -> Iterator["ModuleDraft"]:
-    from converter.encounter.packaging import module_draft, module_name, sources_of
+    from converter.outputs.module import module_draft, module_name, sources_of
 
     with module_draft(module_name(target.path), sources_of(target.jobs)) as draft:
         yield draft

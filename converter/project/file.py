@@ -7,8 +7,6 @@ from dataclasses import Field, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from converter.batch.destination import INDEX
-from converter.encounter.conversion import Job
 from converter.encounter.setup import Setup
 from converter.errors import InputError, UsageError, blame, gathering
 from converter.files.document import Document
@@ -18,6 +16,8 @@ from converter.files.typed import TypedFile, read_typed
 from converter.games import built_in_named
 from converter.messages import Part, parts_of
 from converter.options import BoardOptions, Options, ReadOptions, WriteOptions, key_values
+from converter.outputs.making import Job
+from converter.outputs.plan import INDEX
 from converter.readers import reader_named
 from converter.writers import WRITERS, Writer, writer_for
 

@@ -8,7 +8,6 @@ from functools import cache
 from pathlib import Path
 
 import converter
-from converter.encounter.conversion import Job
 from converter.errors import InputError
 from converter.files.digests import digest_of_data
 from converter.files.document import Document
@@ -17,6 +16,7 @@ from converter.files.notes_names import notes_beside, notes_files_in, notes_left
 from converter.files.pictures import PICTURE_SUFFIXES, Art
 from converter.files.saving import path_from
 from converter.notes import Notes
+from converter.outputs.making import Job
 from converter.sources import Found
 
 # What was looked for while a scene's output was made, each with the digest of what was found, or "" for nothing.

@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from converter.batch import attempt
 from converter.encounter import Encounter
-from converter.encounter.conversion import Converted, Job, converted
 from converter.files.document import Document
 from converter.model.scene import Scene
+from converter.outputs.making import Converted, Job, converted
+from converter.outputs.sharing import attempt
 from converter.project.fingerprints import Searches, Sought
 from converter.readers import scene_being_checked
 

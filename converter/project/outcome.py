@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from converter.batch.report import Row, advice_lines, table_lines, worst_first
 from converter.model.notices import Notice
 from converter.model.words import count_of
+from converter.outputs.report import Row, advice_lines, table_lines, worst_first
 from converter.project.record import FileState
 from converter.sources import Found
 

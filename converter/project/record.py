@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from converter import progress
-from converter.batch.naming import name_key
 from converter.errors import OutputError, blame
 from converter.files.digests import digest_of_data
 from converter.files.saving import path_from
 from converter.files.schema import enforce_version
+from converter.outputs.naming import name_key
 from converter.project.fingerprints import Sought
 
 _VERSION = 1

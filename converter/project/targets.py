@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from converter import progress
-from converter.batch import Survey
-from converter.batch.destination import reserved_by
-from converter.batch.naming import output_paths, own_name
-from converter.encounter.conversion import Job
 from converter.errors import choices
 from converter.files.saving import real_path
 from converter.model.words import count_of, encodable
+from converter.outputs.making import Job
+from converter.outputs.naming import output_paths, own_name
+from converter.outputs.plan import reserved_by
+from converter.outputs.sharing import Survey
 from converter.project.file import Output, Project
 from converter.project.fingerprints import NotesDigests, Searches, digest_of, digest_of_job, digest_of_scene
 from converter.project.record import Record

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 from converter.encounter.measuring import Asked, Measurement, Named, measurements
-from converter.encounter.summary import move_words
 from converter.encounter.surveying import survey_of
 from converter.engine.areas import AreaAsked, area_words, lay_area
 from converter.engine.areas.asked import CONE, LINE, SHAPES
@@ -18,6 +17,7 @@ from converter.model.scene import typed_move
 from converter.model.transform import same_place
 from converter.model.words import count_of, measure_of
 from converter.options import DEFAULT_RULES
+from converter.outputs.summary import move_words
 from converter.pictures.marks import Key, Layer
 from converter.pictures.overlays import (
     area_layers,

@@ -4,12 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from converter.batch.naming import safe_name
-from converter.encounter.conversion import render
-from converter.encounter.packaging import lone_module
 from converter.errors import InputError
 from converter.files.pictures import bytes_of
 from converter.options import WriteOptions
+from converter.outputs.making import render
+from converter.outputs.module import lone_module
+from converter.outputs.naming import safe_name
 from converter.workbench.bench import Bench
 from converter.workbench.words import for_the_page
 from converter.writers import writer_for

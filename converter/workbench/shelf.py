@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 
 from send2trash import send2trash
 
-from converter.batch.naming import safe_name
 from converter.errors import InputError
 from converter.files.digests import Data, size_of
 from converter.files.document import Document
@@ -22,6 +21,7 @@ from converter.files.yaml_layout import in_lines
 from converter.model.words import encodable, folded
 from converter.notes.draft import Company
 from converter.notes.file import NotesFile
+from converter.outputs.naming import safe_name
 from converter.sources import Failed, Found, find_scenes
 from converter.workbench.bench import Bench
 from converter.workbench.words import error_words

@@ -5,11 +5,11 @@ import re
 
 import pytest
 
-from converter.batch.report import Row, worst_first
 from converter.cli import terminal
-from converter.encounter.summary import Summary
 from converter.model.grid import Grid
 from converter.model.notices import Notice
+from converter.outputs.report import Row, worst_first
+from converter.outputs.summary import Summary
 from tests.sources.packs import PACKS, contents, lines
 from tests.support import FIXTURES, foundry, plan, run, saved, uvtt
 from tests.writers.exporting import picture

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pathvalidate import is_valid_filename
 
-from converter.batch import naming
-from converter.batch.naming import output_paths, safe_name
+from converter.outputs import naming
+from converter.outputs.naming import output_paths, safe_name
 from converter.writers.foundry import module
 
 

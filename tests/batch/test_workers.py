@@ -8,9 +8,9 @@ import tracemalloc
 from functools import partial
 from operator import attrgetter
 
-from converter.batch import run_each, surveyed
-from converter.batch.workers import results_of
 from converter.cli.terminal import counting_scenes
+from converter.outputs.sharing import run_each, surveyed
+from converter.outputs.workers import results_of
 from converter.sources import find_scenes
 from tests.sources.packs import PACKS, contents, lines
 from tests.support import FIXTURES, ROOT, foundry, run, saved
@@ -62,7 +62,7 @@ from converter.files import document
 parse, calls = document.parse, []
 document.parse = lambda text: calls.append(1) or parse(text)
 commands(["convert", *sys.argv[1:]], standalone_mode=False)
-unwanted = {"multiprocessing", "cramjam", "pathvalidate", "converter.batch.workers", "converter.sources.leveldb"}
+unwanted = {"multiprocessing", "cramjam", "pathvalidate", "converter.outputs.workers", "converter.sources.leveldb"}
 print(len(calls), unwanted & set(sys.modules))
 """
     command = [sys.executable, "-c", script, FIXTURES / "guardhouse.json", "-o", tmp_path / "a.json"]

@@ -12,9 +12,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from converter.encounter import Encounter
-from converter.encounter.conversion import render
 from converter.errors import NotAMapError
 from converter.options import ReadOptions, WriteOptions
+from converter.outputs.making import render
 from converter.readers import read_scene
 from converter.repair.gaps import noticeable
 from converter.repair.rooms import Connections

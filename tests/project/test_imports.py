@@ -11,7 +11,7 @@ from tests.support import FIXTURES, ROOT
 ORDER = [
     "messages",
     *("errors", "limits", "progress", "model", "options", "files", "geometry", "readers", "sources", "raster"),
-    *("repair", "engine", "games", "edits", "notes", "writers", "pictures", "encounter", "batch", "project"),
+    *("repair", "engine", "games", "edits", "notes", "writers", "pictures", "encounter", "outputs", "project"),
     *("workbench", "library", "__init__", "cli", "__main__"),
 ]
 # Beyond the order: readers know no game, and games no format.

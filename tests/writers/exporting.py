@@ -8,10 +8,10 @@ from random import Random
 from PIL import Image
 
 from converter.encounter import Encounter
-from converter.encounter.conversion import files_of, render
 from converter.files.document import Document
 from converter.files.saving import save
 from converter.options import ReadOptions, WriteOptions
+from converter.outputs.making import files_of, render
 from converter.readers import read_scene
 from converter.writers import writer_for
 from tests.support import lay_out, scene_of

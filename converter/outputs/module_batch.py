@@ -3,10 +3,8 @@
 from collections.abc import Generator
 from pathlib import Path
 
-from converter.batch.converting import Batch
-from converter.batch.report import Row, Status
-from converter.encounter.conversion import Converted
-from converter.encounter.packaging import (
+from converter.outputs.making import Converted
+from converter.outputs.module import (
     is_zip_name,
     module_draft,
     module_name,
@@ -14,6 +12,8 @@ from converter.encounter.packaging import (
     refuse_other_package,
     sources_of,
 )
+from converter.outputs.report import Row, Status
+from converter.outputs.run import Batch
 from converter.sources.found import Found
 
 

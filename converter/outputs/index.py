@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from converter.batch.report import Row, badness
 from converter.model.notices import Notice
+from converter.outputs.report import Row, badness
 
 
 class Card(NamedTuple):

@@ -10,13 +10,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from converter.batch import Survey, run_each
-from converter.batch.destination import OutputPlan, reserved_by
-from converter.batch.naming import name_key, output_paths, own_name
 from converter.encounter import Encounter
-from converter.encounter.conversion import Job, index_from, render
 from converter.files.digests import digest_of_data
 from converter.files.document import Document, read_file
+from converter.outputs.making import Job, index_from, render
+from converter.outputs.naming import name_key, output_paths, own_name
+from converter.outputs.plan import OutputPlan, reserved_by
+from converter.outputs.sharing import Survey, run_each
 from converter.sources.found import Found
 
 _MOST_STEMS_TRIED = 20

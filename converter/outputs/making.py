@@ -3,11 +3,10 @@
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from converter.encounter import Encounter
 from converter.encounter.setup import Setup
-from converter.encounter.summary import Summary, summarise
 from converter.errors import InputError, UsageError, blame
 from converter.files.document import Document
 from converter.files.notes_names import name_for_notes
@@ -18,9 +17,13 @@ from converter.model.board import Board
 from converter.model.notices import Notice, merged
 from converter.model.scene import Scene
 from converter.model.words import count_of
-from converter.options import ReadOptions, WriteOptions
+from converter.options import SURVEY_LAYERS, ReadOptions, WriteOptions
+from converter.outputs.summary import Summary, summarise
 from converter.sources import one_scene
 from converter.writers import Highlight, Rendered, Request, Writer, stem_of, writer_for
+
+if TYPE_CHECKING:
+    from converter.encounter.measuring import Measurement
 
 
 class Job(NamedTuple):
@@ -69,7 +72,22 @@ def render(
     return replace(rendered, inputs=(*rendered.inputs, *rule_files)), board() if board.cache_info().currsize else None
 
 
-def enforce_picture(output: Path) -> None:
+def write_answer(found: "Measurement", output: Path, options: WriteOptions) -> tuple[Notice, ...]:
+    """Draw what was measured. Returns what the picture could not show."""
+    _enforce_picture(output)
+    board, highlight = found.to_draw()
+    options = replace(options, show=(highlight.viewer,), layers=("cover", "light", "walls", "tokens"))
+    return write_file(board, output, options, highlight)
+
+
+def write_survey(encounter: Encounter, output: Path, options: WriteOptions) -> tuple[Notice, ...]:
+    """Likewise for the survey of the side that `options` name."""
+    _enforce_picture(output)
+    board = encounter.layers.answers(encounter.scene).board_for(())
+    return write_file(board, output, replace(options, layers=(*SURVEY_LAYERS, "light", "walls", "tokens")))
+
+
+def _enforce_picture(output: Path) -> None:
     if writer_for(None, output).name not in ("png", "jpeg", "webp", "svg"):
         raise UsageError(flag("picture") + f" '{output}' must end in .png, .jpg, .webp or .svg")
 
@@ -82,7 +100,7 @@ def write_file(
     ready = subject if isinstance(subject, Board) else Encounter(subject, Setup().for_writer(writer))
     rendered, _ = render(ready, writer, options, stem_of(output, writer), highlight)
     if writer.gathers:
-        from converter.encounter.packaging import lone_module, module_name
+        from converter.outputs.module import lone_module, module_name
 
         with lone_module(module_name(output), ready.scene, rendered) as draft:
             draft.save(output, options.force, rendered.inputs)

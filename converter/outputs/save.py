@@ -3,11 +3,11 @@
 from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
 
-from converter.batch import Survey
 from converter.errors import OutputError
 from converter.files.replacing import keep_own_pictures
 from converter.files.saving import Inputs, holds, real_path, save
 from converter.messages import remedy
+from converter.outputs.sharing import Survey
 
 
 class Saver:

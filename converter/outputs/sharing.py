@@ -99,7 +99,7 @@ def run_each(
         for scene, task in tasks.items():
             yield Outcome(scene, *attempt(task, scene.document(), quietly=len(tasks) > 1))
         return
-    from converter.batch.workers import results_of
+    from converter.outputs.workers import results_of
 
     # The largest go first, so that no worker is left alone with one at the end.
     scenes = sorted(tasks, key=lambda scene: -survey.sizes.get(scene, 0))

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from itertools import cycle, islice
 from pathlib import Path
 
-from converter.batch import Survey
-from converter.batch.naming import output_paths
 from converter.errors import UsageError
 from converter.files.saving import real_path
 from converter.model.words import count_of
+from converter.outputs.naming import output_paths
+from converter.outputs.sharing import Survey
 from converter.sources.found import Found
 from converter.writers import Writer, writer_for
 

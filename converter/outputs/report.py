@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from converter import progress
-from converter.encounter.conversion import Converted
-from converter.encounter.summary import Summary, cells_of
 from converter.files.json_layout import indented
 from converter.model.notices import harm_in, kind_of
 from converter.model.words import count_of
+from converter.outputs.making import Converted
+from converter.outputs.summary import Summary, cells_of
 from converter.sources.found import Discovery, Failed, Found, PassedOver
 from converter.writers import IndexCard
 

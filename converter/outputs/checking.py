@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from converter.encounter import Encounter
 from converter.encounter.setup import Setup
-from converter.encounter.summary import warning_lines
 from converter.files.document import Document
 from converter.model.cell_names import cell_name
 from converter.model.grid import Grid
@@ -15,6 +14,7 @@ from converter.model.notices import Finding, Notice, Severity, harm_in, merged
 from converter.model.stored import notice_to_json
 from converter.model.words import count_of, listed, plain
 from converter.options import ReadOptions
+from converter.outputs.summary import warning_lines
 
 CHECK_FORMAT, CHECK_VERSION = "vttgrid-check", 1
 

@@ -6,14 +6,14 @@ from functools import partial
 from pathlib import Path
 
 from converter import progress
-from converter.batch import Survey, run_each
-from converter.batch.destination import OutputPlan
-from converter.batch.index import card_of, index_page
-from converter.batch.report import REPORT_FORMAT, Row, Status, failure_row, report_bytes
-from converter.batch.saver import Saver
-from converter.encounter.conversion import Converted, Job, convert, files_of
 from converter.errors import InputError, OutputError
 from converter.files.document import read_file
+from converter.outputs.index import card_of, index_page
+from converter.outputs.making import Converted, Job, convert, files_of
+from converter.outputs.plan import OutputPlan
+from converter.outputs.report import REPORT_FORMAT, Row, Status, failure_row, report_bytes
+from converter.outputs.save import Saver
+from converter.outputs.sharing import Survey, run_each
 from converter.sources.found import Found
 
 _MARK_WITHIN_BYTES = 1024

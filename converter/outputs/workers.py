@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from pebble import ProcessPool
 
-from converter.batch import handled_by
+from converter.outputs.sharing import handled_by
 
 Result = TypeVar("Result")
 

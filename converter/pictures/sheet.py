@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from PIL import Image
 
+from converter.art.pixels import backed, in_colour, jpeg_of
+from converter.art.place import stretch_warnings
 from converter.errors import InputError
 from converter.model.board import Board, BoardToken
 from converter.model.cells import Box, Point, corners, overlap
@@ -23,7 +25,6 @@ from converter.pictures.subject import Subject, subject_of
 from converter.pictures.survey import chosen_view
 from converter.pictures.tokens import names_of
 from converter.writers import Highlight, Request
-from converter.writers.art import backed, in_colour, jpeg_of, stretch_warnings
 
 _LARGEST_SIDE_PX = 8192
 
@@ -48,7 +49,7 @@ def find_backdrop(subject: Subject, cell_px: float, warnings: list[Notice]) -> B
     """The art at no more than `cell_px` pixels a cell. Damaged art is an error only when `--image` named it."""
     request, board, extent = subject.request, subject.board, subject.board.scene.extent
     try:
-        if (art := request.art(warnings)) is None:
+        if (art := request.art.whole(warnings, with_hidden=True)) is None:
             return None
         pixels = art.decoded()
     except InputError as problem:

@@ -8,6 +8,8 @@ from pathlib import Path
 from secrets import token_hex
 from typing import Any
 
+from converter.art.find import find_art
+from converter.art.place import laid_on_map
 from converter.encounter import Encounter
 from converter.encounter.setup import Setup
 from converter.errors import InputError, VttgridError, blame
@@ -31,7 +33,6 @@ from converter.readers import read_scene
 from converter.workbench.inch_saving import save_into_inch_map
 from converter.workbench.mends import mend
 from converter.workbench.words import fault_words, without_places
-from converter.writers.art import find_art, laid_on_map
 
 _MOST_RULE_FILES = 20
 _MOST_OFFERS = 3

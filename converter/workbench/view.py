@@ -6,6 +6,7 @@ from dataclasses import replace
 from secrets import token_hex
 from typing import Any
 
+from converter.art.pixels import jpeg_of, shrunk
 from converter.edits.cell_size import with_grid
 from converter.edits.players import party_of
 from converter.encounter import Encounter
@@ -35,7 +36,6 @@ from converter.workbench.light import MOST_VIEWERS, ambient_of, glow_of, how_see
 from converter.workbench.markup import grouped, legend_of
 from converter.workbench.words import for_the_page
 from converter.writers import WRITERS
-from converter.writers.art import jpeg_of, shrunk
 
 LABEL_CELLS = 0.36
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from converter.art import FloorArt
 from converter.errors import InputError, UsageError, choices
 from converter.files.digests import Data
 from converter.messages import flag, remedy
@@ -17,9 +18,6 @@ from converter.model.notices import Finding, Notice
 from converter.model.scene import Scene, Wall
 from converter.model.words import same_word
 from converter.options import WriteOptions
-
-if TYPE_CHECKING:
-    from converter.files.pictures import Art
 
 _LARGE_PICTURE_PIXELS = 50_000_000
 
@@ -45,52 +43,21 @@ class Request:
     stem: str  # the output's name without its suffix, for naming files beside it
     highlight: Highlight | None = None
     index: str | None = None  # the path from the output to the page that lists it
+    art_files: list[Path] = field(default_factory=list)  # read so far, by it and by any copy that `replace` has made
 
     @property
     def for_players(self) -> bool:
         return self.scene.origin.for_players
 
-    def art(self, warnings: list[Notice]) -> "Art | None":
-        """The map's picture, filling the scene's extent."""
-        from converter.writers.art import laid_on_map
-
-        art = self.art_as_found(warnings)
-        return art and laid_on_map(self.scene, art)
-
-    def art_as_found(self, warnings: list[Notice]) -> "Art | None":
-        """Less what players must not see. Once a writer has asked for it, its file is one of the `inputs`."""
-        if isinstance(self._found_art, Notice):
-            warnings.append(self._found_art)
-            return None
-        return self._veiled_art or self._found_art
-
-    @property
-    def veils_art(self) -> bool:
-        """Whether the source's picture shows a secret, so that no output may name it."""
-        return bool(self.scene.veil and self._found_art) and not isinstance(self._found_art, Notice)
-
-    def art_so_far(self) -> "Art | None":
-        found = vars(self).get("_found_art")
-        return None if isinstance(found, Notice) else found
+    @cached_property
+    def art(self) -> FloorArt:
+        """Of the floor that `scene` is opened on."""
+        return FloorArt(self.scene, self.options.image, self.art_files)
 
     def inputs(self) -> tuple[Path, ...]:
         """The files that have gone into the result so far."""
-        art, origin = self.art_so_far(), self.scene.origin
-        return tuple(filter(None, [origin.file, *origin.also_read, self.options.image, art.file if art else None]))
-
-    @cached_property
-    def _found_art(self) -> "Art | Notice | None":
-        from converter.writers.art import find_art
-
-        return find_art(self.scene, self.options.image)
-
-    @cached_property
-    def _veiled_art(self) -> "Art | None":
-        if not (self.veils_art and (art := self.art_so_far())):
-            return None
-        from converter.writers.veil import veiled
-
-        return veiled(self.scene, art)
+        origin = self.scene.origin
+        return tuple(filter(None, [origin.file, *origin.also_read, self.options.image, *self.art_files]))
 
 
 class IndexCard(NamedTuple):
@@ -135,10 +102,9 @@ class Writer(NamedTuple):
         try:
             rendered: Rendered = getattr(import_module(f"converter.{self.module}"), self.function)(request)
         except MemoryError:
-            art = request.art_so_far()
-            if not art or math.prod(art.size_px) < _LARGE_PICTURE_PIXELS:
+            if math.prod(size_px := request.art.size_so_far_px) < _LARGE_PICTURE_PIXELS:
                 raise
-            cause = "there is not enough memory for its picture of {:,} by {:,} px".format(*art.size_px)
+            cause = "there is not enough memory for its picture of {:,} by {:,} px".format(*size_px)
             raise InputError(
                 f"{cause}; close other programs" + remedy("image", ", or give a smaller one with --image")
             ) from None

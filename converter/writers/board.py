@@ -31,7 +31,7 @@ _TARGETS_AT_ONCE = 10_000
 
 def render(request: Request) -> Rendered:
     board = request.board()
-    if request.veils_art:  # reading it again would bring back the art of what is hidden
+    if request.art.is_veiled:  # reading it again would bring back the art of what is hidden
         board = replace(board, scene=replace(board.scene, picture=None))
     document = board_to_json(replace(board, tokens=()))
 

@@ -6,6 +6,9 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
+from converter.art.pixels import as_png_or_jpeg
+from converter.art.place import fitted, stretch_warnings
+from converter.art.plan import plain_plan, plan_cell_px
 from converter.files.pictures import Art
 from converter.files.replacing import receipt_for
 from converter.model.cells import Box, Point
@@ -14,7 +17,6 @@ from converter.model.notices import Notice
 from converter.model.scene import Scene, Wall
 from converter.readers.fantasy_grounds import HEX_GRID_TYPES
 from converter.writers import Rendered, Request
-from converter.writers.art import as_png_or_jpeg, fitted, plain_plan, plan_cell_px, stretch_warnings
 from converter.writers.lights import carried_lights, commonest_ambient
 from converter.writers.losses import FANTASY_GROUNDS, is_foliage
 from converter.writers.walls import chained, railings_among, walls_for
@@ -102,7 +104,7 @@ def _grid_corner(scene: Scene) -> Point:
 def _picture(request: Request, walls: tuple[Wall, ...], warnings: list[Notice]) -> tuple[Art, Box]:
     """The grid can be any size and start anywhere, so art is resampled only on request."""
     scene, cell_px = request.scene, request.options.cell_px
-    art = request.art(warnings)
+    art = request.art.whole(warnings)
     if art is None:
         return plain_plan(replace(scene, walls=walls), cell_px or plan_cell_px(scene), warnings), scene.squares.box
     warnings += stretch_warnings(scene, art.size_px)

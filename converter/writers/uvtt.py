@@ -7,6 +7,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
+from converter.art.pixels import JPEG_LONGEST_PX, as_png_or_jpeg, backed, in_colour, jpeg_of
+from converter.art.place import fitted, own_cell_px, stretch_warnings
+from converter.art.plan import plain_plan, plan_cell_px
 from converter.files.json_layout import laid_out
 from converter.files.pictures import Art
 from converter.files.schema import validate
@@ -16,18 +19,6 @@ from converter.model.notices import Notice
 from converter.model.scene import Scene, Wall
 from converter.model.words import plain
 from converter.writers import Rendered, Request
-from converter.writers.art import (
-    JPEG_LONGEST_PX,
-    as_png_or_jpeg,
-    backed,
-    fitted,
-    in_colour,
-    jpeg_of,
-    own_cell_px,
-    plain_plan,
-    plan_cell_px,
-    stretch_warnings,
-)
 from converter.writers.lights import carried_lights, commonest_ambient, states_intensity
 from converter.writers.losses import MAPTOOL, OWLBEAR, PLANARALLY, ROLL20, UVTT, is_half_bright
 from converter.writers.walls import chained, railings_among, walls_for
@@ -141,7 +132,7 @@ def _objects(walls: tuple[Wall, ...], request: Request, target: str) -> set[Wall
 
 def _picture(request: Request, walls: tuple[Wall, ...], target: str, warnings: list[Notice]) -> tuple[Art, int]:
     scene, options, limit = request.scene, request.options, PICTURE_LIMITS.get(target, PictureLimit())
-    found = request.art(warnings)
+    found = request.art.whole(warnings)
     if found:
         warnings += stretch_warnings(scene, found.size_px)
     wanted_px = options.cell_px or (own_cell_px(scene, found, warnings) if found else plan_cell_px(scene))

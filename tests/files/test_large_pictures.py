@@ -7,8 +7,9 @@ import pytest
 from PIL import Image
 
 import converter
+from converter.art.find import find_art
+from converter.art.pixels import backed, in_colour, shrunk
 from converter.files.pictures import art_at
-from converter.writers.art import backed, find_art, in_colour, shrunk
 
 
 def noise(width, height):

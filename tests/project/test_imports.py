@@ -9,8 +9,8 @@ import pytest
 from tests.support import FIXTURES, ROOT
 
 ORDER = [
-    "messages",
-    *("errors", "limits", "progress", "model", "options", "files", "geometry", "readers", "sources", "raster"),
+    *("messages", "errors", "limits", "progress", "model", "options", "files", "geometry", "readers", "sources"),
+    *("raster", "art"),
     *("repair", "engine", "games", "edits", "notes", "writers", "pictures", "encounter", "outputs", "project"),
     *("workbench", "library", "__init__", "cli", "__main__"),
 ]

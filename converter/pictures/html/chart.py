@@ -9,6 +9,7 @@ from markupsafe import Markup
 from numpy.typing import ArrayLike, NDArray
 
 from converter import progress
+from converter.art.pixels import jpeg_of
 from converter.geometry.barriers import Barriers
 from converter.model.board import RING_WORDS, Board, BoardToken, Trace
 from converter.model.briefing import Briefing
@@ -29,7 +30,6 @@ from converter.pictures.survey import survey_layers
 from converter.pictures.svg import ROOT_STYLE, UNITS_PER_CELL, SvgPen, image_element, view_box
 from converter.pictures.tokens import chosen_layer
 from converter.pictures.views import ground_in_a_turn, ground_in_reach, has_maps, whole_turn_words
-from converter.writers.art import jpeg_of
 
 _THUMBNAIL_PX = 360
 _RULER_SIZES_ACROSS = 70

@@ -78,7 +78,7 @@ def record_of(request: Request, warnings: list[Notice], *, leaves_actors: bool =
     walls = walls_for(replace(request, scene=to_write), FOUNDRY, warnings)
     update_lights(record, scene, frame)
     if request.for_players and scene.origin.foundry:
-        source_walls = clear_secrets(record, scene, frame, veils_art=request.veils_art)
+        source_walls = clear_secrets(record, scene, frame, veils_art=request.art.is_veiled)
         add_walls(record, (*walls, *scene.light_walls), frame)
         restore_sound(record, source_walls, frame)
     elif scene.origin.foundry:
@@ -173,15 +173,16 @@ def usable_path(path: str | None, warnings: list[Notice]) -> str | None:
 def _art_to_upload(request: Request, warnings: list[Notice]) -> Art | None:
     """None for a picture that is already in Foundry. A plan is drawn only when it has a folder to go to."""
     scene, options = request.scene, request.options
-    if scene.source.format == "foundry" and not (options.image or request.veils_art):
+    if scene.source.format == "foundry" and not (options.image or request.art.is_veiled):
         if scene.veil and scene.picture:
             hint = remedy("image", "; --image gives it.")
             message = "The art was not found, so its secret parts could not be painted over" + hint
             warnings.append(Notice("picture-missing", message))
         return None
-    from converter.writers.art import plain_plan, plan_cell_px, stretch_warnings
+    from converter.art.place import stretch_warnings
+    from converter.art.plan import plain_plan, plan_cell_px
 
-    if art := request.art_as_found(warnings):
+    if art := request.art.main_picture(warnings):
         warnings += [] if scene.picture and scene.picture.placement else stretch_warnings(scene, art.size_px)
     elif options.foundry_path and not MEDIA.search(options.foundry_path) and not scene.picture:
         art = plain_plan(scene, plan_cell_px(scene), warnings, scene.extent)

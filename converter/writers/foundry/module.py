@@ -16,6 +16,9 @@ from urllib.parse import unquote
 
 from PIL import Image, ImageOps
 
+from converter.art.pixels import backed, in_colour
+from converter.art.place import laid_on_map, stretch_warnings
+from converter.art.plan import plain_plan, plan_cell_px
 from converter.files.digests import Data
 from converter.files.fields import Fields
 from converter.files.finding import files_named
@@ -26,7 +29,6 @@ from converter.model.scene import Scene
 from converter.model.words import count_of, listed
 from converter.readers.foundry.canvas import build_of
 from converter.writers import Rendered, Request
-from converter.writers.art import backed, in_colour, laid_on_map, plain_plan, plan_cell_px, stretch_warnings
 from converter.writers.foundry import MEDIA, record_of, usable_path
 from converter.writers.foundry.pack import PackDigest, pack_files
 from converter.writers.foundry.records import EFFECTS, ITEMS, Record, entries_at, id_from, is_id
@@ -56,7 +58,7 @@ def render(request: Request) -> Rendered:
     scene, warnings = request.scene, list[Notice]()
     # A Foundry scene's picture may be in the GM's Foundry even if it is not here, so no plan takes its place.
     is_from_foundry = scene.source.format == "foundry"
-    art = request.art_as_found([] if is_from_foundry else warnings)
+    art = request.art.main_picture([] if is_from_foundry else warnings)
     if art:
         shown = laid_on_map(scene, art)
         warnings += stretch_warnings(scene, shown.size_px)
@@ -67,7 +69,7 @@ def render(request: Request) -> Rendered:
         request = replace(request, scene=replace(scene, picture=None))
     record, picture = record_of(request, warnings, leaves_actors=True)
 
-    keeps_its_picture = is_from_foundry and not (request.options.image or request.veils_art)
+    keeps_its_picture = is_from_foundry and not (request.options.image or request.art.is_veiled)
     named = scene.picture.path if keeps_its_picture and scene.picture else None
     picture["src"] = usable_path(named, [] if art else warnings)
     files = _files_of(record, scene)

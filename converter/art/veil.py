@@ -2,10 +2,10 @@
 
 from PIL import Image, ImageChops, ImageDraw, ImageStat
 
+from converter.art.pixels import in_colour, redrawn
 from converter.files.pictures import Art
 from converter.model.placement import Placement
 from converter.model.scene import Area, Scene
-from converter.writers.art import in_colour, redrawn
 
 _PAST_THE_EDGE_PX = 2  # since a pixel there has some of each side
 _SAMPLED_PX = 12

@@ -1,0 +1,79 @@
+"""Finding the picture that goes with a scene."""
+
+import binascii
+from pathlib import Path
+
+from converter.art.pixels import in_colour, redrawn, reduced
+from converter.errors import InputError
+from converter.files.pictures import (
+    Art,
+    art_at,
+    art_beside,
+    art_in,
+    art_named,
+    other_kind_of_art,
+    why_unread,
+)
+from converter.messages import remedy
+from converter.model.notices import Notice
+from converter.model.scene import Picture, Scene
+
+# These programs save their pictures with margins, which their maps do not record.
+_FORMATS_WITH_MARGINS = ("watabou", "dungeon-scrawl", "roll20")
+
+
+def find_art(scene: Scene, image: Path | None) -> Art | Notice | None:
+    """The picture from `--image`, from inside the source, from where the source says, or with the source's name.
+
+    It is an upright PNG, JPEG or WebP. Where there is none, but one might be expected, a warning says why.
+    """
+    if image:
+        return _for_any_program(art_at(image))
+    art = _sources_art(scene)
+    try:
+        return _for_any_program(art) if isinstance(art, Art) else art
+    except InputError as problem:
+        return Notice("picture-missing", "The map's art was left out: " + problem.message + ".")
+
+
+def _sources_art(scene: Scene) -> Art | Notice | None:
+    picture, origin = scene.picture or Picture(), scene.origin
+    if picture.base64:
+        if art := art_in(data := _from_base64(picture.base64)):
+            return art
+        cause = f"is {kind}, which vttgrid cannot draw" if (kind := other_kind_of_art(data)) else "cannot be read"
+        return Notice("picture-missing", f"The embedded picture {cause}" + remedy("image", "; --image gives another."))
+    if picture.path:
+        if art := art_named(picture.path, origin.file, origin.root) or _namesake(scene):
+            return art
+        cause = why_unread(picture.path, origin.file, origin.root)
+        return Notice(
+            "picture-missing", f"The art '{picture.path}' {cause}" + remedy("image", "; --image gives a picture.")
+        )
+    art, source_format = _namesake(scene), scene.source.format
+    if art and source_format in _FORMATS_WITH_MARGINS:
+        hint = remedy("image", ", and give it with --image.")
+        message = "The picture beside the source probably has margins; crop it to the map" + hint
+        return Notice("picture-ignored", message)
+    if art and art.file and source_format == "donjon" and origin.for_players and "player" not in art.file.name.lower():
+        return None  # the GM's download marks traps and secret doors
+    return art
+
+
+def _for_any_program(art: Art) -> Art:
+    if art.suits_any_program:
+        return art
+    image = reduced(in_colour(art.decoded()))
+    return redrawn(art, image, keeps_clear_parts=image.mode == "RGBA")
+
+
+def _namesake(scene: Scene) -> Art | None:
+    """A plan of ours is passed over, since it shows the walls as they were when it was drawn."""
+    return next((art for art in art_beside(scene.origin.file, scene.origin.root) if not art.is_our("plan")), None)
+
+
+def _from_base64(text: str) -> bytes:
+    try:
+        return binascii.a2b_base64(text.partition(",")[2] if text.startswith("data:") else text)
+    except ValueError:
+        return b""

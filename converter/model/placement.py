@@ -46,3 +46,13 @@ class Placement(NamedTuple):
         height = min(max(ys), extent.bottom) - max(min(ys), extent.top)
         share: float = max(width, 0) * max(height, 0) / (extent.width * extent.height)
         return share if share >= _LEAST_COVER else 0
+
+
+class Tile(NamedTuple):
+    """A picture that is laid on the map."""
+
+    path: str  # as the source names it
+    placement: Placement
+    tint: str | None = None  # '#rrggbb', which multiplies its colours
+    alpha: float = 1
+    hidden: bool = False  # from the players

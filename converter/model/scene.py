@@ -7,12 +7,12 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from converter.model.cells import Box, Point, Ring
+from converter.model.cells import Box, Point, Ring, midpoint
 from converter.model.grid import Grid, block_form, squares_over
 from converter.model.lighting import Light, Lighting
 from converter.model.notices import Guess, Notice, merged
 from converter.model.origin import Origin, Source
-from converter.model.placement import Placement
+from converter.model.placement import Placement, Tile
 from converter.model.units import HEAD_FT, SQUARE_FT, TABLE_INCH_FT, Length, round_half_up
 from converter.model.words import folded, plain
 
@@ -115,10 +115,29 @@ class Area(NamedTuple):
     id: str | None = None
     cover: bool = False  # its height counts from the ground that it stands on
     secret: bool = False  # for the GM's eyes only
+    air: bool = False  # of an impassable one: there is no floor here, and the one below shows
 
     @property
     def outline(self) -> Ring:
         return self.circle.ring() if self.circle else self.points
+
+
+class Landing(NamedTuple):
+    """One end of some stairs. Those that go both ways are two landings that lead to each other."""
+
+    id: str
+    points: Ring
+    holes: tuple[Ring, ...] = ()
+    leads_to: tuple[str, ...] = ()  # the ids of landings, on any floor
+    kind: Literal["stairs", "teleport"] = "stairs"
+    secret: bool = False
+    name: str | None = None
+    way_out: str | None = None  # in words, where it leads that is not on this map
+
+    @property
+    def middle(self) -> Point:
+        xs, ys = zip(*self.points, strict=True)
+        return midpoint((min(xs), min(ys)), (max(xs), max(ys)))
 
 
 class Token(NamedTuple):
@@ -280,11 +299,12 @@ class Picture(NamedTuple):
     path: str | None = None  # as the source names it
     base64: str | None = None
     placement: Placement | None = None  # None fills the scene's extent
+    tiles: tuple[Tile, ...] = ()  # drawn over it, in order
 
 
 @dataclass(frozen=True)
 class Scene:
-    """A map as drawn, whatever format it came from."""
+    """A map as drawn, whatever format it came from. A building is its opening floor, which carries the others."""
 
     name: str
     extent: Box  # the map's picture or table; the board is the cells whose centres lie in it
@@ -306,6 +326,14 @@ class Scene:
     hexes: Hexes | None = None  # None is squares. On hexes, the extent starts at (0, 0)
     lighting: Lighting = field(default=Lighting(), repr=False)
     light_walls: tuple[Wall, ...] = field(default=(), repr=False)  # which stop light and nothing else
+    landings: tuple[Landing, ...] = field(default=(), repr=False)
+    floor_elevation: float = 0  # in its building; every other height counts from this
+    other_floors: tuple["Scene", ...] = field(default=(), repr=False)  # on the same grid; see `model.building`
+
+    @property
+    def floor(self) -> str:
+        """Its name in its building, or nothing."""
+        return self.source.level or ""
 
     @cached_property
     def grid(self) -> Grid:

@@ -10,12 +10,13 @@ from converter.model.cells import Box
 from converter.model.lighting import Light, Lighting, LightRegion
 from converter.model.notices import Guess, Notice
 from converter.model.origin import Source
-from converter.model.placement import Placement
+from converter.model.placement import Placement, Tile
 from converter.model.scene import (
     LINE_SPACING,
     Area,
     Circle,
     Hexes,
+    Landing,
     Leg,
     Move,
     Picture,
@@ -29,7 +30,7 @@ from converter.model.units import Length
 from converter.model.words import plain
 
 BOARD_FORMAT = "vttgrid-board"
-SQUARES_VERSION, HEXES_VERSION = 1, 2  # a board has the oldest that can hold it
+SQUARES_VERSION, HEXES_VERSION, FLOORS_VERSION = 1, 2, 3  # a board has the oldest that can hold it
 
 _SEQUENCES = (tuple, list)
 _FLAG = re.compile(r"(?<!\S)--([a-z][a-z-]*)")
@@ -94,9 +95,11 @@ def scene_to_json(scene: Scene) -> dict[str, Any]:
         "feet_per_inch": as_json(scene.feet_per_inch),
         "picture": scene.picture and scene.picture.path,
     }
-    if scene.picture and scene.picture.placement:
-        entry["picture_placement"] = as_json(scene.picture.placement)
+    picture = scene.picture or Picture()
+    rare: dict[str, object] = {"picture_placement": picture.placement, "tiles": picture.tiles}
+    rare |= {"floor_elevation": scene.floor_elevation, "landings": scene.landings}
     return entry | {
+        **{key: as_json(value) for key, value in rare.items() if value},
         "walls": [record(wall, "kind") for wall in scene.walls],
         "areas": as_json(scene.areas),
         "lights": [record(light, "at", "bright", "dim") for light in scene.lights],
@@ -126,6 +129,8 @@ def scene_from_json(name: str, grid: Mapping[str, Any], stored: Mapping[str, Any
     hexes = Hexes(grid["shape"], grid["shifted"], tuple(grid["origin"])) if "shape" in grid else None
     warnings = tuple(map(_notice_from_json, stored.get("warnings", ())))
     placement = Placement(**stored["picture_placement"]) if "picture_placement" in stored else None
+    tiles = tuple(Tile(**tile | {"placement": Placement(**tile["placement"])}) for tile in stored.get("tiles", ()))
+    picture = Picture(stored.get("picture") or None, placement=placement, tiles=tiles)
     source = dict(stored.get("source", {"format": "board"}))
     implied = Lighting.tinted(source.pop("ambient_light", None), source.pop("baked_lighting", False))
     return Scene(
@@ -137,9 +142,9 @@ def scene_from_json(name: str, grid: Mapping[str, Any], stored: Mapping[str, Any
         scale=stored.get("scale", "stated"),
         pixels_per_cell=stored.get("pixels_per_cell"),
         feet_per_inch=stored.get("feet_per_inch", Scene.feet_per_inch),
-        picture=Picture(stored.get("picture") or None, placement=placement)
-        if stored.get("picture") or placement
-        else None,
+        picture=picture if any(picture) else None,
+        floor_elevation=stored.get("floor_elevation", 0),
+        landings=tuple(Landing(**landing) for landing in stored.get("landings", ())),
         walls=tuple(Wall(**wall) for wall in stored.get("walls", ())),
         areas=tuple(
             Area(**area | {"circle": Circle(**area["circle"]) if "circle" in area else None})

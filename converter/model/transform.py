@@ -7,6 +7,7 @@ from typing import Any
 from converter import limits
 from converter.errors import InputError
 from converter.messages import remedy
+from converter.model.building import enforce_floors
 from converter.model.cells import Box, Point, Ring
 from converter.model.grid import first_cell_from
 from converter.model.lighting import Light
@@ -111,7 +112,11 @@ def _moved(scene: Scene, stretch: Point, shift: Point, factor: float) -> Scene:
             light=scaled,
         ),
         moves=each(legs(scene.moves), then=legs),
-        picture=scene.picture and each([scene.picture], placement=placed)[0],
+        picture=scene.picture
+        and each([scene.picture], placement=placed, tiles=lambda tiles: each(tiles, placement=placed))[0],
+        landings=each(scene.landings, points=ring, holes=rings, leads_to=tuple),
+        floor_elevation=length(scene.floor_elevation),
+        other_floors=tuple(_moved(floor, stretch, shift, factor) for floor in scene.other_floors),
         merged_doors=ring(scene.merged_doors),
         warnings=each(merged(scene.warnings), places=ring),
     )
@@ -139,7 +144,7 @@ def stored_length(cells: float) -> float:
 
 def on_hexes(scene: Scene, hexes: Hexes | None) -> Scene:
     """A normalised scene on these hexes, or on squares. Most need nothing moved."""
-    scene = replace(scene, hexes=hexes)
+    scene = replace(scene, hexes=hexes, other_floors=tuple(replace(one, hexes=hexes) for one in scene.other_floors))
     enforce_counts(scene)
     return _with_a_cell(scene) if scene.extent[:2] == (0, 0) else normalised(scene)
 
@@ -166,6 +171,7 @@ def enforce_counts(scene: Scene, factor: float = 1) -> None:
     limits.enforce(len(scene.areas) + len(regions), limits.AREAS, "areas")
     sides = sum(CIRCLE_SIDES if area.circle else sum(map(len, (area.points, *area.holes))) for area in scene.areas)
     sides += sum(len(ring) for region in regions for ring in (region.points, *region.holes))
+    sides += sum(len(ring) for landing in scene.landings for ring in (landing.points, *landing.holes))
     walls = len(scene.walls) + len(scene.light_walls)
     limits.enforce(walls + sides, limits.WALLS, "walls and sides of outlines" if sides else "walls")
     limits.enforce(len(scene.lights), limits.LIGHTS, "lights")
@@ -173,6 +179,9 @@ def enforce_counts(scene: Scene, factor: float = 1) -> None:
     points = [point for move in scene.moves for leg in move.legs for point in leg.path]
     limits.enforce(len(points), limits.MOVE_POINTS, "points in its moves")
     limits.enforce(sum(point.route for point in points), limits.MOVE_ROUTES, "`to` routes in its moves")
+    enforce_floors(1 + len(scene.other_floors), width * height)
+    for floor in scene.other_floors:
+        enforce_counts(floor, factor)
 
 
 def same_place(point: Point, on: Scene, wanted: Scene) -> Point:

@@ -1,6 +1,7 @@
 """Areas on the grid: each cell's terrain and elevation, and the outlines that act as walls."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import dropwhile, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
 from converter.geometry import Bools, Bytes, Floats
-from converter.geometry.polygons import filled, outline_walls
+from converter.geometry.polygons import filled, outline_walls, shape_of
 from converter.model.board import DIFFICULT, GREATER_DIFFICULT, IMPASSABLE, OPEN
 from converter.model.cells import Box
 from converter.model.grid import Grid
@@ -27,6 +28,7 @@ TERRAIN_BY_KIND = {
     "impassable": IMPASSABLE,
     "obstacle": IMPASSABLE,
 }
+_FLOORING = ("open", "obstacle")
 
 
 class Ground(NamedTuple):
@@ -65,6 +67,16 @@ def ground_of(grid: Grid, areas: tuple[Area, ...]) -> Ground:
     outlines = tuple(_outlines(areas, shapes))
     obstacles, pits = (tuple(wall for wall in outlines if wall.kind == kind) for kind in ("wall", "window"))
     return Ground(terrain, elevation, heights, solid, obstacles, pits, tuple(warnings), areas)
+
+
+def air_of(areas: Sequence[Area]) -> BaseGeometry:
+    """Where there is no floor. A later area that is open or an obstacle covers it over."""
+    air: BaseGeometry = shapely.Polygon()
+    deciding = dropwhile(lambda area: not area.air, (one for one in areas if one.air or one.kind in _FLOORING))
+    for is_air, run in groupby(deciding, lambda area: area.air):
+        shape = shapely.union_all(list(map(shape_of, run)))
+        air = air | shape if is_air else air - shape
+    return air
 
 
 def _shape(area: Area, warnings: list[Notice]) -> BaseGeometry:

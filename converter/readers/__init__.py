@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from converter.errors import InputError, UsageError, blame, choices, gathering
 from converter.files.document import Document
@@ -30,11 +30,14 @@ def scene_being_checked(document: Document, options: ReadOptions) -> Iterator[Sc
         reader = reader_for(document, options.format)
         read = import_module(f"converter.readers.{reader.module}").read
         scene: Scene = read(document, options, faults) if reader.is_typed else read(document, options)
-        origin = replace(
-            scene.origin, label=document.label, file=document.file, root=document.root, actors=document.actors
-        )
-        strays = [] if origin.is_a_board else lights_off_map(scene.lights, scene.extent)
-        yield normalised(replace(scene, origin=origin, warnings=(*document.warnings, *scene.warnings, *strays)))
+        found: dict[str, Any] = {key: getattr(document, key) for key in ("label", "file", "root", "actors")}
+
+        def as_found(floor: Scene) -> Scene:
+            strays = [] if floor.origin.is_a_board else lights_off_map(floor.lights, floor.extent)
+            return replace(floor, origin=replace(floor.origin, **found), warnings=(*floor.warnings, *strays))
+
+        scene = replace(scene, warnings=(*document.warnings, *scene.warnings))
+        yield normalised(replace(as_found(scene), other_floors=tuple(map(as_found, scene.other_floors))))
 
 
 class Reader(NamedTuple):

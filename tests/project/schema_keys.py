@@ -8,7 +8,7 @@ FORMATS = ("board", "inch-map", "notes", "rules", "project")
 JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", type(None): "null"}
 
 
-def typed_paths(schema, path, root, followed=()):
+def typed_paths(schema, path, root, followed=("#",)):
     """Pairs such as ('board.tokens[].name', 'string'). `*` is any key, and `any` a key that states no type."""
     if not isinstance(schema, dict):
         yield from [(path, "any")] if schema else ()

@@ -1,0 +1,145 @@
+"""A building: a scene that carries its other floors, and the stairs that their landings make."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import groupby, pairwise
+from typing import Any, NamedTuple
+
+from converter import limits
+from converter.errors import InputError, choices
+from converter.model.cells import Cell
+from converter.model.notices import Notice, notice_at
+from converter.model.scene import Landing, Scene
+from converter.model.words import folded, listed, same_word
+
+
+class Stairs(NamedTuple):
+    floor: str
+    landing: Landing
+    to_floor: str
+    to_landing: Landing
+    both_ways: bool
+
+    @property
+    def is_secret(self) -> bool:
+        return self.landing.secret or (self.both_ways and self.to_landing.secret)
+
+
+def floors_of(scene: Scene) -> list[Scene]:
+    """From the lowest, whichever is on top, and each without the others."""
+    if not scene.other_floors:
+        return [scene]
+    floors = replace(scene, other_floors=()), *scene.other_floors
+    return sorted(floors, key=lambda floor: (floor.floor_elevation, floor.floor))
+
+
+def floor_named(scene: Scene, text: str) -> str:
+    """The name as the floor has it."""
+    names = [floor.floor for floor in floors_of(scene) if floor.floor]
+    if text == scene.floor or (name := same_word(text.strip(), names)):
+        return scene.floor if text == scene.floor else str(name)
+    raise InputError(f"has no floor '{text}'; " + (choices(text, names) if names else "it has only one"))
+
+
+def split_floor(text: str, scene: Scene) -> tuple[str | None, str]:
+    """'Cellar/F7' as its floor and the rest."""
+    floor, slash, rest = text.rpartition("/")
+    return (floor_named(scene, floor), rest.strip()) if slash else (None, text)
+
+
+def opened_on(scene: Scene, name: str) -> Scene:
+    """The same building with this floor on top."""
+    if (name := floor_named(scene, name)) == scene.floor:
+        return scene
+    floors = {floor.floor: floor for floor in floors_of(scene)}
+    return replace(floors.pop(name), other_floors=tuple(floors.values()))
+
+
+def on_floor(scene: Scene, name: str, change: Callable[[Scene], Scene]) -> Scene:
+    """After a change that is made with another floor on top."""
+    return opened_on(change(opened_on(scene, name)), scene.floor)
+
+
+def each_floor(scene: Scene, change: Callable[[Scene], Scene]) -> Scene:
+    """After a change that sees one floor at a time."""
+    if not scene.other_floors:
+        return change(scene)
+    return joined(change(replace(scene, other_floors=())), map(change, scene.other_floors))
+
+
+def joined(opening: Scene, others: Iterable[Scene]) -> Scene:
+    """Floors that have one grid, as a building. It has the opening floor's name."""
+    scene = replace(opening, other_floors=tuple(replace(one, name=opening.name) for one in others))
+    floors = floors_of(scene)
+    enforce_floors(len(floors), scene.columns * scene.rows)
+    limits.enforce(sum(len(one.tokens) for one in floors), limits.TOKENS, "tokens")
+    limits.enforce(sum(len(one.walls) for one in floors), limits.WALLS, "walls")
+    limits.enforce(sum(len(one.landings) for one in floors), limits.LANDINGS, "landings of stairs")
+    limits.enforce(sum(len(end.leads_to) for one in floors for end in one.landings), limits.STAIRS, "ways by stairs")
+    for what, names in (
+        ("floors have the name", [folded(one.floor) for one in floors]),
+        ("tokens have the id", [token.id for one in floors for token in one.tokens]),
+        ("landings have the id", [landing.id for one in floors for landing in one.landings]),
+    ):
+        if twice := [name for name, after in pairwise(sorted(names)) if name == after]:
+            raise InputError(f"two {what} '{twice[0]}'; give each its own")
+    for floor in scene.other_floors:
+        if (floor.extent, floor.hexes, floor.cell) != (scene.extent, scene.hexes, scene.cell):
+            raise InputError(f"the floors '{scene.floor}' and '{floor.floor}' have different grids; give them the same")
+    return replace(scene, other_floors=tuple(one for one in floors if one.floor != scene.floor))
+
+
+def enforce_floors(count: int, cells_on_each: float = 0) -> None:
+    advice = "read one at a time, by its name"
+    limits.enforce(count, limits.FLOORS, "floors", advice)
+    limits.enforce(count * cells_on_each * (count > 1), limits.CELLS, "cells on all its floors", advice)
+
+
+def alone(scene: Scene) -> Scene:
+    """Only the floor that is on top. Stairs to the others are ways out."""
+    floor_of = {landing.id: floor.floor for floor in scene.other_floors for landing in floor.landings}
+
+    def cut_off(landing: Landing) -> Landing:
+        floors = dict.fromkeys(floor_of[one] for one in landing.leads_to if one in floor_of)
+        kept = tuple(one for one in landing.leads_to if one not in floor_of)
+        return landing._replace(leads_to=kept, way_out=listed(list(floors)) or landing.way_out)
+
+    return replace(scene, other_floors=(), floor_elevation=0, landings=tuple(map(cut_off, scene.landings)))
+
+
+def stairs_of(scene: Scene) -> list[Stairs]:
+    """One that goes both ways is given once, from its lower end."""
+    ends = {landing.id: (floor.floor, landing) for floor in floors_of(scene) for landing in floor.landings}
+    found: dict[tuple[str, str], Stairs] = {}
+    for start, (_, landing) in ends.items():
+        for end in landing.leads_to:
+            if end in ends and end != start and (end, start) not in found:
+                found[start, end] = Stairs(*ends[start], *ends[end], start in ends[end][1].leads_to)
+    return list(found.values())
+
+
+def stretches(path: Mapping[str, Any], start_floor: str) -> list[tuple[str, list[Cell]]]:
+    """A path's cells between its stairs, each run with its floor."""
+    stairs = path.get("stairs", ())
+    floors, steps = [start_floor, *(one["to"]["floor"] for one in stairs)], [0, *(one["step"] for one in stairs), None]
+    return [(floor, list(path["cells"][a:b])) for floor, (a, b) in zip(floors, pairwise(steps), strict=True)]
+
+
+def building_warnings(scene: Scene) -> Iterator[Notice]:
+    """Those of the floor that is on top."""
+    floors = floors_of(scene)
+    ids = {landing.id for floor in floors for landing in floor.landings}
+    entered = {end for floor in floors for landing in floor.landings for end in landing.leads_to}
+    nowhere = [
+        landing.middle
+        for landing in scene.landings
+        if not (landing.way_out or ids.intersection(landing.leads_to) - {landing.id})
+        and (landing.leads_to or landing.id not in entered)
+    ]
+    yield from notice_at("stairs-lead-nowhere", "Stairs lead nowhere, so they are marked but not taken.", nowhere)
+    for _, alike in groupby(floors, lambda floor: floor.floor_elevation):
+        if len(names := [one.floor for one in alike]) > 1 and scene.floor in names:
+            cause = f"The floors {listed([f'{name!r}' for name in names])} are at one height"
+            yield Notice(
+                "floors-at-one-height", f"{cause}, so only stairs join them, and nothing is seen between them."
+            )

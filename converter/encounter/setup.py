@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,6 +28,7 @@ from converter.files.notes_names import may_be_for, name_for_notes, notes_beside
 from converter.games import belong_to_another_game, built_in_named, load_rules
 from converter.games.stats import with_checked_stats
 from converter.messages import flag, remedy
+from converter.model.building import each_floor, floors_of
 from converter.model.notices import Notice
 from converter.model.scene import Scene
 from converter.model.words import encodable, folded, listed
@@ -127,29 +129,46 @@ class Setup(BoardOptions):
 
     def ready_for_notes(self, scene: Scene, notes: Notes | None) -> Scene:
         scene = with_picture_grid(scene, notes.stated("picture", scene) if notes else None, self.cell_size)
-        scene = with_guess_replaced(scene, self.cell_size)
+        scene = each_floor(scene, partial(with_guess_replaced, cell=self.cell_size))
         if self.undo_enlargement or (self.undo_enlargement is None and self.repair and not scene.origin.is_a_board):
             scene = without_enlargement(scene, only_if_clear=not self.undo_enlargement)
         if self.source_cell_size:
-            scene = with_scale(scene, self.source_cell_size)
-        scene = with_actor_stats(scene, self.exported_actors)
-        return replace(scene, origin=replace(scene.origin, also_read=(*scene.origin.also_read, *self.actors)))
+            scene = each_floor(scene, partial(with_scale, cell=self.source_cell_size))
+        return self._with_actors(scene)
+
+    def _with_actors(self, scene: Scene) -> Scene:
+        scene = each_floor(scene, partial(with_actor_stats, exported=self.exported_actors))
+        unused = all(any(one.code == "actors-unmatched" for one in floor.warnings) for floor in floors_of(scene))
+
+        def noted(floor: Scene) -> Scene:
+            warnings = tuple(one for one in floor.warnings if unused or one.code != "actors-unmatched")
+            origin = replace(floor.origin, also_read=(*floor.origin.also_read, *self.actors))
+            return replace(floor, warnings=warnings, origin=origin)
+
+        return each_floor(scene, noted)
 
     def apply(self, scene: Scene, notes: Notes | None) -> Scene:
         """The changes that the options ask for, in the order in which they apply."""
         scene = self.ready_for_notes(scene, notes)
         if notes:
             scene = notes.apply(scene, self.rule_set, self.grid)
-        scene = with_grid(scene, self.grid)
-        if self.cell_size:
-            scene = with_cell(scene, self.cell_size)
-        if not scene.hexes or self.grid not in (None, "source"):  # a hex that is kept cannot be split into hexes
-            scene = fitted_to_squares(scene, self.rule_set.settings.square_ft)
-        if self.ambient:
-            scene = replace(scene, lighting=scene.lighting.turned(self.ambient))
+        scene = each_floor(scene, self._on_its_grid)
         for placing in self.placings:
             scene = placing.apply(scene)
+        return each_floor(scene, self._ready_for_play)
+
+    def _on_its_grid(self, floor: Scene) -> Scene:
+        floor = with_grid(floor, self.grid)
+        if self.cell_size:
+            floor = with_cell(floor, self.cell_size)
+        if not floor.hexes or self.grid not in (None, "source"):  # a hex that is kept cannot be split into hexes
+            floor = fitted_to_squares(floor, self.rule_set.settings.square_ft)
+        return floor
+
+    def _ready_for_play(self, floor: Scene) -> Scene:
+        if self.ambient:
+            floor = replace(floor, lighting=floor.lighting.turned(self.ambient))
         if self.doors != "as-saved":
             are_open = self.doors == "open"
-            scene = with_known_doors(scene, open=are_open) if self.players else SetEveryDoor(are_open).apply(scene)
-        return with_checked_stats(scene, self.rule_set)
+            floor = with_known_doors(floor, open=are_open) if self.players else SetEveryDoor(are_open).apply(floor)
+        return with_checked_stats(floor, self.rule_set)

@@ -5,12 +5,14 @@ file does not hold the factor, so it is fitted: the right one puts most wall end
 """
 
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from converter.geometry import Floats, segments_of, slab
 from converter.messages import flag
+from converter.model.building import each_floor, floors_of
 from converter.model.cells import Box, Point, midpoint
 from converter.model.notices import Notice
 from converter.model.placement import Placement
@@ -36,8 +38,8 @@ class Enlargement(NamedTuple):
 
 
 def enlargement_of(scene: Scene) -> Enlargement | None:
-    """By how much the walls are enlarged, if any factor fits."""
-    ends = segments_of([wall for wall in scene.walls if not wall.object]).reshape(-1, 2)
+    """By how much the walls of all its floors are enlarged, if any factor fits."""
+    ends = segments_of([wall for floor in floors_of(scene) for wall in floor.walls if not wall.object]).reshape(-1, 2)
     # An end on the rim was cut off there, and tells nothing.
     ends = ends[((ends > scene.extent[:2]) & (ends < scene.extent[2:])).all(axis=1)]
     ends = ends[:: len(ends) * 2 // _MOST_COORDINATES + 1]
@@ -73,19 +75,23 @@ def without_enlargement(scene: Scene, *, only_if_clear: bool) -> Scene:
     if fit is None:
         message = "No enlargement fits these walls, so " + flag("undo-enlargement") + " changed nothing."
         return scene.warned(Notice("enlargement-not-found", message))
+    message = f"The map was enlarged by {fit.factor - 1:.1%}, as Dungeon Alchemist's are, and was put back on its grid."
+    return each_floor(scene, partial(_shrunk_floor, factor=fit.factor)).warned(Notice("enlargement-undone", message))
+
+
+def _shrunk_floor(scene: Scene, factor: float) -> Scene:
     extent, picture = scene.extent, scene.picture or Picture()
     picture = picture._replace(placement=picture.placement or Placement.filling(extent))
-    box = Box(*shrunk(np.reshape(extent, (2, 2)), scene, fit.factor).ravel().tolist())
+    box = Box(*shrunk(np.reshape(extent, (2, 2)), scene, factor).ravel().tolist())
     small = fitted_into(replace(scene, picture=picture), box)
-    message = f"The map was enlarged by {fit.factor - 1:.1%}, as Dungeon Alchemist's are, and was put back on its grid."
     return replace(
         small,
         extent=extent,
         pixels_per_cell=scene.pixels_per_cell,
-        source=replace(scene.source, enlargement=fit.factor),
-        walls=_shrunk_walls(scene, fit.factor),
+        source=replace(scene.source, enlargement=factor),
+        walls=_shrunk_walls(scene, factor),
         tokens=tuple(map(_still_on_cells, scene.tokens, small.tokens)),
-    ).warned(Notice("enlargement-undone", message))
+    )
 
 
 def shrunk(points: Floats, scene: Scene, factor: float) -> Floats:

@@ -15,6 +15,7 @@ from converter.pictures.ground import (
     grid_layer,
     height_layer,
     obstacle_layer,
+    open_air,
     place_name_layer,
     terrain_layer,
 )
@@ -22,6 +23,7 @@ from converter.pictures.lettering import Lettering
 from converter.pictures.light import carried_lights, shade_layer, source_layer, tag_layer
 from converter.pictures.marks import Layer
 from converter.pictures.overlays import move_layer, ring_layers, room_for_moves
+from converter.pictures.stairs import stairs_layer
 from converter.pictures.tokens import chosen_layer, token_layer
 from converter.pictures.views import band_layers, cover_layer, reach_layer
 from converter.pictures.walls import edge_layer, wall_layer
@@ -56,13 +58,14 @@ class Drawing:
         # Labels are placed from those with the least choice of place to those with the most.
         self.figures = [token_layer(figures, self._lettering, board.scene)]
         self._lettering.taken += room_for_moves(board) if with_moves else []
+        stairs = stairs_layer(board, self._lettering)
         names = place_name_layer(board, self._lettering)
         self.walls = [fog_layer(board, fog, over_art), bank_layer(board)]
         if "walls" in chosen:
             obstacles = obstacle_layer(board, self._lettering, over_art)
-            edges = [] if board.scene.origin.for_players else [edge_layer(board)]
+            edges = [] if board.scene.origin.for_players else [edge_layer(board, open_air(board))]
             self.walls += [*edges, obstacles, wall_layer(board, over_art)]
-        self.walls += [names, move_layer(board, self._lettering)] if with_moves else [names]
+        self.walls += [stairs, names, *([move_layer(board, self._lettering)] if with_moves else [])]
         grid = grid_layer(board, over_art, label_step(_CLOSEST_GRID_PX / cell_px))
         self.floor = [terrain_layer(board, over_art), height_layer(board), grid]
         if "light" in chosen and board.light is not None:

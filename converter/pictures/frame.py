@@ -14,6 +14,7 @@ from converter.pictures.marks import SWATCH, Discs, Fill, Key, Labels, Line, Mar
 from converter.pictures.shapes import closed
 
 _STEPS = (1, 2, 5, 10, 20, 50, 100, 200, 500)
+_TITLE_LETTERS = 70
 _NARROWEST = 34  # in text sizes, as are the rest
 _SWATCH_HEIGHT = 1.45
 _ROW_HEIGHT = 2.0
@@ -24,6 +25,12 @@ class Margins(NamedTuple):
 
     box: Box
     marks: Sequence[Mark]
+
+
+def title_of(scene: Scene, most_letters: int = _TITLE_LETTERS) -> str:
+    """'Inn: Cellar'. A long name is cut short before the floor's is."""
+    floor = f": {one_line(scene.floor, most_letters // 2)}" if scene.floor else ""
+    return one_line(scene.name, most_letters - len(floor)) + floor
 
 
 def label_step(room: float) -> int:
@@ -79,7 +86,7 @@ def framed(board: Board, captions: Sequence[str], keys: Sequence[Key], text_size
     inner, rulers = board.box, ruled(board.scene, board.box, text_size)
     width = max(inner.width, _NARROWEST * text_size)
     left = inner.left + (inner.width - width) / 2
-    heading, top = _heading(board.scene.name, captions, (left, rulers.box.top), width, text_size)
+    heading, top = _heading(title_of(board.scene), captions, (left, rulers.box.top), width, text_size)
     legend, bottom = _legend(keys, (left, rulers.box.bottom), width, text_size)
     side = inner.left - min(rulers.box.left, left - text_size) + text_size * 0.4
     box = Box(inner.left - side, top - text_size, inner.right + side, bottom + text_size * 0.8)
@@ -93,7 +100,6 @@ def _heading(title: str, captions: Sequence[str], foot: Point, width: float, siz
     lines = [line for caption in captions for line in _wrapped(one_line(caption, 400), width, size)]
     top = bottom - size * 1.45 * len(lines)
     texts = [((left, top + size * 1.45 * (index + 0.4)), line) for index, line in enumerate(lines)]
-    title = one_line(title, 70)
     title_size = min(size * 1.6, width / max(text_width(title, 1, bold=True), 1))
     return [
         Labels([((left, top - size * 1.2), title)], palette.INK, title_size, bold=True, centred=False),

@@ -5,9 +5,10 @@ from itertools import groupby
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
-from converter.geometry.polygons import shape_of
+from converter.geometry.polygons import polygons_in, shape_of
 from converter.model.board import DIFFICULT, GREATER_DIFFICULT, IMPASSABLE, Board
 from converter.model.cells import Point, corners
 from converter.model.scene import Area
@@ -26,16 +27,21 @@ from converter.pictures.shapes import (
     toward,
 )
 from converter.pictures.walls import low_wall
+from converter.raster.ground import NUDGE, air_of
 from converter.raster.heights import bank_name
+
+OPEN_AIR = IMPASSABLE + 1
 
 _TERRAINS = (
     (DIFFICULT, "Difficult", palette.EARTH, 0.16, Hatch((0,), 1 / 3, 0.04, dash=0.13)),
     (GREATER_DIFFICULT, "Greater difficult", palette.EARTH, 0.3, Hatch((0, 90), 1 / 3, 0.04, dash=0.15)),
     (IMPASSABLE, "Impassable", palette.WATER, 0.34, Hatch((45, 135), 0.354, 0.028)),
+    (OPEN_AIR, "Open air", palette.SKY, 0.6, None),
 )
 _BANKS = {"ledge": (0.06, 0.16), "cliff": (0.11, 0.3)}  # the width of the line and the length of its ticks
 _MOST_HEIGHTS = 24
 _MOST_LABELS = 40
+_LABELLED_AIR_CELLS = 6
 _SMALL_OBSTACLE_CELLS = 6
 
 
@@ -50,16 +56,32 @@ def fog_layer(board: Board, colour: str, over_art: bool) -> Layer:
 def terrain_layer(board: Board, over_art: bool) -> Layer:
     """Terrain as the rules see it, in whole cells. Art is lightened beneath it, or the pattern would be lost."""
     marks: list[Mark] = []
-    keys = []
+    keys, terrain = [], terrain_shown(board)
     for value, meaning, colour, opacity, hatch in _TERRAINS:
-        if polygons := cell_polygons(board.grid, (board.terrain == value) & board.grid.on_map):
+        if polygons := cell_polygons(board.grid, (terrain == value) & board.grid.on_map):
             marks += [Fill(polygons, palette.WHITE, 0.25)] if over_art else []
             marks += _patterned(polygons, colour, opacity, hatch)
             keys.append(Key(meaning, _patterned([[corners(SWATCH)]], colour, opacity, hatch)))
     return Layer("terrain", marks, keys)
 
 
-def _patterned(polygons: Sequence[Polygon], colour: str, opacity: float, hatch: Hatch) -> list[Mark]:
+def terrain_shown(board: Board) -> NDArray[np.uint8]:
+    """The board's, but with `OPEN_AIR` told apart from other impassable ground."""
+    terrain, air = board.terrain.copy(), air_of(board.scene.areas)
+    if not air.is_empty:
+        impassable = np.flatnonzero(terrain == IMPASSABLE)
+        terrain.flat[impassable[shapely.contains_xy(air, board.grid.centres(impassable) + NUDGE)]] = OPEN_AIR
+    return terrain
+
+
+def open_air(board: Board) -> BaseGeometry:
+    """In whole cells."""
+    return board.grid.shape_where((terrain_shown(board) == OPEN_AIR) & board.grid.on_map)
+
+
+def _patterned(polygons: Sequence[Polygon], colour: str, opacity: float, hatch: Hatch | None) -> list[Mark]:
+    if hatch is None:  # nothing is there, so it has only an edge
+        return [Fill(polygons, colour, opacity), Stroke(outlines(polygons), palette.WATER, 0.07, dash=(0.2, 0.133))]
     return [Fill(polygons, colour, opacity), Fill(polygons, colour, 0.75, hatch)]
 
 
@@ -140,13 +162,14 @@ def _bank(edges: Sequence[tuple[Point, float]], width: float, tick_length: float
 
 
 def place_name_layer(board: Board, lettering: Lettering) -> Layer:
-    """The height of each level stretch, and the names of areas."""
+    """The height of each level stretch, the names of areas, and open air."""
     wanted: list[tuple[str, BaseGeometry]] = []
     for height in np.unique(board.elevation[board.elevation != 0])[:_MOST_HEIGHTS].tolist():
         words = height_words(height, board.scene.cell)
         level = cell_polygons(board.grid, board.elevation == height)
         wanted += [(words, shapely.Polygon(rings[0], rings[1:])) for rings in level]
     wanted += _named_areas(board)
+    wanted += [("open air", part) for part in polygons_in(open_air(board)) if part.area >= _LABELLED_AIR_CELLS]
     texts = []
     for words, shape in wanted[: 2 * _MOST_LABELS]:
         spots = _spots_in(shapely.intersection(shape, shapely.box(*lettering.board)), lettering.size)

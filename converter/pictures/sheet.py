@@ -16,7 +16,7 @@ from converter.model.words import listed
 from converter.options import VIEW_LAYERS
 from converter.pictures import palette
 from converter.pictures.drawing import Drawing, ViewLayers
-from converter.pictures.frame import framed
+from converter.pictures.frame import framed, title_of
 from converter.pictures.lettering import can_draw, one_line
 from converter.pictures.light import ill_seen_words
 from converter.pictures.marks import Labels, Layer, Mark, keys_of, parts_of
@@ -128,7 +128,7 @@ def sheet_for(request: Request, art_zoom: float, warnings: list[Notice]) -> tupl
     text_px = max(board.box.width, board.box.height) * cell_px / _TEXT_SIZES_ACROSS
     text_size = min(max(text_px, _TEXT_PX[0]), _TEXT_PX[1]) / cell_px
     frame = framed(board, captions, keys_of(layers), text_size)
-    return Sheet(board.scene.name, frame.box, board.box, backdrop, [*marks_of(layers), *frame.marks]), cell_px
+    return Sheet(title_of(board.scene, 200), frame.box, board.box, backdrop, [*marks_of(layers), *frame.marks]), cell_px
 
 
 def marks_of(layers: Iterable[Layer]) -> list[Mark]:

@@ -13,7 +13,10 @@ from converter.model.cell_names import cell_name, column_name
 from converter.model.cells import midpoint
 from converter.model.grid import Grid
 from converter.model.scene import LINE_SPACING
+from converter.pictures.frame import title_of
+from converter.pictures.ground import terrain_shown
 from converter.pictures.light import ILL_SEEN_WORDS, best_perceived, ill_seen
+from converter.pictures.stairs import stairheads_of
 from converter.pictures.views import best_sight, viewers_of
 
 _WIDTH = 79
@@ -21,6 +24,7 @@ _MAP_WIDTH = 72
 _MAP_HEIGHT = 60
 _MOST_NAMED = 26
 _EDGE_SIGNS = {"curtain": ":", "window": "=", "door": "+", "secret-door": "$"}
+_STAIRS_SIGNS = {"up": "<", "down": ">"}
 _MEANINGS = {
     "|": "wall",
     "+": "door",
@@ -31,6 +35,10 @@ _MEANINGS = {
     "#": "impassable",
     "~": "difficult",
     "^": "greater difficult",
+    "'": "open air",
+    "<": "stairs up",
+    ">": "stairs down",
+    "&": "other stairs or teleport",
     "*": "within one move",
     "%": "in cover",
     ",": "dim light",
@@ -57,6 +65,10 @@ def preview_lines(board: Board, show: tuple[str, ...] = ()) -> list[str]:
         edge = _squared_off(edge, board.grid) if board.scene.hexes else edge
         (left, right), (top, bottom) = _span(edge.a[0], edge.b[0], across), _span(edge.a[1], edge.b[1], down)
         canvas[top:bottom, left:right] = _edge_sign(edge)
+    heads = stairheads_of(board)
+    for head in heads:  # over the walls, so that a scaled-down one cannot hide them
+        x, y = np.clip(board.grid.centre(board.grid.cell_at(head.at)), 0, board.grid.box[2:])
+        canvas[int(y * down), int(x * across)] = _STAIRS_SIGNS.get(head.sign, "&")
     used = set(np.unique(canvas).tolist())
     key = [f"{sign} {meaning}" for sign, meaning in _MEANINGS.items() if sign in used]
     key += ["blank: out of sight"] if viewers else []
@@ -69,8 +81,10 @@ def preview_lines(board: Board, show: tuple[str, ...] = ()) -> list[str]:
         where = cell_name(placed.cell) + remarks.get(placed.token.id, "")
         key += [f"{letter} {_ascii(placed.token.name)} ({where})"] if letter != "@" else []
     key += ["@ other tokens"] if len(board.tokens) > _MOST_NAMED else []
+    key += [_ascii(f"{board.grid.name_at(head.at)}: {head.title}", _WIDTH) for head in heads[:_MOST_NAMED]]
     key += ["(scaled down)"] if down < 2 else []
-    return [*_with_rulers(canvas, board, across, down), *_wrapped(key)]
+    title = [_ascii(title_of(board.scene), _WIDTH)] if board.scene.floor else []
+    return [*title, *_with_rulers(canvas, board, across, down), *_wrapped(key)]
 
 
 def _characters_per_cell(columns: int, rows: int) -> tuple[float, float]:
@@ -82,7 +96,7 @@ def _characters_per_cell(columns: int, rows: int) -> tuple[float, float]:
 
 
 def _cell_signs(board: Board, viewers: Sequence[BoardToken]) -> Characters:
-    signs = np.array(list(TERRAIN_MARKS))[board.terrain]
+    signs = np.array([*TERRAIN_MARKS, "'"])[terrain_shown(board)]
     is_open = signs == "."
     if viewers:
         sight, perceived = best_sight(board, viewers), best_perceived(board, viewers)
@@ -130,9 +144,9 @@ def _letters(tokens: Sequence[BoardToken]) -> Iterator[str]:
         yield free.pop(free.index(initial) if initial in free else 0) if free else "@"
 
 
-def _ascii(name: str) -> str:
+def _ascii(name: str, most: int = 30) -> str:
     letters = (letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter))
-    return "".join(letter if " " <= letter <= "~" else "?" for letter in letters)[:30]
+    return "".join(letter if " " <= letter <= "~" else "?" for letter in letters)[:most]
 
 
 def _with_rulers(canvas: Characters, board: Board, across: float, down: float) -> Iterator[str]:

@@ -4,17 +4,20 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
 
 from converter.model.board import Board
-from converter.model.cells import grown, midpoint
+from converter.model.cells import Point, grown, midpoint
 from converter.model.scene import Wall
 from converter.model.transform import clipped
 from converter.pictures import palette
 from converter.pictures.marks import Dash, Discs, Fill, Key, Labels, Layer, Line, Mark, Stroke
-from converter.pictures.shapes import facing_of, outlines, regular, toward
+from converter.pictures.shapes import facing_of, lines_of, outlines, regular, toward
 from converter.raster.heights import Uprights, walker
 
 _WIDTH = 0.13
+_ON_THE_BRINK_CELLS = 1e-3
 _SAMPLE = [[(0.15, 0.5), (1.45, 0.5)]]
 _WINDOW = "Window or see-through wall"
 _CLEAR_OF = "Wall overhead or underfoot"
@@ -50,8 +53,11 @@ def _open_door(lines: Sequence[Line]) -> list[Mark]:
     return [way, Discs(posts, palette.INK, 0.17), Discs(posts, palette.ORANGE, 0.12)]
 
 
-def _lettered_s(lines: Sequence[Line]) -> list[Mark]:
-    middles = [midpoint(a, b) for a, b in lines]
+def _secret(lines: Sequence[Line]) -> list[Mark]:
+    return lettered_s([midpoint(a, b) for a, b in lines])
+
+
+def lettered_s(middles: Sequence[Point]) -> list[Mark]:
     letters = Labels([(middle, "S") for middle in middles], palette.WHITE, 0.36, bold=True)
     return [Discs(middles, palette.WHITE, 0.29), Discs(middles, palette.VIOLET, 0.25), letters]
 
@@ -75,8 +81,8 @@ _LOOKS: dict[str, Callable[[Sequence[Line]], list[Mark]]] = {
     _WINDOW: lambda lines: [Stroke(lines, palette.INK, 0.2), Stroke(lines, "#a8dcfa", 0.12)],
     "Door": _door,
     "Open door": _open_door,
-    "Secret door": lambda lines: _leaves(lines, palette.VIOLET) + _lettered_s(lines),
-    "Open secret door": lambda lines: _open_door(lines) + _lettered_s(lines),
+    "Secret door": lambda lines: _leaves(lines, palette.VIOLET) + _secret(lines),
+    "Open secret door": lambda lines: _open_door(lines) + _secret(lines),
     _ONE_WAY: _arrows,
 }
 
@@ -115,11 +121,18 @@ def wall_layer(board: Board, over_art: bool) -> Layer:
     return Layer("walls", marks, [Key(meaning, look(_SAMPLE)) for meaning, look in used])
 
 
-def edge_layer(board: Board) -> Layer:
-    """The rasterised walls. They lie under the drawn ones, so they show only where the two differ."""
+def edge_layer(board: Board, air: BaseGeometry) -> Layer:
+    """The rasterised walls. They lie under the drawn ones, so they show only where the two differ.
+
+    The brink of the cells of open air is no wall, and has a line of its own.
+    """
 
     def marks(lines: Sequence[Line]) -> list[Mark]:
         return [Stroke(lines, palette.PINK, 0.06)]
 
-    lines = [(edge.a, edge.b) for edge in board.edges if not edge.open]
+    shut = [edge for edge in board.edges if not edge.open]
+    lines: list[Line] = [(edge.a, edge.b) for edge in shut if air.is_empty or edge.kind != "window"]
+    if not air.is_empty:
+        brinks = shapely.MultiLineString([(edge.a, edge.b) for edge in shut if edge.kind == "window"])
+        lines += lines_of(brinks - air.buffer(_ON_THE_BRINK_CELLS))
     return Layer("edges", marks(lines), [Key("Wall on the grid", marks(_SAMPLE))] if lines else [])

@@ -20,12 +20,14 @@ from converter.model.survey import MOST_EXPOSURE, Survey
 from converter.model.words import measure_of
 from converter.pictures.drawing import Drawing, ViewLayers
 from converter.pictures.frame import ruled
+from converter.pictures.ground import terrain_shown
 from converter.pictures.html.roster import Roster, Row
 from converter.pictures.light import tag_layer
 from converter.pictures.marks import SWATCH, Key, Layer, keys_of
 from converter.pictures.overlays import area_layers, path_layer, shot_layer, sight_line_layer
 from converter.pictures.pixels import painted
 from converter.pictures.sheet import Backdrop, Sheet, marks_of
+from converter.pictures.stairs import cells_of, stairheads_of
 from converter.pictures.survey import survey_layers
 from converter.pictures.svg import ROOT_STYLE, UNITS_PER_CELL, SvgPen, image_element, view_box
 from converter.pictures.tokens import chosen_layer
@@ -190,10 +192,11 @@ def cell_data(board: Board, named: Iterable[tuple[str, BoardToken]]) -> dict[str
         "ringWords": RING_WORDS,
         "movementUnit": {"one": measure_of(1, unit).removeprefix("1 "), "many": unit},
         "wholeTurn": whole_turn_words(board),
-        "terrain": _runs(board.terrain),
+        "terrain": _runs(terrain_shown(board)),
         "elevation": _runs(board.elevation),
         "shown": _runs(board.shown.astype(np.uint8)),
         **({} if board.light is None else {"light": _runs(board.light * board.shown)}),
+        **({"landings": landings} if (landings := _landing_data(board)) else {}),
         "tokens": [
             {
                 "name": name + " (dead)" * placed.token.dead,
@@ -210,6 +213,17 @@ def cell_data(board: Board, named: Iterable[tuple[str, BoardToken]]) -> dict[str
             for name, placed in named
         ],
     }
+
+
+def _landing_data(board: Board) -> list[dict[str, Any]]:
+    return [
+        {
+            "cells": cells_of(board, head),
+            "words": head.title,
+            "leadsTo": [{"floor": end.floor.floor, "at": _in_units(end.at)} for end in head.leads_to],
+        }
+        for head in stairheads_of(board)
+    ]
 
 
 def survey_data(board: Board, survey: Survey) -> dict[str, Any]:

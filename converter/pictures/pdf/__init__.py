@@ -18,8 +18,7 @@ from converter.model.units import TABLE_INCH_FT
 from converter.model.words import count_of, plain
 from converter.pictures import palette
 from converter.pictures.drawing import Drawing
-from converter.pictures.frame import framed, label_step
-from converter.pictures.lettering import one_line
+from converter.pictures.frame import framed, label_step, title_of
 from converter.pictures.marks import Labels, Layer, Line, Mark, Stroke, keys_of
 from converter.pictures.pdf.painter import MarkIndex, PdfPainter
 from converter.pictures.shapes import closed
@@ -124,7 +123,7 @@ def render(request: Request) -> Rendered:
     mat.add_plan([summary, _HOW_TO_JOIN])
     for tile in progress.counted("drawing pages", list(mat.tiles)):
         mat.add_tile(tile)
-    warnings += font_warnings(marks_of(layers), board.scene.name)
+    warnings += font_warnings(marks_of(layers), title_of(board.scene, 200))
     return Rendered(mat.painter.finished(), warnings=tuple(warnings), advice=(summary, *_advice(board, chosen)))
 
 
@@ -147,7 +146,7 @@ class Mat:
     ) -> None:
         self.board, self.tiling, self.inches_per_cell, self.backdrop = board, tiling, inches_per_cell, backdrop
         self.keys, self.index = keys_of(layers), MarkIndex(marks_of(layers))
-        self.painter = PdfPainter(tiling.page, one_line(board.scene.name))
+        self.painter = PdfPainter(tiling.page, title_of(board.scene, 200))
         # Each page's window in cells. A page on which nothing is revealed is not printed.
         windows = {tile: self._window(tile) for tile in tiling.tiles()}
         self.tiles = {
@@ -171,7 +170,7 @@ class Mat:
         with self.painter.showing(self.tiles[tile], (MARGIN, MARGIN), self.inches_per_cell):
             self._paint_map(self.tiles[tile])
         names = _cell_names(self.board.grid, self.tiles[tile], self.inches_per_cell)
-        self._end_page(tile_guides(self.tiling, tile, names, self.board.scene.name))
+        self._end_page(tile_guides(self.tiling, tile, names, title_of(self.board.scene, 40)))
 
     def _window(self, tile: Tile) -> Box:
         corner = self.board.box[:2] * 2
@@ -211,7 +210,7 @@ def tile_guides(tiling: Tiling, tile: Tile, cell_names: Sequence[tuple[Point, st
         Stroke([closed(corners(shown))], palette.INK, 0.006),
         *_overlap_marks(tiling, tile, shown),
         Labels(cell_names, palette.FAINT_INK, _TEXT_IN * 0.9),
-        *foot_marks(tiling, f"Page {tile.name} · {one_line(title, 40)}"),
+        *foot_marks(tiling, f"Page {tile.name} · {title}"),
     ]
 
 

@@ -4,14 +4,15 @@
  * @typedef {{lengths: number[], values: number[]}} Runs A map, row after row, as runs of equal values.
  * @typedef {{name: string, cell: number[], cells: number[], centre: number[], range: Runs?, sight: Runs?,
  *   rings: {name: string, map: Runs}[], reach: Record<number, number>, turn: Runs?, perceives?: Runs}} Token
+ * @typedef {{cells: number[], words: string, leadsTo: {floor: string, at: number[]}[]}} Landing
  * @typedef {{columns: number, rows: number, unitsPerCell: number, firstCentres: number[][][], outline: number[][]}} Grid
  * @typedef {Grid & {cell: {size: number, unit: string}, bands: string[], terrain: Runs, elevation: Runs, shown: Runs,
  *   ringWords: string[], movementUnit: {one: string, many: string}, wholeTurn: string, light?: Runs,
- *   tokens: Token[]}} Board
+ *   landings?: Landing[], tokens: Token[]}} Board
  */
 
 // These lists are in the order of the values in the board's maps.
-const TERRAIN_WORDS = ["", "difficult", "greater difficult", "impassable"];
+const TERRAIN_WORDS = ["", "difficult", "greater difficult", "impassable", "open air"];
 const SIGHT_WORDS = ["clear sight", "in cover", "out of sight"];
 const LIGHT_WORDS = ["bright light", "dim light", "darkness"];
 const PERCEIVED_WORDS = ["", "seen dimly", "too dark to see"];
@@ -68,6 +69,10 @@ export function valueAt({ lengths, values }, index) {
   return values[run];
 }
 
+/** @param {Board} board @param {Cell} cell */
+export const landingsOn = ({ landings = [], columns }, { column, row }) =>
+  landings.filter((landing) => landing.cells.includes(row * columns + column));
+
 const rounded = (/** @type {number} */ number) => Math.round(number * 100) / 100;
 
 /** A cell that the light hides is never called clear. @param {number} sight @param {number} perceived */
@@ -87,6 +92,7 @@ export function cellWords(board, viewer, cell, answer) {
     cellName(cell),
     ...board.tokens.filter((token) => cells.covers(board, token, cell)).map((token) => token.name),
     TERRAIN_WORDS[valueAt(board.terrain, index)],
+    ...landingsOn(board, cell).map((landing) => landing.words),
     height && `${height > 0 ? "+" : ""}${height} ${board.cell.unit}`,
     board.light && valueAt(board.shown, index) && LIGHT_WORDS[valueAt(board.light, index)],
   ];

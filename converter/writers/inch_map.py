@@ -18,6 +18,7 @@ from converter.model.words import plain
 from converter.writers import Rendered, Request
 from converter.writers.lights import commonest_ambient, hidden_bearer_warnings
 from converter.writers.losses import INCH
+from converter.writers.one_floor import with_landings_floored
 from converter.writers.walls import chained, walls_for
 
 Entry = dict[str, Any]
@@ -28,7 +29,7 @@ _HEADING = "# Positions are table inches from the top-left; heights, elevations 
 
 def render(request: Request) -> Rendered:
     scene, warnings = request.scene, hidden_bearer_warnings(request.scene)
-    scene = replace(scene, walls=walls_for(request, INCH, warnings))
+    scene = replace(with_landings_floored(scene), walls=walls_for(request, INCH, warnings))
     plan = plan_of(scene)
     width, height = (plain(inches, 2) for inches in plan["table"].values())
     advice = f"The table is {width} by {height} inches, at {plain(scene.feet_per_inch)} ft to the inch."
@@ -110,7 +111,7 @@ class _TableWriter:
         circle = area.circle
         return _given(
             kind=area.kind,
-            name=area.name,
+            name=area.name or ("open air" if area.air else None),
             hidden=area.secret,
             elevation=self.feet(area.elevation),
             **self._height(area.height, area.cover),

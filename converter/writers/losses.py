@@ -227,7 +227,7 @@ FEATURES = (
     Feature(
         "lost-solid-areas",
         "impassable area",
-        _areas(lambda area: area.kind == "impassable"),
+        _areas(lambda area: area.kind == "impassable" and not area.air),
         _all(_VTTS, "fenced in, against fliers too"),
     ),
     Feature("lost-terrain", "difficult area", _areas(lambda area: area.kind.endswith("difficult")), _all(_FLAT)),

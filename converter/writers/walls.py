@@ -11,7 +11,7 @@ import numpy as np
 import shapely
 
 from converter.geometry import Floats, lines_from, segments_of, sides_of
-from converter.model.board import Board
+from converter.model.board import Board, Edge
 from converter.model.cells import Box, Point, corners, grown, overlap
 from converter.model.notices import Notice
 from converter.model.scene import Scene, Wall
@@ -26,6 +26,7 @@ from converter.repair.mended import mended_walls
 from converter.repair.ways import in_the_way
 from converter.writers import Request
 from converter.writers.losses import FOUNDRY, INCH, UNIVERSAL, is_off_map, losses, stand_ins, wall_features
+from converter.writers.one_floor import air_lost, stairs_lost, with_landings_floored
 
 _ALONG_CELLS = 0.02  # a little more than rounding to whole pixels moves a wall
 _BEYOND_THE_PICTURE_CELLS = 0.25  # an outer wall is often drawn a little outside it
@@ -35,8 +36,8 @@ _MENDING_ROUNDS = 3  # a bridge's own end can have a gap to a further wall
 
 def walls_for(request: Request, target: str, warnings: list[Notice]) -> tuple[Wall, ...]:
     """They part the cells that the scene parts for a walker, and no others. All that the target loses is warned of."""
-    scene, options = request.scene, request.options
-    drawn, bridges = _chosen(request, warnings, has_areas=target == INCH)
+    scene, options = with_landings_floored(request.scene), request.options
+    drawn, bridges = _chosen(scene, request, warnings, has_areas=target == INCH)
     source = (*scene.walls, *bridges)
     keeps_ground = target == INCH or (target == FOUNDRY and scene.origin.foundry and not request.for_players)
     if not keeps_ground and any(area.elevation for area in scene.areas):
@@ -47,7 +48,9 @@ def walls_for(request: Request, target: str, warnings: list[Notice]) -> tuple[Wa
         drawn = _with_doors_for_one_way_routes(drawn, bridges, scene)
     features = wall_features(scene.cell_ft, options.windows_as)
     walls, bridges = stand_ins(drawn, features, target, warnings), stand_ins(bridges, features, target, [])
-    warnings += losses(request.scene, target)
+    warnings += (*losses(request.scene, target), *air_lost(scene, target))
+    if target != FOUNDRY:
+        warnings += stairs_lost(scene, target)
     if options.walls == "mended":
         walls = list(mended_walls(walls, bridges))
     if target in UNIVERSAL:
@@ -59,12 +62,13 @@ def walls_for(request: Request, target: str, warnings: list[Notice]) -> tuple[Wa
     return (*walls, *shades)
 
 
-def _chosen(request: Request, warnings: list[Notice], *, has_areas: bool) -> tuple[Sequence[Wall], Sequence[Wall]]:
+def _chosen(
+    scene: Scene, request: Request, warnings: list[Notice], *, has_areas: bool
+) -> tuple[Sequence[Wall], Sequence[Wall]]:
     """The walls, and the bridges over their gaps. A target without areas gets outlines of obstacles and pits."""
-    scene = request.scene
     if request.options.walls == "grid":
         warnings += _details_lost_on_edges(scene)
-        return _on_cell_edges(request.board()), ()
+        return _on_cell_edges(request.board(), scene), ()
     walls = scene.walls if has_areas else (*scene.walls, *_outlines(scene))
     return walls, request.bridges() if request.options.walls == "mended" else ()
 
@@ -183,12 +187,17 @@ def _outlines(scene: Scene) -> list[Wall]:
     outlines = [
         outline
         for kind, outlines in (("wall", ground.obstacle_outlines), ("window", ground.pit_outlines))
-        for outline in _uncovered(outlines, [wall for wall in whole if wall.kind == kind], scene)
+        for outline in _uncovered(outlines, [wall for wall in whole if wall.kind == kind or _is_plain(wall)], scene)
     ]
     # Nobody enters an obstacle, even one that is no higher than the ground beside it.
     uprights = Uprights(outlines, scene.grid, ground.heights)
     sunken = set(uprights.whole[~uprights.stop(walker(scene.cell_ft)).all(axis=1)].tolist())
     return [Wall(*wall[:2], "window") if index in sunken else wall for index, wall in enumerate(outlines)]
+
+
+def _is_plain(wall: Wall) -> bool:
+    """An upper floor's outer wall is, and needs no fence beside it."""
+    return wall.kind == "wall" and wall.top is None
 
 
 def _uncovered(outlines: Sequence[Wall], walls: Sequence[Wall], scene: Scene) -> list[Wall]:
@@ -201,13 +210,18 @@ def _uncovered(outlines: Sequence[Wall], walls: Sequence[Wall], scene: Scene) ->
     return list(compress(outlines, ~shapely.covers(band, lines)))
 
 
-def _on_cell_edges(board: Board) -> tuple[Wall, ...]:
+def _on_cell_edges(board: Board, scene: Scene) -> tuple[Wall, ...]:
     """The board's edges hold only what parts cells for a walker, so curtains are laid on edges of their own."""
-    walls = [Wall(edge.a, edge.b, edge.kind, edge.open, one_way=edge.one_way) for edge in board.edges]
+
+    def edges_of(board: Board) -> tuple[Edge, ...]:
+        return layout_for(layout_of(board), walker(scene.cell_ft)).edges
+
+    has_air = any(area.air for area in board.scene.areas)  # of which the scene may have less
+    edges = edges_of(replace(board, scene=scene)) if has_air else board.edges
+    walls = [Wall(edge.a, edge.b, edge.kind, edge.open, one_way=edge.one_way) for edge in edges]
     if curtains := tuple(wall._replace(kind="wall") for wall in board.scene.walls if wall.kind == "curtain"):
         alone = replace(board, scene=replace(board.scene, walls=curtains, areas=()), bridges=())
-        edges = layout_for(layout_of(alone), walker(board.scene.cell_ft)).edges
-        walls += (Wall(edge.a, edge.b, "curtain", one_way=edge.one_way) for edge in edges)
+        walls += (Wall(edge.a, edge.b, "curtain", one_way=edge.one_way) for edge in edges_of(alone))
     return (*walls, *_out_to_the_edge(walls, board.scene)) if board.scene.hexes else tuple(walls)
 
 

@@ -1,0 +1,60 @@
+"""What a format without floors makes of open air and of stairs."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from converter.geometry.polygons import areas_of, filled
+from converter.model.building import floors_of
+from converter.model.cells import Box
+from converter.model.notices import PLACES_KEPT, Notice
+from converter.model.scene import Area, Landing, Scene
+from converter.model.words import count_of, listed
+from converter.raster.ground import NUDGE, air_of
+
+_STAIRS_NAMED = 12
+
+
+def with_landings_floored(scene: Scene) -> Scene:
+    """Open air is fenced in like a pit, which must not shut off a landing that lies wholly in it."""
+    if not (scene.landings and any(area.air for area in scene.areas)):
+        return scene
+    air, grid, floored = air_of(scene.areas), scene.grid, list[Area]()
+    for landing in scene.landings:
+        shape = filled(landing.points, landing.holes)[0]
+        if shape.intersects(air):
+            near = grid.cells_in(grid.window(Box(*shape.bounds))).ravel()
+            cells = grid.cells_of(near[shapely.contains_xy(shape, *(grid.centres(near) + NUDGE).T)]).tolist()
+            cells = cells or [grid.cell_at(landing.middle)]
+            if all(shapely.contains_xy(air, *np.add(grid.centre(cell), NUDGE)) for cell in cells):
+                floored += areas_of(grid.shape_of(cells) & air, Area("open"))
+    return replace(scene, areas=(*scene.areas, *floored))
+
+
+def air_lost(scene: Scene, target: str) -> Iterator[Notice]:
+    if places := [area.outline[0] for area in scene.areas if area.air and area.outline]:
+        message = f"{target} cannot hold open air: made a pit, with nothing to be seen below."
+        yield Notice("lost-open-air", message, tuple(places[:PLACES_KEPT]))
+
+
+def stairs_lost(scene: Scene, target: str) -> Iterator[Notice]:
+    """The GM has to move tokens by hand, so it says from where to where."""
+    ends = {landing.id: (floor.floor, landing) for floor in floors_of(scene) for landing in floor.landings}
+
+    def place(floor: str, landing: Landing) -> str:
+        return (f"{floor}/" if scene.other_floors else "") + scene.grid.name_at(landing.middle)
+
+    ways = {
+        landing: goals
+        for landing in scene.landings
+        if (
+            goals := [*(place(*ends[end]) for end in landing.leads_to if end in ends), *filter(None, [landing.way_out])]
+        )
+    }
+    if ways:
+        words = [f"{place(scene.floor, landing)} to {' or '.join(goals)}" for landing, goals in ways.items()]
+        count = count_of(len(ways), "way by stairs or teleport", "ways by stairs or teleport")
+        message = f"{target} cannot hold {count}. Move tokens by hand: {listed(words, _STAIRS_NAMED)}."
+        yield Notice("lost-stairs", message, tuple(landing.middle for landing in ways)[:PLACES_KEPT])

@@ -86,11 +86,11 @@ def _built(project: Project, flags: Flags, is_first: bool) -> BuildOutcome:
         with showing_progress(is_first and not flags["quiet"]):
             work = stack.enter_context(build_of(project, flags["force"] and is_first))
         is_shown = not flags["quiet"] and (is_first or sys.stderr.isatty())
-        scenes = stack.enter_context(closing(work.scenes_made(flags["jobs"])))
+        scenes = stack.enter_context(closing(work.scenes_made(flags["jobs"] or project.jobs)))
         advance = stack.enter_context(counting_scenes(len(work.to_do), is_shown))
         try:
-            for name in scenes:
-                advance(name, ())
+            for rows in scenes:
+                advance(rows[0].name, ())
         except KeyboardInterrupt:
             say(["Stopped; the next build carries on from here."])
             raise

@@ -14,12 +14,8 @@ from converter.errors import UsageError
 from converter.options import BoardOptions, ReadOptions, WriteOptions
 
 if TYPE_CHECKING:
-    from converter.outputs.making import Job
-    from converter.outputs.plan import OutputPlan
-    from converter.outputs.report import Row
-    from converter.outputs.run import Batch
-    from converter.outputs.save import Saver
-    from converter.outputs.sharing import Survey
+    from converter.outputs.conversion import Conversion
+    from converter.outputs.plan import Output
 
 
 @command(
@@ -47,8 +43,9 @@ def convert(sources: tuple[Path, ...], output: tuple[str, ...], to: tuple[str, .
     Repeat -o for several outputs, with one --to for all of them or one for each.
     """
     from converter.encounter.setup import Setup
+    from converter.outputs.conversion import Conversion
+    from converter.outputs.destination import destinations
     from converter.outputs.making import Job
-    from converter.outputs.plan import destinations
     from converter.outputs.save import Saver
     from converter.outputs.sharing import surveyed
     from converter.sources import find_scenes
@@ -60,107 +57,91 @@ def convert(sources: tuple[Path, ...], output: tuple[str, ...], to: tuple[str, .
     if str(flags["report"]) == "-" and (not output or "-" in output or flags["dry_run"]):
         raise UsageError("--report - needs standard output to itself; give -o and no --dry-run, or name a file")
     side_files = (*filter(None, [flags["notes"], flags["report"]]), *flags["actors"])
-    targets = destinations(sources, output, to, side_files, setup.players)
+    places = destinations(sources, output, to, side_files, setup.players)
 
     def reason_to_skip(path: Path) -> str | None:
-        return next(filter(None, [target.reason_to_skip(path) for target in targets]), None)
+        return next(filter(None, [place.reason_to_skip(path) for place in places]), None)
 
     with ExitStack() as stack:
         with showing_progress(not flags["quiet"]):
             survey = stack.enter_context(surveyed(find_scenes(sources, reading.scene, reading.format, reason_to_skip)))
         say(line for failure in survey.failures for line in error_lines(str(failure.error)))
-        originals = (file for target in targets for file in target.originals)
+        originals = (file for place in places for file in place.originals)
         saver = Saver(survey, [*setup.side_files, *filter(None, [writing.image])], originals)
-        plans = [target.plan(survey) for target in targets]
-        batches = []
-        for plan in plans:
-            own_setup = setup.for_writer(plan.writer) if plan.outputs else setup
-            job = Job(plan.writer, reading, own_setup, writing, flags["strict"], flags["preview"], plan.index)
-            batches.append(_batch(survey, plan, job, saver, flags))
-        rows, said = list["Row"](), set[str]()
-        for batch in batches:
-            own_rows = _worked_through(batch, flags)
-            rows += (row for row in own_rows if batch is batches[0] or row.output)  # a broken source is listed once
-            remarks = _remarks(batch, own_rows, flags)
-            say(line for line in remarks if batch.plan.folder or line not in said)  # one map is summed up once
-            said.update(remarks)
-            if batch.plan.index and not flags["dry_run"]:
-                batch.save_index(own_rows, batch.plan.index)
-    _report(batches[0], rows, flags["report"])
-    if any(row.error for row in rows):
-        raise click.exceptions.Exit(FAILED)
+        conversion = Conversion(survey, saver, writing.force, flags["skip_existing"])
+        outputs = [place.output_for(survey) for place in places]
+        for one in outputs:
+            own_setup = setup.for_writer(one.writer) if survey.scenes else setup
+            job = Job(one.writer, reading, own_setup, writing, flags["strict"], flags["preview"])
+            conversion.plan(one, dict.fromkeys(survey.scenes, job), flags["jobs"])
+        _work_through(conversion, outputs, flags)
+    _report(conversion, outputs, flags["report"])
 
 
-def _batch(survey: Survey, plan: OutputPlan, job: Job, saver: Saver, flags: Flags) -> Batch:
-    from converter.outputs.run import Batch
+def _work_through(conversion: Conversion, outputs: list[Output], flags: Flags) -> None:
+    from converter.outputs.report import plan_line
 
-    if job.writer.gathers:
-        if flags["skip_existing"]:
-            raise UsageError("a module is written whole, so --skip-existing cannot resume it; --force rebuilds it")
-        from converter.outputs.module_batch import ModuleBatch
-
-        return ModuleBatch(survey, plan, job, saver, False)
-    if flags["skip_existing"]:
-        from converter.outputs.resuming import with_earlier_names
-
-        plan = with_earlier_names(plan, survey, job, flags["jobs"])
-    return Batch(survey, plan, job, saver, flags["skip_existing"])
-
-
-def _worked_through(batch: Batch, flags: Flags) -> list[Row]:
-    from converter.outputs.report import plan_line, worst_first
-
-    rows = list(batch.rows_without_work())
-    if flags["dry_run"]:
-        rows += batch.planned_rows()
-        answer(plan_line(row) for row in rows if not row.error)
-    elif batch.plan.folder:
-        rows += _convert_several(batch, flags)
-    elif batch.to_do:
-        with showing_progress(not flags["quiet"]):
-            rows.append(batch.lone_row(emit))
-    return worst_first(rows)
+    if not flags["dry_run"] and any(output.is_batch for output in outputs):
+        _convert_batches(conversion, any(output.writer.gathers for output in outputs), flags)
+    said = set[str]()
+    for output in outputs:
+        if flags["dry_run"]:
+            answer(map(plan_line, conversion.pretend(output)))
+        elif not output.is_batch:
+            with showing_progress(not flags["quiet"]):
+                conversion.make_alone(output, emit)
+        remarks = _remarks(conversion, output, flags)
+        say(line for line in remarks if output.is_batch or line not in said)  # one map is summed up once
+        said.update(remarks)
+        if not flags["dry_run"]:
+            conversion.save_index(output)
 
 
-def _convert_several(batch: Batch, flags: Flags) -> list[Row]:
+def _convert_batches(conversion: Conversion, has_a_module: bool, flags: Flags) -> None:
     import signal
 
     from converter.outputs.sharing import handled_by
 
-    rows: list[Row] = []
+    conversion.take_up_batches()
+    done, total = 0, len(conversion.to_do)
     try:
         with (
             handled_by(signal.SIGTERM, signal.default_int_handler),  # as Ctrl-C, so that a draft is cleared away
-            counting_scenes(len(batch.to_do), not flags["quiet"]) as advance,
-            closing(batch.converted_rows(flags["jobs"])) as results,
+            counting_scenes(total, not flags["quiet"]) as advance,
+            closing(conversion.scenes_made(flags["jobs"])) as scenes,
         ):
-            for row in results:
-                rows.append(row)
-                preview = (*row.summary.lines, "") if row.summary and flags["preview"] else ()
-                advance(row.name, error_lines(row.error) or preview)
+            for rows in scenes:
+                done += 1
+                errors = dict.fromkeys(line for row in rows for line in error_lines(row.error))
+                preview = (*rows[0].summary.lines, "") if rows[0].summary and flags["preview"] else ()
+                advance(rows[0].name, errors or preview)
     except KeyboardInterrupt:
-        outcome = "the module was not written" if batch.job.writer.gathers else "add --skip-existing to carry on"
-        say([f"Stopped after {len(rows):,} of {len(batch.to_do):,} scenes; {outcome}."])
+        outcome = "the module was not written" if has_a_module else "add --skip-existing to carry on"
+        say([f"Stopped after {done:,} of {total:,} scenes; {outcome}."])
         raise
-    return rows
 
 
-def _remarks(batch: Batch, rows: list[Row], flags: Flags) -> list[str]:
+def _remarks(conversion: Conversion, output: Output, flags: Flags) -> list[str]:
     from converter.outputs.report import advice_lines, lone_lines, table_lines, totals_line
 
-    totals = totals_line(rows, batch.survey.passed_over, batch.plan.folder)
-    if batch.plan.folder and not flags["quiet"]:
-        details = () if flags["dry_run"] else ("", *table_lines(rows), *advice_lines(rows), *batch.last_steps)
-        return [*details, totals]
-    if not batch.plan.folder and (flags["preview"] or not flags["quiet"]):
-        return lone_lines(rows, totals if batch.survey.passed_over and batch.survey.scenes else "")
+    rows, survey = conversion.rows_of(output), conversion.survey
+    totals = totals_line(rows, survey.passed_over, output.path if output.is_batch else None)
+    if output.is_batch and not flags["quiet"]:
+        steps = conversion.steps.get(output, ())
+        return [totals] if flags["dry_run"] else ["", *table_lines(rows), *advice_lines(rows), *steps, totals]
+    if not output.is_batch and (flags["preview"] or not flags["quiet"]):
+        return lone_lines(rows, totals if survey.passed_over and survey.scenes else "")
     return []
 
 
-def _report(batch: Batch, rows: list[Row], path: Path | None) -> None:
+def _report(conversion: Conversion, outputs: list[Output], path: Path | None) -> None:
     from converter.outputs.report import report_bytes
 
+    # A broken source is listed once.
+    rows = [row for output in outputs for row in conversion.rows_of(output) if output is outputs[0] or row.output]
     if str(path) == "-":
-        emit(report_bytes(rows, batch.survey.passed_over))
+        emit(report_bytes(rows, conversion.survey.passed_over))
     elif path:
-        batch.save_report(rows, path)
+        conversion.save_report(rows, path)
+    if any(row.error for row in rows):
+        raise click.exceptions.Exit(FAILED)

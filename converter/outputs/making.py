@@ -1,24 +1,28 @@
 """Turning one map into one output: a converted file, or a starter notes file."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from converter import progress
 from converter.encounter import Encounter
 from converter.encounter.setup import Setup
 from converter.errors import InputError, UsageError, blame
 from converter.files.document import Document
 from converter.files.notes_names import name_for_notes
 from converter.files.replacing import save_output
-from converter.files.saving import Inputs, path_from
+from converter.files.saving import Inputs
 from converter.messages import flag, remedy
 from converter.model.board import Board
 from converter.model.notices import Notice, merged
 from converter.model.scene import Scene
 from converter.model.words import count_of
 from converter.options import SURVEY_LAYERS, ReadOptions, WriteOptions
+from converter.outputs.sharing import attempt
 from converter.outputs.summary import Summary, summarise
+from converter.readers import scene_being_checked
 from converter.sources import one_scene
 from converter.writers import Highlight, Rendered, Request, Writer, stem_of, writer_for
 
@@ -35,7 +39,15 @@ class Job(NamedTuple):
     writing: WriteOptions
     strict: bool = False
     preview: bool = False
-    index_file: Path | None = None  # the page that lists the outputs
+
+
+class Order(NamedTuple):
+    """What is wanted of one scene for one output."""
+
+    name: str  # in tables, where it tells namesakes apart
+    job: Job
+    path: Path | None  # None is standard output
+    index_page: str | None = None  # the path from there to the page that lists it
 
 
 class Converted(NamedTuple):
@@ -43,6 +55,43 @@ class Converted(NamedTuple):
 
     rendered: Rendered
     summary: Summary
+    sought: Mapping[str, str] = {}  # for a build: the files that were looked for, with digests of what was found
+
+
+class Maker:
+    """Makes one scene's outputs from one reading of it, and annotates it once for all that have the same setup."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._scenes: dict[str, Scene] = {}  # by the options for reading
+        self._encounters: dict[tuple[str, int], Encounter] = {}  # by those, and the setup
+
+    @classmethod
+    def make_all(cls, document: Document, orders: Sequence[Order]) -> list[Converted | str]:
+        """A worker's task: each output, or why it failed."""
+        maker = cls(document)
+        attempts = (attempt(partial(maker.make, order), document.label, quietly=False) for order in orders)
+        return [converted or error for converted, error in attempts]
+
+    def make(self, order: Order) -> Converted:
+        """Nothing is written."""
+        return converted(self.opened(order.job), self._document, order)
+
+    def opened(self, job: Job) -> Encounter:
+        reading = repr({**vars(job.reading), "scene": ()})
+        if (key := (reading, id(job.setup))) in self._encounters:
+            return self._encounters[key]
+        if reading in self._scenes:
+            encounter = Encounter(self._scenes[reading], job.setup)
+        else:
+            progress.report("reading")
+            with scene_being_checked(self._document, job.reading) as scene:
+                encounter = Encounter(scene, job.setup)
+            self._scenes[reading] = scene
+        if self._encounters:
+            encounter.share_layers(next(iter(self._encounters.values())))
+        self._encounters[key] = encounter
+        return encounter
 
 
 def render(
@@ -109,14 +158,10 @@ def write_file(
     return rendered.warnings
 
 
-def convert(document: Document, job: Job, output: Path | None) -> Converted:
-    """Read, and work out what the writer needs. `output` is where the result will go; nothing is written."""
-    return converted(Encounter.of_document(document, job.reading, job.setup), document, job, output)
-
-
-def converted(encounter: Encounter, document: Document, job: Job, output: Path | None) -> Converted:
+def converted(encounter: Encounter, document: Document, order: Order) -> Converted:
+    job, output = order.job, order.path
     stem = stem_of(output, job.writer) if output else document.stem
-    rendered, board = render(encounter, job.writer, job.writing, stem, index=index_from(output, job))
+    rendered, board = render(encounter, job.writer, job.writing, stem, index=order.index_page)
     unsaved = () if output else map(_not_saved, rendered.beside)
     players = encounter.players_copy if encounter.setup.players else None
     own = (board or encounter.scene).warnings
@@ -135,10 +180,6 @@ def converted(encounter: Encounter, document: Document, job: Job, output: Path |
         with blame(document.label):
             summary = summary._replace(lines=(*preview_lines(encounter.board(), job.writing.show), "", *summary.lines))
     return Converted(rendered, summary)
-
-
-def index_from(output: Path | None, job: Job) -> str | None:
-    return path_from(output.parent, job.index_file) if output and job.index_file else None
 
 
 def files_of(rendered: Rendered, output: Path) -> dict[Path, bytes]:

@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from itertools import count
@@ -36,14 +36,10 @@ def module_name(output: Path) -> str:
     return encodable(output.stem if is_zip_name(output) else output.resolve().name)
 
 
-def source_of(name: str, own_id: str, file: Path | None, *folders: tuple[str, ...]) -> Source:
+def _source(name: str, own_id: str, file: Path | None, *folders: tuple[str, ...]) -> Source:
     """`folders` are those that it was found in, and those that its pack files it under."""
     path = file.absolute() if file else Path()
     return Source(name, own_id, encodable(path.stem), encodable(path.parent.name), *folders)
-
-
-def sources_of(scenes: Iterable[Found]) -> list[Source]:
-    return [source_of(one.stem, one.id, one.file, one.folders, one.filed_under) for one in scenes]
 
 
 def refuse_other_package(output: Path) -> None:
@@ -127,7 +123,8 @@ class ModuleDraft:
         files = self._finished
         return {output / name: files[name] for name in sorted(files, key=lambda name: (name != MANIFEST, name))}
 
-    def save(self, output: Path, force: bool, inputs: Iterable[Path] | Inputs) -> None:
+    def save(self, output: Path, force: bool, inputs: Iterable[Path] | Inputs) -> tuple[str, ...]:
+        """Returns the steps that put it into Foundry."""
         refuse_other_package(output)
         refuse_open_pack(output)
         files = self.files_for(output)
@@ -145,6 +142,7 @@ class ModuleDraft:
             except OSError as error:
                 cause = f"cannot be removed ({error.strerror}); close Foundry, and run this again"
                 raise OutputError(f"{file}: {cause}") from None
+        return self.module.steps(output, is_zip_name(output))
 
     @cached_property
     def _finished(self) -> dict[str, Path]:
@@ -158,13 +156,16 @@ class ModuleDraft:
 
 
 @contextmanager
-def module_draft(name: str, sources: Sequence[Source]) -> Iterator[ModuleDraft]:
+def module_of(output: Path, scenes: Iterable[Found]) -> Iterator[ModuleDraft]:
+    sources = [_source(one.stem, one.id, one.file, one.folders, one.filed_under) for one in scenes]
     with temporary_folder() as folder:
-        yield ModuleDraft(Module(name, sources), folder)
+        yield ModuleDraft(Module(module_name(output), sources), folder)
 
 
 @contextmanager
 def lone_module(name: str, scene: Scene, rendered: Rendered) -> Iterator[ModuleDraft]:
-    with module_draft(name, [source_of(scene.name, scene.origin.id, scene.origin.file)]) as draft:
+    """For a scene that is already open."""
+    with temporary_folder() as folder:
+        draft = ModuleDraft(Module(name, [_source(scene.name, scene.origin.id, scene.origin.file)]), folder)
         draft.add(0, rendered)
         yield draft

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from unicodedata import normalize
 
 from converter.sources.found import Found
@@ -10,15 +9,10 @@ from converter.sources.found import Found
 _MOST_NAME_BYTES = 120  # leaves room for a suffix, and for a few folders within Windows' 260 characters
 
 
-def output_paths(
-    scenes: Sequence[Found],
-    folder: Path,
-    suffix: str,
-    reserved: Iterable[str] = (),
-    kept: Mapping[Found, str] = {},
-    for_players: bool = False,
-) -> dict[Found, Path]:
-    """Where each scene goes, in the layout of the folders that it was found in.
+def output_names(
+    scenes: Sequence[Found], reserved: Iterable[str] = (), kept: Mapping[Found, str] = {}, for_players: bool = False
+) -> dict[Found, str]:
+    """Each scene's path in an output folder, without a suffix, in the layout of the folders that it was found in.
 
     Names are told apart without their suffix and in any letter case, so files named after an output, such as
     its picture, cannot clash either. No scene gets a `reserved` name, and some have `kept` theirs from before.
@@ -35,7 +29,7 @@ def output_paths(
             name = f"{own}-{last_numbers[own_key] + 1}"
         taken.add(name_key(name))
         names[scene] = name
-    return {scene: folder / (name + suffix) for scene, name in names.items()}
+    return names
 
 
 def own_name(scene: Found, for_players: bool = False) -> str:

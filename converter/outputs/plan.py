@@ -1,129 +1,68 @@
-"""What -o means for the search, and for the scenes found."""
+"""What is to be made: outputs, and a target for each of their files or modules."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import cycle, islice
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from converter.errors import UsageError
-from converter.files.saving import real_path
-from converter.model.words import count_of
-from converter.outputs.naming import output_paths
-from converter.outputs.sharing import Survey
+from converter.files.saving import path_from
+from converter.outputs.making import Job, Order
+from converter.outputs.naming import output_names
 from converter.sources.found import Found
-from converter.writers import Writer, writer_for
+from converter.writers import Writer
 
-INDEX = "index.html"
-# A file of such a kind beside a map may be the GM's original, and not an earlier output.
-_ORIGINALS_SUFFIXES = (".dd2vtt", ".yaml", ".xml")
+STANDARD_OUTPUT = Path("<standard output>")
+
+_INDEX = Path("index.html")
 
 
-@dataclass(frozen=True)
-class OutputPlan:
+@dataclass(frozen=True, eq=False)
+class Output:
+    """A format and a place: one -o of the command, or one entry of a project's outputs."""
+
     writer: Writer
-    outputs: dict[Found, Path | None]  # None is standard output
-    folder: Path | None = None  # set for a batch
-    index: Path | None = None  # the page that lists a batch's prep sheets
-    is_named: bool = False  # -o gave the file's own name
+    path: Path
+    is_folder: bool  # with a file for each scene, under a name that we choose
+    for_players: bool
+    is_batch: bool = True  # or else a command's lone scene, which has no index and whose failure ends the command
+
+    @property
+    def index_file(self) -> Path | None:
+        """The page that lists a folder's prep sheets."""
+        return self.path / _INDEX if self.is_folder and self.is_batch and self.writer.name == "html" else None
 
 
-@dataclass
-class Destination:
-    sources: tuple[Path, ...]
-    output: str | None  # as typed, since a Path drops the slash that marks a folder
-    format_name: str | None
-    side_files: tuple[Path, ...] = ()  # notes, actors and the report, which are not to be taken for maps
-    players: bool | None = None
-    originals: set[Path] = field(default_factory=set)  # maps in the output folder that must not be replaced
+@dataclass(frozen=True, eq=False)
+class Target:
+    """A file with those that go beside it, or a module."""
 
-    def __post_init__(self) -> None:
-        self._path = Path(self.output) if self.output and self.output != "-" else None
-        is_zip = self._path and self._path.suffix.lower() == ".zip" and not is_folder(str(self.output))
-        self._folder_writer = writer_for(self.format_name, self._path if is_zip else None)
-        self._resolved = self._path and real_path(self._path)
-        self._is_searched = self._resolved in set(map(real_path, self.sources))
-        self.side_files = tuple(map(real_path, self.side_files))
-
-    def reason_to_skip(self, path: Path) -> str | None:
-        """Keeps a search away from what an earlier run of the same command wrote."""
-        path, suffix = real_path(path), self._folder_writer.suffixes[0]
-        if path in self.side_files:
-            return "is named by a flag"
-        if path == self._resolved and path.is_dir():
-            return "is the output folder"
-        if path == self._resolved and self._folder_writer.gathers:
-            return "is the output"
-        is_among_outputs = self._is_searched and self._resolved in path.parents
-        if is_among_outputs and path.name.lower().endswith(suffix):
-            if suffix in _ORIGINALS_SUFFIXES:
-                self.originals.add(path)
-            return "is in the output folder, and already in the format asked for"
-        return None
-
-    def plan(self, survey: Survey) -> OutputPlan:
-        if not survey.scenes:
-            return OutputPlan(self._folder_writer, {})
-        if self._folder_writer.gathers:
-            return self._module_plan(survey)
-        # An input that failed may have been a scene too, unless the user plainly expects only one.
-        expects_one = len(self.sources) == 1 and (self._path is None or bool(self._path.suffix))
-        if len(survey.scenes) > 1 or (survey.failures and not expects_one):
-            return self._batch_plan(survey)
-        if self._path and is_folder(str(self.output)):
-            return OutputPlan(self._folder_writer, self._named(survey, self._path, ()))
-        writer = writer_for(self.format_name, self._path)
-        if writer.needs_file and not self._path:
-            raise UsageError(f"--to {writer.name} writes a file; name it with -o")
-        return OutputPlan(writer, dict.fromkeys(survey.scenes, self._path), is_named=True)
-
-    def _module_plan(self, survey: Survey) -> OutputPlan:
-        """Its scenes are given paths only so that they have distinct names."""
-        if self._path is None or (self._path.is_file() and self._path.suffix.lower() != ".zip"):
-            raise UsageError("a module is a folder or a zip; name it, as in -o my-maps or -o my-maps.zip")
-        homes = {real_path(scene.file).parent for scene in survey.scenes}
-        if self._is_searched or real_path(self._path / "packs") in homes:
-            raise UsageError(f"{self._path} is an input; give the module a name of its own, as in -o my-maps")
-        return OutputPlan(self._folder_writer, self._named(survey, self._path, ()), self._path)
-
-    def _batch_plan(self, survey: Survey) -> OutputPlan:
-        several = count_of(len(survey.scenes), "scene") if len(survey.scenes) > 1 else "several inputs"
-        advice = "name a folder for them, as in -o out/, or pick one scene with --scene (`vttgrid scenes` lists them)"
-        if self._path is None:
-            raise UsageError(f"there are {several}; {advice}")
-        if self._path.exists() and not self._path.is_dir():
-            raise UsageError(f"{self._path} is a file, and there are {several}; {advice}")
-        index = self._path / INDEX if self._folder_writer.name == "html" else None
-        outputs = self._named(survey, self._path, reserved_by(self._folder_writer))
-        return OutputPlan(self._folder_writer, outputs, self._path, index)
-
-    def _named(self, survey: Survey, folder: Path, reserved: tuple[str, ...]) -> dict[Found, Path | None]:
-        writer = self._folder_writer
-        return dict(
-            output_paths(survey.scenes, folder, writer.suffixes[0], reserved, {}, writer.for_players(self.players))
-        )
+    output: Output
+    path: Path
+    orders: dict[Found, Order]  # one scene, unless it is a module
 
 
-def destinations(
-    sources: tuple[Path, ...],
-    outputs: Sequence[str],
-    formats: Sequence[str],
-    side_files: tuple[Path, ...],
-    players: bool | None,
-) -> list[Destination]:
-    """One --to holds for every -o, and one -o for every --to. Several of each go together in order."""
-    count = max(len(outputs), len(formats), 1)
-    if {len(outputs), len(formats)} - {0, 1, count}:
-        raise UsageError(f"there are {len(outputs)} -o and {len(formats)} --to; give one --to, or one for each")
-    if len(outputs) < count > 1 and not (outputs and is_folder(outputs[0])):
-        raise UsageError("several formats need a folder, as in -o out/, or one -o for each --to")
-    pairs = zip(cycle(outputs or [None]), islice(cycle(formats or [None]), count), strict=False)
-    return [Destination(sources, output, name, side_files, players) for output, name in dict.fromkeys(pairs)]
+class EarlierNames(NamedTuple):
+    """Of the outputs that a folder already holds, so that a new namesake is the one that gets a number."""
+
+    kept: Mapping[Found, str] = {}
+    reserved: Sequence[str] = ()  # which no other scene may take
 
 
-def reserved_by(writer: Writer) -> tuple[str, ...]:
-    """The names that no scene gets in a folder of such outputs."""
-    return (Path(INDEX).stem,) if writer.name == "html" else ()
+def targets_for(output: Output, jobs: Mapping[Found, Job], earlier: EarlierNames) -> Iterator[Target]:
+    if not (output.is_folder or output.writer.gathers):
+        path = None if output.path is STANDARD_OUTPUT else output.path
+        yield from (Target(output, output.path, {scene: Order(scene.name, jobs[scene], path)}) for scene in jobs)
+        return
+    reserved = [*earlier.reserved, *([_INDEX.stem] if output.index_file else [])]
+    names = output_names(list(jobs), reserved, earlier.kept, output.for_players)
+    if output.is_folder:
+        for scene, name in names.items():
+            order = order_in_folder(output, name, jobs[scene])
+            yield Target(output, order.path or output.path, {scene: order})
+    elif names:
+        yield Target(output, output.path, {scene: Order(names[scene], jobs[scene], output.path) for scene in jobs})
 
 
-def is_folder(output: str) -> bool:
-    return output.endswith(("/", "\\")) or Path(output).is_dir()
+def order_in_folder(output: Output, name: str, job: Job) -> Order:
+    path = output.path / (name + output.writer.suffixes[0])
+    return Order(name, job, path, path_from(path.parent, output.index_file) if output.index_file else None)

@@ -10,6 +10,7 @@ from converter.files.json_layout import indented
 from converter.model.notices import harm_in, kind_of
 from converter.model.words import count_of
 from converter.outputs.making import Converted
+from converter.outputs.plan import Target
 from converter.outputs.summary import Summary, cells_of
 from converter.sources.found import Discovery, Failed, Found, PassedOver
 from converter.writers import IndexCard
@@ -36,9 +37,14 @@ class Row(NamedTuple):
     thumbnail: bytes | None = None
     card: IndexCard | None = None
 
+    @classmethod
+    def of(cls, status: Status, scene: Found, target: Target) -> "Row":
+        order = target.orders[scene]
+        return cls(status, order.name if target.output.is_batch else scene.name, scene.label, order.path)
+
     def with_result(self, converted: Converted) -> "Row":
-        rendered = converted.rendered
-        return self._replace(summary=converted.summary, thumbnail=rendered.thumbnail, card=rendered.card)
+        card, thumbnail = converted.rendered.card, converted.rendered.thumbnail
+        return self._replace(summary=converted.summary, thumbnail=thumbnail if card else None, card=card)
 
 
 def worst_first(rows: list[Row]) -> list[Row]:

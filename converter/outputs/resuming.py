@@ -5,36 +5,31 @@ Their numbers follow the order of the search, which a new scene can change. So t
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from converter.encounter import Encounter
 from converter.files.digests import digest_of_data
 from converter.files.document import Document, read_file
-from converter.outputs.making import Job, index_from, render
-from converter.outputs.naming import name_key, output_paths, own_name
-from converter.outputs.plan import OutputPlan, reserved_by
+from converter.outputs.making import Job, Maker, Order
+from converter.outputs.naming import name_key, own_name
+from converter.outputs.plan import EarlierNames, Output, order_in_folder
 from converter.outputs.sharing import Survey, run_each
 from converter.sources.found import Found
 
-_MOST_STEMS_TRIED = 20
+_MOST_TRIED = 20
 
 
-def with_earlier_names(plan: OutputPlan, survey: Survey, job: Job, jobs: int | None) -> OutputPlan:
-    """The plan, with each namesake under the name that its output already has."""
-    if not (folder := plan.folder):
-        return plan
-    suffix, for_players = plan.writer.suffixes[0], bool(job.setup.players)
-    counts = Counter(name_key(own_name(scene, for_players)) for scene in survey.scenes)
+def earlier_names(output: Output, jobs: Mapping[Found, Job], survey: Survey, workers: int | None) -> EarlierNames:
+    folder, suffix, for_players = output.path, output.writer.suffixes[0], output.for_players
+    counts = Counter(name_key(own_name(scene, for_players)) for scene in jobs)
 
     def family(name: str) -> str | None:
         """The clashing name that this is, or is numbered after."""
         return next((key for key in (name_key(name), name_key(re.sub(r"-\d+$", "", name))) if counts[key] > 1), None)
 
     scenes, earlier = defaultdict[str, list[Found]](list), defaultdict[str, list[str]](list)
-    for scene in survey.scenes:
+    for scene in jobs:
         if key := family(own_name(scene, for_players)):
             scenes[key].append(scene)
     for home in {(folder / own_name(members[0], for_players)).parent for members in scenes.values()}:
@@ -43,18 +38,17 @@ def with_earlier_names(plan: OutputPlan, survey: Survey, job: Job, jobs: int | N
                 earlier[key].append(name)
 
     work = {
-        scene: partial(_digests, job=job, paths=[folder / name for name in names[:_MOST_STEMS_TRIED]])
+        scene: partial(_digests, orders=[order_in_folder(output, name, jobs[scene]) for name in names[:_MOST_TRIED]])
         for key, names in earlier.items()
         for scene in scenes[key]
     }
-    digests = {outcome.scene: outcome.value or [] for outcome in run_each(survey, work, jobs)}
+    digests = {outcome.scene: outcome.value or [] for outcome in run_each(survey, work, workers)}
     kept: dict[Found, str] = {}
     for key, names in earlier.items():
         kept |= _owners(
             scenes[key], digests, {name: digest_of_data(read_file(folder / (name + suffix))) for name in names}
         )
-    reserved = [*reserved_by(plan.writer), *(name for names in earlier.values() for name in names)]
-    return replace(plan, outputs=dict(output_paths(survey.scenes, folder, suffix, reserved, kept, for_players)))
+    return EarlierNames(kept, [name for names in earlier.values() for name in names])
 
 
 def _owners(scenes: Sequence[Found], digests: dict[Found, list[str]], outputs: dict[str, str]) -> dict[Found, str]:
@@ -69,11 +63,11 @@ def _owners(scenes: Sequence[Found], digests: dict[Found, list[str]], outputs: d
     return owners | (dict(zip(changed, spare, strict=False)) if len(changed) <= len(spare) else {})
 
 
-def _digests(document: Document, job: Job, paths: Sequence[Path]) -> list[str]:
+def _digests(document: Document, orders: Sequence[Order]) -> list[str]:
     """Of the scene's output under each name, as far as the name shows in it."""
-    encounter, found = Encounter.of_document(document, job.reading, job.setup), list[str]()
-    for path in paths:
-        rendered, _ = render(encounter, job.writer, job.writing, path.name, index=index_from(path, job))
+    maker, found = Maker(document), list[str]()
+    for order in orders:
+        rendered = maker.make(order._replace(job=order.job._replace(strict=False))).rendered
         found.append(digest_of_data(rendered.data))
         if not rendered.beside or found.count(found[0]) > 1:
             break

@@ -1,98 +1,88 @@
-"""Converting a batch. Workers only compute; this process alone writes, so ending a worker cuts no file."""
+"""Making targets and saving them. Workers only compute; this process alone writes, so ending a worker cuts no file."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import suppress
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Generator, Iterable
+from contextlib import ExitStack
 from functools import partial
-from pathlib import Path
+from typing import TYPE_CHECKING
 
-from converter import progress
-from converter.errors import InputError, OutputError
-from converter.files.document import read_file
-from converter.outputs.index import card_of, index_page
-from converter.outputs.making import Converted, Job, convert, files_of
-from converter.outputs.plan import OutputPlan
-from converter.outputs.report import REPORT_FORMAT, Row, Status, failure_row, report_bytes
+from converter.errors import OutputError
+from converter.outputs.making import Converted, Maker
+from converter.outputs.plan import Output, Target
+from converter.outputs.report import Row, failure_row, worst_first
 from converter.outputs.save import Saver
 from converter.outputs.sharing import Survey, run_each
 from converter.sources.found import Found
 
-_MARK_WITHIN_BYTES = 1024
+if TYPE_CHECKING:
+    from converter.outputs.module import ModuleDraft
 
 
-class Batch:
-    last_steps: tuple[str, ...] = ()  # what to do with the whole
+class Run:
+    """A conversion and a build differ in which targets they take up, and in what their files may replace."""
 
-    def __init__(self, survey: Survey, plan: OutputPlan, job: Job, saver: Saver, skip_existing: bool) -> None:
-        self.survey, self.plan, self.job, self.saver, self.is_resumed = survey, plan, job, saver, skip_existing
-        self.to_do = {
-            scene: output
-            for scene, output in plan.outputs.items()
-            if not (skip_existing and output and output.is_file())
+    maker = Maker
+
+    def __init__(self, survey: Survey, saver: Saver) -> None:
+        self.survey, self.saver = survey, saver
+        self.to_do: dict[Found, list[Target]] = defaultdict(list)
+        self.rows: dict[Output, list[Row]] = defaultdict(list)
+        self._drafts: dict[Target, ModuleDraft] = {}
+
+    def take_up(self, targets: Iterable[Target]) -> None:
+        for target in targets:
+            for scene in target.orders:
+                self.to_do[scene].append(target)
+
+    def scenes_made(self, jobs: int | None) -> Generator[list[Row], None, None]:
+        """Yield each scene's rows once its files are saved. Each of them fails alone. Modules are saved last."""
+        work = {
+            scene: partial(self.maker.make_all, orders=[target.orders[scene] for target in targets])
+            for scene, targets in self.to_do.items()
         }
+        with ExitStack() as stack:
+            for target in dict.fromkeys(target for targets in self.to_do.values() for target in targets):
+                if target.output.writer.gathers:
+                    from converter.outputs.module import module_of
 
-    def rows_without_work(self) -> Iterator[Row]:
-        """The rows that need no work: what could not be read, and what is already there."""
-        yield from map(failure_row, self.survey.failures)
-        yield from (self._row("skipped", scene) for scene in self.plan.outputs if scene not in self.to_do)
+                    self._drafts[target] = stack.enter_context(module_of(target.path, target.orders))
+            for outcome in run_each(self.survey, work, jobs):
+                targets = self.to_do[outcome.scene]
+                results = zip(targets, outcome.value or [outcome.error] * len(targets), strict=True)
+                rows = [self._row_after(outcome.scene, *result) for result in results]
+                del outcome, results  # or its files are held while the next are made
+                yield rows
+            for target, draft in self._drafts.items():
+                self.save_module(target, draft)
 
-    def planned_rows(self) -> Iterator[Row]:
-        return (self._row("planned", scene) for scene in self.to_do)
+    def rows_of(self, output: Output) -> list[Row]:
+        """With what could not be read, and the worst first."""
+        return worst_first([*map(failure_row, self.survey.failures), *self.rows[output]])
 
-    def converted_rows(self, jobs: int | None) -> Generator[Row, None, None]:
-        """Convert and save the scenes, yielding each one's row as it is done. A scene fails alone."""
-        work = {scene: partial(convert, job=self.job, output=output) for scene, output in self.to_do.items()}
-        for outcome in run_each(self.survey, work, jobs):
-            try:
-                if outcome.value:
-                    yield self._saved(outcome.scene, outcome.value)
-                else:
-                    yield self._row("failed", outcome.scene)._replace(error=outcome.error)
-            except OutputError as error:
-                yield self._row("failed", outcome.scene)._replace(error=str(error))
-            del outcome  # or its output is held while the next is made
+    def keep(self, scene: Found, target: Target, converted: Converted) -> Row:
+        """Save a scene's files, or add them to its module."""
+        row = Row.of("converted", scene, target).with_result(converted)
+        self.saver.inputs.add(converted.rendered.inputs)
+        if draft := self._drafts.get(target):
+            draft.add(list(target.orders).index(scene), converted.rendered)
+        else:
+            self.save_files(target, converted, row)
+        return row
 
-    def lone_row(self, emit: Callable[[bytes], None]) -> Row:
-        """Convert the only scene. Errors are raised, and with no output file the result goes to `emit`."""
-        ((scene, output),) = self.to_do.items()
-        converted = convert(scene.document(), self.job, output)
-        progress.report("writing")
-        if output is None:
-            emit(converted.rendered.data)
-        return self._saved(scene, converted)
+    def save_files(self, target: Target, converted: Converted, row: Row) -> None:
+        raise NotImplementedError
 
-    def _saved(self, scene: Found, converted: Converted) -> Row:
-        output = self.to_do[scene]
-        if output:
-            self.saver.inputs.add(converted.rendered.inputs)
-            files = files_of(converted.rendered, output)
-            self.saver.save(files, force=self.job.writing.force, is_named=self.plan.is_named)
-        return self._row("converted", scene).with_result(converted)
+    def save_module(self, target: Target, draft: ModuleDraft) -> None:
+        """It holds those of its scenes that did not fail."""
+        raise NotImplementedError
 
-    def save_report(self, rows: Sequence[Row], path: Path) -> None:
-        self._save_overview(
-            path, report_bytes(rows, self.survey.passed_over), mark=f'"format": "{REPORT_FORMAT}"'.encode()
-        )
-
-    def save_index(self, rows: Sequence[Row], path: Path) -> None:
-        """List every map, in the table's order. One that a resumed batch skipped has no thumbnail."""
-        if not any(row.summary for row in rows) and path.exists():
-            return  # nothing is new, and the earlier index says more
-        for_players = self.job.setup.players
-        if not all(row.error for row in rows):
-            page = index_page(card_of(row, path.parent, for_players) for row in rows if not (for_players and row.error))
-            self._save_overview(path, page, mark=page.partition(b"<title>")[0])
-
-    def _save_overview(self, path: Path, data: bytes, mark: bytes) -> None:
-        """A resumed batch replaces its own earlier overview, known by `mark`, but nobody else's file."""
-        is_ours = False
-        with suppress(InputError, OSError):
-            is_ours = self.is_resumed and path.is_file() and mark in read_file(path, _MARK_WITHIN_BYTES)
-        self.saver.save({path: data}, force=self.job.writing.force or is_ours, is_named=True)
-
-    def _row(self, status: Status, scene: Found) -> Row:
-        """A batch's scenes go by their outputs' names, which tell namesakes apart."""
-        output, folder = self.plan.outputs[scene], self.plan.folder
-        name = scene.name
-        if output and folder:
-            name = output.relative_to(folder).as_posix().removesuffix(self.plan.writer.suffixes[0])
-        return Row(status, name, scene.label, output)
+    def _row_after(self, scene: Found, target: Target, result: Converted | str) -> Row:
+        failed = Row.of("failed", scene, target)
+        try:
+            row = failed._replace(error=result) if isinstance(result, str) else self.keep(scene, target, result)
+        except OutputError as error:
+            row = failed._replace(error=str(error))
+        self.rows[target.output].append(row)
+        return row

@@ -97,13 +97,13 @@ def run_each(
     workers = min(jobs or _usable_cores(), len(tasks), _MOST_WORKERS)
     if workers <= 1:
         for scene, task in tasks.items():
-            yield Outcome(scene, *attempt(task, scene.document(), quietly=len(tasks) > 1))
+            yield Outcome(scene, *attempt(partial(task, scene.document()), scene.label, quietly=len(tasks) > 1))
         return
     from converter.outputs.workers import results_of
 
     # The largest go first, so that no worker is left alone with one at the end.
     scenes = sorted(tasks, key=lambda scene: -survey.sizes.get(scene, 0))
-    calls = (partial(attempt, tasks[scene], scene.document()) for scene in scenes)
+    calls = (partial(attempt, partial(tasks[scene], scene.document()), scene.label) for scene in scenes)
     for index, result in results_of(calls, workers):
         scene = scenes[index]
         if result is None:
@@ -121,18 +121,18 @@ def _usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def attempt(work: Work[Value], document: Document, quietly: bool = True) -> tuple[Value | None, str]:
+def attempt(work: Callable[[], Value], label: str, quietly: bool = True) -> tuple[Value | None, str]:
     """What the work returns, or else why it failed."""
     try:
         with progress.reported_to(None) if quietly else nullcontext():
-            return work(document), ""
+            return work(), ""
     except Exception as error:
         if os.environ.get("VTTGRID_DEBUG") and not isinstance(error, VttgridError):
             import traceback
 
             traceback.print_exc()
         # Each line starts with the scene, whichever file is to blame.
-        label, lines = document.label.replace("\n", " "), failure_words(error).split("\n")
+        label, lines = label.replace("\n", " "), failure_words(error).split("\n")
         return None, "\n".join(line if line.startswith(f"{label}: ") else f"{label}: {line}" for line in lines)
 
 

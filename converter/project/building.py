@@ -1,8 +1,8 @@
-"""One build: making the targets that are out of date, and replacing only what is ours. Only this process writes."""
+"""One build: a run that takes up only the targets that are out of date, and replaces only what is ours."""
 
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,17 +11,18 @@ from converter.errors import OutputError
 from converter.files.digests import Data, digest_of_data
 from converter.files.saving import Inputs, clear_drafts, save
 from converter.outputs.index import Card, card_of, index_page, with_failures
-from converter.outputs.making import files_of
-from converter.outputs.naming import own_name
-from converter.outputs.report import Row, failure_row
+from converter.outputs.making import Converted, files_of
+from converter.outputs.plan import Target
+from converter.outputs.report import Row
+from converter.outputs.run import Run
 from converter.outputs.save import Saver
-from converter.outputs.sharing import Survey, run_each, surveyed
-from converter.project.file import Output, Project
+from converter.outputs.sharing import Survey, surveyed
+from converter.project.file import Project
 from converter.project.fingerprints import Sought, digest_of, digest_of_program
-from converter.project.making import Made, make_all
+from converter.project.making import NotingMaker
 from converter.project.outcome import BuildOutcome
 from converter.project.record import FileState, OutputEntry, Record, record_of
-from converter.project.targets import A_SIDE_FILE, AN_OUTPUT, Plan, Target, discoveries_of
+from converter.project.targets import A_SIDE_FILE, AN_OUTPUT, Plan, discoveries_of
 from converter.sources import Found
 from converter.sources.packs import is_leveldb_file
 
@@ -36,40 +37,26 @@ def build_of(project: Project, force: bool) -> Iterator["Build"]:
         yield Build(project, record, survey, force)
 
 
-class Build:
+class Build(Run):
+    maker = NotingMaker
+
     def __init__(self, project: Project, record: Record, survey: Survey, force: bool) -> None:
-        self._project, self._record, self._survey, self._force = project, record, survey, force
-        self._plan, self._saver = Plan(project, record, survey), Saver(survey, project.side_files())
+        super().__init__(survey, Saver(survey, project.side_files()))
+        self._project, self._record, self._force, self._plan = project, record, force, Plan(project, record, survey)
         errors = [*(str(failure.error) for failure in survey.failures), *self._plan.errors]
         others = sum(other.reason not in (AN_OUTPUT, A_SIDE_FILE, "is a notes file") for other in survey.passed_over)
         self.outcome = BuildOutcome(errors, list(self._plan.warnings()), others)
         for folder in {(record.folder / name).parent for name in record.written_names()}:
             clear_drafts(folder)
-        self._stale = list(filter(self._needs_work, self._plan.targets))
-        self.to_do: dict[Found, list[Target]] = defaultdict(list)
-        for target in self._stale:
-            for scene in target.jobs:
-                self.to_do[scene].append(target)
-        self._pieces: dict[Target, dict[Found, Sought]] = defaultdict(dict)  # of the modules, so far
+        self.take_up(filter(self._needs_work, self._plan.recipes))
+        self._sought: dict[Target, dict[Found, Sought]] = defaultdict(dict)  # for the scenes made so far
 
-    def scenes_made(self, jobs: int | None) -> Generator[str, None, None]:
-        """Do the work, yielding each scene's name when its files are saved. A scene or an output fails alone."""
-        work = {
-            scene: partial(make_all, wanted=[(target.jobs[scene], target.path) for target in targets])
-            for scene, targets in self.to_do.items()
-        }
-        with ExitStack() as stack:
-            drafts = {one: stack.enter_context(_draft_of(one)) for one in self._stale if one.output.writer.gathers}
-            for result in run_each(self._survey, work, jobs or self._project.jobs):
-                targets = self.to_do[result.scene]
-                for target, made in zip(targets, result.value or [result.error] * len(targets), strict=True):
-                    with self._failing_alone():
-                        self._take(result.scene, target, made, drafts.get(target))
-                yield own_name(result.scene)
-            for target, draft in drafts.items():
-                with self._failing_alone():
-                    self._save_module(target, draft)
-        in_use = {self._record.name_of(target.path) for target in self._plan.targets}
+    def scenes_made(self, jobs: int | None) -> Generator[list[Row], None, None]:
+        with closing(super().scenes_made(jobs)) as scenes:
+            for rows in scenes:
+                self.outcome.rows.append(rows)
+                yield rows
+        in_use = {self._record.name_of(target.path) for target in self._plan.recipes}
         in_use |= {name for name, entry in self._record.entries.items() if self._has_lost_a_source(entry)}
         in_use.update(self._indexed(in_use))
         self._find_orphans(in_use)
@@ -80,9 +67,9 @@ class Build:
         if entry and target.output.writer.gathers and self._has_lost_a_source(entry) and target.path.exists():
             self.outcome.held.append(target.path)
             return False
-        if self._force or not entry or entry.recipe != target.recipe:
+        if self._force or not entry or entry.recipe != self._plan.recipes[target]:
             return True
-        if not all(facts[one].searches.give_the_same(entry.sought.get(facts[one].key, {})) for one in target.jobs):
+        if not all(facts[one].searches.give_the_same(entry.sought.get(facts[one].key, {})) for one in target.orders):
             return True
         return not self._is_settled(entry)
 
@@ -92,7 +79,7 @@ class Build:
         if set(states.values()) != {"as-wanted"}:
             return self._is_kept(states)
         self.outcome.fresh += 1
-        self._saver.claim(states)
+        self.saver.claim(states)
         return True
 
     def _states(self, entry: OutputEntry) -> dict[Path, FileState]:
@@ -110,51 +97,45 @@ class Build:
     def _is_kept(self, states: Mapping[Path, FileState]) -> bool:
         """Files that belong together are kept together. An input is left for the saver to refuse."""
         theirs = {path: state for path, state in states.items() if state in ("changed", "foreign")}
-        if self._force or any(path in self._saver.inputs for path in theirs):
+        if self._force or any(path in self.saver.inputs for path in theirs):
             return False
         # A compendium is named as a whole, since it is of no use without any one of its files.
         self.outcome.kept |= {path.parent if is_leveldb_file(path.name) else path: theirs[path] for path in theirs}
         return bool(theirs)
 
-    def _take(self, scene: Found, target: Target, made: Made | str, draft: "ModuleDraft | None") -> None:
-        output = target.output
-        name = target.path.relative_to(output.path).as_posix() if output.is_folder else own_name(scene)
-        row = Row("converted", name.removesuffix(output.writer.suffixes[0]), scene.label, target.path)
-        if isinstance(made, str):
-            self.outcome.rows[scene].append(row._replace(status="failed", error=made))
-            return
-        rendered, row = made.converted.rendered, row._replace(summary=made.converted.summary)
-        self.outcome.rows[scene].append(row)
-        if not self._entry_at(target.path):
-            self.outcome.first_rows[output.writer.name].append(row)
-        self._saver.inputs.add(rendered.inputs)
-        if draft:
-            draft.add(list(target.jobs).index(scene), rendered)
-            self._pieces[target][scene] = made.sought
-            return
-        files = files_of(rendered, target.path)
-        entry = self._entry(target.recipe, files, {scene: made.sought})
+    def keep(self, scene: Found, target: Target, converted: Converted) -> Row:
+        is_new = not self._entry_at(target.path)
+        self._sought[target][scene] = dict(converted.sought)
+        row = super().keep(scene, target, converted)
+        if is_new:
+            self.outcome.first_rows[target.output.writer.name].append(row)
+        return row
+
+    def save_files(self, target: Target, converted: Converted, row: Row) -> None:
+        output, files = target.output, files_of(converted.rendered, target.path)
+        entry = self._entry(self._plan.recipes[target], files, self._sought.pop(target))
         if output.index_file:
-            card = card_of(row.with_result(made.converted), output.path, target.jobs[scene].setup.players)
-            entry = entry._replace(card=card)
+            (order,) = target.orders.values()
+            entry = entry._replace(card=card_of(row, output.path, order.job.setup.players))
         self._save(target.path, entry, files, is_named=not output.is_folder)
 
-    def _save_module(self, target: Target, draft: "ModuleDraft") -> None:
+    def save_module(self, target: Target, draft: "ModuleDraft") -> None:
         """One that lacks a scene is made again by the next build, and never takes the place of one that has it."""
         from converter.outputs.module import refuse_open_pack, refuse_other_package
 
-        pieces, old = self._pieces[target], self._entry_at(target.path)
-        failed = {self._plan.facts[scene].key for scene in target.jobs if scene not in pieces}
+        sought, old = self._sought[target], self._entry_at(target.path)
+        errors = {row.name for row in self.rows[target.output] if row.error}
+        failed = {self._plan.facts[scene].key for scene, order in target.orders.items() if order.name in errors}
         if old and failed & old.sought.keys() and target.path.exists():
             self.outcome.held.append(target.path)
-        elif pieces:
-            refuse_open_pack(target.path)
-            entry = self._entry("" if failed else target.recipe, draft.files_for(target.path), pieces)
-            if self._is_cleared(target.path, entry, partial(refuse_other_package, target.path)):
-                draft.save(target.path, True, self._saver.inputs)
-                self.outcome.made += 1
-                if draft.module.set_aside or not old:
-                    self.outcome.steps += draft.module.steps(target.path, target.path.is_file())
+        elif len(failed) < len(target.orders):
+            with self._failing_alone():
+                refuse_open_pack(target.path)
+                entry = self._entry("" if failed else self._plan.recipes[target], draft.files_for(target.path), sought)
+                if self._is_cleared(target.path, entry, partial(refuse_other_package, target.path)):
+                    steps = draft.save(target.path, True, self.saver.inputs)
+                    self.outcome.made += 1
+                    self.outcome.steps += steps if draft.module.set_aside or not old else ()
 
     def _indexed(self, in_use: set[str]) -> Iterator[str]:
         """Save an index for each folder of sheets, and yield its name."""
@@ -164,19 +145,14 @@ class Build:
             cards = [card for name, card in sheets if name == self._record.name_of(output.path / Card(*card).href)]
             if not cards:
                 continue
-            if not self._project.keywords_for(output, ()).get("players"):
-                cards = with_failures(cards, self._failures_of(output))
+            if not output.for_players:
+                cards = with_failures(cards, (row for row in self.rows_of(output) if row.error))
             recipe, old = digest_of(cards, digest_of_program()), self._entry_at(path)
             if self._force or not (old and old.recipe == recipe and self._is_settled(old)):
                 files = {path: index_page(cards)}
                 with self._failing_alone():
                     self._save(path, self._entry(recipe, files, {}), files, is_named=False)
             yield self._record.name_of(path)
-
-    def _failures_of(self, output: Output) -> list[Row]:
-        paths = {target.path for target in self._stale if target.output is output}
-        rows = (row for rows in self.outcome.rows.values() for row in rows if row.error and row.output in paths)
-        return [*map(failure_row, self._survey.failures), *rows]
 
     def _entry(self, recipe: str, files: Mapping[Path, Data], sought: Mapping[Found, Sought]) -> OutputEntry:
         facts = self._plan.facts
@@ -189,9 +165,9 @@ class Build:
 
     def _save(self, path: Path, entry: OutputEntry, files: Mapping[Path, bytes], is_named: bool) -> None:
         ours = set(filter(self._record.has_written, files))
-        if self._is_cleared(path, entry, partial(self._saver.check, files, is_named, ours)):
-            save(files, force=True, inputs=self._saver.inputs)
-            self._saver.claim(files)
+        if self._is_cleared(path, entry, partial(self.saver.check, files, is_named, ours)):
+            save(files, force=True, inputs=self.saver.inputs)
+            self.saver.claim(files)
             self.outcome.made += 1
 
     def _is_cleared(self, path: Path, entry: OutputEntry, check: Callable[[], None]) -> bool:
@@ -203,7 +179,7 @@ class Build:
         if is_cleared := not self._is_kept(states):
             check()
         # Art that already lies where its copy would go stays the GM's.
-        own = (file for file, state in states.items() if state == "absent" or file not in self._saver.inputs)
+        own = (file for file, state in states.items() if state == "absent" or file not in self.saver.inputs)
         self._record.note(self._record.name_of(path), entry, map(self._record.name_of, own) if is_cleared else ())
         return is_cleared
 
@@ -226,11 +202,3 @@ class Build:
             yield
         except OutputError as error:
             self.outcome.errors.append(str(error))
-
-
-@contextmanager
-def _draft_of(target: Target) -> Iterator["ModuleDraft"]:
-    from converter.outputs.module import module_draft, module_name, sources_of
-
-    with module_draft(module_name(target.path), sources_of(target.jobs)) as draft:
-        yield draft

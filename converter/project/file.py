@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import Field, fields
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from converter.encounter.setup import Setup
 from converter.errors import InputError, UsageError, blame, gathering
@@ -17,7 +17,7 @@ from converter.games import built_in_named
 from converter.messages import Part, parts_of
 from converter.options import BoardOptions, Options, ReadOptions, WriteOptions, key_values
 from converter.outputs.making import Job
-from converter.outputs.plan import INDEX
+from converter.outputs.plan import Output
 from converter.readers import reader_named
 from converter.writers import WRITERS, Writer, writer_for
 
@@ -36,17 +36,6 @@ _SUFFIXES = tuple(suffix for writer in WRITERS for suffix in writer.suffixes)
 Keywords = dict[str, Any]  # options by their fields' names, and `strict`
 
 
-class Output(NamedTuple):
-    writer: Writer
-    path: Path
-    is_folder: bool  # with a file for each scene
-    keywords: Keywords
-
-    @property
-    def index_file(self) -> Path | None:
-        return self.path / INDEX if self.is_folder and self.writer.name == "html" else None
-
-
 class Project:
     """Raises all that is wrong with the file, before any map is read."""
 
@@ -63,13 +52,14 @@ class Project:
             parts = typed.data.get("scenes", {}).items()
             self.scenes = {pattern: self._keywords_in(part, ("scenes", pattern)) for pattern, part in parts}
             self.outputs: list[Output] = []
+            self._own_keywords: dict[Output, Keywords] = {}
             for path, entry in _each(typed.data, "outputs"):
                 with self._faults.noted():
                     self.outputs.append(self._output(entry, path))
 
     def keywords_for(self, output: Output, patterns: Sequence[str]) -> Keywords:
         """An output's overrule the project's, and those under the `patterns` that a scene matches overrule both."""
-        return _merged(self.keywords, output.keywords, *(self.scenes[pattern] for pattern in patterns))
+        return _merged(self.keywords, self._own_keywords[output], *(self.scenes[pattern] for pattern in patterns))
 
     def job(self, writer: Writer, keywords: Keywords) -> Job:
         """Outputs with the same board share one setup, so that the map is annotated once."""
@@ -105,13 +95,14 @@ class Project:
             writer = writer_for(entry.get("to"), place if may_be_a_file else None)
         except UsageError as error:
             raise self._error(error, at) from None
-        output = Output(writer, place, not (is_a_file or writer.gathers), keywords)
+        for_players = writer.for_players(_merged(self.keywords, keywords).get("players"))
+        output = Output(writer, place, not (is_a_file or writer.gathers), for_players)
+        self._own_keywords[output] = keywords
         own_places = map(real_path, (*self.sources, self.file))
         if writer.gathers and any(one.is_relative_to(real_path(place)) for one in own_places):
             raise self._typed.error("holds the project's own files; give the module a name of its own", at)
-        if any(other[:2] == output[:2] for other in self.outputs):
+        if any((other.writer, other.path) == (writer, place) for other in self.outputs):
             raise self._typed.error("an earlier output has the same format and place; give each its own", at)
-        for_players = writer.for_players(self.keywords_for(output, ()).get("players"))
         if keywords.get("reveal", "all") != "all" and not for_players:
             raise self._typed.error("is for a handout; add players = true", (*path, "reveal"))
         for patterns in ([], *([pattern] for pattern in self.scenes)):
@@ -120,7 +111,9 @@ class Project:
 
     def _check_together(self, output: Output, path: KeyPath, patterns: Sequence[str]) -> None:
         """A game's options can be judged only with the game."""
-        parts = {(): self.keywords, path: output.keywords} | {("scenes", one): self.scenes[one] for one in patterns}
+        parts = {(): self.keywords, path: self._own_keywords[output]} | {
+            ("scenes", one): self.scenes[one] for one in patterns
+        }
         try:
             self.job(output.writer, self.keywords_for(output, patterns))
         except UsageError as error:

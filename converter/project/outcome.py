@@ -9,7 +9,6 @@ from converter.model.notices import Notice
 from converter.model.words import count_of
 from converter.outputs.report import Row, advice_lines, table_lines, worst_first
 from converter.project.record import FileState
-from converter.sources import Found
 
 
 @dataclass
@@ -22,18 +21,18 @@ class BuildOutcome:
     kept: dict[Path, FileState] = field(default_factory=dict)
     held: list[Path] = field(default_factory=list)  # modules that would have lost a scene
     orphans: list[Path] = field(default_factory=list)
-    rows: dict[Found, list[Row]] = field(default_factory=lambda: defaultdict(list))  # one for each output
+    rows: list[list[Row]] = field(default_factory=list)  # of each scene, one for each output
     first_rows: dict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))  # of new files, by format
     steps: list[str] = field(default_factory=list)  # what to do with a new module
 
     def error_words(self) -> str:
         """A line for each, though a broken map fails in every output."""
-        failures = sorted(row.error for rows in self.rows.values() for row in rows if row.error)
+        failures = sorted(row.error for rows in self.rows for row in rows if row.error)
         return "\n".join(dict.fromkeys("\n".join([*self.errors, *failures]).split("\n")))
 
     def work_lines(self) -> Iterator[str]:
         """The scenes that were worked on, and how to import what is new."""
-        yield from table_lines(worst_first(list(map(_as_one, self.rows.values()))))
+        yield from table_lines(worst_first(list(map(_as_one, self.rows))))
         for rows in self.first_rows.values():
             yield from advice_lines(worst_first(rows))
         yield from self.steps

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -13,10 +12,10 @@ from converter.errors import choices
 from converter.files.saving import real_path
 from converter.model.words import count_of, encodable
 from converter.outputs.making import Job
-from converter.outputs.naming import output_paths, own_name
-from converter.outputs.plan import reserved_by
+from converter.outputs.naming import own_name
+from converter.outputs.plan import EarlierNames, Output, Target, targets_for
 from converter.outputs.sharing import Survey
-from converter.project.file import Output, Project
+from converter.project.file import Project
 from converter.project.fingerprints import NotesDigests, Searches, digest_of, digest_of_job, digest_of_scene
 from converter.project.record import Record
 from converter.sources import Discovery, Found, find_scenes, matches
@@ -30,14 +29,6 @@ class SceneFacts(NamedTuple):
     digest: str
     is_in_a_pack: bool
     searches: Searches
-
-
-@dataclass(eq=False)
-class Target:
-    output: Output
-    path: Path
-    jobs: dict[Found, Job]  # one scene, unless it is a module
-    recipe: str
 
 
 def discoveries_of(project: Project, record: Record) -> Iterator[Discovery]:
@@ -65,7 +56,7 @@ class Plan:
         self.errors: list[str] = []
         self.facts = dict(self._facts())
         self._patterns = {scene: tuple(one for one in project.scenes if matches(scene, one)) for scene in self.facts}
-        self.targets = [target for number in range(len(project.outputs)) for target in self._targets(number)]
+        self.recipes = {target: self._recipe(target) for output in project.outputs for target in self._targets(output)}
 
     def warnings(self) -> Iterator[str]:
         used = {pattern for patterns in self._patterns.values() for pattern in patterns}
@@ -87,50 +78,45 @@ class Plan:
             digest, searches = digest_of_scene(document), Searches(scene.file, document.root)
             yield scene, SceneFacts(f"{key}|{seen[key]}", source, digest, document.record is not None, searches)
 
-    def _targets(self, number: int) -> Iterator[Target]:
-        output = self._project.outputs[number]
+    def _targets(self, output: Output) -> Iterator[Target]:
         picks = self._project.keywords_for(output, ()).get("scene", ())
         scenes = [scene for scene in self.facts if not picks or any(matches(scene, pick) for pick in picks)]
         for pick in picks if self.facts and not self._failed else ():
             if not any(matches(scene, pick) for scene in scenes):
                 self.errors.append(f"{output.path}: no scene has the name or id '{pick}'; {self._choices(pick)}")
-        if output.is_folder:
-            yield from (self._target(number, path, [scene]) for scene, path in self._paths(output, scenes).items())
-        elif len(scenes) > 1 and not output.writer.gathers:
+        if len(scenes) > 1 and not (output.is_folder or output.writer.gathers):
             advice = "name a folder for them, or pick one with `scene`"
             self.errors.append(f"{output.path}: is one file, and there are {count_of(len(scenes), 'scene')}; {advice}")
-        elif scenes:
-            yield self._target(number, output.path, scenes)
+        else:
+            jobs = {scene: self._job(output, self._patterns[scene])[0] for scene in scenes}
+            yield from targets_for(output, jobs, self._earlier_names(output, scenes))
 
-    def _target(self, number: int, path: Path, scenes: list[Found]) -> Target:
-        jobs, parts = {}, list[object]()
-        for scene in scenes:
-            jobs[scene], digest = self._job(number, self._patterns[scene])
-            facts = self.facts[scene]
-            notes = self._notes.of(scene, jobs[scene].setup.notes, facts.is_in_a_pack)
+    def _recipe(self, target: Target) -> str:
+        parts = list[object]()
+        for scene in target.orders:
+            (job, digest), facts = self._job(target.output, self._patterns[scene]), self.facts[scene]
+            notes = self._notes.of(scene, job.setup.notes, facts.is_in_a_pack)
             parts += digest, facts.digest, notes, scene.folders, scene.filed_under
-        return Target(self._project.outputs[number], path, jobs, digest_of(parts))
+        return digest_of(parts)
 
-    def _job_and_digest(self, number: int, patterns: tuple[str, ...]) -> tuple[Job, str]:
-        output = self._project.outputs[number]
+    def _job_and_digest(self, output: Output, patterns: tuple[str, ...]) -> tuple[Job, str]:
         job = self._project.job(output.writer, self._project.keywords_for(output, patterns))
-        return job._replace(index_file=output.index_file), digest_of_job(job)
+        return job, digest_of_job(job)
 
-    def _paths(self, output: Output, scenes: list[Found]) -> dict[Found, Path]:
-        """A scene keeps the name that its output has, so that a new namesake gets the number."""
+    def _earlier_names(self, output: Output, scenes: list[Found]) -> EarlierNames:
+        """The record says whose each output is."""
         suffix, by_key = output.writer.suffixes[0], {self.facts[scene].key: scene for scene in scenes}
-        kept, reserved = {}, list(reserved_by(output.writer))
-        for_players = output.writer.for_players(self._project.keywords_for(output, ()).get("players"))
+        kept, reserved = {}, []
         folder = f"{self._record.name_of(output.path)}/".removeprefix("./")
         for path, entry in self._record.entries.items():
             if not (path.startswith(folder) and path.endswith(suffix) and entry.sought):
                 continue
             name, scene = path.removeprefix(folder).removesuffix(suffix), by_key.get(next(iter(entry.sought)))
-            if scene and re.fullmatch(rf"{re.escape(own_name(scene, for_players))}(-\d+)?", name):
+            if scene and re.fullmatch(rf"{re.escape(own_name(scene, output.for_players))}(-\d+)?", name):
                 kept[scene] = name
             elif any(map(self.is_unreadable, entry.sources)):
                 reserved.append(name)
-        return output_paths(scenes, output.path, suffix, reserved, kept, for_players)
+        return EarlierNames(kept, reserved)
 
     def _choices(self, pattern: str) -> str:
         return choices(pattern, (scene.name for scene in self.facts))

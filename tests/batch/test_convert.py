@@ -6,6 +6,7 @@ import re
 import pytest
 
 from converter.cli import terminal
+from converter.encounter import answers
 from converter.model.grid import Grid
 from converter.model.notices import Notice
 from converter.outputs.report import Row, worst_first
@@ -229,6 +230,14 @@ def test_a_sealed_passage_ranks_above_any_number_of_routine_warnings():
     routine = row("routine", Notice("stat-defaulted", "", times=99), Notice("decorations-ignored", ""))
     rows = [row("clean"), routine, row("gap", Notice("gap-closed", "")), row("sealed", Notice("passage-sealed", ""))]
     assert [one.name for one in worst_first(rows)] == ["sealed", "gap", "routine", "clean"]
+
+
+@pytest.mark.parametrize("source", ["maps/a/cave.dd2vtt", "maps"])
+def test_a_map_is_annotated_once_for_all_its_outputs(source, maps, tmp_path, monkeypatch):
+    annotated, real = [], answers.annotate_creature
+    monkeypatch.setattr(answers, "annotate_creature", lambda *given: annotated.append(1) or real(*given))
+    assert convert(tmp_path / source, "-o", f"{tmp_path}/out/", "--to", "board", "--to", "svg").exit_code == 0
+    assert 2 * len(annotated) == len(contents(tmp_path / "out"))
 
 
 def test_a_long_conversion_shows_progress_and_a_cut_copy_is_named_as_incomplete(tmp_path, monkeypatch):

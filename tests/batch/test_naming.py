@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from pathvalidate import is_valid_filename
 
 from converter.outputs import naming
-from converter.outputs.naming import output_paths, safe_name
+from converter.outputs.naming import output_names, safe_name
 from converter.writers.foundry import module
 
 
@@ -19,7 +19,7 @@ class Scene(SimpleNamespace):
 
 def named(*stems, reserved=()):
     scenes = [Scene(stem=stem, folders=()) for stem in stems]
-    return [path.stem for path in output_paths(scenes, Path("out"), ".html", reserved).values()]
+    return list(output_names(scenes, reserved).values())
 
 
 @pytest.mark.parametrize(
@@ -70,15 +70,15 @@ def test_a_reserved_name_is_left_free():
     )
 )
 def test_any_names_give_valid_and_distinct_files_inside_the_folder(stems):
-    paths = output_paths([Scene(stem=stem, folders=()) for stem in stems], Path("out"), ".board.json").values()
+    paths = [Path("out", f"{name}.board.json") for name in named(*stems)]
     assert len({path.name.casefold() for path in paths}) == len(stems)
     assert all(path.parent == Path("out") and is_valid_filename(path.name, "universal") for path in paths)
 
 
 def test_a_scene_keeps_the_name_that_it_had_and_no_other_gets_it():
     new, old = Scene(stem="Cave", folders=("a",)), Scene(stem="cave", folders=("a",))
-    paths = output_paths([new, old], Path(), ".html", reserved=["a/cave-2"], kept={old: "a/cave"})
-    assert [path.as_posix() for path in paths.values()] == ["a/Cave-3.html", "a/cave.html"]
+    names = output_names([new, old], reserved=["a/cave-2"], kept={old: "a/cave"})
+    assert list(names.values()) == ["a/Cave-3", "a/cave"]
 
 
 def test_numbering_namesakes_looks_at_each_name_a_few_times(monkeypatch):

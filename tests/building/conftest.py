@@ -1,6 +1,6 @@
 import pytest
 
-from converter.project import making
+from converter.project.making import NotingMaker
 from tests.building.projects import write_project
 from tests.support import foundry, saved
 
@@ -17,15 +17,15 @@ def project(tmp_path, monkeypatch):
 @pytest.fixture
 def worked_on(monkeypatch):
     """Gives the names of the outputs that have been worked out since it was last called."""
-    names, converted = [], making.converted
+    names, make = [], NotingMaker.make
 
-    def noted(encounter, document, job, output):
-        names.append(output.name)
-        return converted(encounter, document, job, output)
+    def noted(maker, order):
+        names.append(order.path.name)
+        return make(maker, order)
 
     def taken():
         found, names[:] = sorted(names), []
         return found
 
-    monkeypatch.setattr(making, "converted", noted)
+    monkeypatch.setattr(NotingMaker, "make", noted)
     return taken

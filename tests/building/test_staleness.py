@@ -9,7 +9,7 @@ import pytest
 
 import converter
 from converter.encounter import answers, layers
-from converter.project import making
+from converter.outputs import making
 from tests.building.projects import BOARDS, PICTURES, board, build, shown_files, write_project
 from tests.sources.packs import contents, lines, zipped
 from tests.support import FIXTURES, foundry, run, saved
@@ -141,9 +141,9 @@ def test_in_a_packs_notes_one_scenes_part_counts_for_that_scene_alone(project, w
 def test_art_that_arrives_while_its_map_is_being_made_is_seen_next_time(project, worked_on, monkeypatch):
     converted = making.converted
 
-    def overtaken(encounter, document, job, output):
-        result = converted(encounter, document, job, output)
-        if output.name == "cave.svg":
+    def overtaken(encounter, document, order):
+        result = converted(encounter, document, order)
+        if order.path.name == "cave.svg":
             Path("maps/cave.png").write_bytes(picture(8, 8))
         return result
 

@@ -11,7 +11,14 @@ from tests.support import ROOT
 TYPED = re.compile(r"(?<![\w(-])--[a-z]|(?<!\S)-o\b|`vttgrid")
 # These speak only in a terminal.
 THE_COMMANDS_OWN = (
-    *("cli/", "outputs/plan.py", "outputs/report.py", "outputs/checking.py", "outputs/summary.py"),
+    *(
+        "cli/",
+        "outputs/destination.py",
+        "outputs/conversion.py",
+        "outputs/report.py",
+        "outputs/checking.py",
+        "outputs/summary.py",
+    ),
     *("games/__init__.py", "project/outcome.py", "project/starter.py"),
 )
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol, cast, get_args
 from converter import limits
 from converter.errors import InputError, UsageError, choices
 from converter.messages import flag
+from converter.model.building import all_tokens, floor_of, floors_of, on_floor, place_on
 from converter.model.cell_names import cell_name
 from converter.model.cells import Cell, Point
 from converter.model.grid import Grid
@@ -21,15 +22,30 @@ class Edit(Protocol):
     def apply(self, scene: Scene) -> Scene: ...
 
 
+class OnFloor(NamedTuple):
+    """An edit of one floor of a building. None is the one on top."""
+
+    floor: str | None
+    edit: Edit
+
+    def apply(self, scene: Scene) -> Scene:
+        return self.edit.apply(scene) if self.floor is None else on_floor(scene, self.floor, self.edit.apply)
+
+
 class PutToken(NamedTuple):
-    """In place of the token with its id, or after the rest. Its stats are in their exact form."""
+    """In place of the token with its id, or after the rest. Its stats are in their exact form.
+
+    It is put on the floor that is on top, and taken from any other.
+    """
 
     token: Token
 
     def apply(self, scene: Scene) -> Scene:
-        tokens = {token.id: token for token in (*scene.tokens, self.token)}
-        limits.enforce(len(tokens), limits.TOKENS, "tokens")
-        return replace(scene, tokens=tuple(tokens.values()))
+        if floor_of(scene, self.token.id) not in (None, scene.floor):
+            scene = RemoveToken(self.token.id).apply(scene)
+        scene = replace(scene, tokens=tuple({token.id: token for token in (*scene.tokens, self.token)}.values()))
+        limits.enforce(len(all_tokens(scene)), limits.TOKENS, "tokens")
+        return scene
 
 
 class PlaceToken(NamedTuple):
@@ -40,6 +56,7 @@ class PlaceToken(NamedTuple):
     side: Side | None = None
     sides: Point | None = None  # its size across and down
     stats: Mapping[str, Any] | None = None  # in their exact form
+    floor: str | None = None  # None is the one on top
 
     def apply(self, scene: Scene) -> Scene:
         token = only_token_named(scene, self.name) or new_token(scene, self.name)
@@ -50,7 +67,7 @@ class PlaceToken(NamedTuple):
         else:
             enforce_on_board(scene, self.place)
             at = scene.grid.centre(self.place, form_of(scene.grid, token.at, token.form))
-        return PutToken(token._replace(at=at, side=self.side or token.side)).apply(scene)
+        return OnFloor(self.floor, PutToken(token._replace(at=at, side=self.side or token.side))).apply(scene)
 
 
 class RemoveMoves(NamedTuple):
@@ -61,11 +78,13 @@ class RemoveMoves(NamedTuple):
 
 
 class RemoveToken(NamedTuple):
-    """With its moves."""
+    """With its moves, from whichever floor it is on."""
 
     id: str
 
     def apply(self, scene: Scene) -> Scene:
+        if (floor := floor_of(scene, self.id)) not in (None, scene.floor):
+            return OnFloor(floor, self).apply(scene)
         tokens = tuple(token for token in scene.tokens if token.id != self.id)
         return RemoveMoves(self.id).apply(replace(scene, tokens=tokens))
 
@@ -87,8 +106,9 @@ class Draw(NamedTuple):
 
 
 def parse_placing(text: str) -> PlaceToken:
-    """`NAME@CELL[:SIDE]`."""
+    """`NAME@[FLOOR/]CELL[:SIDE]`."""
     name, _, rest = encodable(text).rpartition("@")
+    floor, _, rest = rest.rpartition("/")
     place_text, _, side_text = rest.partition(":")
     if (place := parse_place(place_text)) is None or not name.strip():
         raise UsageError(
@@ -99,16 +119,17 @@ def parse_placing(text: str) -> PlaceToken:
         raise UsageError(
             flag("token") + f" '{text}': '{side_text}' is not a side; {choices(side_text, get_args(Side))}"
         )
-    return PlaceToken(name.strip(), place, cast(Side | None, side))
+    return PlaceToken(name.strip(), place, cast(Side | None, side), floor=floor or None)
 
 
 def tokens_named(scene: Scene, name: str) -> list[Token]:
-    """By id, else by exact name, else by name in any letter case, else as NAME@CELL."""
+    """On any floor: by id, else by exact name, else by name in any letter case, else as NAME@CELL."""
+    tokens = all_tokens(scene)
     return (
-        [token for token in scene.tokens if token.id == name]
-        or [token for token in scene.tokens if token.name == name]
-        or [token for token in scene.tokens if folded(token.name) == folded(name)]
-        or named_by_cell(scene.tokens, name, scene.grid)
+        [token for token in tokens if token.id == name]
+        or [token for token in tokens if token.name == name]
+        or [token for token in tokens if folded(token.name) == folded(name)]
+        or named_by_cell(tokens, name, scene)
     )
 
 
@@ -118,7 +139,7 @@ def only_token_named(scene: Scene, name: str) -> Token | None:
     if len(matches) > 1:
         raise InputError(namesakes_words(scene, matches))
     if not matches and (pair := split_name_and_cell(name)) and (others := tokens_named(scene, pair[0])):
-        raise InputError(f"no '{pair[0]}' stands on {cell_name(pair[1])}; choose from {_ways_to_name(scene, others)}")
+        raise InputError(f"no '{pair[0]}' stands on {cell_name(pair[2])}; choose from {_ways_to_name(scene, others)}")
     return matches[0] if matches else None
 
 
@@ -129,7 +150,13 @@ def namesakes_words(scene: Scene, namesakes: Sequence[Token]) -> str:
 
 def _ways_to_name(scene: Scene, tokens: Sequence[Token]) -> str:
     ids = {token.id for token in tokens}
-    return listed([f"{one.name}@{scene.grid.name_at(one.at)} ({one.id})" for one in scene.tokens if one.id in ids], 12)
+    places = (
+        (one, place_on(floor.floor if scene.other_floors else None, scene.grid.name_at(one.at)))
+        for floor in floors_of(scene)
+        for one in floor.tokens
+        if one.id in ids
+    )
+    return listed([f"{one.name}@{place} ({one.id})" for one, place in places], 12)
 
 
 def enforce_on_board(scene: Scene, cell: Cell) -> None:
@@ -150,7 +177,7 @@ def form_of(grid: Grid, at: Point, block: int) -> int:
 
 def new_token(scene: Scene, name: str, reserved_ids: Iterable[str] = ()) -> Token:
     """A one-cell token with an id of its own, not yet placed."""
-    ids = {token.id for token in scene.tokens}.union(reserved_ids)
+    ids = {token.id for token in all_tokens(scene)}.union(reserved_ids)
     return Token(next(f"added-{n}" for n in range(1, len(ids) + 2) if f"added-{n}" not in ids), name, (0, 0))
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast, get_args
 
 from converter import progress
-from converter.edits import Edit, PlaceToken, RemoveToken, only_token_named
+from converter.edits import Edit, OnFloor, PlaceToken, RemoveToken, only_token_named
 from converter.edits.walls import DoorState, SetDoor
 from converter.encounter.arguments import (
     NAME,
@@ -25,10 +25,11 @@ from converter.encounter.setup import Setup
 from converter.errors import UsageError, blame, choices
 from converter.files.document import Document
 from converter.model.board import Board, BoardToken, indices_named
+from converter.model.building import all_tokens, each_floor, opened_on, source_id_of, split_floor
 from converter.model.cell_names import cell_from
 from converter.model.cells import Cell, Point
 from converter.model.notices import Finding
-from converter.model.places import place_from
+from converter.model.places import Place, place_in
 from converter.model.scene import Scene, Side, Token
 from converter.model.words import encodable, same_word
 from converter.options import AnyPath, BoardOptions, ReadOptions, with_keywords
@@ -42,7 +43,7 @@ if TYPE_CHECKING:
 class Encounter:
     """A map held open, so that a question after a small change costs only what that change disturbed.
 
-    A cell is written as "F7" or (5, 6), and a token may also be put at "10in,2in".
+    A cell is written as "F7" or (5, 6), and a token may also be put at "10in,2in". "Cellar/F7" is on that floor.
     A change that fails leaves the encounter as it was.
     """
 
@@ -80,6 +81,14 @@ class Encounter:
                 self._players_copy = self.whole_scene, players_copy(self.whole_scene, self.layers, self.setup)
         return self._players_copy[1]
 
+    def on_floor(self, name: str) -> "Encounter":
+        """As it now stands, with this floor on top. What either works out serves both."""
+        other = copy(self)
+        with self._blamed():
+            other._history, other._undone = [opened_on(self.whole_scene, name)], []
+        other.layers = self.layers
+        return other
+
     def share_layers(self, other: "Encounter") -> None:
         """Draw on what another encounter of the same map has worked out, and add to it."""
         self.layers.kept = other.layers.kept
@@ -107,11 +116,13 @@ class Encounter:
             raise UsageError(f"'{side}' is not a side; {choices(side, get_args(Side))}")
         written = {**(stats or {}), **({} if weapons is None else {"weapons": weapons})}
         sides, exact = None if size is None else sides_from(size), stats_from(written, name, self.setup.rule_set)
-        self.apply(PlaceToken(name, place_from(cell), cast(Side | None, known), sides, exact))
+        floor, place = self._place(cell)
+        self.apply(PlaceToken(name, place, cast(Side | None, known), sides, exact, floor))
 
     @checked(name=NAME)
     def move_token(self, name: str, cell: str | Cell) -> None:
-        self.apply(PlaceToken(self._id_of(name), place_from(cell)))
+        floor, place = self._place(cell)
+        self.apply(PlaceToken(self._id_of(name), place, floor=floor))
 
     @checked(name=NAME)
     def remove_token(self, name: str) -> None:
@@ -125,8 +136,10 @@ class Encounter:
         if (point := pair_of_numbers(place)) and any(one % 1 for one in point):
             self.apply(SetDoor(point, cast(DoorState, known)))
         else:
-            at = (grid := self.whole_scene.grid).centre(cell_from(place))
-            self.apply(SetDoor(at, cast(DoorState, known), outline=grid.outline(at)))
+            with self._blamed():
+                floor, cell = split_floor(place, self.whole_scene) if isinstance(place, str) else (None, place)
+            at = (grid := self.whole_scene.grid).centre(cell_from(cell))
+            self.apply(OnFloor(floor, SetDoor(at, cast(DoorState, known), outline=grid.outline(at))))
 
     @checked()
     def undo(self) -> bool:
@@ -147,7 +160,7 @@ class Encounter:
         """That token of the board. No other's answers are worked out."""
         with self._blamed():
             answers = self.layers.answers(self.scene)
-            token = self._named(name, answers.tokens)
+            token = self._named(name, self.scene, answers.tokens)
             index = answers.tokens.index(token)
             return answers.token(index, index in answers.mapped(self.setup.maps))
 
@@ -205,26 +218,32 @@ class Encounter:
         """As it now stands, whatever is changed later."""
         other, scene = copy(self), self.whole_scene
         if self.setup.doors == "open":  # which has opened the secret ones too
-            walls = (wall._replace(open=False) if wall.kind == "secret-door" else wall for wall in scene.walls)
-            scene = replace(scene, walls=tuple(walls))
+            scene = each_floor(scene, _with_secret_doors_shut)
         other.setup, other._history = copy(self.setup), [scene]
         other.setup.players = True
         return other
+
+    def _place(self, written: str | Cell) -> tuple[str | None, Place]:
+        with self._blamed():
+            return place_in(self.whole_scene, written)
 
     def _id_of(self, name: str) -> str:
         """In the whole scene. Players know some tokens by other names and ids."""
         if self.setup.players:
             with self._blamed():
                 if token := only_token_named(self.scene, name):
-                    return self.scene.origin.source_ids[token.id]
-        return self._named(name, self.whole_scene.tokens).id
+                    return source_id_of(token, self.scene)
+        return self._named(name, self.whole_scene, all_tokens(self.whole_scene)).id
 
-    def _named(self, name: str, among: Sequence[Token]) -> Token:
+    def _named(self, name: str, scene: Scene, among: Sequence[Token]) -> Token:
         with self._blamed():
-            return (
-                only_token_named(replace(self.whole_scene, tokens=tuple(among)), name)
-                or among[indices_named(among, [name], self.whole_scene.grid)[0]]
-            )
+            token = only_token_named(scene, name)
+            return token if token and token in among else among[indices_named(among, [name], scene)[0]]
 
     def _blamed(self) -> AbstractContextManager[None]:
         return blame(self.whole_scene.origin.label)
+
+
+def _with_secret_doors_shut(scene: Scene) -> Scene:
+    walls = (wall._replace(open=False) if wall.kind == "secret-door" else wall for wall in scene.walls)
+    return replace(scene, walls=tuple(walls))

@@ -1,19 +1,24 @@
 """The last layer: the tokens' answers, and the board that holds them."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from converter import limits, progress
 from converter.edits.players import party_of
 from converter.engine.annotating import annotate_creature, placed_creature
-from converter.engine.battle import Battle, Creature
-from converter.games import built_in, game_for
+from converter.engine.battle import Creature
+from converter.engine.game import Game
+from converter.engine.stairs import cells_of_landing, cells_paid
+from converter.games import built_in
 from converter.games.stats import unread_stats
 from converter.messages import remedy
-from converter.model.board import Board, BoardMove, BoardToken, Trace, indices_named
+from converter.model.board import Board, BoardMove, BoardStairs, BoardToken, Trace, indices_named
 from converter.model.briefing import Briefing
+from converter.model.building import Stairs, stairs_of
 from converter.model.cells import Cell
 from converter.model.notices import Notice, kind_of, merged
 from converter.model.scene import Side
@@ -21,18 +26,23 @@ from converter.model.survey import Survey
 
 
 class Answers:
-    """A battle's answers, each worked out when it is first asked for."""
+    """One floor's answers, each worked out when it is first asked for. Its `tokens` are those of all floors."""
 
-    def __init__(self, battle: Battle, earlier_warnings: Sequence[Notice]) -> None:
-        self.battle, self.game, self._earlier_warnings = battle, game_for(battle), earlier_warnings
-        self.tokens = [creature.token for creature in battle.creatures]
+    def __init__(self, game: Game, earlier_warnings: Sequence[Notice], floors: Mapping[str, "Answers"]) -> None:
+        self.battle, self.game, self._earlier_warnings, self._floors = game.battle, game, earlier_warnings, floors
+        self.tokens = [creature.token for creature in self.battle.creatures]
         self._annotated: dict[tuple[int, bool], BoardToken] = {}
         self._whole_turns: dict[str, list[Cell]] = {}
         self._surveys: dict[Side, Survey] = {}
-        self._for_players = battle.scene.origin.for_players
+        self._for_players = self.battle.scene.origin.for_players
         self._answered = {token.id for token in (party_of(self.tokens) if self._for_players else self.tokens)}
 
+    def on_floor(self, name: str) -> "Answers":
+        return self._floors.get(name, self)
+
     def token(self, index: int, with_maps: bool) -> BoardToken:
+        if (creature := self.battle.creatures[index]).visits:
+            return self.on_floor(creature.floor).token(index, with_maps)
         if not (self.tokens[index].id in self._answered or self.battle.creatures[index].synthetic):
             return self.placed(self.battle.creatures[index])
         if (index, with_maps) not in self._annotated:
@@ -41,7 +51,7 @@ class Answers:
 
     def mapped(self, names: Iterable[str] | None) -> Collection[int]:
         """The indices of the tokens that get range, sight and reach maps. None names them all."""
-        return range(len(self.tokens)) if names is None else set(indices_named(self.tokens, names, self.battle.grid))
+        return range(len(self.tokens)) if names is None else set(indices_named(self.tokens, names, self.battle.scene))
 
     def warnings(self, viewers: Sequence[Creature]) -> list[Notice]:
         return [*self._earlier_warnings, *self.battle.warnings, *self.game.warnings(viewers)]
@@ -51,28 +61,31 @@ class Answers:
         advice = remedy("maps", "; add --maps none, or --maps with the few tokens that matter")
         limits.enforce(len(mapped) * battle.grid.count, limits.TOKEN_MAP_CELLS, "cells in token maps", remedy=advice)
         indices = progress.counted("annotating tokens", range(len(self.tokens)))
-        return self._board(tuple(self.token(index, index in mapped) for index in indices), with_moves)
+        return self._building([self.token(index, index in mapped) for index in indices], with_moves)
 
     def board_for(self, ids: Collection[str]) -> Board:
         """With answers for these tokens alone. The rest only stand on their cells."""
         tokens = (
             self.token(one.index, True) if one.token.id in ids else self.placed(one) for one in self.battle.creatures
         )
-        return self._board(tuple(tokens), True)
+        return self._building(list(tokens), True)
 
     def placed(self, creature: Creature) -> BoardToken:
-        return placed_creature(self.game, creature)
+        game = self.on_floor(creature.floor).game
+        return placed_creature(game, game.twin(creature))
 
     def traces(self, token_id: str, among: Collection[str]) -> dict[str, Trace]:
         """To the tokens with the ids `among`."""
-        viewer = next(one for one in self.battle.creatures if one.token.id == token_id)
-        indices = np.flatnonzero([token.id in among for token in self.tokens])
+        if (viewer := self._creature(token_id)).visits:
+            return {}
+        indices = np.flatnonzero(self.battle.is_here & [token.id in among for token in self.tokens])
         return {self.tokens[index].id: trace for index, trace in self.game.sight.traces(viewer, indices).items()}
 
     def whole_turn(self, token_id: str) -> list[Cell]:
         if token_id not in self._whole_turns:
-            creature = next(one for one in self.battle.creatures if one.token.id == token_id)
-            self._whole_turns[token_id] = list(map(self.battle.grid.cell_of, self.game.whole_turn(creature).tolist()))
+            creature = self._creature(token_id)
+            stops = [] if creature.visits else self.game.whole_turn(creature).tolist()
+            self._whole_turns[token_id] = list(map(self.battle.grid.cell_of, stops))
         return self._whole_turns[token_id]
 
     def survey(self, side: Side = "friendly") -> Survey:
@@ -87,13 +100,30 @@ class Answers:
     def briefing(self, viewer_id: str, target_id: str) -> Briefing:
         from converter.encounter.briefing import briefing_of
 
-        return briefing_of(self.game, viewer_id, target_id)
+        return briefing_of(self.on_floor(self._creature(viewer_id).floor).game, viewer_id, target_id)
 
-    def _board(self, tokens: tuple[BoardToken, ...], with_moves: bool) -> Board:
+    def _creature(self, token_id: str) -> Creature:
+        return next(one for one in self.battle.creatures if one.token.id == token_id)
+
+    def _building(self, tokens: Sequence[BoardToken], with_moves: bool) -> Board:
+        stairs = tuple(map(self._on_the_grid, stairs_of(self.battle.scene)))
+        others = (one._board(tokens, stairs, with_moves) for one in self._floors.values() if one is not self)
+        return replace(self._board(tokens, stairs, with_moves), floors=tuple(others))
+
+    def _on_the_grid(self, stairs: Stairs) -> BoardStairs:
+        here, there = (self.on_floor(name).battle for name in (stairs.floor, stairs.to_floor))
+        cells, to_cells = (
+            tuple(map(battle.grid.cell_of, battle.layout.kept(cells_of_landing, landing).tolist()))
+            for battle, landing in ((here, stairs.landing), (there, stairs.to_landing))
+        )
+        return BoardStairs(stairs, cells, to_cells, cells_paid(stairs, here.scene, there.scene) * here.units_per_cell)
+
+    def _board(self, tokens: Sequence[BoardToken], stairs: tuple[BoardStairs, ...], with_moves: bool) -> Board:
         battle = self.battle
+        own = list(compress(battle.creatures, battle.is_here))
         scene, layout, rules = battle.scene, battle.layout, battle.rules
         moves, move_warnings = self._moves if with_moves and scene.moves else ((), [])
-        warnings = merged([*self.warnings(battle.creatures), *move_warnings, *unread_stats(scene, rules)])
+        warnings = merged([*self.warnings(own), *move_warnings, *unread_stats(scene, rules)])
         return Board(
             scene=scene,
             rules=rules.in_force,
@@ -103,7 +133,8 @@ class Answers:
             edges=battle.walking_layout.edges,
             standing=layout.raster.standing,
             bridges=layout.bridges,
-            tokens=tokens,
+            tokens=tuple(compress(tokens, battle.is_here)),
+            stairs=stairs,
             moves=moves,
             warnings=tuple(one for one in warnings if not self._for_players or kind_of(one.code).for_players),
             details=self.game.board_details(),

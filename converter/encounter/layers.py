@@ -6,6 +6,8 @@
 | repair  | that, and the kinds of wall over the gaps  | the raster with its standing points      |
 | doors   | that, and which doors are open             | the layout: steps, edges and sight walls |
 | tokens  | that, and the rest of the scene            | the battle, and each token's answers     |
+
+Each floor of a building has the first three to itself.
 """
 
 from collections.abc import Callable
@@ -16,11 +18,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from converter import progress
 from converter.edits.cell_size import scale_warnings
 from converter.encounter.setup import Setup
+from converter.model.building import all_tokens, building_warnings, floors_of
 from converter.model.notices import Notice
 from converter.model.scene import Scene, Wall
 from converter.raster import Raster, all_shut
 from converter.raster.ground import ground_of
 from converter.raster.layout import Layout
+from converter.raster.placement import is_on_board
 from converter.repair import repaired
 from converter.repair.gaps import Gap, bridges_over, gaps_in
 
@@ -39,27 +43,41 @@ class Layers:
     def __init__(self, setup: Setup) -> None:
         self._options, self._rules = setup, setup.rule_set
         self._repair = setup.repair, setup.gap
-        self.kept: dict[str, list[tuple[object, Any]]] = {}
+        self.kept: dict[tuple[str, str], list[tuple[object, Any]]] = {}
 
     def layout(self, scene: Scene) -> tuple[Layout, list[Notice]]:
-        """With the warnings of laying it out."""
+        """Of the floor on top, with the warnings of laying it out."""
         rests_on = self._drawn(scene), scene.origin.for_players
-        return self._layer("doors", rests_on, lambda: self._lay_out(scene))
+        return self._layer(("doors", scene.floor), rests_on, lambda: self._lay_out(scene))
 
     def answers(self, scene: Scene, probes: tuple["Probe", ...] = ()) -> "Answers":
         """`probes` are the empty places that a question is about. An export needs no engine, so it is imported late."""
         from converter.encounter.answers import Answers
         from converter.engine.battle import Battle
+        from converter.games import games_for
 
-        layout, warnings = self.layout(scene)
+        floors, rules = floors_of(scene), self._rules
+        laid_out = {floor.floor: self.layout(floor) for floor in floors}
 
-        def work() -> Answers:
-            earlier = [*scene.warnings, *scale_warnings(scene, self._rules), *warnings]
-            return Answers(Battle(scene, layout, self._rules, probes), earlier)
+        def warnings_of(floor: Scene) -> list[Notice]:
+            return [
+                *floor.warnings,
+                *building_warnings(floor),
+                *scale_warnings(floor, rules),
+                *laid_out[floor.floor][1],
+            ]
 
-        return self._layer(
-            "probes" if probes else "tokens", (layout, scene, probes, self._rules.data, self._rules.options), work
-        )
+        def work() -> dict[str, Answers]:
+            games = games_for(Battle.of_building(scene, lambda floor: laid_out[floor.floor][0], rules, probes))
+            answers: dict[str, Answers] = {}
+            for name, game in games.items():
+                answers[name] = Answers(game, warnings_of(game.battle.scene), answers if floors[1:] else {})
+            return answers
+
+        # Which floor is on top matters only to Vantage, and to a probe that names none.
+        top = scene.floor if probes or not any(is_on_board(scene, one.at) for one in all_tokens(scene)) else None
+        rests_on = [layout for layout, _ in laid_out.values()], floors, top, probes, rules.data, rules.options
+        return self._layer(("probes" if probes else "tokens", ""), rests_on, work)[scene.floor]
 
     def bridges(self, scene: Scene) -> tuple[Wall, ...]:
         """The short walls that close gaps."""
@@ -74,7 +92,7 @@ class Layers:
         if options.repair:
             over_gaps = all_shut(bridges)
             raster, repairs = self._layer(
-                "repair", (raster, over_gaps), partial(repaired, raster, over_gaps, options.gap)
+                ("repair", scene.floor), (raster, over_gaps), partial(repaired, raster, over_gaps, options.gap)
             )
             # The places of gaps and narrow passages would show players where secret doors are.
             warnings += [] if scene.origin.for_players else repairs
@@ -89,9 +107,10 @@ class Layers:
             walls = raster.with_outlines(shut.walls, ())
             return raster, gaps_in(walls, raster.rim, options.gap) if options.repair else []
 
-        return self._layer("walls", self._drawn(shut), work)
+        return self._layer(("walls", scene.floor), self._drawn(shut), work)
 
-    def _layer(self, name: str, rests_on: object, work: Callable[[], Layer]) -> Layer:
+    def _layer(self, name: tuple[str, str], rests_on: object, work: Callable[[], Layer]) -> Layer:
+        """`name` is the layer's and its floor's."""
         kept = self.kept.get(name, [])
         found = next((state for state in kept if state[0] == rests_on), None) or (rests_on, work())
         self.kept[name] = [found, *(state for state in kept if state is not found)][:_STATES_KEPT]

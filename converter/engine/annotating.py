@@ -1,5 +1,6 @@
 """One creature's entry on the board: its maps, and how it stands towards every other."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -7,8 +8,10 @@ import numpy as np
 from converter.engine.battle import Creature
 from converter.engine.game import Game, band_indices
 from converter.engine.sight import View, perceived_in
-from converter.geometry import Floats, Ints
-from converter.model.board import PERCEIVED_NAMES, BoardToken, Target
+from converter.engine.sight.floors import view_of_floor
+from converter.engine.travelling import Stops
+from converter.geometry import Floats
+from converter.model.board import PERCEIVED_NAMES, UNSEEN, BoardToken, Target
 from converter.model.lighting import BRIGHTNESSES
 
 
@@ -31,31 +34,45 @@ def placed_creature(game: Game, creature: Creature) -> BoardToken:
 
 
 def annotate_creature(game: Game, viewer: Creature, with_maps: bool) -> BoardToken:
-    view = game.view(viewer, with_maps)
-    stops, costs = game.reach(viewer)
-    pairs = targets_of(game, viewer, view, stops)
-    sight = view.shaded(game.battle, viewer)
-    column, row = game.grid.cells_of(stops).T
-    return replace(
+    view, reaches = game.view(viewer, with_maps), game.reaches(viewer)
+    pairs = targets_of(game, viewer, view, reaches)
+    placed = replace(
         placed_creature(game, viewer),
-        range=band_indices(game.slant_map(viewer), viewer.settings.band_limits) if with_maps else None,
-        sight=sight,
-        perceives=perceived_in(sight, view.cells_by_light) if game.light and sight is not None else None,
-        reach=tuple(zip(column.tolist(), row.tolist(), _plain_list(costs), strict=True)) if with_maps else None,
         targets=tuple(game.describe_targets(viewer, pairs)),
         details=game.token_details(viewer, pairs),
-        rings=game.weapon_rings(viewer) if with_maps else (),
+    )
+    if not with_maps:
+        return placed
+    elsewhere = {}
+    for floor, other in game.floors.items():
+        if other is not game and ((seen := view_of_floor(game, viewer, other)) or floor in reaches):
+            seen = seen or View(np.full(game.grid.shape, UNSEEN, dtype=np.uint8), [])
+            elsewhere[floor] = _with_maps(placed, other, other.twin(viewer), seen, reaches.get(floor))
+    own = _with_maps(placed, game, viewer, view._replace(map=view.shaded(game.battle, viewer)), reaches[viewer.floor])
+    return replace(own, rings=game.weapon_rings(viewer), elsewhere=elsewhere)
+
+
+def _with_maps(placed: BoardToken, game: Game, viewer: Creature, view: View, reach: Stops | None) -> BoardToken:
+    """Those of this game's floor."""
+    stops, costs = reach or (np.zeros(0, dtype=np.int64), np.zeros(0))
+    column, row = game.grid.cells_of(stops).T
+    return replace(
+        placed,
+        range=band_indices(game.slant_map(viewer), viewer.settings.band_limits),
+        sight=view.map,
+        perceives=perceived_in(view.map, view.cells_by_light) if game.light and view.map is not None else None,
+        reach=tuple(zip(column.tolist(), row.tolist(), _plain_list(costs), strict=True)),
     )
 
 
-def targets_of(game: Game, viewer: Creature, view: View, stops: Ints) -> list[tuple[Creature, Target]]:
-    """Every other creature, not yet described in the game's words. `stops` is the viewer's reach."""
+def targets_of(game: Game, viewer: Creature, view: View, reaches: Mapping[str, Stops]) -> list[tuple[Creature, Target]]:
+    """Every other creature, not yet described in the game's words."""
     battle = game.battle
     distances = game.distances(viewer)
     slants = game.slant(viewer, distances, battle.height_gaps(viewer))
     bands = band_indices(slants, viewer.settings.band_limits)
     engaged = battle.engaged_from(viewer, [game.grid.index_of(viewer.cell)]) & (bands == 0)
-    reachable = game.reachable(viewer, stops)
+    reachable = game.reachable(viewer, reaches)
     heights = np.multiply(battle.elevations - viewer.elevation, battle.units_per_cell, dtype=float)
     ids, names = battle.ids_and_names
     sight, lines, degree, screens, seen_from, seen, behind = zip(*view.sightings, strict=True)
@@ -65,7 +82,7 @@ def targets_of(game: Game, viewer: Creature, view: View, stops: Ints) -> list[tu
         *(ids, names, _plain_list(distances), _plain_list(slants)),
         *(map([band.name for band in battle.rules.bands].__getitem__, bands.tolist()), engaged.tolist()),
         *(sight, lines, _plain_list(heights), degree, [tuple(map(names.__getitem__, some)) for some in screens]),
-        *(behind, seen_from, seen, reachable.tolist(), *_light_columns(game, view)),
+        *(behind, seen_from, seen, reachable.tolist(), battle.other_floors, *_light_columns(game, view)),
     )
     return [pair for pair in zip(battle.creatures, targets, strict=True) if pair[0] is not viewer]
 

@@ -1,17 +1,18 @@
 """Tokens as the rules see them: on their cells with their stats filled in, and what they all share."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from converter.geometry import Bools, Bytes, Floats, Ints, distinct
 from converter.messages import remedy
+from converter.model.building import all_tokens, floors_of, opened_on, rise_cells
 from converter.model.cells import Cell, Point
 from converter.model.grid import opposite, sides_of
 from converter.model.notices import Notice
@@ -23,9 +24,13 @@ from converter.raster.heights import Stance, has_wall_heights, height_warnings, 
 from converter.raster.layout import Layout
 from converter.raster.placement import is_on_board, place, vantage_cell
 
+Kept = TypeVar("Kept")
+
 VANTAGE_ID, VANTAGE_NAME = "vttgrid-vantage", "Vantage"
+PROBE_ID = "vttgrid-probe-"  # and its number
 EVERYONE, NOBODY = slice(None), -1
 _ANY_TOP_CELLS = 1e12
+_RECENT_KEPT = 4
 
 
 class Probe(NamedTuple):
@@ -34,6 +39,7 @@ class Probe(NamedTuple):
     name: str
     cell: Cell
     at: Point | None = None  # where that is not the cell's own standing point
+    floor: str | None = None  # None is the one on top
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +55,8 @@ class Creature:
     stats: Mapping[str, Any]  # those and the defaults
     settings: Settings
     synthetic: bool = False
+    floor: str = ""  # its own
+    visits: bool = False  # in the battle of another floor, where it covers no cell
 
     @property
     def size(self) -> int:
@@ -84,7 +92,7 @@ class Creature:
         """Whether it blocks, threatens and engages."""
         token, settings = self.token, self.settings
         is_ignored = (token.hidden and not settings.hidden_count) or (token.dead and not settings.dead_count)
-        return not (is_ignored or self.synthetic)
+        return not (is_ignored or self.synthetic or self.visits)
 
     def action(self, name: str, default: float = 0) -> float:
         """A distance from the rule file's `actions` table."""
@@ -117,9 +125,11 @@ def defaulted_stat(name: str, default: object, tokens: Sequence[Token]) -> Notic
 
 
 class Battle:
-    """The tokens of a scene on a layout, under one rule set."""
+    """The tokens of one floor on its layout, under one rule set."""
 
-    def __init__(self, scene: Scene, layout: Layout, rules: RuleSet, probes: Sequence[Probe] = ()) -> None:
+    def __init__(
+        self, scene: Scene, layout: Layout, rules: RuleSet, probes: Sequence[Probe] = (), with_vantage: bool = True
+    ) -> None:
         """With no tokens and no probes, Vantage stands in the likeliest room."""
         self.scene, self.layout, self.grid, self.rules = scene, layout, layout.grid, rules
         self.units_per_cell = rules.units_per_cell(scene.cell)
@@ -134,25 +144,80 @@ class Battle:
         self.warnings += [notice for token in scene.tokens for notice in self._place(token)]
         self.warnings += _defaulted_stats(self.creatures, rules)
         for number, probe in enumerate(probes, 1):
-            self._add_stand_in(f"vttgrid-probe-{number}", probe)
-        if not self.creatures:
+            if probe.floor in (None, scene.floor):
+                self._add_stand_in(f"{PROBE_ID}{number}", probe)
+        if with_vantage and not self.creatures:
             self._add_stand_in(VANTAGE_ID, Probe(VANTAGE_NAME, vantage_cell(layout.raster, scene.lights)))
-        self.footprints: Ints = np.array([creature.footprint for creature in self.creatures])
-        self._cells_high: Ints = np.array([creature.cells_high for creature in self.creatures])
-        self.elevations: Ints = np.array([creature.elevation for creature in self.creatures])
-        self.spans: Floats = np.array([(creature.feet, creature.head) for creature in self.creatures])
-        self.crowd_heads: Floats = np.array(list(map(self.crowd_head_of, self.creatures)))
-        self.counting: Bools = np.array([creature.counts for creature in self.creatures])
-        # Enemies multiply to -1.
-        self._sides = np.array([{"friendly": 1, "hostile": -1}.get(one.token.side, 0) for one in self.creatures])
-        cells = list(map(self.cells_of, self.creatures))
-        # Pairs of a cell and a creature that covers it, by creature.
-        self.occupied = np.concatenate(cells), np.repeat(np.arange(len(cells)), list(map(len, cells)))
         self._known_approaches: dict[tuple[Layout, str, float], tuple[Ints, Ints]] = {}
+        self.known_flights: dict[Hashable, Any] = {}
+        self._recent: dict[Hashable, Any] = {}
+        self._gather(self.creatures)
+
+    def _gather(self, creatures: list[Creature]) -> None:
+        self.creatures = creatures
+        self.footprints: Ints = np.array([creature.footprint for creature in creatures])
+        self._cells_high: Ints = np.array([creature.cells_high for creature in creatures])
+        self.elevations: Ints = np.array([creature.elevation for creature in creatures])
+        self.spans: Floats = np.array([(creature.feet, creature.head) for creature in creatures])
+        self.crowd_heads: Floats = np.array(list(map(self.crowd_head_of, creatures)))
+        self.counting: Bools = np.array([creature.counts for creature in creatures])
+        self.is_here: Bools = np.array([not creature.visits for creature in creatures], dtype=bool)
+        # Enemies multiply to -1.
+        self._sides = np.array([{"friendly": 1, "hostile": -1}.get(one.token.side, 0) for one in creatures])
+        none = np.zeros(0, dtype=np.int64)
+        cells = [none if one.visits else self.cells_of(one) for one in creatures]
+        # Pairs of a cell and a creature that covers it, by creature.
+        self.occupied = np.concatenate([none, *cells]), np.repeat(np.arange(len(cells)), list(map(len, cells)))
+
+    @classmethod
+    def of_building(
+        cls, scene: Scene, layout_of: Callable[[Scene], Layout], rules: RuleSet, probes: Sequence[Probe] = ()
+    ) -> list["Battle"]:
+        """One for each floor, from the lowest. All have every creature, in one order, with the probes last."""
+        if not scene.other_floors:
+            return [cls(scene, layout_of(scene), rules, probes)]
+        probes = [probe._replace(floor=scene.floor) if probe.floor is None else probe for probe in probes]
+        is_empty = not (probes or any(is_on_board(scene, token.at) for token in all_tokens(scene)))
+        floors = (opened_on(scene, floor.floor) for floor in floors_of(scene))
+        battles = [cls(one, layout_of(one), rules, probes, is_empty and one is scene) for one in floors]
+        everyone = [(creature, battle.scene) for battle in battles for creature in battle.creatures]
+        everyone.sort(
+            key=lambda pair: int(pair[0].token.id.removeprefix(PROBE_ID)) if probes and pair[0].synthetic else 0
+        )
+        for battle in battles:
+            battle._gather([battle._as_seen_here(index, *pair) for index, pair in enumerate(everyone)])
+        return battles
+
+    def _as_seen_here(self, index: int, creature: Creature, floor: Scene) -> Creature:
+        if floor is self.scene:
+            return replace(creature, index=index)
+        feet = creature.feet + rise_cells(self.scene, floor)
+        return replace(creature, index=index, visits=True, stance=Stance(creature.stance.height, feet, math.inf))
+
+    def arrived(self, creature: Creature) -> Creature:
+        """One of another floor, as it would stand on this one's ground."""
+        if creature.floor == self.scene.floor:
+            return creature
+        ground = self._ground_under(creature.cell, creature.form)
+        return replace(creature, visits=True, stance=Stance(creature.stance.height), ground=ground)
+
+    def recent(self, key: Hashable, work: Callable[[], Kept]) -> Kept:
+        """Only a few results are kept, since each is as large as the board."""
+        if key not in self._recent:
+            if len(self._recent) >= _RECENT_KEPT:
+                self._recent.clear()
+            self._recent[key] = work()
+        result: Kept = self._recent[key]
+        return result
 
     @cached_property
     def ids_and_names(self) -> tuple[list[str], list[str]]:
         return [one.token.id for one in self.creatures], [one.name for one in self.creatures]
+
+    @cached_property
+    def other_floors(self) -> list[str | None]:
+        """Each visitor's own."""
+        return [one.floor if one.visits else None for one in self.creatures]
 
     @cached_property
     def occupants(self) -> Ints:
@@ -224,7 +289,7 @@ class Battle:
         """The cells of height from it to others: 0 beside them, 1 just above or below. It may be at an `elevation`."""
         own = creature.elevation if elevation is None else elevation
         gaps = height_gap(own, creature.cells_high, self.elevations[others], self._cells_high[others])
-        return gaps * self.has_heights
+        return gaps * (self.has_heights | ~self.is_here[others])
 
     # Close quarters
 
@@ -263,8 +328,9 @@ class Battle:
     @cached_property
     def _own_steps(self) -> Bytes:
         """For each pair of `occupied`, the steps by which that creature engages from that cell."""
-        steps = (self.melee_layout(one).steps(one.settings.melee_corners) for one in self.creatures)
-        return np.concatenate([own.flat[self.cells_of(one)] for own, one in zip(steps, self.creatures, strict=True)])
+        here = [one for one in self.creatures if not one.visits]
+        steps = (self.melee_layout(one).steps(one.settings.melee_corners).flat[self.cells_of(one)] for one in here)
+        return np.concatenate([np.zeros(0, dtype=np.uint8), *steps])
 
     # Placing
 
@@ -306,7 +372,9 @@ class Battle:
             stance = stance._replace(altitude=token.elevation, depth=math.inf)
         index, footprint = len(self.creatures), self.grid.footprints(self.grid.index_of(cell), form)
         self.creatures.append(
-            Creature(index, token, cell, form, footprint, stance, ground, given, stats, settings, synthetic)
+            Creature(
+                index, token, cell, form, footprint, stance, ground, given, stats, settings, synthetic, self.scene.floor
+            )
         )
         return self.creatures[-1]
 

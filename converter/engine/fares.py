@@ -57,6 +57,8 @@ class Fare(NamedTuple):
     climbs: list[tuple[Cell, int]]  # where each ends, and the cells that it rises
     vaults: list[Vault]
     diagonals: int  # their count at the end
+    is_whole: bool = True  # and not of one part of a way that takes stairs
+    leaves: bool = False  # by stairs, at its end
 
     @property
     def cost(self) -> float:

@@ -17,7 +17,9 @@ from converter.engine.movement import Mover
 from converter.engine.naming import CellNames
 from converter.engine.perceiving import has_light_to_aim, in_light, light_words
 from converter.engine.sight import SightRule, View
+from converter.engine.sight.floors import sees_from, with_visitors
 from converter.engine.sight.grid import GridSight
+from converter.engine.travelling import Stops, Traveller
 from converter.geometry import Bools, Bytes, Floats, Ints, distinct
 from converter.model.board import Target, WeaponRing
 from converter.model.cells import Cell, midpoint
@@ -41,12 +43,34 @@ class Game:
     counts_height: ClassVar[bool] = True  # whether it adds to distance, and ground stops sight
     moves_on_the_grid: ClassVar[bool] = True  # whether a drawn move has a price in cells
 
-    def __init__(self, battle: Battle) -> None:
-        self.battle, self.grid = battle, battle.grid
+    def __init__(self, battle: Battle, floors: Mapping[str, Self] | None = None) -> None:
+        """In a building, `floors` holds the game of each."""
+        self.battle, self.grid, self._floors = battle, battle.grid, floors if floors is not None else {}
+
+    @classmethod
+    def of_floors(cls, battles: Sequence[Battle]) -> dict[str, Self]:
+        games: dict[str, Self] = {}
+        for battle in battles:
+            games[battle.scene.floor] = cls(battle, games if battles[1:] else None)
+        return games
+
+    @property
+    def floors(self) -> dict[str, Self]:
+        """By name, from the lowest, this one included."""
+        return {**self._floors, self.battle.scene.floor: self}
+
+    def twin(self, creature: Creature) -> Creature:
+        """The same creature in this floor's battle."""
+        return self.battle.creatures[creature.index]
 
     def among(self, layout: Layout) -> Self:
         """The same fight with the doors as they stand in this layout."""
-        return type(self)(self.battle.among(layout))
+        return type(self)(self.battle.among(layout), self._floors)
+
+    def with_only(self, *creatures: Creature) -> Self:
+        """The rest are in nobody's way, on any floor."""
+        battles = [game.battle.with_only(*creatures) for game in self.floors.values()]
+        return self.of_floors(battles)[self.battle.scene.floor]
 
     def warnings(self, viewers: Sequence[Creature]) -> list[Notice]:
         """What it passes over in answering for these creatures."""
@@ -74,7 +98,7 @@ class Game:
     def slant_map(self, viewer: Creature) -> Floats:
         """To a token that stands on the ground of each cell."""
         distances, ground = self.distance_map(viewer), self.battle.layout.ground.elevation
-        if not self.battle.has_heights:
+        if not (self.battle.has_heights or viewer.visits):
             return distances
         return self.slant(viewer, distances, height_gap(viewer.elevation, viewer.cells_high, ground, 1))
 
@@ -125,12 +149,22 @@ class Game:
         turn = self.turn(creature, self.turn_lengths(creature)[-1]) if opens == "unlatched" else None
         return Mover(self.battle, creature, hindered=self.hindered(creature), opens=opens, turn=turn)
 
-    def reach(self, creature: Creature) -> tuple[Ints, Floats]:
-        """The other flat cells where one move can end, in order, and their costs."""
-        return self.mover(creature).stops_within(self.allowance(creature))
+    def reaches(self, creature: Creature) -> dict[str, Stops]:
+        """The other flat cells where one move can end, and their costs, on its own floor and any that it gets to."""
+        return Traveller(self, creature).stops_within(self.allowance(creature))
 
-    def reachable(self, creature: Creature, stops: Ints) -> Bools:
-        """Whom one move engages. `stops` is its reach."""
+    def reach(self, creature: Creature) -> Stops:
+        return self.reaches(creature)[creature.floor]
+
+    def reachable(self, creature: Creature, reaches: Mapping[str, Stops]) -> Bools:
+        """Whom one move engages."""
+        reachable = self._reachable_here(creature, reaches[creature.floor][0])
+        for floor, game in self.floors.items():
+            if floor in reaches and game is not self:
+                reachable |= game.battle.engaged_from(game.battle.arrived(creature), reaches[floor][0])
+        return reachable
+
+    def _reachable_here(self, creature: Creature, stops: Ints) -> Bools:
         battle, units, here = self.battle, self.battle.units_per_cell, self.grid.index_of(creature.cell)
         if not creature.settings.flies:
             return battle.engaged_from(creature, np.append(stops, here))
@@ -147,7 +181,11 @@ class Game:
 
     def whole_turn(self, creature: Creature) -> Ints:
         """The other flat cells where it can end a turn that is all spent on moving and on doors, in order."""
-        return self.mover(creature, opens="unlatched").stops_within(self.turn_lengths(creature)[-1])[0]
+        return self.stops_within(creature, self.turn_lengths(creature)[-1], "unlatched")
+
+    def stops_within(self, creature: Creature, length: float, opens: Opens = "none") -> Ints:
+        """On its own floor."""
+        return Traveller(self, creature, opens).stops_within(length)[creature.floor][0]
 
     def blocking_creatures(self) -> Bools:
         """Which creatures block sight."""
@@ -166,11 +204,15 @@ class Game:
         return illumination_of(self.battle)
 
     def view(self, viewer: Creature, with_map: bool) -> View:
-        return in_light(self, viewer, self.lines_from(viewer, with_map))
+        view = self.lines_from(viewer, with_map)
+        return in_light(self, viewer, with_visitors(self, viewer, view) if self._floors else view)
 
     def may_aim_from(self, viewer: Creature, target: Creature, positions: Ints) -> Bools:
         """For each position, whether a clear shot from there is not ruled out."""
-        may_aim = self.sight.may_see(viewer, target, positions)
+        is_near = self.battle.is_here[target.index]
+        may_aim = (
+            self.sight.may_see(viewer, target, positions) if is_near else sees_from(self, viewer, positions, target)
+        )
         may_aim[may_aim] = has_light_to_aim(self, viewer, target, positions[may_aim])
         return may_aim
 
@@ -266,6 +308,8 @@ class Game:
             height = f"{measure_of(abs(target.height_difference), unit)} {way}"
             slant = f"{measure_of(target.slant_distance, unit)} ({distance} across and {height})"
             distance = f"{distance}, {height}" if target.slant_distance == target.distance else slant
+        if target.floor:
+            distance += f", on {target.floor}"
         is_graded = target.degree and target.sight == "cover"
         sight = f"in {target.degree} cover" if is_graded else _SIGHT_WORDS[target.sight]
         behind = f" behind {obstruction_words(target.behind)}" if target.behind else ""

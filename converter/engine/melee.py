@@ -17,6 +17,7 @@ from converter.model.cells import Box, Cell, grown
 if TYPE_CHECKING:
     from converter.engine.game import Game
 
+OFF_THE_FLOOR = -1  # in place of the position that a step goes to
 Shove = Literal["away", "towards", "any"]
 
 
@@ -120,12 +121,12 @@ class Threats:
     def along(self, cells: Sequence[Cell], fare: Fare) -> dict[int, Cell]:
         """The foes that a chain of steps provokes, in order, each with the cell that it first does so from."""
         # Where any move within reach provokes, one lone step at the plain price does not.
-        is_careful = self._rule == "moving-in-reach" and fare.cost <= self._game.battle.units_per_cell
-        if self._rule == "never" or len(cells) < 2 or is_careful:
+        is_careful = self._rule == "moving-in-reach" and fare.is_whole and fare.cost <= self._game.battle.units_per_cell
+        if self._rule == "never" or len(cells) + fare.leaves < 2 or is_careful:
             return {}
-        positions = np.array(list(map(self._game.grid.index_of, cells)))
+        positions = np.array([*map(self._game.grid.index_of, cells), *[OFF_THE_FLOOR] * fare.leaves])
         first: list[tuple[int, int]] = []
-        for foe in self._foes_near(positions).tolist():
+        for foe in self._foes_near(positions[: len(cells)]).tolist():
             first += [
                 (int(step), foe) for step in np.flatnonzero(self.provoked(foe, positions[:-1], positions[1:]))[:1]
             ]
@@ -153,4 +154,4 @@ def shoves(battle: Battle, victim: Creature, by: Creature, way: Shove) -> list[C
 def _are_open(battle: Battle, creature: Creature, footprints: Ints, others: Ints) -> Bools:
     layout = battle.melee_layout(creature)
     near, far = battle.grid.nearest_cells(footprints, battle.footprints[others])
-    return ~layout.movement.bars(layout.points[near], layout.points[far])
+    return ~layout.movement.bars(layout.points[near], layout.points[far]) & battle.is_here[others]

@@ -1,8 +1,9 @@
 """Moving on the grid: what each step costs one creature, and the cheapest ways from a cell."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ import numpy as np
 from converter import progress
 from converter.engine.battle import Battle, Creature
 from converter.engine.fares import SEARCH_SLACK, SLACK, Fare, Payment, Turn, Vault
-from converter.geometry import Bools, Bytes, Floats, Ints, components, distinct, led_to
+from converter.geometry import Bools, Bytes, Floats, Ints, components, distinct
 from converter.model.board import DIFFICULT, OPEN
 from converter.model.cells import Cell
 from converter.model.grid import opposite
@@ -33,6 +34,16 @@ class Steps(NamedTuple):
 
 
 Pricing = Callable[[Steps], Floats]  # in place of the rule set's
+
+
+class Onward(NamedTuple):
+    """All the ways on from some states."""
+
+    which: Ints  # of those each leaves
+    there: Ints
+    price: Floats
+    diagonals: Ints  # their count after it
+    opens: Bools  # a door
 
 
 class Routes(NamedTuple):
@@ -57,8 +68,49 @@ class Routes(NamedTuple):
         return [state % cells for state in reversed(states)]
 
 
+def search(
+    onward: Callable[[Ints, Ints], Onward],
+    shape: tuple[int, int],
+    turn: Turn | None,
+    start: tuple[int, int],
+    limit: float,
+    goals: Ints | None,
+) -> Routes:
+    """The cheapest cost of every cell up to `limit`, or at least of the nearest of the `goals`.
+
+    `shape` and `start` are a count of diagonals and a cell. With a `turn`, costs have in them what doors take from it.
+    """
+    counts, cells = shape
+    cost = np.full(cells * counts * (1 + (turn.door.free_each_turn if turn else 0)), np.inf)
+    previous = np.empty(len(cost), dtype=np.int64)
+    frontier = np.array([start[0] * cells + start[1]])
+    cost[frontier], previous[frontier] = 0, frontier
+    visited = [frontier]
+    while len(frontier):
+        progress.repeat()
+        if goals is not None:
+            limit = min(limit, cost.reshape(-1, cells)[:, goals].min(initial=math.inf))
+        layer, here = np.divmod(frontier, cells)
+        which, there, price, layer, opens = onward(here, layer % counts)
+        source = frontier[which]
+        if turn:
+            total, free_used = turn.after_steps(cost[source], source // (cells * counts), price, opens)
+            layer = layer + free_used * counts
+        else:
+            total = cost[source] + price
+        state = layer * cells + there
+        better = (total <= limit + SEARCH_SLACK) & (total < cost[state] - 1e-12)
+        source, state, total = source[better], state[better], total[better]
+        np.minimum.at(cost, state, total)
+        best = total == cost[state]
+        previous[state[best]] = source[best]
+        frontier = distinct(state)
+        visited.append(frontier)
+    return Routes(cost.reshape(-1, cells), previous, distinct(np.concatenate(visited) % cells))
+
+
 class Mover:
-    """One creature's movement. Its arrays are by position."""
+    """One creature's movement on one floor. Its arrays are by position."""
 
     def __init__(
         self,
@@ -89,8 +141,9 @@ class Mover:
         self.elevation = self.layout.highest_ground(form)
         self.pays_for_climbs = battle.has_heights and not settings.flies and math.isinf(self.climb_cells)
         self._flies_over = settings.flies and self.map.has_vaults
-        self._turn = turn if self.map.has_doors else None
+        self.turn = turn
         self._price, self._next_count = _step_tables(settings, battle.units_per_cell)
+        self.counts = len(self._price)  # of diagonals
         nowhere: Bools = np.zeros(self.grid.count, dtype=bool)
         self.full, self.barred = (nowhere, nowhere) if alone else _crowding(battle, creature)
         if ignores_ground or settings.ignores_ground:
@@ -108,36 +161,17 @@ class Mover:
         limit: float = math.inf,
         goals: Ints | None = None,
         pricing: Pricing | None = None,
-        count: int = 0,
     ) -> Routes:
-        """The cheapest cost of every cell up to `limit`, or at least of the nearest of the `goals`."""
-        cells, counts = self.grid.count, len(self._price)
-        cost = np.full(cells * counts * (1 + (self._turn.door.free_each_turn if self._turn else 0)), np.inf)
-        previous = np.empty(len(cost), dtype=np.int64)
-        frontier = np.array([count * cells + (self.start if start is None else start)])
-        cost[frontier], previous[frontier] = 0, frontier
-        visited = [frontier]
-        while len(frontier):
-            progress.repeat()
-            if goals is not None:
-                limit = min(limit, cost.reshape(-1, cells)[:, goals].min(initial=math.inf))
-            source, steps, layer = self.steps_from(frontier)
-            price = pricing(steps) if pricing else steps.price
-            if self._turn:
-                opens = self.opens_a_door(steps.here, steps.direction)
-                total, free_used = self._turn.after_steps(cost[source], source // (cells * counts), price, opens)
-                layer += free_used * counts
-            else:
-                total = cost[source] + price
-            state = layer * cells + steps.there
-            better = (total <= limit + SEARCH_SLACK) & (total < cost[state] - 1e-12)
-            source, state, total = source[better], state[better], total[better]
-            np.minimum.at(cost, state, total)
-            best = total == cost[state]
-            previous[state[best]] = source[best]
-            frontier = distinct(state)
-            visited.append(frontier)
-        return Routes(cost.reshape(-1, cells), previous, distinct(np.concatenate(visited) % cells))
+        turn, shape = self.turn if self.map.has_doors else None, (self.counts, self.grid.count)
+        first = 0, self.start if start is None else start
+        return search(partial(self.onward, pricing=pricing), shape, turn, first, limit, goals)
+
+    def onward(self, cells: Ints, counts: Ints, pricing: Pricing | None = None) -> Onward:
+        which, steps, diagonals = self._steps_from(cells, counts)
+        opens = (
+            self.opens_a_door(steps.here, steps.direction) if self.map.has_doors else np.zeros(len(which), dtype=bool)
+        )
+        return Onward(which, steps.there, pricing(steps) if pricing else steps.price, diagonals, opens)
 
     def stops_within(self, allowance: float) -> tuple[Ints, Floats]:
         """The other positions where a move can end, by row and then column, and their costs."""
@@ -162,7 +196,7 @@ class Mover:
     def vaults(self, here: Ints, direction: Ints) -> Bools:
         return np.asarray(self.map.vaults[here] >> direction & 1, dtype=bool)
 
-    def fare(self, cells: Sequence[Cell], rise_cells: int = 0) -> Fare:
+    def fare(self, cells: Sequence[Cell], rise_cells: int = 0, diagonals: int = 0) -> Fare:
         """For a chain of steps. A flier goes up or down by `rise_cells` on the way, and pays for the longer."""
         positions, units = np.array(list(map(self.grid.index_of, cells))), self._battle.units_per_cell
         here, there = positions[:-1], positions[1:]
@@ -171,7 +205,7 @@ class Mover:
         kinds, heights = self._hurdles_met(here, there, self.vaults(here, direction))
         climbed, flown = self._cells_climbed(here, there), self._cells_flown(heights)
         columns, opens = self._price_columns(here, there, direction), self.opens_a_door(here, direction)
-        fare = Fare([], [], [], 0)
+        fare = Fare([], [], [], diagonals)
         for step, (cell, onto) in enumerate(pairwise(cells)):
             if opens[step]:
                 met = doors_at(self._battle.layout, self._opens, self._creature.form, here[[step]], there[[step]])
@@ -235,10 +269,14 @@ class Mover:
     def steps_from(self, states: Ints) -> tuple[Ints, Steps, Ints]:
         """Each step that can be taken, with the state that it leaves and the next count of diagonals."""
         layer, cells = np.divmod(states, self.grid.count)
+        which, steps, diagonals = self._steps_from(cells, layer % self.counts)
+        return states[which], steps, diagonals
+
+    def _steps_from(self, cells: Ints, counts: Ints) -> tuple[Ints, Steps, Ints]:
         which, direction, there = self.grid.steps_from(cells, self.steps)
         allowed = self.may_enter(cells[which], there)
         which, direction, there = which[allowed], direction[allowed], there[allowed]
-        here, count = cells[which], (layer % len(self._price))[which]
+        here, count = cells[which], counts[which]
         key = count, self.grid.is_diagonal(direction), self._price_columns(here, there, direction)
         price = self._price[key]
         if self.pays_for_climbs:
@@ -246,7 +284,7 @@ class Mover:
         if self._flies_over:
             heights = self._hurdles_met(here, there, self.vaults(here, direction))[1]
             price += self._cells_flown(heights) * self._settings.flying_up * self._battle.units_per_cell
-        return states[which], Steps(here, there, direction, price), self._next_count[key]
+        return which, Steps(here, there, direction, price), self._next_count[key]
 
 
 def _dearest_ground(layout: Layout, form: int) -> Bytes:
@@ -288,27 +326,16 @@ def _crowding(battle: Battle, creature: Creature) -> tuple[Bools, Bools]:
         hostile = cells[battle.enemies_of(creature)[owners]]
         barred[hostile] = full[hostile]
     # A large token that starts on top of another must be able to walk off it.
-    barred[battle.cells_of(creature)] = False
+    barred[battle.cells_of(creature)] &= creature.visits
     full, barred = (
         grid.over_footprints(mask.reshape(grid.shape), np.logical_or, creature.form).ravel() for mask in (full, barred)
     )
     return full, barred
 
 
-class Routability:
-    """Answers without a search, from parts of the board that like creatures share."""
-
-    def __init__(self) -> None:
-        self._known: dict[tuple[int, float, bytes], tuple[Ints, Ints, Ints]] = {}
-
-    def within_reach(self, mover: Mover, places: Ints) -> Bools:
-        key = id(mover.steps), mover.climb_cells, np.flatnonzero(mover.barred).tobytes()
-        if key not in self._known:
-            if len(self._known) >= 4:  # each is as large as the board
-                self._known.clear()
-            self._known[key] = _parts(mover)
-        part, leaving, entering = self._known[key]
-        return np.asarray(led_to(len(part), part[mover.start], leaving, entering)[part[places]])
+def parts_of(mover: Mover) -> tuple[Hashable, Callable[[], tuple[Ints, Ints, Ints]]]:
+    """What they rest on, which creatures that are alike share, and how to work them out."""
+    return (id(mover.steps), mover.climb_cells, np.flatnonzero(mover.barred).tobytes()), partial(_parts, mover)
 
 
 def _parts(mover: Mover) -> tuple[Ints, Ints, Ints]:

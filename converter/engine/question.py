@@ -49,7 +49,7 @@ class Answer(NamedTuple):
 def answer_to(question: Question, game: Game, names: CellNames) -> Answer:
     viewer, other = question.viewer, question.other
     progress.report("working out sight and reach")
-    pairs = targets_of(game, viewer, game.view(viewer, False), game.reach(viewer)[0])
+    pairs = targets_of(game, viewer, game.view(viewer, False), game.reaches(viewer))
     described = dict(zip((one for one, _ in pairs), game.describe_targets(viewer, pairs), strict=True))
     target, together = described[other], None
     if question.also:
@@ -120,7 +120,7 @@ def _barred_words(doors: Sequence[Details]) -> str:
 def _hindrance_words(question: Question, game: Game) -> str:
     """Why there is no way, where the walls alone would leave one."""
     viewer, other, through = question[:3]
-    alone = type(game)(game.battle.with_only(viewer, other))
+    alone = game.with_only(viewer, other)
     if alone.way_to(viewer, other, through):
         return ": others block the way"
     small = replace(viewer, form=1, footprint=game.grid.footprints(game.grid.index_of(viewer.cell)))

@@ -16,6 +16,7 @@ from converter.engine.fares import Fare
 from converter.engine.melee import Threats, places_in_reach, rise_to_reach
 from converter.engine.movement import Steps
 from converter.engine.perceiving import has_light_to_aim
+from converter.engine.travelling import Traveller
 from converter.geometry import Bools, Bytes, Floats, Ints, distance_to, norm
 from converter.model.cells import Cell
 from converter.model.scene import Wall
@@ -71,7 +72,7 @@ class Journey:
 
     def __init__(self, game: Game, creature: Creature, opens: Opens) -> None:
         self._game, self._creature, self._threats = game, creature, Threats(game, creature)
-        self._mover = game.mover(creature, opens=opens)
+        self._opens, self._mover = opens, game.mover(creature, opens=opens)
         self._unlatched = game.mover(creature, opens="unlatched").steps if opens == "all" else None
 
     def best(self, ends: Iterator[Goals], through: Sequence[Cell]) -> Way | None:
@@ -131,8 +132,9 @@ class Journey:
                 price[self._threats.provoked(foe, here, there)] = math.inf
             return price
 
-        count = mover.fare(so_far).diagonals
-        routes = mover.search(start, limit, places if goals.are_sure else None, pricing, count)
+        count, traveller = mover.fare(so_far).diagonals, Traveller(self._game, self._creature, self._opens)
+        traveller.can_leave = False
+        routes = traveller.search(start, limit, places if goals.are_sure else None, lambda _: pricing, count)
         places = places[np.isfinite(routes.cheapest(places))]
         costs = routes.cheapest(places) if goals.are_sure else routes.cheapest(places).round(2)
         ordered = places[np.lexsort((norm(points[places] - points[start]), costs))].tolist()

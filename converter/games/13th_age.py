@@ -1,7 +1,6 @@
 """13th Age: engagement, opportunity attacks, quick steps, double moves, charges and popping free."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 from itertools import product
 from typing import Any
 
@@ -11,8 +10,9 @@ from converter.engine.battle import Creature
 from converter.engine.fares import Fare
 from converter.engine.game import Details, Game, described, shove_words
 from converter.engine.melee import places_beside, shoves
-from converter.engine.movement import FREE_RISE_CELLS, Routability
+from converter.engine.movement import FREE_RISE_CELLS
 from converter.engine.naming import CellNames
+from converter.engine.travelling import Traveller
 from converter.geometry import Bools, Ints, distinct, norm
 from converter.geometry.barriers import Barriers
 from converter.model.board import Target
@@ -27,10 +27,9 @@ _ANY_DISTANCE_FT = 1e6
 
 class ThirteenthAge(Game):
     def describe_targets(self, viewer: Creature, pairs: Sequence[tuple[Creature, Target]]) -> list[Target]:
-        battle, mover = self.battle, self.mover(viewer)
-        places, owners = places_beside(battle, viewer)
-        places, owners = places[~mover.full[places]], owners[~mover.full[places]]
-        usable = self._routability.within_reach(mover, places)
+        battle, traveller = self.battle, Traveller(self, viewer)
+        places, owners = self._places_beside(traveller)
+        usable = traveller.gets_to(places)
         past_doors = self._past_doors(viewer, places[~usable], owners[~usable])
         places, owners = places[usable], owners[usable]
         enemies, approachable = battle.enemies_of(viewer), set(owners.tolist())
@@ -59,7 +58,7 @@ class ThirteenthAge(Game):
 
     def token_details(self, creature: Creature, pairs: Sequence[tuple[Creature, Target]]) -> Details:
         foes = self._foes_at(creature, creature.cell)
-        stops, _ = self.mover(creature).stops_within(creature.action("quick_step", 5))
+        stops = self.stops_within(creature, creature.action("quick_step", 5))
         quick_steps = [
             {"cell": cell, "provokes": self._names(foes & ~self._foes_at(creature, cell)) if foes.any() else []}
             for cell in map(self.grid.cell_of, stops)
@@ -104,9 +103,15 @@ class ThirteenthAge(Game):
         if "popped_to" in details:
             yield shove_words("Popped free", details["popped_to"], names, "it has no room, and is only disengaged")
 
-    @cached_property
-    def _routability(self) -> Routability:
-        return Routability()
+    def _places_beside(self, traveller: Traveller) -> tuple[Ints, Ints]:
+        """Pairs of a free place, on any floor, and the creature that it would engage there."""
+        pairs = [np.zeros((2, 0), dtype=np.int64)]
+        for name in (name for name in traveller.names if self.floors[name].battle.is_here.any()):
+            floor = traveller.on(name)
+            places, owners = places_beside(floor.game.battle, floor.creature)
+            pairs.append(np.array([traveller.places(name, places), owners])[:, ~floor.mover.full[places]])
+        places, owners = np.hstack(pairs)
+        return places, owners
 
     def _foes_at(self, creature: Creature, cell: Cell) -> Bools:
         battle = self.battle
@@ -114,9 +119,10 @@ class ThirteenthAge(Game):
 
     def _past_doors(self, viewer: Creature, places: Ints, owners: Ints) -> set[int]:
         """Those of the owners whose places it gets to by opening doors."""
-        if not len(places) or self.battle.layout.unlatched is self.battle.layout:
+        layouts = [game.battle.layout for game in self.floors.values()]
+        if not len(places) or all(layout.unlatched is layout for layout in layouts):
             return set()
-        return set(owners[self._routability.within_reach(self.mover(viewer, opens="unlatched"), places)].tolist())
+        return set(owners[Traveller(self, viewer, "unlatched").gets_to(places)].tolist())
 
     def _interceptors(self, creature: Creature, cells: Sequence[Cell], other: Creature | None) -> Iterator[str]:
         """Its foes that are not engaged, and whose one move gets on to its path."""

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
@@ -108,12 +108,16 @@ def rules_in(document: Document, depth: int = 0) -> RuleSet:
 
 
 def game_for(battle: "Battle") -> "Game":
-    """The `GAME` of the module that the rule file's `game` key names. Without that key the engine works alone."""
+    return games_for([battle])[battle.scene.floor]
+
+
+def games_for(battles: Sequence["Battle"]) -> dict[str, "Game"]:
+    """For each floor, the `GAME` of the module that the rule file's `game` names, or else the engine alone."""
     from converter.engine.game import Game
 
-    name = battle.rules.data.get("game")
+    name = battles[0].rules.data.get("game")
     kind: type[Game] = import_module(f"{__name__}.{name.replace('-', '_')}").GAME if name else Game
-    return kind(battle)
+    return kind.of_floors(battles)
 
 
 def _known_game(written: str, typed: TypedFile) -> str:

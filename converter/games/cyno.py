@@ -1,6 +1,6 @@
 """Cyno: figures stand anywhere, run at any angle and pay for turning, and see what is in front of them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +13,7 @@ from converter.engine.freeform.pricing import Route
 from converter.engine.freeform.runner import Runner
 from converter.engine.game import Details, Game, described, door_details, time_details
 from converter.engine.sight.ruler import RulerSight
+from converter.engine.travelling import Stops
 from converter.games import built_in
 from converter.geometry import Bools, Floats, Ints, norm
 from converter.model.board import Target
@@ -55,12 +56,12 @@ class Cyno(Game):
         """The board rules have no attacks."""
         return 0
 
-    def reach(self, creature: Creature) -> tuple[Ints, Floats]:
-        return self._as_the_doors_stand(creature).one_move()
+    def reaches(self, creature: Creature) -> dict[str, Stops]:
+        return {creature.floor: self._as_the_doors_stand(creature).one_move()}
 
-    def reachable(self, creature: Creature, stops: Ints) -> Bools:
+    def reachable(self, creature: Creature, reaches: Mapping[str, Stops]) -> Bools:
         """Those whose bases one move gets it to."""
-        return self._as_the_doors_stand(creature).reachable()
+        return self._as_the_doors_stand(creature).reachable() & self.battle.is_here
 
     def whole_turn(self, creature: Creature) -> Ints:
         return self.runner(creature).whole_turn()

@@ -133,6 +133,7 @@ class Fabula(Game):
         unused = [
             (written if isinstance(written, str) else written["name"], stat, one.token.at)
             for one in self.battle.creatures
+            if not one.visits
             for stat in ("weapons", "classes")
             for written, name in zip(one.stats.get(stat, ()), equipment(one, stat, rules), strict=True)
             if name is None
@@ -207,7 +208,7 @@ class Fabula(Game):
 
     def token_details(self, creature: Creature, pairs: Sequence[tuple[Creature, Target]]) -> Details:
         loadout, mover = self._loadouts[creature.index], self.mover(creature)
-        stops, _ = mover.stops_within(loadout.dash_squares)
+        stops = self.stops_within(creature, loadout.dash_squares)
         return {
             "ranges": [weapon.as_json() for weapon in (*loadout.weapons, *loadout.enemy_attacks, *loadout.powers)],
             "dash": {"squares": plain(loadout.dash_squares), "cells": list(map(self.grid.cell_of, stops))},

@@ -1,7 +1,7 @@
 """The board: a scene on its grid, annotated under one rule set. Arrays are indexed [row, column]."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from shapely.geometry.base import BaseGeometry
 
 from converter.errors import InputError, choices
 from converter.model.briefing import Briefing
+from converter.model.building import Stairs, floor_named
 from converter.model.cells import Box, Cell, Point
 from converter.model.grid import Grid, sides_of
 from converter.model.lighting import Brightness
@@ -89,6 +90,7 @@ class Target(NamedTuple):
     seen_from: Point | None = None  # where the clear lines start
     seen: tuple[Point, ...] = ()  # where they end
     reachable: bool = False  # whether one move can end engaged with it
+    floor: str | None = None  # where that is not the viewer's
     light: Brightness | None = None  # this and the next are None on a board where all is bright
     perceived: Perceived | None = None
     summary: str = ""  # all of this in the game's words
@@ -133,6 +135,7 @@ class BoardToken:
     rings: tuple[WeaponRing, ...] = ()
     cells: tuple[Cell, ...] = ()  # all that it covers, in that order
     perceives: NDArray[np.uint8] | None = None  # with `sight`, where the board has `light`: PLAINLY, DIMLY or UNSEEN
+    elsewhere: Mapping[str, "BoardToken"] = field(default_factory=dict)  # with its maps of other floors, by name
 
     @property
     def sides(self) -> tuple[int, int]:
@@ -187,6 +190,13 @@ class BoardMove:
         return self.length_in + self.turning_in + self.climbing_in
 
 
+class BoardStairs(NamedTuple):
+    stairs: Stairs
+    cells: tuple[Cell, ...]
+    to_cells: tuple[Cell, ...]
+    cost: float
+
+
 class Part(NamedTuple):
     """Some of a map."""
 
@@ -203,12 +213,12 @@ def _nowhere(token_id: str) -> Sequence[Cell]:
     return ()
 
 
-def indices_named(tokens: Sequence[Token], names: Iterable[str], grid: Grid) -> list[int]:
+def indices_named(tokens: Sequence[Token], names: Iterable[str], scene: Scene) -> list[int]:
     """The index of each token that has one of these names or ids, in the order named."""
     chosen: list[int] = []
     for name in names:
         matches = [index for index, token in enumerate(tokens) if token.answers_to(name)]
-        if not (matches := matches or list(map(tokens.index, named_by_cell(tokens, name, grid)))):
+        if not (matches := matches or list(map(tokens.index, named_by_cell(tokens, name, scene)))):
             raise InputError(f"has no token '{name}' on the board; {choices(name, (token.name for token in tokens))}")
         chosen += matches
     return list(dict.fromkeys(chosen))
@@ -231,6 +241,8 @@ class Board:
     warnings: tuple[Notice, ...]
     details: Mapping[str, Any] = field(default_factory=dict)
     light: NDArray[np.uint8] | None = None  # None where all is bright
+    floors: tuple["Board", ...] = ()  # the others of a building, from the lowest
+    stairs: tuple[BoardStairs, ...] = ()  # of all floors
     # The rest is private, and for pictures.
     band_titles: tuple[str, ...] = ()  # in the game's words
     move_words: tuple[str, ...] = ("one move",)  # likewise: one move, then two, up to a whole turn
@@ -254,8 +266,22 @@ class Board:
         """The map of the cells that have not been cut away."""
         return self.part.cells if self.part else self.grid.on_map | True
 
+    @property
+    def every_floor(self) -> list["Board"]:
+        """From the lowest."""
+        return sorted((self, *self.floors), key=lambda board: (board.scene.floor_elevation, board.scene.floor))
+
+    def on_floor(self, name: str) -> "Board":
+        """The same building with this floor on top."""
+        if (name := floor_named(self.scene, name)) == self.scene.floor:
+            return self
+        boards = {board.scene.floor: replace(board, floors=()) for board in self.every_floor}
+        return replace(boards.pop(name), floors=tuple(boards.values()), players_copy=self.players_copy)
+
     def __repr__(self) -> str:
         return f"<Board {self.scene.name!r}, {self.scene.columns} by {self.scene.rows}, {self.rules.name}>"
 
     def tokens_named(self, names: Iterable[str]) -> list[BoardToken]:
-        return [self.tokens[index] for index in indices_named([one.token for one in self.tokens], names, self.grid)]
+        """On any floor."""
+        tokens = [token for board in (self, *self.floors) for token in board.tokens]
+        return [tokens[index] for index in indices_named([one.token for one in tokens], names, self.scene)]

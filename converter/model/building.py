@@ -9,7 +9,8 @@ from converter import limits
 from converter.errors import InputError, choices
 from converter.model.cells import Cell
 from converter.model.notices import Notice, notice_at
-from converter.model.scene import Landing, Scene
+from converter.model.scene import Landing, Scene, Token
+from converter.model.units import round_half_up
 from converter.model.words import folded, listed, same_word
 
 
@@ -45,6 +46,11 @@ def split_floor(text: str, scene: Scene) -> tuple[str | None, str]:
     """'Cellar/F7' as its floor and the rest."""
     floor, slash, rest = text.rpartition("/")
     return (floor_named(scene, floor), rest.strip()) if slash else (None, text)
+
+
+def place_on(floor: str | None, name: str) -> str:
+    """The reverse."""
+    return f"{floor}/{name}" if floor else name
 
 
 def opened_on(scene: Scene, name: str) -> Scene:
@@ -116,6 +122,27 @@ def stairs_of(scene: Scene) -> list[Stairs]:
             if end in ends and end != start and (end, start) not in found:
                 found[start, end] = Stairs(*ends[start], *ends[end], start in ends[end][1].leads_to)
     return list(found.values())
+
+
+def rise_cells(floor: Scene, to_floor: Scene) -> int:
+    """Whole ones, and as many down as up."""
+    rise = to_floor.floor_elevation - floor.floor_elevation
+    return round_half_up(abs(rise)) * (1 if rise > 0 else -1)
+
+
+def floor_of(scene: Scene, token_id: str) -> str | None:
+    floors = (floor.floor for floor in (scene, *scene.other_floors) for token in floor.tokens if token.id == token_id)
+    return next(floors, None)
+
+
+def source_id_of(token: Token, scene: Scene) -> str:
+    """The id that the GM knows it by, where the players' copy has numbered it anew."""
+    known = (floor.origin.source_ids.get(token.id) for floor in (scene, *scene.other_floors))
+    return next(filter(None, known), token.id)
+
+
+def all_tokens(scene: Scene) -> list[Token]:
+    return [token for floor in floors_of(scene) for token in floor.tokens]
 
 
 def stretches(path: Mapping[str, Any], start_floor: str) -> list[tuple[str, list[Cell]]]:

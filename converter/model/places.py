@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from converter.errors import InputError, UsageError
+from converter.model.building import floor_named, floor_of, split_floor
 from converter.model.cell_names import cell_from, cell_name, parse_cell
 from converter.model.cells import Cell, Point
-from converter.model.grid import Grid
 from converter.model.scene import Scene, Token
 from converter.model.units import number_of
 from converter.model.words import folded, plain
@@ -53,19 +53,28 @@ def place_from(written: Any) -> Place:
     return (isinstance(written, str) and parse_place(written)) or cell_from(written)
 
 
-def split_name_and_cell(text: str) -> tuple[str, Cell] | None:
-    """'Goblin@F7', or 'Goblin (F7)' as pictures label it."""
+def place_in(scene: Scene, written: Any) -> tuple[str | None, Place]:
+    """The same with its floor, if it names one: 'Cellar/F7'."""
+    floor, rest = split_floor(written, scene) if isinstance(written, str) else (None, written)
+    return floor, place_from(rest)
+
+
+def split_name_and_cell(text: str) -> tuple[str, str, Cell] | None:
+    """'Goblin@F7', 'Goblin@Cellar/F7', or 'Goblin (F7)' as pictures label it. The floor may be blank."""
     match = re.fullmatch(r"(.*)@([^@]+)|(.*)\(([^(]+)\)", text.strip())
-    cell = match and parse_cell(match[2] or match[4])
-    return ((match[1] or match[3] or "").strip(), cell) if match and cell else None
+    floor, _, place = (match[2] or match[4] if match else "").rpartition("/")
+    return ((match[1] or match[3] or "").strip(), floor, cell) if match and (cell := parse_cell(place)) else None
 
 
-def named_by_cell(tokens: Sequence[Token], text: str, grid: Grid) -> list[Token]:
+def named_by_cell(tokens: Sequence[Token], text: str, scene: Scene) -> list[Token]:
     """Of several tokens with one name, those on the cell that follows it."""
-    if not (pair := split_name_and_cell(text)):
+    if not (parts := split_name_and_cell(text)):
         return []
-    namesakes, (x, y) = [token for token in tokens if folded(token.name) == folded(pair[0])], grid.centre(pair[1])
-    return [token for token in namesakes if grid.cell_at(token.at) == pair[1]] or [
+    (name, floor, cell), grid = parts, scene.grid
+    namesakes, (x, y) = [token for token in tokens if folded(token.name) == folded(name)], grid.centre(cell)
+    if floor:
+        namesakes = [token for token in namesakes if floor_of(scene, token.id) == floor_named(scene, floor)]
+    return [token for token in namesakes if grid.cell_at(token.at) == cell] or [
         token
         for token in namesakes
         if abs(token.at[0] - x) < token.sides[0] / 2 and abs(token.at[1] - y) < token.sides[1] / 2

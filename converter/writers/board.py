@@ -10,10 +10,21 @@ from numpy.typing import NDArray
 from converter import progress
 from converter.files.json_layout import laid_out
 from converter.files.schema import validate
-from converter.model.board import LIGHT_MARKS, SIGHT_MARKS, TERRAIN_MARKS, Board, BoardMove, BoardToken, Target
+from converter.model.board import (
+    LIGHT_MARKS,
+    SIGHT_MARKS,
+    TERRAIN_MARKS,
+    Board,
+    BoardMove,
+    BoardStairs,
+    BoardToken,
+    Target,
+)
+from converter.model.building import all_tokens
 from converter.model.scene import Scene
 from converter.model.stored import (
     BOARD_FORMAT,
+    FLOORS_VERSION,
     HEXES_VERSION,
     SQUARES_VERSION,
     as_json,
@@ -30,31 +41,47 @@ _TARGETS_AT_ONCE = 10_000
 
 
 def render(request: Request) -> Rendered:
+    def checked(board: Board) -> dict[str, Any]:
+        if request.on_floor(board.scene.floor).art.is_veiled:  # reading it again would bring back what is hidden
+            board = replace(board, scene=replace(board.scene, picture=None))
+        document = _floor_to_json(replace(board, tokens=()), request.scene.floor)
+        return document | {"tokens": _checked_tokens(board, document)}
+
     board = request.board()
-    if request.art.is_veiled:  # reading it again would bring back the art of what is hidden
-        board = replace(board, scene=replace(board.scene, picture=None))
-    document = board_to_json(replace(board, tokens=()))
+    document = checked(board) | ({"floors": map(checked, board.floors)} if board.floors else {})
+    opened = [f"{within}{key}" for within in ("", "floors.") for key in ("rules", "scene", "tokens", "moves")]
+    return Rendered(laid_out(document, opened=[*opened, "floors"]))
 
-    def checked_tokens() -> Iterator[dict[str, Any]]:
-        """Some at a time, since hundreds of them take hundreds of megabytes as JSON values."""
-        batch = _TARGETS_AT_ONCE // (len(board.tokens) + 1)
-        # The map is checked with the first batch, and left out of the later ones.
-        mapless: dict[str, Any] = document | {"scene": document["scene"] | {"walls": [], "areas": []}, "edges": []}
-        for first in progress.counted("checking the board", range(0, max(len(board.tokens), 1), batch)):
-            entries = [_token(token, board.scene) for token in board.tokens[first : first + batch]]
-            validate((mapless if first else document) | {"tokens": entries}, "board")
-            yield from entries
 
-    return Rendered(laid_out(document | {"tokens": checked_tokens()}, opened=("rules", "scene", "tokens", "moves")))
+def _checked_tokens(board: Board, document: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Some at a time, since hundreds of them take hundreds of megabytes as JSON values."""
+    batch = _TARGETS_AT_ONCE // (len(all_tokens(board.scene)) + 1)
+    # The map is checked with the first batch, and left out of the later ones.
+    mapless: dict[str, Any] = document | {"scene": document["scene"] | {"walls": [], "areas": []}, "edges": []}
+    for first in progress.counted("checking the board", range(0, max(len(board.tokens), 1), batch)):
+        entries = [_token(token, board.scene) for token in board.tokens[first : first + batch]]
+        validate((mapless if first else document) | {"tokens": entries}, "board")
+        yield from entries
 
 
 def board_to_json(board: Board) -> dict[str, Any]:
+    top, *others = (_floor_to_json(one, board.scene.floor) for one in (board, *board.floors))
+    return top | ({"floors": others} if others else {})
+
+
+def _floor_to_json(board: Board, opening_floor: str) -> dict[str, Any]:
     scene, rules = board.scene, board.rules
+    is_opening = scene.floor == opening_floor
     hexes = record(scene.hexes) if scene.hexes else {}
     document = {
         "format": BOARD_FORMAT,
-        "version": HEXES_VERSION if scene.hexes else SQUARES_VERSION,
-        "name": scene.name,
+        "version": FLOORS_VERSION
+        if scene.other_floors or board.stairs
+        else HEXES_VERSION
+        if scene.hexes
+        else SQUARES_VERSION,
+        "name": scene.name if is_opening else scene.floor,
+        "floor": scene.floor if scene.other_floors else None,
         "source": source_to_json(scene),
         "rules": {
             "name": rules.name,
@@ -80,6 +107,7 @@ def board_to_json(board: Board) -> dict[str, Any]:
         "tokens": [_token(token, scene) for token in board.tokens],
         "moves": [_move(move, scene) for move in board.moves],
         "scene": scene_to_json(scene),
+        "stairs": list(map(_stairs, board.stairs)) if is_opening and (scene.other_floors or board.stairs) else None,
     }
     return {key: value for key, value in document.items() if value is not None}
 
@@ -105,6 +133,8 @@ def target_to_json(target: Target) -> dict[str, Any]:
         "reachable": target.reachable,
         "summary": target.summary,
     }
+    if target.floor:
+        entry["floor"] = target.floor
     if target.light:
         entry["light"], entry["perceived"] = target.light, target.perceived
     if target.degree:
@@ -135,12 +165,30 @@ def _token(placed: BoardToken, scene: Scene) -> dict[str, Any]:
         "synthetic": placed.synthetic or None,
         "allowance": plain(placed.allowance),
         **as_json(placed.details),
-        "range": None if placed.range is None else map_rows(placed.range, _DIGITS),
-        "sight": None if placed.sight is None else map_rows(placed.sight, SIGHT_MARKS),
-        "reach": None if placed.reach is None else list(map(list, placed.reach)),
+        **_maps(placed),
+        "floors": [{"name": name} | _maps(there) for name, there in placed.elsewhere.items()] or None,
         "targets": [target_to_json(target) for target in placed.targets],
     }
     return {key: value for key, value in entry.items() if value is not None}
+
+
+def _maps(placed: BoardToken) -> dict[str, Any]:
+    return {
+        "range": None if placed.range is None else map_rows(placed.range, _DIGITS),
+        "sight": None if placed.sight is None else map_rows(placed.sight, SIGHT_MARKS),
+        "reach": None if placed.reach is None else list(map(list, placed.reach)),
+    }
+
+
+def _stairs(placed: BoardStairs) -> dict[str, Any]:
+    stairs = placed.stairs
+    only_if_so = {"name": stairs.landing.name, "one_way": not stairs.both_ways, "secret": stairs.is_secret}
+    return {
+        "kind": stairs.landing.kind,
+        "from": {"floor": stairs.floor, "cells": as_json(placed.cells)},
+        "to": {"floor": stairs.to_floor, "cells": as_json(placed.to_cells)},
+        "cost": plain(placed.cost),
+    } | {key: value for key, value in only_if_so.items() if value}
 
 
 def _move(converted: BoardMove, scene: Scene) -> dict[str, Any]:

@@ -120,7 +120,7 @@ def test_the_reachable_figures_are_those_with_a_way_of_one_turn(seed):
     friends = [{"name": f"Bree {number}", "at": random_point(chance, SIZE)} for number in range(3)]
     game = game_of(table | {"figures": table["figures"] + friends})
     ash, *others = game.battle.creatures
-    reachable = game.reachable(ash, game.reach(ash)[0])
+    reachable = game.reachable(ash, game.reaches(ash))
     for other in others:
         cost = (game.way_to(ash, other, ()) or {"cost": math.inf})["cost"]
         assert reachable[other.index] == (cost <= 3) or abs(cost - 3) < 0.05

@@ -1,0 +1,135 @@
+"""The ways off a floor: which of a creature's positions lead to which, by stairs, by teleport or through open air."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import shapely
+
+from converter.engine.battle import Battle, Creature
+from converter.geometry import Bools, Floats, Ints, distinct
+from converter.geometry.polygons import filled
+from converter.model.building import Stairs, rise_cells, stairs_of
+from converter.model.cells import Box
+from converter.model.scene import Landing, Scene
+from converter.raster.ground import NUDGE, air_of
+from converter.raster.layout import Layout
+
+if TYPE_CHECKING:
+    from converter.engine.game import Game
+
+
+class Flight(NamedTuple):
+    """One way off a floor. Each of `here` leads to the matching one of `there`."""
+
+    here: Ints
+    there: Ints
+    floor: str
+    cells: int  # that it is paid for, each as one plain step
+    cell_price: float
+    kind: str  # 'stairs', 'teleport', or 'flight' through open air
+    is_secret: bool = False
+
+    @property
+    def price(self) -> float:
+        return self.cells * self.cell_price
+
+
+def flights_from(game: Game, creature: Creature, with_secret: bool = False) -> list[Flight]:
+    """Whoever may stand in the way."""
+    battle, settings = game.battle, creature.settings
+    if not (battle.scene.landings or battle.scene.other_floors):
+        return []
+    if (key := (creature.form, settings.flies, settings.flying_up)) not in battle.known_flights:
+        battle.known_flights[key] = [*_by_stairs(game, creature), *(_by_air(game, creature) if settings.flies else ())]
+    return [one for one in battle.known_flights[key] if len(one.here) and (with_secret or not one.is_secret)]
+
+
+def cells_paid(stairs: Stairs, floor: Scene, to_floor: Scene) -> int:
+    """Their height, and at least one."""
+    return 1 if stairs.landing.kind == "teleport" else max(abs(rise_cells(floor, to_floor)), 1)
+
+
+def cells_of_landing(layout: Layout, landing: Landing) -> Ints:
+    """Those whose centres it holds or, if it is too small for that, the one that it lies in."""
+    grid, shape = layout.grid, filled(landing.points, landing.holes)[0]
+    if shape.is_empty:
+        shape = shapely.Point(landing.middle)
+    cells = grid.cells_in(grid.window(Box(*shape.bounds))).ravel()
+    if not len(cells := cells[shapely.contains_xy(shape, *layout.points[cells].T)]):
+        ((x, y),) = shapely.get_coordinates(shape.point_on_surface()).tolist()
+        cells = np.array([grid.index_of(cell)] if grid.holds(cell := grid.cell_at((x, y))) else [], dtype=np.int64)
+    return np.extract(grid.on_map.flat[cells], cells)
+
+
+def _by_stairs(game: Game, creature: Creature) -> Iterator[Flight]:
+    battle, floors = game.battle, game.floors
+    for stairs in stairs_of(battle.scene):
+        back = Stairs(*stairs[2:4], *stairs[:2], both_ways=True)
+        for way in (one for one in (stairs, back)[: 1 + stairs.both_ways] if one.floor == battle.scene.floor):
+            other = floors[way.to_floor].battle
+            here, there = (
+                one.layout.kept(_footholds, landing, creature.form, creature.settings.flies)
+                for one, landing in ((battle, way.landing), (other, way.to_landing))
+            )
+            places = (
+                _shares(battle.grid.centres(some, creature.form), landing)
+                for some, landing in ((here, way.landing), (there, way.to_landing))
+            )
+            start, end = _nearest_pairs(*places)
+            cells = cells_paid(way, battle.scene, other.scene)
+            yield Flight(
+                here[start], there[end], way.to_floor, cells, battle.units_per_cell, way.landing.kind, way.is_secret
+            )
+
+
+def _footholds(layout: Layout, landing: Landing, form: int, flies: bool) -> Ints:
+    """The positions on a landing. One that is all open air, as a stairwell often is, has those beside it."""
+    grid, cells, own = layout.grid, layout.kept(cells_of_landing, landing), layout.for_mover(flies)
+    if not own.passable.flat[cells].any():
+        cells = grid.steps_from(cells, layout.for_mover(flies=True).steps("none"))[2]
+    positions = distinct(grid.covering(cells, form)[1])
+    return np.extract(own.kept(Layout.has_room, form).flat[positions], positions)
+
+
+def _shares(points: Floats, landing: Landing) -> Floats:
+    """From its middle, in its own width and height."""
+    return np.asarray((points - landing.middle) / np.maximum(np.ptp(landing.points, axis=0), 1))
+
+
+def _nearest_pairs(starts: Floats, ends: Floats) -> tuple[Ints, Ints]:
+    """Each start with its nearest end, and each end with its nearest start."""
+    first, second = np.asarray(shapely.points(starts)), np.asarray(shapely.points(ends))
+    forth, back = (
+        shapely.STRtree(b).query_nearest(a, all_matches=False) for a, b in ((first, second), (second, first))
+    )
+    start, end = np.hstack([forth, back[::-1]])
+    return np.divmod(distinct(start * len(ends) + end), max(len(ends), 1))
+
+
+def _by_air(game: Game, creature: Creature) -> Iterator[Flight]:
+    """Straight up or down to the next floor, where the upper of the two is open air."""
+    battle, form = game.battle, creature.form
+    height, others = battle.scene.floor_elevation, [one.battle for one in game.floors.values()]
+    below = [one for one in others if one.scene.floor_elevation < height][-1:]
+    above = [one for one in others if one.scene.floor_elevation > height][:1]
+    for other, upper in (*((one, battle) for one in below), *((one, one) for one in above)):
+        if (is_open := battle.grid.over_footprints(upper.layout.kept(open_air), np.logical_and, form)).any():
+            places = np.flatnonzero(is_open & _has_room_to_fly(battle, form) & _has_room_to_fly(other, form))
+            price = battle.units_per_cell * (creature.settings.flying_up if other is upper else 1)
+            cells = max(abs(rise_cells(battle.scene, other.scene)), 1)
+            yield Flight(places, places, other.scene.floor, cells, price, "flight")
+
+
+def _has_room_to_fly(battle: Battle, form: int) -> Bools:
+    return battle.layout.for_mover(flies=True).kept(Layout.has_room, form)
+
+
+def open_air(layout: Layout) -> Bools:
+    """The map of the cells that have no floor."""
+    grid, air = layout.grid, air_of(layout.ground.areas)
+    shapely.prepare(air)
+    centres = grid.centres(np.arange(grid.count)) + NUDGE
+    return np.asarray(shapely.contains_xy(air, *centres.T)).reshape(grid.shape)

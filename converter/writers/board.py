@@ -42,7 +42,7 @@ _TARGETS_AT_ONCE = 10_000
 
 def render(request: Request) -> Rendered:
     def checked(board: Board) -> dict[str, Any]:
-        if request.on_floor(board.scene.floor).art.is_veiled:  # reading it again would bring back what is hidden
+        if replace(request, scene=board.scene).art.is_veiled:  # reading it again would bring back what is hidden
             board = replace(board, scene=replace(board.scene, picture=None))
         document = _floor_to_json(replace(board, tokens=()), request.scene.floor)
         return document | {"tokens": _checked_tokens(board, document)}

@@ -34,6 +34,7 @@ class Document:
     actors: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, repr=False)
     warnings: tuple[Notice, ...] = ()  # about the pack that it came from
     filed_under: tuple[str, ...] = ()  # the folders that its pack or campaign keeps it in
+    scene_names: Mapping[str, str] = field(default_factory=dict)  # by id, of those that its teleports lead to
     not_a_map: str = ""  # why, for a page that is to be passed over
 
     @classmethod

@@ -133,7 +133,6 @@ def test_levels_are_filtered_before_anything_else():
         1,
         "loft.webp",
     )
-    assert "other-levels" in [notice.code for notice in loft.warnings]
     for name in ("ground", "GROUND", "1"):
         assert ([wall.id for wall in scene_of(source, level=name).walls], scene_of(source, level=name).tokens) == (
             ["ground", None],

@@ -1,20 +1,28 @@
 """Foundry VTT scenes, versions 0.6 to 14. Each field is read by its shape, never by a version number."""
 
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
+from operator import and_
 from typing import Any, Literal
 
 from converter import limits
 from converter.files.document import Document
 from converter.files.fields import Fields
+from converter.model.building import alone, enforce_floors, floors_of
 from converter.model.cells import midpoint
+from converter.model.notices import Notice
 from converter.model.origin import Floors, Origin, Source
-from converter.model.scene import Scene, Side, Token, Wall, WallKind, WallSight
+from converter.model.scene import Landing, Scene, Side, Token, Wall, WallKind, WallSight
 from converter.model.transform import within_size_limit
 from converter.options import ReadOptions
 from converter.readers.common import enforce_light_count, note_decorations
+from converter.readers.foundry.air import read_air
 from converter.readers.foundry.art import picture_of
-from converter.readers.foundry.canvas import Canvas, Level, canvas_of, level_of, levels_in, storeys_of
+from converter.readers.foundry.canvas import Canvas, Level, canvas_of, elevation_of, level_of, levels_in, wall_heights
 from converter.readers.foundry.lighting import darkvision_ft, read_lighting, read_lights, token_light
+from converter.readers.foundry.stairs import STAIRS_TOKEN, stored_landings
 from converter.readers.foundry.terrain import read_terrain
 
 _DECORATIONS = {"tiles": "tile", "drawings": "drawing", "notes": "note", "sounds": "sound", "templates": "template"}
@@ -46,38 +54,97 @@ def read(document: Document, options: ReadOptions) -> Scene:
     if isinstance(top["walls"].value, list):
         limits.enforce(len(top["walls"].value), limits.WALLS, "walls")
     enforce_light_count(top["lights"])
-    canvas = canvas_of(top)
-    level = level_of(top, options.level)
-    floors, tokens = levels_in(Fields(document.value)) if level.name else [], top["tokens"]
-    peopled = (floor for floor in storeys_of(floors) if any(_stands_on(floor, token) for token in tokens))
+    canvas, opening = canvas_of(top), level_of(top, options.level)
+    levels = levels_in(Fields(document.value)) if opening.name else [opening]
+    wanted = [opening] if options.level else sorted(levels, key=lambda level: level.name != opening.name)
+    enforce_floors(len(wanted), canvas.extent.width * canvas.extent.height)
     counts = {noun: len(top[key].value) for key, noun in _DECORATIONS.items() if isinstance(top[key].value, list)}
     note_decorations(top, counts, "kept only from Foundry to Foundry")
+    shares, bare = _shares_of(top, wanted), _bare_floor(document, top, canvas)
+    if opening.name:
+        peopled = (level for level in levels if any(_stands_on(level, token) for token in top["tokens"]))
+        floors = Floors(tuple(one.name for one in levels), tuple(one.name for one in peopled), bool(options.level))
+        bare = replace(bare, origin=replace(bare.origin, floors=floors))
+    landings = defaultdict[str, list[Landing]](list)
+    for level, landing, _ in stored_landings(top, canvas, levels, document.scene_names):
+        landings[level.name].append(landing)
+
+    def with_stairs(level: Level) -> Scene:
+        source, elevation = replace(bare.source, level=level.name or None), canvas.cells(level.floor)
+        return replace(bare, source=source, floor_elevation=elevation, landings=tuple(landings[level.name]))
+
+    first, *others = (
+        _furnished(with_stairs(level), share, canvas, level, levels)
+        for level, share in zip(wanted, shares, strict=True)
+    )
+    scene = _warned_once(replace(first, other_floors=tuple(others)), top.notices)
+    if options.level and opening.name:
+        unread = tuple(with_stairs(level) for level in levels if level.name != opening.name)
+        return alone(replace(scene, other_floors=unread))
+    return scene
+
+
+def _bare_floor(document: Document, top: Fields, canvas: Canvas) -> Scene:
+    """What all the floors have alike."""
     hexes = canvas.hexes and canvas.hexes.from_the_corner()
     players_name = text.strip() if isinstance(text := top["navName"].value, str) else ""
-    walls = [wall for _, wall in every_wall(top, canvas, level)]
     return Scene(
         name=top["name"].text().strip() or document.stem,
         extent=canvas.extent,
         hexes=hexes,
-        source=Source("foundry", grid=canvas.grid or None, level=level.name or None, players_name=players_name or None),
+        source=Source("foundry", grid=canvas.grid or None, players_name=players_name or None),
         cell=canvas.cell,
         scale="stated" if canvas.scale_stated else "assumed",
         pixels_per_cell=canvas.cell_px,
+        origin=Origin(
+            foundry=top.value, square_extent=canvas.extent if hexes else None, id=str(top["_id"].value or "")
+        ),
+    )
+
+
+def _furnished(floor: Scene, top: Fields, canvas: Canvas, level: Level, levels: Sequence[Level]) -> Scene:
+    """Open air comes last, or terrain that lies on every floor would floor it over."""
+    walls = [wall for _, wall in every_wall(top, canvas, level)]
+    return replace(
+        floor,
         walls=tuple(wall for wall in walls if not stops_only_light(wall)),
         light_walls=tuple(filter(stops_only_light, walls)),
-        areas=tuple(read_terrain(top, canvas, level)),
+        areas=(*read_terrain(top, canvas, level), *read_air(top, canvas, level, levels)),
         lights=tuple(read_lights(top, canvas, level)),
         lighting=read_lighting(top, canvas, level),
         tokens=tuple(read_tokens(top, canvas, level)),
         picture=picture_of(top, canvas, level),
         warnings=tuple(top.notices),
-        origin=Origin(
-            foundry=document.value,
-            square_extent=canvas.extent if hexes else None,
-            floors=Floors(tuple(one.name for one in floors), tuple(one.name for one in peopled), bool(options.level)),
-            id=str(top["_id"].value or ""),
-        ),
     )
+
+
+def _shares_of(top: Fields, levels: Sequence[Level]) -> list[Fields]:
+    """The scene for each floor, with nulls for the others' walls and lights, so that an error still gives its place."""
+    if len(levels) == 1:
+        return [Fields(top.value)]
+    shares = [dict(top.value) for _ in levels]
+    for key, span_of, limit in (
+        ("walls", wall_heights, limits.WALLS),
+        ("lights", lambda light: (elevation_of(light),) * 2, limits.LIGHTS),
+    ):
+        alike = defaultdict[object, list[Fields]](list)
+        for entry in Fields(top.value)[key]:
+            alike[str(entry["levels"].value), span_of(entry)].append(entry)
+        held = [[some for some in alike.values() if level.holds(some[0], *span_of(some[0]))] for level in levels]
+        limits.enforce(sum(len(some) for groups in held for some in groups), limit, f"{key} on all its floors")
+        for share, groups in zip(shares, held, strict=True):
+            own = {id(entry.value) for some in groups for entry in some}
+            share[key] = [value if id(value) in own else None for value in share.get(key) or ()]
+        if len({id(some) for groups in held for some in groups}) < len(alike):
+            top.warn("level-unknown", f"Some {key} are on a level that the scene does not have, and were left out.")
+    return list(map(Fields, shares))
+
+
+def _warned_once(scene: Scene, of_the_whole: Sequence[Notice]) -> Scene:
+    """What every floor warns of is about the whole scene, and only the opening floor keeps it."""
+    alike = reduce(and_, (Counter(floor.warnings) for floor in floors_of(scene)))
+    others = (replace(one, warnings=tuple((Counter(one.warnings) - alike).elements())) for one in scene.other_floors)
+    return replace(scene, warnings=(*of_the_whole, *scene.warnings), other_floors=tuple(others))
 
 
 def stored_walls(top: Fields, canvas: Canvas, level: Level) -> Iterator[tuple[Fields, Wall]]:
@@ -110,14 +177,6 @@ def every_wall(top: Fields, canvas: Canvas, level: Level) -> Iterator[tuple[Fiel
             yield entry, wall
         else:
             entry.warn("inert-wall", "A wall that stops neither movement nor sight was left out.")
-
-
-def wall_heights(entry: Fields) -> tuple[float | None, float | None]:
-    """Its bottom and top in scene units, from the Wall Height module's flags."""
-    if newer := entry.within("flags", "wall-height"):
-        return newer.within("bottom").bound(), newer.within("top").bound()
-    older = entry.within("flags", "wallHeight")
-    return older.within("wallHeightBottom").bound(), older.within("wallHeightTop").bound()
 
 
 def _sense(key: str, wall: Wall, entry: Fields, canvas: Canvas) -> tuple[WallSight, float | None]:
@@ -177,7 +236,7 @@ def read_tokens(top: Fields, canvas: Canvas, level: Level) -> Iterator[Token]:
 
 def _tokens_on(top: Fields, canvas: Canvas, level: Level) -> Iterator[Token]:
     for number, (token_id, entry) in enumerate(token_records(top), 1):
-        if not _stands_on(level, entry):
+        if not _stands_on(level, entry) or entry["name"].value == STAIRS_TOKEN:
             continue
         width, height = (abs(entry[key].number(1)) or 1 for key in ("width", "height"))
         box_px = canvas.token_box_px(width, height)
@@ -218,7 +277,7 @@ def _stature(token: Fields, canvas: Canvas, narrower_cells: float) -> float | No
 
 def _stands_on(level: Level, token: Fields) -> bool:
     elevation = Fields(token.value, token.path)["elevation"].number(0)  # reading the token itself gives any warning
-    return level.holds(token, elevation, elevation)
+    return level.bears(elevation, str(token["level"].value))
 
 
 def _statuses(token: Fields) -> set[str]:

@@ -4,15 +4,17 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
+from converter import limits
 from converter.errors import InputError, choices
 from converter.files.fields import Fields
 from converter.messages import remedy
 from converter.model.cells import Box, Point
 from converter.model.scene import LINE_SPACING, Hexes
 from converter.model.units import SQUARE_FT, Length, unit_named
-from converter.model.words import listed, same_word
+from converter.model.words import folded, same_word
 
 GRIDS = ("gridless", "square", "hex-odd-rows", "hex-even-rows", "hex-odd-columns", "hex-even-columns")
 
@@ -115,72 +117,130 @@ class Level(NamedTuple):
     bottom: float = -math.inf  # scene units
     top: float = math.inf
     stored: Fields = Fields(None)  # its entry, from version 14
+    number: int = 1  # in the scene's list
+    band: tuple[float, float] = (-math.inf, math.inf)  # up to the next floor; each elevation is in just one floor's
+    building_ids: frozenset[str | None] = frozenset()  # those of all the floors
 
     @property
     def floor(self) -> float:
-        return self.bottom if math.isfinite(self.bottom) else 0
+        return self.bottom if math.isfinite(self.bottom) else min(self.top, 0)
 
     def overlaps(self, bottom: float | None, top: float | None) -> bool:
-        if bottom is not None and bottom >= self.top:
-            return False
-        return top is None or top > self.bottom or top == bottom == self.bottom
+        return _meet((self.bottom, self.top), bottom, top)
 
     def holds(self, placed: Fields, bottom: float | None = None, top: float | None = None) -> bool:
-        """Whether a wall, light, region or token that spans these elevations is on this floor."""
+        """Whether a wall, light or region that spans these elevations is on this floor."""
         if self.id is None:
-            return self.overlaps(bottom, top)
+            return self.overlaps(bottom, top) or (self.band[0] < self.band[1] and _meet(self.band, bottom, top))
         ids = [entry.text() for entry in placed["levels"]] or [placed["level"].text(self.id)]
         return self.id in ids
+
+    def bears(self, elevation: float, level_id: str = "") -> bool:
+        """Whether what stands at this elevation, and names this level, is on this floor. Just one floor says so."""
+        return level_id == self.id if level_id in self.building_ids else self.band[0] <= elevation < self.band[1]
+
+
+def _meet(span: tuple[float, float], bottom: float | None, top: float | None) -> bool:
+    if bottom is not None and bottom >= span[1]:
+        return False
+    return top is None or top > span[0] or top == bottom == span[0]
 
 
 def levels_in(top: Fields) -> list[Level]:
     """Every floor, each with a name of its own. Version 14 has one level even where a module makes the floors."""
-    levels = [_core_level(number, entry) for number, entry in enumerate(top["levels"], 1)]
-    if len(levels) < 2 and (floors := _module_levels(top)):
+    by_id: dict[str | None, Level] = {}
+    for level in starmap(_core_level, enumerate(top["levels"], 1)):
+        level = level._replace(id=f"{level.id}-{level.number}") if level.id in by_id else level
+        by_id[level.id] = level
+    levels = list(by_id.values())
+    if len(levels) < 2 and (floors := _without_stairwells(_module_levels(top), top)):
         levels = [floor._replace(stored=levels[0].stored) if levels else floor for floor in floors]
-    uses = Counter(level.name.casefold() for level in levels)
-    return [
-        level._replace(name=f"{level.name} ({number})") if uses[level.name.casefold()] > 1 else level
-        for number, level in enumerate(levels, 1)
-    ]
+    uses, taken = Counter(folded(level.name) for level in levels), set[str]()
+    ids, bands = frozenset(level.id for level in levels if level.id), _bands_of(levels)
+    for index, level in enumerate(levels):
+        name = level.name
+        while uses[folded(name)] > (name == level.name) or folded(name) in taken:
+            name += f" ({level.number})"
+        taken.add(folded(name))
+        levels[index] = level._replace(name=name, band=bands[level.number], building_ids=ids)
+    return levels
+
+
+def _bands_of(levels: Sequence[Level]) -> dict[int, tuple[float, float]]:
+    """By each floor's number. Of those at one height, the first that has any room gets the band."""
+    rising = sorted(levels, key=lambda level: (level.bottom, level.bottom < level.top, -level.number))
+    cuts = [-math.inf, *(one.bottom if one.bottom > rising[0].bottom else -math.inf for one in rising[1:]), math.inf]
+    return {level.number: band for level, band in zip(rising, pairwise(cuts), strict=False)}
 
 
 def level_of(top: Fields, wanted: str | None) -> Level:
     """The floor that is asked for by name, id or number from 1; otherwise the opening one."""
-    levels = levels_in(top)
-    names = [level.name for level in levels]
+    levels = levels_in(top) or [Level()]
     if wanted:
-        chosen = next((level for level in levels if level.id == wanted), None)
-        if name := same_word(wanted, names):
-            chosen = levels[names.index(name)]
-        elif wanted.isdecimal() and 1 <= int(wanted) <= max(len(levels), 1):
-            chosen = (levels or [Level()])[int(wanted) - 1]
-        if chosen is None:
+        names = [level.name for level in levels if level.name]
+        name, number = same_word(wanted, names), int(wanted[:9]) if wanted.isdecimal() else None
+        fitting = [level for level in levels if level.name == name] or [
+            level for level in levels if wanted == level.id or number == level.number
+        ]
+        if not fitting:
             only_one = remedy("level", "; it has only one floor, so leave out --level")
             raise InputError(f"has no level '{wanted}'" + (f"; {choices(wanted, names)}" if names else only_one))
     else:
         opening = [level for level in levels if level.id and level.id == top["initialLevel"].text()]
-        storeys = storeys_of(levels)
-        at_ground = [level for level in storeys if level.id is None and level.overlaps(0, 0)]
-        chosen = (opening or at_ground or storeys or levels or [Level()])[0]
-    if len(levels) == 1:
-        return Level(stored=chosen.stored)
-    if levels and not wanted:
-        others = listed([f"'{level.name}'" for level in levels if level is not chosen])
-        top.warn(
-            "other-levels", f"Only the level '{chosen.name}' was read" + remedy("level", f"; --level picks {others}.")
-        )
-    return chosen
+        fitting = opening or [level for level in levels if level.id is None and level.bears(0)] or levels
+    return fitting[0] if len(levels) > 1 else Level(stored=fitting[0].stored)
 
 
-def storeys_of(levels: Sequence[Level]) -> list[Level]:
-    return [level for level in levels if level.id or not _is_a_stairwell(level, levels)]
+def _without_stairwells(ranges: list[Level], top: Fields) -> list[Level]:
+    """The part of one that lies below all the floors is a floor too, if a wall or a token stands there."""
+    floors = list(ranges)
+    for level in sorted(ranges, key=lambda level: level.bottom - level.top):
+        if _is_a_stairwell(level, floors):
+            floors.remove(level)
+            lowest = min(floor.bottom for floor in floors if level.overlaps(floor.bottom, floor.top))
+            is_beneath = -math.inf < level.bottom < lowest and not any(
+                one.overlaps(level.bottom, lowest) for one in floors
+            )
+            if is_beneath and level.bottom in _feet_in(top):
+                floors.append(level._replace(top=lowest))
+    return sorted(floors, key=lambda level: level.number)
 
 
 def _is_a_stairwell(level: Level, levels: Sequence[Level]) -> bool:
     """Whether it reaches into two floors that lie one above the other, so that their walls would be merged."""
     reached = [other for other in levels if level.overlaps(other.bottom, other.top) and other.bottom < other.top]
     return bool(reached) and min(other.top for other in reached) <= max(other.bottom for other in reached)
+
+
+def _feet_in(top: Fields) -> Iterator[float | None]:
+    quiet = Fields(top.value)  # reading the things themselves gives any warning
+    yield from (token["elevation"].number(0) for token in quiet["tokens"])
+    yield from (wall_heights(wall)[0] for wall in quiet["walls"])
+
+
+def wall_heights(entry: Fields) -> tuple[float | None, float | None]:
+    """Its bottom and top in scene units, from the Wall Height module's flags."""
+    if newer := entry.within("flags", "wall-height"):
+        return newer.within("bottom").bound(), newer.within("top").bound()
+    older = entry.within("flags", "wallHeight")
+    return older.within("wallHeightBottom").bound(), older.within("wallHeightTop").bound()
+
+
+def elevation_of(placed: Fields) -> float | None:
+    """Of a light, tile or drawing. Before version 12 only the Levels module gave one."""
+    return (placed["elevation"] or placed.within("flags", "levels", "rangeBottom")).bound()
+
+
+def range_of(drawing: Fields) -> tuple[float | None, float | None]:
+    """Its bottom and top in the Levels module."""
+    flags = drawing.within("flags", "levels")
+    return (flags.within("rangeBottom") or drawing["elevation"]).bound(), flags.within("rangeTop").bound()
+
+
+def flagged(top: Fields, key: str, module: str) -> Iterator[tuple[Fields, Fields]]:
+    """The drawings or tiles that have a module's flags, with those."""
+    entries = top[key] if isinstance(top[key].value, list) else ()
+    return ((entry, flags) for entry in entries if (flags := entry.within("flags", module)).names())
 
 
 def build_of(document: Fields) -> tuple[int, ...]:
@@ -201,6 +261,14 @@ def regions_on(top: Fields, level: Level) -> Iterator[tuple[Fields, list[Fields]
             yield region, [behaviour for behaviour in region["behaviors"] if not behaviour["disabled"].flag()]
 
 
+def behaviours_of_type(top: Fields, kind: str) -> Iterator[tuple[Fields, Fields]]:
+    """Each that is not disabled, after its region."""
+    for region in top["regions"]:
+        yield from (
+            (region, one) for one in region["behaviors"] if one["type"].value == kind and not one["disabled"].flag()
+        )
+
+
 def _span(bottom: Fields, top: Fields) -> tuple[float, float]:
     low, high = bottom.bound(), top.bound()
     return -math.inf if low is None else low, math.inf if high is None else high
@@ -208,15 +276,17 @@ def _span(bottom: Fields, top: Fields) -> tuple[float, float]:
 
 def _core_level(number: int, entry: Fields) -> Level:
     span = _span(entry.within("elevation", "bottom"), entry.within("elevation", "top"))
-    name = entry["name"].text() or f"Level {number}"
-    return Level(name, entry["_id"].text(), *span, entry)
+    name = entry["name"].text().strip() or f"Level {number}"
+    return Level(name, entry["_id"].text(), *span, entry, number)
 
 
 def _module_levels(top: Fields) -> list[Level]:
     stored = top.within("flags", "levels", "sceneLevels")
     rows = [list(row) for row in stored if isinstance(row.value, list)] if isinstance(stored.value, list) else []
+    limits.enforce(len(rows), limits.FLOORS, "floors")
+    names = [row[2].text().strip() if len(row) > 2 else "" for row in rows]
     return [
-        Level((row[2].text() if len(row) > 2 else "") or f"Level {number}", None, *_span(row[0], row[1]))
-        for number, row in enumerate(rows, 1)
+        Level(name or f"Level {number}", None, *_span(row[0], row[1]), number=number)
+        for number, (row, name) in enumerate(zip(rows, names, strict=True), 1)
         if len(row) >= 2
     ]

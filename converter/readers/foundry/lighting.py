@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from converter.files.fields import Fields
 from converter.model.lighting import Brightness, Light, Lighting, LightRegion
 from converter.readers.common import RGB, colour_of, sight_range_ft
-from converter.readers.foundry.canvas import Canvas, Level, elevations_of, regions_on
+from converter.readers.foundry.canvas import Canvas, Level, elevation_of, elevations_of, regions_on
 
 if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry
@@ -33,7 +33,7 @@ def read_lighting(top: Fields, canvas: Canvas, level: Level) -> Lighting:
     most = _share(global_light.within("darkness", "max") or top["globalLightThreshold"], 1)
     shows_all = not top["tokenVision"].flag(True)
     # Foundry's defaults leave a scene unlit, so they tell only that nobody has set its light.
-    is_unset = not darkness and not any(top["lights"])
+    is_unset = not darkness and not top["lights"].value
 
     def ambient_at(local_darkness: float) -> Brightness:
         if shows_all or (is_global and least <= local_darkness <= most):
@@ -100,7 +100,7 @@ def read_lights(top: Fields, canvas: Canvas, level: Level) -> Iterator[Light]:
 def stored_lights(top: Fields, canvas: Canvas, level: Level) -> Iterator[tuple[Fields, Light]]:
     """Each light of a floor, with the entry that it was read from."""
     for entry in top["lights"]:
-        elevation = (entry["elevation"] or entry.within("flags", "levels", "rangeBottom")).bound()
+        elevation = elevation_of(entry)
         if level.holds(entry, elevation, elevation):
             light = _glow(entry, entry["config"], _OLDER_KEYS_OF_LIGHT, canvas)
             placed = light._replace(

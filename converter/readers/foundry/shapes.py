@@ -31,8 +31,8 @@ def drawing_shape(entry: Fields, canvas: Canvas) -> BaseGeometry:
     shape = entry["shape"] or entry
     width, height = shape["width"].number(0), shape["height"].number(0)
     middle = x + width / 2, y + height / 2
-    kind = shape["type"].text("p") if entry["shape"] else "p"
-    if kind == "r":
+    kind = shape["type"].text("p") if entry["shape"] or not entry["points"].value else "p"
+    if kind in ("r", "t"):
         outline: BaseGeometry = shapely.box(x, y, x + width, y + height)
     elif kind in ("e", "c"):
         radius = shape["radius"].number(0) if kind == "c" else 0

@@ -25,9 +25,8 @@ from converter.readers.foundry import (
     read_tokens,
     stored_walls,
     token_records,
-    wall_heights,
 )
-from converter.readers.foundry.canvas import Level, levels_in
+from converter.readers.foundry.canvas import Level, levels_in, wall_heights
 from converter.readers.foundry.lighting import stored_lights
 from converter.repair.mended import likeness_of
 from converter.writers import Request

@@ -16,8 +16,8 @@ from converter.geometry import lines_from
 from converter.geometry.polygons import shape_of
 from converter.model.cells import Point
 from converter.model.scene import Scene, Token
-from converter.readers.foundry import token_records, wall_heights
-from converter.readers.foundry.canvas import Level, elevations_of
+from converter.readers.foundry import token_records
+from converter.readers.foundry.canvas import Level, elevations_of, wall_heights
 from converter.readers.foundry.lighting import stored_lights
 from converter.readers.foundry.shapes import region_shape
 from converter.writers.foundry.frame import Frame

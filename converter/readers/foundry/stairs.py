@@ -1,0 +1,367 @@
+"""Stairs and teleports: Foundry's own regions, and those of four modules.
+
+Each kind gives ways from one spot to another, and the spots become landings. A spot is secret only if the GM has
+hidden it so that it does not work, or calls it secret: nearly all that work are invisible to players too.
+"""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import chain, permutations
+from typing import Any, Literal, NamedTuple
+
+from converter import limits
+from converter.errors import InputError, LimitError
+from converter.files.fields import Fields
+from converter.model.cells import Point, Ring
+from converter.model.scene import Landing
+from converter.readers.foundry.art import places_by_anchor
+from converter.readers.foundry.canvas import Canvas, Level, behaviours_of_type, elevations_of, flagged, range_of
+
+STAIRS_TOKEN = "@stairs"  # Multilevel Tokens' mark, which is no creature
+# Version 14 may count from the behaviour: `..REGION`, `...Region.REGION` or `...SCENE.Region.REGION`.
+TARGET = re.compile(r"(?:(?:(?:.*\.)?Scene\.|\.+)(?P<scene>\w+)\.(?:Region|Tile)\.|\.+(?:Region\.)?)(?P<region>\w+)")
+
+_ANOTHER_SCENE = "another scene"
+_CALLED_SECRET = re.compile(
+    r"\b(secret|hidden|concealed)[ _-]*(stair|step|ladder|trap|hatch|passage|tunnel|door|way|entr|exit|portal|tele)",
+    re.I,
+)
+_LEVELS_SCRIPT = re.compile(r"^(?:(?!//).)*RegionHandler\.(stairDown|stairUp|stair|elevator)\s*\(", re.MULTILINE)
+_LEVELS_MODES = {"2": "stair", "21": "stairDown", "22": "stairUp", "3": "elevator"}
+_LIFT_STOP = re.compile(r"""(?:^|[|"'`])\s*(-?\d{1,9}(?:\.\d+)?)\s*,""")
+_SLIVER_CELLS = 1e-3  # of area
+
+
+Kind = Literal["stairs", "teleport"]
+
+
+class _Spot(NamedTuple):
+    """Something in the source where stairs begin or end."""
+
+    entry: Fields
+    floors: Sequence[Level]
+    kind: Kind = "teleport"
+    name: str = ""
+    secret: bool = False
+    box: Mapping[str, Any] | None = None  # as a region's shape, for what is no region or drawing
+
+
+class _Way(NamedTuple):
+    start: _Spot
+    floor: Level
+    end: _Spot | None = None
+    to_floor: Level = Level()
+    way_out: str | None = None
+
+
+class _Source(NamedTuple):
+    top: Fields
+    canvas: Canvas
+    levels: Sequence[Level]
+    scene_names: Mapping[str, str]
+
+    def floors_holding(self, placed: Fields, bottom: float | None, top: float | None) -> list[Level]:
+        named = [level for level in self.levels if level.holds(placed, bottom, top)]
+        return [level for level in named if level.overlaps(bottom, top)] or named
+
+    def floors_at(self, elevations: Iterable[float]) -> list[Level]:
+        return list({one.name: one for height in elevations for one in self.levels if one.bears(height)}.values())
+
+    def floors_under(self, placed: Fields) -> list[Level]:
+        """Of a drawing, a tile or a stairway."""
+        bottom, top = range_of(placed)
+        return self.floors_holding(placed, bottom, bottom if top is None else top)
+
+    def cell_round(self, x: float, y: float) -> dict[str, Any]:
+        size = self.canvas.cell_px
+        return {"type": "rectangle", "x": x - size / 2, "y": y - size / 2, "width": size, "height": size}
+
+    def name_of(self, scene_id: object) -> str:
+        return self.scene_names.get(str(scene_id)) or _ANOTHER_SCENE
+
+
+def stored_landings(
+    top: Fields, canvas: Canvas, levels: Sequence[Level], scene_names: Mapping[str, str] = {}
+) -> Iterator[tuple[Level, Landing, Fields]]:
+    """Each with its floor, and the entry that it was read from. Its id is that entry's, its floor's and its part's."""
+    ways = list(_ways_in(_Source(top, canvas, levels, scene_names)))
+    spots = {spot.entry.path: spot for way in ways for spot in (way.start, way.end) if spot}
+    parts, ids = {path: _parts_of(spot, canvas) for path, spot in spots.items()}, _ids_of(spots)
+    found: dict[str, tuple[Level, _Spot, list[Ring]]] = {}
+
+    def placed(spot: _Spot, floor: Level) -> list[str]:
+        name = ".".join(filter(None, [ids[spot.entry.path], floor.name and (floor.id or str(floor.number))]))
+        pieces = {
+            f"{name}.{n}" if n > 1 else name: (floor, spot, part) for n, part in enumerate(parts[spot.entry.path], 1)
+        }
+        found.update(pieces | {name: found[name] for name in pieces if name in found})
+        limits.enforce(len(found), limits.LANDINGS, "or more landings of stairs")
+        return list(pieces)
+
+    leads, ways_out, count = defaultdict[str, list[str]](list), dict[str, str](), 0
+    for way in ways:
+        starts = placed(way.start, way.floor)
+        ends = placed(way.end, way.to_floor) if way.end and starts else []
+        for index, start in enumerate(starts):
+            # Each part of a flight of stairs leads to itself on the other floor.
+            leads[start] += (reached := [ends[index]] if way.end is way.start else ends)
+            limits.enforce(count := count + len(reached), limits.STAIRS, "or more ways by stairs")
+            ways_out |= {start: way.way_out} if way.way_out else {}
+    for name, (floor, spot, (outline, *holes)) in found.items():
+        drawn = Landing(name, outline, tuple(holes), tuple(dict.fromkeys(leads[name])), spot.kind)
+        yield floor, drawn._replace(secret=spot.secret, name=spot.name or None, way_out=ways_out.get(name)), spot.entry
+
+
+def _ways_in(source: _Source) -> Iterator[_Way]:
+    modules = _levels_stairs, _multilevel, _multilevel_stairs, _stairways, _active_tiles
+    for ways_of in (_level_changes, _teleports, _own_marks, *modules):
+        with _unless_mangled(source.top):
+            for count, way in enumerate(ways_of(source), 1):
+                limits.enforce(count, limits.STAIRS + limits.LANDINGS, "or more ways by stairs")
+                yield way
+
+
+@contextmanager
+def _unless_mangled(entry: Fields) -> Iterator[None]:
+    """Mangled stairs are no reason to refuse a map."""
+    try:
+        yield
+    except LimitError:
+        raise
+    except InputError as fault:
+        entry.warn("stairs-unread", f"Some stairs were left out, because of {fault}.")
+
+
+def _ids_of(spots: Mapping[str, _Spot]) -> dict[str, str]:
+    """By path. One that has no id of its own goes by that."""
+    paths: dict[str, str] = {}
+    for path, spot in spots.items():
+        own = str(spot.entry.within("_id").value or "")
+        paths[own if own.isalnum() and own not in paths else re.sub(r"\W+", "-", path).strip("-")] = path
+    return {path: name for name, path in paths.items()}
+
+
+def _parts_of(spot: _Spot, canvas: Canvas) -> list[list[Ring]]:
+    """The outline and holes of each, from the north-west."""
+    from converter.geometry.polygons import polygons_in, rings_of
+    from converter.readers.foundry.shapes import drawing_shape, region_shape
+
+    entry = Fields({"shapes": [spot.box]}, spot.entry.path) if spot.box else spot.entry
+    with _unless_mangled(spot.entry):
+        shape = drawing_shape(entry, canvas) if entry.path.startswith("drawings") else region_shape(entry, canvas)
+        parts = (part for part in polygons_in(shape) if part.area > _SLIVER_CELLS)
+        return [rings_of(part) for part in sorted(parts, key=lambda part: part.bounds[1::-1])]
+    return []
+
+
+def _between(spot: _Spot, floors: Sequence[Level]) -> Iterator[_Way]:
+    """From each of these floors to each other, in one place."""
+    if len(floors) < 2:
+        yield from (_Way(spot, floor) for floor in floors)
+    yield from (_Way(spot, floor, spot, other) for floor, other in permutations(floors, 2))
+
+
+def _leading(start: _Spot, ends: Sequence[_Spot], way_out: str | None = None) -> Iterator[_Way]:
+    """A token stays on its floor if the other end is on that one too."""
+    for floor in start.floors:
+        yield _Way(start, floor, way_out=way_out)
+        for end in ends:
+            if end.floors and end.entry.path != start.entry.path:
+                stays = any(other.name == floor.name for other in end.floors)
+                yield _Way(start, floor, end, floor if stays else end.floors[0])
+
+
+def _region_spot(source: _Source, region: Fields, kind: Kind) -> _Spot:
+    """One that we wrote says what it is."""
+    floors = source.floors_holding(region, *elevations_of(region))
+    if (own := region.within("flags", "vttgrid", "landing")).names():
+        kind = "teleport" if own["kind"].value == "teleport" else "stairs"
+        return _Spot(region, floors, kind, own["name"].text(), own["secret"].flag() or region["hidden"].value is True)
+    name = region["name"].text().strip()
+    return _Spot(region, floors, kind, name, region["hidden"].value is True or bool(_CALLED_SECRET.search(name)))
+
+
+def _own_marks(source: _Source) -> Iterator[_Way]:
+    """What we wrote of a way out, or of stairs that lead nowhere."""
+    for region in source.top["regions"]:
+        if (own := region.within("flags", "vttgrid", "landing")).names():
+            yield from _leading(_region_spot(source, region, "stairs"), [], own["way_out"].text() or None)
+
+
+def _level_changes(source: _Source) -> Iterator[_Way]:
+    """Version 14's. One that names no levels joins those that it touches."""
+    for region, _ in behaviours_of_type(source.top, "changeLevel"):
+        floors, (bottom, top) = [level for level in source.levels if level.holds(region)], elevations_of(region)
+        touched = [level for level in floors if level.overlaps(bottom, top) or level.floor == top]
+        is_named = bool(region["levels"].value) and floors[:1] and floors[0].id
+        yield from _between(_region_spot(source, region, "stairs"), floors if is_named or not touched[1:] else touched)
+
+
+def _teleports(source: _Source) -> Iterator[_Way]:
+    """Importing gives a scene a new id and leaves its regions theirs, so a target is first sought among those."""
+    regions = {str(region["_id"].value): region for region in source.top["regions"]}
+    teleports = [
+        (region, _targets(one.within("system"))) for region, one in behaviours_of_type(source.top, "teleportToken")
+    ]
+    own_id = source.top["_id"].value
+    keeps_its_id = any(own_id and target["scene"] == own_id for _, targets in teleports for target in targets)
+    for region, targets in teleports:
+        ends, way_out = [], None
+        for target in targets:
+            end, is_here = regions.get(target["region"]), target["scene"] in (None, own_id)
+            if end and (is_here or not (keeps_its_id or end.path == region.path)):
+                ends.append(_region_spot(source, end, "teleport"))
+            elif not is_here:
+                way_out = way_out or source.name_of(target["scene"])
+        start = _region_spot(source, region, "teleport")
+        is_its_own_end = any(end.entry.path == region.path for end in ends)
+        yield from _between(start, start.floors) if is_its_own_end else ()
+        yield from _leading(start, ends, way_out)
+
+
+def _targets(settings: Fields) -> list[re.Match[str]]:
+    listed = settings.within("destinations").value
+    targets = listed if isinstance(listed, list) and listed else [settings.within("destination").value]
+    return [match for target in targets if (match := TARGET.fullmatch(str(target)))]
+
+
+def _levels_stairs(source: _Source) -> Iterator[_Way]:
+    """The Levels module's, which were drawings and are now scripts. A drawing ends one unit under its upper floor."""
+    for drawing, flags in flagged(source.top, "drawings", "levels"):
+        if (mode := _LEVELS_MODES.get(str(flags["drawingMode"].value))) and not flags["stairLocked"].flag():
+            bottom, top = range_of(drawing)
+            spot = _Spot(drawing, source.floors_under(drawing), "stairs")
+            yield from _flight(
+                source, spot, mode, bottom, top if top is None else top + 1, flags["elevatorFloors"].text()
+            )
+    for region, behaviour in behaviours_of_type(source.top, "executeScript"):
+        if call := _LEVELS_SCRIPT.search(script := str(behaviour.within("system", "source").value)):
+            yield from _flight(source, _region_spot(source, region, "stairs"), call[1], *elevations_of(region), script)
+
+
+def _flight(
+    source: _Source, spot: _Spot, mode: str, bottom: float | None, top: float | None, stops: str
+) -> Iterator[_Way]:
+    """A lift is boarded on the floors in its range, and `stops` has their like: `0,Ground|10,First`."""
+    ends = source.floors_at([bottom, top]) if bottom is not None and top is not None else []
+    if mode == "elevator":
+        served = source.floors_at(map(float, _LIFT_STOP.findall(stops)))
+        low, high = -math.inf if bottom is None else bottom, math.inf if top is None else top
+        pairs = [(one, other) for one in served if low <= one.floor <= high for other in served if other is not one]
+    else:
+        up, down = (ends[0], ends[-1]) if ends[1:] else None, (ends[-1], ends[0]) if ends[1:] else None
+        pairs = list(filter(None, {"stairUp": [up], "stairDown": [down]}.get(mode, [up, down])))
+    yield from (_Way(spot, floor, spot, other) for floor, other in pairs)
+    yield from () if pairs else _leading(spot, [])
+
+
+def _multilevel_drawings(source: _Source, role: str) -> list[tuple[Fields, Fields]]:
+    drawings = flagged(source.top, "drawings", "multilevel-tokens")
+    return [(drawing, flags) for drawing, flags in drawings if flags[role].flag() and not flags["disabled"].flag()]
+
+
+def _multilevel(source: _Source) -> Iterator[_Way]:
+    """Multilevel Tokens' teleports: each `in` leads to every `out` with its id."""
+    ends = defaultdict[str, list[_Spot]](list)
+    for drawing, flags in _multilevel_drawings(source, "out"):
+        if name := flags["teleportId"].text():
+            ends[name].append(_Spot(drawing, source.floors_under(drawing), name=name))
+    for drawing, flags in _multilevel_drawings(source, "in"):
+        start = _Spot(drawing, source.floors_under(drawing), name=flags["teleportId"].text())
+        is_here = flags["local"].flag() or any(end.entry.path != drawing.path for end in ends[start.name])
+        yield from _leading(start, ends[start.name], None if is_here else _ANOTHER_SCENE)
+
+
+def _multilevel_stairs(source: _Source) -> Iterator[_Way]:
+    """It joins the marks that lie in the same place within two drawings whose numbers are adjacent."""
+    marks = [token for token in source.top["tokens"] if token["name"].value == STAIRS_TOKEN]
+    limits.enforce(len(marks), limits.TOKENS, "tokens")
+    spots = [_token_spot(source, token) for token in marks]
+    frames = defaultdict[float, list[dict[str, Any]]](list)
+    for drawing, flags in _multilevel_drawings(source, "level") if marks else ():
+        frames[flags["levelNumber"].number(0)].append(_box_of(drawing, drawing["shape"] or drawing))
+    for spot in spots:
+        middle = _point_in(spot.box or {}, (0.5, 0.5))
+        places = [
+            _point_in(other, shares)
+            for number, boxes in frames.items()
+            for box in boxes
+            if (shares := _shares_in(box, middle))
+            for other in chain(frames.get(number - 1, ()), frames.get(number + 1, ()))
+        ]
+        yield from _leading(spot, [end for end in spots if any(_shares_in(end.box or {}, at) for at in places)])
+
+
+def _token_spot(source: _Source, token: Fields) -> _Spot:
+    width, height = source.canvas.token_box_px(token["width"].number(1), token["height"].number(1))
+    box = _box_of(token, token) | {"width": width, "height": height}
+    return _Spot(token, source.floors_at([token["elevation"].number(0)]), "stairs", box=box)
+
+
+def _box_of(placed: Fields, sized: Fields) -> dict[str, Any]:
+    fields = {"x": placed["x"], "y": placed["y"], "width": sized["width"], "height": sized["height"]}
+    return {"type": "rectangle"} | {key: field.number(0) for key, field in fields.items()}
+
+
+def _point_in(box: Mapping[str, Any], shares: Point) -> Point:
+    return box["x"] + shares[0] * box["width"], box["y"] + shares[1] * box["height"]
+
+
+def _shares_in(box: Mapping[str, Any], point: Point) -> Point | None:
+    """How far across and down a box a point lies, if it is in it."""
+    across, down = point[0] - box["x"], point[1] - box["y"]
+    is_inside = 0 <= across < box["width"] and 0 <= down < box["height"]
+    return (across / box["width"], down / box["height"]) if is_inside else None
+
+
+def _stairways(source: _Source) -> Iterator[_Way]:
+    """The Stairways module's points, which pair up by name. A disabled one is locked, and can still be arrived at."""
+    stored, named = source.top.within("flags", "stairways"), defaultdict[str, list[_Spot]](list)
+    for entry in stored.within("data") if stored.names() else stored:
+        box, label = source.cell_round(*entry.point()), entry["label"].text().strip()
+        spot = _Spot(entry, source.floors_under(entry), "stairs", label, entry["hidden"].flag(), box)
+        named[entry["name"].text()].append(spot)
+    for spots in named.values():
+        for spot in (spot for spot in spots if not spot.entry["disabled"].flag()):
+            scene_id = spot.entry["scene"].value
+            is_here = len(spots) > 1 or scene_id in (None, "", "null", source.top["_id"].value)
+            yield from _leading(spot, spots, None if is_here else source.name_of(scene_id))
+
+
+def _active_tiles(source: _Source) -> Iterator[_Way]:
+    """Monk's Active Tiles that teleport whoever sets them off, to a point, a tile or a tile's tag."""
+    for tile, flags in flagged(source.top, "tiles", "monks-active-tiles"):
+        for action in flags["actions"] if flags["active"].flag(True) else ():
+            moved = action.within("data", "entity", "id").text("token")
+            if action["action"].value == "teleport" and moved in ("token", "within", "players"):
+                start = _tile_spot(source, tile)
+                yield from _leading(start, *_teleported_to(source, action.within("data", "location"), start))
+
+
+def _teleported_to(source: _Source, location: Fields, start: _Spot) -> tuple[list[_Spot], str | None]:
+    wanted, scene_id = location.within("id").text(), location.within("sceneId").value
+    target, tag = TARGET.fullmatch(wanted), wanted.removeprefix("tagger:")
+    tiles = [
+        tile
+        for tile in source.top["tiles"]
+        if (target and tile["_id"].value == target["region"])
+        or any(one.value == tag for one in tile.within("flags", "tagger", "tags"))
+    ]
+    if scene_id := (target["scene"] if target else scene_id) or None:
+        scene_id = None if scene_id == source.top["_id"].value else scene_id
+    if tiles:
+        return [_tile_spot(source, tile) for tile in tiles], None
+    if scene_id or wanted.startswith("tagger:"):
+        return [], source.name_of(scene_id)
+    is_a_point = all(type(location.within(key).value) in (int, float) for key in "xy")
+    return [_Spot(location, start.floors, box=source.cell_round(*location.point()))] if is_a_point else [], None
+
+
+def _tile_spot(source: _Source, tile: Fields) -> _Spot:
+    box = _box_of(tile, tile) | {"rotation": tile["rotation"].number(0)}
+    if places_by_anchor(source.top):
+        box |= {key: tile.within("texture", key).number(0.5) for key in ("anchorX", "anchorY")}
+    return _Spot(tile, source.floors_under(tile), box=box)

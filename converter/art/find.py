@@ -15,6 +15,7 @@ from converter.files.pictures import (
     why_unread,
 )
 from converter.messages import remedy
+from converter.model.building import floors_of
 from converter.model.notices import Notice
 from converter.model.scene import Picture, Scene
 
@@ -68,7 +69,13 @@ def _for_any_program(art: Art) -> Art:
 
 
 def _namesake(scene: Scene) -> Art | None:
-    """A plan of ours is passed over, since it shows the walls as they were when it was drawn."""
+    """A plan of ours is passed over, since it shows the walls as they were when it was drawn.
+
+    Of the floors that one file holds, only the one nearest the ground takes that file's namesake.
+    """
+    kin = (floor for floor in floors_of(scene) if floor.origin.file == scene.origin.file)
+    if min(kin, key=lambda floor: abs(floor.floor_elevation)).floor != scene.floor:
+        return None
     return next((art for art in art_beside(scene.origin.file, scene.origin.root) if not art.is_our("plan")), None)
 
 

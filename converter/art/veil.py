@@ -1,5 +1,7 @@
 """Painting over the art where players must not see it, before any writer has it."""
 
+from collections.abc import Sequence
+
 from PIL import Image, ImageChops, ImageDraw, ImageStat
 
 from converter.art.pixels import in_colour, redrawn
@@ -12,11 +14,16 @@ _SAMPLED_PX = 12
 
 
 def veiled(scene: Scene, art: Art) -> Art:
-    """A new picture, which lies on the map as the art does. An `open` area of the veil takes the colour round it."""
-    image, extent = in_colour(art.decoded()), scene.extent
-    placement = scene.picture and scene.picture.placement
+    """A new picture, which lies on the map as the art does."""
+    image, placement = in_colour(art.decoded()), scene.picture and scene.picture.placement
     if not (placement and placement.width and placement.height):
-        placement = Placement.filling(extent)
+        placement = Placement.filling(scene.extent)
+    paint_over(image, scene.veil, placement)
+    return redrawn(art, image)
+
+
+def paint_over(image: Image.Image, veil: Sequence[Area], placement: Placement) -> None:
+    """In black, but an `open` area takes the colour round it."""
 
     def stencil_of(area: Area, beyond_px: int) -> Image.Image:
         stencil = Image.new("1", image.size)
@@ -27,10 +34,9 @@ def veiled(scene: Scene, art: Art) -> Art:
             pen.line([*pixels, *pixels[:2]], 1, 2 * beyond_px + 1, "curve")
         return stencil
 
-    for area in scene.veil:
+    for area in veil:
         image.paste("black", mask=stencil_of(area, _PAST_THE_EDGE_PX))
-    for area in (one for one in scene.veil if one.kind == "open"):
+    for area in (one for one in veil if one.kind == "open"):
         patch = stencil_of(area, _PAST_THE_EDGE_PX)
         if (around := ImageChops.logical_xor(stencil_of(area, _SAMPLED_PX), patch)).getbbox():
             image.paste(tuple(ImageStat.Stat(image, around).median), mask=patch)
-    return redrawn(art, image)

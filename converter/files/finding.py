@@ -2,16 +2,17 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from unicodedata import normalize
 from urllib.parse import unquote
 
 from converter.errors import blame
-from converter.files.archives import open_archive
+from converter.files.archives import Archive, open_archive
 from converter.files.digests import Data
 
 Listener = Callable[[str | None], None]
@@ -31,19 +32,46 @@ def searches_reported_to(listener: Listener | None) -> Iterator[None]:
         _listener.reset(previous)
 
 
+class Finder(ExitStack):
+    """Finds the files that one source names inside the folder or zip `root`. Each folder is listed only once."""
+
+    def __init__(self, source: Path | None, root: Path | None) -> None:
+        super().__init__()
+        self._source, self._root, self._spellings_in = source, root, cache(_spellings_in)
+        self._archive: Archive | None = None
+
+    def files_named(self, named: str) -> Iterator[Data]:
+        """What a path may mean, the likeliest first. A zip's are unpacked."""
+        source, root = self._source, self._root
+        if source is None or root is None:
+            return
+        _report(named)
+        if root.is_file():
+            yield from (self._unpacked(root, name) for name in _members_named(named, root))
+            return
+        folders = [folder for folder in source.absolute().parents if folder.is_relative_to(root.absolute())]
+        paths = (path for tail in _tails(named) for folder in folders for path in self._paths(folder, tail))
+        yield from (path for path in paths if _is_file_under(root, path))
+
+    def _unpacked(self, zip_file: Path, name: str) -> bytes:
+        with blame(str(zip_file)):
+            self._archive = self._archive or self.enter_context(open_archive(zip_file))
+            return self._archive.read(name)
+
+    def _paths(self, folder: Path, steps: Sequence[str]) -> Iterator[Path]:
+        for name in self._names_like(folder, steps[0]):
+            yield from self._paths(folder / name, steps[1:]) if steps[1:] else [folder / name]
+
+    def _names_like(self, folder: Path, name: str) -> Iterator[str]:
+        """The exact spelling comes first, so that the folder is seldom listed."""
+        yield name
+        yield from (other for other in self._spellings_in(folder).get(_loosely(name), ()) if other != name)
+
+
 def files_named(named: str, source: Path | None, root: Path | None) -> Iterator[Data]:
-    """What a source's path may mean inside the folder or zip `root`, the likeliest first. A zip's are unpacked."""
-    if source is None or root is None:
-        return
-    _report(named)
-    if root.is_file():
-        for name in _members_named(named, root):
-            with blame(str(root)), open_archive(root) as archive:
-                yield archive.read(name)
-        return
-    folders = [folder for folder in source.absolute().parents if folder.is_relative_to(root.absolute())]
-    paths = (path for tail in _tails(named) for folder in folders for path in _spellings(folder, tail))
-    yield from (path for path in paths if _is_file_under(root, path))
+    """For a single path."""
+    with Finder(source, root) as finder:
+        yield from finder.files_named(named)
 
 
 def namesakes(source: Path | None, root: Path | None, suffixes: Sequence[str]) -> Iterator[Path]:
@@ -97,32 +125,34 @@ def _names_in(folder: Path) -> list[str]:
     return []
 
 
-def _children_called(folder: Path, name: str) -> Iterator[Path]:
-    """The exact spelling comes first, so that the folder is seldom listed."""
-    yield folder / name
-    others = (other for other in _names_in(folder) if _loosely(other) == _loosely(name) and other != name)
-    yield from (folder / other for other in sorted(others))
-
-
-def _spellings(folder: Path, steps: Sequence[str]) -> Iterator[Path]:
-    for path in _children_called(folder, steps[0]):
-        yield from _spellings(path, steps[1:]) if steps[1:] else [path]
+def _spellings_in(folder: Path) -> dict[str, list[str]]:
+    """Its files and folders, by their loose names."""
+    spellings = defaultdict(list)
+    for name in sorted(_names_in(folder)):
+        spellings[_loosely(name)].append(name)
+    return spellings
 
 
 def _members_named(named: str, zip_file: Path) -> dict[str, int]:
     status = zip_file.stat()
     members = _members_of(zip_file, (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-    endings = ("/" + "/".join(map(_loosely, tail)) for tail in _tails(named))
-    found = {name: checksum for ending in endings for loose, name, checksum in members if loose.endswith(ending)}
+    endings = ["/" + "/".join(map(_loosely, tail)) for tail in _tails(named)]
+    alike = members.get(endings[-1], ()) if endings else ()
+    found = {name: checksum for ending in endings for loose, name, checksum in alike if loose.endswith(ending)}
     # A picture of the same name in the GM's folder is no stand-in for the players'.
     in_gms_folder = re.compile(r"(?i)/[gd]m([ _-]?(maps?|versions?|only))?/[^/]*$").search
     return {name: checksum for name, checksum in found.items() if is_gms_version(named) or not in_gms_folder(name)}
 
 
 @lru_cache(maxsize=2)
-def _members_of(zip_file: Path, _version: object) -> list[tuple[str, str, int]]:
+def _members_of(zip_file: Path, _version: object) -> dict[str, list[tuple[str, str, int]]]:
+    """Each one's loose path, its path and its checksum, by the last step of the first."""
+    members = defaultdict(list)
     with blame(str(zip_file)), open_archive(zip_file) as archive:
-        return [("/" + _loosely(name), name, archive.checksum(name)) for name in archive.names]
+        for name in archive.names:
+            loose = "/" + _loosely(name)
+            members[loose[loose.rindex("/") :]].append((loose, name, archive.checksum(name)))
+    return members
 
 
 def _is_file_under(root: Path, path: Path) -> bool:

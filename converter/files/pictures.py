@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from io import SEEK_CUR, SEEK_END, BytesIO
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Literal, get_args
+from typing import IO, TYPE_CHECKING, Literal, NamedTuple, get_args
 
 from converter import limits
 from converter.errors import InputError, blame
@@ -55,9 +55,17 @@ _EXIF_ORIENTATION, _TURNED, _ON_ITS_SIDE = 0x112, range(2, 9), range(5, 9)
 _MARK_WITHIN_BYTES = 1024  # after the header and a palette
 
 
+class Header(NamedTuple):
+    """What a picture's first bytes say of it."""
+
+    suffix: str
+    size_px: tuple[int, int]  # when upright
+    is_opaque: bool
+
+
 @dataclass(frozen=True)
 class Art:
-    """A picture that fills the scene's extent."""
+    """A picture, undecoded."""
 
     content: Data  # a file is read only as it is needed, since it may hold hundreds of megabytes
     suffix: str  # from its content
@@ -97,6 +105,12 @@ class Art:
             else:
                 image.verify()
         return (height, width) if self._orientation in _ON_ITS_SIDE else (width, height)
+
+    @cached_property
+    def header(self) -> Header:
+        with self._opened() as image:
+            (width, height), is_opaque = image.size, not image.has_transparency_data
+        return Header(self.suffix, (height, width) if self._orientation in _ON_ITS_SIDE else (width, height), is_opaque)
 
     def decoded(self, least_scale: float = 1) -> Image.Image:
         """Upright. Of an animation, the first frame. A JPEG takes less memory if it may come smaller."""
@@ -187,12 +201,12 @@ def art_at(file: Path) -> Art:
 
 def art_named(named: str, source: Path | None, root: Path | None) -> Art | None:
     """The picture at a path that a source gives, inside the folder or zip `root`."""
-    return next(_art_among(files_named(named, source, root)), None)
+    return next(art_among(files_named(named, source, root)), None)
 
 
 def art_beside(source: Path | None, root: Path | None) -> Iterator[Art]:
     """The pictures that share a source's name and folder, the players' version first."""
-    return _art_among(namesakes(source, root, PICTURE_SUFFIXES))
+    return art_among(namesakes(source, root, PICTURE_SUFFIXES))
 
 
 def marked(image: Image.Image, kind: OurPicture, suffix: str = ".png") -> bytes:
@@ -248,5 +262,5 @@ def _identified(stream: IO[bytes]) -> Image.Image:
     return Image.open(stream, formats=[kind for kind in Image.ID if kind not in _NEVER_OPENED])
 
 
-def _art_among(files: Iterable[Data]) -> Iterator[Art]:
+def art_among(files: Iterable[Data]) -> Iterator[Art]:
     return (art for file in files if (art := art_in(file)) and not art.is_our("drawing"))

@@ -1,7 +1,7 @@
 """The scene: a map as drawn. Every position, length and height is continuous and in cells."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
@@ -299,7 +299,21 @@ class Picture(NamedTuple):
     path: str | None = None  # as the source names it
     base64: str | None = None
     placement: Placement | None = None  # None fills the scene's extent
-    tiles: tuple[Tile, ...] = ()  # drawn over it, in order
+    tiles: tuple[Tile, ...] = ()  # if it is more than that one picture: all of it, from the lowest, that one included
+    colour: str | None = None  # '#rrggbb', behind the tiles
+
+    def main_tile(self, extent: Box) -> Tile:
+        return Tile(self.path or "", self.placement or Placement.filling(extent))
+
+    def is_just(self, tile: Tile, extent: Box) -> bool:
+        """Whether a tile is the main picture, drawn as it is."""
+        main = self.main_tile(extent)
+        return tile._replace(placement=main.placement) == main and tile.placement.lies_on(main.placement)
+
+    def with_tiles(self, tiles: Sequence[Tile], extent: Box) -> "Picture":
+        if all(self.is_just(tile, extent) for tile in tiles):
+            return self._replace(tiles=(), colour=None)
+        return self._replace(tiles=tuple(tiles))
 
 
 @dataclass(frozen=True)

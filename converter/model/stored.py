@@ -10,7 +10,7 @@ from converter.model.cells import Box
 from converter.model.lighting import Light, Lighting, LightRegion
 from converter.model.notices import Guess, Notice
 from converter.model.origin import Source
-from converter.model.placement import Placement, Tile
+from converter.model.placement import Fit, Placement, Tile
 from converter.model.scene import (
     LINE_SPACING,
     Area,
@@ -97,6 +97,7 @@ def scene_to_json(scene: Scene) -> dict[str, Any]:
     }
     picture = scene.picture or Picture()
     rare: dict[str, object] = {"picture_placement": picture.placement, "tiles": picture.tiles}
+    rare |= {"picture_colour": picture.colour}
     rare |= {"floor_elevation": scene.floor_elevation, "landings": scene.landings}
     return entry | {
         **{key: as_json(value) for key, value in rare.items() if value},
@@ -124,13 +125,20 @@ def _extent_from_json(grid: Mapping[str, Any], stored: Mapping[str, Any], hexes:
     return Box(0, 0, *hexes.lengthwise((along + places - 0.25, across + (lines - 0.5) * LINE_SPACING)))
 
 
+def _tile_from_json(stored: Mapping[str, Any]) -> Tile:
+    tile = Tile(**{**stored, "placement": Placement(**stored["placement"])})
+    if fit := stored.get("fit"):
+        return tile._replace(fit=Fit(fit["mode"], fit["aspect"], tuple(fit.get("anchor", (0.5, 0.5)))))
+    return tile
+
+
 def scene_from_json(name: str, grid: Mapping[str, Any], stored: Mapping[str, Any]) -> Scene:
     """The inverse of `scene_to_json`, for JSON that has passed the board's schema."""
     hexes = Hexes(grid["shape"], grid["shifted"], tuple(grid["origin"])) if "shape" in grid else None
     warnings = tuple(map(_notice_from_json, stored.get("warnings", ())))
     placement = Placement(**stored["picture_placement"]) if "picture_placement" in stored else None
-    tiles = tuple(Tile(**tile | {"placement": Placement(**tile["placement"])}) for tile in stored.get("tiles", ()))
-    picture = Picture(stored.get("picture") or None, placement=placement, tiles=tiles)
+    tiles = tuple(map(_tile_from_json, stored.get("tiles", ())))
+    picture = Picture(stored.get("picture") or None, None, placement, tiles, stored.get("picture_colour"))
     source = dict(stored.get("source", {"format": "board"}))
     implied = Lighting.tinted(source.pop("ambient_light", None), source.pop("baked_lighting", False))
     return Scene(

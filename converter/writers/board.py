@@ -42,8 +42,8 @@ _TARGETS_AT_ONCE = 10_000
 
 def render(request: Request) -> Rendered:
     def checked(board: Board) -> dict[str, Any]:
-        if replace(request, scene=board.scene).art.is_veiled:  # reading it again would bring back what is hidden
-            board = replace(board, scene=replace(board.scene, picture=None))
+        picture = replace(request, scene=board.scene).art.picture_to_name
+        board = replace(board, scene=replace(board.scene, picture=picture))
         document = _floor_to_json(replace(board, tokens=()), request.scene.floor)
         return document | {"tokens": _checked_tokens(board, document)}
 

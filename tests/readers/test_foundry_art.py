@@ -52,7 +52,7 @@ def test_the_floor_is_chosen_over_its_roof_its_furniture_and_what_is_hidden():
         tile("floor.png"),
     ]
     assert scene_of(foundry(tiles=tiles)).picture.path == "floor.png"
-    assert scene_of(foundry(tiles=tiles[1:4])).picture is None
+    assert scene_of(foundry(tiles=tiles[1:4])).picture.path is None
 
 
 def test_an_upper_floor_of_the_levels_module_has_its_own_tile():

@@ -1,25 +1,53 @@
-"""Which picture is a floor's art, and where it lies: the background, or else a tile that covers the map."""
+"""A floor's art: its background, foreground and tiles as Foundry stacks them, less what is overhead."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, cast, get_args
 
+from converter import limits
 from converter.errors import InputError
 from converter.files.fields import Fields
 from converter.files.finding import is_gms_version
 from converter.model.cells import Point
-from converter.model.placement import Placement
+from converter.model.placement import Fit, FitMode, Placement, Tile
 from converter.model.scene import Picture
-from converter.readers.foundry.canvas import Canvas, Level, build_of
+from converter.readers.common import RGB, colour_of
+from converter.readers.foundry.canvas import Canvas, Level, build_of, levels_in, storeys_of
 
 _ANCHORS_SINCE = (14, 349)
+_USUAL_COLOUR = "#999999"
+_USUAL_FOREGROUND_CELLS = 4  # above the ground
+_SCENES_OWN, _TILES = 0, 1  # at one elevation, they are drawn in this order
+
+
+class _Layer(NamedTuple):
+    depth: tuple[float, int, float]  # its elevation, its kind, and its place among those
+    tile: Tile
+    entry: Fields | None = None  # in the scene's `tiles`
 
 
 def picture_of(top: Fields, canvas: Canvas, level: Level) -> Picture | None:
+    layers = _layers(top, canvas, level)
     background = (level.stored.within("background", "src") or top.within("background", "src") or top["img"]).text()
+    picture = Picture(background, placement=moved_art(level.stored, canvas)) if background else Picture()
     is_upstairs = level.id is None and level.floor != 0  # the Levels module draws such floors with tiles
-    if (is_upstairs or not background) and (tiles := list(_covering_tiles(top, canvas, level))):
-        return min(tiles, key=lambda tile: tile[0])[1]
-    return Picture(background, placement=moved_art(level.stored, canvas)) if background else None
+    if (is_upstairs or not background) and (main := _main_tile(layers, canvas, level)):
+        picture = Picture(main.path, placement=main.placement.unless_filling(canvas.extent))
+
+    def is_gms_map(tile: Tile) -> bool:
+        """Some scenes have both versions, one on the other."""
+        has_another = picture.path and not is_gms_version(picture.path)
+        return bool(has_another and is_gms_version(tile.path) and tile.placement.share_covered(canvas.extent))
+
+    tiles = [tile._replace(hidden=True) if is_gms_map(tile) else tile for _, tile, _ in layers]
+    colour = _colour(level.stored.within("background", "color") or top["backgroundColor"]) or _USUAL_COLOUR
+    picture = picture._replace(colour=colour).with_tiles(tiles, canvas.extent)
+    return picture if any(picture) else None
+
+
+def stored_tiles(top: Fields, canvas: Canvas, level: Level) -> Iterator[tuple[Fields, Tile]]:
+    """The entries of the scene's `tiles` that are part of a floor's art."""
+    return ((entry, tile) for _, tile, entry in _layers(top, canvas, level) if entry)
 
 
 def moved_art(level: Fields, canvas: Canvas) -> Placement | None:
@@ -27,8 +55,8 @@ def moved_art(level: Fields, canvas: Canvas) -> Placement | None:
     textures, extent = level.within("textures"), canvas.extent
     x, y = (textures.within(key).number(0) / canvas.cell_px for key in ("offsetX", "offsetY"))
     at = extent.left + extent.width / 2 + x, extent.top + extent.height / 2 + y
-    placement = _anchored(at, (extent.width, extent.height), textures, textures.within("rotation").number(0))
-    return placement.unless_filling(extent)
+    size, rotation = _scaled((extent.width, extent.height), textures), textures.within("rotation").number(0)
+    return Placement.anchored(at, _anchor(textures), *size, rotation).unless_filling(extent)
 
 
 def places_by_anchor(top: Fields) -> bool:
@@ -36,36 +64,122 @@ def places_by_anchor(top: Fields) -> bool:
     return bool(top["levels"].value) or build_of(top) >= _ANCHORS_SINCE
 
 
-def _covering_tiles(top: Fields, canvas: Canvas, level: Level) -> Iterator[tuple[tuple[float, ...], Picture]]:
-    """Each with its rank: the players' version, the widest, and then the lowest, as a roof is as wide as its floor."""
-    stored, by_anchor = top["tiles"].value, places_by_anchor(top)
-    for tile in map(Fields, stored if isinstance(stored, list) else ()):
-        with suppress(InputError):  # a mangled tile is no reason to refuse a map
-            path = (tile["texture"]["src"] or tile["img"]).text()
-            elevation = (tile["elevation"] or tile.within("flags", "levels", "rangeBottom")).bound() or 0
-            is_shown = tile["alpha"].number(1) and not tile["hidden"].flag() and level.holds(tile, elevation, elevation)
-            placement = _tile_placement(tile, canvas, by_anchor)
-            if path and is_shown and (share := placement.share_covered(canvas.extent)):
-                depth = elevation, tile["overhead"].flag(), (tile["sort"] or tile["z"]).number(0)
-                rank = is_gms_version(path), -round(share, 1), *depth
-                yield rank, Picture(path, placement=placement.unless_filling(canvas.extent))
+def _main_tile(layers: Sequence[_Layer], canvas: Canvas, level: Level) -> Tile | None:
+    """Of the floor's own that cover the map: the players' version, the widest, and then the lowest."""
+    own = (
+        tile for depth, tile, entry in layers if entry and not tile.hidden and level.holds(entry, depth[0], depth[0])
+    )
+    shares = {tile: share for tile in own if (share := tile.placement.share_covered(canvas.extent))}
+    return min(shares, key=lambda tile: (is_gms_version(tile.path), -round(shares[tile], 1)), default=None)
 
 
-def _tile_placement(tile: Fields, canvas: Canvas, by_anchor: bool) -> Placement:
-    x, y = canvas.point(tile["x"].number(0), tile["y"].number(0))
-    width, height = (tile[key].number(0) / canvas.cell_px for key in ("width", "height"))
-    texture, rotation = tile.within("texture"), tile["rotation"].number(0)
-    if by_anchor:
-        return _anchored((x, y), (width, height), texture, rotation)
-    return Placement((x + abs(width) / 2, y + abs(height) / 2), *_scaled((width, height), texture), rotation)
+def _layers(top: Fields, canvas: Canvas, level: Level) -> list[_Layer]:
+    """From the lowest. What lies at the floor's top or higher is part of the floor above, if there is one."""
+    floors = sorted(storeys_of(levels_in(Fields(top.value))), key=lambda one: one.floor) if level.name else []
+    below = [floor for floor in floors if floor.floor < level.floor]
+    has_ceiling = level.id is None or any(floor.floor > level.floor for floor in floors)
+    ceiling = level.top if has_ceiling and level.top > level.floor else math.inf
+
+    def with_its_floor(layer: _Layer) -> _Layer:
+        if layer.tile.floor or not below or layer.depth[0] >= level.floor:
+            return layer
+        floor = next((one for one in reversed(below) if one.floor <= layer.depth[0]), below[0])
+        return layer._replace(tile=layer.tile._replace(floor=floor.name))
+
+    in_view = [one.value for one in level.stored.within("visibility", "levels")]
+    layers = [*_scenes_pictures(top, canvas, level), *_tiles(top, canvas, level)]
+    for floor in (one for one in below if one.id and one.id in in_view):
+        seen = _scenes_pictures(top, canvas, floor)
+        layers += (_Layer((depth[0], _SCENES_OWN, -1), tile._replace(floor=floor.name)) for depth, tile, _ in seen)
+    return [with_its_floor(one) for one in sorted(layers, key=lambda one: one.depth) if one.depth[0] < ceiling]
+
+
+def _scenes_pictures(top: Fields, canvas: Canvas, level: Level) -> Iterator[_Layer]:
+    """Its background and its foreground, which from version 14 are a level's."""
+    stored, extent = level.stored, canvas.extent
+    background = stored.within("background") if stored.within("background", "src") else top.within("background")
+    bottom = stored.within("elevation", "bottom") or top.within("flags", "levels", "backgroundElevation")
+    bottom_height = bottom.bound() or (-math.inf if stored and not bottom else 0)
+    foreground = stored.within("foreground")
+    pictures = (
+        (background.within("src") or top["img"], background, bottom_height),
+        (foreground.within("src") or top["foreground"], foreground, _foreground_height(top, canvas, level)),
+    )
+    placement = moved_art(stored, canvas) or Placement.filling(extent)
+    fit = _fit(stored.within("textures"), (extent.width, extent.height), _anchor(stored.within("textures")))
+    for path, texture, elevation in pictures:
+        if path and isinstance(path.value, str):
+            tile = Tile(path.text(), placement, _tint(texture.within("tint")), fit=fit)
+            yield _Layer((elevation, _SCENES_OWN, 0), tile)
+
+
+def _foreground_height(top: Fields, canvas: Canvas, level: Level) -> float:
+    stated = (level.stored.within("elevation", "top") or top["foregroundElevation"]).bound()
+    return level.floor + _USUAL_FOREGROUND_CELLS * canvas.cell.size if stated is None else stated
+
+
+def _tiles(top: Fields, canvas: Canvas, level: Level) -> Iterator[_Layer]:
+    stored, by_anchor = top["tiles"].value if isinstance(top["tiles"].value, list) else [], places_by_anchor(top)
+    limits.enforce(len(stored), limits.TILES, "tiles")
+    overhead_height = _foreground_height(top, canvas, level)
+    for entry in map(Fields, stored):
+        try:
+            stated = (entry["elevation"] or entry.within("flags", "levels", "rangeBottom")).bound()
+            elevation = overhead_height * entry["overhead"].flag() if stated is None else stated
+            if _is_in_view(entry, elevation, level) and (tile := _tile(entry, canvas, by_anchor)):
+                yield _Layer((elevation, _TILES, (entry["sort"] or entry["z"]).number(0)), tile, entry)
+        except InputError:  # a mangled tile is no reason to refuse a map
+            top.warn("tile-unreadable", "A tile with an unusable place, size or setting was left out of the art.")
+
+
+def _is_in_view(entry: Fields, elevation: float, level: Level) -> bool:
+    """To a token on the floor, for whom a roof fades."""
+    module, occlusion = entry.within("flags", "levels"), entry.within("occlusion")
+    if level.id and not level.holds(entry):
+        return False
+    if level.name and elevation < level.floor:
+        return not module.within("isBasement").flag()
+    is_overhead = entry["overhead"].flag()  # up to version 11, when fading was the default
+    fades = occlusion.within("modes").value or occlusion.within("mode").number(is_overhead) or entry["roof"].flag()
+    if level.name:  # the Levels module's floors are overhead tiles themselves
+        return not (fades and elevation > level.floor)
+    is_raised = elevation > (level.stored.within("elevation", "bottom").bound() or 0)
+    is_a_storey = is_raised and module.within("rangeTop").bound() is not None
+    return not (is_a_storey or (fades and (is_raised or is_overhead)))
+
+
+def _tile(entry: Fields, canvas: Canvas, by_anchor: bool) -> Tile | None:
+    """None if nothing of it shows on the map."""
+    texture, rotation = entry.within("texture"), entry["rotation"].number(0)
+    path, alpha = (texture["src"] or entry["img"]).text(), min(entry["alpha"].number(1), 1)
+    x, y = canvas.point(entry["x"].number(0), entry["y"].number(0))
+    width, height = (entry[key].number(0) / canvas.cell_px for key in ("width", "height"))
+    at, anchor = ((x, y), _anchor(texture)) if by_anchor else ((x + abs(width) / 2, y + abs(height) / 2), (0.5, 0.5))
+    placement = Placement.anchored(at, anchor, *_scaled((width, height), texture), rotation)
+    if not (path and alpha > 0 and placement.width and placement.height):
+        return None
+    limits.enforce(math.hypot(*placement.at, *placement[1:3]), limits.COORDINATE_CELLS, "cells to a tile's edge")
+    tint, fit = _tint(texture["tint"] or entry["tint"]), _fit(texture, (width, height), anchor)
+    is_on_the_map = fit or placement.area_within(canvas.extent)  # a fitted picture may reach beyond its box
+    return Tile(path, placement, tint, alpha, entry["hidden"].flag(), fit) if is_on_the_map else None
 
 
 def _scaled(size: Point, texture: Fields) -> Point:
     return size[0] * texture.within("scaleX").number(1), size[1] * texture.within("scaleY").number(1)
 
 
-def _anchored(at: Point, size: Point, texture: Fields, rotation: float) -> Placement:
-    """The picture's anchor lies at `at`, and it is scaled and turned about that."""
-    placement = Placement(at, *_scaled(size, texture), rotation)
-    across, down = (1 - texture.within(key).number(0.5) for key in ("anchorX", "anchorY"))
-    return placement._replace(at=placement.point(across, down))
+def _anchor(texture: Fields) -> Point:
+    return texture.within("anchorX").number(0.5), texture.within("anchorY").number(0.5)
+
+
+def _fit(texture: Fields, size: Point, anchor: Point) -> Fit | None:
+    mode = texture.within("fit").value
+    return Fit(cast(FitMode, mode), abs(size[0] / size[1]), anchor) if mode in get_args(FitMode) else None
+
+
+def _colour(stored: Fields) -> str | None:
+    return colour_of(str(stored.value), RGB)
+
+
+def _tint(stored: Fields) -> str | None:
+    return None if (colour := _colour(stored)) == "#ffffff" else colour

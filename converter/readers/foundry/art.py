@@ -12,7 +12,7 @@ from converter.model.cells import Point
 from converter.model.placement import Fit, FitMode, Placement, Tile
 from converter.model.scene import Picture
 from converter.readers.common import RGB, colour_of
-from converter.readers.foundry.canvas import Canvas, Level, build_of, levels_in, storeys_of
+from converter.readers.foundry.canvas import Canvas, Level, build_of, elevation_of, levels_in
 
 _ANCHORS_SINCE = (14, 349)
 _USUAL_COLOUR = "#999999"
@@ -75,7 +75,7 @@ def _main_tile(layers: Sequence[_Layer], canvas: Canvas, level: Level) -> Tile |
 
 def _layers(top: Fields, canvas: Canvas, level: Level) -> list[_Layer]:
     """From the lowest. What lies at the floor's top or higher is part of the floor above, if there is one."""
-    floors = sorted(storeys_of(levels_in(Fields(top.value))), key=lambda one: one.floor) if level.name else []
+    floors = sorted(levels_in(Fields(top.value)), key=lambda one: one.floor) if level.name else []
     below = [floor for floor in floors if floor.floor < level.floor]
     has_ceiling = level.id is None or any(floor.floor > level.floor for floor in floors)
     ceiling = level.top if has_ceiling and level.top > level.floor else math.inf
@@ -124,7 +124,7 @@ def _tiles(top: Fields, canvas: Canvas, level: Level) -> Iterator[_Layer]:
     overhead_height = _foreground_height(top, canvas, level)
     for entry in map(Fields, stored):
         try:
-            stated = (entry["elevation"] or entry.within("flags", "levels", "rangeBottom")).bound()
+            stated = elevation_of(entry)
             elevation = overhead_height * entry["overhead"].flag() if stated is None else stated
             if _is_in_view(entry, elevation, level) and (tile := _tile(entry, canvas, by_anchor)):
                 yield _Layer((elevation, _TILES, (entry["sort"] or entry["z"]).number(0)), tile, entry)

@@ -104,9 +104,10 @@ def _layers(given: str | Iterable[str]) -> tuple[str, ...]:
 def _crop(given: str) -> str:
     from converter.model.cell_names import corners_of_range
 
-    if (crop := str(given).strip().lower()) != "tokens" and not corners_of_range(crop):
+    floor, slash, cells = str(given).strip().rpartition("/")
+    if (cells := cells.strip().lower()) != "tokens" and not corners_of_range(cells):
         raise UsageError(flag("crop") + f" '{given}' should be two opposite corners, like A1:M20, or the word tokens")
-    return crop
+    return floor + slash + cells
 
 
 def _door_colour(given: str) -> str:
@@ -183,7 +184,7 @@ class ReadOptions(_ArtOptions):
 
     format: str | None = option(None, "The input's format, if its content misleads.", "FORMAT", flag="--from")
     scene: tuple[str, ...] = option((), "Pick from a pack by name, id or pattern.", "NAME", many=True)
-    level: str | None = option(None, "The floor to read, by name or number. Default: the opening one.", "NAME")
+    level: str | None = option(None, "Read only this floor, by name or number. Default: all of them.", "NAME")
     size: tuple[float, float] | None = option(None, "A plain picture's size in cells.", "30x20", parse=_size_cells)
     portals: Literal["window", "open-door", "door"] = option("window", "What Universal VTT's see-through portals are.")
     objects: Literal["wall", "curtain", "window", "ignore"] = option(
@@ -216,7 +217,7 @@ class BoardOptions(Options):
         None, "The light where no lamp or torch reaches. Default: the notes', or else the map's own."
     )
     tokens: tuple[str, ...] = option(
-        (), "Add a token, or move one, to F7 or 10in,2in.", "NAME@CELL[:SIDE]", flag="--token", many=True
+        (), "Add a token, or move one, to F7, Cellar/F7 or 10in,2in.", "NAME@CELL[:SIDE]", flag="--token", many=True
     )
     notes: Path | bool = option(
         True,
@@ -269,7 +270,12 @@ class WriteOptions(_ArtOptions):
         None, f"What to draw, of {', '.join(LAYERS)}. Default: what suits the output.", "LIST", parse=_layers
     )
     side: Literal["friendly", "hostile", "neutral"] = option("friendly", "Whom a survey is for.")
-    crop: str | None = option(None, "Draw only these cells, or those round the tokens.", "A1:M20|tokens", parse=_crop)
+    crop: str | None = option(
+        None,
+        "Draw only these cells, or those round the tokens. Cellar/A1:M20 is of that floor alone.",
+        "A1:M20|tokens",
+        parse=_crop,
+    )
     draw_as: Literal["drawings", "regions"] = option("drawings", "How --show appears in Foundry.")
     foundry_version: Literal[13, 12, 14] = option(13, "The Foundry version to write for.")
     foundry_path: str | None = option(None, "Where the picture will be inside Foundry.", "PATH")

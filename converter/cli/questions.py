@@ -27,7 +27,7 @@ _AREA_HELP = (
 @click.argument("start", metavar="FROM")
 @click.argument("end", metavar="TO")
 @click.option("--rules", "games", metavar="NAME|FILE", multiple=True, help=_RULES_HELP)
-@click.option("--via", metavar="CELL", multiple=True, help="Make the path go through this cell.")
+@click.option("--via", metavar="CELL", multiple=True, help="Make the path go through this cell: F7 or Cellar/F7.")
 @click.option("--also", metavar="NAME", multiple=True, help="A further target of the same attack or spell.")
 @click.option("--area", metavar="SHAPE:SIZE", help=_AREA_HELP)
 @click.option("--burst", metavar="RADIUS", help="Short for --area burst:RADIUS.")
@@ -42,6 +42,7 @@ def measure(source: Path, **flags: Any) -> None:
     """Answer one question: distance, band, sight and why, and the path with its cost.
 
     FROM and TO are each a token's name, a cell such as F7 or 5,6, or a place in inches such as 10in,2in.
+    Cellar/F7 is a cell on that floor.
     """
     from converter.encounter.measuring import Asked, encounters_for, measurements, setups_for
     from converter.files.json_layout import laid_out

@@ -23,6 +23,7 @@ def survey(source: Path, **flags: Any) -> None:
     """Find what one side sees, where it can be ambushed from, and the chokepoints between it and its foes.
 
     Until both sides have tokens, the chokepoints are the map's own busiest narrow places.
+    A building is surveyed whole; --token Ash@Cellar/F7 puts a token on that floor.
     """
     from converter.encounter import Encounter
     from converter.encounter.setup import Setup

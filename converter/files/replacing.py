@@ -40,7 +40,9 @@ def keep_own_pictures(files: Mapping[Path, bytes], inputs: Inputs, is_named: boo
             continue
         if was_chosen and is_picture_start(old):
             raise OutputError(f"{path}: is a picture, which is never replaced by another kind of file; rename either")
-        if not (was_chosen or _is_marked(old, path.suffix.lower()) or receipt_for(old).encode() in _content(main)):
+        holders = (other for other in files if other.suffix == main.suffix)  # one for each floor
+        receipts = (receipt_for(old).encode() in _content(holder) for holder in holders)
+        if not (was_chosen or _is_marked(old, path.suffix.lower()) or any(receipts)):
             cause = "is a picture that vttgrid did not write, so it is never replaced"
             raise OutputError(f"{path}: {cause}; move or delete it" + remedy("output", ", or give -o another name"))
 

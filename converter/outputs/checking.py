@@ -1,19 +1,21 @@
 """`check`: one document's faults, in words and as JSON."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from converter.encounter import Encounter
 from converter.encounter.setup import Setup
 from converter.files.document import Document
+from converter.model.building import floors_of
 from converter.model.cell_names import cell_name
 from converter.model.grid import Grid
 from converter.model.notices import Finding, Notice, Severity, harm_in, merged
 from converter.model.stored import notice_to_json
 from converter.model.words import count_of, listed, plain
 from converter.options import ReadOptions
+from converter.outputs.floors import warnings_by_floor
 from converter.outputs.summary import warning_lines
 
 CHECK_FORMAT, CHECK_VERSION = "vttgrid-check", 1
@@ -29,8 +31,12 @@ class Checked(NamedTuple):
     name: str
     source: str
     grid: Grid
-    findings: tuple[Finding, ...]
+    by_floor: Mapping[str, tuple[Finding, ...]]  # a map of one floor has them under no name
     warnings: tuple[Notice, ...]  # what reading the map guessed or dropped
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for findings in self.by_floor.values() for finding in findings]
 
     def is_sound(self, strict: bool = False) -> bool:
         if strict:
@@ -40,9 +46,11 @@ class Checked(NamedTuple):
 
 def check(document: Document, reading: ReadOptions, setup: Setup) -> Checked:
     encounter = Encounter.of_document(document, reading, setup)
-    scene, findings = encounter.scene, encounter.check()
-    warnings = merged([*scene.warnings, *encounter.layers.layout(scene)[0].ground.warnings])
-    return Checked(scene.name, document.label, scene.grid, findings, warnings)
+    scene, findings, warnings = encounter.scene, {}, {}
+    for floor in floors_of(scene):
+        findings[floor.floor if scene.other_floors else ""] = encounter.on_floor(floor.floor).check()
+        warnings[floor.floor] = [*floor.warnings, *encounter.layers.layout(floor)[0].ground.warnings]
+    return Checked(scene.name, document.label, scene.grid, findings, merged(warnings_by_floor(warnings)))
 
 
 def report_lines(checked: Checked, title: str, strict: bool, spells_all: bool, with_notes: bool) -> Iterator[str]:
@@ -51,29 +59,33 @@ def report_lines(checked: Checked, title: str, strict: bool, spells_all: bool, w
     tally = [count_of(count, _NOUNS[severity]) for severity, count in counts.items()]
     tally += [count_of(len(checked.warnings), "warning")] if strict and checked.warnings else []
     yield f"{title}: " + ", ".join(["no faults", *tally] if checked.is_sound(strict) else tally)
-    for (_, severity), alike in groupby(checked.findings, key=lambda finding: finding[:2]):
-        if severity in counts:
-            group = list(alike)
-            is_folded = severity == "note" and not spells_all
-            lines = (
-                _note_lines(group) if is_folded else _fault_lines(group, len(group) if spells_all else _MOST_SPELT_OUT)
-            )
-            yield from (f"  {'' if index else severity:<9}{line}" for index, line in enumerate(lines))
+    for floor, findings in checked.by_floor.items():
+        lines = list(_floor_lines([one for one in findings if one.severity in counts], spells_all))
+        yield from [f"  {floor}:", *(f"  {line}" for line in lines)] if floor and lines else lines
     if strict:
-        yield from (f"  {line}" for line in warning_lines(checked.warnings, checked.grid))
+        yield from (f"  {line}" for line in warning_lines(checked.warnings, checked.grid, len(checked.by_floor)))
+
+
+def _floor_lines(findings: Sequence[Finding], spells_all: bool) -> Iterator[str]:
+    for (_, severity), alike in groupby(findings, key=lambda finding: finding[:2]):
+        group = list(alike)
+        is_folded = severity == "note" and not spells_all
+        lines = _note_lines(group) if is_folded else _fault_lines(group, len(group) if spells_all else _MOST_SPELT_OUT)
+        yield from (f"  {'' if index else severity:<9}{line}" for index, line in enumerate(lines))
 
 
 def harmless_lines(results: Sequence[Checked]) -> Iterator[str]:
     """The notes of several scenes, in one line for each kind."""
-    kinds: dict[str, list[tuple[Checked, Finding]]] = {}
+    kinds: dict[str, list[tuple[Checked, Finding, str]]] = {}
     for checked in results:
-        for note in (one for one in checked.findings if not one.needs_attention):
-            kinds.setdefault(note.code, []).append((checked, note))
+        for floor, findings in checked.by_floor.items():
+            for note in (one for one in findings if not one.needs_attention):
+                kinds.setdefault(note.code, []).append((checked, note, floor))
     if kinds:
         yield "Harmless, or usually meant (--all lists them):"
     for notes in sorted(kinds.values(), key=lambda notes: -notes[0][1].harm):
-        (first, note), scenes = notes[0], count_of(len({checked.source for checked, _ in notes}), "scene")
-        yield f"  {len(notes):,} in {scenes}, such as '{first.name}', {_placed(note)}"
+        (first, note, floor), scenes = notes[0], count_of(len({checked.source for checked, *_ in notes}), "scene")
+        yield f"  {len(notes):,} in {scenes}, such as '{first.name}', {floor and f'{floor}, '}{_placed(note)}"
 
 
 def _fault_lines(group: Sequence[Finding], told: int) -> Iterator[str]:
@@ -119,7 +131,7 @@ def report_to_json(results: Sequence[Checked], failures: Sequence[tuple[str, str
             "name": checked.name,
             "source": checked.source,
             "sound": checked.is_sound(strict),
-            "findings": list(map(_finding_to_json, checked.findings)),
+            "findings": [_finding_to_json(one, floor) for floor, found in checked.by_floor.items() for one in found],
             "warnings": list(map(notice_to_json, checked.warnings)),
         }
         for checked in results
@@ -128,7 +140,7 @@ def report_to_json(results: Sequence[Checked], failures: Sequence[tuple[str, str
     return {"format": CHECK_FORMAT, "version": CHECK_VERSION, "scenes": scenes, "failed": failed}
 
 
-def _finding_to_json(finding: Finding) -> dict[str, Any]:
+def _finding_to_json(finding: Finding, floor: str) -> dict[str, Any]:
     return {
         "code": finding.code,
         "severity": finding.severity,
@@ -137,4 +149,4 @@ def _finding_to_json(finding: Finding) -> dict[str, Any]:
         "at": finding.at and [plain(value, 6) for value in finding.at],
         "cell": finding.cell and list(finding.cell),
         "cell_name": finding.cell and cell_name(finding.cell),
-    }
+    } | ({"floor": floor} if floor else {})

@@ -16,10 +16,12 @@ from converter.files.replacing import save_output
 from converter.files.saving import Inputs
 from converter.messages import flag, remedy
 from converter.model.board import Board
+from converter.model.building import floors_of
 from converter.model.notices import Notice, merged
 from converter.model.scene import Scene
-from converter.model.words import count_of
+from converter.model.words import count_of, listed
 from converter.options import SURVEY_LAYERS, ReadOptions, WriteOptions
+from converter.outputs.floors import needs_several_files, rendered_by_floor, warnings_by_floor
 from converter.outputs.sharing import attempt
 from converter.outputs.summary import Summary, summarise
 from converter.readers import scene_being_checked
@@ -48,6 +50,7 @@ class Order(NamedTuple):
     job: Job
     path: Path | None  # None is standard output
     index_page: str | None = None  # the path from there to the page that lists it
+    taken: Sequence[str] = ()  # the stems of other scenes' files, which a floor's must not get
 
 
 class Converted(NamedTuple):
@@ -100,25 +103,36 @@ def render(
     options: WriteOptions,
     stem: str,
     highlight: Highlight | None = None,
-    index: str | None = None,
+    order: Order | None = None,
 ) -> tuple[Rendered, Board | None]:
     """The result, with the board if the writer had need of one. `stem` names the files that go beside it."""
     if isinstance(subject, Board) and subject.players_copy and writer.for_players(None):
         subject = subject.players_copy()
-    if isinstance(subject, Board):
-        board = cache(lambda: subject)
-        request = Request(subject.scene, subject.rules, board, lambda: subject.bridges, options, stem, highlight, index)
-        rule_files = []
+    board = cache(lambda: subject if isinstance(subject, Board) else subject.board())
+    if isinstance(subject, Board) or (subject.setup.players and subject.players_copy.part):
+        request = Request(board().scene, board().rules, board, lambda: board().bridges, options, stem)
     else:
-        board, scene = cache(subject.board), subject.scene
-        bridges = cache(lambda: subject.layers.bridges(scene))
-        if subject.setup.players and subject.players_copy.part:
-            scene, bridges = board().scene, cache(lambda: board().bridges)
-        request = Request(scene, subject.setup.rule_set.in_force, board, bridges, options, stem, highlight, index)
-        rule_files = list(filter(None, subject.setup.rule_set.files))
+        scene, rules, bridges_of = subject.scene, subject.setup.rule_set.in_force, subject.layers.bridges
+        request = Request(scene, rules, board, cache(lambda: bridges_of(scene)), options, stem, bridges_of=bridges_of)
+    request = replace(request, highlight=highlight, index=order.index_page if order else None)
     with blame(subject.scene.origin.label):
-        rendered = writer.render(request)
+        if not needs_several_files(request, writer):
+            rendered = writer.render(request)
+        elif order and not order.path:
+            raise _too_many_floors(request.scene, writer)
+        else:
+            rendered = rendered_by_floor(request, writer, order.taken if order else ())
+    rule_files = () if isinstance(subject, Board) else filter(None, subject.setup.rule_set.files)
     return replace(rendered, inputs=(*rendered.inputs, *rule_files)), board() if board.cache_info().currsize else None
+
+
+def _too_many_floors(scene: Scene, writer: Writer) -> UsageError:
+    floors = [floor.floor for floor in floors_of(scene)]
+    return UsageError(
+        f"'{scene.name}' has {len(floors)} floors, and each is a {writer.name} file of its own"
+        + remedy("output", "; name a file with -o, and the others are saved beside it")
+        + remedy("level", f", or pick one with --level: {listed(floors)}")
+    )
 
 
 def write_answer(found: "Measurement", output: Path, options: WriteOptions) -> tuple[Notice, ...]:
@@ -161,13 +175,15 @@ def write_file(
 def converted(encounter: Encounter, document: Document, order: Order) -> Converted:
     job, output = order.job, order.path
     stem = stem_of(output, job.writer) if output else document.stem
-    rendered, board = render(encounter, job.writer, job.writing, stem, index=order.index_page)
+    rendered, board = render(encounter, job.writer, job.writing, stem, order=order)
     unsaved = () if output else map(_not_saved, rendered.beside)
     players = encounter.players_copy if encounter.setup.players else None
-    own = (board or encounter.scene).warnings
+    own = {one.floor: one.warnings for one in floors_of(encounter.scene)}
+    own |= {one.scene.floor: one.warnings for one in (board.every_floor if board else ())}
     if players:  # the summary is the GM's, and has what the file leaves out
-        own = tuple(dict.fromkeys([*encounter.whole_scene.warnings, *players.warnings, *own]))
-    warnings = merged([*own, *rendered.warnings, *unsaved])
+        for floor in floors_of(encounter.whole_scene):
+            own[floor.floor] = tuple(dict.fromkeys([*floor.warnings, *players.warnings, *own.get(floor.floor, ())]))
+    warnings = merged([*warnings_by_floor(own), *rendered.warnings, *unsaved])
     if job.strict and warnings:
         cause = f"has {count_of(len(warnings), 'warning')}, which " + flag("strict") + " does not allow"
         raise InputError(f"{cause}; the first is {warnings[0].code}: {warnings[0].message}", file=document.label)
@@ -178,13 +194,25 @@ def converted(encounter: Encounter, document: Document, order: Order) -> Convert
         from converter.pictures.terminal import preview_lines
 
         with blame(document.label):
-            summary = summary._replace(lines=(*preview_lines(encounter.board(), job.writing.show), "", *summary.lines))
+            whole = encounter.board()
+            boards = (whole.on_floor(floor.floor) for floor in floors_of(whole.scene))
+            drawn = [line for one in boards for line in (*preview_lines(one, job.writing.show), "")]
+        summary = summary._replace(lines=(*drawn, *summary.lines))
     return Converted(rendered, summary)
 
 
 def files_of(rendered: Rendered, output: Path) -> dict[Path, bytes]:
-    """The output, and then the files that go beside it."""
-    return {output: rendered.data} | {output.with_name(name): data for name, data in rendered.beside.items()}
+    """The output, and then the files that go beside it, those of its other floors among them."""
+    files = {output: rendered.data} | {output.with_name(name): data for name, data in rendered.beside.items()}
+    for floor, path in floor_paths(rendered, output).items():
+        files |= files_of(rendered.other_floors[floor], path)
+    return files
+
+
+def floor_paths(rendered: Rendered, output: Path) -> dict[str, Path]:
+    """Where the other floors go. They end as the output does."""
+    suffix = output.name.removeprefix(rendered.stem)
+    return {floor: output.with_name(file.stem + suffix) for floor, file in rendered.other_floors.items()}
 
 
 def _not_saved(name: str) -> Notice:

@@ -96,13 +96,14 @@ class ModuleDraft:
     def __init__(self, module: Module, folder: Path) -> None:
         self.module, self._folder = module, folder
         self._files: dict[str, Path] = {}  # by their paths in the module
-        self._records: dict[int, Path] = {}
+        self._records: dict[tuple[int, str], Path] = {}
 
     def add(self, index: int, scene: Rendered) -> None:
         """Scenes may come in any order."""
-        record, files = self.module.placed(index, scene)
-        self._files |= {name: self._stored([data]) for name, data in files.items() if name not in self._files}
-        self._records[index] = self._stored([json.dumps(record).encode()])
+        for floor, rendered in {"": scene, **scene.other_floors}.items():
+            record, files = self.module.placed(index, rendered, floor)
+            self._files |= {name: self._stored([data]) for name, data in files.items() if name not in self._files}
+            self._records[index, floor] = self._stored([json.dumps(record).encode()])
 
     @cached_property
     def zipped(self) -> Path:

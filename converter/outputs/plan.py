@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from converter.files.saving import path_from
 from converter.outputs.making import Job, Order
-from converter.outputs.naming import output_names
+from converter.outputs.naming import floor_like, name_key, output_names
 from converter.sources.found import Found
 from converter.writers import Writer
 
@@ -56,8 +56,9 @@ def targets_for(output: Output, jobs: Mapping[Found, Job], earlier: EarlierNames
     reserved = [*earlier.reserved, *([_INDEX.stem] if output.index_file else [])]
     names = output_names(list(jobs), reserved, earlier.kept, output.for_players)
     if output.is_folder:
+        taken = floor_like(names.values())
         for scene, name in names.items():
-            order = order_in_folder(output, name, jobs[scene])
+            order = order_in_folder(output, name, jobs[scene])._replace(taken=taken.get(name_key(name), ()))
             yield Target(output, order.path or output.path, {scene: order})
     elif names:
         yield Target(output, output.path, {scene: Order(names[scene], jobs[scene], output.path) for scene in jobs})

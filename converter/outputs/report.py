@@ -1,7 +1,7 @@
 """What the sources hold, what became of each scene and which most need work, in words and as JSON."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -9,7 +9,7 @@ from converter import progress
 from converter.files.json_layout import indented
 from converter.model.notices import harm_in, kind_of
 from converter.model.words import count_of
-from converter.outputs.making import Converted
+from converter.outputs.making import Converted, floor_paths
 from converter.outputs.plan import Target
 from converter.outputs.summary import Summary, cells_of
 from converter.sources.found import Discovery, Failed, Found, PassedOver
@@ -36,6 +36,7 @@ class Row(NamedTuple):
     error: str = ""
     thumbnail: bytes | None = None
     card: IndexCard | None = None
+    floor_files: Mapping[str, Path] = {}  # of the floors that `output` does not hold
 
     @classmethod
     def of(cls, status: Status, scene: Found, target: Target) -> "Row":
@@ -43,8 +44,9 @@ class Row(NamedTuple):
         return cls(status, order.name if target.output.is_batch else scene.name, scene.label, order.path)
 
     def with_result(self, converted: Converted) -> "Row":
-        card, thumbnail = converted.rendered.card, converted.rendered.thumbnail
-        return self._replace(summary=converted.summary, thumbnail=thumbnail if card else None, card=card)
+        rendered = converted.rendered
+        row = self._replace(summary=converted.summary, card=rendered.card, thumbnail=rendered.thumbnail)
+        return row._replace(floor_files=floor_paths(rendered, self.output)) if self.output else row
 
 
 def worst_first(rows: list[Row]) -> list[Row]:
@@ -75,6 +77,8 @@ def totals_line(rows: Sequence[Row], passed_over: Sequence[PassedOver], folder: 
     counts = Counter(row.status for row in rows)
     verb, done = ("Would convert", counts["planned"]) if counts["planned"] else ("Converted", counts["converted"])
     parts = [f"{verb} {count_of(done, 'scene')}" + (f" into {folder}" if folder else "")]
+    floor_files = sum(len(row.floor_files) for row in rows)
+    parts += [f"{count_of(floor_files, 'more file')} for other floors"] * bool(floor_files)
     parts += [f"{counts['failed']:,} failed"] * bool(counts["failed"])
     parts += [f"{counts['skipped']:,} skipped as already there"] * bool(counts["skipped"])
     parts += [f"{count_of(len(passed_over), 'other file')} passed over"] * bool(passed_over)
@@ -117,7 +121,8 @@ def _cells(row: Row) -> tuple[str, ...]:
     shown = [code + (f" x{times[code]}" if times[code] > 1 else "") for code in codes[:_CODES_SHOWN]]
     warnings = ", ".join(shown) + (f" and {len(codes) - _CODES_SHOWN} more" if len(codes) > _CODES_SHOWN else "")
     counts = (f"{count:,}" for count in (summary.walls, summary.doors, summary.tokens))
-    return row.name, f"{summary.grid.columns}x{summary.grid.rows}", *counts, warnings or "none"
+    floors = f", {len(summary.floors)} floors" if summary.floors else ""
+    return row.name, f"{summary.grid.columns}x{summary.grid.rows}{floors}", *counts, warnings or "none"
 
 
 def in_columns(rows: Sequence[Sequence[str]], numeric: Container[int] = (), whole: bool = False) -> Iterator[str]:
@@ -149,6 +154,12 @@ def _row_to_json(row: Row) -> dict[str, Any]:
     if summary := row.summary:
         entry |= {"columns": summary.grid.columns, "rows": summary.grid.rows}
         entry |= {"walls": summary.walls, "doors": summary.doors, "tokens": summary.tokens}
+        if summary.floors:
+            entry["floors"] = [
+                {"name": one, "output": str(row.floor_files.get(one, row.output))}
+                for one in summary.floors
+                if row.output
+            ]
         entry["warnings"] = [
             {"code": one.code, "message": one.message, "count": one.times, "cells": cells_of(one, summary.grid)}
             for one in summary.warnings
@@ -197,7 +208,10 @@ def lone_lines(rows: list[Row], totals: str) -> list[str]:
     lines: list[str] = []
     for row in rows:
         if row.summary:
-            lines += [*row.summary.lines, *([f"Wrote {row.output}"] if row.output else [])]
+            lines += [
+                *row.summary.lines,
+                *(f"Wrote {path}" for path in (row.output, *row.floor_files.values()) if path),
+            ]
         elif row.status == "skipped":
             lines.append(f"Skipped {row.output}, which is already there.")
     return [*lines, *filter(None, [totals])]

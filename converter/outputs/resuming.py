@@ -11,11 +11,13 @@ from pathlib import Path
 
 from converter.files.digests import digest_of_data
 from converter.files.document import Document, read_file
-from converter.outputs.making import Job, Maker, Order
-from converter.outputs.naming import name_key, own_name
+from converter.files.saving import holds
+from converter.outputs.making import Job, Maker, Order, floor_paths
+from converter.outputs.naming import floor_like, name_key, own_name
 from converter.outputs.plan import EarlierNames, Output, order_in_folder
 from converter.outputs.sharing import Survey, run_each
 from converter.sources.found import Found
+from converter.writers import Rendered
 
 _MOST_TRIED = 20
 
@@ -48,7 +50,29 @@ def earlier_names(output: Output, jobs: Mapping[Found, Job], survey: Survey, wor
         kept |= _owners(
             scenes[key], digests, {name: digest_of_data(read_file(folder / (name + suffix))) for name in names}
         )
-    return EarlierNames(kept, [name for names in earlier.values() for name in names])
+    namesakes = [name for names in earlier.values() for name in names]
+    return EarlierNames(kept, [*namesakes, *_floors_named_as_scenes(output, jobs, survey, workers)])
+
+
+def _floors_named_as_scenes(
+    output: Output, jobs: Mapping[Found, Job], survey: Survey, workers: int | None
+) -> list[str]:
+    """The file 'Inn - Cellar' may be a floor of 'Inn', and so not the output of a new scene that has that name."""
+    orders = {scene: order_in_folder(output, own_name(scene, output.for_players), jobs[scene]) for scene in jobs}
+    written = {scene: order for scene, order in orders.items() if order.path and order.path.is_file()}
+    buildings = floor_like(order.name for order in written.values())
+    work = {
+        scene: partial(_floors_written, order=order)
+        for scene, order in written.items()
+        if name_key(order.name) in buildings and not output.writer.holds_floors(order.job.writing)
+    }
+    return [name for outcome in run_each(survey, work, workers) for name in outcome.value or ()]
+
+
+def _floors_written(document: Document, order: Order) -> list[str]:
+    rendered = _rendered(Maker(document), order)
+    paths, folder = floor_paths(rendered, order.path or Path()), order.name.removesuffix(rendered.stem)
+    return [folder + file.stem for floor, file in rendered.other_floors.items() if holds(paths[floor], file.data)]
 
 
 def _owners(scenes: Sequence[Found], digests: dict[Found, list[str]], outputs: dict[str, str]) -> dict[Found, str]:
@@ -67,8 +91,12 @@ def _digests(document: Document, orders: Sequence[Order]) -> list[str]:
     """Of the scene's output under each name, as far as the name shows in it."""
     maker, found = Maker(document), list[str]()
     for order in orders:
-        rendered = maker.make(order._replace(job=order.job._replace(strict=False))).rendered
+        rendered = _rendered(maker, order)
         found.append(digest_of_data(rendered.data))
         if not rendered.beside or found.count(found[0]) > 1:
             break
     return found
+
+
+def _rendered(maker: Maker, order: Order) -> Rendered:
+    return maker.make(order._replace(job=order.job._replace(strict=False))).rendered

@@ -63,12 +63,13 @@ class Run:
 
     def keep(self, scene: Found, target: Target, converted: Converted) -> Row:
         """Save a scene's files, or add them to its module."""
-        row = Row.of("converted", scene, target).with_result(converted)
+        row = Row.of("converted", scene, target)
         self.saver.inputs.add(converted.rendered.inputs)
         if draft := self._drafts.get(target):
             draft.add(list(target.orders).index(scene), converted.rendered)
-        else:
-            self.save_files(target, converted, row)
+            return row._replace(summary=converted.summary)
+        row = row.with_result(converted)
+        self.save_files(target, converted, row)
         return row
 
     def save_files(self, target: Target, converted: Converted, row: Row) -> None:

@@ -93,10 +93,10 @@ class Plan:
 
     def _recipe(self, target: Target) -> str:
         parts = list[object]()
-        for scene in target.orders:
+        for scene, order in target.orders.items():
             (job, digest), facts = self._job(target.output, self._patterns[scene]), self.facts[scene]
             notes = self._notes.of(scene, job.setup.notes, facts.is_in_a_pack)
-            parts += digest, facts.digest, notes, scene.folders, scene.filed_under
+            parts += digest, facts.digest, notes, scene.folders, scene.filed_under, order.taken
         return digest_of(parts)
 
     def _job_and_digest(self, output: Output, patterns: tuple[str, ...]) -> tuple[Job, str]:

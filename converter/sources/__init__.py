@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from itertools import accumulate
 from pathlib import Path
 from unicodedata import normalize
 
@@ -13,7 +14,7 @@ from converter.files.document import Document
 from converter.messages import flag, remedy
 from converter.model.words import listed
 from converter.readers import reader_named
-from converter.sources.found import Discovery, Failed, Found, PassedOver, letters_of
+from converter.sources.found import BEFORE_FLOOR, Discovery, Failed, Found, PassedOver, letters_of
 from converter.sources.search import Search, Skip
 
 __all__ = ["Discovery", "Failed", "Found", "PassedOver", "find_scenes", "matches", "one_scene"]
@@ -93,7 +94,10 @@ def without_own_outputs(discoveries: Iterator[Discovery]) -> Iterator[Discovery]
             stems.add(letters_of(discovery.stem))
         yield discovery
     for output in outputs:
-        is_copy = stems & {letters_of(output.stem), letters_of(_CLASH_NUMBER.sub("", output.stem))}
+        # It may be one floor of a building, unless it is a board, which holds them all.
+        parts = [output.stem] if ".board." in output.file.name.lower() else output.stem.split(BEFORE_FLOOR)
+        names = accumulate(parts, lambda *pair: BEFORE_FLOOR.join(pair))
+        is_copy = stems & {letters_of(one) for name in names for one in (name, _CLASH_NUMBER.sub("", name))}
         yield PassedOver(output.label, "is an earlier output") if is_copy else output
 
 

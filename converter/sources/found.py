@@ -25,6 +25,8 @@ from converter.sources.packs import (
     with_parts_read,
 )
 
+BEFORE_FLOOR = " - "  # in the name of the output for one floor of a building
+
 
 @dataclass(frozen=True, eq=False)
 class Found:

@@ -7,7 +7,7 @@ from typing import Any
 from converter.errors import InputError
 from converter.files.pictures import bytes_of
 from converter.options import WriteOptions
-from converter.outputs.making import render
+from converter.outputs.making import files_of, render
 from converter.outputs.module import lone_module
 from converter.outputs.naming import safe_name
 from converter.workbench.bench import Bench
@@ -31,9 +31,9 @@ def export(bench: Bench, to: str, players: bool, options: dict[str, Any]) -> dic
         with lone_module(stem, encounter.scene, rendered) as draft:
             stem = draft.module.id  # a file manager unzips it into a folder of that name
             steps = draft.module.steps(Path(f"{stem}.zip"), True)
-            rendered = replace(rendered, data=draft.zipped.read_bytes(), beside={}, advice=steps)
-    files = {stem + writer.suffixes[0]: rendered.data, **rendered.beside, **rendered.also_needed}
-    bench.exports = {name: bytes_of(content) for name, content in files.items()}
+            rendered = replace(rendered, data=draft.zipped.read_bytes(), beside={}, other_floors={}, advice=steps)
+    files = {path.name: data for path, data in files_of(rendered, Path(stem + writer.suffixes[0])).items()}
+    bench.exports = {name: bytes_of(content) for name, content in (files | dict(rendered.also_needed)).items()}
     return {
         "files": [{"name": name, "bytes": len(data)} for name, data in bench.exports.items()],
         "losses": list(dict.fromkeys(for_the_page(notice.message) for notice in rendered.warnings)),

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ from converter.errors import InputError, UsageError, choices
 from converter.files.digests import Data
 from converter.messages import flag, remedy
 from converter.model.board import Board, RulesInForce
+from converter.model.building import floors_of, opened_on
 from converter.model.cells import Cell
 from converter.model.notices import Finding, Notice
 from converter.model.scene import Scene, Wall
@@ -44,6 +45,16 @@ class Request:
     highlight: Highlight | None = None
     index: str | None = None  # the path from the output to the page that lists it
     art_files: list[Path] = field(default_factory=list)  # read so far, by it and by any copy that `replace` has made
+    bridges_of: Callable[[Scene], tuple[Wall, ...]] | None = None  # any floor's, where `scene` is not the board's
+
+    def on_floor(self, name: str) -> "Request":
+        """The same for another floor of the building. A picture that the options give is not that floor's."""
+        if name == self.scene.floor:
+            return self
+        board, options = cache(lambda: self.board().on_floor(name)), replace(self.options, image=None)
+        scene = opened_on(self.scene, name) if self.bridges_of else board().scene
+        bridges = cache(lambda: self.bridges_of(scene) if self.bridges_of else board().bridges)
+        return replace(self, scene=scene, board=board, bridges=bridges, options=options)
 
     @property
     def for_players(self) -> bool:
@@ -56,8 +67,8 @@ class Request:
 
     def inputs(self) -> tuple[Path, ...]:
         """The files that have gone into the result so far."""
-        origin = self.scene.origin
-        return tuple(filter(None, [origin.file, *origin.also_read, self.options.image, *self.art_files]))
+        maps = (file for floor in floors_of(self.scene) for file in (floor.origin.file, *floor.origin.also_read))
+        return tuple(filter(None, [*maps, self.options.image, *self.art_files]))
 
 
 class IndexCard(NamedTuple):
@@ -79,6 +90,9 @@ class Rendered:
     findings: tuple[Finding, ...] = ()  # the faults that it shows, which rank it in a batch
     inputs: tuple[Path, ...] = ()  # the files that it was made from, which it must never replace
     also_needed: Mapping[str, Data] = field(default_factory=dict)  # the user's own files that `advice` names, by name
+    # A writer leaves these two to others.
+    stem: str = ""  # the request's
+    other_floors: Mapping[str, "Rendered"] = field(default_factory=dict)  # by name, where each is a file of its own
 
 
 class Writer(NamedTuple):
@@ -93,6 +107,12 @@ class Writer(NamedTuple):
     @property
     def draws(self) -> bool:
         return self.module.startswith("pictures.")
+
+    def holds_floors(self, options: WriteOptions) -> bool:
+        """Any other is given a building's floors one at a time."""
+        if self.module.startswith("writers.foundry"):
+            return options.foundry_version not in (12, 13)
+        return self.name in ("board", "html")
 
     def for_players(self, asked: bool | None) -> bool:
         """A mat lies before the players, so it is their copy unless the GM has said that it is his."""
@@ -113,7 +133,7 @@ class Writer(NamedTuple):
                 "crop-ignored", flag("crop") + f" is for pictures, so the {self.name} file has the whole map."
             )
             rendered = replace(rendered, warnings=(*rendered.warnings, ignored))
-        return replace(rendered, inputs=(*rendered.inputs, *request.inputs()))
+        return replace(rendered, inputs=(*rendered.inputs, *request.inputs()), stem=request.stem)
 
 
 WRITERS = (

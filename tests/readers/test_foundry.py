@@ -225,4 +225,4 @@ def test_a_scene_opens_on_one_floor_and_names_those_with_tokens(tmp_path, order)
     source = foundry(flags={"levels": {"sceneLevels": order}}, tokens=[{"name": "Ash", "elevation": 10}])
     result = run("convert", saved(tmp_path / "inn.json", source))
     assert json.loads(result.stdout)["source"]["level"] == "Ground"
-    assert re.search(r"No token is on this floor.*--level: 'Loft'\.", result.stderr)
+    assert re.search(r"No token is on this floor.*leave out --level", result.stderr)

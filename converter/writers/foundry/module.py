@@ -140,18 +140,23 @@ class Module:
         self._sources, self._ids = sources, _scene_ids(sources)
         self._folders: dict[str, Record] = {}
         self._build = tuple(map(int, BUILDS[min(BUILDS)].split(".")))  # the newest that a scene is stamped with
-        self._regions: dict[int, _Regions] = {}
+        self._regions: dict[tuple[int, str], _Regions] = {}
         self._has_teleports = False
         self.set_aside: str | None = None  # where saving has put an earlier pack that was changed in Foundry
 
-    def placed(self, index: int, scene: Rendered) -> tuple[Record, dict[str, bytes]]:
-        """The scene's record for the pack, and its files by their paths in the module."""
-        source, scene_id, record = self._sources[index], self._ids[index], json.loads(scene.data)
+    def placed(self, index: int, scene: Rendered, floor: str = "") -> tuple[Record, dict[str, bytes]]:
+        """The scene's record for the pack, and its files by their paths in the module.
+
+        Before Foundry 14, each `floor` of a building but the opening one is a further scene.
+        """
+        source, record = self._sources[index], json.loads(scene.data)
+        scene_id = id_from([self._ids[index], floor]) if floor else self._ids[index]
         places = {path: _place_of(path, data, source, scene_id) for path, data in scene.beside.items()}
         for holder, key in _file_paths(record):
             if holder[key] in places:
                 holder[key] = f"modules/{self.id}/{places[holder[key]]}"
-        self._regions[index] = _Regions(former_id(record), scene_id, frozenset(one["_id"] for one in record["regions"]))
+        region_ids = frozenset(one["_id"] for one in record["regions"])
+        self._regions[index, floor] = _Regions(former_id(record), scene_id, region_ids)
         self._has_teleports |= bool(teleports_in(record))
         thumbnail = f"thumbnails/{scene_id}.webp"
         record |= {"_id": scene_id, "thumb": f"modules/{self.id}/{thumbnail}", "active": False}

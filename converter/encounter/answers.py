@@ -15,6 +15,7 @@ from converter.engine.game import Game
 from converter.engine.stairs import cells_of_landing, cells_paid
 from converter.games import built_in
 from converter.games.stats import unread_stats
+from converter.geometry import Ints
 from converter.messages import remedy
 from converter.model.board import Board, BoardMove, BoardStairs, BoardToken, Trace, indices_named
 from converter.model.briefing import Briefing
@@ -32,7 +33,7 @@ class Answers:
         self.battle, self.game, self._earlier_warnings, self._floors = game.battle, game, earlier_warnings, floors
         self.tokens = [creature.token for creature in self.battle.creatures]
         self._annotated: dict[tuple[int, bool], BoardToken] = {}
-        self._whole_turns: dict[str, list[Cell]] = {}
+        self._whole_turns: dict[str, dict[str, Ints]] = {}
         self._surveys: dict[Side, Survey] = {}
         self._for_players = self.battle.scene.origin.for_players
         self._answered = {token.id for token in (party_of(self.tokens) if self._for_players else self.tokens)}
@@ -82,11 +83,13 @@ class Answers:
         return {self.tokens[index].id: trace for index, trace in self.game.sight.traces(viewer, indices).items()}
 
     def whole_turn(self, token_id: str) -> list[Cell]:
-        if token_id not in self._whole_turns:
-            creature = self._creature(token_id)
-            stops = [] if creature.visits else self.game.whole_turn(creature).tolist()
-            self._whole_turns[token_id] = list(map(self.battle.grid.cell_of, stops))
-        return self._whole_turns[token_id]
+        """On this floor, whichever it starts on."""
+        home = self.on_floor(self._creature(token_id).floor)
+        if token_id not in home._whole_turns:
+            home._whole_turns[token_id] = home.game.whole_turns(home._creature(token_id))
+        return list(
+            map(self.battle.grid.cell_of, map(int, home._whole_turns[token_id].get(self.battle.scene.floor, ())))
+        )
 
     def survey(self, side: Side = "friendly") -> Survey:
         from converter.engine.survey import survey

@@ -16,7 +16,9 @@ def briefing_of(game: Game, viewer_id: str, target_id: str) -> Briefing:
     usual = [] if question.viewer.is_ally_of(question.other) else usual_areas(battle)
     placed = (_placed(asked, question, game, names) for asked in usual)
     areas = tuple(area for area in placed if "misses" not in area.details)
-    return Briefing(tuple(answer_lines(question, answer, game, names)), answer.path, answer.shot_from, areas)
+    return Briefing(
+        tuple(answer_lines(question, answer, game, names)), answer.path, answer.shot_from, areas, answer.shot_floor
+    )
 
 
 def _placed(asked: AreaAsked, question: Question, game: Game, names: CellNames) -> PlacedArea:

@@ -6,22 +6,23 @@ from copy import copy
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from converter.edits import PutToken, enforce_on_board, only_token_named
+from converter.edits import OnFloor, PutToken, enforce_on_board, only_token_named
 from converter.encounter import Encounter
 from converter.encounter.setup import Setup
 from converter.engine.areas import AreaAsked, area_names, is_a_shape, parse_area
-from converter.engine.battle import VANTAGE_NAME, Creature, Probe
+from converter.engine.battle import VANTAGE_NAME, Battle, Creature, Probe
 from converter.engine.naming import CellNames, nearest_cell
 from converter.engine.question import Answer, Question, answer_lines, answer_to
 from converter.errors import InputError, UsageError, blame, choices
 from converter.games import load_rules
 from converter.messages import flag, remedy
 from converter.model.board import Board
+from converter.model.building import all_tokens, floors_of, opened_on, place_on, source_id_of, split_floor
 from converter.model.cell_names import cell_name
 from converter.model.cells import Cell
 from converter.model.notices import Notice, kind_of, merged
-from converter.model.places import Inches, Place, parse_place, place_from, place_name
-from converter.model.scene import Scene, Token
+from converter.model.places import Inches, Place, parse_place, place_from, place_in, place_name
+from converter.model.scene import Scene
 from converter.model.stored import as_json, notice_to_json
 from converter.model.transform import same_place
 from converter.model.words import folded, same_word
@@ -61,15 +62,17 @@ class Measurement:
         self.scene, self._encounter = encounter.scene, encounter
         self._places = self._same_places_as(first) if first else self._places_in(asked)
         places, through = self._places
-        self.answers = encounter.layers.answers(self.scene, tuple(one for one in places if isinstance(one, Probe)))
+        answers = encounter.layers.answers(self.scene, tuple(one for one in places if isinstance(one, Probe)))
+        indices = self._indices(places, answers.battle)
+        self.answers = answers.on_floor(answers.battle.creatures[indices[0]].floor)
         self.battle = self.answers.battle
-        viewer, other, *also = self._creatures(places)
+        viewer, other, *also = (self.battle.creatures[index] for index in indices)
         if viewer is other or viewer in also:
             raise InputError(f"'{viewer.name}' is at both ends of the question; name two different tokens or cells")
         self.question = Question(viewer, other, through, also, self._area_in(asked, (first or self).scene))
         self._shown: Question = (first or self).question
         known = dict(zip(_cells_in(self.question), _cells_in(self._shown), strict=True))
-        self._names = CellNames(self.battle, (first or self).scene, known)
+        self._names = CellNames.for_viewer(viewer, self.battle, (first or self).scene, known)
         self.answer = answer_to(self.question, self.answers.game, self._names)
         self.warnings = merged(self.answers.warnings([viewer]))
 
@@ -85,7 +88,9 @@ class Measurement:
 
     def lines(self) -> list[str]:
         viewer, other = self._shown[:2]
-        heading = f"{_label(viewer)} to {_label(other)}, under {self.battle.rules.in_force.title}:"
+        heading = (
+            f"{_label(viewer, self.scene)} to {_label(other, self.scene)}, under {self.battle.rules.in_force.title}:"
+        )
         lines = answer_lines(self.question, self.answer, self.answers.game, self._names)
         return [heading, *(f"  {line}" for line in lines)]
 
@@ -93,6 +98,7 @@ class Measurement:
         rules, found = self.battle.rules.in_force, self.answer
         ends = {
             key: {"id": None if one.synthetic else one.token.id, "name": one.name, "cell": one.cell}
+            | ({"floor": one.floor} if self.scene.other_floors else {})
             for key, one in (("from", self.question.viewer), ("to", self.question.other))
         }
         target = {key: value for key, value in target_to_json(found.target).items() if key not in ("id", "name")}
@@ -116,63 +122,71 @@ class Measurement:
         if not (asked.area is None or is_a_shape(text) or same_word(text, area_names(self.battle.rules.settings))):
             return None
         is_a_token = isinstance(asked.end, str) and only_token_named(shown, asked.end)
-        end = parse_place(asked.end) if isinstance(asked.end, str) and not is_a_token else None
+        end = parse_place(split_floor(asked.end, shown)[1]) if isinstance(asked.end, str) and not is_a_token else None
         at = same_place(end.point_on(shown), shown, self.scene) if isinstance(end, Inches) else None
         return parse_area(text, self.battle, asked.spreads)._replace(at=at)
 
     def _places_in(self, asked: Asked) -> _Places:
         start = self._place(asked.start, None)
         others = (self._place(one, start) for one in (asked.end, *_several(asked.also)))
-        return _Places([start, *others], [self._probe(place_from(one)) for one in _several(asked.via)])
+        return _Places([start, *others], [self._probe(*place_in(self.scene, one)) for one in _several(asked.via)])
 
     def _same_places_as(self, first: "Measurement") -> _Places:
-        ids = {_source_id(token, self.scene): token.id for token in self.scene.tokens}
+        ids = {source_id_of(token, self.scene): token.id for token in all_tokens(self.scene)}
         ends: list[str | Probe] = []
         for end, one in zip(first._places.ends, _ends_of(first.question), strict=True):
             # Where the party sees a foe only under the first game, its place stands for it.
-            probe = end if isinstance(end, Probe) else Probe(one.name, one.cell, one.token.at)
-            ends.append(ids.get(_source_id(one.token, first.scene)) or self._same_probe(probe, first))
+            probe = end if isinstance(end, Probe) else Probe(one.name, one.cell, one.token.at, one.floor)
+            ends.append(ids.get(source_id_of(one.token, first.scene)) or self._same_probe(probe, first))
         return _Places(ends, [self._same_probe(probe, first) for probe in first._places.through])
 
     def _same_probe(self, probe: Probe, first: "Measurement") -> Probe:
         """On cells of another size it keeps to its own side of the walls, as a token does, or else stays in its pit."""
         if self.scene.cell == first.scene.cell:
             return probe
-        shown, (layout, _) = first.battle.layout, self._encounter.layers.layout(self.scene)
+        floor = probe.floor or self.scene.floor
+        shown, (layout, _) = (
+            first.answers.on_floor(floor).battle.layout,
+            self._encounter.layers.layout(opened_on(self.scene, floor)),
+        )
         at = same_place(probe.at or shown.raster.point_of(probe.cell), first.scene, self.scene)
         if probe.at or shown.passable[probe.cell[::-1]]:
-            return Probe(probe.name, footing_at(layout, at, 1).cell, at)
-        return Probe(probe.name, nearest_cell(at, self.scene))
+            return probe._replace(cell=footing_at(layout, at, 1).cell, at=at)
+        return probe._replace(cell=nearest_cell(at, self.scene))
 
     def _place(self, written: Named, start: str | Probe | None) -> str | Probe:
         """A token's id or, failing that, a probe. A place stands for the one token on it, unless that is the start."""
         scene, text = self.scene, written if isinstance(written, str) else place_name(place_from(written))
         if isinstance(written, str) and (token := only_token_named(scene, text)):
             return token.id
-        if folded(text) == folded(VANTAGE_NAME) and not any(is_on_board(scene, one.at) for one in scene.tokens):
+        tokens = all_tokens(scene)
+        if folded(text) == folded(VANTAGE_NAME) and not any(is_on_board(scene, one.at) for one in tokens):
             cell = vantage_cell(self._encounter.layers.layout(scene)[0].raster, scene.lights)
-            return Probe(cell_name(cell), cell)
-        if (place := parse_place(text)) is None:
-            names = [token.name for token in scene.tokens]
+            return Probe(cell_name(cell), cell, floor=scene.floor)
+        if parse_place(text.rpartition("/")[2]) is None:
+            names = [token.name for token in tokens]
             advice = choices(text, names) if names else "the map has no tokens"
             raise InputError(f"'{text}' is neither a token nor a cell like F7, 5,6 or 10in,2in; {advice}")
-        probe = self._probe(place)
+        probe = self._probe(*place_in(scene, text))
+        tokens = list(opened_on(scene, probe.floor or scene.floor).tokens)
         if probe.at:
-            there = [token for token in scene.tokens if math.dist(token.at, probe.at) < _SAME_SPOT_CELLS]
+            there = [token for token in tokens if math.dist(token.at, probe.at) < _SAME_SPOT_CELLS]
         else:
-            there = [token for token in scene.tokens if token.size < 1.5 and scene.grid.cell_at(token.at) == probe.cell]
+            there = [token for token in tokens if token.size < 1.5 and scene.grid.cell_at(token.at) == probe.cell]
         return there[0].id if len(there) == 1 and there[0].id != start else probe
 
-    def _probe(self, place: Place) -> Probe:
+    def _probe(self, floor: str | None, place: Place) -> Probe:
+        scene, floor = self.scene, floor or self.scene.floor
+        name = place_on(floor if scene.other_floors else None, place_name(place))
         if isinstance(place, Inches):
-            return Probe(str(place), nearest_cell(at := place.point_on(self.scene), self.scene), at)
-        enforce_on_board(self.scene, place)
-        return Probe(cell_name(place), place)
+            return Probe(name, nearest_cell(at := place.point_on(scene), scene), at, floor)
+        enforce_on_board(scene, place)
+        return Probe(name, place, floor=floor)
 
-    def _creatures(self, places: Sequence[str | Probe]) -> list[Creature]:
-        by_id = {one.token.id: one for one in self.battle.creatures}
-        probes = (one for one in self.battle.creatures if one.synthetic)
-        for token in self.scene.tokens:
+    def _indices(self, places: Sequence[str | Probe], battle: Battle) -> list[int]:
+        by_id = {one.token.id: one.index for one in battle.creatures}
+        probes = (one.index for one in battle.creatures if one.synthetic)
+        for token in all_tokens(self.scene):
             if token.id in places and token.id not in by_id:
                 raise InputError(
                     f"'{token.name}' is off the map" + remedy("token", f'; put it on with --token "{token.name}@CELL"')
@@ -183,7 +197,16 @@ class Measurement:
 def highlight_of(question: Question, answer: Answer) -> Highlight:
     viewer, other = question.viewer, question.other
     caption = f"{answer.verdict}\n{viewer.name} to {other.name}: {answer.target.summary}"
-    return Highlight(viewer.token.id, other.token.id, caption, answer.path, answer.shot_from, answer.area)
+    return Highlight(
+        viewer.token.id,
+        other.token.id,
+        caption,
+        answer.path,
+        answer.shot_from,
+        answer.area,
+        viewer.floor,
+        answer.shot_floor,
+    )
 
 
 def setups_for(names: Sequence[str | None], options: BoardOptions) -> list[Setup]:
@@ -200,11 +223,12 @@ def encounters_for(source: Scene, setups: Sequence[Setup]) -> list[Encounter]:
     """A rule set that splits cells still gets each --token where the first has it."""
     first, others = Encounter(source, setups[0]), [_without_placings(source, setup) for setup in setups[1:]]
     for other in others if setups[0].placings else ():
-        unplaced = _without_placings(source, setups[0]).whole_scene.tokens
-        own = {token.id: token for token in other.whole_scene.tokens}
-        for token in (one for one in first.whole_scene.tokens if one not in unplaced):
-            at = same_place(token.at, first.whole_scene, other.whole_scene)
-            other.apply(PutToken(own.get(token.id, token)._replace(at=at, side=token.side)))
+        unplaced = floors_of(_without_placings(source, setups[0]).whole_scene)
+        own = {token.id: token for token in all_tokens(other.whole_scene)}
+        for floor, before in zip(floors_of(first.whole_scene), unplaced, strict=True):
+            for token in (one for one in floor.tokens if one not in before.tokens):
+                at = same_place(token.at, first.whole_scene, other.whole_scene)
+                other.apply(OnFloor(floor.floor, PutToken(own.get(token.id, token)._replace(at=at, side=token.side))))
     return [first, *others]
 
 
@@ -233,8 +257,9 @@ def _several(places: Iterable[Named]) -> Iterable[Named]:
     return [places] if isinstance(places, str) else places
 
 
-def _label(creature: Creature) -> str:
-    return creature.name if creature.synthetic else f"{creature.name} ({cell_name(creature.cell)})"
+def _label(creature: Creature, scene: Scene) -> str:
+    place = place_on(creature.floor if scene.other_floors else None, cell_name(creature.cell))
+    return creature.name if creature.synthetic else f"{creature.name} ({place})"
 
 
 def _ends_of(question: Question) -> list[Creature]:
@@ -244,7 +269,3 @@ def _ends_of(question: Question) -> list[Creature]:
 def _cells_in(question: Question) -> list[Cell]:
     """The viewer's is last, so that it gives its name to a cell that several share."""
     return [probe.cell for probe in question.through] + [one.cell for one in reversed(_ends_of(question))]
-
-
-def _source_id(token: Token, scene: Scene) -> str:
-    return scene.origin.source_ids.get(token.id, token.id)

@@ -19,6 +19,7 @@ from converter.engine.perceiving import has_light_to_aim, in_light, light_words
 from converter.engine.sight import SightRule, View
 from converter.engine.sight.floors import sees_from, with_visitors
 from converter.engine.sight.grid import GridSight
+from converter.engine.stairs import Latch
 from converter.engine.travelling import Stops, Traveller
 from converter.geometry import Bools, Bytes, Floats, Ints, distinct
 from converter.model.board import Target, WeaponRing
@@ -179,13 +180,14 @@ class Game:
             reachable &= (rises != rise) | battle.engaged_from(creature, places, left / units)
         return reachable
 
-    def whole_turn(self, creature: Creature) -> Ints:
-        """The other flat cells where it can end a turn that is all spent on moving and on doors, in order."""
-        return self.stops_within(creature, self.turn_lengths(creature)[-1], "unlatched")
+    def whole_turns(self, creature: Creature) -> dict[str, Ints]:
+        """By floor, the other flat cells where it can end a turn that is all spent on moving and on doors, in order."""
+        found = Traveller(self, creature, "unlatched").stops_within(self.turn_lengths(creature)[-1])
+        return {floor: stops for floor, (stops, _) in found.items()}
 
-    def stops_within(self, creature: Creature, length: float, opens: Opens = "none") -> Ints:
+    def stops_within(self, creature: Creature, length: float) -> Ints:
         """On its own floor."""
-        return Traveller(self, creature, opens).stops_within(length)[creature.floor][0]
+        return Traveller(self, creature).stops_within(length)[creature.floor][0]
 
     def blocking_creatures(self) -> Bools:
         """Which creatures block sight."""
@@ -220,15 +222,15 @@ class Game:
 
     def way_to(self, viewer: Creature, other: Creature, through: Sequence[Probe]) -> Details | None:
         """The best way to a cell, or to where its weapon reaches a creature, by each of `through` in turn."""
-        return ways.way_to(self, viewer, other, [probe.cell for probe in through])
+        return ways.way_to(self, viewer, other, through)
 
     def way_to_clear_shot(self, viewer: Creature, other: Creature) -> Details | None:
         """The best way to where the viewer has the other in range and with no cover; no steps, if it has now."""
         return ways.way_to_clear_shot(self, viewer, other)
 
-    def barring_doors(self, viewer: Creature, other: Creature, through: Sequence[Probe]) -> list[Wall]:
-        """Where there is no way, the fewest locked or secret doors whose opening would make one."""
-        return ways.barring_doors(self, viewer, other, [probe.cell for probe in through])
+    def latches(self, viewer: Creature, other: Creature, through: Sequence[Probe]) -> list[Latch]:
+        """Where there is no way, the fewest locked or secret doors, or secret stairs, that would make one."""
+        return ways.latches(self, viewer, other, through)
 
     def can_charge(self, viewer: Creature, target: Target, way: Details) -> bool:
         """Whether it can attack this turn at the end of a way that takes all its moves."""
@@ -345,20 +347,24 @@ class Game:
     def path_lines(self, path: Details, names: CellNames) -> Iterable[str]:
         """Sentences for this game's `path_details`."""
         unit = self.battle.rules.settings.distance_unit
+        for stairs in path.get("stairs", ()):
+            deed = "flies" if stairs["kind"] == "flight" else f"takes the {stairs['kind']}"
+            ends = f"from {names.in_entry(stairs['from'])} to {names.in_entry(stairs['to'])}"
+            yield f"It {deed} {ends}, for {measure_of(stairs['cost'], self.battle.rules.settings.movement_unit)}."
         if doors := path.get("doors"):
             each = " each" * (len(doors) > 1)
             price = "" if doors[0]["cost"] == "nothing" else f", for {doors[0]['cost']}{each}"
             yield f"It opens {door_words(doors, names)}{price}."
         for vault in path.get("vaults", ()):
             height = measure_of(vault["height"], "ft")
-            yield f"It crosses {obstruction_words(vault['kind'])}, {height} high, at {names.of(vault['cell'])}."
+            yield f"It crosses {obstruction_words(vault['kind'])}, {height} high, at {names.in_entry(vault)}."
         for climb in path.get("climbs", ()):
             way, height = "up" if climb["rise"] > 0 else "down", measure_of(abs(climb["rise"]), unit)
-            yield f"It climbs {height} {way} a {climb['kind']} to {names.of(climb['cell'])}."
+            yield f"It climbs {height} {way} a {climb['kind']} to {names.in_entry(climb)}."
         if flight := path.get("flight"):
             yield f"It flies {measure_of(abs(flight), unit)} {'up' if flight > 0 else 'down'} on the way."
         if attacks := path.get("opportunity_attacks"):
-            foes = listed([f"{attack['name']} (leaving {names.of(attack['at'])})" for attack in attacks])
+            foes = listed([f"{attack['name']} (leaving {names.in_entry(attack, 'at')})" for attack in attacks])
             yield f"It provokes {foes}{self.unless_words(path)}."
 
     def unless_words(self, path: Details) -> str:
@@ -402,9 +408,8 @@ def obstruction_words(kind: str) -> str:
 
 
 def door_words(doors: Sequence[Details], names: CellNames) -> str:
-    return (
-        f"the {'doors' if doors[1:] else 'door'} at {listed([names.at(midpoint(one['a'], one['b'])) for one in doors])}"
-    )
+    places = [names.on(one.get("floor")).at(midpoint(one["a"], one["b"])) for one in doors]
+    return f"the {'doors' if doors[1:] else 'door'} at {listed(places)}"
 
 
 def shove_words(verb: str, cells: Sequence[Cell], names: CellNames, otherwise: str = "it has no room") -> str:

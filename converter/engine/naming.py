@@ -6,13 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from converter.engine.battle import Battle
+from converter.engine.battle import Battle, Creature
 from converter.geometry import norm
+from converter.model.building import place_on, stretches
 from converter.model.cell_names import cell_name
 from converter.model.cells import Cell, Point
 from converter.model.scene import Scene
 from converter.model.transform import same_place
 
+_MOST_CELLS_SHOWN = 14
 _DIGITS = 6  # so that a point on a cell's edge stays on it
 
 
@@ -22,21 +24,39 @@ class CellNames(NamedTuple):
     battle: Battle
     shown: Scene
     known: Mapping[Cell, Cell]  # where the question's own tokens and places are on each board
+    floor: str | None = None  # that the cells are on, where that needs saying
+
+    @classmethod
+    def for_viewer(cls, viewer: Creature, battle: Battle, shown: Scene, known: Mapping[Cell, Cell]) -> "CellNames":
+        """A bare cell is on the floor that `shown` opens on, as when it is typed."""
+        return cls(battle, shown, known, None if viewer.floor == shown.floor else viewer.floor)
+
+    def on(self, floor: str | None) -> "CellNames":
+        """None is the same one."""
+        return self if floor in (None, self.battle.scene.floor) else self._replace(floor=floor, known={})
 
     def of(self, place: Sequence[int]) -> str:
         """A game's keys may hold a cell as a list."""
         cell = place[0], place[1]
-        if self.battle.scene.cell == self.shown.cell:
-            return cell_name(cell)
-        return cell_name(self.known.get(cell) or self._cell_at(self.battle.layout.raster.point_of(cell)))
+        if self.battle.scene.cell != self.shown.cell:
+            cell = self.known.get(cell) or self._cell_at(self.battle.layout.raster.point_of(cell))
+        return place_on(self.floor, cell_name(cell))
+
+    def in_entry(self, entry: Mapping[str, Any], key: str = "cell") -> str:
+        return self.on(entry.get("floor")).of(entry[key])
 
     def at(self, point: Point) -> str:
-        return cell_name(self._cell_at(point))
+        return place_on(self.floor, cell_name(self._cell_at(point)))
 
     def along(self, way: Mapping[str, Any]) -> list[str]:
-        """Of its corners if it keeps to no cells, and never the same twice running."""
-        names = map(self.at, way["points"]) if "points" in way else map(self.of, way["cells"])
-        return [name for name, _ in groupby(names)]
+        """Of its corners if it keeps to no cells, and never the same twice running. Long runs lose their middles."""
+        said: list[str] = []
+        for floor, places in stretches({**way, "cells": way.get("points", way["cells"])}, self.battle.scene.floor):
+            bare = self.on(floor)._replace(floor=None)
+            names = [name for name, _ in groupby(map(bare.at if "points" in way else bare.of, places))]
+            names[0] = place_on(floor if "stairs" in way else self.floor, names[0])
+            said += names if len(names) <= _MOST_CELLS_SHOWN else [*names[: _MOST_CELLS_SHOWN - 3], "...", *names[-2:]]
+        return said
 
     def corner_words(self, corner: Point) -> str:
         grid, point, cell = self.shown.grid, self.shown_point(corner), self._cell_at(corner)

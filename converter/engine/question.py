@@ -12,10 +12,9 @@ from converter.engine.game import Details, Game, door_words, obstruction_words
 from converter.engine.naming import CellNames
 from converter.engine.verdict import TurnFindings
 from converter.model.board import Target
-from converter.model.cells import Cell, midpoint
+from converter.model.building import floors_of
+from converter.model.cells import Cell
 from converter.model.words import listed
-
-_MOST_CELLS_SHOWN = 14
 
 
 class Question(NamedTuple):
@@ -31,7 +30,7 @@ class Answer(NamedTuple):
     target: Target
     in_the_way: list[Details]
     path: Details | None
-    barred_by: list[Details]  # the locked or secret doors without which there is no path
+    barred_by: list[Details]  # the locked or secret doors, or the secret stairs, without which there is no path
     clear_shot: Details | None
     area: Details | None
     together: Details | None
@@ -40,6 +39,11 @@ class Answer(NamedTuple):
     def shot_from(self) -> Cell | None:
         """The nearest cell with a clear shot, for one who has none where it stands."""
         return self.clear_shot["cell"] if self.clear_shot and not self.has_a_clear_shot else None
+
+    @property
+    def shot_floor(self) -> str | None:
+        """Where the way to that takes stairs."""
+        return self.clear_shot.get("floor") if self.clear_shot else None
 
     @property
     def has_a_clear_shot(self) -> bool:
@@ -63,9 +67,10 @@ def answer_to(question: Question, game: Game, names: CellNames) -> Answer:
         in_the_way.insert(0, entry | {"a": wall.a, "b": wall.b} | ({"id": wall.id} if wall.id else {}))
     progress.report("looking for a way")
     path = game.way_to(viewer, other, question.through)
-    barred_by = [] if path else _barring_doors(question, game, names)
+    barred_by = [] if path else _latches(question, game, names)
     progress.report("looking for a clear shot")
-    clear_shot = game.way_to_clear_shot(viewer, other)
+    if (clear_shot := game.way_to_clear_shot(viewer, other)) and "stairs" in clear_shot:
+        clear_shot["floor"] = clear_shot["stairs"][-1]["to"]["floor"]
     area = question.area and area_details(game, question.area, viewer, other, described)
     if area:
         verdict = area_words(area, game, names)
@@ -87,8 +92,6 @@ def answer_lines(question: Question, answer: Answer, game: Game, names: CellName
         yield f"There is no way to {purpose}{_barred_words(answer.barred_by)}."
     elif path["cost"] or "flight" in path or "doors" in path:
         cells = names.along(path)
-        if len(cells) > _MOST_CELLS_SHOWN:
-            cells = [*cells[: _MOST_CELLS_SHOWN - 3], "...", *cells[-2:]]
         yield f"To {purpose}: {game.price_words(path)}, {'by' if cells[1:] else 'at'} {' '.join(cells)}."
         yield from game.path_lines(path, names)
     if not answer.has_a_clear_shot:
@@ -100,21 +103,25 @@ def answer_lines(question: Question, answer: Answer, game: Game, names: CellName
         yield from game.group_lines(answer.together)
 
 
-def _barring_doors(question: Question, game: Game, names: CellNames) -> list[Details]:
-    battle = game.battle
-    has_latches = any(wall.is_door and not (wall.open or wall.can_be_opened) for wall in battle.layout.drawn)
-    if battle.scene.origin.for_players or not has_latches:
+def _latches(question: Question, game: Game, names: CellNames) -> list[Details]:
+    floors = floors_of(game.battle.scene)
+    is_latched = any(wall.is_door and not (wall.open or wall.can_be_opened) for one in floors for wall in one.walls)
+    if game.battle.scene.origin.for_players or not (
+        is_latched or any(end.secret for one in floors for end in one.landings)
+    ):
         return []
-    return [
-        {"kind": "secret" if door.kind == "secret-door" else "locked", "cell": names.at(midpoint(door.a, door.b))}
-        | {"a": door.a, "b": door.b}
-        for door in game.barring_doors(question.viewer, question.other, question.through)
-    ]
+    entries: list[Details] = []
+    for floor, at, door in game.latches(question.viewer, question.other, question.through):
+        kind = "secret-stairs" if door is None else "secret" if door.kind == "secret-door" else "locked"
+        entries.append({"kind": kind, "cell": names.on(floor).at(at)} | ({"a": door.a, "b": door.b} if door else {}))
+    return entries
 
 
-def _barred_words(doors: Sequence[Details]) -> str:
-    places = listed([f"the {door['kind']} door at {door['cell']}" for door in doors])
-    return places and f" without opening {places}"
+def _barred_words(latches: Sequence[Details]) -> str:
+    doors = listed([f"the {one['kind']} door at {one['cell']}" for one in latches if "a" in one])
+    stairs = listed([f"the secret stairs at {one['cell']}" for one in latches if "a" not in one])
+    deeds = listed([f"{verb} {what}" for verb, what in (("opening", doors), ("finding", stairs)) if what])
+    return deeds and f" without {deeds}"
 
 
 def _hindrance_words(question: Question, game: Game) -> str:
@@ -133,11 +140,12 @@ def _shot_words(shot: Details | None, game: Game, names: CellNames) -> str:
     opening = f", opening {door_words(shot['doors'], names)}" if "doors" in shot else ""
     if not shot["cost"]:
         return f"from where it stands{opening or ', by turning'}"
-    return f"from {names.of(shot['cell'])}, for {game.price_words(shot)}{opening}"
+    return f"from {names.in_entry(shot)}, for {game.price_words(shot)}{opening}"
 
 
 def _is_overhead(other: Creature, viewer: Creature) -> bool:
-    return other.settings.flies and not viewer.settings.flies and other.elevation > other.ground + viewer.cells_high
+    is_aloft = not other.visits and other.elevation > other.ground + viewer.cells_high
+    return other.settings.flies and not viewer.settings.flies and is_aloft
 
 
 def _obstruction_words(entry: Details) -> str:

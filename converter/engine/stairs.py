@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import shapely
@@ -12,13 +12,16 @@ from converter.engine.battle import Battle, Creature
 from converter.geometry import Bools, Floats, Ints, distinct
 from converter.geometry.polygons import filled
 from converter.model.building import Stairs, rise_cells, stairs_of
-from converter.model.cells import Box
-from converter.model.scene import Landing, Scene
+from converter.model.cells import Box, Cell, Point, midpoint
+from converter.model.scene import Landing, Scene, Wall
+from converter.model.words import plain
 from converter.raster.ground import NUDGE, air_of
 from converter.raster.layout import Layout
 
 if TYPE_CHECKING:
     from converter.engine.game import Game
+
+_EQUALLY_NEAR = 1e-6
 
 
 class Flight(NamedTuple):
@@ -35,6 +38,35 @@ class Flight(NamedTuple):
     @property
     def price(self) -> float:
         return self.cells * self.cell_price
+
+    def as_listed(self, floor: str, cells: Sequence[Cell], step: int) -> dict[str, Any]:
+        """In a path that leaves this floor by it, to come to `cells[step]`."""
+        ends = {"from": {"floor": floor, "cell": cells[step - 1]}, "to": {"floor": self.floor, "cell": cells[step]}}
+        return {"kind": self.kind, "step": step, **ends, "cost": plain(self.price)}
+
+
+class Latch(NamedTuple):
+    """What bars a way: a locked or secret door, or else secret stairs."""
+
+    floor: str
+    at: Point
+    door: Wall | None = None
+
+    @classmethod
+    def of(cls, floor: str, door: Wall) -> Latch:
+        return cls(floor, midpoint(door.a, door.b), door)
+
+
+def merged_by_floor(parts: Sequence[tuple[str, Mapping[str, Any]]]) -> dict[str, list[Any]]:
+    """The lists in the details of each part of a path, with each entry's floor."""
+    lists: dict[str, list[Any]] = {}
+    for floor, details in parts:
+        for key, entries in details.items():
+            if isinstance(entries, list):
+                lists.setdefault(key, []).extend(
+                    one | {"floor": floor} if isinstance(one, dict) else one for one in entries
+                )
+    return lists
 
 
 def flights_from(game: Game, creature: Creature, with_secret: bool = False) -> list[Flight]:
@@ -100,13 +132,17 @@ def _shares(points: Floats, landing: Landing) -> Floats:
 
 
 def _nearest_pairs(starts: Floats, ends: Floats) -> tuple[Ints, Ints]:
-    """Each start with its nearest end, and each end with its nearest start."""
-    first, second = np.asarray(shapely.points(starts)), np.asarray(shapely.points(ends))
-    forth, back = (
-        shapely.STRtree(b).query_nearest(a, all_matches=False) for a, b in ((first, second), (second, first))
-    )
-    start, end = np.hstack([forth, back[::-1]])
-    return np.divmod(distinct(start * len(ends) + end), max(len(ends), 1))
+    """Each start with the ends that are nearest to it, and each end with the starts."""
+    if not (len(starts) and len(ends)):
+        return np.zeros(0, dtype=np.int64), np.zeros(0, dtype=np.int64)
+    start, end = np.hstack([_nearest(starts, ends), _nearest(ends, starts)[::-1]])
+    return np.divmod(distinct(start * len(ends) + end), len(ends))
+
+
+def _nearest(points: Floats, among: Floats) -> Ints:
+    own, tree = np.asarray(shapely.points(points)), shapely.STRtree(np.asarray(shapely.points(among)))
+    least = tree.query_nearest(own, return_distance=True, all_matches=False)[1]
+    return np.asarray(tree.query(own, "dwithin", least + _EQUALLY_NEAR))
 
 
 def _by_air(game: Game, creature: Creature) -> Iterator[Flight]:

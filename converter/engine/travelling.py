@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 Stops = tuple[Ints, Floats]  # positions, by row and then column, and their costs
 LATCH_PRICE = 1e6  # of what is locked or secret, in a search for the fewest of those
-_STAIRS_TIE_BREAK = 2e-5
+HURDLE_TIE_BREAK = 2e-5  # of equally cheap ways, the one with fewest doors, vaults and stairs wins
 
 
 class Stretch(NamedTuple):
@@ -95,7 +95,7 @@ class Traveller:
                 found.append(steps._replace(which=own[steps.which], there=steps.there + number * self._cells))
                 if self.can_leave:
                     which, there, price = self._by_stairs(name, positions[own])
-                    price = price + _STAIRS_TIE_BREAK * bool(pricing)
+                    price = price + HURDLE_TIE_BREAK * bool(pricing)
                     found.append(Onward(own[which], there, price, counts[own[which]], np.zeros(len(which), dtype=bool)))
             return Onward(*map(np.concatenate, zip(*found, strict=True)))
 

@@ -9,7 +9,7 @@ from converter.engine.game import Details, Game, door_words
 from converter.engine.naming import CellNames
 from converter.engine.perceiving import can_target, perceived_from
 from converter.model.board import UNSEEN, Target
-from converter.model.words import count_of
+from converter.model.words import count_of, listed
 
 
 class TurnFindings(NamedTuple):
@@ -60,7 +60,7 @@ class TurnFindings(NamedTuple):
         if in_range[0] and can_target(self.viewer, target):
             return f"shoot {name} without moving{self._unseen()}"
         if shot and self._leaves_an_attack(shot):
-            first = self._opening(shot) or f"move to {self.names.of(shot['cell'])}"
+            first = self._opening(shot) or f"move to {self.names.in_entry(shot)}"
             return f"{first} and shoot {name} this turn{self._by(shot)}{self._unseen(shot)}"
         return None
 
@@ -80,9 +80,12 @@ class TurnFindings(NamedTuple):
     def _unseen(self, way: Details | None = None) -> str:
         """For an attack from the end of a way, or from where it stands."""
         game, cell = self.game, way["cells"][-1] if way else self.viewer.cell
+        if way and "stairs" in way:
+            game = game.floors[way["stairs"][-1]["to"]["floor"]]
         if way and "doors" in way:  # which let light through
             game = game.among(game.battle.layout.unlatched)
-        (perceived,) = perceived_from(game, self.viewer, self.other, np.array([game.grid.index_of(cell)]))
+        viewer, other = game.battle.arrived(self.viewer), game.twin(self.other)
+        (perceived,) = perceived_from(game, viewer, other, np.array([game.grid.index_of(cell)]))
         return ", blind in the dark" * bool(perceived == UNSEEN)
 
     def _opening(self, way: Details) -> str:
@@ -90,4 +93,9 @@ class TurnFindings(NamedTuple):
         return f"open {door_words(way['doors'], self.names)}" if "doors" in way and not way["cost"] else ""
 
     def _by(self, way: Details) -> str:
-        return f", by {door_words(way['doors'], self.names)}" if "doors" in way and way["cost"] else ""
+        taken = [
+            f"the {one['kind']} at {self.names.in_entry(one['from'])}" if one["kind"] != "flight" else "air"
+            for one in way.get("stairs", ())
+        ]
+        doors = [door_words(way["doors"], self.names)] if "doors" in way and way["cost"] else []
+        return f", by {listed([*dict.fromkeys(taken), *doors])}" if taken or doors else ""

@@ -1,22 +1,23 @@
-"""Between two creatures on the grid: the best way, the nearest clear shot, and the doors that bar them."""
+"""Between two creatures on the grid: the best way, the nearest clear shot, and what bars them."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
-from itertools import islice
+from functools import cache, partial
+from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from converter import progress
-from converter.engine.battle import Creature
+from converter.engine.battle import Creature, Probe
 from converter.engine.fares import Fare
 from converter.engine.melee import Threats, places_in_reach, rise_to_reach
-from converter.engine.movement import Steps
+from converter.engine.movement import Pricing, Steps
 from converter.engine.perceiving import has_light_to_aim
-from converter.engine.travelling import Traveller
+from converter.engine.stairs import Latch, merged_by_floor
+from converter.engine.travelling import HURDLE_TIE_BREAK, LATCH_PRICE, Stretch, Traveller
 from converter.geometry import Bools, Bytes, Floats, Ints, distance_to, norm
 from converter.model.cells import Cell
 from converter.model.scene import Wall
@@ -26,9 +27,7 @@ from converter.raster.hurdles import Opens, doors_at, step_map, with_doors_opene
 if TYPE_CHECKING:
     from converter.engine.game import Details, Game
 
-# Of equally cheap ways, the one with fewest hurdles wins, and then the straightest. Neither can beat a real cost.
-_HURDLE_TIE_BREAK, _TIE_BREAK = 2e-5, 1e-8
-_LATCH_PRICE = 1e6
+_TIE_BREAK = 1e-8  # of equally cheap ways with as many hurdles, the straightest wins
 _MOST_SEARCHES = 40  # for a way that provokes fewer foes
 
 
@@ -40,42 +39,61 @@ class Ending(NamedTuple):
 
 
 class Goals(NamedTuple):
+    floor: str
     positions: Ints
     ending: Callable[[Cell], Ending | None] = lambda cell: Ending()
     are_sure: bool = True  # otherwise `ending` is a slow test, which is tried from the cheapest on
 
 
 class Way(NamedTuple):
-    cells: list[Cell]
-    fare: Fare
+    stretches: list[Stretch]
     rise_cells: int
 
+    @property
+    def cells(self) -> list[Cell]:
+        return [cell for stretch in self.stretches for cell in stretch.cells]
 
-def way_to(game: Game, viewer: Creature, target: Creature, through: Sequence[Cell]) -> Details | None:
+    @property
+    def fare(self) -> Fare:
+        """Its climbs and vaults are only those before any stairs."""
+        return self.stretches[0].fare._replace(payments=[paid for one in self.stretches for paid in one.fare.payments])
+
+
+def way_to(game: Game, viewer: Creature, target: Creature, through: Sequence[Probe]) -> Details | None:
     way = Journey(game, viewer, "unlatched").best(_places_to_engage(game, viewer, target, "unlatched"), through)
     return None if way is None else _priced(game, viewer, way, target)
 
 
 def way_to_clear_shot(game: Game, viewer: Creature, target: Creature) -> Details | None:
-    way = Journey(game, viewer, "unlatched").best(_places_to_shoot(game, viewer, target), ())
+    journey = Journey(game, viewer, "unlatched")
+    floors = (game.floors[name] for name in journey.floors)
+    ends = (_places_to_shoot(one, one.battle.arrived(viewer), one.twin(target)) for one in floors)
+    way = journey.best(chain.from_iterable(ends), ())
     return None if way is None else {"cell": way.cells[-1]} | _priced(game, viewer, way, target)
 
 
-def barring_doors(game: Game, viewer: Creature, target: Creature, through: Sequence[Cell]) -> list[Wall]:
+def latches(game: Game, viewer: Creature, target: Creature, through: Sequence[Probe]) -> list[Latch]:
+    def on(way: Way) -> Iterator[Latch]:
+        for floor, cells, fare, flight in way.stretches:
+            yield from (Latch.of(floor, door) for _, door in fare.doors if not door.can_be_opened)
+            if flight and flight.is_secret:
+                yield Latch(floor, game.grid.centre(cells[-1]))
+
     journey = Journey(game, viewer, "all")
     ways = filter(None, (journey.cheapest(goals, through) for goals in _places_to_engage(game, viewer, target, "all")))
-    return min(([door for _, door in way.fare.doors if not door.can_be_opened] for way in ways), key=len, default=[])
+    return min((list(on(way)) for way in ways), key=len, default=[])
 
 
 class Journey:
     """The search for one creature's way."""
 
     def __init__(self, game: Game, creature: Creature, opens: Opens) -> None:
-        self._game, self._creature, self._threats = game, creature, Threats(game, creature)
-        self._opens, self._mover = opens, game.mover(creature, opens=opens)
-        self._unlatched = game.mover(creature, opens="unlatched").steps if opens == "all" else None
+        self._game, self._creature, self._opens = game, creature, opens
+        self._traveller = traveller = Traveller(game, creature, opens)
+        self.floors = self._traveller.names
+        self._threats = cache(lambda floor: Threats(game.floors[floor], traveller.on(floor).creature))
 
-    def best(self, ends: Iterator[Goals], through: Sequence[Cell]) -> Way | None:
+    def best(self, ends: Iterator[Goals], through: Sequence[Probe]) -> Way | None:
         """Of those that take the fewest turns and moves, the one that provokes least, and then the cheapest.
 
         A way that provokes less must spare one of the foes that the cheapest provokes, so each is avoided in turn.
@@ -88,73 +106,83 @@ class Journey:
             for avoided in islice(tries, _MOST_SEARCHES):
                 if (way := self.cheapest(goals, through, avoided, limit)) is None:
                     continue
-                time, provoked = game.time_for(self._creature, way.fare), self._threats.along(way.cells, way.fare)
-                if not way.fare.payments:
+                if not (fare := way.fare).payments:
                     return way
+                time = game.time_for(self._creature, fare)
+                provoked = [foe for one in way.stretches for foe in self._threats(one.floor).along(one.cells, one.fare)]
                 turns = (math.inf if time[key] is None else time[key] for key in ("fewest_turns", "moves", "turns"))
-                ranked.setdefault((*turns, len(provoked), way.fare.cost, len(way.fare.doors)), way)
+                ranked.setdefault((*turns, len(provoked), fare.cost, len(fare.doors)), way)
                 if time["fewest_turns"]:
                     limit = min(limit, lengths[(time["moves"] or 0) - 1] * time["fewest_turns"])
                 tries += [more for foe in provoked if (more := avoided | {foe}) not in tries]
         return ranked[min(ranked)] if ranked else None
 
     def cheapest(
-        self, goals: Goals, through: Sequence[Cell], avoided: frozenset[int] = frozenset(), limit: float = math.inf
+        self, goals: Goals, through: Sequence[Probe], avoided: frozenset[int] = frozenset(), limit: float = math.inf
     ) -> Way | None:
         """It provokes none of the foes that are `avoided`."""
-        cells, ending = [self._creature.cell], Ending()
-        stops = ~self._mover.full[goals.positions] | (goals.positions == self._mover.start)
-        waypoints = (Goals(_covering(self._game, self._creature, cell)) for cell in through)
+        traveller, creature = self._traveller, self._creature
+        places, ending, full = [traveller.own.mover.start], Ending(), traveller.on(goals.floor).mover.full
+        stops = ~full[goals.positions] | ((goals.positions == places[0]) & (goals.floor == creature.floor))
+        waypoints = (Goals(one.floor or creature.floor, _covering(self._game, creature, one.cell)) for one in through)
         for leg_goals in (*waypoints, goals._replace(positions=goals.positions[stops])):
-            if (leg := self._leg(cells, leg_goals, avoided, limit)) is None:
+            if (leg := self._leg(places, leg_goals, avoided, limit)) is None:
                 return None
-            cells, ending = cells + leg[0][1:], leg[1]
-        fare = self._mover.fare(cells, ending.rise_cells * self._game.counts_height)
-        return Way(cells, fare.opening(cells[-1], ending.door) if ending.door else fare, ending.rise_cells)
+            places, ending = places + leg[0][1:], leg[1]
+        *before, last = traveller.stretches(places, ending.rise_cells * self._game.counts_height)
+        fare = last.fare.opening(last.cells[-1], ending.door) if ending.door else last.fare
+        return Way([*before, last._replace(fare=fare)], ending.rise_cells)
 
     def _leg(
-        self, so_far: Sequence[Cell], goals: Goals, avoided: frozenset[int], limit: float
-    ) -> tuple[list[Cell], Ending] | None:
-        mover, grid, places = self._mover, self._mover.grid, goals.positions
-        if not len(places):
+        self, so_far: Sequence[int], goals: Goals, avoided: frozenset[int], limit: float
+    ) -> tuple[list[int], Ending] | None:
+        traveller, grid = self._traveller, self._game.grid
+        if not len(places := traveller.places(goals.floor, goals.positions)):
             return None
-        points, start = mover.layout.points, grid.index_of(so_far[-1])
-        line = points[start], points[places].mean(axis=0)
+        points, start = traveller.on(goals.floor).mover.layout.points, so_far[-1]
+        line = points[start % grid.count], points[goals.positions].mean(axis=0)
+        count, pricing = traveller.stretches(so_far)[-1].fare.diagonals, cache(partial(self._pricing, line, avoided))
+        routes = traveller.search(start, limit, places if goals.are_sure else None, pricing, count)
+        places = places[np.isfinite(routes.cheapest(places))]
+        costs = routes.cheapest(places) if goals.are_sure else routes.cheapest(places).round(2)
+        ordered = places[np.lexsort((norm(points[places % grid.count] - line[0]), costs))].tolist()
+        for place in ordered if goals.are_sure else progress.counted("looking for a clear shot", ordered):
+            if (ending := goals.ending(grid.cell_of(place % grid.count))) is not None:
+                return routes.path_to(place), ending
+        return None
+
+    def _pricing(self, line: tuple[Floats, Floats], avoided: frozenset[int], name: str) -> Pricing:
+        floor, grid = self._traveller.on(name), self._game.grid
+        mover, foes = floor.mover, [foe for foe in avoided if floor.game.battle.is_here[foe]]
+        unlatched = floor.game.mover(floor.creature, opens="unlatched").steps if self._opens == "all" else None
 
         def pricing(steps: Steps) -> Floats:
             here, there, direction, price = steps
-            price = price + _TIE_BREAK * (distance_to(points[there], *line) + grid.is_diagonal(direction))
+            price = price + _TIE_BREAK * (distance_to(mover.layout.points[there], *line) + grid.is_diagonal(direction))
             if mover.map.has_doors or mover.map.has_vaults:
-                price += _HURDLE_TIE_BREAK * (mover.opens_a_door(here, direction) | mover.vaults(here, direction))
-            if self._unlatched is not None:
-                price += _LATCH_PRICE * (~self._unlatched[here] >> direction & 1)
-            for foe in avoided:
-                price[self._threats.provoked(foe, here, there)] = math.inf
+                price += HURDLE_TIE_BREAK * (mover.opens_a_door(here, direction) | mover.vaults(here, direction))
+            if unlatched is not None:
+                price += LATCH_PRICE * (~unlatched[here] >> direction & 1)
+            for foe in foes:
+                price[self._threats(name).provoked(foe, here, there)] = math.inf
             return price
 
-        count, traveller = mover.fare(so_far).diagonals, Traveller(self._game, self._creature, self._opens)
-        traveller.can_leave = False
-        routes = traveller.search(start, limit, places if goals.are_sure else None, lambda _: pricing, count)
-        places = places[np.isfinite(routes.cheapest(places))]
-        costs = routes.cheapest(places) if goals.are_sure else routes.cheapest(places).round(2)
-        ordered = places[np.lexsort((norm(points[places] - points[start]), costs))].tolist()
-        for position in ordered if goals.are_sure else progress.counted("looking for a clear shot", ordered):
-            if (ending := goals.ending(grid.cell_of(position))) is not None:
-                return list(map(grid.cell_of, routes.path_to(position))), ending
-        return None
+        return pricing
 
 
 def _places_to_engage(game: Game, viewer: Creature, target: Creature, opens: Opens) -> Iterator[Goals]:
     """Where its weapon reaches a foe, or it touches a friend; then where it would, but for a door beside it."""
-    battle, grid, armed = game.battle, game.grid, None if viewer.is_ally_of(target) else viewer
+    floor, game = target.floor, game.floors[target.floor]
+    battle, grid, viewer, target = game.battle, game.grid, game.battle.arrived(viewer), game.twin(target)
+    armed = None if viewer.is_ally_of(target) else viewer
     if target.synthetic:
-        yield Goals(_covering(game, viewer, target.cell))
+        yield Goals(floor, _covering(game, viewer, target.cell))
         return
 
     def places_in(one: Game) -> Ints:
         places = places_in_reach(one, viewer, target, armed, level=viewer.settings.flies)
         is_on_it = grid.overlap(grid.footprints(places, viewer.form), target.footprint)
-        return np.extract(~is_on_it | (places == grid.index_of(viewer.cell)), places)
+        return np.extract(~is_on_it | ((places == grid.index_of(viewer.cell)) & (not viewer.visits)), places)
 
     def rise_at(cell: Cell, one: Game) -> int:
         return rise_to_reach(one, battle.moved_to(viewer, cell), target, armed) if viewer.settings.flies else 0
@@ -164,16 +192,16 @@ def _places_to_engage(game: Game, viewer: Creature, target: Creature, opens: Ope
         doors = doors_at(battle.layout, opens, 1, *grid.nearest_cells(own, target.footprint))
         return Ending(rise_at(cell, opened), doors[0][0])
 
-    yield Goals(places := places_in(game), lambda cell: Ending(rise_at(cell, game)))
+    yield Goals(floor, places := places_in(game), lambda cell: Ending(rise_at(cell, game)))
     if (is_by_a_door := _beside_doors(game, viewer, opens)).any():
         opened = game.among(with_doors_opened(battle.layout, opens))
         others = np.setdiff1d(places_in(opened), places)
-        yield Goals(others[is_by_a_door[others]], by_a_door)
+        yield Goals(floor, others[is_by_a_door[others]], by_a_door)
 
 
 def _places_to_shoot(game: Game, viewer: Creature, target: Creature) -> Iterator[Goals]:
     """Where it may see the target clearly and in range: first where it is, and last from behind a door."""
-    battle, grid = game.battle, game.grid
+    battle, grid, floor = game.battle, game.grid, game.battle.scene.floor
 
     def in_range(places: Ints) -> Ints:
         elevations = battle.elevations_at(viewer, places)
@@ -186,10 +214,12 @@ def _places_to_shoot(game: Game, viewer: Creature, target: Creature) -> Iterator
 
     def hopeful(one: Game) -> Bools:
         may_see = one.may_aim_from(viewer, target, np.arange(grid.count))
-        may_see[battle.cells_of(target)] = False
+        may_see[battle.cells_of(target)] &= target.visits
         return np.asarray(may_see & battle.layout.fits(viewer.form).ravel())
 
     def is_clear(cell: Cell, one: Game) -> bool:
+        if target.visits:
+            return bool(one.may_aim_from(viewer, target, np.array([grid.index_of(cell)]))[0])
         is_lit = has_light_to_aim(one, viewer, target, np.array([grid.index_of(cell)]))[0]
         return is_lit and one.lines_from(battle.moved_to(viewer, cell), False).sightings[target.index].sight == "clear"
 
@@ -208,11 +238,12 @@ def _places_to_shoot(game: Game, viewer: Creature, target: Creature) -> Iterator
                 return Ending(door=doors[0])
         return None
 
-    yield Goals(in_range(np.array([grid.index_of(viewer.cell)])), as_it_is)
-    yield Goals(in_range(np.flatnonzero(hopeful(game))), as_it_is, are_sure=False)
+    if not viewer.visits:
+        yield Goals(floor, in_range(np.array([grid.index_of(viewer.cell)])), as_it_is)
+    yield Goals(floor, in_range(np.flatnonzero(hopeful(game))), as_it_is, are_sure=False)
     if (is_by_a_door := _beside_doors(game, viewer, "unlatched")).any():
         opened = game.among(battle.layout.unlatched)
-        yield Goals(in_range(np.flatnonzero(hopeful(opened) & is_by_a_door)), by_a_door, are_sure=False)
+        yield Goals(floor, in_range(np.flatnonzero(hopeful(opened) & is_by_a_door)), by_a_door, are_sure=False)
 
 
 def _door_steps(game: Game, creature: Creature, opens: Opens) -> Bytes:
@@ -230,6 +261,15 @@ def _covering(game: Game, creature: Creature, cell: Cell) -> Ints:
 
 
 def _priced(game: Game, creature: Creature, way: Way, other: Creature) -> Details:
-    price = {"cost": plain(way.fare.cost)} | game.time_for(creature, way.fare)
-    flight = {"flight": plain(way.rise_cells * game.battle.units_per_cell)} if way.rise_cells else {}
-    return {"cells": tuple(way.cells), **price, **game.path_details(creature, way.cells, way.fare, other), **flight}
+    fare, cells, floors = way.fare, way.cells, game.floors
+    price = {"cost": plain(fare.cost)} | game.time_for(creature, fare)
+    details = game.path_details(creature, way.stretches[0].cells, fare, other)
+    if way.stretches[1:]:
+        parts, stairs, step = [], [], 0
+        for floor, own_cells, own_fare, flight in way.stretches:
+            one, step = floors[floor], step + len(own_cells)
+            parts.append((floor, one.path_details(one.battle.arrived(creature), own_cells, own_fare, one.twin(other))))
+            stairs += [flight.as_listed(floor, cells, step)] if flight else []
+        details |= merged_by_floor(parts) | {"stairs": stairs}
+    flown = {"flight": plain(way.rise_cells * game.battle.units_per_cell)} if way.rise_cells else {}
+    return {"cells": tuple(cells), **price, **details, **flown}

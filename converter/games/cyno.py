@@ -1,7 +1,9 @@
 """Cyno: figures stand anywhere, run at any angle and pay for turning, and see what is in front of them."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
@@ -9,19 +11,21 @@ from converter.engine.battle import Creature, Probe
 from converter.engine.fares import Fare
 from converter.engine.freeform import Pacing
 from converter.engine.freeform.bases import Bases
+from converter.engine.freeform.floors import Leg, Outset, cheapest_legs, joined, outsets
 from converter.engine.freeform.pricing import Route
 from converter.engine.freeform.runner import Runner
 from converter.engine.game import Details, Game, described, door_details, time_details
 from converter.engine.sight.ruler import RulerSight
+from converter.engine.stairs import Latch, flights_from, merged_by_floor
 from converter.engine.travelling import Stops
 from converter.games import built_in
-from converter.geometry import Bools, Floats, Ints, norm
+from converter.geometry import Bools, Floats, Ints, least_of_each, norm
 from converter.model.board import Target
 from converter.model.cells import Cell, Point
 from converter.model.notices import Notice
-from converter.model.rules import RuleSet
-from converter.model.scene import Wall
+from converter.model.rules import DoorCost, RuleSet
 from converter.model.words import count_of, listed, measure_of, plain
+from converter.raster.ground import NUDGE
 from converter.raster.layout import Layout
 
 _SEARCHED_TURNS = (1, 4, 16)  # how far to look for a clear shot, in ever wider searches
@@ -31,7 +35,7 @@ _BAND_WORDS = {"walk": "Within a walk", "run": "Within a run", "beyond": "Beyond
 
 class Cyno(Game):
     moves_on_the_grid = False
-    _last_runner: tuple[Creature, Runner] | None = None
+    _last_move: tuple[Creature, list[Outset]] | None = None
 
     @cached_property
     def sight(self) -> RulerSight:
@@ -57,49 +61,68 @@ class Cyno(Game):
         return 0
 
     def reaches(self, creature: Creature) -> dict[str, Stops]:
-        return {creature.floor: self._as_the_doors_stand(creature).one_move()}
+        found: dict[str, Stops] = {}
+        for outset in self._in_one_move(creature):
+            places, costs = outset.runner.one_move()
+            if outset.floor in found:
+                places, costs = np.append(found[outset.floor][0], places), np.append(found[outset.floor][1], costs)
+                best = least_of_each(places, costs) if len(places) else places
+                places, costs = places[best], costs[best]
+            found[outset.floor] = places, costs
+        return found
 
     def reachable(self, creature: Creature, reaches: Mapping[str, Stops]) -> Bools:
         """Those whose bases one move gets it to."""
-        return self._as_the_doors_stand(creature).reachable() & self.battle.is_here
+        return np.asarray(np.any([outset.runner.reachable() for outset in self._in_one_move(creature)], axis=0))
 
-    def whole_turn(self, creature: Creature) -> Ints:
-        return self.runner(creature).whole_turn()
+    def whole_turns(self, creature: Creature) -> dict[str, Ints]:
+        found: dict[str, Ints] = {}
+        for outset in self._outsets(creature, _unlatched, self.runner(creature).turn_in):
+            found[outset.floor] = np.union1d(
+                found.get(outset.floor, np.zeros(0, dtype=int)), outset.runner.whole_turn()
+            )
+        return found
 
-    def runner(self, creature: Creature, opened: Layout | None = None) -> Runner:
+    def runner(
+        self, creature: Creature, opened: Layout | None = None, at: Floats | None = None, spent_in: float = 0
+    ) -> Runner:
         """By default it opens the doors that anyone can."""
-        return Runner(self._bases, creature, self.allowance(creature), opened or self.battle.layout.unlatched)
+        opened, arrived = opened or self.battle.layout.unlatched, self.battle.arrived(creature)
+        return Runner(self._bases, arrived, self.allowance(creature), opened, at, spent_in)
 
     def route(self, creature: Creature, goal: Point, through: Sequence[Point] = ()) -> Route | None:
         """The quickest taut route, however long, or None if there is no way. Points are in cells."""
         return self.runner(creature).route(goal, through)
 
     def way_to(self, viewer: Creature, other: Creature, through: Sequence[Probe]) -> Details | None:
-        runner = self.runner(viewer)
-        if not (self._is_a_place_for(viewer, other) and (route := runner.route(*self._stops(other, through)))):
+        if not (legs := self._legs(viewer, other, through, _unlatched)):
             return None
-        rise = 0 if other.synthetic else int(runner.rises[other.index]) * self.battle.units_per_cell
-        return self._way(runner, route) | ({"flight": plain(rise)} if rise else {})
+        last = self.floors[other.floor]
+        rise = 0 if other.synthetic else int(last.runner(viewer).rises[other.index]) * self.battle.units_per_cell
+        return self._way(viewer, legs) | ({"flight": plain(rise)} if rise else {})
 
     def way_to_clear_shot(self, viewer: Creature, other: Creature) -> Details | None:
         """The game has no weapons, so any distance is in range."""
-        opening, cells = self.runner(viewer), [viewer.cell]
-        if self.may_aim_from(viewer, other, np.array([self.grid.index_of(viewer.cell)]))[0]:
-            routes = [opening.route(viewer.token.at)]
-        else:
-            runners = (opening, self.runner(viewer, self.battle.layout)) if opening.waits_at_doors else (opening,)
-            cells = [cell for runner in runners if (cell := self._nearest_view(runner, viewer, other))]
-            routes = [opening.route(self._standing_point(cell, viewer.form)) for cell in cells]
-        shots = [(cell, route) for cell, route in zip(cells, routes, strict=True) if route]
+        shots: list[tuple[Cell, list[Leg]]] = []
+        for outset in self._outsets(viewer, _unlatched, _SEARCHED_TURNS[-1] * self.allowance(viewer)):
+            if any(joined(legs).cost_in <= outset.spent_in for _, legs in shots):
+                break
+            shots += self.floors[outset.floor]._shots_from(outset, viewer, other)
         if not shots:
             return None
-        cell, route = min(shots, key=lambda shot: opening.time_of(shot[1]))
-        return {"cell": cell} | self._way(opening, route)
+        cell, legs = min(shots, key=lambda shot: self.runner(viewer).time_of(joined(shot[1])))
+        return {"cell": cell} | self._way(viewer, legs)
 
-    def barring_doors(self, viewer: Creature, other: Creature, through: Sequence[Probe]) -> list[Wall]:
-        if not self._is_a_place_for(viewer, other):
-            return []
-        return self.runner(viewer, self.battle.layout.with_doors(open=True)).latched_doors(*self._stops(other, through))
+    def latches(self, viewer: Creature, other: Creature, through: Sequence[Probe]) -> list[Latch]:
+        if self._is_on_its_floor(other, through) and self._is_a_place_for(viewer, other):
+            runner = self.runner(viewer, _all_open(self.battle.layout))
+            if doors := runner.latched_doors(self._goal(other), list(map(self._point_of, through))):
+                return [Latch.of(viewer.floor, door) for door in doors]
+        latches = []
+        for floor, route, flight in self._legs(viewer, other, through, _all_open) or ():
+            latches += [Latch.of(floor, one.door) for one in route.openings if not one.door.can_be_opened]
+            latches += [Latch(floor, route.points[-1])] if flight and flight.is_secret else []
+        return latches
 
     def pacing(self, creature: Creature, table_rules: RuleSet) -> tuple[Pacing, list[Notice]]:
         return Pacing.of(self.allowance(creature), creature.stats), []
@@ -132,19 +155,67 @@ class Cyno(Game):
         slowed = f" (out of endurance, it walks from turn {way['slowed_from']})" if "slowed_from" in way else ""
         return f"{cost}{spent}, {count_of(way['turns'], 'turn')} running{slowed} or {way['turns_walking']} walking"
 
-    def _as_the_doors_stand(self, creature: Creature) -> Runner:
-        """The last is kept, so that one search serves `reach` and then `reachable`."""
-        if not (last := self._last_runner) or last[0] is not creature:
-            last = self._last_runner = creature, self.runner(creature, self.battle.layout)
+    def _in_one_move(self, creature: Creature) -> list[Outset]:
+        """As the doors stand. The last are kept, so that one search serves `reaches` and then `reachable`."""
+        if not (last := self._last_move) or last[0] is not creature:
+            last = self._last_move = creature, list(self._outsets(creature, _as_it_is, self.allowance(creature)))
         return last[1]
 
-    def _stops(self, other: Creature, through: Sequence[Probe]) -> tuple[Point | Creature, list[Point]]:
-        points = [one.at or self.battle.layout.raster.point_of(one.cell) for one in through]
-        return other.token.at if other.synthetic else other, points
+    def _outsets(
+        self, creature: Creature, opened: Callable[[Layout], Layout], limit_in: float, after: Leg | None = None
+    ) -> Iterator[Outset]:
+        games = self.floors
+
+        def runners(floor: str, at: Floats | None, spent_in: float) -> Runner:
+            return games[floor].runner(creature, opened(games[floor].battle.layout), at, spent_in)
+
+        floor, at = (after.floor, np.array(after.route.points[-1]) + NUDGE) if after else (creature.floor, None)
+        return outsets(self, creature, runners, Outset(floor, runners(floor, at, 0)), limit_in, opened is _all_open)
+
+    def _legs(
+        self, viewer: Creature, other: Creature, through: Sequence[Probe], opened: Callable[[Layout], Layout]
+    ) -> list[Leg] | None:
+        """The quicker of the route that keeps to its floor and the cheapest that takes stairs."""
+        games, runner = self.floors, self.runner(viewer, opened(self.battle.layout))
+        if not games[other.floor]._is_a_place_for(viewer, other):
+            return None
+        points, ways = list(map(self._point_of, through)), list[list[Leg]]()
+        if self._is_on_its_floor(other, through) and (route := runner.route(self._goal(other), points)):
+            ways.append([Leg(viewer.floor, route)])
+        if flights_from(self, viewer, opened is _all_open):
+            limit_in, legs = ways[0][0].route.cost_in if ways else math.inf, list[Leg]()
+            floors = [*(one.floor or viewer.floor for one in through), other.floor]
+            for floor, goal in zip(floors, [*points, games[other.floor]._goal(other)], strict=True):
+                more = cheapest_legs(self._outsets(viewer, opened, limit_in, legs[-1] if legs else None), floor, goal)
+                if not (legs := (more and legs + more) or []):
+                    break
+            ways += [legs] if any(leg.flight for leg in legs) else []
+        return min(ways, key=lambda way: runner.time_of(joined(way)), default=None)
+
+    def _is_on_its_floor(self, other: Creature, through: Sequence[Probe]) -> bool:
+        return {other.floor, *(one.floor for one in through)} <= {None, self.battle.scene.floor}
+
+    def _goal(self, other: Creature) -> Point | Creature:
+        return other.token.at if other.synthetic else self.twin(other)
+
+    def _point_of(self, probe: Probe) -> Point:
+        return probe.at or self.floors[probe.floor or self.battle.scene.floor].battle.layout.raster.point_of(probe.cell)
 
     def _is_a_place_for(self, viewer: Creature, other: Creature) -> bool:
         """False for the top of an obstacle, where it cannot stop."""
-        return not other.synthetic or bool(self.battle.layout_for(viewer).passable[other.cell[::-1]])
+        layout = self.battle.layout_for(self.battle.arrived(viewer))
+        return not other.synthetic or bool(layout.passable[other.cell[::-1]])
+
+    def _shots_from(self, outset: Outset, viewer: Creature, other: Creature) -> list[tuple[Cell, list[Leg]]]:
+        viewer, other, opening = self.battle.arrived(viewer), self.twin(other), outset.runner
+        if not outset.came_by and self.may_aim_from(viewer, other, np.array([self.grid.index_of(viewer.cell)]))[0]:
+            goals = [(viewer.cell, viewer.token.at)]
+        else:
+            shut = self.runner(viewer, self.battle.layout, outset.at)
+            runners = (opening, shut) if opening.waits_at_doors else (opening,)
+            cells = filter(None, (self._nearest_view(runner, viewer, other) for runner in runners))
+            goals = [(cell, self._standing_point(cell, viewer.form)) for cell in cells]
+        return [(cell, legs) for cell, point in goals if (legs := outset.legs_to(point))]
 
     def _standing_point(self, cell: Cell, form: int) -> Point:
         return self.grid.centre(cell, form) if form > 1 else self.battle.layout.raster.point_of(cell)
@@ -157,18 +228,25 @@ class Cyno(Game):
                 return self.grid.cell_of(places[np.argmin(costs)])
         return None
 
-    def _way(self, runner: Runner, route: Route) -> Details:
+    def _way(self, viewer: Creature, legs: Sequence[Leg]) -> Details:
         """Its `cells` are those of its corners."""
-        cell_at, (pacing, _, door_cost) = self.grid.cell_at, route.timing
-        by_moves = [route.turns("run", moves) for moves in range(1, runner.most_moves + 1)]
+        route, most_moves = joined(legs), self.runner(viewer).most_moves
+        cells, (pacing, _, door_cost) = list(map(self.grid.cell_at, route.points)), route.timing
+        by_moves = [route.turns("run", moves) for moves in range(1, most_moves + 1)]
+        parts = [(leg.floor, self.floors[leg.floor]._hurdles_on(leg.route, door_cost)) for leg in legs]
+        steps = accumulate(len(leg.route.points) for leg in legs)
         only_if_any = {
             "climbing": plain(route.climbing_in),
             "slowed_from": pacing.slowed_from(route.turns("run"), "run"),
-            "vaults": [vault.as_listed(self.battle) for vault in route.vaults],
-            "doors": [door_details(cell_at(at), door, door_cost) for at, door, _ in route.openings],
+            **(merged_by_floor(parts) if legs[1:] else parts[0][1]),
+            "stairs": [
+                leg.flight.as_listed(leg.floor, cells, step)
+                for leg, step in zip(legs, steps, strict=True)
+                if leg.flight
+            ],
         }
         return {
-            "cells": list(map(cell_at, route.points)),
+            "cells": cells,
             "points": [[plain(x), plain(y)] for x, y in route.points],
             "length": plain(route.length_in),
             "turning": plain(route.turning_in),
@@ -176,6 +254,24 @@ class Cyno(Game):
             **time_details(route.turns("run"), by_moves),
             "turns_walking": route.turns("walk"),
         } | {key: value for key, value in only_if_any.items() if value}
+
+    def _hurdles_on(self, route: Route, door_cost: DoorCost) -> Details:
+        return {
+            "vaults": [vault.as_listed(self.battle) for vault in route.vaults],
+            "doors": [door_details(self.grid.cell_at(at), door, door_cost) for at, door, _ in route.openings],
+        }
+
+
+def _as_it_is(layout: Layout) -> Layout:
+    return layout
+
+
+def _unlatched(layout: Layout) -> Layout:
+    return layout.unlatched
+
+
+def _all_open(layout: Layout) -> Layout:
+    return layout.with_doors(open=True)
 
 
 def _reason(target: Target, in_view: bool) -> str:

@@ -252,7 +252,7 @@ class Fabula(Game):
 
     def _fall_words(self, fall: Details, names: CellNames) -> str:
         drop = measure_of(fall["drop"], self.battle.rules.settings.distance_unit)
-        return f"It falls {drop} into {names.of(fall['cell'])}: {fall['damage']} damage."
+        return f"It falls {drop} into {names.in_entry(fall)}: {fall['damage']} damage."
 
     @cached_property
     def _loadouts(self) -> list[Loadout]:

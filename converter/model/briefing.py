@@ -19,3 +19,4 @@ class Briefing(NamedTuple):
     path: Mapping[str, Any] | None
     shot_from: Cell | None
     areas: tuple[PlacedArea, ...]  # those that can catch the target, if it is no ally
+    shot_floor: str | None = None  # where the way to `shot_from` takes stairs

@@ -32,6 +32,8 @@ class Highlight(NamedTuple):
     path: Mapping[str, Any] | None = None  # as in the answer
     shot_from: Cell | None = None  # the nearest cell with a clear shot
     area: Mapping[str, Any] | None = None  # likewise as in the answer
+    floor: str = ""  # the viewer's
+    shot_floor: str | None = None  # where the way to `shot_from` takes stairs
 
 
 @dataclass(frozen=True)

@@ -256,5 +256,5 @@ def test_the_whole_turn_is_the_cells_whose_way_fits_in_one(tmp_path, rule):
     ash, runner = game.battle.creatures[0], game.runner(game.battle.creatures[0])
     routes = {cell: game.route(ash, game.grid.centre(game.grid.cell_of(cell))) for cell in range(1, 32)}
     fitting = [cell for cell, route in routes.items() if route and route.turns("run", runner.most_moves) == 1]
-    assert game.whole_turn(ash).tolist() == fitting
+    assert game.whole_turns(ash)[""].tolist() == fitting
     assert len(game.reach(ash)[0]) < len(fitting) < 30

@@ -13,7 +13,6 @@ import converter
 from converter.edits import Draw, PlaceToken, RemoveToken
 from converter.edits.walls import SetDoor, SetEveryDoor
 from converter.encounter import answers, layers
-from converter.engine import battle
 from converter.games import BUILT_IN
 from converter.model.scene import Area, Circle, Wall
 from converter.writers.board import board_to_json
@@ -111,7 +110,7 @@ def test_a_bridge_beside_a_door_follows_its_state():
 
 def test_each_layer_is_kept_until_what_it_rests_on_changes(monkeypatch):
     calls = []
-    homes = {"gaps_in": layers, "repaired": layers, "Layout": layers, "Battle": battle, "annotate_creature": answers}
+    homes = {"gaps_in": layers, "repaired": layers, "Layout": layers, "Answers": answers, "annotate_creature": answers}
     for name, home in homes.items():
         monkeypatch.setattr(home, name, partial(lambda f, n, *a: calls.append(n) or f(*a), getattr(home, name), name))
     source = thin_corridor(figures=[figure("Ash", 2, 2), figure("Orc", 9, 2)])
@@ -124,10 +123,10 @@ def test_each_layer_is_kept_until_what_it_rests_on_changes(monkeypatch):
         fight.token("Ash")
         return " ".join(calls)
 
-    assert work_after(int) == "gaps_in repaired Layout Battle annotate_creature"
+    assert work_after(int) == "gaps_in repaired Layout Answers annotate_creature"
     assert work_after(int) == ""
-    assert work_after(lambda: fight.move_token("Orc", "J4")) == "Battle annotate_creature"
-    assert work_after(lambda: fight.set_door("B3", "open")) == "Layout Battle annotate_creature"
+    assert work_after(lambda: fight.move_token("Orc", "J4")) == "Answers annotate_creature"
+    assert work_after(lambda: fight.set_door("B3", "open")) == "Layout Answers annotate_creature"
     assert work_after(fight.undo) == ""
     assert work_after(lambda: fight.apply(Draw(walls=(Wall((9, 1), (9, 2)),)))).startswith("gaps_in repaired")
 

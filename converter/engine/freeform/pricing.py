@@ -43,6 +43,11 @@ class Route(NamedTuple):
     def cost_in(self) -> float:
         return self.length_in + self.turning_in + self.climbing_in
 
+    def after(self, spent_in: float) -> "Route":
+        """As the end of a longer one."""
+        openings = tuple(one._replace(spent_in=one.spent_in + spent_in) for one in self.openings)
+        return self._replace(length_in=self.length_in + spent_in, openings=openings)
+
     def turns(self, pace: Pace, moves: int | None = None) -> int:
         """With so many moves in each, or else those of its reach."""
         pacing, usual_moves, door = self.timing

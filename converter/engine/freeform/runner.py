@@ -25,13 +25,22 @@ _LATCH_IN = 1e4  # more than any way round
 
 
 class Runner:
-    def __init__(self, bases: Bases, creature: Creature, allowance_in: float, opened: Layout) -> None:
-        """It may go through the shut doors that are open in `opened`."""
+    def __init__(
+        self,
+        bases: Bases,
+        creature: Creature,
+        allowance_in: float,
+        opened: Layout,
+        at: Floats | None = None,
+        spent_in: float = 0,
+    ) -> None:
+        """It may go through the shut doors that are open in `opened`. It is `at` the end of some stairs, or at home."""
         battle, settings = bases.battle, creature.settings
-        self._bases, self._creature, self._at = bases, creature, bases.centres[creature.index]
+        self._bases, self._creature, self._at = bases, creature, bases.centres[creature.index] if at is None else at
+        self._spent_in, self._searches = spent_in, dict[float, StringSearch]()
         self._battle = battle if opened is battle.layout else battle.among(opened)
         self._rule = TurningRule(battle.units_per_cell, **settings.data["inch_moves"])
-        self._start = Arrival(0, heading_from(creature.token.facing), (self._at,))
+        self._start = Arrival(0, heading_from(creature.token.facing if at is None else None), (self._at,))
         self.most_moves = max(len(settings.turn_moves), settings.moves_in_reach)
         self._allowance_in, self._turn_in = allowance_in, allowance_in * self.most_moves / settings.moves_in_reach
         timing = Timing(Pacing.of(allowance_in, creature.stats), settings.moves_in_reach, settings.door_cost)
@@ -49,28 +58,38 @@ class Runner:
         """The other positions with room for it that are this near as the crow flies."""
         layout, form = self._bases.battle.layout_for(self._creature), self._creature.form
         has_room = layout.has_room(form)
-        has_room.flat[layout.grid.index_of(self._creature.cell)] = False
+        has_room.flat[layout.grid.index_of(self._creature.cell)] &= self._creature.visits
         places = np.flatnonzero(has_room)
-        return places[norm(self._middles(places) - self._at) * self._rule.inches_per_cell <= limit_in + _SLACK_IN]
+        return places[norm(self.middles(places) - self._at) * self._rule.inches_per_cell <= limit_in + _SLACK_IN]
 
     def in_its_room(self, places: Ints) -> Ints:
         """Less those that are walled off from it."""
-        return places[self._empty_course(None).in_room_of(self._at, self._middles(places))]
+        return places[self._empty_course(None).in_room_of(self._at, self.middles(places))]
 
     def costs_to(self, places: Ints, limit_in: float) -> Floats:
         """Infinite past the limit."""
-        return self._search(limit_in).costs_to(self._middles(places))
+        return self._search(limit_in).costs_to(self.middles(places))
+
+    def costs_within(self, places: Ints, limit_in: float, search_in: float) -> Floats:
+        """The same for a few, by one search that is kept, and that goes as far as `search_in`."""
+        costs = np.full(len(places), np.inf)
+        near = np.flatnonzero(
+            norm(self.middles(places) - self._at) * self._rule.inches_per_cell <= limit_in + _SLACK_IN
+        )
+        if len(near := near[np.isin(places[near], self.in_its_room(places[near]))] if len(near) else near):
+            costs[near] = self._kept_search(search_in).costs_to(self.middles(places[near]))
+        return np.where(costs <= limit_in + _HAIR_IN, costs, np.inf)
 
     def one_move(self) -> tuple[Ints, Floats]:
         """The places that it gets to, and their costs."""
-        places = self.places_within(self._allowance_in)
-        costs = self._move_search.costs_to(self._middles(places))
+        places = self.places_within(self._allowance_in - self._spent_in)
+        costs = self._move_search.costs_to(self.middles(places)) + self._spent_in
         return places[np.isfinite(costs)], costs[np.isfinite(costs)]
 
     def reachable(self) -> Bools:
         """The figures that a `route` gets to in one move, as far as a few points of contact with each can tell."""
         bases, creature, walls = self._bases, self._creature, self._battle.melee_layout(self._creature).movement
-        length_in = self._allowance_in / (1 if self._prices.timing.pacing.endurance_turns else 2)
+        length_in = self._allowance_in / (1 if self._prices.timing.pacing.endurance_turns else 2) - self._spent_in
         left_in, everyone = length_in - self._flights_in + _HAIR_IN, np.arange(len(bases.centres))
         reached = bases.touches(creature, everyone, self._at, walls) & (left_in >= 0)
         points, owners = bases.rough_contact_points(creature, walls)
@@ -84,16 +103,25 @@ class Runner:
         if len(riders := bases.riders_of(creature, reached)):  # the way to each leads through its mount
             try_out(self._search(length_in, targets=riders), np.flatnonzero(np.isin(owners, riders)))
         reached[creature.index] = False
-        return reached
+        return reached & self._battle.is_here
 
-    @cached_property
+    @property
     def _move_search(self) -> StringSearch:
-        return self._search(self._allowance_in)
+        return self._kept_search(self._allowance_in - self._spent_in)
+
+    def _kept_search(self, limit_in: float) -> StringSearch:
+        if limit_in not in self._searches:
+            self._searches[limit_in] = self._search(limit_in)
+        return self._searches[limit_in]
+
+    @property
+    def turn_in(self) -> float:
+        """How far it gets in a whole turn."""
+        return self._turn_in if self._prices.timing.pacing.endurance_turns else self._turn_in / 2
 
     def whole_turn(self) -> Ints:
         """The places that a `route` gets to in one turn."""
-        pacing, _, door = self._prices.timing
-        length_in = self._turn_in if pacing.endurance_turns else self._turn_in / 2
+        door, length_in = self._prices.timing.door, self.turn_in - self._spent_in
         places = self.places_within(length_in)
         places = places[np.isfinite(self.costs_to(places, length_in))]
         if not self.waits_at_doors:
@@ -102,11 +130,12 @@ class Runner:
         fits, most_doors = np.zeros(len(places), dtype=bool), door.free_each_turn + self.most_moves - 1
         for toll_in in self._door_tolls_in:
             left, search = np.flatnonzero(~fits), self._search(length_in + toll_in * most_doors, toll_in)
-            for goal, way in search.cheapest_to_each(self._middles(places[left])).items():
-                fits[left[goal]] = self._prices.of(way, search.course).turns("run", self.most_moves) <= 1
+            for goal, way in search.cheapest_to_each(self.middles(places[left])).items():
+                route = self._prices.of(way, search.course).after(self._spent_in)
+                fits[left[goal]] = route.turns("run", self.most_moves) <= 1
         return places[fits]
 
-    def _middles(self, places: Ints) -> Floats:
+    def middles(self, places: Ints) -> Floats:
         """Where its centre is at each."""
         if self._creature.size == 1:
             return self._battle.layout.points[places]

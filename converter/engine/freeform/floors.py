@@ -1,0 +1,105 @@
+"""Taut strings through a building: one on each floor, from stairs to stairs.
+
+A figure takes each flight by the cell that it comes to soonest, and leaves it facing any way.
+"""
+
+from __future__ import annotations
+
+import heapq
+import math
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from converter.engine.battle import Creature
+from converter.engine.freeform.pricing import Route
+from converter.engine.freeform.runner import Runner
+from converter.engine.movement import parts_of
+from converter.engine.stairs import Flight, flights_from
+from converter.geometry import Floats, least_of_each
+from converter.model.cells import Point
+
+if TYPE_CHECKING:
+    from converter.engine.game import Game
+
+Runners = Callable[[str, Floats | None, float], Runner]  # on a floor, from a point, with so many inches spent
+
+
+class Leg(NamedTuple):
+    floor: str
+    route: Route
+    flight: Flight | None = None  # that it takes at its end
+
+
+class Outset(NamedTuple):
+    """Where a figure sets off on a floor."""
+
+    floor: str
+    runner: Runner
+    spent_in: float = 0
+    at: Floats | None = None  # None where it stands
+    came_by: tuple[Outset, Point, Flight] | None = None  # with the point where it took that flight
+
+    def legs_to(self, goal: Point | Creature, flight: Flight | None = None) -> list[Leg] | None:
+        route = self.runner.route(goal)
+        before = self.came_by[0].legs_to(*self.came_by[1:]) if self.came_by else []
+        return None if route is None or before is None else [*before, Leg(self.floor, route, flight)]
+
+
+def outsets(
+    game: Game, creature: Creature, runners: Runners, first: Outset, limit_in: float, with_secret: bool = False
+) -> Iterator[Outset]:
+    """The first, and then the far end of each flight that it gets to within the limit, from the cheapest."""
+    games, order, settled = game.floors, count(), set[tuple[int, int]]()
+    waiting: list[tuple[float, int, tuple[int, int], Floats, tuple[Outset, Point, Flight]]] = []
+    outset = first
+    while True:
+        yield outset
+        for flight in flights_from(games[outset.floor], creature, with_secret):
+            other, left_in = games[flight.floor], limit_in - outset.spent_in - flight.price
+            costs = outset.runner.costs_within(flight.here, left_in, limit_in - outset.spent_in)
+            if not np.isfinite(costs).any():
+                continue
+            mover = other.mover(other.battle.arrived(creature))
+            costs[mover.barred[flight.there]] = math.inf
+            rooms = other.battle.recent(*parts_of(mover))[0][flight.there]  # a wall may run through its far end
+            for way in (way for way in least_of_each(rooms, costs).tolist() if math.isfinite(costs[way])):
+                (x, y), end = outset.runner.middles(flight.here[[way]])[0], flight.there[[way]]
+                at = runners(flight.floor, None, 0).middles(end)[0]
+                spent_in = outset.spent_in + costs[way] + flight.price
+                heapq.heappush(waiting, (spent_in, next(order), (id(flight), rooms[way]), at, (outset, (x, y), flight)))
+        while waiting and waiting[0][2] in settled:
+            heapq.heappop(waiting)
+        if not waiting:
+            return
+        spent_in, _, key, at, came_by = heapq.heappop(waiting)
+        settled.add(key)
+        outset = Outset(came_by[2].floor, runners(came_by[2].floor, at, spent_in), spent_in, at, came_by)
+
+
+def cheapest_legs(starts: Iterator[Outset], floor: str, goal: Point | Creature) -> list[Leg] | None:
+    best, least_in = None, math.inf
+    for outset in starts:
+        if outset.spent_in >= least_in:
+            break
+        if outset.floor == floor and (legs := outset.legs_to(goal)) and (cost_in := joined(legs).cost_in) < least_in:
+            best, least_in = legs, cost_in
+    return best
+
+
+def joined(legs: Sequence[Leg]) -> Route:
+    """As one route, in which stairs count as climbing."""
+    whole = legs[0].route._replace(points=(), length_in=0, turning_in=0, climbing_in=0, vaults=(), openings=())
+    for _, route, flight in legs:
+        whole = Route(
+            whole.points + route.points,
+            whole.length_in + route.length_in,
+            whole.turning_in + route.turning_in,
+            whole.climbing_in + route.climbing_in + (flight.price if flight else 0),
+            whole.vaults + route.vaults,
+            whole.openings + route.after(whole.cost_in).openings,
+            whole.timing,
+        )
+    return whole

@@ -141,7 +141,9 @@ def test_a_stairwell_that_is_all_open_air_is_entered_from_beside_it():
 
 @pytest.mark.parametrize("rules", [*GRID_GAMES, "cyno"])
 def test_nobody_fights_through_a_floor(rules):
-    pike = standing("Ash", 7, 0, "friendly", size=2, stats={"reach_ft": 20} if rules in ("dnd5e", "pf1e", "pf2e") else {})
+    pike = standing(
+        "Ash", 7, 0, "friendly", size=2, stats={"reach_ft": 20} if rules in ("dnd5e", "pf1e", "pf2e") else {}
+    )
     scene = building(floor("Hall", 0, tokens=[pike]), floor("Upper", 1, tokens=[ORC]))
     (target,) = converter.Encounter(scene, rules).token("Ash").targets
     assert (target.floor, target.engaged, target.reachable, target.sight) == ("Upper", False, False, "none")

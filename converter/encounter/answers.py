@@ -1,6 +1,6 @@
 """The last layer: the tokens' answers, and the board that holds them."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress
@@ -15,7 +15,7 @@ from converter.engine.game import Game
 from converter.engine.stairs import cells_of_landing, cells_paid
 from converter.games import built_in
 from converter.games.stats import unread_stats
-from converter.geometry import Ints
+from converter.geometry import Bytes, Ints
 from converter.messages import remedy
 from converter.model.board import Board, BoardMove, BoardStairs, BoardToken, Trace, indices_named
 from converter.model.briefing import Briefing
@@ -95,15 +95,23 @@ class Answers:
         from converter.engine.survey import survey
 
         if side not in self._surveys:
-            maps = {key: one.perceives if self.game.light else one.sight for key, one in self._annotated.items()}
-            known = {index: seen for (index, _), seen in maps.items() if seen is not None}
-            self._surveys[side] = survey(self.game, side, known)
+            floors = list(self._floors.values()) or [self]
+            known = {index: seen for floor in floors for index, seen in floor._perceived()}
+            found = survey(self.game, side, known)
+            for floor, own in zip(floors, found, strict=True):
+                floor._surveys[side] = own._replace(other_floors=tuple(one for one in found if one is not own))
         return self._surveys[side]
 
     def briefing(self, viewer_id: str, target_id: str) -> Briefing:
         from converter.encounter.briefing import briefing_of
 
         return briefing_of(self.on_floor(self._creature(viewer_id).floor).game, viewer_id, target_id)
+
+    def _perceived(self) -> Iterator[tuple[int, Bytes]]:
+        """The maps of what is UNSEEN that have been worked out, by creature."""
+        for (index, _), token in self._annotated.items():
+            if (seen := token.perceives if self.game.light else token.sight) is not None:
+                yield index, seen
 
     def _creature(self, token_id: str) -> Creature:
         return next(one for one in self.battle.creatures if one.token.id == token_id)

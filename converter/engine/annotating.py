@@ -89,9 +89,9 @@ def targets_of(game: Game, viewer: Creature, view: View, reaches: Mapping[str, S
 
 def _light_columns(game: Game, view: View) -> list[list[str]]:
     """Each creature's `light` and `perceived`, unless all is bright."""
-    if not game.light:
+    if (light := game.light_on_creatures) is None:
         return []
-    return [np.take(BRIGHTNESSES, game.light.on_creatures).tolist(), np.take(PERCEIVED_NAMES, view.perceived).tolist()]
+    return [np.take(BRIGHTNESSES, light).tolist(), np.take(PERCEIVED_NAMES, view.perceived).tolist()]
 
 
 def _plain_list(numbers: Floats) -> list[float]:

@@ -278,6 +278,10 @@ class Battle:
 
     # Height
 
+    def stature_of(self, creature: Creature) -> float:
+        """From its feet to its head. Its stance has that only where its own floor has heights."""
+        return creature.token.height or creature.token.usual_height(self.scene.cell_ft)
+
     def crowd_head_of(self, creature: Creature) -> float:
         """Its head where creatures screen each other. The games' own rules do that by cells, whatever their sizes."""
         return creature.feet + (creature.token.height or self.walking.height)

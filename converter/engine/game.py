@@ -19,10 +19,11 @@ from converter.engine.perceiving import has_light_to_aim, in_light, light_words
 from converter.engine.sight import SightRule, View
 from converter.engine.sight.floors import sees_from, with_visitors
 from converter.engine.sight.grid import GridSight
+from converter.engine.sight.storeys import Shaft, open_shafts
 from converter.engine.stairs import Latch
 from converter.engine.travelling import Stops, Traveller
 from converter.geometry import Bools, Bytes, Floats, Ints, distinct
-from converter.model.board import Target, WeaponRing
+from converter.model.board import BRIGHT, Target, WeaponRing
 from converter.model.cells import Cell, midpoint
 from converter.model.grid import slant_cells
 from converter.model.notices import Notice
@@ -59,6 +60,10 @@ class Game:
     def floors(self) -> dict[str, Self]:
         """By name, from the lowest, this one included."""
         return {**self._floors, self.battle.scene.floor: self}
+
+    @property
+    def battles(self) -> list[Battle]:
+        return [game.battle for game in self.floors.values()]
 
     def twin(self, creature: Creature) -> Creature:
         """The same creature in this floor's battle."""
@@ -203,7 +208,18 @@ class Game:
 
     @cached_property
     def light(self) -> Illumination | None:
-        return illumination_of(self.battle)
+        return illumination_of(self.battle, self.battles)
+
+    @cached_property
+    def light_on_creatures(self) -> Bytes | None:
+        """Each is in the light of its own floor. None where all floors are bright."""
+        lit = [(one.battle.is_here, one.light.on_creatures) for one in self.floors.values() if one.light]
+        return np.select([own for own, _ in lit], [light for _, light in lit], np.uint8(BRIGHT)) if lit else None
+
+    @cached_property
+    def shafts(self) -> dict[str, Shaft]:
+        """To each other floor that may be seen from this one."""
+        return open_shafts(self.battle, self.battles)
 
     def view(self, viewer: Creature, with_map: bool) -> View:
         view = self.lines_from(viewer, with_map)
@@ -404,7 +420,9 @@ def band_indices(distances: Floats, band_limits: Sequence[float]) -> Bytes:
 
 
 def obstruction_words(kind: str) -> str:
-    return {"obstacle": "an obstacle", "door": "a shut door"}.get(kind, f"a {kind.replace('-', ' ')}")
+    return {"obstacle": "an obstacle", "door": "a shut door", "floor": "the floor"}.get(
+        kind, f"a {kind.replace('-', ' ')}"
+    )
 
 
 def door_words(doors: Sequence[Details], names: CellNames) -> str:

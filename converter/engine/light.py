@@ -1,7 +1,8 @@
 """How bright each cell is. Light goes straight from a source to a cell's centre, at the height of a head."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from converter import limits
 from converter.engine.battle import Battle, Creature
 from converter.engine.freeform import degrees_between, heading_from
 from converter.engine.sight.points import cell_spots
+from converter.engine.sight.storeys import Shaft, WallsOf, open_shafts
 from converter.engine.sight.walls import SightWalls
 from converter.geometry import Bools, Bytes, Floats, Ints, distance_to, headings_of, norm
 from converter.geometry.barriers import Barriers
@@ -22,6 +24,7 @@ from converter.model.grid import Grid
 from converter.model.lighting import BRIGHTNESSES, Light, Lighting
 from converter.model.scene import Wall
 from converter.raster.ground import NUDGE
+from converter.raster.heights import walker
 from converter.raster.layout import Layout
 
 # The lowest level wins, so a source of darkness has one below the brightest.
@@ -52,52 +55,89 @@ class _Lamps(NamedTuple):
         shadows, darkens = np.array([(one.shadows, one.darkens) for one in lights], dtype=bool).reshape(-1, 2).T
         return cls(np.column_stack([x, y]), heights, bright, radius, angle, heading, shadows, darkens)
 
+    @property
+    def places(self) -> Floats:
+        return np.column_stack([self.at, self.height])
+
     def subset(self, chosen: Ints | Bools) -> "_Lamps":
         return _Lamps(*(column[chosen] for column in self))  # type: ignore[arg-type]
 
-    def levels(self, lamp: Ints, points: Floats) -> Ints:
+    def levels(self, lamp: Ints, points: Floats, rises: Floats | float = 0) -> Ints:
         """What each of these would make of the matching point, were nothing in between. DARK is no change."""
         offsets = points - self.at[lamp]
-        distance = norm(offsets) - _SLACK_CELLS
+        across = norm(offsets)
+        distance = np.hypot(across, rises) - _SLACK_CELLS
         reaches = distance <= self.radius[lamp]
-        cone = np.flatnonzero((self.angle < 360)[lamp] & reaches & (distance > 0))
+        cone = np.flatnonzero((self.angle < 360)[lamp] & reaches & (across > _SLACK_CELLS))
         aside = degrees_between(self.heading[lamp[cone]], headings_of(offsets[cone]))
         reaches[cone] = aside <= self.angle[lamp[cone]] / 2 + _SLACK_DEGREES
         is_bright = (distance <= self.bright[lamp]) & (self.bright[lamp] > 0)
         return np.select([~reaches, self.darkens[lamp], is_bright], [DARK, _DARKENED, BRIGHT], DIM)
 
 
+class _Way(NamedTuple):
+    """From the floor that some lamps are on to the one that they light."""
+
+    shaft: Shaft
+    walls_of: WallsOf
+
+    def within_reach(self, lamps: _Lamps) -> _Lamps:
+        """Those that shine as far as its last opening."""
+        last = max(self.shaft.openings, key=lambda one: abs(one.level - self.shaft.storeys[0].level))
+        rises = last.level - self.shaft.storeys[0].holding(lamps.places)[:, 2]
+        return lamps.subset(np.hypot(shapely.distance(last.air, shapely.points(lamps.at)), rises) <= lamps.radius)
+
+
 class _Surroundings:
     """The cells that light falls on, and the walls that stop it."""
 
-    def __init__(self, layout: Layout, light_walls: tuple[Wall, ...], cell_ft: float, head: float | None) -> None:
-        """`head` is a person's height, or None where heights do not count."""
+    def __init__(self, layout: Layout, light_walls: tuple[Wall, ...], cell_ft: float, with_heights: bool) -> None:
         found = (wall.as_light_finds_it for wall in (*layout.walls, *light_walls) if not wall.open)
         stopping = [wall for wall in found if wall.sight_when_shut != "passes" and wall.a != wall.b]
-        self.grid, self._ground, self._head = layout.grid, layout.ground.elevation, head or 0
+        self.grid, self._ground, self._head = layout.grid, layout.ground.elevation, walker(cell_ft).height
         self.walls = (
-            SightWalls.standing(stopping, self.grid, self._ground, cell_ft) if head else SightWalls(Barriers(stopping))
+            SightWalls.standing(stopping, self.grid, self._ground, cell_ft)
+            if with_heights
+            else SightWalls(Barriers(stopping))
         )
         self.spots = cell_spots(layout, self.walls)
 
     def heads_on(self, cells: Ints) -> Floats:
         return np.asarray(self._ground.flat[cells] + self._head, dtype=float)
 
-    def shone_on(self, levels: Ints, lamps: _Lamps) -> Ints:
-        """A flat map of levels, with these lamps alight as well."""
+    def lamps_of(self, lights: Sequence[Light]) -> _Lamps:
+        """Of lights that nobody carries."""
+        grid = self.grid
+        places = grid.positions_at(np.reshape([light.at for light in lights], (-1, 2)))
+        column, row = np.clip(places, 0, (grid.columns - 1, grid.rows - 1)).T
+        return _Lamps.of(lights, self.heads_on(row * grid.columns + column))
+
+    def shone_on(self, levels: Ints, lamps: _Lamps, way: _Way | None = None) -> Ints:
+        """A flat map of levels, with these lamps alight as well. They are on this floor, unless they have a `way`."""
         levels = levels.copy()
+        lamps = way.within_reach(lamps) if way else lamps
         most_lamps = _WALL_PAIRS_AT_ONCE // (len(self.walls.spans) + 1) + 1
         for chosen, lamp, cell in _cells_in_reach(lamps, self.grid, most_lamps):
-            np.minimum.at(levels, cell, self.levels(lamps.subset(chosen), lamp, cell, levels[cell]))
+            np.minimum.at(levels, cell, self.levels(lamps.subset(chosen), lamp, cell, levels[cell], way))
         return levels
 
-    def levels(self, lamps: _Lamps, lamp: Ints, cell: Ints, so_far: Ints) -> Ints:
+    def levels(self, lamps: _Lamps, lamp: Ints, cell: Ints, so_far: Ints, way: _Way | None) -> Ints:
         """For pairs of a lamp and a cell. No line is traced that could not better the level `so_far`."""
+        if way:
+            return self._levels_from_another_floor(lamps, lamp, cell, so_far, way)
         levels = np.minimum(lamps.levels(lamp, self.grid.centres(cell)), so_far).astype(so_far.dtype)
         traced = np.flatnonzero((levels < so_far) & lamps.shadows[lamp])
         shaded = traced[self._are_stopped(lamps, lamp[traced], cell[traced])]
         levels[shaded] = so_far[shaded]
         return levels
+
+    def _levels_from_another_floor(self, lamps: _Lamps, lamp: Ints, cell: Ints, so_far: Ints, way: _Way) -> Ints:
+        heads = np.column_stack([self.spots[cell], self.heads_on(cell)])
+        lines = way.shaft.lines(lamps.places, heads, lamp)._replace(are_light=True)
+        levels = lamps.levels(lamp, self.grid.centres(cell), lines.tips[:, 2] - lines.hubs[lamp, 2])
+        is_lit = levels < so_far
+        is_lit[is_lit] = way.shaft.are_open(lines.subset(is_lit), way.walls_of, lamps.shadows)
+        return np.where(is_lit, levels, so_far).astype(so_far.dtype)
 
     def _are_stopped(self, lamps: _Lamps, lamp: Ints, cell: Ints) -> Bools:
         walls, rays = self.walls, Rays.between(lamps.at, lamp, self.spots[cell])
@@ -119,58 +159,91 @@ class _Surroundings:
 
 
 class Illumination:
-    """The light of one battle. What the map's own lights give is kept with the layout, so a torch is cheap to move."""
+    """The light of one floor. What its own fixed lights give is kept with the layout, so a torch is cheap to move."""
 
-    def __init__(self, battle: Battle, bearers: Sequence[Creature]) -> None:
-        scene, layout, self._battle = battle.scene, battle.layout, battle
-        head = battle.walking.height if battle.has_heights else None
-        self._around = layout.kept(_Surroundings, scene.light_walls, scene.cell_ft, head)
-        self._fixed = layout.kept(_fixed_levels, self._around, scene.lighting, scene.shining_lights)
-        self._bearers = np.array([one.index for one in bearers], dtype=np.int64)
-        self._carried = self._lamps_of(bearers)
-        self.map = _brightness(self._around.shone_on(self._fixed, self._carried)).reshape(battle.grid.shape)
+    def __init__(self, battle: Battle, battles: Mapping[str, Battle], shafts: Mapping[str, Shaft]) -> None:
+        """`shafts` lead to those of the other `battles` whose light may get here."""
+        scene, self._battle, self._battles = battle.scene, battle, battles
+        self._around = _surroundings_of(battle)
+        self._ways = {floor: _Way(shaft.reversed(), partial(_walls_on, battles)) for floor, shaft in shafts.items()}
+        self._fixed = battle.layout.kept(_fixed_levels, self._around, scene.lighting, scene.shining_lights)
+        own = set(scene.lights) if shafts else ()  # a source may put one lamp on several floors
+        for floor, way in self._ways.items():
+            if lights := [one for one in battles[floor].scene.shining_lights if one not in own]:
+                lamps = _surroundings_of(battles[floor]).lamps_of(lights)
+                self._fixed = self._around.shone_on(self._fixed, lamps, way)
+        self.map = _brightness(self._with_torches()).reshape(battle.grid.shape)
 
     @cached_property
     def on_creatures(self) -> Bytes:
-        """The brightest on the cells of each."""
+        """The brightest on the cells of each that is on this floor."""
         (cells, owners), brightest = self._battle.occupied, np.full(len(self._battle.creatures), DARK, dtype=np.uint8)
         np.minimum.at(brightest, owners, self.map.flat[cells])
         return brightest
 
-    def on_target_from(self, viewer: Creature, target: Creature, positions: Ints) -> Bytes:
-        """The light on a target, were the viewer at each position, with any light that it carries turned that way."""
-        if not (is_own := self._bearers == viewer.index).any():
+    def on_target_from(self, there: Battle, viewer: Creature, positions: Ints, target: Creature) -> Bytes:
+        """The light on a target, were the viewer at each position `there`, with its own light turned that way."""
+        light, floor = viewer.token.carried_light, there.scene.floor
+        if not (light and there.scene.lighting.turns_on(light) and floor in (self._battle.scene.floor, *self._ways)):
             return np.full(len(positions), self.on_creatures[target.index])
-        around, cells, count = self._around, self._battle.cells_of(target), len(positions)
-        others = around.shone_on(self._fixed, self._carried.subset(~is_own))
-        moved = self._carried.subset(np.repeat(np.flatnonzero(is_own), count))._replace(
-            at=around.grid.centres(positions, viewer.form) if viewer.size > 1 else around.spots[positions],
-            height=np.add(self._battle.elevations_at(viewer, positions), viewer.stance.height, dtype=float),
+        cells, count = self._battle.cells_of(target), len(positions)
+        moved = _Lamps.of([light], np.zeros(1)).subset(np.zeros(count, dtype=np.int64))
+        moved = moved._replace(
+            at=there.grid.centres(positions, viewer.form)
+            if viewer.size > 1
+            else _surroundings_of(there).spots[positions],
+            height=np.add(there.elevations_at(viewer, positions), there.stature_of(viewer), dtype=float),
             angle=np.full(count, 360.0),
         )
         lamp, cell = np.repeat(np.arange(count), len(cells)), np.tile(cells, count)
-        return np.asarray(
-            _brightness(around.levels(moved, lamp, cell, others[cell])).reshape(-1, len(cells)).min(axis=1)
-        )
+        others = self._with_torches(but=viewer.token.id)
+        levels = self._around.levels(moved, lamp, cell, others[cell], self._ways.get(floor))
+        return np.asarray(_brightness(levels).reshape(-1, len(cells)).min(axis=1))
 
-    def _lamps_of(self, bearers: Sequence[Creature]) -> _Lamps:
-        """One that stands astride a wall holds its light on the side where it was put."""
-        lights = list(filter(None, (one.token.carried_light for one in bearers)))
-        lamps = _Lamps.of(lights, np.array([one.head for one in bearers]))
-        stands = np.reshape(list(map(self._battle.centre_of, bearers)), (-1, 2))
-        is_astride = self._around.walls.barriers.parts(lamps.at, stands)
-        return lamps._replace(at=np.where(is_astride[:, None], stands, lamps.at))
+    def _with_torches(self, but: str | None = None) -> Ints:
+        levels = self._fixed
+        for battle in (self._battle, *map(self._battles.__getitem__, self._ways)):
+            if bearers := [one for one in _bearers(battle) if one.token.id != but]:
+                levels = self._around.shone_on(levels, _torches(battle, bearers), self._ways.get(battle.scene.floor))
+        return levels
 
 
-def illumination_of(battle: Battle) -> Illumination | None:
-    """None where all is bright, which in plain daylight costs nothing to find."""
-    lighting = battle.scene.lighting
-    bearers = [one for one in battle.creatures if (light := one.token.carried_light) and lighting.turns_on(light)]
-    lights = (*battle.scene.shining_lights, *filter(None, (one.token.light for one in bearers)))
-    if lighting.is_daylit and not any(light.darkens for light in lights):
+def illumination_of(battle: Battle, battles: Collection[Battle] = ()) -> Illumination | None:
+    """None where all is bright, which in plain daylight costs nothing to find. `battles` are those of all floors."""
+    by_name = {one.scene.floor: one for one in battles}
+    shafts = open_shafts(battle, battles)
+    if battle.scene.lighting.is_daylit and not any(map(_has_darkness, (battle, *map(by_name.__getitem__, shafts)))):
         return None
-    illumination = Illumination(battle, bearers)
+    illumination = Illumination(battle, by_name, shafts)
     return illumination if (illumination.map != BRIGHT)[battle.grid.on_map].any() else None
+
+
+def _has_darkness(battle: Battle) -> bool:
+    carried = filter(None, (one.token.light for one in _bearers(battle)))
+    return any(light.darkens for light in (*battle.scene.shining_lights, *carried))
+
+
+def _bearers(battle: Battle) -> list[Creature]:
+    """Those on its floor whose lights shine."""
+    own = compress(battle.creatures, battle.is_here.tolist())
+    return [one for one in own if (light := one.token.carried_light) and battle.scene.lighting.turns_on(light)]
+
+
+def _torches(battle: Battle, bearers: Sequence[Creature]) -> _Lamps:
+    """One that stands astride a wall holds its light on the side where it was put."""
+    lights = list(filter(None, (one.token.carried_light for one in bearers)))
+    lamps = _Lamps.of(lights, np.array([one.feet + battle.stature_of(one) for one in bearers]))
+    stands = np.array(list(map(battle.centre_of, bearers)))
+    is_astride = _surroundings_of(battle).walls.barriers.parts(lamps.at, stands)
+    return lamps._replace(at=np.where(is_astride[:, None], stands, lamps.at))
+
+
+def _surroundings_of(battle: Battle) -> _Surroundings:
+    return battle.layout.kept(_Surroundings, battle.scene.light_walls, battle.scene.cell_ft, battle.has_heights)
+
+
+def _walls_on(battles: Mapping[str, Battle], floor: str) -> SightWalls:
+    return _surroundings_of(battles[floor]).walls
 
 
 def _brightness(levels: Ints) -> Bytes:
@@ -188,9 +261,7 @@ def _fixed_levels(layout: Layout, around: _Surroundings, lighting: Lighting, lig
             levels[cells[shapely.contains_xy(shape, *(grid.centres(cells) + NUDGE).T)]] = BRIGHTNESSES.index(
                 region.ambient
             )
-    places = grid.positions_at(np.reshape([light.at for light in lights], (-1, 2)))
-    column, row = np.clip(places, 0, (grid.columns - 1, grid.rows - 1)).T
-    return around.shone_on(levels, _Lamps.of(lights, around.heads_on(row * grid.columns + column)))
+    return around.shone_on(levels, around.lamps_of(lights))
 
 
 def _cells_in_reach(lamps: _Lamps, grid: Grid, most_lamps: int) -> Iterator[tuple[Ints, Ints, Ints]]:

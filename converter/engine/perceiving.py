@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from converter.engine.battle import Creature
-from converter.engine.light import Illumination
 from converter.engine.melee import places_in_reach
 from converter.engine.sight import View
 from converter.geometry import Bools, Bytes, Floats, Ints
@@ -23,32 +22,41 @@ _WORDS = {"plainly": "seen by darkvision", "dimly": "seen dimly", "unseen": "uns
 
 
 def in_light(game: Game, viewer: Creature, view: View) -> View:
-    if not game.light:
+    if (light := game.light_on_creatures) is None:
         return view
-    cells = None
-    if view.map is not None:
-        cells = _made_out(game, viewer, game.light.map, lambda: game.slant_map(viewer))
+    cells = None if view.map is None else cells_made_out(game, viewer)
+    return view._replace(cells_by_light=cells, creatures_by_light=_creatures_made_out(game, viewer, light))
+
+
+def cells_made_out(game: Game, viewer: Creature) -> Bytes | None:
+    """By the light alone, on this game's floor. None where that is all bright."""
+    if not game.light:
+        return None
+    cells = _made_out(game, viewer, game.light.map, lambda: game.slant_map(viewer))
+    if not viewer.visits:
         cells.flat[game.battle.cells_of(viewer)] = PLAINLY
-    return view._replace(cells_by_light=cells, creatures_by_light=_creatures_made_out(game, viewer, game.light))
+    return cells
 
 
 def perceived_from(game: Game, viewer: Creature, target: Creature, positions: Ints) -> Bytes:
     """What the light would let it make out of a target from each position, given a line of sight."""
-    if not game.light:
+    if not (light := game.floors[target.floor].light):
         return np.full(len(positions), PLAINLY, dtype=np.uint8)
 
     def distances() -> Floats:
-        return np.asarray(game.grid.over_footprints(game.slant_map(target), np.minimum, viewer.form).flat[positions])
+        return np.asarray(
+            game.grid.over_footprints(game.slant_map(game.twin(target)), np.minimum, viewer.form).flat[positions]
+        )
 
-    perceived = _made_out(game, viewer, game.light.on_target_from(viewer, target, positions), distances)
-    is_here = positions == game.grid.index_of(viewer.cell)
-    perceived[is_here] = _creatures_made_out(game, viewer, game.light)[target.index]
+    perceived = _made_out(game, viewer, light.on_target_from(game.battle, viewer, positions, target), distances)
+    is_here = (positions == game.grid.index_of(viewer.cell)) & (not viewer.visits)
+    perceived[is_here] = _creatures_made_out(game, viewer, light.on_creatures)[target.index]
     return perceived
 
 
 def has_light_to_aim(game: Game, viewer: Creature, target: Creature, positions: Ints) -> Bools:
     allowed = np.array([viewer.settings.handicaps.get(how, Handicap()).can_target for how in PERCEIVED_NAMES])
-    if allowed.all() or not game.light:
+    if allowed.all() or game.light_on_creatures is None:
         return np.ones(len(positions), dtype=bool)
     is_beside = np.isin(positions, places_in_reach(game, viewer, target, armed=None, level=False))
     return np.asarray(allowed[perceived_from(game, viewer, target, positions)] | is_beside)
@@ -75,9 +83,9 @@ def light_words(viewer: Creature, target: Target) -> str:
     return _WORDS[target.perceived] + (consequence and f" ({consequence})")
 
 
-def _creatures_made_out(game: Game, viewer: Creature, light: Illumination) -> Bytes:
+def _creatures_made_out(game: Game, viewer: Creature, light: Bytes) -> Bytes:
     gaps = game.battle.height_gaps(viewer)
-    return _made_out(game, viewer, light.on_creatures, lambda: game.slant(viewer, game.distances(viewer), gaps))
+    return _made_out(game, viewer, light, lambda: game.slant(viewer, game.distances(viewer), gaps))
 
 
 def _made_out(game: Game, viewer: Creature, light: Bytes, distances: Callable[[], Floats]) -> Bytes:

@@ -10,6 +10,8 @@ from converter.engine.areas import AreaAsked, area_details, area_words
 from converter.engine.battle import Creature, Probe
 from converter.engine.game import Details, Game, door_words, obstruction_words
 from converter.engine.naming import CellNames
+from converter.engine.sight.floors import obstruction_between
+from converter.engine.sight.walls import Obstruction
 from converter.engine.verdict import TurnFindings
 from converter.model.board import Target
 from converter.model.building import floors_of
@@ -61,10 +63,11 @@ def answer_to(question: Question, game: Game, names: CellNames) -> Answer:
         together = {"targets": [{"name": one.name, "summary": entry.summary} for one, entry in group]}
         together |= game.group_details(viewer, group)
     in_the_way: list[Details] = [{"kind": "creature", "name": name} for name in target.screened_by]
-    if target.sight != "clear" and (hiding := game.sight.obstruction(viewer, other, target)):
-        wall, kind, (x, y) = hiding
-        entry = {"kind": kind, "cell": names.at((x, y))}
-        in_the_way.insert(0, entry | {"a": wall.a, "b": wall.b} | ({"id": wall.id} if wall.id else {}))
+    if target.sight != "clear":
+        hiding = (
+            obstruction_between(game, viewer, other) if other.visits else game.sight.obstruction(viewer, other, target)
+        )
+        in_the_way[:0] = [_obstruction_details(hiding, names)] if hiding else []
     progress.report("looking for a way")
     path = game.way_to(viewer, other, question.through)
     barred_by = [] if path else _latches(question, game, names)
@@ -146,6 +149,14 @@ def _shot_words(shot: Details | None, game: Game, names: CellNames) -> str:
 def _is_overhead(other: Creature, viewer: Creature) -> bool:
     is_aloft = not other.visits and other.elevation > other.ground + viewer.cells_high
     return other.settings.flies and not viewer.settings.flies and is_aloft
+
+
+def _obstruction_details(hiding: Obstruction, names: CellNames) -> Details:
+    wall, kind, (x, y), floor = hiding
+    entry: Details = {"kind": kind, "cell": names.on(floor).at((x, y))} | ({"floor": floor} if floor else {})
+    if wall:
+        entry |= {"a": wall.a, "b": wall.b} | ({"id": wall.id} if wall.id else {})
+    return entry
 
 
 def _obstruction_words(entry: Details) -> str:

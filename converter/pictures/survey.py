@@ -73,9 +73,9 @@ def _chokepoint_layer(board: Board, survey: Survey) -> Layer:
 
     polygons, are_chokepoints = cell_polygons(board.grid, _shown(board, survey.chokepoints)), bool(survey.chokepoints)
     radius, rings = max(0.85, board.box.width / _CELLS_ACROSS_FOR_A_MARK), list[Mark]()
-    for number, narrow in enumerate(survey.narrows, 1):
+    for narrow in survey.narrows:
         if _shown(board, narrow.cells).any():
-            rings += _numbered_ring(narrow.at, number, radius, are_chokepoints)
+            rings += _numbered_ring(narrow.at, narrow.number, radius, narrow.is_between)
     meaning = "Chokepoint" if are_chokepoints else "Narrow place that does not part the sides"
     keys = [Key(meaning, _numbered_ring((0.7, 0.58), 1, 0.42, are_chokepoints))] if rings else []
     keys += [Key("Cells that block it", look(_INNER_SWATCH))] if polygons else []

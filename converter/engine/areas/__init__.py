@@ -28,6 +28,7 @@ from converter.engine.areas.shapes import SLACK_CELLS, Template
 from converter.engine.battle import Battle, Creature
 from converter.engine.game import Details, Game
 from converter.engine.naming import CellNames
+from converter.engine.sight.floors import has_line_to
 from converter.errors import UsageError
 from converter.geometry import Bools, Floats, Ints, headings_of, norm
 from converter.geometry.polygons import polygons_in, rings_of
@@ -85,8 +86,13 @@ def lay_area(
     A burst or a cube is centred on `at`. A cone or a line leaves the viewer towards `at` or along `heading`; given
     both, or no viewer, it starts at `at`. An origin on a wall is on the side of `near`, or else of the viewer.
     With only a `target`, it is the best placing that catches that one.
+    It lies on the floor of its `target`, or else on this game's.
     """
+    if target and target.visits:
+        game = game.floors[target.floor]
+        viewer, target = viewer and game.twin(viewer), game.twin(target)
     battle = game.battle
+    where = {"floor": battle.scene.floor} if viewer and viewer.visits else {}
     settings = viewer.settings if viewer else battle.rules.settings
     shape, size_cells = asked.name, within_limit(asked, battle).size_cells
     if shape == GROUP:
@@ -95,7 +101,7 @@ def lay_area(
         )
         shape, size_cells = BURST, radius / battle.units_per_cell
     if size_cells is None:
-        return _named_square(battle, asked.name, viewer, target, at)
+        return _named_square(game, asked.name, viewer, target, at) | where
     width_cells = cells_of_feet(_LINE_WIDTH_FT, battle)
     template = Template(shape, size_cells, width_cells, battle.grid, settings)
     area_round = partial(Area, game, template, asked.spreads, (viewer, target))
@@ -104,14 +110,14 @@ def lay_area(
     cells = area.cells(placing)
     caught = area.catches(placing)[0]
 
-    entry: Details = {"name": asked.name}
+    entry: Details = {"name": asked.name} | where
     if asked.size_cells is not None:
         entry["radius" if shape == BURST else "size"] = plain(size_cells * battle.units_per_cell)
     entry |= {"spreads": True} if asked.spreads else {}
     entry |= {"reading": template.reading, "origin": _point(origin), "near": _point(placing.origins.clear[0])}
     entry |= {"heading": plain(heading, 6)} if shape != BURST else {}
     entry["caught"] = _entries(battle, caught, viewer, target)
-    if battle.has_heights and (missed := area.catches(placing, with_heights=False)[0] & ~caught).any():
+    if area.counts_height and (missed := area.catches(placing, with_heights=False)[0] & ~caught).any():
         entry["above_or_below"] = _entries(battle, missed, viewer, target)
     if target and at is None and target.counts and not caught[target.index]:
         entry["misses"] = target.name
@@ -156,11 +162,9 @@ def _placed(
     return area, area.best(target)
 
 
-def _named_square(
-    battle: Battle, name: str, viewer: Creature | None, target: Creature | None, at: Point | None
-) -> Details:
+def _named_square(game: Game, name: str, viewer: Creature | None, target: Creature | None, at: Point | None) -> Details:
     """A block of cells round a place, which no wall stops."""
-    grid, cells = battle.grid, np.arange(battle.grid.count)
+    battle, grid, cells = game.battle, game.grid, np.arange(game.grid.count)
     if name != WHOLE_MAP:
         if not (middle := at or (target and grid.centre(target.cell, target.form))):
             raise UsageError(f"a {name} area needs a place")
@@ -170,13 +174,16 @@ def _named_square(
     caught = np.isin(np.arange(len(battle.creatures)), owners[np.isin(covered, cells)]) & battle.counting
     on_map: Ints = cells[grid.on_map.flat[cells]]
     entries = _entries(battle, caught, viewer, target)
-    return {
+    area = {
         "name": name,
         "reading": "counted",
         "origin": None,
         "caught": entries,
         "cells": grid.cells_of(on_map).tolist(),
     }
+    if viewer and viewer.visits and target and not has_line_to(game, viewer, game.sight.heads[[target.index]])[0]:
+        area["no_line_from"] = viewer.name
+    return area
 
 
 def _entries(battle: Battle, chosen: Bools, viewer: Creature | None, target: Creature | None) -> list[Details]:
@@ -196,7 +203,9 @@ def _point(point: Floats) -> Point:
 
 def area_words(area: Details, game: Game, names: CellNames) -> str:
     """'A burst of 20 ft from the top-left corner of F7 catches Orc and Ogre, but also Bree (a friend).'"""
-    namesakes = Counter(creature.name for creature in game.battle.creatures)
+    namesakes, floor = Counter(creature.name for creature in game.battle.creatures), ""
+    if "floor" in area:
+        names, floor = names.on(area["floor"])._replace(floor=None), f", on {area['floor']},"
 
     def named(entry: Details) -> str:
         notes = [names.of(entry["cell"])] * (namesakes[entry["name"]] > 1)
@@ -209,7 +218,7 @@ def area_words(area: Details, game: Game, names: CellNames) -> str:
     others = [one for one in area["caught"] if one not in own_side]
     first, second = (listed(list(map(named, some)), _MOST_NAMED) for some in (others, own_side))
     whom = f"{first}, but also {second}" if first and second else first or (second and f"only {second}") or "nobody"
-    words = f"{_what_and_where(area, game, names)} catches {whom}"
+    words = f"{_what_and_where(area, game, names)}{floor} catches {whom}"
     spared = area.get("above_or_below", [])
     if "misses" in area and all(one["name"] != area["misses"] for one in spared):
         words += f"; it cannot reach {area['misses']}"

@@ -13,7 +13,9 @@ from converter.engine.areas.shapes import SLACK_CELLS, Template
 from converter.engine.areas.walls import NearbyWalls, Spots, walls_at_height
 from converter.engine.battle import Battle, Creature
 from converter.engine.game import Game
+from converter.engine.sight.floors import has_line_to
 from converter.geometry import Bools, Floats, Ints, cross, dot, headings_of, norm, vectors_of
+from converter.geometry.barriers import Barriers
 from converter.model.cells import Box, grown
 from converter.raster.ground import NUDGE
 
@@ -46,7 +48,10 @@ class _Marks(NamedTuple):
 
 
 class Area:
-    """Its origin lies within `leeway_cells` of `around`. It is at the height of its target, or else on the ground."""
+    """Its origin lies within `leeway_cells` of `around`. It is at the height of its target, or else on the ground.
+
+    It lies on this game's floor. A caster on another needs a line of sight to it.
+    """
 
     def __init__(
         self,
@@ -60,14 +65,17 @@ class Area:
         battle = self._battle = game.battle
         self._grid, self._template, self._spreads = battle.grid, template, spreads
         self._caster, self._target = ends
-        self._counts_height = battle.has_heights and game.counts_height
+        self._game, self._comes_from_elsewhere = game, bool(template.is_aimed and self._caster and self._caster.visits)
+        self.counts_height = (battle.has_heights or self._comes_from_elsewhere) and game.counts_height
         source = self._caster if template.is_aimed and self._caster else self._target
         ground = battle.layout.ground.elevation.flat[_nearest_cell(battle, around)]
         # The lowest and highest cell of height that it starts from.
         self._level = (source.elevation, source.elevation + source.cells_high - 1) if source else (ground, ground)
-        if battle.has_heights:
-            head = max((one.head for one in (source, self._target) if one), default=ground + battle.walking.height)
-            self._all_walls = battle.layout.kept(walls_at_height, float(head), game.counts_height)
+        self._head = max((one.head for one in (source, self._target) if one), default=ground + battle.walking.height)
+        if self._comes_from_elsewhere:  # and so gets to what its caster sees
+            self._all_walls = Barriers(())
+        elif battle.has_heights:
+            self._all_walls = battle.layout.kept(walls_at_height, float(self._head), game.counts_height)
         else:
             self._all_walls = battle.layout.for_mover(flies=True).movement
         # A base is caught by its rim, while the way round is measured to its middle.
@@ -171,13 +179,17 @@ class Area:
         grid = self._grid
         cells = grid.cells_in(grid.window(self._box)).ravel()
         cells = cells[grid.on_map.flat[cells]]
+        if self._comes_from_elsewhere:
+            cells = cells[self._caster_sees(self._game.sight.cell_heads[cells])]
         marks = _Marks(grid.centres(cells), self._battle.layout.points[cells], np.zeros(len(cells)), cells)
         return marks.subset(self._covers(placing, marks, False)[0]).owners
 
     def ground(self, placing: Placings, cells: Ints) -> BaseGeometry:
         """The true shape of one placing as walls cut it. What it gets to only round corners is in whole cells."""
         reached = self._walls.in_view(placing.origins.clear[0], self._template.radius_cells)
-        if self._spreads and len(cells):
+        if self._comes_from_elsewhere:
+            reached = self._grid.shape_of(self._grid.cells_of(cells))
+        elif self._spreads and len(cells):
             reached |= self._grid.shape_of(self._grid.cells_of(cells))
             # A wall may run through one of those cells.
             parts = shapely.get_parts(reached - self._walls.solid_in(reached))
@@ -192,6 +204,8 @@ class Area:
         is_clear = np.full(len(ends), caster is None or self._template.is_aimed)
         if caster is None or is_clear.all():
             return is_clear
+        if caster.visits:
+            return self._caster_sees(np.insert(ends, 2, self._head, axis=1))
         standing = self._standing_point(caster)
         corners = self._grid.corners(self._grid.index_of(caster.cell), caster.form)
         eyes = np.vstack([standing, standing + (corners - standing) * 0.98])
@@ -199,6 +213,11 @@ class Area:
             hidden = np.flatnonzero(~is_clear)
             is_clear[hidden] = ~self._all_walls.bars(np.broadcast_to(eye, (len(hidden), 2)), ends[hidden])
         return is_clear
+
+    def _caster_sees(self, heads: Floats) -> Bools:
+        """From its own floor."""
+        assert self._caster
+        return has_line_to(self._game, self._caster, heads)
 
     def _covers(self, placings: Placings, marks: _Marks, with_heights: bool) -> Bools:
         """By `[placing, mark]`."""
@@ -211,7 +230,7 @@ class Area:
             detours = np.ceil(detours - 0.5 - 1e-3)
         distances = template.distances(offsets) + detours
         is_farther = detours > 0
-        if with_heights and self._counts_height:
+        if with_heights and self.counts_height:
             gaps = self._height_gaps(marks.owners, 0)
             distances, is_farther = template.slant(distances, np.abs(gaps)), is_farther | (gaps != 0)
             if template.is_aimed:
@@ -250,7 +269,9 @@ class Area:
             cells, owners = battle.occupied
             marks = _Marks(self._grid.centres(cells), battle.layout.points[cells], np.zeros(len(cells)), owners)
         is_near = ((marks.centres >= self._box[:2]) & (marks.centres <= self._box[2:])).all(axis=1)
-        marks = marks.subset(np.flatnonzero(is_near))
+        marks = marks.subset(np.flatnonzero(is_near & battle.is_here[marks.owners]))
+        if self._comes_from_elsewhere:
+            marks = marks.subset(self._caster_sees(self._game.sight.heads[marks.owners]))
         if not self._template.is_by_touch:
             return marks
         # A base may overlap a wall, but the figure is on one side of it.

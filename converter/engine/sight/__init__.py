@@ -5,8 +5,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from converter.engine.battle import Battle, Creature
-from converter.engine.sight.walls import Obstruction
-from converter.geometry import Bools, Bytes, Ints
+from converter.engine.sight.walls import Obstruction, SightWalls
+from converter.geometry import Bools, Bytes, Floats, Ints
 from converter.model.board import CLEAR, PLAINLY, SIGHT_NAMES, UNSEEN, Sight, Target, Trace
 from converter.model.cells import Point
 
@@ -51,7 +51,8 @@ class View(NamedTuple):
         is_shaded = ((best_marks != sights) | (has_height & battle.has_heights))[owners]
         shaded = self.map.copy()
         shaded.flat[cells[is_shaded]] = sights[owners[is_shaded]]
-        shaded.flat[battle.cells_of(viewer)] = CLEAR
+        if not viewer.visits:
+            shaded.flat[battle.cells_of(viewer)] = CLEAR
         return shaded
 
 
@@ -61,7 +62,23 @@ def perceived_in(sights: Ints | Bytes, by_light: Bytes | None) -> Bytes:
 
 
 class SightRule(Protocol):
-    """Lines and cover for all the creatures of one battle. It knows nothing of light."""
+    """Lines and cover for all the creatures of one battle. It knows nothing of light, or of other floors."""
+
+    walls: SightWalls
+
+    @property
+    def heads(self) -> Floats:
+        """A row `[x, y, height]` for each creature. Those of visitors mean nothing."""
+
+    @property
+    def cell_heads(self) -> Floats:
+        """Likewise for a token of the usual kind on each cell."""
+
+    def heads_at(self, creature: Creature, positions: Ints) -> Floats:
+        """Likewise for a creature at each of some positions."""
+
+    def in_view(self, viewer: Creature, points: Floats) -> Bools:
+        """Whether the viewer faces each point."""
 
     def view(self, viewer: Creature, with_map: bool) -> View: ...
 

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from functools import cached_property
+from itertools import compress, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,10 +14,10 @@ from converter.engine.sight import Sighting, View
 from converter.engine.sight.blame import first_of_kind, hiding_by_height, lines_between, lines_of_cover, to_blame
 from converter.engine.sight.lines import LineCounter, Tally, needs_centre
 from converter.engine.sight.obstacles import Aims, Bystanders, Obstacles
-from converter.engine.sight.points import SightPoints
+from converter.engine.sight.points import SightPoints, cell_spots, spots_at
 from converter.engine.sight.traces import centre_lines, corner_lines, trace_of
 from converter.engine.sight.walls import Obstruction, SightWalls
-from converter.geometry import Bools, Ints, touching_box
+from converter.geometry import Bools, Floats, Ints, touching_box
 from converter.geometry.horizon import Horizon
 from converter.geometry.rays import Rays
 from converter.model.board import CLEAR, SIGHT_NAMES, UNSEEN, Target, Trace
@@ -63,6 +64,29 @@ class GridSight:
         with_centre = self.walls.all.spans is not None or any(needs_centre(one.settings) for one in battle.creatures)
         self.sight_points = battle.layout.kept(SightPoints, with_centre, with_banks)
         self._ground = battle.layout.ground.elevation.ravel()
+
+    @cached_property
+    def heads(self) -> Floats:
+        heads = np.zeros((len(self.battle.creatures), 3))
+        for one in compress(self.battle.creatures, self.battle.is_here):
+            heads[one.index] = self.heads_at(one, np.array([self.grid.index_of(one.cell)]))[0]
+        return heads
+
+    @cached_property
+    def cell_heads(self) -> Floats:
+        return np.column_stack(
+            [self.battle.layout.kept(cell_spots, self.walls), self._ground + self.battle.walking.height]
+        )
+
+    def heads_at(self, creature: Creature, positions: Ints) -> Floats:
+        layout = self.battle.layout
+        heights = creature.stance.feet_on(layout.highest_ground(creature.form)[positions]) + self.battle.stature_of(
+            creature
+        )
+        return np.column_stack([spots_at(layout, self.walls, positions, creature.form), heights])
+
+    def in_view(self, viewer: Creature, points: Floats) -> Bools:
+        return np.ones(len(points), dtype=bool)
 
     def view(self, viewer: Creature, with_map: bool) -> View:
         battle, outlook = self.battle, self._own_outlook(viewer)
@@ -182,7 +206,8 @@ class GridSight:
         if self.battle.has_heights:
             on_ground = stance.spans_on([self._ground.min(), self._ground.max()])[:, 1]
             own = viewer.head, self.battle.crowd_head_of(viewer)
-            heads = np.sort(np.concatenate([self.battle.spans[:, 1], self.battle.crowd_heads, on_ground, own]))[[0, -1]]
+            others = np.array([self.battle.spans[:, 1], self.battle.crowd_heads])[:, self.battle.is_here]
+            heads = np.sort(np.concatenate([*others, on_ground, own]))[[0, -1]]
             opaque &= self.walls.spanning(*heads)
         eyes = np.vstack([sight_points.points[sight_points.index[:, :, cells].ravel()], sight_points.centres[cells]])
         horizon = Horizon(eyes, walls.segments[opaque], self.battle.layout.rim)

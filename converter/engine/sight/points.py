@@ -111,6 +111,13 @@ def cell_spots(layout: Layout, walls: SightWalls) -> Floats:
     return points
 
 
+def spots_at(layout: Layout, walls: SightWalls, positions: Ints, form: int) -> Floats:
+    """The middles of a token of this form, off these walls."""
+    if form == 1:
+        return layout.kept(cell_spots, walls)[positions]
+    return off_walls(layout, walls, layout.grid.centres(positions, form))
+
+
 def _first_contact(centres: Floats, copies: Floats, segments: Floats) -> Floats:
     """How far along the line from each centre to each of its copies it first comes near its segment."""
     along = segments[:, 2:] - segments[:, :2]

@@ -9,7 +9,7 @@ import numpy as np
 from converter.engine.battle import Battle, Creature
 from converter.engine.freeform import degrees_between, heading_from
 from converter.engine.sight import Sighting, View
-from converter.engine.sight.points import cell_points, cell_spots, off_walls
+from converter.engine.sight.points import cell_points, cell_spots, off_walls, spots_at
 from converter.engine.sight.screens import Bodies, Relief, Rulers, first_met, sealed_walls, stopping
 from converter.engine.sight.traces import PASSES, SCREENED, WALLED, trace_of
 from converter.engine.sight.walls import Obstruction
@@ -66,6 +66,20 @@ class RulerSight:
         self.bodies = Bodies(at, np.array([token.sides for token in tokens]) / 2, feet, feet + heights)
         self._blocking = battle.counting & [creature.settings.creatures_block for creature in battle.creatures]
 
+    @cached_property
+    def heads(self) -> Floats:
+        return np.column_stack([self.bodies.at, self.bodies.head])
+
+    @cached_property
+    def cell_heads(self) -> Floats:
+        return np.column_stack([self._cell_figures.at, self._cell_figures.head])
+
+    def heads_at(self, creature: Creature, positions: Ints) -> Floats:
+        spots = spots_at(self.layout, self.walls, positions, creature.form)
+        own = self.bodies.subset(np.array([creature.index]))
+        feet = own.feet if creature.token.elevation and not creature.visits else self.relief.height_at(spots)
+        return np.column_stack([spots, np.broadcast_to(feet + own.head - own.feet, len(spots))])
+
     def in_view(self, viewer: Creature, points: Floats) -> Bools:
         """Whether each point is in the viewer's field of view, its edge included."""
         offsets = points - viewer.token.at
@@ -92,19 +106,12 @@ class RulerSight:
 
     def may_see(self, viewer: Creature, target: Creature, positions: Ints) -> Bools:
         """Whether the viewer, at each position and free to turn, would see all that it looks for."""
-        if viewer.size == 1:
-            spots = self._cell_figures.at[positions]
-        else:
-            spots = off_walls(self.layout, self.walls, self.layout.grid.centres(positions, viewer.form))
-        own = self.bodies.subset(np.array([viewer.index]))
-        feet = own.feet if viewer.token.elevation else self.relief.height_at(spots)
-        eyes = np.column_stack([spots, np.broadcast_to(feet + own.head - own.feet, len(spots))])
-        sees = np.ones(len(spots), dtype=bool)
+        eyes, sees = self.heads_at(viewer, positions), np.ones(len(positions), dtype=bool)
         for part in self._parts_for(viewer):
             left = np.flatnonzero(sees)
             sees[left] = self._look(viewer, eyes[left], self.bodies.subset(np.full(len(left), target.index)), part).seen
         places = self.layout.grid.footprints(positions, viewer.form)
-        bodies = self.bodies.subset(np.full(len(spots), target.index))
+        bodies = self.bodies.subset(np.full(len(positions), target.index))
         return sees & (self._fences(viewer, eyes, places, bodies, target.footprint) < 0)
 
     def obstruction(self, viewer: Creature, other: Creature, target: Target) -> Obstruction | None:
@@ -144,7 +151,7 @@ class RulerSight:
         return sight_map
 
     def _sightings(self, viewer: Creature) -> list[Sighting]:
-        shown = np.flatnonzero(self.in_view(viewer, self.places))
+        shown = np.flatnonzero(self.in_view(viewer, self.places) & self.battle.is_here)
         figures, places = self.bodies.subset(shown), self.battle.footprints[shown]
         looks = self._looks(viewer, figures)
         fences = self._fences(viewer, self._eyes(viewer, len(shown)), viewer.footprint, figures, places)
@@ -185,7 +192,7 @@ class RulerSight:
         return Rulers(np.column_stack([eyes[:, :2], level]), np.column_stack([figures.at, level]))
 
     def _eyes(self, viewer: Creature, count: int) -> Floats:
-        return np.tile([*self.bodies.at[viewer.index], self.bodies.head[viewer.index]], (count, 1))
+        return np.tile(self.heads[viewer.index], (count, 1))
 
     def _looks(self, viewer: Creature, figures: Bodies) -> list[Look]:
         eyes = self._eyes(viewer, len(figures.at))

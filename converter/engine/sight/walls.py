@@ -14,9 +14,10 @@ from converter.raster.heights import Uprights, kind_name, spans_of
 
 
 class Obstruction(NamedTuple):
-    wall: Wall
-    kind: str  # what it is called, such as 'door', 'low-wall' or 'cliff'
+    wall: Wall | None  # a floor has none
+    kind: str  # what it is called, such as 'door', 'low-wall', 'cliff' or 'floor'
     at: Floats
+    floor: str | None = None  # that it is on, for a line between floors
 
 
 class Standing(NamedTuple):

@@ -1,15 +1,18 @@
 """A survey for one side: what it sees, where it can be ambushed from, and where the way to its foes narrows."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from converter import limits, progress
-from converter.engine.battle import NOBODY, Battle, Creature, Probe
+from converter.engine.battle import NOBODY, Creature, Probe
 from converter.engine.game import Game
-from converter.engine.sight import perceived_in
+from converter.engine.sight import View, perceived_in
+from converter.engine.sight.floors import view_of_floor
 from converter.engine.survey.ambush import ambushes_on, with_strangers
-from converter.engine.survey.chokepoints import Crossing, Floor
+from converter.engine.survey.chokepoints import Choke, Crossing
+from converter.engine.survey.network import Floor, Links, Network, first_cells
 from converter.engine.survey.rooms import busiest_passages
 from converter.engine.survey.words import Findings
 from converter.geometry import Bytes, Ints
@@ -20,42 +23,55 @@ from converter.model.survey import MOST_EXPOSURE, Survey
 MOST_NAMED = 5
 
 
-def survey(game: Game, side: Side, known_sights: Mapping[int, Bytes]) -> Survey:
-    """`known_sights` are the maps of what is UNSEEN that have been worked out already, by creature."""
-    battle = game.battle
-    own = [one for one in battle.creatures if one.counts and one.token.side == side]
-    foes = [one for one in battle.creatures if one.counts and own and one.is_enemy_of(own[0])]
+def survey(game: Game, side: Side, known_sights: Mapping[int, Bytes]) -> list[Survey]:
+    """One for each floor. `known_sights` are the maps of what is UNSEEN that creatures have of their own floors."""
+    counting = [one for battle in game.battles for one in battle.creatures if one.counts]
+    own = [one for one in counting if one.token.side == side]
+    foes = [one for one in counting if own and one.is_enemy_of(own[0])]
     exposure = _exposure(game, own, known_sights)
-    free_cell = game.grid.cell_of(int(np.argmax((battle.occupants == NOBODY) & battle.layout.passable.ravel())))
-    game, (stranger,) = with_strangers(game, [Probe("", free_cell)])
+    is_free = (game.battle.occupants == NOBODY) & game.battle.layout.passable.ravel()
+    game, (stranger,) = with_strangers(game, [Probe("", game.grid.cell_of(int(np.argmax(is_free))))], game.battle.scene)
+    links = Links.of(game, stranger)
     progress.report("looking for ambushes")
-    ambushes = ambushes_on(game, stranger, own, exposure.ravel() == 0)
+    ambushes = ambushes_on(game, stranger, links, own, exposure.ravel() == 0)
     progress.report("looking for chokepoints")
-    floor = Floor(game.battle, stranger)
-    between, has_way = [], True
+    network = Network([Floor(battle, battle.arrived(stranger)) for battle in game.battles], links)
+    chokes, has_way, most = list[Choke](), True, MOST_NAMED
     if foes:
-        crossing = Crossing(floor, _cells_of(battle, own), _cells_of(battle, foes), floor.least_detour_cells)
-        between, has_way = crossing.chokes(), crossing.has_way
-    chokes = between or busiest_passages(floor, battle, MOST_NAMED)
-    are_elsewhere = bool(foes) and not between
-    return Findings(battle, side, own, foes, exposure, ambushes, floor, chokes, are_elsewhere, has_way).told(MOST_NAMED)
+        crossing = Crossing(network, _cells_of(game, own), _cells_of(game, foes), network.floors[0].least_detour_cells)
+        chokes, has_way = crossing.chokes(), crossing.has_way
+    are_elsewhere = bool(foes) and not chokes
+    if not chokes:
+        on_each = math.ceil(MOST_NAMED / len(network.floors))
+        chokes = [choke for floor in network.floors for choke in busiest_passages(floor, on_each)]
+        most = len(chokes)
+    return Findings(network, side, own, foes, exposure, ambushes, chokes, are_elsewhere, has_way).told(MOST_NAMED, most)
 
 
 def _exposure(game: Game, viewers: Sequence[Creature], known: Mapping[int, Bytes]) -> Bytes:
-    advice = "survey a side with fewer tokens"
+    """By floor."""
+    advice, floors = "survey a side with fewer tokens", game.floors
     limits.enforce(len(viewers) * game.grid.count, limits.TOKEN_MAP_CELLS, "cells in token maps", advice)
-    exposure = np.zeros(game.grid.shape, dtype=np.uint8)
+    exposure = np.zeros((len(floors), *game.grid.shape), dtype=np.uint8)
     for viewer in progress.counted("looking from each token", viewers):
-        seen = known[viewer.index] if viewer.index in known else _perceived_by(game, viewer)
-        exposure += (seen != UNSEEN) & (exposure < MOST_EXPOSURE)
+        home = floors[viewer.floor]
+        for counts, other in zip(exposure, floors.values(), strict=True):
+            seen = known.get(viewer.index) if other is home else None
+            if seen is not None or (seen := _perceived_by(home, viewer, other)) is not None:
+                counts += (seen != UNSEEN) & (counts < MOST_EXPOSURE)
     return exposure
 
 
-def _perceived_by(game: Game, viewer: Creature) -> Bytes | None:
-    view = game.view(viewer, True)
-    sight = view.shaded(game.battle, viewer)
-    return sight if sight is None else perceived_in(sight, view.cells_by_light)
+def _perceived_by(home: Game, viewer: Creature, game: Game) -> Bytes | None:
+    """Of one floor, which may be its own."""
+    if game is home:
+        view = game.view(viewer, True)
+        view = view._replace(map=view.shaded(game.battle, viewer))
+    else:
+        view = view_of_floor(home, viewer, game) or View(None, [])
+    return None if view.map is None else perceived_in(view.map, view.cells_by_light)
 
 
-def _cells_of(battle: Battle, creatures: Sequence[Creature]) -> Ints:
-    return np.concatenate(list(map(battle.cells_of, creatures)))
+def _cells_of(game: Game, creatures: Sequence[Creature]) -> Ints:
+    first = first_cells(game)
+    return np.concatenate([game.battle.cells_of(one) + first[one.floor] for one in creatures])

@@ -1,6 +1,6 @@
 """The cells from which one move engages any of some creatures. Each search runs backwards, from the victims."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,7 +11,11 @@ from converter.engine.battle import Battle, Creature, Probe
 from converter.engine.fares import SEARCH_SLACK
 from converter.engine.game import Game
 from converter.engine.melee import places_beside
+from converter.engine.movement import Mover
+from converter.engine.survey.network import SLACK, Links, first_cells
 from converter.geometry import Bools, Floats, Ints, distinct, least_of_each
+from converter.model.building import each_floor
+from converter.model.scene import Scene
 
 
 class Ambushes(NamedTuple):
@@ -23,29 +27,43 @@ class Ambushes(NamedTuple):
         return Ambushes(self.cells[chosen], self.costs[chosen], self.victims[chosen])
 
 
-def with_strangers(game: Game, places: Sequence[Probe]) -> tuple[Game, list[Creature]]:
+class _Steps(NamedTuple):
+    here: Ints
+    there: Ints
+    price: Floats
+    opens: Bools  # a door
+    diagonals: Ints  # their count before it
+    next_diagonals: Ints
+
+
+def with_strangers(game: Game, places: Sequence[Probe], scene: Scene) -> tuple[Game, list[Creature]]:
     """The same fight with a default creature at each place, as `measure` has when it is asked about a cell."""
-    battle = Battle(game.battle.scene, game.battle.layout, game.battle.rules, places)
-    return type(game)(battle), battle.creatures[-len(places) :]
+    floors = game.floors
+    battles = Battle.of_building(scene, lambda one: floors[one.floor].battle.layout, game.battle.rules, places)
+    game = game.of_floors(battles)[scene.floor]
+    return game, game.battle.creatures[-len(places) :]
 
 
-def ambushes_on(game: Game, ambusher: Creature, victims: Sequence[Creature], unseen: Bools) -> Ambushes:
+def ambushes_on(game: Game, ambusher: Creature, links: Links, victims: Sequence[Creature], unseen: Bools) -> Ambushes:
     """Each cell once, in order."""
     if not victims:
         return Ambushes(np.zeros(0, dtype=int), np.zeros(0), np.zeros(0, dtype=int))
-    found = (_by_steps if game.moves_on_the_grid else _by_string)(game, ambusher, victims)
-    mover = game.mover(ambusher)
-    found = found.subset((unseen & mover.layout.passable.ravel() & ~mover.map.astride)[found.cells])
+    found = (_by_steps if game.moves_on_the_grid else _by_string)(game, ambusher, links, victims)
+    movers = [one.mover(one.battle.arrived(ambusher)) for one in game.floors.values()]
+    can_wait = np.concatenate([mover.layout.passable.ravel() & ~mover.map.astride for mover in movers])
+    found = found.subset((unseen & can_wait)[found.cells])
     return found.subset(least_of_each(found.cells, found.costs)) if len(found.cells) else found
 
 
-def _by_steps(game: Game, ambusher: Creature, victims: Sequence[Creature]) -> Ambushes:
-    grid, mover, allowance = game.grid, game.mover(ambusher, opens="unlatched"), game.allowance(ambusher)
+def _by_steps(game: Game, ambusher: Creature, links: Links, victims: Sequence[Creature]) -> Ambushes:
+    movers = [one.mover(one.battle.arrived(ambusher), opens="unlatched") for one in game.floors.values()]
+    full, barred = np.hstack([(mover.full, mover.barred) for mover in movers])
+    allowance = game.allowance(ambusher)
     turn = game.turn(ambusher, allowance)
     if turn.door.free_each_turn and not turn.door.moves:  # a door past the free ones waits for the next turn
         turn = turn._replace(door=turn.door._replace(moves=ambusher.settings.moves_in_reach + 1))
     # A state is a cell with a count of diagonals. Doors take as much from a move in either order.
-    shape = turn.door.free_each_turn + 1, len(ambusher.settings.diagonals), grid.count
+    shape = turn.door.free_each_turn + 1, len(ambusher.settings.diagonals), len(full)
     cost, victim = np.full(shape, np.inf), np.zeros(shape, dtype=np.int32)
 
     def lower(states: Ints, totals: Floats, owners: Ints) -> Ints:
@@ -60,44 +78,102 @@ def _by_steps(game: Game, ambusher: Creature, victims: Sequence[Creature]) -> Am
     nothing = np.zeros(len(ends))
     spent, free_used = turn.after_steps(nothing, np.zeros_like(ends), nothing, by_a_door)
     from_the_spot = Ambushes(ends, spent, owners).subset(spent <= allowance + SEARCH_SLACK)
-    free, counts = ~mover.full[ends], np.arange(shape[1])[:, None]
+    free, counts = ~full[ends], np.arange(shape[1])[:, None]
     states = np.ravel_multi_index((free_used[free], counts, ends[free]), shape).ravel()
     frontier = lower(states, np.tile(spent[free], shape[1]), np.tile(owners[free], shape[1]))
     while len(frontier):
         progress.repeat()
-        around = distinct(grid.around(distinct(frontier % grid.count), grid.directions))
-        source, steps, count = mover.steps_from((counts * grid.count + around[around >= 0]).ravel())
-        so_far = cost[:, count, steps.there]
+        cells = distinct(frontier % len(full))
+        link = links.entering(cells[~barred[cells]])
+        by_stairs = links.here[link], links.there[link], links.price[link], np.zeros(len(link), dtype=bool)
+        found = [_Steps(*by_stairs, *np.full((2, len(link)), count)) for count in range(shape[1])]
+        steps = _Steps(*map(np.concatenate, zip(*found, *_steps_towards(cells, movers), strict=True)))
+        so_far = cost[:, steps.next_diagonals, steps.there]
         free_used, step = np.nonzero(np.isfinite(so_far))
-        opens = mover.opens_a_door(steps.here[step], steps.direction[step])
         spent = so_far[free_used, step] + steps.price[step]
-        totals, free_after = turn.after_steps(spent, free_used, np.zeros(len(step)), opens)
-        owners = victim[free_used, count[step], steps.there[step]]
-        frontier = lower(free_after * cost[0].size + source[step], totals, owners)
+        totals, free_after = turn.after_steps(spent, free_used, np.zeros(len(step)), steps.opens[step])
+        owners = victim[free_used, steps.next_diagonals[step], steps.there[step]]
+        frontier = lower(
+            free_after * cost[0].size + steps.diagonals[step] * len(full) + steps.here[step], totals, owners
+        )
     free_used, cells = np.nonzero(np.isfinite(cost[:, 0]))
     moving = Ambushes(cells, cost[free_used, 0, cells], victim[free_used, 0, cells])
     return _joined([from_the_spot, moving])
 
 
+def _steps_towards(cells: Ints, movers: Sequence[Mover]) -> Iterator[_Steps]:
+    """On each floor, all that leave the neighbours of some cells."""
+    grid = movers[0].grid
+    floors, positions = np.divmod(cells, grid.count)
+    for floor in distinct(floors).tolist():
+        mover, first = movers[floor], floor * grid.count
+        around = distinct(grid.around(positions[floors == floor], grid.directions))
+        source, steps, count = mover.steps_from(
+            (np.arange(mover.counts)[:, None] * grid.count + around[around >= 0]).ravel()
+        )
+        opens = mover.opens_a_door(steps.here, steps.direction)
+        yield _Steps(steps.here + first, steps.there + first, steps.price, opens, source // grid.count, count)
+
+
 def _places_to_strike(game: Game, ambusher: Creature, victims: Sequence[Creature]) -> tuple[Ints, Ints, Bools]:
     """Cells, the victim that each is beside, and whether a door must be opened between the two."""
-    battle = game.battle
-    as_it_is = np.array(places_beside(battle, ambusher))
-    cells, owners = np.hstack([as_it_is, places_beside(battle.among(battle.layout.unlatched), ambusher)])
-    wanted = np.flatnonzero(np.isin(owners, [one.index for one in victims]))
-    return cells[wanted], owners[wanted], wanted >= as_it_is.shape[1]
+    found = []
+    for battle, first in zip(game.battles, first_cells(game).values(), strict=True):
+        for by_a_door, doors in enumerate((battle, battle.among(battle.layout.unlatched))):
+            cells, owners = places_beside(doors, battle.arrived(ambusher))
+            found.append((cells + first, owners, np.full(len(cells), by_a_door)))
+    cells, owners, by_doors = np.hstack(found)
+    wanted = np.isin(owners, [one.index for one in victims])
+    return cells[wanted], owners[wanted], by_doors[wanted] > 0
 
 
-def _by_string(game: Game, ambusher: Creature, victims: Sequence[Creature]) -> Ambushes:
+def _by_string(game: Game, ambusher: Creature, links: Links, victims: Sequence[Creature]) -> Ambushes:
     """An ambusher faces as it likes, so its run costs what the same run from its victim does, less the two bases."""
-    game, runners = with_strangers(game, [Probe("", one.cell, one.token.at) for one in victims])
-    game, found = game.among(game.battle.layout.unlatched), []
-    for victim, runner in progress.counted("looking for ambushes", list(zip(victims, runners, strict=True))):
-        bases = (min(victim.token.sides) + 1) / 2 * game.battle.units_per_cell
-        farther = runner.settings._replace(allowance=game.allowance(ambusher) + bases)
-        cells, costs = game.reach(replace(runner, settings=farther))
-        is_in_reach = np.full(len(cells), game.battle.height_gaps(runner)[victim.index] <= 1)
-        found.append(Ambushes(cells, costs - bases, np.full(len(cells), victim.index)).subset(is_in_reach))
+    units, allowance, grid, floors = game.battle.units_per_cell, game.allowance(ambusher), game.grid, list(game.floors)
+    bases = np.array([(min(one.token.sides) + 1) / 2 * units for one in victims])
+    probes = [Probe("", one.cell, one.token.at, one.floor) for one in victims]
+    found = _runs_from(game, probes, -bases, [one.index for one in victims], allowance, are_at_victims=True)
+    while len(found.cells):
+        found = found.subset(least_of_each(found.cells, found.costs))
+        cost = np.full(len(floors) * grid.count, np.inf)
+        cost[found.cells] = np.maximum(found.costs, 0)
+        totals = cost[links.there] + links.price
+        if not len(link := np.flatnonzero((totals <= allowance + SEARCH_SLACK) & (totals < cost[links.here] - SLACK))):
+            break
+        owners = found.victims[np.searchsorted(found.cells, links.there[link])]
+        starts = Ambushes(links.here[link], totals[link], owners)
+        places = (divmod(cell, grid.count) for cell in starts.cells.tolist())
+        probes = [Probe("", grid.cell_of(cell), floor=floors[floor]) for floor, cell in places]
+        found = _joined([found, starts, _runs_from(game, probes, starts.costs, owners.tolist(), allowance)])
+    return found
+
+
+def _runs_from(
+    game: Game,
+    starts: Sequence[Probe],
+    spent: Floats,
+    victims: list[int],
+    allowance: float,
+    are_at_victims: bool = False,
+) -> Ambushes:
+    """With what is left of a move, and by no stairs, since those may go only one way."""
+    scene = each_floor(game.battle.scene, lambda floor: replace(floor, landings=()))
+    game, runners = with_strangers(game, starts, scene)
+    opened, first, found = (
+        {name: one.among(one.battle.layout.unlatched) for name, one in game.floors.items()},
+        first_cells(game),
+        [],
+    )
+    for runner, cost, victim in progress.counted(
+        "looking for ambushes", list(zip(runners, spent, victims, strict=True))
+    ):
+        there = opened[runner.floor]
+        runner = there.twin(runner)
+        cells, costs = there.reach(replace(runner, settings=runner.settings._replace(allowance=allowance - cost)))
+        is_in_reach = np.full(len(cells), not are_at_victims or there.battle.height_gaps(runner)[victim] <= 1)
+        found.append(
+            Ambushes(cells + first[runner.floor], costs + cost, np.full(len(cells), victim)).subset(is_in_reach)
+        )
     return _joined(found)
 
 

@@ -10,7 +10,9 @@ import shapely
 from converter import progress
 from converter.engine.battle import Battle
 from converter.engine.movement import FREE_RISE_CELLS
-from converter.engine.survey.chokepoints import Choke, Crossing, Floor
+from converter.engine.stairs import cells_of_landing
+from converter.engine.survey.chokepoints import Choke, Crossing
+from converter.engine.survey.network import NO_LINKS, Floor, Network
 from converter.geometry import Bools, Floats, Ints, components, distinct, least_of_each, norm
 from converter.raster.placement import cells_of_lights, vantage_cell
 
@@ -31,28 +33,28 @@ class _Passages(NamedTuple):
     middles: Ints
 
 
-def busiest_passages(floor: Floor, battle: Battle, most: int) -> list[Choke]:
+def busiest_passages(floor: Floor, most: int) -> list[Choke]:
     """The busiest first."""
-    is_open = _open_floor(floor)
+    battle, network, is_open = floor.battle, Network([floor], NO_LINKS), _open_floor(floor)
     cells = np.flatnonzero(is_open)
-    room = _joined(floor, cells, is_open[floor.ahead[cells]])
+    room = _joined(network, cells, is_open[floor.ahead[cells]])
     nearest, steps = _nearest_of(floor, cells)
-    passages = _passages(floor, room, nearest, steps)
+    passages = _passages(network, room, nearest, steps)
     if not len(passages.starts):
         return []
     traffic = _traffic(floor, battle, np.where(nearest >= 0, room[nearest], -1), passages)
     if (is_lit := _are_lit(floor, battle, passages.middles)).mean() >= _LIT_THROUGHOUT_SHARE:
-        traffic[~is_lit & ~np.isin(passages.middles, list(floor.beside(list(floor.doorways))))] *= _BARE_ROOM_WEIGHT
+        traffic[~is_lit & ~np.isin(passages.middles, list(network.beside(list(floor.doorways))))] *= _BARE_ROOM_WEIGHT
     chokes: list[Choke] = []
     named: set[int] = set()
     for index in np.argsort(-traffic, kind="stable")[: most * _TRIED_FOR_EACH]:
         if len(chokes) == most or not traffic[index]:
             break
         ends = passages.starts[[index]], passages.ends[[index]]
-        found = Crossing(floor, *ends, _LEAST_DETOUR_CELLS).chokes()
+        found = Crossing(network, *ends, _LEAST_DETOUR_CELLS).chokes()
         if fresh := [choke for choke in found if named.isdisjoint(choke.cells) and not _skirts_the_rim(floor, choke)]:
             chokes.append(max(fresh, key=lambda choke: (bool(choke.door), len(choke.gates))))
-            named |= floor.beside(chokes[-1].cells)
+            named |= network.beside(chokes[-1].cells)
     return chokes
 
 
@@ -83,10 +85,10 @@ def _open_floor(floor: Floor) -> Bools:
     return np.append(is_open, False)
 
 
-def _joined(floor: Floor, cells: Ints, joins: Bools) -> Ints:
+def _joined(network: Network, cells: Ints, joins: Bools) -> Ints:
     """For every cell its part's lowest, where `joins` says which neighbours some cells are joined to."""
     which, direction = np.nonzero(joins[:, : joins.shape[1] // 2])
-    return components(len(floor.ahead), cells[which], floor.ahead[cells[which], direction].astype(np.int64))
+    return components(len(network.ahead), cells[which], network.ahead[cells[which], direction].astype(np.int64))
 
 
 def _nearest_of(floor: Floor, frontier: Ints) -> tuple[Ints, Ints]:
@@ -102,16 +104,18 @@ def _nearest_of(floor: Floor, frontier: Ints) -> tuple[Ints, Ints]:
     return nearest, steps
 
 
-def _passages(floor: Floor, room: Ints, nearest: Ints, steps: Ints) -> _Passages:
+def _passages(network: Network, room: Ints, nearest: Ints, steps: Ints) -> _Passages:
     """The shortest across each stretch of border between the cells that belong to two rooms."""
     owner = np.where(nearest >= 0, room[nearest], -1).astype(np.int32)
-    here, direction = np.nonzero(np.isfinite(floor.price) & (owner[:, None] > owner[floor.ahead]))
-    there = floor.ahead[here, direction]
+    here, direction = np.nonzero(np.isfinite(network.price) & (owner[:, None] > owner[network.ahead]))
+    there = network.ahead[here, direction]
     here, there = here[owner[there] >= 0], there[owner[there] >= 0]
     cells = distinct(np.concatenate([here, there]))
-    stretch = _joined(floor, cells, floor.only(cells)[floor.ahead[cells]] & np.isfinite(floor.price[cells]))
+    stretch = _joined(network, cells, network.only(cells)[network.ahead[cells]] & np.isfinite(network.price[cells]))
     kinds = np.unique(np.array([owner[here], owner[there], stretch[here]]), axis=1, return_inverse=True)[1].ravel()
-    lengths = steps[here] + steps[there] + norm(floor.grid.centres(nearest[here]) - floor.grid.centres(nearest[there]))
+    lengths = (
+        steps[here] + steps[there] + norm(network.grid.centres(nearest[here]) - network.grid.centres(nearest[there]))
+    )
     best = least_of_each(kinds, lengths) if len(kinds) else kinds
     return _Passages(nearest[here[best]], nearest[there[best]], lengths[best] / 2, here[best])
 
@@ -157,7 +161,9 @@ def _signs_of_life(floor: Floor, battle: Battle) -> list[int]:
     """Cells that are part of the map as it is played, and not of the rock between its rooms."""
     likeliest = floor.grid.index_of(vantage_cell(battle.layout.raster, battle.scene.lights))
     lit = cells_of_lights(floor.grid, battle.scene.lights)
-    return [likeliest, *lit.tolist(), *battle.occupied[0].tolist(), *floor.doorways]
+    stood_on = [cell for one in battle.creatures if not (one.synthetic or one.visits) for cell in battle.cells_of(one)]
+    landings = [cell for one in battle.scene.landings for cell in battle.layout.kept(cells_of_landing, one)]
+    return [likeliest, *lit.tolist(), *stood_on, *landings, *floor.doorways]
 
 
 def _cheapest_tree(links: dict[int, list[tuple[int, float]]], start: int) -> list[tuple[int, int]]:

@@ -1,0 +1,184 @@
+"""Straight lines from one floor to another, for sight and for light.
+
+A line must pass each floor's level in open air, and each floor's walls judge the piece of it that is in their storey.
+One that only touches an edge or a wall is stopped.
+"""
+
+import math
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from converter.engine.battle import Battle
+from converter.engine.sight.walls import Obstruction, SightWalls
+from converter.geometry import Bools, Floats, Ints, distance_to, meeting_point, norm
+from converter.geometry.rays import Rays, cast, comes_between, in_wedges, shares_at
+from converter.raster.ground import air_of
+from converter.raster.layout import Layout
+
+_TOUCH_CELLS = 1e-7  # more than rounding moves a line, and less than a point is nudged off a wall
+_HEADROOM_CELLS = 1e-3
+_ON_A_WALL_CELLS = 1e-6
+
+
+class Storey(NamedTuple):
+    """The space from a floor up to the next. Heights are the building's."""
+
+    floor: str
+    level: float
+    span: tuple[float, float]  # the lowest storey has no bottom, and the highest no top
+    air: BaseGeometry
+
+    def holding(self, heads: Floats) -> Floats:
+        """Rows of `[x, y, height above this floor]` at the building's heights, and within this storey."""
+        heights = np.clip(heads[:, 2] + self.level, self.span[0] + _HEADROOM_CELLS, self.span[1] - _HEADROOM_CELLS)
+        return np.column_stack([heads[:, :2], heights])
+
+
+class Lines(NamedTuple):
+    """From a few hubs to many tips. Each is a row `[x, y, height in the building]`."""
+
+    hubs: Floats
+    hub: Ints  # of each line
+    tips: Floats
+    are_inward: bool = False  # whether it is the tips that look
+    are_light: bool = False  # which shines on both sides of a wall that its source is on
+
+    def subset(self, chosen: Ints | Bools) -> "Lines":
+        return self._replace(hub=self.hub[chosen], tips=self.tips[chosen])
+
+    def at_height(self, height: float) -> Floats:
+        """Rows of `[x, y]`."""
+        starts = self.hubs[self.hub] if len(self.hubs) > 1 else self.hubs
+        along = self.tips - starts
+        return np.asarray(starts[:, :2] + along[:, :2] * ((height - starts[:, 2]) / along[:, 2])[:, None])
+
+
+WallsOf = Callable[[str], SightWalls]  # by the name of a floor
+
+
+class Shaft(NamedTuple):
+    """The storeys from one floor to another, in that order."""
+
+    storeys: Sequence[Storey]
+
+    @property
+    def openings(self) -> list[Storey]:
+        """Those whose floors a line must pass through."""
+        return list(self.storeys[1:] if self.storeys[0].level < self.storeys[-1].level else self.storeys[:-1])
+
+    def reversed(self) -> "Shaft":
+        return Shaft(self.storeys[::-1])
+
+    def lines(self, hubs: Floats, tips: Floats, hub: Ints | None = None) -> Lines:
+        """From heads on its first floor to heads on its last, whose heights count from those floors."""
+        hub = np.zeros(len(tips), dtype=np.int64) if hub is None else hub
+        return Lines(self.storeys[0].holding(hubs), hub, self.storeys[-1].holding(tips))
+
+    def are_open(self, lines: Lines, walls_of: WallsOf, heeds_walls: Bools | None = None) -> Bools:
+        """Whether each gets through. `heeds_walls` is by hub."""
+        live = np.arange(len(lines.hub))
+        for storey in self.openings:
+            live = live[_are_in(storey.air, lines.subset(live).at_height(storey.level))]
+        is_open = np.zeros(len(lines.hub), dtype=bool)
+        is_open[live] = True
+        live = live if heeds_walls is None else live[heeds_walls[lines.hub[live]]]
+        for storey in self.storeys:
+            if len(live := live[is_open[live]]):
+                is_open[live] = _stopping(storey, walls_of(storey.floor), lines.subset(live)) < 0
+        return is_open
+
+    def obstruction(self, line: Lines, walls_of: WallsOf) -> Obstruction | None:
+        """For one line: a floor that it meets, or else the wall that stops it first."""
+        for storey in self.openings:
+            if not _are_in(storey.air, at := line.at_height(storey.level))[0]:
+                return Obstruction(None, "floor", at[0], storey.floor)
+        for storey in self.storeys:
+            if found := _first_met(storey, walls_of(storey.floor), line):
+                return found
+        return None
+
+
+def shafts_from(battle: Battle, battles: Collection[Battle]) -> dict[str, Shaft]:
+    """To each floor at another height, by its name. `battles` are those of all the floors, from the lowest."""
+    if len(levels := sorted({one.scene.floor_elevation for one in battles})) < 2:
+        return {}
+    spans = dict(zip(levels, pairwise([-math.inf, *levels[1:], math.inf]), strict=True))
+
+    def storey_of(one: Battle) -> Storey:
+        level = one.scene.floor_elevation
+        return Storey(one.scene.floor, level, spans[level], one.layout.kept(_open_air))
+
+    start, storeys, shafts = storey_of(battle), list(map(storey_of, battles)), {}
+    for end in storeys:
+        low, high = sorted((start.level, end.level))
+        if low < high:
+            between = [one for one in storeys if low < one.level < high]
+            shafts[end.floor] = Shaft([start, *(between if start.level == low else between[::-1]), end])
+    return shafts
+
+
+def open_shafts(battle: Battle, battles: Collection[Battle]) -> dict[str, Shaft]:
+    """Those that no floor shuts altogether."""
+    shafts = shafts_from(battle, battles).items()
+    return {floor: shaft for floor, shaft in shafts if not any(one.air.is_empty for one in shaft.openings)}
+
+
+def _open_air(layout: Layout) -> BaseGeometry:
+    """Less its very edge."""
+    air = air_of(layout.ground.areas).buffer(-_TOUCH_CELLS, join_style="mitre")
+    shapely.prepare(air)
+    return air
+
+
+def _are_in(air: BaseGeometry, points: Floats) -> Bools:
+    (left, top, right, bottom), (x, y) = air.bounds, points.T
+    inside: Bools = (x > left) & (x < right) & (y > top) & (y < bottom)  # far quicker than the exact test
+    inside[inside] = shapely.contains_xy(air, x[inside], y[inside])
+    return inside
+
+
+def _stopping(storey: Storey, walls: SightWalls, lines: Lines) -> Ints:
+    """For each line a wall of this storey that stops it, or -1."""
+    hubs, lets_by = lines.hubs[:, :2], partial(_lets_by, storey, walls, lines)
+    rays = Rays.between(hubs, lines.hub, lines.tips)
+    blockers = walls.all._replace(side_stopped=-walls.all.side_stopped) if lines.are_inward else walls.all
+    if len(hubs) == 1:
+        return cast(rays, blockers, _TOUCH_CELLS, lets_by)
+    reach = np.zeros((len(hubs), 1))
+    np.maximum.at(reach[:, 0], lines.hub, np.hypot(rays.dx, rays.dy))
+    near = walls.barriers.tree.query(shapely.box(*(hubs - reach).T, *(hubs + reach).T))
+    return cast(rays, blockers, _TOUCH_CELLS, lets_by, in_wedges(rays, blockers, *near))
+
+
+def _lets_by(storey: Storey, walls: SightWalls, lines: Lines, line: Ints, wall: Ints) -> Bools:
+    """For pairs that meet on the plan."""
+    hubs, tips, (a, b) = lines.hubs[lines.hub[line]], lines.tips[line], np.hsplit(walls.all.segments[wall], 2)
+    at, spans = hubs[:, :2], walls.spans[wall] + storey.level
+    spans = np.column_stack([np.maximum(spans[:, 0], storey.span[0]), np.minimum(spans[:, 1], storey.span[1])])
+    shares = shares_at(tips[:, :2] - at, a - at, b - at)
+    meets = comes_between(hubs[:, 2], tips[:, 2], shares, spans) & (spans[:, 0] <= spans[:, 1])
+    if len(walls.ranged):
+        meets &= walls.are_opaque(wall, tips[:, :2] if lines.are_inward else at)
+    if lines.are_light:
+        meets &= distance_to(at, a, b) >= _ON_A_WALL_CELLS
+    return np.asarray(~meets)
+
+
+def _first_met(storey: Storey, walls: SightWalls, line: Lines) -> Obstruction | None:
+    """What stops a line may not be the nearest wall, so it is cut short there and cast again."""
+    found, (start,) = None, line.hubs
+    while (wall := int(_stopping(storey, walls, line)[0])) >= 0:
+        (end,) = line.tips
+        at = meeting_point(start[:2], end[:2], walls.all.segments[wall])
+        found = walls.obstruction(wall, at)._replace(floor=storey.floor)
+        length, shorter = norm(end[:2] - start[:2]), norm(at - start[:2]) - _HEADROOM_CELLS
+        if not 0 < shorter < length:
+            break
+        line = line._replace(tips=(start + (end - start) * shorter / length)[None])
+    return found

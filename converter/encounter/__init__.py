@@ -87,6 +87,8 @@ class Encounter:
         with self._blamed():
             other._history, other._undone = [opened_on(self.whole_scene, name)], []
         other.layers = self.layers
+        if self.setup.players:  # what is secret does not depend on the floor that is on top
+            other._players_copy = other.whole_scene, self.players_copy.opened_on(other.whole_scene.floor)
         return other
 
     def share_layers(self, other: "Encounter") -> None:

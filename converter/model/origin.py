@@ -65,3 +65,4 @@ class Origin:
     # Of a players' copy
     for_players: bool = False  # its secrets are gone, and no writer may bring them back from `foundry`
     source_ids: Mapping[str, str] = field(default_factory=dict)  # of its tokens, which are numbered anew
+    source_floor: str = ""  # the name that its floor has in the source, where floors have gone and that has changed

@@ -109,7 +109,7 @@ def render(
     if isinstance(subject, Board) and subject.players_copy and writer.for_players(None):
         subject = subject.players_copy()
     board = cache(lambda: subject if isinstance(subject, Board) else subject.board())
-    if isinstance(subject, Board) or (subject.setup.players and subject.players_copy.part):
+    if isinstance(subject, Board) or (subject.setup.players and subject.players_copy.parts):
         request = Request(board().scene, board().rules, board, lambda: board().bridges, options, stem)
     else:
         scene, rules, bridges_of = subject.scene, subject.setup.rule_set.in_force, subject.layers.bridges

@@ -53,7 +53,8 @@ def digest_of_job(job: Job) -> str:
 def digest_of_scene(document: Document) -> str:
     """A pack's or a zip's scene counts alone, without the others."""
     content = document.record or (document.data and digest_of_data(document.data)) or document.file
-    return digest_of(content, document.file and document.file.name, document.stem, document.actors, document.warnings)
+    beside = document.actors, document.scene_names, document.warnings
+    return digest_of(content, document.file and document.file.name, document.stem, *beside)
 
 
 class NotesDigests:

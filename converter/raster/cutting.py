@@ -13,6 +13,7 @@ from shapely.geometry.base import BaseGeometry
 from converter.geometry import lines_from
 from converter.geometry.polygons import areas_of, shape_of, with_regions_cut
 from converter.model.board import DARK, OPEN, TOO_FAR, UNSEEN, Board, BoardToken, Edge, Line, Part, Trace
+from converter.model.building import floors_of, joined, opened_on
 from converter.model.cells import Cell
 from converter.model.lighting import Light
 from converter.model.scene import Area, Scene, Wall
@@ -23,8 +24,27 @@ _ON_THE_EDGE_CELLS = 1e-4  # a wall that bounds the part belongs to it
 _SHORTEST_CELLS = 1e-3  # less is the tip of a wall that lies outside
 
 
+def building_cut_to(board: Board, scene: Scene, parts: Mapping[str, Part]) -> Board:
+    """Every floor to its part, with `scene` in place of the board's own."""
+    floors, last_band = {floor.floor: floor for floor in floors_of(scene)}, len(board.rules.bands) - 1
+    cut = [
+        cut_to(replace(one, scene=floors[one.scene.floor]), parts[one.scene.floor]) for one in (board, *board.floors)
+    ]
+    building = joined(cut[0].scene, (one.scene for one in cut[1:]))
+
+    def cut_elsewhere(placed: BoardToken) -> BoardToken:
+        maps = {name: _with_maps_cut(there, parts[name], last_band) for name, there in placed.elsewhere.items()}
+        return replace(placed, elsewhere=maps)
+
+    top, *others = (
+        replace(one, scene=opened_on(building, one.scene.floor), tokens=tuple(map(cut_elsewhere, one.tokens)))
+        for one in cut
+    )
+    return replace(top, floors=tuple(others))
+
+
 def cut_to(board: Board, part: Part) -> Board:
-    """Its tokens all stay, and its answers are still those of the whole map."""
+    """The floor on top. Its tokens and landings all stay, and its answers are still those of the whole map."""
     scene, grid = board.scene, board.grid
     within, cells = (
         shape.buffer(_ON_THE_EDGE_CELLS, join_style="mitre") for shape in (part.shape, grid.shape_where(part.cells))

@@ -1,7 +1,10 @@
 """What a search comes upon: the scenes in one pack or one file, and whatever else is there."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
@@ -26,6 +29,8 @@ from converter.sources.packs import (
 )
 
 BEFORE_FLOOR = " - "  # in the name of the output for one floor of a building
+
+_SCENE_ID = re.compile(r"\.(\w+)\.Region\.")  # in a teleport's target
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,13 +85,20 @@ class Whereabouts(NamedTuple):
 def scenes_in_pack(entry: Entry, place: Whereabouts) -> Iterator[Discovery]:
     pack = open_pack(entry, SCENES)
     place = place._replace(foundry_folders=pack.folders() or place.foundry_folders)
+
+    @cache
+    def name_of(scene_id: str) -> str:
+        with suppress(InputError):  # its own turn tells of that
+            return text_in(pack.record(scene_id), "name") if scene_id in pack.index else ""
+        return ""
+
     for record_id in pack.index:
         try:
             record = pack.record(record_id)
         except InputError as error:
             yield Failed(entry.label, error)
         else:
-            yield from _scenes_in_record(record, entry, place, pack.warnings(record_id), pack.is_sorted)
+            yield from _scenes_in_record(record, entry, place, pack.warnings(record_id), pack.is_sorted, name_of)
 
 
 def scenes_in_file(document: Document, file: Entry, folder: Entry, place: Whereabouts) -> Iterator[Discovery]:
@@ -135,16 +147,25 @@ def _is_map(document: Document) -> bool:
 
 
 def _scenes_in_record(
-    record: Record, file: Entry, place: Whereabouts, warnings: tuple[Notice, ...] = (), is_scene: bool = False
+    record: Record,
+    file: Entry,
+    place: Whereabouts,
+    warnings: tuple[Notice, ...] = (),
+    is_scene: bool = False,
+    name_of: Callable[[str], str] = lambda _: "",
 ) -> Iterator[Discovery]:
     """What is filed as a scene counts as one however it looks, so that a mangled one fails and is not lost."""
     adventure = record if is_adventure(record) else None
     is_scene = is_scene or (adventure is not None and "_id" in adventure)
-    for scene in records_under(record, "scenes") if adventure else [record]:
+    scenes = records_under(record, "scenes") if adventure else [record]
+    names = {text_in(scene, "_id"): text_in(scene, "name") for scene in scenes}
+    for scene in scenes:
         name = encodable(text_in(scene, "name") or text_in(scene, "_id") or "Scene")
         document = Document(f"{file.label} ({name})", name, file.path, place.root, record=scene, warnings=warnings)
         if is_scene or _is_map(document):
             document.actors = place.actors.of_tokens(scene, adventure)
+            led_to = sorted(set(_SCENE_ID.findall(str(scene.get("regions")))))
+            document.scene_names = {one: encodable(names.get(one) or name_of(one)) for one in led_to}
             document.filed_under = _filing(record, place.foundry_folders)
             if adventure:
                 document.filed_under += _filing(scene, by_id(records_under(adventure, "folders")))

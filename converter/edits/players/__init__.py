@@ -1,9 +1,10 @@
 """The changes that make a scene fit for players. `encounter.revealing` decides how much of it they are shown."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from converter.model.building import all_tokens, each_floor
 from converter.model.notices import kind_of
 from converter.model.scene import Scene, Token
 
@@ -17,7 +18,7 @@ def party_of(tokens: Sequence[Token]) -> list[Token]:
 
 
 def without_hidden(scene: Scene) -> Scene:
-    """What is marked as hidden goes, with the warnings, the areas' names and the GM's name for the scene."""
+    """What is marked as hidden on a floor goes, with the warnings, the areas' names and the GM's name for the scene."""
     return replace(
         scene,
         name=scene.source.players_name or scene.name,
@@ -31,11 +32,12 @@ def without_hidden(scene: Scene) -> Scene:
     )
 
 
-def with_only_tokens(scene: Scene, shown: Sequence[Token]) -> Scene:
+def with_only_tokens(scene: Scene, ids: Collection[str]) -> Scene:
     """Only the party keeps its stats and moves.
 
     Ids and names that we numbered are numbered again, or they would show a gap where another token was.
     """
+    shown = [token for token in all_tokens(scene) if token.id in ids]
     party, tokens = {token.id for token in party_of(shown)}, dict[str, Token]()
     for number, token in enumerate(shown, 1):
         is_nameless = _NUMBERED_NAME.fullmatch(token.name) or token.is_nameless_to_players
@@ -45,12 +47,17 @@ def with_only_tokens(scene: Scene, shown: Sequence[Token]) -> Scene:
             stats=token.stats if token.id in party else {},
             light=None if token.light and token.light.hidden else token.light,
         )
-    return replace(
-        scene,
-        tokens=tuple(tokens.values()),
-        moves=tuple(move._replace(figure=tokens[move.figure].id) for move in scene.moves if move.figure in party),
-        origin=replace(scene.origin, source_ids={token.id: source_id for source_id, token in tokens.items()}),
-    )
+    source_ids = {token.id: source_id for source_id, token in tokens.items()}
+
+    def renumbered(floor: Scene) -> Scene:
+        return replace(
+            floor,
+            tokens=tuple(tokens[token.id] for token in floor.tokens if token.id in tokens),
+            moves=tuple(move._replace(figure=tokens[move.figure].id) for move in floor.moves if move.figure in party),
+            origin=replace(floor.origin, source_ids=source_ids),
+        )
+
+    return each_floor(scene, renumbered)
 
 
 def with_known_doors(scene: Scene, *, open: bool) -> Scene:

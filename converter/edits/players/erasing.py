@@ -1,6 +1,6 @@
 """The map as it would have been drawn without its secret rooms."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
 
@@ -12,6 +12,7 @@ from converter.edits.players.secret_rooms import (
     BESIDE_CELLS,
     FINEST_CELLS,
     ON_CELLS,
+    PAINTED_WALL_CELLS,
     TOUCHING_CELLS,
     SecretRooms,
     hides,
@@ -20,14 +21,15 @@ from converter.edits.players.secret_rooms import (
     shares_of_the_rim,
 )
 from converter.geometry import lines_from, segments_of
-from converter.geometry.polygons import areas_of, polygons_in, shape_of, with_regions_cut
-from converter.model.scene import Area, Scene, Wall
+from converter.geometry.polygons import areas_of, filled, polygons_in, shape_of, with_regions_cut
+from converter.model.scene import Area, Landing, Scene, Wall
+from converter.raster.ground import air_of
 
 _LONGEST_STUB_CELLS = 0.5
 
 
 def without_rooms(scene: Scene, rooms: SecretRooms) -> Scene:
-    """Nothing marks their place: it is empty like the void round a map, or rock where they were cut into rock."""
+    """Nothing marks their place: it is empty like the void round a map, or the rock or open air round it."""
     within, known = (
         shape.buffer(cells, join_style="mitre")
         for shape, cells in ((rooms.shape, ON_CELLS), (rooms.known, 2 * ON_CELLS))
@@ -35,7 +37,7 @@ def without_rooms(scene: Scene, rooms: SecretRooms) -> Scene:
     gone, inner = within - known, shapely.box(*scene.extent).buffer(-BESIDE_CELLS)
     shapely.prepare([gone, known])
     areas = [part for area in scene.areas for part in _area_outside(area, rooms.shape, within & inner)]
-    areas = _filled_with_rock(areas, rooms.shape, inner)
+    areas = _filled_with_air(_filled_with_rock(areas, rooms.shape, inner), rooms, shapely.box(*scene.extent))
     return replace(
         scene,
         walls=_without_doors_in(_walls_outside((*scene.walls, *rooms.added_doors), gone, known), rock_of(areas)),
@@ -44,8 +46,14 @@ def without_rooms(scene: Scene, rooms: SecretRooms) -> Scene:
         lighting=with_regions_cut(scene.lighting, lambda area: _area_outside(area, rooms.shape, within & inner)),
         light_walls=tuple(_walls_outside(scene.light_walls, gone, known)),
         tokens=tuple(one for one in scene.tokens if one.side == "friendly" or not shapely.intersects_xy(gone, *one.at)),
+        landings=tuple(one for one in scene.landings if not _is_mostly_in(gone, one)),
         veil=tuple(_veil_areas(rooms.veil, scene)),
     )
+
+
+def _is_mostly_in(shape: BaseGeometry, landing: Landing) -> bool:
+    whole = filled(landing.points, landing.holes)[0]
+    return bool((whole & shape).area > whole.area / 2 if whole else shapely.intersects_xy(shape, *landing.middle))
 
 
 def _veil_areas(veil: BaseGeometry, scene: Scene) -> Iterator[Area]:
@@ -98,15 +106,30 @@ def _filled_with_rock(areas: list[Area], rooms: BaseGeometry, inner: BaseGeometr
     caves = [
         one for one in polygons_in(rooms) if 2 * (one.boundary & inner & rock).length > (one.boundary & inner).length
     ]
-    filling = shapely.union_all(caves)
-    merged = [area for area in areas if is_rock(area) and shapely.dwithin(shape_of(area), filling, BESIDE_CELLS)]
+    return _merged(areas, is_rock, shapely.union_all(caves), Area("obstacle"))
+
+
+def _filled_with_air(areas: list[Area], rooms: SecretRooms, extent: BaseGeometry) -> list[Area]:
+    """A room's floor would be left jutting out where its outer walls have gone, with the ledge that they stood on."""
+    if not any(area.air for area in areas):
+        return areas
+    air, pieces = air_of(areas), []
+    for room in polygons_in(rooms.shape):
+        reach = polygons_in((room.buffer(PAINTED_WALL_CELLS, join_style="mitre") & extent) - rooms.known)
+        pieces += [one for one in reach if (one & room).area > BESIDE_CELLS and (one & air).area > BESIDE_CELLS]
+    return _merged(areas, lambda area: area.air, shapely.union_all(pieces), Area("impassable", air=True))
+
+
+def _merged(areas: list[Area], is_alike: Callable[[Area], bool], filling: BaseGeometry, like: Area) -> list[Area]:
+    """With a shape made one with the like areas that it touches."""
+    merged = [area for area in areas if is_alike(area) and shapely.dwithin(shape_of(area), filling, BESIDE_CELLS)]
     if not merged:
         return areas
     # Grown and shrunk again, so that no crack is left where the two were rounded differently.
     whole = shapely.union_all([filling, *map(shape_of, merged)]).buffer(ON_CELLS, join_style="mitre")
-    solid = _areas_like(Area("obstacle"), whole.buffer(-ON_CELLS, join_style="mitre"))
+    joined = _areas_like(like, whole.buffer(-ON_CELLS, join_style="mitre"))
     first = areas.index(merged[0])
-    return [*areas[:first], *solid, *(area for area in areas[first:] if area not in merged)]
+    return [*areas[:first], *joined, *(area for area in areas[first:] if area not in merged)]
 
 
 def _areas_like(area: Area, shape: BaseGeometry) -> list[Area]:

@@ -1,19 +1,35 @@
-"""Finding what lies behind secret doors.
+"""Finding what lies behind secret doors and secret stairs.
 
-Walls and doors cut the map into spaces. A pit or a low wall can be crossed, and divides nothing.
+Walls and doors cut each floor into spaces. A pit or a low wall can be crossed, and divides nothing.
+Ordinary doors join spaces into parts, and stairs and secret doors lead from part to part.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from shapely.geometry.base import BaseGeometry
 
-from converter.geometry import Bools, Floats, Ints, components, least_of_each, lines_from, norm, segments_of, sides_of
-from converter.geometry.polygons import shape_of
-from converter.model.scene import Area, Scene, Side, Wall
+from converter.geometry import (
+    Bools,
+    Floats,
+    Ints,
+    components,
+    distinct,
+    least_of_each,
+    led_to,
+    lines_from,
+    norm,
+    segments_of,
+    sides_of,
+)
+from converter.geometry.polygons import filled, shape_of
+from converter.model.building import floors_of
+from converter.model.cells import Box
+from converter.model.scene import Area, Landing, Scene, Side, Wall
 from converter.model.units import HEAD_FT
 from converter.raster import all_shut
 from converter.raster.ground import ground_of
@@ -28,7 +44,7 @@ LARGEST_FURNITURE_CELLS = 5  # of area; any more could hide a closet
 ON_CELLS = 1e-5
 BESIDE_CELLS = 1e-3
 TOUCHING_CELLS = 0.05
-_PAINTED_WALL_CELLS = 0.75  # as far as a wall and its shadow reach in the art
+PAINTED_WALL_CELLS = 0.75  # as far as a wall and its shadow reach in the art
 _DEEPEST_DOORWAY_CELLS = 0.75  # on one side of its door
 _LEAST_SHARE_OF_THE_MAP = 0.1  # for a space without doors that players are taken to start in
 
@@ -43,19 +59,130 @@ class SecretRooms(NamedTuple):
         return self._replace(shape=self.shape - seen, known=self.known | seen, veil=self.veil - seen)
 
 
-def secret_rooms(scene: Scene) -> SecretRooms | None:
-    """None where no secret door hides anything."""
-    if not (doors := list(filter(hides, scene.walls))):
-        return None
-    added = tuple(_across_doorway_mouths(doors, rock_of(scene.areas)))
-    walls = _with_gaps_closed(scene, added)
-    dividers = segments_of([wall for wall in walls if _divides(wall, HEAD_FT / scene.cell_ft)])
-    lines = lines_from(np.vstack([dividers, sides_of(scene.extent)]))
-    spaces = shapely.get_parts(shapely.polygonize([shapely.union_all(lines, grid_size=FINEST_CELLS)]))
-    is_known, is_hidden, is_outside = _known_hidden_and_outside(scene, spaces, walls)
-    if not is_hidden.any():
-        return None
+class Secrets(NamedTuple):
+    rooms: dict[str, SecretRooms]  # by floor
+    floors: set[str]  # those that only a secret way leads to
 
+
+class _Plan:
+    """One floor's spaces. A part has the number of its first space."""
+
+    def __init__(self, floor: Scene) -> None:
+        self.floor = floor
+        self.added_doors = tuple(_across_doorway_mouths(list(filter(hides, floor.walls)), rock_of(floor.areas)))
+        walls = _with_gaps_closed(floor, self.added_doors)
+        dividers = segments_of([wall for wall in walls if _divides(wall, HEAD_FT / floor.cell_ft)])
+        lines = lines_from(np.vstack([dividers, sides_of(floor.extent)]))
+        self.spaces: Shapes = shapely.get_parts(shapely.polygonize([shapely.union_all(lines, grid_size=FINEST_CELLS)]))
+        self._tree = shapely.STRtree(self.spaces)
+        doors = [wall for wall in walls if wall.is_door and wall.a != wall.b]
+        sides, is_secret = _sides_of(doors, self._tree), np.array(list(map(hides, doors)), dtype=bool)
+        is_inner, own_doors = (sides >= 0).all(axis=0), sides.max(axis=0)[~is_secret]
+        self.part = components(len(self.spaces), *sides[:, is_inner & ~is_secret])
+        self.secret_links, self._at_secret_doors = self.part[sides[:, is_inner & is_secret]], sides[:, is_secret]
+        self.door_counts = self.in_each_part(own_doors[own_doors >= 0])
+        floor_areas = self.in_each_part(np.arange(len(self.spaces)), _floor_areas(self.spaces, floor.areas))
+        # The void round a dungeon may be larger than the dungeon, but has fewer doors.
+        self.weights = (floor_areas * (1 + self.door_counts)).round(3)
+
+    def in_each_part(self, space: Ints, amounts: Floats | None = None) -> Floats:
+        return np.bincount(self.part[space], amounts, minlength=len(self.spaces)).astype(float)
+
+    def spaces_of(self, side: Side) -> Ints:
+        return self._spaces_at([token.at for token in self.floor.tokens if token.side == side and not token.dead])
+
+    def spaces_under(self, landing: Landing) -> Ints:
+        """By the centres of its cells, since a carelessly drawn one reaches a little way through a wall."""
+        grid, shape = self.floor.grid, filled(landing.points, landing.holes)[0] or shapely.Point(landing.middle)
+        centres = grid.centres(grid.cells_in(grid.window(Box(*shape.bounds))).ravel())
+        inside = centres[shapely.contains_xy(shape, *centres.T)]
+        places = inside if len(inside) else shapely.get_coordinates(shape.point_on_surface())
+        return distinct(self._spaces_at(places))
+
+    def outside_among(self, is_known: Bools) -> Bools:
+        """What a front door opens on. It may be mere void, from which a room's outer walls would give it away."""
+        stairs = (self.spaces_under(one) for one in self.floor.landings if not (one.secret or one.way_out))
+        used = np.concatenate([self.spaces_of("friendly"), self._at_secret_doors.ravel(), *stairs])
+        is_in_use = np.isin(np.arange(len(self.spaces)), used)
+        return is_known & ~is_in_use & (shares_of_the_rim(self.spaces, self.floor) > 0.5)
+
+    def _spaces_at(self, places: ArrayLike) -> Ints:
+        points = standing_points(np.reshape(places, (-1, 2)), self.floor.extent)
+        return np.asarray(self._tree.query(np.asarray(shapely.points(points)), "within")[1])
+
+
+def secrets_of(scene: Scene) -> Secrets:
+    """Players know what ordinary ways lead to from the party or, where it has no way in, from the likeliest start."""
+    floors = floors_of(scene)
+    if not any(any(map(hides, floor.walls)) or any(one.secret for one in floor.landings) for floor in floors):
+        return Secrets({}, set())
+    plans = [_Plan(floor) for floor in floors if floor.landings or any(map(hides, floor.walls))]
+    firsts = np.cumsum([0, *(len(plan.spaces) for plan in plans)])  # parts are numbered through the building
+    floor = np.repeat(np.arange(len(plans)), np.diff(firsts))
+    stairs, secret_stairs = _links_by_stairs(plans, firsts)
+    doors = np.hstack([plan.secret_links + first for plan, first in zip(plans, firsts, strict=False)])
+    links = np.hstack([stairs, secret_stairs, doors, doors[::-1]])
+    links = links[:, links[0] != links[1]]
+    has_party = np.concatenate([plan.in_each_part(plan.spaces_of("friendly")) > 0 for plan in plans])
+    has_doors = np.concatenate([plan.door_counts > 0 for plan in plans])
+    is_large = np.concatenate([plan.weights >= _LEAST_SHARE_OF_THE_MAP * plan.weights.max() for plan in plans])
+    cluster, every_flight = components(len(floor), *links), np.hstack([stairs, secret_stairs])
+    may_be_a_start = has_party | has_doors | is_large | np.isin(cluster, cluster[every_flight])
+    is_known, is_hidden = _known_and_hidden(has_party, _ranks(plans, scene.floor), may_be_a_start, stairs, links)
+
+    joins_floors = np.isin(cluster, cluster[links[0, floor[links[0]] != floor[links[1]]]])
+    unentered = set(floor[is_hidden & joins_floors]) - set(floor[has_party | (is_known & joins_floors)])
+    is_known |= has_doors & ~is_hidden
+    rooms = {
+        plan.floor.floor: _rooms_of(plan, is_known[first + plan.part], is_hidden[first + plan.part])
+        for plan, first in zip(plans, firsts, strict=False)
+        if is_hidden[first + plan.part].any()
+    }
+    return Secrets(rooms, {plans[index].floor.floor for index in unentered})
+
+
+def _links_by_stairs(plans: Sequence[_Plan], firsts: Ints) -> tuple[Ints, Ints]:
+    """The ordinary ones and the secret, each as two rows of parts: from and to."""
+    ends = {
+        landing.id: (landing, (plan.part[plan.spaces_under(landing)] + first).tolist())
+        for plan, first in zip(plans, firsts, strict=False)
+        for landing in plan.floor.landings
+    }
+    links: dict[bool, list[tuple[int, int]]] = {False: [], True: []}
+    for landing, parts in ends.values():
+        for other, other_parts in (ends[name] for name in landing.leads_to if name in ends):
+            links[landing.secret or other.secret] += product(parts, other_parts)
+    ordinary, secret = (np.array(pairs, dtype=np.int64).reshape(-1, 2).T for pairs in links.values())
+    return ordinary, secret
+
+
+def _ranks(plans: Sequence[_Plan], opening_floor: str) -> Floats:
+    """Of each part as a place to start, from the likeliest."""
+    is_elsewhere = np.concatenate([np.full(len(plan.spaces), plan.floor.floor != opening_floor) for plan in plans])
+    weights = np.concatenate([plan.weights for plan in plans])
+    foes = np.concatenate([plan.in_each_part(plan.spaces_of("hostile")) for plan in plans])
+    left, top = shapely.bounds(np.concatenate([plan.spaces for plan in plans]))[:, :2].T
+    return np.argsort(np.lexsort((top, left, foes, -weights, is_elsewhere))).astype(float)
+
+
+def _known_and_hidden(
+    has_party: Bools, ranks: Floats, may_be_a_start: Bools, ordinary: Ints, links: Ints
+) -> tuple[Bools, Bools]:
+    """A part that no link leads to or from is neither, unless the party is there."""
+    count, starts = len(ranks), np.flatnonzero(has_party)
+    is_known, is_reached, is_linked = np.zeros(count, bool), np.zeros(count, bool), np.isin(np.arange(count), links)
+    while True:
+        is_known |= led_to(count, starts[may_be_a_start[starts]], *ordinary) & ~is_reached
+        is_reached |= led_to(count, starts, *links)
+        if not len(rest := np.flatnonzero(is_linked & ~is_reached)):
+            return is_known, is_reached & ~is_known
+        cluster = components(count, *links[:, ~is_reached[links].any(axis=0)])
+        starts = rest[least_of_each(cluster[rest], ranks[rest])]
+
+
+def _rooms_of(plan: _Plan, is_known: Bools, is_hidden: Bools) -> SecretRooms:
+    spaces, is_outside = plan.spaces, plan.outside_among(is_known)
+    is_known = is_known & ~is_outside
     # The rest is dead space: rock, pillars, the thickness of walls.
     pairs = _neighbours(spaces)
     is_dead = ~(is_known | is_hidden | is_outside)
@@ -68,8 +195,9 @@ def secret_rooms(scene: Scene) -> SecretRooms | None:
         shapely.union_all([shapely.Polygon(), *spaces[chosen]])
         for chosen in (is_gone, is_known, is_dead & _beside(is_gone, pairs), is_outside)
     )
-    painted_walls = shape.buffer(_PAINTED_WALL_CELLS, join_style="mitre") & outside
-    return SecretRooms(shape, known, shapely.union_all([shape, rock, painted_walls], grid_size=FINEST_CELLS), added)
+    painted_walls = shape.buffer(PAINTED_WALL_CELLS, join_style="mitre") & outside
+    veil = shapely.union_all([shape, rock, painted_walls], grid_size=FINEST_CELLS)
+    return SecretRooms(shape, known, veil, plan.added_doors)
 
 
 def hides(wall: Wall) -> bool:
@@ -106,44 +234,6 @@ def _normals(walls: Sequence[Wall]) -> Floats:
     along = segments[:, 2:] - segments[:, :2]
     normals: Floats = along[:, ::-1] * (1, -1) / norm(along)[:, None]
     return normals
-
-
-def _known_hidden_and_outside(scene: Scene, spaces: Shapes, walls: Sequence[Wall]) -> tuple[Bools, Bools, Bools]:
-    """Ordinary doors join spaces into parts, and secret ones join parts. Players know the party's or the likeliest.
-
-    The outside is what a front door opens on. It may be mere void, from which a room's outer walls would give it away.
-    """
-    tree, count = shapely.STRtree(spaces), len(spaces)
-    doors = [wall for wall in walls if wall.is_door and wall.a != wall.b]
-    sides, is_secret = _sides_of(doors, tree), np.array(list(map(hides, doors)))
-    is_inner = (sides >= 0).all(axis=0)
-    part = components(count, *sides[:, is_inner & ~is_secret])
-
-    def in_each_part(space: Ints, amounts: Floats | None = None) -> Floats:
-        return np.bincount(part[space], amounts, minlength=count).astype(float)
-
-    def spaces_of(side: Side) -> Ints:
-        places = np.reshape([token.at for token in scene.tokens if token.side == side and not token.dead], (-1, 2))
-        return np.asarray(tree.query(np.asarray(shapely.points(standing_points(places, scene.extent))), "within")[1])
-
-    links = part[sides[:, is_inner & is_secret]]
-    links = links[:, links[0] != links[1]]
-    cluster, is_linked = components(count, *links), np.isin(np.arange(count), links)
-    has_party = in_each_part(spaces_of("friendly")) > 0
-    own_doors = sides.max(axis=0)[~is_secret]
-    door_counts = in_each_part(own_doors[own_doors >= 0])
-    # The void round a dungeon may be larger than the dungeon, but has fewer doors.
-    weights = (in_each_part(np.arange(count), _floor_areas(spaces, scene.areas)) * (1 + door_counts)).round(3)
-    left, top = shapely.bounds(spaces)[:, :2].T
-    rank = np.argsort(np.lexsort((top, left, in_each_part(spaces_of("hostile")), -weights))).astype(float)
-    unentered = np.flatnonzero(is_linked & ~np.isin(cluster, cluster[has_party]))
-    likeliest = unentered[least_of_each(cluster[unentered], rank[unentered])] if len(unentered) else unentered
-    is_known = has_party | (~is_linked & (door_counts > 0))
-    is_known[likeliest] = ((door_counts > 0) | (weights >= _LEAST_SHARE_OF_THE_MAP * weights.max()))[likeliest]
-
-    is_in_use = np.isin(np.arange(count), [*spaces_of("friendly"), *sides[:, is_secret].flat])
-    is_outside = is_known[part] & ~is_in_use & (shares_of_the_rim(spaces, scene) > 0.5)
-    return is_known[part] & ~is_outside, (is_linked & ~is_known)[part], is_outside
 
 
 def _sides_of(doors: Sequence[Wall], spaces: shapely.STRtree) -> Ints:

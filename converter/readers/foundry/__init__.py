@@ -25,7 +25,7 @@ from converter.readers.foundry.lighting import darkvision_ft, read_lighting, rea
 from converter.readers.foundry.stairs import STAIRS_TOKEN, stored_landings
 from converter.readers.foundry.terrain import read_terrain
 
-_DECORATIONS = {"tiles": "tile", "drawings": "drawing", "notes": "note", "sounds": "sound", "templates": "template"}
+_DECORATIONS = {"drawings": "drawing", "notes": "note", "sounds": "sound", "templates": "template"}
 
 # 1 and 2 are the values up to version 0.8.
 _SENSES: dict[float, WallSight] = {
@@ -122,6 +122,7 @@ def _shares_of(top: Fields, levels: Sequence[Level]) -> list[Fields]:
     """The scene for each floor, with nulls for the others' walls and lights, so that an error still gives its place."""
     if len(levels) == 1:
         return [Fields(top.value)]
+    limits.enforce(len(list(top["tokens"])), limits.TOKENS, "tokens")
     shares = [dict(top.value) for _ in levels]
     for key, span_of, limit in (
         ("walls", wall_heights, limits.WALLS),

@@ -262,10 +262,13 @@ def regions_on(top: Fields, level: Level) -> Iterator[tuple[Fields, list[Fields]
 
 
 def behaviours_of_type(top: Fields, kind: str) -> Iterator[tuple[Fields, Fields]]:
-    """Each that is not disabled, after its region."""
+    """Each that is not disabled, after its region. We write secret stairs disabled, until they are found."""
     for region in top["regions"]:
+        is_ours = bool(region.within("flags", "vttgrid", "landing"))
         yield from (
-            (region, one) for one in region["behaviors"] if one["type"].value == kind and not one["disabled"].flag()
+            (region, one)
+            for one in region["behaviors"]
+            if one["type"].value == kind and (is_ours or not one["disabled"].flag())
         )
 
 

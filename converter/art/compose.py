@@ -1,13 +1,13 @@
 """A floor's tiles as one picture: finding their files, and choosing the picture's size."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from PIL import Image
 
@@ -18,7 +18,7 @@ from converter.art.plan import plan_cell_px
 from converter.art.veil import paint_over
 from converter.errors import InputError
 from converter.files.finding import Finder
-from converter.files.pictures import Art, Header, art_among, other_kind_of_art
+from converter.files.pictures import Art, Header, art_among
 from converter.model.cells import Box
 from converter.model.notices import Notice
 from converter.model.placement import Placement, Tile
@@ -27,6 +27,7 @@ from converter.model.words import count_of, listed
 
 _MOST_PAINTED_PIXELS = 1_000_000_000  # about a minute's work
 _HIDDEN_MAP_ALPHA = 0.5
+_FEW_PROPS_SHARE = 0.1  # of the map
 
 
 class Composition(NamedTuple):
@@ -53,8 +54,8 @@ def composed(scene: Scene, tiles: Sequence[Tile], main: Art | None) -> Compositi
             return art
 
         layers, lost = _layers_in_view(tiles, art_at, extent)
-        if not layers or _area([one.tile for one in layers], extent) < _half(extent) <= _area(lost, extent):
-            art = None  # a few props are no map, and a plan serves better
+        if not layers or _is_mostly_lost(layers, lost, extent):
+            art = None
         elif len(layers) == 1 and picture.is_just(layers[0].tile, extent):
             art = main
         else:
@@ -90,6 +91,12 @@ def _layers_in_view(
         if header.is_opaque and tile.alpha == 1 and not tile.placement.unless_filling(extent):
             break
     return layers[::-1], lost[::-1]
+
+
+def _is_mostly_lost(layers: Sequence[Layer], lost: Sequence[Tile], extent: Box) -> bool:
+    """A few props without their map serve worse than a plan."""
+    whole = extent.width * extent.height
+    return _area([one.tile for one in layers], extent) < _FEW_PROPS_SHARE * whole and _area(lost, extent) >= whole / 2
 
 
 def _painted(
@@ -135,17 +142,9 @@ def _area(tiles: Sequence[Tile], extent: Box) -> float:
     return sum(tile.placement.area_within(extent) for tile in tiles)
 
 
-def _half(extent: Box) -> float:
-    return extent.width * extent.height / 2
-
-
 def _left_out(paths: Sequence[str]) -> list[Notice]:
     """One path for each tile."""
-    if not paths:
-        return []
-    uses = Counter(paths)
-    videos = sum(count for path, count in uses.items() if other_kind_of_art(b"", path) == "a video")
-    names = list(dict.fromkeys(f"'{path.rpartition('/')[2][:80]}'" for path in uses))
-    causes = {"video": videos, "missing or unreadable picture": len(paths) - videos}
-    found = listed([count_of(count, noun) for noun, count in causes.items() if count])
-    return [Notice("tiles-missing", f"The art lacks {count_of(len(paths), 'tile')} ({found}): {listed(names, 3)}.")]
+    names = list(dict.fromkeys(f"'{unquote(path).rpartition('/')[2][:80]}'" for path in paths))
+    cause = "for want of a still picture that can be found and read"
+    message = f"The art lacks {count_of(len(paths), 'tile')}, {cause}: {listed(names, 3)}."
+    return [Notice("tiles-missing", message)] if paths else []

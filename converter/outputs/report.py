@@ -103,14 +103,17 @@ def table_lines(rows: Sequence[Row]) -> Iterator[str]:
 
 
 def advice_lines(rows: Sequence[Row]) -> list[str]:
-    """What to do with the files. Advice that differs from scene to scene is given for one, as an example."""
-    advised = [(row.name, row.summary.advice) for row in rows if row.summary and row.summary.advice]
+    name, advice = example_of_advice(rows)
+    return [f"For example, for {name}:", *(f"  {line}" for line in advice)] if name else list(advice)
+
+
+def example_of_advice(rows: Sequence[Row]) -> tuple[str, tuple[str, ...]]:
+    """What to do with the files: the fullest for a map of one floor, with its name unless it holds for all."""
+    advised = [(row.name, row.summary) for row in rows if row.summary and row.summary.advice]
     if not advised:
-        return []
-    name, advice = max(advised, key=lambda pair: len(pair[1]))
-    if all(other == advice for _, other in advised):
-        return list(advice)
-    return [f"For example, for {name}:", *(f"  {line}" for line in advice)]
+        return "", ()
+    name, summary = max(advised, key=lambda pair: (not pair[1].floors, len(pair[1].advice)))
+    return "" if all(other.advice == summary.advice for _, other in advised) else name, summary.advice
 
 
 def _cells(row: Row) -> tuple[str, ...]:

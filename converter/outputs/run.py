@@ -84,6 +84,6 @@ class Run:
         try:
             row = failed._replace(error=result) if isinstance(result, str) else self.keep(scene, target, result)
         except OutputError as error:
-            row = failed._replace(error=str(error))
+            row = failed._replace(error=error.message)
         self.rows[target.output].append(row)
         return row

@@ -5,12 +5,12 @@ import signal
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from converter import limits, progress
-from converter.errors import InputError, VttgridError, failure_words
+from converter.errors import InputError, VttgridError, failure_lines
 from converter.files.document import Document
 from converter.files.saving import temporary_folder, temporary_room_explained
 from converter.messages import remedy
@@ -132,8 +132,10 @@ def attempt(work: Callable[[], Value], label: str, quietly: bool = True) -> tupl
 
             traceback.print_exc()
         # Each line starts with the scene, whichever file is to blame.
-        label, lines = label.replace("\n", " "), failure_words(error).split("\n")
-        return None, "\n".join(line if line.startswith(f"{label}: ") else f"{label}: {line}" for line in lines)
+        start = label.replace("\n", " ") + ": "
+        lines = (line.replace("\n", " ") if "\n" in line else line for line in failure_lines(error))
+        named = (line if line.startswith(start) else start + line for line in lines)
+        return None, reduce(lambda earlier, line: earlier + "\n" + line, named)  # a join would lose their remedies
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from pebble import ProcessPool
 
+from converter import progress
 from converter.outputs.sharing import handled_by
 
 Result = TypeVar("Result")
@@ -31,6 +32,7 @@ def results_of(calls: Iterable[Callable[[], Result]], workers: int) -> Iterator[
                     running[pool.schedule(call)] = index
             if not running:
                 return
+            progress.repeat()  # whoever listens may stop the work
             # With no timeout, Windows would not notice Ctrl-C.
             for future in wait(running, timeout=0.5, return_when=FIRST_COMPLETED).done:
                 yield running.pop(future), None if future.exception() else future.result()

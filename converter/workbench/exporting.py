@@ -1,11 +1,15 @@
 """A scene in any format, held ready for the browser to download."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 from converter.errors import InputError
 from converter.files.pictures import bytes_of
+from converter.model.notices import Notice
 from converter.options import WriteOptions
 from converter.outputs.making import files_of, render
 from converter.outputs.module import lone_module
@@ -34,8 +38,21 @@ def export(bench: Bench, to: str, players: bool, options: dict[str, Any]) -> dic
             rendered = replace(rendered, data=draft.zipped.read_bytes(), beside={}, other_floors={}, advice=steps)
     files = {path.name: data for path, data in files_of(rendered, Path(stem + writer.suffixes[0])).items()}
     bench.exports = {name: bytes_of(content) for name, content in (files | dict(rendered.also_needed)).items()}
+    if rendered.other_floors:  # a browser takes one file a click, and a floor is easily missed
+        bench.exports = {f"{stem} (all floors).zip": _zipped(bench.exports)} | bench.exports
     return {
         "files": [{"name": name, "bytes": len(data)} for name, data in bench.exports.items()],
-        "losses": list(dict.fromkeys(for_the_page(notice.message) for notice in rendered.warnings)),
+        "losses": losses_in(rendered.warnings),
         "steps": list(map(for_the_page, rendered.advice)),
     }
+
+
+def _zipped(files: Mapping[str, bytes]) -> bytes:
+    with ZipFile(stream := BytesIO(), "w") as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return stream.getvalue()
+
+
+def losses_in(warnings: Iterable[Notice]) -> list[str]:
+    return list(dict.fromkeys(for_the_page(notice.message) for notice in warnings))

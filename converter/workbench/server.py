@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import nullcontext
 from hmac import compare_digest
 from io import BytesIO
 from pathlib import Path
@@ -15,6 +16,7 @@ from converter.errors import VttgridError
 from converter.files.saving import temporary_folder
 from converter.workbench import answers, exporting, light, view
 from converter.workbench.bench import Bench
+from converter.workbench.exporting_all import Exporter
 from converter.workbench.shelf import Shelf
 from converter.workbench.turns import Turns
 from converter.workbench.words import error_words
@@ -66,7 +68,7 @@ def _dropped_files(request: Any, folder: Path) -> dict[str, Path]:
 
 
 def application(shelf: Shelf, key: str) -> Flask:
-    app, turns = Flask(__name__, static_folder=None), Turns()
+    app, turns, exporter = Flask(__name__, static_folder=None), Turns(), Exporter(shelf)
     app.request_class = _DropRequest
     app.config.update(MAX_CONTENT_LENGTH=limits.FILE_BYTES, MAX_FORM_PARTS=None)
     vars(app.json)["sort_keys"] = False
@@ -125,6 +127,14 @@ def application(shelf: Shelf, key: str) -> Flask:
         with turns.taken("view"):
             added = [] if what == "list" else getattr(shelf, what)(**request.get_json())
             return jsonify(shelf.listing() | {"added": added})
+
+    @app.post(f"/{key}/exports/<any(state, start, stop, show, dismiss):what>")
+    def export_all(what: str) -> Response:
+        """Only starting waits for a turn, so that an export can be stopped whatever else is going on."""
+        if what != "state":
+            with turns.taken() if what == "start" else nullcontext():
+                getattr(exporter, what)(**request.get_json())
+        return jsonify(exporter.state())
 
     def bench_for(scene: str) -> Bench:
         return shelf.bench(scene, request.args.get("level") or None)

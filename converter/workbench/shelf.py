@@ -2,9 +2,11 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
+from dataclasses import replace
+from functools import partial
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
@@ -19,14 +21,16 @@ from converter.files.notes_names import may_be_for, notes_files_in
 from converter.files.saving import holds, real_path, save
 from converter.files.yaml_layout import in_lines
 from converter.model.words import encodable, folded
+from converter.notes import Notes
 from converter.notes.draft import Company
 from converter.notes.file import NotesFile
 from converter.outputs.naming import safe_name
+from converter.outputs.sharing import Survey
 from converter.sources import Failed, Found, find_scenes
 from converter.workbench.bench import Bench
 from converter.workbench.words import error_words
 
-OWN_FOLDER = "vttgrid maps"
+OWN_FOLDER, EXPORTS_FOLDER = "vttgrid maps", "vttgrid exports"
 
 _SPARES, _TITLE = ".spare notes", ".title"
 _BENCHES_KEPT = 4
@@ -34,8 +38,7 @@ _GONE = "That scene is no longer there. Go back to the list of maps."
 
 
 class Listed(NamedTuple):
-    name: str
-    folders: tuple[str, ...]
+    found: Found
     document: Document
     source: Path  # the file or folder that it was found in
     company: Company
@@ -50,6 +53,7 @@ class Shelf:
     def __init__(self, opened: Path | None) -> None:
         """Raises if `opened` holds no scene."""
         self._opened, self._own = opened and opened.absolute(), Path.home() / OWN_FOLDER
+        self.exports = Path.home() / EXPORTS_FOLDER
         self._scenes: dict[str, Listed] = {}
         self._failures: dict[Path, list[InputError]] = {}
         self._benches: dict[tuple[str, str | None], Bench] = {}
@@ -65,7 +69,7 @@ class Shelf:
         sources = []
         for source, failures in self._failures.items():
             scenes = [
-                {"id": key, "name": one.name, "folders": one.folders, "file": encodable(one.file.name)}
+                {"id": key, "name": one.found.name, "folders": one.found.folders, "file": encodable(one.file.name)}
                 for key, one in self._scenes.items()
                 if one.source == source
             ]
@@ -77,8 +81,7 @@ class Shelf:
     def fresh_bench(self, scene: str, level: str | None = None) -> Bench:
         if (listed := self._scenes.get(scene)) is None:
             raise InputError(_GONE)
-        file = self._files.setdefault(listed.file, NotesFile(listed.file, _bounds(listed.source), self._own / _SPARES))
-        bench = Bench(scene, copy(listed.document), level, listed.company, file)
+        bench = Bench(scene, copy(listed.document), level, listed.company, self._notes_of(listed))
         if listed.source != self._opened:
             is_alone = sum(one.source == listed.source for one in self._scenes.values()) == 1
             bench.title, bench.older_notes = self._title_of(listed.source) * is_alone, self._older_notes(listed)
@@ -94,6 +97,28 @@ class Shelf:
         self._benches = dict([*self._benches.items(), ((scene, level), bench)][-_BENCHES_KEPT:])
         bench.refresh()
         return bench
+
+    def to_export(self, scenes: Sequence[str]) -> tuple[Survey, dict[Path, Notes | None]]:
+        """As their files now are, with each file's notes as the workbench has them, saved or not."""
+        if not self._scenes.keys() >= set(scenes):
+            raise InputError(_GONE)
+        for source in {
+            one.source for one in map(self._scenes.__getitem__, scenes) if one.stamp != _stamp(one.document)
+        }:
+            self._search(source)
+        wanted, survey, notes = [self._scenes[scene] for scene in scenes], Survey(), {}
+        for source in dict.fromkeys(one.source for one in wanted):
+            survey.failures += (Failed(error.file, error) for error in self._failures[source])
+        for listed in {one.file: one for one in wanted}.values():
+            try:
+                with (file := self._notes_of(listed)).held():
+                    # Read afresh, since what the benches have worked out from them cannot go to a worker.
+                    document = Document(encodable(file.path.name), file.path.stem, file.path, data=file.now.data)
+                notes[listed.file] = Notes.in_document(document) if document.data else None
+            except InputError as error:
+                survey.failures.append(Failed(encodable(str(listed.file)), error))
+        survey.scenes = [one.found for one in wanted if one.file in notes]
+        return survey, notes
 
     def rename(self, drop: str, title: str) -> None:
         """Its folder keeps its name, so that nothing that points at the files goes wrong."""
@@ -117,7 +142,7 @@ class Shelf:
         name = (largest.parts[0] if len(largest.parts) > 1 else safe_name(largest.stem)).lstrip(".") or "map"
         files = {path.relative_to(name) if name in path.parts[:-1][:1] else path: files[path] for path in files}
         # The same files again lead back to the work that was done on them.
-        folders = (self._own / one for one in _numbered(name))
+        folders = (self._own / one for one in numbered(name))
         folder = next(one for one in folders if not one.exists() or all(holds(one / p, files[p]) for p in files))
         is_new = not folder.exists()
         try:
@@ -141,14 +166,17 @@ class Shelf:
 
     def keep_table(self, name: str, width_in: float, height_in: float) -> list[str]:
         """An empty inch map, for the game that is played in inches."""
-        taken = {folded(one.name) for one in self._scenes.values()}
-        names = _numbered(name)
+        taken = {folded(one.found.name) for one in self._scenes.values()}
+        names = numbered(name)
         name = next(one for one in names if folded(one) not in taken and not (self._own / safe_name(one)).exists())
         files: dict[str, Any] = {
             f"{safe_name(name)}.yaml": {"name": name, "table": {"width": width_in, "height": height_in}},
             f"{safe_name(name)}.notes.yaml": {"defaults": {"rules": "cyno"}},
         }
         return self.keep({file: "\n".join([*in_lines(data), ""]).encode() for file, data in files.items()})
+
+    def _notes_of(self, listed: Listed) -> NotesFile:
+        return self._files.setdefault(listed.file, NotesFile(listed.file, _bounds(listed.source), self._own / _SPARES))
 
     def _drops(self) -> list[Path]:
         return [one for one in sorted(self._own.glob("[!.]*")) if one.is_dir() and not one.is_symlink()]
@@ -188,25 +216,28 @@ class Shelf:
 
     def _listed_in(self, source: Path) -> Iterator[tuple[str, Listed]]:
         def outside(path: Path) -> str | None:
+            if path == self.exports:
+                return "holds earlier exports"
             return None if real_path(path).is_relative_to(_bounds(source)) else "is a link out of what was opened"
 
         scenes = []
         for found in find_scenes([source], skip=outside, all_pictures=True):
             if isinstance(found, Found):
-                scenes.append((found.name, found.id, found.folders, copy(found.document())))
+                document = copy(found.document())  # a copy holds nothing that can be read again
+                scenes.append((replace(found, document=partial(copy, document)), document))
             elif isinstance(found, Failed):
                 self._failures[source].append(found.error)
-        in_file = Counter(document.file for *_, document in scenes)
-        namesakes, seen = Counter((document.file, folded(name)) for name, *_, document in scenes), Counter[str]()
-        for name, own_id, folders, document in scenes:
+        in_file = Counter(document.file for _, document in scenes)
+        namesakes, seen = Counter((document.file, folded(one.name)) for one, document in scenes), Counter[str]()
+        for scene, document in scenes:
             is_in_a_pack = document.record is not None or in_file[document.file] > 1
-            company = Company(is_in_a_pack, has_a_namesake=namesakes[document.file, folded(name)] > 1)
-            seen[label := f"{document.label} {own_id}"] += 1
+            company = Company(is_in_a_pack, has_a_namesake=namesakes[document.file, folded(scene.name)] > 1)
+            seen[label := f"{document.label} {scene.id}"] += 1
             key = sha256(f"{label} {seen[label]}".encode()).hexdigest()[:12]
-            yield key, Listed(name, folders, document, source, company, _stamp(document))
+            yield key, Listed(scene, document, source, company, _stamp(document))
 
 
-def _numbered(name: str) -> Iterator[str]:
+def numbered(name: str) -> Iterator[str]:
     return (f"{name} {number}" if number > 1 else name for number in count(1))
 
 

@@ -2,6 +2,7 @@
 
 import { button, countOf, field, stepper, textBox } from "./controls.js";
 import { byId, draw, h } from "./dom.js";
+import { exportButton, exportCard, followExport } from "./exporting.js";
 import { tell } from "./notices.js";
 import { post } from "./server.js";
 
@@ -32,7 +33,7 @@ export async function showShelf(skipsForOne, why = "") {
     return location.replace(addressOf(scenes[0].id));
   }
   byId("shelf").hidden = false;
-  redraw();
+  await followExport(redraw);
   document.querySelector(".new")?.scrollIntoView({ block: "start" });
   addEventListener("scroll", fetchCards);
   addEventListener("resize", fetchCards);
@@ -42,6 +43,7 @@ const inOrder = new Intl.Collator(undefined, { numeric: true }).compare;
 const isLone = (/** @type {Source} */ { drop, scenes }) => drop && scenes.length === 1;
 const titleOf = (/** @type {Source} */ source) =>
   source.title || (isLone(source) ? source.scenes[0].name : source.drop || "");
+const idsIn = (/** @type {Source} */ { scenes }) => scenes.map(({ id }) => id);
 const isSought = (/** @type {string} */ name) => name.toLowerCase().includes(sought.toLowerCase());
 const isNew = (/** @type {Source} */ { scenes }) => scenes.some(({ id }) => id === newScene);
 
@@ -62,6 +64,7 @@ function redraw() {
       h("h1", { dir: "auto" }, opened ?? "vttgrid"),
     ),
     failure && h("p", { class: "failure", role: "alert" }, `That map cannot be opened. ${failure}`),
+    exportCard(),
     !opened && waysIn(),
     sources.flatMap((source) => source.scenes).length > MANY_SCENES &&
       h("input", { type: "search", placeholder: "Find a scene", "aria-label": "Find a scene", oninput }),
@@ -69,7 +72,7 @@ function redraw() {
       h(
         "section",
         { class: "source" },
-        h("h2", {}, "Your maps"),
+        h("div", { class: "row" }, h("h2", {}, "Your maps"), exportButton(lone.flatMap(idsIn), "Your maps")),
         h("div", { class: "cards" }, lone.filter((source) => isSought(titleOf(source))).map(loneCard)),
       ),
     h("div", { class: "sources" }, sources.filter((source) => !isLone(source)).map(section)),
@@ -98,7 +101,17 @@ function section(source) {
   return h(
     "section",
     { class: `source${isNew(source) ? " new" : ""}`, key: drop },
-    h("div", { class: "row" }, h("h2", { dir: "auto" }, title), drop && keeping(source)),
+    h(
+      "div",
+      { class: "row" },
+      h("h2", { dir: "auto" }, title),
+      h(
+        "div",
+        { class: "chips" },
+        exportButton(idsIn(source), titleOf(source) || (listing.opened ?? "").replace(/\.(zip|db|json|mod)$/i, "")),
+        drop && keeping(source),
+      ),
+    ),
     h("div", { class: "cards" }, shown),
   );
 }

@@ -2,6 +2,7 @@
 
 import { button, field, icon, menu, textBox, tick, titled } from "../controls.js";
 import { h } from "../dom.js";
+import { FOUNDRY_VERSIONS } from "../exporting.js";
 import { tell } from "../notices.js";
 import { addressOf, ask, state, update } from "../state.js";
 
@@ -33,7 +34,7 @@ const form = {
   players: false,
   mat_for_players: true,
   walls: "mended",
-  foundry_version: "13",
+  foundry_version: "",
   foundry_path: "",
   paper: "a4",
   show: true,
@@ -63,6 +64,7 @@ function request() {
   const players = isForPlayers();
   const walls = !players || form.outlines || !state.view.art ? ["walls"] : [];
   options.crop ||= null;
+  options.foundry_version ||= null;
   if (form.to === "pdf") options.layers = [...walls, ...(form.tokens ? ["tokens"] : [])];
   if ("show" in options) {
     // The players' map has only the party's views. It numbers its tokens anew, so there they go by name.
@@ -102,7 +104,7 @@ export function exportPanel() {
     foundry_version: () =>
       field(
         "Foundry version",
-        menu("Foundry version", { 12: "12", 13: "13", 14: "14" }, form.foundry_version, setter("foundry_version")),
+        menu("Foundry version", FOUNDRY_VERSIONS, form.foundry_version, setter("foundry_version")),
       ),
     foundry_path: () =>
       field(
@@ -140,6 +142,7 @@ export function exportPanel() {
       }),
     ),
     ready && outcome(ready),
+    h("small", {}, "To export many maps at once, go to ", h("a", { href: "?list" }, "the list of maps"), "."),
   ];
 }
 

@@ -12,7 +12,7 @@ from converter.edits.players import party_of
 from converter.engine.annotating import annotate_creature, placed_creature
 from converter.engine.battle import Creature
 from converter.engine.game import Game
-from converter.engine.stairs import cells_of_landing, cells_paid
+from converter.engine.stairs import cells_paid
 from converter.games import built_in
 from converter.games.stats import unread_stats
 from converter.geometry import Bytes, Ints
@@ -24,6 +24,7 @@ from converter.model.cells import Cell
 from converter.model.notices import Notice, kind_of, merged
 from converter.model.scene import Side
 from converter.model.survey import Survey
+from converter.raster.landings import cells_of_landing
 
 
 class Answers:
@@ -124,8 +125,8 @@ class Answers:
     def _on_the_grid(self, stairs: Stairs) -> BoardStairs:
         here, there = (self.on_floor(name).battle for name in (stairs.floor, stairs.to_floor))
         cells, to_cells = (
-            tuple(map(battle.grid.cell_of, battle.layout.kept(cells_of_landing, landing).tolist()))
-            for battle, landing in ((here, stairs.landing), (there, stairs.to_landing))
+            tuple(map(here.grid.cell_of, cells_of_landing(here.grid, landing).tolist()))
+            for landing in (stairs.landing, stairs.to_landing)
         )
         return BoardStairs(stairs, cells, to_cells, cells_paid(stairs, here.scene, there.scene) * here.units_per_cell)
 

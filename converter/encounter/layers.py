@@ -22,7 +22,7 @@ from converter.model.building import all_tokens, building_warnings, floors_of
 from converter.model.notices import Notice
 from converter.model.scene import Scene, Wall
 from converter.raster import Raster, all_shut
-from converter.raster.ground import ground_of
+from converter.raster.landings import ground_with_landings
 from converter.raster.layout import Layout
 from converter.raster.placement import is_on_board
 from converter.repair import repaired
@@ -84,7 +84,7 @@ class Layers:
         return bridges_over(self._walls(scene)[1], scene.walls)
 
     def _drawn(self, scene: Scene) -> object:
-        return self._repair, scene.extent, scene.hexes, scene.areas, scene.walls
+        return self._repair, scene.extent, scene.hexes, scene.areas, scene.walls, scene.landings
 
     def _lay_out(self, scene: Scene) -> tuple[Layout, list[Notice]]:
         options, (raster, gaps) = self._options, self._walls(scene)
@@ -103,7 +103,7 @@ class Layers:
 
         def work() -> tuple[Raster, list[Gap]]:
             progress.report("laying out the grid")
-            raster = Raster(shut.grid, shut.extent, ground_of(shut.grid, shut.areas), shut.walls)
+            raster = Raster(shut.grid, shut.extent, ground_with_landings(shut), shut.walls)
             walls = raster.with_outlines(shut.walls, ())
             return raster, gaps_in(walls, raster.rim, options.gap) if options.repair else []
 

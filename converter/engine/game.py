@@ -36,6 +36,7 @@ from converter.raster.layout import Layout
 
 Details = dict[str, Any]
 
+_FLIGHT_WORDS = {"flight": "flies", "jump": "must jump over open air"}
 _SIGHT_WORDS = {"clear": "in clear sight", "cover": "in cover", "none": "out of sight"}
 
 
@@ -363,8 +364,8 @@ class Game:
     def path_lines(self, path: Details, names: CellNames) -> Iterable[str]:
         """Sentences for this game's `path_details`."""
         unit = self.battle.rules.settings.distance_unit
-        for stairs in path.get("stairs", ()):
-            deed = "flies" if stairs["kind"] == "flight" else f"takes the {stairs['kind']}"
+        for stairs in flights_on(path):
+            deed = _FLIGHT_WORDS.get(stairs["kind"], f"takes the {stairs['kind']}")
             ends = f"from {names.in_entry(stairs['from'])} to {names.in_entry(stairs['to'])}"
             yield f"It {deed} {ends}, for {measure_of(stairs['cost'], self.battle.rules.settings.movement_unit)}."
         if doors := path.get("doors"):
@@ -423,6 +424,10 @@ def obstruction_words(kind: str) -> str:
     return {"obstacle": "an obstacle", "door": "a shut door", "floor": "the floor"}.get(
         kind, f"a {kind.replace('-', ' ')}"
     )
+
+
+def flights_on(path: Details) -> list[Details]:
+    return sorted([*path.get("stairs", ()), *path.get("jumps", ())], key=lambda one: one["step"])
 
 
 def door_words(doors: Sequence[Details], names: CellNames) -> str:

@@ -10,12 +10,12 @@ import shapely
 
 from converter.engine.battle import Battle, Creature
 from converter.geometry import Bools, Floats, Ints, distinct
-from converter.geometry.polygons import filled
 from converter.model.building import Stairs, rise_cells, stairs_of
-from converter.model.cells import Box, Cell, Point, midpoint
+from converter.model.cells import Cell, Point, midpoint
 from converter.model.scene import Landing, Scene, Wall
 from converter.model.words import plain
 from converter.raster.ground import NUDGE, air_of
+from converter.raster.landings import cells_of_landing
 from converter.raster.layout import Layout
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class Flight(NamedTuple):
     floor: str
     cells: int  # that it is paid for, each as one plain step
     cell_price: float
-    kind: str  # 'stairs', 'teleport', or 'flight' through open air
+    kind: str  # 'stairs', 'teleport', or 'flight' or 'jump' through open air
     is_secret: bool = False
 
     @property
@@ -55,6 +55,12 @@ class Latch(NamedTuple):
     @classmethod
     def of(cls, floor: str, door: Wall) -> Latch:
         return cls(floor, midpoint(door.a, door.b), door)
+
+
+def by_kind(listed: Sequence[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
+    """A path's `stairs` and `jumps`, each absent when empty."""
+    kinds = {key: [one for one in listed if (one["kind"] == "jump") == (key == "jumps")] for key in ("stairs", "jumps")}
+    return {key: some for key, some in kinds.items() if some}
 
 
 def merged_by_floor(parts: Sequence[tuple[str, Mapping[str, Any]]]) -> dict[str, list[Any]]:
@@ -84,18 +90,6 @@ def cells_paid(stairs: Stairs, floor: Scene, to_floor: Scene) -> int:
     return 1 if stairs.landing.kind == "teleport" else max(abs(rise_cells(floor, to_floor)), 1)
 
 
-def cells_of_landing(layout: Layout, landing: Landing) -> Ints:
-    """Those whose centres it holds or, if it is too small for that, the one that it lies in."""
-    grid, shape = layout.grid, filled(landing.points, landing.holes)[0]
-    if shape.is_empty:
-        shape = shapely.Point(landing.middle)
-    cells = grid.cells_in(grid.window(Box(*shape.bounds))).ravel()
-    if not len(cells := cells[shapely.contains_xy(shape, *layout.points[cells].T)]):
-        ((x, y),) = shapely.get_coordinates(shape.point_on_surface()).tolist()
-        cells = np.array([grid.index_of(cell)] if grid.holds(cell := grid.cell_at((x, y))) else [], dtype=np.int64)
-    return np.extract(grid.on_map.flat[cells], cells)
-
-
 def _by_stairs(game: Game, creature: Creature) -> Iterator[Flight]:
     battle, floors = game.battle, game.floors
     for stairs in stairs_of(battle.scene):
@@ -118,11 +112,9 @@ def _by_stairs(game: Game, creature: Creature) -> Iterator[Flight]:
 
 
 def _footholds(layout: Layout, landing: Landing, form: int, flies: bool) -> Ints:
-    """The positions on a landing. One that is all open air, as a stairwell often is, has those beside it."""
-    grid, cells, own = layout.grid, layout.kept(cells_of_landing, landing), layout.for_mover(flies)
-    if not own.passable.flat[cells].any():
-        cells = grid.steps_from(cells, layout.for_mover(flies=True).steps("none"))[2]
-    positions = distinct(grid.covering(cells, form)[1])
+    """The positions that cover some of a landing, and have room."""
+    grid, own = layout.grid, layout.for_mover(flies)
+    positions = distinct(grid.covering(cells_of_landing(grid, landing), form)[1])
     return np.extract(own.kept(Layout.has_room, form).flat[positions], positions)
 
 

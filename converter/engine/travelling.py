@@ -14,6 +14,7 @@ import numpy as np
 
 from converter.engine.battle import Creature
 from converter.engine.fares import Fare, Payment
+from converter.engine.jumps import jumps_from
 from converter.engine.movement import Onward, Pricing, Routes, parts_of, search
 from converter.engine.stairs import Flight, flights_from
 from converter.geometry import Bools, Floats, Ints, led_to, runs
@@ -56,7 +57,8 @@ class Floor:
 
 
 class Traveller:
-    def __init__(self, game: Game, creature: Creature, opens: Opens = "none") -> None:
+    def __init__(self, game: Game, creature: Creature, opens: Opens = "none", jumps: bool = False) -> None:
+        self._jumps = jumps
         self._games, self._creature, self._opens, self._cells = game.floors, creature, opens, game.grid.count
         self.names = [creature.floor, *(name for name in self._games if name != creature.floor)]
         self._floors: dict[str, Floor] = {}
@@ -149,6 +151,7 @@ class Traveller:
     def _exits_of(self, floor: str) -> _Exits:
         if floor not in self._exits:
             flights = flights_from(self._games[floor], self._creature, with_secret=self._opens == "all")
+            flights += jumps_from(self._games[floor], self._creature) if self._jumps else []
             none, sizes = np.zeros(0, dtype=np.int64), [len(one.here) for one in flights]
             here = np.concatenate([none, *(one.here for one in flights)])
             there = np.concatenate([none, *(self.places(one.floor, one.there) for one in flights)])

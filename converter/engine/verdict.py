@@ -5,11 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from converter.engine.battle import Creature
-from converter.engine.game import Details, Game, door_words
+from converter.engine.game import Details, Game, door_words, flights_on
 from converter.engine.naming import CellNames
 from converter.engine.perceiving import can_target, perceived_from
 from converter.model.board import UNSEEN, Target
 from converter.model.words import count_of, listed
+
+_BY_WORDS = {"stairs": "the stairs at {}", "teleport": "the teleport at {}", "jump": "a jump at {}", "flight": "air"}
 
 
 class TurnFindings(NamedTuple):
@@ -93,9 +95,6 @@ class TurnFindings(NamedTuple):
         return f"open {door_words(way['doors'], self.names)}" if "doors" in way and not way["cost"] else ""
 
     def _by(self, way: Details) -> str:
-        taken = [
-            f"the {one['kind']} at {self.names.in_entry(one['from'])}" if one["kind"] != "flight" else "air"
-            for one in way.get("stairs", ())
-        ]
+        taken = [_BY_WORDS[one["kind"]].format(self.names.in_entry(one["from"])) for one in flights_on(way)]
         doors = [door_words(way["doors"], self.names)] if "doors" in way and way["cost"] else []
         return f", by {listed([*dict.fromkeys(taken), *doors])}" if taken or doors else ""

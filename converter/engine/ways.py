@@ -16,7 +16,7 @@ from converter.engine.fares import Fare
 from converter.engine.melee import Threats, places_in_reach, rise_to_reach
 from converter.engine.movement import Pricing, Steps
 from converter.engine.perceiving import has_light_to_aim
-from converter.engine.stairs import Latch, merged_by_floor
+from converter.engine.stairs import Latch, by_kind, merged_by_floor
 from converter.engine.travelling import HURDLE_TIE_BREAK, LATCH_PRICE, Stretch, Traveller
 from converter.geometry import Bools, Bytes, Floats, Ints, distance_to, norm
 from converter.model.cells import Cell
@@ -89,7 +89,7 @@ class Journey:
 
     def __init__(self, game: Game, creature: Creature, opens: Opens) -> None:
         self._game, self._creature, self._opens = game, creature, opens
-        self._traveller = traveller = Traveller(game, creature, opens)
+        self._traveller = traveller = Traveller(game, creature, opens, jumps=True)
         self.floors = self._traveller.names
         self._threats = cache(lambda floor: Threats(game.floors[floor], traveller.on(floor).creature))
 
@@ -270,6 +270,6 @@ def _priced(game: Game, creature: Creature, way: Way, other: Creature) -> Detail
             one, step = floors[floor], step + len(own_cells)
             parts.append((floor, one.path_details(one.battle.arrived(creature), own_cells, own_fare, one.twin(other))))
             stairs += [flight.as_listed(floor, cells, step)] if flight else []
-        details |= merged_by_floor(parts) | {"stairs": stairs}
+        details |= merged_by_floor(parts) | by_kind(stairs)
     flown = {"flight": plain(way.rise_cells * game.battle.units_per_cell)} if way.rise_cells else {}
     return {"cells": tuple(cells), **price, **details, **flown}

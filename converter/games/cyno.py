@@ -15,8 +15,9 @@ from converter.engine.freeform.floors import Leg, Outset, cheapest_legs, joined,
 from converter.engine.freeform.pricing import Route
 from converter.engine.freeform.runner import Runner
 from converter.engine.game import Details, Game, described, door_details, time_details
+from converter.engine.jumps import jumps_from
 from converter.engine.sight.ruler import RulerSight
-from converter.engine.stairs import Latch, flights_from, merged_by_floor
+from converter.engine.stairs import Flight, Latch, by_kind, flights_from, merged_by_floor
 from converter.engine.travelling import Stops
 from converter.games import built_in
 from converter.geometry import Bools, Floats, Ints, least_of_each, norm
@@ -162,15 +163,23 @@ class Cyno(Game):
         return last[1]
 
     def _outsets(
-        self, creature: Creature, opened: Callable[[Layout], Layout], limit_in: float, after: Leg | None = None
+        self,
+        creature: Creature,
+        opened: Callable[[Layout], Layout],
+        limit_in: float,
+        after: Leg | None = None,
+        jumps: bool = False,
     ) -> Iterator[Outset]:
         games = self.floors
 
         def runners(floor: str, at: Floats | None, spent_in: float) -> Runner:
             return games[floor].runner(creature, opened(games[floor].battle.layout), at, spent_in)
 
+        def flights(game: Game) -> list[Flight]:
+            return flights_from(game, creature, opened is _all_open) + (jumps_from(game, creature) if jumps else [])
+
         floor, at = (after.floor, np.array(after.route.points[-1]) + NUDGE) if after else (creature.floor, None)
-        return outsets(self, creature, runners, Outset(floor, runners(floor, at, 0)), limit_in, opened is _all_open)
+        return outsets(self, creature, runners, flights, Outset(floor, runners(floor, at, 0)), limit_in)
 
     def _legs(
         self, viewer: Creature, other: Creature, through: Sequence[Probe], opened: Callable[[Layout], Layout]
@@ -182,11 +191,12 @@ class Cyno(Game):
         points, ways = list(map(self._point_of, through)), list[list[Leg]]()
         if self._is_on_its_floor(other, through) and (route := runner.route(self._goal(other), points)):
             ways.append([Leg(viewer.floor, route)])
-        if flights_from(self, viewer, opened is _all_open):
+        if self.battle.scene.landings or self.battle.scene.other_floors:
             limit_in, legs = ways[0][0].route.cost_in if ways else math.inf, list[Leg]()
             floors = [*(one.floor or viewer.floor for one in through), other.floor]
             for floor, goal in zip(floors, [*points, games[other.floor]._goal(other)], strict=True):
-                more = cheapest_legs(self._outsets(viewer, opened, limit_in, legs[-1] if legs else None), floor, goal)
+                starts = self._outsets(viewer, opened, limit_in, legs[-1] if legs else None, jumps=True)
+                more = cheapest_legs(starts, floor, goal)
                 if not (legs := (more and legs + more) or []):
                     break
             ways += [legs] if any(leg.flight for leg in legs) else []
@@ -239,11 +249,13 @@ class Cyno(Game):
             "climbing": plain(route.climbing_in),
             "slowed_from": pacing.slowed_from(route.turns("run"), "run"),
             **(merged_by_floor(parts) if legs[1:] else parts[0][1]),
-            "stairs": [
-                leg.flight.as_listed(leg.floor, cells, step)
-                for leg, step in zip(legs, steps, strict=True)
-                if leg.flight
-            ],
+            **by_kind(
+                [
+                    leg.flight.as_listed(leg.floor, cells, step)
+                    for leg, step in zip(legs, steps, strict=True)
+                    if leg.flight
+                ]
+            ),
         }
         return {
             "cells": cells,

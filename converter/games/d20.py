@@ -158,7 +158,7 @@ class D20(Game):
         cells = self.grid.distance(start, end, viewer.settings.diagonals)
         is_plain = way["cost"] <= min(cells * self.battle.units_per_cell + _SLACK, viewer.action("charge"))
         is_seen = target.sight != "none" and target.perceived != "unseen"
-        is_open = is_seen and not (target.screened_by or way.keys() & {"vaults", "doors", "climbs", "stairs"})
+        is_open = is_seen and not (target.screened_by or way.keys() & {"vaults", "doors", "climbs", "stairs", "jumps"})
         return bool(is_plain and is_open and not layout.movement.bars(*layout.points[ends[:, None]])[0])
 
     def weapon_rings(self, creature: Creature) -> tuple[WeaponRing, ...]:

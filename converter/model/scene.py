@@ -115,7 +115,7 @@ class Area(NamedTuple):
     id: str | None = None
     cover: bool = False  # its height counts from the ground that it stands on
     secret: bool = False  # for the GM's eyes only
-    air: bool = False  # of an impassable one: there is no floor here, and the one below shows
+    air: bool = False  # the floor below shows through it; if it is impassable, it is open air
 
     @property
     def outline(self) -> Ring:

@@ -70,9 +70,9 @@ def ground_of(grid: Grid, areas: tuple[Area, ...]) -> Ground:
 
 
 def air_of(areas: Sequence[Area]) -> BaseGeometry:
-    """Where there is no floor. A later area that is open or an obstacle covers it over."""
+    """Where there is no floor. A later area that is open or an obstacle covers it over, unless it is air too."""
     air: BaseGeometry = shapely.Polygon()
-    deciding = dropwhile(lambda area: not area.air, (one for one in areas if one.air or one.kind in _FLOORING))
+    deciding = dropwhile(lambda area: not area.air, (one for one in areas if one.air != (one.kind in _FLOORING)))
     for is_air, run in groupby(deciding, lambda area: area.air):
         shape = shapely.union_all(list(map(shape_of, run)))
         air = air | shape if is_air else air - shape

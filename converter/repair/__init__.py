@@ -8,7 +8,7 @@ from converter.model.cells import midpoint
 from converter.model.notices import Notice, notice_at
 from converter.model.scene import Wall
 from converter.raster import Raster, all_shut
-from converter.raster.ground import ground_of
+from converter.raster.landings import ground_with_landings
 from converter.raster.layout import Layout
 from converter.repair.gaps import noticeable
 from converter.repair.passages import give_doors_edges, reopen_passages
@@ -55,6 +55,6 @@ def repaired(raster: Raster, bridges: tuple[Wall, ...], gap_cells: float) -> tup
 def layout_of(board: Board) -> Layout:
     """The repaired layout that a board was made from."""
     scene, drawn = board.scene, board.scene.walls
-    ground = ground_of(scene.grid, scene.areas)
+    ground = ground_with_landings(scene)
     raster = Raster(scene.grid, scene.extent, ground, all_shut(drawn), all_shut(board.bridges), board.standing)
     return Layout(raster, drawn, board.bridges)

@@ -3,33 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-import shapely
-
-from converter.geometry.polygons import areas_of, filled
 from converter.model.building import floors_of
-from converter.model.cells import Box
 from converter.model.notices import PLACES_KEPT, Notice
-from converter.model.scene import Area, Landing, Scene
+from converter.model.scene import Landing, Scene
 from converter.model.words import count_of, listed
-from converter.raster.ground import NUDGE, air_of
+from converter.raster.landings import footings_in
 
 _STAIRS_NAMED = 12
 
 
 def with_landings_floored(scene: Scene) -> Scene:
-    """Open air is fenced in like a pit, which must not shut off a landing that lies wholly in it."""
-    if not (scene.landings and any(area.air for area in scene.areas)):
-        return scene
-    air, grid, floored = air_of(scene.areas), scene.grid, list[Area]()
-    for landing in scene.landings:
-        shape = filled(landing.points, landing.holes)[0]
-        if shape.intersects(air):
-            near = grid.cells_in(grid.window(Box(*shape.bounds))).ravel()
-            cells = grid.cells_of(near[shapely.contains_xy(shape, *(grid.centres(near) + NUDGE).T)]).tolist()
-            cells = cells or [grid.cell_at(landing.middle)]
-            if all(shapely.contains_xy(air, *np.add(grid.centre(cell), NUDGE)) for cell in cells):
-                floored += areas_of(grid.shape_of(cells) & air, Area("open"))
+    """Open air is fenced in like a pit, which must not shut off a landing that lies in it."""
+    floored = (area._replace(air=False) for area in footings_in(scene))
     return replace(scene, areas=(*scene.areas, *floored))
 
 

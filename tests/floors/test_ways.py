@@ -4,6 +4,7 @@ import random
 from dataclasses import replace
 
 import pytest
+import shapely
 
 import converter
 from converter.errors import InputError
@@ -12,6 +13,7 @@ from converter.model.scene import Area, Landing, Wall
 from converter.writers.board import board_to_json
 from tests.reference.buildings import GRIDS, air, box, building, floor, random_building, standing
 from tests.reference.stairs import PlainBuilding
+from tests.support import CORPUS, needs_corpus
 
 GRID_GAMES = ["genesys", "13th-age", "fabula", "dnd5e", "pf1e", "pf2e"]
 
@@ -38,17 +40,27 @@ def measure(scene, start, end, rules="dnd5e", **asked):
     return converter.Encounter(scene, rules).measure(start, end, **asked)
 
 
-def with_doors_locked(scene):
-    return replace(scene, walls=tuple(wall._replace(locked=wall.is_door) for wall in scene.walls))
+def plain_fight(seed, game, grid):
+    """With its doors locked, and no stairs in open air on hexes, which the reference lacks."""
+
+    def plainer(floor):
+        near = [shapely.Polygon(landing.points).buffer(1) for landing in floor.landings if floor.hexes]
+        areas = (
+            one for one in floor.areas if not (one.air and shapely.intersects(near, shapely.Polygon(one.points)).any())
+        )
+        return replace(
+            floor, areas=tuple(areas), walls=tuple(wall._replace(locked=wall.is_door) for wall in floor.walls)
+        )
+
+    return converter.Encounter(each_floor(random_building(seed, 7, 6, grid), plainer), game, repair=False)
 
 
 @pytest.mark.parametrize("grid", GRIDS)
 @pytest.mark.parametrize("game", GRID_GAMES)
 @pytest.mark.parametrize("seed", range(2))
 def test_reach_and_paths_agree_with_a_plain_search(game, grid, seed):
-    scene = each_floor(random_building(f"{game}{grid}{seed}", 7, 6, grid), with_doors_locked)
-    fight = converter.Encounter(scene, game, repair=False)
-    plain, rng = PlainBuilding(board_to_json(fight.board())), random.Random(seed)
+    fight, rng = plain_fight(f"{game}{grid}{seed}", game, grid), random.Random(seed)
+    plain = PlainBuilding(board_to_json(fight.board()))
     for token in plain.tokens.values():
         costs, maps = plain.costs(token), [token | {"name": token["place"][0]}, *token.get("floors", ())]
         near = {place: cost for place, cost in costs.items() if cost <= token["allowance"]}
@@ -62,10 +74,10 @@ def test_reach_and_paths_agree_with_a_plain_search(game, grid, seed):
                 assert target["double_move"] == any(beside)
     token = rng.choice(list(plain.tokens.values()))
     costs, taken = plain.costs(token), {one["place"] for one in plain.tokens.values()}
-    alone = converter.Encounter(scene, game, repair=False)
     for name in plain.floors:
         cell = rng.choice([cell for cell in plain.steps[name].points if (name, cell) not in taken])
-        path = alone.measure(token["name"], f"{name}/{cell[0]},{cell[1]}")["path"]
+        path = fight.measure(token["name"], f"{name}/{cell[0]},{cell[1]}")["path"]
+        path = None if path and "jumps" in path else path
         assert (path is None) == ((name, cell) not in costs)
         if path and game in ("genesys", "fabula"):  # the others may go a longer way, to provoke nobody
             assert path["cost"] == costs[name, cell]
@@ -134,9 +146,40 @@ def test_only_a_flier_goes_to_open_air(rules):
     assert [one["kind"] for one in measure(scene, "Bat", "Upper/B6", rules)["path"]["stairs"]] == ["flight"]
 
 
-def test_a_stairwell_that_is_all_open_air_is_entered_from_beside_it():
-    path = measure(house([ASH], [ORC], areas=[air(4, 0, 1, 1)]), "Ash", "Orc")["path"]
-    assert path["stairs"][0]["to"] == {"floor": "Upper", "cell": [5, 0]}
+@pytest.mark.parametrize("rules", ["dnd5e", "cyno"])
+def test_one_stands_on_stairs_that_lie_in_open_air_and_sees_past_them(rules):
+    scene = house([standing("Ash", 4, 0, "friendly")], [ORC], areas=[air(3.6, 0, 1.7, 1.4)])
+    there = measure(scene, "Ash", "Upper/E1", rules)
+    assert there["path"]["cells"] == [[4, 0], [4, 0]]
+    assert measure(scene, "Ash", "Orc", rules)["path"]
+    assert measure(scene, "Upper/E1", "Ash", "dnd5e")["sight"] == "clear"
+
+
+@pytest.mark.parametrize("rules", ["dnd5e", "cyno"])
+@pytest.mark.parametrize(("gap", "has_stairs", "jumps"), [(2, True, True), (5, True, False), (2, False, False)])
+def test_a_path_jumps_only_to_stairs_that_no_others_lead_to(rules, gap, has_stairs, jumps):
+    (foot, head), (ladder, top) = stairs("main", box(0, 0)), stairs("ladder", box(8, 0))
+    roofs = floor("Roofs", 2, landings=[head, *[ladder] * has_stairs], areas=[air(2, 0, gap, 7)])
+    scene = building(floor("Street", 0, landings=[foot]), roofs, floor("Tower", 4, landings=[top] * has_stairs))
+    fight = converter.Encounter(scene, rules, tokens=["Ash@Roofs/B1"])
+    answer = fight.measure("Ash", "Roofs/I1")
+    assert bool(answer["path"]) == jumps
+    assert max(column for column, _, _ in fight.token("Ash").reach) == 1
+    if jumps:
+        assert [(one["from"]["cell"], one["to"]["cell"]) for one in answer["path"]["jumps"]] == [([1, 0], [4, 0])]
+        assert answer["verdict"].endswith("by a jump at Roofs/B1.")
+
+
+@needs_corpus
+@pytest.mark.parametrize("rules", [*GRID_GAMES, "cyno"])
+def test_the_real_inn(rules):
+    fight = converter.Encounter(converter.read(CORPUS / "foundry/v14-inn-levels.json"), rules, tokens=["Ash@1lvl/H28"])
+    for roof in ("A25", "B4", "AA16"):
+        assert [one["to"]["floor"] for one in fight.measure("Ash", f"3lvl/{roof}")["path"]["stairs"]] == [
+            "2lvl",
+            "3lvl",
+        ]
+    assert fight.measure("Ash", "2lvl/E13")["path"] is None
 
 
 @pytest.mark.parametrize("rules", [*GRID_GAMES, "cyno"])

@@ -10,12 +10,27 @@ from tests.reference.movement import step_price
 from tests.reference.steps import PlainSteps
 
 
+def _with_footing(floor):
+    """One can stand on a landing in open air. It is for squares."""
+    scene, plain, areas = floor["scene"], PlainSteps(floor), []
+    air = shapely.Polygon()
+    for area in scene["areas"]:
+        shape = shapely.Polygon(area["points"])
+        air = air | shape if area.get("air") else air - shape if area["kind"] == "open" else air
+    for landing in scene.get("landings", ()):
+        for point in (point for cell, point in plain.points.items() if plain.terrain[cell] == "#"):
+            if shapely.Polygon(landing["points"]).contains(shapely.Point(point)):
+                parts = shapely.get_parts(shapely.Point(point).buffer(0.998, cap_style="square") & air.buffer(1e-6))
+                areas += [{"kind": "open", "points": list(one.exterior.coords)} for one in parts if one.area]
+    return floor | {"scene": scene | {"areas": scene["areas"] + areas}}
+
+
 class PlainBuilding:
     """A place is a floor's name and a cell. Doors stay as they are."""
 
     def __init__(self, board):
         self.game, self.floors = board["rules"]["name"], {one["floor"]: one for one in (board, *board["floors"])}
-        self.steps = {name: PlainSteps(floor) for name, floor in self.floors.items()}
+        self.steps = {name: PlainSteps(_with_footing(floor)) for name, floor in self.floors.items()}
         self.tokens = {
             token["name"]: token | {"place": (name, tuple(token["cell"]))}
             for name, floor in self.floors.items()
@@ -80,13 +95,6 @@ class PlainBuilding:
         plain, shape = self.steps[name], shapely.Polygon(landing["points"])
         cells = [cell for cell, point in plain.points.items() if shape.contains(shapely.Point(point))]
         cells = cells or [min(plain.points, key=lambda cell: math.dist(plain.points[cell], shape.centroid.coords[0]))]
-        if all(plain.terrain[cell] == "#" for cell in cells):
-            scene = self.floors[name]["scene"] | {"areas": []}
-            flying, ways = (
-                PlainSteps(self.floors[name] | {"scene": scene}),
-                [one for one in DIRECTIONS if not plain.grid.is_diagonal(one)],
-            )
-            cells = [plain.grid.neighbour(cell, way) for cell in cells for way in ways if (cell, way) in flying.open]
         left, top, right, bottom = shape.bounds
         centres = {cell: plain.grid.centre(cell) for cell in cells if plain.terrain[cell] != "#"}
         return {cell: ((x - left) / (right - left), (y - top) / (bottom - top)) for cell, (x, y) in centres.items()}

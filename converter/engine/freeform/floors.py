@@ -17,7 +17,7 @@ from converter.engine.battle import Creature
 from converter.engine.freeform.pricing import Route
 from converter.engine.freeform.runner import Runner
 from converter.engine.movement import parts_of
-from converter.engine.stairs import Flight, flights_from
+from converter.engine.stairs import Flight
 from converter.geometry import Floats, least_of_each
 from converter.model.cells import Point
 
@@ -49,7 +49,12 @@ class Outset(NamedTuple):
 
 
 def outsets(
-    game: Game, creature: Creature, runners: Runners, first: Outset, limit_in: float, with_secret: bool = False
+    game: Game,
+    creature: Creature,
+    runners: Runners,
+    flights: Callable[[Game], list[Flight]],
+    first: Outset,
+    limit_in: float,
 ) -> Iterator[Outset]:
     """The first, and then the far end of each flight that it gets to within the limit, from the cheapest."""
     games, order, settled = game.floors, count(), set[tuple[int, int]]()
@@ -57,7 +62,7 @@ def outsets(
     outset = first
     while True:
         yield outset
-        for flight in flights_from(games[outset.floor], creature, with_secret):
+        for flight in flights(games[outset.floor]):
             other, left_in = games[flight.floor], limit_in - outset.spent_in - flight.price
             costs = outset.runner.costs_within(flight.here, left_in, limit_in - outset.spent_in)
             if not np.isfinite(costs).any():

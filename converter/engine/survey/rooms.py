@@ -10,10 +10,10 @@ import shapely
 from converter import progress
 from converter.engine.battle import Battle
 from converter.engine.movement import FREE_RISE_CELLS
-from converter.engine.stairs import cells_of_landing
 from converter.engine.survey.chokepoints import Choke, Crossing
 from converter.engine.survey.network import NO_LINKS, Floor, Network
 from converter.geometry import Bools, Floats, Ints, components, distinct, least_of_each, norm
+from converter.raster.landings import cells_of_landing
 from converter.raster.placement import cells_of_lights, vantage_cell
 
 _LEAST_DETOUR_CELLS = 10  # more than the walk round a pillar, a table or a tree
@@ -162,7 +162,7 @@ def _signs_of_life(floor: Floor, battle: Battle) -> list[int]:
     likeliest = floor.grid.index_of(vantage_cell(battle.layout.raster, battle.scene.lights))
     lit = cells_of_lights(floor.grid, battle.scene.lights)
     stood_on = [cell for one in battle.creatures if not (one.synthetic or one.visits) for cell in battle.cells_of(one)]
-    landings = [cell for one in battle.scene.landings for cell in battle.layout.kept(cells_of_landing, one)]
+    landings = [cell for one in battle.scene.landings for cell in cells_of_landing(battle.grid, one)]
     return [likeliest, *lit.tolist(), *stood_on, *landings, *floor.doorways]
 
 

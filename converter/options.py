@@ -277,7 +277,9 @@ class WriteOptions(_ArtOptions):
         parse=_crop,
     )
     draw_as: Literal["drawings", "regions"] = option("drawings", "How --show appears in Foundry.")
-    foundry_version: Literal[13, 12, 14] = option(13, "The Foundry version to write for.")
+    foundry_version: Literal[12, 13, 14] | None = option(
+        None, "The Foundry version to write for. Default: 13, or 14 for a building."
+    )
     foundry_path: str | None = option(None, "Where the picture will be inside Foundry.", "PATH")
     cell_px: int | None = option(None, "A cell's size in a picture.", "PIXELS", parse=_cell_px)
     paper: Literal["a4", "letter"] = option("a4", "The paper for a PDF.")

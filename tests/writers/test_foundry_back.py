@@ -156,13 +156,21 @@ def test_version_12_marks_the_terrain_that_it_cannot_price():
     assert [area.kind for area in scene_of(json.loads(result.data)).areas] == ["difficult"]
 
 
-def test_a_scene_with_levels_keeps_them_and_the_other_levels_walls():
+def test_a_scene_with_levels_keeps_them_and_each_is_changed():
     result = rendered(TOWER, "foundry", walls="grid", setup={"tokens": ("Zed@0,0",)})
     record = json.loads(result.data)
     assert "foundry-version-kept" in warned(result) and record["levels"] == LEVELS
     assert [a[0] for a, _ in ends(scene_of(record))] == [1, 3]
-    assert [a[0] for a, _ in ends(scene_of(record, level="Loft"))] == [2.1, 3.1]
+    assert [a[0] for a, _ in ends(scene_of(record, level="Loft"))] == [2, 3]
     assert [token["level"] for token in record["tokens"]] == ["loft000000000000", "ground0000000000"]
+
+
+def test_one_level_that_is_changed_leaves_the_others_their_walls():
+    record = written(TOWER, level="Ground", walls="grid", foundry_version=14)
+    assert [[a[0] for a, _ in ends(scene_of(record, level=name))] for name in ("Ground", "Loft")] == [
+        [1, 3],
+        [2.1, 3.1],
+    ]
 
 
 def test_one_level_can_be_written_for_version_13():

@@ -29,7 +29,7 @@ _CALLED_SECRET = re.compile(
     r"\b(secret|hidden|concealed)[ _-]*(stair|step|ladder|trap|hatch|passage|tunnel|door|way|entr|exit|portal|tele)",
     re.I,
 )
-_LEVELS_SCRIPT = re.compile(r"^(?:(?!//).)*RegionHandler\.(stairDown|stairUp|stair|elevator)\s*\(", re.MULTILINE)
+LEVELS_SCRIPT = re.compile(r"^(?:(?!//).)*RegionHandler\.(stairDown|stairUp|stair|elevator)\s*\(", re.MULTILINE)
 _LEVELS_MODES = {"2": "stair", "21": "stairDown", "22": "stairUp", "3": "elevator"}
 _LIFT_STOP = re.compile(r"""(?:^|[|"'`])\s*(-?\d{1,9}(?:\.\d+)?)\s*,""")
 _SLIVER_CELLS = 1e-3  # of area
@@ -238,7 +238,7 @@ def _levels_stairs(source: _Source) -> Iterator[_Way]:
                 source, spot, mode, bottom, top if top is None else top + 1, flags["elevatorFloors"].text()
             )
     for region, behaviour in behaviours_of_type(source.top, "executeScript"):
-        if call := _LEVELS_SCRIPT.search(script := str(behaviour.within("system", "source").value)):
+        if call := LEVELS_SCRIPT.search(script := str(behaviour.within("system", "source").value)):
             yield from _flight(source, _region_spot(source, region, "stairs"), call[1], *elevations_of(region), script)
 
 

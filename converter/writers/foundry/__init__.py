@@ -3,82 +3,102 @@
 It starts as the source's own record, or as an empty one, and is changed only where it differs from the scene.
 """
 
-import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
-from urllib.parse import quote, unquote
 
-from converter.errors import UsageError
-from converter.files.digests import Data
 from converter.files.fields import Fields
-from converter.files.finding import files_named
 from converter.files.json_layout import laid_out
-from converter.files.pictures import Art
 from converter.files.replacing import receipt_for
 from converter.files.schema import validate
-from converter.messages import remedy
 from converter.model.notices import Notice
-from converter.model.scene import Scene
-from converter.readers.foundry.canvas import Level, build_of, level_of
+from converter.readers.foundry.canvas import build_of
 from converter.writers import Rendered, Request
-from converter.writers.foundry.annotations import add_annotations, remove_annotations
+from converter.writers.foundry.annotations import add_annotations
+from converter.writers.foundry.art import holder_of_art, link_pictures
 from converter.writers.foundry.contents import add_walls, update_lights, update_tokens, update_walls
-from converter.writers.foundry.frame import Frame, empty_record, fit_canvas, shrink_contents
-from converter.writers.foundry.lighting import update_lighting
-from converter.writers.foundry.players import clear_secrets, keep_one_level, restore_sound
-from converter.writers.foundry.records import Record, copy_of, entries_at, give_ids, group_at
+from converter.writers.foundry.floors import apart, floors_to_write, laid_out_floors
+from converter.writers.foundry.frame import Floor
+from converter.writers.foundry.lighting import update_ambient, update_light_regions
+from converter.writers.foundry.players import clear_floor, clear_secrets, restore_sound
+from converter.writers.foundry.records import Record, give_ids, value_at
 from converter.writers.foundry.regions import areas_not_held, update_terrain
-from converter.writers.foundry.strictness import make_valid, tighten
-from converter.writers.foundry.teleports import import_steps
-from converter.writers.foundry.versions import Migration, version_for
+from converter.writers.foundry.stairs import update_stairs
+from converter.writers.foundry.strictness import drop_invalid, make_valid, round_walls_and_lights, tighten
+from converter.writers.foundry.surfaces import update_surfaces
+from converter.writers.foundry.teleports import import_steps, stamp_for_targets
 from converter.writers.lights import hidden_bearer_warnings
 from converter.writers.losses import FOUNDRY
+from converter.writers.one_floor import stairs_lost
 from converter.writers.walls import walls_for
-
-_NOT_SAVED = remedy("output", " (the map's own picture, which -o does not copy)")
-_SAVED_BESIDE = remedy("output", " (which -o saves beside the scene)")
-
-MEDIA = re.compile(r"^data:|\.(a?png|avif|bmp|gif|jpe?g|svg|tiff|webp|m4v|mp4|ogv|webm)(\?.*)?$", re.IGNORECASE)
-# Someone may paste the folder's whole path from a file manager.
-_UP_TO_DATA_FOLDER = re.compile(r"^(([A-Za-z]:|~)?/(.*/)?)?Data(/|$)")
-_ON_A_DRIVE = re.compile(r"[A-Za-z]:/")
 
 
 def render(request: Request) -> Rendered:
-    warnings: list[Notice] = []
-    record, picture = record_of(request, warnings)
-    upload = _link_picture(picture, request, warnings)
-    if not picture.get("src"):  # no art came for the tile that was to hold it
-        record["tiles"] = [tile for tile in record["tiles"] if tile.get("texture") is not picture]
-    for art in upload.beside.values():
-        record["flags"]["vttgrid"]["picture"] = receipt_for(art)
+    warnings, floors = list[Notice](), floors_to_write(request)
+    record, holders = record_of(floors, warnings)
+    uploads = link_pictures(list(zip(floors, holders, strict=True)), warnings)
+    unused = {id(holder) for holder in holders if not holder.get("src")}  # no art came for a tile that was to hold it
+    record["tiles"] = [tile for tile in record["tiles"] if id(tile.get("texture")) not in unused]
+    if uploads.beside:
+        record["flags"]["vttgrid"]["picture"] = " ".join(map(receipt_for, uploads.beside.values()))
     version = build_of(Fields(record))[0]
+    if request.scene.other_floors and not floors[1:]:
+        warnings += stairs_lost(request.scene, f"Foundry {version}'s Import Data")
     steps = f"In Foundry {version}, create a scene, right-click it, choose Import Data and pick the .json file."
-    advice = [*upload.advice, steps, *import_steps(record)]
-    if not request.scene.origin.foundry and any(wall.has_height for wall in request.scene.walls):
+    advice = [*dict.fromkeys(uploads.steps), steps, *import_steps(record)]
+    if any(wall.has_height for one in floors if not one.scene.origin.foundry for wall in one.scene.walls):
         advice.append("Turn on the Wall Height module: without it Foundry takes a low or overhead wall for a full one.")
+    if any(value_at(region, "flags.vttgrid.landing.secret") for region in record["regions"]):
+        advice.append("Secret stairs are switched off. When the party finds them, turn on their regions.")
     data = laid_out(record, opened=("flags", "flags.vttgrid"))
-    return Rendered(data, upload.beside, tuple(warnings), tuple(advice), also_needed=upload.also_needed)
+    return Rendered(data, uploads.beside, tuple(warnings), tuple(advice), also_needed=uploads.also_needed)
 
 
-def record_of(request: Request, warnings: list[Notice], *, leaves_actors: bool = False) -> tuple[Record, Record]:
-    """The scene's valid record, and the part of it whose `src` is, or is to be, the path of the map's picture.
+def record_of(
+    requests: Sequence[Request], warnings: list[Notice], *, leaves_actors: bool = False
+) -> tuple[Record, list[Record]]:
+    """The valid record of some `floors_to_write`, and for each its `holder_of_art`.
 
     A scene that `leaves_actors` behind keeps every token's stats in its flags, as a token without an actor does.
     """
-    scene, record = request.scene, _starting_record(request, warnings)
-    migration = Migration(record, version_for(record, request, warnings), _level_read(record, scene))
-    migration.start()
-    frame = Frame(fit_canvas(record, request, warnings), _level_read(record, scene), migration.version, scene.grid)
-    if scene.origin.foundry and scene.source.enlargement:
-        shrink_contents(record, scene, frame)
+    record, migration, floors = laid_out_floors(requests, warnings)
+    sources_first = sorted(floors, key=lambda floor: not floor.scene.origin.foundry)
+    main = sources_first[0]
+    hides_secrets = main.request.for_players and bool(main.scene.origin.foundry)
+    if hides_secrets:
+        clear_secrets(record, floors)
+    for part, floor in apart(record, floors, "walls", "lights", "regions"):
+        _write_walls_and_lights(part, floor, warnings, hides_secrets=hides_secrets)
+    token_entries = update_tokens(record, floors, keeps_stats=leaves_actors or main.request.for_players)
+    update_ambient(record, [floor.scene for floor in sources_first], main.frame)
+    migration.finish(warnings)
+    for part, floor in apart(record, floors, "regions"):
+        update_light_regions(part, floor, main.scene.lighting.ambient, warnings)
+        update_terrain(part, floor.scene.areas, floor.frame, warnings)
+    holders = [holder_of_art(record, floor) for floor in floors]
+    tighten(record)
+    drop_invalid(record, warnings)
+    give_ids({"regions": record["regions"]})  # by which teleports name them
+    update_surfaces(record, floors)
+    update_stairs(record, floors)
+    stamp_for_targets(record)
+    for part, floor in apart(record, floors, "walls", "lights"):
+        round_walls_and_lights(part, floor.frame, warnings)
+    make_valid(record)
+    give_ids(record)
+    add_annotations(record, floors, {key: entry["_id"] for key, entry in token_entries.items()})
+    give_ids(record)
+    validate(record, "foundry-output")
+    return record, holders
 
-    to_write = scene if request.for_players else replace(scene, areas=areas_not_held(scene.areas, record, frame))
-    walls = walls_for(replace(request, scene=to_write), FOUNDRY, warnings)
+
+def _write_walls_and_lights(record: Record, floor: Floor, warnings: list[Notice], *, hides_secrets: bool) -> None:
+    scene, frame = floor.scene, floor.frame
+    areas = scene.areas if floor.request.for_players else areas_not_held(scene.areas, record, frame)
+    areas = tuple(area for area in areas if not (area.air and frame.level.id))  # which a level's surface leaves open
+    walls = walls_for(replace(floor.request, scene=replace(scene, areas=areas)), FOUNDRY, warnings)
     update_lights(record, scene, frame)
-    if request.for_players and scene.origin.foundry:
-        source_walls = clear_secrets(record, scene, frame, veils_art=request.art.is_veiled)
+    if hides_secrets:
+        source_walls = clear_floor(record, floor)
         add_walls(record, (*walls, *scene.light_walls), frame)
         restore_sound(record, source_walls, frame)
     elif scene.origin.foundry:
@@ -86,121 +106,3 @@ def record_of(request: Request, warnings: list[Notice], *, leaves_actors: bool =
     else:
         add_walls(record, (*walls, *scene.light_walls), frame)
         warnings += hidden_bearer_warnings(scene)
-    token_entries = update_tokens(record, request, frame, keeps_stats=leaves_actors or request.for_players)
-    update_lighting(record, scene, frame, warnings)
-    migration.finish(warnings)
-    update_terrain(record, scene.areas, frame, warnings)
-    tighten(record)
-    make_valid(record, frame, warnings)
-    give_ids(record)
-    add_annotations(record, request, frame, {key: entry["_id"] for key, entry in token_entries.items()})
-    give_ids(record)
-    validate(record, "foundry-output")
-    return record, _picture_holder(record, scene, frame)
-
-
-def _starting_record(request: Request, warnings: list[Notice]) -> Record:
-    source = request.scene.origin.foundry
-    if source is None:
-        return empty_record(request.scene)
-    record = copy_of(source, warnings)
-    record["name"] = request.scene.name
-    remove_annotations(record)
-    if request.for_players:
-        keep_one_level(record, _level_read(record, request.scene))
-    return record
-
-
-def _level_read(record: Record, scene: Scene) -> Level:
-    top = Fields(record)
-    opening = level_of(top, None)
-    return level_of(top, scene.source.level) if opening.name else opening
-
-
-def _picture_holder(record: Record, scene: Scene, frame: Frame) -> Record:
-    levels = record.get("levels") or [record]
-    background = group_at(next((one for one in levels if one.get("_id") == frame.level.id), levels[0]), "background")
-    tiles = list(entries_at(record, "tiles.texture"))
-    # Art that has no path yet matches an empty background too.
-    holders = [*tiles, background] if scene.picture and scene.picture.placement else [background, *tiles]
-    return next((one for one in holders if scene.picture and one.get("src") == scene.picture.path), background)
-
-
-class Upload(NamedTuple):
-    beside: Mapping[str, bytes] = {}
-    advice: tuple[str, ...] = ()
-    also_needed: Mapping[str, Data] = {}
-
-
-def _link_picture(holder: Record, request: Request, warnings: list[Notice]) -> Upload:
-    """Set the picture's path. Returns what the GM has to upload."""
-    scene, place = request.scene, request.options.foundry_path or ""
-    path = (scene.picture and scene.picture.path) or ""
-    upload = Upload()
-    if art := _art_to_upload(request, warnings):
-        on_disk = None if art.is_redrawn else art.file
-        # The source's own picture may bear the output's name, and lie in its folder.
-        name = on_disk.name if on_disk else request.stem + ".foundry" * bool(art.file) + art.suffix
-        path = _inside_foundry(place, name)
-        if on_disk:
-            upload = Upload({}, (_upload_step(name, _NOT_SAVED, path),), {name: on_disk})
-        else:
-            upload = Upload({name: art.data}, (_upload_step(name, _SAVED_BESIDE, path),))
-    elif place:
-        name = unquote(path).rpartition("/")[2]
-        path, earlier = _inside_foundry(place, name), path
-        if MEDIA.search(name) and path != earlier:
-            own = next(files_named(earlier, scene.origin.file, scene.origin.root), None)
-            step = _upload_step(name if own else f"your copy of {name}", _NOT_SAVED, path)
-            upload = Upload({}, (step,), {name: own} if own else {})
-    elif not path and scene.source.format != "foundry":
-        advice = remedy("image", "; --image gives one, and --foundry-path FOLDER draws a plan.")
-        upload = Upload(advice=("The scene has no picture" + advice,))
-    if path or scene.picture:
-        holder["src"] = usable_path(path, warnings)
-    return upload
-
-
-def usable_path(path: str | None, warnings: list[Notice]) -> str | None:
-    if path and not MEDIA.search(path):
-        hint = remedy("image", "; --image gives one.")
-        message = f"Foundry would refuse '{path[:80]}' as a picture, so the scene has none" + hint
-        warnings.append(Notice("picture-missing", message))
-        return None
-    return path or None
-
-
-def _art_to_upload(request: Request, warnings: list[Notice]) -> Art | None:
-    """None for a picture that is already in Foundry. A plan is drawn only when it has a folder to go to."""
-    scene, options = request.scene, request.options
-    if scene.source.format == "foundry" and not (options.image or request.art.is_veiled):
-        if scene.veil and scene.picture:
-            hint = remedy("image", "; --image gives it.")
-            message = "The art was not found, so its secret parts could not be painted over" + hint
-            warnings.append(Notice("picture-missing", message))
-        return None
-    from converter.art.place import stretch_warnings
-    from converter.art.plan import plain_plan, plan_cell_px
-
-    if art := request.art.main_picture(warnings):
-        warnings += [] if scene.picture and scene.picture.placement else stretch_warnings(scene, art.size_px)
-    elif options.foundry_path and not MEDIA.search(options.foundry_path) and not scene.picture:
-        art = plain_plan(scene, plan_cell_px(scene), warnings, scene.extent)
-    return art
-
-
-def _upload_step(name: str, whereabouts: str, path: str) -> str:
-    folder, _, wanted = unquote(path).rpartition("/")
-    where = f"the folder {folder}, which you may have to create" if folder else "the top folder of User Data"
-    renamed = "" if name.endswith(wanted) else f", renamed {wanted},"
-    advice = remedy("foundry-path", "; --foundry-path changes that.")
-    return f"Upload {name}" + whereabouts + f"{renamed} with Foundry's file picker to {where}" + advice
-
-
-def _inside_foundry(place: str, name: str) -> str:
-    """`place` is the picture's own path, or its folder."""
-    place = _UP_TO_DATA_FOLDER.sub("", place.strip(' "').replace("\\", "/"))
-    if _ON_A_DRIVE.match(place):
-        raise UsageError(f"'{place}' is not inside Foundry's Data folder; give a folder that is, like maps")
-    place = place if "://" in place else quote(unquote(place).strip("/"), errors="replace")
-    return place if MEDIA.search(place) else "/".join(filter(None, [place.rstrip("/"), quote(name, errors="replace")]))

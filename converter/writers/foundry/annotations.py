@@ -1,6 +1,8 @@
 """The board under `flags.vttgrid` and, for the tokens that `--show` names, drawn where only the GM sees it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +11,8 @@ from numpy.typing import ArrayLike
 from converter.model.board import COVER, IMPASSABLE, UNSEEN, Board, BoardMove, BoardToken
 from converter.model.words import plain
 from converter.options import LAYERS
-from converter.writers import Request
 from converter.writers.board import board_to_json
-from converter.writers.foundry.frame import Frame
+from converter.writers.foundry.frame import Floor, Frame
 from converter.writers.foundry.records import Record, is_ours, put
 from converter.writers.foundry.regions import drawing, in_pixels, region, without_holes
 
@@ -36,38 +37,49 @@ def remove_annotations(record: Record) -> None:
         record[key] = [entry for entry in record[key] if not is_ours(entry, "layer")]
 
 
-def add_annotations(record: Record, request: Request, frame: Frame, ids: Mapping[str, str]) -> None:
+def add_annotations(record: Record, floors: Sequence[Floor], ids: Mapping[str, str]) -> None:
     """`ids` gives each token's id in the record."""
-    board, options = request.board(), request.options
+    boards, options = [floor.request.board() for floor in floors], floors[0].request.options
     layers = LAYERS if options.layers is None else options.layers
-    put(record, "flags.vttgrid", _flags(board, frame, ids))
-    for token in board.tokens_named(options.show):
-        for zone in _zones(board, token):
+    put(record, "flags.vttgrid", _flags(boards[0], floors, ids))
+    for shown, (board, (_, frame, _)) in product(
+        boards[0].tokens_named(options.show), zip(boards, floors, strict=True)
+    ):
+        is_here = any(one.token.id == shown.token.id for one in board.tokens)
+        token = shown if is_here else shown.elsewhere.get(board.scene.floor)
+        for zone in _zones(board, token) if token else ():
             if zone.layer in layers and np.size(zone.cells):
                 entries = _as_regions(zone, frame) if options.draw_as == "regions" else _as_drawings(zone, frame)
                 record[options.draw_as] += [_marked(entry, zone.layer) for entry in entries]
         if "moves" in layers:
-            moves = (move for move in board.moves if move.move.figure == token.token.id and len(move.line) > 1)
+            moves = (move for move in board.moves if move.move.figure == shown.token.id and len(move.line) > 1)
             record["drawings"] += [_marked(_move_drawing(move, frame), "moves") for move in moves]
 
 
-def _flags(board: Board, frame: Frame, ids: Mapping[str, str]) -> Record:
+def _flags(board: Board, floors: Sequence[Floor], ids: Mapping[str, str]) -> Record:
     """The keys of a board file. Options are a list, since Foundry would split a key at its dots."""
-    document = board_to_json(board)
-    tokens = [token for token in document["tokens"] if not token.get("synthetic")]
-    for entry in (*tokens, *(target for token in tokens for target in token["targets"]), *document["moves"]):
-        entry["id"] = ids[entry["id"]]
+    document, frame = board_to_json(board if floors[1:] else replace(board, floors=())), floors[0].frame
     options = [{"name": name, "value": value} for name, value in document["rules"]["options"].items()]
     place = {"origin": frame.pixels((0, 0)), "cell_px": plain(frame.canvas.cell_px, 6)}
     place |= {"hex_origin": document["grid"]["origin"]} if board.scene.hexes else {}
+    others = [{"name": other["name"]} | _answers(other, ids) for other in document.get("floors", ())]
     return {
         "version": _FLAGS_VERSION,
         "rules": document["rules"] | {"options": options},
         "grid": document["grid"] | place | ({"level": frame.level.name} if frame.level.name else {}),
-        **{key: document[key] for key in ("terrain", "elevation", "steps") if key in document},
-        "tokens": tokens,
-        "moves": document["moves"],
+        **_answers(document, ids),
+        **({"floors": others} if others else {}),
+        **({"stairs": document["stairs"]} if "stairs" in document else {}),
     }
+
+
+def _answers(floor: Record, ids: Mapping[str, str]) -> Record:
+    """A target on a floor that has a file of its own keeps its id."""
+    tokens = [token for token in floor["tokens"] if not token.get("synthetic")]
+    for entry in (*tokens, *(target for token in tokens for target in token["targets"]), *floor["moves"]):
+        entry["id"] = ids.get(entry["id"], entry["id"])
+    maps = {key: floor[key] for key in ("terrain", "elevation", "steps") if key in floor}
+    return maps | {"tokens": tokens, "moves": floor["moves"]}
 
 
 def _zones(board: Board, placed: BoardToken) -> Iterator[_Zone]:

@@ -30,7 +30,7 @@ from converter.readers.foundry.canvas import Level, levels_in, wall_heights
 from converter.readers.foundry.lighting import stored_lights
 from converter.repair.mended import likeness_of
 from converter.writers import Request
-from converter.writers.foundry.frame import Frame
+from converter.writers.foundry.frame import Floor, Frame, rounded
 from converter.writers.foundry.records import Record, group_at, number_at, objects_in, put, take, value_at
 from converter.writers.lights import tint_alpha
 
@@ -84,10 +84,10 @@ def update_lights(record: Record, scene: Scene, frame: Frame) -> None:
     partners = _partners(
         scene.lights,
         [light for _, light in stored],
-        lambda light: (light.id, _rounded(*light.at)),
+        lambda light: (light.id, rounded(*light.at)),
         lambda light: light.id,
-        lambda light: _rounded(*light.at),
-        lambda light: (light.id, light.color, _rounded(light.bright, light.dim)),
+        lambda light: rounded(*light.at),
+        lambda light: (light.id, light.color, rounded(light.bright, light.dim)),
     )
     for index, light in enumerate(scene.lights):
         if index in partners:
@@ -102,22 +102,22 @@ def update_lights(record: Record, scene: Scene, frame: Frame) -> None:
     record["lights"] = [entry for entry in record["lights"] if id(entry) not in gone]
 
 
-def update_tokens(record: Record, request: Request, frame: Frame, *, keeps_stats: bool) -> dict[str, Record]:
+def update_tokens(record: Record, floors: Sequence[Floor], *, keeps_stats: bool) -> dict[str, Record]:
     """Returns each token's entry, by its id in the scene. A new token keeps its stats in any case."""
-    top, scene = Fields(record), request.scene
-    stored = dict(token_records(top))
-    # What an actor gives is no edit: Foundry's game systems set a token's sight from it themselves.
-    unedited = with_actor_stats(replace(scene, tokens=tuple(read_tokens(top, frame.canvas, frame.level))))
-    before = {token.id: token for token in unedited.tokens}
+    stored = dict(token_records(Fields(record)))
+    before = {token.id: (token, floor.frame) for floor in floors for token in _unedited_tokens(record, floor)}
     entries = {}
-    for token in scene.tokens:
-        if old := before.pop(token.id, None):
+    for token, (request, frame, _) in ((token, floor) for floor in floors for token in floor.scene.tokens):
+        old, old_frame = before.pop(token.id, (None, frame))
+        if old:
             entries[token.id] = entry = stored[token.id].value
-            _patch(entry, token_entry(old, scene, frame), token_entry(token, scene, frame))
+            _patch(entry, token_entry(old, request.scene, old_frame), token_entry(token, request.scene, frame))
             if frame.canvas.hexes:
                 entry.setdefault("shape", _hex_shape(token, frame))
+            if frame.level.id:
+                entry["level"] = frame.level.id
         else:
-            entries[token.id] = entry = _new_token(token, scene, record, frame)
+            entries[token.id] = entry = _new_token(token, request.scene, record, frame)
             record["tokens"].append(entry)
         if token.dead != bool(old and old.dead):
             _set_dead(entry, token.dead)
@@ -127,6 +127,12 @@ def update_tokens(record: Record, request: Request, frame: Frame, *, keeps_stats
     gone = {id(stored[token_id].value) for token_id in before}
     record["tokens"] = [entry for entry in record["tokens"] if id(entry) not in gone]
     return entries
+
+
+def _unedited_tokens(record: Record, floor: Floor) -> tuple[Token, ...]:
+    """What an actor gives is no edit: Foundry's game systems set a token's sight from it themselves."""
+    tokens = tuple(read_tokens(Fields(record), floor.frame.canvas, floor.frame.level))
+    return with_actor_stats(replace(floor.scene, tokens=tokens, other_floors=())).tokens
 
 
 def _paired(walls: Sequence[Wall], stored: Sequence[Wall]) -> dict[int, int]:
@@ -182,12 +188,7 @@ def _unlike_twins(stored: Sequence[tuple[Fields, Wall]], kept: set[int], drawn: 
 
 
 def _ends(wall: Wall) -> tuple[int, ...]:
-    return _rounded(*wall.a, *wall.b)
-
-
-def _rounded(*cells: float) -> tuple[int, ...]:
-    """To a thousandth of a cell, with the rounding's threshold away from the fractions that maps use."""
-    return tuple(round(number * 1000 + 0.1372) for number in cells)
+    return rounded(*wall.a, *wall.b)
 
 
 def _left_to(others: Sequence[Level], entry: Fields) -> bool:

@@ -89,14 +89,33 @@ class Frame(NamedTuple):
         return {"levels": [self.level.id]} if self.level.id else {}
 
 
+class Floor(NamedTuple):
+    """One floor that is being written."""
+
+    request: Request
+    frame: Frame
+    is_new: bool = False  # one of several, which its source did not have as a level
+
+    @property
+    def scene(self) -> Scene:
+        return self.request.scene
+
+
+def rounded(*cells: float) -> tuple[int, ...]:
+    """To a thousandth of a cell, with the rounding's threshold away from the fractions that maps use."""
+    return tuple(round(number * 1000 + 0.1372) for number in cells)
+
+
 def empty_record(scene: Scene) -> Record:
     """A scene of the right size with nothing in it. It is padded only if something would be off the canvas."""
     cell_px = scene.pixels_per_cell or _USUAL_CELL_PX
     # Foundry stretches the picture, and positions are whole pixels, so small cells are better enlarged.
     cell_px = round(cell_px * math.ceil(_LEAST_NEW_CELL_PX / cell_px))
     left, top, right, bottom = scene.extent
-    points = [end for wall in (*scene.walls, *scene.light_walls) for end in wall[:2]]
-    points += [*(token.at for token in scene.tokens), *(light.at for light in scene.lights)]
+    floors = scene, *scene.other_floors
+    points = [end for floor in floors for wall in (*floor.walls, *floor.light_walls) for end in wall[:2]]
+    points += [token.at for floor in floors for token in floor.tokens]
+    points += [light.at for floor in floors for light in floor.lights]
     fits = left == top == 0 and all(0 <= x <= right and 0 <= y <= bottom for x, y in points)
     fits &= scene.hexes is None or scene.hexes.are_new  # a source's own may need the picture moved
     record: Record = {
@@ -111,9 +130,6 @@ def empty_record(scene: Scene) -> Record:
         "flags": {},
     }
     _lay_cells(record, scene, cell_px)
-    if scene.picture and scene.picture.placement:
-        origin_px = _origin_px(canvas_of(Fields(record)), scene, 1)
-        record["tiles"].append(art_tile(scene.picture.path, scene.picture.placement, origin_px, cell_px))
     return record
 
 
@@ -266,7 +282,7 @@ def move_pixels(record: Record, old_px: Point, new_px: Point, factor: float) -> 
     painted = entries_at(record, "flags.terrain-height-tools.heightData.data.shapes")
     holes = (hole for shape in painted if isinstance(shape.get("holes"), list) for hole in shape["holes"])
     corners = [corner for ring in (*(shape.get("polygon") for shape in painted), *holes) for corner in objects_in(ring)]
-    for entry in (*_placed(record), *shapes, *corners, *objects_in([record.get("initial")])):
+    for entry in (*_placed(record), *shapes, *corners, *entries_at(record, "initial flags.stairways.data")):
         adjust(entry, ("x", "origin.x"), across)
         adjust(entry, ("y", "origin.y"), down)
     for wall in record["walls"]:

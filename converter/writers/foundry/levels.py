@@ -1,15 +1,28 @@
 """The two large changes of version 14: a scene's pictures belong to levels, and boxes are placed by their anchors."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping, Sequence
 
 from converter.files.fields import Fields
 from converter.model.placement import Placement
+from converter.model.scene import Scene
 from converter.model.units import SQUARE_FT
 from converter.model.words import plain
 from converter.readers.foundry.art import moved_art
-from converter.readers.foundry.canvas import Level, canvas_of, elevations_of
+from converter.readers.foundry.canvas import Level, canvas_of, elevation_of, elevations_of, levels_in, wall_heights
 from converter.writers.foundry.frame import art_tile, change_elevations
-from converter.writers.foundry.records import COLLECTIONS, Record, entries_at, group_at, number_at, rename, take
+from converter.writers.foundry.records import (
+    COLLECTIONS,
+    Record,
+    entries_at,
+    group_at,
+    id_from,
+    is_id,
+    number_at,
+    rename,
+    take,
+    value_at,
+)
 
 _FOREGROUND_CELLS = 4
 _FIRST_LEVEL_ID = "defaultLevel0000"
@@ -44,6 +57,120 @@ def add_level(record: Record) -> None:
         token["level"] = _FIRST_LEVEL_ID
 
 
+def take_over_from_module(record: Record) -> None:
+    """Make levels of the Levels module's floors, which tell what is on them by elevation alone."""
+    add_level(record)
+    floors, first = levels_in(Fields(record)), record["levels"][0]
+    ground = next(floor for floor in floors if floor.bears(0))
+    ids = {floor.name: first["_id"] if floor is ground else id_from(["level", floor.name]) for floor in floors}
+    for key in COLLECTIONS:
+        for entry in record.get(key, ()):
+            bottom, top = _span_of(key, Fields(entry))
+            if key == "tokens":
+                entry["level"] = next(ids[floor.name] for floor in floors if floor.bears(bottom or 0))
+                continue
+            on = [ids[floor.name] for floor in floors if floor.holds(Fields(entry), bottom, top)]
+            entry["levels"] = on if len(on) < len(floors) else []
+            if bottom is not None and key not in ("walls", "regions"):
+                entry.setdefault("elevation", plain(bottom))
+    record["levels"] = [
+        (first if floor is ground else {"background": {"src": None}})
+        | {"_id": ids[floor.name], "name": floor.name, "elevation": _elevation(floor)}
+        for floor in floors
+    ]
+    take(record, "flags.levels.sceneLevels")
+
+
+def _span_of(key: str, entry: Fields) -> tuple[float | None, float | None]:
+    if key in ("walls", "regions"):
+        return wall_heights(entry) if key == "walls" else elevations_of(entry)
+    elevation = elevation_of(entry)
+    elevation = 0 if elevation is None and key == "tiles" else elevation
+    return elevation, elevation
+
+
+def _elevation(floor: Level) -> Record:
+    return {"bottom": plain(floor.floor), "top": plain(max(floor.top, floor.floor)) if floor.top < math.inf else None}
+
+
+def named_by(entry: Record) -> list[str]:
+    """The ids of the levels that it is on. None stands for all."""
+    return list(map(str, listed)) if isinstance(listed := entry.get("levels"), list) else []
+
+
+def level_under(entry: Record, levels: Sequence[Level]) -> Level | None:
+    """Of those that it is on, the one that it lies on, and does not only show on."""
+    fields = Fields(entry)
+    on = sorted((level for level in levels if level.holds(fields) or not level.id), key=lambda level: level.floor)
+    elevation = elevations_of(fields)[0] if "behaviors" in entry else elevation_of(fields)
+    return next((level for level in reversed(on) if level.floor <= (elevation or 0)), next(iter(on), None))
+
+
+def mend_ids(record: Record) -> None:
+    """Give a level whose id Foundry would refuse another, wherever it is named."""
+    ids = {level.id: id_from(level.id) for level in levels_in(Fields(record)) if level.id and not is_id(level.id)}
+    for entry in entries_at(record, f"{' '.join(COLLECTIONS)} levels.visibility") if ids else ():
+        entry |= {"levels": [ids.get(one, one) for one in named_by(entry)]} if "levels" in entry else {}
+        entry |= {"level": ids[entry["level"]]} if str(entry.get("level")) in ids else {}
+    for level, stored in zip(levels_in(Fields(record)), record["levels"], strict=False):
+        stored["_id"] = ids.get(level.id or "", level.id) or id_from(level.name)
+
+
+def keep_only(record: Record, kept: Sequence[Level]) -> None:
+    """Leave nothing of the other levels: neither their ids, nor their pictures, nor what lies on them."""
+    every, ids = levels_in(Fields(record)), [level.id for level in kept]
+
+    def stays(key: str, entry: Record) -> bool:
+        if key == "tokens":
+            return any(level.bears(number_at(entry, "elevation"), str(entry.get("level"))) for level in kept)
+        if key in ("walls", "lights", "regions"):
+            span = elevations_of(Fields(entry)) if key == "regions" else (None, None)
+            return any(level.holds(Fields(entry)) and level.overlaps(*span) for level in kept)
+        return (level := level_under(entry, every)) is not None and level.id in ids
+
+    for key in set(COLLECTIONS) & set(record):
+        record[key] = [entry for entry in record[key] if stays(key, entry)]
+    others_art = [value_at(level, "background.src") for level in record["levels"] if level.get("_id") not in ids]
+    record["levels"] = [level for level in record["levels"] if level.get("_id") in ids]
+    record["initialLevel"] = ids[0]
+    for level in record["levels"]:
+        if value_at(level, "foreground.src") in filter(None, others_art):
+            take(level, "foreground")
+    for entry in entries_at(record, f"{' '.join(COLLECTIONS)} levels.visibility"):
+        entry |= {"levels": [one for one in named_by(entry) if one in ids]} if "levels" in entry else {}
+    if len(kept) == 1:
+        lift(record, -kept[0].floor)
+
+
+def pin(record: Record) -> None:
+    """Keep what is on every level off those that are yet to be added."""
+    every = levels_in(Fields(record))
+    for key in COLLECTIONS:
+        for entry in record.get(key, ()):
+            if key == "tokens":
+                stands = (one for one in every if one.bears(number_at(entry, "elevation"), str(entry.get("level"))))
+                entry["level"] = next(stands).stored.value["_id"]
+            else:
+                entry["levels"] = named_by(entry) or [level["_id"] for level in record["levels"]]
+
+
+def name_and_stack(record: Record, floors: Mapping[str, Scene]) -> None:
+    """Give some levels, by id, the names and elevations of their floors. Each ends where the next begins."""
+    cell = number_at(record, "grid.distance", SQUARE_FT)
+    for level in record["levels"]:
+        if floor := floors.get(level["_id"]):
+            above = [one.floor_elevation for one in floor.other_floors if one.floor_elevation > floor.floor_elevation]
+            ends = floor.floor_elevation, min(above, default=floor.floor_elevation + _FOREGROUND_CELLS)
+            bottom, top = (plain(cells * cell, 4) for cells in ends)
+            own_top = elevations_of(Fields(level))[1]
+            top = top if above or own_top is None else max(top, plain(own_top))
+            level |= {"name": floor.floor or "Level", "elevation": {"bottom": bottom, "top": top}}
+    if floors:
+        record["levels"].sort(key=lambda level: number_at(level, "elevation.bottom", -math.inf))
+        for index, level in enumerate(record["levels"]):
+            level["sort"] = index
+
+
 def flatten(record: Record, level: Level) -> None:
     """Keep one level, with its floor as the ground."""
     if stored := record.pop("levels"):
@@ -51,7 +178,7 @@ def flatten(record: Record, level: Level) -> None:
         if (top := elevations_of(Fields(record["level"]))[1]) is not None:
             record["foregroundElevation"] = plain(top)
         if level.id:
-            _keep_only(record, level)
+            _flatten_to(record, level)
         if number_at(record, "foregroundElevation", 1) <= 0:  # which Foundry would refuse
             take(record, "foregroundElevation")
         record["tiles"] += _moved_pictures(record)
@@ -61,13 +188,17 @@ def flatten(record: Record, level: Level) -> None:
             take(record, key)
 
 
-def _keep_only(record: Record, level: Level) -> None:
+def _flatten_to(record: Record, level: Level) -> None:
     for key in COLLECTIONS:
         record[key] = [entry for entry in record[key] if level.holds(Fields(entry))]
     record["regions"] = [region for region in record["regions"] if level.overlaps(*elevations_of(Fields(region)))]
     take(record, "flags.levels.sceneLevels")
-    if level.floor:
-        change_elevations(record, lambda elevation: plain(elevation - level.floor, 6))
+    lift(record, -level.floor)
+
+
+def lift(record: Record, units: float) -> None:
+    if units:
+        change_elevations(record, lambda elevation: plain(elevation + units, 6))
 
 
 def _moved_pictures(record: Record) -> Iterator[Record]:
@@ -77,15 +208,15 @@ def _moved_pictures(record: Record) -> Iterator[Record]:
         for key, elevation in (("background", 0), ("foreground", foreground_elevation(record))):
             if path := take(record, f"level.{key}.src"):
                 tile = art_tile(path, placement, canvas.anchor_px, canvas.cell_px)
-                _place_by_centre(tile, tile["texture"])  # as the others still are
+                place_by_centre(tile, tile["texture"])  # as the others still are
                 yield tile | {"elevation": elevation}
 
 
 def place_by_anchors(record: Record) -> None:
     for tile in record["tiles"]:
-        _place_by_centre(tile, group_at(tile, "texture"))
+        place_by_centre(tile, group_at(tile, "texture"))
     for shape in _rectangles(record):
-        _place_by_centre(shape, shape)
+        place_by_centre(shape, shape)
 
 
 def place_by_corners(record: Record) -> None:
@@ -101,7 +232,7 @@ def _rectangles(record: Record) -> list[Record]:
     return [shape for shape in entries_at(record, "regions.shapes") if shape.get("type") == "rectangle"]
 
 
-def _place_by_centre(box: Record, anchors: Record) -> None:
+def place_by_centre(box: Record, anchors: Record) -> None:
     """Version 14 places and turns a box by its anchor; earlier ones place its corner and turn it about its centre."""
     for start, size in (("x", "width"), ("y", "height")):
         box[start] = plain(number_at(box, start) + number_at(box, size) / 2)

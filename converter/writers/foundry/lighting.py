@@ -1,5 +1,7 @@
 """Making a record's ambient light that of the scene: its darkness, its global light, and regions that change them."""
 
+from collections.abc import Sequence
+
 import shapely
 from shapely.geometry.base import BaseGeometry
 
@@ -11,21 +13,45 @@ from converter.model.words import plain
 from converter.readers.foundry.canvas import regions_on
 from converter.readers.foundry.lighting import read_lighting
 from converter.writers.foundry.contents import DISPOSITIONS
-from converter.writers.foundry.frame import Frame
+from converter.writers.foundry.frame import Floor, Frame
 from converter.writers.foundry.records import Record, group_at, is_ours, number_at, put
-from converter.writers.foundry.regions import in_pixels, region, sizeable
+from converter.writers.foundry.regions import ONLY_ON_ITS_LAYER, behaviour, in_pixels, region, sizeable
 from converter.writers.lights import patches_of
 
 DARKNESS_BEHAVIOUR = "adjustDarknessLevel"
 
 _DUSK = USUAL_DARKNESS["dim"]  # global light is dim from this darkness on
 _OVERRIDE = 0
-_ONLY_ON_ITS_LAYER = 0
 _COLOURS = {"bright": "#f2d16b", "dim": "#7f86a8", "dark": "#2b2d42"}
 
 
-def update_lighting(record: Record, scene: Scene, frame: Frame, warnings: list[Notice]) -> None:
-    """The lights come first, since a record with none and no darkness is read as bright."""
+def update_ambient(record: Record, scenes: Sequence[Scene], frame: Frame) -> None:
+    """The lights come first, since a record with none and no darkness is read as bright.
+
+    A record has one ambient light, which is that of the first of these floors. Regions give the others theirs.
+    """
+    scene, lighting = scenes[0], scenes[0].lighting
+    level = lighting.ambient, lighting.darkness
+    held = read_lighting(Fields(record | {"regions": []}), frame.canvas, frame.level)
+    # A players' scene whose only lights were secret is read as bright, but Foundry shows it as dark as ever.
+    stays_dark = scene.origin.for_players and level == ("dark", 0) and not record["lights"]
+    is_held = scene.origin.foundry and (stays_dark or level == (held.ambient, held.darkness))
+    floors_differ = any(other.lighting.ambient != lighting.ambient for other in scenes)
+    if floors_differ and (lighting.darkness > _DUSK) != (lighting.ambient == "dark"):
+        lighting = lighting._replace(darkness=USUAL_DARKNESS[lighting.ambient])  # or no region could change it
+    if floors_differ or not is_held:
+        patches = {ambient for other in scenes for ambient in _patches(other, lighting.ambient)}
+        _set_environment(record, lighting, has_dark_patch="dark" in patches, has_patches=bool(patches))
+
+
+def _patches(scene: Scene, usual: Brightness) -> dict[Brightness, BaseGeometry]:
+    patches = patches_of(scene.lighting, shapely.box(*scene.extent))
+    return {ambient: shape for ambient, shape in patches.items() if ambient != usual and sizeable(shape)}
+
+
+def update_light_regions(record: Record, floor: Floor, usual: Brightness, warnings: list[Notice]) -> None:
+    """`usual` is the record's ambient light."""
+    scene, frame = floor.scene, floor.frame
     lighting, extent = scene.lighting, shapely.box(*scene.extent)
 
     def read_with(regions: list[Record]) -> Lighting:
@@ -35,18 +61,11 @@ def update_lighting(record: Record, scene: Scene, frame: Frame, warnings: list[N
         pairs = zip(patches_of(one, extent).values(), patches_of(other, extent).values(), strict=True)
         return any(sizeable(first ^ second) for first, second in pairs)
 
-    patches = {ambient: shape for ambient, shape in patches_of(lighting, extent).items() if sizeable(shape)}
-    patches.pop(lighting.ambient, None)
-    level, held = (lighting.ambient, lighting.darkness), read_with([])
-    # A players' scene whose only lights were secret is read as bright, but Foundry shows it as dark as ever.
-    stays_dark = scene.origin.for_players and level == ("dark", 0) and not record["lights"]
-    if not (scene.origin.foundry and (stays_dark or level == (held.ambient, held.darkness))):
-        _set_environment(record, lighting, has_dark_patch="dark" in patches, has_patches=bool(patches))
     held = read_with(record["regions"])
     if not differ(held, lighting):
         return
     ours = []
-    for ambient, shape in patches.items():
+    for ambient, shape in _patches(scene, usual).items():
         entry = _light_region(ambient, shape, frame)
         if any(one.ambient == ambient for one in read_with([entry]).regions):
             ours.append(entry)
@@ -85,8 +104,8 @@ def _switch_off_regions(record: Record, frame: Frame, *, for_players: bool) -> N
     gone = set()
     for entry, behaviours in regions_on(Fields(record), frame.level):
         darkening = [one.value for one in behaviours if one["type"].value == DARKNESS_BEHAVIOUR]
-        for behaviour in darkening:
-            behaviour["disabled"] = True
+        for stored in darkening:
+            stored["disabled"] = True
         if is_ours(entry.value, "light") or (darkening and for_players):
             gone.add(id(entry.value))
     record["regions"] = [entry for entry in record["regions"] if id(entry) not in gone]
@@ -97,7 +116,7 @@ def _light_region(ambient: Brightness, shape: BaseGeometry, frame: Frame) -> Rec
     name = f"{ambient.capitalize()} area"
     system = {"mode": _OVERRIDE, "modifier": USUAL_DARKNESS[ambient]}
     return region(name, _COLOURS[ambient], in_pixels(shape, frame), frame) | {
-        "behaviors": [{"name": name, "type": DARKNESS_BEHAVIOUR, "system": system, "disabled": False}],
-        "visibility": _ONLY_ON_ITS_LAYER,
+        "behaviors": [behaviour(name, DARKNESS_BEHAVIOUR, system)],
+        "visibility": ONLY_ON_ITS_LAYER,
         "flags": {"vttgrid": {"light": ambient}},
     }

@@ -17,7 +17,7 @@ from urllib.parse import unquote
 from PIL import Image, ImageOps
 
 from converter.art.pixels import backed, in_colour
-from converter.art.place import laid_on_map, stretch_warnings
+from converter.art.place import stretch_warnings
 from converter.art.plan import plain_plan, plan_cell_px
 from converter.files.digests import Data
 from converter.files.fields import Fields
@@ -29,10 +29,12 @@ from converter.model.scene import Scene
 from converter.model.words import count_of, listed
 from converter.readers.foundry.canvas import build_of
 from converter.writers import Rendered, Request
-from converter.writers.foundry import MEDIA, record_of, usable_path
+from converter.writers.foundry import record_of
+from converter.writers.foundry.art import MEDIA, art_to_carry, is_composed, keeps_its_art, usable_path
+from converter.writers.foundry.floors import floors_to_write
 from converter.writers.foundry.pack import PackDigest, pack_files
 from converter.writers.foundry.records import EFFECTS, ITEMS, Record, entries_at, id_from, is_id
-from converter.writers.foundry.teleports import former_id, redirect, teleports_in
+from converter.writers.foundry.teleports import former_id, has_targets, redirect
 from converter.writers.foundry.versions import BUILDS
 
 MANIFEST, PACK = "module.json", "packs/scenes"
@@ -55,40 +57,49 @@ _DEEPEST_FOLDER = 3  # in a compendium
 
 def render(request: Request) -> Rendered:
     """The record, with the files beside it under the paths that it names."""
-    scene, warnings = request.scene, list[Notice]()
-    # A Foundry scene's picture may be in the GM's Foundry even if it is not here, so no plan takes its place.
-    is_from_foundry = scene.source.format == "foundry"
-    art = request.art.main_picture([] if is_from_foundry else warnings)
-    if art:
-        shown = laid_on_map(scene, art)
-        warnings += stretch_warnings(scene, shown.size_px)
-    elif is_from_foundry:
-        shown = plain_plan(scene, math.ceil(2 * _THUMBNAIL_PX[0] / max(scene.squares.shape)), [])
-    else:
-        art = shown = plain_plan(scene, plan_cell_px(scene), warnings, scene.extent)
-        request = replace(request, scene=replace(scene, picture=None))
-    record, picture = record_of(request, warnings, leaves_actors=True)
-
-    keeps_its_picture = is_from_foundry and not (request.options.image or request.art.is_veiled)
-    named = scene.picture.path if keeps_its_picture and scene.picture else None
-    picture["src"] = usable_path(named, [] if art else warnings)
-    files = _files_of(record, scene)
-    if art and not files.get(picture["src"]):
-        files.pop(picture["src"], None)
-        players_name = (_slug(scene.name) or "map") if request.for_players else ""  # its source's may be a secret
-        picture["src"] = _OWN_ART + players_name + art.suffix
-        files[picture["src"]] = art.content
+    warnings = list[Notice]()
+    floors, arts = zip(*(_with_art(floor, warnings) for floor in floors_to_write(request)), strict=True)
+    record, holders = record_of(floors, warnings, leaves_actors=True)
+    for floor, holder, art in zip(floors, holders, arts, strict=True):
+        named = floor.scene.picture.path if keeps_its_art(floor) and floor.scene.picture else None
+        holder["src"] = usable_path(named, [] if art else warnings)
+    files = _files_of(record, [floor.scene for floor in floors])
+    for index, (holder, art) in enumerate(zip(holders, arts, strict=True)):
+        if art and not files.get(holder["src"]):
+            files.pop(holder["src"], None)
+            # A source's name may be a secret.
+            name = f"floor-{index + 1}" if index else (_slug(request.scene.name) or "map") * request.for_players
+            holder["src"] = _OWN_ART + name + art.suffix
+            files[holder["src"]] = art.content
     warnings += _missing([path for path, file in files.items() if not file])
     beside = {path: bytes_of(file) for path, file in files.items() if file}
     inputs = tuple(file for file in files.values() if isinstance(file, Path))
-    return Rendered(json.dumps(record).encode(), beside, tuple(warnings), thumbnail=_thumbnail(shown), inputs=inputs)
+    thumbnail = _thumbnail(request.art.whole([]) or arts[0] or _small_plan(request.scene))
+    return Rendered(json.dumps(record).encode(), beside, tuple(warnings), thumbnail=thumbnail, inputs=inputs)
 
 
-def _files_of(record: Record, scene: Scene) -> dict[str, Data | None]:
+def _with_art(floor: Request, warnings: list[Notice]) -> tuple[Request, Art | None]:
+    """A Foundry scene's picture may be in the GM's Foundry even if it is not here, so no plan takes its place."""
+    scene, is_from_foundry = floor.scene, floor.scene.source.format == "foundry"
+    art = art_to_carry(floor, [] if is_from_foundry and not is_composed(floor) else warnings)
+    if art:
+        warnings += [] if scene.picture and scene.picture.placement else stretch_warnings(scene, art.size_px)
+    elif not is_from_foundry:
+        art = plain_plan(scene, plan_cell_px(scene), warnings, scene.extent)
+        floor = replace(floor, scene=replace(scene, picture=None))
+    return floor, art
+
+
+def _small_plan(scene: Scene) -> Art:
+    return plain_plan(scene, math.ceil(2 * _THUMBNAIL_PX[0] / max(scene.squares.shape)), [])
+
+
+def _files_of(record: Record, floors: Sequence[Scene]) -> dict[str, Data | None]:
     """By their paths. Those that were not found are None."""
     paths = dict.fromkeys(holder[key] for holder, key in _file_paths(record))
     wanted = (path for path in paths if not _IN_EVERY_FOUNDRY.match(path))
-    return {path: next(files_named(path, scene.origin.file, scene.origin.root), None) for path in wanted}
+    homes = dict.fromkeys((floor.origin.file, floor.origin.root) for floor in floors)
+    return {path: next((file for home in homes for file in files_named(path, *home)), None) for path in wanted}
 
 
 def _file_paths(record: Record) -> Iterator[tuple[Record, str]]:
@@ -157,7 +168,7 @@ class Module:
                 holder[key] = f"modules/{self.id}/{places[holder[key]]}"
         region_ids = frozenset(one["_id"] for one in record["regions"])
         self._regions[index, floor] = _Regions(former_id(record), scene_id, region_ids)
-        self._has_teleports |= bool(teleports_in(record))
+        self._has_teleports |= has_targets(record, relative=False)
         thumbnail = f"thumbnails/{scene_id}.webp"
         record |= {"_id": scene_id, "thumb": f"modules/{self.id}/{thumbnail}", "active": False}
         record["folder"] = self._folder_id((*source.folders, *source.filed_under))

@@ -14,13 +14,17 @@ from converter.errors import InputError
 from converter.files.fields import Fields
 from converter.geometry import lines_from
 from converter.geometry.polygons import shape_of
+from converter.model.building import source_id_of
 from converter.model.cells import Point
-from converter.model.scene import Scene, Token
+from converter.model.scene import Picture, Token
 from converter.readers.foundry import token_records
-from converter.readers.foundry.canvas import Level, elevations_of, wall_heights
+from converter.readers.foundry.art import stored_tiles
+from converter.readers.foundry.canvas import elevations_of
 from converter.readers.foundry.lighting import stored_lights
 from converter.readers.foundry.shapes import region_shape
-from converter.writers.foundry.frame import Frame
+from converter.writers.foundry.art import is_composed
+from converter.writers.foundry.frame import Floor, Frame
+from converter.writers.foundry.levels import level_under
 from converter.writers.foundry.lighting import DARKNESS_BEHAVIOUR
 from converter.writers.foundry.records import COLLECTIONS, Record, entries_at, number_at, put, take, value_at
 
@@ -47,52 +51,77 @@ _LIGHT_AND_WEATHER = (DARKNESS_BEHAVIOUR, "suppressWeather")
 _ON_A_WALL_CELLS = 0.03
 
 
-def keep_one_level(record: Record, level: Level) -> None:
-    """The secrets of the others were never read."""
-    if level.id:
-        record["levels"] = [one for one in record["levels"] if one.get("_id") == level.id]
-        record["initialLevel"] = level.id
+def clear_secrets(record: Record, floors: Sequence[Floor]) -> None:
+    """From all but the walls, lights and regions, which `clear_floor` does. The record has no other floors now."""
+    levels = [floor.frame.level for floor in floors]
+    views = {floor.frame.level.id: _View(record, floor) for floor in floors}
+    kept: dict[str, list[Record]] = {kind: [] for kind in COLLECTIONS}
+    kept |= {kind: record[kind] for kind in ("walls", "lights", "regions")}
+    for kind in ("tiles", "drawings", "sounds"):
+        for entry in record.get(kind, ()):
+            if (level := level_under(entry, levels)) and views[level.id].shows(entry, kind):
+                kept[kind].append(_only(entry, kind, "levels" * bool(level.id)))
+    stored = dict(token_records(Fields(record)))
+    for floor in floors:
+        for token in floor.scene.tokens:
+            if entry := stored.get(source_id_of(token, floor.scene)):
+                kept["tokens"].append(_token_entry(entry.value, token))
+    kept["levels"] = record.get("levels", [])
+    for entry in kept["levels"]:  # in place, as the floors' frames have them
+        _become(entry, _only(entry, "levels", "visibility.levels sort" * (len(floors) > 1)))
+    _become(record, {"flags": {}} | _only(record, "scene") | {kind: kept[kind] for kind in kept if kind in record})
+
+    veils_art = any(floor.request.art.is_veiled for floor in floors)
+    for holder in entries_at(record, "levels") or [record]:
+        picture = views.get(holder.get("_id"), views[levels[0].id]).floor.scene.picture
+        if value_at(holder, "background.src") != (picture and picture.path):  # another floor's
+            put(holder, "background.src", None)
+        if veils_art:  # a level's foreground is often the art of the one above
+            take(holder, "foreground")
 
 
-def clear_secrets(record: Record, scene: Scene, frame: Frame, *, veils_art: bool) -> list[Record]:
-    """The walls go too, since their order and their joints mark secret doors. Returns those of the floor.
+def clear_floor(record: Record, floor: Floor) -> list[Record]:
+    """The walls go, since their order and their joints mark secret doors, and are returned.
 
     The floor's lights are already those of the scene.
     """
-    veil = shapely.union_all([shapely.Polygon(), *map(shape_of, scene.veil)])
-    shown = shapely.box(*scene.extent) - veil
-    shapely.prepare([veil, shown])
-    art_path = scene.picture and scene.picture.path
-
-    def is_shown(entry: Record, kind: str) -> bool:
-        centre = shapely.Point(frame.canvas.point(*_centre_px(entry, kind, frame)))
-        return shown.intersects(centre) or bool(art_path and value_at(entry, "texture.src") == art_path)
-
-    walls = [one for one in record["walls"] if frame.level.holds(Fields(one), *wall_heights(Fields(one)))]
+    frame, view = floor.frame, _View(record | {"tiles": []}, floor)
+    walls = [one for one in record["walls"] if frame.level.holds(Fields(one))]
     walls = [one for one in walls if one["door"] != 2 and isinstance(one.get("c"), list) and len(one["c"]) == 4]
-    kept: dict[str, list[Record]] = {kind: [] for kind in COLLECTIONS}
-    kept["lights"] = [_only(one.value, "lights") for one, _ in stored_lights(Fields(record), frame.canvas, frame.level)]
-    for kind in ("tiles", "drawings", "sounds"):
-        entries = (one for one in record.get(kind, ()) if _is_in_play(one, frame.level))
-        kept[kind] = [_only(one, kind) for one in entries if is_shown(one, kind)]
     unread = (one for one in walls if not (one["move"] or one["sight"] or one["light"] or one["door"]))
-    kept["walls"] = [_only(one, "walls") for one in unread if is_shown(one, "walls")]
-    stored = dict(token_records(Fields(record)))
-    for token in scene.tokens:
-        if entry := stored.get(scene.origin.source_ids[token.id]):
-            kept["tokens"].append(_token_entry(entry.value, token))
-    kept["regions"] = list(_regions_of_light(record["regions"], frame, veil))
-    kept["levels"] = [_only(level, "levels") for level in record.get("levels", ())]
-
-    cleared: Record = {"flags": {}} | _only(record, "scene") | {kind: kept[kind] for kind in kept if kind in record}
-    record.clear()
-    record |= cleared
-    for holder in entries_at(record, "levels") or [record]:
-        if value_at(holder, "background.src") != art_path:  # another floor's
-            put(holder, "background.src", None)
-        if veils_art:
-            take(holder, "foreground")
+    record["walls"] = [_only(one, "walls") for one in unread if view.shows(one, "walls")]
+    record["lights"] = [
+        _only(one.value, "lights") for one, _ in stored_lights(Fields(record), frame.canvas, frame.level)
+    ]
+    record["regions"] = list(_regions_of_light(record["regions"], frame, view.veil))
     return walls
+
+
+class _View:
+    """What players may see of the things that lie on one floor."""
+
+    def __init__(self, record: Record, floor: Floor) -> None:
+        self.floor, (canvas, level, *_), picture = floor, floor.frame, floor.scene.picture or Picture()
+        self.veil = shapely.union_all([shapely.Polygon(), *map(shape_of, floor.scene.veil)])
+        self._shown = shapely.box(*floor.scene.extent) - self.veil
+        shapely.prepare([self.veil, self._shown])
+        self._main_path = None if is_composed(floor.request) else picture.path
+        self._gms_paths = {one.path for one in picture.tiles} - {one.path for one in picture.tiles if not one.hidden}
+        art = stored_tiles(Fields(record), canvas, level) if is_composed(floor.request) else ()
+        self._composed = {id(entry.value) for entry, tile in art if floor.request.art.draws(tile.path)}
+
+    def shows(self, entry: Record, kind: str) -> bool:
+        path, frame = str(value_at(entry, "texture.src")), self.floor.frame
+        is_in_play = not Fields(entry)["hidden"].flag() and number_at(entry, "alpha", 1) > 0
+        if not is_in_play or id(entry) in self._composed or path in self._gms_paths:
+            return False
+        centre = shapely.Point(frame.canvas.point(*_centre_px(entry, kind, frame)))
+        return self._shown.intersects(centre) or path == self._main_path
+
+
+def _become(entry: Record, other: Record) -> None:
+    entry.clear()
+    entry |= other
 
 
 def _only(entry: Record, kind: str, more: str = "") -> Record:
@@ -101,14 +130,6 @@ def _only(entry: Record, kind: str, more: str = "") -> Record:
         if (value := value_at(entry, path)) is not None:
             put(kept, path, value)
     return kept
-
-
-def _is_in_play(entry: Record, level: Level) -> bool:
-    fields = Fields(entry)
-    elevation = (fields["elevation"] or fields.within("flags", "levels", "rangeBottom")).bound()
-    return (
-        not fields["hidden"].flag() and number_at(entry, "alpha", 1) > 0 and level.holds(fields, elevation, elevation)
-    )
 
 
 def _centre_px(entry: Record, kind: str, frame: Frame) -> Point:

@@ -20,8 +20,9 @@ from converter.readers.foundry.terrain import GAME_MASTER_ONLY, MULTIPLIERS, rea
 from converter.writers.foundry.frame import Frame
 from converter.writers.foundry.records import Record, is_ours
 
-_FINEST_PX = 0.001
+ONLY_ON_ITS_LAYER = 0  # a region's visibility
 
+_FINEST_PX = 0.001
 _COLOURS = {"difficult": "#b08a3e", "greater-difficult": "#7a4a1e"}
 _SLIVER_CELLS = 1e-4
 
@@ -41,6 +42,10 @@ def region(name: str, colour: str, polygons_px: Sequence[shapely.Polygon], frame
     shapes = _polygon_shapes(polygons_px)
     entry = {"name": name, "color": colour, "elevation": {"bottom": bottom, "top": top}, "shapes": shapes}
     return entry | {"behaviors": [], "visibility": GAME_MASTER_ONLY} | frame.on_level()
+
+
+def behaviour(name: str, kind: str, settings: Record) -> Record:
+    return {"name": name, "type": kind, "system": dict(settings), "disabled": False}
 
 
 def as_polygons(shape: Record, canvas: Canvas) -> list[Record]:
@@ -154,5 +159,5 @@ def _cost_region(kind: str, name: str, shape: BaseGeometry, frame: Frame) -> Rec
     entry = region(name, _COLOURS[kind], in_pixels(shape, frame), frame)
     if frame.version >= 13:
         system = {"difficulties": {"walk": MULTIPLIERS[kind], "fly": 1, "swim": 1, "burrow": 1}}
-        entry["behaviors"] = [{"name": name, "type": "modifyMovementCost", "system": system, "disabled": False}]
+        entry["behaviors"] = [behaviour(name, "modifyMovementCost", system)]
     return entry | {"flags": {"vttgrid": {"terrain": kind}}}

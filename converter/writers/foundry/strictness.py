@@ -33,12 +33,16 @@ _SHAPE_SIZES = {"rectangle": ("width", "height"), "ellipse": ("radiusX", "radius
 _JSON_TYPES = {bool: "boolean", str: "string", list: "array", dict: "object", type(None): "null"}
 
 
-def make_valid(record: Record, frame: Frame, warnings: list[Notice]) -> None:
-    _drop_invalid(record, warnings)
+def round_walls_and_lights(record: Record, frame: Frame, warnings: list[Notice]) -> None:
+    """Those of one floor."""
     exact_walls = record["walls"]
     lines = whole_lines(list(map(_ends_of, record["walls"])), frame.canvas, frame.grid)
     record["walls"] = [part for pair in zip(exact_walls, lines, strict=True) for part in _along(*pair)]
     round_lights(record, exact_walls, frame, warnings)
+
+
+def make_valid(record: Record) -> None:
+    """Once the lights have been rounded with care."""
     for key, paths in _WHOLE.items():
         for entry in record[key]:
             entry |= {axis: 0 for axis in "xy" if entry.get(axis) in (None, "")}
@@ -53,7 +57,7 @@ def make_valid(record: Record, frame: Frame, warnings: list[Notice]) -> None:
         _tidy_blanks(entry)
 
 
-def _drop_invalid(record: Record, warnings: list[Notice]) -> None:
+def drop_invalid(record: Record, warnings: list[Notice]) -> None:
     groups = [(record, "walls", "wall without ends", "walls without ends", lambda wall: len(_ends_of(wall)) == 4)]
     groups += [(record, "drawings", "invisible drawing", "", _shows_something)]
     groups += [(region, "shapes", "empty region shape", "", _encloses_something) for region in record["regions"]]

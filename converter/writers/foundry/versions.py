@@ -15,7 +15,6 @@ from converter.readers.foundry import DEAD_ICON, marks_death
 from converter.readers.foundry.art import places_by_anchor
 from converter.readers.foundry.canvas import Level, build_of, canvas_of
 from converter.readers.foundry.terrain import GAME_MASTER_ONLY
-from converter.writers import Request
 from converter.writers.foundry import effects, levels, teleports
 from converter.writers.foundry.contents import DEATH
 from converter.writers.foundry.records import (
@@ -49,24 +48,13 @@ _GLOWS = "lights.config tokens.light"
 _STAMPED = f"{' '.join(COLLECTIONS)} regions.behaviors tokens.delta {ITEMS} {EFFECTS}"
 
 
-def version_for(record: Record, request: Request, warnings: list[Notice]) -> int:
-    """Importing replaces a scene, so the default version must not cost one its floors unasked."""
-    wanted = request.options.foundry_version
-    if wanted == 13 and len(record.get("levels", ())) > 1 and not request.scene.origin.floors.one_was_chosen:
-        hint = remedy("level", "; --level writes one for 13.")
-        message = "Only Foundry 14 holds this scene's levels, so it was written for 14" + hint
-        warnings.append(Notice("foundry-version-kept", message))
-        return 14
-    return wanted
-
-
 @dataclass
 class Migration:
     """One record on its way to a version. Each step tells by a part's shape whether it is due, as ages are mixed."""
 
     record: Record
     version: int
-    level: Level  # the one to keep, for a version that has none
+    level: Level = Level()  # noqa: RUF009 - immutable; the one to keep, for a version that has none
     lost: Counter[str] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
@@ -74,13 +62,18 @@ class Migration:
         is_newest = self.version == 14 and self.record["levels"] and build_of(Fields(self.record))[:1] == (14,)
         self.build = value_at(self.record, "_stats.coreVersion") if is_newest else BUILDS[self.version]
 
-    def start(self) -> None:
-        """Take it to 13 or 14, the two shapes that are edited."""
-        edited_as = max(self.version, 13)
+    def up(self) -> None:
+        """Take it to at least 13, or to 14: the two shapes that are edited."""
         for step in STEPS:
-            if step.version <= edited_as:
+            if step.version <= max(self.version, 13):
                 self._take(step.up, step.parts)
-        self._down_from(14, edited_as)
+
+    def down(self, level: Level, *, others_are_lost: bool) -> None:
+        """Take it back to 13, unless it is for 14. Only this level stays then."""
+        self.level = level
+        if self.version < 14 and others_are_lost:
+            self.lost["other level"] += len(self.record["levels"][1:])
+        self._down_from(14, max(self.version, 13))
 
     def finish(self, warnings: list[Notice]) -> None:
         """Take it the rest of the way, with whatever has been added, and stamp it."""
@@ -255,6 +248,8 @@ def _blank_sight_range(sight: Record, migration: Migration) -> None:
 
 
 def _overhead(tile: Record, migration: Migration) -> None:
+    if (in_its_module := Fields(tile).within("flags", "levels", "rangeBottom").bound()) is not None:
+        tile.setdefault("elevation", plain(in_its_module))
     if take(tile, "overhead"):
         tile.setdefault("elevation", levels.foreground_elevation(migration.record))
     if take(tile, "roof"):
@@ -272,6 +267,12 @@ def _status_icons(token: Record, _: Migration) -> None:
             name = PurePosixPath(icon).stem or "Effect"
             worn.append({"name": name, "img": icon, "flags": {"core": {"overlay": icon == overlay}}})
         put(token, "delta.effects", worn)
+
+
+def _stairways_group(scene: Record, _: Migration) -> None:
+    """This module's flags were once a list, which 13 refuses."""
+    if isinstance(stairways := value_at(scene, "flags.stairways"), list):
+        put(scene, "flags.stairways", {"data": stairways})
 
 
 def _half_a_cell(token: Record, migration: Migration) -> None:
@@ -322,7 +323,6 @@ def _into_a_level(scene: Record, migration: Migration) -> None:
 
 
 def _out_of_levels(scene: Record, migration: Migration) -> None:
-    migration.lost["other level"] += len(scene["levels"][1:])
     levels.flatten(scene, migration.level)
 
 
@@ -412,6 +412,7 @@ STEPS = (
     _moved(12, "tiles drawings", {"z": "sort"}),
     Step(12, "tiles", _overhead),
     _moved(12, "templates", {"user": "author"}),
+    Step(12, "", _stairways_group),
     _moved(13, "tokens", {"hexagonalShape": "shape"}),
     Step(13, "tokens", None, _half_a_cell),
     Step(13, "regions", None, partial(_without_behaviours, "modifyMovementCost")),

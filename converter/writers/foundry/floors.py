@@ -1,0 +1,198 @@
+"""A building in one record: each floor is a level, whether or not its source had it so."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from typing import NamedTuple
+
+from converter.files.fields import Fields
+from converter.messages import remedy
+from converter.model.notices import Notice
+from converter.model.words import plain
+from converter.readers.foundry.canvas import Canvas, Level, levels_in
+from converter.writers import Request
+from converter.writers.foundry import levels
+from converter.writers.foundry.annotations import remove_annotations
+from converter.writers.foundry.frame import (
+    Floor,
+    Frame,
+    empty_record,
+    fit_canvas,
+    move_pixels,
+    shrink_contents,
+)
+from converter.writers.foundry.records import COLLECTIONS, Record, copy_of, id_from, objects_in, put
+from converter.writers.foundry.stairs import remove_stairs
+from converter.writers.foundry.versions import Migration
+
+_USUAL_VERSION, _LEVELS_SINCE = 13, 14
+
+
+class _Start(NamedTuple):
+    """One source's record, in the shape that is edited and on the scene's grid."""
+
+    record: Record
+    migration: Migration
+    canvas: Canvas
+
+
+def floors_to_write(request: Request) -> list[Request]:
+    """The opening one first. A version without levels gets a file for each."""
+    if _version_for(request) < _LEVELS_SINCE:
+        return [request]
+    return [request, *(request.on_floor(floor.floor) for floor in request.scene.other_floors)]
+
+
+def _version_for(request: Request) -> int:
+    return request.options.foundry_version or (_LEVELS_SINCE if request.scene.other_floors else _USUAL_VERSION)
+
+
+def laid_out_floors(requests: Sequence[Request], warnings: list[Notice]) -> tuple[Record, Migration, list[Floor]]:
+    """The record to start from, with a level for each of several floors. A Foundry source's floors keep theirs."""
+    home = next((one for one in requests if one.scene.origin.foundry), requests[0])
+    source = home.scene.origin.foundry
+    own = [one for one in requests if source and one.scene.origin.foundry == source] or [home]
+    record, migration, canvas = _start(own, warnings)
+    if len(requests) == 1:
+        return record, migration, [Floor(home, _frame(record, canvas, home, migration.version))]
+    if not home.options.foundry_version:
+        hint = remedy("foundry-version", "; --foundry-version 13 writes a scene for each.")
+        message = "Only Foundry 14 holds several floors in one scene, so it was written for 14" + hint
+        warnings.append(Notice("foundry-version-kept", message))
+
+    ids = {one.scene.floor: _level_named(record, one.scene.floor).stored.value["_id"] for one in own}
+    had_levels = set(ids) if source and objects_in(source.get("levels"))[1:] else set()
+    _raise_floors(record, canvas, own)
+    if joined := [one for one in requests if one.scene.floor not in ids]:
+        levels.pin(record)
+        ids |= {one.scene.floor: _join(record, canvas, one, warnings) for one in joined}
+    new = {ids[one.scene.floor]: one.scene for one in requests if one.scene.floor not in had_levels}
+    levels.name_and_stack(record, new)
+    record["initialLevel"] = ids[requests[0].scene.floor]
+    by_id = {level.id: level for level in levels_in(Fields(record))}
+    frames = (Frame(canvas, by_id[ids[one.scene.floor]], _LEVELS_SINCE, one.scene.grid) for one in requests)
+    return record, migration, [Floor(one, at, at.level.id in new) for one, at in zip(requests, frames, strict=True)]
+
+
+def _start(own: Sequence[Request], warnings: list[Notice], *, is_joined: bool = False) -> _Start:
+    """For floors that have one source."""
+    request, scene = own[0], own[0].scene
+    record = copy_of(scene.origin.foundry, warnings) if scene.origin.foundry else empty_record(scene)
+    migration = Migration(record, _version_for(request))
+    migration.up()
+    if scene.origin.foundry:
+        record["name"] = scene.name
+        remove_annotations(record)
+        if scene.other_floors or request.for_players:
+            _with_own_levels(record, own, migration, leaves_others=is_joined or request.for_players)
+    if scene.other_floors and migration.version < _LEVELS_SINCE:
+        record["name"] += f" - {scene.floor}"
+    migration.down(_level_named(record, request.scene.floor), others_are_lost=not scene.other_floors)
+    canvas = fit_canvas(record, request, warnings)
+    if scene.origin.foundry and scene.source.enlargement:
+        shrink_contents(record, scene, _frame(record, canvas, request, migration.version))
+    return _Start(record, migration, canvas)
+
+
+def _with_own_levels(record: Record, own: Sequence[Request], migration: Migration, *, leaves_others: bool) -> None:
+    """Stairs that will not work between what is written are taken out, to be written afresh."""
+    is_by_module = any(level.id is None for level in levels_in(Fields(record))[1:])
+    if is_by_module or leaves_others or migration.version < _LEVELS_SINCE:
+        remove_stairs(record, only_between_floors=not own[0].for_players)
+    if is_by_module:
+        levels.take_over_from_module(record)
+    levels.mend_ids(record)
+    if leaves_others and record["levels"][1:]:
+        kept = [_level_named(record, one.scene.origin.source_floor or one.scene.floor) for one in own]
+        levels.keep_only(record, kept)
+        for level, one in zip(kept, own, strict=True):  # namesakes are numbered anew, or would show that one is gone
+            level.stored.value["name"] = one.scene.floor or level.stored["name"].text().strip() or "Level"
+
+
+def _level_named(record: Record, name: str) -> Level:
+    """A record of one floor has a nameless one."""
+    first, *others = levels_in(Fields(record)) or [Level()]
+    if not others:
+        return Level(stored=first.stored)
+    return next((level for level in others if level.name == name), first)
+
+
+def _frame(record: Record, canvas: Canvas, request: Request, version: int) -> Frame:
+    return Frame(canvas, _level_named(record, request.scene.floor), version, request.scene.grid)
+
+
+def _raise_floors(record: Record, canvas: Canvas, own: Sequence[Request]) -> None:
+    """To where the notes have put them."""
+    every = [_level_named(record, one.scene.floor) for one in own]
+    rises = [one.scene.floor_elevation * canvas.cell.size - level.floor for one, level in zip(own, every, strict=True)]
+    if len(set(map(plain, rises))) > 1:
+        remove_stairs(record, only_between_floors=True)
+    lying_on: dict[str, Record] = {level.name: {"levels": [level.stored.value]} for level in every}
+    for key in COLLECTIONS if any(map(plain, rises)) else ():
+        for entry in record.get(key, ()):
+            if level := levels.level_under(entry, every):
+                lying_on[level.name].setdefault(key, []).append(entry)
+    for level, rise in zip(every, rises, strict=True):
+        levels.lift(lying_on[level.name], plain(rise, 6))
+
+
+def _join(record: Record, canvas: Canvas, request: Request, warnings: list[Notice]) -> str:
+    """Add a floor that has another source. Returns its level's id."""
+    other, migration, its_canvas = _start([request], warnings, is_joined=True)
+    migration.finish(warnings)
+    move_pixels(other, its_canvas.anchor_px, canvas.anchor_px, canvas.cell_px / its_canvas.cell_px)
+    _raise_floors(other, canvas, [request])
+    level_id = id_from(["level", request.scene.floor])
+    record["levels"].append(other["levels"][0] | {"_id": level_id, "visibility": {"levels": []}})
+    for key in COLLECTIONS:
+        for entry in other.get(key, ()):
+            record[key].append(entry | ({"level": level_id} if key == "tokens" else {"levels": [level_id]}))
+    return level_id
+
+
+def apart(record: Record, floors: Sequence[Floor], *keys: str) -> Iterator[tuple[Record, Floor]]:
+    """Each floor, with a record in which these lists hold only its own entries. They are put together afterwards.
+
+    What floors share is copied for each, and stays one entry unless they change it differently.
+    """
+    if len(floors) == 1:
+        yield record, floors[0]
+        return
+    parts: dict[str, Record] = {str(floor.frame.level.id): record | {key: [] for key in keys} for floor in floors}
+    shared = {key: _dealt_out(record[key], {level_id: part[key] for level_id, part in parts.items()}) for key in keys}
+    yield from zip(parts.values(), floors, strict=True)
+    for key in keys:
+        order = {str(entry.get("_id")): index for index, entry in enumerate(record[key])}
+        entries = _gathered({level_id: part[key] for level_id, part in parts.items()}, shared[key])
+        record[key] = sorted(entries, key=lambda entry: order.get(str(entry.get("_id")), len(order)))
+
+
+def _dealt_out(entries: Sequence[Record], by_level: dict[str, list[Record]]) -> dict[str, Record]:
+    """Returns those that are on several levels, by id. One that is on none goes with the first."""
+    shared = {}
+    for number, entry in enumerate(entries):
+        on = [level_id for level_id in levels.named_by(entry) or by_level if level_id in by_level]
+        if len(on) < 2:
+            by_level[next(iter(on or by_level))].append(entry)
+            continue
+        entry["_id"] = entry.get("_id") or id_from([number, entry])
+        shared[str(entry["_id"])] = entry
+        for level_id in on:
+            by_level[level_id].append(deepcopy(entry) | {"levels": [level_id]})
+    return shared
+
+
+def _gathered(by_level: dict[str, list[Record]], shared: dict[str, Record]) -> Iterator[Record]:
+    copies: dict[str, dict[str, Record]] = defaultdict(dict)
+    for level_id, entries in by_level.items():
+        for entry in entries:
+            if str(entry.get("_id")) in shared:
+                copies[json.dumps(entry | {"levels": None}, sort_keys=True)][level_id] = entry
+            else:
+                yield entry if entry.get("levels") else entry | {"levels": [level_id]}
+    for alike in copies.values():
+        entry = next(iter(alike.values()))
+        before = levels.named_by(shared[str(entry["_id"])])
+        put(entry, "levels", before if set(before or by_level) == set(alike) else list(alike))
+        yield entry

@@ -8,6 +8,7 @@ from converter.model.cells import grown, holds
 from converter.model.notices import Finding
 from converter.options import VIEW_LAYERS
 from converter.pictures import palette
+from converter.pictures.floors import floor_away, ghost_layer
 from converter.pictures.frame import label_step
 from converter.pictures.ground import (
     bank_layer,
@@ -23,7 +24,7 @@ from converter.pictures.lettering import Lettering
 from converter.pictures.light import carried_lights, shade_layer, source_layer, tag_layer
 from converter.pictures.marks import Layer
 from converter.pictures.overlays import move_layer, ring_layers, room_for_moves
-from converter.pictures.stairs import stairs_layer
+from converter.pictures.stairs import stairs_layers
 from converter.pictures.tokens import chosen_layer, token_layer
 from converter.pictures.views import band_layers, cover_layer, reach_layer
 from converter.pictures.walls import edge_layer, wall_layer
@@ -51,21 +52,21 @@ class Drawing:
         """`chosen` are the names of the layers to draw, as --layers has them."""
         self.board, self.over_art, self.box, self._chosen = board, over_art, board.box, chosen
         label_px = min(max(_LABEL_CELLS * cell_px, _LABEL_PX[0]), _LABEL_PX[1])
-        self._lettering = Lettering(self.box, label_px / cell_px)
+        self.lettering = Lettering(self.box, label_px / cell_px)
         with_moves, with_vantage = "moves" in chosen, any(layer in chosen for layer in VIEW_LAYERS)
         inside = (one for one in board.tokens if holds(grown(self.box, one.size / 2 - 0.01), one.centre))
         figures = [one for one in inside if "tokens" in chosen and (with_vantage or not one.synthetic)]
         # Labels are placed from those with the least choice of place to those with the most.
-        self.figures = [token_layer(figures, self._lettering, board.scene)]
-        self._lettering.taken += room_for_moves(board) if with_moves else []
-        stairs = stairs_layer(board, self._lettering)
-        names = place_name_layer(board, self._lettering)
-        self.walls = [fog_layer(board, fog, over_art), bank_layer(board)]
+        self.figures = [token_layer(figures, self.lettering, board.scene)]
+        self.lettering.taken += room_for_moves(board) if with_moves else []
+        landings, stairs = stairs_layers(board, self.lettering)
+        names = place_name_layer(board, self.lettering)
+        self.walls = [fog_layer(board, fog, over_art), bank_layer(board), landings]
         if "walls" in chosen:
-            obstacles = obstacle_layer(board, self._lettering, over_art)
+            obstacles = obstacle_layer(board, self.lettering, over_art)
             edges = [] if board.scene.origin.for_players else [edge_layer(board, open_air(board))]
             self.walls += [*edges, obstacles, wall_layer(board, over_art)]
-        self.walls += [stairs, names, *([move_layer(board, self._lettering)] if with_moves else [])]
+        self.walls += [stairs, names, *([move_layer(board, self.lettering)] if with_moves else [])]
         grid = grid_layer(board, over_art, label_step(_CLOSEST_GRID_PX / cell_px))
         self.floor = [terrain_layer(board, over_art), height_layer(board), grid]
         if "light" in chosen and board.light is not None:
@@ -78,20 +79,26 @@ class Drawing:
         """The bands, cover and reach of tokens that have maps."""
         if not (viewers and any(layer in self._chosen for layer in VIEW_LAYERS)):
             return ViewLayers()
-        under, over = [], [chosen_layer(viewers, self.board.scene)] if "tokens" in self._chosen else []
+        lettering = self.lettering.copy()
+        under, over = [], self.marked(viewers, lettering) if "tokens" in self._chosen else []
         if "bands" in self._chosen:
-            tints, names = band_layers(self.board, viewers, self._lettering.copy(), self.over_art)
+            tints, names = band_layers(self.board, viewers, lettering, self.over_art)
             under.append(tints)
             over.append(names)
         if "cover" in self._chosen:
             under.append(cover_layer(self.board, viewers, self.over_art))
         if "reach" in self._chosen:
-            under.append(reach_layer(self.board, viewers, self._lettering.size))
+            under.append(reach_layer(self.board, viewers, self.lettering.size))
         is_tagged = "cover" in self._chosen and "tokens" in self._chosen
         return ViewLayers(under, over, [tag_layer(self.board, viewers)] if is_tagged else [])
 
+    def marked(self, viewers: Sequence[BoardToken], lettering: Lettering) -> list[Layer]:
+        """A rim under each of those on this floor, and a ghost for each of the others."""
+        here = [one for one in viewers if floor_away(self.board, one) is None]
+        return [chosen_layer(here, self.board.scene), ghost_layer(self.board, viewers, lettering)]
+
     def rings(self, findings: Sequence[Finding]) -> list[Layer]:
-        repairs, faults = ring_layers(findings, max(_RING_CELLS, self._lettering.size * 1.25))
+        repairs, faults = ring_layers(findings, max(_RING_CELLS, self.lettering.size * 1.25))
         return [repairs, faults] if "repairs" in self._chosen else [faults]
 
     def stacked(self, view: ViewLayers, *on_top: Layer) -> list[Layer]:

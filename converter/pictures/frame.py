@@ -11,13 +11,15 @@ from converter.model.scene import Scene
 from converter.pictures import palette
 from converter.pictures.lettering import one_line, text_width
 from converter.pictures.marks import SWATCH, Discs, Fill, Key, Labels, Line, Mark, Stroke
-from converter.pictures.shapes import closed
+from converter.pictures.shapes import bounds_of, closed
 
 _STEPS = (1, 2, 5, 10, 20, 50, 100, 200, 500)
 _TITLE_LETTERS = 70
 _NARROWEST = 34  # in text sizes, as are the rest
 _SWATCH_HEIGHT = 1.45
 _ROW_HEIGHT = 2.0
+_FLOOR_NAME_HEIGHT = 2.0
+_WIDE = 1.6  # a screen's width to its height
 
 
 class Margins(NamedTuple):
@@ -81,17 +83,46 @@ def _inch_ruler(board: Box, cells_per_inch: float, size: float) -> tuple[list[Ma
     return [Stroke(ticks, palette.INK, size * 0.07), Labels(texts, palette.INK, size)], width
 
 
-def framed(board: Board, captions: Sequence[str], keys: Sequence[Key], text_size: float) -> Margins:
-    """A whole sheet. Its margin covers whatever spills off the board."""
-    inner, rulers = board.box, ruled(board.scene, board.box, text_size)
+def side_by_side(boards: Sequence[Board], text_size: float) -> list[Point]:
+    """How far to move each of some floors, to fill a screen. It is by whole cells, which patterns keep to."""
+    box = ruled(boards[0].scene, boards[0].box, text_size).box
+    width, height = math.ceil(box.width + text_size), math.ceil(box.height + _FLOOR_NAME_HEIGHT * text_size)
+    count = len(boards)
+    across = min(range(1, count + 1), key=lambda some: max(some * width / _WIDE, math.ceil(count / some) * height))
+    return [(index % across * width, index // across * height) for index in range(count)]
+
+
+def moved_box(box: Box, by: Point) -> Box:
+    return Box(box.left + by[0], box.top + by[1], box.right + by[0], box.bottom + by[1])
+
+
+def framed(boards: Sequence[Board], captions: Sequence[str], keys: Sequence[Key], text_size: float) -> Margins:
+    """A whole sheet, round one floor or several `side_by_side`. Its margin covers whatever spills off them."""
+    scene, shifts = boards[0].scene, side_by_side(boards, text_size)
+    one_floor = ruled(scene, boards[0].box, text_size)
+    maps = [moved_box(boards[0].box, shift) for shift in shifts]
+    inner = bounds_of(map(corners, maps))
+    outer = bounds_of(corners(moved_box(one_floor.box, shift)) for shift in shifts)
+    rulers = [moved(mark, shift) for shift in shifts for mark in one_floor.marks]
+    title = title_of(scene)
+    if boards[1:]:
+        rise = one_floor.box.top - boards[0].box.top - text_size * 0.7
+        names = [
+            ((at.left, at.top + rise), one_line(one.scene.floor, 40)) for one, at in zip(boards, maps, strict=True)
+        ]
+        rulers.append(Labels(names, palette.INK, text_size * 1.25, bold=True, centred=False))
+        title, outer = (
+            one_line(scene.name, _TITLE_LETTERS),
+            outer._replace(top=outer.top - _FLOOR_NAME_HEIGHT * text_size),
+        )
     width = max(inner.width, _NARROWEST * text_size)
     left = inner.left + (inner.width - width) / 2
-    heading, top = _heading(title_of(board.scene), captions, (left, rulers.box.top), width, text_size)
-    legend, bottom = _legend(keys, (left, rulers.box.bottom), width, text_size)
-    side = inner.left - min(rulers.box.left, left - text_size) + text_size * 0.4
+    heading, top = _heading(title, captions, (left, outer.top), width, text_size)
+    legend, bottom = _legend(keys, (left, outer.bottom), width, text_size)
+    side = inner.left - min(outer.left, left - text_size) + text_size * 0.4
     box = Box(inner.left - side, top - text_size, inner.right + side, bottom + text_size * 0.8)
-    margin = Fill([[corners(grown(box, 1)), corners(inner)]], palette.WHITE)
-    return Margins(box, [margin, *rulers.marks, *heading, *legend])
+    margin = Fill([[corners(grown(box, 1)), *map(corners, maps)]], palette.WHITE)
+    return Margins(box, [margin, *rulers, *heading, *legend])
 
 
 def _heading(title: str, captions: Sequence[str], foot: Point, width: float, size: float) -> tuple[list[Mark], float]:
@@ -129,7 +160,7 @@ def _legend(keys: Sequence[Key], corner: Point, width: float, size: float) -> tu
     for column, needed in columns:
         for row, key in enumerate(column):
             y = corner[1] + size * (0.4 + row * _ROW_HEIGHT)
-            marks += [_moved(mark, (x, y), scale) for mark in key.marks]
+            marks += [moved(mark, (x, y), scale) for mark in key.marks]
             texts.append(((x + indent, y + scale / 2), key.meaning))
         x += needed + min(spare, size * 2)
     bottom = corner[1] + size * _ROW_HEIGHT * max((len(column) for column, _ in columns), default=0)
@@ -147,7 +178,7 @@ def _columns(keys: Sequence[Key], width: float, size: float, indent: float) -> l
     return columns
 
 
-def _moved(mark: Mark, to: Point, scale: float) -> Mark:
+def moved(mark: Mark, to: Point, scale: float = 1) -> Mark:
     def line(points: Line) -> list[Point]:
         return [(to[0] + x * scale, to[1] + y * scale) for x, y in points]
 

@@ -7,11 +7,13 @@ from typing import Any
 import shapely
 
 from converter.model.board import Board, BoardMove, BoardToken, Perceived, Target, Trace
+from converter.model.building import stretches
 from converter.model.cells import Box, Cell, Point, corners, grown, midpoint
 from converter.model.grid import Grid
 from converter.model.notices import Finding
 from converter.model.words import count_of, measure_of
 from converter.pictures import palette
+from converter.pictures.floors import every_token, floor_away, ghost_layer
 from converter.pictures.lettering import Lettering
 from converter.pictures.light import how_ill_seen, tag_layer
 from converter.pictures.marks import (
@@ -177,6 +179,8 @@ def sight_line_layer(
     viewer: BoardToken, other: BoardToken, target: Target, trace: Trace, tokens: Iterable[BoardToken]
 ) -> Layer:
     """The lines that the rules judged and, unless the sight is clear, what is in their way."""
+    if target.floor is not None:
+        return _between_floors(viewer, other, target)
     rings = [closed(regular(one.centre, min(one.sides) * 0.62, 24)) for one in tokens if one.token.id in trace.screens]
     in_the_way: tuple[str, _Look, Sequence[Line]] = "In the way", _in_the_way, [*trace.walls, *rings]
     looks: list[tuple[str, _Look, Sequence[Line]]] = [(*_OPEN_LINES[how_ill_seen(target)], trace.clear)]
@@ -191,6 +195,19 @@ def sight_line_layer(
         looks = [in_the_way, *stopped, *looks]
     marks = [mark for _, look, lines in looks if lines for mark in look(lines)]
     return Layer("answer", marks, [Key(meaning, look([_SIGHT_SAMPLE])) for meaning, look, lines in looks if lines])
+
+
+def _between_floors(viewer: BoardToken, other: BoardToken, target: Target) -> Layer:
+    """It slants, so it may cross a wall that it passes over or under. Without sight, nothing is drawn."""
+
+    def look(lines: Sequence[Line]) -> list[Mark]:
+        return [Stroke(lines, palette.VIOLET, 0.15), Stroke(lines, palette.WHITE, 0.07)]
+
+    if target.sight == "none":
+        return Layer("answer")
+    meaning = "Open line" if how_ill_seen(target) == "unseen" else "Sight line"
+    key = Key(f"{meaning} between floors", look([_SIGHT_SAMPLE]))
+    return Layer("answer", look([[viewer.centre, other.centre]]), [key])
 
 
 def _centre_at(grid: Grid, cell: Cell, placed: BoardToken) -> Point:
@@ -226,29 +243,63 @@ def _vault_spot(grid: Grid, way: Details, cell: Cell, line: Line) -> Point:
     return spot.x, spot.y
 
 
-def _path_layers(grid: Grid, way: Details | None, placed: BoardToken) -> tuple[Layer, Layer]:
-    """The line, and a sign wherever it vaults or opens a door."""
+def _stretches(way: Details, start_floor: str) -> list[tuple[str, Details]]:
+    """A path cut at its stairs into ones that each keep to a floor."""
+    if not way.get("stairs"):
+        return [(start_floor, way)]
+    cut: list[tuple[str, Details]] = []
+    for floor, cells in stretches(way, start_floor):
+        vaults = [one for one in way.get("vaults", ()) if one.get("floor", floor) == floor and one["cell"] in cells]
+        cut.append((floor, {"cells": cells, "vaults": vaults}))
+    return cut
+
+
+def floors_visited(way: Details | None, start_floor: str) -> list[str]:
+    """In order, and each once."""
+    return list(dict.fromkeys(floor for floor, _ in _stretches(way or {}, start_floor)))
+
+
+def _onward_signs(numbered: Sequence[tuple[Point, str]]) -> list[Mark]:
+    spots = [at for at, _ in numbered]
+    numbers = Labels(numbered, palette.WHITE, 0.34, bold=True)
+    return [Discs(spots, palette.WHITE, 0.29), Discs(spots, palette.GREEN, 0.25), numbers]
+
+
+def _path_layers(
+    grid: Grid, way: Details | None, placed: BoardToken, floor: str, start_floor: str
+) -> tuple[Layer, Layer]:
+    """The lines on one floor, and a sign wherever the path vaults, opens a door, or breaks off and goes on."""
     if way is None:
         return Layer("answer"), Layer("answer")
-    if "points" in way:
-        line, steps = [(x, y) for (x, y), _ in groupby(way["points"])], []
-    else:
-        line = [_centre_at(grid, cell, placed) for cell in way["cells"]]
-        steps = footprints(grid, map(grid.centre, way["cells"]), palette.GREEN)
-    drawn, vaults = Layer("answer"), []
-    if len(line) > 1:
-        key = Key("Path", arrow([_SIGHT_SAMPLE], palette.GREEN))
-        drawn = Layer("answer", [*steps, *arrow([line], palette.GREEN)], [key])
-        vaults = [_vault_spot(grid, way, tuple(vault["cell"]), line) for vault in way.get("vaults", ())]
-    doors = [midpoint(door["a"], door["b"]) for door in way.get("doors", ())]
+    marks: list[Mark] = []
+    vaults, onward = [], []
+    parts = _stretches(way, start_floor)
+    for number, part in ((number, part) for number, (name, part) in enumerate(parts) if name == floor):
+        if "points" in part:
+            line, steps = [(x, y) for (x, y), _ in groupby(part["points"])], []
+        else:
+            line = [_centre_at(grid, cell, placed) for cell in part["cells"]]
+            steps = footprints(grid, map(grid.centre, part["cells"]), palette.GREEN)
+        if len(line) > 1:
+            marks += [*steps, *arrow([line], palette.GREEN)]
+            vaults += [_vault_spot(grid, part, tuple(vault["cell"]), line) for vault in part.get("vaults", ())]
+        # At the corners, to leave the stairs' own sign in view.
+        onward += [(toward(line[0], 315, 0.6), str(number))] if number else []
+        onward += [(toward(line[-1], 45, 0.6), str(number + 1))] if number + 1 < len(parts) else []
+    doors = [midpoint(door["a"], door["b"]) for door in way.get("doors", ()) if door.get("floor", start_floor) == floor]
     looks = (("Goes over", _vault_signs, vaults), ("Opens a door", _door_signs, doors))
-    signs = (Layer("answer", look(spots), [Key(meaning, look([_MIDDLE]))]) for meaning, look, spots in looks if spots)
-    return drawn, _joined(*signs)
+    signs = [Layer("answer", look(spots), [Key(meaning, look([_MIDDLE]))]) for meaning, look, spots in looks if spots]
+    if onward:
+        key = Key("The path goes on at the same number", _onward_signs([(_MIDDLE, "1")]))
+        signs.append(Layer("answer", _onward_signs(onward), [key]))
+    return Layer("answer", marks, [Key("Path", arrow([_SIGHT_SAMPLE], palette.GREEN))] if marks else []), _joined(
+        *signs
+    )
 
 
-def path_layer(grid: Grid, way: Details | None, placed: BoardToken) -> Layer:
-    """The way that a token goes."""
-    return _joined(*_path_layers(grid, way, placed))
+def path_layer(grid: Grid, way: Details | None, placed: BoardToken, floor: str = "", start_floor: str = "") -> Layer:
+    """The way that a token goes from the floor that it stands on, as far as that lies on `floor`."""
+    return _joined(*_path_layers(grid, way, placed, floor, start_floor))
 
 
 def _joined(*layers: Layer) -> Layer:
@@ -319,19 +370,30 @@ def _ring_round(placed: BoardToken) -> Line:
     return closed([(x + across * (width * scale + 0.2), y + down * (height * scale + 0.2)) for across, down in circle])
 
 
-def answer_layers(board: Board, highlight: Highlight) -> tuple[list[Layer], list[Layer], Layer]:
-    """Those that go under the walls, those that go over them, and the one that goes over the tokens."""
-    grid, by_id = board.grid, {placed.token.id: placed for placed in board.tokens}
+def floors_in(highlight: Highlight, board: Board) -> list[str]:
+    """Those that an answer is about: the viewer's, those that its path visits, the target's and a clear shot's."""
+    floor_of = {one.token.id: floor.scene.floor for floor in board.every_floor for one in floor.tokens}
+    visited = floors_visited(highlight.path, floor_of[highlight.viewer])
+    return list(dict.fromkeys([*visited, floor_of[highlight.target]]))
+
+
+def answer_layers(board: Board, highlight: Highlight, lettering: Lettering) -> tuple[list[Layer], list[Layer], Layer]:
+    """On the floor on top: those that go under the walls, those that go over them, and the one over the tokens."""
+    grid, floor, by_id = board.grid, board.scene.floor, {placed.token.id: placed for placed in every_token(board)}
     viewer, other = by_id[highlight.viewer], by_id[highlight.target]
-    ground, caught = area_layers(grid, highlight.area, board.tokens)
-    path, signs = _path_layers(grid, highlight.path, viewer)
+    start_floor, end_floor = ((floor_away(board, one) or board).scene.floor for one in (viewer, other))
+    ground, caught = area_layers(grid, highlight.area if floor == end_floor else None, board.tokens)
+    path, signs = _path_layers(grid, highlight.path, viewer, floor, start_floor)
     lines = []
-    if highlight.area is None:  # an area shows what walls do to it, and sight lines would hide that
-        trace = board.traces(highlight.viewer, [highlight.target]).get(highlight.target, Trace())
+    if floor in (start_floor, end_floor):
+        lines.append(ghost_layer(board, [viewer, other], lettering))
+    if floor in (start_floor, end_floor) and highlight.area is None:  # sight lines would hide what walls do to an area
+        traces = board.traces(highlight.viewer, [highlight.target]) if start_floor == end_floor else {}
         targets = (one for one in viewer.targets if one.id == highlight.target)
-        lines = [sight_line_layer(viewer, other, one, trace, board.tokens) for one in targets]
-    on_top = _joined(shot_layer(grid, highlight.shot_from, viewer), caught, signs, tag_layer(board, [viewer]))
-    return [ground], [*lines, path, chosen_layer([viewer], board.scene)], on_top
+        lines += [sight_line_layer(viewer, other, one, traces.get(one.id, Trace()), board.tokens) for one in targets]
+    shot = shot_layer(grid, highlight.shot_from if floor == start_floor else None, viewer)
+    chosen = chosen_layer([viewer] if floor == start_floor else [], board.scene)
+    return [ground], [*lines, path, chosen], _joined(shot, caught, signs, tag_layer(board, [viewer]))
 
 
 def _rings(places: Sequence[Point], colour: str, sign: str, radius: float) -> list[Mark]:

@@ -38,12 +38,11 @@ render_jpeg, render_webp = partial(render, suffix=".jpg"), partial(render, suffi
 
 def painted(sheet: Sheet, cell_px: float) -> Image.Image:
     painter = Painter(sheet.box, cell_px)
-    painter.paint(Fill([[corners(sheet.board)]], palette.FLOOR))
-    if sheet.backdrop:
-        box = sheet.backdrop.box
+    painter.paint(Fill([[corners(box)] for box in sheet.maps], palette.FLOOR))
+    for art, box in sheet.backdrops:
         left, top, right, bottom = (round(value) for corner in corners(box)[::2] for value in painter.pixel(corner))
         size = max(right - left, 1), max(bottom - top, 1)
-        painter.image.paste(sheet.backdrop.image.resize(size, Image.Resampling.BICUBIC), (left, top))
+        painter.image.paste(art.resize(size, Image.Resampling.BICUBIC), (left, top))
     for mark in sheet.marks:
         painter.paint(mark)
     return painter.image

@@ -16,14 +16,17 @@ from converter.model.words import listed
 from converter.options import VIEW_LAYERS
 from converter.pictures import palette
 from converter.pictures.drawing import Drawing, ViewLayers
-from converter.pictures.frame import framed, title_of
+from converter.pictures.floors import as_on, every_token, whereabouts
+from converter.pictures.frame import framed, moved, moved_box, side_by_side, title_of
 from converter.pictures.lettering import can_draw, one_line
 from converter.pictures.light import ill_seen_words
 from converter.pictures.marks import Labels, Layer, Mark, keys_of, parts_of
-from converter.pictures.overlays import answer_layers
-from converter.pictures.subject import Subject, subject_of
+from converter.pictures.overlays import answer_layers, floors_in
+from converter.pictures.shapes import bounds_of
+from converter.pictures.subject import Subject, in_one_box, subject_of
 from converter.pictures.survey import chosen_view
-from converter.pictures.tokens import names_of
+from converter.pictures.tokens import NAME_LETTERS, names_of
+from converter.pictures.views import sees_any
 from converter.writers import Highlight, Request
 
 _LARGEST_SIDE_PX = 8192
@@ -80,8 +83,8 @@ class Sheet(NamedTuple):
 
     title: str
     box: Box
-    board: Box
-    backdrop: Backdrop | None
+    maps: Sequence[Box]  # where each floor lies; only an answer has several
+    backdrops: Sequence[Backdrop]
     marks: Sequence[Mark]
 
 
@@ -106,29 +109,28 @@ def size_words(board: Board) -> str:
 
 def sheet_for(request: Request, art_zoom: float, warnings: list[Notice]) -> tuple[Sheet, float]:
     """With the size of a cell in pixels. The art has `art_zoom` times as many."""
-    subject, highlight = subject_of(request, warnings), request.highlight
-    board = subject.board
-    cell_px = cell_px_for(board.box, request.options.cell_px, warnings)
-    backdrop = find_backdrop(subject, cell_px * art_zoom, warnings)
-    chosen = subject.layers("picture", bool(backdrop))
-    drawing = Drawing(board, cell_px, chosen, over_art=bool(backdrop))
-    caption = f"{size_words(board)} · {board.rules.title}"
-    if highlight:
-        layers, captions = _answer_layers(drawing, highlight), [caption, *highlight.caption.splitlines()]
-    else:
-        viewers = subject.viewers if chosen.intersection(VIEW_LAYERS) else []
-        view, survey = drawing.view(viewers), chosen_view(drawing, chosen, request.options.side)
-        view = view._replace(under=[*view.under, *survey.under])
-        layers = drawing.stacked(view, *drawing.rings(subject.findings()), *survey.over)
-        captions = [caption + _viewer_words(board, viewers)]
-        if ill_seen := ill_seen_words(board, viewers):
-            captions.append(ill_seen)
-        if board.survey and any(survey):
-            captions.append(board.survey(request.options.side).lines[0])
-    text_px = max(board.box.width, board.box.height) * cell_px / _TEXT_SIZES_ACROSS
+    highlight = request.highlight
+    requests = map(request.on_floor, floors_in(highlight, request.board())) if highlight else [request]
+    subjects = in_one_box([subject_of(one, warnings) for one in requests])
+    boards = [subject.board for subject in subjects]
+    box, scene = boards[0].box, boards[0].scene
+    spread = bounds_of(corners(moved_box(box, shift)) for shift in side_by_side(boards, 0))
+    cell_px = cell_px_for(spread, request.options.cell_px, warnings)
+    text_px = max(spread.width, spread.height) * cell_px / _TEXT_SIZES_ACROSS
     text_size = min(max(text_px, _TEXT_PX[0]), _TEXT_PX[1]) / cell_px
-    frame = framed(board, captions, keys_of(layers), text_size)
-    return Sheet(title_of(board.scene, 200), frame.box, board.box, backdrop, [*marks_of(layers), *frame.marks]), cell_px
+    maps, backdrops, marks, legend = [], [], [], []
+    for subject, shift in zip(subjects, side_by_side(boards, text_size), strict=True):
+        backdrop = find_backdrop(subject, cell_px * art_zoom, warnings)
+        chosen = subject.layers("picture", bool(backdrop))
+        drawing = Drawing(subject.board, cell_px, chosen, over_art=bool(backdrop))
+        layers, captions = _answer_layers(drawing, highlight) if highlight else _view_layers(drawing, subject, chosen)
+        maps.append(moved_box(box, shift))
+        backdrops += [backdrop._replace(box=moved_box(backdrop.box, shift))] if backdrop else []
+        marks += [moved(mark, shift) if any(shift) else mark for mark in marks_of(layers)]
+        legend += layers
+    frame = framed(boards, captions, keys_of(legend), text_size)
+    title = scene.name if boards[1:] else title_of(scene, 200)
+    return Sheet(title, frame.box, maps, backdrops, [*marks, *frame.marks]), cell_px
 
 
 def marks_of(layers: Iterable[Layer]) -> list[Mark]:
@@ -145,10 +147,37 @@ def font_warnings(marks: Iterable[Mark], title: str) -> list[Notice]:
     return [Notice("font-missing", message)]
 
 
-def _viewer_words(board: Board, viewers: Sequence[BoardToken]) -> str:
-    return f" · as seen by {listed(names_of(viewers, board.tokens))}" if viewers else ""
+def _caption(board: Board) -> str:
+    return f"{size_words(board)} · {board.rules.title}"
 
 
-def _answer_layers(drawing: Drawing, highlight: Highlight) -> list[Layer]:
-    under, over, on_top = answer_layers(drawing.board, highlight)
-    return drawing.stacked(ViewLayers(under, over), on_top)
+def _view_layers(drawing: Drawing, subject: Subject, chosen: set[str]) -> tuple[list[Layer], list[str]]:
+    """With the captions."""
+    board, options = subject.board, subject.request.options
+    has_a_view = bool(chosen.intersection(VIEW_LAYERS))
+    viewers = subject.viewers if has_a_view else []
+    view, survey = drawing.view(viewers), chosen_view(drawing, chosen, options.side)
+    view = view._replace(under=[*view.under, *survey.under])
+    layers = drawing.stacked(view, *drawing.rings(subject.findings()), *survey.over)
+    seen_by = f" · as seen by {listed(names_of(viewers, every_token(board)))}" if viewers else ""
+    asked_for = [as_on(board, one) for one in board.tokens_named(options.show)] if has_a_view else []
+    captions = [_caption(board) + seen_by, _away_words(board, asked_for or viewers), ill_seen_words(board, viewers)]
+    if board.survey and any(survey):
+        captions.append(board.survey(options.side).lines[0])
+    return layers, list(filter(None, captions))
+
+
+def _away_words(board: Board, viewers: Sequence[BoardToken]) -> str:
+    """'Ash is below on Cellar, and sees none of this floor.'"""
+    return " ".join(
+        f"{one_line(one.token.name, NAME_LETTERS)} is {where}"
+        + ("." if sees_any(board, one) else ", and sees none of this floor.")
+        for one in viewers
+        if (where := whereabouts(board, one))
+    )
+
+
+def _answer_layers(drawing: Drawing, highlight: Highlight) -> tuple[list[Layer], list[str]]:
+    """With the captions."""
+    under, over, on_top = answer_layers(drawing.board, highlight, drawing.lettering.copy())
+    return drawing.stacked(ViewLayers(under, over), on_top), [_caption(drawing.board), *highlight.caption.splitlines()]

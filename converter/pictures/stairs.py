@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
@@ -60,6 +59,7 @@ class End(NamedTuple):
 class Stairhead(NamedTuple):
     """A landing as it is shown."""
 
+    landing: Landing
     shape: BaseGeometry
     at: Point  # of its sign
     sign: Sign
@@ -82,7 +82,9 @@ def stairheads_of(board: Board) -> list[Stairhead]:
     """Those of the floor that is on top, as far as they are in the picture."""
     scene, in_view = board.scene, board.part.shape if board.part else shapely.box(*board.box)
     floors = {floor.floor: floor for floor in floors_of(scene)}
-    leads_to, comes_from, secrecy = defaultdict(list), defaultdict(list), defaultdict(list)
+    leads_to: dict[str, list[End]] = defaultdict(list)  # these three are by a landing's id
+    comes_from: dict[str, list[End]] = defaultdict(list)
+    secrecy: dict[str, list[bool]] = defaultdict(list)
     for stairs in stairs_of(scene):
         start, end = End(floors[stairs.floor], stairs.landing), End(floors[stairs.to_floor], stairs.to_landing)
         leads_to[start.landing.id].append(end)
@@ -95,7 +97,7 @@ def stairheads_of(board: Board) -> list[Stairhead]:
         if at := _middle_of(shape):
             sign, words = _described(scene, landing, leads_to[landing.id], comes_from[landing.id])
             is_secret = landing.secret or all(secrecy[landing.id] or [False])
-            heads.append(Stairhead(shape, at, sign, words, is_secret, leads_to[landing.id]))
+            heads.append(Stairhead(landing, shape, at, sign, words, is_secret, leads_to[landing.id]))
     return heads
 
 
@@ -140,15 +142,15 @@ def cells_of(board: Board, head: Stairhead) -> list[int]:
     grid = board.grid
     near = grid.cells_in(grid.window(Box(*head.shape.bounds))).ravel()
     on_it = near[shapely.intersects_xy(head.shape, grid.centres(near))]
-    return np.union1d(on_it, grid.index_of(grid.cell_at(head.at))).tolist()
+    return sorted({*on_it.tolist(), grid.index_of(grid.cell_at(head.at))})
 
 
-def stairs_layer(board: Board, lettering: Lettering) -> Layer:
-    """Each landing's outline and sign, and where there is room, where it leads."""
+def stairs_layers(board: Board, lettering: Lettering) -> tuple[Layer, Layer]:
+    """Under the walls, each landing's ground. Over them its sign and, if there is room, where it leads."""
     heads = stairheads_of(board)
     radius = max(_SIGN_CELLS, lettering.size * 0.7)
-    marks = [mark for head in heads for mark in _ground(polygons_of(head.shape), head.colour)]
-    marks += [mark for head in heads for mark in _sign(head.sign, head.at, radius, head.colour)]
+    ground = [mark for head in heads for mark in _ground(polygons_of(head.shape), head.colour)]
+    marks = [mark for head in heads for mark in _sign(head.sign, head.at, radius, head.colour)]
     marks += lettered_s([toward(head.at, 45, radius * 1.5) for head in heads if head.is_secret])
     keys = []
     sample, middle = [[corners(grown(SWATCH, -0.04))]], (0.8, 0.5)
@@ -160,7 +162,8 @@ def stairs_layer(board: Board, lettering: Lettering) -> Layer:
     small = replace(lettering, size=lettering.size * 0.85)  # which shares what is taken
     small.taken += [grown(Box(*head.at, *head.at), radius) for head in heads]
     texts = [text for head in _labelled(heads) for text in small.beside([head.words], [head.at], radius + 0.26)]
-    return Layer("stairs", [*marks, Labels(texts, palette.TEAL, small.size, bold=True, halo=palette.WHITE)], keys)
+    marks.append(Labels(texts, palette.TEAL, small.size, bold=True, halo=palette.WHITE))
+    return Layer("stairs", ground), Layer("stairs", marks, keys)
 
 
 def _labelled(heads: Sequence[Stairhead]) -> list[Stairhead]:

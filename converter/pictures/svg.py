@@ -27,7 +27,10 @@ def render(request: Request) -> Rendered:
     warnings: list[Notice] = []
     sheet, cell_px = sheet_for(request, 1 if request.options.cell_px else ART_ZOOM, warnings)
     pen = SvgPen()
-    floor, marks = pen.elements([Fill([[corners(sheet.board)]], palette.FLOOR)]), pen.elements(sheet.marks)
+    floor, marks = (
+        pen.elements([Fill([[corners(box)] for box in sheet.maps], palette.FLOOR)]),
+        pen.elements(sheet.marks),
+    )
     size = f'width="{round(sheet.box.width * cell_px)}" height="{round(sheet.box.height * cell_px)}"'
     parts = [
         '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
@@ -35,7 +38,7 @@ def render(request: Request) -> Rendered:
         f"<title>{escape(one_line(sheet.title))}</title>",
         pen.definitions(),
         floor,
-        image_element(sheet.backdrop),
+        *map(image_element, sheet.backdrops),
         marks,
         "</svg>\n",
     ]
@@ -50,9 +53,7 @@ def data_address(jpeg: bytes) -> str:
     return f"data:image/jpeg;base64,{b64encode(jpeg).decode()}"
 
 
-def image_element(backdrop: Backdrop | None) -> str:
-    if backdrop is None:
-        return ""
+def image_element(backdrop: Backdrop) -> str:
     box = backdrop.box
     place = f'x="{_units(box.left)}" y="{_units(box.top)}" width="{_units(box.width)}" height="{_units(box.height)}"'
     return f'<image {place} preserveAspectRatio="none" xlink:href="{data_address(backdrop.jpeg())}"/>'

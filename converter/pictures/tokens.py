@@ -16,13 +16,13 @@ from converter.pictures.lettering import Lettering, height_words, one_line
 from converter.pictures.marks import Fill, Key, Labels, Layer, Line, Mark, Stroke
 from converter.pictures.shapes import closed, outlines, polygons_of, regular, toward
 
-_NAME_LETTERS = 22
+NAME_LETTERS = 22
 _SAMPLE_AT = (0.8, 0.5)
 
 
 def display_names(tokens: Sequence[BoardToken]) -> list[str]:
     """Each token's name, with its cell where several share one."""
-    names = [one_line(placed.token.name, _NAME_LETTERS) for placed in tokens]
+    names = [one_line(placed.token.name, NAME_LETTERS) for placed in tokens]
     counts = Counter(names)
     return [
         name if name and counts[name] == 1 else f"{name} ({cell_name(placed.cell)})".strip()
@@ -85,7 +85,7 @@ def box_of(placed: BoardToken) -> Box:
     return Box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
 
 
-def _width(placed: BoardToken, scene: Scene) -> float:
+def width_of(placed: BoardToken, scene: Scene) -> float:
     """Of its body. A large token leaves its hexes in view."""
     width = min(placed.sides)
     return width * (0.7 if scene.hexes and width > 1 else 1)
@@ -100,7 +100,7 @@ def _cells(placed: BoardToken, centre: Point, grid: Grid) -> list[Mark]:
 def token_marks(placed: BoardToken, centre: Point, scene: Scene) -> list[Mark]:
     """One token without its name. Its cells are tinted where its body alone would not show them."""
     cells = _cells(placed, centre, scene.grid) if placed.is_long or (scene.hexes and placed.size > 1) else []
-    return [*cells, *_figure(placed.token, centre, _width(placed, scene))]
+    return [*cells, *_figure(placed.token, centre, width_of(placed, scene))]
 
 
 def _keys(tokens: Sequence[Token]) -> list[Key]:
@@ -128,7 +128,7 @@ def token_layer(tokens: Sequence[BoardToken], lettering: Lettering, scene: Scene
             lettering.taken.append(grown(Box(*tip, *tip), 0.1))
     names = []
     for placed in tokens:
-        name, elevation = one_line(placed.token.name, _NAME_LETTERS), placed.token.elevation
+        name, elevation = one_line(placed.token.name, NAME_LETTERS), placed.token.elevation
         name += f" {height_words(elevation, scene.cell)}" if elevation else ""
         names += lettering.beside([name], [placed.centre], min(placed.sides) / 2 + 0.1)
     marks.append(Labels(names, palette.INK, lettering.size, bold=True, halo=palette.WHITE))
@@ -137,5 +137,5 @@ def token_layer(tokens: Sequence[BoardToken], lettering: Lettering, scene: Scene
 
 def chosen_layer(tokens: Sequence[BoardToken], scene: Scene) -> Layer:
     """A bright rim under each token whose view is drawn."""
-    rims = [closed(body(placed.token.side, placed.centre, _width(placed, scene))) for placed in tokens]
+    rims = [closed(body(placed.token.side, placed.centre, width_of(placed, scene))) for placed in tokens]
     return Layer("tokens", [Stroke(rims, palette.INK, 0.36), Stroke(rims, palette.YELLOW, 0.28)])

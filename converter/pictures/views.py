@@ -12,6 +12,7 @@ from converter.model.cells import Cell, Point, corners, grown
 from converter.model.grid import Grid
 from converter.model.words import measure_of, plain
 from converter.pictures import palette
+from converter.pictures.floors import as_on, floor_away
 from converter.pictures.lettering import Lettering, one_line
 from converter.pictures.light import gloom_layer
 from converter.pictures.marks import SWATCH, Fill, Hatch, Key, Labels, Layer, Mark, Polygon, Stroke
@@ -46,11 +47,23 @@ def _by_answers(board: Board, viewer: BoardToken, sight: NDArray[np.uint8]) -> N
 
 
 def viewers_of(board: Board, show: Sequence[str]) -> list[BoardToken]:
-    """The tokens with these names or ids. With none named, the first living friend, or else the first token."""
-    if not show:
-        mapped = filter(has_maps, board.tokens)
-        return sorted(mapped, key=lambda one: (one.token.dead, one.token.side != "friendly"))[:1]
-    return list(filter(has_maps, board.tokens_named(show)))
+    """The tokens with these names or ids, whatever floor they are on, if they have maps of this one.
+
+    With none named it is the first living friend, or else the first token, with those of this floor first.
+    """
+    if show:
+        return list(filter(has_maps, (as_on(board, one) for one in board.tokens_named(show))))
+    visitors = (as_on(board, one) for floor in board.floors for one in floor.tokens if not one.synthetic)
+    mapped = filter(has_maps, (*board.tokens, *visitors))
+    return sorted(mapped, key=living_friends_first)[:1]
+
+
+def living_friends_first(one: BoardToken) -> tuple[bool, bool]:
+    return one.token.dead, one.token.side != "friendly"
+
+
+def sees_any(board: Board, viewer: BoardToken) -> bool:
+    return viewer.sight is not None and bool(((viewer.sight != UNSEEN) & board.shown).any())
 
 
 def band_layers(board: Board, viewers: Sequence[BoardToken], lettering: Lettering, over_art: bool) -> list[Layer]:
@@ -162,7 +175,7 @@ def reach_layer(board: Board, viewers: Sequence[BoardToken], label_size: float) 
     for viewer in viewers:
         for cell, cost in ground_in_reach(board, viewer).items():
             costs[cell] = min(cost, costs.get(cell, cost))
-        inside[tuple(np.array(viewer.cells).T[::-1])] = True
+        inside[tuple(np.array(viewer.cells).T[::-1])] |= floor_away(board, viewer) is None
         in_a_turn |= ground_in_a_turn(board, viewer)
     if costs:
         inside[tuple(np.array(list(costs)).T[::-1])] = True

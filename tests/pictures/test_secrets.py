@@ -232,7 +232,8 @@ def test_a_players_sheet_of_a_crowd_has_no_secret_and_no_foes_view():
     plain, secret = (players_files(plan(14, 8, figures=some), "html", "dnd5e") for some in (crowd, [spy, *crowd]))
     assert plain == secret
     data = sheet_data(plain[0])
-    assert [one["name"] for one in data["tokens"] if one["range"] or one["sight"] or one["reach"]] == ["Ash"]
+    views = [one["on"]["0"] for one in data["tokens"]]
+    assert [one["name"] for one in views if one["range"] or one["sight"] or one["reach"]] == ["Ash"]
     assert [list(one) for one in data["fragments"][1:]] == [["exchanges"]] * 70
     assert set(re.findall(r'"(\d+)-\d+"', plain[0].decode() + str(data))) == {"0"}
 

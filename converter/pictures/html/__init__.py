@@ -14,87 +14,147 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from converter import progress
-from converter.model.board import Board
-from converter.model.board import BoardToken as BoardToken
-from converter.model.board import Target as Target
+from converter.model.board import Board, BoardToken
 from converter.model.briefing import Briefing
-from converter.model.cell_names import cell_name as cell_name
-from converter.model.cells import Point as Point
-from converter.model.grid import Grid as Grid
-from converter.model.notices import Finding as Finding
+from converter.model.cells import Point
 from converter.model.notices import Notice
-from converter.model.notices import merged as merged
 from converter.model.survey import Survey
 from converter.model.words import count_of
-from converter.model.words import measure_of as measure_of
-from converter.model.words import plain as plain
 from converter.options import LAYERS, SURVEY_LAYERS
 from converter.pictures import palette
 from converter.pictures.drawing import Drawing
+from converter.pictures.floors import every_token, floor_label
+from converter.pictures.frame import title_of
 from converter.pictures.html.briefings import briefings_of, surveys_of
-from converter.pictures.html.chart import Chart, View, cell_data, chart_of, survey_data, thumbnail_of
+from converter.pictures.html.chart import (
+    Chart,
+    Floor,
+    View,
+    cell_data,
+    chart_of,
+    member_data,
+    survey_data,
+    thumbnail_of,
+)
 from converter.pictures.html.roster import Roster, roster_of
-from converter.pictures.html.troubles import troubles_of
-from converter.pictures.lettering import height_words as height_words
+from converter.pictures.html.troubles import Found, PlaceLink, Trouble, place_link, troubles_of
 from converter.pictures.lettering import one_line
 from converter.pictures.overlays import price_words
 from converter.pictures.sheet import cell_px_for, find_backdrop, size_words
-from converter.pictures.subject import subject_of
+from converter.pictures.stairs import stairheads_of
+from converter.pictures.subject import Subject, subjects_of
 from converter.pictures.survey import chosen_view
 from converter.pictures.svg import ART_ZOOM, UNITS_PER_CELL, data_address
-from converter.pictures.tokens import display_names as display_names
-from converter.pictures.views import viewers_of as viewers_of
+from converter.pictures.views import has_maps, living_friends_first
 from converter.writers import IndexCard, Rendered, Request
 
 
 def render(request: Request) -> Rendered:
     warnings: list[Notice] = []
-    subject, asked_px = subject_of(request, warnings), request.options.cell_px
-    board, findings = subject.board, subject.findings()
-    cell_px = cell_px_for(board.box, asked_px, warnings)
-    backdrop = find_backdrop(subject, cell_px * (1 if asked_px else ART_ZOOM), warnings)
-    roster, switched_on = roster_of(board, subject.viewers), subject.layers("sheet", bool(backdrop))
-    troubles = [] if request.for_players else troubles_of(board.grid, findings, (*board.warnings, *warnings))
+    subjects, options = subjects_of(request, warnings), request.options
+    boards, names = [one.board for one in subjects], [one.board.scene.floor for one in subjects]
+    floors = [_floor_of(subject, warnings) for subject in subjects]
+    opening = names.index(request.scene.floor) if request.scene.floor in names else 0
+    board = boards[opening]
+    viewers = _asked_for(board, options.show) or _first_to_see(subjects, opening)
+    roster = roster_of([*boards, *(one for one in board.floors if one.scene.floor not in names)], viewers)
+    switched_on = subjects[opening].layers("sheet", any(floor.backdrop for floor in floors))
+    troubles = [] if request.for_players else _troubles(floors, warnings)
     counted = tuple(trouble.as_notice for trouble in troubles if trouble.severity != "note")
-    briefings = briefings_of(board, roster, {one.token.id for one in board.tokens_named(request.options.show)})
-    surveys = surveys_of(board)
+    briefings = briefings_of(board, roster, {one.token.id for one in board.tokens_named(options.show)})
+    surveys = surveys_of(boards)
     progress.report("drawing")
-    drawing = Drawing(board, cell_px, LAYERS, over_art=bool(backdrop))
-    first = subject.viewers[0] if subject.viewers else board.tokens[0]
-    chart = chart_of(drawing, backdrop, roster, findings, briefings, surveys)
+    chart = chart_of(floors, roster, briefings, surveys)
     # A survey is shown in place of a token's view, so its layers are on unless --layers names only some of them.
-    side = request.options.side
-    surveyed = side if any(chosen_view(drawing, switched_on, side)) and side in chart.surveys else ""
+    side = options.side
+    surveyed = side if any(chosen_view(floors[opening].drawing, switched_on, side)) and side in surveys else ""
     off = [layer for layer in LAYERS if layer not in switched_on and (surveyed or layer not in SURVEY_LAYERS)]
     fragments = _fragments(roster, chart, off, briefings)
-    survey_fragments = {one.side: _survey_fragments(one, chart, off) for one in surveys}
-    data = cell_data(board, ((one.name, one.placed) for one in roster.members))
-    data["surveys"] = {one.side: survey_data(board, one) | {"slots": survey_fragments[one.side]} for one in surveys}
-    data["briefings"] = {key: _briefing_data(briefing) for key, briefing in briefings.items()}
-    chosen = next((row.member.number for row in roster.rows if row.member.placed is first), 0)
+    survey_fragments = {one: _survey_fragments(by_floor[0], chart, off) for one, by_floor in surveys.items()}
+    data = {
+        "floors": [cell_data(one, ()) | {"name": one.scene.floor} for one in boards],
+        "tokens": [member_data(boards, member) for member in roster.members],
+        "surveys": {
+            one: {"floors": list(map(survey_data, boards, by_floor)), "slots": survey_fragments[one]}
+            for one, by_floor in surveys.items()
+        },
+        "briefings": {key: _briefing_data(briefing) for key, briefing in briefings.items()},
+        "fragments": fragments,
+    }
+    first = next((row.member for row in roster.rows if row.member.placed.token.id == viewers[0].token.id), None)
+    chosen = first.number if first else 0
     page = filled_in(
         "sheet.html",
         board=board,
-        size=size_words(board),
+        title=board.scene.name if boards[1:] else title_of(board.scene, 200),
+        size=_size_words(boards),
         index=request.index,
-        floor=palette.FLOOR,
+        paper=palette.FLOOR,
         chart=chart,
         roster=roster,
         chosen=chosen,
-        surveys=surveys,
+        first_tab=names.index(first.floor) if first and first.floor in names and not surveyed else opening,
+        surveys=[by_floor[0] for by_floor in surveys.values()],
         surveyed=surveyed,
         off=off,
-        moves=move_lines(board),
+        has_shut_doors=any(wall.is_door and not wall.open for one in boards for wall in one.scene.walls),
+        stairs=_stairs_rows(boards),
+        moves=[line for one in boards for line in move_lines(one)],
         troubles=None if request.for_players else troubles,
         counted=counted,
         units_per_cell=UNITS_PER_CELL,
         own=survey_fragments[side] if surveyed else fragments[chosen],
-        data=_packed(data | {"fragments": fragments}),
+        data=_packed(data),
     )
-    thumbnail = thumbnail_of(drawing, backdrop)
-    faults = tuple(finding for finding in findings if finding.needs_attention)
-    card = IndexCard(board.scene.name, size_words(board), counted)
+    thumbnail = thumbnail_of(floors[opening].drawing, floors[opening].backdrop)
+    faults = tuple(finding for floor in floors for finding in floor.findings if finding.needs_attention)
+    card = IndexCard(board.scene.name, _size_words(boards), counted)
     return Rendered(page, warnings=tuple(warnings), thumbnail=thumbnail, card=card, findings=faults)
+
+
+def _floor_of(subject: Subject, warnings: list[Notice]) -> Floor:
+    asked_px, own = subject.request.options.cell_px, list[Notice]()
+    cell_px = cell_px_for(subject.board.box, asked_px, own)
+    backdrop = find_backdrop(subject, cell_px * (1 if asked_px else ART_ZOOM), own)
+    warnings += [notice for notice in own if notice not in warnings]
+    return Floor(Drawing(subject.board, cell_px, LAYERS, over_art=bool(backdrop)), backdrop, subject.findings())
+
+
+def _asked_for(board: Board, show: Sequence[str]) -> list[BoardToken]:
+    return list(filter(has_maps, board.tokens_named(show)))
+
+
+def _first_to_see(subjects: Sequence[Subject], opening: int) -> list[BoardToken]:
+    """Of the viewers that each floor's picture would have, a living friend, and the opening floor's if it can be."""
+    viewers = [one for subject in (subjects[opening], *subjects) for one in subject.viewers]
+    return sorted(viewers, key=living_friends_first)[:1] or every_token(subjects[opening].board)[:1]
+
+
+def _size_words(boards: Sequence[Board]) -> str:
+    return (f"{len(boards)} floors of " if boards[1:] else "") + size_words(boards[0])
+
+
+def _troubles(floors: Sequence[Floor], warnings: Sequence[Notice]) -> list[Trouble]:
+    found = [Found(floor_label(one.board), one.findings, (*one.board.warnings, *warnings)) for one in floors]
+    return troubles_of(floors[0].board.grid, found)
+
+
+def _stairs_rows(boards: Sequence[Board]) -> list[tuple[PlaceLink, str, list[PlaceLink]]]:
+    """Each landing, what it is, and those of its other ends that the page has."""
+    tabs = {board.scene.floor: tab for tab, board in enumerate(boards)}
+
+    def link(floor: str, at: Point) -> PlaceLink:
+        return place_link(boards[0].grid, tabs[floor], floor_label(boards[tabs[floor]]), at)
+
+    return [
+        (
+            link(board.scene.floor, head.at),
+            head.title,
+            [link(end.floor.floor, end.at) for end in head.leads_to if end.floor.floor in tabs],
+        )
+        for board in boards
+        for head in stairheads_of(board)
+    ]
 
 
 def _fragments(
@@ -113,12 +173,12 @@ def _survey_fragments(survey: Survey, chart: Chart, off: Sequence[str]) -> dict[
 
 
 def _view_fragments(view: View, chart: Chart, off: Sequence[str]) -> dict[str, Markup]:
-    return {
-        "under": _macros().groups(view.under, off),
-        "over": _macros().groups(view.over, off),
-        "onTop": _macros().groups(view.on_top, off),
-        "legend": _macros().swatches(view.legend, chart),
+    slots = {
+        f"{slot}{tab or ''}": _macros().groups(groups, off)
+        for tab, stack in view.tabs.items()
+        for slot, groups in zip(("under", "over", "onTop"), stack, strict=True)
     }
+    return slots | {"legend": _macros().swatches(view.legend, chart)}
 
 
 def _briefing_data(briefing: Briefing) -> dict[str, Any]:

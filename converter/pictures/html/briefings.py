@@ -1,12 +1,13 @@
 """What the page works out beyond its board, within a budget: some pairs' whole answers, and the surveys."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from converter import progress
 from converter.model.board import Board
 from converter.model.briefing import Briefing
 from converter.model.scene import Side
 from converter.model.survey import Survey
+from converter.pictures.floors import every_token
 from converter.pictures.html.roster import Member, Pair, Roster, remoteness
 from converter.pictures.views import has_maps
 
@@ -20,7 +21,7 @@ def briefings_of(board: Board, roster: Roster, shown: Collection[str]) -> dict[s
     """By the pairs' keys. `shown` are the ids of the tokens that the GM asked for, whose pairs come first."""
     if board.briefing is None:
         return {}
-    most = min(_MOST_PAIRS, max(_MOST_CELLS_IN_ALL // board.grid.count, _FEWEST_PAIRS))
+    most = min(_MOST_PAIRS, max(_MOST_CELLS_IN_ALL // (board.grid.count * len(board.every_floor)), _FEWEST_PAIRS))
     pairs = _most_wanted_first(roster, shown)
     if len(pairs) > most:
         pairs = [(member, pair) for member, pair in pairs if not _are_allies(member, pair.other)][:most]
@@ -28,14 +29,14 @@ def briefings_of(board: Board, roster: Roster, shown: Collection[str]) -> dict[s
     return {pair.key: board.briefing(member.placed.token.id, pair.target.id) for member, pair in answered}
 
 
-def surveys_of(board: Board) -> list[Survey]:
-    """For each side with a living token, unless that would work out many maps that the GM left out."""
-    surveys = []
+def surveys_of(floors: Sequence[Board]) -> dict[Side, list[Survey]]:
+    """Each floor's, for each side with a living token, unless that would work out many maps that the GM left out."""
+    surveys, board = {}, floors[0]
     for side in _SURVEYED_SIDES:
-        own = [one for one in board.tokens if one.token.side == side and not (one.token.dead or one.synthetic)]
-        is_affordable = all(map(has_maps, own)) or len(own) * board.grid.count <= _MOST_CELLS_IN_ALL
+        own = [one for one in every_token(board) if one.token.side == side and not (one.token.dead or one.synthetic)]
+        is_affordable = all(map(has_maps, own)) or len(own) * len(floors) * board.grid.count <= _MOST_CELLS_IN_ALL
         if board.survey and own and is_affordable:
-            surveys.append(board.survey(side))
+            surveys[side] = [floor.survey(side) for floor in floors if floor.survey]
     return surveys
 
 

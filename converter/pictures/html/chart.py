@@ -1,6 +1,8 @@
 """The page's map: every layer and view as SVG groups, and the answers by cell, for the script to switch and look up."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,18 +21,18 @@ from converter.model.scene import Side
 from converter.model.survey import MOST_EXPOSURE, Survey
 from converter.model.words import measure_of
 from converter.pictures.drawing import Drawing, ViewLayers
+from converter.pictures.floors import as_on, floor_away, ghost_layer
 from converter.pictures.frame import ruled
 from converter.pictures.ground import terrain_shown
-from converter.pictures.html.roster import Roster, Row
+from converter.pictures.html.roster import Member, Roster, Row
 from converter.pictures.light import tag_layer
 from converter.pictures.marks import SWATCH, Key, Layer, keys_of
-from converter.pictures.overlays import area_layers, path_layer, shot_layer, sight_line_layer
+from converter.pictures.overlays import area_layers, floors_visited, path_layer, shot_layer, sight_line_layer
 from converter.pictures.pixels import painted
 from converter.pictures.sheet import Backdrop, Sheet, marks_of
 from converter.pictures.stairs import cells_of, stairheads_of
 from converter.pictures.survey import survey_layers
 from converter.pictures.svg import ROOT_STYLE, UNITS_PER_CELL, SvgPen, image_element, view_box
-from converter.pictures.tokens import chosen_layer
 from converter.pictures.views import ground_in_a_turn, ground_in_reach, has_maps, whole_turn_words
 
 _THUMBNAIL_PX = 360
@@ -55,25 +57,50 @@ class Swatch(NamedTuple):
     pairs: Sequence[str] = ()  # if it belongs only to these
 
 
-class View(NamedTuple):
-    """What one token, or a survey, adds to the map: under the walls, over them, over everything, and in the legend."""
+class Floor(NamedTuple):
+    """What one tab is drawn from."""
+
+    drawing: Drawing
+    backdrop: Backdrop | None
+    findings: Sequence[Finding]
+
+    @property
+    def board(self) -> Board:
+        return self.drawing.board
+
+
+class Slots(NamedTuple):
+    """What is added to one floor: under the walls, over them, and over everything."""
 
     under: list[Group]
     over: list[Group]
     on_top: list[Group]
+
+
+class View(NamedTuple):
+    """What one token, or a survey, adds to the map and to the legend."""
+
+    tabs: dict[int, Slots]
     legend: list[Swatch]
+
+
+class Tab(NamedTuple):
+    """One floor, whichever token is chosen."""
+
+    name: str
+    ground: list[Group]
+    walls: list[Group]
+    figures: list[Group]
+    hairlines: str  # a path of the walls round the gaps, exactly as drawn
 
 
 class Chart(NamedTuple):
     view_box: str
     board_box: str
     style: Markup
-    floor: list[Group]
-    walls: list[Group]
-    figures: list[Group]
+    tabs: list[Tab]
     views: list[View]  # one for each row of the roster
     surveys: dict[Side, View]
-    hairlines: str  # a path of the walls round the gaps, exactly as drawn
     rulers: Markup
     legend: list[Swatch]
     swatch_box: str
@@ -81,21 +108,17 @@ class Chart(NamedTuple):
 
     @property
     def layers(self) -> set[str]:
-        in_views = (
-            group for view in (*self.views, *self.surveys.values()) for group in (*view.under, *view.over, *view.on_top)
-        )
-        return {group.layer for group in (*self.floor, *self.walls, *self.figures, *in_views)}
+        slots = (slots for view in (*self.views, *self.surveys.values()) for slots in view.tabs.values())
+        stacks = *((tab.ground, tab.walls, tab.figures) for tab in self.tabs), *slots
+        return {group.layer for stack in stacks for groups in stack for group in groups}
 
 
 def chart_of(
-    drawing: Drawing,
-    backdrop: Backdrop | None,
-    roster: Roster,
-    findings: Sequence[Finding],
-    briefings: Mapping[str, Briefing],
-    surveys: Sequence[Survey],
+    floors: Sequence[Floor], roster: Roster, briefings: Mapping[str, Briefing], surveys: Mapping[Side, Sequence[Survey]]
 ) -> Chart:
-    pen, board, rings = SvgPen(), drawing.board, drawing.rings(findings)
+    pen, board = SvgPen(), floors[0].board
+    tab_of = {floor.board.scene.floor: tab for tab, floor in enumerate(floors)}
+    rings = [floor.drawing.rings(floor.findings) for floor in floors]
 
     def groups(layers: Sequence[Layer], pair: str | None = None) -> list[Group]:
         drawn = ((layer.name, pen.elements(layer.marks)) for layer in layers)
@@ -104,64 +127,89 @@ def chart_of(
     def swatches(layers: Sequence[Layer]) -> list[Swatch]:
         return [Swatch(key.meaning, Markup(pen.elements(key.marks))) for key in keys_of(layers)]
 
+    def tab_for(floor: Floor, rings: Sequence[Layer]) -> Tab:
+        drawing, art = floor.drawing, [Group("art", Markup(image_element(floor.backdrop)))] if floor.backdrop else []
+        stack = [*art, *groups(drawing.floor)], groups(drawing.walls), groups([*drawing.figures, *rings])
+        return Tab(floor.board.scene.floor, *stack, _hairlines(floor.board, floor.findings))
+
     def view_of(row: Row) -> View:
-        viewer = row.member.placed
-        if has_maps(viewer):
-            under, over, tags = drawing.view([viewer])
-        else:
-            under, over, tags = [], [chosen_layer([viewer], board.scene)], [tag_layer(board, [viewer])]
-        view = View(groups(under), groups(over), groups(tags), swatches([*under, *tags]))
-        keys: dict[str, tuple[Key, list[str]]] = {}
-        for pair, ground, on_top in _answers(board, row, briefings):
-            view.under.extend(groups(ground, pair))
-            view.on_top.extend(groups(on_top, pair))
+        viewer, in_legend = row.member.placed, []
+        tabs: dict[int, Slots] = defaultdict(lambda: Slots([], [], []))
+        for name in filter(tab_of.__contains__, (row.member.board.scene.floor, *viewer.elsewhere)):
+            layers = _view_layers(floors[tab_of[name]].drawing, viewer)
+            tabs[tab_of[name]] = Slots(*map(groups, layers))
+            in_legend += [*layers.under, *layers.over, *layers.on_top]
+        legend, keys = swatches(in_legend), dict[str, tuple[Key, dict[str, None]]]()
+        for name, pair, ground, on_top in _answers({one.board.scene.floor: one for one in floors}, row, briefings):
+            tabs[tab_of[name]].under.extend(groups(ground, pair))
+            tabs[tab_of[name]].on_top.extend(groups(on_top, pair))
             for key in keys_of([*ground, *on_top]):
-                keys.setdefault(key.meaning, (key, []))[1].append(pair)
-        view.legend.extend(Swatch(key.meaning, Markup(pen.elements(key.marks)), pairs) for key, pairs in keys.values())
-        return view
+                keys.setdefault(key.meaning, (key, {}))[1][pair] = None
+        always = {swatch.meaning for swatch in legend}
+        for key, pairs in (keys[meaning] for meaning in keys if meaning not in always):
+            legend.append(Swatch(key.meaning, Markup(pen.elements(key.marks)), list(pairs)))
+        return View(tabs, legend)
 
-    def survey_view(survey: Survey) -> View:
-        *under, on_top = layers = survey_layers(board, survey, drawing.over_art)
-        return View(groups(under), [], groups([on_top]), swatches(layers))
+    def survey_view(by_floor: Sequence[Survey]) -> View:
+        stacks = [
+            survey_layers(one.board, survey, one.drawing.over_art) for one, survey in zip(floors, by_floor, strict=True)
+        ]
+        tabs = {tab: Slots(groups(under), [], groups([on_top])) for tab, (*under, on_top) in enumerate(stacks)}
+        return View(tabs, swatches(list(chain(*stacks))))
 
-    rulers = ruled(board.scene, board.box, max(drawing.box.width, drawing.box.height) / _RULER_SIZES_ACROSS)
+    rulers = ruled(board.scene, board.box, max(board.box.width, board.box.height) / _RULER_SIZES_ACROSS)
+    stacks = (floor.drawing.stacked(ViewLayers(), *some) for floor, some in zip(floors, rings, strict=True))
     return Chart(
         view_box=view_box(rulers.box),
-        board_box=view_box(drawing.box),
+        board_box=view_box(board.box),
         style=Markup(ROOT_STYLE),
-        floor=[*([Group("art", Markup(image_element(backdrop)))] if backdrop else []), *groups(drawing.floor)],
-        walls=groups(drawing.walls),
-        figures=groups([*drawing.figures, *rings]),
+        tabs=list(map(tab_for, floors, rings)),
         views=[view_of(row) for row in progress.counted("drawing", roster.rows)],
-        surveys={survey.side: survey_view(survey) for survey in surveys},
-        hairlines=_hairlines(board, findings),
+        surveys={side: survey_view(by_floor) for side, by_floor in surveys.items()},
         rulers=Markup(pen.elements(rulers.marks)),
-        legend=swatches(drawing.stacked(ViewLayers(), *rings)),
+        legend=swatches(list(chain(*stacks))),
         swatch_box=view_box(grown(SWATCH, 0.08)),
         definitions=Markup(pen.definitions()),
     )
 
 
+def _view_layers(drawing: Drawing, placed: BoardToken) -> ViewLayers:
+    if has_maps(viewer := as_on(drawing.board, placed)):
+        return drawing.view([viewer])
+    return ViewLayers([], drawing.marked([viewer], drawing.lettering.copy()), [tag_layer(drawing.board, [viewer])])
+
+
 def _answers(
-    board: Board, row: Row, briefings: Mapping[str, Briefing]
-) -> Iterator[tuple[str, list[Layer], list[Layer]]]:
-    """For each of a token's pairs and their areas: its key, what goes under the walls, and what goes over all."""
-    viewer, grid = row.member.placed, board.grid
-    traces = board.traces(viewer.token.id, {pair.target.id for pair in row.pairs.values()}) if row.pairs else {}
+    floors: Mapping[str, Floor], row: Row, briefings: Mapping[str, Briefing]
+) -> Iterator[tuple[str, str, list[Layer], list[Layer]]]:
+    """For each of a token's pairs and their areas, on each floor: its key, what goes under the walls, and over all."""
+    viewer, start = row.member.placed, row.member.board.scene.floor
+    traces = (
+        row.member.board.traces(viewer.token.id, {pair.target.id for pair in row.pairs.values()}) if row.pairs else {}
+    )
     for pair in row.pairs.values():
-        trace = traces.get(pair.target.id, Trace())
-        lines = sight_line_layer(viewer, pair.other.placed, pair.target, trace, board.tokens)
-        if (briefing := briefings.get(pair.key)) is None:
-            yield pair.key, [], [lines]
-            continue
-        yield (
-            pair.key,
-            [],
-            [lines, path_layer(grid, briefing.path, viewer), shot_layer(grid, briefing.shot_from, viewer)],
-        )
-        for number, area in enumerate(briefing.areas):
-            ground, caught = area_layers(grid, area.details, board.tokens)
-            yield f"{pair.key}/{number}", [ground], [caught]
+        other, end = pair.other.placed, pair.other.board.scene.floor
+        briefing = briefings.get(pair.key, Briefing((), None, None, ()))
+        shot_floor = start
+        for name in filter(
+            floors.__contains__, dict.fromkeys([*floors_visited(briefing.path, start), end, shot_floor])
+        ):
+            board, layers = floors[name].board, []
+            if name in (start, end):
+                lines = sight_line_layer(viewer, other, pair.target, traces.get(other.token.id, Trace()), board.tokens)
+                layers = [_ghosts(floors[name].drawing, viewer, other), lines] if start != end else [lines]
+            layers.append(path_layer(board.grid, briefing.path, viewer, name, start))
+            layers.append(shot_layer(board.grid, briefing.shot_from if name == shot_floor else None, viewer))
+            yield name, pair.key, [], layers
+        for number, area in enumerate(briefing.areas if end in floors else ()):
+            ground, caught = area_layers(floors[end].board.grid, area.details, floors[end].board.tokens)
+            yield end, f"{pair.key}/{number}", [ground], [caught]
+
+
+def _ghosts(drawing: Drawing, viewer: BoardToken, other: BoardToken) -> Layer:
+    """Of whichever is on another floor, unless the viewer's own view has drawn it."""
+    ends = [other] if drawing.board.scene.floor in viewer.elsewhere else [viewer, other]
+    return ghost_layer(drawing.board, ends, drawing.lettering.copy())._replace(name="answer")
 
 
 def _hairlines(board: Board, findings: Sequence[Finding]) -> str:
@@ -175,7 +223,7 @@ def _hairlines(board: Board, findings: Sequence[Finding]) -> str:
 def thumbnail_of(drawing: Drawing, backdrop: Backdrop | None) -> bytes:
     """A small JPEG of the map alone."""
     layers = [layer for layer in drawing.stacked(ViewLayers()) if layer.name not in ("grid", "edges", "light")]
-    sheet = Sheet("", drawing.box, drawing.box, backdrop, marks_of(layers))
+    sheet = Sheet("", drawing.box, [drawing.box], [backdrop] if backdrop else [], marks_of(layers))
     return jpeg_of(painted(sheet, _THUMBNAIL_PX / max(drawing.box.width, drawing.box.height)))
 
 
@@ -197,21 +245,45 @@ def cell_data(board: Board, named: Iterable[tuple[str, BoardToken]]) -> dict[str
         "shown": _runs(board.shown.astype(np.uint8)),
         **({} if board.light is None else {"light": _runs(board.light * board.shown)}),
         **({"landings": landings} if (landings := _landing_data(board)) else {}),
-        "tokens": [
-            {
-                "name": name + " (dead)" * placed.token.dead,
-                "cell": placed.cell,
-                "cells": list(map(grid.index_of, placed.cells)),
-                "centre": _in_units(placed.centre),
-                "range": _runs(placed.range),
-                "sight": _runs(placed.sight),
-                **({} if placed.perceives is None else {"perceives": _runs(placed.perceives)}),
-                "rings": [{"name": ring.name, "map": _runs(ring.map)} for ring in placed.rings],
-                "reach": {grid.index_of(cell): cost for cell, cost in ground_in_reach(board, placed).items()},
-                "turn": _runs(ground_in_a_turn(board, placed).astype(np.uint8)) if placed.reach is not None else None,
-            }
-            for name, placed in named
-        ],
+        "tokens": [token_data(board, name, placed) for name, placed in named],
+    }
+
+
+def token_data(board: Board, name: str, placed: BoardToken) -> dict[str, Any]:
+    """With its maps of the floor on top. Those of one who is on another floor have yet to be cut to what is shown."""
+    grid, is_away = board.grid, floor_away(board, placed) is not None
+
+    def runs(values: NDArray[Any] | None) -> dict[str, list[int]] | None:
+        return _runs(values * board.shown if is_away and values is not None else values)
+
+    return {
+        "name": name + " (dead)" * placed.token.dead,
+        "cell": placed.cell,
+        "cells": list(map(grid.index_of, placed.cells)),
+        "centre": _in_units(placed.centre),
+        **({"isAway": True} if is_away else {}),
+        "range": runs(placed.range),
+        "sight": runs(placed.sight),
+        **({} if placed.perceives is None else {"perceives": runs(placed.perceives)}),
+        "rings": [{"name": ring.name, "map": _runs(ring.map)} for ring in placed.rings],
+        "reach": {grid.index_of(cell): cost for cell, cost in ground_in_reach(board, placed).items()},
+        "turn": _runs(ground_in_a_turn(board, placed).astype(np.uint8)) if placed.reach is not None else None,
+    }
+
+
+def member_data(boards: Sequence[Board], member: Member) -> dict[str, Any]:
+    """With its maps of each tab that it stands on, sees or reaches. A crop may leave its own floor with no tab."""
+    placed, own = member.placed, member.board.scene.floor
+    return {
+        "name": member.name + " (dead)" * placed.token.dead,
+        "cell": placed.cell,
+        "centre": _in_units(placed.centre),
+        "floor": own,
+        "on": {
+            tab: token_data(board, member.name, as_on(board, placed))
+            for tab, board in enumerate(boards)
+            if board.scene.floor in (own, *placed.elsewhere)
+        },
     }
 
 

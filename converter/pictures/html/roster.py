@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from converter.edits.players import party_of
 from converter.model.board import Board, BoardToken, Target
+from converter.model.building import place_on
 from converter.model.cell_names import cell_name
 from converter.model.words import measure_of
+from converter.pictures.floors import floor_label
 from converter.pictures.lettering import height_words
 from converter.pictures.light import ILL_SEEN_WORDS, how_ill_seen, ill_seen_words
 from converter.pictures.tokens import display_names
@@ -25,6 +27,11 @@ class Member(NamedTuple):
     number: int  # its place on the page
     name: str
     placed: BoardToken
+    board: Board  # of its floor
+
+    @property
+    def floor(self) -> str:
+        return floor_label(self.board)
 
     @property
     def state(self) -> str:
@@ -120,15 +127,16 @@ class Roster(NamedTuple):
         return self.rows[attacker.number].pairs.get(target.number) if attacker.number < len(self.rows) else None
 
 
-def roster_of(board: Board, viewers: Sequence[BoardToken]) -> Roster:
-    tokens = [one.token for one in board.tokens]
-    answered = {token.id for token in (party_of(tokens) if board.scene.origin.for_players else tokens)}
-    named = zip(display_names(board.tokens), board.tokens, strict=True)
+def roster_of(floors: Sequence[Board], viewers: Sequence[BoardToken]) -> Roster:
+    placed, boards = [one for floor in floors for one in floor.tokens], (one for one in floors for _ in one.tokens)
+    tokens = [one.token for one in placed]
+    answered = {token.id for token in (party_of(tokens) if floors[0].scene.origin.for_players else tokens)}
+    named = zip(display_names(placed), placed, boards, strict=True)
     answered_first = sorted(named, key=lambda one: one[1].token.id not in answered)
     members = [Member(number, *one) for number, one in enumerate(answered_first)]
     tabled = sorted(_most_wanted_first(members, viewers)[:_MOST_IN_TABLES])
     neighbours = _neighbours(members, tabled)
-    rows = [_row(board, one, neighbours[one.number]) for one in members[: len(answered)]]
+    rows = [_row(one, neighbours[one.number]) for one in members[: len(answered)]]
     return Roster(members, rows, tabled, neighbours)
 
 
@@ -181,9 +189,9 @@ def _most_wanted_first(members: Sequence[Member], viewers: Sequence[BoardToken])
     return sorted(members, key=lambda one: ranks[one.number])
 
 
-def _row(board: Board, member: Member, neighbours: Sequence[Member]) -> Row:
+def _row(member: Member, neighbours: Sequence[Member]) -> Row:
     listed = {one.placed.token.id: one for one in neighbours}
-    placed, rules, pairs = member.placed, board.rules, {}
+    placed, board, rules, pairs = member.placed, member.board, member.board.rules, {}
     titles = dict(zip((band.name for band in rules.bands), board.band_titles, strict=True))
     for target in sorted(placed.targets, key=lambda target: target.slant_distance):
         if other := listed.get(target.id):
@@ -191,7 +199,10 @@ def _row(board: Board, member: Member, neighbours: Sequence[Member]) -> Row:
             key = f"{member.number}-{other.number}"
             pairs[other.number] = Pair(key, other, member.is_enemy_of(other), titles[target.band], gist, target)
     height = f", {height_words(placed.elevation, board.scene.cell)}" if placed.elevation else ""
-    where, allowance = cell_name(placed.cell) + height, measure_of(placed.allowance, rules.movement_unit)
+    where, allowance = (
+        place_on(member.floor, cell_name(placed.cell)) + height,
+        measure_of(placed.allowance, rules.movement_unit),
+    )
     if board.light is not None and board.shown[placed.cell[::-1]]:
         where += f", in {_LIGHT_WORDS[min(board.light[cell[::-1]] for cell in placed.cells)]}"
     return Row(member, where, allowance, pairs, ill_seen_words(board, [placed]))

@@ -3,15 +3,23 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from converter.model.building import place_on
 from converter.model.cells import Point
 from converter.model.grid import Grid
-from converter.model.notices import PLACES_KEPT, Finding, Notice
+from converter.model.notices import PLACES_KEPT, SEVERITIES, Finding, Notice
 from converter.model.words import plain
 
 
 class PlaceLink(NamedTuple):
     cell: str
     points: list[float]  # x and y, of the place or of a gap's two ends
+    tab: int  # its floor's
+
+
+class Found(NamedTuple):
+    floor: str  # nothing, on a map of one floor
+    findings: Sequence[Finding]
+    warnings: Sequence[Notice]
 
 
 class Remark(NamedTuple):
@@ -37,21 +45,26 @@ class _Instance(NamedTuple):
     links: Iterable[PlaceLink]
 
 
-def troubles_of(grid: Grid, findings: Sequence[Finding], warnings: Sequence[Notice]) -> list[Trouble]:
+def place_link(grid: Grid, tab: int, floor: str, at: Point, *ends: Point) -> PlaceLink:
+    points = [plain(value, 6) for point in ends or [at] for value in point]
+    return PlaceLink(place_on(floor, grid.name_at(at)), points, tab)
+
+
+def troubles_of(grid: Grid, floors: Sequence[Found]) -> list[Trouble]:
     """Worst first, with harmless notes last. A warning is left out where findings of its code say more."""
-
-    def link(at: Point, *ends: Point) -> PlaceLink:
-        return PlaceLink(grid.name_at(at), [plain(value, 6) for point in ends or [at] for value in point])
-
     kinds: dict[tuple[str, str, str], list[_Instance]] = {}
-    for one in findings:
-        links = [link(one.at, *one.gap or ())] if one.at else []
-        kinds.setdefault((one.severity, one.code, one.advice), []).append(_Instance(one.message, 1, links))
-    found = {finding.code for finding in findings}
-    for notice in warnings:
-        if notice.code not in found:
-            instance = _Instance(notice.message, notice.times, map(link, notice.places))
-            kinds.setdefault(("warning", notice.code, ""), []).append(instance)
+    for tab, (name, findings, _) in enumerate(floors):
+        for one in findings:
+            links = [place_link(grid, tab, name, one.at, *one.gap or ())] if one.at else []
+            kinds.setdefault((one.severity, one.code, one.advice), []).append(_Instance(one.message, 1, links))
+    kinds = dict(sorted(kinds.items(), key=lambda kind: SEVERITIES.index(kind[0][0])))
+    told: set[Notice] = set()  # one that has no place may come with every floor
+    for tab, (name, findings, warnings) in enumerate(floors):
+        found = {finding.code for finding in findings}
+        for notice in (one for one in warnings if one.code not in found and one not in told):
+            links = [place_link(grid, tab, name, at) for at in notice.places]
+            kinds.setdefault(("warning", notice.code, ""), []).append(_Instance(notice.message, notice.times, links))
+        told.update(one for one in warnings if not one.places)
     troubles = [Trouble(*kind, _remarks(instances)) for kind, instances in kinds.items()]
     return sorted(troubles, key=lambda trouble: trouble.severity == "note")
 

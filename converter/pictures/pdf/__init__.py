@@ -159,7 +159,7 @@ class Mat:
         """The whole map on one page, with the legend and the place of every other page."""
         box, (width, height) = self.board.box, self.tiling.window
         text_size = _PLAN_TEXT_IN * max(box.width / width, box.height / (height - _PLAN_WORDS_IN))
-        frame = framed(self.board, captions, self.keys, text_size)
+        frame = framed([self.board], captions, self.keys, text_size)
         scale = min(width / frame.box.width, height / frame.box.height)
         with self.painter.showing(frame.box, (MARGIN + (width - frame.box.width * scale) / 2, MARGIN), scale):
             self._paint_map(box)

@@ -3,7 +3,8 @@
  * @typedef {{column: number, row: number}} Cell
  * @typedef {{lengths: number[], values: number[]}} Runs A map, row after row, as runs of equal values.
  * @typedef {{name: string, cell: number[], cells: number[], centre: number[], range: Runs?, sight: Runs?,
- *   rings: {name: string, map: Runs}[], reach: Record<number, number>, turn: Runs?, perceives?: Runs}} Token
+ *   rings: {name: string, map: Runs}[], reach: Record<number, number>, turn: Runs?, perceives?: Runs,
+ *   isAway?: boolean}} Token One that is away stands on another floor, and has its maps of this one.
  * @typedef {{cells: number[], words: string, leadsTo: {floor: string, at: number[]}[]}} Landing
  * @typedef {{columns: number, rows: number, unitsPerCell: number, firstCentres: number[][][], outline: number[][]}} Grid
  * @typedef {Grid & {cell: {size: number, unit: string}, bands: string[], terrain: Runs, elevation: Runs, shown: Runs,
@@ -83,7 +84,8 @@ function sightWords(sight, perceived) {
 
 /**
  * What is on a cell, and how it stands from the viewer. `answer` is for a token there, and says more than the maps do.
- * @param {Board} board @param {Token?} viewer @param {Cell} cell @param {string} [answer]
+ * @param {Board} board @param {Token | {name: string} | null} viewer Only its name, if it has no maps of this floor.
+ * @param {Cell} cell @param {string} [answer]
  */
 export function cellWords(board, viewer, cell, answer) {
   const index = cell.row * board.columns + cell.column;
@@ -98,7 +100,13 @@ export function cellWords(board, viewer, cell, answer) {
   ];
   if (answer) words.push(`from ${viewer?.name}: ${answer}`);
   else if (!valueAt(board.shown, index)) words.push("unknown");
-  else if (viewer?.range && viewer.sight && !cells.covers(board, viewer, cell)) {
+  else if (
+    viewer &&
+    "range" in viewer &&
+    viewer.range &&
+    viewer.sight &&
+    (viewer.isAway || !cells.covers(board, viewer, cell))
+  ) {
     const cost = viewer.reach[index];
     const unit = cost === 1 ? board.movementUnit.one : board.movementUnit.many;
     const purpose = viewer.cells.length > 1 ? "to cover it" : "to get there";

@@ -1,5 +1,5 @@
-/** @import {Board, Cell, Point, Runs} from "./cells.js" */
-import { ARROWS, cells, cellWords, valueAt } from "./cells.js";
+/** @import {Board, Cell, Point, Runs, Token} from "./cells.js" */
+import { ARROWS, cells, cellWords, landingsOn, valueAt } from "./cells.js";
 import { clamp, Viewport, ZOOM_STEP } from "./viewport.js";
 
 const NARROWEST_CELLS = 6;
@@ -25,13 +25,23 @@ function unpacked(base64) {
 
 /**
  * @typedef {Record<string, string>} Slots Markup, with names escaped, by the slot that it goes in.
- * @typedef {{slots: Slots, exposure: Runs, most: number, ambush: number[], chokepoints: number[]}} Survey
+ * @typedef {{slots: Slots, floors: {exposure: Runs, most: number, ambush: number[], chokepoints: number[]}[]}} Survey
+ * @typedef {{name: string, cell: number[], centre: number[], floor: string, on: Record<number, Token>}} Member
  * @typedef {{lines: string[], areas: {title: string, words: string}[]}} Briefing
  */
 
-/** @type {Board & {fragments: Slots[], surveys: Record<string, Survey>, briefings: Record<string, Briefing>}} */
+/**
+ * @type {{floors: (Board & {name: string})[], tokens: Member[], fragments: Slots[], surveys: Record<string, Survey>,
+ *   briefings: Record<string, Briefing>}}
+ */
 const data = await unpacked(byId("data").textContent);
-const units = data.unitsPerCell;
+const boards = data.floors.map((floor, number) => ({
+  ...floor,
+  tokens: data.tokens.filter((member) => member.floor === floor.name).map((member) => member.on[number]),
+}));
+const units = boards[0].unitsPerCell;
+const tabs = all("[role=tab]");
+let tab = Number(all("g[data-tab]:not([hidden])")[0].dataset.tab); // the number of the floor on view
 let viewer = Number(all("[name=token]:checked")[0]?.value ?? 0); // a players' sheet may have only foes
 let surveyed = all("[name=survey]:checked")[0]?.value ?? ""; // the side whose survey is in place of the viewer's view
 let shownPair = "";
@@ -41,10 +51,12 @@ let cursor = null;
 /** @type {HTMLElement?} What was pressed to come to the map. */
 let cameFrom = null;
 
+const cellAt = (/** @type {Point} */ point) => cells.at(boards[tab], point);
+
 const hooks = {
   narrowest: NARROWEST_CELLS * units,
-  onPoint: (/** @type {Point} */ point) => pointAt(cells.at(data, point)),
-  onTap: (/** @type {Point} */ point) => tap(cells.at(data, point), isTouched),
+  onPoint: (/** @type {Point} */ point) => pointAt(cellAt(point)),
+  onTap: (/** @type {Point} */ point) => tap(cellAt(point), isTouched),
   // Drawing back from a gap ends its close-up.
   onLook: () => viewport.viewSide >= NARROWEST_CELLS * units && markGap(""),
 };
@@ -56,36 +68,78 @@ const centreOf = (/** @type {number} */ index) => ({
   x: data.tokens[index].centre[0],
   y: data.tokens[index].centre[1],
 });
+/** -1 for a floor that a crop has left out. */
+const tabOf = (/** @type {string} */ floor) => boards.findIndex(({ name }) => name === floor);
+const homeOf = (/** @type {number} */ index) => tabOf(data.tokens[index].floor);
 const tokensOn = (/** @type {Cell} */ cell) =>
-  [...data.tokens.keys()].filter((index) => cells.covers(data, data.tokens[index], cell));
+  [...data.tokens.keys()].filter(
+    (index) => homeOf(index) === tab && cells.covers(boards[tab], data.tokens[index].on[tab], cell),
+  );
+const waysFrom = (/** @type {Cell} */ cell) =>
+  landingsOn(boards[tab], cell).flatMap(({ leadsTo }) => leadsTo.filter(({ floor }) => tabOf(floor) >= 0));
+
+/** Keeps the zoom and the chosen pair, so that a path can be followed. @param {number} number */
+function showFloor(number) {
+  if (boards[number] && number !== tab) {
+    tab = number;
+    show(byId("beacon"), false);
+  }
+  for (const part of all("[data-tab]")) show(part, Number(part.dataset.tab) === tab);
+  for (const [place, button] of tabs.entries()) {
+    button.ariaSelected = `${place === tab}`;
+    button.tabIndex = place === tab ? 0 : -1;
+  }
+  if (tabs.length) byId("away").textContent = surveyed || homeOf(viewer) === tab ? "" : awayWords();
+  pointAt(cursor);
+}
+
+function awayWords() {
+  const { name, floor, on } = data.tokens[viewer];
+  const isCutOff = on[homeOf(viewer)]?.sight && !on[tab];
+  return `${name} is on ${floor}${isCutOff ? ", and neither sees this floor nor reaches it in one move" : ""}.`;
+}
+
+/** Of several ends, as in a lift, it takes the next one up, and from the top the lowest. @param {Cell} cell */
+function takeStairs(cell) {
+  const ways = waysFrom(cell).sort((one, other) => tabOf(one.floor) - tabOf(other.floor));
+  const { floor, at } = ways.find((way) => tabOf(way.floor) > tab) ?? ways[0];
+  const place = { x: at[0], y: at[1] };
+  showFloor(tabOf(floor));
+  if (!viewport.holds(place)) viewport.look(place, viewport.zoom);
+  markPlace(place);
+}
 
 /** @param {Cell?} cell */
 function pointAt(cell) {
   if (!cell) return;
   cursor = cell;
-  byId("cursor").setAttribute("d", cells.outline(data, cell));
+  byId("cursor").setAttribute("d", cells.outline(boards[tab], cell));
   show(byId("cursor"), true);
+  byId("map").classList.toggle("on-stairs", waysFrom(cell).length > 0);
   const summary = tokensOn(cell)
     .map((index) => summaryOf(`${viewer}-${index}`))
     .find(Boolean);
-  byId("readout").textContent = surveyed ? surveyWords(cell) : cellWords(data, data.tokens[viewer], cell, summary);
+  const { name, on } = data.tokens[viewer];
+  const words = surveyed ? surveyWords(cell) : cellWords(boards[tab], on[tab] ?? { name }, cell, summary);
+  byId("readout").textContent = words;
 }
 
 /** @param {Cell} cell */
 function surveyWords(cell) {
-  const { exposure, most, ambush, chokepoints } = data.surveys[surveyed];
-  const index = cell.row * data.columns + cell.column;
+  const { exposure, most, ambush, chokepoints } = data.surveys[surveyed].floors[tab];
+  const board = boards[tab];
+  const index = cell.row * board.columns + cell.column;
   const count = valueAt(exposure, index);
   const words = [
     `seen by ${count || "none"}${count === most ? " or more" : ""} of the ${surveyed} side`,
     ambush.includes(index) && "an ambush can wait here",
     chokepoints.includes(index) && "chokepoint",
   ];
-  return [cellWords(data, null, cell), ...(valueAt(data.shown, index) ? words.filter(Boolean) : [])].join(" · ");
+  return [cellWords(board, null, cell), ...(valueAt(board.shown, index) ? words.filter(Boolean) : [])].join(" · ");
 }
 
 /**
- * Picks the token on a cell. Where several share it, each tap picks the next.
+ * Picks the token on a cell, or else takes its stairs. Where several share it, each tap picks the next.
  * A finger cannot hover, so its first tap on a token gives the answer for it.
  * @param {Cell?} cell @param {boolean} asksFirst
  */
@@ -94,6 +148,11 @@ function tap(cell, asksFirst) {
   const here = tokensOn(cell).filter(radioOf);
   const next = here.find((index) => index > viewer) ?? here[0];
   const key = `${viewer}-${next}`;
+  const isPicked = !surveyed && here.length === 1 && next === viewer;
+  if (waysFrom(cell).length && (isPicked || !here.length)) {
+    takeStairs(cell);
+    return;
+  }
   if (asksFirst && key !== shownPair && summaryOf(key)) markPair(key, "Tap it again for its own view.");
   else if (here.length) pickToken(next);
   pointAt(cell);
@@ -120,7 +179,7 @@ function pickToken(index, side = "") {
   [viewer, surveyed] = [index, side];
   if (isNew) showView(); // or else a button of its own would lose the focus
   markPair("");
-  pointAt(cursor);
+  showFloor(side ? tab : homeOf(index));
 }
 
 /** @param {string} key */
@@ -155,6 +214,9 @@ function markArea(number, hint = "") {
   for (const key of all("[data-pairs]")) show(key, Boolean(key.dataset.pairs?.split(" ").includes(drawn)));
   for (const [place, button] of all("#areas button").entries()) button.ariaPressed = `${place === number + 1}`;
   byId("chart").classList.toggle("with-area", number >= 0);
+  const answering = tabs.filter((_, place) => all(`#floor-${place} [data-pair]:not([hidden])`).length);
+  for (const button of tabs) button.classList.toggle("answering", answering.includes(button));
+  if (answering.length && !answering.includes(tabs[tab])) showFloor(tabs.indexOf(answering[0]));
   const [answer, detail] = shownPair ? pairWords(shownPair, number) : ["", ""];
   byId("answer").textContent = answer;
   byId("detail").textContent = `${detail} ${hint}`.trim();
@@ -171,12 +233,17 @@ function pairWords(key, area) {
 }
 
 /** @param {Point} place */
-function showPlace(place) {
+function markPlace(place) {
   byId("beacon").setAttribute("cx", `${place.x}`);
   byId("beacon").setAttribute("cy", `${place.y}`);
   show(byId("beacon"), true);
+  pointAt(cellAt(place));
+}
+
+/** @param {Point} place */
+function showPlace(place) {
   viewport.frame(place, place, CELLS_ROUND_A_PLACE * units);
-  pointAt(cells.at(data, place));
+  markPlace(place);
 }
 
 /** So close that the gap can be seen, with thin lines for the walls, whose strokes would hide it. @param {Point[]} ends */
@@ -186,7 +253,7 @@ function showGap([a, b]) {
   markGap(`M${a.x} ${a.y}L${b.x} ${b.y}`);
   const middle = { x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 };
   viewport.look(middle, viewport.wholeSide / side);
-  pointAt(cells.at(data, middle));
+  pointAt(cellAt(middle));
 }
 
 /** @param {string} path Empty for no gap. */
@@ -251,14 +318,15 @@ function showExchanges(found) {
 /** @param {number} index */
 function zoomTo(index) {
   if (radioOf(index)) pickToken(index);
+  showFloor(homeOf(index));
   showPlace(centreOf(index));
 }
 
 /** @param {number[]} step */
 function stepCursor([across, down]) {
   const [column, row] = cursor ? [cursor.column, cursor.row] : data.tokens[viewer].cell;
-  const middle = cells.centre(data, { column: column + across, row: row + down });
-  pointAt(cells.at(data, middle));
+  const middle = cells.centre(boards[tab], { column: column + across, row: row + down });
+  pointAt(cellAt(middle));
   if (!viewport.holds(middle)) viewport.look(middle, viewport.zoom);
 }
 
@@ -271,6 +339,18 @@ const fit = () => {
 };
 /** @type {Record<string, () => void>} */
 const KEYS = { "+": zoomIn, "=": zoomIn, "-": zoomOut, 0: fit, Enter: () => tap(cursor, false), Escape: goBack };
+if (tabs.length) Object.assign(KEYS, { PageUp: () => showFloor(tab + 1), PageDown: () => showFloor(tab - 1) });
+
+for (const [place, button] of tabs.entries()) {
+  button.addEventListener("click", () => showFloor(place));
+  button.addEventListener("keydown", (event) => {
+    const next = { ArrowLeft: place - 1, ArrowRight: place + 1, Home: 0, End: -1 }[event.key];
+    if (next === undefined || event.altKey) return;
+    event.preventDefault();
+    showFloor((next + tabs.length) % tabs.length);
+    tabs[tab].focus();
+  });
+}
 
 byId("zoom-in").addEventListener("click", zoomIn);
 byId("zoom-out").addEventListener("click", zoomOut);
@@ -307,9 +387,10 @@ document.addEventListener("click", ({ target, detail }) => {
   const pressed =
     target instanceof Element && target.closest("button[value], [data-place], [data-zoom], [data-survey]");
   if (!(pressed instanceof HTMLButtonElement)) return;
-  const { place, zoom, survey } = pressed.dataset;
+  const { place, on = 0, zoom, survey } = pressed.dataset;
   const [x, y, ...far] = (place ?? "").split(" ").map((number) => Number(number) * units);
   markGap("");
+  if (place) showFloor(Number(on));
   if (zoom) zoomTo(Number(zoom));
   else if (survey) {
     pickToken(viewer, survey);
@@ -326,5 +407,6 @@ document.addEventListener("click", ({ target, detail }) => {
 
 // The controls may have been used while the data was unpacked.
 showView();
+showFloor(surveyed ? tab : homeOf(viewer));
 if (byId("search")?.value) search();
 document.body.dataset.ready = "";

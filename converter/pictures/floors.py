@@ -11,7 +11,7 @@ from converter.pictures.lettering import Lettering, one_line
 from converter.pictures.marks import Fill, Key, Labels, Layer, Mark, Stroke
 from converter.pictures.shapes import closed
 from converter.pictures.stairs import FLOOR_LETTERS
-from converter.pictures.tokens import NAME_LETTERS, body, initials, width_of
+from converter.pictures.tokens import NAME_LETTERS, body, initials, width_of, without_floor
 
 
 def every_token(board: Board) -> list[BoardToken]:
@@ -50,7 +50,7 @@ def ghost_layer(board: Board, tokens: Sequence[BoardToken], lettering: Lettering
     marks: list[Mark] = []
     for one in tokens:
         if (where := whereabouts(board, one)) and holds(board.box, one.centre):
-            name, width = one_line(one.token.name, NAME_LETTERS), width_of(one, board.scene)
+            name, width = one_line(without_floor(one.token.name), NAME_LETTERS), width_of(one, board.scene)
             words = lettering.beside([f"{name}, {where}"], [one.centre], width / 2 + 0.1)
             marks += _ghost(one.token.side, one.centre, width, initials(name))
             marks.append(Labels(words, palette.FAINT_INK, lettering.size * 0.9, bold=True, halo=palette.WHITE))

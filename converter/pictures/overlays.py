@@ -1,7 +1,7 @@
 """What is laid over the map: drawn moves, the working behind an answer, and rings round faults."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 
 import shapely
@@ -248,15 +248,21 @@ def _stretches(way: Details, start_floor: str) -> list[tuple[str, Details]]:
     if not way.get("stairs"):
         return [(start_floor, way)]
     cut: list[tuple[str, Details]] = []
+    points = iter(way.get("points", ()))  # as many as the cells
     for floor, cells in stretches(way, start_floor):
-        vaults = [one for one in way.get("vaults", ()) if one.get("floor", floor) == floor and one["cell"] in cells]
-        cut.append((floor, {"cells": cells, "vaults": vaults}))
+        vaults = [one for one in way.get("vaults", ()) if one["floor"] == floor and one["cell"] in cells]
+        drawn = {"points": list(islice(points, len(cells)))} if "points" in way else {}
+        cut.append((floor, {"cells": cells, "vaults": vaults, **drawn}))
     return cut
 
 
 def floors_visited(way: Details | None, start_floor: str) -> list[str]:
     """In order, and each once."""
     return list(dict.fromkeys(floor for floor, _ in _stretches(way or {}, start_floor)))
+
+
+def _leaps(lines: Sequence[Line]) -> list[Mark]:
+    return [Stroke(lines, palette.WHITE, 0.19), Stroke(lines, palette.GREEN, 0.1, dash=(0.12, 0.2))]
 
 
 def _onward_signs(numbered: Sequence[tuple[Point, str]]) -> list[Mark]:
@@ -289,6 +295,9 @@ def _path_layers(
     doors = [midpoint(door["a"], door["b"]) for door in way.get("doors", ()) if door.get("floor", start_floor) == floor]
     looks = (("Goes over", _vault_signs, vaults), ("Opens a door", _door_signs, doors))
     signs = [Layer("answer", look(spots), [Key(meaning, look([_MIDDLE]))]) for meaning, look, spots in looks if spots]
+    jumps = (one for one in way.get("jumps", ()) if one["from"]["floor"] == floor)
+    if leaps := [[_centre_at(grid, one[end]["cell"], placed) for end in ("from", "to")] for one in jumps]:
+        signs.insert(0, Layer("answer", _leaps(leaps), [Key("Jump over open air", _leaps([_SIGHT_SAMPLE]))]))
     if onward:
         key = Key("The path goes on at the same number", _onward_signs([(_MIDDLE, "1")]))
         signs.append(Layer("answer", _onward_signs(onward), [key]))
@@ -374,7 +383,7 @@ def floors_in(highlight: Highlight, board: Board) -> list[str]:
     """Those that an answer is about: the viewer's, those that its path visits, the target's and a clear shot's."""
     floor_of = {one.token.id: floor.scene.floor for floor in board.every_floor for one in floor.tokens}
     visited = floors_visited(highlight.path, floor_of[highlight.viewer])
-    return list(dict.fromkeys([*visited, floor_of[highlight.target]]))
+    return list(dict.fromkeys([*visited, floor_of[highlight.target], highlight.shot_floor or visited[0]]))
 
 
 def answer_layers(board: Board, highlight: Highlight, lettering: Lettering) -> tuple[list[Layer], list[Layer], Layer]:
@@ -382,16 +391,17 @@ def answer_layers(board: Board, highlight: Highlight, lettering: Lettering) -> t
     grid, floor, by_id = board.grid, board.scene.floor, {placed.token.id: placed for placed in every_token(board)}
     viewer, other = by_id[highlight.viewer], by_id[highlight.target]
     start_floor, end_floor = ((floor_away(board, one) or board).scene.floor for one in (viewer, other))
-    ground, caught = area_layers(grid, highlight.area if floor == end_floor else None, board.tokens)
+    area = highlight.area if highlight.area and highlight.area.get("floor", start_floor) == floor else None
+    ground, caught = area_layers(grid, area, board.tokens)
     path, signs = _path_layers(grid, highlight.path, viewer, floor, start_floor)
     lines = []
-    if floor in (start_floor, end_floor):
-        lines.append(ghost_layer(board, [viewer, other], lettering))
     if floor in (start_floor, end_floor) and highlight.area is None:  # sight lines would hide what walls do to an area
         traces = board.traces(highlight.viewer, [highlight.target]) if start_floor == end_floor else {}
         targets = (one for one in viewer.targets if one.id == highlight.target)
         lines += [sight_line_layer(viewer, other, one, traces.get(one.id, Trace()), board.tokens) for one in targets]
-    shot = shot_layer(grid, highlight.shot_from if floor == start_floor else None, viewer)
+    if floor in (start_floor, end_floor):
+        lines.append(ghost_layer(board, [viewer, other], lettering))
+    shot = shot_layer(grid, highlight.shot_from if floor == (highlight.shot_floor or start_floor) else None, viewer)
     chosen = chosen_layer([viewer] if floor == start_floor else [], board.scene)
     return [ground], [*lines, path, chosen], _joined(shot, caught, signs, tag_layer(board, [viewer]))
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from shapely.affinity import translate
 
 from converter.model.board import BoardToken
-from converter.model.cell_names import cell_name
+from converter.model.cell_names import cell_name, parse_cell
 from converter.model.cells import Box, Point, grown
 from converter.model.grid import Grid
 from converter.model.scene import Scene, Side, Token
@@ -36,9 +36,15 @@ def names_of(some: Sequence[BoardToken], tokens: Sequence[BoardToken]) -> list[s
     return [name for name, placed in zip(display_names(tokens), tokens, strict=True) if placed.token.id in ids]
 
 
+def without_floor(name: str) -> str:
+    """'F7' for 'Cellar/F7', which is the name of one who stands in for a place."""
+    place = name.rpartition("/")[2]
+    return place if parse_cell(place) else name
+
+
 def initials(name: str) -> str:
     """'As' for Ash, 'G2' for Goblin 2, 'OK' for Orc king."""
-    words: list[str] = re.findall(r"\d+|[^\W\d_]+", name)
+    words: list[str] = re.findall(r"\d+|[^\W\d_]+", without_floor(name))
     if len(words) > 1:
         return words[0][0].upper() + words[-1][: 2 if words[-1].isdecimal() else 1].upper()
     return words[0][: 2 if words[0].isascii() else 1].capitalize() if words else ""

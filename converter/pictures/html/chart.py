@@ -190,20 +190,21 @@ def _answers(
     for pair in row.pairs.values():
         other, end = pair.other.placed, pair.other.board.scene.floor
         briefing = briefings.get(pair.key, Briefing((), None, None, ()))
-        shot_floor = start
+        shot_floor = briefing.shot_floor or start
         for name in filter(
             floors.__contains__, dict.fromkeys([*floors_visited(briefing.path, start), end, shot_floor])
         ):
             board, layers = floors[name].board, []
             if name in (start, end):
                 lines = sight_line_layer(viewer, other, pair.target, traces.get(other.token.id, Trace()), board.tokens)
-                layers = [_ghosts(floors[name].drawing, viewer, other), lines] if start != end else [lines]
+                layers = [lines, _ghosts(floors[name].drawing, viewer, other)] if start != end else [lines]
             layers.append(path_layer(board.grid, briefing.path, viewer, name, start))
             layers.append(shot_layer(board.grid, briefing.shot_from if name == shot_floor else None, viewer))
             yield name, pair.key, [], layers
-        for number, area in enumerate(briefing.areas if end in floors else ()):
-            ground, caught = area_layers(floors[end].board.grid, area.details, floors[end].board.tokens)
-            yield end, f"{pair.key}/{number}", [ground], [caught]
+        for number, area in enumerate(briefing.areas):
+            if floor := floors.get(name := area.details.get("floor", start)):
+                ground, caught = area_layers(floor.board.grid, area.details, floor.board.tokens)
+                yield name, f"{pair.key}/{number}", [ground], [caught]
 
 
 def _ghosts(drawing: Drawing, viewer: BoardToken, other: BoardToken) -> Layer:

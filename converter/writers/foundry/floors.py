@@ -10,6 +10,7 @@ from converter.files.fields import Fields
 from converter.messages import remedy
 from converter.model.notices import Notice
 from converter.model.words import plain
+from converter.readers.foundry import token_records
 from converter.readers.foundry.canvas import Canvas, Level, levels_in
 from converter.writers import Request
 from converter.writers.foundry import levels
@@ -84,6 +85,9 @@ def _start(own: Sequence[Request], warnings: list[Notice], *, is_joined: bool = 
     if scene.origin.foundry:
         record["name"] = scene.name
         remove_annotations(record)
+        levels.mend_ids(record)
+        for token_id, entry in list(token_records(Fields(record))):  # one without an id goes by its place in the list
+            entry.value["_id"] = token_id
         if scene.other_floors or request.for_players:
             _with_own_levels(record, own, migration, leaves_others=is_joined or request.for_players)
     if scene.other_floors and migration.version < _LEVELS_SINCE:
@@ -102,7 +106,6 @@ def _with_own_levels(record: Record, own: Sequence[Request], migration: Migratio
         remove_stairs(record, only_between_floors=not own[0].for_players)
     if is_by_module:
         levels.take_over_from_module(record)
-    levels.mend_ids(record)
     if leaves_others and record["levels"][1:]:
         kept = [_level_named(record, one.scene.origin.source_floor or one.scene.floor) for one in own]
         levels.keep_only(record, kept)

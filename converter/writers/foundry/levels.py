@@ -108,12 +108,14 @@ def level_under(entry: Record, levels: Sequence[Level]) -> Level | None:
 
 def mend_ids(record: Record) -> None:
     """Give a level whose id Foundry would refuse another, wherever it is named."""
-    ids = {level.id: id_from(level.id) for level in levels_in(Fields(record)) if level.id and not is_id(level.id)}
+    ids = {}
+    for level in record["levels"]:
+        if not is_id(old := level.get("_id")):
+            ids[str(old)] = level["_id"] = id_from([old, level.get("name")])
     for entry in entries_at(record, f"{' '.join(COLLECTIONS)} levels.visibility") if ids else ():
         entry |= {"levels": [ids.get(one, one) for one in named_by(entry)]} if "levels" in entry else {}
-        entry |= {"level": ids[entry["level"]]} if str(entry.get("level")) in ids else {}
-    for level, stored in zip(levels_in(Fields(record)), record["levels"], strict=False):
-        stored["_id"] = ids.get(level.id or "", level.id) or id_from(level.name)
+        entry |= {"level": ids[entry["level"]]} if entry.get("level") in list(ids) else {}
+    record |= {"initialLevel": ids[record["initialLevel"]]} if record.get("initialLevel") in list(ids) else {}
 
 
 def keep_only(record: Record, kept: Sequence[Level]) -> None:

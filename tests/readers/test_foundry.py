@@ -1,5 +1,4 @@
 import json
-import re
 from itertools import permutations
 
 import pytest
@@ -71,7 +70,7 @@ def test_wall_fields(fields, expected):
 
 def test_what_is_left_out_is_counted():
     walls = [{"c": [0, 0, 1, 1], "move": 0, "sight": 0}] * 3 + [{"c": [0, None, 1, 1]}]
-    warnings = scene_of(foundry(walls=walls, tiles=[{}, {}])).warnings
+    warnings = scene_of(foundry(walls=walls, notes=[{}, {}])).warnings
     assert {notice.code: notice.times for notice in warnings} == {
         "inert-wall": 3,
         "wall-without-ends": 1,
@@ -221,8 +220,8 @@ def test_an_unknown_wall_value_makes_a_plain_wall_and_a_warning(field):
 
 
 @pytest.mark.parametrize("order", list(permutations([[0, 9, "Ground"], [10, 19, "Loft"], [0, 19, "Stairs"]])))
-def test_a_scene_opens_on_one_floor_and_names_those_with_tokens(tmp_path, order):
+def test_a_scene_opens_on_one_floor_and_never_on_a_stairwell(tmp_path, order):
     source = foundry(flags={"levels": {"sceneLevels": order}}, tokens=[{"name": "Ash", "elevation": 10}])
-    result = run("convert", saved(tmp_path / "inn.json", source))
-    assert json.loads(result.stdout)["source"]["level"] == "Ground"
-    assert re.search(r"No token is on this floor.*leave out --level", result.stderr)
+    board = json.loads(run("convert", saved(tmp_path / "inn.json", source)).stdout)
+    assert (board["source"]["level"], board["tokens"]) == ("Ground", [])
+    assert [(one["name"], len(one["tokens"])) for one in board["floors"]] == [("Loft", 1)]

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
+from itertools import compress
 from operator import and_
 from typing import Any, Literal
 
@@ -138,6 +139,12 @@ def _shares_of(top: Fields, levels: Sequence[Level]) -> list[Fields]:
             share[key] = [value if id(value) in own else None for value in share.get(key) or ()]
         if len({id(some) for groups in held for some in groups}) < len(alike):
             top.warn("level-unknown", f"Some {key} are on a level that the scene does not have, and were left out.")
+    if levels[0].id and isinstance(tiles := top["tiles"].value, list):  # a module's floor shows those below it too
+        named = [Fields(tile).within("levels").value for tile in tiles]
+        for share, level in zip(shares, levels, strict=True):
+            share["tiles"] = list(
+                compress(tiles, (not (ids and isinstance(ids, list)) or level.id in ids for ids in named))
+            )
     return list(map(Fields, shares))
 
 

@@ -1,12 +1,19 @@
 """Open air: where version 14's surfaces leave a floor uncovered, and the holes of the Levels module."""
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from converter.files.fields import Fields
 from converter.model.scene import Area
-from converter.readers.foundry.canvas import Canvas, Level, behaviours_of_type, elevations_of, flagged, range_of
+from converter.readers.foundry.canvas import (
+    Canvas,
+    Level,
+    behaviours_of_type,
+    elevations_of,
+    flagged,
+    is_within,
+    range_of,
+)
 
 _HOLE = "1"  # a drawing's mode
 _NEAR_CELLS = 0.5  # a surface that is no farther from a floor's elevation is that floor
@@ -67,9 +74,7 @@ def holes_in(top: Fields, level: Level, levels: Sequence[Level]) -> Iterator[Fie
     """The module's drawings. One that spans several floors ends on the lowest of them."""
     for drawing, flags in flagged(top, "drawings", "levels"):
         if str(flags["drawingMode"].value) == _HOLE:
-            bottom, highest = range_of(drawing)
-            low, high = -math.inf if bottom is None else bottom, math.inf if highest is None else highest
-            spanned = [other.floor for other in levels if low <= other.floor <= high]
+            spanned = [other.floor for other in levels if is_within(other.floor, *range_of(drawing))]
             end = min(spanned if len(spanned) > 1 else [other.floor for other in levels])
             if level.floor in spanned and level.floor > end:
                 yield drawing

@@ -237,6 +237,11 @@ def range_of(drawing: Fields) -> tuple[float | None, float | None]:
     return (flags.within("rangeBottom") or drawing["elevation"]).bound(), flags.within("rangeTop").bound()
 
 
+def is_within(elevation: float, bottom: float | None, top: float | None) -> bool:
+    """Its ends included."""
+    return (bottom is None or bottom <= elevation) and (top is None or elevation <= top)
+
+
 def flagged(top: Fields, key: str, module: str) -> Iterator[tuple[Fields, Fields]]:
     """The drawings or tiles that have a module's flags, with those."""
     entries = top[key] if isinstance(top[key].value, list) else ()

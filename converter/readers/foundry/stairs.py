@@ -4,7 +4,6 @@ Each kind gives ways from one spot to another, and the spots become landings. A 
 hidden it so that it does not work, or calls it secret: nearly all that work are invisible to players too.
 """
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -18,7 +17,15 @@ from converter.files.fields import Fields
 from converter.model.cells import Point, Ring
 from converter.model.scene import Landing
 from converter.readers.foundry.art import places_by_anchor
-from converter.readers.foundry.canvas import Canvas, Level, behaviours_of_type, elevations_of, flagged, range_of
+from converter.readers.foundry.canvas import (
+    Canvas,
+    Level,
+    behaviours_of_type,
+    elevations_of,
+    flagged,
+    is_within,
+    range_of,
+)
 
 STAIRS_TOKEN = "@stairs"  # Multilevel Tokens' mark, which is no creature
 # Version 14 may count from the behaviour: `..REGION`, `...Region.REGION` or `...SCENE.Region.REGION`.
@@ -27,13 +34,12 @@ TARGET = re.compile(r"(?:(?:(?:.*\.)?Scene\.|\.+)(?P<scene>\w+)\.(?:Region|Tile)
 _ANOTHER_SCENE = "another scene"
 _CALLED_SECRET = re.compile(
     r"\b(secret|hidden|concealed)[ _-]*(stair|step|ladder|trap|hatch|passage|tunnel|door|way|entr|exit|portal|tele)",
-    re.I,
+    re.IGNORECASE,
 )
 LEVELS_SCRIPT = re.compile(r"^(?:(?!//).)*RegionHandler\.(stairDown|stairUp|stair|elevator)\s*\(", re.MULTILINE)
 _LEVELS_MODES = {"2": "stair", "21": "stairDown", "22": "stairUp", "3": "elevator"}
 _LIFT_STOP = re.compile(r"""(?:^|[|"'`])\s*(-?\d{1,9}(?:\.\d+)?)\s*,""")
 _SLIVER_CELLS = 1e-3  # of area
-
 
 Kind = Literal["stairs", "teleport"]
 
@@ -46,7 +52,7 @@ class _Spot(NamedTuple):
     kind: Kind = "teleport"
     name: str = ""
     secret: bool = False
-    box: Mapping[str, Any] | None = None  # as a region's shape, for what is no region or drawing
+    box: Mapping[str, Any] = {}  # as a region's shape, for what is no region or drawing
 
 
 class _Way(NamedTuple):
@@ -157,13 +163,6 @@ def _parts_of(spot: _Spot, canvas: Canvas) -> list[list[Ring]]:
     return []
 
 
-def _between(spot: _Spot, floors: Sequence[Level]) -> Iterator[_Way]:
-    """From each of these floors to each other, in one place."""
-    if len(floors) < 2:
-        yield from (_Way(spot, floor) for floor in floors)
-    yield from (_Way(spot, floor, spot, other) for floor, other in permutations(floors, 2))
-
-
 def _leading(start: _Spot, ends: Sequence[_Spot], way_out: str | None = None) -> Iterator[_Way]:
     """A token stays on its floor if the other end is on that one too."""
     for floor in start.floors:
@@ -196,8 +195,10 @@ def _level_changes(source: _Source) -> Iterator[_Way]:
     for region, _ in behaviours_of_type(source.top, "changeLevel"):
         floors, (bottom, top) = [level for level in source.levels if level.holds(region)], elevations_of(region)
         touched = [level for level in floors if level.overlaps(bottom, top) or level.floor == top]
-        is_named = bool(region["levels"].value) and floors[:1] and floors[0].id
-        yield from _between(_region_spot(source, region, "stairs"), floors if is_named or not touched[1:] else touched)
+        spot = _region_spot(source, region, "stairs")
+        joined = touched if len(touched) > 1 and not region["levels"].value else floors
+        yield from (_Way(spot, floor) for floor in joined)
+        yield from (_Way(spot, floor, spot, other) for floor, other in permutations(joined, 2))
 
 
 def _teleports(source: _Source) -> Iterator[_Way]:
@@ -216,10 +217,7 @@ def _teleports(source: _Source) -> Iterator[_Way]:
                 ends.append(_region_spot(source, end, "teleport"))
             elif not is_here:
                 way_out = way_out or source.name_of(target["scene"])
-        start = _region_spot(source, region, "teleport")
-        is_its_own_end = any(end.entry.path == region.path for end in ends)
-        yield from _between(start, start.floors) if is_its_own_end else ()
-        yield from _leading(start, ends, way_out)
+        yield from _leading(_region_spot(source, region, "teleport"), ends, way_out)
 
 
 def _targets(settings: Fields) -> list[re.Match[str]]:
@@ -233,10 +231,8 @@ def _levels_stairs(source: _Source) -> Iterator[_Way]:
     for drawing, flags in flagged(source.top, "drawings", "levels"):
         if (mode := _LEVELS_MODES.get(str(flags["drawingMode"].value))) and not flags["stairLocked"].flag():
             bottom, top = range_of(drawing)
-            spot = _Spot(drawing, source.floors_under(drawing), "stairs")
-            yield from _flight(
-                source, spot, mode, bottom, top if top is None else top + 1, flags["elevatorFloors"].text()
-            )
+            spot, stops = _Spot(drawing, source.floors_under(drawing), "stairs"), flags["elevatorFloors"].text()
+            yield from _flight(source, spot, mode, bottom, None if top is None else top + 1, stops)
     for region, behaviour in behaviours_of_type(source.top, "executeScript"):
         if call := LEVELS_SCRIPT.search(script := str(behaviour.within("system", "source").value)):
             yield from _flight(source, _region_spot(source, region, "stairs"), call[1], *elevations_of(region), script)
@@ -245,15 +241,14 @@ def _levels_stairs(source: _Source) -> Iterator[_Way]:
 def _flight(
     source: _Source, spot: _Spot, mode: str, bottom: float | None, top: float | None, stops: str
 ) -> Iterator[_Way]:
-    """A lift is boarded on the floors in its range, and `stops` has their like: `0,Ground|10,First`."""
-    ends = source.floors_at([bottom, top]) if bottom is not None and top is not None else []
+    """A lift is boarded on the floors in its range, and its `stops` are written `0,Ground|10,First`."""
     if mode == "elevator":
         served = source.floors_at(map(float, _LIFT_STOP.findall(stops)))
-        low, high = -math.inf if bottom is None else bottom, math.inf if top is None else top
-        pairs = [(one, other) for one in served if low <= one.floor <= high for other in served if other is not one]
+        pairs = [pair for pair in permutations(served, 2) if is_within(pair[0].floor, bottom, top)]
     else:
-        up, down = (ends[0], ends[-1]) if ends[1:] else None, (ends[-1], ends[0]) if ends[1:] else None
-        pairs = list(filter(None, {"stairUp": [up], "stairDown": [down]}.get(mode, [up, down])))
+        ends = source.floors_at([bottom, top]) if bottom is not None and top is not None else []
+        up_and_down = list(permutations(ends, 2))
+        pairs = {"stairUp": up_and_down[:1], "stairDown": up_and_down[1:]}.get(mode, up_and_down)
     yield from (_Way(spot, floor, spot, other) for floor, other in pairs)
     yield from () if pairs else _leading(spot, [])
 
@@ -284,7 +279,7 @@ def _multilevel_stairs(source: _Source) -> Iterator[_Way]:
     for drawing, flags in _multilevel_drawings(source, "level") if marks else ():
         frames[flags["levelNumber"].number(0)].append(_box_of(drawing, drawing["shape"] or drawing))
     for spot in spots:
-        middle = _point_in(spot.box or {}, (0.5, 0.5))
+        middle = _point_in(spot.box, (0.5, 0.5))
         places = [
             _point_in(other, shares)
             for number, boxes in frames.items()
@@ -292,7 +287,7 @@ def _multilevel_stairs(source: _Source) -> Iterator[_Way]:
             if (shares := _shares_in(box, middle))
             for other in chain(frames.get(number - 1, ()), frames.get(number + 1, ()))
         ]
-        yield from _leading(spot, [end for end in spots if any(_shares_in(end.box or {}, at) for at in places)])
+        yield from _leading(spot, [end for end in spots if any(_shares_in(end.box, at) for at in places)])
 
 
 def _token_spot(source: _Source, token: Fields) -> _Spot:
@@ -342,19 +337,18 @@ def _active_tiles(source: _Source) -> Iterator[_Way]:
 
 
 def _teleported_to(source: _Source, location: Fields, start: _Spot) -> tuple[list[_Spot], str | None]:
-    wanted, scene_id = location.within("id").text(), location.within("sceneId").value
+    wanted = location.within("id").text()
     target, tag = TARGET.fullmatch(wanted), wanted.removeprefix("tagger:")
+    scene_id = target["scene"] if target else location.within("sceneId").value
     tiles = [
         tile
         for tile in source.top["tiles"]
         if (target and tile["_id"].value == target["region"])
         or any(one.value == tag for one in tile.within("flags", "tagger", "tags"))
     ]
-    if scene_id := (target["scene"] if target else scene_id) or None:
-        scene_id = None if scene_id == source.top["_id"].value else scene_id
     if tiles:
         return [_tile_spot(source, tile) for tile in tiles], None
-    if scene_id or wanted.startswith("tagger:"):
+    if (scene_id and scene_id != source.top["_id"].value) or tag != wanted:
         return [], source.name_of(scene_id)
     is_a_point = all(type(location.within(key).value) in (int, float) for key in "xy")
     return [_Spot(location, start.floors, box=source.cell_round(*location.point()))] if is_a_point else [], None

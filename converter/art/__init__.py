@@ -31,9 +31,11 @@ class FloorArt:
         """One picture that fills the scene's extent. Only what the GM alone looks at is `with_hidden` tiles."""
         from converter.art.place import laid_on_map
 
-        art = self.main_picture(warnings) if not self.has_tiles else self._of_tiles(warnings, with_hidden)
-        is_main = not self.has_tiles or art is self._found
-        return laid_on_map(self._scene, self._veiled or art) if art and is_main else art
+        if not self.has_tiles:
+            art = self.main_picture(warnings)
+        elif (art := self._of_tiles(warnings, with_hidden)) is not self._found:
+            return art
+        return art and laid_on_map(self._scene, self._veiled or art)
 
     def main_picture(self, warnings: list[Notice]) -> Art | None:
         """The one that `Picture.path` names, not yet laid on the map, less what players must not see."""
@@ -57,9 +59,13 @@ class FloorArt:
     @property
     def picture_to_name(self) -> Picture | None:
         """As much of `Scene.picture` as an output may name. Reading it again would bring back what is veiled."""
-        picture = self._without_secret_tiles
-        if self._scene.veil:
-            picture = Picture() if isinstance(self._found, Art) else picture.with_tiles((), self._scene.extent)
+        scene, picture = self._scene, self._without_secret_tiles
+        if scene.veil and isinstance(self._found, Art):
+            return None
+        if scene.veil and picture.tiles:
+            from converter.art.veil import unveiled_tiles
+
+            picture = picture.with_tiles(unveiled_tiles(picture, scene.veil), scene.extent)
         return picture if any(picture) else None
 
     @property

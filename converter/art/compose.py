@@ -62,7 +62,7 @@ def composed(scene: Scene, tiles: Sequence[Tile], main: Art | None) -> Compositi
             image, damaged = _painted(scene, layers, art_at, warnings)
             art = redrawn(Art(b"", _widest(layers, extent).header.suffix, main.file if main else None), image)
             lost += damaged
-    warnings += _left_out([tile.path for tile in lost if main or tile.path != main_tile.path])
+    warnings += _left_out(scene, [tile for tile in lost if main or tile.path != main_tile.path])
     return Composition(art, frozenset(tile.path for tile in lost), tuple(dict.fromkeys(files)), tuple(warnings))
 
 
@@ -142,8 +142,12 @@ def _area(tiles: Sequence[Tile], extent: Box) -> float:
     return sum(tile.placement.area_within(extent) for tile in tiles)
 
 
-def _left_out(paths: Sequence[str]) -> list[Notice]:
-    """One path for each tile."""
+def _left_out(scene: Scene, lost: Sequence[Tile]) -> list[Notice]:
+    """One that shows through from another floor is counted there."""
+    pictures = {floor.floor: floor.picture for floor in scene.other_floors if floor.picture}
+    theirs = {(floor, tile.path) for floor, picture in pictures.items() for tile in picture.tiles}
+    theirs |= {(floor, picture.path or "") for floor, picture in pictures.items()}
+    paths = [tile.path for tile in lost if (tile.floor, tile.path) not in theirs]
     names = list(dict.fromkeys(f"'{unquote(path).rpartition('/')[2][:80]}'" for path in paths))
     cause = "for want of a still picture that can be found and read"
     message = f"The art lacks {count_of(len(paths), 'tile')}, {cause}: {listed(names, 3)}."

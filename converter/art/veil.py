@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 
+import shapely
 from PIL import Image, ImageChops, ImageDraw, ImageStat
 
 from converter.art.pixels import in_colour, redrawn
 from converter.files.pictures import Art
-from converter.model.placement import Placement
-from converter.model.scene import Area, Scene
+from converter.geometry.polygons import shape_of
+from converter.model.placement import Placement, Tile
+from converter.model.scene import Area, Picture, Scene
 
 _PAST_THE_EDGE_PX = 2  # since a pixel there has some of each side
 _SAMPLED_PX = 12
+_TOUCHING_CELLS = 0.01
 
 
 def veiled(scene: Scene, art: Art) -> Art:
@@ -20,6 +23,15 @@ def veiled(scene: Scene, art: Art) -> Art:
         placement = Placement.filling(scene.extent)
     paint_over(image, scene.veil, placement)
     return redrawn(art, image)
+
+
+def unveiled_tiles(picture: Picture, veil: Sequence[Area]) -> list[Tile]:
+    """Those that lie wholly outside it, and the main picture."""
+    secret = shapely.union_all(list(map(shape_of, veil))).buffer(-_TOUCHING_CELLS)
+    is_veiled = shapely.intersects(secret, shapely.polygons([tile.placement.outline for tile in picture.tiles]))
+    return [
+        tile for tile, veiled in zip(picture.tiles, is_veiled, strict=True) if tile.path == picture.path or not veiled
+    ]
 
 
 def paint_over(image: Image.Image, veil: Sequence[Area], placement: Placement) -> None:

@@ -1,10 +1,12 @@
 """A scene as the JSON under a board's `scene` key, and back. Defaults are left out."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any, NamedTuple
 
+from converter.errors import InputError
 from converter.messages import flag, remedy
 from converter.model.cells import Box
 from converter.model.lighting import Light, Lighting, LightRegion
@@ -128,7 +130,10 @@ def _extent_from_json(grid: Mapping[str, Any], stored: Mapping[str, Any], hexes:
 def _tile_from_json(stored: Mapping[str, Any]) -> Tile:
     tile = Tile(**{**stored, "placement": Placement(**stored["placement"])})
     if fit := stored.get("fit"):
-        return tile._replace(fit=Fit(fit["mode"], fit["aspect"], tuple(fit.get("anchor", (0.5, 0.5)))))
+        tile = tile._replace(fit=Fit(fit["mode"], fit["aspect"], tuple(fit.get("anchor", (0.5, 0.5)))))
+    numbers = tile.alpha, *tile.placement[1:], *((tile.fit.aspect, *tile.fit.anchor) if tile.fit else ())
+    if not all(map(math.isfinite, numbers)):  # nan passes any bounds
+        raise InputError("a tile has a number that is not usable; correct it", "scene.tiles")
     return tile
 
 

@@ -12,8 +12,9 @@ from PIL import Image, ImageColor
 import converter
 from converter import limits
 from converter.art import FloorArt, compose
-from converter.errors import LimitError
+from converter.errors import InputError, LimitError
 from converter.files.pictures import Art
+from converter.model.building import opened_on
 from tests.building.projects import PICTURES, build, write_project
 from tests.sources.packs import zipped
 from tests.support import foundry, run, saved, scene_of
@@ -261,8 +262,7 @@ def test_a_hidden_tile_leaves_no_trace_for_players(to, shown):
 
 
 def test_players_do_not_see_down_to_a_floor_whose_secrets_were_not_read():
-    levels = [level("Hall", 0, "blue.png"), level("Gallery", 10, "half.png", sees=["Hall"])]
-    scene = read(row(background=None, levels=levels, **V14), level="Gallery")
+    scene = read(hall_and_gallery(), level="Gallery")
     assert (exported(scene), exported(scene, players=True)) == ("yellow yellow blue blue", "yellow yellow black black")
     assert b"blue" not in rendered(scene, "board", players=True).data
 
@@ -292,3 +292,63 @@ def test_the_limits(monkeypatch):
     monkeypatch.setattr(limits, "TILE_PIXELS", 799)
     with pytest.raises(LimitError, match="800 pixels in its tiles' files"):
         exported(read(row(tile("red", 1))))
+
+
+def hall_and_gallery(*tiles, **fields):
+    levels = [level("Hall", 0, "blue.png"), level("Gallery", 10, "half.png", sees=["Hall"])]
+    return row(*tiles, background=None, levels=levels, **V14) | fields
+
+
+def test_a_tile_that_is_missing_from_two_floors_is_counted_once():
+    scene, warnings = read(hall_and_gallery(tile("gone", 3))), []
+    for name in ("Hall", "Gallery"):
+        FloorArt(opened_on(scene, name)).whole(warnings)
+    assert [notice.code for notice in warnings] == ["tiles-missing"]
+
+
+@pytest.mark.parametrize("reveal", [None, "seen", "reachable"])
+def test_a_secret_room_does_not_show_from_the_floor_above(reveal):
+    walls = [wall(1, 300, 0, 300, 100, door=2, levels=["Hall"])]
+    tokens = [{"_id": name, "x": 0, "y": 0, "disposition": 1, "level": name} for name in ("Hall", "Gallery")]
+    tokens[1]["elevation"] = 10
+    scene = read(hall_and_gallery(walls=walls, tokens=tokens, initialLevel="Gallery"))
+    result = rendered(scene, "svg", players=True, setup={"reveal": reveal})
+    assert colours_in(art_in(result, "svg")) == "yellow yellow blue black"
+    assert b"blue" not in rendered(scene, "board", players=True, setup={"reveal": reveal}).data
+
+
+@pytest.mark.parametrize("version", [12, 14])
+@pytest.mark.parametrize("through_a_board", [False, True])
+@pytest.mark.parametrize("background", ["white.png", None])
+def test_foundry_keeps_real_tiles_and_draws_each_once(through_a_board, version, background):
+    tinted = tile("yellow", 1, 2, alpha=0.5, rotation=30)
+    tinted["texture"] |= {"tint": "#ff00ff", "scaleX": -1, "fit": "contain"}
+    scene = read(row(tinted, tile("half", 0, 2), tile("blue", 3, hidden=True), background=background))
+    result = rendered(read(written(scene, "board")) if through_a_board else scene, "foundry", foundry_version=version)
+    arts = (FloorArt(one).whole([], with_hidden=True) for one in (scene, read(json.loads(result.data))))
+    assert not result.beside and len({art.data for art in arts}) == 1
+    assert exported(read(json.loads(result.data))) == exported(scene)
+
+
+@pytest.mark.parametrize("through_a_board", [False, True])
+@pytest.mark.parametrize("background", ["white.png", None])
+def test_a_players_foundry_scene_has_the_painted_art_in_place_of_its_tiles(through_a_board, background):
+    scene = read(with_a_secret_room(tile("red", 0), tile("blue", 1, 3), background=background))
+    result = rendered(read(written(scene, "board")) if through_a_board else scene, "foundry", players=True)
+    [(name, art)] = result.beside.items()
+    Path(name).write_bytes(art)
+    assert exported(read(json.loads(result.data))) == "red blue blue black" and b"blue" not in result.data
+
+
+def test_a_modules_thumbnail_has_the_tiles():
+    scene = read(row(tile("red", 0), tile("blue", 1), tile("lime", 2), background=None))
+    result = rendered(scene, "foundry-module")
+    assert colours_in(Image.open(BytesIO(result.thumbnail))) == "red blue lime grey"
+    assert set(result.beside) == {"red.png", "blue.png", "lime.png"}
+
+
+def test_a_board_with_an_unusable_tile_is_refused():
+    board = written(read(row(tile("red", 1))), "board")
+    board["scene"]["tiles"][1]["alpha"] = float("nan")
+    with pytest.raises(InputError, match="a tile has a number that is not usable"):
+        read(board)

@@ -17,6 +17,7 @@ from converter.readers.foundry.canvas import Canvas, Level, build_of, elevation_
 _ANCHORS_SINCE = (14, 349)
 _USUAL_COLOUR = "#999999"
 _USUAL_FOREGROUND_CELLS = 4  # above the ground
+_MOST_ASPECT = 10_000
 _SCENES_OWN, _TILES = 0, 1  # at one elevation, they are drawn in this order
 
 
@@ -158,7 +159,8 @@ def _tile(entry: Fields, canvas: Canvas, by_anchor: bool) -> Tile | None:
     placement = Placement.anchored(at, anchor, *_scaled((width, height), texture), rotation)
     if not (path and alpha > 0 and placement.width and placement.height):
         return None
-    limits.enforce(math.hypot(*placement.at, *placement[1:3]), limits.COORDINATE_CELLS, "cells to a tile's edge")
+    if not sum(map(abs, (*placement.at, *placement[1:3]))) <= limits.COORDINATE_CELLS:
+        raise entry.error("is far too large, or too far off")
     tint, fit = _tint(texture["tint"] or entry["tint"]), _fit(texture, (width, height), anchor)
     is_on_the_map = fit or placement.area_within(canvas.extent)  # a fitted picture may reach beyond its box
     return Tile(path, placement, tint, alpha, entry["hidden"].flag(), fit) if is_on_the_map else None
@@ -173,8 +175,8 @@ def _anchor(texture: Fields) -> Point:
 
 
 def _fit(texture: Fields, size: Point, anchor: Point) -> Fit | None:
-    mode = texture.within("fit").value
-    return Fit(cast(FitMode, mode), abs(size[0] / size[1]), anchor) if mode in get_args(FitMode) else None
+    mode, aspect = texture.within("fit").value, min(max(abs(size[0] / size[1]), 1 / _MOST_ASPECT), _MOST_ASPECT)
+    return Fit(cast(FitMode, mode), aspect, anchor) if mode in get_args(FitMode) else None
 
 
 def _colour(stored: Fields) -> str | None:

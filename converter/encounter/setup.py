@@ -22,15 +22,16 @@ from converter.edits.cell_size import (
 )
 from converter.edits.players import with_known_doors
 from converter.edits.walls import SetEveryDoor
-from converter.errors import Faults, InputError, UsageError, gathering
+from converter.errors import Faults, InputError, UsageError, blame, gathering
 from converter.files.document import Document
 from converter.files.notes_names import may_be_for, name_for_notes, notes_beside, notes_left_behind
 from converter.games import belong_to_another_game, built_in_named, load_rules
 from converter.games.stats import with_checked_stats
 from converter.messages import flag, remedy
-from converter.model.building import each_floor, floors_of
+from converter.model.building import alone, each_floor, floors_of, opened_on
 from converter.model.notices import Notice
 from converter.model.scene import Scene
+from converter.model.units import Length
 from converter.model.words import encodable, folded, listed
 from converter.options import DEFAULT_RULES, BoardOptions
 from converter.repair.enlargement import without_enlargement
@@ -127,31 +128,43 @@ class Setup(BoardOptions):
             setup.undo_enlargement = defaults.get("undo_enlargement")
         return setup
 
-    def ready_for_notes(self, scene: Scene, notes: Notes | None) -> Scene:
-        scene = with_picture_grid(scene, notes.stated("picture", scene) if notes else None, self.cell_size)
+    def ready_for_notes(self, as_read: Scene, notes: Notes | None, outer: frozenset[object] = frozenset()) -> Scene:
+        """With the maps that they join to it. `outer` are those of a building that it is itself being joined to."""
+        scene = with_picture_grid(as_read, notes.stated("picture", as_read) if notes else None, self.cell_size)
         scene = each_floor(scene, partial(with_guess_replaced, cell=self.cell_size))
         if self.undo_enlargement or (self.undo_enlargement is None and self.repair and not scene.origin.is_a_board):
             scene = without_enlargement(scene, only_if_clear=not self.undo_enlargement)
         if self.source_cell_size:
             scene = each_floor(scene, partial(with_scale, cell=self.source_cell_size))
-        return self._with_actors(scene)
+        scene = each_floor(scene, self._with_actors)
+        if notes:
+            from converter.notes.joining import with_joined_maps
 
-    def _with_actors(self, scene: Scene) -> Scene:
-        scene = each_floor(scene, partial(with_actor_stats, exported=self.exported_actors))
-        unused = all(any(one.code == "actors-unmatched" for one in floor.warnings) for floor in floors_of(scene))
+            scene = with_joined_maps(scene, as_read, notes, self._joined_map, outer)
+        return scene if outer else _told_once_of_actors(scene)
 
-        def noted(floor: Scene) -> Scene:
-            warnings = tuple(one for one in floor.warnings if unused or one.code != "actors-unmatched")
-            origin = replace(floor.origin, also_read=(*floor.origin.also_read, *self.actors))
-            return replace(floor, warnings=warnings, origin=origin)
+    def _joined_map(self, scene: Scene, notes: Notes | None, cell: Length | None, outer: frozenset[object]) -> Scene:
+        """As its own notes have it. `cell` is the length of its cell, unless they say."""
+        setup = copy(self)
+        setup.grid, setup.source_cell_size, setup.options, setup._options_wait = None, None, {}, False
+        with gathering(notes.typed.faults if notes else ()) as faults, blame(scene.origin.label):
+            setup = setup._with_defaults(notes, scene, faults)
+            setup.source_cell_size = setup.source_cell_size or cell
+            scene = setup.ready_for_notes(scene, notes, outer)
+            return notes.apply(scene, setup.rule_set, setup.grid) if notes else scene
 
-        return each_floor(scene, noted)
+    def _with_actors(self, floor: Scene) -> Scene:
+        floor = with_actor_stats(floor, self.exported_actors)
+        return replace(floor, origin=replace(floor.origin, also_read=(*floor.origin.also_read, *self.actors)))
 
     def apply(self, scene: Scene, notes: Notes | None) -> Scene:
         """The changes that the options ask for, in the order in which they apply."""
-        scene = self.ready_for_notes(scene, notes)
+        as_read, level = _with_the_floors_needed(scene, notes)
+        scene = self.ready_for_notes(as_read, notes)
         if notes:
             scene = notes.apply(scene, self.rule_set, self.grid)
+        if level:
+            scene = alone(opened_on(scene, _floor_asked_for(scene, level)))
         scene = each_floor(scene, self._on_its_grid)
         for placing in self.placings:
             scene = placing.apply(scene)
@@ -172,3 +185,34 @@ class Setup(BoardOptions):
             are_open = self.doors == "open"
             floor = with_known_doors(floor, open=are_open) if self.players else SetEveryDoor(are_open).apply(floor)
         return with_checked_stats(floor, self.rule_set)
+
+
+def _told_once_of_actors(scene: Scene) -> Scene:
+    """Actors are unmatched only if no floor has a token for them."""
+    told = [[one for one in floor.warnings if one.code == "actors-unmatched"] for floor in floors_of(scene)]
+
+    def silent(floor: Scene) -> Scene:
+        return replace(floor, warnings=tuple(one for one in floor.warnings if one.code != "actors-unmatched"))
+
+    return each_floor(scene, silent).warned(*told[0] * all(told)) if scene.other_floors else scene
+
+
+def _with_the_floors_needed(scene: Scene, notes: Notes | None) -> tuple[Scene, str | None]:
+    """The map that the notes apply to, and any floor that is still to be picked from it after that."""
+    if not (asked := scene.origin.floor_asked):
+        return scene, None
+    from converter.notes.building import speaks_of_floors
+
+    if notes and speaks_of_floors(notes.data):
+        was_picked = scene.floor and not (scene.other_floors or asked.refusal)
+        return asked.read_all(), scene.floor if was_picked else asked.text
+    if asked.refusal:
+        raise asked.refusal
+    return scene, asked.text if scene.other_floors else None
+
+
+def _floor_asked_for(scene: Scene, text: str) -> str:
+    """By its name, or its number from the lowest."""
+    names = [floor.floor for floor in floors_of(scene)]
+    by_number = {str(number): name for number, name in enumerate(names, 1)}
+    return by_number[text] if text in by_number and text not in names else text

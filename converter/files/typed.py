@@ -54,7 +54,8 @@ def read_typed(document: Document, schema_name: str, what: str) -> TypedFile:
     schema = schema_named(schema_name)
     if isinstance(value, dict):
         version = value.get(same_word("version", value) or "")
-        enforce_version(version, schema["properties"]["version"]["const"], what)
+        known = schema["properties"]["version"]
+        enforce_version(version, known.get("const") or known["maximum"], what)
     tidier = _Tidier(schema)
     data = tidier.tidy({} if value is None else value, schema, ())
     told = {fault.path for fault in tidier.faults}

@@ -1,6 +1,6 @@
 """Where a scene came from: its `Source`, which a board stores, and its `Origin`, which is kept only in memory."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -29,11 +29,19 @@ class Floors(NamedTuple):
     one_was_chosen: bool = False  # by the user, and not by default
 
 
+class FloorAsked(NamedTuple):
+    """One floor that the user wants alone. Notes that join floors, or lead from one to another, need them all first."""
+
+    text: str
+    read_all: Callable[[], Any]  # gives the scene with every floor
+    refusal: Exception | None  # if the source has no such floor
+
+
 class PlainPicture(NamedTuple):
     """A source that is nothing but a picture."""
 
     size_px: tuple[int, int]
-    grid_from: Literal["flag", "name"] | None  # what gave it its grid, if anything has
+    grid_from: Literal["flag", "name", "floor"] | None  # what gave it its grid, if anything has
 
 
 class TypedText(NamedTuple):
@@ -50,7 +58,9 @@ class Origin:
     root: Path | None = None  # the folder or zip that the user named; nothing outside it is read
     label: str = ""  # how messages name it
     id: str = ""  # in its pack
-    also_read: tuple[Path, ...] = ()  # notes and actor files
+    also_read: tuple[Path, ...] = ()  # notes, actor files and joined maps
+    options: Any = None  # the `ReadOptions` that it was read with
+    floor_asked: FloorAsked | None = None
     actors: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # found beside it, by id
 
     # What only some formats have
@@ -61,6 +71,11 @@ class Origin:
     typed: TypedText | None = None
     square_extent: Box | None = None  # of a VTT's scene that is on its own hexes, were it on that VTT's squares
     guessed_grid_at: Point | None = None  # with no cell size in the source: a grid point, from the extent's corner
+
+    # Of a floor in a building that the notes make
+    is_joined: bool = False  # it comes from another map than the opening one
+    is_named_by_notes: bool = False
+    covers: Box | None = None  # where its own map lay in the building's frame, before any change of cells
 
     # Of a players' copy
     for_players: bool = False  # its secrets are gone, and no writer may bring them back from `foundry`

@@ -8,15 +8,17 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from converter.edits.cell_size import parse_cell_size, parse_scale
-from converter.errors import UsageError, blame, gathering, nearest, raise_all
+from converter.errors import Faults, UsageError, blame, gathering, nearest, raise_all
 from converter.files.document import Document
 from converter.files.syntax import KeyPath
 from converter.files.typed import TypedFile, read_typed
 from converter.games import rules_beside
+from converter.model.building import each_floor, floors_of
 from converter.model.cells import Box
 from converter.model.lighting import Lighting
 from converter.model.notices import Notice
@@ -26,15 +28,19 @@ from converter.model.scene import Area, Scene
 from converter.model.transform import normalised
 from converter.model.units import Length
 from converter.model.words import encodable, folded, same_word
+from converter.notes.building import GROUND, NotedBuilding
+from converter.notes.joining import FloorEntry, floor_entries
 from converter.notes.lights import note_lights
 from converter.notes.moves import note_moves
-from converter.notes.part import Counting, NotesPart, NumberedWalls
+from converter.notes.part import Counting, Item, NotesPart, NumberedWalls, Section
+from converter.notes.stairs import note_stairs
 from converter.notes.terrain import note_terrain
 from converter.notes.tokens import note_tokens, spread_groups
 from converter.notes.walls import note_walls
 from converter.options import DEFAULT_RULES, GridChoice
 
 ENTRIES = ("tokens", "terrain", "walls", "doors", "lights", "moves")
+PLACED = (*ENTRIES, "stairs")  # all that counts in a section's cells
 
 
 class _Ground(NamedTuple):
@@ -48,20 +54,35 @@ class _Ground(NamedTuple):
     names_cells: bool
 
 
-class Readings(dict[KeyPath, _Ground]):
+class Readings:
     """Kept from one version of the notes to the next, so that moving a token does not read every wall again."""
+
+    def __init__(self) -> None:
+        self._grounds: dict[tuple[KeyPath, str], _Ground] = {}
+        self._from_files: dict[object, tuple[object, Any]] = {}
+
+    def kept(self, key: object, files: Iterable[Path], read: Callable[[], Item]) -> Item:
+        """A joined map or its notes, which are read again only when their files change."""
+        try:
+            state: object = [(file, file.stat().st_mtime_ns, file.stat().st_size) for file in files]
+        except OSError:
+            return read()
+        if self._from_files.get(key, [None])[0] != state:
+            self._from_files[key] = state, read()
+        item: Item = self._from_files[key][1]
+        return item
 
     def note_ground(self, part: NotesPart, section: Mapping[str, Any]) -> None:
         scene, entries = part.scene, [section.get(key) for key in ("terrain", "walls", "doors")]
         bare = replace(scene, tokens=(), moves=(), lights=(), lighting=Lighting(), warnings=())
         rests_on = entries, part.counting, bare, part.walls.first
-        if not (ground := self.get(part.path)) or ground.rests_on != rests_on:
-            alone = NotesPart(scene, part.counting, part.rules, part.typed, part.path, part)
+        if not (ground := self._grounds.get(key := (part.path, scene.floor))) or ground.rests_on != rests_on:
+            alone = NotesPart(scene, part.section, part.rules, part.typed, part.building, part)
             alone.faults = part.faults
             note_walls(alone, section, note_terrain(alone, section))
             found = alone.scene.areas, alone.walls, alone.warnings, alone.stale, alone.names_cells
             rests_on = json.loads(json.dumps(entries)), *rests_on[1:]  # a draft is about to change them
-            self[part.path] = ground = _Ground(None if part.faults else rests_on, *found)
+            self._grounds[key] = ground = _Ground(None if part.faults else rests_on, *found)
         part.scene = replace(scene, areas=ground.areas, walls=tuple(ground.walls.now.values()))
         part.walls, part.names_cells = ground.walls, part.names_cells or ground.names_cells
         part.warnings += ground.warnings
@@ -83,15 +104,20 @@ class Notes(NamedTuple):
         return cls(document, typed.data, typed, Readings())
 
     def sections(self, scene: Scene | None) -> Iterator[tuple[KeyPath, dict[str, Any]]]:
-        """What holds for every scene, then for this one, each followed by its floor's. With no scene, all of them."""
-        names, level = ((scene.name, scene.origin.id), [scene.source.level or ""]) if scene else (None, None)
+        """What holds for every scene, then for this one, each followed by its floors'. With no scene, all of them."""
+        names, floors = ((scene.name, scene.origin.id), _floor_names(scene)) if scene else (None, None)
         for path, section in (((), self.data), *_inner(self.data, "scenes", names)):
             yield path, section
-            yield from (((*path, *steps), floor) for steps, floor in _inner(section, "levels", level))
+            yield from (((*path, *steps), floor) for steps, floor in _inner(section, "levels", floors))
 
     def stated(self, key: str, scene: Scene) -> dict[str, Any]:
         """A group of settings, where a later section's win."""
         return {name: value for _, section in self.sections(scene) for name, value in section.get(key, {}).items()}
+
+    def floors(self, scene: Scene) -> list[FloorEntry]:
+        """Those that make a building of it. A scene's own list takes the place of a whole pack's."""
+        stating = [(path, section) for path, section in self.sections(scene) if section.get("floors")]
+        return floor_entries(self.typed, *stating[-1], scene) if stating else []
 
     def shrunk_with(self, scene: Scene) -> "Notes":
         """For a scene whose enlargement may have been undone."""
@@ -103,59 +129,100 @@ class Notes(NamedTuple):
         shrink_with_the_map([section for _, section in notes.sections(scene)], scene)
         return notes
 
-    def parts(self, scene: Scene, rules: RuleSet, grid: GridChoice | None, every: bool = False) -> Iterator[NotesPart]:
-        """Each section applied in turn. Unless it says, its cells have the map's own size, and the `usual_grid`."""
-        frames: dict[KeyPath, tuple[Length | None, GridChoice | None]] = {}
-        part, own_lighting = None, scene.lighting
+    def parts(
+        self, building: NotedBuilding, rules: RuleSet, grid: GridChoice | None, every: bool = False
+    ) -> list[NotesPart]:
+        """Each section applied in turn to each floor that it speaks of."""
+        parts: list[NotesPart] = []
+        last: dict[str, NotesPart] = {}
         with gathering(self.typed.faults) as faults, blame(self.document.label):
-            for path, section in self.sections(None if every else scene):
-                cell, stated = frames.get(path[:-2], (None, None))
-                with faults.noted():
-                    cell = self._length(section, "cell", path, parse_cell_size) or cell
-                frames[path] = cell, (stated := section.get("grid", stated))
-                if ambient := section.get("ambient"):
-                    scene = replace(
-                        scene, lighting=own_lighting if ambient == "source" else own_lighting.turned(ambient)
-                    )
-                part = NotesPart(
-                    scene, Counting(stated or usual_grid(scene, grid), cell), rules, self.typed, path, part
-                )
+            for section, floor, share in _steps(self._counted_sections(building, grid, every, faults), building):
+                scene = replace(building.floors[floor], tokens=building.tokens, moves=building.moves)
+                part = last[floor] = NotesPart(scene, section, rules, self.typed, building, last.get(floor))
                 with part.faults.noted():
-                    note_tokens(part, section)
-                    self.readings.note_ground(part, section)
-                    spread_groups(part, section)
-                    note_lights(part, section)
-                    note_moves(part, section)
+                    self._note(part, share)
                 faults += part.faults
-                if part.names_cells and not stated:
+                if part.names_cells and not self._grid_of(section.path):
                     part.warnings += _grid_guessed(scene, part.counted_on, grid)
                 # Walls, ground and lights are exact as they are drawn, and there may be thousands.
                 exact = normalised(part.without_the_map().warned(*part.warnings))
-                scene = part.scene = replace(part.scene, tokens=exact.tokens, warnings=exact.warnings)
-                yield part
+                part.scene = building.floors[floor] = replace(part.scene, tokens=exact.tokens, warnings=exact.warnings)
+                building.tokens, building.moves = part.scene.tokens, part.scene.moves
+                parts.append(part)
+        return parts
+
+    def _counted_sections(
+        self, building: NotedBuilding, grid: GridChoice | None, every: bool, faults: Faults
+    ) -> Iterator[Section]:
+        """Unless one says, its cells have the map's own size, and the `usual_grid`."""
+        cells: dict[KeyPath, Length | None] = {}
+        opening = building.source[building.opening]
+        for path, data in self.sections(None if every else building.as_read):
+            cells[path] = cells.get(path[:-2])
+            with faults.noted():
+                cells[path] = self._length(data, "cell", path, parse_cell_size) or cells[path]
+            home = building.floor_named(str(path[-1])) if path[-2:-1] == ("levels",) else None
+            counting = Counting(self._grid_of(path) or usual_grid(opening, grid), cells[path])
+            yield Section(path, data, counting, home or building.opening)
+
+    def _grid_of(self, path: KeyPath) -> GridChoice | None:
+        """As a section states it, or the nearest that it lies in."""
+        section, stated = self.data, self.data.get("grid")
+        for group, name in zip(path[::2], path[1::2], strict=True):
+            section = section[str(group)][name]
+            stated = section.get("grid", stated)
+        return stated
+
+    def _note(self, part: NotesPart, share: Mapping[str, Any]) -> None:
+        """`share` is what the section has for this floor. What can reach any floor is noted on its home."""
+        section, floor = part.section, part.scene.floor
+        of_any_floor = section.data if floor == section.home else {}
+        if (floor == section.home or section.is_shared) and (ambient := section.data.get("ambient")):
+            own = part.building.source[floor].lighting
+            part.scene = replace(part.scene, lighting=own if ambient == "source" else own.turned(ambient))
+        note_tokens(part, of_any_floor)
+        self.readings.note_ground(part, share)
+        spread_groups(part, of_any_floor)
+        note_lights(part, share)
+        note_moves(part, of_any_floor)
+        note_stairs(part, of_any_floor)
+        for path, name in share.get("lost", ()):
+            part.pass_over(path, f"A note changed nothing, since {part.lacks_floor(name)}.")
 
     def apply(self, scene: Scene, rules: RuleSet, grid: GridChoice | None) -> Scene:
-        *_, last = self.shrunk_with(scene).parts(scene, rules, grid)
-        scene = last.scene.warned(*(Notice("notes-unmatched", words) for words in self._unused_parts(scene)))
+        self.shrunk_with(scene).parts(building := NotedBuilding(scene), rules, grid)
         file = self.document.file or Path()
-        origin = replace(scene.origin, also_read=(*scene.origin.also_read, file))
-        return replace(scene, source=replace(scene.source, notes=encodable(file.name)), origin=origin)
+
+        def signed(floor: Scene) -> Scene:
+            origin = replace(floor.origin, also_read=(*floor.origin.also_read, file))
+            return replace(floor, source=replace(floor.source, notes=encodable(file.name)), origin=origin)
+
+        unused = (Notice("notes-unmatched", words) for words in self._unused_parts(scene))
+        return each_floor(building.as_noted(), signed).warned(*unused)
 
     def hide_in(self, scene: Scene, rules: RuleSet, grid: GridChoice | None) -> Scene:
-        """Only what they keep from the players: tokens that are hidden or gone, hidden names, and secret doors."""
-        *_, last = self.parts(scene, rules, grid)
-        shown = {token.id: token for token in last.scene.tokens if not token.is_kept_from_players}
-        tokens = (
-            token._replace(name_hidden=token.name_hidden or shown[token.id].name_hidden)
-            if token.id in shown
-            else token._replace(hidden=True)
-            for token in scene.tokens
-        )
-        secret = {number for number, wall in last.walls.now.items() if wall.kind == "secret-door"}
-        walls = (
-            wall._replace(kind="secret-door") if index in secret else wall for index, wall in enumerate(scene.walls)
-        )
-        return replace(scene, tokens=tuple(tokens), walls=tuple(walls))
+        """Only what they keep from the players: tokens that are hidden or gone, names, secret doors and stairs."""
+        building = NotedBuilding(scene)
+        last = {part.scene.floor: part for part in self.parts(building, rules, grid)}
+        shown = {token.id: token for token in building.tokens if not token.is_kept_from_players}
+        known = {landing.id for landing in building.landings.values() if not landing.secret}
+
+        def hidden(floor: Scene) -> Scene:
+            tokens = (
+                token._replace(name_hidden=token.name_hidden or shown[token.id].name_hidden)
+                if token.id in shown
+                else token._replace(hidden=True)
+                for token in floor.tokens
+            )
+            noted = last[floor.floor].walls.now if floor.floor in last else {}
+            secret = {number for number, wall in noted.items() if wall.kind == "secret-door"}
+            walls = (
+                wall._replace(kind="secret-door") if index in secret else wall for index, wall in enumerate(floor.walls)
+            )
+            landings = (one._replace(secret=one.secret or one.id not in known) for one in floor.landings)
+            return replace(floor, tokens=tuple(tokens), walls=tuple(walls), landings=tuple(landings))
+
+        return each_floor(scene, hidden)
 
     def _unused_parts(self, scene: Scene) -> Iterator[str]:
         if slip := self._slip_for(scene.name, scene.origin.id):
@@ -165,7 +232,9 @@ class Notes(NamedTuple):
                 else "is not quite this scene's name"
             )
             yield f"The notes have a part for '{slip}', which {why}, so it was not used."
-        floors = (*scene.origin.floors.names, scene.source.level)
+        if scene.origin.floor_asked and scene.floor:  # the others were not read
+            return
+        floors = _floor_names(scene)
         named = (name for _, section in self.sections(scene) for name in section.get("levels", ()))
         gone = (name for name in named if not same_word(name, floors))
         yield from (f"The notes have a part for the floor '{name}', which this map lacks." for name in gone)
@@ -173,6 +242,8 @@ class Notes(NamedTuple):
     def bearing_on(self, name: str, own_id: str) -> object:
         """All of them that can make a difference to one scene of a pack."""
         own = [part for _, part in _inner(self.data, "scenes", (name, own_id))]
+        if any("floors" in section for section in (self.data, *own)):  # other scenes may be joined, with their parts
+            return self.data, list(map(str, self.typed.faults))
         return {**self.data, "scenes": own}, self._slip_for(name, own_id), list(map(str, self.typed.faults))
 
     def _slip_for(self, name: str, own_id: str) -> str | None:
@@ -216,6 +287,35 @@ class Notes(NamedTuple):
             raise self.typed.error(str(error).removeprefix(f"--{key} "), (*path, key)) from None
 
 
+def _floor_names(scene: Scene) -> list[str]:
+    return [floor.floor for floor in floors_of(scene)]
+
+
+def _steps(sections: Iterable[Section], building: NotedBuilding) -> Iterator[tuple[Section, str, dict[str, Any]]]:
+    """Each section with each floor that it speaks of, and that floor's share of it.
+
+    Of the parts under one `levels`, a floor's own comes last, so that no other overrules it.
+    """
+    for _, side_by_side in groupby(sections, lambda section: section.path[: None if section.is_shared else -1]):
+        building.listed_under = dict(building.floor_of)
+        at_home = []
+        for section in side_by_side:
+            shares = building.ground_by_floor(section.data, section.home, section.is_shared)
+            lights_all = section.is_shared and "ambient" in section.data
+            for floor in building.floors:
+                if floor != section.home and (floor in shares or lights_all):
+                    yield section, floor, shares.get(floor, {})
+            lost = [
+                ((key, index), name)
+                for name in shares
+                for key in GROUND * (name not in building.floors)
+                for index, entry in enumerate(shares[name].get(key, ()))
+                if entry
+            ]
+            at_home.append((section, section.home, shares.get(section.home, {}) | {"lost": lost}))
+        yield from at_home
+
+
 def _inner(section: Mapping[str, Any], key: str, names: Iterable[str] | None) -> list[tuple[KeyPath, dict[str, Any]]]:
     """The sections under a key that have one of these names or ids, or all of them. An `id` overrules a name."""
     parts, wanted = section.get(key, {}).items(), set(map(folded, filter(None, names or ())))
@@ -247,4 +347,8 @@ def check_notes(document: Document, rules: RuleSet) -> None:
             with faults.noted():
                 own = notes.rules_named(defaults, {})
                 rules = own if own.files else rules
-        list(notes.parts(Scene("", Box(0, 0, 100, 100), Source("notes"), pixels_per_cell=100), rules, None, every=True))
+        scene = Scene("", Box(0, 0, 100, 100), Source("notes"), pixels_per_cell=100)
+        for path, section in notes.sections(None):
+            with faults.noted():
+                floor_entries(notes.typed, path, section, scene)
+        notes.parts(NotedBuilding(scene, takes_any_name=True), rules, None, every=True)

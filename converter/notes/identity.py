@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from converter.edits import namesakes_words, tokens_named
 from converter.files.syntax import KeyPath
+from converter.model.cell_names import cell_name
 from converter.model.places import split_name_and_cell
 from converter.model.scene import Token
 from converter.notes.part import Entry, NotesPart
@@ -22,12 +24,42 @@ _SAME_PLACE_CELLS = 0.01
 
 def tokens_meant(part: NotesPart, name: str, entry: Mapping[str, Any]) -> list[Token]:
     """With `id` or `adds`, the name is only a label."""
-    tokens = part.scene.tokens
     if "adds" in entry:  # on a board or an export that was made with these notes, it is there already
-        return [token for token in tokens if token.id == entry["adds"] and token.id in part.source_tokens]
-    if "id" in entry:
-        return _with_id(part, name, entry)
-    ids = {token.id for token in tokens_named(part.recount_tokens() if split_name_and_cell(name) else part.scene, name)}
+        return [token for token in part.scene.tokens if token.id == entry["adds"] and token.id in part.source_tokens]
+    label, floor, cell = split_name_and_cell(name) or (name, "", (0, 0))
+    if floor and "id" not in entry:
+        namesakes = [token for token in part.scene.tokens if token.answers_to(name)]
+        return namesakes or _named(part, _on_floor(part, part.floor_meant(floor)), f"{label}@{cell_name(cell)}")
+    for tokens in _in_reach(part, name, entry):
+        if found := _with_id(part, tokens, name, entry) if "id" in entry else _named(part, tokens, name):
+            return found
+    return []
+
+
+def _in_reach(part: NotesPart, name: str, entry: Mapping[str, Any]) -> Iterator[Sequence[Token]]:
+    """The tokens that an entry may be for, the likeliest first."""
+    building, section, everyone = part.building, part.section, part.scene.tokens
+    # A floor's own part is for its own tokens, and so is a place that names no floor.
+    stays = "floor" not in entry and ("at" in entry or not section.is_shared)
+    if not stays and entry.get("id") in building.floor_of:
+        yield _on_floor(part, building.floor_of[entry["id"]])
+    if not section.is_shared:
+        yield [token for token in everyone if building.listed_under[token.id] == section.home]
+    elif entry.keys() & {"at", "floor", "path"} or split_name_and_cell(name):
+        yield _on_floor(part, part.floor_meant(entry.get("floor")))
+    if not (stays or "count" in entry):
+        yield everyone
+    elif part.scene.origin.is_a_board and "at" in entry:  # these notes have added it, and then taken it elsewhere
+        yield [token for token in everyone if token.id.startswith("added-") and token.id in part.source_tokens]
+
+
+def _on_floor(part: NotesPart, floor: str | None) -> list[Token]:
+    return [token for token in part.scene.tokens if part.building.floor_of[token.id] == floor]
+
+
+def _named(part: NotesPart, tokens: Sequence[Token], name: str) -> list[Token]:
+    scene = replace(part.without_the_map(), tokens=tuple(tokens))
+    ids = {token.id for token in tokens_named(part.counting.on(scene) if split_name_and_cell(name) else scene, name)}
     return [token for token in tokens if token.id in ids] or _like(tokens, name)
 
 
@@ -40,9 +72,8 @@ def is_one_token(part: NotesPart, name: str, matches: Sequence[Token], path: Key
     return len(matches) == 1
 
 
-def _with_id(part: NotesPart, name: str, entry: Mapping[str, Any]) -> list[Token]:
+def _with_id(part: NotesPart, tokens: Sequence[Token], name: str, entry: Mapping[str, Any]) -> list[Token]:
     """Where a source's ids are only places in its list, a token is known by its name and by where the source had it."""
-    tokens = part.scene.tokens
     by_id = [token for token in tokens if token.id == entry["id"]]
     if not is_numbered(entry["id"]):
         return by_id
@@ -78,7 +109,7 @@ def identity_of(draft: Draft, token: Token) -> tuple[str, Entry]:
     """A label for an entry, and the keys that tie the entry to this token."""
     first = draft.part.source_tokens.get(token.id)
     was = {"was": draft.part.written(first.at)} if first and is_numbered(token.id) else {}
-    namesakes = {one.id for one in (*draft.source.tokens, *draft.scene.tokens) if one.name == token.name}
+    namesakes = {one.id for one in draft.every_token if one.name == token.name}
     return token.name + " #1" * (len(namesakes) > 1), {"id": token.id} | was
 
 

@@ -124,9 +124,10 @@ class _Finder:
 
 def set_ambient(draft: Draft, ambient: str) -> None:
     """For this floor alone, since day does not come to the cellar. 'source' is the map's own light."""
-    draft.own["ambient"] = ambient
-    if ambient == "source" and sum("ambient" in section for section in draft.sections) == 1:
-        del draft.own["ambient"]
+    section = draft.of_this_floor_alone
+    section["ambient"] = ambient
+    if ambient == "source" and not any("ambient" in one for one in draft.sections if one is not section):
+        del section["ambient"]
 
 
 def add_light(draft: Draft, at: Point, look: Entry) -> None:

@@ -10,6 +10,7 @@ from converter.edits import Draw, RemoveMoves
 from converter.files.syntax import KeyPath
 from converter.model.cells import Point
 from converter.model.scene import Move, Token, move_as_typed, typed_move
+from converter.notes.building import floor_and_place
 from converter.notes.identity import identity_of, is_one_token, tokens_meant
 from converter.notes.part import Entry, NotesPart
 
@@ -26,11 +27,23 @@ def _read_move(part: NotesPart, entry: Mapping[str, Any], path: KeyPath) -> Iter
     if not is_one_token(part, entry["figure"], matches := tokens_meant(part, entry["figure"], entry), path):
         return
     [token] = matches
-    part.tokens_reached[path] = [token.id]
+    part.tokens_reached[path], part.moves_read[path] = [token.id], entry
     if entry.get("remove"):
         part.apply(RemoveMoves(token.id))
-    if "path" in entry:
-        yield typed_move(token.id, entry, partial(part.place, path=(*path, "path"), form=part.form_of(token)))
+    if "path" not in entry:
+        return
+    named: set[str | None] = set()
+
+    def locate(written: Any) -> Point:
+        floor, place = floor_and_place(written)
+        named.add(floor)
+        return part.place(place, (*path, "path"), part.form_of(token))
+
+    move = typed_move(token.id, entry, locate)
+    if {part.floor_meant(floor) for floor in named - {None}} <= {part.building.floor_of[token.id]}:
+        yield move
+    else:
+        part.pass_over(path, f"The notes' move of '{token.name}' leaves its floor, which a drawn move cannot do.")
 
 
 def rewrite_places(entry: Entry, rewrite: Callable[[Any], Any]) -> Entry:
@@ -40,7 +53,7 @@ def rewrite_places(entry: Entry, rewrite: Callable[[Any], Any]) -> Entry:
 
 def set_moves(draft: Draft, token_id: str, moves: list[Entry]) -> None:
     """In place of any that the token had. Each is as in the notes, but with the board's points."""
-    token = draft.token(token_id)
+    draft = draft.holding(token := draft.token(token_id))
     label, identity = identity_of(draft, token)
     own = moves_of(draft, token)
     has_others = sum(one.figure == token.id for one in draft.scene.moves) > sum("path" in one for one in own)
@@ -59,9 +72,8 @@ def carry_moves(draft: Draft, token: Token, to: Point) -> None:
         set_moves(draft, token.id, moves)
 
 
-def moves_of(draft: Draft, token: Token) -> list[Entry]:
-    entries = (entry for path, entry in draft.moves_read.items() if draft.part.tokens_reached.get(path) == [token.id])
-    return list(entries)
+def moves_of(draft: Draft, token: Token) -> list[Any]:
+    return [entry for path, entry in draft.part.moves_read.items() if draft.part.tokens_reached[path] == [token.id]]
 
 
 def drop_moves(draft: Draft, token: Token) -> None:

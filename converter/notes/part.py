@@ -8,11 +8,11 @@ from typing import Any, NamedTuple, TypeVar
 from converter.edits import Edit, form_of
 from converter.edits.cell_size import with_cell, with_grid
 from converter.edits.walls import Spot
-from converter.errors import Faults, InputError, shown
+from converter.errors import Faults, InputError, nearest, shown
 from converter.files.syntax import KeyPath
 from converter.files.typed import TypedFile
-from converter.model.cell_names import cell_name, parse_cell
-from converter.model.cells import Cell, Point
+from converter.model.cell_names import RANGE_MARK, cell_name, parse_cell
+from converter.model.cells import Cell, Point, Ring
 from converter.model.heights import TypedHeights
 from converter.model.lighting import Light, Lighting
 from converter.model.notices import Notice
@@ -21,9 +21,10 @@ from converter.model.scene import Scene, Token, Wall
 from converter.model.transform import DIGITS, same_place, stored_length
 from converter.model.units import Length, parse_quantity
 from converter.model.words import plain
+from converter.notes.building import Entry as Entry
+from converter.notes.building import NotedBuilding, floor_and_place
 from converter.options import GridChoice
 
-Entry = dict[str, Any]
 Item = TypeVar("Item")
 Read = Callable[["NotesPart", Mapping[str, Any], KeyPath], Iterator[Item] | None]
 
@@ -69,29 +70,47 @@ class NumberedLights:
     noted: dict[int, tuple[int, Light | None]] = field(default_factory=dict)
 
 
+class Section(NamedTuple):
+    """One part of a notes file."""
+
+    path: KeyPath
+    data: Entry
+    counting: Counting
+    home: str  # the floor that its places are on, unless they say
+
+    @property
+    def is_shared(self) -> bool:
+        """By all the floors."""
+        return self.path[-2:-1] != ("levels",)
+
+
 class NotesPart:
-    """Reads the places and heights in one part of a notes file, and applies its edits to `scene`."""
+    """Reads the places and heights in one part of a notes file, and applies its edits to `scene`.
+
+    That is one floor, with the tokens and moves of them all.
+    """
 
     def __init__(
         self,
         scene: Scene,
-        counting: Counting,
+        section: Section,
         rules: RuleSet,
         typed: TypedFile,
-        path: KeyPath,
+        building: NotedBuilding,
         last: "NotesPart | None",
     ) -> None:
-        """`last` is the part that was applied before it."""
-        self.scene, self.counting, self.rules, self.typed, self.path = scene, counting, rules, typed, path
-        self.counted_on = counting.on(replace(scene, walls=(), lights=()))
+        """`last` is the part that was applied to this floor before it."""
+        self.scene, self.section, self.rules, self.typed, self.building = scene, section, rules, typed, building
+        self.path, self.counting = section.path, section.counting
+        self.counted_on = self.counting.on(replace(scene, walls=(), lights=()))
         self.cell_width = scene.extent.width / self.counted_on.extent.width  # in the scene's cells
         self.faults, self.warnings = Faults(), list[Notice]()
         self.names_cells = False
         self.stale: list[KeyPath] = []  # the entries that found nothing to change
-        self.source_tokens: dict[str, Token] = last.source_tokens if last else {one.id: one for one in scene.tokens}
+        self.source_tokens = building.source_tokens
+        self.moves_read: dict[KeyPath, Mapping[str, Any]] = {}
         self.tokens_reached: dict[KeyPath, list[str]] = {}  # the ids, by each entry of a token or a move
         self.tokens_added: set[str] = set()
-        self.reserved_ids: frozenset[str] = last.reserved_ids if last else frozenset()  # by `adds`
         self.groups: dict[str, list[Token]] = {}  # the tokens of each entry with a `count`, all still on its cell
         first, now = (last.walls.first, last.walls.now) if last else (scene.walls, dict(enumerate(scene.walls)))
         self.walls: NumberedWalls = NumberedWalls(list(first), dict(now))
@@ -102,7 +121,7 @@ class NotesPart:
         self.scene = edit.apply(self.scene)
 
     def each(self, section: Mapping[str, Any], key: str, read: Read[Item]) -> tuple[Item, ...]:
-        return self.faults.each(section.get(key, ()), lambda index, entry: read(self, entry, (key, index)))
+        return self.faults.each(section.get(key, ()), lambda index, entry: entry and read(self, entry, (key, index)))
 
     def error(self, cause: str, path: KeyPath) -> InputError:
         return self.typed.error(cause, (*self.path, *path))
@@ -115,6 +134,15 @@ class NotesPart:
         self.stale.append(path)
         self.unmatched(why if len(self.stale) <= _MOST_NAMED else "A further note does not fit the map.", at)
 
+    def floor_meant(self, name: str | None) -> str | None:
+        """None if there is no such floor."""
+        return self.section.home if name is None else self.building.floor_named(name)
+
+    def lacks_floor(self, name: str) -> str:
+        """In words."""
+        guess = nearest(name, filter(None, self.building.floors))
+        return f"the map has no floor '{name}'" + (f" (did you mean '{guess}'?)" if guess else "")
+
     def position(self, point: Sequence[float]) -> Point:
         """A point of the notes' grid, on the scene's."""
         return same_place((point[0], point[1]), self.counted_on, self.scene)
@@ -125,7 +153,7 @@ class NotesPart:
 
     def without_the_map(self) -> Scene:
         """With only the tokens and their moves, so that it is quick to put on another grid."""
-        return replace(self.scene, walls=(), light_walls=(), areas=(), lights=(), lighting=Lighting())
+        return replace(self.scene, walls=(), light_walls=(), areas=(), lights=(), lighting=Lighting(), picture=None)
 
     def recount_tokens(self) -> Scene:
         """The tokens as they now stand, on the notes' grid."""
@@ -134,12 +162,23 @@ class NotesPart:
     def cell(self, written: Any, path: KeyPath) -> Cell:
         """'F7', '5,6' or [5, 6]."""
         cell = parse_cell(",".join(map(str, written)) if isinstance(written, list) else written)
+        if cell is None and floor_and_place(written)[0] is not None:
+            raise self.error(f"{shown(written)} is on another floor than the rest of its entry", path)
         if cell is None:
             raise self.error(f"{shown(written)} is not a cell; write it like F7 or [5, 6]", path)
         self.names_cells = True
         if not self.counted_on.grid.holds(cell):
             self.unmatched(f"The notes name the cell {cell_name(cell)}, which is off the map.")
         return cell
+
+    def corners(self, written: Any, path: KeyPath) -> tuple[Cell, Cell]:
+        """The first and last cells of 'A1:C3', or of one cell."""
+        ends = RANGE_MARK.split(written, maxsplit=1) if isinstance(written, str) else [written]
+        columns, rows = zip(*(self.cell(end, path) for end in ends), strict=True)
+        return (min(columns), min(rows)), (max(columns), max(rows))
+
+    def outline(self, written: Any, path: KeyPath) -> Ring:
+        return tuple(map(self.position, self.counted_on.grid.outline_of_range(*self.corners(written, path))))
 
     def place(self, written: Any, path: KeyPath, form: int = 1) -> Point:
         """The middle of a footprint with this first cell or, given a fraction, that very point."""

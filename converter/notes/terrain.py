@@ -7,18 +7,18 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from converter.edits import (
-    Draw,
-)
+import shapely
+
+from converter.edits import Draw
 from converter.files.syntax import KeyPath
 from converter.geometry.levels import Levels
 from converter.model.board import IMPASSABLE, OPEN
-from converter.model.cell_names import RANGE_MARK, cell_name
+from converter.model.cell_names import cell_name
 from converter.model.cells import Cell, Ring
 from converter.model.scene import Area
 from converter.model.words import plain
 from converter.notes.part import Entry, NotesPart
-from converter.raster.ground import TERRAIN_BY_KIND
+from converter.raster.ground import TERRAIN_BY_KIND, air_of
 
 if TYPE_CHECKING:
     from converter.notes.draft import Draft
@@ -36,30 +36,28 @@ def note_terrain(part: NotesPart, section: Mapping[str, Any]) -> Levels:
 
 def _areas(part: NotesPart, entry: Mapping[str, Any], path: KeyPath) -> Iterator[Area]:
     kind = entry.get("kind", "obstacle" if entry.get("cover") else "ground")
-    area = part.heights(entry, path).on_area(Area(kind, name=entry.get("name"), secret=entry.get("hidden", False)))
+    area = Area("impassable", air=True) if kind == "open-air" else Area(kind)
+    area = part.heights(entry, path).on_area(area._replace(name=entry.get("name"), secret=entry.get("hidden", False)))
     return (area._replace(points=outline) for outline in outlines_of(part, entry, path))
 
 
 def outlines_of(part: NotesPart, entry: Mapping[str, Any], path: KeyPath) -> list[Ring]:
     outlines = [tuple(map(part.position, entry["points"]))] if "points" in entry else []
-    return [*outlines, *_cell_boxes(entry.get("cells", ()), part, (*path, "cells"))]
+    ranges = ranges_in(entry.get("cells", ()), part, path := (*path, "cells"))
+    return [*outlines, *(part.outline(one, path) for one in ranges)]
 
 
-def _cell_boxes(written: Any, part: NotesPart, path: KeyPath) -> Iterator[Ring]:
-    """An outline for each of `F7`, `[5, 6]` and `A1:C3`, alone or in a list."""
+def ranges_in(written: Any, part: NotesPart, path: KeyPath) -> list[Any]:
+    """Each of `F7`, `[5, 6]` and `A1:C3`, alone or in a list."""
     if isinstance(written, list) and written and all(str(entry).isdecimal() for entry in written):
         if len(written) != 2:
             raise part.error("write each cell in its own brackets, like [[5, 6], [5, 7]]", path)
-        written = [written]
-    for entry in _LIST_MARK.split(written) if isinstance(written, str) else written:
-        ends = RANGE_MARK.split(entry, maxsplit=1) if isinstance(entry, str) else [entry]
-        columns, rows = zip(*(part.cell(end, path) for end in ends), strict=True)
-        outline = part.counted_on.grid.outline_of_range((min(columns), min(rows)), (max(columns), max(rows)))
-        yield tuple(map(part.position, outline))
+        return [written]
+    return _LIST_MARK.split(written) if isinstance(written, str) else list(written)
 
 
 def paint(draft: Draft, cells: list[Cell], kind: str, elevation: float = 0) -> None:
-    """`kind` is an area's, or `cover` for a low obstacle. Only `ground` has an `elevation`, in the map's own unit."""
+    """`kind` is an area's, `open-air`, or `cover` for a low obstacle. `ground` has an `elevation` in the map's unit."""
     ground, scene = draft.battle.layout.ground, draft.scene
     painted = {(column, row) for column, row in cells if scene.grid.is_on_map((column, row))}
 
@@ -72,8 +70,13 @@ def paint(draft: Draft, cells: list[Cell], kind: str, elevation: float = 0) -> N
         if not (is_level and (kind == "ground" or all(ground.terrain[cell[::-1]] == OPEN for cell in painted))):
             _add(draft, entry, painted)
         return
-    if kind in _TERRAINS:
-        painted = {one for one in painted if ground.terrain[one[::-1]] != _TERRAINS[kind] or ground.solid[one[::-1]]}
+    air = air_of(scene.areas)
+    in_air = {cell for cell in painted if shapely.intersects_xy(air, *scene.grid.centre(cell))}
+    if kind == "open-air":
+        painted -= in_air
+    elif kind in _TERRAINS:
+        unlike = {one for one in painted if ground.terrain[one[::-1]] != _TERRAINS[kind] or ground.solid[one[::-1]]}
+        painted = unlike | in_air
     # Where areas overlap the worse one counts, so what is worse must first be cleared.
     worse = [cell for cell in painted if ground.terrain[cell[::-1]] >= _TERRAINS.get(kind, IMPASSABLE)]
     for height, level in groupby(sorted(worse, key=height_of), height_of):
@@ -83,10 +86,14 @@ def paint(draft: Draft, cells: list[Cell], kind: str, elevation: float = 0) -> N
 
 def _add(draft: Draft, entry: Entry, cells: Iterable[Cell]) -> None:
     terrain, grid, boxes = draft.own.setdefault("terrain", []), draft.scene.grid, list(_boxes(cells))
-    if draft.cell_ratio != 1 or draft.scene.hexes != draft.part.counted_on.hexes:
+    if not draft.names_the_boards_cells:
         terrain += [entry | {"points": list(map(draft.point, grid.outline_of_range(*box)))} for box in boxes]
     elif boxes:
-        terrain.append(entry | {"cells": [":".join(dict.fromkeys(map(cell_name, box))) for box in boxes]})
+        terrain.append(entry | {"cells": list(map(range_name, boxes))})
+
+
+def range_name(corners: Iterable[Cell]) -> str:
+    return ":".join(dict.fromkeys(map(cell_name, corners)))
 
 
 def _boxes(cells: Iterable[Cell]) -> Iterator[tuple[Cell, Cell]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator, Mapping
+from functools import cache, partial
 from itertools import count, islice
 from secrets import token_hex
 from typing import TYPE_CHECKING, Any
@@ -22,9 +23,10 @@ from converter.model.scene import Token
 from converter.model.transform import enforce_size, same_place
 from converter.model.units import SAME_HEIGHT_CELLS, SQUARE_FT
 from converter.model.words import folded, plain, same_word
+from converter.notes.building import spelled_out
 from converter.notes.identity import fits_label, free_label, identity_of, is_numbered, is_one_token, tokens_meant
 from converter.notes.lights import carried_light
-from converter.notes.moves import carry_moves, drop_moves, moves_of
+from converter.notes.moves import carry_moves, drop_moves, moves_of, set_moves
 from converter.notes.part import Entry, NotesPart
 from converter.raster import Raster, all_shut
 from converter.raster.ground import ground_of
@@ -41,16 +43,34 @@ _WIDER_THAN_A_CELL = 1.001
 
 
 def note_tokens(part: NotesPart, section: Mapping[str, Any]) -> None:
-    part.reserved_ids |= {entry["adds"] for entry in section.get("tokens", {}).values() if "adds" in entry}
-    for name, entry in section.get("tokens", {}).items():
+    building = part.building
+    building.reserved_ids |= {entry["adds"] for entry in section.get("tokens", {}).values() if "adds" in entry}
+    for name, written in section.get("tokens", {}).items():
+        [entry] = spelled_out(written)
         stats, reached = _stats(part, name, entry), part.tokens_reached.setdefault(("tokens", name), [])
+        floor = part.floor_meant(entry.get("floor"))
         with part.faults.noted():
-            for token in _tokens_for(part, name, entry):
+            tokens = _tokens_for(part, name, entry) if floor is not None else _tokens_left_behind(part, name, entry)
+            if floor is None:
+                entry = {key: value for key, value in entry.items() if key not in ("at", "count")}
+            for token in tokens:
                 changed = with_stats(_changed(token, entry, part, ("tokens", name)), stats)
                 part.apply(RemoveToken(token.id) if entry.get("remove") else PutToken(changed))
+                if floor is not None and entry.keys() & {"at", "floor"}:
+                    building.floor_of[token.id] = floor
                 reached.append(token.id)
                 if entry.get("count", 1) > 1:
                     part.groups.setdefault(name, []).append(changed)
+
+
+def _tokens_left_behind(part: NotesPart, name: str, entry: Mapping[str, Any]) -> list[Token]:
+    """Of an entry whose floor is not there. The rest of it still holds, so that what it hides stays hidden."""
+    matches, why = tokens_meant(part, name, entry), part.lacks_floor(entry["floor"])
+    if matches:
+        part.unmatched(f"The notes' '{name}' stays where it was, since {why}.")
+    else:
+        part.pass_over(("tokens", name), f"The notes' '{name}' was not added, since {why}.")
+    return matches
 
 
 def _stats(part: NotesPart, name: str, entry: Mapping[str, Any]) -> dict[str, Any]:
@@ -72,7 +92,7 @@ def _tokens_for(part: NotesPart, name: str, entry: Mapping[str, Any]) -> Iterato
     if (number := entry.get("count", 1)) > 1:
         # On a board that was made with these notes they are there already.
         for member in (f"{name} {one}" for one in range(1, number + 1)):
-            yield next(iter(tokens_meant(part, member, {})), None) or _new_token(part, member)
+            yield next(iter(tokens_meant(part, member, entry)), None) or _new_token(part, member)
         return
     matches, path = tokens_meant(part, name, entry), ("tokens", name)
     if matches and not ("at" in entry or "id" in entry):
@@ -109,9 +129,10 @@ def _doubt_of_adding(part: NotesPart, name: str, entry: Mapping[str, Any]) -> st
 
 def _new_token(part: NotesPart, name: str, wanted_id: str | None = None) -> Token:
     """An entry may have been copied by hand, with its `adds`."""
-    token = new_token(part.scene, name, part.reserved_ids)
+    token = new_token(part.scene, name, part.building.reserved_ids)
     if wanted_id and all(other.id != wanted_id for other in part.scene.tokens):
         token = token._replace(id=wanted_id)
+    part.building.floor_of[token.id] = part.building.listed_under[token.id] = part.section.home
     return token._replace(size=max(min(SQUARE_FT / part.scene.cell_ft, 1), part.cell_width))
 
 
@@ -119,17 +140,16 @@ def spread_groups(part: NotesPart, section: Mapping[str, Any]) -> None:
     """Each member has its own spot, so that moving or removing one leaves the others where they were."""
     if not part.groups or part.faults:
         return
-    counted = part.counting.on(part.scene)
-    grid, walls = counted.grid, all_shut(counted.walls)
-    layout = Layout(Raster(grid, counted.extent, ground_of(grid, counted.areas), walls), walls)
+    floor_of, layout_on = part.building.floor_of, cache(partial(_shut_layout, part))
     placing = (name for name, entry in section["tokens"].items() if "at" in entry)
     last_placed_by = {one: name for name in placing for one in part.tokens_reached["tokens", name]}
     for name, members in part.groups.items():
         first, ids = members[0], {token.id for token in members}
-        others = (token for token in part.recount_tokens().tokens if token.id not in ids)
+        layout = layout_on(floor := part.floor_meant(spelled_out(section["tokens"][name])[0].get("floor")))
+        others = (one for one in part.recount_tokens().tokens if one.id not in ids and floor_of[one.id] == floor)
         spots = (place(layout, token.at, token.form) for token in others)
-        taken = {int(cell) for spot in spots for cell in grid.footprint(spot.cell, spot.form)}
-        start = same_place(first.at, part.scene, counted)
+        taken = {int(cell) for spot in spots for cell in layout.grid.footprint(spot.cell, spot.form)}
+        start = same_place(first.at, part.scene, part.counted_on)
         places = list(map(part.position, free_places(layout, start, part.block_of(first), taken, len(ids) - 1)))
         if len(places) < len(ids) - 1:
             part.unmatched(f"There is room for only {len(places) + 1} of a group of {len(ids)}.", first.at)
@@ -137,6 +157,13 @@ def spread_groups(part: NotesPart, section: Mapping[str, Any]) -> None:
         for member, (x, y) in zip(members[1:], places, strict=False):
             if token := now.get(member.id):
                 part.apply(PutToken(token._replace(at=(token.at[0] + x - first.at[0], token.at[1] + y - first.at[1]))))
+
+
+def _shut_layout(part: NotesPart, floor: str) -> Layout:
+    """On the notes' grid."""
+    counted = part.counting.on(part.scene if floor == part.scene.floor else part.building.floors[floor])
+    grid, walls = counted.grid, all_shut(counted.walls)
+    return Layout(Raster(grid, counted.extent, ground_of(grid, counted.areas), walls), walls)
 
 
 def _changed(token: Token, entry: Mapping[str, Any], part: NotesPart, path: KeyPath) -> Token:
@@ -176,25 +203,36 @@ def add_tokens(draft: Draft, name: str, number: int, at: Point, snaps: bool, sid
     return ids
 
 
-def place_tokens(draft: Draft, places: dict[str, Point], snaps: bool) -> None:
-    """A token's moves go along."""
+def place_tokens(draft: Draft, places: dict[str, Point], snaps: bool, floor: str | None = None) -> None:
+    """A token's moves go along, unless it goes to another `floor`."""
+    floor = draft.floor_named(floor or draft.scene.floor).floor
     for token in map(draft.token, places):
-        at = _snapped(draft, token, places[token.id], snaps)
-        _entry_for(draft, token)["at"] = draft.place(at, token)
-        carry_moves(draft, token, at)
+        at, holder = _snapped(draft, token, places[token.id], snaps), draft.holding(token)
+        _put(holder, _entry_for(holder, token), token, at, floor)
+        if floor == draft.scene.floor:
+            carry_moves(holder, token, at)
+        else:
+            set_moves(holder, token.id, [])
+
+
+def _put(draft: Draft, entry: Entry, token: Token, at: Point, floor: str) -> None:
+    section = draft.part.section
+    entry |= {"at": draft.place(at, token), "floor": floor}
+    if floor == section.home and not (section.is_shared and draft.building.other_floors):
+        del entry["floor"]
 
 
 def set_tokens(draft: Draft, values: dict[str, Entry]) -> None:
     """By id. A height is in the map's own unit, and None takes the notes' own value away."""
     for token in map(draft.token, values):
-        entry = _entry_for(draft, token)
+        entry = _entry_for(holder := draft.holding(token), token)
         for key, value in values[token.id].items():
             if key == "stats":
                 _set_stats(draft, token, entry, value)
             elif key == "elevation":
                 entry[key] = _written_elevation(draft, token, value)
             elif key == "size":
-                _resize(draft, token, entry, value or 1)
+                _resize(holder, token, entry, value or 1)
             elif value is None:
                 entry.pop(key, None)
             else:
@@ -202,7 +240,8 @@ def set_tokens(draft: Draft, values: dict[str, Entry]) -> None:
 
 
 def rename_token(draft: Draft, token_id: str, name: str) -> None:
-    if (token := draft.token(token_id)).id not in draft.part.tokens_added:
+    draft = draft.holding(token := draft.token(token_id))
+    if token.id not in draft.part.tokens_added:
         raise InputError(f"'{token.name}' has its name from the map, so it cannot be changed here.")
     entries = [draft.own["tokens"].pop(key) for key in _own_keys(draft, token)]
     new_name = next(_free_names(draft, name, 1, but=token))
@@ -214,18 +253,18 @@ def rename_token(draft: Draft, token_id: str, name: str) -> None:
 
 
 def remove_tokens(draft: Draft, ids: list[str]) -> None:
+    others_are_numbered = any(one.id.startswith("added-") and one.id not in ids for one in draft.noted.tokens)
     for token in (token for token in draft.scene.tokens if token.id in ids):
-        drop_moves(draft, token)
-        for key in _own_keys(draft, token):
-            del draft.own["tokens"][key]
-        if token.id not in draft.part.tokens_added:
-            _entry_for(draft, token)["remove"] = True
-        elif is_numbered(token.id) and any(
-            one.id.startswith("added-") and one.id not in ids for one in draft.scene.tokens
-        ):
+        holder = draft.holding(token)
+        drop_moves(holder, token)
+        for key in _own_keys(holder, token):
+            del holder.own["tokens"][key]
+        if token.id not in holder.part.tokens_added:
+            _entry_for(holder, token)["remove"] = True
+        elif is_numbered(token.id) and others_are_numbered:
             # Its number stays taken, or the next token would get it.
-            gone = {"at": draft.place(token.at, token), "adds": token.id, "remove": True}
-            draft.own["tokens"][free_label(f"{token.name} removed", draft.own["tokens"])] = gone
+            gone = {"at": holder.place(token.at, token), "adds": token.id, "remove": True}
+            holder.own["tokens"][free_label(f"{token.name} removed", holder.own["tokens"])] = gone
 
 
 def _own_keys(draft: Draft, token: Token) -> list[str]:
@@ -255,7 +294,7 @@ def _free_names(draft: Draft, name: str, number: int, but: Token | None = None) 
     name = " ".join(name.split())
     if not name or "*" in name:
         raise InputError("A token needs a name, and one without a * in it.")
-    tokens = [token for token in (*draft.source.tokens, *draft.scene.tokens) if token is not but]
+    tokens = [token for token in draft.every_token if not (but and token.id == but.id)]
     taken = {*map(folded, draft.own.get("tokens", ())), *(folded(word) for token in tokens for word in token[:2])}
     if number == 1 and folded(name) not in taken:
         return iter([name])
@@ -298,7 +337,7 @@ def _resize(draft: Draft, token: Token, entry: Entry, size: float | list[float])
         at = (x, y) if is_on_board(draft.scene, (x, y)) else at
     entry["size"] = _written_size(draft, resized)
     if resized.form != token.form or "at" in entry or draft.cell_ratio != 1:
-        entry["at"] = draft.place(at, resized)
+        _put(draft, entry, resized, at, draft.scene.floor)
 
 
 def _written_elevation(draft: Draft, token: Token, elevation: float | None) -> float:

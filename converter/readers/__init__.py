@@ -3,11 +3,14 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from typing import Any, NamedTuple
 
 from converter.errors import InputError, UsageError, blame, choices, gathering
 from converter.files.document import Document
+from converter.files.notes_names import notes_beside
+from converter.model.origin import FloorAsked
 from converter.model.scene import Scene
 from converter.model.transform import normalised
 from converter.model.words import same_word
@@ -18,6 +21,9 @@ from converter.readers import signs
 def read_scene(document: Document, options: ReadOptions) -> Scene:
     """Read the one scene in a document, in the format that its content shows."""
     with scene_being_checked(document, options) as scene:
+        asked = scene.origin.floor_asked
+        if asked and asked.refusal and not (document.file and notes_beside(document.file)):
+            raise asked.refusal
         return scene
 
 
@@ -28,9 +34,18 @@ def scene_being_checked(document: Document, options: ReadOptions) -> Iterator[Sc
 
     with gathering() as faults, blame(document.label):
         reader = reader_for(document, options.format)
-        read = import_module(f"converter.readers.{reader.module}").read
-        scene: Scene = read(document, options, faults) if reader.is_typed else read(document, options)
+        read = partial(import_module(f"converter.readers.{reader.module}").read, document)
+        read = partial(read, faults=faults) if reader.is_typed else read
+        whole, refusal = replace(options, level=None), None
+        try:
+            scene: Scene = read(options)
+        except InputError as error:
+            if not options.level:
+                raise
+            scene, refusal = read(whole), error  # its notes may yet join such a floor
+        asked = options.level and FloorAsked(options.level, partial(read_scene, document, whole), refusal)
         found: dict[str, Any] = {key: getattr(document, key) for key in ("label", "file", "root", "actors")}
+        found |= {"options": options, "floor_asked": asked or None}
 
         def as_found(floor: Scene) -> Scene:
             strays = [] if floor.origin.is_a_board else lights_off_map(floor.lights, floor.extent)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
@@ -110,7 +110,8 @@ class Bench:
     def draft(self) -> Draft:
         encounter = self.encounter()
         battle = encounter.layers.answers(encounter.scene).battle
-        return Draft(self.notes, self.ready_for_notes, battle, encounter.setup.grid, self._company)
+        ready = partial(encounter.setup.ready_for_notes, self._on_some_grid)
+        return Draft(self.notes, ready, battle, encounter.setup.grid, self._company)
 
     def refresh(self) -> None:
         with self.file.held():

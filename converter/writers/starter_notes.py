@@ -2,18 +2,18 @@
 
 import json
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from converter.model.cells import midpoint
-from converter.model.grid import Grid
+from converter.model.building import floors_of, place_on, stairs_of
+from converter.model.cells import Point, midpoint
 from converter.model.rules import RuleSet
-from converter.model.scene import Scene, Token, Wall
+from converter.model.scene import Scene
 from converter.model.words import listed, plain
 
 _MOST_DOORS = 200
 _EXAMPLES = """
 # Ground, by cell, range of cells or polygon. Later entries lie on earlier ones.
-# kind: difficult, greater-difficult, impassable, obstacle or open
+# kind: difficult, greater-difficult, impassable, obstacle, open or open-air
 terrain:
   # - {cells: "A1:C3", kind: difficult}
   # - {cells: [D4, D5], elevation: 10 ft}
@@ -34,6 +34,12 @@ lights:
 # Moves to price and draw, from where the token stands.
 moves:
   # - {figure: Ash, path: [C3, F7], pace: run}
+"""
+_JOINING = """
+# Other maps that make a building with this one, from the lowest floor. The one with no `map` is this one.
+floors:
+  # - {name: Ground}
+  # - {name: Upper, map: upper.jpg, elevation: 10}
 """
 
 
@@ -57,10 +63,10 @@ def starter_notes(scene: Scene, rules: RuleSet, in_pack: bool) -> str:
         "# light: torch, or radii in feet like {bright: 20, dim: 40}.",
         "tokens:",
     ]
-    lines += _token_lines(scene.grid, scene.tokens, rules)
+    lines += _token_lines(scene, rules)
     lines += ["", "# state: open, closed or locked. kind: door, secret-door, window, curtain or wall.", "doors:"]
-    lines += _door_lines(scene.grid, [wall for wall in scene.walls if wall.is_door])
-    body = "\n".join(lines) + "\n" + _EXAMPLES
+    lines += _door_lines(scene)
+    body = "\n".join([*lines, _EXAMPLES, *_stairs_lines(scene), *_floor_lines(scene)])
     if in_pack:
         body = f"scenes:\n  {_quoted(scene.name)}:\n{textwrap.indent(body, '    ')}"
     return "\n".join([*heading, body])
@@ -72,11 +78,18 @@ def _quoted(text: str) -> str:
     return "".join(letter if letter.isprintable() else f"\\U{ord(letter):08x}" for letter in escaped)
 
 
-def _token_lines(grid: Grid, tokens: Sequence[Token], rules: RuleSet) -> Iterator[str]:
-    for number, name in enumerate(dict.fromkeys(token.name for token in tokens)):
-        same = [token for token in tokens if token.name == name]
-        cells = [grid.name_at(token.at) for token in same]
-        where = f"at {listed(cells)}" + (f"; {_quoted(f'{name}@{cells[0]}')} is one alone" if cells[1:] else "")
+def _place(scene: Scene, floor: str, at: Point) -> str:
+    """The opening floor goes without saying."""
+    return place_on(None if floor == scene.floor else floor, scene.grid.name_at(at))
+
+
+def _token_lines(scene: Scene, rules: RuleSet) -> Iterator[str]:
+    placed = [(token, _place(scene, floor.floor, token.at)) for floor in floors_of(scene) for token in floor.tokens]
+    for number, name in enumerate(dict.fromkeys(token.name for token, _ in placed)):
+        same, cells = zip(*(pair for pair in placed if pair[0].name == name), strict=True)
+        where = f"at {_quoted(listed(cells))[1:-1]}" + (
+            f"; {_quoted(f'{name}@{cells[0]}')} is one alone" if cells[1:] else ""
+        )
         yield f"  {_quoted(name)}:  # {where}"
         yield f"    side:  # now {' or '.join(dict.fromkeys(token.side for token in same))}"
         yield "    stats:"
@@ -97,12 +110,35 @@ def _token_lines(grid: Grid, tokens: Sequence[Token], rules: RuleSet) -> Iterato
     yield f"  # Newcomer: {{at: B2, side: friendly, stats: {{{example.lower()}}}}}"
 
 
-def _door_lines(grid: Grid, doors: Sequence[Wall]) -> Iterator[str]:
-    for door in doors[:_MOST_DOORS]:
+def _door_lines(scene: Scene) -> Iterator[str]:
+    doors = [(floor.floor, wall) for floor in floors_of(scene) for wall in floor.walls if wall.is_door]
+    for floor, door in doors[:_MOST_DOORS]:
         x, y = (plain(value) for value in midpoint(door.a, door.b))
         # Two whole numbers would name a cell, not a point.
         point = [x + 0.001, y] if x == int(x) and y == int(y) else [x, y]
         state = "open" if door.open else "locked" if door.locked else "closed"
-        yield f"  # - {{at: {point}, state: {state}, kind: {door.kind}}}  # by {grid.name_at((x, y))}"
+        place = f"at: {point}" + ("" if floor == scene.floor else f", floor: {_quoted(floor)}")
+        yield f"  # - {{{place}, state: {state}, kind: {door.kind}}}  # by {scene.grid.name_at((x, y))}"
     if not doors:
         yield "  # - {at: F7, state: open}"
+
+
+def _stairs_lines(scene: Scene) -> Iterator[str]:
+    yield "# Stairs to add, which may be one_way, secret or a teleport. `at` names the map's own, to change or remove."
+    yield "stairs:"
+    other = next((floor.floor for floor in scene.other_floors), "Upper")
+    yield f"  # - {{from: F7, to: {_quoted(place_on(other, 'F7'))}}}"
+    for stairs in stairs_of(scene)[:_MOST_DOORS]:
+        start, end = (_quoted(_place(scene, floor, one.middle)) for floor, one in (stairs[:2], stairs[2:4]))
+        yield f"  # - {{at: {start}, secret: {str(stairs.is_secret).lower()}}}  # to {end[1:-1]}"
+
+
+def _floor_lines(scene: Scene) -> Iterator[str]:
+    if not scene.other_floors:
+        yield _JOINING
+        return
+    yield f"\n# Any of the above, for one floor. Elsewhere a cell with no floor is on {_quoted(scene.floor)}."
+    yield "levels:"
+    for floor in floors_of(scene):
+        yield f"  {_quoted(floor.floor)}:  # at {plain(floor.floor_elevation * floor.cell_ft, 1)} ft"
+    yield ""

@@ -31,6 +31,7 @@ from converter.edits.players.secret_rooms import (
 from converter.encounter.layers import Layers
 from converter.encounter.setup import Setup
 from converter.engine.battle import Battle
+from converter.engine.jumps import jumps_from
 from converter.engine.sight import View, perceived_in
 from converter.engine.sight.floors import view_of_floor
 from converter.engine.stairs import flights_from, open_air
@@ -134,7 +135,8 @@ class _Lookout:
             areas[name], one_way = (found + first for found in _areas_and_links(game.grid, steps, game.grid.on_map))
             links.append(one_way)
         for name, game in self.games.items():
-            flights = (one for one in flights_from(game, game.battle.arrived(smallest)) if one.kind != "flight")
+            walker = game.battle.arrived(smallest)
+            flights = (one for one in (*flights_from(game, walker), *jumps_from(game, walker)) if one.kind != "flight")
             links += (np.array([areas[name].flat[one.here], areas[one.floor].flat[one.there]]) for one in flights)
         starts = [areas[one.floor].flat[self.games[one.floor].battle.cells_of(one)] for one in self.party]
         is_reached = led_to(sum(area.size for area in areas.values()), np.concatenate(starts), *np.hstack(links))

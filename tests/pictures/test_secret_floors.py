@@ -166,6 +166,13 @@ def test_reveal_reachable_goes_by_stairs_and_reveal_seen_by_sight():
     assert all(one.veil for one in floors_of(board.scene)) and all(one.veil for one in floors_of(gallery.scene))
 
 
+def test_reveal_reachable_jumps_to_stairs_on_another_roof():
+    (foot, head), (ladder, top) = flight("a", 0, 0), flight("b", 7, 0)
+    roofs = floor("Roofs", 2, areas=[air(3, 0, 2, 7)], landings=[head, ladder])
+    town = building(floor("Street", 0, tokens=[ASH], landings=[foot]), roofs, floor("Tower", 4, landings=[top]))
+    assert names(for_players(town, reveal="reachable"))[0] == ["Street", "Roofs", "Tower"]
+
+
 def test_stairs_whose_other_end_is_not_seen_are_a_way_out():
     foot, head = flight("a", 3, 0, name="To the lich")
     scene = building(floor("Hall", 0, tokens=[ASH], landings=[foot]), floor("Attic", 2, landings=[head]))

@@ -295,7 +295,5 @@ def test_a_real_inn():
     inn = converter.read(CORPUS / "foundry/v14-inn-levels.json")
     assert len(ways(inn)) == 6 and "1lvl/R15 <> 2lvl/R15" in ways(inn)
     assert shapely.contains_xy(air_of(floors_of(inn)[1].areas), 4.5, 12.5) and not inn.areas
-    for start, end in (("1lvl/R16", "2lvl/R16"), ("2lvl/B22", "3lvl/A25")):
-        assert [one["to"]["floor"] for one in converter.Encounter(inn).measure(start, end)["path"]["stairs"]] == [
-            end[:4]
-        ]
+    path = converter.Encounter(inn).measure("1lvl/R16", "3lvl/A25")["path"]
+    assert [one["to"]["floor"] for one in path["stairs"]] == ["2lvl", "3lvl"]

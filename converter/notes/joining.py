@@ -324,10 +324,12 @@ def _as_floors(
         tiles = (
             tile._replace(floor=tile.floor and names.get(tile.floor, "")) for tile in (floor.picture or Picture()).tiles
         )
+        own_name = floor.origin.source_floor or ("" if floor.origin.is_named_by_notes else floor.floor)
+        origin = replace(floor.origin, is_joined=True, is_named_by_notes=floor.floor == scene.floor)
         yield replace(
             floor,
             source=replace(floor.source, level=names[floor.floor]),
-            origin=replace(floor.origin, is_joined=True, is_named_by_notes=floor.floor == scene.floor),
+            origin=replace(origin, source_floor=own_name),
             floor_elevation=stored_length(elevation + floor.floor_elevation - scene.floor_elevation),
             picture=floor.picture and floor.picture._replace(tiles=tuple(tiles)),
             tokens=tuple(token._replace(id=tokens[token.id]) for token in floor.tokens),

@@ -1,11 +1,12 @@
-"""What `check` finds wrong with a map: its grid, rooms, doors, walls and tokens.
+"""What `check` finds wrong with a map: its grid, rooms, doors, stairs, walls and tokens.
 
 Walls do not say which side of them is rock, so a space counts as used only when something shows
-that it is: a door, a light or a token.
+that it is: a door, stairs, a light or a token.
 """
 
 import math
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -19,8 +20,9 @@ from converter.model.grid import Grid, sides_of
 from converter.model.notices import SEVERITIES, Finding
 from converter.model.scene import Scene, Token, Wall
 from converter.model.words import count_of, listed, plain
-from converter.raster import all_shut
+from converter.raster.ground import NUDGE, air_of
 from converter.raster.heights import layout_for, stance_of
+from converter.raster.landings import cells_of_landing
 from converter.raster.layout import Layout, has_step
 from converter.raster.placement import Footing, cells_of_lights, is_on_board, place, vantage_cell
 from converter.repair.enlargement import enlargement_of
@@ -30,7 +32,7 @@ from converter.repair.gaps import (
     WIDEST_GAP_CELLS,
     Gap,
     bridges_over,
-    gaps_in,
+    gaps_on,
     noticeable,
 )
 from converter.repair.leaks import Leak, leaks_through
@@ -65,6 +67,7 @@ _HARMS = {
     "grid-shifted": 30,
     "duplicate-door": 20,
     "door-off-grid": 20,
+    "stairs-blocked": 20,
     "door-to-nowhere": 15,
     "token-in-wall": 10,
     "room-closed": 5,
@@ -106,7 +109,20 @@ class Inspection:
                 for cells in (crossings.cell, crossings.beyond)
             ]
         )
-        self.used_cells = np.concatenate([self.door_cells, self.token_cells, self.light_cells])
+        under = (cells_of_landing(self.grid, landing) for landing in scene.landings)
+        self.landing_cells = [cells[raster.passable.flat[cells]] for cells in under]  # where one can stand on each
+        self.used_cells = np.concatenate([self.door_cells, self.token_cells, self.light_cells, *self.landing_cells])
+
+    @cached_property
+    def cells_beside_air(self) -> Ints:
+        """Those from which someone could fly off, and so on to them."""
+        grid, raster = self.grid, self.raster
+        if (air := air_of(self.scene.areas)).is_empty:
+            return np.zeros(0, dtype=np.int64)
+        in_air = shapely.contains_xy(air, grid.centres(np.arange(grid.count)) + NUDGE).reshape(grid.shape)
+        flying = raster.without_pits
+        steps = flying.straight_steps(~flying.is_door)
+        return np.flatnonzero(np.any([steps[way] & grid.beside(in_air, way) for way in steps], axis=0))
 
     def point_of(self, cell: int) -> Point:
         return self.raster.point_of(self.grid.cell_of(cell))
@@ -115,7 +131,7 @@ class Inspection:
 def findings_in(scene: Scene, layout: Layout) -> tuple[Finding, ...]:
     """Worst first. Findings of one severity and code are together: by their harm, then from the top of the map down."""
     inspection = Inspection(scene, layout)
-    checks = grid_findings, room_findings, door_findings, wall_findings, token_findings
+    checks = grid_findings, room_findings, door_findings, stairs_findings, wall_findings, token_findings
     found = [
         one._replace(cell=one.at and scene.grid.cell_at(one.at), harm=_HARMS.get(one.code, one.harm))
         for check in checks
@@ -206,7 +222,8 @@ def _closed_rooms(inspection: Inspection, sealed_cells: Ints) -> Iterator[Findin
     def holds(cells: Ints) -> Bools:
         return np.bincount(part[cells], minlength=len(part)) > 0
 
-    closed = (sizes > 0) & ~holds(np.concatenate([inspection.door_cells, _open_rim_cells(inspection), sealed_cells]))
+    ways_in = inspection.door_cells, *inspection.landing_cells, inspection.cells_beside_air, _open_rim_cells(inspection)
+    closed = (sizes > 0) & ~holds(np.concatenate([*ways_in, sealed_cells]))
     has_token = holds(inspection.token_cells)
     # Where there are no doors, as in a cave, the largest enclosure may be the map itself.
     largest = np.argmax(sizes * closed)
@@ -214,7 +231,7 @@ def _closed_rooms(inspection: Inspection, sealed_cells: Ints) -> Iterator[Findin
     if not len(inspection.door_cells) and (has_every_token or sizes[largest] >= _WHOLE_MAP_SHARE * len(part)):
         closed[largest] = False
     is_roomlike = holds(inspection.light_cells) | _is_rectangular(layout.grid, part, sizes)
-    advice = "Unless it is rock, a pit or reached by stairs, give it a door."
+    advice = "Unless it is rock or a pit, give it a door or stairs."
     for room in np.flatnonzero(closed & (has_token | (is_roomlike & (sizes >= _SMALLEST_ROOM_CELLS)))).tolist():
         message = f"A room of {count_of(sizes[room], 'cell')} has no way in"
         if has_token[room]:
@@ -316,6 +333,27 @@ def _stands_alone(inspection: Inspection, doors: Ints) -> Bools:
     return alone & ~shapely.dwithin(lines, shapely.box(*rim).exterior, _LOOSE_CELLS)
 
 
+def stairs_findings(inspection: Inspection) -> Iterator[Finding]:
+    if not (landings := inspection.scene.landings):
+        return
+    part = inspection.part_doors_open
+    sizes, open_to_air = np.bincount(part), np.bincount(part[inspection.cells_beside_air], minlength=len(part)) > 0
+    parts = [np.unique(part[cells]) for cells in inspection.landing_cells]
+    landings_in = np.bincount(np.concatenate(parts), minlength=len(part))
+    for landing, cells, own in zip(landings, inspection.landing_cells, parts, strict=True):
+        noun = "A teleport is" if landing.kind == "teleport" else "Stairs are"
+        if not len(cells):
+            message, advice = (
+                f"{noun} where nobody can stand.",
+                "Move that end to open floor.",
+            )
+        elif sizes[own].sum() == len(cells) and (landings_in[own] == 1).all() and not open_to_air[own].any():
+            message, advice = f"{noun} walled in.", "Unless it is a closet or a cell, give that end a door, or move it."
+        else:
+            continue
+        yield Finding("stairs-blocked", "doubt", message, advice, landing.middle)
+
+
 def wall_findings(inspection: Inspection) -> Iterator[Finding]:
     layout = inspection.layout
     yield from _gaps(inspection)
@@ -329,7 +367,7 @@ def _gaps(inspection: Inspection) -> Iterator[Finding]:
     layout, scene, part = inspection.layout, inspection.scene, inspection.part_doors_shut
     gaps = [
         gap
-        for gap in gaps_in(all_shut(layout.walls), layout.rim, WIDEST_GAP_CELLS)
+        for gap in gaps_on(layout.raster, WIDEST_GAP_CELLS)
         if gap.width >= ROUNDING_CELLS and (gap.is_suspicious or _is_in_a_barrier(gap))
     ]
     bridges, is_used = noticeable(layout.raster.bridges), np.zeros(len(part), dtype=bool)

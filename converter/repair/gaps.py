@@ -7,6 +7,7 @@ drawn too long or along a curve of tiny segments.
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,8 @@ from converter.geometry.barriers import Barriers
 from converter.model.cells import Box, Point, midpoint
 from converter.model.scene import Wall
 from converter.model.transform import DIGITS
-from converter.raster import all_shut
+from converter.raster import Raster, all_shut
+from converter.raster.ground import air_of
 
 # A tenth of a pixel on a usual map: left by rounding, not by whoever drew it.
 ROUNDING_CELLS = 0.001
@@ -62,6 +64,16 @@ def gaps_in(walls: Sequence[Wall], rim: Box, widest_cells: float) -> list[Gap]:
     groups = [movement] if movement == sight else [movement, sight]
     found = [gap for group in groups if group for gap in _gaps_among(group, rim, widest_cells)]
     return sorted(_each_once(found, widest_cells), key=lambda gap: (gap.end[::-1], gap.across))
+
+
+def gaps_on(raster: Raster, widest_cells: float) -> list[Gap]:
+    """The same for a map's walls and outlines. A wall may end anywhere beside open air, whose edge is no barrier."""
+    ground = raster.ground
+    air = air_of(ground.areas)
+    shapely.prepare(air)
+    middles = np.reshape([midpoint(wall.a, wall.b) for wall in ground.pit_outlines], (-1, 2))
+    pits = compress(ground.pit_outlines, ~shapely.dwithin(air, shapely.points(middles), ROUNDING_CELLS))
+    return gaps_in([*raster.drawn, *ground.obstacle_outlines, *pits, *raster.bridges], raster.rim, widest_cells)
 
 
 def bridges_over(gaps: Iterable[Gap], drawn: Sequence[Wall]) -> tuple[Wall, ...]:

@@ -131,7 +131,7 @@ def _first_to_see(subjects: Sequence[Subject], opening: int) -> list[BoardToken]
 
 
 def _size_words(boards: Sequence[Board]) -> str:
-    return (f"{len(boards)} floors of " if boards[1:] else "") + size_words(boards[0])
+    return (f"{len(boards)} floors, each " if boards[1:] else "") + size_words(boards[0])
 
 
 def _troubles(floors: Sequence[Floor], warnings: Sequence[Notice]) -> list[Trouble]:

@@ -36,7 +36,7 @@ _TERRAINS = (
     (DIFFICULT, "Difficult", palette.EARTH, 0.16, Hatch((0,), 1 / 3, 0.04, dash=0.13)),
     (GREATER_DIFFICULT, "Greater difficult", palette.EARTH, 0.3, Hatch((0, 90), 1 / 3, 0.04, dash=0.15)),
     (IMPASSABLE, "Impassable", palette.WATER, 0.34, Hatch((45, 135), 0.354, 0.028)),
-    (OPEN_AIR, "Open air", palette.SKY, 0.6, None),
+    (OPEN_AIR, "Open air", palette.SKY, 0.5, None),
 )
 _BANKS = {"ledge": (0.06, 0.16), "cliff": (0.11, 0.3)}  # the width of the line and the length of its ticks
 _MOST_HEIGHTS = 24
@@ -59,7 +59,7 @@ def terrain_layer(board: Board, over_art: bool) -> Layer:
     keys, terrain = [], terrain_shown(board)
     for value, meaning, colour, opacity, hatch in _TERRAINS:
         if polygons := cell_polygons(board.grid, (terrain == value) & board.grid.on_map):
-            marks += [Fill(polygons, palette.WHITE, 0.25)] if over_art else []
+            marks += [Fill(polygons, palette.WHITE, 0.25)] if over_art and hatch else []
             marks += _patterned(polygons, colour, opacity, hatch)
             keys.append(Key(meaning, _patterned([[corners(SWATCH)]], colour, opacity, hatch)))
     return Layer("terrain", marks, keys)

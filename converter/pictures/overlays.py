@@ -265,6 +265,12 @@ def _leaps(lines: Sequence[Line]) -> list[Mark]:
     return [Stroke(lines, palette.WHITE, 0.19), Stroke(lines, palette.GREEN, 0.1, dash=(0.12, 0.2))]
 
 
+def _corner_of(grid: Grid, at: Point, side: int) -> Point:
+    """At the top left or right, to leave the stairs' own sign in view, but never off the map."""
+    room = grown(grid.box, -0.27)
+    return min(max(at[0] + 0.42 * side, room.left), room.right), max(at[1] - 0.42, room.top)
+
+
 def _onward_signs(numbered: Sequence[tuple[Point, str]]) -> list[Mark]:
     spots = [at for at, _ in numbered]
     numbers = Labels(numbered, palette.WHITE, 0.34, bold=True)
@@ -289,9 +295,8 @@ def _path_layers(
         if len(line) > 1:
             marks += [*steps, *arrow([line], palette.GREEN)]
             vaults += [_vault_spot(grid, part, tuple(vault["cell"]), line) for vault in part.get("vaults", ())]
-        # At the corners, to leave the stairs' own sign in view.
-        onward += [(toward(line[0], 315, 0.6), str(number))] if number else []
-        onward += [(toward(line[-1], 45, 0.6), str(number + 1))] if number + 1 < len(parts) else []
+        onward += [(_corner_of(grid, line[0], -1), str(number))] if number else []
+        onward += [(_corner_of(grid, line[-1], 1), str(number + 1))] if number + 1 < len(parts) else []
     doors = [midpoint(door["a"], door["b"]) for door in way.get("doors", ()) if door.get("floor", start_floor) == floor]
     looks = (("Goes over", _vault_signs, vaults), ("Opens a door", _door_signs, doors))
     signs = [Layer("answer", look(spots), [Key(meaning, look([_MIDDLE]))]) for meaning, look, spots in looks if spots]

@@ -9,8 +9,10 @@ from io import BytesIO
 from PIL import Image
 
 import converter
+from converter.model.scene import Landing, Scene, Wall
 from converter.options import WriteOptions
 from converter.writers import Request, writer_for
+from tests.reference.buildings import air, box, building, floor, standing
 from tests.support import FIXTURES, figure, patch, plan, scene_of
 
 MARKUP = "</script><b>&x"
@@ -34,13 +36,37 @@ def gatehouse():
     return plan(16, 7, [*walls, {"points": [[4, 3], [4, 4]], "kind": "door"}], figures)
 
 
+def tower(upper="Gallery"):
+    """Ash in the Hall sees the Orc on the gallery, and can walk up to it. A secret way leads down to the Rat."""
+    hall = [
+        Landing("up", box(7, 5), leads_to=("top",)),
+        Landing("trapdoor", box(0, 6), leads_to=("foot",), secret=True),
+    ]
+    return building(
+        floor("Hall", 0, tokens=[standing("Ash", 4, 5, "friendly")], landings=hall, walls=[Wall((2, 0), (2, 2))]),
+        floor(
+            upper,
+            2,
+            tokens=[standing("Orc", 4, 2, "hostile")],
+            areas=[air(1, 3, 5, 4)],
+            landings=[Landing("top", box(7, 5), leads_to=("up",))],
+        ),
+        floor(
+            "Cellar",
+            -2,
+            tokens=[standing("Rat", 5, 1, "hostile")],
+            landings=[Landing("foot", box(0, 6), leads_to=("trapdoor",))],
+        ),
+    )
+
+
 def crypt():
     """Dark. By Ash's torch the Skeleton is dim; only Dagna makes out the Ghoul, and nobody the Wight."""
     return (FIXTURES / "crypt.yaml").read_text(encoding="utf-8")
 
 
 def annotated(source, rules="genesys", **setup):
-    return converter.annotate(scene_of(source), rules, **setup)
+    return converter.annotate(source if isinstance(source, Scene) else scene_of(source), rules, **setup)
 
 
 def rendered(board, to, highlight=None, **options):

@@ -6,7 +6,7 @@ import pytest
 from pypdf import PdfReader
 
 from converter.model.cell_names import cell_name
-from tests.pictures.helpers import MARKUP, annotated, crypt, gatehouse, opened, rendered, skirmish
+from tests.pictures.helpers import MARKUP, annotated, crypt, gatehouse, opened, rendered, skirmish, tower
 from tests.pictures.test_page import crowded_map
 from tests.support import figure, plan, run, saved
 
@@ -396,3 +396,56 @@ def test_in_the_dark_each_token_has_its_own_hidden_foes(visit):
 def test_without_scripts_the_first_tokens_hidden_foes_are_tagged(visit):
     page = visit(crypt(), java_script_enabled=False)
     assert page.locator("[data-slot=onTop] [data-layer=cover]").is_visible()
+
+
+def floor_on_view(page):
+    (number,) = shown(page, "g[data-tab]", "data-tab")
+    assert page.get_by_role("tab").nth(int(number)).get_attribute("aria-selected") == "true"
+    return page.inner_text("[role=tab][aria-selected=true]")
+
+
+def test_floors_are_changed_by_their_tabs_the_keyboard_and_the_stairs(visit):
+    page = visit(tower(), "dnd5e")
+    assert page.get_by_role("tab").all_inner_texts() == ["Cellar", "Hall", "Gallery"]
+    assert floor_on_view(page) == "Hall"
+    page.mouse.click(*on_screen(page, 7, 5))
+    assert (floor_on_view(page), page.inner_text("#away")) == ("Gallery", "Ash is on Hall.")
+    assert page.inner_text("#readout").startswith("H6 · stairs down to Hall · ")
+    assert page.inner_text("#readout").endswith("25 ft to get there")
+    page.mouse.move(*on_screen(page, 4, 5))
+    assert page.inner_text("#readout").startswith("E6 · open air · within a move from Ash · clear sight")
+    for key, floor in (("PageUp", "Gallery"), ("PageDown", "Hall"), ("PageDown", "Cellar")):
+        page.keyboard.press(key)
+        assert floor_on_view(page) == floor
+    assert "neither sees this floor" in page.inner_text("#away")
+    page.get_by_role("tab", name="Cellar").focus()
+    for key, floor in (("ArrowLeft", "Gallery"), ("ArrowRight", "Cellar"), ("End", "Gallery")):
+        page.keyboard.press(key)
+        assert floor_on_view(page) == page.inner_text(":focus") == floor
+    page.locator("#stairs").get_by_text("Cellar/A7").first.click()
+    assert floor_on_view(page) == "Cellar"
+    page.press("#map", "Enter")
+    assert floor_on_view(page) == "Hall" and "secret stairs down to Cellar" in page.inner_text("#readout")
+
+
+def test_a_token_brings_up_its_floor_and_a_pair_is_drawn_on_each_of_its_own(visit):
+    page = visit(tower(MARKUP), "dnd5e")
+    page.get_by_label("Rat").check()
+    assert floor_on_view(page) == "Cellar"
+    page.fill("#search", "orc")
+    page.press("#search", "Enter")
+    assert floor_on_view(page) == MARKUP and page.inner_text(".standing p").startswith(f"At {MARKUP}/E3.")
+    page.click('#found [value="1-2"]')
+    assert floor_on_view(page) == "Hall" and page.locator(".answering").all_inner_texts() == ["Hall", MARKUP]
+    page.mouse.click(*on_screen(page, 7, 5))
+    assert floor_on_view(page) == MARKUP and shown(page, "[data-pair]", "data-pair") == {"1-2"}
+    page.mouse.move(*on_screen(page, 4, 2))
+    assert page.inner_text("#readout").startswith("E3 · Orc · from Ash: ")
+
+
+@pytest.mark.parametrize("has_scripts", [True, False])
+def test_paper_and_a_viewer_without_scripts_have_every_floor(visit, has_scripts):
+    page = visit(tower(), "dnd5e", java_script_enabled=has_scripts)
+    assert page.locator("figure:visible").count() == (0 if has_scripts else 3)
+    text = "".join(sheet.extract_text() for sheet in PdfReader(BytesIO(page.pdf())).pages)
+    assert all(words in text for words in ("up to Hall", "up to Gallery", "open air", "Ash, below on Hall"))

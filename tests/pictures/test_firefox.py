@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.pictures.helpers import annotated, rendered, skirmish
+from tests.pictures.helpers import annotated, rendered, skirmish, tower
 from tests.support import plan
 
 
@@ -44,3 +44,12 @@ def test_a_hairline_gap_is_shown_close_up(visit):
     find("#warnings [data-place]").click()
     assert find("#gap-key").is_displayed() and find("#gap").rect["height"] > 10
     assert not find('[data-layer="walls"]').is_displayed()
+
+
+def test_tabs_and_stairs(firefox, visit):
+    find = visit(tower())
+    find("[role=tab][aria-selected=true]").send_keys("\ue014")  # the right arrow
+    assert find("#floor-2").is_displayed() and not find("#floor-1").is_displayed()
+    find("#stairs td button").click()
+    find("#map").send_keys("\ue007")
+    assert find("[role=tab][aria-selected=true]").text == "Cellar"

@@ -21,6 +21,7 @@ COMMANDS = {
     "handout": "convert ../../converter/workbench/sample.yaml --players --reveal seen --cell-px 28 -o",
     "light": "convert ../crypt.yaml --rules dnd5e --show Dagna --layers walls,tokens,light,cover --cell-px 36 -o",
     "survey": "survey ../guardhouse.json --rules dnd5e --picture",
+    "floors": "measure ../inn.json Ash Archer --rules dnd5e --picture",
     "d20": "measure cover.yaml Ash Orc --rules dnd5e --picture",
 }
 

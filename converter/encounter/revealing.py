@@ -33,7 +33,6 @@ from converter.encounter.setup import Setup
 from converter.engine.battle import Battle
 from converter.engine.jumps import jumps_from
 from converter.engine.sight import View, perceived_in
-from converter.engine.sight.floors import view_of_floor
 from converter.engine.stairs import flights_from, open_air
 from converter.errors import InputError
 from converter.games import games_for
@@ -103,7 +102,7 @@ class _Lookout:
         for name, game in self.games.items():
             layout, cells = game.battle.layout, np.zeros(game.grid.shape, dtype=bool)
             for viewer, own in zip(self.party, views, strict=True):
-                view = own if viewer.floor == name else view_of_floor(self.games[viewer.floor], viewer, game)
+                view = own if viewer.floor == name else own.elsewhere.get(name)
                 if view and view.map is not None:
                     cells |= (perceived_in(view.map, view.cells_by_light) != UNSEEN) & game.grid.on_map
             if any(token.id in ids for token in game.battle.scene.tokens) or (cells & ~layout.kept(open_air)).any():

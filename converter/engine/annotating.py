@@ -8,7 +8,6 @@ import numpy as np
 from converter.engine.battle import Creature
 from converter.engine.game import Game, band_indices
 from converter.engine.sight import View, perceived_in
-from converter.engine.sight.floors import view_of_floor
 from converter.engine.travelling import Stops
 from converter.geometry import Floats
 from converter.model.board import PERCEIVED_NAMES, UNSEEN, BoardToken, Target
@@ -45,7 +44,7 @@ def annotate_creature(game: Game, viewer: Creature, with_maps: bool) -> BoardTok
         return placed
     elsewhere = {}
     for floor, other in game.floors.items():
-        if other is not game and ((seen := view_of_floor(game, viewer, other)) or floor in reaches):
+        if other is not game and ((seen := view.elsewhere.get(floor)) or floor in reaches):
             seen = seen or View(np.full(game.grid.shape, UNSEEN, dtype=np.uint8), [])
             elsewhere[floor] = _with_maps(placed, other, other.twin(viewer), seen, reaches.get(floor))
     own = _with_maps(placed, game, viewer, view._replace(map=view.shaded(game.battle, viewer)), reaches[viewer.floor])

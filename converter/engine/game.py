@@ -17,7 +17,7 @@ from converter.engine.movement import Mover
 from converter.engine.naming import CellNames
 from converter.engine.perceiving import has_light_to_aim, in_light, light_words
 from converter.engine.sight import SightRule, View
-from converter.engine.sight.floors import sees_from, with_visitors
+from converter.engine.sight.floors import sees_from, with_other_floors
 from converter.engine.sight.grid import GridSight
 from converter.engine.sight.storeys import Shaft, open_shafts
 from converter.engine.stairs import Latch
@@ -224,7 +224,7 @@ class Game:
 
     def view(self, viewer: Creature, with_map: bool) -> View:
         view = self.lines_from(viewer, with_map)
-        return in_light(self, viewer, with_visitors(self, viewer, view) if self._floors else view)
+        return in_light(self, viewer, with_other_floors(self, viewer, view) if self._floors else view)
 
     def may_aim_from(self, viewer: Creature, target: Creature, positions: Ints) -> Bools:
         """For each position, whether a clear shot from there is not ruled out."""

@@ -135,8 +135,10 @@ class _Surroundings:
         heads = np.column_stack([self.spots[cell], self.heads_on(cell)])
         lines = way.shaft.lines(lamps.places, heads, lamp)._replace(are_light=True)
         levels = lamps.levels(lamp, self.grid.centres(cell), lines.tips[:, 2] - lines.hubs[lamp, 2])
-        is_lit = levels < so_far
-        is_lit[is_lit] = way.shaft.are_open(lines.subset(is_lit), way.walls_of, lamps.shadows)
+        is_lit, ignores_walls = levels < so_far, ~lamps.shadows[lamp]
+        traced, untraced = np.flatnonzero(is_lit & ~ignores_walls), np.flatnonzero(is_lit & ignores_walls)
+        is_lit[traced], is_lit[untraced] = way.shaft.are_open(lines.subset(traced), way.walls_of), False
+        is_lit[untraced[way.shaft.through_the_air(lines.subset(untraced), way.walls_of)]] = True
         return np.where(is_lit, levels, so_far).astype(so_far.dtype)
 
     def _are_stopped(self, lamps: _Lamps, lamp: Ints, cell: Ints) -> Bools:

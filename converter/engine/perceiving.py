@@ -24,11 +24,15 @@ _WORDS = {"plainly": "seen by darkvision", "dimly": "seen dimly", "unseen": "uns
 def in_light(game: Game, viewer: Creature, view: View) -> View:
     if (light := game.light_on_creatures) is None:
         return view
-    cells = None if view.map is None else cells_made_out(game, viewer)
-    return view._replace(cells_by_light=cells, creatures_by_light=_creatures_made_out(game, viewer, light))
+    cells, floors = None if view.map is None else _cells_made_out(game, viewer), game.floors
+    elsewhere = {
+        floor: seen._replace(cells_by_light=_cells_made_out(floors[floor], floors[floor].twin(viewer)))
+        for floor, seen in view.elsewhere.items()
+    }
+    return View(view.map, view.sightings, cells, _creatures_made_out(game, viewer, light), elsewhere)
 
 
-def cells_made_out(game: Game, viewer: Creature) -> Bytes | None:
+def _cells_made_out(game: Game, viewer: Creature) -> Bytes | None:
     """By the light alone, on this game's floor. None where that is all bright."""
     if not game.light:
         return None

@@ -1,5 +1,6 @@
 """What each creature sees. `grid` judges by cell corners and `ruler` by figures, against one table of `walls`."""
 
+from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -24,12 +25,13 @@ class Sighting(NamedTuple):
 
 
 class View(NamedTuple):
-    """The last two are what the light alone would let it make out, and None where all is bright."""
+    """Those `by_light` are what the light alone would let it make out, and None where all is bright."""
 
     map: Bytes | None  # CLEAR, COVER or UNSEEN for a token of the usual kind on each cell
     sightings: list[Sighting]  # for each creature, the viewer included
     cells_by_light: Bytes | None = None  # PLAINLY, DIMLY or UNSEEN
     creatures_by_light: Bytes | None = None
+    elsewhere: Mapping[str, "View"] = {}  # with a map, the `shaded` map of each other floor where it sees anything
 
     @property
     def perceived(self) -> Bytes:

@@ -8,40 +8,35 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from converter.engine.battle import Creature
-from converter.engine.perceiving import cells_made_out
 from converter.engine.sight import Sighting, View
-from converter.engine.sight.storeys import shafts_from
+from converter.engine.sight.storeys import open_lines, shafts_from
 from converter.engine.sight.walls import Obstruction, SightWalls
 from converter.geometry import Bools, Floats, Ints
 from converter.model.board import CLEAR, UNSEEN
+from converter.model.cells import Point
 
 if TYPE_CHECKING:
     from converter.engine.game import Game
 
 
-def with_visitors(game: Game, viewer: Creature, view: View) -> View:
-    """The same view, with its sightings of the creatures on other floors."""
-    unseen, floors = _unseen_by(viewer), game.floors
+def with_other_floors(game: Game, viewer: Creature, view: View) -> View:
+    """The same view, with its sightings of the visitors and, if it has a map, its views of the other floors."""
+    unseen, floors, eye = _unseen_by(viewer), game.floors, _head_of(game, viewer)
     sightings = [
         one if here else unseen for one, here in zip(view.sightings, game.battle.is_here.tolist(), strict=True)
     ]
-    for floor in game.shafts:
-        for index, sighting in _seen_on(game, viewer, floors[floor]).items():
-            sightings[index] = sighting
-    return view._replace(sightings=sightings)
-
-
-def view_of_floor(game: Game, viewer: Creature, other: Game) -> View | None:
-    """Of another floor's cells, each token's as its own answer has them. None where it sees nothing there."""
-    if other.battle.scene.floor not in game.shafts:
-        return None
-    is_seen, seen = _sees(game, viewer, other, other.sight.cell_heads), _seen_on(game, viewer, other)
-    if not (seen or is_seen.any()):
-        return None
-    twin, unseen = other.twin(viewer), _unseen_by(viewer)
-    marks = np.where(is_seen, CLEAR, UNSEEN).astype(np.uint8).reshape(game.grid.shape)
-    view = View(marks, [seen.get(index, unseen) for index in range(len(other.battle.creatures))])
-    return view._replace(map=view.shaded(other.battle, twin), cells_by_light=cells_made_out(other, twin))
+    heads = {floor: _heads_on(floors[floor], with_cells=view.map is not None) for floor in game.shafts}
+    looks = [(shaft, shaft.lines(eye, heads[floor])) for floor, shaft in game.shafts.items()]
+    elsewhere = {}
+    for floor, is_seen in zip(heads, open_lines(looks, partial(_walls_on, game)) if looks else (), strict=True):
+        is_seen[is_seen] = game.sight.in_view(viewer, heads[floor][is_seen, :2])
+        other, own = floors[floor], np.flatnonzero(floors[floor].battle.is_here)
+        for index in own[is_seen[: len(own)]].tolist():
+            sightings[index] = Sighting("clear", 1, seen_from=_point(eye[0]), seen=(_point(other.sight.heads[index]),))
+        if view.map is not None and is_seen.any():
+            marks = np.where(is_seen[len(own) :], CLEAR, UNSEEN).astype(np.uint8).reshape(game.grid.shape)
+            elsewhere[floor] = View(View(marks, sightings).shaded(other.battle, other.twin(viewer)), [])
+    return view._replace(sightings=sightings, elsewhere=elsewhere)
 
 
 def sees_from(game: Game, viewer: Creature, positions: Ints, target: Creature) -> Bools:
@@ -66,23 +61,14 @@ def obstruction_between(game: Game, viewer: Creature, other: Creature) -> Obstru
     return shaft.obstruction(shaft.lines(_head_of(game, viewer), _head_of(game, other)), partial(_walls_on, game))
 
 
-def _seen_on(game: Game, viewer: Creature, other: Game) -> dict[int, Sighting]:
-    """The creatures of another floor that it sees, by their indices."""
-    if not len(own := np.flatnonzero(other.battle.is_here)):
-        return {}
-    seen = own[_sees(game, viewer, other, other.sight.heads[own])]
-    points = np.round(np.vstack([_head_of(game, viewer), other.sight.heads[seen]]), 3)
-    eye, *heads = ((x, y) for x, y, _ in points.tolist())
-    return {
-        index: Sighting("clear", 1, seen_from=eye, seen=(head,))
-        for index, head in zip(seen.tolist(), heads, strict=True)
-    }
+def _heads_on(game: Game, with_cells: bool) -> Floats:
+    """Those of a floor's own creatures, and then perhaps one on each cell."""
+    own = game.sight.heads[game.battle.is_here]
+    return np.vstack([own, game.sight.cell_heads]) if with_cells else own
 
 
-def _sees(game: Game, viewer: Creature, other: Game, heads: Floats) -> Bools:
-    sees = has_line_to(other, viewer, heads)
-    sees[sees] = game.sight.in_view(viewer, heads[sees, :2])
-    return sees
+def _point(head: Floats) -> Point:
+    return round(float(head[0]), 3), round(float(head[1]), 3)
 
 
 def _head_of(game: Game, creature: Creature) -> Floats:

@@ -6,7 +6,7 @@ One that only touches an edge or a wall is stopped.
 
 import math
 from collections.abc import Callable, Collection, Sequence
-from functools import partial
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -16,8 +16,10 @@ from shapely.geometry.base import BaseGeometry
 
 from converter.engine.battle import Battle
 from converter.engine.sight.walls import Obstruction, SightWalls
-from converter.geometry import Bools, Floats, Ints, distance_to, meeting_point, norm
+from converter.geometry import Bools, Floats, Ints, distance_to, meeting_point, norm, touching_box
+from converter.geometry.horizon import Horizon
 from converter.geometry.rays import Rays, cast, comes_between, in_wedges, shares_at
+from converter.model.cells import Box, grown
 from converter.raster.ground import air_of
 from converter.raster.layout import Layout
 
@@ -53,10 +55,10 @@ class Lines(NamedTuple):
         return self._replace(hub=self.hub[chosen], tips=self.tips[chosen])
 
     def at_height(self, height: float) -> Floats:
-        """Rows of `[x, y]`."""
-        starts = self.hubs[self.hub] if len(self.hubs) > 1 else self.hubs
-        along = self.tips - starts
-        return np.asarray(starts[:, :2] + along[:, :2] * ((height - starts[:, 2]) / along[:, 2])[:, None])
+        """Rows of `[x, y]`. A line that does not get there gives its nearer end."""
+        (x, y, start), (to_x, to_y, end) = (self.hubs[self.hub] if len(self.hubs) > 1 else self.hubs).T, self.tips.T
+        share = np.clip((height - start) / (end - start), 0, 1)
+        return np.array([x + (to_x - x) * share, y + (to_y - y) * share]).T
 
 
 WallsOf = Callable[[str], SightWalls]  # by the name of a floor
@@ -66,6 +68,7 @@ class Shaft(NamedTuple):
     """The storeys from one floor to another, in that order."""
 
     storeys: Sequence[Storey]
+    rim: Box
 
     @property
     def openings(self) -> list[Storey]:
@@ -73,35 +76,59 @@ class Shaft(NamedTuple):
         return list(self.storeys[1:] if self.storeys[0].level < self.storeys[-1].level else self.storeys[:-1])
 
     def reversed(self) -> "Shaft":
-        return Shaft(self.storeys[::-1])
+        return self._replace(storeys=self.storeys[::-1])
 
     def lines(self, hubs: Floats, tips: Floats, hub: Ints | None = None) -> Lines:
         """From heads on its first floor to heads on its last, whose heights count from those floors."""
         hub = np.zeros(len(tips), dtype=np.int64) if hub is None else hub
         return Lines(self.storeys[0].holding(hubs), hub, self.storeys[-1].holding(tips))
 
-    def are_open(self, lines: Lines, walls_of: WallsOf, heeds_walls: Bools | None = None) -> Bools:
-        """Whether each gets through. `heeds_walls` is by hub."""
-        live = np.arange(len(lines.hub))
-        for storey in self.openings:
-            live = live[_are_in(storey.air, lines.subset(live).at_height(storey.level))]
-        is_open = np.zeros(len(lines.hub), dtype=bool)
-        is_open[live] = True
-        live = live if heeds_walls is None else live[heeds_walls[lines.hub[live]]]
-        for storey in self.storeys:
-            if len(live := live[is_open[live]]):
-                is_open[live] = _stopping(storey, walls_of(storey.floor), lines.subset(live)) < 0
-        return is_open
+    def through_the_air(self, lines: Lines, walls_of: WallsOf) -> Ints:
+        """The lines that no floor stops, less many that are sure to be walled."""
+        first, *others = self.openings
+        points = lines.at_height(first.level)
+        live = np.flatnonzero(_are_in_box(points, Box(*first.air.bounds)))
+        if len(live) and not lines.are_light:
+            start, (eye,) = self.storeys[0], lines.hubs.tolist()
+            horizon = _horizon(walls_of(start.floor), *eye, start.level, start.span[1], self.rim)
+            live = live[horizon.may_show(points[live], 0)]
+        live = live[shapely.contains_xy(first.air, *points[live].T)]
+        for storey in others:
+            if len(live):
+                live = live[shapely.contains_xy(storey.air, *lines.subset(live).at_height(storey.level).T)]
+        return live
+
+    def are_open(self, lines: Lines, walls_of: WallsOf) -> Bools:
+        return open_lines([(self, lines)], walls_of)[0]
 
     def obstruction(self, line: Lines, walls_of: WallsOf) -> Obstruction | None:
         """For one line: a floor that it meets, or else the wall that stops it first."""
         for storey in self.openings:
-            if not _are_in(storey.air, at := line.at_height(storey.level))[0]:
+            if not shapely.contains_xy(storey.air, *(at := line.at_height(storey.level))[0]):
                 return Obstruction(None, "floor", at[0], storey.floor)
         for storey in self.storeys:
             if found := _first_met(storey, walls_of(storey.floor), line):
                 return found
         return None
+
+
+def open_lines(looks: Sequence[tuple[Shaft, Lines]], walls_of: WallsOf) -> list[Bools]:
+    """Which get through, of lines that leave the same hubs by several shafts. Each storey's walls are cast at once."""
+    aired = [shaft.through_the_air(lines, walls_of) for shaft, lines in looks]
+    look, some = (
+        np.repeat(np.arange(len(looks)), list(map(len, aired))),
+        [lines.subset(live) for (_, lines), live in zip(looks, aired, strict=True)],
+    )
+    joined = some[0]._replace(hub=np.concatenate([one.hub for one in some]), tips=np.vstack([one.tips for one in some]))
+    is_open = np.ones(len(look), dtype=bool)
+    crossed = [{storey.floor: storey for storey in shaft.storeys} for shaft, _ in looks]
+    for floor, storey in {floor: storey for storeys in crossed for floor, storey in storeys.items()}.items():
+        if len(live := np.flatnonzero(is_open & np.array([floor in storeys for storeys in crossed])[look])):
+            is_open[live] = _stopping(storey, walls_of(floor), joined.subset(live)) < 0
+    found = [np.zeros(len(lines.hub), dtype=bool) for _, lines in looks]
+    for number, live in enumerate(aired):
+        found[number][live] = is_open[look == number]
+    return found
 
 
 def shafts_from(battle: Battle, battles: Collection[Battle]) -> dict[str, Shaft]:
@@ -119,7 +146,9 @@ def shafts_from(battle: Battle, battles: Collection[Battle]) -> dict[str, Shaft]
         low, high = sorted((start.level, end.level))
         if low < high:
             between = [one for one in storeys if low < one.level < high]
-            shafts[end.floor] = Shaft([start, *(between if start.level == low else between[::-1]), end])
+            shafts[end.floor] = Shaft(
+                [start, *(between if start.level == low else between[::-1]), end], battle.layout.rim
+            )
     return shafts
 
 
@@ -136,24 +165,37 @@ def _open_air(layout: Layout) -> BaseGeometry:
     return air
 
 
-def _are_in(air: BaseGeometry, points: Floats) -> Bools:
-    (left, top, right, bottom), (x, y) = air.bounds, points.T
-    inside: Bools = (x > left) & (x < right) & (y > top) & (y < bottom)  # far quicker than the exact test
-    inside[inside] = shapely.contains_xy(air, x[inside], y[inside])
-    return inside
+def _are_in_box(points: Floats, box: Box) -> Bools:
+    x, y = points.T
+    return np.asarray((x > box.left) & (x < box.right) & (y > box.top) & (y < box.bottom))
+
+
+@lru_cache(maxsize=1)  # one eye looks at each floor in turn
+def _horizon(walls: SightWalls, x: float, y: float, height: float, level: float, ceiling: float, rim: Box) -> Horizon:
+    """Within the eye's own storey, by the walls that shut all of it."""
+    fills_it = walls.spanning(min(height - level, 0), (height if math.isinf(ceiling) else ceiling) - level)
+    return Horizon(np.array([[x, y]]), walls.all.segments[walls.two_way & ~walls.all.limited & fills_it], rim)
 
 
 def _stopping(storey: Storey, walls: SightWalls, lines: Lines) -> Ints:
     """For each line a wall of this storey that stops it, or -1."""
-    hubs, lets_by = lines.hubs[:, :2], partial(_lets_by, storey, walls, lines)
-    rays = Rays.between(hubs, lines.hub, lines.tips)
-    blockers = walls.all._replace(side_stopped=-walls.all.side_stopped) if lines.are_inward else walls.all
-    if len(hubs) == 1:
-        return cast(rays, blockers, _TOUCH_CELLS, lets_by)
-    reach = np.zeros((len(hubs), 1))
-    np.maximum.at(reach[:, 0], lines.hub, np.hypot(rays.dx, rays.dy))
-    near = walls.barriers.tree.query(shapely.box(*(hubs - reach).T, *(hubs + reach).T))
-    return cast(rays, blockers, _TOUCH_CELLS, lets_by, in_wedges(rays, blockers, *near))
+    hubs, (bottoms, tops) = lines.hubs[:, :2], map(lines.at_height, storey.span)
+    pieces = np.vstack([bottoms, tops])
+    near = np.flatnonzero(
+        touching_box(walls.all.segments, grown(Box(*pieces.min(axis=0), *pieces.max(axis=0)), _HEADROOM_CELLS))
+    )
+    blockers, rays, suspects = walls.all.subset(near), Rays.between(hubs, lines.hub, lines.tips), None
+    if lines.are_inward:
+        blockers = blockers._replace(side_stopped=-blockers.side_stopped)
+    if len(hubs) > 1:
+        reach = np.zeros((len(hubs), 1))
+        np.maximum.at(reach[:, 0], lines.hub, np.hypot(rays.dx, rays.dy))
+        boxes = shapely.box(*(hubs - reach).T, *(hubs + reach).T)
+        suspects = in_wedges(rays, blockers, *shapely.STRtree(walls.barriers.lines[near]).query(boxes))
+    stopper = cast(
+        rays, blockers, _TOUCH_CELLS, lambda line, wall: _lets_by(storey, walls, lines, line, near[wall]), suspects
+    )
+    return np.asarray(np.append(near, -1)[stopper])
 
 
 def _lets_by(storey: Storey, walls: SightWalls, lines: Lines, line: Ints, wall: Ints) -> Bools:

@@ -8,8 +8,7 @@ import numpy as np
 from converter import limits, progress
 from converter.engine.battle import NOBODY, Creature, Probe
 from converter.engine.game import Game
-from converter.engine.sight import View, perceived_in
-from converter.engine.sight.floors import view_of_floor
+from converter.engine.sight import perceived_in
 from converter.engine.survey.ambush import ambushes_on, with_strangers
 from converter.engine.survey.chokepoints import Choke, Crossing
 from converter.engine.survey.network import Floor, Links, Network, first_cells
@@ -54,22 +53,19 @@ def _exposure(game: Game, viewers: Sequence[Creature], known: Mapping[int, Bytes
     limits.enforce(len(viewers) * game.grid.count, limits.TOKEN_MAP_CELLS, "cells in token maps", advice)
     exposure = np.zeros((len(floors), *game.grid.shape), dtype=np.uint8)
     for viewer in progress.counted("looking from each token", viewers):
-        home = floors[viewer.floor]
-        for counts, other in zip(exposure, floors.values(), strict=True):
-            seen = known.get(viewer.index) if other is home else None
-            if seen is not None or (seen := _perceived_by(home, viewer, other)) is not None:
-                counts += (seen != UNSEEN) & (counts < MOST_EXPOSURE)
+        is_known = viewer.index in known and not floors[viewer.floor].shafts
+        maps = {viewer.floor: known[viewer.index]} if is_known else _perceived_by(floors[viewer.floor], viewer)
+        for counts, floor in zip(exposure, floors, strict=True):
+            if floor in maps:
+                counts += (maps[floor] != UNSEEN) & (counts < MOST_EXPOSURE)
     return exposure
 
 
-def _perceived_by(home: Game, viewer: Creature, game: Game) -> Bytes | None:
-    """Of one floor, which may be its own."""
-    if game is home:
-        view = game.view(viewer, True)
-        view = view._replace(map=view.shaded(game.battle, viewer))
-    else:
-        view = view_of_floor(home, viewer, game) or View(None, [])
-    return None if view.map is None else perceived_in(view.map, view.cells_by_light)
+def _perceived_by(game: Game, viewer: Creature) -> dict[str, Bytes]:
+    """By floor."""
+    view = game.view(viewer, True)
+    views = {viewer.floor: view._replace(map=view.shaded(game.battle, viewer)), **view.elsewhere}
+    return {floor: perceived_in(one.map, one.cells_by_light) for floor, one in views.items() if one.map is not None}
 
 
 def _cells_of(game: Game, creatures: Sequence[Creature]) -> Ints:

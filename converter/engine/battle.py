@@ -30,7 +30,7 @@ VANTAGE_ID, VANTAGE_NAME = "vttgrid-vantage", "Vantage"
 PROBE_ID = "vttgrid-probe-"  # and its number
 EVERYONE, NOBODY = slice(None), -1
 _ANY_TOP_CELLS = 1e12
-_RECENT_KEPT = 4
+_RECENT_KEPT = 6
 
 
 class Probe(NamedTuple):

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,6 +16,7 @@ import numpy as np
 from converter.engine.battle import Creature
 from converter.engine.fares import Fare, Payment
 from converter.engine.jumps import jumps_from
+from converter.engine.melee import places_beside
 from converter.engine.movement import Onward, Pricing, Routes, parts_of, search
 from converter.engine.stairs import Flight, flights_from
 from converter.geometry import Bools, Floats, Ints, led_to, runs
@@ -55,6 +57,12 @@ class Floor:
         self.game, self.creature = game, game.battle.arrived(creature)
         self.mover = game.mover(self.creature, opens=opens)
 
+    @cached_property
+    def places_beside(self) -> Ints:
+        """Two rows: a free position, and a creature that it would engage there."""
+        places, owners = places_beside(self.game.battle, self.creature)
+        return np.array([places, owners])[:, ~self.mover.full[places]]
+
 
 class Traveller:
     def __init__(self, game: Game, creature: Creature, opens: Opens = "none", jumps: bool = False) -> None:
@@ -71,7 +79,11 @@ class Traveller:
 
     def on(self, floor: str) -> Floor:
         if floor not in self._floors:
-            self._floors[floor] = Floor(self._games[floor], self._creature, self._opens)
+            game, creature = self._games[floor], self._creature
+            make = partial(Floor, game, creature, self._opens)
+            is_shared = floor != creature.floor and self._opens == "none"  # by all that are alike
+            key = creature.token.side, creature.form, creature.stance.height, id(creature.settings)
+            self._floors[floor] = game.battle.recent(key, make) if is_shared else make()
         return self._floors[floor]
 
     def places(self, floor: str, positions: Ints) -> Ints:

@@ -9,7 +9,7 @@ import numpy as np
 from converter.engine.battle import Creature
 from converter.engine.fares import Fare
 from converter.engine.game import Details, Game, described, shove_words
-from converter.engine.melee import places_beside, shoves
+from converter.engine.melee import shoves
 from converter.engine.movement import FREE_RISE_CELLS
 from converter.engine.naming import CellNames
 from converter.engine.travelling import Traveller
@@ -106,10 +106,10 @@ class ThirteenthAge(Game):
     def _places_beside(self, traveller: Traveller) -> tuple[Ints, Ints]:
         """Pairs of a free place, on any floor, and the creature that it would engage there."""
         pairs = [np.zeros((2, 0), dtype=np.int64)]
-        for name in (name for name in traveller.names if self.floors[name].battle.is_here.any()):
-            floor = traveller.on(name)
-            places, owners = places_beside(floor.game.battle, floor.creature)
-            pairs.append(np.array([traveller.places(name, places), owners])[:, ~floor.mover.full[places]])
+        for name, game in self.floors.items():
+            if name in traveller.names and game.battle.is_here.any():
+                places, owners = traveller.on(name).places_beside
+                pairs.append(np.array([traveller.places(name, places), owners]))
         places, owners = np.hstack(pairs)
         return places, owners
 

@@ -30,7 +30,9 @@ from converter.model.cells import midpoint
 from converter.model.lighting import typed_light
 from converter.writers.board import board_to_json
 from tests.benchmarks import maps
+from tests.benchmarks.floors import floors_against_one
 from tests.benchmarks.survey import survey_against_conversion
+from tests.benchmarks.tiles import many_tiles
 from tests.reference.grid import PlainGrid
 from tests.reference.sight import Body, PlainSight
 from tests.support import CORPUS, ROOT, lay_out, saved, scene_of, uvtt, xy
@@ -521,6 +523,8 @@ if __name__ == "__main__":
         plain_turns,
         open_encounter,
         light,
+        floors_against_one,
+        many_tiles,
         workbench,
         area_drag,
         torch_drag,

@@ -64,6 +64,8 @@ def outsets(
         yield outset
         for flight in flights(games[outset.floor]):
             other, left_in = games[flight.floor], limit_in - outset.spent_in - flight.price
+            if outset.came_by and _leads_back(flight, outset.came_by[0].floor, outset.came_by[2]):
+                continue
             costs = outset.runner.costs_within(flight.here, left_in, limit_in - outset.spent_in)
             if not np.isfinite(costs).any():
                 continue
@@ -82,6 +84,11 @@ def outsets(
         spent_in, _, key, at, came_by = heapq.heappop(waiting)
         settled.add(key)
         outset = Outset(came_by[2].floor, runners(came_by[2].floor, at, spent_in), spent_in, at, came_by)
+
+
+def _leads_back(flight: Flight, floor: str, taken: Flight) -> bool:
+    """To the one cell from which it has just come."""
+    return flight.floor == floor and len(taken.here) == 1 and np.array_equal(flight.there, taken.here)
 
 
 def cheapest_legs(starts: Iterator[Outset], floor: str, goal: Point | Creature) -> list[Leg] | None:

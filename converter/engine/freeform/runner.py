@@ -88,11 +88,14 @@ class Runner:
 
     def reachable(self) -> Bools:
         """The figures that a `route` gets to in one move, as far as a few points of contact with each can tell."""
+        if not self._battle.is_here.any():
+            return self._battle.is_here.copy()
         bases, creature, walls = self._bases, self._creature, self._battle.melee_layout(self._creature).movement
         length_in = self._allowance_in / (1 if self._prices.timing.pacing.endurance_turns else 2) - self._spent_in
         left_in, everyone = length_in - self._flights_in + _HAIR_IN, np.arange(len(bases.centres))
-        reached = bases.touches(creature, everyone, self._at, walls) & (left_in >= 0)
+        reached = bases.touches(creature, everyone, self._at, walls) & (left_in >= 0) & self._battle.is_here
         points, owners = bases.rough_contact_points(creature, walls)
+        points, owners = points[self._battle.is_here[owners]], owners[self._battle.is_here[owners]]
 
         def try_out(search: StringSearch, chosen: Ints) -> None:
             chosen = chosen[~reached[owners[chosen]]]

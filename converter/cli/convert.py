@@ -45,6 +45,7 @@ def convert(sources: tuple[Path, ...], output: tuple[str, ...], to: tuple[str, .
     from converter.encounter.setup import Setup
     from converter.outputs.conversion import Conversion
     from converter.outputs.destination import destinations
+    from converter.outputs.joined import pass_over_joined
     from converter.outputs.making import Job
     from converter.outputs.save import Saver
     from converter.outputs.sharing import surveyed
@@ -65,6 +66,8 @@ def convert(sources: tuple[Path, ...], output: tuple[str, ...], to: tuple[str, .
     with ExitStack() as stack:
         with showing_progress(not flags["quiet"]):
             survey = stack.enter_context(surveyed(find_scenes(sources, reading.scene, reading.format, reason_to_skip)))
+        if setup.notes is True:
+            pass_over_joined(survey)
         say(line for failure in survey.failures for line in error_lines(str(failure.error)))
         originals = (file for place in places for file in place.originals)
         saver = Saver(survey, [*setup.side_files, *filter(None, [writing.image])], originals)

@@ -100,16 +100,19 @@ def _checked(sources: tuple[Path, ...], flags: Flags) -> tuple[list[Checked], li
     from converter import progress
     from converter.encounter.setup import Setup
     from converter.outputs import checking
+    from converter.outputs.joined import pass_over_joined
     from converter.outputs.sharing import run_each, surveyed
     from converter.sources import find_scenes
 
     reading = ReadOptions(**given(ReadOptions, flags))
-    work = partial(checking.check, reading=reading, setup=Setup(**given(Setup, flags)))
-    outcomes = {}
+    setup, outcomes = Setup(**given(Setup, flags)), {}
+    work = partial(checking.check, reading=reading, setup=setup)
     with (
         showing_progress(not flags["quiet"]),
         surveyed(find_scenes(sources, reading.scene, reading.format)) as survey,
     ):
+        if setup.notes is True:
+            pass_over_joined(survey)
         for outcome in run_each(survey, work, flags["jobs"]):
             outcomes[outcome.scene] = outcome
             if len(outcomes) < len(survey.scenes):

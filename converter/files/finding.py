@@ -15,7 +15,7 @@ from converter.errors import blame
 from converter.files.archives import Archive, open_archive
 from converter.files.digests import Data
 
-Listener = Callable[[str | None], None]
+Listener = Callable[[str | None, Path], None]
 
 _MOST_STEPS = 20
 _PLAYERS_MARK = r"[ _.-]*[(\[]?(player'?s?|pc)([ _-]?(map|version))?[)\]]?"
@@ -24,7 +24,7 @@ _listener: ContextVar[Listener | None] = ContextVar("search listener", default=N
 
 @contextmanager
 def searches_reported_to(listener: Listener | None) -> Iterator[None]:
-    """Tell it of each path before it is looked for, and None for a source's namesakes."""
+    """Tell it of each path before it is looked for, or None for namesakes, with the source that names it."""
     previous = _listener.set(listener)
     try:
         yield
@@ -45,7 +45,7 @@ class Finder(ExitStack):
         source, root = self._source, self._root
         if source is None or root is None:
             return
-        _report(named)
+        _report(named, source)
         if root.is_file():
             yield from (self._unpacked(root, name) for name in _members_named(named, root))
             return
@@ -80,7 +80,7 @@ def namesakes(source: Path | None, root: Path | None, suffixes: Sequence[str]) -
     One such as 'NAME (player).png' comes first, since 'NAME.png' is then the GM's, with the secrets drawn on it.
     """
     if source and root:
-        _report(None)
+        _report(None, source)
         stem, ranked = _loosely(source.name).removesuffix(_loosely(source.suffix)), []
         for name in _names_in(source.parent) or [source.stem + suffix for suffix in suffixes]:
             if (loose := _loosely(name)).startswith(stem):
@@ -101,9 +101,9 @@ def checksums_in_zip(named: str, zip_file: Path) -> Iterator[str]:
     return (f"{checksum:x}" for checksum in _members_named(named, zip_file).values())
 
 
-def _report(named: str | None) -> None:
+def _report(named: str | None, source: Path) -> None:
     if listener := _listener.get():
-        listener(named)
+        listener(named, source)
 
 
 def _tails(named: str) -> list[list[str]]:

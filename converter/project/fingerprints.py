@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import fields
 from functools import cache
+from os.path import normpath
 from pathlib import Path
 
 import converter
 from converter.errors import InputError
 from converter.files.digests import digest_of_data
 from converter.files.document import Document
-from converter.files.finding import checksums_in_zip, files_named, namesakes, searches_reported_to
+from converter.files.finding import Finder, checksums_in_zip, namesakes, searches_reported_to
 from converter.files.notes_names import notes_beside, notes_files_in, notes_left_behind
 from converter.files.pictures import PICTURE_SUFFIXES, Art
 from converter.files.saving import path_from
@@ -80,35 +81,41 @@ class Searches:
 
     def __init__(self, source: Path, root: Path | None) -> None:
         self._source, self._root = source, root
-        self._digest = cache(self._search)
+        self._digest, self._finder = cache(self._search), cache(lambda source: Finder(source, root))
 
     def give_the_same(self, sought: Sought) -> bool:
         return all(self._digest(key) == digest for key, digest in sought.items())
 
     def of_files(self, files: Iterable[Path | None]) -> Sought:
-        keys = (f"file:{path_from(self._source.parent, file)}" for file in files if file)
+        keys = (self._key("file", file) for file in files if file)
         return {key: self._digest(key) for key in keys}
 
     @contextmanager
     def noted_in(self, sought: Sought) -> Iterator[None]:
         """A digest is taken before its file is read, so one that is saved meanwhile is seen by the next build."""
 
-        def note(named: str | None) -> None:
-            key = "namesake" if named is None else f"named:{named}"
+        def note(named: str | None, source: Path) -> None:
+            key = self._key("namesake", source) if named is None else self._key("named", source, named)
             with searches_reported_to(None):
                 sought[key] = self._digest(key)
 
         with searches_reported_to(note):
             yield
 
+    def _key(self, kind: str, file: Path, name: str = "") -> str:
+        """A joined floor's art is looked for from that floor's own file."""
+        return json.dumps([kind, path_from(self._source.parent, file), name])
+
     def _search(self, key: str) -> str:
-        (kind, _, name), source, root = key.partition(":"), self._source, self._root
+        kind, file, name = json.loads(key)
+        source, root = Path(normpath(self._source.parent / file)), self._root
         try:
             if kind == "file":
-                return digest_of_data(source.parent / name)
+                return digest_of_data(source)
             if kind == "named" and root and root.is_file():
                 return next(checksums_in_zip(name, root), "")
-            found = files_named(name, source, root) if kind == "named" else namesakes(source, root, PICTURE_SUFFIXES)
+            finder = self._finder(source)
+            found = finder.files_named(name) if kind == "named" else namesakes(source, root, PICTURE_SUFFIXES)
             arts = (Art(one, "") for one in found)
             is_art = (art for art in arts if not (art.is_our("drawing") if kind == "named" else art.is_ours))
             return next((digest_of_data(art.content) for art in is_art), "")

@@ -18,6 +18,8 @@ class NotingMaker(Maker):
     def make(self, order: Order) -> Converted:
         with self._searches.noted_in(self._in_reading):
             encounter = self.opened(order.job)
-        sought = self._in_reading | self._searches.of_files(encounter.setup.rule_set.files)
+        also_read = set(encounter.whole_scene.origin.also_read) - set(encounter.setup.actors)
+        joined = sorted(also_read) if len(also_read) > 1 else []  # its own notes alone are in the recipe
+        sought = self._in_reading | self._searches.of_files([*encounter.setup.rule_set.files, *joined])
         with self._searches.noted_in(sought):
             return super().make(order)._replace(sought=sought)

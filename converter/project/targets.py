@@ -11,6 +11,7 @@ from converter import progress
 from converter.errors import choices
 from converter.files.saving import real_path
 from converter.model.words import count_of, encodable
+from converter.outputs.joined import buildings_of
 from converter.outputs.making import Job
 from converter.outputs.naming import own_name
 from converter.outputs.plan import EarlierNames, Output, Target, targets_for
@@ -54,7 +55,7 @@ class Plan:
         self._notes = NotesDigests()
         self._failed = [record.name_of(Path(failure.label)) for failure in survey.failures]
         self.errors: list[str] = []
-        self.facts = dict(self._facts())
+        self.facts, self._joined = dict(self._facts()), buildings_of(survey.scenes)
         self._patterns = {scene: tuple(one for one in project.scenes if matches(scene, one)) for scene in self.facts}
         self.recipes = {target: self._recipe(target) for output in project.outputs for target in self._targets(output)}
 
@@ -79,8 +80,11 @@ class Plan:
             yield scene, SceneFacts(f"{key}|{seen[key]}", source, digest, document.record is not None, searches)
 
     def _targets(self, output: Output) -> Iterator[Target]:
-        picks = self._project.keywords_for(output, ()).get("scene", ())
+        keywords = self._project.keywords_for(output, ())
+        picks, joined = keywords.get("scene", ()), self._joined if keywords.get("notes", True) is True else {}
         scenes = [scene for scene in self.facts if not picks or any(matches(scene, pick) for pick in picks)]
+        picked = set(scenes)
+        scenes = [scene for scene in scenes if joined.get(scene) not in picked]
         for pick in picks if self.facts and not self._failed else ():
             if not any(matches(scene, pick) for scene in scenes):
                 self.errors.append(f"{output.path}: no scene has the name or id '{pick}'; {self._choices(pick)}")

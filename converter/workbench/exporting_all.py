@@ -18,6 +18,7 @@ from converter.model.words import encodable
 from converter.notes import Notes
 from converter.options import ReadOptions, WriteOptions
 from converter.outputs.conversion import Conversion
+from converter.outputs.joined import pass_over_joined
 from converter.outputs.making import Job
 from converter.outputs.naming import safe_name
 from converter.outputs.plan import Output
@@ -71,7 +72,9 @@ class Exporter:
         # Under the title alone, it could be moved over the module that it was made from.
         path = folder / module_id(f"vttgrid {title}") if writer.gathers else folder
         survey, notes = self._shelf.to_export(scenes)
-        self._export = _Export(Output(writer, path, not writer.gathers, for_players=False), folder, survey, len(scenes))
+        pass_over_joined(survey)
+        total = len(scenes) - len(survey.passed_over)
+        self._export = _Export(Output(writer, path, not writer.gathers, for_players=False), folder, survey, total)
         Thread(target=self._export.run, args=(notes, writing), daemon=False).start()
 
     def stop(self) -> None:
@@ -150,6 +153,7 @@ class _Export:
             "folder": encodable(str(self.folder)),
             "written": [_written(name, summary, common) for name, summary in written.items()],
             "failed": [*(error_words(failure.error) for failure in self._survey.failures), *failed],
+            "joined": [f"{Path(one.label).name} {one.reason}." for one in self._survey.passed_over],
             "next": "What to do next" + (example and f", with {example} as an example"),
             "steps": list(map(for_the_page, (*steps, *self._conversion.steps.get(self._output, ())))),
         }

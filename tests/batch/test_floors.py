@@ -10,7 +10,7 @@ from converter.outputs.naming import floor_stems
 from converter.writers import WRITERS
 from tests.building.projects import build, write_project
 from tests.sources.packs import contents, names
-from tests.support import FIXTURES, foundry, run, saved
+from tests.support import FIXTURES, foundry, run, saved, uvtt
 from tests.writers.exporting import picture
 
 INN = FIXTURES / "inn.json"
@@ -161,3 +161,66 @@ def test_a_build_moves_a_floor_aside_for_a_new_scene_of_its_name():
     inn(), write_project('{to = "inch", output = "out/"}'), build()
     saved(Path("maps/inn - Cellar.json"), foundry(7)), build()
     assert (tokens_in("out/inn - Cellar-2.yaml"), tokens_in("out/inn - Cellar.yaml")) == (["Rat"], [])
+
+
+@pytest.fixture
+def joined():
+    """Two plain pictures, of which only the first has a grid."""
+    saved(Path("maps/cave.json"), foundry())
+    for name in ("Inn - ground 4x4.png", "up/Inn - upper.png"):
+        saved(Path("maps", name), "").write_bytes(picture(40, 40))
+    saved(Path("maps/Inn - ground 4x4.notes.yaml"), "floors: [{name: Ground}, {name: Upper, map: up/Inn - upper.png}]")
+
+
+def test_a_joined_map_is_not_converted_or_checked_a_second_time(joined):
+    assert convert("maps", "-o", "out", "--to", "uvtt").exit_code == 0
+    assert files() == ["Inn - ground 4x4 - Upper.dd2vtt", "Inn - ground 4x4.dd2vtt", "cave.dd2vtt"]
+    assert "2 scenes: 2 sound" in run("check", "maps", "--jobs", 1).stderr
+    assert "Inn - upper.png: is a picture" in convert("maps", "-o", "plain", "--no-notes").stderr
+
+
+def test_of_two_maps_that_join_each_other_one_is_converted():
+    for name, other in ("ab", "ba"):
+        saved(Path(f"maps/{name}.json"), foundry(name=name))
+        saved(Path(f"maps/{name}.notes.yaml"), f"floors: [{{name: {name}}}, {{name: {other}, map: {other}.json}}]")
+    convert("maps", "-o", "out/", "--to", "inch")
+    assert files() == ["a - b.yaml", "a.yaml"]
+
+
+def test_a_floors_file_never_replaces_the_map_that_was_joined():
+    saved(Path("ground.json"), foundry())
+    upper = saved(Path("Inn - Upper.dd2vtt"), uvtt())
+    saved(Path("ground.notes.yaml"), f"floors: [{{name: Ground}}, {{name: Upper, map: {upper}}}]")
+    before, result = contents(Path()), convert("ground.json", "-o", "Inn.dd2vtt", "--force")
+    assert ("is an input" in result.stderr, contents(Path())) == (True, before)
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("upper.json", json.dumps(foundry(walls=[{"c": [0, 100, 400, 100]}])).encode()),
+        ("upper.notes.yaml", b"tokens: {Owl: {at: B2}}"),
+        ("upper.png", picture(40, 40)),
+    ],
+    ids=["the map", "its notes", "its art"],
+)
+def test_a_build_follows_what_a_joined_floor_is_made_of(name, data):
+    saved(Path("maps/inn.json"), foundry()), saved(Path("maps/up/upper.json"), foundry())
+    saved(Path("maps/inn.notes.yaml"), "floors: [{name: Ground}, {name: Upper, map: up/upper.json}]")
+    write_project('{to = "svg", output = "out/"}'), build()
+    before = Path("out/inn - Upper.svg").read_bytes()
+    assert (files(), "Nothing was made" in build()) == (["inn - Upper.svg", "inn.svg"], True)
+    Path("maps/up", name).write_bytes(data), build()
+    assert Path("out/inn - Upper.svg").read_bytes() != before
+
+
+def test_a_build_follows_a_tile():
+    tiles = [{"x": 0, "y": 0, "width": 200, "height": 200, "texture": {"src": "tiles/rug.png"}}]
+    saved(Path("maps/cave.json"), foundry(tiles=tiles)), Path("maps/tiles").mkdir()
+    write_project('{to = "uvtt", output = "out/"}', sources='"maps/cave.json"')
+    made = set()
+    for red_from_x in (2, 6):
+        build(), made.add(Path("out/cave.dd2vtt").read_bytes())
+        Path("maps/tiles/rug.png").write_bytes(picture(8, 8, red_from_x=red_from_x))
+    build(), made.add(Path("out/cave.dd2vtt").read_bytes())
+    assert (len(made), "Nothing was made" in build()) == (3, True)

@@ -7,7 +7,7 @@ import { post } from "./server.js";
 
 /**
  * @typedef {{name: string, losses: string[], steps: string[]}} Written
- * @typedef {{folder: string, written: Written[], failed: string[], next: string, steps: string[], stopped?: true, failure?: string}} Outcome
+ * @typedef {{folder: string, written: Written[], failed: string[], joined: string[], next: string, steps: string[], stopped?: true, failure?: string}} Outcome
  * @typedef {{program: string, done: number, total: number, stopping: boolean, outcome: Outcome?}} Export
  */
 
@@ -115,7 +115,7 @@ function running({ program, done, total, stopping }) {
 const items = (/** @type {string[]} */ lines) => lines.map((line) => h("li", { dir: "auto" }, line));
 
 /** @param {Export} now @param {Outcome} outcome */
-function outcome({ program, total }, { folder, written, failed, next, steps, stopped, failure }) {
+function outcome({ program, total }, { folder, written, failed, joined, next, steps, stopped, failure }) {
   const count = `${written.length < total ? `${written.length} of ` : ""}${countOf(total, "map")}`;
   const title = written.length ? `Exported ${count} for ${program}` : "Nothing was exported";
   const told = written.filter((one) => one.losses.length || one.steps.length);
@@ -129,6 +129,7 @@ function outcome({ program, total }, { folder, written, failed, next, steps, sto
   return [
     h("h2", { role: "status" }, stopped ? `Stopped. ${title}` : title),
     failure && h("p", { class: "failure", role: "alert" }, failure),
+    joined.length > 0 && h("p", { class: "faint" }, joined.join(" ")),
     written.length > 0 && h("p", {}, "They are in ", h("code", {}, folder), ", with a copy of what is said here."),
     h(
       "div",

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import fields
 from functools import cache
-from os.path import normpath
 from pathlib import Path
 
 import converter
@@ -80,7 +79,7 @@ class Searches:
     """Repeats the searches for one scene's art and other files. Each is made once."""
 
     def __init__(self, source: Path, root: Path | None) -> None:
-        self._source, self._root = source, root
+        self._root, self._folder = root, root if root and root.is_dir() else source.parent
         self._digest, self._finder = cache(self._search), cache(lambda source: Finder(source, root))
 
     def give_the_same(self, sought: Sought) -> bool:
@@ -104,11 +103,11 @@ class Searches:
 
     def _key(self, kind: str, file: Path, name: str = "") -> str:
         """A joined floor's art is looked for from that floor's own file."""
-        return json.dumps([kind, path_from(self._source.parent, file), name])
+        return json.dumps([kind, path_from(self._folder, file), name])
 
     def _search(self, key: str) -> str:
         kind, file, name = json.loads(key)
-        source, root = Path(normpath(self._source.parent / file)), self._root
+        source, root = self._folder / file, self._root
         try:
             if kind == "file":
                 return digest_of_data(source)

@@ -10,7 +10,7 @@ from converter.model.board import Board
 from converter.model.notices import Notice
 from converter.model.scene import Scene
 from converter.options import AnyPath, BoardOptions, ReadOptions, WriteOptions, file_path, with_keywords
-from converter.outputs.making import write_file
+from converter.outputs.single import write_file
 from converter.readers import read_scene
 from converter.sources import find_scenes, one_scene
 from converter.sources.found import Failed, Found

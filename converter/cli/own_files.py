@@ -20,7 +20,7 @@ from converter.options import BoardOptions, ReadOptions, WriteOptions
 def notes(source: Path, output: str | None, **flags: Any) -> None:
     """Write a starter notes file for a map: stats, sides, terrain and doors to fill in."""
     from converter.encounter.setup import Setup
-    from converter.outputs.making import save_starter, starter_for
+    from converter.outputs.single import save_starter, starter_for
 
     setup = Setup(**given(Setup, flags), notes=False)
     data, file = starter_for(source, ReadOptions(**given(ReadOptions, flags)), setup)

@@ -47,7 +47,7 @@ def measure(source: Path, **flags: Any) -> None:
     from converter.encounter.measuring import Asked, encounters_for, measurements, setups_for
     from converter.files.json_layout import laid_out
     from converter.model.notices import merged
-    from converter.outputs.making import write_answer
+    from converter.outputs.single import write_answer
     from converter.outputs.summary import warning_lines
     from converter.readers import read_scene
     from converter.sources import one_scene

@@ -29,7 +29,7 @@ def survey(source: Path, **flags: Any) -> None:
     from converter.encounter.setup import Setup
     from converter.encounter.surveying import survey_of, warnings_that_matter
     from converter.files.json_layout import laid_out
-    from converter.outputs.making import write_survey
+    from converter.outputs.single import write_survey
     from converter.outputs.summary import warning_lines
     from converter.sources import one_scene
 

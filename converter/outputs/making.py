@@ -1,35 +1,28 @@
-"""Turning one map into one output: a converted file, or a starter notes file."""
+"""Turning one scene into the bytes of its outputs, with a summary of each. Nothing here writes."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from converter import progress
 from converter.encounter import Encounter
 from converter.encounter.setup import Setup
 from converter.errors import InputError, UsageError, blame
 from converter.files.document import Document
-from converter.files.notes_names import name_for_notes
-from converter.files.replacing import save_output
-from converter.files.saving import Inputs
 from converter.messages import flag, remedy
 from converter.model.board import Board
 from converter.model.building import floors_of
 from converter.model.notices import Notice, merged
 from converter.model.scene import Scene
 from converter.model.words import count_of, listed
-from converter.options import SURVEY_LAYERS, ReadOptions, WriteOptions
+from converter.options import ReadOptions, WriteOptions
 from converter.outputs.floors import needs_several_files, rendered_by_floor, warnings_by_floor
 from converter.outputs.sharing import attempt
 from converter.outputs.summary import Summary, summarise
 from converter.readers import scene_being_checked
-from converter.sources import one_scene
-from converter.writers import Highlight, Rendered, Request, Writer, stem_of, writer_for
-
-if TYPE_CHECKING:
-    from converter.encounter.measuring import Measurement
+from converter.writers import Highlight, Rendered, Request, Writer, stem_of
 
 
 class Job(NamedTuple):
@@ -77,7 +70,6 @@ class Maker:
         return [converted or error for converted, error in attempts]
 
     def make(self, order: Order) -> Converted:
-        """Nothing is written."""
         return converted(self.opened(order.job), self._document, order)
 
     def opened(self, job: Job) -> Encounter:
@@ -135,55 +127,13 @@ def _too_many_floors(scene: Scene, writer: Writer) -> UsageError:
     )
 
 
-def write_answer(found: "Measurement", output: Path, options: WriteOptions) -> tuple[Notice, ...]:
-    """Draw what was measured. Returns what the picture could not show."""
-    _enforce_picture(output)
-    board, highlight = found.to_draw()
-    options = replace(options, show=(highlight.viewer,), layers=("cover", "light", "walls", "tokens"))
-    return write_file(board, output, options, highlight)
-
-
-def write_survey(encounter: Encounter, output: Path, options: WriteOptions) -> tuple[Notice, ...]:
-    """Likewise for the survey of the side that `options` name."""
-    _enforce_picture(output)
-    board = encounter.layers.answers(encounter.scene).board_for(())
-    return write_file(board, output, replace(options, layers=(*SURVEY_LAYERS, "light", "walls", "tokens")))
-
-
-def _enforce_picture(output: Path) -> None:
-    if writer_for(None, output).name not in ("png", "jpeg", "webp", "svg"):
-        raise UsageError(flag("picture") + f" '{output}' must end in .png, .jpg, .webp or .svg")
-
-
-def write_file(
-    subject: Board | Scene, output: Path, options: WriteOptions, highlight: Highlight | None = None
-) -> tuple[Notice, ...]:
-    """Returns what the format lost."""
-    writer = writer_for(options.to, output)
-    ready = subject if isinstance(subject, Board) else Encounter(subject, Setup().for_writer(writer))
-    rendered, _ = render(ready, writer, options, stem_of(output, writer), highlight)
-    if writer.gathers:
-        from converter.outputs.module import lone_module, module_name
-
-        with lone_module(module_name(output), ready.scene, rendered) as draft:
-            draft.save(output, options.force, rendered.inputs)
-    else:
-        save_output(files_of(rendered, output), force=options.force, inputs=Inputs(rendered.inputs))
-    return rendered.warnings
-
-
 def converted(encounter: Encounter, document: Document, order: Order) -> Converted:
     job, output = order.job, order.path
     stem = stem_of(output, job.writer) if output else document.stem
     rendered, board = render(encounter, job.writer, job.writing, stem, order=order)
     unsaved = () if output else map(_not_saved, rendered.beside)
     players = encounter.players_copy if encounter.setup.players else None
-    own = {one.floor: one.warnings for one in floors_of(encounter.scene)}
-    own |= {one.scene.floor: one.warnings for one in (board.every_floor if board else ())}
-    if players:  # the summary is the GM's, and has what the file leaves out
-        for floor in floors_of(encounter.whole_scene):
-            own[floor.floor] = tuple(dict.fromkeys([*floor.warnings, *players.warnings, *own.get(floor.floor, ())]))
-    warnings = merged([*warnings_by_floor(own), *rendered.warnings, *unsaved])
+    warnings = merged([*warnings_by_floor(_own_warnings(encounter, board)), *rendered.warnings, *unsaved])
     if job.strict and warnings:
         cause = f"has {count_of(len(warnings), 'warning')}, which " + flag("strict") + " does not allow"
         raise InputError(f"{cause}; the first is {warnings[0].code}: {warnings[0].message}", file=document.label)
@@ -199,6 +149,19 @@ def converted(encounter: Encounter, document: Document, order: Order) -> Convert
             drawn = [line for one in boards for line in (*preview_lines(one, job.writing.show), "")]
         summary = summary._replace(lines=(*drawn, *summary.lines))
     return Converted(rendered, summary)
+
+
+def _own_warnings(encounter: Encounter, board: Board | None) -> dict[str, tuple[Notice, ...]]:
+    """By floor. A summary is the GM's, so it also has those that the players' file leaves out."""
+    shown = {floor.floor: floor.warnings for floor in floors_of(encounter.scene)}
+    shown |= {one.scene.floor: one.warnings for one in (board.every_floor if board else ())}
+    if not encounter.setup.players:
+        return shown
+    if len(shown) == 1:  # the only floor that players know of has no name for them
+        shown = {encounter.scene.origin.source_floor or encounter.whole_scene.floor: shown[encounter.scene.floor]}
+    hiding = encounter.players_copy.warnings
+    whole = {floor.floor: (*floor.warnings, *hiding) for floor in floors_of(encounter.whole_scene)}
+    return {name: tuple(dict.fromkeys([*whole.get(name, hiding), *shown.get(name, ())])) for name in whole | shown}
 
 
 def files_of(rendered: Rendered, output: Path) -> dict[Path, bytes]:
@@ -220,20 +183,3 @@ def _not_saved(name: str) -> Notice:
         "output", "; name a file with -o, and it is saved beside that."
     )
     return Notice("picture-not-saved", message)
-
-
-def starter_for(source: Path, reading: ReadOptions, setup: Setup) -> tuple[bytes, Path]:
-    """A starter notes file, and the file that it is for."""
-    from converter.writers.starter_notes import starter_notes
-
-    document = one_scene(source, reading.scene, reading.format)
-    scene = Encounter.of_document(document, reading, setup).scene
-    return starter_notes(scene, setup.rule_set, in_pack=document.record is not None).encode(), document.file or source
-
-
-def save_starter(data: bytes, source: Path, output: Path | None, force: bool) -> Path:
-    """Save it as `output`, or else where it will be found by default."""
-    name = name_for_notes(source).name
-    path = source.with_name(name) if output is None else output / name if output.is_dir() else output
-    save_output({path: data}, force=force, inputs=Inputs([source]))
-    return path

@@ -163,18 +163,12 @@ def test_a_build_moves_a_floor_aside_for_a_new_scene_of_its_name():
     assert (tokens_in("out/inn - Cellar-2.yaml"), tokens_in("out/inn - Cellar.yaml")) == (["Rat"], [])
 
 
-@pytest.fixture
-def joined():
-    """Two plain pictures, of which only the first has a grid."""
-    saved(Path("maps/cave.json"), foundry())
-    for name in ("Inn - ground 4x4.png", "up/Inn - upper.png"):
+def test_a_joined_picture_is_no_map_of_its_own_that_lacks_a_grid():
+    for name in ("Inn - ground 4x4.png", "Inn - upper.png", "Cave 4x4.png"):
         saved(Path("maps", name), "").write_bytes(picture(40, 40))
-    saved(Path("maps/Inn - ground 4x4.notes.yaml"), "floors: [{name: Ground}, {name: Upper, map: up/Inn - upper.png}]")
-
-
-def test_a_joined_map_is_not_converted_or_checked_a_second_time(joined):
+    saved(Path("maps/Inn - ground 4x4.notes.yaml"), "floors: [{name: Ground}, {name: Upper, map: Inn - upper.png}]")
     assert convert("maps", "-o", "out", "--to", "uvtt").exit_code == 0
-    assert files() == ["Inn - ground 4x4 - Upper.dd2vtt", "Inn - ground 4x4.dd2vtt", "cave.dd2vtt"]
+    assert files() == ["Cave 4x4.dd2vtt", "Inn - ground 4x4 - Upper.dd2vtt", "Inn - ground 4x4.dd2vtt"]
     assert "2 scenes: 2 sound" in run("check", "maps", "--jobs", 1).stderr
     assert "Inn - upper.png: is a picture" in convert("maps", "-o", "plain", "--no-notes").stderr
 

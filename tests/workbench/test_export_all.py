@@ -109,6 +109,14 @@ def test_stopping_leaves_whole_maps_and_no_part_of_a_module(to, left, keep, home
     )
 
 
+def test_a_joined_map_is_exported_once_as_a_floor(keep, home):
+    saved(keep / "a/loft.dd2vtt", uvtt())
+    saved(keep / "a/cave.notes.yaml", "floors: [{name: Cave}, {name: Loft, map: loft.dd2vtt}]")
+    found = exported(Tab(keep), "uvtt")
+    assert sorted(contents(Path(found["folder"], "a"))) == ["cave - Loft.dd2vtt", "cave.dd2vtt"]
+    assert found["joined"] == ["loft.dd2vtt is a floor of cave."]
+
+
 def test_a_folder_that_cannot_be_written_is_said(keep, home):
     saved(home / "vttgrid exports", "a file")
     found = exported(Tab(keep), "foundry-module")

@@ -239,16 +239,20 @@ class Notes(NamedTuple):
         gone = (name for name in named if not same_word(name, floors))
         yield from (f"The notes have a part for the floor '{name}', which this map lacks." for name in gone)
 
+    def parts_for(self, name: str, own_id: str) -> list[dict[str, Any]]:
+        """Those under `scenes` that are for one scene of a pack."""
+        return [part for _, part in _inner(self.data, "scenes", (name, own_id))]
+
     def bearing_on(self, name: str, own_id: str) -> object:
         """All of them that can make a difference to one scene of a pack."""
-        own = [part for _, part in _inner(self.data, "scenes", (name, own_id))]
+        own = self.parts_for(name, own_id)
         if any("floors" in section for section in (self.data, *own)):  # other scenes may be joined, with their parts
             return self.data, list(map(str, self.typed.faults))
         return {**self.data, "scenes": own}, self._slip_for(name, own_id), list(map(str, self.typed.faults))
 
     def _slip_for(self, name: str, own_id: str) -> str | None:
         """A part that has another scene's id is a slip only if it has this very name."""
-        if _inner(self.data, "scenes", (name, own_id)):
+        if self.parts_for(name, own_id):
             return None
         parts = self.data.get("scenes", {})
         return same_word(name, parts) or nearest(name, (key for key in parts if "id" not in parts[key]), likeness=0.9)

@@ -132,7 +132,7 @@ class Draft:
         _prune(self.data, self._before)
         data: Entry = self.data
         if data != self._before and data.get("version", 1) < _FLOORS_VERSION and speaks_of_floors(data):
-            return {"version": _FLOORS_VERSION} | data | {"version": _FLOORS_VERSION}
+            return data | {"version": _FLOORS_VERSION} if "version" in data else {"version": _FLOORS_VERSION} | data
         return data
 
     def _own_of(self, floor: Scene) -> Entry:

@@ -1,10 +1,13 @@
 """Notes' walls and lights that were written on a map while it was enlarged, moved with it when it is shrunk."""
 
+from dataclasses import replace
+
 import numpy as np
 import shapely
 
 from converter.geometry import Floats
 from converter.geometry.barriers import Barriers
+from converter.model.building import floors_of
 from converter.model.scene import Scene
 from converter.notes.part import Entry, is_a_point, written_point
 from converter.notes.walls import points_in
@@ -13,9 +16,17 @@ from converter.repair.enlargement import shrunk
 _ON_A_WALL_CELLS = 0.01
 
 
+def without_joined_maps(scene: Scene) -> Scene:
+    """Each map is enlarged about its own middle."""
+    own = tuple(floor for floor in scene.other_floors if not floor.origin.is_joined)
+    return replace(scene, extent=scene.origin.covers or scene.extent, other_floors=own)
+
+
 def shrink_with_the_map(sections: list[Entry], scene: Scene) -> None:
     """Notes do not say which they were written on, but their points lie on the walls and lights as they then were."""
-    drawn = shapely.STRtree([*Barriers(scene.walls).lines, *(shapely.Point(light.at) for light in scene.lights)])
+    floors = floors_of(scene := without_joined_maps(scene))
+    lines = Barriers(wall for floor in floors for wall in floor.walls).lines
+    drawn = shapely.STRtree([*lines, *(shapely.Point(light.at) for floor in floors for light in floor.lights)])
     written = np.reshape(_points_of(sections), (-1, 2))
 
     def count_found(places: Floats) -> int:

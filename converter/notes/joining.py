@@ -71,7 +71,7 @@ def floor_entries(typed: TypedFile, path: KeyPath, section: Mapping[str, Any], o
         one.get("scene") or PurePosixPath(one.get("map", "").replace("\\", "/")).name.rsplit(".", 1)[0]
         for one in written
     ]
-    own_name, are_alike = _told_apart(opening.name, next(filter(None, titles), opening.name))
+    own_name, are_alike = told_apart(opening.name, next(filter(None, titles), opening.name))
     own_name = opening.floor or (own_name if own_name and are_alike else _USUAL_NAME)
     taken, entries = {folded(one["name"]) for one in written if "name" in one}, list[FloorEntry]()
 
@@ -83,7 +83,7 @@ def floor_entries(typed: TypedFile, path: KeyPath, section: Mapping[str, Any], o
         if written and all(titles):
             entries.append(FloorEntry(opening.floor or free(own_name), {}, path, None, None))
         for index, (entry, title) in enumerate(zip(written, titles, strict=True)):
-            here, usual = (*path, index), (_told_apart(title, opening.name)[0] or title) if title else own_name
+            here, usual = (*path, index), (told_apart(title, opening.name)[0] or title) if title else own_name
             name = " ".join(entry.get("name", "").split()) or free(usual)
             with faults.noted():
                 if same_word(name, (one.name for one in entries if one.written)):
@@ -96,7 +96,7 @@ def free_name(name: str, taken: Container[str]) -> str:
     return next(one for one in (f"{name} {n}" if n > 1 else name for n in count(1)) if folded(one) not in taken)
 
 
-def _told_apart(title: str, other: str) -> tuple[str, bool]:
+def told_apart(title: str, other: str) -> tuple[str, bool]:
     """'Upper', for 'Inn - upper [30x20]' beside 'Inn - ground'. With whether the two have any words in common."""
     words, others = (re.findall(r"[^\W_]+", _SIZE_IN_A_NAME.sub(" ", text)) for text in (title, other))
 

@@ -6,7 +6,7 @@ from converter.model.building import floors_of
 from converter.model.words import plain
 from converter.notes import PLACED
 from converter.notes.draft import Draft
-from converter.notes.enlarged import scale_points
+from converter.notes.enlarged import scale_points, without_joined_maps
 from converter.notes.floors import entry_of_floor
 from converter.notes.following import follow_floors
 from converter.notes.part import Entry
@@ -31,14 +31,14 @@ def set_board(draft: Draft, **changes: Any) -> None:
     """`changes` are `grid`, `scale` or `undo_enlargement`. A blank takes one away."""
     if "grid" in changes:
         draft.pin_grid(*(part.section.data for part in draft.home_parts))
-    undone, floors = draft.building.source.enlargement, floors_of(draft.building)
-    own = {floor.floor for floor in floors if not floor.origin.is_joined}
+    undone, source = draft.building.source.enlargement, without_joined_maps(draft.building)
+    own = {floor.floor for floor in floors_of(source)}
     homes = (part.section for part in draft.home_parts if part.section.home in own)
     sections = [one.data for one in homes if any(one.data is other for other in draft.sections_of_its_own)]
     if undone and changes.get("undo_enlargement") is False:
-        scale_points(sections, draft.building, 1 / undone)
-    elif not undone and changes.get("undo_enlargement") and (fit := enlargement_of(draft.building)):
-        scale_points(sections, draft.building, fit.factor)
+        scale_points(sections, source, 1 / undone)
+    elif not undone and changes.get("undo_enlargement") and (fit := enlargement_of(source)):
+        scale_points(sections, source, fit.factor)
     defaults = draft.whole_scene.setdefault("defaults", {})
     for key, value in changes.items():
         defaults[key] = value

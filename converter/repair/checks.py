@@ -55,6 +55,7 @@ _SAMPLES = np.linspace(0.1, 0.9, 9)[:, None]  # shares of a door's length
 _ON_A_WALL_CELLS = 0.05
 _DOORSTEP_CELLS = 0.3
 _LOOSE_CELLS = 0.5
+_LEDGE_CELLS = 1
 
 
 _WRITE_MENDED = "Every export for a VTT removes them."
@@ -109,6 +110,7 @@ class Inspection:
                 for cells in (crossings.cell, crossings.beyond)
             ]
         )
+        self.air = air_of(scene.areas)
         under = (cells_of_landing(self.grid, landing) for landing in scene.landings)
         self.landing_cells = [cells[raster.passable.flat[cells]] for cells in under]  # where one can stand on each
         self.used_cells = np.concatenate([self.door_cells, self.token_cells, self.light_cells, *self.landing_cells])
@@ -117,9 +119,9 @@ class Inspection:
     def cells_beside_air(self) -> Ints:
         """Those from which someone could fly off, and so on to them."""
         grid, raster = self.grid, self.raster
-        if (air := air_of(self.scene.areas)).is_empty:
+        if self.air.is_empty:
             return np.zeros(0, dtype=np.int64)
-        in_air = shapely.contains_xy(air, grid.centres(np.arange(grid.count)) + NUDGE).reshape(grid.shape)
+        in_air = shapely.contains_xy(self.air, grid.centres(np.arange(grid.count)) + NUDGE).reshape(grid.shape)
         flying = raster.without_pits
         steps = flying.straight_steps(~flying.is_door)
         return np.flatnonzero(np.any([steps[way] & grid.beside(in_air, way) for way in steps], axis=0))
@@ -203,7 +205,10 @@ def _sealed_passages(inspection: Inspection, cut_offs: list[CutOff]) -> Iterator
             f"{count_of(len(cut_off.cells), 'cell')} at {first} off from {main}."
         )
         at = seal_of(inspection.connections, cut_off)
-        if cut_off.room in used_rooms:
+        if inspection.air.dwithin(shapely.Point(at), _LEDGE_CELLS):
+            advice = "It runs beside open air, so it may be an eave or a ledge. If not, widen it."
+            yield Finding("passage-sealed", "note", message, advice, at)
+        elif cut_off.room in used_rooms:
             advice = (
                 "Widen it, or let tokens through by hand"
                 + remedy("cell", ", or give a smaller --cell")

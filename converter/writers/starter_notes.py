@@ -140,5 +140,6 @@ def _floor_lines(scene: Scene) -> Iterator[str]:
     yield f"\n# Any of the above, for one floor. Elsewhere a cell with no floor is on {_quoted(scene.floor)}."
     yield "levels:"
     for floor in floors_of(scene):
-        yield f"  {_quoted(floor.floor)}:  # at {plain(floor.floor_elevation * floor.cell_ft, 1)} ft"
+        feet = plain(floor.floor_elevation * floor.cell_ft, 1)
+        yield f"  # {_quoted(floor.floor)}: {{ambient: dark}}  # at {feet} ft"
     yield ""

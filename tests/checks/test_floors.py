@@ -43,3 +43,11 @@ def test_a_wall_that_ends_short_of_open_air_has_no_gap(short_by):
 )
 def test_stairs_in_rock_or_walled_in_are_doubted(things, is_blocked):
     assert found(floor("Cellar", -2, landings=[WELL], **things)) == ["stairs-blocked"] * is_blocked
+
+
+def test_a_ledge_that_is_too_narrow_is_only_noted():
+    roof = floor(
+        "Roof", 2, walls=[Wall((0, 3.6), (9, 3.6))], areas=[air(3, 4.2, 3, 2.8)], tokens=[standing("Owl", 0, 5)]
+    )
+    findings = converter.Encounter(roof, repair=False).check()
+    assert [finding[:2] for finding in findings] == [("passage-sealed", "note")]

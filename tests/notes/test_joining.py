@@ -10,7 +10,9 @@ import converter
 from converter.art.find import find_art
 from converter.model.building import building_warnings, floors_of, opened_on
 from converter.model.cells import Box
+from converter.notes.claims import without_joined_floors
 from converter.raster.ground import air_of
+from converter.sources import Found, find_scenes
 from tests.notes.buildings import by_floor, noted, notes_for, picture, standing, told, ways
 from tests.support import FIXTURES, figure, foundry, plan, run, saved, uvtt, xy
 
@@ -171,3 +173,20 @@ def test_a_build_goes_stale_with_a_joined_map_or_its_notes(tmp_path):
     assert "Owl" in built()
     saved(loft, plan(6, 6, figures=[figure("Bat", 0, 0)]))
     assert "Bat" in built()
+
+
+def test_a_search_passes_over_the_maps_that_are_floors_of_another(tmp_path):
+    for name in ("hall", "below/cellar", "barn", "east", "west", "well"):
+        saved(tmp_path / f"{name}.json", plan(6, 6))
+    saved(tmp_path / "pack.json", [foundry(name="Keep"), foundry(name="Roof")])
+    notes_for(tmp_path / "hall.json", "floors: [{map: Below/Cellar.json}]")
+    notes_for(tmp_path / "gone.json", "floors: [{map: barn.json}]")
+    notes_for(tmp_path / "east.json", "floors: [{map: west.json}]")
+    notes_for(tmp_path / "west.json", "floors: [{map: east.json}]")
+    notes_for(tmp_path / "pack.json", "scenes: {Keep: {floors: [{scene: Roof}]}}")
+
+    def names(path):
+        return sorted(one.name for one in without_joined_floors(find_scenes([path])) if isinstance(one, Found))
+
+    assert names(tmp_path) == ["Keep", "barn", "east", "hall", "well", "west"]
+    assert names(tmp_path / "below") == names(tmp_path / "below/cellar.json") == ["cellar"]

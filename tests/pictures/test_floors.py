@@ -71,7 +71,7 @@ def test_open_air_is_neither_a_pit_nor_a_wall():
 
 
 def test_the_terminal_names_the_floor_and_its_stairs():
-    lines = preview_lines(annotated(tower()).on_floor("Gallery"), ("Ash",))
+    lines = preview_lines(annotated(tower(), "dnd5e").on_floor("Gallery"), ("Ash",))
     assert lines[0] == "Building: Gallery" and lines[13].split() == ["6", *".='''''=*>*"]
     assert "H6: stairs down to Hall" in "".join(lines)
 

@@ -48,7 +48,10 @@ def walls_for(request: Request, target: str, warnings: list[Notice]) -> tuple[Wa
         drawn = _with_doors_for_one_way_routes(drawn, bridges, scene)
     features = wall_features(scene.cell_ft, options.windows_as)
     walls, bridges = stand_ins(drawn, features, target, warnings), stand_ins(bridges, features, target, [])
-    warnings += (*losses(request.scene, target), *air_lost(scene, target))
+    warnings += (
+        *losses(request.scene, target),
+        *air_lost(scene, "A Foundry scene of one floor" if target == FOUNDRY else target),
+    )
     if target != FOUNDRY:
         warnings += stairs_lost(scene, target)
     if options.walls == "mended":

@@ -14,6 +14,7 @@ from converter.options import ReadOptions
 from converter.raster.ground import air_of
 from converter.readers import read_scene
 from converter.sources import find_scenes
+from tests.readers.foundry_floors import rectangle, teleport
 from tests.reference.buildings import GRIDS, air, box, building, floor, random_building, standing
 from tests.support import CORPUS, FIXTURES, foundry, needs_corpus, scene_of
 from tests.writers.exporting import rendered, wall, warned, written
@@ -177,14 +178,19 @@ def test_open_air_that_was_painted_or_floored_over_changes_the_surface(patch):
     assert_alike(scene, scene_of(written(scene)))
 
 
-def test_a_token_that_went_upstairs_is_the_same_token():
+@pytest.mark.parametrize("version", [13, 14])
+def test_a_token_that_went_upstairs_is_the_same_token(version):
     scene = scene_of(INN)
     ash = next(token for token in scene.tokens if token.name == "Ash")
     scene = replace(scene, tokens=tuple(token for token in scene.tokens if token != ash))
-    record = written(on_floor(scene, "Gallery", lambda one: replace(one, tokens=(*one.tokens, ash))))
+    scene = on_floor(scene, "Gallery", lambda one: replace(one, tokens=(*one.tokens, ash)))
+    record = written(opened_on(scene, "Gallery"), foundry_version=version)
     (entry,), (before,) = ([one for one in some["tokens"] if one["name"] == "Ash"] for some in (record, INN))
     gallery = next(level["_id"] for level in INN["levels"] if level["name"] == "Gallery")
-    assert entry == before | {"level": gallery, "elevation": 10}
+    if version == 14:
+        assert entry == before | {"level": gallery, "elevation": 10}
+    else:
+        assert entry | {"level": before["level"]} == before | {"elevation": 0}
 
 
 TWO_LEVELS = [
@@ -274,3 +280,43 @@ def test_real_scenes_keep_their_floors_and_stairs(name):
         assert b'"landing"' not in json.dumps(record["regions"]).encode()  # the source's own still serve
         assert_alike(scene, scene_of(record))
         assert_alike(scene, scene_of(written(via_board(scene), foundry_version=14, setup={"maps": "none"})))
+
+
+@pytest.mark.parametrize("reveal", ["public", "reachable", "seen"])
+@pytest.mark.parametrize("source", [INN, by_module(), random_building(5, tokens=4), random_building(8, tokens=4)])
+def test_the_players_file_has_the_floors_and_stairs_of_their_scene(source, reveal):
+    scene = scene_of(source) if isinstance(source, dict) else source
+    setup = {"reveal": reveal, "tokens": ("Zed@A1:friendly",)}
+    theirs = scene_of(json.loads(rendered(scene, "board", players=True, setup=setup).data))
+    back = scene_of(written(scene, players=True, setup=setup))
+    assert ([one.floor for one in floors_of(back)], ways(back)) == (
+        [one.floor for one in floors_of(theirs)],
+        ways(theirs),
+    )
+
+
+def test_a_way_out_stays_when_stairs_of_its_region_are_removed():
+    elsewhere = "Scene.scene00000000009.Region.region0000000009"
+    regions = [teleport("a" * 16, ["b" * 16], rectangle(0, 0)), teleport("b" * 16, [], rectangle(2, 2))]
+    regions[0]["behaviors"][0]["system"]["destinations"].append(elsewhere)
+    scene = scene_of(foundry(regions=regions, levels=TWO_LEVELS[:1]))
+    record = written(replace(scene, landings=(scene.landings[0]._replace(leads_to=()),)), foundry_version=14)
+    assert [one["system"]["destinations"] for _, one in behaviours(record, "teleportToken")] == [[elsewhere]]
+    assert [bool(one.way_out) for one in scene_of(record).landings] == [True]
+
+
+@pytest.mark.parametrize("keeps_them", [True, False])
+def test_a_modules_stairs_stay_unless_they_were_removed(keeps_them):
+    stairways = [{"name": "a", "x": x, "y": 50, "scene": None} for x in (50, 350)]
+    scene = scene_of(foundry(flags={"stairways": stairways}))
+    scene = scene if keeps_them else replace(scene, landings=())
+    record = written(scene, cell_px=200)
+    assert (len(record["flags"]["stairways"]["data"]), record["regions"]) == (2 * keeps_them, [])
+    assert ways(scene_of(record)) == ways(scene)
+
+
+@pytest.mark.parametrize("ids", [("hall", "loft"), ("a" * 16, "a" * 16)])
+def test_levels_with_unusable_ids_get_others_and_keep_their_walls(ids):
+    levels = [one | {"_id": own} for one, own in zip(TWO_LEVELS, ids, strict=True)]
+    back = scene_of(written(foundry(levels=levels, walls=[wall(1, 100, 0, 100, 400, levels=[ids[0]])])))
+    assert [(one.floor, len(one.walls)) for one in floors_of(back)] == [("Hall", 1), ("Loft", 0)]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from converter.files.fields import Fields
 from converter.messages import remedy
+from converter.model.building import source_id_of
 from converter.model.notices import Notice
 from converter.model.words import plain
 from converter.readers.foundry import token_records
@@ -53,7 +54,7 @@ def laid_out_floors(requests: Sequence[Request], warnings: list[Notice]) -> tupl
     """The record to start from, with a level for each of several floors. A Foundry source's floors keep theirs."""
     home = next((one for one in requests if one.scene.origin.foundry), requests[0])
     source = home.scene.origin.foundry
-    own = [one for one in requests if source and one.scene.origin.foundry == source] or [home]
+    own = [one for one in requests if source and one.scene.origin.foundry is source] or [home]
     record, migration, canvas = _start(own, warnings)
     if len(requests) == 1:
         return record, migration, [Floor(home, _frame(record, canvas, home, migration.version))]
@@ -89,7 +90,12 @@ def _start(own: Sequence[Request], warnings: list[Notice], *, is_joined: bool = 
         for token_id, entry in list(token_records(Fields(record))):  # one without an id goes by its place in the list
             entry.value["_id"] = token_id
         if scene.other_floors or request.for_players:
-            _with_own_levels(record, own, migration, leaves_others=is_joined or request.for_players)
+            _with_own_levels(record, own, migration.version, leaves_others=is_joined or request.for_players)
+    elif (
+        scene.source.format == "foundry" and scene.origin.file and not (scene.origin.is_a_board or request.for_players)
+    ):
+        message = "A Foundry scene that was moved or widened to fit its building lost its sounds, notes and actors."
+        warnings.append(Notice("foundry-record-lost", message))
     if scene.other_floors and migration.version < _LEVELS_SINCE:
         record["name"] += f" - {scene.floor}"
     migration.down(_level_named(record, request.scene.floor), others_are_lost=not scene.other_floors)
@@ -99,18 +105,34 @@ def _start(own: Sequence[Request], warnings: list[Notice], *, is_joined: bool = 
     return _Start(record, migration, canvas)
 
 
-def _with_own_levels(record: Record, own: Sequence[Request], migration: Migration, *, leaves_others: bool) -> None:
+def _with_own_levels(record: Record, own: Sequence[Request], version: int, *, leaves_others: bool) -> None:
     """Stairs that will not work between what is written are taken out, to be written afresh."""
     is_by_module = any(level.id is None for level in levels_in(Fields(record))[1:])
-    if is_by_module or leaves_others or migration.version < _LEVELS_SINCE:
+    if is_by_module or leaves_others or version < _LEVELS_SINCE:
         remove_stairs(record, only_between_floors=not own[0].for_players)
     if is_by_module:
         levels.take_over_from_module(record)
-    if leaves_others and record["levels"][1:]:
-        kept = [_level_named(record, one.scene.origin.source_floor or one.scene.floor) for one in own]
+    if not record["levels"][1:]:
+        return
+    kept = [_level_named(record, one.scene.origin.source_floor or one.scene.floor) for one in own]
+    if leaves_others or version < _LEVELS_SINCE:
+        _fetch_tokens(record, own, kept)
+    if leaves_others:
         levels.keep_only(record, kept)
-        for level, one in zip(kept, own, strict=True):  # namesakes are numbered anew, or would show that one is gone
-            level.stored.value["name"] = one.scene.floor or level.stored["name"].text().strip() or "Level"
+    for level, one in zip(kept, own, strict=True):  # for players, a namesake's number would show that one is gone
+        if one.scene.floor and (leaves_others or one.scene.origin.source_floor):
+            level.stored.value["name"] = one.scene.floor
+    for region in record["regions"] if version < _LEVELS_SINCE else ():  # open air is told of by itself
+        region["behaviors"] = [one for one in region["behaviors"] if one.get("type") != "defineSurface"]
+
+
+def _fetch_tokens(record: Record, own: Sequence[Request], their_levels: Sequence[Level]) -> None:
+    """Those that the GM has brought from a level that is about to be left out."""
+    stored = dict(token_records(Fields(record)))
+    for one, level in zip(own, their_levels, strict=True):
+        for entry in filter(None, (stored.get(source_id_of(token, one.scene)) for token in one.scene.tokens)):
+            if not levels.bears(level, entry.value):
+                entry.value.update(level=level.id, elevation=plain(level.floor))
 
 
 def _level_named(record: Record, name: str) -> Level:
@@ -148,6 +170,9 @@ def _join(record: Record, canvas: Canvas, request: Request, warnings: list[Notic
     _raise_floors(other, canvas, [request])
     level_id = id_from(["level", request.scene.floor])
     record["levels"].append(other["levels"][0] | {"_id": level_id, "visibility": {"levels": []}})
+    ids = [token.id for token in request.scene.tokens]
+    for entry in (one for one in other["tokens"] if one["_id"] not in ids):  # another floor had that id first
+        entry["_id"] = next((one for one in ids if one.rpartition("-")[0] == entry["_id"]), f"{level_id}-gone")
     for key in COLLECTIONS:
         for entry in other.get(key, ()):
             record[key].append(entry | ({"level": level_id} if key == "tokens" else {"levels": [level_id]}))

@@ -98,6 +98,10 @@ def named_by(entry: Record) -> list[str]:
     return list(map(str, listed)) if isinstance(listed := entry.get("levels"), list) else []
 
 
+def bears(level: Level, token: Record) -> bool:
+    return level.bears(number_at(token, "elevation"), str(token.get("level")))
+
+
 def level_under(entry: Record, levels: Sequence[Level]) -> Level | None:
     """Of those that it is on, the one that it lies on, and does not only show on."""
     fields = Fields(entry)
@@ -107,11 +111,14 @@ def level_under(entry: Record, levels: Sequence[Level]) -> Level | None:
 
 
 def mend_ids(record: Record) -> None:
-    """Give a level whose id Foundry would refuse another, wherever it is named."""
-    ids = {}
-    for level in record["levels"]:
-        if not is_id(old := level.get("_id")):
-            ids[str(old)] = level["_id"] = id_from([old, level.get("name")])
+    """Give a level whose id Foundry would refuse, or a second level has, another, wherever it is named."""
+    ids: dict[str, str] = {}
+    for number, level in enumerate(record["levels"]):
+        old = str(level.get("_id"))
+        if old in ids or not is_id(old):
+            level["_id"] = id_from([old, number] if old in ids else old)
+        ids.setdefault(old, level["_id"])
+    ids = {old: new for old, new in ids.items() if old != new}
     for entry in entries_at(record, f"{' '.join(COLLECTIONS)} levels.visibility") if ids else ():
         entry |= {"levels": [ids.get(one, one) for one in named_by(entry)]} if "levels" in entry else {}
         entry |= {"level": ids[entry["level"]]} if entry.get("level") in list(ids) else {}
@@ -124,7 +131,7 @@ def keep_only(record: Record, kept: Sequence[Level]) -> None:
 
     def stays(key: str, entry: Record) -> bool:
         if key == "tokens":
-            return any(level.bears(number_at(entry, "elevation"), str(entry.get("level"))) for level in kept)
+            return any(bears(level, entry) for level in kept)
         if key in ("walls", "lights", "regions"):
             span = elevations_of(Fields(entry)) if key == "regions" else (None, None)
             return any(level.holds(Fields(entry)) and level.overlaps(*span) for level in kept)
@@ -150,8 +157,7 @@ def pin(record: Record) -> None:
     for key in COLLECTIONS:
         for entry in record.get(key, ()):
             if key == "tokens":
-                stands = (one for one in every if one.bears(number_at(entry, "elevation"), str(entry.get("level"))))
-                entry["level"] = next(stands).stored.value["_id"]
+                entry["level"] = next(level for level in every if bears(level, entry)).stored.value["_id"]
             else:
                 entry["levels"] = named_by(entry) or [level["_id"] for level in record["levels"]]
 

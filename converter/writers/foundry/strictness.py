@@ -53,6 +53,8 @@ def make_valid(record: Record) -> None:
         adjust(token, ("width", "height"), lambda cells: plain(abs(cells), 6) or 1)
     for region in record["regions"]:
         region["name"] = region["name"] if Fields(region)["name"].text().strip() else "Region"
+    for number, level in enumerate(record.get("levels", ()), 1):
+        level["name"] = level["name"] if Fields(level)["name"].text().strip() else f"Level {number}"
     for entry in (entry for key in COLLECTIONS for entry in record.get(key, ())):
         _tidy_blanks(entry)
 

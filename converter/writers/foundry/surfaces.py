@@ -11,6 +11,7 @@ from converter.readers.foundry.air import holes_in, read_air, surfaces_of
 from converter.readers.foundry.canvas import Level, elevations_of, levels_in
 from converter.readers.foundry.shapes import region_shape
 from converter.writers.foundry.frame import Floor
+from converter.writers.foundry.levels import named_by
 from converter.writers.foundry.records import Record, group_at, is_ours, take, value_at
 from converter.writers.foundry.regions import ONLY_ON_ITS_LAYER, behaviour, in_pixels, region, sizeable
 
@@ -70,9 +71,14 @@ def _surface(floor: Floor, levels: Sequence[Level], shape: BaseGeometry) -> Reco
 def _show_through(floor: Floor, levels: Sequence[Level], *, has_air: bool) -> None:
     """A level that shows from below is drawn over that, so only art that was made for Foundry's levels may."""
     level, is_made_for_it = floor.frame.level, floor.scene.source.format == "foundry"
+    if not (has_air or is_made_for_it):
+        return
     for lower in (one for one in levels if one.floor < level.floor):
-        for viewer, seen in [(level, lower)] * (has_air or is_made_for_it) + [(lower, level)] * (
-            has_air and is_made_for_it
-        ):
-            shown = [one.text() for one in viewer.stored.within("visibility", "levels")]
-            group_at(viewer.stored.value, "visibility")["levels"] = list(dict.fromkeys([*shown, seen.id]))
+        _let_see(level, lower)
+        if has_air and is_made_for_it:
+            _let_see(lower, level)
+
+
+def _let_see(viewer: Level, other: Level) -> None:
+    visibility = group_at(viewer.stored.value, "visibility")
+    visibility["levels"] = list(dict.fromkeys([*named_by(visibility), other.id]))

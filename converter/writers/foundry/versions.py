@@ -1,5 +1,6 @@
 """The steps between Foundry's versions, in order. Whoever stamps a record with a version owes it every one."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -248,7 +249,7 @@ def _blank_sight_range(sight: Record, migration: Migration) -> None:
 
 
 def _overhead(tile: Record, migration: Migration) -> None:
-    if (in_its_module := Fields(tile).within("flags", "levels", "rangeBottom").bound()) is not None:
+    if math.isfinite(in_its_module := number_at(tile, "flags.levels.rangeBottom", math.inf)):
         tile.setdefault("elevation", plain(in_its_module))
     if take(tile, "overhead"):
         tile.setdefault("elevation", levels.foreground_elevation(migration.record))

@@ -144,9 +144,7 @@ class Notes(NamedTuple):
                 faults += part.faults
                 if part.names_cells and not self._grid_of(section.path):
                     part.warnings += _grid_guessed(scene, part.counted_on, grid)
-                # Walls, ground and lights are exact as they are drawn, and there may be thousands.
-                exact = normalised(part.without_the_map().warned(*part.warnings))
-                part.scene = building.floors[floor] = replace(part.scene, tokens=exact.tokens, warnings=exact.warnings)
+                part.scene = building.floors[floor] = _made_exact(part)
                 building.tokens, building.moves = part.scene.tokens, part.scene.moves
                 parts.append(part)
         return parts
@@ -239,20 +237,16 @@ class Notes(NamedTuple):
         gone = (name for name in named if not same_word(name, floors))
         yield from (f"The notes have a part for the floor '{name}', which this map lacks." for name in gone)
 
-    def parts_for(self, name: str, own_id: str) -> list[dict[str, Any]]:
-        """Those under `scenes` that are for one scene of a pack."""
-        return [part for _, part in _inner(self.data, "scenes", (name, own_id))]
-
     def bearing_on(self, name: str, own_id: str) -> object:
         """All of them that can make a difference to one scene of a pack."""
-        own = self.parts_for(name, own_id)
+        own = [part for _, part in _inner(self.data, "scenes", (name, own_id))]
         if any("floors" in section for section in (self.data, *own)):  # other scenes may be joined, with their parts
             return self.data, list(map(str, self.typed.faults))
         return {**self.data, "scenes": own}, self._slip_for(name, own_id), list(map(str, self.typed.faults))
 
     def _slip_for(self, name: str, own_id: str) -> str | None:
         """A part that has another scene's id is a slip only if it has this very name."""
-        if self.parts_for(name, own_id):
+        if _inner(self.data, "scenes", (name, own_id)):
             return None
         parts = self.data.get("scenes", {})
         return same_word(name, parts) or nearest(name, (key for key in parts if "id" not in parts[key]), likeness=0.9)
@@ -289,6 +283,15 @@ class Notes(NamedTuple):
             return parse(group[key]) if key in group else None
         except UsageError as error:
             raise self.typed.error(str(error).removeprefix(f"--{key} "), (*path, key)) from None
+
+
+def _made_exact(part: NotesPart) -> Scene:
+    """Its tokens and warnings. Walls, ground and lights are exact as they are drawn, and there may be thousands."""
+    reached, tokens = {one for ids in part.tokens_reached.values() for one in ids}, part.scene.tokens
+    changed = replace(part.without_the_map(), tokens=tuple(token for token in tokens if token.id in reached), moves=())
+    exact = normalised(changed.warned(*part.warnings))
+    by_id = {token.id: token for token in (*tokens, *exact.tokens)}
+    return replace(part.scene, tokens=tuple(by_id.values()), warnings=exact.warnings)
 
 
 def _floor_names(scene: Scene) -> list[str]:

@@ -23,19 +23,14 @@ def join_floor(
     own_name: str | None = None,
 ) -> None:
     """`map` is a path from the opening map's folder, and `scene` picks from it, or else from the opening map's pack."""
-    entries = _pinned_entries(draft)
-    new = {
-        key: value
-        for key, value in {"name": name and _new_name(draft, name), "map": map, "scene": scene}.items()
-        if value
-    }
     if not (map or scene):
         raise InputError("Choose a map to join.")
-    if not entries:
+    if not (entries := _pinned_entries(draft)):
         entries.append({"name": _new_name(draft, own_name)} if own_name and not draft.building.floor else {})
-    entries.insert(0 if below else len(entries), new)
-    if len({folded(one["name"]) for one in entries if "name" in one}) < sum("name" in one for one in entries):
-        raise InputError("Each floor needs a name of its own.")
+    if name and same_word(name, (one.get("name") for one in entries)):
+        raise InputError(f"There is a floor called '{name}' already.")
+    new = {"name": name and _new_name(draft, name), "map": map, "scene": scene}
+    entries.insert(0 if below else len(entries), {key: value for key, value in new.items() if value})
     before, building = _failures_in(draft.building), draft.building_now()
     if failures := [words for words in _failures_in(building) if words not in before]:
         raise InputError(failures[0])

@@ -1,14 +1,15 @@
-"""The notes' `floors`: finding the maps that they name, and laying them on one grid as a building."""
+"""The notes' `floors`: finding the maps that they name, and laying each over the opening map."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count, takewhile
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import quote
 
 from converter import limits
 from converter.edits.cell_size import with_cell, with_picture_grid
@@ -20,16 +21,16 @@ from converter.files.pictures import has_shape
 from converter.files.saving import path_from, real_path
 from converter.files.syntax import KeyPath
 from converter.files.typed import TypedFile
-from converter.model.building import each_floor, floors_of, joined
-from converter.model.cell_names import cell_name, parse_cell
-from converter.model.cells import Box, Cell, Point, corners
+from converter.model.building import each_floor, floors_of
+from converter.model.cell_names import parse_cell
+from converter.model.cells import Box, Cell, Point
 from converter.model.notices import Notice
 from converter.model.origin import Origin
-from converter.model.placement import Placement
-from converter.model.scene import Area, Picture, Scene
+from converter.model.scene import Picture, Scene
 from converter.model.transform import fitted_into, normalised, stored_length
 from converter.model.units import Length, parse_quantity
 from converter.model.words import encodable, folded, same_word
+from converter.notes.stacking import as_floors, free_name, in_one_frame
 from converter.options import ReadOptions
 from converter.readers import read_scene
 from converter.sources import one_scene
@@ -37,11 +38,9 @@ from converter.sources import one_scene
 if TYPE_CHECKING:
     from converter.notes import Notes
 
-STOREY_FT = 10
+_STOREY_FT = 10
 _USUAL_NAME = "Ground floor"
 _SIZE_IN_A_NAME = re.compile(r"(?i)\d+ ?[x\u00d7] ?\d+|\d+ ?(ppi|dpi|px)")
-_SAME_EDGE_CELLS = 0.02
-_NARROWEST_STRIP_CELLS = 0.5
 
 # Gives a joined map with its own notes applied, under the building's options, from: the map as read, those notes,
 # the length of its cell if it has none of its own, and the maps that it must not join in its turn.
@@ -66,7 +65,7 @@ def floor_entries(typed: TypedFile, path: KeyPath, section: Mapping[str, Any], o
     """The opening map is among them: the first, unless they say."""
     written, path = section.get("floors", []), (*path, "floors")
     with blame(typed.file):
-        limits.enforce(len(written), limits.FLOORS, "floors", "join fewer maps, or make two buildings of them")
+        _enforce_count(len(written))
     titles = [
         one.get("scene") or PurePosixPath(one.get("map", "").replace("\\", "/")).name.rsplit(".", 1)[0]
         for one in written
@@ -92,8 +91,8 @@ def floor_entries(typed: TypedFile, path: KeyPath, section: Mapping[str, Any], o
     return entries
 
 
-def free_name(name: str, taken: Container[str]) -> str:
-    return next(one for one in (f"{name} {n}" if n > 1 else name for n in count(1)) if folded(one) not in taken)
+def _enforce_count(floors: int) -> None:
+    limits.enforce(floors, limits.FLOORS, "floors", "join fewer maps, or make two buildings of them")
 
 
 def told_apart(title: str, other: str) -> tuple[str, bool]:
@@ -163,9 +162,9 @@ def with_joined_maps(
             scene = prepare(scene, own_notes, opening.cell if _shares_scale(scene, as_read) else None, within)
             scene = replace(scene, origin=replace(scene.origin, also_read=(*scene.origin.also_read, *files)))
             scene = _laid_over(scene, entry, opening)
-            floors += list(_as_floors(scene, entry.name, _elevation(scene, entry, way, floors), floors, names))
-            limits.enforce(len(floors), limits.FLOORS, "floors", "join fewer maps, or make two buildings of them")
-    return _in_one_frame(opening, floors) if maps else opening
+            floors += list(as_floors(scene, entry.name, _elevation(scene, entry, way, floors), floors, names))
+            _enforce_count(len(floors))
+    return in_one_frame(opening, floors) if maps else opening
 
 
 def _identity(scene: Scene) -> object:
@@ -200,7 +199,7 @@ def _read(entry: FloorEntry, opening: Scene, notes: Notes) -> Scene:
     try:
         found: Path | bytes | None = origin.file
         if named:  # a pack of Foundry's is a folder with such a file
-            tries = (files_named(one, origin.file, origin.root) for one in (named, f"{named}/CURRENT"))
+            tries = (files_named(quote(one), origin.file, origin.root) for one in (named, f"{named}/CURRENT"))
             found = next((file for files in tries for file in files), None)
         if found is None or origin.file is None:
             raise InputError("there is no such file in the folder or zip that was opened")
@@ -238,7 +237,7 @@ def _scene_in(source: Path | bytes, holder: Path, entry: FloorEntry, origin: Ori
     scene = read_scene(document, ReadOptions(**asked))
     if scene.origin.plain_picture and scene.picture and scene.picture.path and origin.file:
         # By this path, a board beside the opening map finds it too.
-        scene = replace(scene, picture=Picture(path_from(origin.file.parent, holder)))
+        scene = replace(scene, picture=Picture(path_from(origin.file.parent, holder).replace("%", "%25")))
     return scene
 
 
@@ -306,105 +305,4 @@ def _elevation(scene: Scene, entry: FloorEntry, way: int, floors: Iterable[Scene
         return entry.elevation_ft / scene.cell_ft
     furthest = max(way * floor.floor_elevation for floor in floors)
     nearest = min(way * (floor.floor_elevation - scene.floor_elevation) for floor in floors_of(scene))
-    return way * (furthest + STOREY_FT / scene.cell_ft - nearest)
-
-
-def _as_floors(
-    scene: Scene, name: str, elevation: float, others: Sequence[Scene], reserved_names: Iterable[str]
-) -> Iterator[Scene]:
-    """A joined map's floors, with names and ids that the `others` have not taken."""
-    floors, names = floors_of(scene), {scene.floor: name}
-    taken = set(map(folded, (*reserved_names, *(floor.floor for floor in others))))
-    for floor in (one for one in floors if one.floor != scene.floor):
-        names[floor.floor] = free_name(floor.floor, taken)
-        taken.add(folded(names[floor.floor]))
-    tokens = _free_ids(*([one.id for floor in some for one in floor.tokens] for some in (floors, others)))
-    ends = _free_ids(*([one.id for floor in some for one in floor.landings] for some in (floors, others)))
-    for floor in floors:
-        tiles = (
-            tile._replace(floor=tile.floor and names.get(tile.floor, "")) for tile in (floor.picture or Picture()).tiles
-        )
-        own_name = floor.origin.source_floor or ("" if floor.origin.is_named_by_notes else floor.floor)
-        origin = replace(floor.origin, is_joined=True, is_named_by_notes=floor.floor == scene.floor)
-        yield replace(
-            floor,
-            source=replace(floor.source, level=names[floor.floor]),
-            origin=replace(origin, source_floor=own_name),
-            floor_elevation=stored_length(elevation + floor.floor_elevation - scene.floor_elevation),
-            picture=floor.picture and floor.picture._replace(tiles=tuple(tiles)),
-            tokens=tuple(token._replace(id=tokens[token.id]) for token in floor.tokens),
-            moves=tuple(move._replace(figure=tokens[move.figure]) for move in floor.moves),
-            landings=tuple(
-                one._replace(id=ends[one.id], leads_to=tuple(ends.get(end, end) for end in one.leads_to))
-                for one in floor.landings
-            ),
-        )
-
-
-def _free_ids(ids: Sequence[str], others: Sequence[str]) -> dict[str, str]:
-    """Each stays as it is if it can."""
-    taken, used = set(others), {*others, *ids}
-    return {
-        one: next(new for n in count(2) if (new := f"{one}-{n}") not in used) if one in taken else one for one in ids
-    }
-
-
-def _in_one_frame(opening: Scene, floors: Sequence[Scene]) -> Scene:
-    """That of the opening map, grown to hold them all."""
-    lefts, tops, rights, bottoms = zip(*(floor.extent for floor in floors), strict=True)
-    edges = zip((min(lefts), min(tops), max(rights), max(bottoms)), opening.extent, strict=True)
-    frame = Box(*(edge if abs(edge - own) > _SAME_EDGE_CELLS else own for edge, own in edges))
-    hexes, square_extent = opening.hexes, opening.origin.square_extent
-    if hexes and frame[:2] != (0, 0):
-        hexes = hexes._replace(origin=(hexes.origin[0] - frame.left, hexes.origin[1] - frame.top)).from_the_corner()
-    if square_extent and frame != opening.extent:
-        across, down = square_extent.width / opening.extent.width, square_extent.height / opening.extent.height
-        square_extent = Box(0, 0, frame.width * across, frame.height * down)
-    also_read = tuple(dict.fromkeys(file for floor in floors for file in floor.origin.also_read))
-
-    def framed(floor: Scene) -> Scene:
-        fits = Placement.filling(floor.extent).unless_filling(frame) is None
-        picture = floor.picture or Picture()
-        picture = picture._replace(placement=picture.placement or Placement.filling(floor.extent))
-        is_as_stored = fits and floor.hexes == hexes and floor.pixels_per_cell == opening.pixels_per_cell
-        return replace(
-            floor,
-            **{key: getattr(opening, key) for key in ("cell", "scale", "pixels_per_cell", "feet_per_inch")},
-            extent=frame,
-            hexes=hexes,
-            picture=floor.picture if fits else picture,
-            areas=(*floor.areas, *_uncovered(floor, frame)),
-            origin=replace(
-                floor.origin,
-                also_read=also_read,
-                square_extent=square_extent,
-                foundry=floor.origin.foundry if is_as_stored else None,
-            ),
-        )
-
-    by_name = {floor.floor: framed(floor) for floor in floors}
-    building = normalised(joined(by_name.pop(opening.floor), by_name.values()))
-    x, y = building.extent.left - frame.left, building.extent.top - frame.top
-    boxes = {
-        floor.floor: Box(*(edge + by for edge, by in zip(floor.extent, (x, y, x, y), strict=True))) for floor in floors
-    }
-    building = each_floor(building, lambda one: replace(one, origin=replace(one.origin, covers=boxes[one.floor])))
-    first_x, first_y = opening.grid.centre((0, 0))
-    if (first := building.grid.cell_at((first_x + x, first_y + y))) == (0, 0):
-        return building
-    cause = f"A joined map reaches past the top or the left of this one, whose first cell is now {cell_name(first)}"
-    return building.warned(Notice("cells-renamed", f"{cause}. The notes go by the new names."))
-
-
-def _uncovered(floor: Scene, frame: Box) -> Iterator[Area]:
-    """What a map leaves of the frame is open air above the ground, and rock below it."""
-    own = floor.extent
-    for strip in (
-        frame._replace(bottom=own.top),
-        frame._replace(top=own.bottom),
-        Box(frame.left, own.top, own.left, own.bottom),
-        Box(own.right, own.top, frame.right, own.bottom),
-    ):
-        if floor.floor_elevation and min(strip.width, strip.height) >= _NARROWEST_STRIP_CELLS:
-            is_above = floor.floor_elevation > 0
-            yield Area("impassable" if is_above else "obstacle", tuple(corners(strip)), air=is_above)
+    return way * (furthest + _STOREY_FT / scene.cell_ft - nearest)

@@ -72,7 +72,8 @@ def gaps_on(raster: Raster, widest_cells: float) -> list[Gap]:
     air = air_of(ground.areas)
     shapely.prepare(air)
     middles = np.reshape([midpoint(wall.a, wall.b) for wall in ground.pit_outlines], (-1, 2))
-    pits = compress(ground.pit_outlines, ~shapely.dwithin(air, shapely.points(middles), ROUNDING_CELLS))
+    edges_air = np.asarray(shapely.dwithin(air, shapely.points(middles), ROUNDING_CELLS))
+    pits = compress(ground.pit_outlines, ~edges_air)
     return gaps_in([*raster.drawn, *ground.obstacle_outlines, *pits, *raster.bridges], raster.rim, widest_cells)
 
 

@@ -10,9 +10,8 @@ import converter
 from converter.art.find import find_art
 from converter.model.building import building_warnings, floors_of, opened_on
 from converter.model.cells import Box
-from converter.notes.claims import without_joined_floors
 from converter.raster.ground import air_of
-from converter.sources import Found, find_scenes
+from converter.sources import find_scenes
 from tests.notes.buildings import by_floor, noted, notes_for, picture, standing, told, ways
 from tests.support import FIXTURES, figure, foundry, plan, run, saved, uvtt, xy
 
@@ -158,35 +157,28 @@ scenes:
     assert standing(scene) == ["Cat@Hall/A1", "Owl@Loft/B2"] and colour_of(scene, "Roof") == (255, 0, 0)
 
 
-def test_a_build_goes_stale_with_a_joined_map_or_its_notes(tmp_path):
-    source = saved(tmp_path / "maps/hall.json", plan(6, 6))
-    notes_for(source, "floors: [{name: Loft, map: loft.json}]")
-    project = 'format = "vttgrid-project"\nversion = 1\nsources = ["maps/hall.json"]\n'
-    saved(tmp_path / "vttgrid.toml", project + '[[outputs]]\nto = "board"\noutput = "out/"\n')
-
-    def built():
-        assert run("build", tmp_path).exit_code == 0
-        return next((tmp_path / "out").glob("*.board.json")).read_text("utf-8")
-
-    assert "floor-missing" in built()
-    loft = saved(source.with_name("loft.json"), plan(6, 6, figures=[figure("Owl", 0, 0)]))
-    assert "Owl" in built()
-    saved(loft, plan(6, 6, figures=[figure("Bat", 0, 0)]))
-    assert "Bat" in built()
+@pytest.mark.parametrize("name", ["Inn%20upper.png", "Inn #2 (100%).png", "\u00e9tage.png"])
+def test_a_files_name_is_taken_as_it_is(ground, name):
+    picture(ground.with_name(name), colour="blue")
+    assert colour_of(noted(ground, json.dumps({"floors": [{"name": "Up", "map": name}]})), "Up") == (0, 0, 255)
 
 
-def test_a_search_passes_over_the_maps_that_are_floors_of_another(tmp_path):
-    for name in ("hall", "below/cellar", "barn", "east", "west", "well"):
-        saved(tmp_path / f"{name}.json", plan(6, 6))
-    saved(tmp_path / "pack.json", [foundry(name="Keep"), foundry(name="Roof")])
-    notes_for(tmp_path / "hall.json", "floors: [{map: Below/Cellar.json}]")
-    notes_for(tmp_path / "gone.json", "floors: [{map: barn.json}]")
-    notes_for(tmp_path / "east.json", "floors: [{map: west.json}]")
-    notes_for(tmp_path / "west.json", "floors: [{map: east.json}]")
-    notes_for(tmp_path / "pack.json", "scenes: {Keep: {floors: [{scene: Roof}]}}")
+def test_a_scene_of_a_modules_pack_is_joined(ground):
+    shutil.copytree(FIXTURES / "packs/module", ground.with_name("module"))
+    found = next(one for one in find_scenes([ground.with_name("module")]) if one.file.is_dir())
+    entry = {"map": found.file.relative_to(ground.parent).as_posix(), "scene": found.name}
+    scene = noted(ground, json.dumps({"floors": [entry]}))
+    assert not told(scene, "floor-missing") and found.file / "CURRENT" in scene.origin.also_read
 
-    def names(path):
-        return sorted(one.name for one in without_joined_floors(find_scenes([path])) if isinstance(one, Found))
 
-    assert names(tmp_path) == ["Keep", "barn", "east", "hall", "well", "west"]
-    assert names(tmp_path / "below") == names(tmp_path / "below/cellar.json") == ["cellar"]
+def test_hexes_lie_over_hexes(tmp_path):
+    def hexes(name, rows):
+        tokens = [{"_id": "a" * 16, "name": name, "x": 100, "y": 0}]
+        return foundry(6, rows, name=name, tokens=tokens, grid={"type": 2, "size": 100, "distance": 5, "units": "ft"})
+
+    source, _ = saved(tmp_path / "a.json", hexes("Hall", 6)), saved(tmp_path / "b.json", hexes("Loft", 9))
+    own = noted(source)
+    scene = noted(source, "floors: [{name: Hall}, {name: Loft, map: b.json, corner: A3}]")
+    hall, loft = (floor.tokens[0].at for floor in floors_of(scene))
+    assert (scene.hexes, hall) == (own.hexes, own.tokens[0].at) and scene.rows > own.rows
+    assert scene.grid.cell_at(loft) == (own.grid.cell_at(hall)[0], own.grid.cell_at(hall)[1] + 2)

@@ -4,14 +4,16 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from converter.encounter.measuring import Asked, Measurement, Named, measurements
+from converter.encounter.measuring import Asked, Measurement, measurements
 from converter.encounter.surveying import survey_of
 from converter.engine.areas import AreaAsked, area_words, lay_area
 from converter.engine.areas.asked import CONE, LINE, SHAPES
 from converter.engine.battle import Battle, Creature
 from converter.engine.naming import CellNames
 from converter.errors import InputError, choices
-from converter.model.board import Trace
+from converter.model.board import BoardToken, Trace
+from converter.model.building import place_on
+from converter.model.cell_names import cell_name
 from converter.model.cells import Point, midpoint
 from converter.model.scene import typed_move
 from converter.model.transform import same_place
@@ -22,6 +24,7 @@ from converter.pictures.marks import Key, Layer
 from converter.pictures.overlays import (
     area_layers,
     cross,
+    floors_visited,
     path_layer,
     price_words,
     shot_layer,
@@ -36,10 +39,13 @@ from converter.workbench.mends import id_of, mend_words
 from converter.workbench.words import for_the_page
 
 
-def answer(bench: Bench, viewer: str, target: Named, players: bool, beside: str | None) -> dict[str, Any]:
-    """`target` is a token's id or a cell. `beside` is a second game to answer under."""
-    encounters = [bench.encounter(game, players) for game in (None, *filter(None, [beside]))]
-    found = measurements(encounters, Asked(viewer, target))
+def answer(
+    bench: Bench, viewer: str, target: str | tuple[int, int, str], players: bool, beside: str | None
+) -> dict[str, Any]:
+    """`target` is a token's id, or a column, a row and a floor. `beside` is a second game to answer under."""
+    encounters = [bench.building(game, players) for game in (None, *filter(None, [beside]))]
+    end = target if isinstance(target, str) else place_on(target[2], cell_name((target[0], target[1])))
+    found = measurements(encounters, Asked(viewer, end))
     return {
         "title": f"{found[0].question.viewer.name} to {found[0].question.other.name}",
         "games": [
@@ -50,34 +56,50 @@ def answer(bench: Bench, viewer: str, target: Named, players: bool, beside: str 
             }
             for one in found
         ],
-        **overlay_of(bench.pen, _working(found[0])),
+        "floors": _floors_in(found[0]),
+        **overlay_of(bench.pen, _working(found[0], bench.answers(players=players).battle.scene.floor)),
     }
 
 
-def _working(measured: Measurement) -> list[Layer]:
+def _floors_in(measured: Measurement) -> list[str]:
+    viewer, other = measured.question[:2]
+    visited = floors_visited(measured.answer.path, viewer.floor)
+    return list(dict.fromkeys([*visited, other.floor, measured.answer.shot_floor or viewer.floor]))
+
+
+def _working(measured: Measurement, floor: str) -> list[Layer]:
+    """As much of it as lies on this floor."""
     found, grid = measured.answer, measured.scene.grid
+    home, goal = (one.floor for one in measured.question[:2])
     viewer, other = map(measured.answers.placed, measured.question[:2])
+    doors = [door for door in found.barred_by if door.get("floor", home) == floor]
+    spots = [midpoint(door["a"], door["b"]) if "a" in door else grid.centre(door["cell"]) for door in doors]
+    barred = [mark for spot in spots for mark in cross(spot)]
+    return [
+        _sight_lines(measured, viewer, other) if floor in (home, goal) else Layer("answer"),
+        path_layer(grid, found.path, viewer, floor, home),
+        Layer("answer", barred, [Key("What bars the way", cross((0.8, 0.5)))] if barred else []),
+        shot_layer(grid, found.shot_from if floor == (found.shot_floor or home) else None, viewer),
+    ]
+
+
+def _sight_lines(measured: Measurement, viewer: BoardToken, other: BoardToken) -> Layer:
+    found = measured.answer
     trace = measured.answers.traces(viewer.token.id, [other.token.id]).get(other.token.id, Trace())
     trace = trace._replace(walls=trace.walls or tuple((one["a"], one["b"]) for one in found.in_the_way if "a" in one))
     screens = (one for one in measured.battle.creatures if one.token.id in trace.screens)
-    barred = [mark for door in found.barred_by for mark in cross(midpoint(door["a"], door["b"]))]
-    return [
-        sight_line_layer(viewer, other, found.target, trace, map(measured.answers.placed, screens)),
-        path_layer(grid, found.path, viewer),
-        Layer("answer", barred, [Key("A door that bars the way", cross((0.8, 0.5)))] if barred else []),
-        shot_layer(grid, found.shot_from, viewer),
-    ]
+    return sight_line_layer(viewer, other, found.target, trace, map(measured.answers.placed, screens))
 
 
 def move_price(bench: Bench, token_id: str, move: dict[str, Any], beside: str | None) -> dict[str, Any]:
     """Under the notes' game and a second one. A game without a grid is always set beside one that has."""
-    own = bench.encounter()
-    if not (beside or own.layers.answers(own.scene).game.moves_on_the_grid):
+    if not (beside or bench.answers().game.moves_on_the_grid):
         beside = DEFAULT_RULES
     boards = []
-    for encounter in (own, *([bench.encounter(beside)] if beside else [])):
-        drawn = typed_move(token_id, move, partial(same_place, on=own.scene, wanted=encounter.scene))
-        boards.append(encounter.layers.answers(replace(encounter.scene, moves=(drawn,))).board_for(()))
+    for game in (None, *filter(None, [beside])):
+        scene = bench.answers(game).battle.scene
+        drawn = typed_move(token_id, move, partial(same_place, on=bench.scene, wanted=scene))
+        boards.append(bench.building(game).layers.answers(replace(scene, moves=(drawn,))).board_for(()))
     first, *others = boards
     games = [(first, [move_words(leg, first) + " A wall stops it there." * leg.blocked for leg in first.moves])]
     if first.moves[1:]:
@@ -90,7 +112,7 @@ def move_price(bench: Bench, token_id: str, move: dict[str, Any], beside: str | 
     return {
         "title": "The move as drawn",
         "games": [{"title": board.rules.title, "lines": lines} for board, lines in games],
-        **overlay_of(bench.pen, [way_layer(first, own.scene.grid.box)._replace(name="answer")]),
+        **overlay_of(bench.pen, [way_layer(first, first.grid.box)._replace(name="answer")]),
     }
 
 
@@ -109,8 +131,7 @@ def area(
     """It is placed as `lay_area` places it. `viewer` and `target` are tokens' ids."""
     if shape not in SHAPES:
         raise InputError(f"'{shape}' is not a shape; {choices(shape, SHAPES)}")
-    encounter = bench.encounter(players=players)
-    game = encounter.layers.answers(encounter.scene).game
+    game = bench.answers(players=players).game
     battle, asked = game.battle, AreaAsked(shape, size_cells, spreads)
     caster, foe = _creature(battle, viewer), _creature(battle, target)
     laid = lay_area(game, asked, caster, target=foe, at=at, near=near, heading=heading)
@@ -136,8 +157,7 @@ def _creature(battle: Battle, token_id: str | None) -> Creature | None:
 
 
 def survey(bench: Bench, side: str) -> dict[str, Any]:
-    encounter = bench.encounter()
-    found, board = survey_of(encounter, side), encounter.layers.answers(encounter.scene).board_for(())
+    found, board = survey_of(bench.encounter(), side), bench.answers().board_for(())
     *under, over = survey_layers(board, found, bool(bench.art))
     return {"lines": found.lines, **overlay_of(bench.pen, under, [over])}
 

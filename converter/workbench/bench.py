@@ -1,4 +1,4 @@
-"""One floor of one scene, held open with its source's notes."""
+"""One scene with all its floors, held open with its source's notes, and turned to one floor."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from secrets import token_hex
-from typing import Any
+from typing import Any, NamedTuple
 
-from converter.art.find import find_art
-from converter.art.place import laid_on_map
+from converter.art import FloorArt
 from converter.encounter import Encounter
+from converter.encounter.answers import Answers
 from converter.encounter.setup import Setup
 from converter.errors import InputError, VttgridError, blame
 from converter.files.digests import digest_of_data
@@ -19,10 +19,11 @@ from converter.files.notes_names import NOTES_SUFFIXES, notes_left_behind
 from converter.files.pictures import Art
 from converter.files.saving import real_path
 from converter.games import BUILT_IN, built_in, rules_in
+from converter.model.building import all_tokens, floors_of
 from converter.model.notices import Notice
 from converter.model.rules import RuleSet
-from converter.model.scene import Scene
-from converter.notes import Notes, lights, moves, settings, terrain, tokens, walls
+from converter.model.scene import Picture, Scene
+from converter.notes import Notes, floors, lights, moves, settings, stairs, terrain, tokens, walls
 from converter.notes.draft import Company, Draft, forget_stale
 from converter.notes.file import NotesFile
 from converter.notes.identity import is_numbered
@@ -43,34 +44,58 @@ _CHANGES: dict[str, Callable[..., list[str] | None]] = {
         *(tokens.add_tokens, tokens.place_tokens, tokens.set_tokens, tokens.rename_token, tokens.remove_tokens),
         *(moves.set_moves, terrain.paint, walls.draw_wall, walls.erase_wall, walls.move_corners, walls.swing_door),
         *(lights.set_ambient, lights.add_light, lights.change_light, lights.remove_light),
+        *(stairs.add_stairs, stairs.change_stairs, stairs.remove_stairs),
+        *(floors.join_floor, floors.change_floor, floors.shift_floor, floors.unjoin_floor),
     )
 }
 
 
+class FoundArt(NamedTuple):
+    art: Art | None
+    version: str | None
+    warnings: list[Notice]
+
+
 class Bench:
-    def __init__(self, scene_id: str, document: Document, level: str | None, company: Company, file: NotesFile) -> None:
-        self.source, self.file, self.path = read_scene(document, ReadOptions(level=level)), file, file.source
-        self.address = {"scene": scene_id, "level": self.source.source.level}
+    def __init__(self, scene_id: str, document: Document, company: Company, file: NotesFile) -> None:
+        self.source, self.file, self.path = read_scene(document, ReadOptions()), file, file.source
+        self._scene_id, self.floor = scene_id, self.source.floor
         self.title, self.older_notes = "", list[Path]()  # of a map that was dropped
         self._source_text = document.text if self.is_an_inch_map else ""
         self._company, self.id = company, token_hex(4)
         self._encounters: dict[tuple[str | None, bool, Reveal | None], Encounter] = {}
-        self._art: dict[str, Art | Notice | None] = {}
+        self._ready: Scene | None = None
+        self._joined_stamps: list[object] = []
+        self._art: dict[str, FoundArt] = {}
         self.pen, self.exports = SvgPen(), dict[str, bytes]()
-        self.grounds: list[tuple[object, dict[str, Any]]] = []  # as drawn, each with what it rests on
+        self.grounds: dict[str, list[tuple[object, dict[str, Any]]]] = {}  # by floor, each with what it rests on
         self.shades: dict[object, tuple[Layer, str]] = {}  # likewise the blocks of the last shade
         self.notes, self.fault = file.notes_in(""), ""  # the last that fitted the map, and why the file's do not
 
     @property
+    def address(self) -> dict[str, str]:
+        return {"scene": self._scene_id, "level": self.floor}
+
+    @property
+    def floors(self) -> list[str]:
+        return [floor.floor for floor in floors_of(self.building().scene)]
+
+    def turn_to(self, floor: str | None, players: bool = False) -> None:
+        """Or to the opening floor, if that one is gone or is kept from the players."""
+        self.floor = level_of(_floor_in(self.building(players=players).scene, floor))
+
+    @property
     def marks(self) -> dict[str, str]:
-        """Each changes with what it names: anything at all; what places count in; whom numbered ids stand for."""
-        scene = self.encounter().scene
-        numbered = [token[:3] for token in self.source.tokens if is_numbered(token.id)]
-        added = sorted(token[:2] for token in scene.tokens if token.id.startswith("added-"))
+        """Each changes with what it names: anything at all; what places count in; what numbered ids stand for."""
+        scene = self.building().scene
+        numbered = [token[:3] for token in all_tokens(self.source) if is_numbered(token.id)]
+        added = sorted(token[:2] for token in all_tokens(scene) if token.id.startswith("added-"))
+        ends = [(landing.id, landing.points) for floor in floors_of(scene) for landing in floor.landings]
         return {
-            "revision": self.id + digest_of_data(self.file.now.data),
+            "revision": self.id + digest_of_data(self.file.now.data) + self.floor,
             "frame": str((scene.extent, scene.hexes)),
-            "roster": digest_of_data(repr((numbered, added)).encode()),
+            "level": self.floor,
+            "roster": digest_of_data(repr((numbered, added, ends)).encode()),
         }
 
     @property
@@ -79,8 +104,22 @@ class Bench:
 
     @property
     def needs_a_grid(self) -> bool:
-        picture = self.source.origin.plain_picture
-        return bool(picture and not picture.grid_from and not self.notes.stated("picture", self.source))
+        return self.scene.floor in self.floors_without_a_grid
+
+    @property
+    def floors_without_a_grid(self) -> list[str]:
+        """A joined picture has the first map's only if it is of the very same size."""
+        building, picture = self.building().scene, self.source.origin.plain_picture
+        is_unset = picture and not picture.grid_from and not self.notes.stated("picture", self.source)
+        guessed = (one for one in floors_of(building) for notice in one.warnings if notice.code == "floor-grid-guessed")
+        return [building.floor] * bool(is_unset) + [floor.floor for floor in guessed]
+
+    @property
+    def fits_its_inch_map(self) -> bool:
+        """That format has no floors, stairs or open air."""
+        scene = self.scene
+        has_more = scene.other_floors or scene.landings or any(area.air for area in scene.areas)
+        return self.is_an_inch_map and not has_more
 
     @property
     def defaults(self) -> dict[str, Any]:
@@ -88,47 +127,71 @@ class Bench:
 
     @property
     def ready_for_notes(self) -> Scene:
-        return self.encounter().setup.ready_for_notes(self._on_some_grid, self.notes)
+        """The building with its joined floors, and none of the notes' entries."""
+        self._ready = self._ready or self.building().setup.ready_for_notes(self._on_some_grid, self.notes)
+        return self._ready
 
     @cached_property
     def actor_stats(self) -> dict[str, dict[str, Any]]:
         """By token, those that its Foundry actor gives it, which the notes may overrule."""
-        own = {token.id: token.stats for token in self.source.tokens}
+        own = {token.id: token.stats for token in all_tokens(self.source)}
         return {
             token.id: {name: value for name, value in token.stats.items() if own[token.id].get(name) != value}
-            for token in (self.ready_for_notes.tokens if own else ())
+            for token in (all_tokens(self.ready_for_notes) if own else ())
+            if token.id in own
         }
 
-    def encounter(self, game: str | None = None, players: bool = False, reveal: Reveal | None = None) -> Encounter:
-        """Under the notes' own game, or another of `games`."""
+    def building(self, game: str | None = None, players: bool = False, reveal: Reveal | None = None) -> Encounter:
+        """On its opening floor, under the notes' own game or another of `games`."""
         if (key := (game, players, reveal)) not in self._encounters:
             if game and game not in self.games:
                 raise InputError(f"There is no game called '{game}' here.")
             self._encounters[key] = self._encounter(self.notes, *key)
         return self._encounters[key]
 
+    def encounter(self) -> Encounter:
+        """The GM's, on this floor."""
+        return self.building().on_floor(self.scene.floor)
+
+    def answers(self, game: str | None = None, players: bool = False) -> Answers:
+        """This floor's. All floors' are worked out together, so turning to another costs little."""
+        building = self.building(game, players)
+        return building.layers.answers(building.scene).on_floor(_floor_in(building.scene, self.floor).floor)
+
+    @property
+    def scene(self) -> Scene:
+        return self.answers().battle.scene
+
     def draft(self) -> Draft:
-        encounter = self.encounter()
-        battle = encounter.layers.answers(encounter.scene).battle
-        ready = partial(encounter.setup.ready_for_notes, self._on_some_grid)
-        return Draft(self.notes, ready, battle, encounter.setup.grid, self._company)
+        setup = self.building().setup
+        ready = partial(setup.ready_for_notes, self._on_some_grid)
+        return Draft(self.notes, ready, self.answers().battle, setup.grid, self._company)
 
     def refresh(self) -> None:
         with self.file.held():
             self._follow_file()
 
     def change(self, do: str, seen: Mapping[str, str] = {}, **how: Any) -> dict[str, Any]:
-        """`seen` is what the change rests on, as the page had it. Gives tokens to choose, or a scene to go to."""
+        """`seen` is what the change rests on, as the page had it. Gives tokens to choose, or where to go."""
         with self.file.held():
             self._follow_file()
+            self.turn_to(seen.get("level", self.floor))
+            before = self.floors
             if any(seen.get(key, now) != now for key, now in self.marks.items()):
                 raise InputError("The map had changed meanwhile, so that was not done. Please do it again.")
             if do in ("undo", "redo", "save"):
-                made = {"elsewhere": on} if (on := getattr(self.file, do)()) not in (None, self.address) else {}
+                on = getattr(self.file, do)() or self.address
+                made = {"floor": on["level"]} if on["scene"] == self._scene_id else {"elsewhere": on}
             else:
                 made = self._answer_offer(do, **how) if do in ("take", "decline") else self._change_notes(do, how)
             self._follow_file()
-            return made
+            return made | self._floor_to_show(before)
+
+    def _floor_to_show(self, before: list[str]) -> dict[str, str]:
+        """One that has just been added or renamed. A first floor is named when it gets a second."""
+        new = [name for name in self.floors if name not in before]
+        new.sort(key=lambda name: name == self.building().scene.floor)
+        return {"floor": new[0]} if new else {}
 
     @cached_property
     def _left_behind(self) -> dict[str, Path]:
@@ -161,7 +224,7 @@ class Bench:
         if self.fault:
             raise InputError("Nothing can be changed until the notes are mended or set aside.")
         draft, chosen = self.draft(), None
-        if do == "save_into_map" and self.is_an_inch_map:
+        if do == "save_into_map" and self.fits_its_inch_map:
             save_into_inch_map(self.path, self._source_text, self.source, draft, self.file)
             return {}
         with without_places():
@@ -172,11 +235,14 @@ class Bench:
             if (data := draft.finished()) != self.notes.data:
                 self._accept(self.file.saying(data))
                 self.file.change_to(self.notes, do, self.address)
-        return {"chosen": chosen} if chosen else {}
+        return ({"chosen": chosen} if chosen else {}) | ({"floor": how["floor"]} if how.get("floor") else {})
 
     def _follow_file(self) -> None:
         """Whatever is wrong with the notes, the map opens."""
         try:
+            if self._encounters and self._joined_stamps != _stamps_of_joined(self.building().scene, self.file):
+                self._accept(self.file.notes)
+                self.id = token_hex(4)
             if self.file.notes is not self.notes:
                 self._accept(self.file.notes)
             self.fault = ""
@@ -194,38 +260,25 @@ class Bench:
             with suppress(InputError):
                 if real_path(file).is_relative_to(self.file.bounds):
                     games[file.name] = rules_in(Document.at(file))
-        return games | {self.game: self.encounter().setup.rule_set}
+        return games | {self.game: self.building().setup.rule_set}
 
     @property
     def game(self) -> str:
-        rules = self.encounter().setup.rule_set
+        rules = self.building().setup.rule_set
         return self.defaults.get("rules", DEFAULT_RULES) if rules.files else rules.name
 
     @property
     def art(self) -> Art | None:
-        return self.found_art if isinstance(self.found_art, Art) else None
+        return self.art_of(self.scene).art
 
-    @property
-    def found_art(self) -> Art | Notice | None:
-        if self.art_version not in self._art:
-            self._art = {self.art_version: self._art_on(self.encounter().scene)}
-        return self._art[self.art_version]
-
-    @property
-    def art_version(self) -> str:
-        """The notes can change the art only by undoing its enlargement."""
-        return f"{self.id}{self.encounter().scene.source.enlargement or ''}"
-
-    @staticmethod
-    def _art_on(scene: Scene) -> Art | Notice | None:
-        try:
-            art = find_art(scene, None)
-            if isinstance(art, Art):
-                art.size_px  # noqa: B018 - raises if it is damaged
-                return laid_on_map(scene, art)
-            return art
-        except InputError as error:
-            return Notice("picture-missing", "The map is drawn without its art: " + error.message + ".")
+    def art_of(self, floor: Scene) -> FoundArt:
+        """It is kept until the notes move or replace that floor's picture."""
+        picture, origin = floor.picture or Picture(), floor.origin
+        frame = floor.extent if picture.placement or picture.tiles or origin.covers else None
+        version = self.id + str(hash((picture, origin.file, origin.covers, frame, floor.source.enlargement)))
+        if version not in self._art:
+            self._art = dict([*self._art.items(), (version, _art_on(floor, version))][-len(self.floors) :])
+        return self._art[version]
 
     @cached_property
     def _on_some_grid(self) -> Scene:
@@ -248,4 +301,40 @@ class Bench:
         encounter = self._encounter(notes, None, False, None)
         with blame(self.source.origin.label):
             encounter.layers.answers(encounter.scene).board_for(())  # whatever cannot be shown must not be saved
-        self.notes, self._encounters = notes, {(None, False, None): encounter}
+        self.notes, self._encounters, self._ready = notes, {(None, False, None): encounter}, None
+        self._joined_stamps = _stamps_of_joined(encounter.scene, self.file)
+
+
+def level_of(floor: Scene) -> str:
+    """Its name as the GM has it. The players' copy may give it another."""
+    return floor.origin.source_floor or floor.floor
+
+
+def _floor_in(building: Scene, level: str | None) -> Scene:
+    return next((floor for floor in building.other_floors if level_of(floor) == level), building)
+
+
+def stamp_of(file: Path | None) -> object:
+    """It changes when the file does."""
+    if file is None or not file.is_file():
+        return None
+    status = file.stat()
+    return status.st_mtime_ns, status.st_size
+
+
+def _stamps_of_joined(building: Scene, notes: NotesFile) -> list[object]:
+    """They change when a joined map or its own notes do."""
+    files = (file for floor in floors_of(building) if floor.origin.is_joined for file in floor.origin.also_read)
+    return [stamp_of(file) for file in dict.fromkeys(files) if file != notes.path]
+
+
+def _art_on(floor: Scene, version: str) -> FoundArt:
+    warnings: list[Notice] = []
+    try:
+        if art := FloorArt(floor).whole(warnings, with_hidden=True):
+            art.size_px  # noqa: B018 - raises if it is damaged
+        return FoundArt(art, version if art else None, warnings)
+    except InputError as error:
+        return FoundArt(
+            None, None, [Notice("picture-missing", "The map is drawn without its art: " + error.message + ".")]
+        )

@@ -23,9 +23,9 @@ _PICTURES_FOLDER = "maps"  # as the page's empty box says
 
 
 def export(bench: Bench, to: str, players: bool, options: dict[str, Any]) -> dict[str, Any]:
-    if bench.needs_a_grid:
-        raise InputError("Line up the picture's grid first.")
-    encounter = bench.encounter(players=players, reveal=options.get("reveal") if players else None)
+    if floors := bench.floors_without_a_grid:
+        raise InputError(f"Line up the picture's grid{floors[0] and ' on ' + floors[0]} first.")
+    encounter = bench.building(players=players, reveal=options.get("reveal") if players else None)
     writer, stem = writer_for(to), safe_name(encounter.scene.name + " (players)" * players)
     chosen = WriteOptions(**{key: options[key] for key in _OPTIONS if key in options})
     if encounter.scene.source.format != "foundry" or (encounter.scene.veil and bench.art):  # so it is to be uploaded

@@ -55,7 +55,7 @@ def ambient_of(bench: Bench) -> dict[str, Any]:
     return {
         "own": bench.source.lighting.ambient,
         "chosen": stated[-1] if stated else "source",
-        "isDay": bench.encounter().scene.lighting.is_daylit,
+        "isDay": bench.scene.lighting.is_daylit,
     }
 
 
@@ -66,21 +66,20 @@ def shade_of(bench: Bench, answers: Answers, board: Board, viewers: Collection[s
     bench.shades = dict(_shaded_blocks(bench, board))
     layers, blocks = zip(*bench.shades.values(), strict=True)
     drawn = {"blocks": blocks, "legend": legend_of(bench.pen, layers), "definitions": bench.pen.definitions()}
-    return drawn | _ill_seen(answers, viewers, display_names(board.tokens))
+    return drawn | _ill_seen(answers, viewers)
 
 
 def shade_while_dragging(
     bench: Bench, chosen: Sequence[str], places: Mapping[str, Point], light: Mapping[str, Any] | None
 ) -> dict[str, Any]:
     """As it would be with some tokens at these `places`, by id, or with the light of some `index` `at` another."""
-    encounter = bench.encounter()
-    scene, points = encounter.scene, {token_id: (x, y) for token_id, (x, y) in places.items()}
+    scene, points = bench.scene, {token_id: (x, y) for token_id, (x, y) in places.items()}
     tokens = tuple(one._replace(at=points.get(one.id, one.at)) for one in scene.tokens)
     lights = tuple(
         one._replace(at=tuple(light["at"])) if light and index == light["index"] else one
         for index, one in enumerate(scene.lights)
     )
-    answers = encounter.layers.answers(replace(scene, tokens=tokens, lights=lights, moves=()))
+    answers = bench.building().layers.answers(replace(scene, tokens=tokens, lights=lights, moves=()))
     return {"shade": shade_of(bench, answers, answers.board_for(()), chosen[:MOST_VIEWERS])}
 
 
@@ -101,18 +100,20 @@ def _shaded_blocks(bench: Bench, board: Board) -> Iterator[tuple[object, tuple[L
         yield rests_on, drawn
 
 
-def _ill_seen(answers: Answers, ids: Collection[str], labels: Sequence[str]) -> dict[str, Any]:
-    """By id, the living whom no viewer sees plainly: `dimly`, `unseen` for want of light, or `blocked`."""
+def _ill_seen(answers: Answers, ids: Collection[str]) -> dict[str, Any]:
+    """By id, the living here whom no viewer sees plainly: `dimly`, `unseen` for want of light, or `blocked`."""
     everyone = answers.battle.creatures
     living = [one for one in everyone if not (one.token.dead or one.synthetic)]
     viewers = [one for one in everyone if one.token.id in ids] or [one for one in living if _is_of_the_party(one.token)]
     if not viewers:
         return {"illSeen": {}, "lines": []}
-    views = [answers.game.view(one, False) for one in viewers]
+    games = [answers.on_floor(one.floor).game for one in viewers]
+    views = [game.view(game.twin(one), False) for game, one in zip(games, viewers, strict=True)]
+    labels = display_names(list(map(answers.placed, everyone)))
     best, looking = np.min([view.perceived for view in views], axis=0), [one.index for one in viewers]
     reasons = {
         index: PERCEIVED_NAMES[best[index]] if any(one.sightings[index].sight != "none" for one in views) else "blocked"
-        for index in (one.index for one in living)
+        for index in (one.index for one in living if not one.visits)
         if best[index] != PLAINLY and index not in looking
     }
     who = listed([labels[index] for index in looking], 3) if ids else "the party"

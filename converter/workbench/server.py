@@ -14,7 +14,7 @@ from werkzeug.exceptions import HTTPException
 from converter import limits
 from converter.errors import VttgridError
 from converter.files.saving import temporary_folder
-from converter.workbench import answers, exporting, light, view
+from converter.workbench import answers, exporting, floors, light, neighbours, view
 from converter.workbench.bench import Bench
 from converter.workbench.exporting_all import Exporter
 from converter.workbench.shelf import Shelf
@@ -40,6 +40,8 @@ _QUESTIONS: dict[str, Callable[..., dict[str, Any]]] = {
     "shade": light.shade_while_dragging,
     "survey": answers.survey,
     "findings": answers.findings,
+    "guide": floors.guide,
+    "neighbours": neighbours.neighbours,
     "export": exporting.export,
     "pulse": lambda bench: {},
 }
@@ -163,7 +165,7 @@ def application(shelf: Shelf, key: str) -> Flask:
         with turns.taken("change" if (change := asked.pop("change", None)) else question):
             made = bench_for(scene).change(**change) if change else {}
             bench = bench_for(scene)  # another, if the change was to the source
-            told = {"elsewhere": made.pop("elsewhere", None)} | bench.marks
-            return jsonify(answer(bench, **asked | made) | told | {"saving": view.saving_of(bench)})
+            told = {"elsewhere": made.pop("elsewhere", None)}
+            return jsonify(answer(bench, **asked | made) | told | bench.marks | {"saving": view.saving_of(bench)})
 
     return app

@@ -27,7 +27,7 @@ from converter.notes.file import NotesFile
 from converter.outputs.naming import safe_name
 from converter.outputs.sharing import Survey
 from converter.sources import Failed, Found, find_scenes
-from converter.workbench.bench import Bench
+from converter.workbench.bench import Bench, stamp_of
 from converter.workbench.words import error_words
 
 OWN_FOLDER, EXPORTS_FOLDER = "vttgrid maps", "vttgrid exports"
@@ -56,8 +56,8 @@ class Shelf:
         self.exports = Path.home() / EXPORTS_FOLDER
         self._scenes: dict[str, Listed] = {}
         self._failures: dict[Path, list[InputError]] = {}
-        self._benches: dict[tuple[str, str | None], Bench] = {}
-        self._files: dict[Path, NotesFile] = {}  # by source, so that all its scenes and floors have one history
+        self._benches: dict[str, Bench] = {}
+        self._files: dict[Path, NotesFile] = {}  # by source, so that all its scenes have one history
         if self._opened:
             self._search_for_some(self._opened)
         else:
@@ -78,10 +78,10 @@ class Shelf:
         opened = self._opened and encodable(self._opened.name)
         return {"opened": opened, "folder": encodable(str(self._own)), "sources": sources}
 
-    def fresh_bench(self, scene: str, level: str | None = None) -> Bench:
+    def fresh_bench(self, scene: str) -> Bench:
         if (listed := self._scenes.get(scene)) is None:
             raise InputError(_GONE)
-        bench = Bench(scene, copy(listed.document), level, listed.company, self._notes_of(listed))
+        bench = Bench(scene, copy(listed.document), listed.company, self._notes_of(listed))
         if listed.source != self._opened:
             is_alone = sum(one.source == listed.source for one in self._scenes.values()) == 1
             bench.title, bench.older_notes = self._title_of(listed.source) * is_alone, self._older_notes(listed)
@@ -89,13 +89,14 @@ class Shelf:
         return bench
 
     def bench(self, scene: str, level: str | None) -> Bench:
-        """Up to date with its files."""
+        """Up to date with its files, and turned to that floor."""
         listed = self._scenes.get(scene)
-        if listed and listed.stamp != _stamp(listed.document) and scene not in self._search(listed.source):
+        if listed and listed.stamp != stamp_of(listed.document.file) and scene not in self._search(listed.source):
             raise next(iter(self._failures[listed.source]), InputError(_GONE))
-        bench = self._benches.pop((scene, level), None) or self.fresh_bench(scene, level)
-        self._benches = dict([*self._benches.items(), ((scene, level), bench)][-_BENCHES_KEPT:])
+        bench = self._benches.pop(scene, None) or self.fresh_bench(scene)
+        self._benches = dict([*self._benches.items(), (scene, bench)][-_BENCHES_KEPT:])
         bench.refresh()
+        bench.turn_to(level)
         return bench
 
     def to_export(self, scenes: Sequence[str]) -> tuple[Survey, dict[Path, Notes | None]]:
@@ -103,7 +104,7 @@ class Shelf:
         if not self._scenes.keys() >= set(scenes):
             raise InputError(_GONE)
         for source in {
-            one.source for one in map(self._scenes.__getitem__, scenes) if one.stamp != _stamp(one.document)
+            one.source for one in map(self._scenes.__getitem__, scenes) if one.stamp != stamp_of(one.document.file)
         }:
             self._search(source)
         wanted, survey, notes = [self._scenes[scene] for scene in scenes], Survey(), {}
@@ -210,7 +211,7 @@ class Shelf:
         self._failures[source] = []
         found = dict(self._listed_in(source))
         stale = {key for key, old in self._scenes.items() if key in found and old.stamp != found[key].stamp}
-        self._benches = {key: one for key, one in self._benches.items() if key[0] not in stale}
+        self._benches = {key: one for key, one in self._benches.items() if key not in stale}
         self._scenes |= found
         return list(found)
 
@@ -234,7 +235,7 @@ class Shelf:
             company = Company(is_in_a_pack, has_a_namesake=namesakes[document.file, folded(scene.name)] > 1)
             seen[label := f"{document.label} {scene.id}"] += 1
             key = sha256(f"{label} {seen[label]}".encode()).hexdigest()[:12]
-            yield key, Listed(scene, document, source, company, _stamp(document))
+            yield key, Listed(scene, document, source, company, stamp_of(document.file))
 
 
 def numbered(name: str) -> Iterator[str]:
@@ -244,10 +245,3 @@ def numbered(name: str) -> Iterator[str]:
 def _bounds(source: Path) -> Path:
     """The folder that no link may lead out of."""
     return real_path(source if source.is_dir() else source.parent)
-
-
-def _stamp(document: Document) -> object:
-    if document.file is None or not document.file.is_file():
-        return None
-    status = document.file.stat()
-    return status.st_mtime_ns, status.st_size

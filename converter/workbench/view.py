@@ -9,20 +9,23 @@ from typing import Any
 from converter.art.pixels import jpeg_of, shrunk
 from converter.edits.cell_size import with_grid
 from converter.edits.players import party_of
-from converter.encounter import Encounter
+from converter.encounter.answers import Answers
 from converter.engine.battle import Creature
 from converter.engine.game import Game
 from converter.files.pictures import Art
 from converter.model.board import Board, BoardToken
+from converter.model.building import all_tokens, floors_of, opened_on
 from converter.model.cell_names import cell_name
-from converter.model.cells import Point, grown
-from converter.model.notices import Notice, trouble_in
+from converter.model.cells import Box, Point, grown
+from converter.model.notices import trouble_in
 from converter.model.rules import RuleSet
-from converter.model.scene import Token, move_as_typed
+from converter.model.scene import Scene, Token, move_as_typed
+from converter.model.transform import same_place
 from converter.model.words import encodable, plain
 from converter.notes.draft import grid_in_force
 from converter.pictures import palette
 from converter.pictures.drawing import Drawing
+from converter.pictures.floors import as_on, ghost_layer
 from converter.pictures.html.chart import cell_data, thumbnail_of
 from converter.pictures.lettering import Lettering, height_words
 from converter.pictures.marks import Layer, Mark, Stroke
@@ -32,6 +35,7 @@ from converter.pictures.svg import SvgPen, data_address
 from converter.pictures.tokens import box_of, display_names, token_marks
 from converter.pictures.views import band_layers, cover_layer, reach_layer
 from converter.workbench.bench import Bench
+from converter.workbench.floors import floors_shown, landings_shown, ways_on
 from converter.workbench.light import MOST_VIEWERS, ambient_of, glow_of, how_seen, lights_of, shade_of
 from converter.workbench.markup import grouped, legend_of
 from converter.workbench.words import for_the_page
@@ -46,17 +50,25 @@ _BLOCK_CELLS = 8
 _LABELLED_FOR_CELL_PX = 56
 
 
-def view_of(bench: Bench, chosen: Sequence[str] = (), players: bool = False, ground: str = "") -> dict[str, Any]:
-    """`ground` is the key of the floor and walls that the page already has."""
-    encounter, pen = bench.encounter(players=players), bench.pen
-    scene, answers = encounter.scene, encounter.layers.answers(encounter.scene)
-    party = [token.id for token in party_of(scene.tokens)] if players else []
+def view_of(
+    bench: Bench, chosen: Sequence[str] = (), players: bool = False, ground: str = "", floor: str = ""
+) -> dict[str, Any]:
+    """`ground` is the key of the ground and walls that the page already has. A change may lead to another `floor`."""
+    bench.turn_to(floor or bench.floor, players)
+    setup, answers, pen = bench.building().setup, bench.answers(players=players), bench.pen
+    scene, art = answers.battle.scene, bench.art_of(bench.scene)
+    party = [token.id for token in party_of(all_tokens(scene))] if players else []
     seeing = [one for one in chosen if one in party] or party if players else chosen
     board = answers.board_for(seeing[:MOST_VIEWERS])
-    tokens = [one for one in board.tokens if not one.synthetic]
-    viewers = [one for one in tokens if one.sight is not None]
-    named, drawn = list(zip(display_names(tokens), tokens, strict=True)), _ground(bench, encounter, board)
+    named, drawn = _named(board), _ground(bench, answers, board)
+    afar = [(other.scene.floor, *pair) for other in board.floors for pair in _named(other)]
+    everyone = [*named, *((name, as_on(board, one)) for _, name, one in afar)]
+    tokens = [one for _, one in named]
+    viewers = [one for _, one in everyone if one.sight is not None]
     lettering = Lettering(board.grid.box, LABEL_CELLS)
+    away = [one for *_, one in afar if one.token.id in chosen]
+    lettering.taken += map(box_of, away)
+    ghosts = ghost_layer(board, away, lettering)
     for one in tokens:  # the page sets each one's name below it
         body = grown(box_of(one), 0.1)
         lettering.taken.append(body._replace(bottom=body.bottom + LABEL_CELLS))
@@ -66,49 +78,56 @@ def view_of(bench: Bench, chosen: Sequence[str] = (), players: bool = False, gro
         under = [tints, cover_layer(board, viewers, bool(bench.art)), reach_layer(board, viewers, LABEL_CELLS)]
         over = [names]
     creatures = {one.token.id: one for one in answers.battle.creatures}
-    added = {token.id for token in scene.tokens} - {token.id for token in bench.source.tokens}
-    bearers = {token.id for token in bench.source.tokens if token.light}
-    warnings = [*board.warnings, *([bench.found_art] if isinstance(bench.found_art, Notice) else [])]
+    own_tokens = all_tokens(bench.ready_for_notes)
+    added = {token.id for token in scene.tokens} - {token.id for token in own_tokens}
+    bearers = {token.id for token in own_tokens if token.light}
+    warnings = [*board.warnings, *art.warnings]
     may_be_stale = not players and any(notice.code == "notes-unmatched" for notice in warnings)
     return {
         "name": scene.name if players else bench.title or scene.name,
         "players": players,
         "party": party,
         "size": size_words(board),
-        "level": scene.source.level,
-        "levels": scene.origin.floors.names,
+        "floor": scene.floor,
+        "floors": floors_shown(scene),
+        "landings": landings_shown(board),
         "picture": scene.origin.plain_picture and _picture(bench, scene.origin.plain_picture.size_px),
         "isAnInchMap": bench.is_an_inch_map,
-        "art": bench.art and bench.art_version,
+        "fitsItsInchMap": bench.fits_its_inch_map,
+        "art": art.version,
         "extent": scene.extent,
         "box": board.grid.box,
-        "board": cell_data(board, named),
+        "board": cell_data(board, everyone),
         "ground": {"key": ground} if drawn["key"] == ground else drawn,
         "under": grouped(pen, under),
-        "over": grouped(pen, [*over, moves]),
-        "legend": legend_of(pen, [*under, moves]),
-        "shade": shade_of(bench, answers, board, [one.token.id for one in viewers] if chosen else ()),
+        "over": grouped(pen, [*over, moves, ghosts]),
+        "legend": legend_of(pen, [*under, moves, ghosts]),
+        "shade": shade_of(bench, answers, board, seeing[:MOST_VIEWERS] if chosen else ()),
         "ambient": ambient_of(bench),
         "lights": [] if players else lights_of(scene),
         "tokens": [
-            _token(one, name, creatures[one.token.id], answers.game, pen)
+            _listed(scene.floor, name, one)
+            | _token(one, creatures[one.token.id], answers.game, pen)
             | {"hasOwnLight": one.token.id in bearers}
             | {"canRename": one.token.id in added, "actorStats": {} if players else _actor_stats(bench, one.token)}
             for name, one in named
         ],
+        "afar": [_listed(*one) for one in afar],
         "prices": [{"at": one.line[-1], "words": price_words(one, board)} for one in board.moves],
         "inchesPerCell": scene.cell_ft / scene.feet_per_inch,
         "feetPerCell": scene.cell_ft,
-        "stale": len(bench.draft().part.stale) if may_be_stale else 0,
+        "stale": len({(part.path, one) for part in bench.draft().own_parts for one in part.stale})
+        if may_be_stale
+        else 0,
         "strays": [{"id": one.id, "name": one.name} for one in scene.tokens if one not in answers.tokens],
-        "chosen": [one for one in chosen if any(placed.token.id == one for placed in tokens)],
+        "chosen": [one for one in chosen if one in creatures],
         "definitions": pen.definitions(),
-        "game": _game(bench.game, encounter.setup.rule_set) | {"isFreeform": not answers.game.moves_on_the_grid},
+        "game": _game(bench.game, setup.rule_set) | {"isFreeform": not answers.game.moves_on_the_grid},
         "games": {name: rules.data["title"] for name, rules in bench.games.items()},
-        "grid": grid_in_force(scene, encounter.setup.grid),
+        "grid": grid_in_force(scene, setup.grid),
         "hasOwnHexes": bool(bench.source.hexes),
         "scale": {"given": bench.defaults.get("scale", ""), "own": str(bench.source.cell)},
-        "undoesEnlargement": bool(scene.source.enlargement) or encounter.setup.undo_enlargement,
+        "undoesEnlargement": bool(scene.source.enlargement) or setup.undo_enlargement,
         "warnings": list(dict.fromkeys(for_the_page(notice.message) for notice in warnings)),
         "formats": {writer.name: writer.title for writer in WRITERS},
     }
@@ -131,22 +150,42 @@ def saving_of(bench: Bench) -> dict[str, Any]:
 
 def _picture(bench: Bench, size_px: tuple[int, int]) -> dict[str, Any]:
     """With its own grid, which a game may have split on the board."""
-    own = with_grid(bench.ready_for_notes, bench.encounter().setup.grid)
-    cell_px, corner = size_px[0] / own.extent.width, own.grid.centre((0, 0)) if own.hexes else (0, 0)
+    ready = replace(opened_on(bench.ready_for_notes, bench.scene.floor), other_floors=())
+    own, covers = with_grid(ready, bench.building().setup.grid), ready.origin.covers or ready.extent
+
+    def box_on(scene: Scene) -> Box:
+        return Box(*same_place(covers[:2], ready, scene), *same_place(covers[2:], ready, scene))
+
+    cell_px, corner = size_px[0] / box_on(own).width, own.grid.centre((0, 0)) if own.hexes else (0, 0)
     return {
         "sizePx": size_px,
+        "box": box_on(bench.scene),
         "needsGrid": bench.needs_a_grid,
         "cellPx": cell_px,
-        "cornerPx": [(corner[axis] - own.extent[axis]) * cell_px for axis in (0, 1)],
+        "cornerPx": [(corner[axis] - box_on(own)[axis]) * cell_px for axis in (0, 1)],
         "shape": own.hexes.shape if own.hexes else "square",
     }
 
 
-def _ground(bench: Bench, encounter: Encounter, board: Board) -> dict[str, Any]:
+def _named(board: Board) -> list[tuple[str, BoardToken]]:
+    tokens = [one for one in board.tokens if not one.synthetic]
+    return list(zip(display_names(tokens), tokens, strict=True))
+
+
+def _ground(bench: Bench, answers: Answers, board: Board) -> dict[str, Any]:
     """What stays while tokens move. It is most of the drawing, so it is kept, and sent only when it changes."""
-    scene = board.scene
-    rests_on = encounter.layers.layout(scene)[0], scene.cell, scene.veil, board.rules.options["heights"], board.edges
-    if kept := next((drawn for basis, drawn in bench.grounds if basis == rests_on), None):
+    scene, earlier = board.scene, bench.grounds.get(board.scene.floor, [])
+    stairs = [(floor.floor, floor.floor_elevation, floor.landings) for floor in floors_of(scene)]
+    rests_on = (
+        answers.battle.layout,
+        scene.cell,
+        scene.veil,
+        board.rules.options["heights"],
+        board.edges,
+        stairs,
+        bench.art_of(bench.scene).version,
+    )
+    if kept := next((drawn for basis, drawn in earlier if basis == rests_on), None):
         return kept
     # The page has the GM's art, so all of the veil is drawn over it.
     veil = tuple(area._replace(kind="obstacle") for area in scene.veil)
@@ -160,7 +199,7 @@ def _ground(bench: Bench, encounter: Encounter, board: Board) -> dict[str, Any]:
         "legend": legend_of(bench.pen, [*floor, *walls]),
         "walls": [(wall.a, wall.b, wall.kind, wall.open) for wall in board.scene.walls],
     }
-    bench.grounds = [(rests_on, drawn), *bench.grounds][:_GROUNDS_KEPT]
+    bench.grounds[scene.floor] = [(rests_on, drawn), *earlier][:_GROUNDS_KEPT]
     return drawn
 
 
@@ -182,15 +221,28 @@ def _in_blocks(layer: Layer) -> Layer:
     return layer._replace(marks=marks)
 
 
-def _token(placed: BoardToken, label: str, creature: Creature, game: Game, pen: SvgPen) -> dict[str, Any]:
+def _listed(floor: str, label: str, placed: BoardToken) -> dict[str, Any]:
+    """All that is shown of a token on another floor."""
+    return {
+        **{key: getattr(placed.token, key) for key in ("id", "name", "side", "dead")},
+        "hidden": placed.token.is_kept_from_players,
+        "label": label,
+        "floor": floor,
+        "cell": cell_name(placed.cell),
+        "at": placed.centre,
+        "targets": [
+            {"id": one.id, "sight": how_seen(one), "summary": one.summary}
+            for one in sorted(placed.targets, key=lambda one: one.slant_distance)
+        ],
+    }
+
+
+def _token(placed: BoardToken, creature: Creature, game: Game, pen: SvgPen) -> dict[str, Any]:
     token, scene, cell = placed.token, game.battle.scene, game.battle.scene.cell
     centre = placed.centre if game.moves_on_the_grid else token.at
     return {
-        **{key: getattr(token, key) for key in ("id", "name", "side", "facing", "dead")},
-        "hidden": token.is_kept_from_players,
+        "facing": token.facing,
         "nameHidden": token.name_hidden,
-        "label": label,
-        "cell": cell_name(placed.cell),
         "at": centre,
         "size": plain(token.size, 2),
         "sides": [plain(side, 2) for side in token.sides],
@@ -204,16 +256,13 @@ def _token(placed: BoardToken, label: str, creature: Creature, game: Game, pen: 
         "shines": bool(token.carried_light and scene.lighting.turns_on(token.carried_light)),
         "moves": [move_as_typed(move, list) for move in scene.moves if move.figure == token.id],
         "svg": pen.elements(token_marks(placed, centre, scene)),
-        "targets": [
-            {"id": one.id, "sight": how_seen(one), "summary": one.summary}
-            for one in sorted(placed.targets, key=lambda one: one.slant_distance)
-        ],
+        "waysOn": ways_on(game, creature),
     }
 
 
 def _actor_stats(bench: Bench, token: Token) -> dict[str, Any]:
     """As the game in force reads them."""
-    return bench.encounter().setup.rule_set.stats_given(token._replace(stats=bench.actor_stats.get(token.id, {})))
+    return bench.building().setup.rule_set.stats_given(token._replace(stats=bench.actor_stats.get(token.id, {})))
 
 
 def _game(name: str, rules: RuleSet) -> dict[str, Any]:
@@ -231,17 +280,17 @@ def _game(name: str, rules: RuleSet) -> dict[str, Any]:
 
 def card_of(bench: Bench) -> dict[str, Any]:
     """For the list of scenes."""
-    encounter = bench.encounter()
-    board, backdrop = encounter.layers.answers(encounter.scene).board_for(()), None
+    board, backdrop = bench.answers().board_for(()), None
+    findings = [finding for floor in bench.floors for finding in bench.building().on_floor(floor).check()]
     if bench.art:
         backdrop = Backdrop(shrunk(bench.art, _THUMBNAIL_PX, palette.FLOOR), board.scene.extent)
     cell_px = _THUMBNAIL_PX / max(board.grid.shape)
     drawing = Drawing(board, cell_px, ["walls", "tokens"], over_art=bool(backdrop))
     return {
         "thumbnail": data_address(thumbnail_of(drawing, backdrop)),
-        "size": "Its grid is not yet lined up" if bench.needs_a_grid else size_words(board),
-        "tokens": len(board.scene.tokens),
-        "troubles": dict(zip(("fault", "doubt", "repaired"), trouble_in(encounter.check()), strict=True)),
+        "size": "Its grid is not yet lined up" if bench.floors_without_a_grid else size_words(board),
+        "tokens": len(all_tokens(board.scene)),
+        "troubles": dict(zip(("fault", "doubt", "repaired"), trouble_in(findings), strict=True)),
     }
 
 

@@ -74,7 +74,7 @@ class Tab:
         return self.client.post(f"/KEY/{path}", base_url=SITE, **({} if "data" in more else {"json": {}}) | more)
 
     def ask(self, do=None, **how):
-        marks = ("revision",) if do in ("undo", "redo") else ("frame", "roster")
+        marks = ("revision", "level") if do in ("undo", "redo") else ("frame", "roster")
         change = do and {"do": do, "seen": {key: self.view[key] for key in marks}, **how}
         response = self.post(f"{self.scene}/view?level={self.level}", json={"change": change})
         self.view = response.json or self.view
@@ -118,9 +118,19 @@ class Gm:
                 session.send("Input.dispatchDragEvent", drag)
 
     def go_to_floor(self, name):
-        with self.page.expect_navigation():
-            self.page.get_by_label("Floor").select_option(name)
+        self.floor_tab(name).click()
         self.settle()
+
+    def floor_tab(self, name):
+        return self.page.get_by_role("tablist", name="Floors").get_by_role("tab", name=name, exact=True)
+
+    @property
+    def floor(self):
+        return self.page.locator(".floors [aria-selected=true]").inner_text()
+
+    @property
+    def floors(self):
+        return self.page.locator(".floors [role=tab]").all_inner_texts()
 
     def on_screen(self, x, y):
         script = """([x, y]) => {
@@ -159,7 +169,7 @@ class Gm:
         self.press(*options, within=".options")
 
     def tab(self, name):
-        self.page.get_by_role("tab", name=name).click()
+        self.page.locator("#panel").get_by_role("tab", name=name).click()
         self.settle()
 
     def fill(self, label, text):

@@ -219,7 +219,7 @@ def test_a_rule_file_beside_the_map_is_a_game(guardhouse):
     bench.change("set_game", game="house.toml", options={})
     bench.change("set_tokens", values={named(bench, "Ash").id: {"stats": {"luck": 3}}})
     assert named(bench, "Ash").stats == {"house": {"luck": 3}} and as_converted(guardhouse, bench)
-    assert bench.encounter("fabula").board().rules.name == "fabula"
+    assert bench.building("fabula").board().rules.name == "fabula"
 
 
 def test_repainting_keeps_the_grounds_height(tmp_path):

@@ -101,7 +101,7 @@ def test_a_floor_is_chosen(start, tmp_path):
     levels = [{"_id": name, "name": name, "elevation": {"bottom": 0, "top": 9}} for name in ("Hall", "Loft")]
     gm = start(saved(tmp_path / "inn.json", foundry(levels=levels, tokens=[{"name": "Owl", "level": "Loft"}]))).settle()
     expect(gm.page.locator("[data-token]")).to_have_count(0)
-    gm.page.get_by_label("Floor").select_option("Loft")
+    gm.go_to_floor("Loft")
     expect(gm.page.locator("[data-token=Owl]")).to_be_visible()
 
 

@@ -167,13 +167,13 @@ def test_a_disk_that_takes_nothing(guardhouse, monkeypatch, code, words):
         assert fails_until_mended(guardhouse, words, patch.undo)
 
 
-def test_floors_and_scenes_have_one_history_and_an_undo_goes_to_its_own(tmp_path):
+def test_floors_have_one_history_and_an_undo_goes_to_its_own(tmp_path):
     levels = [{"_id": name, "name": name, "elevation": {"bottom": 0, "top": 9}} for name in ("Hall", "Loft")]
     tab = Tab(saved(tmp_path / "inn.json", foundry(levels=levels)))
     for level in ("Hall", "Loft", "Hall"):
         tab.level = level
         tab.ask("add_tokens", name=level, number=1, at=(1.5, 1.5), snaps=True, side="neutral", size=1)
-    assert [(tab.ask("undo").json["elsewhere"] or {}).get("level") for _ in range(3)] == [None, "Loft", None]
+    assert [tab.ask("undo").json["floor"] for _ in range(3)] == ["Hall", "Loft", "Hall"]
     assert not tab.view["saving"]["canUndo"] and not (tmp_path / "inn.notes.yaml").read_text()
 
 

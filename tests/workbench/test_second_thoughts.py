@@ -193,9 +193,8 @@ def inn(start, tmp_path):
 def test_an_undo_after_a_change_of_floor_goes_back_to_the_last_change(inn):
     inn.drag((3.5, 4.5), (3.5, 6.5))
     inn.go_to_floor("Loft")
-    with inn.page.expect_navigation():
-        inn.page.get_by_role("button", name="Undo").click()
-    expect(inn.settle().page.get_by_label("Floor")).to_have_value("Hall")
+    inn.press("Undo")
+    assert inn.floor == "Hall"
     assert converted(inn.source, level="Hall").tokens_named(["Ash"])[0].cell == (3, 4)
 
 

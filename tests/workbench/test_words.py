@@ -20,7 +20,7 @@ SCALE = remedy("scale", "; --scale changes that.")
         ("Upload a.png" + remedy("output", " (which -o saves)") + " now.", "Upload a.png now."),
         ("It has margins; crop it" + remedy("image", ", and give it with --image."), "It has margins; crop it."),
         (flag("crop") + " Z1:Z9 is off the map", "The part Z1:Z9 is off the map."),
-        (remedy("level", "Add --level."), "Choose the floor at the top."),
+        (remedy("grid", "Add --grid."), "Choose the cells under Setup."),
         (remedy("cell", "Give a smaller --cell."), ""),
         ("'Orc; see --scale' is off the map", "'Orc; see --scale' is off the map"),
     ],
@@ -35,7 +35,7 @@ def test_a_remedy_says_what_to_click(message, shown):
         (
             "other-levels",
             "Only 'Hall' was read; --level picks 'Loft'.",
-            "Only 'Hall' was read; choose the floor at the top.",
+            "Only 'Hall' was read.",
         ),
         (
             "water-guessed",

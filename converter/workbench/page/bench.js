@@ -3,8 +3,9 @@
 /** @import {Drag, Point} from "./types.js" */
 import { cells, cellWords } from "../../pictures/html/page/cells.js";
 import { ZOOM_STEP } from "../../pictures/html/page/viewport.js";
-import { button, countOf, icon, iconButton, menu, toggle } from "./controls.js";
+import { button, countOf, icon, iconButton, toggle } from "./controls.js";
 import { byId, draw, h } from "./dom.js";
+import { floorBar } from "./floors.js";
 import { cursor, goBackOrOn, KEY_WORDS, listenToKeys } from "./keyboard.js";
 import { caughtSwatches, layerSwitches, legendList } from "./layers.js";
 import { artAddress, mount, paintMap, px, viewport } from "./map.js";
@@ -18,7 +19,8 @@ import { tokenPanel } from "./panels/tokens.js";
 import { savingNotices, savingWords } from "./saving.js";
 import {
   dragShade,
-  goTo,
+  everyone,
+  guide,
   inquire,
   inquiries,
   isLeaving,
@@ -31,9 +33,11 @@ import {
   state,
   update,
 } from "./state.js";
+import { guideQuestion } from "./tools/align.js";
 import { areaQuestion } from "./tools/area.js";
 import { takeUp, tool, tools } from "./tools/index.js";
 import { ambientMenu, lightForm, shadeQuestion } from "./tools/light.js";
+import { stairsForm } from "./tools/stairs.js";
 import { recallUnsent } from "./unsent.js";
 
 /** @type {Record<string, [string, () => import("./dom.js").Child[]]>} */
@@ -45,14 +49,21 @@ const TABS = {
   export: ["Export", exportPanel],
 };
 const VIEW_LAYERS = { bands: "Range", cover: "Cover", reach: "Reach" };
-const MAP_LAYERS = { grid: "Grid", walls: "Walls", terrain: "Ground", moves: "Moves", edges: "Walls on the grid" };
+const MAP_LAYERS = {
+  grid: "Grid",
+  walls: "Walls",
+  terrain: "Ground",
+  stairs: "Stairs",
+  moves: "Moves",
+  edges: "Walls on the grid",
+};
 
 export async function open() {
   await load();
-  const { game, picture, art, level, stale } = state.view;
-  recallUnsent(`${new URLSearchParams(location.search).get("scene")} ${level}`, update);
+  const { game, art, level, stale } = state.view;
+  recallUnsent(new URLSearchParams(location.search).get("scene") ?? "", update);
   if (art)
-    await Object.assign(new Image(), { src: artAddress() })
+    await Object.assign(new Image(), { src: artAddress(level, art) })
       .decode()
       .catch(() => {});
   [byId("shelf").hidden, byId("bench").hidden] = [true, false];
@@ -60,7 +71,7 @@ export async function open() {
   viewport.svg.addEventListener("pointerleave", onLeave);
   listenToKeys();
   painters.push(paint);
-  update({ snaps: !game.isFreeform, tool: picture?.needsGrid ? "grid" : "select" });
+  update({ snaps: !game.isFreeform });
   addEventListener("beforeunload", (event) => {
     if (!isLeaving && (state.saving.failure || state.waitingFor)) event.preventDefault();
   });
@@ -99,13 +110,27 @@ function onLeave({ relatedTarget }) {
 }
 
 let paintedAt = "";
+/** @type {string?} */
+let paintedFloor = null;
+
+/** What is half done on one floor must not be finished on another. */
+function leaveFloor() {
+  viewport.dropDrag();
+  if (!tool().spansFloors) tool().finish?.();
+  if (state.view.picture?.needsGrid) state.tool = "grid";
+  else if (state.tool === "grid" || !(state.tool in tools())) state.tool = "select";
+  state.check = { revision: "", ground: "", findings: null, index: -1 };
+  paintedFloor = state.view.level;
+}
 
 function paint() {
+  if (paintedFloor !== state.view.level) leaveFloor();
   const [{ pointer }, { answer, area, survey }] = [state, inquiries];
   if (tool().question) inquire(tool().question?.() ?? null);
   area.want(areaQuestion());
   survey.want(surveyQuestion());
   dragShade.want(shadeQuestion());
+  guide.want(guideQuestion());
   const keyboard =
     cursor.isShown && pointer && h("circle", { class: "cursor", cx: pointer.x, cy: pointer.y, r: px(11) });
   paintMap([h("g", {}, ...checkMarks()), h("g", {}, ...(tool().marks?.() ?? [])), keyboard]);
@@ -125,7 +150,7 @@ function paint() {
   byId("bench").dataset.tool = tool().label.toLowerCase();
   byId("bench").setAttribute(
     "aria-busy",
-    `${Boolean(state.waitingFor || area.underWay || survey.underWay || dragShade.underWay)}`,
+    `${Boolean(state.waitingFor || area.underWay || survey.underWay || dragShade.underWay || guide.underWay)}`,
   );
   draw(byId("top"), ...topBar());
   draw(
@@ -142,7 +167,7 @@ function paint() {
   draw(
     byId("panel"),
     tabBar(),
-    h("div", { class: "body", role: "tabpanel", key: state.tab }, lightForm(), ...TABS[state.tab][1]()),
+    h("div", { class: "body", role: "tabpanel", key: state.tab }, lightForm(), stairsForm(), ...TABS[state.tab][1]()),
   );
   if (paintedAt !== `${state.chosen}`) byId("panel").lastElementChild?.scrollTo(0, 0);
   paintedAt = `${state.chosen}`;
@@ -167,13 +192,7 @@ function topBar() {
           h("bdi", {}, saving.file),
         ),
     ),
-    view.levels.length > 1 &&
-      menu(
-        "Floor",
-        view.levels.map((name) => [name, name]),
-        view.level,
-        (level) => goTo({ level }),
-      ),
+    floorBar(),
     !players && !view.picture?.needsGrid && ambientMenu(),
     gameMenu(),
     iconButton("undo", "Undo", () => goBackOrOn("undo"), { disabled: !saving.canUndo || players }),
@@ -211,11 +230,12 @@ function toolOptions() {
 }
 
 function readout() {
-  const { board, tokens, picture } = state.view;
+  const { board, picture } = state.view;
   const cell = state.pointer && !picture?.needsGrid && !dragShade.reply && cells.at(board, state.pointer);
   const viewer =
-    state.chosen.length === 1 ? board.tokens[tokens.findIndex((token) => token.id === state.chosen[0])] : null;
-  return cell && h("p", { class: "float readout", role: "status" }, cellWords(board, viewer, cell));
+    state.chosen.length === 1 ? board.tokens[everyone().findIndex((token) => token.id === state.chosen[0])] : null;
+  const thisFloor = { ...board, tokens: board.tokens.slice(0, state.view.tokens.length) };
+  return cell && h("p", { class: "float readout", role: "status" }, cellWords(thisFloor, viewer, cell));
 }
 
 function viewControls() {

@@ -3,6 +3,7 @@
 import { ARROWS, cells } from "../../pictures/html/page/cells.js";
 import { ZOOM_STEP } from "../../pictures/html/page/viewport.js";
 import { byId } from "./dom.js";
+import { climb } from "./floors.js";
 import { centreOf, UNITS, viewport } from "./map.js";
 import { cellNear } from "./snapping.js";
 import { aimAt, change, choose, chosenTokens, state, update } from "./state.js";
@@ -22,6 +23,7 @@ export const KEY_WORDS = [
   ["Q, E", "Turn"],
   ["L", "Put out the chosen light, or light it"],
   ["Page Up, Down", "Raise, lower"],
+  ["U, D", "Go up or down a floor"],
   ["Delete", "Remove what the tool holds"],
   ["+, −, 0", "Zoom"],
   ["/", "Find a token"],
@@ -90,6 +92,8 @@ const ANYWHERE = {
   Delete: () => tool().remove?.(),
   q: () => turn(-1),
   e: () => turn(1),
+  u: () => climb(1),
+  d: () => climb(-1),
   l: () => tool().flip?.(),
   "+": () => viewport.zoomBy(ZOOM_STEP),
   "=": () => viewport.zoomBy(ZOOM_STEP),

@@ -79,7 +79,18 @@ function toFrame() {
   return new DOMMatrix().translate(-left, -top).multiply(svg.getScreenCTM() ?? undefined);
 }
 
-export const artAddress = () => addressOf("art", { version: state.view.art ?? "" });
+/** @param {string} level @param {string} version */
+export const artAddress = (level, version) => addressOf("art", { level, version });
+
+/** A new element for each, or the last floor's art would stay up until this one's has come. @param {string} level @param {string?} version */
+export const artOf = (level, version) =>
+  version &&
+  h("image", {
+    ...rectangle(state.view.extent),
+    href: artAddress(level, version),
+    preserveAspectRatio: "none",
+    key: version,
+  });
 
 let framed = "";
 
@@ -109,7 +120,7 @@ export function showPlace(point, cellsAcross) {
   viewport.look(point, Math.min(viewport.whole.width, viewport.whole.height) / (cellsAcross * UNITS));
 }
 
-/** @param {Token} token */
+/** @param {Pick<Token, "id" | "at">} token */
 export const centreOf = (token) => state.dragged.get(token.id) ?? fromCells(token.at);
 /** @param {number[]} sides */
 export const wholeCells = (sides) => sides.map((side) => Math.max(1, Math.round(side)));
@@ -139,7 +150,6 @@ export function tokensAt(point) {
 export function paintMap(marks) {
   const { view, ground } = state;
   reframe();
-  const art = view.art && h("image", { ...rectangle(view.extent), href: artAddress(), preserveAspectRatio: "none" });
   const rim = h(
     "clipPath",
     { id: "rim" },
@@ -150,7 +160,7 @@ export function paintMap(marks) {
     h("g", { markup: definitions() }),
     rim,
     h("rect", { ...rectangle(view.box), class: "paper" }),
-    art,
+    artOf(view.level, view.art),
     h("g", { markup: ground.floor }),
   );
   const shaded = shade()?.blocks.map((markup) => h("g", { markup }));
@@ -177,10 +187,10 @@ function definitions() {
   return lists.reduce((longest, list) => (list.length > longest.length ? list : longest));
 }
 
-/** One from before the last change fades, and one for another grid is not drawn. @param {keyof typeof inquiries} name @param {"svg" | "overWalls"} part */
+/** One from before the last change fades, and one for another grid or floor is not drawn. @param {keyof typeof inquiries} name @param {"svg" | "overWalls"} part */
 function overlay(name, part = "svg") {
   const { reply, isStale } = inquiries[name];
-  const markup = reply?.frame === state.view.frame ? reply[part] : "";
+  const markup = reply?.frame === state.view.frame && reply.level === state.view.level ? reply[part] : "";
   return h("g", { "data-overlay": name, class: reply && isStale ? "stale" : "", markup });
 }
 

@@ -7,6 +7,8 @@ const SHOWN_MS = 7000;
 /** @type {Child[]} */
 let standing = [];
 let passing = "";
+/** @type {Child} */
+let choices = null;
 let timer = 0;
 
 function show() {
@@ -14,12 +16,13 @@ function show() {
   draw(
     byId("notices"),
     h("div", {}, ...standing),
-    passing && h("div", { class: "notice", role: "alert" }, h("p", {}, passing), close),
+    passing && h("div", { class: "notice", role: "alert" }, h("p", {}, passing), choices, close),
   );
 }
 
-/** Something that has just happened. A longer message stays for longer. @param {unknown} what */
-export function tell(what) {
+/** Something that has just happened. A longer message stays for longer. @param {unknown} what @param {Child} buttons */
+export function tell(what, buttons = null) {
+  choices = buttons;
   passing = what instanceof Error ? what.message : `${what}`;
   clearTimeout(timer);
   timer = setTimeout(() => passing && tell(""), SHOWN_MS + passing.length * 60);

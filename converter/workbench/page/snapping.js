@@ -1,6 +1,7 @@
 /** Finding the wall, the corner or the cell that a pointer means. */
 
 /** @import {Point, Wall} from "./types.js" */
+/** @import {Cell} from "../../pictures/html/page/cells.js" */
 import { cells } from "../../pictures/html/page/cells.js";
 import { clamp } from "../../pictures/html/page/viewport.js";
 import { toggle } from "./controls.js";
@@ -15,6 +16,13 @@ export const snapSwitch = () =>
 
 /** The cell under a point, or the nearest at the rim. @param {Point} point */
 export const cellNear = (point) => cells.at(state.view.board, keptOnMap(point));
+
+/** All of a box, given two opposite corners. @param {Cell} one @param {Cell} other */
+export function cellsBetween(one, other) {
+  const span = (/** @type {number} */ a, /** @type {number} */ b) =>
+    Array.from({ length: Math.abs(a - b) + 1 }, (_, step) => Math.min(a, b) + step);
+  return span(one.row, other.row).flatMap((row) => span(one.column, other.column).map((column) => ({ column, row })));
+}
 
 /** Where a token with these sides would stand. @param {Point} point @param {number[]} sides */
 export function standingPlace(point, sides) {

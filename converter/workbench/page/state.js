@@ -1,6 +1,6 @@
 /** What the page knows, and its exchanges with the server. Every answer about the game comes from there. */
 
-/** @import {Answer, Area, Finding, Ground, Pair, Placing, Point, Saving, Shade, Survey, View} from "./types.js" */
+/** @import {Aimed, Answer, Area, Finding, Ground, Guide, Listed, Pair, Placing, Point, Saving, Shade, Survey, View} from "./types.js" */
 import { tell } from "./notices.js";
 import { Dropped, post, Unreachable } from "./server.js";
 import { keepUnsent, unsent } from "./unsent.js";
@@ -8,8 +8,8 @@ import { keepUnsent, unsent } from "./unsent.js";
 const PULSE_MS = 2000;
 const LINGER_MS = 150;
 const PATIENCE_MS = 300;
-/** The changes that name places, and so hold only on the grid that they were made on. */
-const WITH_PLACES = /^(add_tokens|place_tokens|set_moves|paint|mend|\w+_(wall|light)|move_corners|swing_door)$/;
+/** The changes that name places, and so hold only on the grid and floor that they were made on. */
+const WITH_PLACES = /^(add_tokens|place_tokens|set_moves|paint|mend|\w+_(wall|light|stairs)|move_corners|swing_door)$/;
 /** Those that are about the file as it now is, and must not be tried again later. */
 const OF_THE_FILE = /^(undo|redo|save|save_into_map|take|decline)$/;
 const place = new URLSearchParams(location.search);
@@ -21,8 +21,9 @@ export const state = {
   /** Why the server cannot give the map as it now is. */
   trouble: "",
   waitingFor: 0,
+  /** Tokens' ids, on any floor. */
   chosen: /** @type {string[]} */ ([]),
-  /** It is in the address, so that no reload or change of floor shows the secrets. */
+  /** It is in the address, so that no reload shows the secrets. */
   players: place.has("players"),
   beside: "",
   tool: "select",
@@ -37,7 +38,7 @@ export const state = {
   dragged: /** @type {Map<string, Point>} */ (new Map()),
   draggedLight: /** @type {{index: number, at: Pair}?} */ (null),
   /** The token or cell whose answer stays up. */
-  target: /** @type {string | number[] | null} */ (null),
+  target: /** @type {Aimed?} */ (null),
   /** Where the area is. It stays up under other tools, and is never saved. */
   placing: /** @type {Placing?} */ (null),
   check: { revision: "", ground: "", findings: /** @type {Finding[]?} */ (null), index: -1 },
@@ -58,20 +59,32 @@ export function update(changes = {}) {
   });
 }
 
+/** This floor's tokens, and then the other floors'. @returns {Listed[]} */
+export const everyone = () => [...state.view.tokens, ...state.view.afar];
+
+/** Those on this floor. No tool or key changes a token that is not shown. */
 export const chosenTokens = () => state.view.tokens.filter((token) => state.chosen.includes(token.id));
 
 /** @param {string} what @param {Record<string, string>} more */
 export function addressOf(what, more = {}) {
-  return `scenes/${encodeURIComponent(place.get("scene") ?? "")}/${what}?${new URLSearchParams({ level: place.get("level") ?? "", ...more })}`;
+  return `scenes/${encodeURIComponent(place.get("scene") ?? "")}/${what}?${new URLSearchParams({ level: state.view.level, ...more })}`;
 }
 
 /** @param {string} question @param {object} body */
 export const ask = (question, body = {}) => post(addressOf(question), body);
 
-/** To a floor of this scene or another, in the same view. @param {{scene?: string, level: string?}} address */
-export function goTo({ scene, level }) {
-  if (scene) place.set("scene", scene);
-  place.set("level", level ?? "");
+/** An empty value takes it out. @param {string} key @param {string} value */
+function keepInAddress(key, value) {
+  if ((place.get(key) ?? "") === value) return;
+  if (value) place.set(key, value);
+  else place.delete(key);
+  history.replaceState(null, "", `?${place}`);
+}
+
+/** To another scene of the same file, in the same view. @param {{scene: string, level: string}} address */
+function goTo({ scene, level }) {
+  place.set("scene", scene);
+  place.set("level", level);
   isLeaving = true;
   location.replace(`?${place}`);
 }
@@ -80,22 +93,25 @@ export let isLeaving = false;
 
 /** @param {boolean} players */
 export function showPlayers(players) {
-  if (players) place.set("players", "1");
-  else place.delete("players");
-  history.replaceState(null, "", `?${place}`);
+  keepInAddress("players", players ? "1" : "");
   tell(""); // it may name a secret
   for (const inquiry of Object.values(inquiries)) inquiry.forget();
   // The GM's area may start at a hidden foe, or be placed to catch one.
   look({ players, chosen: [], placing: null });
 }
 
-/** @param {object} [change] */
-export async function load(change) {
-  const { chosen, players } = state;
-  const view = await ask("view", { chosen, players, ground: state.ground.key, change });
+/** @type {Map<string, Ground>} By floor, so that going back to one sends no wall again. */
+const grounds = new Map();
+
+/** The server answers with another floor if this one is gone, or if a change leads there. @param {object} [change] @param {string} level */
+export async function load(change, level = place.get("level") ?? "") {
+  const [{ chosen, players }, known] = [state, grounds.get(level)];
+  const view = await post(addressOf("view", { level }), { chosen, players, ground: known?.key, change });
   if (view.elsewhere) return goTo(view.elsewhere);
   const isAnotherRoster = !change && state.view.roster && view.roster !== state.view.roster;
-  const ground = view.ground.key === state.ground.key ? state.ground : view.ground;
+  const ground = view.ground.key === known?.key ? known : view.ground;
+  grounds.set(view.level, ground);
+  keepInAddress("level", view.level);
   update({
     view,
     ground,
@@ -103,7 +119,7 @@ export async function load(change) {
     trouble: "",
     chosen: isAnotherRoster ? [] : state.chosen === chosen ? view.chosen : state.chosen,
   });
-  for (const inquiry of Object.values(inquiries)) inquiry.askAgain();
+  for (const inquiry of [...Object.values(inquiries), guide]) inquiry.askAgain();
 }
 
 let queue = Promise.resolve();
@@ -118,14 +134,14 @@ function inTurn(exchange) {
   return queue;
 }
 
-/** `how` may be a function, for a change that counts from how things stand when its turn comes. @param {string} what @param {object | (() => object)} how */
-export function change(what, how = {}) {
+/** `how` may be a function, for a change that counts from how things stand when its turn comes. @param {string} what @param {object | (() => object)} how @param {string} on The floor of its places. */
+export function change(what, how = {}, on = state.view.level) {
   if (state.players || state.view.players)
     return Promise.resolve(tell("This is what the players see. Leave their view to change the map."));
-  const frame = WITH_PLACES.test(what) ? state.view.frame : undefined;
+  const places = WITH_PLACES.test(what) && { frame: state.view.frame, level: on };
   return inTurn(() => {
-    const { roster, revision } = state.view;
-    const seen = /^(un|re)do$/.test(what) ? { revision } : { frame, roster };
+    const { roster, revision, level } = state.view;
+    const seen = /^(un|re)do$/.test(what) ? { revision, level } : { roster, level, ...places };
     return send({ do: what, seen, ...(typeof how === "function" ? how() : how) });
   });
 }
@@ -149,6 +165,12 @@ export function look(changes) {
   update(changes);
   aimAt(null);
   return inTurn(() => load());
+}
+
+/** The view, the choice of tokens and the answer that is up all stay. @param {string} name */
+export function showFloor(name) {
+  const level = state.view.floors.find((floor) => floor.name === name)?.level;
+  return inTurn(async () => level === state.view.level || load(undefined, level));
 }
 
 /** @param {string[]} ids */
@@ -226,6 +248,9 @@ export const inquiries = {
 /** The shade as it would be if what is being dragged were put down. @type {Inquiry<{revision: string, shade: Shade?}>} */
 export const dragShade = new Inquiry();
 
+/** @type {Inquiry<Guide>} */
+export const guide = new Inquiry();
+
 export const shade = () => (dragShade.reply ?? state.view).shade;
 
 /** Under the second game too, if there is one. @param {Wanted} wanted */
@@ -237,7 +262,7 @@ let [pointedAt, lingering] = ["", 0];
 /** Players are shown no foe's view. @param {string} id */
 const isShownAsViewer = (id) => !state.players || state.view.party.includes(id);
 
-/** Shows the chosen token's answer for a target, or for the one that stays up. @param {string | number[] | null} target */
+/** Shows the chosen token's answer for a target, or for the one that stays up. @param {Aimed?} target */
 export function pointAt(target) {
   const [viewer, other] = [state.chosen[0], target ?? state.target];
   const isAQuestion = state.chosen.length === 1 && isShownAsViewer(viewer) && other && other !== viewer;
@@ -250,7 +275,7 @@ export function pointAt(target) {
   else inquire(wanted);
 }
 
-/** @param {string | number[] | null} target */
+/** @param {Aimed?} target */
 export function aimAt(target) {
   update({ target });
   pointedAt = "";

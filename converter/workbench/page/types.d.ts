@@ -6,6 +6,8 @@ import type { Child } from "./dom.js";
 
 export type { Child, Drag, Point };
 export type Pair = [number, number];
+/** A token's id, or a cell of some floor. */
+export type Aimed = string | [column: number, row: number, floor: string];
 export type Wall = [a: Pair, b: Pair, kind: string, open: boolean];
 export type Swatch = { meaning: string; svg: string; box: string };
 export type Ground = { key: string; floor: string; uprights: string; legend: Swatch[]; walls: Wall[] };
@@ -25,12 +27,18 @@ export type Saving = {
 type Overlay = {
   revision: string;
   frame: string;
+  level: string;
   svg: string;
   overWalls: string;
   legend: Swatch[];
   definitions: string;
 };
-export type Answer = Overlay & { title: string; games: { title: string; sight?: string; lines: string[] }[] };
+export type Answer = Overlay & {
+  title: string;
+  games: { title: string; sight?: string; lines: string[] }[];
+  /** Those that it is drawn on, in the order of its path. */
+  floors?: string[];
+};
 export type Survey = Overlay & { lines: string[] };
 /** Where a map is not all bright. `illSeen` says, by id, why a token is not seen plainly, and `lines` say it in words. */
 export type Shade = Pick<Overlay, "legend" | "definitions"> & {
@@ -55,20 +63,73 @@ export type Area = Overlay & {
   caught: Record<string, string>;
 };
 /** With a heading, `at` is the origin. Otherwise a viewer aims it `at` a point or on a heading, or places it best against `target`. */
-export type Placing = { extent: number[]; viewer?: string; target?: string; at?: Pair; near?: Pair; heading?: number };
+export type Placing = {
+  extent: number[];
+  floor: string;
+  viewer?: string;
+  target?: string;
+  at?: Pair;
+  near?: Pair;
+  heading?: number;
+};
 
 export type Step = Pair | { to: Pair } | { curve: Pair[] };
 export type Leg = { pace: string; path: Step[]; face?: number };
 export type TypedMove = Leg & { then?: Leg[] };
-export type Picture = { sizePx: Pair; needsGrid: boolean; cellPx: number; cornerPx: Pair; shape: string };
+/** `box` is where it lies on the map. */
+export type Picture = {
+  sizePx: Pair;
+  box: number[];
+  needsGrid: boolean;
+  cellPx: number;
+  cornerPx: Pair;
+  shape: string;
+};
 
-export type Token = {
+export type Place = { floor: string; cell: string; at: Pair };
+/** One that is `joined` comes from another map. */
+export type Floor = {
+  name: string;
+  level: string;
+  elevationFt: number;
+  joined: boolean;
+  file: string | null;
+  canRename: boolean;
+};
+export type End = Place & { id: string; leadsThere: boolean; leadsBack: boolean };
+/** One end of some stairs. `cells` are indices, and `box` is two opposite cells round them. */
+export type Landing = {
+  id: string;
+  kind: string;
+  name: string | null;
+  secret: boolean;
+  wayOut: string | null;
+  cell: string;
+  cells: number[];
+  box: Pair[];
+  ends: End[];
+};
+/** A map that could be a floor of this one. */
+export type Neighbour = { title: string; isLikely: boolean; isBelow: boolean; join: { name: string } };
+/** The floor that another is aligned by. */
+export type Guide = Pick<Overlay, "revision" | "frame"> & {
+  name: string;
+  art: string | null;
+  walls: Wall[];
+};
+
+/** What is known of a token on any floor. */
+export type Listed = Place & {
   id: string;
   name: string;
   label: string;
   side: string;
-  cell: string;
-  at: Pair;
+  hidden: boolean;
+  dead: boolean;
+  targets: { id: string; sight: string; summary: string }[];
+};
+
+export type Token = Listed & {
   size: number;
   /** From west to east, and from north to south. */
   sides: Pair;
@@ -79,9 +140,7 @@ export type Token = {
   height: number | null;
   usualHeight: number;
   raised: string;
-  hidden: boolean;
   nameHidden: boolean;
-  dead: boolean;
   stats: Record<string, any>;
   /** What its Foundry actor has, whether or not the notes overrule it. */
   actorStats: Record<string, any>;
@@ -93,7 +152,8 @@ export type Token = {
   moves: TypedMove[];
   canRename: boolean;
   svg: string;
-  targets: { id: string; sight: string; summary: string }[];
+  /** By the stairs that it stands on. */
+  waysOn: (Place & { kind: string })[];
 };
 
 /** An option or a stat, as its rule file defines it. */
@@ -122,10 +182,16 @@ export type View = {
   party: string[];
   name: string;
   size: string;
-  level: string | null;
-  levels: string[];
+  /** Empty on a map of one floor. */
+  floor: string;
+  /** Its name in addresses, which is the GM's. The players' copy may call it otherwise. */
+  level: string;
+  /** From the lowest. */
+  floors: Floor[];
+  landings: Landing[];
   picture: Picture | null;
   isAnInchMap: boolean;
+  fitsItsInchMap: boolean;
   /** Changes when the art may have. */
   art: string | null;
   extent: number[];
@@ -140,6 +206,8 @@ export type View = {
   ambient: { own: string; chosen: string; isDay: boolean };
   lights: Light[];
   tokens: Token[];
+  /** Those on the other floors. */
+  afar: Listed[];
   prices: { at: Pair; words: string[] }[];
   inchesPerCell: number;
   feetPerCell: number;
@@ -185,6 +253,8 @@ export type Tool = {
   press?: (point: Point) => Drag | null;
   /** Ends what is half done, and says whether anything was. */
   finish?: () => boolean;
+  /** Whether that goes on when another floor is shown. */
+  spansFloors?: boolean;
   /** For an undo. Says whether that took back something that the server never had. */
   takeBack?: () => boolean;
   /** For the Delete key. */

@@ -6,7 +6,7 @@ let key = "";
 /** @type {Change[]} */
 export let unsent = [];
 
-/** @param {string} scene With its floor. @param {() => void} onChange For when another tab takes them. */
+/** @param {string} scene @param {() => void} onChange For when another tab takes them. */
 export function recallUnsent(scene, onChange) {
   key = `unsent ${scene}`;
   const recall = () => {

@@ -1,10 +1,10 @@
 /** The cards that float on the map with the answer for a target, the price of a move, or whom an area catches. */
 
 /** @import {Answer} from "../types.js" */
-import { iconButton } from "../controls.js";
+import { iconButton, toggle } from "../controls.js";
 import { h } from "../dom.js";
 import { centreOf, eye, viewport } from "../map.js";
-import { aimAt, inquiries, shade, state } from "../state.js";
+import { aimAt, inquiries, shade, showFloor, state } from "../state.js";
 import { removeArea } from "../tools/area.js";
 import { besideMenu } from "./game.js";
 
@@ -19,6 +19,17 @@ function column({ title, sight, lines: [verdict, ...details] }) {
     h("h3", {}, title),
     h("p", { class: "verdict", dir: "auto" }, verdict),
     details.map((line, index) => h("p", { class: sight && !index ? `sight ${sight}` : "" }, line)),
+  );
+}
+
+/** Where it is drawn, if that is not only here. @param {Answer} answer */
+function floorsOf({ floors = [] }) {
+  const way = (/** @type {string} */ name) =>
+    toggle(h("bdi", {}, name), name === state.view.floor, () => showFloor(name));
+  return (
+    state.target &&
+    floors.some((name) => name !== state.view.floor) &&
+    h("div", { class: "chips", role: "group", "aria-label": "Its floors" }, floors.map(way))
   );
 }
 
@@ -44,6 +55,7 @@ export function answerCard() {
       "aria-live": "polite",
     },
     h("div", { class: "row" }, h("h2", { dir: "auto" }, answer.title), target && [besideMenu(), close]),
+    floorsOf(answer),
     h("div", { class: `games${inquiries.answer.isStale ? " stale" : ""}` }, answer.games.map(column)),
   );
 }

@@ -4,6 +4,7 @@ import { button, field, menu, textBox, tick, titled } from "../controls.js";
 import { h } from "../dom.js";
 import { change, compareWith, state, update } from "../state.js";
 import { SHAPES, setShape } from "../tools/grid.js";
+import { floorSections } from "./floors.js";
 
 let isConfirming = false;
 
@@ -34,6 +35,7 @@ export function gamePanel() {
   };
   const grids = { ...SHAPES, ...((hasOwnHexes || grid === "source") && { source: "The map's own hexes" }) };
   return [
+    ...floorSections(),
     h(
       "section",
       { class: "form" },
@@ -105,7 +107,7 @@ function keeping() {
       h("code", {}, state.saving.file),
       ". The map's own file is left as it is.",
     ),
-    state.view.isAnInchMap &&
+    state.view.fitsItsInchMap &&
       (isConfirming ? question : button("Save into the inch map…", confirm(true), { disabled: !state.saving.exists })),
   );
 }

@@ -1,10 +1,11 @@
 /** The list of tokens and, for those that are chosen, their form and their targets. */
 
-/** @import {Field, Token} from "../types.js" */
+/** @import {Field, Listed, Token} from "../types.js" */
 import { button, countOf, field, iconButton, menu, oneOf, SIDES, stepper, textBox, tick, titled } from "../controls.js";
 import { h } from "../dom.js";
-import { centreOf, toCells, viewport } from "../map.js";
-import { aimAt, change, choose, chosenTokens, pointAt, shade, state, update } from "../state.js";
+import { goToPlace, stairsButtons, tokensFloorMenu, whereIs } from "../floors.js";
+import { toCells, viewport } from "../map.js";
+import { aimAt, change, choose, chosenTokens, everyone, pointAt, shade, state, update } from "../state.js";
 import { takeUp } from "../tools/index.js";
 import { daylightNote, GLOW_NAMES, GLOWS, glowName, radiusFields } from "../tools/light.js";
 import { removeChosen, setChosen, turnChosen } from "../tools/select.js";
@@ -14,18 +15,19 @@ const ILL_SEEN = { dimly: "seen dimly", unseen: "in the dark", blocked: "out of 
 
 let sought = "";
 
-/** 'Goblin' for Goblin 2. @param {Token} token */
+/** 'Goblin' for Goblin 2. @param {Listed} token */
 const kindOf = (token) => token.name.replace(/[\s#(]*\d+\)?$/, "");
 
-/** @param {Token} token */
+/** @param {Listed} token */
 function goTo(token) {
   choose(state.keys.shift ? [...new Set([...state.chosen, token.id])] : [token.id]);
-  if (!viewport.holds(centreOf(token))) viewport.look(centreOf(token), viewport.zoom);
+  goToPlace(token);
   sought = "";
 }
 
 export function tokenPanel() {
-  const [{ tokens }, chosen] = [state.view, chosenTokens()];
+  const tokens = everyone();
+  const chosen = tokens.filter((token) => state.chosen.includes(token.id));
   const found = tokens.filter((token) => token.label.toLowerCase().includes(sought.trim().toLowerCase()));
   const search = h("input", {
     id: "find",
@@ -60,13 +62,13 @@ export function tokenPanel() {
   return [search, ...(chosen.length && !sought ? details(chosen) : [list(found), strays()])];
 }
 
-const sideMark = (/** @type {Token} */ token) => h("span", { class: `side ${token.side}`, title: titled(token.side) });
+const sideMark = (/** @type {Listed} */ token) => h("span", { class: `side ${token.side}`, title: titled(token.side) });
 
-/** @param {Token[]} tokens */
+/** @param {Listed[]} tokens */
 function list(tokens) {
   const rows = tokens.map((token) => {
     const about = [
-      token.cell,
+      whereIs(token),
       token.hidden && "hidden",
       token.dead && "dead",
       ILL_SEEN[shade()?.illSeen[token.id] ?? ""],
@@ -98,10 +100,11 @@ function strays() {
   return state.view.strays.length > 0 && h("section", {}, h("h3", {}, "Off the map"), state.view.strays.map(row));
 }
 
-/** @param {Token[]} chosen */
+/** Only those on this floor can be changed. @param {Listed[]} chosen */
 function details(chosen) {
-  const [first, isAlone] = [chosen[0], chosen.length === 1];
-  const alike = state.view.tokens.filter((token) => kindOf(token) === kindOf(first));
+  const [first, isAlone, here] = [chosen[0], chosen.length === 1, chosenTokens()];
+  const alike = everyone().filter((token) => token.floor === first.floor && kindOf(token) === kindOf(first));
+  const afar = Map.groupBy(chosen.slice(here.length), (token) => token.floor);
   const rename = (/** @type {string} */ name) => change("rename_token", { token_id: first.id, name });
   const title = isAlone ? first.name : countOf(chosen.length, "token");
   return [
@@ -109,25 +112,29 @@ function details(chosen) {
       "div",
       { class: "row heading", key: `${state.chosen}` },
       iconButton("back", "All tokens", () => choose([])),
-      isAlone && first.canRename && !state.players
+      isAlone && here[0]?.canRename && !state.players
         ? textBox("Name", first.name, rename)
         : h("h2", { dir: "auto" }, title),
-      isAlone && h("small", {}, first.cell),
+      isAlone && h("small", {}, whereIs(first)),
     ),
     alike.length > chosen.length &&
       button(`Choose all ${alike.length} like it`, () => choose(alike.map((token) => token.id))),
-    !state.view.players && form(chosen),
+    [...afar].map(([floor, some]) =>
+      button(`Go to ${some[1] ? `the ${some.length}` : some[0].name} on ${floor}`, () => goToPlace(some[0])),
+    ),
+    !state.view.players && here.length > 0 && form(here),
     isAlone && first.targets.length > 0 && targets(first),
   ];
 }
 
-/** @type {(one: Token, other: Token) => boolean} */
+/** @type {(one: Listed, other: Listed) => boolean} */
 const areEnemies = (one, other) => one.side !== other.side && one.side !== "neutral" && other.side !== "neutral";
 
-/** Enemies first, then those that it sees best, and otherwise as they came: nearest first. @param {Token} viewer */
+/** Enemies first, then those that it sees best, and otherwise as they came: nearest first. @param {Listed} viewer */
 function targets(viewer) {
+  const byId = new Map(everyone().map((token) => [token.id, token]));
   const rows = viewer.targets.flatMap((target) => {
-    const other = state.view.tokens.find((token) => token.id === target.id);
+    const other = byId.get(target.id);
     return other
       ? [
           {
@@ -140,7 +147,12 @@ function targets(viewer) {
   });
   const row = (/** @type {typeof rows[0]} */ { id, other, sight, summary }) =>
     button(
-      [sideMark(other), h("bdi", {}, other.label), h("small", { class: `sight ${sight}` }, summary)],
+      [
+        sideMark(other),
+        h("bdi", {}, other.label),
+        other.floor !== viewer.floor && h("bdi", { class: "badge" }, other.floor),
+        h("small", { class: `sight ${sight}` }, summary),
+      ],
       () => aimAt(state.target === id ? null : id),
       {
         class: "line target",
@@ -230,7 +242,9 @@ function form(chosen) {
   return h(
     "section",
     { class: "form", "aria-label": "Token" },
+    chosen.length === 1 && stairsButtons(chosen[0]),
     oneOf("Side", SIDES, side.shared, side.set),
+    state.view.floors.length > 1 && field("Floor", tokensFloorMenu(), "Or drag it on to a floor's tab"),
     field("Size", number("Size", own("size"), SIZES), "Cells across"),
     field(`Elevation (${unit || "cells"})`, number("Elevation", own("elevation"), { step }), "How high its feet are"),
     chosen.some((token) => token.ground) &&

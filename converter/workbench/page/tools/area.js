@@ -1,12 +1,12 @@
 /** An area of effect, as a shape to drag and turn. The server says where it lies and whom it catches. */
 
-/** @import {Drag, Pair, Placing, Point, Token, Tool} from "../types.js" */
+/** @import {Drag, Listed, Pair, Placing, Point, Tool} from "../types.js" */
 import { cells } from "../../../pictures/html/page/cells.js";
 import { field, oneOf, stepper, toggle } from "../controls.js";
 import { h } from "../dom.js";
 import { apart, centreOf, facingOf, fromCells, px, through, toCells, tokensAt, toward, UNITS } from "../map.js";
 import { areParted, gridPlace, isSnapping, keptOnMap, snapSwitch, standingPlace } from "../snapping.js";
-import { choose, chosenTokens, inquiries, state, update } from "../state.js";
+import { choose, everyone, inquiries, state, update } from "../state.js";
 
 const SHAPES = { burst: "Burst", cone: "Cone", line: "Line", cube: "Cube" };
 /** @type {Record<string, number>} */
@@ -52,18 +52,19 @@ function setShape(shape) {
   else place({ viewer: placing.viewer, ...originAt((was.source && was.tip) || was.origin) });
 }
 
-/** @param {Token} token */
+/** @param {Listed} token */
 const mayCast = (token) => !state.players || state.view.party.includes(token.id);
 
+/** It may stand on another floor. */
 function caster() {
-  const [token, another] = chosenTokens();
+  const [token, another] = everyone().filter(({ id }) => state.chosen.includes(id));
   return token && !another && mayCast(token) ? token : undefined;
 }
 
-const tokenWith = (/** @type {string | undefined} */ id) => state.view.tokens.find((token) => token.id === id);
+const tokenWith = (/** @type {string | undefined} */ id) => everyone().find((token) => token.id === id);
 
-/** @param {Omit<Placing, "extent">} placing */
-const place = (placing) => update({ placing: { ...placing, extent: state.view.extent } });
+/** @param {Omit<Placing, "extent" | "floor">} placing */
+const place = (placing) => update({ placing: { ...placing, extent: state.view.extent, floor: state.view.floor } });
 
 export function removeArea() {
   update({ placing: null });
@@ -79,11 +80,11 @@ function onThisGrid(at, was) {
   });
 }
 
-/** There is none while a token that it rests on is gone, and an undo brings it back. */
+/** There is none on another floor, or while a token that it rests on is gone: an undo brings it back. */
 export function areaQuestion() {
-  if (!state.placing) return null;
+  if (state.placing?.floor !== state.view.floor) return null;
   const { extent, viewer, target, at, near, heading } = state.placing;
-  if ([viewer, target].some((id) => id && !tokenWith(id))) return null;
+  if ((viewer && !tokenWith(viewer)) || (target && tokenWith(target)?.floor !== state.view.floor)) return null;
   const places = { at: at && onThisGrid(at, extent), near: near && onThisGrid(near, extent) };
   const shape = { shape: wanted.shape, size_cells: sizeCells(), spreads: wanted.spreads };
   return { question: "area", body: { ...shape, viewer, target, ...places, heading, players: state.players } };
@@ -104,7 +105,7 @@ function lengthAlong(outline, origin, heading) {
 /** The shape where he has put it, which during a drag is ahead of the server. */
 function laid() {
   const [{ reply }, { placing }] = [inquiries.area, state];
-  if (!reply || !placing || reply.frame !== state.view.frame) return null;
+  if (!reply || placing?.floor !== state.view.floor || reply.frame !== state.view.frame) return null;
   const at = placing.heading !== undefined && placing.at && onThisGrid(placing.at, placing.extent);
   const [origin, heading] = [fromCells(at || reply.origin), at ? (placing.heading ?? 0) : reply.heading];
   const home = fromCells(reply.origin);

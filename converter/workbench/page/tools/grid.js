@@ -3,6 +3,7 @@
 /** @import {Drag, Picture, Point, Tool} from "../types.js" */
 import { button, field, menu, oneOf, stepper } from "../controls.js";
 import { h } from "../dom.js";
+import { isJoined } from "../floors.js";
 import { apart, boxPath, px, rectangle, through } from "../map.js";
 import { change, state, update } from "../state.js";
 
@@ -29,17 +30,17 @@ let trial = null;
 const picture = () => /** @type {Picture} */ (state.view.picture);
 const mode = () => (picture().needsGrid ? "box" : chosenMode);
 const sizePx = () => picture().sizePx;
-const pixelsPerUnit = () => sizePx()[0] / rectangle(state.view.extent).width;
+const pixelsPerUnit = () => sizePx()[0] / rectangle(picture().box).width;
 
 /** @type {(point: Point) => Point} */
 function toPicture(point) {
-  const { x, y } = rectangle(state.view.extent);
+  const { x, y } = rectangle(picture().box);
   return { x: (point.x - x) * pixelsPerUnit(), y: (point.y - y) * pixelsPerUnit() };
 }
 
 /** @type {(point: Point) => Point} */
 function toMap(point) {
-  const { x, y } = rectangle(state.view.extent);
+  const { x, y } = rectangle(picture().box);
   return { x: x + point.x / pixelsPerUnit(), y: y + point.y / pixelsPerUnit() };
 }
 
@@ -148,6 +149,14 @@ function edgeToEdge() {
   );
 }
 
+/** The first map's grid is offered for a joined picture of another size, and never assumed. */
+function borrowed() {
+  const { cellPx: cell, needsGrid, shape } = picture();
+  const lines = () => ({ cell, corner: { x: picture().cornerPx[0], y: picture().cornerPx[1] }, shape });
+  const label = `Take ${Number((sizePx()[0] / cell).toFixed(1))} across, to match the other floors`;
+  return needsGrid && isJoined() && button(label, () => keep(lines()));
+}
+
 function setCellsInBox(/** @type {number?} */ count) {
   cellsInBox = Math.round(count ?? cellsInBox);
   if (box?.[1]) keep(fromBox(box));
@@ -187,7 +196,7 @@ export const grid = {
         "Or across the picture",
         stepper("Cells across the picture", columns, setColumns, { min: 2, max: 500, usual: 30 }),
       ),
-      edgeToEdge(),
+      edgeToEdge() ?? borrowed(),
       button("Done", done, { class: "main", disabled: !isLinedUp }),
     ];
   },
@@ -199,7 +208,7 @@ export const grid = {
     const [dot, corners] = [toMap(lines.corner), box?.[1] && box.map(toMap)];
     return [
       tile(lines),
-      h("rect", { ...rectangle(state.view.extent), fill: "url(#trial)", "data-shape": lines.shape }),
+      h("rect", { ...rectangle(picture().box), fill: "url(#trial)", "data-shape": lines.shape }),
       corners && h("path", { class: "patch", d: lines.shape === "square" ? boxPath(corners) : through(corners) }),
       mode() === "stretch" && h("circle", { class: "grip", cx: dot.x, cy: dot.y, r: px(6) }),
     ];

@@ -4,7 +4,7 @@ import { cells } from "../../../pictures/html/page/cells.js";
 import { field, oneOf, stepper } from "../controls.js";
 import { h } from "../dom.js";
 import { apart, UNITS } from "../map.js";
-import { cellNear } from "../snapping.js";
+import { cellNear, cellsBetween } from "../snapping.js";
 import { change, state, update } from "../state.js";
 
 const KINDS = {
@@ -14,7 +14,14 @@ const KINDS = {
   obstacle: "Solid",
   cover: "Low cover",
   ground: "Raised",
+  "open-air": "Open air",
   open: "Clear",
+};
+/** @type {Record<string, string>} */
+const HINTS = {
+  open: "Drag over cells to make them open and level again.",
+  "open-air":
+    "Drag over the cells that have no floor. Only a flier goes there, and the floors see each other through them.",
 };
 const SHAPES = { brush: "Brush", box: "Box" };
 
@@ -42,11 +49,7 @@ function along(from, to) {
 /** @param {Point} from @param {Point} to */
 function within(from, to) {
   const [one, other] = [cellNear(from), cellNear(to)];
-  const span = (/** @type {number} */ a, /** @type {number} */ b) =>
-    Array.from({ length: Math.abs(a - b) + 1 }, (_, step) => Math.min(a, b) + step);
-  return one && other
-    ? span(one.row, other.row).flatMap((row) => span(one.column, other.column).map((column) => ({ column, row })))
-    : [];
+  return one && other ? cellsBetween(one, other) : [];
 }
 
 /** @param {Point} start */
@@ -73,8 +76,7 @@ function painting(start) {
 /** @type {Tool} */
 export const ground = {
   label: "Ground",
-  hint: () =>
-    brush.kind === "open" ? "Drag over cells to make them open and level again." : "Drag over the cells to paint.",
+  hint: () => HINTS[brush.kind] ?? "Drag over the cells to paint.",
   options() {
     const { size, unit } = state.view.board.cell;
     return [

@@ -1,7 +1,9 @@
 /** @import {Tool} from "../types.js" */
+import { isJoined } from "../floors.js";
 import { aimAt, state, update } from "../state.js";
 import { add } from "./add.js";
 import { aim } from "./aim.js";
+import { align } from "./align.js";
 import { area } from "./area.js";
 import { grid } from "./grid.js";
 import { ground } from "./ground.js";
@@ -9,6 +11,7 @@ import { light } from "./light.js";
 import { move } from "./move.js";
 import { ruler } from "./ruler.js";
 import { select } from "./select.js";
+import { stairs } from "./stairs.js";
 import { walls } from "./walls.js";
 
 /** Those that can be used now, in the order of their number keys. @returns {Record<string, Tool>} */
@@ -17,7 +20,20 @@ export function tools() {
   if (picture?.needsGrid) return { grid };
   return state.players
     ? { select, aim, ruler, area }
-    : { select, add, aim, walls, ground, move, ruler, area, light, ...(picture && { grid }) };
+    : {
+        select,
+        add,
+        aim,
+        walls,
+        ground,
+        move,
+        ruler,
+        area,
+        light,
+        stairs,
+        ...(picture && { grid }),
+        ...(isJoined() && { align }),
+      };
 }
 
 export const tool = () => tools()[state.tool] ?? Object.values(tools())[0];

@@ -159,7 +159,7 @@ export function lightForm() {
   const name = titled(glowName(chosen) ?? (chosen.darkens ? "darkness" : "light"));
   return h(
     "section",
-    { class: "chosen-light", "aria-label": "Chosen light", key: held },
+    { class: "held", "aria-label": "Chosen light", key: held },
     h(
       "div",
       { class: "row heading" },

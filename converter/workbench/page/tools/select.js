@@ -1,5 +1,6 @@
 /** @import {Drag, Point, Token, Tool, Wall} from "../types.js" */
 import { h } from "../dom.js";
+import { follow, landingAt, outlineOf, tabAt, takeTo } from "../floors.js";
 import {
   apart,
   boxPath,
@@ -15,7 +16,7 @@ import {
   toward,
 } from "../map.js";
 import { doorAt, isSnapping, snapSwitch, standingPlace } from "../snapping.js";
-import { change, choose, chosenTokens, pointAt, state, update } from "../state.js";
+import { change, choose, chosenTokens, everyone, pointAt, state, update } from "../state.js";
 
 const TURN_STEP_DEGREES = 15;
 
@@ -25,7 +26,7 @@ let turningTo = null;
 let box = null;
 
 /** Gives each chosen token some values, which may count from its own. @param {(token: Token) => object} valuesOf */
-export function setChosen(valuesOf, ids = state.chosen) {
+export function setChosen(valuesOf, ids = chosenTokens().map(({ id }) => id)) {
   if (!ids.length) return Promise.resolve();
   const tokens = () => state.view.tokens.filter((token) => ids.includes(token.id));
   return change("set_tokens", () => ({
@@ -40,7 +41,7 @@ export const raiseChosen = (/** @type {number} */ cells) =>
   setChosen((token) => ({ elevation: Number((token.elevation + cells * state.view.board.cell.size).toFixed(4)) }));
 
 export function removeChosen() {
-  const ids = state.chosen;
+  const ids = chosenTokens().map(({ id }) => id);
   if (ids.length) change("remove_tokens", { ids });
 }
 
@@ -69,7 +70,7 @@ function turning(centre) {
   return { move, end, cancel };
 }
 
-/** All the chosen tokens go along, if this is one of them. @param {Token} held @param {Point} start @returns {Drag} */
+/** All the chosen tokens go along, if this is one of them. On another floor's tab, they keep their places. @param {Token} held @param {Point} start @returns {Drag} */
 export function carrying(held, start) {
   const [tokens, home] = [state.chosen.includes(held.id) ? chosenTokens() : [held], centreOf(held)];
   const homes = tokens.map(centreOf);
@@ -83,6 +84,8 @@ export function carrying(held, start) {
   };
   const cancel = () => state.dragged === dragged && update({ dragged: new Map() });
   const end = (/** @type {Point} */ point) => {
+    const floor = tabAt(point);
+    if (floor) return takeTo(tokens, floor).then(cancel);
     move(point);
     if (!state.chosen.includes(held.id)) update({ chosen: [held.id], target: null });
     pointAt(null);
@@ -112,19 +115,22 @@ function boxing(start) {
 /** As it is by now. @param {Wall} door */
 const isOpen = (door) => state.ground.walls.some((wall) => wall[3] && `${wall.slice(0, 3)}` === `${door.slice(0, 3)}`);
 
-/** A door wins over the rim of a token that stands beside it. @param {Point} point */
+/** A door wins over the rim of a token that stands beside it, and both over stairs. @param {Point} point */
 function pointedAt(point) {
   const [tokens, door] = [tokensAt(point), state.players ? undefined : doorAt(point)];
   const isOnRim = tokens.every((token) => fromSpine(token, point) > radiusOf(token) * 0.75);
-  return door && isOnRim ? { tokens: [], door } : { tokens, door: undefined };
+  return door && isOnRim ? { tokens: [], door } : { tokens, landing: tokens.length ? undefined : landingAt(point) };
 }
 
 /** @type {Tool} */
 export const select = {
   label: "Select",
   hint() {
-    if (!state.view.tokens.length) return "Add a token to see what it can see and reach. Click a door to open it.";
+    if (state.pointer && pointedAt(state.pointer).landing) return "Click to see where it leads.";
+    if (!everyone().length) return "Add a token to see what it can see and reach. Click a door to open it.";
     if (!state.chosen.length) return "Click a token to see what it sees. Drag it to move it. Click a door to open it.";
+    if (!state.view.board.tokens.some((token) => token.sight) && !chosenTokens().length)
+      return "None of this floor is in its sight or its reach. Point at a token for the way there.";
     return "Point at another token for the answer. Drag the dot to turn. Shift adds to the choice.";
   },
   options: () => [snapSwitch()],
@@ -132,10 +138,11 @@ export const select = {
   point: (point) => pointAt(tokensAt(point)[0]?.id ?? null),
   tap(point) {
     if (state.isSecondClick) return;
-    const { tokens, door } = pointedAt(point);
+    const { tokens, door, landing } = pointedAt(point);
     const ids = tokens.map((token) => token.id);
     const next = ids[(ids.indexOf(state.chosen[0]) + 1) % ids.length];
     if (door) change("swing_door", () => ({ wall: door.slice(0, 3), open: !isOpen(door) }));
+    else if (landing && !state.keys.shift) follow(landing);
     else if (!state.keys.shift) choose(next ? [next] : []);
     else if (next)
       choose(state.chosen.includes(ids[0]) ? state.chosen.filter((id) => id !== ids[0]) : [...state.chosen, ids[0]]);
@@ -150,10 +157,12 @@ export const select = {
     return state.keys.shift ? boxing(point) : null;
   },
   marks() {
-    const [handle, door] = [grip(), state.pointer && !state.dragged.size && pointedAt(state.pointer).door];
+    const handle = grip();
+    const { door, landing } = (state.pointer && !state.dragged.size && pointedAt(state.pointer)) || {};
     return [
       handle && h("circle", { class: "grip", cx: handle.at.x, cy: handle.at.y, r: px(6) }),
       door && h("path", { class: "lit", d: through(endsOf(door)) }),
+      landing && h("path", { class: "patch way", d: outlineOf(landing) }),
       box && h("path", { class: "patch", d: boxPath(box) }),
     ];
   },

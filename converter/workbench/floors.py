@@ -1,0 +1,72 @@
+"""What the page shows of a building: its floors, where its stairs lead, and a floor to align another by."""
+
+from typing import Any
+
+import numpy as np
+
+from converter.engine.battle import Creature
+from converter.engine.game import Game
+from converter.engine.stairs import flights_from
+from converter.model.board import Board
+from converter.model.building import floors_of
+from converter.model.cell_names import cell_name
+from converter.model.scene import Scene
+from converter.model.words import encodable, plain
+from converter.pictures.stairs import End, cells_of, stairheads_of
+from converter.workbench.bench import Bench, level_of
+
+
+def floors_shown(scene: Scene) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": floor.floor,
+            "level": level_of(floor),
+            "elevationFt": plain(floor.floor_elevation * scene.cell_ft, 2),
+            "joined": floor.origin.is_joined,
+            "file": floor.origin.file and encodable(floor.origin.file.name),
+            "canRename": floor.origin.is_named_by_notes,
+        }
+        for floor in floors_of(scene)
+    ]
+
+
+def landings_shown(board: Board) -> list[dict[str, Any]]:
+    """Each with its `ends`: the landings that it leads to, or that lead to it."""
+    grid, everywhere = board.grid, [End(floor, one) for floor in floors_of(board.scene) for one in floor.landings]
+    shown = []
+    for head in stairheads_of(board):
+        landing, cells = head.landing, cells_of(board, head)
+        places = np.array(list(map(grid.cell_of, cells)))
+        ends = [
+            {"id": end.landing.id, "floor": end.floor.floor, "at": end.at, "cell": grid.name_at(end.at)}
+            | {"leadsThere": end.landing.id in landing.leads_to, "leadsBack": landing.id in end.landing.leads_to}
+            for end in everywhere
+            if end.landing.id != landing.id
+            and (end.landing.id in landing.leads_to or landing.id in end.landing.leads_to)
+        ]
+        shown.append(
+            {key: getattr(landing, key) for key in ("id", "kind", "name")}
+            | {"secret": head.is_secret, "wayOut": landing.way_out, "cell": grid.name_at(head.at), "ends": ends}
+            | {"cells": cells, "box": [places.min(axis=0).tolist(), places.max(axis=0).tolist()]}
+        )
+    return shown
+
+
+def ways_on(game: Game, creature: Creature) -> list[dict[str, Any]]:
+    """Where the stairs that a token stands on would take it. The GM may send it by secret ones."""
+    grid, ways = game.battle.grid, []
+    for flight in flights_from(game, creature, with_secret=True):
+        there = flight.there[flight.here == grid.index_of(creature.cell)][:1]
+        if flight.kind in ("stairs", "teleport") and len(there):
+            at, cell = grid.centres(there, creature.form)[0].tolist(), cell_name(grid.cell_of(int(there[0])))
+            ways.append({"kind": flight.kind, "floor": flight.floor, "at": at, "cell": cell})
+    return ways
+
+
+def guide(bench: Bench) -> dict[str, Any]:
+    """The next floor on the way to the one that the map opens on."""
+    building = bench.building().scene
+    floors = floors_of(building)
+    here, opening = ([floor.floor for floor in floors].index(name) for name in (bench.floor, building.floor))
+    floor = floors[here + int(np.sign(opening - here))]
+    return {"name": floor.floor, "art": bench.art_of(floor).version, "walls": [wall[:2] for wall in floor.walls]}

@@ -76,9 +76,9 @@ class PlayersCopy(NamedTuple):
 
         return building_cut_to(board, each_floor(self.scene, veiled), self.parts)
 
-    def opened_on(self, source_floor: str) -> "PlayersCopy":
+    def opened_on(self, gms_floor: str) -> "PlayersCopy":
         """With the floor that the GM calls so on top, if the players have it."""
-        alike = (one for one in floors_of(self.scene) if (one.origin.source_floor or one.floor) == source_floor)
+        alike = (one for one in floors_of(self.scene) if (one.origin.gms_floor or one.floor) == gms_floor)
         return self._replace(scene=opened_on(self.scene, next(alike, self.scene).floor))
 
 
@@ -166,7 +166,7 @@ def players_copy(whole: Scene, layers: Layers, setup: Setup) -> PlayersCopy:
         ids |= (lookout := _Lookout(scene, layers, setup)).look_round(with_maps=False)[1]
         scene = _with_glow(scene, ids, lookout, parts, layers, setup)
     scene = with_plain_floor_names(with_plain_landings(with_only_tokens(scene, ids)), whole)
-    parts = {one.floor: parts[one.origin.source_floor or one.floor] for one in floors_of(scene) if parts}
+    parts = {one.floor: parts[one.origin.gms_floor or one.floor] for one in floors_of(scene) if parts}
     return PlayersCopy(scene, parts, _words_for_the_rest(scene, whole, bool(secrets.rooms)), tuple(warnings))
 
 
@@ -179,7 +179,7 @@ def _needs_no_seeing(token: Token, scene: Scene) -> bool:
 
 
 def _words_for_the_rest(scene: Scene, whole: Scene, has_secret_rooms: bool) -> str:
-    kept = {floor.origin.source_floor or floor.floor for floor in floors_of(scene)}
+    kept = {floor.origin.gms_floor or floor.floor for floor in floors_of(scene)}
     unseen = len(all_tokens(whole)) - len(all_tokens(scene))
     has_secret_stairs = any(landing.secret for floor in floors_of(whole) for landing in floor.landings)
     words = [count_of(unseen, "token")] * bool(unseen) + ["secret stairs"] * has_secret_stairs

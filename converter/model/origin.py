@@ -21,14 +21,6 @@ class Source:
     as_stored: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
 
-class Floors(NamedTuple):
-    """Of a source that has several, by name."""
-
-    names: tuple[str, ...] = ()
-    with_tokens: tuple[str, ...] = ()
-    one_was_chosen: bool = False  # by the user, and not by default
-
-
 class FloorAsked(NamedTuple):
     """One floor that the user wants alone. Notes that join floors, or lead from one to another, need them all first."""
 
@@ -66,7 +58,7 @@ class Origin:
     # What only some formats have
     is_a_board: bool = False  # whose scene is as the GM has had it, so nothing in it is moved unasked
     foundry: Mapping[str, Any] | None = None  # the whole record, so that writing back loses nothing
-    floors: Floors = Floors()  # noqa: RUF009 - immutable
+    source_floor: str = ""  # the name that its floor has in `foundry`, where it now has another
     plain_picture: PlainPicture | None = None
     typed: TypedText | None = None
     square_extent: Box | None = None  # of a VTT's scene that is on its own hexes, were it on that VTT's squares
@@ -80,4 +72,4 @@ class Origin:
     # Of a players' copy
     for_players: bool = False  # its secrets are gone, and no writer may bring them back from `foundry`
     source_ids: Mapping[str, str] = field(default_factory=dict)  # of its tokens, which are numbered anew
-    source_floor: str = ""  # the name that its floor has in the source, where floors have gone and that has changed
+    gms_floor: str = ""  # what the GM calls its floor, where others have gone and that has changed its name

@@ -158,7 +158,7 @@ def _own_warnings(encounter: Encounter, board: Board | None) -> dict[str, tuple[
     if not encounter.setup.players:
         return shown
     if len(shown) == 1:  # the only floor that players know of has no name for them
-        shown = {encounter.scene.origin.source_floor or encounter.whole_scene.floor: shown[encounter.scene.floor]}
+        shown = {encounter.scene.origin.gms_floor or encounter.whole_scene.floor: shown[encounter.scene.floor]}
     hiding = encounter.players_copy.warnings
     whole = {floor.floor: (*floor.warnings, *hiding) for floor in floors_of(encounter.whole_scene)}
     return {name: tuple(dict.fromkeys([*whole.get(name, hiding), *shown.get(name, ())])) for name in whole | shown}

@@ -307,7 +307,7 @@ class Bench:
 
 def level_of(floor: Scene) -> str:
     """Its name as the GM has it. The players' copy may give it another."""
-    return floor.origin.source_floor or floor.floor
+    return floor.origin.gms_floor or floor.floor
 
 
 def _floor_in(building: Scene, level: str | None) -> Scene:

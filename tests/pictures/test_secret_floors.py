@@ -143,6 +143,16 @@ def test_namesakes_show_no_gap():
     assert names(fight.scene)[0] == ["Deck (1)", "Deck (2)"] and fight.on_floor("Deck (3)").scene.floor_elevation == 4
 
 
+@pytest.mark.parametrize("reveal", ["public", "seen"])
+def test_a_floor_that_has_another_name_in_its_source_goes_by_the_gms(reveal):
+    annex = floor("Annex", 2, tokens=[standing("Bree", 1, 1, "friendly")])
+    annex = replace(annex, origin=replace(annex.origin, source_floor="Ground"))
+    fight = converter.Encounter(
+        building(floor("Hall", 0, tokens=[ASH]), annex), players=True, reveal=reveal, notes=False
+    )
+    assert (fight.players_copy.left_out, fight.on_floor("Annex").scene.floor) == ("", "Annex")
+
+
 def test_without_a_party_the_secret_floor_stays_secret_when_it_is_put_on_top():
     foot, head = flight("a", 3, 0, secret=True)
     scene = building(

@@ -82,6 +82,7 @@ def with_plain_floor_names(scene: Scene, whole: Scene) -> Scene:
             tiles = (tile._replace(floor=names[tile.floor]) for tile in picture.tiles if tile.floor in names)
             picture = picture.with_tiles(list(tiles), floor.extent)
         source = replace(floor.source, level=names[floor.floor] if scene.other_floors else None)
-        return replace(floor, source=source, origin=replace(floor.origin, source_floor=floor.floor), picture=picture)
+        origin = replace(floor.origin, gms_floor=floor.floor, source_floor=floor.origin.source_floor or floor.floor)
+        return replace(floor, source=source, origin=origin, picture=picture)
 
     return each_floor(scene if scene.other_floors else replace(scene, floor_elevation=0), renamed)

@@ -14,7 +14,7 @@ from converter.files.fields import Fields
 from converter.model.building import alone, enforce_floors, floors_of
 from converter.model.cells import midpoint
 from converter.model.notices import Notice
-from converter.model.origin import Floors, Origin, Source
+from converter.model.origin import Origin, Source
 from converter.model.scene import Landing, Scene, Side, Token, Wall, WallKind, WallSight
 from converter.model.transform import within_size_limit
 from converter.options import ReadOptions
@@ -62,10 +62,6 @@ def read(document: Document, options: ReadOptions) -> Scene:
     counts = {noun: len(top[key].value) for key, noun in _DECORATIONS.items() if isinstance(top[key].value, list)}
     note_decorations(top, counts, "kept only from Foundry to Foundry")
     shares, bare = _shares_of(top, wanted), _bare_floor(document, top, canvas)
-    if opening.name:
-        peopled = (level for level in levels if any(_stands_on(level, token) for token in top["tokens"]))
-        floors = Floors(tuple(one.name for one in levels), tuple(one.name for one in peopled), bool(options.level))
-        bare = replace(bare, origin=replace(bare.origin, floors=floors))
     landings = defaultdict[str, list[Landing]](list)
     for level, landing, _ in stored_landings(top, canvas, levels, document.scene_names):
         landings[level.name].append(landing)

@@ -26,7 +26,7 @@ from converter.raster.landings import ground_with_landings
 from converter.raster.layout import Layout
 from converter.raster.placement import is_on_board
 from converter.repair import repaired
-from converter.repair.gaps import Gap, bridges_over, gaps_in
+from converter.repair.gaps import Gap, bridges_over, gaps_on
 
 if TYPE_CHECKING:
     from converter.encounter.answers import Answers
@@ -104,8 +104,7 @@ class Layers:
         def work() -> tuple[Raster, list[Gap]]:
             progress.report("laying out the grid")
             raster = Raster(shut.grid, shut.extent, ground_with_landings(shut), shut.walls)
-            walls = raster.with_outlines(shut.walls, ())
-            return raster, gaps_in(walls, raster.rim, options.gap) if options.repair else []
+            return raster, gaps_on(raster, options.gap) if options.repair else []
 
         return self._layer(("walls", scene.floor), self._drawn(shut), work)
 

@@ -26,7 +26,7 @@ def test_stairs_and_open_air_are_ways_in():
     assert found(replace(room, areas=(air(5, 1, 2, 3),))) == ["room-closed"]  # behind its wall
 
 
-@pytest.mark.parametrize("short_by", [0.2])
+@pytest.mark.parametrize("short_by", [0.02, 0.2])
 def test_a_wall_that_ends_short_of_open_air_has_no_gap(short_by):
     gallery = floor("Gallery", 2, walls=[Wall((0, 3), (4 - short_by, 3))], areas=[air(4, 0, 5, 7)])
     assert found(gallery) == [] and converter.annotate(gallery).bridges == ()

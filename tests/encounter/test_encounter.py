@@ -110,7 +110,7 @@ def test_a_bridge_beside_a_door_follows_its_state():
 
 def test_each_layer_is_kept_until_what_it_rests_on_changes(monkeypatch):
     calls = []
-    homes = {"gaps_in": layers, "repaired": layers, "Layout": layers, "Answers": answers, "annotate_creature": answers}
+    homes = {"gaps_on": layers, "repaired": layers, "Layout": layers, "Answers": answers, "annotate_creature": answers}
     for name, home in homes.items():
         monkeypatch.setattr(home, name, partial(lambda f, n, *a: calls.append(n) or f(*a), getattr(home, name), name))
     source = thin_corridor(figures=[figure("Ash", 2, 2), figure("Orc", 9, 2)])
@@ -123,12 +123,12 @@ def test_each_layer_is_kept_until_what_it_rests_on_changes(monkeypatch):
         fight.token("Ash")
         return " ".join(calls)
 
-    assert work_after(int) == "gaps_in repaired Layout Answers annotate_creature"
+    assert work_after(int) == "gaps_on repaired Layout Answers annotate_creature"
     assert work_after(int) == ""
     assert work_after(lambda: fight.move_token("Orc", "J4")) == "Answers annotate_creature"
     assert work_after(lambda: fight.set_door("B3", "open")) == "Layout Answers annotate_creature"
     assert work_after(fight.undo) == ""
-    assert work_after(lambda: fight.apply(Draw(walls=(Wall((9, 1), (9, 2)),)))).startswith("gaps_in repaired")
+    assert work_after(lambda: fight.apply(Draw(walls=(Wall((9, 1), (9, 2)),)))).startswith("gaps_on repaired")
 
 
 def test_measure_and_check_say_what_the_commands_do():

@@ -17,8 +17,8 @@ SURFACE = ROOT / "tests/project/public_surface.txt"
 STORED = FIXTURES / "version-1"
 ENCOUNTER_CALLS = "add_token move_token remove_token set_door undo redo token board measure survey check"
 ATTRIBUTES = {
-    "Scene": "name columns rows cell walls areas lights tokens moves warnings",
-    "Board": "scene rules terrain elevation steps edges standing tokens moves warnings",
+    "Scene": "name columns rows cell walls areas lights tokens moves warnings floor other_floors",
+    "Board": "scene rules terrain elevation steps edges standing tokens moves warnings floors",
 }
 
 

@@ -233,13 +233,14 @@ def _badges(spots: Sequence[Point]) -> list[Mark]:
     return [Discs(spots, palette.GREEN, 0.31), Discs(spots, palette.WHITE, 0.26)]
 
 
-def _vault_spot(grid: Grid, way: Details, cell: Cell, line: Line) -> Point:
+def _vault_spot(grid: Grid, drawn: Sequence[tuple[Details, Line]], cell: Cell) -> Point:
     """Halfway through the step into its cell or, on a way that keeps to no cells, as near to that cell as it comes."""
-    cells = [(column, row) for column, row in way["cells"]]
-    if "points" not in way and (step := cells.index(cell) if cell in cells else 0):
-        return midpoint(line[step - 1], line[step])
-    drawn = shapely.LineString(line)
-    spot = drawn.interpolate(drawn.project(shapely.Point(grid.centre(cell))))
+    for part, line in drawn:
+        cells = [(column, row) for column, row in part["cells"]]
+        if "points" not in part and (step := cells.index(cell) if cell in cells else 0):
+            return midpoint(line[step - 1], line[step])
+    lines = shapely.MultiLineString([line for _, line in drawn])
+    spot = lines.interpolate(lines.project(shapely.Point(grid.centre(cell))))
     return spot.x, spot.y
 
 
@@ -250,9 +251,8 @@ def _stretches(way: Details, start_floor: str) -> list[tuple[str, Details]]:
     cut: list[tuple[str, Details]] = []
     points = iter(way.get("points", ()))  # as many as the cells
     for floor, cells in stretches(way, start_floor):
-        vaults = [one for one in way.get("vaults", ()) if one["floor"] == floor and one["cell"] in cells]
         drawn = {"points": list(islice(points, len(cells)))} if "points" in way else {}
-        cut.append((floor, {"cells": cells, "vaults": vaults, **drawn}))
+        cut.append((floor, {"cells": cells, **drawn}))
     return cut
 
 
@@ -284,7 +284,8 @@ def _path_layers(
     if way is None:
         return Layer("answer"), Layer("answer")
     marks: list[Mark] = []
-    vaults, onward = [], []
+    drawn: list[tuple[Details, Line]] = []
+    onward = []
     parts = _stretches(way, start_floor)
     for number, part in ((number, part) for number, (name, part) in enumerate(parts) if name == floor):
         if "points" in part:
@@ -294,10 +295,14 @@ def _path_layers(
             steps = footprints(grid, map(grid.centre, part["cells"]), palette.GREEN)
         if len(line) > 1:
             marks += [*steps, *arrow([line], palette.GREEN)]
-            vaults += [_vault_spot(grid, part, tuple(vault["cell"]), line) for vault in part.get("vaults", ())]
+            drawn.append((part, line))
         onward += [(_corner_of(grid, line[0], -1), str(number))] if number else []
         onward += [(_corner_of(grid, line[-1], 1), str(number + 1))] if number + 1 < len(parts) else []
-    doors = [midpoint(door["a"], door["b"]) for door in way.get("doors", ()) if door.get("floor", start_floor) == floor]
+    here = {
+        key: [one for one in way.get(key, ()) if one.get("floor", start_floor) == floor] for key in ("vaults", "doors")
+    }
+    vaults = [_vault_spot(grid, drawn, tuple(vault["cell"])) for vault in here["vaults"] if drawn]
+    doors = [midpoint(door["a"], door["b"]) for door in here["doors"]]
     looks = (("Goes over", _vault_signs, vaults), ("Opens a door", _door_signs, doors))
     signs = [Layer("answer", look(spots), [Key(meaning, look([_MIDDLE]))]) for meaning, look, spots in looks if spots]
     jumps = (one for one in way.get("jumps", ()) if one["from"]["floor"] == floor)
@@ -306,9 +311,8 @@ def _path_layers(
     if onward:
         key = Key("The path goes on at the same number", _onward_signs([(_MIDDLE, "1")]))
         signs.append(Layer("answer", _onward_signs(onward), [key]))
-    return Layer("answer", marks, [Key("Path", arrow([_SIGHT_SAMPLE], palette.GREEN))] if marks else []), _joined(
-        *signs
-    )
+    keys = [Key("Path", arrow([_SIGHT_SAMPLE], palette.GREEN))] if marks else []
+    return Layer("answer", marks, keys), _joined(*signs)
 
 
 def path_layer(grid: Grid, way: Details | None, placed: BoardToken, floor: str = "", start_floor: str = "") -> Layer:

@@ -9,7 +9,7 @@ from PIL import Image
 
 from converter.errors import InputError
 from converter.model.building import on_floor
-from converter.model.scene import Area, Landing, Picture
+from converter.model.scene import Area, Landing, Picture, Wall
 from converter.pictures.stairs import stairheads_of
 from converter.pictures.terminal import preview_lines
 from converter.writers import Highlight
@@ -163,3 +163,13 @@ def test_any_building_can_be_drawn(seed):
         assert f"Building: {one.scene.floor}" in texts_on(board, one.scene.floor, crop="B2:G6")
     data = sheet_data(rendered(board, "html").data)
     assert [one["name"] for one in data["floors"]] == [one.scene.floor for one in board.every_floor]
+
+
+@pytest.mark.parametrize("rules", ["dnd5e", "cyno"])
+def test_a_path_by_a_teleport_keeps_its_vault_and_its_door(rules):
+    walls = [Wall((2, 0), (2, 7), top=0.6), Wall((4, 0), (4, 7)), Wall((6, 0), (6, 7), kind="door")]
+    ends = [Landing("a", box(3, 3), leads_to=("b",), kind="teleport"), Landing("b", box(5, 3))]
+    tokens = [standing("Ash", 0, 3, "friendly"), standing("Orc", 8, 3, "hostile")]
+    board = annotated(floor(None, 0, walls=walls, landings=ends, tokens=tokens), rules)
+    picture = rendered(board, "svg", Highlight("Ash", "Orc", "", board.briefing("Ash", "Orc").path))
+    assert {"Goes over", "Opens a door", "The path goes on at the same number"} < set(texts_in(picture.data))

@@ -1,15 +1,18 @@
 """A scene in any format, held ready for the browser to download."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
+from converter.art import FloorArt
 from converter.errors import InputError
 from converter.files.pictures import bytes_of
+from converter.model.building import floors_of
 from converter.model.notices import Notice
+from converter.model.scene import Scene
 from converter.options import WriteOptions
 from converter.outputs.making import files_of, render
 from converter.outputs.module import lone_module
@@ -27,10 +30,7 @@ def export(bench: Bench, to: str, players: bool, options: dict[str, Any]) -> dic
         raise InputError(f"Line up the picture's grid{floors[0] and ' on ' + floors[0]} first.")
     encounter = bench.building(players=players, reveal=options.get("reveal") if players else None)
     writer, stem = writer_for(to), safe_name(encounter.scene.name + " (players)" * players)
-    chosen = WriteOptions(**{key: options[key] for key in _OPTIONS if key in options})
-    if encounter.scene.source.format != "foundry" or (encounter.scene.veil and bench.art):  # so it is to be uploaded
-        chosen = replace(chosen, foundry_path=chosen.foundry_path or _PICTURES_FOLDER)
-    rendered, _ = render(encounter, writer, chosen, stem)
+    rendered, _ = render(encounter, writer, _write_options(options, floors_of(encounter.scene)), stem)
     if writer.gathers:
         with lone_module(stem, encounter.scene, rendered) as draft:
             stem = draft.module.id  # a file manager unzips it into a folder of that name
@@ -45,6 +45,20 @@ def export(bench: Bench, to: str, players: bool, options: dict[str, Any]) -> dic
         "losses": losses_in(rendered.warnings),
         "steps": list(map(for_the_page, rendered.advice)),
     }
+
+
+def _write_options(options: Mapping[str, Any], floors: Sequence[Scene]) -> WriteOptions:
+    """The page knows only of the floor on view."""
+    chosen = WriteOptions(**{key: options[key] for key in _OPTIONS if key in options})
+    if any(floor.source.format != "foundry" or FloorArt(floor).is_veiled for floor in floors):  # it is to be uploaded
+        chosen = replace(chosen, foundry_path=chosen.foundry_path or _PICTURES_FOLDER)
+    if (
+        chosen.layers is not None
+        and "walls" not in chosen.layers
+        and not all(FloorArt(one).whole([]) for one in floors)
+    ):
+        chosen = replace(chosen, layers=("walls", *chosen.layers))
+    return chosen
 
 
 def _zipped(files: Mapping[str, bytes]) -> bytes:

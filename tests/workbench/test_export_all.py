@@ -15,7 +15,8 @@ from converter.outputs import making, sharing
 from converter.workbench import exporting_all
 from tests.sources.packs import PACKS, contents, lines, names
 from tests.support import FIXTURES, foundry, run, saved, uvtt
-from tests.workbench.driving import Tab
+from tests.workbench.driving import SITE, Tab
+from tests.writers.exporting import picture
 
 
 @pytest.fixture
@@ -136,6 +137,18 @@ def test_only_the_exports_own_folder_is_opened(keep, home, monkeypatch):
     folder = exported(tab, "uvtt")["folder"]
     tab.post("exports/show")
     assert opened == [folder]
+
+
+def test_a_handouts_floor_that_has_no_art_keeps_its_walls(keep, home):
+    scene = json.loads((keep / "inn.json").read_bytes())
+    next(one for one in scene["levels"] if one["name"] == "Ground")["background"] = {"src": "art.png"}
+    (keep / "art.png").write_bytes(picture(120, 100))
+    tab, drawn = Tab(saved(keep / "inn.json", scene)), []
+    for layers in (["tokens"], ["walls", "tokens"]):
+        tab.post(f"{tab.scene}/export", json={"to": "svg", "players": True, "options": {"layers": layers}})
+        name = "Wayside Inn (players) - Cellar.svg"
+        drawn.append(tab.client.get(f"/KEY/{tab.scene}/download?name={name}", base_url=SITE).data)
+    assert (drawn[0].count(b"<svg"), drawn[0]) == (1, drawn[1])
 
 
 def click(page, name):

@@ -82,6 +82,8 @@ function request() {
       ...(shown.length ? ["bands", "cover", "reach"] : []),
       ...(players ? [] : ["moves"]),
     ];
+    // A plain handout is left to the writer, which judges each floor by itself.
+    if (players && !form.outlines && !shown.length) options.layers = null;
   }
   return { to: form.to, players, options };
 }

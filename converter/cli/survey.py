@@ -29,6 +29,7 @@ def survey(source: Path, **flags: Any) -> None:
     from converter.encounter.setup import Setup
     from converter.encounter.surveying import survey_of, warnings_that_matter
     from converter.files.json_layout import laid_out
+    from converter.outputs.floors import warnings_by_floor
     from converter.outputs.single import write_survey
     from converter.outputs.summary import warning_lines
     from converter.sources import one_scene
@@ -44,6 +45,6 @@ def survey(source: Path, **flags: Any) -> None:
     else:
         answer([found.lines[0], *(f"  {line}" for line in found.lines[1:])])
     if not flags["quiet"]:
-        say(warning_lines([*warnings_that_matter(encounter), *lost], encounter.scene.grid))
-        if not found.exposure.any():
+        say(warning_lines([*warnings_by_floor(warnings_that_matter(encounter)), *lost], encounter.scene.grid))
+        if not any(floor.exposure.any() for floor in (found, *found.other_floors)):
             say([f'To put a token on that side, add --token "NAME@CELL:{found.side}"; or choose another --side.'])

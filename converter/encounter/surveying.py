@@ -4,7 +4,7 @@ from typing import cast, get_args
 
 from converter.encounter import Encounter
 from converter.errors import UsageError, blame, choices
-from converter.model.notices import Notice, kind_of, merged
+from converter.model.notices import Notice, kind_of
 from converter.model.scene import Side
 from converter.model.survey import Survey
 from converter.model.words import same_word
@@ -19,7 +19,10 @@ def survey_of(encounter: Encounter, side: str) -> Survey:
         return encounter.layers.answers(encounter.scene).survey(cast(Side, known))
 
 
-def warnings_that_matter(encounter: Encounter) -> list[Notice]:
-    """Those that `measure` gives whomever it is asked about."""
-    warnings = merged(encounter.layers.answers(encounter.scene).warnings(()))
-    return [notice for notice in warnings if kind_of(notice.code).in_measure == "always"]
+def warnings_that_matter(encounter: Encounter) -> dict[str, list[Notice]]:
+    """By floor, those that `measure` gives whomever it is asked about."""
+    answers = encounter.layers.answers(encounter.scene)
+    return {
+        floor: [one for one in answers.on_floor(floor).warnings(()) if kind_of(one.code).in_measure == "always"]
+        for floor in answers.game.floors
+    }

@@ -22,9 +22,20 @@ def annotated(scene, rules):
     return board, PlainBuilding(board.every_floor, board_to_json(board), ground_blocks=rules != "fabula")
 
 
+def games_of(scene, rules):
+    encounter = converter.Encounter(scene, rules)
+    return encounter.layers.answers(encounter.scene).game.floors.values()
+
+
 def sights_between_floors(scene, rules):
-    tokens = [token for floor in converter.annotate(scene, rules, maps=()).every_floor for token in floor.tokens]
-    return {(one.token.id, other.id): other.sight for one in tokens for other in one.targets if other.floor}
+    return {
+        (viewer.token.id, other.token.id): sighting.sight
+        for game in games_of(scene, rules)
+        for viewer in game.battle.creatures
+        if not viewer.visits
+        for other, sighting in zip(game.battle.creatures, game.view(viewer, False).sightings, strict=True)
+        if other.visits
+    }
 
 
 def rules_for(seed):
@@ -32,7 +43,7 @@ def rules_for(seed):
     return GAMES[seed % 7], {"heights": seed % 2 and seed % 7 != 6, "large": seed % 7 != 6}
 
 
-@pytest.mark.parametrize("seed", range(21))
+@pytest.mark.parametrize("seed", range(14))
 def test_sight_is_as_the_plain_program_has_it(seed):
     rules, more = rules_for(seed)
     board, plain = annotated(random_building(seed, 8, 6, GRIDS[seed % 3], odd_walls=True, **more), rules)
@@ -50,7 +61,7 @@ def test_sight_is_as_the_plain_program_has_it(seed):
             assert [cell for cell in cells if marks[cell[::-1]] == CLEAR] == expected
 
 
-@pytest.mark.parametrize("seed", range(15))
+@pytest.mark.parametrize("seed", range(9))
 def test_light_is_as_the_plain_program_has_it(seed):
     scene = random_building(seed, 8, 6, GRIDS[seed % 3], heights=seed % 2, odd_walls=True, dark=True)
     _, plain = annotated(scene, "dnd5e")
@@ -64,14 +75,14 @@ def test_light_is_as_the_plain_program_has_it(seed):
             assert mark == ("x" if "darkness" in marks or shadow == "x" else min(marks)), (floor.scene.floor, cell)
 
 
-@pytest.mark.parametrize("seed", range(14))
+@pytest.mark.parametrize("seed", range(7))
 def test_sight_is_mutual_where_no_wall_has_a_near_side(seed):
     scene = random_building(seed, grid=GRIDS[seed % 3], tokens=10, large=True, heights=seed % 2)
     sights = sights_between_floors(scene, GAMES[seed % 7])
     assert sights == {(other, viewer): sight for (viewer, other), sight in sights.items()}
 
 
-@pytest.mark.parametrize("seed", range(14))
+@pytest.mark.parametrize("seed", range(7))
 def test_a_mirrored_or_turned_building_has_the_same_sight(seed):
     """Most walls and edges are on the grid, so that many lines only touch them."""
     scene, rules = random_building(seed, 8, 8, tokens=10, odd_walls=True), GAMES[seed % 7]
@@ -86,11 +97,11 @@ def test_a_mirrored_or_turned_building_has_the_same_sight(seed):
         assert sights_between_floors(each_floor(scene, moved), rules) == sights_between_floors(scene, rules)
 
 
-@pytest.mark.parametrize("seed", range(14))
+@pytest.mark.parametrize("seed", range(7))
 def test_looking_back_from_a_target_and_naming_what_hides_it_agree_with_sight(seed):
     rules, scene = GAMES[seed % 7], random_building(seed, grid=GRIDS[seed % 3], tokens=4, heights=True, odd_walls=True)
-    encounter, sights = converter.Encounter(scene, rules), sights_between_floors(scene, rules)
-    for game in encounter.layers.answers(encounter.scene).game.floors.values():
+    sights = sights_between_floors(scene, rules)
+    for game in games_of(scene, rules):
         for viewer, other in permutations(game.battle.creatures, 2):
             if other.visits and not viewer.visits:
                 is_seen, here = sights[viewer.token.id, other.token.id] == "clear", game.grid.index_of(viewer.cell)

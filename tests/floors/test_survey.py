@@ -93,6 +93,30 @@ def test_a_door_on_another_floor_is_named_with_its_floor():
     assert words(scene)[0].endswith("the stairs from Hall/D4 to Cellar/D4 and the door at Cellar/G4.")
 
 
+def test_the_way_jumps_where_a_path_would():
+    """The orc's floor is reached only from a roof across a gap."""
+    scene = building(
+        floor(
+            "Street", 0, tokens=[standing("Ash", 0, 0, "friendly")], landings=[Landing("a", box(1, 3), leads_to=("b",))]
+        ),
+        floor(
+            "Roofs",
+            2,
+            areas=[air(4, 0, 1, 7)],
+            landings=[Landing("b", box(1, 3)), Landing("c", box(7, 3), leads_to=("d",))],
+        ),
+        floor("Tower", 4, tokens=[standing("Orc", 0, 0, "hostile")], landings=[Landing("d", box(7, 3))]),
+    )
+    assert converter.Encounter(scene, "dnd5e").measure("Ash", "Orc")["path"]["jumps"]
+    assert "the stairs from Roofs/H4 to Tower/H4" in words(scene)[0]
+
+
+def test_the_command_gives_no_advice_to_a_side_that_is_all_on_another_floor(tmp_path):
+    converter.write(inn(), tmp_path / "inn.board.json")
+    assert "--token" not in run("survey", tmp_path / "inn.board.json", "--side", "hostile").stderr
+    assert "--token" in run("survey", tmp_path / "inn.board.json", "--side", "neutral").stderr
+
+
 def test_a_side_with_no_token_and_a_floor_that_is_all_air_are_no_error():
     scene = building(floor("Hall", 0), floor("Sky", 2, areas=[air(0, 0, 9, 7)]))
     assert words(scene)[0] == "With no friendly token there is nobody to ambush, and the map has no chokepoint."

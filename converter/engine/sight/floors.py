@@ -21,14 +21,16 @@ if TYPE_CHECKING:
 
 def with_other_floors(game: Game, viewer: Creature, view: View) -> View:
     """The same view, with its sightings of the visitors and, if it has a map, its views of the other floors."""
-    unseen, floors, eye = _unseen_by(viewer), game.floors, _head_of(game, viewer)
-    sightings = [
-        one if here else unseen for one, here in zip(view.sightings, game.battle.is_here.tolist(), strict=True)
-    ]
-    heads = {floor: _heads_on(floors[floor], with_cells=view.map is not None) for floor in game.shafts}
-    looks = [(shaft, shaft.lines(eye, heads[floor])) for floor, shaft in game.shafts.items()]
-    elsewhere = {}
-    for floor, is_seen in zip(heads, open_lines(looks, partial(_walls_on, game)) if looks else (), strict=True):
+    floors, unseen, elsewhere = game.floors, _unseen_by(viewer), {}
+    is_here = game.battle.is_here.tolist()
+    sightings = [one if here else unseen for one, here in zip(view.sightings, is_here, strict=True)]
+    if not game.shafts:
+        return view._replace(sightings=sightings)
+    eye = _head_of(game, viewer)
+    shafts = {floor: shaft for floor, shaft in game.shafts.items() if shaft.lines_up_with(eye)}
+    heads = {floor: _heads_on(floors[floor], with_cells=view.map is not None) for floor in shafts}
+    looks = [(shaft, shaft.lines(eye, heads[floor])) for floor, shaft in shafts.items()]
+    for floor, is_seen in zip(shafts, open_lines(looks, partial(_walls_on, game)), strict=True):
         is_seen[is_seen] = game.sight.in_view(viewer, heads[floor][is_seen, :2])
         other, own = floors[floor], np.flatnonzero(floors[floor].battle.is_here)
         for index in own[is_seen[: len(own)]].tolist():

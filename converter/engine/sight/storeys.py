@@ -24,7 +24,7 @@ from converter.raster.ground import air_of
 from converter.raster.layout import Layout
 
 _TOUCH_CELLS = 1e-7  # more than rounding moves a line, and less than a point is nudged off a wall
-_HEADROOM_CELLS = 1e-3
+_HAIR_CELLS = 1e-3
 _ON_A_WALL_CELLS = 1e-6
 
 
@@ -35,10 +35,11 @@ class Storey(NamedTuple):
     level: float
     span: tuple[float, float]  # the lowest storey has no bottom, and the highest no top
     air: BaseGeometry
+    bounds: Box  # of that
 
     def holding(self, heads: Floats) -> Floats:
         """Rows of `[x, y, height above this floor]` at the building's heights, and within this storey."""
-        heights = np.clip(heads[:, 2] + self.level, self.span[0] + _HEADROOM_CELLS, self.span[1] - _HEADROOM_CELLS)
+        heights = np.clip(heads[:, 2] + self.level, self.span[0] + _HAIR_CELLS, self.span[1] - _HAIR_CELLS)
         return np.column_stack([heads[:, :2], heights])
 
 
@@ -83,11 +84,18 @@ class Shaft(NamedTuple):
         hub = np.zeros(len(tips), dtype=np.int64) if hub is None else hub
         return Lines(self.storeys[0].holding(hubs), hub, self.storeys[-1].holding(tips))
 
+    def lines_up_with(self, head: Floats) -> bool:
+        """Whether any line from one head on its first floor may pass all its openings, by their bounds alone."""
+        ((x, y, height),), openings = self.storeys[0].holding(head), self.openings
+        rises = np.abs([[one.level - height] for one in openings])
+        slopes = np.subtract([one.bounds for one in openings], (x, y, x, y)) / rises
+        return bool((slopes[:, :2].max(axis=0) < slopes[:, 2:].min(axis=0)).all())
+
     def through_the_air(self, lines: Lines, walls_of: WallsOf) -> Ints:
         """The lines that no floor stops, less many that are sure to be walled."""
         first, *others = self.openings
         points = lines.at_height(first.level)
-        live = np.flatnonzero(_are_in_box(points, Box(*first.air.bounds)))
+        live = np.flatnonzero(_are_in_box(points, first.bounds))
         if len(live) and not lines.are_light:
             start, (eye,) = self.storeys[0], lines.hubs.tolist()
             horizon = _horizon(walls_of(start.floor), *eye, start.level, start.span[1], self.rim)
@@ -114,11 +122,11 @@ class Shaft(NamedTuple):
 
 def open_lines(looks: Sequence[tuple[Shaft, Lines]], walls_of: WallsOf) -> list[Bools]:
     """Which get through, of lines that leave the same hubs by several shafts. Each storey's walls are cast at once."""
+    if not looks:
+        return []
     aired = [shaft.through_the_air(lines, walls_of) for shaft, lines in looks]
-    look, some = (
-        np.repeat(np.arange(len(looks)), list(map(len, aired))),
-        [lines.subset(live) for (_, lines), live in zip(looks, aired, strict=True)],
-    )
+    look = np.repeat(np.arange(len(looks)), list(map(len, aired)))
+    some = [lines.subset(live) for (_, lines), live in zip(looks, aired, strict=True)]
     joined = some[0]._replace(hub=np.concatenate([one.hub for one in some]), tips=np.vstack([one.tips for one in some]))
     is_open = np.ones(len(look), dtype=bool)
     crossed = [{storey.floor: storey for storey in shaft.storeys} for shaft, _ in looks]
@@ -138,8 +146,8 @@ def shafts_from(battle: Battle, battles: Collection[Battle]) -> dict[str, Shaft]
     spans = dict(zip(levels, pairwise([-math.inf, *levels[1:], math.inf]), strict=True))
 
     def storey_of(one: Battle) -> Storey:
-        level = one.scene.floor_elevation
-        return Storey(one.scene.floor, level, spans[level], one.layout.kept(_open_air))
+        level, air = one.scene.floor_elevation, one.layout.kept(_open_air)
+        return Storey(one.scene.floor, level, spans[level], air, Box(*air.bounds))
 
     start, storeys, shafts = storey_of(battle), list(map(storey_of, battles)), {}
     for end in storeys:
@@ -179,11 +187,9 @@ def _horizon(walls: SightWalls, x: float, y: float, height: float, level: float,
 
 def _stopping(storey: Storey, walls: SightWalls, lines: Lines) -> Ints:
     """For each line a wall of this storey that stops it, or -1."""
-    hubs, (bottoms, tops) = lines.hubs[:, :2], map(lines.at_height, storey.span)
-    pieces = np.vstack([bottoms, tops])
-    near = np.flatnonzero(
-        touching_box(walls.all.segments, grown(Box(*pieces.min(axis=0), *pieces.max(axis=0)), _HEADROOM_CELLS))
-    )
+    hubs, pieces = lines.hubs[:, :2], np.vstack([lines.at_height(height) for height in storey.span])
+    around = grown(Box(*pieces.min(axis=0), *pieces.max(axis=0)), _HAIR_CELLS)
+    near = np.flatnonzero(touching_box(walls.all.segments, around))
     blockers, rays, suspects = walls.all.subset(near), Rays.between(hubs, lines.hub, lines.tips), None
     if lines.are_inward:
         blockers = blockers._replace(side_stopped=-blockers.side_stopped)
@@ -219,7 +225,7 @@ def _first_met(storey: Storey, walls: SightWalls, line: Lines) -> Obstruction | 
         (end,) = line.tips
         at = meeting_point(start[:2], end[:2], walls.all.segments[wall])
         found = walls.obstruction(wall, at)._replace(floor=storey.floor)
-        length, shorter = norm(end[:2] - start[:2]), norm(at - start[:2]) - _HEADROOM_CELLS
+        length, shorter = norm(end[:2] - start[:2]), norm(at - start[:2]) - _HAIR_CELLS
         if not 0 < shorter < length:
             break
         line = line._replace(tips=(start + (end - start) * shorter / length)[None])

@@ -37,7 +37,9 @@ def survey(game: Game, side: Side, known_sights: Mapping[int, Bytes]) -> list[Su
     network = Network([Floor(battle, battle.arrived(stranger)) for battle in game.battles], links)
     chokes, has_way, most = list[Choke](), True, MOST_NAMED
     if foes:
-        crossing = Crossing(network, _cells_of(game, own), _cells_of(game, foes), network.floors[0].least_detour_cells)
+        ends = _cells_of(game, own), _cells_of(game, foes), network.floors[0].least_detour_cells
+        if not (crossing := Crossing(network, *ends)).has_way and links.kinds:  # then a path would jump, if it can
+            crossing = Crossing(Network(network.floors, Links.of(game, stranger, with_jumps=True)), *ends)
         chokes, has_way = crossing.chokes(), crossing.has_way
     are_elsewhere = bool(foes) and not chokes
     if not chokes:

@@ -93,9 +93,8 @@ def _by_steps(game: Game, ambusher: Creature, links: Links, victims: Sequence[Cr
         spent = so_far[free_used, step] + steps.price[step]
         totals, free_after = turn.after_steps(spent, free_used, np.zeros(len(step)), steps.opens[step])
         owners = victim[free_used, steps.next_diagonals[step], steps.there[step]]
-        frontier = lower(
-            free_after * cost[0].size + steps.diagonals[step] * len(full) + steps.here[step], totals, owners
-        )
+        states = np.ravel_multi_index((free_after, steps.diagonals[step], steps.here[step]), shape)
+        frontier = lower(states, totals, owners)
     free_used, cells = np.nonzero(np.isfinite(cost[:, 0]))
     moving = Ambushes(cells, cost[free_used, 0, cells], victim[free_used, 0, cells])
     return _joined([from_the_spot, moving])
@@ -108,9 +107,8 @@ def _steps_towards(cells: Ints, movers: Sequence[Mover]) -> Iterator[_Steps]:
     for floor in distinct(floors).tolist():
         mover, first = movers[floor], floor * grid.count
         around = distinct(grid.around(positions[floors == floor], grid.directions))
-        source, steps, count = mover.steps_from(
-            (np.arange(mover.counts)[:, None] * grid.count + around[around >= 0]).ravel()
-        )
+        states = np.arange(mover.counts)[:, None] * grid.count + around[around >= 0]
+        source, steps, count = mover.steps_from(states.ravel())
         opens = mover.opens_a_door(steps.here, steps.direction)
         yield _Steps(steps.here + first, steps.there + first, steps.price, opens, source // grid.count, count)
 
@@ -159,21 +157,15 @@ def _runs_from(
     """With what is left of a move, and by no stairs, since those may go only one way."""
     scene = each_floor(game.battle.scene, lambda floor: replace(floor, landings=()))
     game, runners = with_strangers(game, starts, scene)
-    opened, first, found = (
-        {name: one.among(one.battle.layout.unlatched) for name, one in game.floors.items()},
-        first_cells(game),
-        [],
-    )
-    for runner, cost, victim in progress.counted(
-        "looking for ambushes", list(zip(runners, spent, victims, strict=True))
-    ):
+    opened = {name: one.among(one.battle.layout.unlatched) for name, one in game.floors.items()}
+    runs, first, found = list(zip(runners, spent, victims, strict=True)), first_cells(game), []
+    for runner, cost, victim in progress.counted("looking for ambushes", runs):
         there = opened[runner.floor]
         runner = there.twin(runner)
         cells, costs = there.reach(replace(runner, settings=runner.settings._replace(allowance=allowance - cost)))
-        is_in_reach = np.full(len(cells), not are_at_victims or there.battle.height_gaps(runner)[victim] <= 1)
-        found.append(
-            Ambushes(cells + first[runner.floor], costs + cost, np.full(len(cells), victim)).subset(is_in_reach)
-        )
+        run = Ambushes(cells + first[runner.floor], costs + cost, np.full(len(cells), victim))
+        is_overhead = are_at_victims and there.battle.height_gaps(runner)[victim] > 1
+        found.append(run.subset(np.full(len(cells), not is_overhead)))
     return _joined(found)
 
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from converter import progress
 from converter.engine.battle import Battle, Creature
 from converter.engine.game import Game
+from converter.engine.jumps import jumps_from
 from converter.engine.movement import Mover
 from converter.engine.stairs import flights_from
 from converter.geometry import Bools, Floats, Ints, distinct
@@ -30,7 +31,7 @@ def first_cells(game: Game) -> dict[str, int]:
 
 
 class Links(NamedTuple):
-    """Pairs of cells that stairs or teleports lead between."""
+    """Pairs of cells that stairs, teleports or jumps lead between."""
 
     here: Ints
     there: Ints
@@ -39,12 +40,12 @@ class Links(NamedTuple):
     kinds: Sequence[str]
 
     @classmethod
-    def of(cls, game: Game, walker: Creature) -> "Links":
+    def of(cls, game: Game, walker: Creature, with_jumps: bool = False) -> "Links":
         first = first_cells(game)
         flights = [
             one._replace(here=one.here + first[floor], there=one.there + first[one.floor])
             for floor, there in game.floors.items()
-            for one in flights_from(there, walker)
+            for one in (*flights_from(there, walker), *(jumps_from(there, walker) if with_jumps else ()))
         ]
         here, there = np.hstack([NO_LINKS[:2], *([one.here, one.there] for one in flights)])
         flight = np.repeat(np.arange(len(flights)), [len(one.here) for one in flights])

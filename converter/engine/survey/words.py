@@ -85,9 +85,8 @@ class Findings(NamedTuple):
         return f"The {self.side} side can be ambushed from {best}, and {way}."
 
     def _exposure_words(self) -> str:
-        shown = self.exposure[
-            np.array([one.battle.layout.passable for one in self.network.floors]) & self.network.grid.on_map
-        ]
+        passable = np.array([floor.battle.layout.passable for floor in self.network.floors])
+        shown = self.exposure[passable & self.network.grid.on_map]
         seen = count_of(int(np.count_nonzero(shown)), "cell")
         if len(self.own) == 1:
             return f"{self.own[0].name} sees {seen}."

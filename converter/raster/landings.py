@@ -13,7 +13,7 @@ from converter.model.scene import Area, Landing, Scene
 from converter.raster.ground import NUDGE, Ground, air_of, ground_of
 
 _SHORT_OF_A_CENTRE_CELLS = 0.499  # past a cell's edge, so that it meets a floor whose own edge is off the grid
-_OVERLAP_CELLS = 1e-6  # or rounding would leave a hair of air between it and the floor
+_OVERLAP_CELLS = 1e-8  # or rounding would leave a hair of air between it and the floor
 
 
 def cells_of_landing(grid: Grid, landing: Landing) -> Ints:

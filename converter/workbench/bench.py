@@ -6,9 +6,8 @@ from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from secrets import token_hex
-from typing import Any, NamedTuple
+from typing import Any
 
-from converter.art import FloorArt
 from converter.encounter import Encounter
 from converter.encounter.answers import Answers
 from converter.encounter.setup import Setup
@@ -19,10 +18,9 @@ from converter.files.notes_names import NOTES_SUFFIXES, notes_left_behind
 from converter.files.pictures import Art
 from converter.files.saving import real_path
 from converter.games import BUILT_IN, built_in, rules_in
-from converter.model.building import all_tokens, floors_of
-from converter.model.notices import Notice
+from converter.model.building import all_tokens, floors_of, opened_on
 from converter.model.rules import RuleSet
-from converter.model.scene import Picture, Scene
+from converter.model.scene import Scene
 from converter.notes import Notes, floors, lights, moves, settings, stairs, terrain, tokens, walls
 from converter.notes.draft import Company, Draft, forget_stale
 from converter.notes.file import NotesFile
@@ -31,6 +29,7 @@ from converter.options import DEFAULT_RULES, ReadOptions, Reveal
 from converter.pictures.marks import Layer
 from converter.pictures.svg import SvgPen
 from converter.readers import read_scene
+from converter.workbench.art import KeptArt, ShownArt
 from converter.workbench.inch_saving import save_into_inch_map
 from converter.workbench.mends import mend
 from converter.workbench.words import fault_words, without_places
@@ -50,12 +49,6 @@ _CHANGES: dict[str, Callable[..., list[str] | None]] = {
 }
 
 
-class FoundArt(NamedTuple):
-    art: Art | None
-    version: str | None
-    warnings: list[Notice]
-
-
 class Bench:
     def __init__(self, scene_id: str, document: Document, company: Company, file: NotesFile) -> None:
         self.source, self.file, self.path = read_scene(document, ReadOptions()), file, file.source
@@ -66,8 +59,7 @@ class Bench:
         self._encounters: dict[tuple[str | None, bool, Reveal | None], Encounter] = {}
         self._ready: Scene | None = None
         self._joined_stamps: list[object] = []
-        self._art: dict[str, FoundArt] = {}
-        self.pen, self.exports = SvgPen(), dict[str, bytes]()
+        self.pen, self.kept_art, self.exports = SvgPen(), KeptArt(), dict[str, bytes]()
         self.grounds: dict[str, list[tuple[object, dict[str, Any]]]] = {}  # by floor, each with what it rests on
         self.shades: dict[object, tuple[Layer, str]] = {}  # likewise the blocks of the last shade
         self.notes, self.fault = file.notes_in(""), ""  # the last that fitted the map, and why the file's do not
@@ -124,6 +116,10 @@ class Bench:
     @property
     def defaults(self) -> dict[str, Any]:
         return self.notes.stated("defaults", self.source)
+
+    @property
+    def floor_as_read(self) -> Scene:
+        return replace(opened_on(self.ready_for_notes, self.scene.floor), other_floors=())
 
     @property
     def ready_for_notes(self) -> Scene:
@@ -224,7 +220,9 @@ class Bench:
         if self.fault:
             raise InputError("Nothing can be changed until the notes are mended or set aside.")
         draft, chosen = self.draft(), None
-        if do == "save_into_map" and self.fits_its_inch_map:
+        if do == "save_into_map":
+            if not self.fits_its_inch_map:
+                raise InputError("An inch map holds no floors, stairs or open air, so your work stays in the notes.")
             save_into_inch_map(self.path, self._source_text, self.source, draft, self.file)
             return {}
         with without_places():
@@ -242,7 +240,7 @@ class Bench:
         try:
             if self._encounters and self._joined_stamps != _stamps_of_joined(self.building().scene, self.file):
                 self._accept(self.file.notes)
-                self.id = token_hex(4)
+                self.id, self.kept_art = token_hex(4), KeptArt()
             if self.file.notes is not self.notes:
                 self._accept(self.file.notes)
             self.fault = ""
@@ -269,16 +267,12 @@ class Bench:
 
     @property
     def art(self) -> Art | None:
-        return self.art_of(self.scene).art
+        return self.art_for(players=False).art
 
-    def art_of(self, floor: Scene) -> FoundArt:
-        """It is kept until the notes move or replace that floor's picture."""
-        picture, origin = floor.picture or Picture(), floor.origin
-        frame = floor.extent if picture.placement or picture.tiles or origin.covers else None
-        version = self.id + str(hash((picture, origin.file, origin.covers, frame, floor.source.enlargement)))
-        if version not in self._art:
-            self._art = dict([*self._art.items(), (version, _art_on(floor, version))][-len(self.floors) :])
-        return self._art[version]
+    def art_for(self, players: bool) -> ShownArt:
+        """The page draws the players' veil over the GM's art. That will not do for tiles, which may be hidden."""
+        has_tiles = self.scene.picture and self.scene.picture.tiles
+        return self.kept_art.of(self.answers(players=players and bool(has_tiles)).battle.scene)
 
     @cached_property
     def _on_some_grid(self) -> Scene:
@@ -326,15 +320,3 @@ def _stamps_of_joined(building: Scene, notes: NotesFile) -> list[object]:
     """They change when a joined map or its own notes do."""
     files = (file for floor in floors_of(building) if floor.origin.is_joined for file in floor.origin.also_read)
     return [stamp_of(file) for file in dict.fromkeys(files) if file != notes.path]
-
-
-def _art_on(floor: Scene, version: str) -> FoundArt:
-    warnings: list[Notice] = []
-    try:
-        if art := FloorArt(floor).whole(warnings, with_hidden=True):
-            art.size_px  # noqa: B018 - raises if it is damaged
-        return FoundArt(art, version if art else None, warnings)
-    except InputError as error:
-        return FoundArt(
-            None, None, [Notice("picture-missing", "The map is drawn without its art: " + error.message + ".")]
-        )

@@ -69,4 +69,4 @@ def guide(bench: Bench) -> dict[str, Any]:
     floors = floors_of(building)
     here, opening = ([floor.floor for floor in floors].index(name) for name in (bench.floor, building.floor))
     floor = floors[here + int(np.sign(opening - here))]
-    return {"name": floor.floor, "art": bench.art_of(floor).version, "walls": [wall[:2] for wall in floor.walls]}
+    return {"name": floor.floor, "art": bench.kept_art.of(floor).version, "walls": [wall[:2] for wall in floor.walls]}

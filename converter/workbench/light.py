@@ -51,9 +51,10 @@ def lights_of(scene: Scene) -> list[dict[str, Any]]:
 
 
 def ambient_of(bench: Bench) -> dict[str, Any]:
-    stated = [section["ambient"] for _, section in bench.notes.sections(bench.source) if "ambient" in section]
+    floor = bench.floor_as_read
+    stated = [section["ambient"] for _, section in bench.notes.sections(floor) if "ambient" in section]
     return {
-        "own": bench.source.lighting.ambient,
+        "own": floor.lighting.ambient,
         "chosen": stated[-1] if stated else "source",
         "isDay": bench.scene.lighting.is_daylit,
     }

@@ -148,7 +148,7 @@ def application(shelf: Shelf, key: str) -> Flask:
     @app.get(f"/{key}/scenes/<scene>/art")
     def art(scene: str) -> Response:
         with turns.taken():
-            found = bench_for(scene).art or abort(404)
+            found = bench_for(scene).art_for(players="players" in request.args).art or abort(404)
         data, media_type = view.for_a_browser(found)
         return Response(data, mimetype=media_type, headers={"Cache-Control": "private, max-age=3600"})
 

@@ -14,7 +14,7 @@ from converter.engine.battle import Creature
 from converter.engine.game import Game
 from converter.files.pictures import Art
 from converter.model.board import Board, BoardToken
-from converter.model.building import all_tokens, floors_of, opened_on
+from converter.model.building import all_tokens, floors_of
 from converter.model.cell_names import cell_name
 from converter.model.cells import Box, Point, grown
 from converter.model.notices import trouble_in
@@ -56,7 +56,7 @@ def view_of(
     """`ground` is the key of the ground and walls that the page already has. A change may lead to another `floor`."""
     bench.turn_to(floor or bench.floor, players)
     setup, answers, pen = bench.building().setup, bench.answers(players=players), bench.pen
-    scene, art = answers.battle.scene, bench.art_of(bench.scene)
+    scene, art = answers.battle.scene, bench.art_for(players)
     party = [token.id for token in party_of(all_tokens(scene))] if players else []
     seeing = [one for one in chosen if one in party] or party if players else chosen
     board = answers.board_for(seeing[:MOST_VIEWERS])
@@ -150,7 +150,7 @@ def saving_of(bench: Bench) -> dict[str, Any]:
 
 def _picture(bench: Bench, size_px: tuple[int, int]) -> dict[str, Any]:
     """With its own grid, which a game may have split on the board."""
-    ready = replace(opened_on(bench.ready_for_notes, bench.scene.floor), other_floors=())
+    ready = bench.floor_as_read
     own, covers = with_grid(ready, bench.building().setup.grid), ready.origin.covers or ready.extent
 
     def box_on(scene: Scene) -> Box:
@@ -183,7 +183,7 @@ def _ground(bench: Bench, answers: Answers, board: Board) -> dict[str, Any]:
         board.rules.options["heights"],
         board.edges,
         stairs,
-        bench.art_of(bench.scene).version,
+        bool(bench.art),
     )
     if kept := next((drawn for basis, drawn in earlier if basis == rests_on), None):
         return kept

@@ -147,14 +147,14 @@ def test_a_locked_door_is_named_and_marked_for_the_gm_alone(tmp_path):
     def answer(folder, players=False, **door):
         tab = Tab(hall(tmp_path / folder, **door))
         ash = tab.post(f"{tab.scene}/view", json={"players": players}).json["tokens"][0]
-        asked = {"viewer": ash["id"], "target": [11, 7], "players": players, "beside": None}
+        asked = {"viewer": ash["id"], "target": [11, 7, ""], "players": players, "beside": None}
         found = tab.post(f"{tab.scene}/answer", json=asked).json
         return found["games"][0]["lines"][0], {key["meaning"] for key in found["legend"]}, json.dumps(found)
 
     verdict, keys, _ = answer("shut")
     assert "the door at K6" in verdict and "Opens a door" in keys
     verdict, keys, text = answer("locked", locked=True)
-    assert "the locked door at K6" in verdict and "A door that bars the way" in keys and "--" not in text
+    assert "the locked door at K6" in verdict and "What bars the way" in keys and "--" not in text
     assert "locked door" not in answer("players", True, locked=True)[2]
 
 

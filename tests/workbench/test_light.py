@@ -49,7 +49,7 @@ def test_a_light_is_placed_dragged_put_out_and_removed(start, tmp_path):
     assert "Orc" not in ill_seen(gm) and orc_by_command(source) == "plainly"
     gm.press("Put out")
     assert ill_seen(gm)["Orc"] == "unseen"
-    gm.press("Light it", "Remove", within=".chosen-light")
+    gm.press("Light it", "Remove", within=".held")
     assert not converted(source).scene.lights
     gm.press("Undo")
     assert "Orc" not in ill_seen(gm)

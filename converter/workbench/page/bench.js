@@ -118,7 +118,7 @@ function leaveFloor() {
   viewport.dropDrag();
   if (!tool().spansFloors) tool().finish?.();
   if (state.view.picture?.needsGrid) state.tool = "grid";
-  else if (state.tool === "grid" || !(state.tool in tools())) state.tool = "select";
+  else if (state.tool === "grid" || state.tool === "align") state.tool = "select";
   state.check = { revision: "", ground: "", findings: null, index: -1 };
   paintedFloor = state.view.level;
 }
@@ -175,6 +175,12 @@ function paint() {
   keepChecked();
 }
 
+/** @param {boolean} isOn */
+function setPlayers(isOn) {
+  tool().finish?.();
+  showPlayers(isOn);
+}
+
 function topBar() {
   const { view, saving, players } = state;
   const kept = savingWords();
@@ -197,7 +203,7 @@ function topBar() {
     gameMenu(),
     iconButton("undo", "Undo", () => goBackOrOn("undo"), { disabled: !saving.canUndo || players }),
     iconButton("redo", "Redo", () => goBackOrOn("redo"), { disabled: !saving.canRedo || players }),
-    toggle([icon("eye"), h("span", { class: "wide" }, "Players' view")], players, showPlayers, {
+    toggle([icon("eye"), h("span", { class: "wide" }, "Players' view")], players, setPlayers, {
       "aria-label": "Players' view",
     }),
     iconButton("panel", "Panel", () => update({ showsPanel: !state.showsPanel }), {

@@ -80,7 +80,8 @@ function toFrame() {
 }
 
 /** @param {string} level @param {string} version */
-export const artAddress = (level, version) => addressOf("art", { level, version });
+export const artAddress = (level, version) =>
+  addressOf("art", { level, version, ...(state.view.players && { players: "1" }) });
 
 /** A new element for each, or the last floor's art would stay up until this one's has come. @param {string} level @param {string?} version */
 export const artOf = (level, version) =>
@@ -92,21 +93,26 @@ export const artOf = (level, version) =>
     key: version,
   });
 
-let framed = "";
+/** @type {import("./types.js").View?} */
+let framed = null;
 
-/** When the cells change size, the same part of the art stays in view. */
+/** When the cells change size, the same part of the art stays in view. A picture that is being lined up may be only a part of the map. */
 function reframe() {
-  if (framed === `${state.view.extent}`) return;
-  const [{ whole, middle, zoom }, { x, y, width, height }] = [viewport, rectangle(state.view.extent)];
+  const [last, { view }] = [framed, state];
+  const isLiningUp = state.tool === "grid" && last?.level === view.level;
+  const [from, to] = [last, view].map((one) => (isLiningUp && one?.picture?.box) || one?.extent);
+  framed = view;
+  if (!to || `${[from, last?.extent]}` === `${[to, view.extent]}`) return;
+  const [{ whole, middle, zoom }, { x, y, width, height }] = [viewport, rectangle(view.extent)];
   const margin = Math.max(width, height) * MARGIN;
   // Most of the room across is on the side of the tools.
-  const next = { x: x - margin * 1.6, y: y - margin, width: width + 2 * margin, height: height + 2 * margin };
-  const scale = next.width / whole.width;
-  viewport.whole = next;
-  if (framed)
-    viewport.look({ x: next.x + (middle.x - whole.x) * scale, y: next.y + (middle.y - whole.y) * scale }, zoom);
-  else viewport.fit();
-  framed = `${state.view.extent}`;
+  viewport.whole = { x: x - margin * 1.6, y: y - margin, width: width + 2 * margin, height: height + 2 * margin };
+  if (from) {
+    const [was, now] = [rectangle(from), rectangle(to)];
+    const scale = now.width / was.width;
+    const there = { x: now.x + (middle.x - was.x) * scale, y: now.y + (middle.y - was.y) * scale };
+    viewport.look(there, (zoom * viewport.whole.width) / (whole.width * scale));
+  } else viewport.fit();
   settle();
 }
 

@@ -151,10 +151,16 @@ function edgeToEdge() {
 
 /** The first map's grid is offered for a joined picture of another size, and never assumed. */
 function borrowed() {
-  const { cellPx: cell, needsGrid, shape } = picture();
-  const lines = () => ({ cell, corner: { x: picture().cornerPx[0], y: picture().cornerPx[1] }, shape });
-  const label = `Take ${Number((sizePx()[0] / cell).toFixed(1))} across, to match the other floors`;
-  return needsGrid && isJoined() && button(label, () => keep(lines()));
+  const {
+    cellPx: cell,
+    cornerPx: [x, y],
+    needsGrid,
+    shape,
+  } = picture();
+  const columns = sizePx()[0] / cell;
+  const fits = shape !== "square" || Math.abs(columns - Math.round(columns)) < 0.01;
+  const label = `Take ${Math.round(columns)} across, to match the other floors`;
+  return needsGrid && isJoined() && fits && button(label, () => keep({ cell, corner: { x, y }, shape }));
 }
 
 function setCellsInBox(/** @type {number?} */ count) {

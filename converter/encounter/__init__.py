@@ -25,10 +25,10 @@ from converter.encounter.setup import Setup
 from converter.errors import UsageError, blame, choices
 from converter.files.document import Document
 from converter.model.board import Board, BoardToken, indices_named
-from converter.model.building import all_tokens, each_floor, opened_on, source_id_of, split_floor
+from converter.model.building import all_tokens, each_floor, floors_of, opened_on, source_id_of, split_floor
 from converter.model.cell_names import cell_from
 from converter.model.cells import Cell, Point
-from converter.model.notices import Finding
+from converter.model.notices import SEVERITIES, Finding
 from converter.model.places import Place, place_in
 from converter.model.scene import Scene, Side, Token
 from converter.model.words import encodable, same_word
@@ -202,12 +202,19 @@ class Encounter:
     @checked()
     def check(self) -> tuple[Finding, ...]:
         """What `vttgrid check` finds, worst first. Nothing is annotated, so the time does not grow with the tokens."""
+        found = (one for floor in floors_of(self.scene) for one in self.check_floor(floor.floor))
+        return tuple(sorted(found, key=lambda finding: SEVERITIES.index(finding.severity)))
+
+    def check_floor(self, name: str | None = None) -> tuple[Finding, ...]:
+        """By default the one on top."""
         from converter.repair.checks import findings_in
 
         with self._blamed():
-            layout, _ = self.layers.layout(self.scene)
+            scene = self.scene if name is None else opened_on(self.scene, name)
+            layout, _ = self.layers.layout(scene)
             progress.report("checking")
-            return findings_in(self.scene, layout)
+            floor = scene.floor if scene.other_floors else ""
+            return tuple(finding._replace(floor=floor) for finding in findings_in(scene, layout))
 
     @cached_property
     def layers(self) -> "Layers":

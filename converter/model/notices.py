@@ -74,6 +74,7 @@ class Finding(NamedTuple):
     gap: tuple[Point, Point] | None = None  # from the loose end, for one that tells of a gap
     cell: Cell | None = None  # the one that `at` is in
     harm: int = 0  # how much would go wrong at the table, for ranking
+    floor: str = ""  # in a building
 
     @property
     def needs_attention(self) -> bool:

@@ -48,7 +48,7 @@ def check(document: Document, reading: ReadOptions, setup: Setup) -> Checked:
     encounter = Encounter.of_document(document, reading, setup)
     scene, findings, warnings = encounter.scene, {}, {}
     for floor in floors_of(scene):
-        findings[floor.floor if scene.other_floors else ""] = encounter.on_floor(floor.floor).check()
+        findings[floor.floor if scene.other_floors else ""] = encounter.check_floor(floor.floor)
         warnings[floor.floor] = [*floor.warnings, *encounter.layers.layout(floor)[0].ground.warnings]
     return Checked(scene.name, document.label, scene.grid, findings, merged(warnings_by_floor(warnings)))
 

@@ -173,6 +173,6 @@ def findings(bench: Bench) -> dict[str, Any]:
                 "advice": for_the_page(finding.advice),
                 "mend": mend_words(finding),
             }
-            for finding in encounter.check()
+            for finding in encounter.check_floor()
         ]
     }

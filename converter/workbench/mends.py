@@ -21,7 +21,7 @@ _ENLARGED = "walls-enlarged"
 def mend(encounter: Encounter, draft: Draft, findings: list[str]) -> None:
     """Those of them that are still there."""
     wanted = set(findings)
-    found = [one for one in encounter.check() if id_of(one) in wanted and mend_words(one)]
+    found = [one for one in encounter.check_floor() if id_of(one) in wanted and mend_words(one)]
     if any(one.code == _ENLARGED for one in found):
         return set_board(draft, undo_enlargement=True)
     with editing(draft) as walls:

@@ -281,7 +281,7 @@ def _game(name: str, rules: RuleSet) -> dict[str, Any]:
 def card_of(bench: Bench) -> dict[str, Any]:
     """For the list of scenes."""
     board, backdrop = bench.answers().board_for(()), None
-    findings = [finding for floor in bench.floors for finding in bench.building().on_floor(floor).check()]
+    findings = bench.building().check()
     if bench.art:
         backdrop = Backdrop(shrunk(bench.art, _THUMBNAIL_PX, palette.FLOOR), board.scene.extent)
     cell_px = _THUMBNAIL_PX / max(board.grid.shape)

@@ -4,7 +4,7 @@ import pytest
 
 import converter
 from converter.model.scene import Area, Landing, Wall
-from tests.reference.buildings import air, box, floor, standing
+from tests.reference.buildings import air, box, building, floor, standing
 
 WELL = Landing("well", box(2, 2), way_out="below")
 
@@ -51,3 +51,9 @@ def test_a_ledge_that_is_too_narrow_is_only_noted():
     )
     findings = converter.Encounter(roof, repair=False).check()
     assert [finding[:2] for finding in findings] == [("passage-sealed", "note")]
+
+
+def test_an_encounter_checks_every_floor():
+    walls = [Wall((1, 1), (4, 1)), Wall((4, 1), (4, 4)), Wall((4, 4), (1, 4)), Wall((1, 4), (1, 1.2))]
+    found = converter.Encounter(building(floor("Hall", 0), floor("Attic", 2, walls=walls))).check()
+    assert {finding.floor for finding in found} == {"Attic"}

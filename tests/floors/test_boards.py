@@ -13,7 +13,7 @@ from converter.model.scene import Landing
 from converter.writers.board import board_to_json
 from tests.floors.test_ways import ASH, ORC, house, stairs
 from tests.reference.buildings import GRIDS, box, building, floor, random_building
-from tests.support import scene_of
+from tests.support import FIXTURES, scene_of
 
 
 @pytest.mark.parametrize(("seed", "rules"), list(enumerate(["genesys", "13th-age", "fabula", "cyno", "dnd5e", "pf2e"])))
@@ -86,3 +86,16 @@ def test_a_damaged_board_is_refused_with_the_cause(damage, words):
 
 def test_a_floor_has_its_buildings_name():
     assert joined(floor("Hall", 0), [replace(floor("Upper", 2), name="Other")]).other_floors[0].name == "Building"
+
+
+def test_a_stored_board_of_version_3_still_opens_whole():
+    stored = json.loads((file := FIXTURES / "version-3/inn.board.json").read_bytes())
+    again = json.loads(json.dumps(board_to_json(converter.annotate(converter.read(file), maps="none"))))
+    assert [one["scene"] for one in (again, *again["floors"])] == [one["scene"] for one in (stored, *stored["floors"])]
+    assert again["stairs"] == stored["stairs"]
+
+
+def test_stored_notes_of_version_2_still_join_a_floor_and_draw_stairs():
+    fight = converter.Encounter(converter.read(FIXTURES / "inn.json"), notes=FIXTURES / "version-2/inn.notes.yaml")
+    (taken,) = fight.measure("Rat", "Loft/F3")["path"]["stairs"]
+    assert (taken["from"]["floor"], taken["to"], taken["cost"]) == ("Gallery", {"floor": "Loft", "cell": [5, 2]}, 2)

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 import shapely
 
+import converter
 from converter.encounter import Encounter
 from converter.model.building import each_floor, floors_of, joined, on_floor, opened_on, stairs_of
 from converter.model.scene import Area, Landing
@@ -320,3 +321,9 @@ def test_levels_with_unusable_ids_get_others_and_keep_their_walls(ids):
     levels = [one | {"_id": own} for one, own in zip(TWO_LEVELS, ids, strict=True)]
     back = scene_of(written(foundry(levels=levels, walls=[wall(1, 100, 0, 100, 400, levels=[ids[0]])])))
     assert [(one.floor, len(one.walls)) for one in floors_of(back)] == [("Hall", 1), ("Loft", 0)]
+
+
+def test_a_folder_for_pictures_is_not_taken_for_the_picture_of_a_floor_that_has_none(tmp_path):
+    scene = converter.read(FIXTURES / "guardhouse.json")
+    lost = converter.write(replace(scene, picture=None), tmp_path / "out.foundry.json", foundry_path="maps")
+    assert not [one for one in lost if "would refuse" in one.message]

@@ -120,7 +120,7 @@ def link_pictures(holders: Sequence[tuple[Request, Record]], warnings: list[Noti
         if art:
             floor_words = re.sub(r"\W+", " ", scene.floor)[:_MOST_FLOOR_LETTERS].strip()
             path = _upload(art, f"{request.stem} - {floor_words}" if index else request.stem, place, uploads)
-        elif place:
+        elif place and (path or MEDIA.search(place.strip(' "'))):
             path = _moved(path, place, request, uploads)
         elif not path and scene.source.format != "foundry":
             advice = remedy("image", "; --image gives one, and --foundry-path FOLDER draws a plan.")

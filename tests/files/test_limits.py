@@ -10,9 +10,9 @@ import pytest
 import yaml
 
 from converter import limits
+from converter.art import place
 from converter.files import document, typed
 from converter.files.pictures import Art
-from converter.writers import art
 from tests.sources.packs import PACKS
 from tests.support import FIXTURES, foundry, plan, run, saved
 from tests.writers.exporting import picture
@@ -64,7 +64,7 @@ def test_an_inch_map_past_the_wall_limit_is_refused_unparsed(written, tmp_path, 
 
 
 def test_art_too_large_to_redraw_is_reduced_and_art_that_fits_is_passed_on(tmp_path, monkeypatch):
-    monkeypatch.setattr(art, "_MOST_REDRAWN_PIXELS", 40 * 40)
+    monkeypatch.setattr(place, "MOST_REDRAWN_PIXELS", 40 * 40)
     (source := tmp_path / "a.png").write_bytes(picture(80, 80))
     for size, cell_px in (("4x4", 20), ("4.2x4.2", 10)):
         result = run("convert", source, "--size", size, "--to", "uvtt")

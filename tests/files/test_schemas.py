@@ -38,7 +38,7 @@ def test_every_games_board_passes_jsonschema_itself(game):
     ("spoil", "place"),
     [
         (lambda board: board.pop("steps"), "'steps' is missing"),
-        (lambda board: board.update(version=3), "version 3 board, and this vttgrid reads up to version 2"),
+        (lambda board: board.update(version=4), "version 4 board, and this vttgrid reads up to version 3"),
         (lambda board: board.update(version=2), "'shape' is missing"),
         (lambda board: board["grid"].update(shape="hex-rows"), "hexes need version 2"),
         (lambda board: board.update(extra=1), "'extra' is not a known key"),

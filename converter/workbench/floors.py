@@ -1,5 +1,6 @@
 """What the page shows of a building: its floors, where its stairs lead, and a floor to align another by."""
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from converter.engine.battle import Creature
 from converter.engine.game import Game
 from converter.engine.stairs import flights_from
 from converter.model.board import Board
-from converter.model.building import floors_of
+from converter.model.building import floors_of, stairs_of
 from converter.model.cell_names import cell_name
 from converter.model.scene import Scene
 from converter.model.words import encodable, plain
@@ -32,22 +33,22 @@ def floors_shown(scene: Scene) -> list[dict[str, Any]]:
 
 def landings_shown(board: Board) -> list[dict[str, Any]]:
     """Each with its `ends`: the landings that it leads to, or that lead to it."""
-    grid, everywhere = board.grid, [End(floor, one) for floor in floors_of(board.scene) for one in floor.landings]
-    shown = []
+    grid, floors = board.grid, {floor.floor: floor for floor in floors_of(board.scene)}
+    ends, shown = defaultdict(list), []
+    for stairs in stairs_of(board.scene):
+        start, end = End(floors[stairs.floor], stairs.landing), End(floors[stairs.to_floor], stairs.to_landing)
+        for here, there, leads_there in ((start, end, True), (end, start, stairs.both_ways)):
+            place = {"floor": there.floor.floor, "at": there.at, "cell": grid.name_at(there.at)}
+            ways = {"leadsThere": leads_there, "bothWays": stairs.both_ways}
+            ends[here.landing.id].append({"id": there.landing.id} | place | ways)
     for head in stairheads_of(board):
         landing, cells = head.landing, cells_of(board, head)
         places = np.array(list(map(grid.cell_of, cells)))
-        ends = [
-            {"id": end.landing.id, "floor": end.floor.floor, "at": end.at, "cell": grid.name_at(end.at)}
-            | {"leadsThere": end.landing.id in landing.leads_to, "leadsBack": landing.id in end.landing.leads_to}
-            for end in everywhere
-            if end.landing.id != landing.id
-            and (end.landing.id in landing.leads_to or landing.id in end.landing.leads_to)
-        ]
         shown.append(
             {key: getattr(landing, key) for key in ("id", "kind", "name")}
-            | {"secret": head.is_secret, "wayOut": landing.way_out, "cell": grid.name_at(head.at), "ends": ends}
-            | {"cells": cells, "box": [places.min(axis=0).tolist(), places.max(axis=0).tolist()]}
+            | {"secret": head.is_secret, "wayOut": landing.way_out, "ends": ends[landing.id]}
+            | {"cell": grid.name_at(head.at), "cells": cells}
+            | {"box": [places.min(axis=0).tolist(), places.max(axis=0).tolist()]}
         )
     return shown
 

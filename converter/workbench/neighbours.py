@@ -9,7 +9,8 @@ from typing import Any
 from converter.files.saving import real_path
 from converter.model.building import floors_of
 from converter.model.words import encodable, folded
-from converter.notes.joining import free_name, told_apart
+from converter.notes.joining import told_apart
+from converter.notes.stacking import free_name
 from converter.sources import Found, find_scenes
 from converter.workbench.bench import Bench
 
@@ -31,7 +32,6 @@ def neighbours(bench: Bench) -> dict[str, Any]:
 def _offer(bench: Bench, found: Found) -> dict[str, Any]:
     own, is_in_a_pack = bench.source.name, found.label != found.holder
     (name, are_alike), own_name = told_apart(found.name, own), told_apart(own, found.name)[0]
-    own_name = own_name if are_alike else ""
     return {
         "title": found.name if is_in_a_pack else encodable(found.file.name),
         "isLikely": are_alike,

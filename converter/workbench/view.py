@@ -83,6 +83,7 @@ def view_of(
     bearers = {token.id for token in own_tokens if token.light}
     warnings = [*board.warnings, *art.warnings]
     may_be_stale = not players and any(notice.code == "notes-unmatched" for notice in warnings)
+    stale_parts = bench.draft().own_parts if may_be_stale else []
     return {
         "name": scene.name if players else bench.title or scene.name,
         "players": players,
@@ -90,7 +91,6 @@ def view_of(
         "size": size_words(board),
         "floor": scene.floor,
         "floors": floors_shown(scene),
-        "landings": landings_shown(board),
         "picture": scene.origin.plain_picture and _picture(bench, scene.origin.plain_picture.size_px),
         "isAnInchMap": bench.is_an_inch_map,
         "fitsItsInchMap": bench.fits_its_inch_map,
@@ -116,9 +116,7 @@ def view_of(
         "prices": [{"at": one.line[-1], "words": price_words(one, board)} for one in board.moves],
         "inchesPerCell": scene.cell_ft / scene.feet_per_inch,
         "feetPerCell": scene.cell_ft,
-        "stale": len({(part.path, one) for part in bench.draft().own_parts for one in part.stale})
-        if may_be_stale
-        else 0,
+        "stale": len({(part.path, one) for part in stale_parts for one in part.stale}),
         "strays": [{"id": one.id, "name": one.name} for one in scene.tokens if one not in answers.tokens],
         "chosen": [one for one in chosen if one in creatures],
         "definitions": pen.definitions(),
@@ -197,6 +195,7 @@ def _ground(bench: Bench, answers: Answers, board: Board) -> dict[str, Any]:
         "floor": grouped(bench.pen, floor),
         "uprights": grouped(bench.pen, map(_in_blocks, walls)),
         "legend": legend_of(bench.pen, [*floor, *walls]),
+        "landings": landings_shown(board),
         "walls": [(wall.a, wall.b, wall.kind, wall.open) for wall in board.scene.walls],
     }
     bench.grounds[scene.floor] = [(rests_on, drawn), *earlier][:_GROUNDS_KEPT]

@@ -96,7 +96,7 @@ def test_the_players_of_a_lone_floor_learn_of_no_other(inn):
     saved(inn, json.loads(inn.read_text()) | {"levels": json.loads(inn.read_text())["levels"][:2]})
     tab = Tab(inn)
     view = tab.post(f"{tab.scene}/view?level=Cellar", json={"players": True}).json
-    assert (view["level"], len(view["floors"]), view["landings"]) == ("Ground", 1, [])
+    assert (view["level"], len(view["floors"]), view["ground"]["landings"]) == ("Ground", 1, [])
     asked = {"viewer": view["party"][0], "target": [2, 6, view["floor"]], "players": True, "beside": None}
     assert "Path" in str(tab.post(f"{tab.scene}/answer?level=Ground", json=asked).json["legend"])
 
@@ -125,5 +125,5 @@ def test_a_building_is_not_saved_into_an_inch_map(tmp_path):
     tab = Tab(saved(tmp_path / "table.yaml", "table: {width: 8, height: 8}\n"))
     assert tab.view["fitsItsInchMap"]
     tab.ask("add_stairs", cells=[[0, 0], [0, 0]], to_floor="", to_cells=[[2, 2], [2, 2]])
-    assert len(tab.view["landings"]) == 2 and not tab.view["fitsItsInchMap"]
+    assert len(tab.view["ground"]["landings"]) == 2 and not tab.view["fitsItsInchMap"]
     assert tab.ask("save_into_map").status_code == 400

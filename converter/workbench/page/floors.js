@@ -83,7 +83,7 @@ export const tokensFloorMenu = () =>
 export function landingAt(point) {
   const cell = cells.at(state.view.board, point);
   const index = cell ? cell.row * state.view.board.columns + cell.column : -1;
-  return state.view.landings
+  return state.ground.landings
     .filter((landing) => landing.cells.includes(index))
     .sort((one, other) => one.cells.length - other.cells.length)[0];
 }

@@ -10,7 +10,14 @@ export type Pair = [number, number];
 export type Aimed = string | [column: number, row: number, floor: string];
 export type Wall = [a: Pair, b: Pair, kind: string, open: boolean];
 export type Swatch = { meaning: string; svg: string; box: string };
-export type Ground = { key: string; floor: string; uprights: string; legend: Swatch[]; walls: Wall[] };
+export type Ground = {
+  key: string;
+  floor: string;
+  uprights: string;
+  legend: Swatch[];
+  walls: Wall[];
+  landings: Landing[];
+};
 export type Saving = {
   file: string;
   exists: boolean;
@@ -96,7 +103,7 @@ export type Floor = {
   file: string | null;
   canRename: boolean;
 };
-export type End = Place & { id: string; leadsThere: boolean; leadsBack: boolean };
+export type End = Place & { id: string; leadsThere: boolean; bothWays: boolean };
 /** One end of some stairs. `cells` are indices, and `box` is two opposite cells round them. */
 export type Landing = {
   id: string;
@@ -188,7 +195,6 @@ export type View = {
   level: string;
   /** From the lowest. */
   floors: Floor[];
-  landings: Landing[];
   picture: Picture | null;
   isAnInchMap: boolean;
   fitsItsInchMap: boolean;

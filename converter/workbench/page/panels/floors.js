@@ -101,7 +101,9 @@ function floorForm() {
         "div",
         { class: "row" },
         button("Align it", () => takeUp("align"), { disabled: picture?.needsGrid }),
-        button("Take this floor away", () => change("unjoin_floor", { floor }), { class: "danger" }),
+        button("Take this floor away", () => change("unjoin_floor", () => ({ floor: state.view.floor })), {
+          class: "danger",
+        }),
       ),
     ],
   );

@@ -20,7 +20,7 @@ let trial = null;
 /** The chosen landing's id. */
 let held = "";
 
-const heldLanding = () => state.view.landings.find(({ id }) => id === held);
+const heldLanding = () => state.ground.landings.find(({ id }) => id === held);
 
 function hold(/** @type {string} */ id) {
   held = id;
@@ -89,7 +89,7 @@ function dragging(boxFor, keep) {
 /** A change may give it another id, so it is found again by its place. @param {Landing} landing @param {object} values @param {Pair[]} box */
 async function alter(landing, values, box = landing.box) {
   await change("change_stairs", { landing: landing.id, values });
-  if (!heldLanding()) hold(state.view.landings.find((one) => `${one.box}` === `${box}`)?.id ?? "");
+  if (!heldLanding()) hold(state.ground.landings.find((one) => `${one.box}` === `${box}`)?.id ?? "");
 }
 
 /** @param {Landing} landing @param {Point} start */
@@ -140,7 +140,7 @@ export function stairsForm() {
     ends.length > 0 &&
       tick(
         "One-way",
-        ends.some((end) => !(end.leadsThere && end.leadsBack)),
+        ends.some((end) => !end.bothWays),
         setter("one_way"),
       ),
     tick("Secret", secret, setter("secret"), "No path takes them, and players are not shown them."),

@@ -316,6 +316,13 @@ def light(folder):
     )
 
 
+def floors(folder):
+    def seconds(file, rules, output):
+        return once(vttgrid("convert", file, "--rules", rules, "-o", output, "--force")).seconds
+
+    floors_against_one(folder, seconds)
+
+
 def in_release(command):
     """The same Python command in the release's environment. -I keeps this checkout off its path."""
     return [Path(RELEASE).with_name(Path(sys.executable).name), "-I", *command[1:]]
@@ -523,7 +530,7 @@ if __name__ == "__main__":
         plain_turns,
         open_encounter,
         light,
-        floors_against_one,
+        floors,
         many_tiles,
         workbench,
         area_drag,

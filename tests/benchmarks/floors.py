@@ -1,6 +1,5 @@
-"""A building against one of its floors, in this process, so that starting up does not flatter the ratio."""
+"""A building against one of its floors: by the command, and in this process, where starting up adds nothing."""
 
-import statistics
 import time
 
 import converter
@@ -55,7 +54,8 @@ def seconds(file, rules, output):
     return time.process_time() - start
 
 
-def floors_against_one(folder):
+def floors_against_one(folder, command_seconds):
+    """The least of five runs each."""
     for title, tokens, has_well, rules, suffix in (
         ("no tokens", 0, False, "genesys", "json"),
         ("6 tokens a floor", 6, False, "genesys", "json"),
@@ -66,9 +66,8 @@ def floors_against_one(folder):
         ("the same to a sheet", 6, True, "genesys", "html"),
     ):
         files = {count: saved(folder / f"{count}.json", tower(count, tokens, has_well)) for count in (1, 3, 12)}
-        runs = [
-            {count: seconds(file, rules, folder / f"out.{suffix}") for count, file in files.items()} for _ in range(3)
-        ]
-        one, *others = (statistics.median(run[count] for run in runs) / count for count in files)
-        figures = "; ".join(f"{each / one:.2f} n" for each in others)
-        print(f"3 and 12 floors, {title}: {figures} times one ({one:.2f} s); target 1.2 n", flush=True)
+        for how, timed in (("convert", command_seconds), ("in one process", seconds)):
+            runs = [[timed(file, rules, folder / f"out.{suffix}") for file in files.values()] for _ in range(5)]
+            one, *others = (min(column) / count for count, column in zip(files, zip(*runs, strict=True), strict=True))
+            figures = "; ".join(f"{each / one:.2f} n" for each in others)
+            print(f"3 and 12 floors, {title}, {how}: {figures} times one ({one:.2f} s); target 1.2 n", flush=True)

@@ -127,7 +127,7 @@ def _shares_of(top: Fields, levels: Sequence[Level]) -> list[Fields]:
     ):
         alike = defaultdict[object, list[Fields]](list)
         for entry in Fields(top.value)[key]:
-            alike[str(entry["levels"].value), span_of(entry)].append(entry)
+            alike[str(entry["levels"].value) if levels[0].id else span_of(entry)].append(entry)
         held = [[some for some in alike.values() if level.holds(some[0], *span_of(some[0]))] for level in levels]
         limits.enforce(sum(len(some) for groups in held for some in groups), limit, f"{key} on all its floors")
         for share, groups in zip(shares, held, strict=True):

@@ -66,6 +66,8 @@ def _building_lines(scene: Scene) -> Iterator[str]:
         lit = ("" if is_lit_alike else _AMBIENT_WORDS[floor.lighting.ambient] for floor in floors)
         names = [floor.floor + (words and f" ({words})") for floor, words in zip(floors, lit, strict=True)]
         yield f"{len(floors)} floors, from the lowest: {listed(names, len(names))}. It opens on {scene.floor}."
+    if not scene.tokens and (peopled := [floor.floor for floor in floors if floor.tokens]):
+        yield f"No token is on {scene.floor}; they are on {listed(peopled)}."
     if ways:
         told = [way + (f" ({times} times)" if times > 1 else "") for way, times in ways.most_common(_MOST_STAIRS)]
         yield "Ways: " + "; ".join(told) + ("; and more." if len(ways) > _MOST_STAIRS else ".")

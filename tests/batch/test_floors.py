@@ -218,3 +218,9 @@ def test_a_build_follows_a_tile():
         Path("maps/tiles/rug.png").write_bytes(picture(8, 8, red_from_x=red_from_x))
     build(), made.add(Path("out/cave.dd2vtt").read_bytes())
     assert (len(made), "Nothing was made" in build()) == (3, True)
+
+
+def test_the_summary_names_the_floors_that_have_tokens_where_the_opening_one_has_none():
+    flags = {"levels": {"sceneLevels": [[0, 9, "Ground"], [10, 19, "Upper"], [0, 19, "Stairwell"]]}}
+    source = saved(Path("tower.json"), foundry(flags=flags, tokens=[{"name": "Owl", "elevation": 10}]))
+    assert "No token is on Ground; they are on Upper." in convert(source, "-o", "tower.board.json").stderr

@@ -256,13 +256,14 @@ class Battle:
     def among(self, layout: Layout) -> "Battle":
         """The same creatures on the same cells, with the doors as they stand in this layout."""
         other = copy(self)
-        other.layout = layout
+        other.layout, other._recent = layout, {}
         vars(other).pop("_own_steps", None)
         return other
 
     def with_only(self, *creatures: Creature) -> "Battle":
         """The rest are in nobody's way."""
         other = copy(self)
+        other._recent = {}
         other.counting = self.counting & np.isin(np.arange(len(self.creatures)), [one.index for one in creatures])
         return other
 

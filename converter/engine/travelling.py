@@ -66,8 +66,8 @@ class Floor:
 
 class Traveller:
     def __init__(self, game: Game, creature: Creature, opens: Opens = "none", jumps: bool = False) -> None:
-        self._jumps = jumps
-        self._games, self._creature, self._opens, self._cells = game.floors, creature, opens, game.grid.count
+        self._games, self._creature, self._cells = game.floors, creature, game.grid.count
+        self._opens, self._jumps = opens, jumps
         self.names = [creature.floor, *(name for name in self._games if name != creature.floor)]
         self._floors: dict[str, Floor] = {}
         self._exits: dict[str, _Exits] = {}

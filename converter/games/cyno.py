@@ -1,50 +1,27 @@
 """Cyno: figures stand anywhere, run at any angle and pay for turning, and see what is in front of them."""
 
-import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate
 
 import numpy as np
 
-from converter.engine.battle import Creature, Probe
-from converter.engine.fares import Fare
-from converter.engine.freeform import Pacing
-from converter.engine.freeform.bases import Bases
-from converter.engine.freeform.floors import Leg, Outset, cheapest_legs, joined, outsets
-from converter.engine.freeform.pricing import Route
-from converter.engine.freeform.runner import Runner
-from converter.engine.game import Details, Game, described, door_details, time_details
-from converter.engine.jumps import jumps_from
+from converter.engine.battle import Creature
+from converter.engine.freeform.game import FreeformGame
+from converter.engine.game import Details, described
 from converter.engine.sight.ruler import RulerSight
-from converter.engine.stairs import Flight, Latch, by_kind, flights_from, merged_by_floor
-from converter.engine.travelling import Stops
 from converter.games import built_in
-from converter.geometry import Bools, Floats, Ints, least_of_each, norm
+from converter.geometry import Floats, Ints, norm
 from converter.model.board import Target
-from converter.model.cells import Cell, Point
-from converter.model.notices import Notice
-from converter.model.rules import DoorCost, RuleSet
-from converter.model.words import count_of, listed, measure_of, plain
-from converter.raster.ground import NUDGE
-from converter.raster.layout import Layout
+from converter.model.words import count_of, listed, measure_of
 
-_SEARCHED_TURNS = (1, 4, 16)  # how far to look for a clear shot, in ever wider searches
 _PART_WORDS = {"turning": "of turning", "climbing": "up and down"}
 _BAND_WORDS = {"walk": "Within a walk", "run": "Within a run", "beyond": "Beyond a run"}
 
 
-class Cyno(Game):
-    moves_on_the_grid = False
-    _last_move: tuple[Creature, list[Outset]] | None = None
-
+class Cyno(FreeformGame):
     @cached_property
     def sight(self) -> RulerSight:
         return RulerSight(self.battle, built_in("cyno").data["view"])
-
-    @cached_property
-    def _bases(self) -> Bases:
-        return Bases(self.battle)
 
     def distances(self, viewer: Creature) -> Floats:
         positions = np.array([creature.token.at for creature in self.battle.creatures], dtype=float)
@@ -60,78 +37,6 @@ class Cyno(Game):
     def melee_reach(self, creature: Creature) -> float:
         """The board rules have no attacks."""
         return 0
-
-    def reaches(self, creature: Creature) -> dict[str, Stops]:
-        found: dict[str, Stops] = {}
-        for outset in self._in_one_move(creature):
-            places, costs = outset.runner.one_move()
-            if outset.floor in found:
-                places, costs = np.append(found[outset.floor][0], places), np.append(found[outset.floor][1], costs)
-                best = least_of_each(places, costs) if len(places) else places
-                places, costs = places[best], costs[best]
-            found[outset.floor] = places, costs
-        return found
-
-    def reachable(self, creature: Creature, reaches: Mapping[str, Stops]) -> Bools:
-        """Those whose bases one move gets it to."""
-        return np.asarray(np.any([outset.runner.reachable() for outset in self._in_one_move(creature)], axis=0))
-
-    def whole_turns(self, creature: Creature) -> dict[str, Ints]:
-        found: dict[str, Ints] = {}
-        for outset in self._outsets(creature, _unlatched, self.runner(creature).turn_in):
-            found[outset.floor] = np.union1d(
-                found.get(outset.floor, np.zeros(0, dtype=int)), outset.runner.whole_turn()
-            )
-        return found
-
-    def runner(
-        self, creature: Creature, opened: Layout | None = None, at: Floats | None = None, spent_in: float = 0
-    ) -> Runner:
-        """By default it opens the doors that anyone can."""
-        opened, arrived = opened or self.battle.layout.unlatched, self.battle.arrived(creature)
-        return Runner(self._bases, arrived, self.allowance(creature), opened, at, spent_in)
-
-    def route(self, creature: Creature, goal: Point, through: Sequence[Point] = ()) -> Route | None:
-        """The quickest taut route, however long, or None if there is no way. Points are in cells."""
-        return self.runner(creature).route(goal, through)
-
-    def way_to(self, viewer: Creature, other: Creature, through: Sequence[Probe]) -> Details | None:
-        if not (legs := self._legs(viewer, other, through, _unlatched)):
-            return None
-        last = self.floors[other.floor]
-        rise = 0 if other.synthetic else int(last.runner(viewer).rises[other.index]) * self.battle.units_per_cell
-        return self._way(viewer, legs) | ({"flight": plain(rise)} if rise else {})
-
-    def way_to_clear_shot(self, viewer: Creature, other: Creature) -> Details | None:
-        """The game has no weapons, so any distance is in range."""
-        shots: list[tuple[Cell, list[Leg]]] = []
-        for outset in self._outsets(viewer, _unlatched, _SEARCHED_TURNS[-1] * self.allowance(viewer)):
-            if any(joined(legs).cost_in <= outset.spent_in for _, legs in shots):
-                break
-            shots += self.floors[outset.floor]._shots_from(outset, viewer, other)
-        if not shots:
-            return None
-        cell, legs = min(shots, key=lambda shot: self.runner(viewer).time_of(joined(shot[1])))
-        return {"cell": cell} | self._way(viewer, legs)
-
-    def latches(self, viewer: Creature, other: Creature, through: Sequence[Probe]) -> list[Latch]:
-        if self._is_on_its_floor(other, through) and self._is_a_place_for(viewer, other):
-            runner = self.runner(viewer, _all_open(self.battle.layout))
-            if doors := runner.latched_doors(self._goal(other), list(map(self._point_of, through))):
-                return [Latch.of(viewer.floor, door) for door in doors]
-        latches = []
-        for floor, route, flight in self._legs(viewer, other, through, _all_open) or ():
-            latches += [Latch.of(floor, one.door) for one in route.openings if not one.door.can_be_opened]
-            latches += [Latch(floor, route.points[-1])] if flight and flight.is_secret else []
-        return latches
-
-    def pacing(self, creature: Creature, table_rules: RuleSet) -> tuple[Pacing, list[Notice]]:
-        return Pacing.of(self.allowance(creature), creature.stats), []
-
-    def path_details(
-        self, creature: Creature, cells: Sequence[Cell], fare: Fare, other: Creature | None = None
-    ) -> Details:
-        return {}
 
     def describe_targets(self, viewer: Creature, pairs: Sequence[tuple[Creature, Target]]) -> list[Target]:
         in_view = self.sight.in_view(viewer, self.sight.places)
@@ -155,135 +60,6 @@ class Cyno(Game):
         spent = f" ({listed(parts)})" if parts else ""
         slowed = f" (out of endurance, it walks from turn {way['slowed_from']})" if "slowed_from" in way else ""
         return f"{cost}{spent}, {count_of(way['turns'], 'turn')} running{slowed} or {way['turns_walking']} walking"
-
-    def _in_one_move(self, creature: Creature) -> list[Outset]:
-        """As the doors stand. The last are kept, so that one search serves `reaches` and then `reachable`."""
-        if not (last := self._last_move) or last[0] is not creature:
-            last = self._last_move = creature, list(self._outsets(creature, _as_it_is, self.allowance(creature)))
-        return last[1]
-
-    def _outsets(
-        self,
-        creature: Creature,
-        opened: Callable[[Layout], Layout],
-        limit_in: float,
-        after: Leg | None = None,
-        jumps: bool = False,
-    ) -> Iterator[Outset]:
-        games = self.floors
-
-        def runners(floor: str, at: Floats | None, spent_in: float) -> Runner:
-            return games[floor].runner(creature, opened(games[floor].battle.layout), at, spent_in)
-
-        def flights(game: Game) -> list[Flight]:
-            return flights_from(game, creature, opened is _all_open) + (jumps_from(game, creature) if jumps else [])
-
-        floor, at = (after.floor, np.array(after.route.points[-1]) + NUDGE) if after else (creature.floor, None)
-        return outsets(self, creature, runners, flights, Outset(floor, runners(floor, at, 0)), limit_in)
-
-    def _legs(
-        self, viewer: Creature, other: Creature, through: Sequence[Probe], opened: Callable[[Layout], Layout]
-    ) -> list[Leg] | None:
-        """The quicker of the route that keeps to its floor and the cheapest that takes stairs."""
-        games, runner = self.floors, self.runner(viewer, opened(self.battle.layout))
-        if not games[other.floor]._is_a_place_for(viewer, other):
-            return None
-        points, ways = list(map(self._point_of, through)), list[list[Leg]]()
-        if self._is_on_its_floor(other, through) and (route := runner.route(self._goal(other), points)):
-            ways.append([Leg(viewer.floor, route)])
-        if self.battle.scene.landings or self.battle.scene.other_floors:
-            limit_in, legs = ways[0][0].route.cost_in if ways else math.inf, list[Leg]()
-            floors = [*(one.floor or viewer.floor for one in through), other.floor]
-            for floor, goal in zip(floors, [*points, games[other.floor]._goal(other)], strict=True):
-                starts = self._outsets(viewer, opened, limit_in, legs[-1] if legs else None, jumps=True)
-                more = cheapest_legs(starts, floor, goal)
-                if not (legs := (more and legs + more) or []):
-                    break
-            ways += [legs] if any(leg.flight for leg in legs) else []
-        return min(ways, key=lambda way: runner.time_of(joined(way)), default=None)
-
-    def _is_on_its_floor(self, other: Creature, through: Sequence[Probe]) -> bool:
-        return {other.floor, *(one.floor for one in through)} <= {None, self.battle.scene.floor}
-
-    def _goal(self, other: Creature) -> Point | Creature:
-        return other.token.at if other.synthetic else self.twin(other)
-
-    def _point_of(self, probe: Probe) -> Point:
-        return probe.at or self.floors[probe.floor or self.battle.scene.floor].battle.layout.raster.point_of(probe.cell)
-
-    def _is_a_place_for(self, viewer: Creature, other: Creature) -> bool:
-        """False for the top of an obstacle, where it cannot stop."""
-        layout = self.battle.layout_for(self.battle.arrived(viewer))
-        return not other.synthetic or bool(layout.passable[other.cell[::-1]])
-
-    def _shots_from(self, outset: Outset, viewer: Creature, other: Creature) -> list[tuple[Cell, list[Leg]]]:
-        viewer, other, opening = self.battle.arrived(viewer), self.twin(other), outset.runner
-        if not outset.came_by and self.may_aim_from(viewer, other, np.array([self.grid.index_of(viewer.cell)]))[0]:
-            goals = [(viewer.cell, viewer.token.at)]
-        else:
-            shut = self.runner(viewer, self.battle.layout, outset.at)
-            runners = (opening, shut) if opening.waits_at_doors else (opening,)
-            cells = filter(None, (self._nearest_view(runner, viewer, other) for runner in runners))
-            goals = [(cell, self._standing_point(cell, viewer.form)) for cell in cells]
-        return [(cell, legs) for cell, point in goals if (legs := outset.legs_to(point))]
-
-    def _standing_point(self, cell: Cell, form: int) -> Point:
-        return self.grid.centre(cell, form) if form > 1 else self.battle.layout.raster.point_of(cell)
-
-    def _nearest_view(self, runner: Runner, viewer: Creature, other: Creature) -> Cell | None:
-        for limit in np.multiply(_SEARCHED_TURNS, self.allowance(viewer)).tolist():
-            places = runner.places_within(limit)
-            places = runner.in_its_room(places[self.may_aim_from(viewer, other, places)])
-            if len(places) and np.isfinite(costs := runner.costs_to(places, limit)).any():
-                return self.grid.cell_of(places[np.argmin(costs)])
-        return None
-
-    def _way(self, viewer: Creature, legs: Sequence[Leg]) -> Details:
-        """Its `cells` are those of its corners."""
-        route, most_moves = joined(legs), self.runner(viewer).most_moves
-        cells, (pacing, _, door_cost) = list(map(self.grid.cell_at, route.points)), route.timing
-        by_moves = [route.turns("run", moves) for moves in range(1, most_moves + 1)]
-        parts = [(leg.floor, self.floors[leg.floor]._hurdles_on(leg.route, door_cost)) for leg in legs]
-        steps = accumulate(len(leg.route.points) for leg in legs)
-        only_if_any = {
-            "climbing": plain(route.climbing_in),
-            "slowed_from": pacing.slowed_from(route.turns("run"), "run"),
-            **(merged_by_floor(parts) if legs[1:] else parts[0][1]),
-            **by_kind(
-                [
-                    leg.flight.as_listed(leg.floor, cells, step)
-                    for leg, step in zip(legs, steps, strict=True)
-                    if leg.flight
-                ]
-            ),
-        }
-        return {
-            "cells": cells,
-            "points": [[plain(x), plain(y)] for x, y in route.points],
-            "length": plain(route.length_in),
-            "turning": plain(route.turning_in),
-            "cost": plain(route.cost_in),
-            **time_details(route.turns("run"), by_moves),
-            "turns_walking": route.turns("walk"),
-        } | {key: value for key, value in only_if_any.items() if value}
-
-    def _hurdles_on(self, route: Route, door_cost: DoorCost) -> Details:
-        return {
-            "vaults": [vault.as_listed(self.battle) for vault in route.vaults],
-            "doors": [door_details(self.grid.cell_at(at), door, door_cost) for at, door, _ in route.openings],
-        }
-
-
-def _as_it_is(layout: Layout) -> Layout:
-    return layout
-
-
-def _unlatched(layout: Layout) -> Layout:
-    return layout.unlatched
-
-
-def _all_open(layout: Layout) -> Layout:
-    return layout.with_doors(open=True)
 
 
 def _reason(target: Target, in_view: bool) -> str:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from converter import limits
 from converter.errors import InputError, choices
-from converter.model.cells import Cell
+from converter.model.cells import Cell, overlap
 from converter.model.notices import Notice, notice_at
 from converter.model.scene import Landing, Scene, Token
 from converter.model.units import round_half_up
@@ -80,8 +80,7 @@ def joined(opening: Scene, others: Iterable[Scene]) -> Scene:
     enforce_floors(len(floors), scene.columns * scene.rows)
     limits.enforce(sum(len(one.tokens) for one in floors), limits.TOKENS, "tokens")
     limits.enforce(sum(len(one.walls) for one in floors), limits.WALLS, "walls")
-    limits.enforce(sum(len(one.landings) for one in floors), limits.LANDINGS, "landings of stairs")
-    limits.enforce(sum(len(end.leads_to) for one in floors for end in one.landings), limits.STAIRS, "ways by stairs")
+    enforce_stairs(scene)
     for what, names in (
         ("floors have the name", [folded(one.floor) for one in floors]),
         ("tokens have the id", [token.id for one in floors for token in one.tokens]),
@@ -99,6 +98,19 @@ def enforce_floors(count: int, cells_on_each: float = 0) -> None:
     advice = "read one at a time, by its name"
     limits.enforce(count, limits.FLOORS, "floors", advice)
     limits.enforce(count * cells_on_each * (count > 1), limits.CELLS, "cells on all its floors", advice)
+
+
+def enforce_stairs(scene: Scene, factor: float = 1) -> None:
+    landings = {landing.id: landing for floor in (scene, *scene.other_floors) for landing in floor.landings}
+    ends = [end for landing in landings.values() for end in landing.leads_to]
+    limits.enforce(len(landings), limits.LANDINGS, "landings of stairs")
+    limits.enforce(len(ends), limits.STAIRS, "ways by stairs")
+    boxes = {name: overlap(landing.box, scene.extent) for name, landing in landings.items()}
+    cells = {name: max(box.width, 0) * max(box.height, 0) * factor**2 for name, box in boxes.items()}
+    uses = sum(cells[name] * (len(one.leads_to) or 1) for name, one in landings.items())
+    limits.enforce(
+        uses + sum(cells.get(end, 0) for end in ends), limits.STAIRS_CELLS, "cells at the ends of its stairs"
+    )
 
 
 def alone(scene: Scene) -> Scene:

@@ -135,9 +135,14 @@ class Landing(NamedTuple):
     way_out: str | None = None  # in words, where it leads that is not on this map
 
     @property
-    def middle(self) -> Point:
+    def box(self) -> Box:
         xs, ys = zip(*self.points, strict=True)
-        return midpoint((min(xs), min(ys)), (max(xs), max(ys)))
+        return Box(min(xs), min(ys), max(xs), max(ys))
+
+    @property
+    def middle(self) -> Point:
+        box = self.box
+        return midpoint(box[:2], box[2:])
 
 
 class Token(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any
 from converter import limits
 from converter.errors import InputError
 from converter.messages import remedy
-from converter.model.building import enforce_floors
+from converter.model.building import enforce_floors, enforce_stairs
 from converter.model.cells import Box, Point, Ring
 from converter.model.grid import first_cell_from
 from converter.model.lighting import Light
@@ -180,6 +180,7 @@ def enforce_counts(scene: Scene, factor: float = 1) -> None:
     limits.enforce(len(points), limits.MOVE_POINTS, "points in its moves")
     limits.enforce(sum(point.route for point in points), limits.MOVE_ROUTES, "`to` routes in its moves")
     enforce_floors(1 + len(scene.other_floors), width * height)
+    enforce_stairs(scene, factor)
     for floor in scene.other_floors:
         enforce_counts(floor, factor)
 

@@ -64,6 +64,9 @@ def test_a_building_past_the_limit_is_refused():
         building(*floors)
     with pytest.raises(InputError, match="cells on all its floors"):
         building(*(floor(name, 0, 1500, 1500) for name in "AB"))
+    wide = stairs("wide", box(0, 0, 600, 600))
+    with pytest.raises(InputError, match="1,440,000 cells at the ends of its stairs"):
+        building(*(floor(end.id, 0, 600, 600, landings=[end]) for end in wide))
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ from converter.engine.battle import Battle
 from converter.errors import InputError
 from converter.geometry import Bools
 from converter.geometry.barriers import Barriers
-from converter.geometry.polygons import areas_of, filled
+from converter.geometry.polygons import areas_of, shape_of
 from converter.messages import flag, remedy
 from converter.model.board import BRIGHT, DIM, Board, Part
 from converter.model.building import all_tokens, each_floor, floors_of, opened_on
@@ -66,7 +66,7 @@ class PlayersCopy(NamedTuple):
 
     def opened_on(self, gms_floor: str) -> "PlayersCopy":
         """With the floor that the GM calls so on top, if the players have it."""
-        alike = (one for one in floors_of(self.scene) if (one.origin.gms_floor or one.floor) == gms_floor)
+        alike = (one for one in floors_of(self.scene) if one.gms_floor == gms_floor)
         return self._replace(scene=opened_on(self.scene, next(alike, self.scene).floor))
 
 
@@ -94,7 +94,7 @@ def players_copy(whole: Scene, layers: Layers, setup: Setup) -> PlayersCopy:
         ids |= (lookout := Lookout(scene, layers, setup)).look_round(with_maps=False)[1]
         scene = _with_glow(scene, ids, lookout, parts, layers, setup)
     scene = with_plain_floor_names(with_plain_landings(with_only_tokens(scene, ids)), whole)
-    parts = {one.floor: parts[one.origin.gms_floor or one.floor] for one in floors_of(scene) if parts}
+    parts = {one.floor: parts[one.gms_floor] for one in floors_of(scene) if parts}
     return PlayersCopy(scene, parts, _words_for_the_rest(scene, whole, bool(secrets.rooms)), tuple(warnings))
 
 
@@ -103,7 +103,7 @@ def _needs_no_seeing(token: Token, scene: Scene) -> bool:
 
 
 def _words_for_the_rest(scene: Scene, whole: Scene, has_secret_rooms: bool) -> str:
-    kept = {floor.origin.gms_floor or floor.floor for floor in floors_of(scene)}
+    kept = {floor.gms_floor for floor in floors_of(scene)}
     unseen = len(all_tokens(whole)) - len(all_tokens(scene))
     has_secret_stairs = any(landing.secret for floor in floors_of(whole) for landing in floor.landings)
     words = [count_of(unseen, "token")] * bool(unseen) + ["secret stairs"] * has_secret_stairs
@@ -146,7 +146,7 @@ def _with_only_parts(scene: Scene, parts: Mapping[str, Part]) -> Scene:
     """The floors, lights and landings that are in them. The rest is cut away once the answers are worked out."""
 
     def is_shown(floor: Scene, landing: Landing) -> bool:
-        shape = filled(landing.points, landing.holes)[0]
+        shape = shape_of(landing)
         return floor.floor in parts and (shape & parts[floor.floor].shape).area > _SHOWN_SHARE * min(shape.area, 1)
 
     scene = with_only_floors(with_only_landings(scene, is_shown), parts)

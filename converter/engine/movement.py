@@ -167,7 +167,7 @@ class Mover:
         return search(partial(self.onward, pricing=pricing), shape, turn, first, limit, goals)
 
     def onward(self, cells: Ints, counts: Ints, pricing: Pricing | None = None) -> Onward:
-        which, steps, diagonals = self._steps_from(cells, counts)
+        which, steps, diagonals = self.steps_from(cells, counts)
         opens = (
             self.opens_a_door(steps.here, steps.direction) if self.map.has_doors else np.zeros(len(which), dtype=bool)
         )
@@ -181,7 +181,7 @@ class Mover:
 
     def one_step_away(self) -> Ints:
         """The positions that one step leads to, whatever it costs."""
-        return distinct(self.steps_from(np.array([self.start]))[1].there)
+        return distinct(self.onward(np.array([self.start]), np.array([0])).there)
 
     def may_enter(self, here: Ints, there: Ints) -> Bools:
         """Whether creatures and the climb allow these steps, where the walls do."""
@@ -266,13 +266,8 @@ class Mover:
             ground += self.vaults(here, direction) * np.uint8(_GROUNDS)
         return ground
 
-    def steps_from(self, states: Ints) -> tuple[Ints, Steps, Ints]:
-        """Each step that can be taken, with the state that it leaves and the next count of diagonals."""
-        layer, cells = np.divmod(states, self.grid.count)
-        which, steps, diagonals = self._steps_from(cells, layer % self.counts)
-        return states[which], steps, diagonals
-
-    def _steps_from(self, cells: Ints, counts: Ints) -> tuple[Ints, Steps, Ints]:
+    def steps_from(self, cells: Ints, counts: Ints) -> tuple[Ints, Steps, Ints]:
+        """Each step that can be taken, with which of the cells it leaves and the next count of diagonals."""
         which, direction, there = self.grid.steps_from(cells, self.steps)
         allowed = self.may_enter(cells[which], there)
         which, direction, there = which[allowed], direction[allowed], there[allowed]

@@ -14,7 +14,7 @@ from converter.model.building import Stairs, rise_cells, stairs_of
 from converter.model.cells import Cell, Point, midpoint
 from converter.model.scene import Landing, Scene, Wall
 from converter.model.words import plain
-from converter.raster.ground import NUDGE, air_of
+from converter.raster.ground import cells_in_air
 from converter.raster.landings import cells_of_landing
 from converter.raster.layout import Layout
 
@@ -156,8 +156,4 @@ def _has_room_to_fly(battle: Battle, form: int) -> Bools:
 
 
 def open_air(layout: Layout) -> Bools:
-    """The map of the cells that have no floor."""
-    grid, air = layout.grid, air_of(layout.ground.areas)
-    shapely.prepare(air)
-    centres = grid.centres(np.arange(grid.count)) + NUDGE
-    return np.asarray(shapely.contains_xy(air, *centres.T)).reshape(grid.shape)
+    return cells_in_air(layout.grid, layout.ground.areas)

@@ -11,7 +11,7 @@ from shapely.geometry.base import BaseGeometry
 from converter import limits
 from converter.model.cells import Point, Ring
 from converter.model.lighting import Lighting
-from converter.model.scene import Area, Wall
+from converter.model.scene import Area, Landing, Wall
 
 _PAIRS_AT_ONCE = 500_000
 
@@ -27,7 +27,7 @@ def filled(outline: Sequence[Point], holes: Sequence[Ring] = ()) -> tuple[BaseGe
     return shapely.make_valid(shape, method="structure", keep_collapsed=False), True
 
 
-def shape_of(area: Area) -> BaseGeometry:
+def shape_of(area: Area | Landing) -> BaseGeometry:
     return filled(area.outline, area.holes)[0]
 
 

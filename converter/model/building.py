@@ -36,9 +36,11 @@ def floors_of(scene: Scene) -> list[Scene]:
 
 def floor_named(scene: Scene, text: str) -> str:
     """The name as the floor has it."""
+    if text == scene.floor:
+        return text
     names = [floor.floor for floor in floors_of(scene) if floor.floor]
-    if text == scene.floor or (name := same_word(text.strip(), names)):
-        return scene.floor if text == scene.floor else str(name)
+    if name := same_word(text.strip(), names):
+        return name
     raise InputError(f"has no floor '{text}'; " + (choices(text, names) if names else "it has only one"))
 
 
@@ -125,9 +127,14 @@ def alone(scene: Scene) -> Scene:
     return replace(scene, other_floors=(), floor_elevation=0, landings=tuple(map(cut_off, scene.landings)))
 
 
+def landings_of(scene: Scene) -> dict[str, tuple[str, Landing]]:
+    """By id, from the lowest floor, each with its floor's name."""
+    return {landing.id: (floor.floor, landing) for floor in floors_of(scene) for landing in floor.landings}
+
+
 def stairs_of(scene: Scene) -> list[Stairs]:
     """One that goes both ways is given once, from its lower end."""
-    ends = {landing.id: (floor.floor, landing) for floor in floors_of(scene) for landing in floor.landings}
+    ends = landings_of(scene)
     found: dict[tuple[str, str], Stairs] = {}
     for start, (_, landing) in ends.items():
         for end in landing.leads_to:

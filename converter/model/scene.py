@@ -135,6 +135,10 @@ class Landing(NamedTuple):
     way_out: str | None = None  # in words, where it leads that is not on this map
 
     @property
+    def outline(self) -> Ring:
+        return self.points
+
+    @property
     def box(self) -> Box:
         xs, ys = zip(*self.points, strict=True)
         return Box(min(xs), min(ys), max(xs), max(ys))
@@ -353,6 +357,11 @@ class Scene:
     def floor(self) -> str:
         """Its name in its building, or nothing."""
         return self.source.level or ""
+
+    @property
+    def gms_floor(self) -> str:
+        """Its name as the GM has it. The players' copy may give it another."""
+        return self.origin.gms_floor or self.floor
 
     @cached_property
     def grid(self) -> Grid:

@@ -27,7 +27,7 @@ from converter.pictures.shapes import (
     toward,
 )
 from converter.pictures.walls import low_wall
-from converter.raster.ground import NUDGE, air_of
+from converter.raster.ground import cells_in_air
 from converter.raster.heights import bank_name
 
 OPEN_AIR = IMPASSABLE + 1
@@ -67,10 +67,8 @@ def terrain_layer(board: Board, over_art: bool) -> Layer:
 
 def terrain_shown(board: Board) -> NDArray[np.uint8]:
     """The board's, but with `OPEN_AIR` told apart from other impassable ground."""
-    terrain, air = board.terrain.copy(), air_of(board.scene.areas)
-    if not air.is_empty:
-        impassable = np.flatnonzero(terrain == IMPASSABLE)
-        terrain.flat[impassable[shapely.contains_xy(air, board.grid.centres(impassable) + NUDGE)]] = OPEN_AIR
+    terrain = board.terrain.copy()
+    terrain[(terrain == IMPASSABLE) & cells_in_air(board.grid, board.scene.areas)] = OPEN_AIR
     return terrain
 
 

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from converter.geometry.polygons import filled
+from converter.geometry.polygons import shape_of
 from converter.model.board import Board
 from converter.model.building import floors_of, stairs_of
 from converter.model.cells import Box, Point, corners, grown
@@ -49,7 +49,7 @@ class End(NamedTuple):
 
     @property
     def shape(self) -> BaseGeometry:
-        return filled(self.landing.points, self.landing.holes)[0]
+        return shape_of(self.landing)
 
     @property
     def at(self) -> Point:

@@ -79,6 +79,14 @@ def air_of(areas: Sequence[Area]) -> BaseGeometry:
     return air
 
 
+def cells_in_air(grid: Grid, areas: Sequence[Area]) -> Bools:
+    """The map of the cells that have no floor."""
+    if (air := air_of(areas)).is_empty:
+        return np.zeros(grid.shape, dtype=bool)
+    shapely.prepare(air)
+    return np.asarray(shapely.contains_xy(air, grid.centres(np.arange(grid.count)) + NUDGE)).reshape(grid.shape)
+
+
 def _shape(area: Area, warnings: list[Notice]) -> BaseGeometry:
     shape, mended = filled(area.outline, area.holes)
     if shape.is_empty:

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 
 from converter.geometry import Ints, distinct
-from converter.geometry.polygons import areas_of, filled
+from converter.geometry.polygons import areas_of, shape_of
 from converter.model.cells import Box
 from converter.model.grid import Grid
 from converter.model.scene import Area, Landing, Scene
@@ -18,7 +18,7 @@ _OVERLAP_CELLS = 1e-8  # or rounding would leave a hair of air between it and th
 
 def cells_of_landing(grid: Grid, landing: Landing) -> Ints:
     """Those whose centres it holds or, if it is too small for that, the one that it lies in."""
-    shape = filled(landing.points, landing.holes)[0]
+    shape = shape_of(landing)
     if shape.is_empty:
         shape = shapely.Point(landing.middle)
     cells = grid.cells_in(grid.window(Box(*shape.bounds))).ravel()

@@ -20,7 +20,7 @@ from converter.model.grid import Grid, sides_of
 from converter.model.notices import SEVERITIES, Finding
 from converter.model.scene import Scene, Token, Wall
 from converter.model.words import count_of, listed, plain
-from converter.raster.ground import NUDGE, air_of
+from converter.raster.ground import air_of, cells_in_air
 from converter.raster.heights import layout_for, stance_of
 from converter.raster.landings import cells_of_landing
 from converter.raster.layout import Layout, has_step
@@ -121,7 +121,7 @@ class Inspection:
         grid, raster = self.grid, self.raster
         if self.air.is_empty:
             return np.zeros(0, dtype=np.int64)
-        in_air = shapely.contains_xy(self.air, grid.centres(np.arange(grid.count)) + NUDGE).reshape(grid.shape)
+        in_air = cells_in_air(grid, self.scene.areas)
         flying = raster.without_pits
         steps = flying.straight_steps(~flying.is_door)
         return np.flatnonzero(np.any([steps[way] & grid.beside(in_air, way) for way in steps], axis=0))

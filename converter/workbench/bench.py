@@ -74,7 +74,7 @@ class Bench:
 
     def turn_to(self, floor: str | None, players: bool = False) -> None:
         """Or to the opening floor, if that one is gone or is kept from the players."""
-        self.floor = level_of(_floor_in(self.building(players=players).scene, floor))
+        self.floor = _floor_in(self.building(players=players).scene, floor).gms_floor
 
     @property
     def marks(self) -> dict[str, str]:
@@ -299,13 +299,8 @@ class Bench:
         self._joined_stamps = _stamps_of_joined(encounter.scene, self.file)
 
 
-def level_of(floor: Scene) -> str:
-    """Its name as the GM has it. The players' copy may give it another."""
-    return floor.origin.gms_floor or floor.floor
-
-
 def _floor_in(building: Scene, level: str | None) -> Scene:
-    return next((floor for floor in building.other_floors if level_of(floor) == level), building)
+    return next((floor for floor in building.other_floors if floor.gms_floor == level), building)
 
 
 def stamp_of(file: Path | None) -> object:

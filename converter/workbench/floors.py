@@ -14,14 +14,14 @@ from converter.model.cell_names import cell_name
 from converter.model.scene import Scene
 from converter.model.words import encodable, plain
 from converter.pictures.stairs import End, cells_of, stairheads_of
-from converter.workbench.bench import Bench, level_of
+from converter.workbench.bench import Bench
 
 
 def floors_shown(scene: Scene) -> list[dict[str, Any]]:
     return [
         {
             "name": floor.floor,
-            "level": level_of(floor),
+            "level": floor.gms_floor,
             "elevationFt": plain(floor.floor_elevation * scene.cell_ft, 2),
             "joined": floor.origin.is_joined,
             "file": floor.origin.file and encodable(floor.origin.file.name),

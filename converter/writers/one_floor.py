@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from converter.model.building import floors_of
+from converter.model.building import landings_of, place_on
 from converter.model.notices import PLACES_KEPT, Notice
 from converter.model.scene import Landing, Scene
 from converter.model.words import count_of, listed
@@ -26,10 +26,10 @@ def air_lost(scene: Scene, target: str) -> Iterator[Notice]:
 
 def stairs_lost(scene: Scene, target: str) -> Iterator[Notice]:
     """The GM has to move tokens by hand, so it says from where to where."""
-    ends = {landing.id: (floor.floor, landing) for floor in floors_of(scene) for landing in floor.landings}
+    ends = landings_of(scene)
 
     def place(floor: str, landing: Landing) -> str:
-        return (f"{floor}/" if scene.other_floors else "") + scene.grid.name_at(landing.middle)
+        return place_on(floor if scene.other_floors else None, scene.grid.name_at(landing.middle))
 
     ways = {
         landing: goals

@@ -21,7 +21,7 @@ from converter.edits.players.secret_rooms import (
     shares_of_the_rim,
 )
 from converter.geometry import lines_from, segments_of
-from converter.geometry.polygons import areas_of, filled, polygons_in, shape_of, with_regions_cut
+from converter.geometry.polygons import areas_of, polygons_in, shape_of, with_regions_cut
 from converter.model.scene import Area, Landing, Scene, Wall
 from converter.raster.ground import air_of
 
@@ -52,7 +52,7 @@ def without_rooms(scene: Scene, rooms: SecretRooms) -> Scene:
 
 
 def _is_mostly_in(shape: BaseGeometry, landing: Landing) -> bool:
-    whole = filled(landing.points, landing.holes)[0]
+    whole = shape_of(landing)
     return bool((whole & shape).area > whole.area / 2 if whole else shapely.intersects_xy(shape, *landing.middle))
 
 

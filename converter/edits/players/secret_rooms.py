@@ -26,7 +26,7 @@ from converter.geometry import (
     segments_of,
     sides_of,
 )
-from converter.geometry.polygons import filled, shape_of
+from converter.geometry.polygons import shape_of
 from converter.model.building import floors_of
 from converter.model.cells import Box
 from converter.model.scene import Area, Landing, Scene, Side, Wall
@@ -93,7 +93,7 @@ class _Plan:
 
     def spaces_under(self, landing: Landing) -> Ints:
         """By the centres of its cells, since a carelessly drawn one reaches a little way through a wall."""
-        grid, shape = self.floor.grid, filled(landing.points, landing.holes)[0] or shapely.Point(landing.middle)
+        grid, shape = self.floor.grid, shape_of(landing) or shapely.Point(landing.middle)
         centres = grid.centres(grid.cells_in(grid.window(Box(*shape.bounds))).ravel())
         inside = centres[shapely.contains_xy(shape, *centres.T)]
         places = inside if len(inside) else shapely.get_coordinates(shape.point_on_surface())

@@ -107,10 +107,9 @@ def _steps_towards(cells: Ints, movers: Sequence[Mover]) -> Iterator[_Steps]:
     for floor in distinct(floors).tolist():
         mover, first = movers[floor], floor * grid.count
         around = distinct(grid.around(positions[floors == floor], grid.directions))
-        states = np.arange(mover.counts)[:, None] * grid.count + around[around >= 0]
-        source, steps, count = mover.steps_from(states.ravel())
-        opens = mover.opens_a_door(steps.here, steps.direction)
-        yield _Steps(steps.here + first, steps.there + first, steps.price, opens, source // grid.count, count)
+        counts, here = (one.ravel() for one in np.meshgrid(range(mover.counts), around[around >= 0], indexing="ij"))
+        which, there, price, next_diagonals, opens = mover.onward(here, counts)
+        yield _Steps(here[which] + first, there + first, price, opens, counts[which], next_diagonals)
 
 
 def _places_to_strike(game: Game, ambusher: Creature, victims: Sequence[Creature]) -> tuple[Ints, Ints, Bools]:

@@ -91,7 +91,7 @@ class Floor:
         priced, price = distinct(np.append(sample, cells[is_special])), np.full(self.ahead.shape, np.inf, np.float32)
         for some in np.array_split(priced, len(priced) // _CELLS_AT_ONCE + 1):
             progress.repeat()
-            each = [mover.steps_from(some + count * grid.count)[1] for count in range(counts)]
+            each = [mover.steps_from(some, np.full(len(some), count))[1] for count in range(counts)]
             columns = np.searchsorted(self.directions, each[0].direction)
             price[each[0].here, columns] = sum(steps.price for steps in each) / counts
         return price.take(np.append(np.where(is_special, cells, sample[mover.steps]), -1), axis=0)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from shapely.geometry.base import BaseGeometry
 
 from converter.files.fields import Fields
-from converter.geometry.polygons import filled
+from converter.geometry.polygons import shape_of
 from converter.model.scene import Landing
 from converter.writers.foundry import teleports
 from converter.writers.foundry.frame import Frame, rounded
@@ -27,7 +27,7 @@ class End(NamedTuple):
 
     @property
     def shape(self) -> BaseGeometry:
-        return filled(self.landing.points, self.landing.holes)[0]
+        return shape_of(self.landing)
 
     @property
     def place(self) -> Hashable:

@@ -1,14 +1,16 @@
 """The shape and length of a cell: as the source has it, as a rule set needs it, or as the GM asks."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from operator import truediv
 from typing import Any
 
 from converter.errors import InputError, UsageError
 from converter.messages import flag, remedy
 from converter.model.cells import Box
 from converter.model.notices import Notice
+from converter.model.origin import PlainPicture
 from converter.model.rules import RuleSet
 from converter.model.scene import Hexes, Scale, Scene, Token
 from converter.model.transform import fitted_into, normalised, on_hexes, within_size_limit
@@ -20,6 +22,13 @@ from converter.readers.common import ENDLESS_SIGHT_FT
 # Tables treat 1.5 m and 5 ft as one length, though they differ by 1.6%.
 _SAME_LENGTH = 0.02
 _SPLITS = (2, 3, 4)
+_SAME_EDGE_CELLS = 0.01
+
+GIVE_A_GRID = (
+    remedy("cell", "; give a cell's size with --cell 140px")
+    + remedy("size", ", or the cells across and down with --size 30x20")
+    + remedy("vttgrid open", ", or line the grid up with `vttgrid open`")
+)
 
 
 def parse_length(text: str, option: str, units: tuple[str, ...]) -> Length:
@@ -55,32 +64,61 @@ def with_grid(scene: Scene, wanted: GridChoice | None) -> Scene:
 
 
 def with_picture_grid(scene: Scene, noted: Mapping[str, Any] | None, cell: Length | None) -> Scene:
-    """A plain picture's grid is as the notes line it up, or else from --size, a --cell in pixels, or its name."""
-    if not scene.origin.plain_picture:
+    """A plain picture's grid is from the notes, or else from --size, a --cell in pixels, its name or its lines."""
+    if not (picture := scene.origin.plain_picture):
         return scene
-    size_px, grid_from = scene.origin.plain_picture
     if noted:
-        cell_px, corner_px = noted["cell_px"], noted.get("corner_px", (0, 0))
-    elif cell and cell.unit == "px" and grid_from != "flag":
-        cell_px, corner_px = cell.size, (0, 0)
-    elif grid_from:
+        return _lined_up(scene, picture, noted)
+    if cell and cell.unit == "px" and picture.grid_from != "flag":
+        return _lined_up(scene, picture, {"cell_px": cell.size})
+    if picture.grid_from:
         return scene
-    else:
-        raise InputError(
-            "is a picture, which does not say where its grid is"
-            + remedy("cell", "; give a cell's size with --cell 140px")
-            + remedy("size", ", or the cells across and down with --size 30x20")
-            + remedy("vttgrid open", ", or line the grid up with `vttgrid open`")
-        )
-    shape, (x, y) = (noted or {}).get("shape"), (px / cell_px for px in corner_px)
-    hexes = shape and Hexes(shape, "odd", (x, y)).from_the_corner()
+    if found := on_printed_grid(scene, picture):
+        return found
+    raise InputError("is a picture, which does not say where its grid is" + GIVE_A_GRID)
+
+
+def on_printed_grid(scene: Scene, picture: PlainPicture) -> Scene | None:
+    """None unless its lines are sure."""
+    if not (entry := printed_entry(picture)):
+        return None
+    scene = replace(scene, origin=replace(scene.origin, plain_picture=picture._replace(grid_from="lines")))
+    message = f"The grid was taken from the lines printed on the picture: {grid_words(entry)}"
+    notice = Notice("grid-from-lines", message + remedy("cell", "; --cell gives another."), guess="grid")
+    return _lined_up(scene, picture, entry).warned(notice)
+
+
+def printed_entry(picture: PlainPicture) -> dict[str, Any] | None:
+    """The notes' `picture` for its lines, if they are sure."""
+    from converter.tracing import printed_grid
+
+    grid = printed_grid(picture)
+    return picture_entry(grid.cell_px, grid.corner_px, grid.shape) if grid and grid.sure else None
+
+
+def picture_entry(cell_px: float, corner_px: Sequence[float], shape: str | None) -> dict[str, Any]:
+    """A grid as the notes' `picture` has it. Squares have no `shape`."""
+    cell_px = plain(cell_px, 4)
+    entry = {"cell_px": cell_px, "corner_px": [plain(px if shape else px % cell_px, 2) for px in corner_px]}
+    return entry | {"shape": shape} if shape else entry
+
+
+def grid_words(entry: Mapping[str, Any]) -> str:
+    return f"{'hexes' if 'shape' in entry else 'squares'} of {plain(entry['cell_px'], 2)} px"
+
+
+def _lined_up(scene: Scene, picture: PlainPicture, entry: Mapping[str, Any]) -> Scene:
+    cell_px = entry["cell_px"], entry.get("cell_height_px", entry["cell_px"])
+    x, y = map(truediv, entry.get("corner_px", (0, 0)), cell_px)
+    columns, rows = map(truediv, picture.size_px, cell_px)
+    hexes = Hexes(entry["shape"], "odd", (x, y)).from_the_corner() if "shape" in entry else None
     left, top = (0, 0) if hexes else (-(x % 1), -(y % 1))
-    extent = Box(left, top, left + size_px[0] / cell_px, top + size_px[1] / cell_px)
-    if grid_from == "flag" and not all(map(math.isclose, extent, scene.extent)):
+    extent = Box(left, top, left + columns, top + rows)
+    if picture.grid_from == "flag" and math.dist(extent, scene.extent) > _SAME_EDGE_CELLS:
         scene = scene.warned(
             Notice("size-ignored", "The notes line up this picture's grid, so " + flag("size") + " was not used.")
         )
-    return normalised(replace(scene.sure_of("grid"), extent=extent, hexes=hexes, pixels_per_cell=cell_px))
+    return normalised(replace(scene.sure_of("grid"), extent=extent, hexes=hexes, pixels_per_cell=cell_px[0]))
 
 
 def with_guess_replaced(scene: Scene, cell: Length | None) -> Scene:

@@ -33,7 +33,8 @@ class PlainPicture(NamedTuple):
     """A source that is nothing but a picture."""
 
     size_px: tuple[int, int]
-    grid_from: Literal["flag", "name", "floor"] | None  # what gave it its grid, if anything has
+    grid_from: Literal["flag", "name", "floor", "lines"] | None  # what gave it its grid, if anything has
+    content: bytes | Path
 
 
 class TypedText(NamedTuple):

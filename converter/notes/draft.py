@@ -6,6 +6,7 @@ from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
+from converter.edits.cell_size import printed_entry
 from converter.engine.battle import Battle
 from converter.errors import InputError
 from converter.games import game_for
@@ -131,9 +132,19 @@ class Draft:
             self.own.pop("grid", None)
         _prune(self.data, self._before)
         data: Entry = self.data
+        if data != self._before:
+            self._pin_printed_grids()
         if data != self._before and data.get("version", 1) < _FLOORS_VERSION and speaks_of_floors(data):
             return data | {"version": _FLOORS_VERSION} if "version" in data else {"version": _FLOORS_VERSION} | data
         return data
+
+    def _pin_printed_grids(self) -> None:
+        """So that his work stays on the art, whatever a later release makes of a picture's lines."""
+        entries = {entry.name: entry.written for entry in self.notes.floors(self.building)}
+        for floor in floors_of(self.building):
+            holder = entries.get(floor.floor) if floor.origin.is_joined else self.whole_scene
+            if (picture := floor.origin.plain_picture) and picture.grid_from == "lines" and isinstance(holder, dict):
+                holder.setdefault("picture", printed_entry(picture))
 
     def _own_of(self, floor: Scene) -> Entry:
         """A map that others have been joined to goes on with the entries that it had."""

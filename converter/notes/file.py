@@ -39,12 +39,12 @@ class NotesFile:
     The copy outlasts a save that fails, and tells when an editor has saved older text over later work.
     """
 
-    def __init__(self, source: Path, bounds: Path, spares: Path) -> None:
-        """No link may lead out of `bounds`."""
+    def __init__(self, source: Path, bounds: Path, spares: Path | None = None) -> None:
+        """No link may lead out of `bounds`. One change, whose failure is told at once, needs no `spares`."""
         self.source, self.bounds, self.path = source, bounds, name_for_notes(source)
         name = digest_of_data(os.fsencode(real_path(source)))[:16]
         self._lock_file = Path(gettempdir(), f"vttgrid-{name[0]}.lock")  # maps share a few, since they stay behind
-        self._spare, self._readings = spares / f"{name}.txt", Readings()
+        self._spare, self._readings = spares and spares / f"{name}.txt", Readings()
         self._earlier, self.now, self._undone = list[Version](), Version(b""), list[Version]()
         self._notes: tuple[Version, Notes] | None = None
         self._seen: bytes | None = None  # on the disk, when it was last looked at
@@ -131,7 +131,7 @@ class NotesFile:
         """A failure is kept for the page to show, and the work stays."""
         self.unsaved += filter(None, [action])
         with suppress(OutputError):
-            save({self._spare: self.now.data}, force=True)
+            save({self._spare: self.now.data} if self._spare else {}, force=True)
         try:
             while self._displaced:
                 self._keep_beside(self._displaced[0])
@@ -166,8 +166,8 @@ class NotesFile:
             return
         ours = self.now.data if self.now.made_by else b""
         with suppress(OSError):
-            ours = self.now.data if self.unsaved else self._spare.read_bytes()
-        if _has_more(ours, on_disk):
+            ours = self.now.data if self.unsaved or not self._spare else self._spare.read_bytes()
+        if self._spare and _has_more(ours, on_disk):
             self._overwritten = ours
             with suppress(OSError, OutputError):  # then the spare copy stays
                 self._keep_beside(ours)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import quote
 
 from converter import limits
-from converter.edits.cell_size import with_cell, with_picture_grid
+from converter.edits.cell_size import on_printed_grid, with_cell, with_picture_grid
 from converter.errors import InputError, blame, gathering, shown
 from converter.files.document import Document
 from converter.files.finding import files_named
@@ -157,8 +157,9 @@ def with_joined_maps(
     floors, first_own = floors_of(opening), next(index for index, one in enumerate(entries) if not one.is_joined)
     for way, some in ((1, entries[first_own:]), (-1, entries[:first_own][::-1])):
         for entry in (one for one in some if one.is_joined and one.name in maps):
-            scene = _gridded(maps[entry.name], opening)
-            own_notes, files = _notes_of(scene, opening, notes)
+            own_notes, files = _notes_of(scene := maps[entry.name], opening, notes)
+            is_lined_up = own_notes.stated("picture", scene) if own_notes else "picture" in entry.written
+            scene = _gridded(scene, opening, reads_lines=not is_lined_up)
             scene = prepare(scene, own_notes, opening.cell if _shares_scale(scene, as_read) else None, within)
             scene = replace(scene, origin=replace(scene.origin, also_read=(*scene.origin.also_read, *files)))
             scene = _laid_over(scene, entry, opening)
@@ -258,8 +259,8 @@ def _notes_of(scene: Scene, opening: Scene, notes: Notes) -> tuple[Notes | None,
     return notes.readings.kept(file, [file], lambda: notes.in_document(Document.at(file))), files
 
 
-def _gridded(scene: Scene, opening: Scene) -> Scene:
-    """A picture that has no grid takes the opening map's, unless its own notes line it up."""
+def _gridded(scene: Scene, opening: Scene, *, reads_lines: bool) -> Scene:
+    """A picture with no grid has the opening map's if it is as large, or else its own lines, until notes line it up."""
     picture, own = scene.origin.plain_picture, opening.origin.plain_picture
     if not picture or picture.grid_from:
         return scene
@@ -268,6 +269,8 @@ def _gridded(scene: Scene, opening: Scene) -> Scene:
     is_sure = picture.size_px == (
         own.size_px if own else (round(extent.width * cell_px), round(extent.height * cell_px))
     )
+    if reads_lines and not is_sure and (found := on_printed_grid(scene, picture)):
+        return found
     if not (is_sure or has_shape(picture.size_px, extent.width, extent.height)):
         extent = Box(0, 0, width / cell_px, height / cell_px)
     origin = replace(scene.origin, plain_picture=picture._replace(grid_from="floor"))

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from converter.edits.cell_size import picture_entry
 from converter.model.building import floors_of
-from converter.model.words import plain
 from converter.notes import PLACED
 from converter.notes.draft import Draft
 from converter.notes.enlarged import scale_points, without_joined_maps
@@ -48,12 +48,8 @@ def set_board(draft: Draft, **changes: Any) -> None:
 
 def line_up_picture(draft: Draft, cell_px: float, corner_px: list[float], shape: str = "square") -> None:
     """All that has been drawn or placed stays where it is on the art."""
-    cell_px, is_square = plain(cell_px, 4), shape == "square"
-    picture: Entry = {
-        "cell_px": cell_px,
-        "corner_px": [plain(px % cell_px if is_square else px, 2) for px in corner_px],
-    }
-    picture |= {} if is_square else {"shape": shape}
+    is_square = shape == "square"
+    picture = picture_entry(cell_px, corner_px, None if is_square else shape)
     if draft.source.origin.is_joined:
         entry_of_floor(draft, draft.source.floor)["picture"] = picture
     else:

@@ -1,4 +1,4 @@
-"""A plain picture: a map with no walls, whose grid has to be given."""
+"""A plain picture: a map with no walls, whose grid has to be given or found."""
 
 import math
 import re
@@ -106,6 +106,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
     width, height = art.size_px
     size = options.size or NamedSizes.of(document.stem).cells(art.size_px)
     columns, rows = size or (30 * width / max(width, height), 30 * height / max(width, height))
+    picture = PlainPicture(art.size_px, "flag" if options.size else "name" if size else None, art.content)
     warnings = []
     if not has_shape(art.size_px, columns, rows):
         message = f"The picture, {width} by {height} px, was stretched to {columns:g} by {rows:g} cells."
@@ -118,5 +119,5 @@ def read(document: Document, options: ReadOptions) -> Scene:
         pixels_per_cell=width / columns,
         picture=Picture(on_disk.name) if on_disk else Picture(base64=b64encode(art.data).decode()),
         warnings=tuple(warnings),
-        origin=Origin(plain_picture=PlainPicture(art.size_px, "flag" if options.size else "name" if size else None)),
+        origin=Origin(plain_picture=picture),
     )

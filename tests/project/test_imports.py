@@ -10,7 +10,7 @@ from tests.support import FIXTURES, ROOT
 
 ORDER = [
     *("messages", "errors", "limits", "progress", "model", "options", "files", "geometry", "readers", "sources"),
-    *("raster", "art"),
+    *("raster", "art", "tracing"),
     *("repair", "engine", "games", "edits", "notes", "writers", "pictures", "encounter", "outputs", "project"),
     *("workbench", "library", "__init__", "cli", "__main__"),
 ]

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from converter.errors import InputError, OutputError, UsageError, VttgridError
 
 if TYPE_CHECKING:
-    from converter.library import Board, Encounter, Scene, annotate, read, read_all, write
+    from converter.library import Board, Encounter, Scene, annotate, read, read_all, trace, write
 
 __version__ = "2.0.0"
 __all__ = [
@@ -26,6 +26,7 @@ __all__ = [
     "annotate",
     "read",
     "read_all",
+    "trace",
     "write",
 ]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from converter.encounter import Encounter
-from converter.encounter.arguments import PATH, SCENE, Kind, checked
+from converter.encounter.arguments import PATH, SCENE, TEXT, Kind, checked
 from converter.errors import OutputError
 from converter.model.board import Board
 from converter.model.notices import Notice
@@ -15,7 +15,7 @@ from converter.readers import read_scene
 from converter.sources import find_scenes, one_scene
 from converter.sources.found import Failed, Found
 
-__all__ = ["Board", "Encounter", "Scene", "annotate", "read", "read_all", "write"]
+__all__ = ["Board", "Encounter", "Scene", "annotate", "read", "read_all", "trace", "write"]
 
 
 @checked(path=PATH)
@@ -36,6 +36,17 @@ def read_all(path: AnyPath, **options: Any) -> Iterator[Scene]:
             raise discovery.error
         if isinstance(discovery, Found):
             yield read_scene(discovery.document(), reading)
+
+
+@checked(path=PATH, cell=TEXT, save=Kind(bool, "True or False"))
+def trace(path: AnyPath, *, cell: str | None = None, size: Any = None, save: bool = False) -> dict[str, Any]:
+    """The grid and the walls of a picture, as `vttgrid trace --json` prints them. `save` adds them to its notes."""
+    from converter.outputs.trace import Trace
+
+    traced = Trace(file_path(path), cell, ReadOptions(size=size))
+    if save:
+        traced.save()
+    return traced.as_json()
 
 
 @checked(scene=SCENE)

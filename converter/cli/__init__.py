@@ -14,6 +14,7 @@ from converter.cli.own_files import notes, validate
 from converter.cli.questions import check, measure
 from converter.cli.survey import survey
 from converter.cli.terminal import FAILED, WRONG_USAGE, complain
+from converter.cli.trace import trace
 from converter.cli.wildcards import expanding_paths
 from converter.errors import UsageError, VttgridError
 
@@ -54,5 +55,19 @@ def commands() -> None:
     """Put tabletop maps on a grid, mark range, reach and cover, and move them between VTTs."""
 
 
-for _command in (open_workbench, convert, build, measure, survey, check, init, notes, scenes, validate, rules, formats):
+for _command in (
+    open_workbench,
+    convert,
+    build,
+    measure,
+    survey,
+    check,
+    trace,
+    init,
+    notes,
+    scenes,
+    validate,
+    rules,
+    formats,
+):
     commands.add_command(expanding_paths(_command))

@@ -4,6 +4,8 @@ import json
 import textwrap
 from collections.abc import Iterator
 
+from converter.edits.cell_size import printed_entry
+from converter.files.yaml_layout import on_one_line
 from converter.model.building import floors_of, place_on, stairs_of
 from converter.model.cells import Point, midpoint
 from converter.model.rules import RuleSet
@@ -52,6 +54,8 @@ def starter_notes(scene: Scene, rules: RuleSet, in_pack: bool) -> str:
         "version: 1",
     ]
     lines = []
+    if (picture := scene.origin.plain_picture) and picture.grid_from == "lines":
+        lines.append(f"picture: {on_one_line(printed_entry(picture))}  # the grid that is printed on it")
     if scene.scale == "chosen" and scene.cell.feet:
         lines.append(f"cell: {plain(scene.cell.size, 9)} {scene.cell.unit}  # the grid that cell names count on")
     if scene.hexes:

@@ -33,6 +33,7 @@ from tests.benchmarks import maps
 from tests.benchmarks.floors import floors_against_one
 from tests.benchmarks.survey import survey_against_conversion
 from tests.benchmarks.tiles import many_tiles
+from tests.benchmarks.tracing import tracing_against_drawing
 from tests.reference.grid import PlainGrid
 from tests.reference.sight import Body, PlainSight
 from tests.support import CORPUS, ROOT, lay_out, saved, scene_of, uvtt, xy
@@ -532,6 +533,7 @@ if __name__ == "__main__":
         light,
         floors,
         many_tiles,
+        tracing_against_drawing,
         workbench,
         area_drag,
         torch_drag,

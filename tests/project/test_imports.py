@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from PIL import Image
 
 from tests.support import FIXTURES, ROOT
 
@@ -22,6 +23,7 @@ NEVER = {
     "writers": {"engine", "games"},
     "pictures": {"engine", "games"},
 }
+TRACING = {"converter.tracing", "onnxruntime"}
 
 
 def packages_imported_by(file):
@@ -45,15 +47,17 @@ def test_imports_run_one_way():
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
     [
-        (["--help"], {"numpy", "shapely", "jsonschema", "yaml", "PIL", "converter.model"}),
+        (["--help"], {"numpy", "shapely", "jsonschema", "yaml", "PIL", "converter.model", *TRACING}),
         (
             ["convert", FIXTURES / "guardhouse.json"],
-            {"jsonschema", "yaml", "PIL", "multiprocessing", "jinja2", "flask"},
+            {"jsonschema", "yaml", "PIL", "multiprocessing", "jinja2", "flask", *TRACING},
         ),
         (["convert", FIXTURES / "crypt.dd2vtt", "-o", "crypt.xml"], {"converter.engine", "jsonschema"}),
+        (["convert", "map.png", "--cell", "50px", "-o", "map.dd2vtt"], TRACING),
     ],
 )
 def test_a_command_loads_only_what_it_needs(arguments, unwanted, tmp_path):
+    Image.new("RGB", (200, 200)).save(tmp_path / "map.png")
     code = f"""import sys; sys.path.insert(0, {str(ROOT)!r}); from converter.cli import commands
 assert not commands(sys.argv[1:], standalone_mode=False); print(*sys.modules)"""
     done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, cwd=tmp_path, check=True)

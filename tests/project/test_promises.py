@@ -36,7 +36,7 @@ def surface(folder):
         "read": [one.name for one in READERS],
         "write": [one.name for one in WRITERS],
     }
-    for name in ("read", "read_all", "annotate", "write", "Encounter"):
+    for name in ("read", "read_all", "annotate", "trace", "write", "Encounter"):
         found[f"converter.{name}"] = inspect.signature(getattr(converter, name)).parameters
     for name in ENCOUNTER_CALLS.split():
         found[f"Encounter.{name}"] = inspect.signature(getattr(converter.Encounter, name)).parameters

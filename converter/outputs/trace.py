@@ -1,0 +1,179 @@
+"""Tracing a plain picture: settling its grid, finding its walls, and adding both to the notes beside it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from converter import progress
+from converter.edits.cell_size import GIVE_A_GRID, grid_words, parse_length, picture_entry, with_picture_grid
+from converter.encounter import Encounter
+from converter.encounter.setup import Setup
+from converter.errors import InputError, LimitError, OutputError, UsageError, blame
+from converter.files.document import Document
+from converter.files.pictures import Art
+from converter.files.saving import real_path
+from converter.messages import flag, remedy
+from converter.model.cells import Box, Point
+from converter.model.origin import PlainPicture
+from converter.model.scene import Scene
+from converter.model.transform import same_place
+from converter.model.words import count_of, encodable, listed, plain
+from converter.notes import PLACED, Notes
+from converter.notes.draft import Company, Draft
+from converter.notes.file import NotesFile
+from converter.notes.part import Entry
+from converter.notes.traced import Line, add_walls, new_walls
+from converter.options import ReadOptions
+from converter.readers import read_scene, reader_for
+from converter.tracing import check_traceable, printed_grid, traced_walls
+
+
+class _Grid(NamedTuple):
+    entry: Entry  # as the notes' `picture`
+    told_by: str
+    sure: bool = True
+
+
+class Trace:
+    """One picture on its grid. Its walls are sought when they are first needed."""
+
+    def __init__(self, path: Path, cell: str | None, reading: ReadOptions) -> None:
+        if cell and reading.size:
+            raise UsageError(flag("cell") + " and " + flag("size") + " each give the grid; keep one")
+        self._cell_px = parse_length(cell, "cell", ("px",)).size if cell else None
+        self._source, self._picture = _read_picture(path, reading)
+        self._art, self._file = Art(self._picture.content, ""), NotesFile(path, real_path(path.parent))
+        with self._file.held(), blame(self._source.origin.label):
+            self._grid = self._grid_under(self._file.notes)
+
+    def as_json(self) -> dict[str, Any]:
+        """In the picture's pixels, and with all its walls, whatever the notes have."""
+        if not (grid := self._grid):
+            return {"grid": None, "walls": []}
+        try:
+            lines = self._walls_in(Box(0, 0, *self._picture.size_px))
+        except LimitError:
+            if grid.sure:
+                raise
+            lines = []  # the guess is absurd
+        walls = [{"kind": kind, "points": [[plain(x, 1), plain(y, 1)] for x, y in points]} for kind, points in lines]
+        return {"grid": {"cell_px": None, "corner_px": [0, 0]} | grid.entry | {"sure": grid.sure}, "walls": walls}
+
+    def save(self) -> list[str]:
+        """Gives what to tell the GM."""
+        file, label = self._file, self._source.origin.label
+        with blame(label):
+            grid, (floor, traced) = self._sure_grid(), self._traced
+            progress.report("writing the notes")
+            with file.held():  # they may have been changed meanwhile
+                draft = self._draft(file.notes, grid)
+                lines = self._walls_in(draft.source.origin.covers or draft.source.extent)  # a building may be larger
+                add_walls(draft, added := new_walls(draft.scene, lines, draft.source))
+                if (data := draft.finished()) != file.notes.data:
+                    file.change_to(file.saying(data), "trace", None)
+        if file.failure:
+            raise OutputError(file.failure)
+        notes = encodable(file.path.name)
+        if added:
+            result = f"Added {_counted(added)} to {notes}. Some will be wrong, so look them over"
+        elif traced:
+            result = f"All the walls that were found are in {notes} already. To look them over"
+        else:
+            result = f"No walls were found. The grid is in {notes}, and you can draw walls"
+        return [
+            f"{label}: {floor.columns} by {floor.rows} {grid_words(grid.entry)}, from {grid.told_by}.",
+            result + remedy("vttgrid open", f' with: vttgrid open "{label}"'),
+        ]
+
+    @property
+    def warnings(self) -> list[str]:
+        """Of a flag that the notes overrule."""
+        size = self._picture.grid_from == "flag" and self._source.pixels_per_cell
+        asked_px = self._cell_px or size
+        if not (self._grid and asked_px) or abs(asked_px - self._grid.entry["cell_px"]) < 0.01:
+            return []
+        return [
+            f"The notes give this picture {grid_words(self._grid.entry)}, so "
+            + flag("size" if size else "cell")
+            + f" was not used. To start afresh, move {encodable(self._file.path.name)} away"
+            + remedy("vttgrid open", "; to keep its walls, change the grid with `vttgrid open`.")
+        ]
+
+    @cached_property
+    def _traced(self) -> tuple[Scene, Sequence[Line]]:
+        """The picture on its grid, and the walls in those cells."""
+        with blame(self._source.origin.label):
+            floor = with_picture_grid(self._source, self._grid and self._grid.entry, None)
+            return floor, traced_walls(floor, self._art)
+
+    def _walls_in(self, box: Box) -> list[Line]:
+        """Where they are if the picture fills it."""
+        floor, walls = self._traced
+        laid = replace(floor, extent=box)
+        return [(kind, [same_place(at, floor, laid) for at in points]) for kind, points in walls]
+
+    def _grid_under(self, notes: Notes) -> _Grid | None:
+        """In the order of `with_picture_grid`."""
+        source, picture, cell_px = self._source, self._picture, self._cell_px
+        if noted := notes.stated("picture", source):
+            return _Grid(noted, "its notes")
+        if cell_px:
+            given = _Grid(picture_entry(cell_px, (0, 0), None), flag("cell"))
+            check_traceable(with_picture_grid(source, given.entry, None), self._art)
+            # What has been placed with this flag alone counts from the picture's corner.
+            is_in_use = any(section.get(key) for _, section in notes.sections(source) for key in PLACED)
+            lines = None if is_in_use else printed_grid(picture, cell_px)
+            return given._replace(entry=picture_entry(*lines[:3])) if lines and lines.sure else given
+        if picture.grid_from:
+            told_by = flag("size") if picture.grid_from == "flag" else "its name"
+            return _Grid(_edge_to_edge(picture.size_px, source.extent[2:]), told_by)
+        lines = printed_grid(picture)
+        return lines and _Grid(picture_entry(*lines[:3]), "the lines printed on it", lines.sure)
+
+    def _sure_grid(self) -> _Grid:
+        if not self._grid:
+            raise InputError("has no grid lines that could be found, so nothing was traced" + GIVE_A_GRID)
+        if not self._grid.sure:
+            guess = f"may have {grid_words(self._grid.entry)}, but that is only a guess, so nothing was traced"
+            raise InputError(guess + GIVE_A_GRID)
+        return self._grid
+
+    def _draft(self, notes: Notes, grid: _Grid) -> Draft:
+        if not notes.stated("picture", self._source):
+            notes = notes._replace(data=notes.data | {"picture": grid.entry})
+        setup = Setup(notes=False)
+        setup.held_notes = notes
+        encounter = Encounter(self._source, setup)
+        ready = partial(encounter.setup.ready_for_notes, self._source)
+        return Draft(notes, ready, encounter.layers.answers(encounter.scene).battle, encounter.setup.grid, Company())
+
+
+def _read_picture(path: Path, reading: ReadOptions) -> tuple[Scene, PlainPicture]:
+    document = Document.at(path)
+    document.root = path.parent
+    with blame(document.label):
+        if path.is_dir() or reader_for(document).name != "picture":
+            raise InputError(
+                "is not a plain picture; give one PNG, JPEG or WebP of the map"
+                + remedy("vttgrid open", ", or see and change a map's own walls with `vttgrid open`")
+            )
+        scene = read_scene(document, reading)
+        picture = scene.origin.plain_picture
+        assert picture
+        if Art(picture.content, "").is_ours:
+            raise InputError("was drawn by vttgrid; trace the map's own picture, or use the map that it was drawn from")
+    return scene, picture
+
+
+def _edge_to_edge(size_px: Point, cells: Point) -> Entry:
+    entry, cell_height_px = picture_entry(size_px[0] / cells[0], (0, 0), None), plain(size_px[1] / cells[1], 4)
+    return entry if cell_height_px == entry["cell_px"] else entry | {"cell_height_px": cell_height_px}
+
+
+def _counted(lines: list[Line]) -> str:
+    """By the segment, as a conversion counts them."""
+    counts = Counter(kind for kind, points in lines for _ in points[1:])
+    return listed([count_of(counts[kind], kind) for kind in ("wall", "door", "window") if counts[kind]])

@@ -198,7 +198,7 @@ def test_what_is_no_plain_picture_is_refused(tmp_path):
     done("convert", source, "-o", tmp_path / "drawn.png")
     assert "not a plain picture" in refused("trace", source) and "not a plain picture" in refused("trace", tmp_path)
     assert "drawn by vttgrid" in refused("trace", tmp_path / "drawn.png")
-    assert not list(tmp_path.glob("*.yaml"))
+    assert "--cell" in refused("convert", tmp_path / "drawn.png") and not list(tmp_path.glob("*.yaml"))
 
 
 @pytest.mark.parametrize("text", ["walls: [\n", "wals: []\n", "terrain: [{cells: nowhere, kind: difficult}]\n"])
@@ -279,7 +279,7 @@ def test_sure_lines_are_sought_once_and_only_when_needed(lines, tmp_path):
     result = done("convert", file, "-o", tmp_path / "a.json", "-o", tmp_path / "a.dd2vtt")
     assert "lines printed on the picture: squares of 40 px" in result.stderr
     done("check", file)
-    done("measure", file, "A1", "C3")
+    assert "lines printed" in done("measure", file, "A1", "C3").stderr
     assert scene(file).extent == (-0.25, 0.25, 19.75, 15.25) and len(calls) == 1
 
 

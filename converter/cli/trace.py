@@ -15,7 +15,8 @@ from converter.options import ReadOptions
 @click.option("--cell", metavar="70px", help="A cell's size in the picture. Default: from the lines printed on it.")
 @flags_of(ReadOptions, only="size")
 @click.option("--json", "as_json", is_flag=True, help="Write nothing, and print the grid and the walls in pixels.")
-def trace(picture: Path, cell: str | None, as_json: bool, **flags: Any) -> None:
+@click.option("-q", "--quiet", is_flag=True, help="Print no summary, warnings or progress.")
+def trace(picture: Path, cell: str | None, as_json: bool, quiet: bool, **flags: Any) -> None:
     """Find the grid and the walls in a picture, and add them to the notes beside it.
 
     What the notes have is kept, their grid too, and no wall is added along one that is there.
@@ -23,11 +24,10 @@ def trace(picture: Path, cell: str | None, as_json: bool, **flags: Any) -> None:
     from converter.files.json_layout import laid_out
     from converter.outputs.trace import Trace
 
-    with showing_progress(True):
+    with showing_progress(not quiet):
         traced = Trace(picture, cell, ReadOptions(**given(ReadOptions, flags)))
         result = traced.as_json() if as_json else traced.save()
     if isinstance(result, dict):
         emit(laid_out(result))
-    else:
-        say(result)
-    say(f"warning: {words}" for words in traced.warnings)
+    if not quiet:
+        say([*([] if as_json else result), *(f"warning: {words}" for words in traced.warnings)])

@@ -27,7 +27,8 @@ from converter.notes.file import NotesFile
 from converter.notes.part import Entry
 from converter.notes.traced import Line, add_walls, new_walls
 from converter.options import ReadOptions
-from converter.readers import read_scene, reader_for
+from converter.readers import read_scene
+from converter.readers.signs import is_picture
 from converter.tracing import check_traceable, printed_grid, traced_walls
 
 
@@ -138,7 +139,12 @@ class Trace:
             raise InputError("has no grid lines that could be found, so nothing was traced" + GIVE_A_GRID)
         if not self._grid.sure:
             guess = f"may have {grid_words(self._grid.entry)}, but that is only a guess, so nothing was traced"
-            raise InputError(guess + GIVE_A_GRID)
+            raise InputError(
+                guess
+                + remedy("cell", f"; confirm or correct it with --cell {plain(self._grid.entry['cell_px'], 2)}px")
+                + remedy("size", ", or give the cells across and down with --size 30x20")
+                + remedy("vttgrid open", ", or see it with `vttgrid open`")
+            )
         return self._grid
 
     def _draft(self, notes: Notes, grid: _Grid) -> Draft:
@@ -155,14 +161,14 @@ def _read_picture(path: Path, reading: ReadOptions) -> tuple[Scene, PlainPicture
     document = Document.at(path)
     document.root = path.parent
     with blame(document.label):
-        if path.is_dir() or reader_for(document).name != "picture":
+        if path.is_dir() or not is_picture(document):
             raise InputError(
                 "is not a plain picture; give one PNG, JPEG or WebP of the map"
                 + remedy("vttgrid open", ", or see and change a map's own walls with `vttgrid open`")
             )
         scene = read_scene(document, reading)
         picture = scene.origin.plain_picture
-        assert picture
+        assert picture  # as the picture's reader gives it
         if Art(picture.content, "").is_ours:
             raise InputError("was drawn by vttgrid; trace the map's own picture, or use the map that it was drawn from")
     return scene, picture

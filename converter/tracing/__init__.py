@@ -30,11 +30,13 @@ _grids: dict[tuple[str, float | None], FoundGrid | None] = {}  # by a picture's 
 
 def printed_grid(picture: PlainPicture, cell_px: float | None = None) -> FoundGrid | None:
     """The lines on a picture, in its upright pixels. They are sought only once, however often it is read."""
-    if (key := (digest_of_data(picture.content), cell_px)) not in _grids:
+    if (art := Art(picture.content, "")).is_our("drawing"):  # which has margins and a legend
+        return None
+    if (key := (digest_of_data(art.content), cell_px)) not in _grids:
         from converter.tracing.grid import find_grid
 
         progress.report("finding the grid")
-        image = _pixels_of(Art(picture.content, ""), *picture.size_px)
+        image = _pixels_of(art, *picture.size_px)
         scale = image.width / picture.size_px[0]
         if grid := find_grid(image, cell_px and cell_px * scale):
             x, y = (px / scale for px in grid.corner_px)
@@ -57,7 +59,6 @@ def check_traceable(floor: Scene, art: Art) -> None:
 def traced_walls(floor: Scene, art: Art) -> list[FoundWall]:
     """The walls in art that fills a floor's extent, in that floor's cells. Those should be the map's own."""
     check_traceable(floor, art)
-    progress.report("finding the walls")
     extent, width = floor.extent, art.header.size_px[0]
     image = _pixels_of(art, width, width * extent.height / extent.width)  # so that stretched cells are square
     cell_px, cell_height_px = image.width / extent.width, image.height / extent.height

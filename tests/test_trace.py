@@ -10,9 +10,13 @@ from PIL import Image, ImageDraw
 
 import converter
 from converter import tracing
+from converter.files.document import Document
+from converter.notes.draft import Company
+from converter.notes.file import NotesFile
 from converter.tracing.grid import FoundGrid
 from converter.tracing.walls import FoundWall
 from converter.tracing.walls import find_walls as real_find_walls
+from converter.workbench.bench import Bench
 from tests.support import FIXTURES, codes, run, saved
 
 SIZE = 800, 600
@@ -230,6 +234,23 @@ def test_notes_that_were_used_with_a_flag_keep_their_grid_and_their_text(tmp_pat
     after = scene(file)
     assert (after.extent, after.walls[0], after.tokens) == (before.extent, before.walls[0], before.tokens)
     assert set(text.splitlines()) <= set(notes.read_text().splitlines()) and len(after.walls) == 6
+
+
+def test_notes_that_name_no_grid_count_on_the_lines(tmp_path):
+    saved(notes_of(file := picture(tmp_path)), "tokens:\n  Ash: {at: F7}\n")
+    before = scene(file)
+    assert "named no grid" in done("trace", file).stderr
+    assert (scene(file).extent, scene(file).tokens) == (before.extent, before.tokens)
+
+
+@pytest.mark.parametrize("shape", ["square", "hex-rows"])
+def test_traced_walls_stay_on_the_art_when_the_grid_is_changed(shape, tmp_path):
+    done("trace", file := picture(tmp_path), "--size", "16x10")
+    bench = Bench("", Document.at(file), Company(), NotesFile(file, tmp_path))
+    bench.change("line_up_picture", cell_px=40, corner_px=[10, 30], shape=shape)
+    before = notes_of(file).read_bytes()
+    done("trace", file)
+    assert room_px(file) == ROOM and scene(file).pixels_per_cell == 40 and notes_of(file).read_bytes() == before
 
 
 def test_the_notes_grid_overrules_another_cell(tmp_path):

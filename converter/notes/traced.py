@@ -63,7 +63,7 @@ class _Walls:
 
     def __init__(self, board: Scene, cell: float) -> None:
         self._segments, self._cell = segments_of(board.walls).reshape(-1, 2, 2), cell
-        self._tree = shapely.STRtree(shapely.linestrings(self._segments))
+        self._tree = shapely.STRtree(np.asarray(shapely.linestrings(self._segments)))
 
     def follow(self, points: Any) -> Any:
         """For each step of a line, whether one of them runs beside it. One that crosses it or ends at it does not."""
@@ -76,7 +76,7 @@ class _Walls:
 
     def hug(self, stretch: shapely.LineString) -> bool:
         """Whether it only sticks out a little, or goes round the outside of a corner, and so closes nothing."""
-        points = shapely.points(shapely.get_coordinates(stretch))
+        points = np.asarray(shapely.points(shapely.get_coordinates(stretch)))
         distances = self._tree.query_nearest(points, return_distance=True, all_matches=False)[1]
         gap = math.dist(self._nearest(points[0]), self._nearest(points[-1]))
         return bool(distances.max() <= math.sqrt(2) * _NEAR_CELLS * self._cell and gap < _NEAR_CELLS * self._cell)
@@ -96,7 +96,7 @@ class _Walls:
 
     def _nearest(self, point: shapely.Point) -> Point:
         """On any of them. An end is preferred to a place just short of it."""
-        wall = self._tree.geometries[self._tree.nearest(point)]
+        wall = shapely.LineString(self._segments[self._tree.nearest(point)])
         on_it = shapely.shortest_line(wall, point).coords[0]
         x, y = next((end for end in wall.coords if math.dist(end, on_it) <= _STEP_CELLS * self._cell), on_it)
         return x, y

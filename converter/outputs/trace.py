@@ -31,11 +31,15 @@ from converter.readers import read_scene
 from converter.readers.signs import is_picture
 from converter.tracing import check_traceable, printed_grid, traced_walls
 
+_SAME_CELL_PX = 0.01
+_NOTES_HAD_NO_GRID = "The notes named no grid, so what they had placed counts on these lines too; check its places."
+
 
 class _Grid(NamedTuple):
     entry: Entry  # as the notes' `picture`
     told_by: str
     sure: bool = True
+    warnings: tuple[str, ...] = ()
 
 
 class Trace:
@@ -90,18 +94,8 @@ class Trace:
         ]
 
     @property
-    def warnings(self) -> list[str]:
-        """Of a flag that the notes overrule."""
-        size = self._picture.grid_from == "flag" and self._source.pixels_per_cell
-        asked_px = self._cell_px or size
-        if not (self._grid and asked_px) or abs(asked_px - self._grid.entry["cell_px"]) < 0.01:
-            return []
-        return [
-            f"The notes give this picture {grid_words(self._grid.entry)}, so "
-            + flag("size" if size else "cell")
-            + f" was not used. To start afresh, move {encodable(self._file.path.name)} away"
-            + remedy("vttgrid open", "; to keep its walls, change the grid with `vttgrid open`.")
-        ]
+    def warnings(self) -> tuple[str, ...]:
+        return self._grid.warnings if self._grid else ()
 
     @cached_property
     def _traced(self) -> tuple[Scene, Sequence[Line]]:
@@ -120,19 +114,33 @@ class Trace:
         """In the order of `with_picture_grid`."""
         source, picture, cell_px = self._source, self._picture, self._cell_px
         if noted := notes.stated("picture", source):
-            return _Grid(noted, "its notes")
+            return _Grid(noted, "its notes", warnings=self._overruled_by(noted))
+        is_in_use = any(section.get(key) for _, section in notes.sections(source) for key in PLACED)
         if cell_px:
             given = _Grid(picture_entry(cell_px, (0, 0), None), flag("cell"))
             check_traceable(with_picture_grid(source, given.entry, None), self._art)
             # What has been placed with this flag alone counts from the picture's corner.
-            is_in_use = any(section.get(key) for _, section in notes.sections(source) for key in PLACED)
             lines = None if is_in_use else printed_grid(picture, cell_px)
             return given._replace(entry=picture_entry(*lines[:3])) if lines and lines.sure else given
         if picture.grid_from:
             told_by = flag("size") if picture.grid_from == "flag" else "its name"
             return _Grid(_edge_to_edge(picture.size_px, source.extent[2:]), told_by)
-        lines = printed_grid(picture)
-        return lines and _Grid(picture_entry(*lines[:3]), "the lines printed on it", lines.sure)
+        if not (lines := printed_grid(picture)):
+            return None
+        found = _Grid(picture_entry(*lines[:3]), "the lines printed on it", lines.sure)
+        return found._replace(warnings=(_NOTES_HAD_NO_GRID,)) if is_in_use and lines.sure else found
+
+    def _overruled_by(self, noted: Entry) -> tuple[str, ...]:
+        """A warning, if a flag asks for other cells than the notes have."""
+        by_size_px = self._picture.grid_from == "flag" and self._source.pixels_per_cell
+        if not (asked_px := self._cell_px or by_size_px) or abs(asked_px - noted["cell_px"]) < _SAME_CELL_PX:
+            return ()
+        return (
+            f"The notes give this picture {grid_words(noted)}, so "
+            + flag("size" if by_size_px else "cell")
+            + f" was not used. To start afresh, move {encodable(self._file.path.name)} away"
+            + remedy("vttgrid open", "; to keep its walls, change the grid with `vttgrid open`."),
+        )
 
     def _sure_grid(self) -> _Grid:
         if not self._grid:

@@ -77,7 +77,7 @@ def traced_walls(floor: Scene, art: Art) -> list[FoundWall]:
         x, y = extent.left + px[0] / cell_px, extent.top + px[1] / cell_height_px
         return round(float(x), _DECIMALS), round(float(y), _DECIMALS)
 
-    return [wall._replace(points=list(map(in_cells, wall.points))) for wall in found]
+    return [wall._replace(points=tuple(map(in_cells, wall.points))) for wall in found]
 
 
 def _pixels_of(art: Art, width: float, height: float) -> Image.Image:

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from tempfile import gettempdir
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from filelock import FileLock
 
@@ -31,6 +31,7 @@ class Version(NamedTuple):
     data: bytes
     made_by: str = ""
     on: object = None
+    aside: Mapping[object, Any] = {}  # what is undone with the notes, but never saved
 
 
 class NotesFile:
@@ -102,11 +103,17 @@ class NotesFile:
             new = ({"version": 1} if blank else {}) | data
             return self.notes_in(*rewritten_in_part(text, old, new, lambda one: self.notes_in(one).data))
 
-    def change_to(self, notes: Notes, action: str, on: object) -> None:
+    def change_to(self, notes: Notes, action: str, on: object, aside: Mapping[object, Any] = {}) -> None:
         if (data := notes.document.text.encode(errors="replace")) != self.now.data:
-            self._add(version := Version(data, action, on))
-            self._notes = version, notes
+            self._add(Version(data, action, on, aside))
+            self._notes = self.now, notes
             self.save(action)
+
+    def put_aside(self, aside: Mapping[object, Any], action: str, on: object) -> None:
+        """A step of the history that leaves the file as it is."""
+        notes = self.notes
+        self._add(Version(self.now.data, action, on, aside))
+        self._notes = self.now, notes
 
     def restore(self, data: bytes, on: object) -> None:
         """Go to a version from elsewhere, as a step that can be undone."""
@@ -150,6 +157,7 @@ class NotesFile:
         self.save()
 
     def _add(self, version: Version) -> None:
+        version = version._replace(aside={**self.now.aside, **version.aside})
         self._earlier, self.now, self._undone = [*self._earlier[-_STEPS_KEPT:], self.now], version, []
 
     def _shift(self, source: list[Version], target: list[Version], action: str) -> None:

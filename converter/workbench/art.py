@@ -1,7 +1,8 @@
 """The floors' art as the page shows it. Composing tiles takes seconds, so each is kept until its picture changes."""
 
+from contextlib import suppress
 from secrets import token_hex
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from converter.art import FloorArt
 from converter.errors import InputError
@@ -9,6 +10,10 @@ from converter.files.pictures import Art
 from converter.model.building import floors_of
 from converter.model.notices import Notice
 from converter.model.scene import Picture, Scene
+from converter.tracing import printed_grid
+
+if TYPE_CHECKING:
+    from converter.tracing.grid import FoundGrid
 
 
 class ShownArt(NamedTuple):
@@ -30,6 +35,13 @@ class KeptArt:
         most = 2 * len(floors_of(floor))  # the GM's and the players'
         self._kept = dict([*self._kept.items(), (key, shown)][-most:])
         return shown
+
+
+def grid_printed_on(floor: Scene) -> "FoundGrid | None":
+    """Of a plain picture. A damaged one has none, and its warning says why."""
+    with suppress(InputError):
+        return floor.origin.plain_picture and printed_grid(floor.origin.plain_picture)
+    return None
 
 
 def _shown(floor: Scene) -> ShownArt:

@@ -29,9 +29,10 @@ from converter.options import DEFAULT_RULES, ReadOptions, Reveal
 from converter.pictures.marks import Layer
 from converter.pictures.svg import SvgPen
 from converter.readers import read_scene
-from converter.workbench.art import KeptArt, ShownArt
+from converter.workbench.art import KeptArt, ShownArt, grid_printed_on
 from converter.workbench.inch_saving import save_into_inch_map
 from converter.workbench.mends import mend
+from converter.workbench.suggestions import Suggestions
 from converter.workbench.words import fault_words, without_places
 
 _MOST_RULE_FILES = 20
@@ -60,6 +61,7 @@ class Bench:
         self._ready: Scene | None = None
         self._joined_stamps: list[object] = []
         self.pen, self.kept_art, self.exports = SvgPen(), KeptArt(), dict[str, bytes]()
+        self.suggestions = Suggestions(self)
         self.grounds: dict[str, list[tuple[object, dict[str, Any]]]] = {}  # by floor, each with what it rests on
         self.shades: dict[object, tuple[Layer, str]] = {}  # likewise the blocks of the last shade
         self.notes, self.fault = file.notes_in(""), ""  # the last that fitted the map, and why the file's do not
@@ -101,10 +103,9 @@ class Bench:
     @property
     def floors_without_a_grid(self) -> list[str]:
         """A joined picture has the first map's only if it is of the very same size."""
-        building, picture = self.building().scene, self.source.origin.plain_picture
-        is_unset = picture and not picture.grid_from and not self.notes.stated("picture", self.source)
+        building = self.building().scene
         guessed = (one for one in floors_of(building) for notice in one.warnings if notice.code == "floor-grid-guessed")
-        return [building.floor] * bool(is_unset) + [floor.floor for floor in guessed]
+        return [building.floor] * self._lacks_a_grid(self.notes) + [floor.floor for floor in guessed]
 
     @property
     def fits_its_inch_map(self) -> bool:
@@ -124,7 +125,7 @@ class Bench:
     @property
     def ready_for_notes(self) -> Scene:
         """The building with its joined floors, and none of the notes' entries."""
-        self._ready = self._ready or self.building().setup.ready_for_notes(self._on_some_grid, self.notes)
+        self._ready = self._ready or self.building().setup.ready_for_notes(self._on_some_grid(self.notes), self.notes)
         return self._ready
 
     @cached_property
@@ -160,7 +161,7 @@ class Bench:
 
     def draft(self) -> Draft:
         setup = self.building().setup
-        ready = partial(setup.ready_for_notes, self._on_some_grid)
+        ready = partial(setup.ready_for_notes, self._on_some_grid(self.notes))
         return Draft(self.notes, ready, self.answers().battle, setup.grid, self._company)
 
     def refresh(self) -> None:
@@ -219,20 +220,23 @@ class Bench:
     def _change_notes(self, do: str, how: dict[str, Any]) -> dict[str, Any]:
         if self.fault:
             raise InputError("Nothing can be changed until the notes are mended or set aside.")
-        draft, chosen = self.draft(), None
+        draft, chosen, aside = self.draft(), None, None
         if do == "save_into_map":
             if not self.fits_its_inch_map:
                 raise InputError("An inch map holds no floors, stairs or open air, so your work stays in the notes.")
             save_into_inch_map(self.path, self._source_text, self.source, draft, self.file)
             return {}
         with without_places():
-            if do == "mend":
-                mend(self.encounter(), draft, **how)
+            if do in ("find_walls", "accept_walls", "reject_walls"):
+                data, aside = self.suggestions.change(draft, do, **how)
             else:
-                chosen = _CHANGES[do](draft, **how)
-            if (data := draft.finished()) != self.notes.data:
+                chosen = mend(self.encounter(), draft, **how) if do == "mend" else _CHANGES[do](draft, **how)
+                data = draft.finished()
+            if data != self.notes.data:
                 self._accept(self.file.saying(data))
-                self.file.change_to(self.notes, do, self.address)
+                self.file.change_to(self.notes, do, self.address, aside or {})
+            elif aside:
+                self.file.put_aside(aside, do, self.address)
         return ({"chosen": chosen} if chosen else {}) | ({"floor": how["floor"]} if how.get("floor") else {})
 
     def _follow_file(self) -> None:
@@ -274,9 +278,19 @@ class Bench:
         has_tiles = self.scene.picture and self.scene.picture.tiles
         return self.kept_art.of(self.answers(players=players and bool(has_tiles)).battle.scene)
 
+    def _lacks_a_grid(self, notes: Notes) -> bool:
+        picture = self.source.origin.plain_picture
+        return bool(picture and not (picture.grid_from or notes.stated("picture", self.source) or self._has_sure_lines))
+
     @cached_property
-    def _on_some_grid(self) -> Scene:
-        """A picture has the reader's stand-in for a grid until the GM lines one up."""
+    def _has_sure_lines(self) -> bool:
+        grid = grid_printed_on(self.source)
+        return bool(grid and grid.sure)
+
+    def _on_some_grid(self, notes: Notes) -> Scene:
+        """A picture with no sure grid has the reader's stand-in until the GM lines one up."""
+        if not self._lacks_a_grid(notes):
+            return self.source
         origin = self.source.origin
         picture = origin.plain_picture and origin.plain_picture._replace(grid_from="name")
         return replace(self.source, origin=replace(origin, plain_picture=picture))
@@ -286,7 +300,7 @@ class Bench:
         put_by = notes.stated("defaults", self.source).get("other_options", {}).get(game, {})
         setup = Setup(rules, options=put_by, notes=False, players=players, reveal=reveal)
         setup.held_notes = notes if notes.document.text else None
-        encounter = Encounter(self._on_some_grid, setup)
+        encounter = Encounter(self._on_some_grid(notes), setup)
         if self._encounters:
             encounter.share_layers(self._encounters[None, False, None])
         return encounter

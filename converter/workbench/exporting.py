@@ -13,6 +13,7 @@ from converter.files.pictures import bytes_of
 from converter.model.building import floors_of
 from converter.model.notices import Notice
 from converter.model.scene import Scene
+from converter.model.words import listed
 from converter.options import WriteOptions
 from converter.outputs.making import files_of, render
 from converter.outputs.module import lone_module
@@ -42,9 +43,20 @@ def export(bench: Bench, to: str, players: bool, options: dict[str, Any]) -> dic
         bench.exports = {f"{stem} (all floors).zip": _zipped(bench.exports)} | bench.exports
     return {
         "files": [{"name": name, "bytes": len(data)} for name, data in bench.exports.items()],
-        "losses": losses_in(rendered.warnings),
+        "losses": [*_not_accepted(bench), *losses_in(rendered.warnings)],
         "steps": list(map(for_the_page, rendered.advice)),
     }
+
+
+def _not_accepted(bench: Bench) -> list[str]:
+    shown, floors = bench.floor, bench.floors
+    waiting = []
+    for floor in floors:
+        bench.turn_to(floor)
+        waiting += [floor] * bench.suggestions.are_waiting
+    bench.turn_to(shown)
+    where = f" on {listed(waiting)}" if floors[1:] else ""
+    return [f"The suggested walls{where} are left out, since you have not accepted them."] if waiting else []
 
 
 def _write_options(options: Mapping[str, Any], floors: Sequence[Scene]) -> WriteOptions:

@@ -44,6 +44,7 @@ PROGRAMS = {
 }
 
 _READ_ME = "Read me.txt"
+_NO_WALLS = "It has no walls. Any that were suggested count only once you open the map and accept them."
 _MOST_TITLE_BYTES = 40  # a scene's and a floor's names follow it, within Windows' 260 characters
 
 
@@ -163,7 +164,8 @@ def _written(file_name: str, summary: Summary, common_steps: set[str]) -> dict[s
     """The list of maps has it by its own name, and the folder by its file's."""
     name = file_name if file_name.endswith(safe_name(summary.name)) else f"{summary.name} ({file_name})"
     steps = [for_the_page(step) for step in summary.advice if step not in common_steps]
-    return {"name": name, "losses": losses_in(summary.warnings), "steps": steps}
+    bare = [] if summary.walls or summary.doors else [_NO_WALLS]
+    return {"name": name, "losses": [*bare, *losses_in(summary.warnings)], "steps": steps}
 
 
 def _read_me(outcome: Mapping[str, Any]) -> bytes:

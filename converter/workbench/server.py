@@ -40,6 +40,7 @@ _QUESTIONS: dict[str, Callable[..., dict[str, Any]]] = {
     "shade": light.shade_while_dragging,
     "survey": answers.survey,
     "findings": answers.findings,
+    "suggestions": view.tracing_of,
     "guide": floors.guide,
     "neighbours": neighbours.neighbours,
     "export": exporting.export,

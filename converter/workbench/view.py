@@ -34,6 +34,7 @@ from converter.pictures.sheet import Backdrop, size_words
 from converter.pictures.svg import SvgPen, data_address
 from converter.pictures.tokens import box_of, display_names, token_marks
 from converter.pictures.views import band_layers, cover_layer, reach_layer
+from converter.workbench.art import grid_printed_on
 from converter.workbench.bench import Bench
 from converter.workbench.floors import floors_shown, landings_shown, ways_on
 from converter.workbench.light import MOST_VIEWERS, ambient_of, glow_of, how_seen, lights_of, shade_of
@@ -92,6 +93,8 @@ def view_of(
         "floor": scene.floor,
         "floors": floors_shown(scene),
         "picture": scene.origin.plain_picture and _picture(bench, scene.origin.plain_picture.size_px),
+        "canTrace": bench.suggestions.can_trace,
+        "suggestions": None if players else bench.suggestions.shown(),
         "isAnInchMap": bench.is_an_inch_map,
         "fitsItsInchMap": bench.fits_its_inch_map,
         "art": art.version,
@@ -131,6 +134,11 @@ def view_of(
     }
 
 
+def tracing_of(bench: Bench) -> dict[str, Any]:
+    bench.suggestions.keep_tracing()
+    return {"suggestions": bench.suggestions.shown()}
+
+
 def saving_of(bench: Bench) -> dict[str, Any]:
     file = bench.file
     offers = [{"id": key, "file": path and encodable(str(path))} for key, path in bench.offers.items()]
@@ -155,10 +163,12 @@ def _picture(bench: Bench, size_px: tuple[int, int]) -> dict[str, Any]:
         return Box(*same_place(covers[:2], ready, scene), *same_place(covers[2:], ready, scene))
 
     cell_px, corner = size_px[0] / box_on(own).width, own.grid.centre((0, 0)) if own.hexes else (0, 0)
+    guess = grid_printed_on(ready) if bench.needs_a_grid else None
     return {
         "sizePx": size_px,
         "box": box_on(bench.scene),
         "needsGrid": bench.needs_a_grid,
+        "guess": guess and {"cellPx": guess.cell_px, "cornerPx": guess.corner_px, "shape": guess.shape or "square"},
         "cellPx": cell_px,
         "cornerPx": [(corner[axis] - box_on(own)[axis]) * cell_px for axis in (0, 1)],
         "shape": own.hexes.shape if own.hexes else "square",
@@ -288,6 +298,7 @@ def card_of(bench: Bench) -> dict[str, Any]:
     return {
         "thumbnail": data_address(thumbnail_of(drawing, backdrop)),
         "size": "Its grid is not yet lined up" if bench.floors_without_a_grid else size_words(board),
+        "lacksWalls": any(floor.origin.plain_picture and not floor.walls for floor in floors_of(board.scene)),
         "tokens": len(all_tokens(board.scene)),
         "troubles": dict(zip(("fault", "doubt", "repaired"), trouble_in(findings), strict=True)),
     }

@@ -31,12 +31,14 @@ import {
   shade,
   showPlayers,
   state,
+  suggested,
   update,
 } from "./state.js";
 import { guideQuestion } from "./tools/align.js";
 import { areaQuestion } from "./tools/area.js";
 import { takeUp, tool, tools } from "./tools/index.js";
 import { ambientMenu, lightForm, shadeQuestion } from "./tools/light.js";
+import { followTracing, paintSuggestions, suggestionsCard } from "./tools/review.js";
 import { stairsForm } from "./tools/stairs.js";
 import { recallUnsent } from "./unsent.js";
 
@@ -73,7 +75,9 @@ export async function open() {
   painters.push(paint);
   update({ snaps: !game.isFreeform });
   addEventListener("beforeunload", (event) => {
-    if (!isLeaving && (state.saving.failure || state.waitingFor)) event.preventDefault();
+    // One who has only looked at the map is let go.
+    const isHalfDone = suggested().length > 0 && state.saving.canUndo;
+    if (!isLeaving && (state.saving.failure || state.waitingFor || isHalfDone)) event.preventDefault();
   });
   if (stale) tell(`The map has changed, and no longer fits ${countOf(stale, "note")} of yours. Check has the list.`);
   keepWatch();
@@ -125,12 +129,15 @@ function leaveFloor() {
 
 function paint() {
   if (paintedFloor !== state.view.level) leaveFloor();
+  if (state.tool === "review" && !suggested().length) state.tool = "select";
   const [{ pointer }, { answer, area, survey }] = [state, inquiries];
   if (tool().question) inquire(tool().question?.() ?? null);
   area.want(areaQuestion());
   survey.want(surveyQuestion());
   dragShade.want(shadeQuestion());
   guide.want(guideQuestion());
+  followTracing();
+  paintSuggestions();
   const keyboard =
     cursor.isShown && pointer && h("circle", { class: "cursor", cx: pointer.x, cy: pointer.y, r: px(11) });
   paintMap([h("g", {}, ...checkMarks()), h("g", {}, ...(tool().marks?.() ?? [])), keyboard]);
@@ -160,7 +167,7 @@ function paint() {
     h(
       "div",
       { class: "foot" },
-      h("div", { class: "said" }, answerCard(), readout(), unseenCard(), areaCard()),
+      h("div", { class: "said" }, answerCard(), readout(), unseenCard(), areaCard(), suggestionsCard(takeUp)),
       viewControls(),
     ),
   );

@@ -16,6 +16,7 @@ const ICONS = {
   align: "M4 4h11v11H4zM9 9h11v11H9z",
   floors: "M3 9l9-5 9 5-9 5zM3 15l9 5 9-5",
   grid: "M4 4h16v16H4zM4 12h16M12 4v16",
+  review: "M3 19h3M9 19h3M15 19h3M6 9l4 4 9-9",
   undo: "M9 5L4 10l5 5M4 10h10a5 5 0 0 1 0 10h-3",
   redo: "M15 5l5 5-5 5M20 10H10a5 5 0 0 0 0 10h3",
   back: "M15 5l-7 7 7 7",

@@ -37,7 +37,7 @@ const pointer = () => state.pointer ?? (chosenTokens().length ? centreOf(chosenT
 /** From cell to cell, or for walls from corner to corner. @param {number[]} step */
 function steer([across, down]) {
   const [from, cell] = [pointer(), cellNear(pointer())];
-  const isFine = state.keys.shift || state.tool === "walls" || state.tool === "grid" || !cell;
+  const isFine = state.keys.shift || ["walls", "grid", "review"].includes(state.tool) || !cell;
   const length = UNITS / (state.keys.shift ? 10 : 2);
   const along = (/** @type {number} */ value, /** @type {number} */ sign) =>
     (Math.round(value / length) + sign) * length;

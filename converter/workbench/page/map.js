@@ -34,6 +34,15 @@ export const endsOf = ([a, b]) => [fromCells(a), fromCells(b)];
 /** The path round a box, given two opposite corners. @param {Point[]} corners */
 export const boxPath = ([a, b]) => `${through([a, { x: b.x, y: a.y }, b, { x: a.x, y: b.y }])}z`;
 
+/** Points from one to another, both included. @param {Point} from @param {Point} to @param {number} widestGap */
+export function along(from, to, widestGap) {
+  const steps = Math.ceil(apart(from, to) / widestGap) || 1;
+  return Array.from({ length: steps + 1 }, (_, step) => ({
+    x: from.x + ((to.x - from.x) * step) / steps,
+    y: from.y + ((to.y - from.y) * step) / steps,
+  }));
+}
+
 const svg = /** @type {SVGSVGElement} */ (document.querySelector("svg#map"));
 /** @type {Viewport} */
 export let viewport;

@@ -3,7 +3,7 @@
 /** @import {Child} from "./types.js" */
 import { button } from "./controls.js";
 import { h } from "./dom.js";
-import { change, sendUnsent, state, update } from "./state.js";
+import { change, sendUnsent, state, suggested, update } from "./state.js";
 import { keepUnsent, unsent } from "./unsent.js";
 
 /** @type {Record<string, string>} */
@@ -17,6 +17,8 @@ const ACTIONS = {
   paint: "painting the ground",
   draw_wall: "drawing a wall",
   erase_wall: "erasing a wall",
+  accept_walls: "accepting suggested walls",
+  reject_walls: "rubbing out suggested walls",
   move_corners: "moving a wall",
   swing_door: "opening or shutting a door",
   add_light: "placing a light",
@@ -49,7 +51,9 @@ function notSaved(actions) {
 export function savingWords() {
   const { failure, fault, exists } = state.saving;
   if (failure || unsent.length) return "Not saved";
-  return fault || state.trouble ? "Not saving" : exists ? "Saved" : "Saves as you go";
+  if (fault || state.trouble) return "Not saving";
+  if (suggested().length) return "Suggested walls are saved once you accept them";
+  return exists ? "Saved" : "Saves as you go";
 }
 
 /** @param {string} mood @param {string} words @param {Child[]} buttons */

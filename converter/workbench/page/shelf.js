@@ -10,7 +10,7 @@ import { post } from "./server.js";
  * @typedef {{id: string, name: string, folders: string[], file: string}} Entry
  * @typedef {{drop: string | false, title: string, scenes: Entry[], failures: string[]}} Source What was opened, or one drop.
  * @typedef {{opened: string?, folder: string, sources: Source[]}} Listing
- * @typedef {{thumbnail?: string, size?: string, tokens?: number, troubles?: Record<string, number>, failure?: string}} Card
+ * @typedef {{thumbnail?: string, size?: string, tokens?: number, lacksWalls?: boolean, troubles?: Record<string, number>, failure?: string}} Card
  */
 
 const TROUBLE_NOUNS = { fault: "fault", doubt: "doubt", repaired: "repair" };
@@ -142,7 +142,7 @@ function keeping(source) {
 
 /** @param {Entry} scene @param {string} name @param {string} about */
 function card({ id, folders }, name, about) {
-  const { thumbnail, size, tokens, troubles, failure } = cards.get(id) ?? {};
+  const { thumbnail, size, tokens, lacksWalls, troubles, failure } = cards.get(id) ?? {};
   const counts = Object.entries(TROUBLE_NOUNS).filter(([severity]) => troubles?.[severity]);
   const badges = counts.map(([severity, noun]) =>
     h("span", { class: `badge ${severity}` }, countOf(troubles?.[severity] ?? 0, noun)),
@@ -164,7 +164,9 @@ function card({ id, folders }, name, about) {
       "div",
       { class: "badges" },
       badges,
-      troubles && !badges.length && h("span", { class: "badge sound" }, "No faults"),
+      lacksWalls
+        ? h("span", { class: "badge" }, "No walls")
+        : troubles && !badges.length && h("span", { class: "badge sound" }, "No faults"),
     ),
   );
 }

@@ -6,7 +6,7 @@ import { cells } from "../../pictures/html/page/cells.js";
 import { clamp } from "../../pictures/html/page/viewport.js";
 import { toggle } from "./controls.js";
 import { apart, endsOf, fromCells, px, UNITS, wholeCells } from "./map.js";
-import { state, update } from "./state.js";
+import { state, suggested, update } from "./state.js";
 
 const reach = () => px(matchMedia("(pointer: coarse)").matches ? 18 : 10);
 
@@ -42,9 +42,9 @@ function footOn(wall, point) {
   return { x: a.x + (b.x - a.x) * share, y: a.y + (b.y - a.y) * share };
 }
 
-/** Nearest first, and of those on one spot the last drawn. @param {Point} point @param {number} within */
-export function wallsNear(point, within = reach()) {
-  const near = state.ground.walls.filter((wall) => apart(footOn(wall, point), point) <= within);
+/** Nearest first, and of those on one spot the last drawn. @param {Point} point @param {number} within @param {Wall[]} walls */
+export function wallsNear(point, within = reach(), walls = state.ground.walls) {
+  const near = walls.filter((wall) => apart(footOn(wall, point), point) <= within);
   return near
     .reverse()
     .sort((one, other) => Math.round(apart(footOn(one, point), point) - apart(footOn(other, point), point)));
@@ -73,9 +73,9 @@ export const doorAt = (point) =>
 /** @type {(points: Point[], to: Point) => Point | undefined} */
 const nearest = (points, to) => points.toSorted((one, other) => apart(one, to) - apart(other, to))[0];
 
-/** The end of a wall, if one is in reach. @param {Point} point @param {Point[]} but */
-export function cornerAt(point, but = []) {
-  const ends = wallsNear(point).flatMap(endsOf);
+/** The end of a wall, if one is in reach. @param {Point} point @param {Point[]} but @param {Wall[]} walls */
+export function cornerAt(point, but = [], walls = state.ground.walls) {
+  const ends = wallsNear(point, reach(), walls).flatMap(endsOf);
   const corner = nearest(
     ends.filter((end) => but.every((other) => apart(end, other) > 0.01)),
     point,
@@ -100,7 +100,7 @@ export function gridPlace(point) {
 /** For the end of a wall: another's end, a place along one, or the grid. @param {Point} point @param {Point[]} but Ends that are being moved. */
 export function wallPlace(point, but = []) {
   if (state.keys.alt) return point;
-  const corner = cornerAt(point, but);
+  const corner = cornerAt(point, but) ?? cornerAt(point, but, suggested());
   if (corner || !cellNear(point)) return corner ?? point;
   const onGrid = state.snaps ? gridPlace(point) : point;
   const wall = wallsNear(point).find(([a, b]) =>

@@ -1,6 +1,6 @@
 /** What the page knows, and its exchanges with the server. Every answer about the game comes from there. */
 
-/** @import {Aimed, Answer, Area, Finding, Ground, Guide, Listed, Pair, Placing, Point, Saving, Shade, Survey, View} from "./types.js" */
+/** @import {Aimed, Answer, Area, Finding, Ground, Guide, Listed, Pair, Placing, Point, Saving, Shade, Survey, View, Wall} from "./types.js" */
 import { tell } from "./notices.js";
 import { Dropped, post, Unreachable } from "./server.js";
 import { keepUnsent, unsent } from "./unsent.js";
@@ -9,7 +9,8 @@ const PULSE_MS = 2000;
 const LINGER_MS = 150;
 const PATIENCE_MS = 300;
 /** The changes that name places, and so hold only on the grid and floor that they were made on. */
-const WITH_PLACES = /^(add_tokens|place_tokens|set_moves|paint|mend|\w+_(wall|light|stairs)|move_corners|swing_door)$/;
+const WITH_PLACES =
+  /^(add_tokens|place_tokens|set_moves|paint|mend|\w+_(walls?|light|stairs)|move_corners|swing_door)$/;
 /** Those that are about the file as it now is, and must not be tried again later. */
 const OF_THE_FILE = /^(undo|redo|save|save_into_map|take|decline)$/;
 const place = new URLSearchParams(location.search);
@@ -64,6 +65,12 @@ export const everyone = () => [...state.view.tokens, ...state.view.afar];
 
 /** Those on this floor. No tool or key changes a token that is not shown. */
 export const chosenTokens = () => state.view.tokens.filter((token) => state.chosen.includes(token.id));
+
+/** @type {Wall[]} */
+const NO_WALLS = [];
+
+/** The stretches of wall that were found on this floor, and are neither accepted nor rubbed out. */
+export const suggested = () => state.view.suggestions?.stretches ?? NO_WALLS;
 
 /** @param {string} what @param {Record<string, string>} more */
 export function addressOf(what, more = {}) {

@@ -8,7 +8,7 @@ export type { Child, Drag, Point };
 export type Pair = [number, number];
 /** A token's id, or a cell of some floor. */
 export type Aimed = string | [column: number, row: number, floor: string];
-export type Wall = [a: Pair, b: Pair, kind: string, open: boolean];
+export type Wall = [a: Pair, b: Pair, kind: string, open?: boolean];
 export type Swatch = { meaning: string; svg: string; box: string };
 export type Ground = {
   key: string;
@@ -88,10 +88,15 @@ export type Picture = {
   sizePx: Pair;
   box: number[];
   needsGrid: boolean;
+  /** Until it has one, lines that were found in it but are not sure. */
+  guess: Pick<Picture, "cellPx" | "cornerPx" | "shape"> | null;
   cellPx: number;
   cornerPx: Pair;
   shape: string;
 };
+
+/** `progress` is there for as long as the art is being traced. Its total is 0 where that cannot be counted. */
+export type Suggestions = { words: string; stretches: Wall[]; progress?: [done: number, total: number] };
 
 export type Place = { floor: string; cell: string; at: Pair };
 /** One that is `joined` comes from another map. */
@@ -196,6 +201,8 @@ export type View = {
   /** From the lowest. */
   floors: Floor[];
   picture: Picture | null;
+  canTrace: boolean;
+  suggestions: Suggestions | null;
   isAnInchMap: boolean;
   fitsItsInchMap: boolean;
   /** Changes when the art may have. */

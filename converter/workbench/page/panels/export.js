@@ -5,6 +5,7 @@ import { h } from "../dom.js";
 import { FOUNDRY_VERSIONS } from "../exporting.js";
 import { tell } from "../notices.js";
 import { addressOf, ask, state, update } from "../state.js";
+import { exportWarning } from "../tools/review.js";
 
 const WALLS = { mended: "With gaps closed", drawn: "As drawn", grid: "On cell edges" };
 const REVEALS = {
@@ -128,6 +129,7 @@ export function exportPanel() {
   ]);
   const ready = result?.asked === stamp() ? result : null;
   return [
+    exportWarning(),
     h(
       "section",
       { class: "form" },

@@ -48,7 +48,7 @@ export function tokenPanel() {
     },
   });
   if (state.view.picture?.needsGrid)
-    return [h("p", { class: "empty" }, "A picture does not say where its cells are, so first line up the grid.")];
+    return [h("p", { class: "empty" }, "First line up the grid. Then the walls are found for you.")];
   if (!tokens.length)
     return [
       h(

@@ -28,7 +28,8 @@ let box = null;
 let trial = null;
 
 const picture = () => /** @type {Picture} */ (state.view.picture);
-const mode = () => (picture().needsGrid ? "box" : chosenMode);
+const hasLines = () => !picture().needsGrid || Boolean(picture().guess);
+const mode = () => (hasLines() ? chosenMode : "box");
 const sizePx = () => picture().sizePx;
 const pixelsPerUnit = () => sizePx()[0] / rectangle(picture().box).width;
 
@@ -46,8 +47,8 @@ function toMap(point) {
 
 /** On squares their corner, which stays still in stretching, is the one nearest the box's. @returns {Lines} */
 function current() {
-  const { cellPx: cell, cornerPx, needsGrid } = picture();
-  const [shape, [x, y]] = [needsGrid ? firstShape : picture().shape, cornerPx];
+  const { cellPx: cell, cornerPx, shape: ownShape } = picture().guess ?? picture();
+  const [shape, [x, y]] = [hasLines() ? ownShape : firstShape, cornerPx];
   const nearest = (/** @type {number} */ wanted, /** @type {number} */ line) =>
     line + Math.round((wanted - line) / cell) * cell;
   const corner = box && shape === "square" ? { x: nearest(box[0].x, x), y: nearest(box[0].y, y) } : { x, y };
@@ -77,7 +78,7 @@ function keep(lines) {
 /** @param {string} shape */
 export function setShape(shape) {
   [firstShape, box] = [shape, null];
-  return picture().needsGrid ? update() : keep({ ...current(), shape });
+  return hasLines() ? keep({ ...current(), shape }) : update();
 }
 
 /** @param {Point} point @returns {Drag} */
@@ -139,7 +140,7 @@ function edgeToEdge() {
     .map((step) => nearest + step)
     .filter((columns) => Math.abs(width / columns / cell - 1) < SUGGESTED_WITHIN);
   const columns = counts.find((count) => Math.abs((((height * count) / width + 0.5) % 1) - 0.5) < 0.05);
-  if (!columns || picture().needsGrid || shape !== "square") return null;
+  if (!columns || !hasLines() || shape !== "square") return null;
   const exact = width / columns;
   const offset = (/** @type {number} */ at) => Math.abs(at / exact - Math.round(at / exact));
   const miss = Math.max(offset(corner.x), offset(corner.y));
@@ -174,7 +175,8 @@ function finish() {
   return false;
 }
 
-function done() {
+async function done() {
+  if (picture().needsGrid) await keep(current());
   finish();
   update({ tool: "select" });
 }
@@ -184,12 +186,19 @@ function setMode(/** @type {string} */ key) {
   update();
 }
 
+function whyItAsks() {
+  if (!picture().needsGrid) return "";
+  return picture().guess
+    ? "This grid is only a guess. If it lies on the picture's own, click Done; otherwise correct it, or start again. "
+    : "No grid was found in this picture. If it is a map, give its cells across, or line one up. ";
+}
+
 /** @type {Tool} */
 export const grid = {
   label: "Grid",
-  hint: () => HINTS[mode() === "box" && current().shape !== "square" ? "hexes" : mode()],
+  hint: () => whyItAsks() + HINTS[mode() === "box" && current().shape !== "square" ? "hexes" : mode()],
   options() {
-    const [isLinedUp, lines] = [!picture().needsGrid, current()];
+    const [isLinedUp, lines] = [hasLines(), current()];
     const columns = isLinedUp ? Number((sizePx()[0] / lines.cell).toFixed(2)) : null;
     const setColumns = (/** @type {number?} */ count) =>
       count && keep({ ...lines, cell: sizePx()[0] / Math.round(count), corner: { x: 0, y: 0 } });
@@ -202,7 +211,8 @@ export const grid = {
         "Or across the picture",
         stepper("Cells across the picture", columns, setColumns, { min: 2, max: 500, usual: 30 }),
       ),
-      edgeToEdge() ?? borrowed(),
+      edgeToEdge(),
+      borrowed(),
       button("Done", done, { class: "main", disabled: !isLinedUp }),
     ];
   },
@@ -210,7 +220,7 @@ export const grid = {
   finish,
   marks() {
     const lines = current();
-    if ((picture().needsGrid && !trial) || lines.cell < SMALLEST_CELL_PX) return [];
+    if ((!hasLines() && !trial) || lines.cell < SMALLEST_CELL_PX) return [];
     const [dot, corners] = [toMap(lines.corner), box?.[1] && box.map(toMap)];
     return [
       tile(lines),

@@ -3,7 +3,7 @@
 import { cells } from "../../../pictures/html/page/cells.js";
 import { field, oneOf, stepper } from "../controls.js";
 import { h } from "../dom.js";
-import { apart, UNITS } from "../map.js";
+import { along, UNITS } from "../map.js";
 import { cellNear, cellsBetween } from "../snapping.js";
 import { change, state, update } from "../state.js";
 
@@ -37,12 +37,8 @@ function set(/** @type {Partial<typeof brush>} */ changes) {
 }
 
 /** @param {Point} from @param {Point} to */
-function along(from, to) {
-  const steps = Math.ceil((apart(from, to) * 4) / UNITS) || 1;
-  const points = Array.from({ length: steps + 1 }, (_, step) => ({
-    x: from.x + ((to.x - from.x) * step) / steps,
-    y: from.y + ((to.y - from.y) * step) / steps,
-  }));
+function crossed(from, to) {
+  const points = along(from, to, UNITS / 4);
   return points.map((point) => cells.at(state.view.board, point)).filter((cell) => cell !== null);
 }
 
@@ -59,7 +55,7 @@ function painting(start) {
   let last = start;
   const move = (/** @type {Point} */ point) => {
     if (brush.shape === "box") stroke.clear();
-    for (const cell of brush.shape === "box" ? within(start, point) : along(last, point))
+    for (const cell of brush.shape === "box" ? within(start, point) : crossed(last, point))
       stroke.set(`${cell.column},${cell.row}`, cell);
     last = point;
     wet.add(stroke);

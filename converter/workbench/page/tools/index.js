@@ -1,6 +1,6 @@
 /** @import {Tool} from "../types.js" */
 import { isJoined } from "../floors.js";
-import { aimAt, state, update } from "../state.js";
+import { aimAt, state, suggested, update } from "../state.js";
 import { add } from "./add.js";
 import { aim } from "./aim.js";
 import { align } from "./align.js";
@@ -9,6 +9,7 @@ import { grid } from "./grid.js";
 import { ground } from "./ground.js";
 import { light } from "./light.js";
 import { move } from "./move.js";
+import { review } from "./review.js";
 import { ruler } from "./ruler.js";
 import { select } from "./select.js";
 import { stairs } from "./stairs.js";
@@ -33,6 +34,7 @@ export function tools() {
         stairs,
         ...(picture && { grid }),
         ...(isJoined() && { align }),
+        ...(suggested().length > 0 && { review }),
       };
 }
 

@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { apart, endsOf, px, through, toCells } from "../map.js";
 import { cornerAt, snapSwitch, wallPlace, wallsNear } from "../snapping.js";
 import { change, state, update } from "../state.js";
+import { findButton, rubOut, stretchAt } from "./review.js";
 
 const KINDS = {
   wall: "Wall",
@@ -90,10 +91,12 @@ function takeBack() {
   return wasFirst;
 }
 
-/** @param {Point?} point */
+/** A real wall, or else a suggested one. @param {Point?} point */
 function eraseAt(point) {
-  const wall = point && mode === "erase" && wallsNear(point)[0];
+  if (!point || mode !== "erase") return;
+  const [[wall], stretches] = [wallsNear(point), stretchAt(point)];
   if (wall) change("erase_wall", { wall: wall.slice(0, 3) });
+  else if (stretches.length) rubOut(stretches);
 }
 
 /** @param {string} key */
@@ -110,6 +113,7 @@ export const walls = {
     oneOf("Draw", KINDS, mode, setMode),
     oneOf("Change", EDITS, mode, setMode),
     snapSwitch(),
+    !state.view.suggestions && findButton(),
     button("Finish", finish, { class: "main", disabled: !line.length }),
   ],
   finish,
@@ -136,7 +140,8 @@ export const walls = {
   marks() {
     const [{ pointer }, last] = [state, line.at(-1)];
     const at = pointer && (mode === "move" ? cornerAt(pointer) : mode in KINDS && wallPlace(pointer));
-    const wall = pointer && !at && !pending.size && wallsNear(pointer)[0];
+    const wall =
+      pointer && !at && !pending.size && (wallsNear(pointer)[0] ?? (mode === "erase" && stretchAt(pointer)[0]));
     const lines = [...[...pending].flat(), ...(last && at ? [[last, at]] : [])];
     return [
       lines.length > 0 && h("path", { class: "stroke", d: lines.map(through).join("") }),

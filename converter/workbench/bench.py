@@ -230,7 +230,7 @@ class Bench:
             if do in ("find_walls", "accept_walls", "reject_walls"):
                 data, aside = self.suggestions.change(draft, do, **how)
             else:
-                chosen = mend(self.encounter(), draft, **how) if do == "mend" else _CHANGES[do](draft, **how)
+                chosen = (partial(mend, self.encounter()) if do == "mend" else _CHANGES[do])(draft, **how)
                 data = draft.finished()
             if data != self.notes.data:
                 self._accept(self.file.saying(data))

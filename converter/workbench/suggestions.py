@@ -19,6 +19,7 @@ import shapely
 from converter import progress, tracing
 from converter.errors import InputError
 from converter.files.pictures import Art
+from converter.geometry import norm
 from converter.model.cells import Point
 from converter.model.scene import Scene
 from converter.model.transform import same_place
@@ -134,8 +135,8 @@ class Suggestions:
             add_walls(draft, [(kind, (a, b)) for a, b, kind in meant])
         data = draft.finished()
         if meant == waiting:
-            if do == "reject_walls" and not draft.scene.walls:
-                reduce(lambda section, key: section.setdefault(key, {}), draft.part.path, data)["walls"] = []
+            if do == "reject_walls" and is_bare(draft.scene):  # only now, since a draft drops what is empty
+                reduce(lambda section, key: section.setdefault(str(key), {}), draft.part.path, data)["walls"] = []
             return data, {self._key: None}
         return data, {self._key: (*(self._settled() or ()), *map(self._on_the_art, meant))}
 
@@ -162,14 +163,13 @@ class Suggestions:
 
     def _settled(self) -> tuple[Stretch, ...] | None:
         """What he has accepted or rejected, or None if no suggestions are wanted. `walls: []` in the notes says so."""
-        bench, scene = self._bench, self._bench.scene
+        bench = self._bench
         if bench.fault or not self.can_trace:
             return None
         if self._key in bench.file.now.aside:
             settled: tuple[Stretch, ...] | None = bench.file.now.aside[self._key]
             return settled
-        is_bare = self._key not in self._unasked and scene.origin.plain_picture and not scene.walls
-        if is_bare and bench.draft().own.get("walls") != []:
+        if self._key not in self._unasked and is_bare(bench.scene) and bench.draft().own.get("walls") != []:
             self._unasked.add(self._key)
         return () if self._key in self._unasked else None
 
@@ -191,6 +191,11 @@ class Suggestions:
         return Stretch(a, b, stretch.kind)
 
 
+def is_bare(floor: Scene) -> bool:
+    """Whether it is a plain picture with no wall on it."""
+    return bool(floor.origin.plain_picture) and not floor.walls
+
+
 def _cut(kind: str, points: Sequence[Point]) -> list[Stretch]:
     stretches = []
     for a, b in pairwise(points):
@@ -201,8 +206,7 @@ def _cut(kind: str, points: Sequence[Point]) -> list[Stretch]:
 
 def _are_among(stretches: Sequence[Stretch], others: Sequence[Any]) -> Any:
     """For each. They need not match exactly, since another grid or a new wall cuts the same lines otherwise."""
-    ours, theirs = (
-        shapely.linestrings(np.reshape([one[:2] for one in some], (-1, 2, 2))) for some in (stretches, others)
-    )
-    near, _ = shapely.STRtree(theirs).query(shapely.centroid(ours), "dwithin", _SAME_STRETCH * shapely.length(ours))
+    ours, theirs = (np.reshape([one[:2] for one in some], (-1, 2, 2)) for some in (stretches, others))
+    tree, lengths = shapely.STRtree(np.asarray(shapely.linestrings(theirs))), norm(ours[:, 1] - ours[:, 0])
+    near, _ = tree.query(shapely.points(ours.mean(axis=1)), "dwithin", _SAME_STRETCH * lengths)
     return np.isin(np.arange(len(ours)), near)

@@ -39,6 +39,7 @@ from converter.workbench.bench import Bench
 from converter.workbench.floors import floors_shown, landings_shown, ways_on
 from converter.workbench.light import MOST_VIEWERS, ambient_of, glow_of, how_seen, lights_of, shade_of
 from converter.workbench.markup import grouped, legend_of
+from converter.workbench.suggestions import is_bare
 from converter.workbench.words import for_the_page
 from converter.writers import WRITERS
 
@@ -298,7 +299,7 @@ def card_of(bench: Bench) -> dict[str, Any]:
     return {
         "thumbnail": data_address(thumbnail_of(drawing, backdrop)),
         "size": "Its grid is not yet lined up" if bench.floors_without_a_grid else size_words(board),
-        "lacksWalls": any(floor.origin.plain_picture and not floor.walls for floor in floors_of(board.scene)),
+        "lacksWalls": any(map(is_bare, floors_of(board.scene))),
         "tokens": len(all_tokens(board.scene)),
         "troubles": dict(zip(("fault", "doubt", "repaired"), trouble_in(findings), strict=True)),
     }

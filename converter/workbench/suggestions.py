@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import reduce
 from itertools import compress, pairwise
 from threading import Lock, Thread, main_thread
@@ -52,16 +53,19 @@ class _Trace(Thread):
     """Of one floor's art on one grid. It stops soon after the page has stopped asking for it."""
 
     def __init__(self, floor: Scene, art: Art, rests_on: object) -> None:
-        super().__init__()
+        super().__init__(daemon=False)  # onnxruntime aborts the program if it ends under a running network
         self.floor, self._art, self.rests_on = floor, art, rests_on
         self.wanted_until, self.progress = monotonic() + _UNWANTED_AFTER_S, (0, 0)
         self.walls: Sequence[Line] | None = None
         self.failure = ""
 
     def run(self) -> None:
+        floor, art = self.floor, self._art
+        if picture := floor.origin.plain_picture:  # laid in a larger building, its rim would look like a wall
+            floor, art = replace(floor, extent=floor.origin.covers or floor.extent), Art(picture.content, "")
         try:
             with _ONE_AT_A_TIME, progress.reported_to(self._note):
-                self.walls = tracing.traced_walls(self.floor, self._art)
+                self.walls = tracing.traced_walls(floor, art)
         except _UnwantedError:
             pass
         except Exception as error:

@@ -1,5 +1,7 @@
 """A picture gets its grid, and its walls as suggestions. The finder of walls is a stand-in, except in the browser."""
 
+import os
+import signal
 import time
 from threading import Event
 
@@ -164,6 +166,18 @@ def test_a_floor_that_is_added_is_traced_and_the_first_keeps_its_place(exact, ro
     assert waiting(exact) == {"wall": 19}
 
 
+def test_a_smaller_floor_is_traced_by_itself_and_follows_when_it_is_aligned(exact, room, monkeypatch):
+    sizes = []
+    monkeypatch.setattr(wall_finder, "find_walls", lambda image, *_: sizes.append(image.size) or ROOM)
+    exact.ask("join_floor", map=drawn_room(room.with_name("loft 10x8.png"), (500, 400)).name)
+    exact.level = "Loft"
+    traced(exact)
+    exact.ask("reject_walls", stretches=[[[3, 2], [4, 2]]])
+    exact.ask("shift_floor", floor="Loft", by=[3, 1])
+    assert waiting(exact) == {"wall": 18, "door": 1} and set(sizes) == {(500, 400)}
+    assert traced(exact)["stretches"][-1] == [[11, 5], [11, 6], "door"]
+
+
 def test_tracing_holds_up_no_change_and_stops_when_it_is_not_wanted(tab, room, monkeypatch):
     begun, stopped = [Event(), Event()], [Event(), Event()]
 
@@ -204,6 +218,14 @@ def test_no_walls_get_a_sentence(tmp_path, monkeypatch, name, size, finder, word
     Image.new("L", size, "grey").save(source := tmp_path / f"{name}.png")
     shown = traced(Tab(source))
     assert words in shown["words"] and "--" not in shown["words"] and not shown["stretches"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Ctrl-C cannot be sent to one process")
+def test_ctrl_c_while_it_traces_ends_the_workbench_cleanly(start, tmp_path):
+    gm = start(drawn_room(tmp_path / "town 150x100.png", (3000, 2000)))
+    gm.page.wait_for_selector(".suggestions progress[value]:not([value='0'])")
+    gm.process.send_signal(signal.SIGINT)
+    assert gm.process.wait(60) == 0
 
 
 def test_a_dropped_picture_is_traced_and_looked_over_by_mouse(start, room):

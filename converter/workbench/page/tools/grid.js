@@ -5,6 +5,7 @@ import { button, field, menu, oneOf, stepper } from "../controls.js";
 import { h } from "../dom.js";
 import { isJoined } from "../floors.js";
 import { apart, boxPath, px, rectangle, through } from "../map.js";
+import { tell } from "../notices.js";
 import { change, state, update } from "../state.js";
 
 /** @typedef {{cell: number, corner: Point, shape: string}} Lines On hexes, `corner` is the centre of one. */
@@ -68,7 +69,10 @@ function fromBox([a, b]) {
 function keep(lines) {
   const { cell, corner, shape } = lines;
   trial = cell >= SMALLEST_CELL_PX ? lines : null;
-  if (!trial) return update();
+  if (!trial) {
+    tell(`Such cells would be only ${cell.toFixed(1)} px wide. Give fewer, or use a larger copy of the picture.`);
+    return update();
+  }
   chosenMode = chosenMode === "box" ? "shift" : chosenMode; // a further drag adjusts it
   return change("line_up_picture", { cell_px: cell, corner_px: [corner.x, corner.y], shape }).then(() => {
     if (trial === lines) trial = null;
@@ -188,6 +192,8 @@ function setMode(/** @type {string} */ key) {
 
 function whyItAsks() {
   if (!picture().needsGrid) return "";
+  if (Math.min(...sizePx()) < 4 * SMALLEST_CELL_PX)
+    return `This picture is only ${sizePx().join(" by ")} px, which is too small to find a grid or walls in. `;
   return picture().guess
     ? "This grid is only a guess. If it lies on the picture's own, click Done; otherwise correct it, or start again. "
     : "No grid was found in this picture. If it is a map, give its cells across, or line one up. ";

@@ -127,8 +127,9 @@ class Suggestions:
 
     def change(self, draft: Draft, do: str, stretches: Sequence[Any] | None = None) -> tuple[Entry, dict[object, Any]]:
         """Gives the notes' data, and what is to be kept beside it. With no `stretches`, all of them are meant."""
+        has_failed = self._trace and self._trace.failure
         if do == "find_walls":
-            if self._trace and self._trace.failure:
+            if has_failed:
                 del self._traces[self._key]
             return self._bench.notes.data, {self._key: ()}
         waiting = self._stretches()
@@ -139,7 +140,8 @@ class Suggestions:
             add_walls(draft, [(kind, (a, b)) for a, b, kind in meant])
         data = draft.finished()
         if meant == waiting:
-            if do == "reject_walls" and is_bare(draft.scene):  # only now, since a draft drops what is empty
+            if do == "reject_walls" and is_bare(draft.scene) and not has_failed:
+                # Only now, since a draft drops what is empty.
                 reduce(lambda section, key: section.setdefault(str(key), {}), draft.part.path, data)["walls"] = []
             return data, {self._key: None}
         return data, {self._key: (*(self._settled() or ()), *map(self._on_the_art, meant))}

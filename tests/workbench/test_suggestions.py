@@ -220,6 +220,15 @@ def test_no_walls_get_a_sentence(tmp_path, monkeypatch, name, size, finder, word
     assert words in shown["words"] and "--" not in shown["words"] and not shown["stretches"]
 
 
+def test_a_trace_that_failed_can_be_tried_again_and_is_not_taken_for_a_refusal(tab, room, monkeypatch):
+    monkeypatch.setattr(wall_finder, "find_walls", lambda *_: 1 / 0)
+    traced(tab)
+    assert tab.ask("reject_walls").json["suggestions"] is None and Tab(room).view["suggestions"]
+    monkeypatch.setattr(wall_finder, "find_walls", lambda *_: ROOM)
+    tab.ask("find_walls")
+    assert waiting(tab) == WHOLE
+
+
 @pytest.mark.skipif(os.name == "nt", reason="Ctrl-C cannot be sent to one process")
 def test_ctrl_c_while_it_traces_ends_the_workbench_cleanly(start, tmp_path):
     gm = start(drawn_room(tmp_path / "town 150x100.png", (3000, 2000)))

@@ -147,6 +147,10 @@ def _pattern(name: str, variant: int) -> np.ndarray:
     y, x = np.mgrid[:_TILE_PX, :_TILE_PX]
     if name == "mottle":
         return grain * 1.5
+    if name == "crags":
+        return grain - np.float32(abs(clouds(noise, _TILE_PX, noise.uniform(1.6, 2.2)) * 3 % 1 - 0.5) < 0.13) / 2
+    if name == "leaves":
+        return grain + clouds(noise, _TILE_PX, 0.2) * 0.1 + cv2.GaussianBlur(clouds(noise, _TILE_PX, 0.3), (0, 0), 2)
     if name == "hatching":
         return -np.float32(y % noise.choice((4, 8)) < 1.5)
     if name == "dots":
@@ -163,6 +167,8 @@ def _pattern(name: str, variant: int) -> np.ndarray:
         shift = noise.integers(0, width, _TILE_PX)[y // height] if name in ("planks", "bricks") else 0
         stones = y // height * 64 + (x + shift) % _TILE_PX // width
         if name == "checks":
+            if noise.random() < 0.4:  # set on their corners
+                x, y, width, height = x + y, x - y, max(width, 16), max(width, 16)
             return grain - np.float32((x // width + y // height) % 2 * noise.uniform(0.2, 0.8))
     joints = np.float32((stones != np.roll(stones, 1, 0)) | (stones != np.roll(stones, 1, 1)))
     joints = cv2.GaussianBlur(joints, (0, 0), spread := noise.uniform(0.3, 1)) * (1 + spread)

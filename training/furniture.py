@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 from shapely import Geometry, LineString, MultiLineString, Point, affinity, box, union_all
 
-from training.layouts import blob
+from training.layouts import blob, winding
 
 
 def random_thing(rnd: Random, has_machines: bool) -> list[Geometry]:
@@ -21,8 +21,18 @@ def tree(rnd: Random) -> list[Geometry]:
     return [union_all([blob(rnd, 0, 0, radius, 0.2), *clumps]), *clumps[:4]]
 
 
+def branches(rnd: Random) -> list[Geometry]:
+    """Of a dead tree, or its roots."""
+    limbs, width = [], rnd.uniform(0.05, 0.22)
+    for _ in range(rnd.randint(4, 8)):
+        limb = winding(rnd, (0, 0), (rnd.gauss(0, 1.3), rnd.gauss(0, 1.3)))
+        twigs = [winding(rnd, (x, y), (x + rnd.gauss(0, 0.6), y + rnd.gauss(0, 0.6))) for x, y in limb.coords[8::6]]
+        limbs += [limb.simplify(0.03).buffer(width, 1), *(twig.simplify(0.03).buffer(width / 3, 1) for twig in twigs)]
+    return [union_all(limbs)]
+
+
 def rocks(rnd: Random) -> list[Geometry]:
-    largest = rnd.choice((0.15, 0.3, 0.6))
+    largest = rnd.choice((0.15, 0.15, 0.3, 0.3, 0.6, 1))
     return [
         blob(rnd, rnd.gauss(0, 0.5), rnd.gauss(0, 0.5), rnd.uniform(0.06, largest), 0.5).simplify(0.04)
         for _ in range(rnd.randint(1, 7))

@@ -45,6 +45,7 @@ class _Painter:
         self.ink = _BLACK if self.chance(0.6) else colour(rnd, "any", 0.05, 0.45 if self.style == "ink" else 0.2)
         thinnest = min((thickness for _, thickness in self.layout.walls), default=1)
         self.pen = min(rnd.uniform(0.02, 0.065), thinnest / 2.4)
+        self.pen *= 1.5 if self.is_painted and thinnest > 0.2 and self.chance(0.3) else 1
         self.shadow = rnd.choice((0, 0.3, 0.6, 0.9)) if self.is_painted or self.chance(0.15) else 0
         self.shadow_offset = [rnd.gauss(0, 0.15) for _ in "xy"] if self.chance(0.5) else [0, 0]
         self.inside = union_all(self.layout.rooms)
@@ -91,16 +92,13 @@ class _Painter:
                 WHOLE, rnd.choice((_BLACK, _WHITE, colour(rnd, "stone", 0, 0.4))) if self.is_painted else self.paper
             )
             return
-        canvas.fill(WHOLE, self.floor("leaf leaf wood stone paper water", "mottle mottle mottle cobbles"))
+        canvas.fill(WHOLE, self.floor("leaf leaf wood stone paper water", "mottle mottle mottle cobbles leaves"))
         for _ in range(rnd.randint(0, 4)):
             self.patch(WHOLE)
         for _ in range(rnd.choice((0, 4, 10, 25))):
-            is_tree = self.chance(0.65)
-            thing = (furniture.tree if is_tree else furniture.rocks)(rnd)
-            self.put(
-                [affinity.translate(part, *at) for at in [self.spot()] for part in thing],
-                "leaf" if is_tree else "stone",
-            )
+            kinds = (furniture.tree, "leaf"), (furniture.rocks, "stone"), (furniture.branches, "wood")
+            (make, family), at = rnd.choices(kinds, (8, 4, 1))[0], self.spot()
+            self.put([affinity.translate(part, *at) for part in make(rnd)], family)
 
     def patch(self, within: Geometry) -> None:
         """A road, a stream, a pool, or other ground."""
@@ -120,7 +118,7 @@ class _Painter:
     def floors(self) -> None:
         rnd, is_cave = self.rnd, not self.layout.cave_walls.is_empty
         patterns = (
-            "mottle mottle mottle cobbles"
+            "mottle mottle mottle cobbles crags"
             if is_cave
             else "planks planks planks tiles tiles bricks cobbles mottle checks"
         )
@@ -170,16 +168,17 @@ class _Painter:
         base, outline = colour(rnd, family, 0.2, 0.85), rnd.choice((0.3, 1, 1)) if self.is_painted else 1
         if not self.is_painted and (self.style == "ink" or self.chance(0.4)):
             base = shaded(self.paper, 1 if self.chance(0.85) else rnd.uniform(0.4, 0.9))
+        pen = self.pen * (1 if self.chance(0.8) else 1.5)
         for part in thing:
             paint: Paint = shaded(base, rnd.uniform(0.75, 1.25)) if self.style != "ink" else base
             if self.is_painted and part.area > 0.3:
-                paint = texture(rnd, rnd.choice(("mottle", "cobbles" if family == "leaf" else "planks")), paint)
+                paint = texture(rnd, rnd.choice(("mottle", {"leaf": "leaves", "stone": "crags"}.get(family, "planks"))), paint)
             elif self.is_painted and self.chance(0.3):
                 paint = colour(rnd, "any", 0.3, 1)
             elif 0 < part.area < 0.2 and self.chance(0.15):
                 paint = self.ink
             self.canvas.fill(part, paint)
-            self.canvas.stroke(part, self.ink, self.pen, outline)
+            self.canvas.stroke(part, self.ink, pen, outline)
 
     def rock(self) -> None:
         rnd, canvas, rock, face = self.rnd, self.canvas, self.layout.rock, self.layout.cave_walls
@@ -187,7 +186,7 @@ class _Painter:
             return
         self.cast_shadow(rock, rnd.uniform(0.1, 0.5))
         if self.is_painted:
-            dark = texture(rnd, "mottle", colour(rnd, "stone", 0, 0.3), rnd.random())
+            dark = texture(rnd, "mottle", colour(rnd, "stone", 0, rnd.choice((0.03, 0.15, 0.35))), rnd.random())
             canvas.fill(
                 rock,
                 dark
@@ -204,14 +203,14 @@ class _Painter:
             canvas.fill(rock & self.inside.buffer(rnd.choice((0.5, 0.7, 1, 3)), 2), marks)
         if face.is_empty:
             return
-        depth, stone = rnd.uniform(0.15, 0.7), colour(rnd, rnd.choice(("stone", "wood")), 0.1, 0.6)
+        depth, stone = rnd.uniform(0.15, 1), colour(rnd, rnd.choice(("stone", "stone", "wood")), 0.1, 0.75)
         look = rnd.choice(
             ("line", "band", "band", "boulders", "ledges") if self.is_painted else ("line", "line", "ledges")
         )
         if look == "band":
             band = face.buffer(depth, 2) & rock
             canvas.fill(
-                band, texture(rnd, rnd.choice(("mottle", "cobbles", "strokes")), stone), blur=rnd.choice((0, 0, 0.12))
+                band, texture(rnd, rnd.choice(("mottle", "cobbles", "strokes", "crags")), stone), blur=rnd.choice((0, 0, 0.12))
             )
             canvas.stroke(band, self.ink, self.pen, rnd.random())
         elif look == "boulders":

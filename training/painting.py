@@ -172,7 +172,9 @@ class _Painter:
         for part in thing:
             paint: Paint = shaded(base, rnd.uniform(0.75, 1.25)) if self.style != "ink" else base
             if self.is_painted and part.area > 0.3:
-                paint = texture(rnd, rnd.choice(("mottle", {"leaf": "leaves", "stone": "crags"}.get(family, "planks"))), paint)
+                paint = texture(
+                    rnd, rnd.choice(("mottle", {"leaf": "leaves", "stone": "crags"}.get(family, "planks"))), paint
+                )
             elif self.is_painted and self.chance(0.3):
                 paint = colour(rnd, "any", 0.3, 1)
             elif 0 < part.area < 0.2 and self.chance(0.15):
@@ -210,7 +212,9 @@ class _Painter:
         if look == "band":
             band = face.buffer(depth, 2) & rock
             canvas.fill(
-                band, texture(rnd, rnd.choice(("mottle", "cobbles", "strokes", "crags")), stone), blur=rnd.choice((0, 0, 0.12))
+                band,
+                texture(rnd, rnd.choice(("mottle", "cobbles", "strokes", "crags")), stone),
+                blur=rnd.choice((0, 0, 0.12)),
             )
             canvas.stroke(band, self.ink, self.pen, rnd.random())
         elif look == "boulders":

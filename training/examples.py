@@ -17,6 +17,7 @@ STORED_CELL_PX = 24
 CROP_PX = 224
 _SPREAD_CELLS = 0.16  # of the ridge that stands for a wall
 _UNSURE_CELLS = 0.45
+_FAINTEST_LEVELS = 12  # of 255
 _LONGEST_OPENING_CELLS = 3.2  # longer ones are mostly fences, counters, or lines that hide part of a map
 
 
@@ -87,6 +88,9 @@ def crop(example: Example, rnd: Random) -> tuple[np.ndarray, np.ndarray, np.ndar
     away = np.stack([cells_to(*KINDS), *map(cells_to, KINDS[1:])])
     inside = cv2.warpAffine(np.ones(example.picture.shape[:2], np.uint8), warp / 2 / STRIDE_PX, away.shape[1:])
     counts = inside * ((cells_to("unsure") > _UNSURE_CELLS) | (away[0] < _SPREAD_CELLS))
+    # A wall that nothing in the picture shows would teach it to imagine them.
+    contrast = cv2.morphologyEx(_shrunk(picture), cv2.MORPH_GRADIENT, np.ones((7, 7))).max(2)
+    counts *= (contrast > _FAINTEST_LEVELS) | (away[0] > _UNSURE_CELLS)
     return picture, np.exp(-((away / _SPREAD_CELLS).clip(0, 6) ** 2) / 2), counts.astype(np.float32)
 
 
@@ -123,6 +127,10 @@ def _with_grid(picture: np.ndarray, to_px: np.ndarray, size: np.ndarray, rnd: Ra
 def _recoloured(picture: np.ndarray, rnd: Random) -> np.ndarray:
     if rnd.random() < 0.15:
         picture = cv2.GaussianBlur(picture, (0, 0), rnd.uniform(0.4, 0.8))
+    if rnd.random() < 0.3:  # patches of coloured light
+        noise = np.random.default_rng(rnd.getrandbits(32))
+        light = noise.normal(1, 0.2, (side := rnd.randint(2, 8), side, 1)) + noise.normal(0, 0.06, (side, side, 3))
+        picture = cv2.multiply(picture, cv2.resize(np.float32(light), picture.shape[:2]), dtype=cv2.CV_8U)
     grey = np.full((3, 3), 1 / 3)
     mix = grey + (np.eye(3) - grey) * (0 if rnd.random() < 0.06 else rnd.uniform(0.5, 1.5))
     if rnd.random() < 0.25:

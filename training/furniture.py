@@ -4,14 +4,14 @@ import math
 from random import Random
 
 import numpy as np
-from shapely import Geometry, LineString, MultiLineString, Point, affinity, box, union_all
+from shapely import Geometry, LineString, MultiLineString, Point, affinity, box, segmentize, transform, union_all
 
 from training.layouts import blob, winding
 
 
 def random_thing(rnd: Random, has_machines: bool) -> list[Geometry]:
-    makers = (_table, _bed, _shelf, _barrels, _stairs, _spiral, _rug, _benches, _machine, _vehicle)
-    return rnd.choices(makers, (4, 3, 5, 4, 2, 0.5, 2, 1, *((14, 2) if has_machines else (1.5, 0.3))))[0](rnd)
+    makers = (_table, _bed, _shelf, _barrels, _stairs, _spiral, _rug, _benches, _basin, _machine, _vehicle)
+    return rnd.choices(makers, (4, 3, 5, 4, 2.5, 0.8, 2.5, 1, 1, *((14, 2) if has_machines else (1.5, 0.3))))[0](rnd)
 
 
 def tree(rnd: Random) -> list[Geometry]:
@@ -23,7 +23,7 @@ def tree(rnd: Random) -> list[Geometry]:
 
 def branches(rnd: Random) -> list[Geometry]:
     """Of a dead tree, or its roots."""
-    limbs, width = [], rnd.uniform(0.05, 0.22)
+    limbs, width = [], rnd.uniform(0.05, 0.3)
     for _ in range(rnd.randint(4, 8)):
         limb = winding(rnd, (0, 0), (rnd.gauss(0, 1.3), rnd.gauss(0, 1.3)))
         twigs = [winding(rnd, (x, y), (x + rnd.gauss(0, 0.6), y + rnd.gauss(0, 0.6))) for x, y in limb.coords[8::6]]
@@ -68,7 +68,7 @@ def _table(rnd: Random) -> list[Geometry]:
 
 
 def _bed(rnd: Random) -> list[Geometry]:
-    width, length = rnd.uniform(0.6, 1.3), rnd.uniform(1.2, 2)
+    width, length = (scale := rnd.choice((1, 1, 1, 1.6))) * rnd.uniform(0.6, 1.3), scale * rnd.uniform(1.2, 2)
     return [
         _slab(width, length),
         _slab(width * 0.9, length * 0.65, 0, length * 0.15),
@@ -90,7 +90,15 @@ def _barrels(rnd: Random) -> list[Geometry]:
 
 def _stairs(rnd: Random) -> list[Geometry]:
     length, width = rnd.uniform(1, 4), rnd.choice((0.7, 1, 1, 2, 3))
-    return [_slab(length, width), _ribs(length, width, rnd.uniform(0.14, 0.45))]
+    flight = [_slab(length, width), _ribs(length, width, rnd.uniform(0.14, 0.45))]
+    if rnd.random() < 0.75:
+        return flight
+    radius = width + rnd.uniform(0.5, 3)
+
+    def bent(xy: np.ndarray) -> np.ndarray:
+        return (radius + xy[:, 1:]) * np.c_[np.sin(xy[:, 0] / radius), np.cos(xy[:, 0] / radius)] - (0, radius)
+
+    return list(transform(segmentize(flight, 0.25), bent))
 
 
 def _spiral(rnd: Random) -> list[Geometry]:
@@ -107,6 +115,13 @@ def _rug(rnd: Random) -> list[Geometry]:
 def _benches(rnd: Random) -> list[Geometry]:
     length, depth, gap = rnd.uniform(1.5, 3.5), rnd.uniform(0.25, 0.5), rnd.uniform(0.7, 1.1)
     return [union_all([_slab(length, depth, 0, row * gap) for row in range(rnd.randint(1, 5))])]
+
+
+def _basin(rnd: Random) -> list[Geometry]:
+    """A fountain, a well or a dais."""
+    rim = _slab(width := rnd.uniform(1, 4), width * rnd.choice((1, 1, 0.6)), rounding=rnd.choice((0, 2, 2)))
+    step = rnd.uniform(0.12, 0.35)
+    return [rim.buffer(-step * number) for number in range(rnd.randint(2, 4))]
 
 
 def _machine(rnd: Random) -> list[Geometry]:

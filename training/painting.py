@@ -37,7 +37,7 @@ class _Painter:
 
     def __init__(self, rnd: Random, patches: list[np.ndarray]) -> None:
         self.rnd, self.patches, self.canvas = rnd, patches, Canvas()
-        self.style = rnd.choices(("ink", "tints", "paint"), (22, 24, 54))[0]
+        self.style = rnd.choices(("ink", "tints", "paint"), (18, 20, 62))[0]
         self.is_painted = self.style == "paint"
         self.layout = random_layout(rnd, not self.is_painted)
         self.truth: dict[str, list[Geometry]] = defaultdict(list)
@@ -47,7 +47,7 @@ class _Painter:
         self.pen = min(rnd.uniform(0.02, 0.065), thinnest / 2.4)
         self.pen *= 1.5 if self.is_painted and thinnest > 0.2 and self.chance(0.3) else 1
         self.shadow = rnd.choice((0, 0.3, 0.6, 0.9)) if self.is_painted or self.chance(0.15) else 0
-        self.shadow_offset = [rnd.gauss(0, 0.15) for _ in "xy"] if self.chance(0.5) else [0, 0]
+        self.shadow_offset = np.multiply([rnd.gauss(0, 1), rnd.gauss(0, 1)], rnd.choice((0, 0, 0.15, 0.15, 0.4)))
         self.inside = union_all(self.layout.rooms)
 
     def chance(self, share: float) -> bool:
@@ -95,10 +95,13 @@ class _Painter:
         canvas.fill(WHOLE, self.floor("leaf leaf wood stone paper water", "mottle mottle mottle cobbles leaves"))
         for _ in range(rnd.randint(0, 4)):
             self.patch(WHOLE)
-        for _ in range(rnd.choice((0, 4, 10, 25))):
-            kinds = (furniture.tree, "leaf"), (furniture.rocks, "stone"), (furniture.branches, "wood")
-            (make, family), at = rnd.choices(kinds, (8, 4, 1))[0], self.spot()
-            self.put([affinity.translate(part, *at) for part in make(rnd)], family)
+        self.scatter(rnd.choice((0, 4, 10, 25)))
+
+    def scatter(self, count: int) -> None:
+        kinds = (furniture.tree, "leaf"), (furniture.rocks, "stone"), (furniture.branches, "wood")
+        for make, family in self.rnd.choices(kinds, (8, 4, self.rnd.choice((0.5, 0.5, 6))), k=count):
+            at = self.spot()
+            self.put([affinity.translate(part, *at) for part in make(self.rnd)], family)
 
     def patch(self, within: Geometry) -> None:
         """A road, a stream, a pool, or other ground."""
@@ -260,6 +263,9 @@ class _Painter:
         ]
         self.truth["wall"] += [middle for middle, _ in middles]
         self.cast_shadow(union_all(bodies), rnd.uniform(0.08, 0.35))
+        if self.is_painted and self.chance(0.15):  # seen a little from the side
+            sides = union_all([affinity.translate(body, 0, down) for body in bodies for down in (0.08, 0.16, 0.24)])
+            self.canvas.fill(sides, self.surface("stone wood", "bricks planks mottle", 0.1, 0.5))
         door_look, window_look = rnd.choice(("leaf", "leaf", "leaf", "swing", "sliding", "block")), rnd.random()
         door_colour = colour(rnd, rnd.choice(("wood", "wood", "wood", "stone", "any")), 0.3, 0.85)
         for kind, line, thickness in layout.openings:
@@ -342,6 +348,14 @@ class _Painter:
 
     def finish(self) -> None:
         rnd, canvas = self.rnd, self.canvas
+        self.scatter(self.is_painted and rnd.choice((0, 0, 0, 2)))
+        if self.chance(0.08):  # a title or a key
+            x, y = self.spot()
+            panel = shapely.box(x, y, x + rnd.uniform(3, 6), y + rnd.uniform(1, 2))
+            if panel.distance(self.inside) > 0.5:
+                canvas.fill(panel, self.paper)
+                canvas.stroke(panel, self.ink, self.pen * rnd.uniform(1, 3))
+                canvas.write("".join(rnd.choices(ascii_uppercase, k=6)), Point(x + 0.2, y + 0.8), 0.5, self.ink, True)
         for _ in range(rnd.choice((0, 0, 0, 2) if self.is_painted else (0, 4, 12))):
             text = (
                 "".join(rnd.choices(ascii_uppercase + "  ", k=rnd.randint(3, 12)))

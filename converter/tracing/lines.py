@@ -6,7 +6,8 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from converter.geometry import Floats, Ints, lines_from
+
 Lines = NDArray[Any]
 
 
@@ -17,17 +18,17 @@ def merged(lines: Any) -> Lines:
 
 
 def lines_of(segments: Floats) -> Lines:
-    return merged(shapely.linestrings(segments))
+    return merged(lines_from(segments))
 
 
-def segments_in(lines: Lines) -> tuple[Floats, NDArray[np.intp]]:
+def segments_in(lines: Lines) -> tuple[Floats, Ints]:
     """With the line that each is of."""
     points, owners = shapely.get_coordinates(lines, return_index=True)
     starts = np.flatnonzero(owners[:-1] == owners[1:])
     return np.stack([points[starts], points[starts + 1]], 1), owners[starts]
 
 
-def numbered(segments: Floats) -> tuple[Floats, NDArray[np.intp]]:
+def numbered(segments: Floats) -> tuple[Floats, Ints]:
     """Each point once, and the segments as pairs of their numbers."""
     points, ends = np.unique(segments.reshape(-1, 2), axis=0, return_inverse=True)
     return points, ends.reshape(-1, 2)
@@ -36,4 +37,15 @@ def numbered(segments: Floats) -> tuple[Floats, NDArray[np.intp]]:
 def distinct(segments: Floats) -> Floats:
     """Without repeats, either way round, and without those of no length."""
     points, ends = numbered(segments)
-    return points[np.unique(np.sort(ends[ends[:, 0] != ends[:, 1]]), axis=0)]
+    kept: Ints = np.unique(np.sort(ends[ends[:, 0] != ends[:, 1]]), axis=0)
+    return points[kept]
+
+
+def pairs_within(some: Floats, others: Floats, distance: float) -> Ints:
+    """The numbers of those points, and of these, that are so near each other."""
+    tree = shapely.STRtree(np.asarray(shapely.points(others)))
+    return tree.query(np.asarray(shapely.points(some)), "dwithin", distance)
+
+
+def sums(groups: Ints, values: NDArray[Any]) -> Floats:
+    return np.bincount(groups, values).astype(float)

@@ -23,23 +23,49 @@ STRIDE_PX = 2  # from one of its answers to the next
 
 _BLOCK_PX = 32  # it takes only whole blocks
 _TILE_PX, _CONTEXT_PX = 896, 96
-# Whether it is mirrored across, down and diagonally. The network's mistakes differ with the view, and average out.
-_VIEWS = ((False, False, False), (True, True, True), (True, False, False), (False, True, True))
+# A scale, and whether the picture is turned over. The network's mistakes differ with the view, and average out.
+_VIEWS = ((1, False), (1.22, True), (0.82, True))
+_MOST_CELLS_VIEWED_AGAIN = 10_000  # on a larger map that would take too long
 
 
 def chances(image: Image.Image, cell_px: float) -> NDArray[np.float32]:
     """By kind, row and column; the rows and columns cover the picture exactly."""
     from PIL import Image
 
-    width, height = (max(round(side / cell_px * CELL_PX / STRIDE_PX), 1) * STRIDE_PX for side in image.size)
-    pixels = np.asarray(image.resize((width, height), Image.Resampling.HAMMING, reducing_gap=3)).transpose(2, 0, 1)
-    pixels = np.pad(pixels, ((0, 0), (0, -height % _BLOCK_PX), (0, -width % _BLOCK_PX)), "edge")
-    total = np.zeros((len(KINDS), pixels.shape[1] // STRIDE_PX, pixels.shape[2] // STRIDE_PX), np.float32)
-    for rows, columns, view in progress.counted("finding walls", list(product(*map(_spans, pixels.shape[1:]), _VIEWS))):
+    def size_px(scale: float) -> tuple[int, int]:
+        width, height = (max(round(side / cell_px * CELL_PX * scale / STRIDE_PX), 1) * STRIDE_PX for side in image.size)
+        return width, height
+
+    views = _VIEWS if image.width * image.height / cell_px**2 <= _MOST_CELLS_VIEWED_AGAIN else _VIEWS[:1]
+    columns, rows = (side // STRIDE_PX for side in size_px(1))
+    mean = np.zeros((len(KINDS), rows, columns), np.float32)
+    for number, (scale, is_turned) in enumerate(views):
+        pixels = np.asarray(image.resize(size_px(scale), Image.Resampling.HAMMING, reducing_gap=3)).transpose(2, 0, 1)
+        answers = _asked_by_tiles(_turned_over(pixels) if is_turned else pixels, number, len(views))
+        for kind, found in enumerate(_turned_over(answers) if is_turned else answers):
+            mean[kind] += np.asarray(Image.fromarray(found).resize((columns, rows), Image.Resampling.BILINEAR)) / len(
+                views
+            )
+    return mean
+
+
+def _turned_over(layers: NDArray[Any]) -> NDArray[Any]:
+    return layers[:, ::-1, ::-1].transpose(0, 2, 1)
+
+
+def _asked_by_tiles(pixels: NDArray[np.uint8], views_done: int, views: int) -> NDArray[np.float32]:
+    """So that memory does not grow with the map."""
+    _, height, width = pixels.shape
+    padded = np.pad(pixels, ((0, 0), (0, -height % _BLOCK_PX), (0, -width % _BLOCK_PX)), "edge")
+    whole = np.zeros((len(KINDS), padded.shape[1] // STRIDE_PX, padded.shape[2] // STRIDE_PX), np.float32)
+    tiles = list(product(_spans(padded.shape[1]), _spans(padded.shape[2])))
+    for done, (rows, columns) in enumerate(tiles):
+        progress.report("finding walls", round(100 * (views_done + done / len(tiles)) / views), 100)
         top, left = max(rows.start - _CONTEXT_PX, 0), max(columns.start - _CONTEXT_PX, 0)
-        found = _asked(pixels[:, top : rows.stop + _CONTEXT_PX, left : columns.stop + _CONTEXT_PX], *view)
-        total[:, _answers(rows), _answers(columns)] += found[:, _answers(rows, top), _answers(columns, left)]
-    return total[:, : height // STRIDE_PX, : width // STRIDE_PX] / len(_VIEWS)
+        tile = padded[None, :, top : rows.stop + _CONTEXT_PX, left : columns.stop + _CONTEXT_PX]
+        found = _session().run(None, {"picture": np.ascontiguousarray(tile, np.float32)})[0][0]
+        whole[:, _answers(rows), _answers(columns)] = found[:, _answers(rows, top), _answers(columns, left)]
+    return whole[:, : height // STRIDE_PX, : width // STRIDE_PX]
 
 
 def _spans(side_px: int) -> list[range]:
@@ -50,13 +76,6 @@ def _spans(side_px: int) -> list[range]:
 
 def _answers(span_px: range, from_px: int = 0) -> slice:
     return slice((span_px.start - from_px) // STRIDE_PX, (span_px.stop - from_px) // STRIDE_PX)
-
-
-def _asked(pixels: NDArray[np.uint8], across: bool, down: bool, diagonally: bool) -> NDArray[np.float32]:
-    mirror, axes = np.s_[:, :: -1 if down else 1, :: -1 if across else 1], (0, 2, 1) if diagonally else (0, 1, 2)
-    view = np.ascontiguousarray(pixels[mirror].transpose(axes)[None], np.float32)
-    found: NDArray[np.float32] = _session().run(None, {"picture": view})[0][0]
-    return found.transpose(axes)[mirror]
 
 
 @cache

@@ -2,11 +2,9 @@
 
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
-from converter.tracing.lines import Floats, Lines, distinct, numbered, segments_in
-
-Numbers = NDArray[np.intp]
+from converter.geometry import Bools, Floats, Ints, components, dot, norm
+from converter.tracing.lines import Lines, distinct, numbered, pairs_within, segments_in, sums
 
 _WAVER = 0.15  # how far a line may stray and still be straight
 _TANGLE, _ROUNDED_CORNER, _WIDEST_CORNER = 0.3, 0.62, 0.42  # two lengths of segment, and a radius
@@ -20,12 +18,12 @@ def straightened(lines: Lines, corner: Floats | None) -> Floats:
     segments, owners = segments_in(shapely.simplify(lines, _WAVER))
     points, ends = _with_corners_shrunk(*numbered(segments))
     if not (is_left := ends[:, 0] != ends[:, 1]).any():
-        return segments[is_left]
+        return segments[:0]
     segments, owners, ends = segments[is_left], owners[is_left], ends[is_left]
     # Where a wall runs is best seen away from its ends.
     probes = shapely.points(np.linspace((0.8, 0.2), (0.2, 0.8), 5) @ segments)
     samples = shapely.get_coordinates(shapely.shortest_line(lines[owners, None], probes))[::2].reshape(-1, 5, 2)
-    lengths = np.linalg.norm(segments[:, 1] - segments[:, 0], axis=1)
+    lengths = norm(segments[:, 1] - segments[:, 0])
     middles, normals, lengths = _walls_through(samples, lengths, ends)
 
     slants = abs(normals[:, ::-1])  # from a line of one x, and from one of one y
@@ -49,58 +47,50 @@ def on_grid_lines(points: Floats, corner: Floats | None, within: float | Floats)
     return np.where(abs(nearest - points) < within, nearest, points)
 
 
-def _with_corners_shrunk(points: Floats, ends: Numbers) -> tuple[Floats, Numbers]:
+def _with_corners_shrunk(points: Floats, ends: Ints) -> tuple[Floats, Ints]:
     """A ridge is round at a corner and tangled at a crossing. Those short segments become points."""
     spans = abs(points[ends[:, 1]] - points[ends[:, 0]])
-    is_short = np.linalg.norm(spans, axis=1) < np.where(spans.min(1) > spans.max(1) / 4, _ROUNDED_CORNER, _TANGLE)
-    corners = _groups(len(points), ends[is_short])
+    is_short = norm(spans) < np.where(spans.min(1) > spans.max(1) / 4, _ROUNDED_CORNER, _TANGLE)
+    corners = components(len(points), *ends[is_short].T)
     middles = _means(corners, points, np.ones(len(points)))
-    is_a_curve = _in_any(corners, np.linalg.norm(points - middles, axis=1) > _WIDEST_CORNER)
+    is_a_curve = _in_any(corners, norm(points - middles) > _WIDEST_CORNER)
     return np.where(is_a_curve[:, None], points, middles), np.where(is_a_curve, np.arange(len(points)), corners)[ends]
 
 
-def _walls_through(samples: Floats, lengths: Floats, ends: Numbers) -> tuple[Floats, Floats, Floats]:
+def _walls_through(samples: Floats, lengths: Floats, ends: Ints) -> tuple[Floats, Floats, Floats]:
     """For each segment, the middle, normal and length of its wall, which may run straight on through others."""
     alone = np.arange(len(samples))
     _, normals, _ = _fitted(alone, samples, lengths)
-    at_ends = shapely.points(np.c_[ends.ravel(), np.zeros(ends.size)])
-    pairs = shapely.STRtree(at_ends).query(at_ends).T // 2
-    walls = _groups(len(samples), pairs[abs(normals[pairs].prod(1).sum(1)) > _SAME_WAY])
+    at_ends = np.c_[ends.ravel(), np.zeros(ends.size)]
+    one, other = pairs_within(at_ends, at_ends, 0) // 2
+    is_straight_on = abs(dot(normals[one], normals[other])) > _SAME_WAY
+    walls = components(len(samples), one[is_straight_on], other[is_straight_on])
     middles, normals, _ = _fitted(walls, samples, lengths)
-    is_bent = _in_any(walls, abs(((samples - middles[:, None]) * normals[:, None]).sum(2)).max(1) > _WAVER)
+    is_bent = _in_any(walls, abs(dot(samples - middles[:, None], normals[:, None])).max(1) > _WAVER)
     return _fitted(np.where(is_bent, alone, walls), samples, lengths)
 
 
-def _fitted(walls: Numbers, samples: Floats, lengths: Floats) -> tuple[Floats, Floats, Floats]:
+def _fitted(walls: Ints, samples: Floats, lengths: Floats) -> tuple[Floats, Floats, Floats]:
     middles = _means(walls, samples.mean(1), lengths)
     offsets = samples - middles[:, None]
     spreads = _means(walls, (offsets.transpose(0, 2, 1) @ offsets).reshape(-1, 4), lengths)
-    return middles, np.linalg.eigh(spreads.reshape(-1, 2, 2))[1][..., 0], np.bincount(walls, lengths)[walls]
+    return middles, np.linalg.eigh(spreads.reshape(-1, 2, 2))[1][..., 0], sums(walls, lengths)[walls]
 
 
-def _meeting_points(points: Floats, ends: Numbers, middles: Floats, normals: Floats) -> Floats:
+def _meeting_points(points: Floats, ends: Ints, middles: Floats, normals: Floats) -> Floats:
     """Each point moves to where it is nearest to all of its walls, by least squares."""
     pulls = normals[:, :, None] * normals[:, None]
     stiffness, force = np.tile(np.eye(2) * _STAY, (len(points), 1, 1)), points[..., None] * _STAY
     np.add.at(stiffness, ends, pulls[:, None])
     np.add.at(force, ends, (pulls @ middles[..., None])[:, None])
-    return np.linalg.solve(stiffness, force)[..., 0]
+    return np.linalg.solve(stiffness, force)[..., 0].astype(float)
 
 
-def _groups(count: int, links: Numbers) -> Numbers:
-    """For each of so many things, the first that it is linked with, however indirectly."""
-    first = np.arange(count)
-    while np.diff(linked := first[links]).any():
-        np.minimum.at(first, links, linked.min(1, keepdims=True))
-        first = first[first]
-    return first
-
-
-def _means(groups: Numbers, rows: Floats, weights: Floats) -> Floats:
+def _means(groups: Ints, rows: Floats, weights: Floats) -> Floats:
     """For each row, the mean of its group."""
-    sums = np.stack([np.bincount(groups, column * weights) for column in rows.T], 1)
-    return sums[groups] / np.bincount(groups, weights)[groups, None]
+    totals = np.stack([sums(groups, column * weights) for column in rows.T], 1)
+    return totals[groups] / sums(groups, weights)[groups, None]
 
 
-def _in_any(groups: Numbers, is_so: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def _in_any(groups: Ints, is_so: Bools) -> Bools:
     return np.isin(groups, groups[is_so])

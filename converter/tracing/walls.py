@@ -8,18 +8,19 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from converter.geometry import Bools, Floats, Ints, cross, dot, least_of_each, lines_from, norm
 from converter.model.cells import Point
 from converter.tracing import network
-from converter.tracing.lines import Floats, Lines, distinct, lines_of, merged, numbered, segments_in
+from converter.tracing.lines import Lines, distinct, lines_of, merged, numbered, pairs_within, segments_in
 from converter.tracing.ridges import ridge_steps
 from converter.tracing.straightening import on_grid_lines, straightened
 
 if TYPE_CHECKING:
     from PIL import Image
 
-_FAINTEST = 0.15  # the least chance that carries a wall on
-_LEAST_CHANCE, _LEAST_JOINING_CHANCE = 0.4, 0.3  # along a line with a loose end, and along one between two others
-_SHORTEST_SPUR, _SHORTEST_ALONE = 0.45, 1.2
+_FAINTEST = 0.22  # the least chance that carries a wall on
+_LEAST_CHANCE, _LEAST_JOINING_CHANCE = 0.48, 0.3  # along a line with a loose end, and along one between two others
+_SHORTEST_SPUR, _SHORTEST_ALONE = 0.65, 1.2
 _WIDEST_GAP = 0.85  # less than an archway of one cell
 _NARROWEST_OPENING, _OPENING_SHARE = 0.45, 0.45
 _PIECE = 0.125  # at this step a line is searched for openings
@@ -61,10 +62,10 @@ def _walls(chances: _Chances, corner: Floats | None) -> list[tuple[str, Floats]]
     return _with_openings(lines, chances, corner) if len(lines) else []
 
 
-def _is_loose(lines: Lines) -> NDArray[np.bool_]:
+def _is_loose(lines: Lines) -> Bools:
     """For both ends of each line, whether no other end is there."""
     _, ends = numbered(shapely.get_coordinates(shapely.get_point(lines[:, None], [0, -1])))
-    is_loose: NDArray[np.bool_] = np.bincount(ends.ravel())[ends] == 1
+    is_loose: Bools = np.bincount(ends.ravel())[ends] == 1
     return is_loose
 
 
@@ -91,16 +92,14 @@ def _closed(lines: Lines, size: Floats) -> Lines:
     which, end = np.nonzero(_is_loose(lines))
     tips = shapely.get_coordinates(shapely.get_point(lines[which], -end))
     ways = tips - shapely.get_coordinates(shapely.line_interpolate_point(lines[which], 0.6 - 1.2 * end))
-    ways /= np.linalg.norm(ways, axis=1, keepdims=True).clip(1e-9)
+    ways /= norm(ways)[:, None].clip(1e-9)
     frame = shapely.segmentize(shapely.box(0, 0, *size).exterior, _PIECE)
     points = shapely.get_coordinates([*lines, frame])
-    tip, point = shapely.STRtree(shapely.points(points)).query(shapely.points(tips), "dwithin", _WIDEST_GAP)
+    tip, point = pairs_within(tips, points, _WIDEST_GAP)
     gaps = points[point] - tips[tip]
-    ahead = (gaps * ways[tip]).sum(1)
-    aside = np.linalg.norm(gaps - ahead[:, None] * ways[tip], axis=1)
-    best = np.argsort(ahead + 3 * aside)
-    best = best[((ahead > 0) & (aside < 0.15 + ahead / 3))[best]]
-    best = best[np.unique(tip[best], return_index=True)[1]]
+    ahead, aside = dot(gaps, ways[tip]), abs(cross(gaps, ways[tip]))
+    in_line = np.flatnonzero((ahead > 0) & (aside < 0.15 + ahead / 3))
+    best = in_line[least_of_each(tip[in_line], (ahead + 3 * aside)[in_line])] if len(in_line) else in_line
     bridges = np.stack([tips[tip[best]], points[point[best]]], 1)
     return lines_of(distinct(np.concatenate([segments_in(lines)[0], bridges])))
 
@@ -108,8 +107,8 @@ def _closed(lines: Lines, size: Floats) -> Lines:
 def _with_openings(lines: Lines, chances: _Chances, corner: Floats | None) -> list[tuple[str, Floats]]:
     """Cuts the doors and windows out of the lines."""
     segments, owners = segments_in(lines)
-    pieces, segment_of = segments_in(shapely.segmentize(shapely.linestrings(segments), _PIECE))
-    line_of, lengths = owners[segment_of], np.linalg.norm(pieces[:, 1] - pieces[:, 0], axis=1)
+    pieces, segment_of = segments_in(shapely.segmentize(lines_from(segments), _PIECE))
+    line_of, lengths = owners[segment_of], norm(pieces[:, 1] - pieces[:, 0])
     wall, door, window = chances.at(pieces.mean(1))
 
     is_open = door + window > _OPENING_SHARE * wall.clip(_LEAST_JOINING_CHANCE)
@@ -122,7 +121,7 @@ def _with_openings(lines: Lines, chances: _Chances, corner: Floats | None) -> li
     runs = _runs(line_of, is_open)
     stretches, firsts = _spanned(pieces, _runs(runs, segment_of))
     cuts = np.flatnonzero(np.diff(segment_of[firsts]) == 0)
-    room = np.linalg.norm(stretches[:, 1] - stretches[:, 0], axis=1) / 2.1
+    room = norm(stretches[:, 1] - stretches[:, 0]) / 2.1
     is_along = stretches[cuts, 0] == stretches[cuts, 1]
     within = np.minimum(np.minimum(room[cuts], room[cuts + 1]), 0.2)[:, None] * is_along[:, ::-1]
     stretches[cuts, 1] = stretches[cuts + 1, 0] = on_grid_lines(stretches[cuts, 1], corner, within)
@@ -134,12 +133,12 @@ def _with_openings(lines: Lines, chances: _Chances, corner: Floats | None) -> li
     return found + [(kind, pair) for kind, pair in zip(kinds, ends[is_opening], strict=True) if np.ptp(pair, 0).any()]
 
 
-def _runs(*values: NDArray[Any]) -> NDArray[np.intp]:
+def _runs(*values: NDArray[Any]) -> Ints:
     """Numbers from 0, which go up wherever any of these changes."""
-    return np.r_[0, np.cumsum(np.any([one[1:] != one[:-1] for one in values], 0))]
+    return np.cumsum(np.r_[False, np.any([one[1:] != one[:-1] for one in values], 0)])
 
 
-def _spanned(segments: Floats, runs: NDArray[np.intp]) -> tuple[Floats, NDArray[np.intp]]:
+def _spanned(segments: Floats, runs: Ints) -> tuple[Floats, Ints]:
     """One segment from the start of each run to its end, and where each run starts."""
     firsts = np.flatnonzero(np.diff(runs, prepend=-1))
     return np.stack([segments[firsts, 0], segments[np.r_[firsts[1:], len(runs)] - 1, 1]], 1), firsts

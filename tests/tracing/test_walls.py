@@ -38,7 +38,7 @@ def ridges(lines, size):
 def traced(monkeypatch):
     def traced(walls, doors=(), windows=(), faint=(), size=(13, 11), corner_px=(0, 0)):
         chances = np.stack([ridges(some, size) * 0.9 for some in ([*walls, *doors, *windows], doors, windows)])
-        chances[0] = np.maximum(chances[0], ridges(faint, size) * 0.22)
+        chances[0] = np.maximum(chances[0], ridges(faint, size) * 0.27)
         monkeypatch.setattr(network, "chances", lambda *_: chances)
         return in_cells(find_walls(Image.new("RGB", (size[0] * CELL_PX, size[1] * CELL_PX)), CELL_PX, corner_px))
 
@@ -175,7 +175,7 @@ def test_a_picture_smaller_than_a_cell_has_no_walls():
 def test_a_listener_can_stop_it():
     def stop(stage, done, total):
         if done:
-            raise InterruptedError(f"{stage} {done}")
+            raise InterruptedError(stage)
 
-    with pytest.raises(InterruptedError, match="finding walls 1"), progress.reported_to(stop):
+    with pytest.raises(InterruptedError, match="finding walls"), progress.reported_to(stop):
         find_walls(drawing(), CELL_PX, (0, 0))

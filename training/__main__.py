@@ -15,8 +15,9 @@ from tqdm import trange
 from converter.tracing.network import WEIGHTS
 from training.examples import Example, bare_patches, crop, read_example
 from training.model import WallFinder, export
+from training.painting import drawn_example
 
-_BATCH = 12
+_BATCH = 10
 _RATE, _BACKBONE_RATE = 2e-3, 5e-4
 _MISPLACED = "tower-prison-island"  # its walls lie several cells from its art
 
@@ -24,13 +25,11 @@ _MISPLACED = "tower-prison-island"  # its walls lie several cells from its art
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(exists=True, path_type=Path))
 @click.option("--without", multiple=True, help="Hold back the maps whose names have this word, to choose settings on.")
-@click.option("--drawn", default=4000, help="How many maps to draw.")
-@click.option("--steps", default=10_000)
+@click.option("--drawn", default=3400, help="How many maps to draw.")
+@click.option("--steps", default=5600)
 @click.option("--seed", default=0)
 @click.option("--out", default=WEIGHTS, type=Path)
 def main(folder: Path, without: tuple[str, ...], drawn: int, steps: int, seed: int, out: Path) -> None:
-    from training.painting import drawn_example
-
     rnd = Random(seed)
     paths = [
         path for path in sorted(folder.glob("*.webp")) if not any(word in path.name for word in (*without, _MISPLACED))
@@ -39,6 +38,7 @@ def main(folder: Path, without: tuple[str, ...], drawn: int, steps: int, seed: i
     patches = [patch for example in real for patch in bare_patches(example, rnd)]
     made = [drawn_example(Random(f"{seed} {number}"), patches) for number in trange(drawn, desc="drawing")]
     torch.manual_seed(seed)
+    torch.set_num_threads(1)  # the order of sums, and so the weights, would differ with their number
     export(trained(WallFinder(), real + made, shares(paths, real, drawn), steps, rnd), out)
 
 
@@ -84,7 +84,7 @@ def _loss(odds: Tensor, wanted: Tensor, counts: Tensor) -> Tensor:
     entropy = (binary_cross_entropy_with_logits(odds, wanted, reduction="none") * counts).mean((0, 2, 3))
     found, wanted = odds.sigmoid() * counts, wanted * counts
     dice = ((found - wanted) ** 2).sum((0, 2, 3)) / ((found**2 + wanted**2).sum((0, 2, 3)) + 20)
-    return entropy @ torch.tensor([3.0, 4.0, 3.0]) + dice @ torch.tensor([1.0, 0.3, 0.1])
+    return entropy @ torch.tensor([3.0, 4.0, 3.0, 2.0]) + dice @ torch.tensor([1.0, 0.3, 0.1, 0.5])
 
 
 if __name__ == "__main__":

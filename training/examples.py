@@ -11,12 +11,12 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from converter.tracing.network import CELL_PX, KINDS, STRIDE_PX
+from converter.tracing.network import CELL_PX, STRIDE_PX
 
 STORED_CELL_PX = 24
-CROP_PX = 224
+CROP_PX = 256
 _SPREAD_CELLS = 0.16  # of the ridge that stands for a wall
-_UNSURE_CELLS = 0.45
+_NEAR_CELLS, _UNSURE_CELLS = 0.45, 0.55
 _FAINTEST_LEVELS = 12  # of 255
 _LONGEST_OPENING_CELLS = 3.2  # longer ones are mostly fences, counters, or lines that hide part of a map
 
@@ -62,7 +62,7 @@ def bare_patches(example: Example, rnd: Random) -> list[np.ndarray]:
 def crop(example: Example, rnd: Random) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The network's input, what it should answer, and how much each place counts."""
     size = np.array(example.picture.shape[1::-1]) / STORED_CELL_PX
-    cell_px = CELL_PX * math.exp(rnd.uniform(-0.25, 0.35))
+    cell_px = CELL_PX * math.exp(rnd.uniform(-0.35, 0.3))
     centre = size * [rnd.random(), rnd.random()]
     if len(walls := example.segments.get("wall", ())) and rnd.random() < 0.75:
         centre = rnd.choice(walls)[0] + [rnd.uniform(-5, 5), rnd.uniform(-5, 5)]
@@ -85,13 +85,17 @@ def crop(example: Example, rnd: Random) -> tuple[np.ndarray, np.ndarray, np.ndar
     def cells_to(*kinds: str) -> np.ndarray:
         return _shrunk(_distances_px(example, kinds, to_px, (CROP_PX,) * 2)) / cell_px
 
-    away = np.stack([cells_to(*KINDS), *map(cells_to, KINDS[1:])])
+    away = np.stack([cells_to("wall", "door", "window"), cells_to("door"), cells_to("window")])
     inside = cv2.warpAffine(np.ones(example.picture.shape[:2], np.uint8), warp / 2 / STRIDE_PX, away.shape[1:])
     counts = inside * ((cells_to("unsure") > _UNSURE_CELLS) | (away[0] < _SPREAD_CELLS))
     # A wall that nothing in the picture shows would teach it to imagine them.
-    contrast = cv2.morphologyEx(_shrunk(picture), cv2.MORPH_GRADIENT, np.ones((7, 7))).max(2)
+    contrast = cv2.morphologyEx(_shrunk(picture), cv2.MORPH_GRADIENT, np.ones((9, 9))).max(2)
     counts *= (contrast > _FAINTEST_LEVELS) | (away[0] > _UNSURE_CELLS)
-    return picture, np.exp(-((away / _SPREAD_CELLS).clip(0, 6) ** 2) / 2), counts.astype(np.float32)
+    ridges, near = (
+        np.exp(-((away / _SPREAD_CELLS).clip(0, 6) ** 2) / 2),
+        ((_NEAR_CELLS - away[:1]) * 5 + 0.5).clip(0, 1),
+    )
+    return picture, np.concatenate([ridges, near]), counts.astype(np.float32)
 
 
 def _shrunk(values: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn.functional import interpolate, max_pool2d, relu
 
-from converter.tracing.network import KINDS
+from converter.tracing.network import ANSWERS
 
 _BACKBONE = "timm/resnet18.tv_in1k"  # torchvision's weights, under the BSD 3-clause licence
 
@@ -40,7 +40,7 @@ def _stage(before: int, after: int, stride: int) -> nn.Module:
 
 
 class WallFinder(nn.Module):
-    """From RGB values of 0 to 255 to the log odds of each kind, at half the size."""
+    """From RGB values of 0 to 255 to the log odds of each answer, at half the size."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -51,7 +51,7 @@ class WallFinder(nn.Module):
         self.merge = nn.ModuleList(
             [_layer(128, 96), _layer(96, 64), nn.Sequential(_layer(64, 48), _layer(48, 16, 1)), _layer(16, 16)]
         )
-        self.head = nn.Conv2d(16, len(KINDS), 1)
+        self.head = nn.Conv2d(16, len(ANSWERS), 1)
         nn.init.constant_(self.head.bias, -3)
         self.pretrained = set(self.state_dict()) & set(
             weights := load_file(hf_hub_download(_BACKBONE, "model.safetensors"))

@@ -227,7 +227,7 @@ class _Painter:
                 canvas.stroke(self.inside.buffer(outset, 2).simplify(0.15), self.ink, self.pen, rnd.uniform(0.5, 1))
         if look != "boulders":
             canvas.stroke(face, self.ink, rnd.uniform(0.05, 0.16), rnd.choice((0, 0.5, 1)) if self.is_painted else 1)
-        outset = {"band": depth / 2, "ledges": 0.2}.get(look, 0.08)
+        outset = {"band": depth / 2, "ledges": 0.2}.get(look, 0.16 if self.is_painted else 0.06)
         self.truth["wall"].append(self.inside.buffer(outset, 2).boundary.simplify(0.1) & face.buffer(outset + 0.2, 2))
 
     def stones(self, middle: Geometry, thickness: float, base: Colour, shape: str) -> None:

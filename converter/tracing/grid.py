@@ -27,7 +27,7 @@ _SMALL_CELL_PX, _FEW_CELLS, _MANY_CELLS = 32, 5.5, 42
 _CLEAN_SHARE, _CLEAN_RATIO = 0.04, 1.5
 _SMALLEST_CELL_PX = 11
 _CLOSE_RIVAL = 0.95  # of the best score
-_IN_TURNS = 0.7
+_SIDE_BY_SIDE = 0.35
 _DRIFT_CELLS = 0.05  # how far one size for both axes may put a line off
 _MAYBE_BOLDER, _BOLDER = 1.4, 2.5  # rounding alone can make every other line twice as wide
 
@@ -113,7 +113,7 @@ def _squares(across: Combs, down: Combs, given_px: float | None) -> _Guess:
     x_comb, y_comb = np.where(_is_near(periods, periods[best]), (x[ink], y[ink]), -np.inf).argmax(axis=1)
     xs, ys = across.lines(ink, x_comb), down.lines(ink, y_comb)
 
-    contested |= _take_turns(across.drawn(ink, xs)) or _take_turns(down.drawn(ink, ys))
+    contested |= min(_side_by_side(across.drawn(ink, xs)), _side_by_side(down.drawn(ink, ys))) < _SIDE_BY_SIDE
 
     # Finer lines may divide each cell. But bold fifths are graph paper's, whose cells are the small squares.
     x_boldness, y_boldness = across.boldness(ink, xs), down.boldness(ink, ys)
@@ -128,11 +128,10 @@ def _squares(across: Combs, down: Combs, given_px: float | None) -> _Guess:
     return _Guess(None, cells_px, middle_px, min(across.shares[ink, x_comb], down.shares[ink, y_comb]), contested)
 
 
-def _take_turns(drawn: Floats) -> bool:
-    """Whether a line is drawn where the next but one is, and not where the next is, as the joints of bricks are."""
-    drawn = drawn.clip(min=0) ** 2
-    beside, beyond = (np.mean(drawn[:, step:] * drawn[:, :-step]) for step in (1, 2))
-    return bool(beside < _IN_TURNS * beyond)
+def _side_by_side(votes: Floats) -> float:
+    """How much of what is drawn has the next line drawn on both sides. Walls and bricks' joints seldom do."""
+    drawn = votes > 0.5
+    return float((drawn[:, :-2] & drawn[:, 1:-1] & drawn[:, 2:]).mean() / max(drawn.mean(), 1e-9))
 
 
 def _boldest(boldness: Floats, every: int) -> tuple[float, int]:

@@ -17,8 +17,9 @@ if TYPE_CHECKING:
     from PIL import Image
 
 WEIGHTS = Path(__file__).with_name("walls.onnx")
-KINDS = ("wall", "door", "window")  # the first stands for all three
-CELL_PX = 16  # as the network sees a map
+# The first counts doors and windows too. The last stays high where a wall is certain and its exact place is not.
+ANSWERS = ("wall", "door", "window", "near a wall")
+CELL_PX = 18  # as the network sees a map
 STRIDE_PX = 2  # from one of its answers to the next
 
 _BLOCK_PX = 32  # it takes only whole blocks
@@ -29,7 +30,7 @@ _MOST_CELLS_VIEWED_AGAIN = 10_000  # on a larger map that would take too long
 
 
 def chances(image: Image.Image, cell_px: float) -> NDArray[np.float32]:
-    """By kind, row and column; the rows and columns cover the picture exactly."""
+    """By answer, row and column; the rows and columns cover the picture exactly."""
     from PIL import Image
 
     def size_px(scale: float) -> tuple[int, int]:
@@ -38,12 +39,12 @@ def chances(image: Image.Image, cell_px: float) -> NDArray[np.float32]:
 
     views = _VIEWS if image.width * image.height / cell_px**2 <= _MOST_CELLS_VIEWED_AGAIN else _VIEWS[:1]
     columns, rows = (side // STRIDE_PX for side in size_px(1))
-    mean = np.zeros((len(KINDS), rows, columns), np.float32)
+    mean = np.zeros((len(ANSWERS), rows, columns), np.float32)
     for number, (scale, is_turned) in enumerate(views):
         pixels = np.asarray(image.resize(size_px(scale), Image.Resampling.HAMMING, reducing_gap=3)).transpose(2, 0, 1)
         answers = _asked_by_tiles(_turned_over(pixels) if is_turned else pixels, number, len(views))
-        for kind, found in enumerate(_turned_over(answers) if is_turned else answers):
-            mean[kind] += np.asarray(Image.fromarray(found).resize((columns, rows), Image.Resampling.BILINEAR)) / len(
+        for answer, found in enumerate(_turned_over(answers) if is_turned else answers):
+            mean[answer] += np.asarray(Image.fromarray(found).resize((columns, rows), Image.Resampling.BILINEAR)) / len(
                 views
             )
     return mean
@@ -57,7 +58,7 @@ def _asked_by_tiles(pixels: NDArray[np.uint8], views_done: int, views: int) -> N
     """So that memory does not grow with the map."""
     _, height, width = pixels.shape
     padded = np.pad(pixels, ((0, 0), (0, -height % _BLOCK_PX), (0, -width % _BLOCK_PX)), "edge")
-    whole = np.zeros((len(KINDS), padded.shape[1] // STRIDE_PX, padded.shape[2] // STRIDE_PX), np.float32)
+    whole = np.zeros((len(ANSWERS), padded.shape[1] // STRIDE_PX, padded.shape[2] // STRIDE_PX), np.float32)
     tiles = list(product(_spans(padded.shape[1]), _spans(padded.shape[2])))
     for done, (rows, columns) in enumerate(tiles):
         progress.report("finding walls", round(100 * (views_done + done / len(tiles)) / views), 100)

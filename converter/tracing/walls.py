@@ -109,7 +109,7 @@ def _with_openings(lines: Lines, chances: _Chances, corner: Floats | None) -> li
     segments, owners = segments_in(lines)
     pieces, segment_of = segments_in(shapely.segmentize(lines_from(segments), _PIECE))
     line_of, lengths = owners[segment_of], norm(pieces[:, 1] - pieces[:, 0])
-    wall, door, window = chances.at(pieces.mean(1))
+    wall, door, window, _ = chances.at(pieces.mean(1))
 
     is_open = door + window > _OPENING_SHARE * wall.clip(_LEAST_JOINING_CHANCE)
     runs = _runs(line_of, is_open)

@@ -76,6 +76,21 @@ def dungeon(cell, cells=(24, 18), *, paper="white", rock="white", ink="black", r
     return image
 
 
+def plan(step, steps=(12, 9), *, paper="white", ink="black", width=3, seed=0):
+    """No grid, but rooms of thin walls that all lie a whole number of steps apart."""
+    rng = np.random.default_rng(seed)
+    image = Image.new("RGB", [round((count + 1) * step) for count in steps], paper)
+    rooms = [np.array([0, 0, *steps])]
+    for room in rooms:
+        ImageDraw.Draw(image).line(((room[[0, 1, 2, 1, 2, 3, 0, 3, 0, 1]] + 0.5) * step).tolist(), ink, width)
+        axis = (room[2:] - room[:2]).argmax()
+        if room[axis + 2] - room[axis] > rng.integers(1, 5):
+            first, second = room.copy(), room.copy()
+            first[axis + 2] = second[axis] = rng.integers(room[axis] + 1, room[axis + 2])
+            rooms += [first, second]
+    return image
+
+
 def as_jpeg(image, quality=80):
     image.save(saved := io.BytesIO(), "JPEG", quality=quality)
     return Image.open(saved).convert("RGB")

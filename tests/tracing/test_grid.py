@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw, ImageOps
 from converter.edits.cell_size import with_picture_grid
 from converter.library import read
 from converter.tracing.grid import find_grid
-from tests.tracing.printed import as_jpeg, dungeon, ground, hex_centres, hexes, squares
+from tests.tracing.printed import as_jpeg, dungeon, ground, hex_centres, hexes, plan, squares
 
 GROUND = ground()
 PAPER = Image.new("RGB", GROUND.size, "ivory")
@@ -120,6 +120,11 @@ def test_a_given_size_is_kept_and_its_corner_found():
     assert find_grid(image, 50) == (50, pytest.approx((37, 8), abs=0.6), None, True)
     assert not is_sure(image, 61)
     assert not is_sure(image, 100)  # every other line would fit, either way
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_thin_walls_at_regular_places_are_no_sure_grid(seed):
+    assert not is_sure(plan(70 + 9 * seed, seed=seed))
 
 
 def test_a_stretched_picture_is_a_guess():

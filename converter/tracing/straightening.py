@@ -6,7 +6,7 @@ import shapely
 from converter.geometry import Bools, Floats, Ints, components, dot, norm
 from converter.tracing.lines import Lines, distinct, numbered, pairs_within, segments_in, sums
 
-_WAVER = 0.15  # how far a line may stray and still be straight
+_WAVER = 0.17  # how far a line may stray and still be straight
 _TANGLE, _ROUNDED_CORNER, _WIDEST_CORNER = 0.3, 0.62, 0.42  # two lengths of segment, and a radius
 _SAME_WAY = np.cos(np.radians(12))
 _ON_A_GRID_LINE = 0.14

@@ -18,11 +18,11 @@ from converter.tracing.straightening import on_grid_lines, straightened
 if TYPE_CHECKING:
     from PIL import Image
 
-_FAINTEST = 0.22  # the least chance that carries a wall on
-_LEAST_CHANCE, _LEAST_JOINING_CHANCE = 0.48, 0.3  # along a line with a loose end, and along one between two others
-_SHORTEST_SPUR, _SHORTEST_ALONE = 0.65, 1.2
+_CLEAR, _FAINTEST = 0.4, 0.2  # the least chance that carries a wall on, and that fills a break in one
+_LEAST_CHANCE, _LEAST_JOINING_CHANCE = 0.6, 0.5  # along a line with a loose end, and along one between two others
+_SHORTEST_SPUR, _SHORTEST_ALONE, _SHORTEST_RING = 0.65, 1.2, 1.5
 _WIDEST_GAP = 0.85  # less than an archway of one cell
-_NARROWEST_OPENING, _OPENING_SHARE = 0.45, 0.45
+_NARROWEST_OPENING, _OPENING_SHARE = 0.45, 0.4
 _PIECE = 0.125  # at this step a line is searched for openings
 
 
@@ -33,7 +33,8 @@ class FoundWall(NamedTuple):
 
 def find_walls(image: Image.Image, cell_px: float, corner_px: Point | None) -> list[FoundWall]:
     """With no `corner_px`, as on hexes, nothing is moved onto grid lines."""
-    chances = _Chances(network.chances(image, cell_px), np.array(image.size) / cell_px)
+    wall, door, window, near = network.chances(image, cell_px)
+    chances = _Chances(np.stack([(wall + near) / 2, door, window]), np.array(image.size) / cell_px)
     return [
         FoundWall(kind, tuple((x, y) for x, y in (points * cell_px).round(2).tolist()))
         for kind, points in _walls(chances, None if corner_px is None else np.array(corner_px) / cell_px)
@@ -41,7 +42,7 @@ def find_walls(image: Image.Image, cell_px: float, corner_px: Point | None) -> l
 
 
 class _Chances(NamedTuple):
-    values: NDArray[np.float32]  # by kind, row and column
+    values: NDArray[np.float32]  # of any wall, of a door and of a window, by row and column
     size: Floats
 
     @property
@@ -55,9 +56,11 @@ class _Chances(NamedTuple):
 
 
 def _walls(chances: _Chances, corner: Floats | None) -> list[tuple[str, Floats]]:
-    lines = _pruned(lines_of(ridge_steps(chances.values[0], _FAINTEST) * chances.pixel), chances)
+    steps = ridge_steps(chances.values[0], _FAINTEST) * chances.pixel
+    lines = _pruned(lines_of(steps[chances.at(steps.mean(1))[0] > _CLEAR]), chances)
     if not len(lines):
         return []
+    lines = _with_breaks_filled(lines, steps)
     lines = lines_of(distinct(straightened(_closed(lines, chances.size), corner).clip(0, chances.size)))
     return _with_openings(lines, chances, corner) if len(lines) else []
 
@@ -77,14 +80,22 @@ def _pruned(lines: Lines, chances: _Chances) -> Lines:
         points, owners = shapely.get_coordinates(lines, return_index=True)
         chance = np.bincount(owners, chances.at(points)[0]) / np.bincount(owners)
         loose_ends, length = _is_loose(lines).sum(1), shapely.length(lines)
-        is_kept = length > np.where(shapely.is_closed(lines), 1.5, np.array([0, _SHORTEST_SPUR, 0.3])[loose_ends])
+        is_ring = shapely.is_closed(lines)
+        is_kept = length > np.where(is_ring, _SHORTEST_RING, np.array([0, _SHORTEST_SPUR, 0])[loose_ends])
         if judges_chance:
-            is_kept &= chance > np.where(
-                (loose_ends > 0) | shapely.is_closed(lines), _LEAST_CHANCE, _LEAST_JOINING_CHANCE
-            )
+            is_kept &= chance > np.where(is_ring | (loose_ends > 0), _LEAST_CHANCE, _LEAST_JOINING_CHANCE)
             is_kept &= (loose_ends < 2) | (length > _SHORTEST_ALONE)
         lines = merged(lines[is_kept])
     return lines
+
+
+def _with_breaks_filled(lines: Lines, steps: Floats) -> Lines:
+    """A fainter ridge counts where it leads from the end of one wall to the end of another."""
+    used = segments_in(lines)[0].sum(1) @ (1, 1j)
+    faint = lines_of(steps[~np.isin(steps.sum(1) @ (1, 1j), used)])
+    while len(faint) and (leads_nowhere := _is_loose(np.r_[faint, lines])[: len(faint)].any(1)).any():
+        faint = merged(faint[~leads_nowhere])
+    return merged(np.r_[lines, faint[~shapely.is_closed(faint)]])
 
 
 def _closed(lines: Lines, size: Floats) -> Lines:
@@ -109,14 +120,16 @@ def _with_openings(lines: Lines, chances: _Chances, corner: Floats | None) -> li
     segments, owners = segments_in(lines)
     pieces, segment_of = segments_in(shapely.segmentize(lines_from(segments), _PIECE))
     line_of, lengths = owners[segment_of], norm(pieces[:, 1] - pieces[:, 0])
-    wall, door, window, _ = chances.at(pieces.mean(1))
+    wall, door, window = chances.at(pieces.mean(1))
 
-    is_open = door + window > _OPENING_SHARE * wall.clip(_LEAST_JOINING_CHANCE)
+    is_open = door + window > _OPENING_SHARE * wall.clip(_CLEAR)
     runs = _runs(line_of, is_open)
-    is_open &= np.bincount(runs, lengths)[runs] > _NARROWEST_OPENING
+    widths = np.bincount(runs, lengths)[runs]
+    is_open &= widths > _NARROWEST_OPENING
     # The network's ridge runs on for a piece past each end of an opening.
     jambs = np.flatnonzero((line_of[:-1] == line_of[1:]) & (is_open[:-1] != is_open[1:]))
-    is_open[jambs] = is_open[jambs + 1] = False
+    jambs = np.r_[jambs, jambs + 1]
+    is_open[jambs[widths[jambs] > _NARROWEST_OPENING + 3 * _PIECE]] = False
 
     runs = _runs(line_of, is_open)
     stretches, firsts = _spanned(pieces, _runs(runs, segment_of))

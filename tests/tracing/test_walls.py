@@ -25,20 +25,22 @@ def segments(found, kind="wall"):
 
 
 def shape(found, *kinds):
-    return shapely.MultiLineString([points for kind, points in found if kind in (kinds or network.KINDS)])
+    return shapely.MultiLineString([points for kind, points in found if not kinds or kind in kinds])
 
 
-def ridges(lines, size):
+def ridges(lines, size, spread=0.16):
     rows, columns = np.mgrid[: size[1] * 8, : size[0] * 8]
     away = shapely.distance(shapely.points((columns + 0.5) / 8, (rows + 0.5) / 8), shapely.MultiLineString(lines))
-    return np.nan_to_num(np.exp(-((away / 0.16).clip(0, 9) ** 2) / 2)).astype(np.float32)
+    return np.nan_to_num(np.exp(-((away / spread).clip(0, 9) ** 2) / 2)).astype(np.float32)
 
 
 @pytest.fixture
 def traced(monkeypatch):
     def traced(walls, doors=(), windows=(), faint=(), size=(13, 11), corner_px=(0, 0)):
-        chances = np.stack([ridges(some, size) * 0.9 for some in ([*walls, *doors, *windows], doors, windows)])
-        chances[0] = np.maximum(chances[0], ridges(faint, size) * 0.27)
+        wall, door, window = (ridges(some, size) * 0.9 for some in ([*walls, *doors, *windows], doors, windows))
+        near = ridges([*walls, *doors, *windows], size, 0.3) * 0.95
+        wall, near = (np.maximum(one, ridges(faint, size) * 0.3) for one in (wall, near))
+        chances = np.stack([wall, door, window, near])
         monkeypatch.setattr(network, "chances", lambda *_: chances)
         return in_cells(find_walls(Image.new("RGB", (size[0] * CELL_PX, size[1] * CELL_PX)), CELL_PX, corner_px))
 
@@ -122,7 +124,7 @@ def test_a_turned_house_is_not_forced_square(traced, degrees):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_any_chances_give_walls_of_some_length_inside_the_picture(monkeypatch, seed):
-    noise = np.random.default_rng(seed).random((3, 4 * seed + 1, 30), np.float32)
+    noise = np.random.default_rng(seed).random((4, 4 * seed + 1, 30), np.float32)
     chances = np.stack([np.asarray(Image.fromarray(one).resize((120, 16 * seed + 4), 2)) for one in noise])
     monkeypatch.setattr(network, "chances", lambda *_: chances)
     for kind, points in in_cells(find_walls(Image.new("RGB", (600, 80 * seed + 20)), CELL_PX, (0, 0))):

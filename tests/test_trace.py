@@ -168,8 +168,14 @@ def test_a_guess_is_printed_and_never_used(lines, tmp_path):
     assert printed["grid"] == {"cell_px": 41.5, "corner_px": [3, 4], "sure": False} and printed["walls"]
     assert all(words in refused("trace", file) for words in ("41.5 px", "--cell", "--size"))
     assert all(words in refused("convert", file) for words in ("--cell", "--size"))
-    assert converter.trace(file, cell="41.5px")["grid"] == {"cell_px": 41.5, "corner_px": [0, 0], "sure": True}
     assert list(tmp_path.iterdir()) == [file]
+
+
+@pytest.mark.parametrize(("guess", "given", "corner"), [(41.5, 41.5, [3, 4]), (41.5, 42, [0, 0]), (40, 40, [0, 0])])
+def test_a_confirmed_guess_keeps_its_corner_unless_the_cells_fill_the_picture(guess, given, corner, lines, tmp_path):
+    lines(FoundGrid(guess, (3, 4), None, False))
+    grid = converter.trace(picture(tmp_path), cell=f"{given}px")["grid"]
+    assert grid == {"cell_px": given, "corner_px": corner, "sure": True}
 
 
 @pytest.mark.parametrize("size", [(1, 1), (300, 20), SIZE])

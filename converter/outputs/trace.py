@@ -120,8 +120,7 @@ class Trace:
             given = _Grid(picture_entry(cell_px, (0, 0), None), flag("cell"))
             check_traceable(with_picture_grid(source, given.entry, None), self._art)
             # What has been placed with this flag alone counts from the picture's corner.
-            lines = None if is_in_use else printed_grid(picture, cell_px)
-            return given._replace(entry=picture_entry(*lines[:3])) if lines and lines.sure else given
+            return given if is_in_use else given._replace(entry=self._on_its_lines(cell_px) or given.entry)
         if picture.grid_from:
             told_by = flag("size") if picture.grid_from == "flag" else "its name"
             return _Grid(_edge_to_edge(picture.size_px, source.extent[2:]), told_by)
@@ -129,6 +128,15 @@ class Trace:
             return None
         found = _Grid(picture_entry(*lines[:3]), "the lines printed on it", lines.sure)
         return found._replace(warnings=(_NOTES_HAD_NO_GRID,)) if is_in_use and lines.sure else found
+
+    def _on_its_lines(self, cell_px: float) -> Entry | None:
+        """Sure ones of this size. Or he confirms our guess, on a picture that such cells do not fill exactly."""
+        lines = printed_grid(self._picture, cell_px)
+        if lines and not lines.sure:
+            is_filled = all(abs(px - round(px / cell_px) * cell_px) < 1 for px in self._picture.size_px)
+            guess = None if is_filled else printed_grid(self._picture)
+            lines = guess if guess and abs(guess.cell_px - cell_px) < _SAME_CELL_PX else None
+        return lines and picture_entry(*lines[:3])
 
     def _overruled_by(self, noted: Entry) -> tuple[str, ...]:
         """A warning, if a flag asks for other cells than the notes have."""

@@ -67,7 +67,7 @@ def running_max(rows: Floats, reach: int) -> Floats:
 
 
 def _around(places: Floats, reach_px: int) -> NDArray[np.int_]:
-    return np.rint(places).astype(int)[:, None] + np.arange(-reach_px, reach_px + 1)
+    return np.asarray(np.rint(places).astype(int)[:, None] + np.arange(-reach_px, reach_px + 1))
 
 
 def _thin_lines(strips: NDArray[np.int16]) -> NDArray[np.int16]:

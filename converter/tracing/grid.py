@@ -17,7 +17,7 @@ _FEWEST_CELLS = 4
 _STRETCH = 0.015  # sizes so close are taken for one grid
 _FINER = 0.25  # a grid of half the size wins if it has 2**-_FINER of the share
 _HEX_TRIES = 10
-_LEAST_SHARE = 0.015
+_LEAST_SHARE, _LEAST_HEX_SHARE = 0.03, 0.1  # photos reach two thirds of these by chance
 
 # What it takes to be sure.
 _SURE_SHARE = 0.15
@@ -62,7 +62,7 @@ def find_grid(image: Image.Image, cell_px: float | None = None) -> FoundGrid | N
     guesses = [_squares(across, down, given_px), *_hexes(across, "hex-rows"), *_hexes(down, "hex-columns")]
     if given_px:
         guesses = [guess for guess in guesses if math.isclose(guess.cells_px.mean(), given_px, rel_tol=0.1)]
-    guesses = [guess for guess in guesses if guess.share > _LEAST_SHARE]
+    guesses = [guess for guess in guesses if guess.share > (_LEAST_HEX_SHARE if guess.shape else _LEAST_SHARE)]
     if not guesses:
         return None
     best = max(guesses, key=lambda guess: guess.share * guess.cells_px.mean() ** -_FINER)

@@ -23,12 +23,13 @@ def ridge_steps(chance: NDArray[np.float32], least: float) -> Floats:
         """Each leans towards its higher neighbours, which finds the top to a fraction of a pixel."""
         weights = height[some[:, None] + around].astype(float) ** 4
         lean = weights @ _AROUND / (weights.sum(1) + height[some] ** 4)[:, None]
-        return np.stack([some % width, some // width], 1).astype(float) - 0.5 + np.asarray(lean, float)
+        return np.asarray(np.c_[some % width, some // width] - 0.5 + lean)
 
     has = is_ridge[pixels[:, None] + around]
     has[:, 1::2] &= ~(has[:, ::2] | np.roll(has[:, ::2], -1, 1))  # no short cut across a corner
     starts, ways = np.nonzero(has[:, :4])
-    return np.stack([middles(pixels[starts]), middles(pixels[starts] + around[ways])], 1).round(6)
+    steps: Floats = np.stack([middles(pixels[starts]), middles(pixels[starts] + around[ways])], 1)
+    return steps.round(6)
 
 
 def _thinned(height: NDArray[np.float32], least: float, around: Ints) -> Bools:

@@ -168,6 +168,11 @@ def test_what_is_no_grid_is_not_sure(name):
     assert not is_sure(NO_GRID[name]())
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_mottle_like_a_photos_is_not_even_a_guess(seed):
+    assert find_grid(as_jpeg(ground((450, 300), seed=seed))) is None
+
+
 @pytest.mark.parametrize("size", [(1, 1), (5, 900), (25, 25), (9000, 30), (500, 400)])
 @pytest.mark.parametrize("cell", [None, 1, 6.1, 70, 1e6])
 def test_a_blank_has_none(size, cell):

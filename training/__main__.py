@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.optim.lr_scheduler import LambdaLR
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from tqdm import trange
 
@@ -31,9 +32,8 @@ _MISPLACED = "tower-prison-island"  # its walls lie several cells from its art
 @click.option("--out", default=WEIGHTS, type=Path)
 def main(folder: Path, without: tuple[str, ...], drawn: int, steps: int, seed: int, out: Path) -> None:
     rnd = Random(seed)
-    paths = [
-        path for path in sorted(folder.glob("*.webp")) if not any(word in path.name for word in (*without, _MISPLACED))
-    ]
+    left_out = (*without, _MISPLACED)
+    paths = [path for path in sorted(folder.glob("*.webp")) if not any(word in path.name for word in left_out)]
     real = [read_example(path) for path in paths]
     patches = [patch for example in real for patch in bare_patches(example, rnd)]
     made = [drawn_example(Random(f"{seed} {number}"), patches) for number in trange(drawn, desc="drawing")]
@@ -51,17 +51,13 @@ def shares(paths: list[Path], real: list[Example], drawn: int, real_share: float
 
 def trained(network: WallFinder, examples: list[Example], often: list[float], steps: int, rnd: Random) -> WallFinder:
     network.to(memory_format=torch.channels_last).train()
+    named = dict(network.named_parameters())
     groups = [
-        {
-            "params": [values for name, values in network.named_parameters() if (name in network.pretrained) == is_old],
-            "lr": rate,
-        }
-        for is_old, rate in ((True, _BACKBONE_RATE), (False, _RATE))
+        {"params": [named[name] for name in named if name in network.pretrained], "lr": _BACKBONE_RATE},
+        {"params": [named[name] for name in named if name not in network.pretrained], "lr": _RATE},
     ]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min(step / 60 + 0.02, 1, 1.5 * (1 - step / steps))
-    )
+    schedule = LambdaLR(optimiser, lambda step: min(step / 60 + 0.02, 1, 1.5 * (1 - step / steps)))
     average = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(math.exp(-100 / steps)), use_buffers=True)
     for step in (bar := trange(steps, desc="training", mininterval=20)):
         crops = [crop(example, rnd) for example in rnd.choices(examples, often, k=_BATCH)]

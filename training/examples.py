@@ -3,6 +3,7 @@
 import json
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 from random import Random
@@ -46,15 +47,13 @@ def read_example(path: Path) -> Example:
 def bare_patches(example: Example, rnd: Random) -> list[np.ndarray]:
     """Squares of real floor, furniture and all, with no wall in them."""
     to_px = np.eye(2, 3) * STORED_CELL_PX
-    room_px = _distances_px(example, list(example.segments), to_px, example.picture.shape[:2])
+    room_px = _distances_px(example, example.segments, to_px, example.picture.shape[:2])
     patches = []
     for _ in range(120):
         y, x = (rnd.randrange(side) for side in room_px.shape)
         half = int(min(room_px[y, x] * 0.7 - 10, 100, y, x, room_px.shape[0] - y, room_px.shape[1] - x))
-        if (
-            half > STORED_CELL_PX
-            and (patch := example.picture[y - half : y + half, x - half : x + half]).std((0, 1)).max() > 6
-        ):
+        patch = example.picture[y - half : y + half, x - half : x + half]
+        if half > STORED_CELL_PX and patch.std((0, 1)).max() > 6:
             patches.append(patch)
     return patches[:16]
 
@@ -68,10 +67,8 @@ def crop(example: Example, rnd: Random) -> tuple[np.ndarray, np.ndarray, np.ndar
         centre = rnd.choice(walls)[0] + [rnd.uniform(-5, 5), rnd.uniform(-5, 5)]
     margin = np.minimum(size / 2, CROP_PX / 2 / cell_px)
     angle = rnd.randrange(4) * math.pi / 2 + (rnd.uniform(0, 1.6) if rnd.random() < 0.15 else 0)
-    turn = np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]]) * [
-        rnd.choice((-1, 1)),
-        1,
-    ]
+    cos, sin = math.cos(angle), math.sin(angle)
+    turn = np.array([[cos, -sin], [sin, cos]]) * [rnd.choice((-1, 1)), 1]
     to_px = np.c_[turn * cell_px, CROP_PX / 2 - turn @ centre.clip(margin, size - margin) * cell_px]
 
     # At twice the size, so that thin lines fade as in a shrunken picture. OpenCV counts from pixels' middles.
@@ -91,10 +88,8 @@ def crop(example: Example, rnd: Random) -> tuple[np.ndarray, np.ndarray, np.ndar
     # A wall that nothing in the picture shows would teach it to imagine them.
     contrast = cv2.morphologyEx(_shrunk(picture), cv2.MORPH_GRADIENT, np.ones((9, 9))).max(2)
     counts *= (contrast > _FAINTEST_LEVELS) | (away[0] > _UNSURE_CELLS)
-    ridges, near = (
-        np.exp(-((away / _SPREAD_CELLS).clip(0, 6) ** 2) / 2),
-        ((_NEAR_CELLS - away[:1]) * 5 + 0.5).clip(0, 1),
-    )
+    ridges = np.exp(-((away / _SPREAD_CELLS).clip(0, 6) ** 2) / 2)
+    near = ((_NEAR_CELLS - away[:1]) * 5 + 0.5).clip(0, 1)
     return picture, np.concatenate([ridges, near]), counts.astype(np.float32)
 
 
@@ -102,9 +97,7 @@ def _shrunk(values: np.ndarray) -> np.ndarray:
     return cv2.resize(values, None, fx=1 / STRIDE_PX, fy=1 / STRIDE_PX, interpolation=cv2.INTER_AREA)
 
 
-def _distances_px(
-    example: Example, kinds: list[str] | tuple[str, ...], to_px: np.ndarray, shape: tuple[int, ...]
-) -> np.ndarray:
+def _distances_px(example: Example, kinds: Iterable[str], to_px: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     free = np.ones(shape, np.uint8)
     for kind in kinds:
         if len(segments := example.segments.get(kind, ())):
@@ -140,9 +133,8 @@ def _recoloured(picture: np.ndarray, rnd: Random) -> np.ndarray:
     if rnd.random() < 0.25:
         mix = mix[rnd.sample(range(3), 3)]
     picture = cv2.transform(picture, mix * [[rnd.uniform(0.88, 1.12)] for _ in range(3)])
-    levels = np.linspace(0, 1, 256) ** math.exp(rnd.uniform(-0.55, 0.4)) * rnd.uniform(0.65, 1.3) + rnd.uniform(
-        -0.05, 0.08
-    )
+    gamma, gain, lift = math.exp(rnd.uniform(-0.55, 0.4)), rnd.uniform(0.65, 1.3), rnd.uniform(-0.05, 0.08)
+    levels = np.linspace(0, 1, 256) ** gamma * gain + lift
     if rnd.random() < 0.04:
         levels = 1 - levels
     return cv2.LUT(picture, (levels.clip(0, 1) * 255).astype(np.uint8))

@@ -53,9 +53,8 @@ class WallFinder(nn.Module):
         )
         self.head = nn.Conv2d(16, len(ANSWERS), 1)
         nn.init.constant_(self.head.bias, -3)
-        self.pretrained = set(self.state_dict()) & set(
-            weights := load_file(hf_hub_download(_BACKBONE, "model.safetensors"))
-        )
+        weights = load_file(hf_hub_download(_BACKBONE, "model.safetensors"))
+        self.pretrained = set(self.state_dict()) & set(weights)
         self.load_state_dict(weights, strict=False)
 
     def forward(self, pictures: Tensor) -> Tensor:

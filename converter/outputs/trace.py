@@ -85,7 +85,7 @@ class Trace:
         if added:
             result = f"Added {_counted(added)} to {notes}. Some will be wrong, so look them over"
         elif traced:
-            result = f"All the walls that were found are in {notes} already. To look them over"
+            result = f"All the walls that were found are in {notes} already. Look them over"
         else:
             result = f"No walls were found. The grid is in {notes}, and you can draw walls"
         return [

@@ -23,6 +23,7 @@ _LEAST_CHANCE, _LEAST_JOINING_CHANCE = 0.6, 0.5  # along a line with a loose end
 _SHORTEST_SPUR, _SHORTEST_ALONE, _SHORTEST_RING = 0.65, 1.2, 1.5
 _WIDEST_GAP = 0.85  # less than an archway of one cell
 _NARROWEST_OPENING, _OPENING_SHARE = 0.45, 0.4
+_AT_THE_EDGE = 0.2  # a point so near to it goes onto it, and leaves no crack
 _PIECE = 0.125  # at this step a line is searched for openings
 
 
@@ -61,7 +62,9 @@ def _walls(chances: _Chances, corner: Floats | None) -> list[tuple[str, Floats]]
     if not len(lines):
         return []
     lines = _with_breaks_filled(lines, steps)
-    lines = lines_of(distinct(straightened(_closed(lines, chances.size), corner).clip(0, chances.size)))
+    segments = straightened(_closed(lines, chances.size), corner)
+    segments = np.select([segments < _AT_THE_EDGE, segments > chances.size - _AT_THE_EDGE], [0, chances.size], segments)
+    lines = lines_of(distinct(segments))
     return _with_openings(lines, chances, corner) if len(lines) else []
 
 

@@ -94,6 +94,12 @@ def test_a_wall_that_stops_short_reaches_the_next_or_the_edge(traced):
     assert {((6, 2), (6, 8)), ((10, 5), (13, 5))} <= segments(found)
 
 
+@pytest.mark.parametrize("end", [(12.9, 9), (12.7, 10), (11, 10.9), (9, 10.6)])
+def test_a_slanting_wall_leaves_no_crack_at_the_edge(traced, end):
+    ((_, points),) = traced([[(6, 5), end]])
+    assert any(x == 13 or y == 11 for x, y in points)
+
+
 def test_scraps_spurs_and_faint_lines_are_no_walls(traced):
     found = traced([ROOM, [(5, 5), (5.5, 5)], [(7, 2), (7, 2.25)]], faint=[[(3, 4), (9, 4)], [(4, 2), (4, 8)]])
     assert segments(found) == segments([("wall", ROOM)])

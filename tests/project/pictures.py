@@ -22,6 +22,7 @@ COMMANDS = {
     "light": "convert ../crypt.yaml --rules dnd5e --show Dagna --layers walls,tokens,light,cover --cell-px 36 -o",
     "survey": "survey ../guardhouse.json --rules dnd5e --picture",
     "floors": "measure ../inn.json Ash Archer --rules dnd5e --picture",
+    "traced": "convert farm.jpg --layers walls --cell-px 26 -o",
     "d20": "measure cover.yaml Ash Orc --rules dnd5e --picture",
 }
 

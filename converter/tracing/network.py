@@ -44,9 +44,8 @@ def chances(image: Image.Image, cell_px: float) -> NDArray[np.float32]:
         pixels = np.asarray(image.resize(size_px(scale), Image.Resampling.HAMMING, reducing_gap=3)).transpose(2, 0, 1)
         answers = _asked_by_tiles(_turned_over(pixels) if is_turned else pixels, number, len(views))
         for answer, found in enumerate(_turned_over(answers) if is_turned else answers):
-            mean[answer] += np.asarray(Image.fromarray(found).resize((columns, rows), Image.Resampling.BILINEAR)) / len(
-                views
-            )
+            mean[answer] += np.asarray(Image.fromarray(found).resize((columns, rows), Image.Resampling.BILINEAR))
+    mean /= len(views)
     return mean
 
 
@@ -55,7 +54,7 @@ def _turned_over(layers: NDArray[Any]) -> NDArray[Any]:
 
 
 def _asked_by_tiles(pixels: NDArray[np.uint8], views_done: int, views: int) -> NDArray[np.float32]:
-    """So that memory does not grow with the map."""
+    """So that the network's memory does not grow with the map."""
     _, height, width = pixels.shape
     padded = np.pad(pixels, ((0, 0), (0, -height % _BLOCK_PX), (0, -width % _BLOCK_PX)), "edge")
     whole = np.zeros((len(ANSWERS), padded.shape[1] // STRIDE_PX, padded.shape[2] // STRIDE_PX), np.float32)

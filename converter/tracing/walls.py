@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from converter.geometry import Bools, Floats, Ints, cross, dot, least_of_each, lines_from, norm
+from converter.geometry import Bools, Floats, cross, dot, least_of_each, norm
 from converter.model.cells import Point
 from converter.tracing import network
 from converter.tracing.lines import Lines, distinct, lines_of, merged, numbered, pairs_within, segments_in
+from converter.tracing.openings import with_openings
 from converter.tracing.ridges import ridge_steps
-from converter.tracing.straightening import on_grid_lines, straightened
+from converter.tracing.straightening import straightened
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -22,9 +23,7 @@ _CLEAR, _FAINTEST = 0.4, 0.2  # the least chance that carries a wall on, and tha
 _LEAST_CHANCE, _LEAST_JOINING_CHANCE = 0.6, 0.5  # along a line with a loose end, and along one between two others
 _SHORTEST_SPUR, _SHORTEST_ALONE, _SHORTEST_RING = 0.65, 1.2, 1.5
 _WIDEST_GAP = 0.85  # less than an archway of one cell
-_NARROWEST_OPENING, _OPENING_SHARE = 0.45, 0.4
 _AT_THE_EDGE = 0.2  # a point so near to it goes onto it, and leaves no crack
-_PIECE = 0.125  # at this step a line is searched for openings
 
 
 class FoundWall(NamedTuple):
@@ -65,7 +64,7 @@ def _walls(chances: _Chances, corner: Floats | None) -> list[tuple[str, Floats]]
     segments = straightened(_closed(lines, chances.size), corner)
     segments = np.select([segments < _AT_THE_EDGE, segments > chances.size - _AT_THE_EDGE], [0, chances.size], segments)
     lines = lines_of(distinct(segments))
-    return _with_openings(lines, chances, corner) if len(lines) else []
+    return with_openings(lines, chances.at, corner) if len(lines) else []
 
 
 def _is_loose(lines: Lines) -> Bools:
@@ -94,7 +93,7 @@ def _pruned(lines: Lines, chances: _Chances) -> Lines:
 
 def _with_breaks_filled(lines: Lines, steps: Floats) -> Lines:
     """A fainter ridge counts where it leads from the end of one wall to the end of another."""
-    used = segments_in(lines)[0].sum(1) @ (1, 1j)
+    used = segments_in(lines)[0].sum(1) @ (1, 1j)  # a step is known by its middle, as one number
     faint = lines_of(steps[~np.isin(steps.sum(1) @ (1, 1j), used)])
     while len(faint) and (leads_nowhere := _is_loose(np.r_[faint, lines])[: len(faint)].any(1)).any():
         faint = merged(faint[~leads_nowhere])
@@ -107,7 +106,7 @@ def _closed(lines: Lines, size: Floats) -> Lines:
     tips = shapely.get_coordinates(shapely.get_point(lines[which], -end))
     ways = tips - shapely.get_coordinates(shapely.line_interpolate_point(lines[which], 0.6 - 1.2 * end))
     ways /= norm(ways)[:, None].clip(1e-9)
-    frame = shapely.segmentize(shapely.box(0, 0, *size).exterior, _PIECE)
+    frame = shapely.segmentize(shapely.box(0, 0, *size).exterior, 1 / 8)
     points = shapely.get_coordinates([*lines, frame])
     tip, point = pairs_within(tips, points, _WIDEST_GAP)
     gaps = points[point] - tips[tip]
@@ -116,52 +115,3 @@ def _closed(lines: Lines, size: Floats) -> Lines:
     best = in_line[least_of_each(tip[in_line], (ahead + 3 * aside)[in_line])] if len(in_line) else in_line
     bridges = np.stack([tips[tip[best]], points[point[best]]], 1)
     return lines_of(distinct(np.concatenate([segments_in(lines)[0], bridges])))
-
-
-def _with_openings(lines: Lines, chances: _Chances, corner: Floats | None) -> list[tuple[str, Floats]]:
-    """Cuts the doors and windows out of the lines."""
-    segments, owners = segments_in(lines)
-    pieces, segment_of = segments_in(shapely.segmentize(lines_from(segments), _PIECE))
-    line_of, lengths = owners[segment_of], norm(pieces[:, 1] - pieces[:, 0])
-    wall, door, window = chances.at(pieces.mean(1))
-
-    is_open = door + window > _OPENING_SHARE * wall.clip(_CLEAR)
-    runs = _runs(line_of, is_open)
-    widths = np.bincount(runs, lengths)[runs]
-    is_open &= widths > _NARROWEST_OPENING
-    # The network's ridge runs on for a piece past each end of an opening.
-    jambs = np.flatnonzero((line_of[:-1] == line_of[1:]) & (is_open[:-1] != is_open[1:]))
-    jambs = np.r_[jambs, jambs + 1]
-    is_open[jambs[widths[jambs] > _NARROWEST_OPENING + 3 * _PIECE]] = False
-
-    runs = _runs(line_of, is_open)
-    stretches, firsts = _spanned(pieces, _runs(runs, segment_of))
-    cuts = np.flatnonzero(np.diff(segment_of[firsts]) == 0)
-    room = norm(stretches[:, 1] - stretches[:, 0]) / 2.1
-    is_along = stretches[cuts, 0] == stretches[cuts, 1]
-    within = np.minimum(np.minimum(room[cuts], room[cuts + 1]), 0.2)[:, None] * is_along[:, ::-1]
-    stretches[cuts, 1] = stretches[cuts + 1, 0] = on_grid_lines(stretches[cuts, 1], corner, within)
-
-    ends, starts = _spanned(stretches, runs[firsts])
-    is_opening = is_open[firsts][starts]
-    kinds = np.where(np.bincount(runs, door - window) > 0, "door", "window")[is_opening].tolist()
-    found = [("wall", shapely.get_coordinates(line)) for line in _long_lines(stretches[~is_open[firsts]])]
-    return found + [(kind, pair) for kind, pair in zip(kinds, ends[is_opening], strict=True) if np.ptp(pair, 0).any()]
-
-
-def _runs(*values: NDArray[Any]) -> Ints:
-    """Numbers from 0, which go up wherever any of these changes."""
-    return np.cumsum(np.r_[False, np.any([one[1:] != one[:-1] for one in values], 0)])
-
-
-def _spanned(segments: Floats, runs: Ints) -> tuple[Floats, Ints]:
-    """One segment from the start of each run to its end, and where each run starts."""
-    firsts = np.flatnonzero(np.diff(runs, prepend=-1))
-    return np.stack([segments[firsts, 0], segments[np.r_[firsts[1:], len(runs)] - 1, 1]], 1), firsts
-
-
-def _long_lines(segments: Floats) -> Lines:
-    """A wall that runs across or down is one segment, whatever joins it on the way."""
-    is_level = segments[:, 0] == segments[:, 1]
-    ways = (is_level[:, 0], is_level[:, 1], ~is_level.any(1))
-    return merged(np.concatenate([shapely.simplify(lines_of(segments[way]), 1e-6) for way in ways]))

@@ -83,6 +83,11 @@ def test_doors_and_windows_fill_their_gaps(traced):
     assert shape(found).length == pytest.approx(34)
 
 
+def test_what_may_be_a_door_or_a_window_is_a_door(traced):
+    opening = [(4, 2), (5, 2)]
+    assert [kind for kind, _ in traced([ROOM], [opening], [[(3.9, 2), (5.1, 2)]])] == ["wall", "door"]
+
+
 def test_a_small_gap_is_closed_and_an_archway_is_not(traced):
     found = traced([[(6, 2), (10, 2), (10, 8), (7, 8)], [(5, 8), (2, 8), (2, 2), (5.4, 2)]])
     assert shape(found).covers(shapely.LineString([(2, 2), (10, 2)]))

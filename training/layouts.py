@@ -9,6 +9,8 @@ import numpy as np
 import shapely
 from shapely import Geometry, LineString, Point, Polygon, affinity, box, get_parts, union_all
 
+from converter.geometry.polygons import polygons_in
+
 SIDE = 20
 WHOLE = box(-2, -2, SIDE + 2, SIDE + 2)
 
@@ -42,7 +44,7 @@ def winding(rnd: Random, a: tuple[float, float], b: tuple[float, float]) -> Line
 
 
 def polygons(shape: Geometry, least_area: float = 0) -> list[Polygon]:
-    return [part for part in get_parts(get_parts(shape)) if part.area > least_area]
+    return [part for part in polygons_in(shape) if part.area > least_area]
 
 
 def lines(shape: Geometry) -> list[LineString]:

@@ -121,6 +121,22 @@ def lines_from(segments: Floats) -> NDArray[np.object_]:
     return np.asarray(shapely.linestrings(segments.reshape(-1, 2, 2)))
 
 
+def segments_in(lines: Any) -> tuple[Floats, Ints]:
+    """The straight pieces of Shapely's lines, each as two points, and the line that each is of."""
+    points, owners = shapely.get_coordinates(lines, return_index=True)
+    starts = np.flatnonzero(owners[:-1] == owners[1:])
+    return np.stack([points[starts], points[starts + 1]], 1), owners[starts]
+
+
+def merged(lines: Any) -> NDArray[np.object_]:
+    """Shapely's lines, joined wherever just two meet."""
+    return shapely.get_parts(shapely.line_merge(shapely.multilinestrings(lines))) if len(lines) else np.empty(0, object)
+
+
+def chains_of(segments: Floats) -> NDArray[np.object_]:
+    return merged(lines_from(segments))
+
+
 def sides_of(box: Box) -> Floats:
     """A box's four sides, clockwise on screen."""
     starts = np.array(corners(box), dtype=float)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from converter.geometry import norm, segments_of
+from converter.geometry import dot, lines_from, merged, norm, segments_of
 from converter.model.cells import Point
 from converter.model.scene import Scene
 from converter.model.transform import same_place
@@ -47,8 +47,7 @@ def new_walls(board: Scene, traced: Iterable[Line], traced_on: Scene) -> list[Li
 
 def add_walls(draft: Draft, walls: Sequence[Line]) -> None:
     """Some or all of `new_walls`, whole or in pieces, after the entries that are there. Pieces that meet are joined."""
-    pieces = shapely.MultiLineString([points for kind, points in walls if kind == "wall"])
-    lines = shapely.get_parts(shapely.line_merge(pieces))
+    lines = merged([shapely.LineString(points) for kind, points in walls if kind == "wall"])
     entries = [{"points": list(map(draft.point, _corners_of(line)))} for line in lines]
     openings = [{"kind": kind, "points": list(map(draft.point, points))} for kind, points in walls if kind != "wall"]
     draft.own["walls"] = [*draft.own.get("walls", ()), *entries, *openings]
@@ -63,15 +62,15 @@ class _Walls:
 
     def __init__(self, board: Scene, cell: float) -> None:
         self._segments, self._cell = segments_of(board.walls).reshape(-1, 2, 2), cell
-        self._tree = shapely.STRtree(np.asarray(shapely.linestrings(self._segments)))
+        self._tree = shapely.STRtree(lines_from(self._segments))
 
     def follow(self, points: Any) -> Any:
         """For each step of a line, whether one of them runs beside it. One that crosses it or ends at it does not."""
         middles, ways = (points[1:] + points[:-1]) / 2, np.diff(points, axis=0)
         steps, walls = self._tree.query(shapely.points(middles), "dwithin", _NEAR_CELLS * self._cell)
         starts, spans = self._segments[walls, 0], self._segments[walls, 1] - self._segments[walls, 0]
-        is_parallel = np.abs((ways[steps] * spans).sum(1)) > _ALONG * norm(ways[steps]) * norm(spans)
-        reach = ((middles[steps] - starts) * spans).sum(1)
+        is_parallel = np.abs(dot(ways[steps], spans)) > _ALONG * norm(ways[steps]) * norm(spans)
+        reach = dot(middles[steps] - starts, spans)
         return np.isin(np.arange(len(middles)), steps[is_parallel & (reach >= 0) & (reach <= norm(spans) ** 2)])
 
     def hug(self, stretch: shapely.LineString) -> bool:

@@ -9,7 +9,7 @@ from shapely.geometry.base import BaseGeometry
 
 from converter import limits
 from converter.errors import InputError
-from converter.geometry import Floats, cross, dot, lines_from, norm, segments_of, walls_from
+from converter.geometry import Floats, cross, dot, lines_from, norm, segments_in, segments_of, walls_from
 from converter.geometry.polygons import areas_of
 from converter.model.cells import Box, Cell, Point
 from converter.model.scene import Area, Wall
@@ -53,9 +53,8 @@ def leaf_across(cell: Cell, way: Point, shift: float = 0) -> Wall:
 
 def segments_along(lines: BaseGeometry | Sequence[BaseGeometry]) -> Floats:
     """Every straight piece of some lines, as rows of ax, ay, bx, by."""
-    points, line = shapely.get_coordinates(shapely.get_parts(np.array(lines, dtype=object)), return_index=True)
-    is_piece = (line[:-1] == line[1:]) & (points[:-1] != points[1:]).any(axis=1)
-    segments: Floats = np.hstack([points[:-1], points[1:]])[is_piece]
+    ends, _ = segments_in(shapely.get_parts(np.array(lines, dtype=object)))
+    segments: Floats = ends[(ends[:, 0] != ends[:, 1]).any(axis=1)].reshape(-1, 4)
     return segments
 
 

@@ -14,7 +14,7 @@ import shapely
 from numpy.typing import NDArray
 
 from converter import progress
-from converter.geometry import Floats, Ints, clipped_to, components, norm, parts_among
+from converter.geometry import Floats, Ints, chains_of, clipped_to, components, norm, parts_among
 from converter.geometry.barriers import Barriers
 from converter.geometry.polygons import polygons_in
 from converter.model.cells import Box, Point, grown, midpoint
@@ -91,13 +91,9 @@ def _floor_of(tile: Box, walls: Barriers) -> list[shapely.Polygon]:
         return [shapely.box(*tile)]
     if len(segments) > _MOST_WALLS_IN_A_TILE:
         return []
-    margins = shapely.buffer(_chains(segments), CLEARANCE_CELLS, quad_segs=_SIDES_OF_A_QUARTER_CIRCLE)
+    # Walls joined end to end are far fewer to unite.
+    margins = shapely.buffer(chains_of(segments), CLEARANCE_CELLS, quad_segs=_SIDES_OF_A_QUARTER_CIRCLE)
     return polygons_in(shapely.box(*tile).difference(shapely.union_all(margins)))
-
-
-def _chains(segments: Floats) -> NDArray[np.object_]:
-    """Walls joined end to end, which are far fewer to unite."""
-    return shapely.get_parts(shapely.line_merge(shapely.multilinestrings(segments.reshape(-1, 2, 2))))
 
 
 class CutOff(NamedTuple):

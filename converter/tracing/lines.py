@@ -1,4 +1,4 @@
-"""Between Shapely's lines and arrays of segments, which are pairs of points."""
+"""What the steps of tracing share. Here a segment is a pair of points."""
 
 from typing import Any
 
@@ -6,26 +6,9 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from converter.geometry import Floats, Ints, lines_from
+from converter.geometry import Floats, Ints
 
 Lines = NDArray[Any]
-
-
-def merged(lines: Any) -> Lines:
-    """Joined wherever just two meet."""
-    joined: Lines = shapely.get_parts(shapely.line_merge(shapely.multilinestrings(lines))) if len(lines) else lines
-    return joined
-
-
-def lines_of(segments: Floats) -> Lines:
-    return merged(lines_from(segments))
-
-
-def segments_in(lines: Lines) -> tuple[Floats, Ints]:
-    """With the line that each is of."""
-    points, owners = shapely.get_coordinates(lines, return_index=True)
-    starts = np.flatnonzero(owners[:-1] == owners[1:])
-    return np.stack([points[starts], points[starts + 1]], 1), owners[starts]
 
 
 def numbered(segments: Floats) -> tuple[Floats, Ints]:

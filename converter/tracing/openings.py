@@ -7,8 +7,8 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from converter.geometry import Bools, Floats, Ints, lines_from, norm
-from converter.tracing.lines import Lines, lines_of, merged, segments_in
+from converter.geometry import Bools, Floats, Ints, chains_of, lines_from, merged, norm, segments_in
+from converter.tracing.lines import Lines
 from converter.tracing.straightening import on_grid_lines
 
 _PIECE = 0.125  # a line is judged in pieces so long
@@ -72,4 +72,4 @@ def _long_lines(segments: Floats) -> Lines:
     """A wall that runs across or down is one segment, whatever joins it on the way."""
     is_level = segments[:, 0] == segments[:, 1]
     ways = (is_level[:, 0], is_level[:, 1], ~is_level.any(1))
-    return merged(np.concatenate([shapely.simplify(lines_of(segments[way]), 1e-6) for way in ways]))
+    return merged(np.concatenate([shapely.simplify(chains_of(segments[way]), 1e-6) for way in ways]))

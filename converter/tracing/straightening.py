@@ -3,8 +3,8 @@
 import numpy as np
 import shapely
 
-from converter.geometry import Bools, Floats, Ints, components, dot, norm
-from converter.tracing.lines import Lines, distinct, numbered, pairs_within, segments_in, sums
+from converter.geometry import Bools, Floats, Ints, components, dot, norm, segments_in
+from converter.tracing.lines import Lines, distinct, numbered, pairs_within, sums
 
 _WAVER = 0.17  # how far a line may stray and still be straight
 _TANGLE, _ROUNDED_CORNER, _WIDEST_CORNER = 0.3, 0.62, 0.42  # two lengths of segment, and a radius

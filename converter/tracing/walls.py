@@ -8,10 +8,10 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from converter.geometry import Bools, Floats, cross, dot, least_of_each, norm
+from converter.geometry import Bools, Floats, chains_of, cross, dot, least_of_each, merged, norm, segments_in
 from converter.model.cells import Point
 from converter.tracing import network
-from converter.tracing.lines import Lines, distinct, lines_of, merged, numbered, pairs_within, segments_in
+from converter.tracing.lines import Lines, distinct, numbered, pairs_within
 from converter.tracing.openings import with_openings
 from converter.tracing.ridges import ridge_steps
 from converter.tracing.straightening import straightened
@@ -57,13 +57,13 @@ class _Chances(NamedTuple):
 
 def _walls(chances: _Chances, corner: Floats | None) -> list[tuple[str, Floats]]:
     steps = ridge_steps(chances.values[0], _FAINTEST) * chances.pixel
-    lines = _pruned(lines_of(steps[chances.at(steps.mean(1))[0] > _CLEAR]), chances)
+    lines = _pruned(chains_of(steps[chances.at(steps.mean(1))[0] > _CLEAR]), chances)
     if not len(lines):
         return []
     lines = _with_breaks_filled(lines, steps)
     segments = straightened(_closed(lines, chances.size), corner)
     segments = np.select([segments < _AT_THE_EDGE, segments > chances.size - _AT_THE_EDGE], [0, chances.size], segments)
-    lines = lines_of(distinct(segments))
+    lines = chains_of(distinct(segments))
     return with_openings(lines, chances.at, corner) if len(lines) else []
 
 
@@ -94,7 +94,7 @@ def _pruned(lines: Lines, chances: _Chances) -> Lines:
 def _with_breaks_filled(lines: Lines, steps: Floats) -> Lines:
     """A fainter ridge counts where it leads from the end of one wall to the end of another."""
     used = segments_in(lines)[0].sum(1) @ (1, 1j)  # a step is known by its middle, as one number
-    faint = lines_of(steps[~np.isin(steps.sum(1) @ (1, 1j), used)])
+    faint = chains_of(steps[~np.isin(steps.sum(1) @ (1, 1j), used)])
     while len(faint) and (leads_nowhere := _is_loose(np.r_[faint, lines])[: len(faint)].any(1)).any():
         faint = merged(faint[~leads_nowhere])
     return merged(np.r_[lines, faint[~shapely.is_closed(faint)]])
@@ -114,4 +114,4 @@ def _closed(lines: Lines, size: Floats) -> Lines:
     in_line = np.flatnonzero((ahead > 0) & (aside < 0.15 + ahead / 3))
     best = in_line[least_of_each(tip[in_line], (ahead + 3 * aside)[in_line])] if len(in_line) else in_line
     bridges = np.stack([tips[tip[best]], points[point[best]]], 1)
-    return lines_of(distinct(np.concatenate([segments_in(lines)[0], bridges])))
+    return chains_of(distinct(np.concatenate([segments_in(lines)[0], bridges])))

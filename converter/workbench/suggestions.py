@@ -20,7 +20,7 @@ import shapely
 from converter import progress, tracing
 from converter.errors import InputError
 from converter.files.pictures import Art
-from converter.geometry import norm
+from converter.geometry import lines_from, norm
 from converter.model.cells import Point
 from converter.model.scene import Scene
 from converter.model.transform import same_place
@@ -213,6 +213,6 @@ def _cut(kind: str, points: Sequence[Point]) -> list[Stretch]:
 def _are_among(stretches: Sequence[Stretch], others: Sequence[Any]) -> Any:
     """For each. They need not match exactly, since another grid or a new wall cuts the same lines otherwise."""
     ours, theirs = (np.reshape([one[:2] for one in some], (-1, 2, 2)) for some in (stretches, others))
-    tree, lengths = shapely.STRtree(np.asarray(shapely.linestrings(theirs))), norm(ours[:, 1] - ours[:, 0])
+    tree, lengths = shapely.STRtree(lines_from(theirs)), norm(ours[:, 1] - ours[:, 0])
     near, _ = tree.query(shapely.points(ours.mean(axis=1)), "dwithin", _SAME_STRETCH * lengths)
     return np.isin(np.arange(len(ours)), near)

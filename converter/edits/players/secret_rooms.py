@@ -23,6 +23,7 @@ from converter.geometry import (
     led_to,
     lines_from,
     norm,
+    segments_in,
     segments_of,
     sides_of,
 )
@@ -260,9 +261,8 @@ def _floor_areas(spaces: Shapes, areas: Sequence[Area]) -> Floats:
 def _neighbours(spaces: Shapes) -> Ints:
     """Pairs of spaces that share a side, each both ways round."""
     rings, space = shapely.get_rings(spaces, return_index=True)
-    points, ring = shapely.get_coordinates(rings, return_index=True)
-    is_a_side = ring[:-1] == ring[1:]
-    middles, owners = (points[:-1] + points[1:])[is_a_side], space[ring[:-1][is_a_side]]
+    sides, ring = segments_in(rings)
+    middles, owners = sides.sum(axis=1), space[ring]
     order = np.lexsort(middles.T)
     is_shared = (middles[order[:-1]] == middles[order[1:]]).all(axis=1)
     pairs = owners[np.array([order[:-1], order[1:]])[:, is_shared]]

@@ -2,112 +2,45 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 
 from converter.engine import ways
-from converter.engine.battle import Battle, Creature, Probe, defaulted_stat, height_gap
-from converter.engine.fares import Fare, Turn
+from converter.engine.battle import Creature, Probe, defaulted_stat
+from converter.engine.fares import Fare
 from converter.engine.freeform import Pacing
-from converter.engine.light import Illumination, illumination_of
+from converter.engine.game_rules import Details, GameRules
 from converter.engine.melee import Threats
-from converter.engine.movement import Mover
 from converter.engine.naming import CellNames
-from converter.engine.perceiving import has_light_to_aim, in_light, light_words
-from converter.engine.sight import SightRule, View
-from converter.engine.sight.floors import sees_from, with_other_floors
-from converter.engine.sight.grid import GridSight
-from converter.engine.sight.storeys import Shaft, open_shafts
-from converter.engine.stairs import Latch
+from converter.engine.perceiving import in_light, light_words
+from converter.engine.sight import View
+from converter.engine.sight.floors import with_other_floors
+from converter.engine.stairs import Latch, by_kind, merged_by_floor
 from converter.engine.travelling import Stops, Traveller
 from converter.geometry import Bools, Bytes, Floats, Ints, distinct
-from converter.model.board import BRIGHT, Target, WeaponRing
+from converter.model.board import Target, WeaponRing
 from converter.model.cells import Cell, midpoint
-from converter.model.grid import slant_cells
 from converter.model.notices import Notice
 from converter.model.rules import DoorCost, RuleSet
 from converter.model.scene import Wall
 from converter.model.words import count_of, listed, measure_of, plain
 from converter.raster.heights import bank_name
-from converter.raster.hurdles import Opens
-from converter.raster.layout import Layout
-
-Details = dict[str, Any]
 
 _FLIGHT_WORDS = {"flight": "flies", "jump": "must jump over open air"}
 _SIGHT_WORDS = {"clear": "in clear sight", "cover": "in cover", "none": "out of sight"}
 
 
-class Game:
-    """Its methods change nothing, so an answer is the same whatever was asked before it."""
+class Game(GameRules):
+    """A game's rules, with the answers that the searches give under them, and the words for those."""
 
-    counts_height: ClassVar[bool] = True  # whether it adds to distance, and ground stops sight
     moves_on_the_grid: ClassVar[bool] = True  # whether a drawn move has a price in cells
-
-    def __init__(self, battle: Battle, floors: Mapping[str, Self] | None = None) -> None:
-        """In a building, `floors` holds the game of each."""
-        self.battle, self.grid, self._floors = battle, battle.grid, floors if floors is not None else {}
-
-    @classmethod
-    def of_floors(cls, battles: Sequence[Battle]) -> dict[str, Self]:
-        games: dict[str, Self] = {}
-        for battle in battles:
-            games[battle.scene.floor] = cls(battle, games if battles[1:] else None)
-        return games
-
-    @property
-    def floors(self) -> dict[str, Self]:
-        """By name, from the lowest, this one included."""
-        return {**self._floors, self.battle.scene.floor: self}
-
-    @property
-    def battles(self) -> list[Battle]:
-        return [game.battle for game in self.floors.values()]
-
-    def twin(self, creature: Creature) -> Creature:
-        """The same creature in this floor's battle."""
-        return self.battle.creatures[creature.index]
-
-    def among(self, layout: Layout) -> Self:
-        """The same fight with the doors as they stand in this layout."""
-        return type(self)(self.battle.among(layout), self._floors)
-
-    def with_only(self, *creatures: Creature) -> Self:
-        """The rest are in nobody's way, on any floor."""
-        battles = [game.battle.with_only(*creatures) for game in self.floors.values()]
-        return self.of_floors(battles)[self.battle.scene.floor]
 
     def warnings(self, viewers: Sequence[Creature]) -> list[Notice]:
         """What it passes over in answering for these creatures."""
         return []
 
     # Range, reach and sight
-
-    def distances(self, viewer: Creature) -> Floats:
-        """To every creature, in the rule set's unit."""
-        cells = self.grid.distance(viewer.footprint, self.battle.footprints, viewer.settings.diagonals)
-        return cells * self.battle.units_per_cell
-
-    def distance_map(self, viewer: Creature) -> Floats:
-        """To every cell, in the rule set's unit."""
-        everywhere = self.battle.layout.kept(every_cell)
-        return self.grid.distance(viewer.footprint, everywhere, viewer.settings.diagonals) * self.battle.units_per_cell
-
-    def slant(self, viewer: Creature, distances: Floats, height_cells: Ints) -> Floats:
-        """Flat distances with some cells of height counted in."""
-        if not (self.counts_height and height_cells.any()):
-            return distances
-        units = self.battle.units_per_cell
-        return slant_cells(distances / units, height_cells, viewer.settings.diagonals) * units
-
-    def slant_map(self, viewer: Creature) -> Floats:
-        """To a token that stands on the ground of each cell."""
-        distances, ground = self.distance_map(viewer), self.battle.layout.ground.elevation
-        if not (self.battle.has_heights or viewer.visits):
-            return distances
-        return self.slant(viewer, distances, height_gap(viewer.elevation, viewer.cells_high, ground, 1))
 
     def weapon_rings(self, creature: Creature) -> tuple[WeaponRing, ...]:
         """For a game whose weapons have ranges that its bands do not show."""
@@ -116,45 +49,6 @@ class Game:
     def shoots(self, creature: Creature) -> bool:
         """False for one that is known to fight only hand to hand."""
         return True
-
-    def in_range(self, viewer: Creature, distances: Floats, heights: Ints) -> Bools | None:
-        """Whether a ranged weapon of its own reaches each of some places; None where none is known.
-
-        `distances` have height counted in, and `heights` are the cells that each place is above the viewer.
-        """
-        return None
-
-    def melee_reach(self, creature: Creature) -> float:
-        """Of its longest weapon, in the unit of distance; 0 if it is known to have none."""
-        return self.battle.units_per_cell
-
-    def melee_dead_zone(self, creature: Creature) -> float:
-        """The distance up to which its melee weapon is too long to use."""
-        return 0
-
-    def allowance(self, creature: Creature) -> float:
-        """How far one move goes."""
-        return creature.settings.allowance
-
-    def turn_lengths(self, creature: Creature) -> list[float]:
-        """How far it gets in a turn with one of its moves, with two, and so on."""
-        settings = creature.settings
-        move = self.allowance(creature) / settings.moves_in_reach
-        return [move * moves for moves in range(1, max(len(settings.turn_moves), settings.moves_in_reach) + 1)]
-
-    def turn(self, creature: Creature, length: float) -> Turn:
-        return Turn(self.turn_lengths(creature)[0], length, creature.settings.door_cost)
-
-    def hindered(self, creature: Creature) -> Bools | None:
-        """The cells that others make difficult for it."""
-        return None
-
-    def mover(self, creature: Creature, *, alone: bool = False, opens: Opens = "none") -> Mover:
-        """One that is `alone` follows a drawn line, among no creatures."""
-        if alone:
-            return Mover(self.battle, creature, alone=True)
-        turn = self.turn(creature, self.turn_lengths(creature)[-1]) if opens == "unlatched" else None
-        return Mover(self.battle, creature, hindered=self.hindered(creature), opens=opens, turn=turn)
 
     def reaches(self, creature: Creature) -> dict[str, Stops]:
         """The other flat cells where one move can end, and their costs, on its own floor and any that it gets to."""
@@ -195,55 +89,21 @@ class Game:
         """On its own floor."""
         return Traveller(self, creature).stops_within(length)[creature.floor][0]
 
-    def blocking_creatures(self) -> Bools:
-        """Which creatures block sight."""
-        return np.array([creature.settings.creatures_block for creature in self.battle.creatures])
-
-    @cached_property
-    def sight(self) -> SightRule:
-        return GridSight(self.battle, self.blocking_creatures(), self.counts_height)
-
-    def lines_from(self, viewer: Creature, with_map: bool) -> View:
-        """Its view, were all bright."""
-        return self.sight.view(viewer, with_map)
-
-    @cached_property
-    def light(self) -> Illumination | None:
-        return illumination_of(self.battle, self.battles)
-
-    @cached_property
-    def light_on_creatures(self) -> Bytes | None:
-        """Each is in the light of its own floor. None where all floors are bright."""
-        lit = [(one.battle.is_here, one.light.on_creatures) for one in self.floors.values() if one.light]
-        return np.select([own for own, _ in lit], [light for _, light in lit], np.uint8(BRIGHT)) if lit else None
-
-    @cached_property
-    def shafts(self) -> dict[str, Shaft]:
-        """To each other floor that may be seen from this one."""
-        return open_shafts(self.battle, self.battles)
-
     def view(self, viewer: Creature, with_map: bool) -> View:
         view = self.lines_from(viewer, with_map)
         return in_light(self, viewer, with_other_floors(self, viewer, view) if self._floors else view)
-
-    def may_aim_from(self, viewer: Creature, target: Creature, positions: Ints) -> Bools:
-        """For each position, whether a clear shot from there is not ruled out."""
-        is_near = self.battle.is_here[target.index]
-        may_aim = (
-            self.sight.may_see(viewer, target, positions) if is_near else sees_from(self, viewer, positions, target)
-        )
-        may_aim[may_aim] = has_light_to_aim(self, viewer, target, positions[may_aim])
-        return may_aim
 
     # One question
 
     def way_to(self, viewer: Creature, other: Creature, through: Sequence[Probe]) -> Details | None:
         """The best way to a cell, or to where its weapon reaches a creature, by each of `through` in turn."""
-        return ways.way_to(self, viewer, other, through)
+        way = ways.way_to(self, viewer, other, through)
+        return None if way is None else self._way_details(viewer, way, other)
 
     def way_to_clear_shot(self, viewer: Creature, other: Creature) -> Details | None:
         """The best way to where the viewer has the other in range and with no cover; no steps, if it has now."""
-        return ways.way_to_clear_shot(self, viewer, other)
+        way = ways.way_to_clear_shot(self, viewer, other)
+        return None if way is None else {"cell": way.cells[-1]} | self._way_details(viewer, way, other)
 
     def latches(self, viewer: Creature, other: Creature, through: Sequence[Probe]) -> list[Latch]:
         """Where there is no way, the fewest locked or secret doors, or secret stairs, that would make one."""
@@ -253,6 +113,21 @@ class Game:
         """Whether it can attack this turn at the end of a way that takes all its moves."""
         return False
 
+    def _way_details(self, creature: Creature, way: ways.Way, other: Creature) -> Details:
+        fare, cells = way.fare, way.cells
+        price = {"cost": plain(fare.cost)} | self.time_for(creature, fare)
+        details = self.path_details(creature, way.stretches[0].cells, fare, other)
+        if way.stretches[1:]:
+            parts, stairs, step = [], [], 0
+            for floor, own_cells, own_fare, flight in way.stretches:
+                game, step = self.floors[floor], step + len(own_cells)
+                arrived = game.battle.arrived(creature)
+                parts.append((floor, game.path_details(arrived, own_cells, own_fare, game.twin(other))))
+                stairs += [flight.as_listed(floor, cells, step)] if flight else []
+            details |= merged_by_floor(parts) | by_kind(stairs)
+        flown = {"flight": plain(way.rise_cells * self.battle.units_per_cell)} if way.rise_cells else {}
+        return {"cells": tuple(cells), **price, **details, **flown}
+
     # Drawn moves
 
     def pacing(self, creature: Creature, table_rules: RuleSet) -> tuple[Pacing, list[Notice]]:
@@ -260,15 +135,6 @@ class Game:
         given = table_rules.stats_given(creature.token)
         speed = (table_rules.default_stats | given)["speed"]
         return Pacing.of(speed, given), [] if "speed" in given else [defaulted_stat("speed", speed, [creature.token])]
-
-    def turn_ends(self, creature: Creature, fare: Fare) -> list[Cell] | None:
-        """Where each of this game's turns ends; None if the steps can never be paid for."""
-        return fare.turn_ends(self.turn(creature, self.allowance(creature)))
-
-    def time_for(self, creature: Creature, fare: Fare) -> Details:
-        by_moves = [fare.turn_ends(self.turn(creature, length)) for length in self.turn_lengths(creature)]
-        turns, *counts = (None if ends is None else len(ends) for ends in (self.turn_ends(creature, fare), *by_moves))
-        return time_details(turns, counts)
 
     # A game's own keys
 
@@ -402,12 +268,6 @@ def described(target: Target, summary: str, details: Mapping[str, Any] | None = 
     return Target(*target[:-2], sys.intern(summary), details or {})
 
 
-def time_details(turns: int | None, by_moves: Sequence[int | None]) -> Details:
-    """`by_moves` are a way's turns with one move in each, with two, and so on."""
-    moves = 0 if turns == 0 else by_moves.index(1) + 1 if 1 in by_moves else None
-    return {"turns": turns, "fewest_turns": by_moves[-1], "moves": moves}
-
-
 def door_details(cell: Cell, door: Wall, price: DoorCost) -> Details:
     return {"cell": cell, "a": door.a, "b": door.b, "cost": price.called}
 
@@ -437,8 +297,3 @@ def door_words(doors: Sequence[Details], names: CellNames) -> str:
 
 def shove_words(verb: str, cells: Sequence[Cell], names: CellNames, otherwise: str = "it has no room") -> str:
     return f"{verb}, {'it goes to ' + ' or '.join(dict.fromkeys(map(names.of, cells))) if cells else otherwise}."
-
-
-def every_cell(layout: Layout) -> Ints:
-    """The map of each cell as a footprint."""
-    return layout.grid.footprints(layout.grid.cells_in(np.s_[:, :]).astype(np.int32)).astype(np.int32, copy=False)

@@ -3,27 +3,22 @@
 A VTT lets any token cross the air, so such a map's maker has left that to the GM. Only a path takes one, and says so.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from converter.engine.battle import Creature
+from converter.engine.game_rules import GameRules
 from converter.engine.stairs import Flight, open_air
 from converter.geometry import Ints, components, connected_parts
 from converter.model.building import stairs_of
 from converter.raster.landings import cells_of_landing
 from converter.raster.layout import Layout, has_step
 
-if TYPE_CHECKING:
-    from converter.engine.game import Game
-
 _LONGEST_JUMP_FT = 20
 
 
-def jumps_from(game: Game, creature: Creature) -> list[Flight]:
+def jumps_from(game: GameRules, creature: Creature) -> list[Flight]:
     battle = game.battle
     if creature.settings.flies or not (battle.scene.landings and any(area.air for area in battle.scene.areas)):
         return []
@@ -33,7 +28,7 @@ def jumps_from(game: Game, creature: Creature) -> list[Flight]:
     return jumps
 
 
-def _narrowest_jumps(game: Game, form: int) -> Iterator[Flight]:
+def _narrowest_jumps(game: GameRules, form: int) -> Iterator[Flight]:
     """In a straight line, between each two wings."""
     battle, grid, wing = game.battle, game.grid, _wings(game)
     has_room, is_air = battle.layout.has_room(form).ravel(), battle.layout.kept(open_air)
@@ -53,7 +48,7 @@ def _narrowest_jumps(game: Game, form: int) -> Iterator[Flight]:
         start, way, at = start[is_aloft], way[is_aloft], at[is_aloft]
 
 
-def _wings(game: Game) -> Ints:
+def _wings(game: GameRules) -> Ints:
     """For each cell of this floor, the part of the building that stairs join it to, or -1 where none does."""
     cells, floors = game.grid.count, game.floors
     first = {name: number * cells for number, name in enumerate(floors)}

@@ -1,21 +1,17 @@
 """Close quarters: where a weapon reaches, who is provoked, and where a shove goes."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 
 from converter.engine.battle import Battle, Creature
 from converter.engine.fares import SLACK, Fare
+from converter.engine.game_rules import GameRules
 from converter.engine.movement import Mover
 from converter.geometry import Bools, Ints, distinct
 from converter.model.cells import Box, Cell, grown
-
-if TYPE_CHECKING:
-    from converter.engine.game import Game
 
 OFF_THE_FLOOR = -1  # in place of the position that a step goes to
 Shove = Literal["away", "towards", "any"]
@@ -42,7 +38,7 @@ def nothing_between(battle: Battle, creature: Creature, others: Ints) -> Bools:
 
 
 def in_reach(
-    game: Game, creature: Creature, positions: Ints, others: Ints, armed: Creature | None, gaps: Ints | None = None
+    game: GameRules, creature: Creature, positions: Ints, others: Ints, armed: Creature | None, gaps: Ints | None = None
 ) -> Bools:
     """For pairs of a position of the creature and another, whether a melee attack passes between them.
 
@@ -73,7 +69,7 @@ def in_reach(
     return reaches
 
 
-def reached(game: Game, viewer: Creature) -> Bools:
+def reached(game: GameRules, viewer: Creature) -> Bools:
     """Whom its melee weapon reaches from where it stands."""
     others = np.arange(len(game.battle.creatures))
     here = np.full(len(others), game.grid.index_of(viewer.cell))
@@ -82,7 +78,7 @@ def reached(game: Game, viewer: Creature) -> Bools:
     return reaches
 
 
-def places_in_reach(game: Game, creature: Creature, other: Creature, armed: Creature | None, level: bool) -> Ints:
+def places_in_reach(game: GameRules, creature: Creature, other: Creature, armed: Creature | None, level: bool) -> Ints:
     """The creature's positions that are `in_reach` of another. `level` takes them to be at one height."""
     grid, centre = game.grid, game.grid.centre(other.cell, other.form)
     reach_cells = min((game.melee_reach(armed) if armed else 0) / game.battle.units_per_cell, grid.count)
@@ -93,7 +89,7 @@ def places_in_reach(game: Game, creature: Creature, other: Creature, armed: Crea
     return positions[in_reach(game, creature, positions, others, armed, 0 * others if level else None)]
 
 
-def rise_to_reach(game: Game, creature: Creature, other: Creature, armed: Creature | None) -> int:
+def rise_to_reach(game: GameRules, creature: Creature, other: Creature, armed: Creature | None) -> int:
     """The cells that a flier must go up, or down, to be `in_reach` of another from where it is."""
     gap = int(game.battle.height_gaps(creature)[other.index])
     reach_cells = (game.melee_reach(armed) if armed else 0) / game.battle.units_per_cell
@@ -106,7 +102,7 @@ def rise_to_reach(game: Game, creature: Creature, other: Creature, armed: Creatu
 class Threats:
     """The opportunity attacks that a creature's steps provoke."""
 
-    def __init__(self, game: Game, creature: Creature) -> None:
+    def __init__(self, game: GameRules, creature: Creature) -> None:
         self._game, self._creature, self._rule = game, creature, creature.settings.provokes
         self._zones: dict[int, Ints] = {}
 

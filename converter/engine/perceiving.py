@@ -1,27 +1,23 @@
 """What a creature makes out by the light and by its darkvision, and what that does to its attacks."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from converter.engine.battle import Creature
+from converter.engine.game_rules import GameRules
 from converter.engine.melee import places_in_reach
 from converter.engine.sight import View
+from converter.engine.sight.floors import sees_from
 from converter.geometry import Bools, Bytes, Floats, Ints
 from converter.model.board import DIM, PERCEIVED_NAMES, PLAINLY, Target
 from converter.model.rules import Handicap
-
-if TYPE_CHECKING:
-    from converter.engine.game import Game
 
 _ROUNDING_CELLS = 0.002  # of a range that was turned from metres into feet
 _WORDS = {"plainly": "seen by darkvision", "dimly": "seen dimly", "unseen": "unseen in the dark"}
 
 
-def in_light(game: Game, viewer: Creature, view: View) -> View:
+def in_light(game: GameRules, viewer: Creature, view: View) -> View:
     if (light := game.light_on_creatures) is None:
         return view
     cells, floors = None if view.map is None else _cells_made_out(game, viewer), game.floors
@@ -32,7 +28,7 @@ def in_light(game: Game, viewer: Creature, view: View) -> View:
     return View(view.map, view.sightings, cells, _creatures_made_out(game, viewer, light), elsewhere)
 
 
-def _cells_made_out(game: Game, viewer: Creature) -> Bytes | None:
+def _cells_made_out(game: GameRules, viewer: Creature) -> Bytes | None:
     """By the light alone, on this game's floor. None where that is all bright."""
     if not game.light:
         return None
@@ -42,7 +38,7 @@ def _cells_made_out(game: Game, viewer: Creature) -> Bytes | None:
     return cells
 
 
-def perceived_from(game: Game, viewer: Creature, target: Creature, positions: Ints) -> Bytes:
+def perceived_from(game: GameRules, viewer: Creature, target: Creature, positions: Ints) -> Bytes:
     """What the light would let it make out of a target from each position, given a line of sight."""
     if not (light := game.floors[target.floor].light):
         return np.full(len(positions), PLAINLY, dtype=np.uint8)
@@ -58,12 +54,22 @@ def perceived_from(game: Game, viewer: Creature, target: Creature, positions: In
     return perceived
 
 
-def has_light_to_aim(game: Game, viewer: Creature, target: Creature, positions: Ints) -> Bools:
+def has_light_to_aim(game: GameRules, viewer: Creature, target: Creature, positions: Ints) -> Bools:
     allowed = np.array([viewer.settings.handicaps.get(how, Handicap()).can_target for how in PERCEIVED_NAMES])
     if allowed.all() or game.light_on_creatures is None:
         return np.ones(len(positions), dtype=bool)
     is_beside = np.isin(positions, places_in_reach(game, viewer, target, armed=None, level=False))
     return np.asarray(allowed[perceived_from(game, viewer, target, positions)] | is_beside)
+
+
+def may_aim_from(game: GameRules, viewer: Creature, target: Creature, positions: Ints) -> Bools:
+    """For each position, whether a clear shot from there is not ruled out."""
+    if game.battle.is_here[target.index]:
+        may_aim = game.sight.may_see(viewer, target, positions)
+    else:
+        may_aim = sees_from(game, viewer, positions, target)
+    may_aim[may_aim] = has_light_to_aim(game, viewer, target, positions[may_aim])
+    return may_aim
 
 
 def handicap_against(viewer: Creature, target: Target) -> Handicap:
@@ -87,12 +93,12 @@ def light_words(viewer: Creature, target: Target) -> str:
     return _WORDS[target.perceived] + (consequence and f" ({consequence})")
 
 
-def _creatures_made_out(game: Game, viewer: Creature, light: Bytes) -> Bytes:
+def _creatures_made_out(game: GameRules, viewer: Creature, light: Bytes) -> Bytes:
     gaps = game.battle.height_gaps(viewer)
     return _made_out(game, viewer, light, lambda: game.slant(viewer, game.distances(viewer), gaps))
 
 
-def _made_out(game: Game, viewer: Creature, light: Bytes, distances: Callable[[], Floats]) -> Bytes:
+def _made_out(game: GameRules, viewer: Creature, light: Bytes, distances: Callable[[], Floats]) -> Bytes:
     """Of things in this light and at these distances, which are needed only for darkvision."""
     if not (darkvision_ft := viewer.stats.get("darkvision")):
         return light.copy()

@@ -8,7 +8,8 @@ from converter import progress
 from converter.engine.annotating import targets_of
 from converter.engine.areas import AreaAsked, area_details, area_words
 from converter.engine.battle import Creature, Probe
-from converter.engine.game import Details, Game, door_words, obstruction_words
+from converter.engine.game import Game, door_words, obstruction_words
+from converter.engine.game_rules import Details
 from converter.engine.naming import CellNames
 from converter.engine.sight.floors import obstruction_between
 from converter.engine.sight.walls import Obstruction

@@ -1,14 +1,13 @@
 """The ways off a floor: which of a creature's positions lead to which, by stairs, by teleport or through open air."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
 
 from converter.engine.battle import Battle, Creature
+from converter.engine.game_rules import GameRules
 from converter.geometry import Bools, Floats, Ints, distinct
 from converter.model.building import Stairs, rise_cells, stairs_of
 from converter.model.cells import Cell, Point, midpoint
@@ -17,9 +16,6 @@ from converter.model.words import plain
 from converter.raster.ground import cells_in_air
 from converter.raster.landings import cells_of_landing
 from converter.raster.layout import Layout
-
-if TYPE_CHECKING:
-    from converter.engine.game import Game
 
 _EQUALLY_NEAR = 1e-6
 
@@ -53,7 +49,7 @@ class Latch(NamedTuple):
     door: Wall | None = None
 
     @classmethod
-    def of(cls, floor: str, door: Wall) -> Latch:
+    def of(cls, floor: str, door: Wall) -> "Latch":
         return cls(floor, midpoint(door.a, door.b), door)
 
 
@@ -75,7 +71,7 @@ def merged_by_floor(parts: Sequence[tuple[str, Mapping[str, Any]]]) -> dict[str,
     return lists
 
 
-def flights_from(game: Game, creature: Creature, with_secret: bool = False) -> list[Flight]:
+def flights_from(game: GameRules, creature: Creature, with_secret: bool = False) -> list[Flight]:
     """Whoever may stand in the way."""
     battle, settings = game.battle, creature.settings
     if not (battle.scene.landings or battle.scene.other_floors):
@@ -90,7 +86,7 @@ def cells_paid(stairs: Stairs, floor: Scene, to_floor: Scene) -> int:
     return 1 if stairs.landing.kind == "teleport" else max(abs(rise_cells(floor, to_floor)), 1)
 
 
-def _by_stairs(game: Game, creature: Creature) -> Iterator[Flight]:
+def _by_stairs(game: GameRules, creature: Creature) -> Iterator[Flight]:
     battle, floors = game.battle, game.floors
     for stairs in stairs_of(battle.scene):
         back = Stairs(*stairs[2:4], *stairs[:2], both_ways=True)
@@ -137,7 +133,7 @@ def _nearest(points: Floats, among: Floats) -> Ints:
     return np.asarray(tree.query(own, "dwithin", least + _EQUALLY_NEAR))
 
 
-def _by_air(game: Game, creature: Creature) -> Iterator[Flight]:
+def _by_air(game: GameRules, creature: Creature) -> Iterator[Flight]:
     """Straight up or down to the next floor, where the upper of the two is open air."""
     battle, form = game.battle, creature.form
     height, others = battle.scene.floor_elevation, [one.battle for one in game.floors.values()]

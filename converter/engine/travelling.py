@@ -3,18 +3,17 @@
 A place is a position on a floor, as one number. On the creature's own floor it is the position itself.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from converter.engine.battle import Creature
 from converter.engine.fares import Fare, Payment
+from converter.engine.game_rules import GameRules
 from converter.engine.jumps import jumps_from
 from converter.engine.melee import places_beside
 from converter.engine.movement import Onward, Pricing, Routes, parts_of, search
@@ -22,9 +21,6 @@ from converter.engine.stairs import Flight, flights_from
 from converter.geometry import Bools, Floats, Ints, led_to, runs
 from converter.model.cells import Cell
 from converter.raster.hurdles import Opens
-
-if TYPE_CHECKING:
-    from converter.engine.game import Game
 
 Stops = tuple[Ints, Floats]  # positions, by row and then column, and their costs
 LATCH_PRICE = 1e6  # of what is locked or secret, in a search for the fewest of those
@@ -53,7 +49,7 @@ class _Exits(NamedTuple):
 class Floor:
     """The creature on one floor."""
 
-    def __init__(self, game: Game, creature: Creature, opens: Opens) -> None:
+    def __init__(self, game: GameRules, creature: Creature, opens: Opens) -> None:
         self.game, self.creature = game, game.battle.arrived(creature)
         self.mover = game.mover(self.creature, opens=opens)
 
@@ -65,7 +61,7 @@ class Floor:
 
 
 class Traveller:
-    def __init__(self, game: Game, creature: Creature, opens: Opens = "none", jumps: bool = False) -> None:
+    def __init__(self, game: GameRules, creature: Creature, opens: Opens = "none", jumps: bool = False) -> None:
         self._games, self._creature, self._cells = game.floors, creature, game.grid.count
         self._opens, self._jumps = opens, jumps
         self.names = [creature.floor, *(name for name in self._games if name != creature.floor)]

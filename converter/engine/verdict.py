@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from converter.engine.battle import Creature
-from converter.engine.game import Details, Game, door_words, flights_on
+from converter.engine.game import Game, door_words, flights_on
+from converter.engine.game_rules import Details
 from converter.engine.naming import CellNames
 from converter.engine.perceiving import can_target, perceived_from
 from converter.model.board import UNSEEN, Target

@@ -1,31 +1,26 @@
 """Between two creatures on the grid: the best way, the nearest clear shot, and what bars them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from converter import progress
 from converter.engine.battle import Creature, Probe
 from converter.engine.fares import Fare
+from converter.engine.game_rules import GameRules
 from converter.engine.melee import Threats, places_in_reach, rise_to_reach
 from converter.engine.movement import Pricing, Steps
-from converter.engine.perceiving import has_light_to_aim
-from converter.engine.stairs import Latch, by_kind, merged_by_floor
+from converter.engine.perceiving import has_light_to_aim, may_aim_from
+from converter.engine.stairs import Latch
 from converter.engine.travelling import HURDLE_TIE_BREAK, LATCH_PRICE, Stretch, Traveller
 from converter.geometry import Bools, Bytes, Floats, Ints, distance_to, norm
 from converter.model.cells import Cell
 from converter.model.scene import Wall
-from converter.model.words import plain
 from converter.raster.hurdles import Opens, doors_at, step_map, with_doors_opened
-
-if TYPE_CHECKING:
-    from converter.engine.game import Details, Game
 
 _TIE_BREAK = 1e-8  # of equally cheap ways with as many hurdles, the straightest wins
 _MOST_SEARCHES = 40  # for a way that provokes fewer foes
@@ -59,20 +54,18 @@ class Way(NamedTuple):
         return self.stretches[0].fare._replace(payments=[paid for one in self.stretches for paid in one.fare.payments])
 
 
-def way_to(game: Game, viewer: Creature, target: Creature, through: Sequence[Probe]) -> Details | None:
-    way = Journey(game, viewer, "unlatched").best(_places_to_engage(game, viewer, target, "unlatched"), through)
-    return None if way is None else _priced(game, viewer, way, target)
+def way_to(game: GameRules, viewer: Creature, target: Creature, through: Sequence[Probe]) -> Way | None:
+    return Journey(game, viewer, "unlatched").best(_places_to_engage(game, viewer, target, "unlatched"), through)
 
 
-def way_to_clear_shot(game: Game, viewer: Creature, target: Creature) -> Details | None:
+def way_to_clear_shot(game: GameRules, viewer: Creature, target: Creature) -> Way | None:
     journey = Journey(game, viewer, "unlatched")
     floors = (game.floors[name] for name in journey.floors)
     ends = (_places_to_shoot(one, one.battle.arrived(viewer), one.twin(target)) for one in floors)
-    way = journey.best(chain.from_iterable(ends), ())
-    return None if way is None else {"cell": way.cells[-1]} | _priced(game, viewer, way, target)
+    return journey.best(chain.from_iterable(ends), ())
 
 
-def latches(game: Game, viewer: Creature, target: Creature, through: Sequence[Probe]) -> list[Latch]:
+def latches(game: GameRules, viewer: Creature, target: Creature, through: Sequence[Probe]) -> list[Latch]:
     def on(way: Way) -> Iterator[Latch]:
         for floor, cells, fare, flight in way.stretches:
             yield from (Latch.of(floor, door) for _, door in fare.doors if not door.can_be_opened)
@@ -87,7 +80,7 @@ def latches(game: Game, viewer: Creature, target: Creature, through: Sequence[Pr
 class Journey:
     """The search for one creature's way."""
 
-    def __init__(self, game: Game, creature: Creature, opens: Opens) -> None:
+    def __init__(self, game: GameRules, creature: Creature, opens: Opens) -> None:
         self._game, self._creature, self._opens = game, creature, opens
         self._traveller = traveller = Traveller(game, creature, opens, jumps=True)
         self.floors = self._traveller.names
@@ -170,7 +163,7 @@ class Journey:
         return pricing
 
 
-def _places_to_engage(game: Game, viewer: Creature, target: Creature, opens: Opens) -> Iterator[Goals]:
+def _places_to_engage(game: GameRules, viewer: Creature, target: Creature, opens: Opens) -> Iterator[Goals]:
     """Where its weapon reaches a foe, or it touches a friend; then where it would, but for a door beside it."""
     floor, game = target.floor, game.floors[target.floor]
     battle, grid, viewer, target = game.battle, game.grid, game.battle.arrived(viewer), game.twin(target)
@@ -179,12 +172,12 @@ def _places_to_engage(game: Game, viewer: Creature, target: Creature, opens: Ope
         yield Goals(floor, _covering(game, viewer, target.cell))
         return
 
-    def places_in(one: Game) -> Ints:
+    def places_in(one: GameRules) -> Ints:
         places = places_in_reach(one, viewer, target, armed, level=viewer.settings.flies)
         is_on_it = grid.overlap(grid.footprints(places, viewer.form), target.footprint)
         return np.extract(~is_on_it | ((places == grid.index_of(viewer.cell)) & (not viewer.visits)), places)
 
-    def rise_at(cell: Cell, one: Game) -> int:
+    def rise_at(cell: Cell, one: GameRules) -> int:
         return rise_to_reach(one, battle.moved_to(viewer, cell), target, armed) if viewer.settings.flies else 0
 
     def by_a_door(cell: Cell) -> Ending:
@@ -199,7 +192,7 @@ def _places_to_engage(game: Game, viewer: Creature, target: Creature, opens: Ope
         yield Goals(floor, others[is_by_a_door[others]], by_a_door)
 
 
-def _places_to_shoot(game: Game, viewer: Creature, target: Creature) -> Iterator[Goals]:
+def _places_to_shoot(game: GameRules, viewer: Creature, target: Creature) -> Iterator[Goals]:
     """Where it may see the target clearly and in range: first where it is, and last from behind a door."""
     battle, grid, floor = game.battle, game.grid, game.battle.scene.floor
 
@@ -212,14 +205,14 @@ def _places_to_shoot(game: Game, viewer: Creature, target: Creature) -> Iterator
         )
         return places if reaches is None else places[reaches]
 
-    def hopeful(one: Game) -> Bools:
-        may_see = one.may_aim_from(viewer, target, np.arange(grid.count))
+    def hopeful(one: GameRules) -> Bools:
+        may_see = may_aim_from(one, viewer, target, np.arange(grid.count))
         may_see[battle.cells_of(target)] &= target.visits
         return np.asarray(may_see & battle.layout.fits(viewer.form).ravel())
 
-    def is_clear(cell: Cell, one: Game) -> bool:
+    def is_clear(cell: Cell, one: GameRules) -> bool:
         if target.visits:
-            return bool(one.may_aim_from(viewer, target, np.array([grid.index_of(cell)]))[0])
+            return bool(may_aim_from(one, viewer, target, np.array([grid.index_of(cell)]))[0])
         is_lit = has_light_to_aim(one, viewer, target, np.array([grid.index_of(cell)]))[0]
         return is_lit and one.lines_from(battle.moved_to(viewer, cell), False).sightings[target.index].sight == "clear"
 
@@ -246,30 +239,15 @@ def _places_to_shoot(game: Game, viewer: Creature, target: Creature) -> Iterator
         yield Goals(floor, in_range(np.flatnonzero(hopeful(opened) & is_by_a_door)), by_a_door, are_sure=False)
 
 
-def _door_steps(game: Game, creature: Creature, opens: Opens) -> Bytes:
+def _door_steps(game: GameRules, creature: Creature, opens: Opens) -> Bytes:
     """Of one cell, since a creature that is too large for a door can still open it."""
     return game.battle.layout_for(creature).kept(step_map, None, creature.settings.corners, 1, opens).doors
 
 
-def _beside_doors(game: Game, creature: Creature, opens: Opens) -> Bools:
+def _beside_doors(game: GameRules, creature: Creature, opens: Opens) -> Bools:
     beside = _door_steps(game, creature, opens).reshape(game.grid.shape) != 0
     return game.grid.over_footprints(beside, np.logical_or, creature.form).ravel()
 
 
-def _covering(game: Game, creature: Creature, cell: Cell) -> Ints:
+def _covering(game: GameRules, creature: Creature, cell: Cell) -> Ints:
     return game.grid.covering(np.array([game.grid.index_of(cell)]), creature.form)[1]
-
-
-def _priced(game: Game, creature: Creature, way: Way, other: Creature) -> Details:
-    fare, cells, floors = way.fare, way.cells, game.floors
-    price = {"cost": plain(fare.cost)} | game.time_for(creature, fare)
-    details = game.path_details(creature, way.stretches[0].cells, fare, other)
-    if way.stretches[1:]:
-        parts, stairs, step = [], [], 0
-        for floor, own_cells, own_fare, flight in way.stretches:
-            one, step = floors[floor], step + len(own_cells)
-            parts.append((floor, one.path_details(one.battle.arrived(creature), own_cells, own_fare, one.twin(other))))
-            stairs += [flight.as_listed(floor, cells, step)] if flight else []
-        details |= merged_by_floor(parts) | by_kind(stairs)
-    flown = {"flight": plain(way.rise_cells * game.battle.units_per_cell)} if way.rise_cells else {}
-    return {"cells": tuple(cells), **price, **details, **flown}

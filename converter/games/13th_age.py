@@ -8,7 +8,8 @@ import numpy as np
 
 from converter.engine.battle import Creature
 from converter.engine.fares import Fare
-from converter.engine.game import Details, Game, described, shove_words
+from converter.engine.game import Game, described, shove_words
+from converter.engine.game_rules import Details
 from converter.engine.melee import shoves
 from converter.engine.movement import FREE_RISE_CELLS
 from converter.engine.naming import CellNames

@@ -7,7 +7,8 @@ import numpy as np
 
 from converter.engine.battle import Creature
 from converter.engine.freeform.game import FreeformGame
-from converter.engine.game import Details, described
+from converter.engine.game import described
+from converter.engine.game_rules import Details
 from converter.engine.sight.ruler import RulerSight
 from converter.games import built_in
 from converter.geometry import Floats, Ints, norm

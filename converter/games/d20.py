@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from converter.engine.battle import Battle, Creature, height_gap
-from converter.engine.game import Details, Game, described, every_cell
+from converter.engine.game import Game, described
+from converter.engine.game_rules import Details, every_cell
 from converter.engine.melee import reached
 from converter.engine.perceiving import can_target, handicap_against
 from converter.errors import nearest

@@ -10,7 +10,8 @@ import numpy as np
 
 from converter.engine.battle import Battle, Creature, height_gap
 from converter.engine.fares import SLACK, Fare
-from converter.engine.game import Details, Game, described, every_cell, shove_words
+from converter.engine.game import Game, described, shove_words
+from converter.engine.game_rules import Details, every_cell
 from converter.engine.melee import Shove, nothing_between, shoves
 from converter.engine.movement import Mover, Pricing, Steps
 from converter.engine.naming import CellNames

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from converter.engine.battle import Creature
-from converter.engine.game import Details, Game, band_indices, described
+from converter.engine.game import Game, band_indices, described
+from converter.engine.game_rules import Details
 from converter.engine.perceiving import can_target, handicap_against
 from converter.errors import nearest
 from converter.games.stats import equipment

@@ -26,7 +26,8 @@ from converter.engine.areas.asked import (
 from converter.engine.areas.placing import Area, Placings, foes_and_friends, middle_of
 from converter.engine.areas.shapes import SLACK_CELLS, Template
 from converter.engine.battle import Battle, Creature
-from converter.engine.game import Details, Game
+from converter.engine.game import Game
+from converter.engine.game_rules import Details
 from converter.engine.naming import CellNames
 from converter.engine.sight.floors import has_line_to
 from converter.errors import UsageError

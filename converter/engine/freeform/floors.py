@@ -9,20 +9,18 @@ import heapq
 import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from converter.engine.battle import Creature
 from converter.engine.freeform.pricing import Route
 from converter.engine.freeform.runner import Runner
+from converter.engine.game_rules import GameRules
 from converter.engine.movement import parts_of
 from converter.engine.stairs import Flight
 from converter.geometry import Floats, least_of_each
 from converter.model.cells import Point
-
-if TYPE_CHECKING:
-    from converter.engine.game import Game
 
 Runners = Callable[[str, Floats | None, float], Runner]  # on a floor, from a point, with so many inches spent
 
@@ -49,10 +47,10 @@ class Outset(NamedTuple):
 
 
 def outsets(
-    game: Game,
+    game: GameRules,
     creature: Creature,
     runners: Runners,
-    flights: Callable[[Game], list[Flight]],
+    flights: Callable[[GameRules], list[Flight]],
     first: Outset,
     limit_in: float,
 ) -> Iterator[Outset]:

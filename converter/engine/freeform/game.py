@@ -14,8 +14,10 @@ from converter.engine.freeform.bases import Bases
 from converter.engine.freeform.floors import Leg, Outset, cheapest_legs, joined, outsets
 from converter.engine.freeform.pricing import Route
 from converter.engine.freeform.runner import Runner
-from converter.engine.game import Details, Game, door_details, time_details
+from converter.engine.game import Game, door_details
+from converter.engine.game_rules import Details, GameRules, time_details
 from converter.engine.jumps import jumps_from
+from converter.engine.perceiving import may_aim_from
 from converter.engine.stairs import Flight, Latch, by_kind, flights_from, merged_by_floor
 from converter.engine.travelling import Stops
 from converter.geometry import Bools, Floats, Ints, least_of_each
@@ -128,7 +130,7 @@ class FreeformGame(Game):
         def runners(floor: str, at: Floats | None, spent_in: float) -> Runner:
             return games[floor].runner(creature, opened(games[floor].battle.layout), at, spent_in)
 
-        def flights(game: Game) -> list[Flight]:
+        def flights(game: GameRules) -> list[Flight]:
             return flights_from(game, creature, opened is _all_open) + (jumps_from(game, creature) if jumps else [])
 
         floor, at = (after.floor, np.array(after.route.points[-1]) + NUDGE) if after else (creature.floor, None)
@@ -172,7 +174,7 @@ class FreeformGame(Game):
 
     def _shots_from(self, outset: Outset, viewer: Creature, other: Creature) -> list[tuple[Cell, list[Leg]]]:
         viewer, other, opening = self.battle.arrived(viewer), self.twin(other), outset.runner
-        if not outset.came_by and self.may_aim_from(viewer, other, np.array([self.grid.index_of(viewer.cell)]))[0]:
+        if not outset.came_by and may_aim_from(self, viewer, other, np.array([self.grid.index_of(viewer.cell)]))[0]:
             goals = [(viewer.cell, viewer.token.at)]
         else:
             shut = self.runner(viewer, self.battle.layout, outset.at)
@@ -187,7 +189,7 @@ class FreeformGame(Game):
     def _nearest_view(self, runner: Runner, viewer: Creature, other: Creature) -> Cell | None:
         for limit in np.multiply(_SEARCHED_TURNS, self.allowance(viewer)).tolist():
             places = runner.places_within(limit)
-            places = runner.in_its_room(places[self.may_aim_from(viewer, other, places)])
+            places = runner.in_its_room(places[may_aim_from(self, viewer, other, places)])
             if len(places) and np.isfinite(costs := runner.costs_to(places, limit)).any():
                 return self.grid.cell_of(places[np.argmin(costs)])
         return None

@@ -1,13 +1,11 @@
 """Sight between floors. It is clear or none, by the one line from head to head, and no creature is in its way."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from converter.engine.battle import Creature
+from converter.engine.game_rules import GameRules
 from converter.engine.sight import Sighting, View
 from converter.engine.sight.storeys import open_lines, shafts_from
 from converter.engine.sight.walls import Obstruction, SightWalls
@@ -15,11 +13,8 @@ from converter.geometry import Bools, Floats, Ints
 from converter.model.board import CLEAR, UNSEEN
 from converter.model.cells import Point
 
-if TYPE_CHECKING:
-    from converter.engine.game import Game
 
-
-def with_other_floors(game: Game, viewer: Creature, view: View) -> View:
+def with_other_floors(game: GameRules, viewer: Creature, view: View) -> View:
     """The same view, with its sightings of the visitors and, if it has a map, its views of the other floors."""
     floors, unseen, elsewhere = game.floors, _unseen_by(viewer), {}
     is_here = game.battle.is_here.tolist()
@@ -41,7 +36,7 @@ def with_other_floors(game: Game, viewer: Creature, view: View) -> View:
     return view._replace(sightings=sightings, elsewhere=elsewhere)
 
 
-def sees_from(game: Game, viewer: Creature, positions: Ints, target: Creature) -> Bools:
+def sees_from(game: GameRules, viewer: Creature, positions: Ints, target: Creature) -> Bools:
     """Whether it would see a creature of another floor from each position of this one, being free to turn."""
     if not (shaft := game.shafts.get(target.floor)):
         return np.zeros(len(positions), dtype=bool)
@@ -49,21 +44,21 @@ def sees_from(game: Game, viewer: Creature, positions: Ints, target: Creature) -
     return back.are_open(back.lines(_head_of(game, target), eyes)._replace(are_inward=True), partial(_walls_on, game))
 
 
-def has_line_to(game: Game, viewer: Creature, heads: Floats) -> Bools:
+def has_line_to(game: GameRules, viewer: Creature, heads: Floats) -> Bools:
     """From a creature of another floor to each of some heads on this one, whichever way it faces."""
     if not (shaft := game.floors[viewer.floor].shafts.get(game.battle.scene.floor)):
         return np.zeros(len(heads), dtype=bool)
     return shaft.are_open(shaft.lines(_head_of(game, viewer), heads), partial(_walls_on, game))
 
 
-def obstruction_between(game: Game, viewer: Creature, other: Creature) -> Obstruction | None:
+def obstruction_between(game: GameRules, viewer: Creature, other: Creature) -> Obstruction | None:
     """The floor or the wall that hides a creature of another floor, whichever way the viewer faces."""
     if not (shaft := shafts_from(game.battle, game.battles).get(other.floor)):
         return None
     return shaft.obstruction(shaft.lines(_head_of(game, viewer), _head_of(game, other)), partial(_walls_on, game))
 
 
-def _heads_on(game: Game, with_cells: bool) -> Floats:
+def _heads_on(game: GameRules, with_cells: bool) -> Floats:
     """Those of a floor's own creatures, and then perhaps one on each cell."""
     own = game.sight.heads[game.battle.is_here]
     return np.vstack([own, game.sight.cell_heads]) if with_cells else own
@@ -73,12 +68,12 @@ def _point(head: Floats) -> Point:
     return round(float(head[0]), 3), round(float(head[1]), 3)
 
 
-def _head_of(game: Game, creature: Creature) -> Floats:
+def _head_of(game: GameRules, creature: Creature) -> Floats:
     """One row, from the floor that it is on."""
     return game.floors[creature.floor].sight.heads[[creature.index]]
 
 
-def _walls_on(game: Game, floor: str) -> SightWalls:
+def _walls_on(game: GameRules, floor: str) -> SightWalls:
     return game.floors[floor].sight.walls
 
 

@@ -9,10 +9,11 @@ from typing import Any
 from converter.errors import InputError, UsageError
 from converter.messages import flag, remedy
 from converter.model.cells import Box
+from converter.model.hex_grid import Hexes
 from converter.model.notices import Notice
 from converter.model.origin import PlainPicture
 from converter.model.rules import RuleSet
-from converter.model.scene import Hexes, Scale, Scene, Token
+from converter.model.scene import Scale, Scene, Token
 from converter.model.transform import fitted_into, normalised, on_hexes, within_size_limit
 from converter.model.units import SQUARE_FT, Length, is_about_a_square, parse_quantity
 from converter.model.words import plain

@@ -1,4 +1,4 @@
-"""The grid of hexes.
+"""How hexes lie on a map, and the grid that they make.
 
 A *line* is a row of hexes with their points up, or a column of flat-topped ones, and a *place* is a hex's number in
 its line. Columns are rows with x and y exchanged, so all is worked out along and across the lines.
@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import product
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar
 
 import numpy as np
 import shapely
@@ -37,7 +37,11 @@ from converter.model.grid import (
     shifted_map,
     sides_of,
 )
-from converter.model.scene import LINE_SPACING, Hexes
+
+HexShape = Literal["hex-rows", "hex-columns"]
+Measure = TypeVar("Measure")
+
+LINE_SPACING = math.sqrt(3) / 2  # between the rows or columns that hexes lie in, in cells
 
 # Every centre and corner is a whole number of these from the origin, so a shared corner is exactly the same point.
 _LATTICE_UNITS = np.array([1 / 2, LINE_SPACING / 3])
@@ -53,6 +57,40 @@ _EXCHANGED = [6, 5, 4, 3, 2, 1, 0, 7]  # each direction, with x and y exchanged
 _TURNED, _ON_A_SHIFTED_LINE = FORM_MARK, 2 * FORM_MARK
 
 _ON_THE_EDGE_CELLS = 1e-7
+
+
+class Hexes(NamedTuple):
+    """How hexes lie on a map: in rows with their points up, or in columns. A cell's length is from flat to flat."""
+
+    shape: HexShape
+    shifted: Literal["odd", "even"]  # the rows that lie half a cell east, or the columns half a cell south
+    origin: Point  # the centre of the first hex, were it not shifted
+
+    @classmethod
+    def new(cls, shape: HexShape) -> "Hexes":
+        """The first hex touches two edges of the map."""
+        hexes = cls(shape, "odd", (0, 0))
+        return hexes._replace(origin=hexes.lengthwise((0.5, round(1 / math.sqrt(3), 9))))
+
+    @property
+    def are_new(self) -> bool:
+        """As we lay them, and not as a source had them."""
+        return self == Hexes.new(self.shape)
+
+    @property
+    def in_rows(self) -> bool:
+        return self.shape == "hex-rows"
+
+    def lengthwise(self, pair: tuple[Measure, Measure]) -> tuple[Measure, Measure]:
+        """From x and y to along the rows or columns and across them, or back."""
+        return pair if self.in_rows else (pair[1], pair[0])
+
+    def from_the_corner(self) -> "Hexes":
+        """The same hexes, counted from the first row and column that have centres at or past (0, 0)."""
+        along, across = self.lengthwise(self.origin)
+        halves, lines = math.floor(2 * along + 2e-7), math.floor((across + 1e-7) / LINE_SPACING)
+        origin = self.lengthwise((round(along - halves / 2, 9) + 0.0, round(across - lines * LINE_SPACING, 9) + 0.0))
+        return Hexes(self.shape, "even" if (halves + lines + (self.shifted == "even")) % 2 else "odd", origin)
 
 
 @dataclass(frozen=True)

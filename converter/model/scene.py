@@ -5,10 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 from converter.model.cells import Box, Point, Ring, midpoint
 from converter.model.grid import Grid, block_form, squares_over
+from converter.model.hex_grid import Hexes, HexGrid
 from converter.model.lighting import Light, Lighting
 from converter.model.notices import Guess, Notice, merged
 from converter.model.origin import Origin, Source
@@ -23,11 +24,7 @@ Side = Literal["friendly", "hostile", "neutral"]
 Scale = Literal["stated", "assumed", "chosen"]  # by the source, by us, or by --cell
 Pace = Literal["walk", "run"]
 
-HexShape = Literal["hex-rows", "hex-columns"]
-Measure = TypeVar("Measure")
-
 CIRCLE_SIDES = 64
-LINE_SPACING = math.sqrt(3) / 2  # between the rows or columns that hexes lie in, in cells
 
 
 class Wall(NamedTuple):
@@ -268,40 +265,6 @@ def move_as_typed(move: Move, write: Callable[[Any], Any]) -> dict[str, Any]:
     return first | ({"then": others} if others else {})
 
 
-class Hexes(NamedTuple):
-    """How hexes lie on a map: in rows with their points up, or in columns. A cell's length is from flat to flat."""
-
-    shape: HexShape
-    shifted: Literal["odd", "even"]  # the rows that lie half a cell east, or the columns half a cell south
-    origin: Point  # the centre of the first hex, were it not shifted
-
-    @classmethod
-    def new(cls, shape: HexShape) -> "Hexes":
-        """The first hex touches two edges of the map."""
-        hexes = cls(shape, "odd", (0, 0))
-        return hexes._replace(origin=hexes.lengthwise((0.5, round(1 / math.sqrt(3), 9))))
-
-    @property
-    def are_new(self) -> bool:
-        """As we lay them, and not as a source had them."""
-        return self == Hexes.new(self.shape)
-
-    @property
-    def in_rows(self) -> bool:
-        return self.shape == "hex-rows"
-
-    def lengthwise(self, pair: tuple[Measure, Measure]) -> tuple[Measure, Measure]:
-        """From x and y to along the rows or columns and across them, or back."""
-        return pair if self.in_rows else (pair[1], pair[0])
-
-    def from_the_corner(self) -> "Hexes":
-        """The same hexes, counted from the first row and column that have centres at or past (0, 0)."""
-        along, across = self.lengthwise(self.origin)
-        halves, lines = math.floor(2 * along + 2e-7), math.floor((across + 1e-7) / LINE_SPACING)
-        origin = self.lengthwise((round(along - halves / 2, 9) + 0.0, round(across - lines * LINE_SPACING, 9) + 0.0))
-        return Hexes(self.shape, "even" if (halves + lines + (self.shifted == "even")) % 2 else "odd", origin)
-
-
 class Picture(NamedTuple):
     """The map's art. It is carried along undecoded."""
 
@@ -365,11 +328,7 @@ class Scene:
 
     @cached_property
     def grid(self) -> Grid:
-        if self.hexes is None:
-            return self.squares
-        from converter.model.hex_grid import HexGrid
-
-        return HexGrid.laid(self.hexes, self.extent)
+        return HexGrid.laid(self.hexes, self.extent) if self.hexes else self.squares
 
     @property
     def squares(self) -> Grid:

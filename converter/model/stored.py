@@ -9,24 +9,12 @@ from typing import Any, NamedTuple
 from converter.errors import InputError
 from converter.messages import flag, remedy
 from converter.model.cells import Box
+from converter.model.hex_grid import LINE_SPACING, Hexes
 from converter.model.lighting import Light, Lighting, LightRegion
 from converter.model.notices import Guess, Notice
 from converter.model.origin import Source
 from converter.model.placement import Fit, Placement, Tile
-from converter.model.scene import (
-    LINE_SPACING,
-    Area,
-    Circle,
-    Hexes,
-    Landing,
-    Leg,
-    Move,
-    Picture,
-    Scene,
-    Token,
-    Wall,
-    Waypoint,
-)
+from converter.model.scene import Area, Circle, Landing, Leg, Move, Picture, Scene, Token, Wall, Waypoint
 from converter.model.transform import DIGITS
 from converter.model.units import Length
 from converter.model.words import plain

@@ -10,10 +10,11 @@ from converter.messages import remedy
 from converter.model.building import enforce_floors, enforce_stairs
 from converter.model.cells import Box, Point, Ring
 from converter.model.grid import first_cell_from
+from converter.model.hex_grid import LINE_SPACING, Hexes
 from converter.model.lighting import Light
 from converter.model.notices import Notice, merged
 from converter.model.placement import Placement
-from converter.model.scene import CIRCLE_SIDES, LINE_SPACING, Circle, Hexes, Scene, Token, Wall
+from converter.model.scene import CIRCLE_SIDES, Circle, Scene, Token, Wall
 
 # A scene is rounded as it will be stored, so that a reread board gives the same answers.
 DIGITS = 9

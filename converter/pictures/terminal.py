@@ -12,7 +12,7 @@ from converter.model.board import COVER, DARK, DIM, DIMLY, TERRAIN_MARKS, UNSEEN
 from converter.model.cell_names import cell_name, column_name
 from converter.model.cells import midpoint
 from converter.model.grid import Grid
-from converter.model.scene import LINE_SPACING
+from converter.model.hex_grid import LINE_SPACING
 from converter.pictures.frame import title_of
 from converter.pictures.ground import terrain_shown
 from converter.pictures.light import ILL_SEEN_WORDS, best_perceived, ill_seen

@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from converter.geometry import Bools, Floats
-from converter.model.scene import LINE_SPACING, HexShape
+from converter.model.hex_grid import LINE_SPACING, HexShape
 from converter.tracing.combs import Combs, running_max
 
 _LONGEST_PX = 4500  # a larger picture is shrunk

@@ -3,8 +3,8 @@
 import json
 
 from converter.files.replacing import receipt_for
+from converter.model.hex_grid import Hexes
 from converter.model.notices import Notice
-from converter.model.scene import Hexes
 from converter.writers import Rendered, Request
 from converter.writers.losses import ROLL20
 from converter.writers.uvtt import document_and_art, light_step

@@ -9,8 +9,7 @@ import shapely
 
 from converter.model.cells import Box
 from converter.model.grid import Grid, block_form
-from converter.model.hex_grid import HexGrid
-from converter.model.scene import Hexes
+from converter.model.hex_grid import Hexes, HexGrid
 from tests.support import FAULTS, board_of, codes, figure, foundry, plan, reach, run, saved, scene_of, target, token
 
 GAMES_WITH_COVER = ["genesys", "dnd5e", "pf1e", "pf2e"]

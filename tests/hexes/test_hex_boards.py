@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 import converter
 from converter.games import BUILT_IN
 from converter.model.cells import Box
+from converter.model.hex_grid import Hexes
 from converter.model.origin import Source
-from converter.model.scene import Hexes, Scene
+from converter.model.scene import Scene
 from tests.random_maps import closed_loop, hilly
 from tests.reference.grid import DIRECTIONS, PlainGrid
 from tests.reference.movement import has_step

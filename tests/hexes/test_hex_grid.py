@@ -10,8 +10,7 @@ import shapely
 
 from converter.geometry import cells_touched
 from converter.model.cells import Box
-from converter.model.hex_grid import HexGrid
-from converter.model.scene import Hexes
+from converter.model.hex_grid import Hexes, HexGrid
 from tests.reference.grid import DIRECTIONS, PlainGrid
 
 EXTENT = Box(0, 0, 9.6, 8.7)

@@ -6,7 +6,7 @@ import math
 import pytest
 
 import converter
-from converter.model.scene import LINE_SPACING
+from converter.model.hex_grid import LINE_SPACING
 from tests.hexes.test_hex_exports import hex_scene
 from tests.support import FAULTS, FIXTURES, board_of, codes, run, saved, scene_of
 from tests.workbench.driving import bench_on

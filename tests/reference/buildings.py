@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from converter.model.building import joined
 from converter.model.cells import Box
+from converter.model.hex_grid import Hexes
 from converter.model.lighting import Light, Lighting
 from converter.model.origin import Source
-from converter.model.scene import Area, Hexes, Landing, Scene, Token, Wall
+from converter.model.scene import Area, Landing, Scene, Token, Wall
 
 NAMES = ["Cellar", "Hall", "Gallery", "Attic"]
 GRIDS = ["square", "hex-rows", "hex-columns"]

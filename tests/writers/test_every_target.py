@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from converter.edits.cell_size import with_grid
 from converter.encounter import Encounter
+from converter.model.hex_grid import Hexes
 from converter.model.lighting import Light, Lighting, LightRegion
-from converter.model.scene import Area, Circle, Hexes, Move, Picture, Token, Wall, Waypoint
+from converter.model.scene import Area, Circle, Move, Picture, Token, Wall, Waypoint
 from converter.model.units import Length
 from converter.writers import losses
 from tests.support import CORPUS, FIXTURES, ROOT, foundry, needs_corpus, plan, scene_of

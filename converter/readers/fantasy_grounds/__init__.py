@@ -14,10 +14,11 @@ from converter.files.pictures import why_unread
 from converter.messages import remedy
 from converter.model.cells import Box, Point
 from converter.model.grid import first_cell_from
+from converter.model.hex_grid import Hexes, HexShape
 from converter.model.notices import Notice
 from converter.model.origin import Origin, Source
 from converter.model.placement import Placement
-from converter.model.scene import Hexes, HexShape, Picture, Scene
+from converter.model.scene import Picture, Scene
 from converter.model.units import Length, unit_named
 from converter.options import ReadOptions
 from converter.readers.common import OTHER_GRID, note_decorations

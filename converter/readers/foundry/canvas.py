@@ -12,7 +12,7 @@ from converter.errors import InputError, choices
 from converter.files.fields import Fields
 from converter.messages import remedy
 from converter.model.cells import Box, Point
-from converter.model.scene import LINE_SPACING, Hexes
+from converter.model.hex_grid import LINE_SPACING, Hexes
 from converter.model.units import SQUARE_FT, Length, unit_named
 from converter.model.words import folded, same_word
 

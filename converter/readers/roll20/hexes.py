@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from converter.model.cells import Point
-from converter.model.scene import LINE_SPACING, Hexes, HexShape
+from converter.model.hex_grid import LINE_SPACING, Hexes, HexShape
 
 SHAPES: dict[str, HexShape] = {"hex": "hex-rows", "hexr": "hex-columns"}
 

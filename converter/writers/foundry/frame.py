@@ -10,10 +10,10 @@ import numpy as np
 from converter.files.fields import Fields
 from converter.model.cells import Point, midpoint
 from converter.model.grid import Grid
-from converter.model.hex_grid import HexGrid
+from converter.model.hex_grid import Hexes, HexGrid
 from converter.model.notices import Notice
 from converter.model.placement import Placement
-from converter.model.scene import Hexes, Scene
+from converter.model.scene import Scene
 from converter.model.units import Length, is_about_a_square, unit_named
 from converter.model.words import plain
 from converter.readers.foundry.canvas import GRIDS, Canvas, Level, canvas_of

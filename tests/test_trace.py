@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 import converter
 from converter import tracing
 from converter.files.document import Document
-from converter.notes.draft import Company
+from converter.notes.draft import Siblings
 from converter.notes.file import NotesFile
 from converter.tracing.grid import FoundGrid
 from converter.tracing.walls import FoundWall
@@ -252,7 +252,7 @@ def test_notes_that_name_no_grid_count_on_the_lines(tmp_path):
 @pytest.mark.parametrize("shape", ["square", "hex-rows"])
 def test_traced_walls_stay_on_the_art_when_the_grid_is_changed(shape, tmp_path):
     done("trace", file := picture(tmp_path), "--size", "16x10")
-    bench = Bench("", Document.at(file), Company(), NotesFile(file, tmp_path))
+    bench = Bench("", Document.at(file), Siblings(), NotesFile(file, tmp_path))
     bench.change("line_up_picture", cell_px=40, corner_px=[10, 30], shape=shape)
     before = notes_of(file).read_bytes()
     done("trace", file)

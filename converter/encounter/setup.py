@@ -39,7 +39,7 @@ from converter.sources.actors import exported_actors
 from converter.writers import Writer
 
 if TYPE_CHECKING:
-    from converter.notes import Notes
+    from converter.notes.document import Notes
 
 
 class Setup(BoardOptions):
@@ -84,7 +84,7 @@ class Setup(BoardOptions):
             scene = scene.warned(Notice("notes-not-searched", message))
         notes = self.held_notes
         if file:
-            from converter.notes import Notes
+            from converter.notes.document import Notes
 
             notes = Notes.in_document(Document.at(file))
         with gathering(notes.typed.faults if notes else ()) as faults:
@@ -97,7 +97,8 @@ class Setup(BoardOptions):
 
     def _without(self, left_behind: list[Path], scene: Scene) -> Scene:
         """Notes that may be this map's are not used, but a handout still keeps their secrets."""
-        from converter.notes import Notes
+        from converter.notes.applying import with_secrets_of
+        from converter.notes.document import Notes
 
         source = scene.origin.file or Path()
         names, wanted = listed([encodable(file.name) for file in left_behind]), encodable(name_for_notes(source).name)
@@ -107,7 +108,7 @@ class Setup(BoardOptions):
         except InputError as error:  # they may have had its grid
             raise InputError(error.message + f". The {words}") if scene.origin.plain_picture else error from None
         for file in (file for file in left_behind if self.players and may_be_for(file, source)):
-            scene = Notes.in_document(Document.at(file)).hide_in(scene, self.rule_set, self.grid)
+            scene = with_secrets_of(scene, Notes.in_document(Document.at(file)), self.rule_set, self.grid)
         return scene.warned(Notice("notes-left-behind", f"The {words}."))
 
     def _with_defaults(self, notes: Notes | None, scene: Scene, faults: Faults) -> Setup:
@@ -145,13 +146,15 @@ class Setup(BoardOptions):
 
     def _joined_map(self, scene: Scene, notes: Notes | None, cell: Length | None, outer: frozenset[object]) -> Scene:
         """As its own notes have it. `cell` is the length of its cell, unless they say."""
+        from converter.notes.applying import with_notes
+
         setup = copy(self)
         setup.grid, setup.source_cell_size, setup.options, setup._options_wait = None, None, {}, False
         with gathering(notes.typed.faults if notes else ()) as faults, blame(scene.origin.label):
             setup = setup._with_defaults(notes, scene, faults)
             setup.source_cell_size = setup.source_cell_size or cell
             scene = setup.ready_for_notes(scene, notes, outer)
-            return notes.apply(scene, setup.rule_set, setup.grid) if notes else scene
+            return with_notes(scene, notes, setup.rule_set, setup.grid) if notes else scene
 
     def _with_actors(self, floor: Scene) -> Scene:
         floor = with_actor_stats(floor, self.exported_actors)
@@ -162,7 +165,9 @@ class Setup(BoardOptions):
         as_read, level = _with_the_floors_needed(scene, notes)
         scene = self.ready_for_notes(as_read, notes)
         if notes:
-            scene = notes.apply(scene, self.rule_set, self.grid)
+            from converter.notes.applying import with_notes
+
+            scene = with_notes(scene, notes, self.rule_set, self.grid)
         if level:
             scene = alone(opened_on(scene, _floor_asked_for(scene, level)))
         scene = each_floor(scene, self._on_its_grid)

@@ -3,23 +3,18 @@
 A place such as `Cellar/F7` is short for the place `F7` in an entry with `floor: Cellar`.
 """
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from converter.files.syntax import KeyPath
 from converter.model.building import floors_of, joined
 from converter.model.places import split_name_and_cell
 from converter.model.scene import Landing, Scene
 from converter.model.words import same_word
-
-if TYPE_CHECKING:
-    from converter.notes.part import NotesPart
-
-Entry = dict[str, Any]
+from converter.notes.document import Entry
 
 GROUND = ("terrain", "walls", "doors", "lights")  # the entries that lie on one floor
 
@@ -44,7 +39,7 @@ class NotedBuilding:
         self.reserved_ids: set[str] = set()  # by `adds`
         self.landings: dict[str, Landing] = {one.id: one for floor in floors for one in floor.landings}
         self.floor_of_landing = {one.id: floor.floor for floor in floors for one in floor.landings}
-        self.drawn_by: dict[str, tuple[NotesPart, Mapping[str, Any], str]] = {}  # a landing's entry, and which end
+        self.drawn_by: dict[str, tuple[KeyPath, Mapping[str, Any], str]] = {}  # a landing's section, entry and end
 
     def floor_named(self, name: str) -> str | None:
         return self.opening if self._takes_any_name else same_word(name, filter(None, self.floors))

@@ -4,26 +4,30 @@ import json
 from collections.abc import Callable
 from copy import copy
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from converter.edits.cell_size import printed_entry
-from converter.engine.battle import Battle
 from converter.errors import InputError
 from converter.games import game_for
 from converter.model.building import floors_of
 from converter.model.cells import Point
 from converter.model.scene import Scene, Token
 from converter.model.words import same_word
-from converter.notes import PLACED, Notes, usual_grid
 from converter.notes.building import NotedBuilding, speaks_of_floors
-from converter.notes.part import Entry, NotesPart, written_place
+from converter.notes.document import PLACED, Notes
+from converter.notes.enlarged import shrunk_with
+from converter.notes.joining import floors_stated
+from converter.notes.part import Entry, NotesPart, usual_grid, written_place
 from converter.options import GridChoice
+
+if TYPE_CHECKING:
+    from converter.engine.battle import Battle
 
 _FLOORS_VERSION = 2  # of the notes' format; those with no use for it stay as they are
 
 
-class Company(NamedTuple):
-    """What else is in a scene's file, and so shares its notes."""
+class Siblings(NamedTuple):
+    """Whether other scenes are in a scene's file, and so share its notes."""
 
     is_in_a_pack: bool = False
     has_a_namesake: bool = False
@@ -33,14 +37,20 @@ class Draft:
     """Changes go into `own`, the last section that applies to the floor on view, so that no other can overrule them."""
 
     def __init__(
-        self, notes: Notes, ready: Callable[[Notes], Scene], battle: Battle, grid: GridChoice | None, company: Company
+        self,
+        notes: Notes,
+        ready: Callable[[Notes], Scene],
+        battle: "Battle",
+        grid: GridChoice | None,
+        siblings: Siblings,
+        apply: Callable[[Notes, NotedBuilding], list[NotesPart]],
     ) -> None:
-        """`ready` gives the building ready for some notes. `battle` is what these make of one floor, on this `grid`."""
+        """See `applying.new_draft`."""
         self._ready, self.building = ready, ready(notes)
         self.battle, self.scene, self.rules = battle, battle.scene, battle.rules
         self.source = self.floor_named(self.scene.floor)
-        self.company, self._usual_grid = company, usual_grid(self.building, grid)
-        self._before, self.data = notes.data, json.loads(json.dumps(notes.shrunk_with(self.building).data))
+        self.siblings, self._usual_grid = siblings, usual_grid(self.building, grid)
+        self._before, self.data = notes.data, json.loads(json.dumps(shrunk_with(notes, self.building).data))
         self.notes = notes = notes._replace(data=self.data)
         self.whole_scene = self._scene_section(notes)
         self.own = self._own_of(self.source)
@@ -49,7 +59,7 @@ class Draft:
         if self._begins_entries and not (self.own is self.whole_scene and "levels" in self.own):
             self.own["grid"] = grid_in_force(self.scene, grid)
         self.noted = NotedBuilding(self.building)
-        self.parts = notes.parts(self.noted, self.rules, grid)
+        self.parts = apply(notes, self.noted)
         self.home_parts = [part for part in self.parts if part.scene.floor == part.section.home]
         self.part = next(part for part in self.home_parts if part.section.data is self.own)
 
@@ -74,7 +84,7 @@ class Draft:
     @property
     def sections_of_its_own(self) -> list[Entry]:
         """For all its floors. The top of a pack's notes is for its other scenes too."""
-        if self.company.is_in_a_pack:
+        if self.siblings.is_in_a_pack:
             return [self.whole_scene, *self.whole_scene.get("levels", {}).values()]
         return [part.section.data for part in self.home_parts]
 
@@ -140,7 +150,7 @@ class Draft:
 
     def _pin_printed_grids(self) -> None:
         """So that his work stays on the art, whatever a later release makes of a picture's lines."""
-        entries = {entry.name: entry.written for entry in self.notes.floors(self.building)}
+        entries = {entry.name: entry.written for entry in floors_stated(self.notes, self.building)}
         for floor in floors_of(self.building):
             holder = entries.get(floor.floor) if floor.origin.is_joined else self.whole_scene
             if (picture := floor.origin.plain_picture) and picture.grid_from == "lines" and isinstance(holder, dict):
@@ -158,12 +168,12 @@ class Draft:
         """In a pack it has the scene's id, and so outlasts a change of name."""
         *_, (path, section) = (one for one in notes.sections(self.building) if one[0][-2:-1] != ("levels",))
         name, own_id = self.building.name, self.building.origin.id
-        is_shared = self.company.has_a_namesake and own_id and own_id not in (section.get("id"), *path)
-        if self.company.is_in_a_pack and (not path or is_shared):
+        is_shared = self.siblings.has_a_namesake and own_id and own_id not in (section.get("id"), *path)
+        if self.siblings.is_in_a_pack and (not path or is_shared):
             scenes = self.data.setdefault("scenes", {})
-            is_taken = self.company.has_a_namesake or same_word(name, scenes)
+            is_taken = self.siblings.has_a_namesake or same_word(name, scenes)
             section = scenes[own_id if own_id and is_taken else name] = {}
-        if self.company.is_in_a_pack and own_id and own_id not in self.data["scenes"]:
+        if self.siblings.is_in_a_pack and own_id and own_id not in self.data["scenes"]:
             section["id"] = own_id
         return section
 

@@ -18,7 +18,7 @@ from converter.files.rewriting import rewritten_in_part
 from converter.files.saving import real_path, save
 from converter.files.typed import TypedFile
 from converter.model.words import encodable
-from converter.notes import Notes, Readings
+from converter.notes.document import Notes, Readings
 from converter.notes.part import Entry
 
 _STEPS_KEPT = 500

@@ -10,7 +10,7 @@ from converter.model.words import folded, plain, same_word
 from converter.notes.building import speaks_of_floors
 from converter.notes.draft import Draft
 from converter.notes.following import follow_floors
-from converter.notes.joining import corner_of
+from converter.notes.joining import corner_of, floors_stated
 from converter.notes.part import Entry, written_point
 
 
@@ -59,7 +59,7 @@ def change_floor(draft: Draft, floor: str, name: str | None = None, elevation_ft
 def shift_floor(draft: Draft, floor: str, by: Point) -> None:
     """`by` is in the board's cells."""
     entry = _joined_entry(draft, floor)
-    [read] = (one for one in draft.notes.floors(draft.building) if one.written is entry)
+    [read] = (one for one in floors_stated(draft.notes, draft.building) if one.written is entry)
     (x, y), own, board = corner_of(read, draft.building), draft.building.extent, draft.scene.extent
     entry["corner"] = written_point((x + by[0] * own.width / board.width, y + by[1] * own.height / board.height))
     if entry["corner"] == [0, 0]:
@@ -102,7 +102,7 @@ def _pinned_entries(draft: Draft, building: Scene | None = None) -> list[Any]:
     """The notes' `floors`, saying each name and height, so that a change to one leaves the others as they are."""
     building, entries = building or draft.building, []
     feet = {folded(floor.floor): plain(floor.floor_elevation * floor.cell_ft, 6) for floor in floors_of(building)}
-    for read in draft.notes.floors(building):
+    for read in floors_stated(draft.notes, building):
         entries.append(entry := {"name": read.name} | dict(read.written))
         if read.is_joined and folded(read.name) in feet:
             entry.setdefault("elevation", feet[folded(read.name)])

@@ -1,23 +1,19 @@
 """Which token an entry is for, and how to write one that stays with its token as the map changes."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from converter.edits import namesakes_words, tokens_named
 from converter.files.syntax import KeyPath
 from converter.model.cell_names import cell_name
 from converter.model.places import split_name_and_cell
 from converter.model.scene import Token
+from converter.notes.draft import Draft
 from converter.notes.part import Entry, NotesPart
-
-if TYPE_CHECKING:
-    from converter.notes.draft import Draft
 
 _SAME_PLACE_CELLS = 0.01
 

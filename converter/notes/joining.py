@@ -1,14 +1,12 @@
 """The notes' `floors`: finding the maps that they name, and laying each over the opening map."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from converter import limits
@@ -30,13 +28,11 @@ from converter.model.scene import Picture, Scene
 from converter.model.transform import fitted_into, normalised, stored_length
 from converter.model.units import Length, parse_quantity
 from converter.model.words import encodable, folded, same_word
+from converter.notes.document import Notes
 from converter.notes.stacking import as_floors, free_name, in_one_frame
 from converter.options import ReadOptions
 from converter.readers import read_scene
 from converter.sources import one_scene
-
-if TYPE_CHECKING:
-    from converter.notes import Notes
 
 _STOREY_FT = 10
 _USUAL_NAME = "Ground floor"
@@ -44,7 +40,7 @@ _SIZE_IN_A_NAME = re.compile(r"(?i)\d+ ?[x\u00d7] ?\d+|\d+ ?(ppi|dpi|px)")
 
 # Gives a joined map with its own notes applied, under the building's options, from: the map as read, those notes,
 # the length of its cell if it has none of its own, and the maps that it must not join in its turn.
-Prepare = Callable[[Scene, "Notes | None", Length | None, frozenset[object]], Scene]
+Prepare = Callable[[Scene, Notes | None, Length | None, frozenset[object]], Scene]
 
 
 class FloorEntry(NamedTuple):
@@ -59,6 +55,12 @@ class FloorEntry(NamedTuple):
     @property
     def is_joined(self) -> bool:
         return "map" in self.written or "scene" in self.written
+
+
+def floors_stated(notes: Notes, scene: Scene) -> list[FloorEntry]:
+    """Those that make a building of it. A scene's own list takes the place of a whole pack's."""
+    stating = [(path, section) for path, section in notes.sections(scene) if section.get("floors")]
+    return floor_entries(notes.typed, *stating[-1], scene) if stating else []
 
 
 def floor_entries(typed: TypedFile, path: KeyPath, section: Mapping[str, Any], opening: Scene) -> list[FloorEntry]:
@@ -139,7 +141,7 @@ def with_joined_maps(
     opening: Scene, as_read: Scene, notes: Notes, prepare: Prepare, outer: frozenset[object] = frozenset()
 ) -> Scene:
     """`opening` is `as_read` on its grid. `outer` are the maps of a building that it is itself being joined to."""
-    if not (entries := notes.floors(opening)):
+    if not (entries := floors_stated(notes, opening)):
         return opening
     opening = _with_own_entries(opening, [one for one in entries if not one.is_joined], notes.typed)
     own_names, within = [floor.floor for floor in floors_of(opening)], outer | {_identity(opening)}

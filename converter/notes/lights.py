@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import shapely
@@ -17,12 +17,10 @@ from converter.files.syntax import KeyPath
 from converter.model.cells import Point
 from converter.model.lighting import TORCH_FT, Light, light_as_typed, typed_light
 from converter.model.transform import normalised
+from converter.notes.draft import Draft
 from converter.notes.part import Entry, NotesPart, is_a_point, written_place
 from converter.raster.placement import is_on_board
 from converter.readers.common import lights_off_map
-
-if TYPE_CHECKING:
-    from converter.notes.draft import Draft
 
 _SAME_PLACE_CELLS = 0.01  # a new export may round it otherwise
 

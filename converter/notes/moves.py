@@ -1,21 +1,17 @@
 """The notes' moves: what the entries do, and the entries for what the GM does."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from converter.edits import Draw, RemoveMoves
 from converter.files.syntax import KeyPath
 from converter.model.cells import Point
 from converter.model.scene import Move, Token, move_as_typed, typed_move
 from converter.notes.building import floor_and_place
+from converter.notes.draft import Draft
 from converter.notes.identity import identity_of, is_one_token, tokens_meant
 from converter.notes.part import Entry, NotesPart
-
-if TYPE_CHECKING:
-    from converter.notes.draft import Draft
 
 
 def note_moves(part: NotesPart, section: Mapping[str, Any]) -> None:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from converter.edits import Edit, form_of
 from converter.edits.cell_size import with_cell, with_grid
@@ -21,11 +21,11 @@ from converter.model.scene import Scene, Token, Wall
 from converter.model.transform import DIGITS, same_place, stored_length
 from converter.model.units import Length, parse_quantity
 from converter.model.words import plain
-from converter.notes.building import Entry as Entry
 from converter.notes.building import NotedBuilding, floor_and_place
+from converter.notes.document import Entry as Entry
+from converter.notes.document import Item
 from converter.options import GridChoice
 
-Item = TypeVar("Item")
 Read = Callable[["NotesPart", Mapping[str, Any], KeyPath], Iterator[Item] | None]
 
 _CELL_WORDS = ("cell", "cells", "square", "squares", "hex", "hexes", "space", "spaces")
@@ -240,3 +240,8 @@ def written_place(at: Sequence[float], counted_on: Scene, block: int | None) -> 
         if grid.holds(cell) and math.dist(grid.centre(cell, form), (x, y)) < 1e-6:
             return cell_name(cell)
     return [x, y] if is_a_point([x, y]) else [x + _OFF_A_CORNER_CELLS, y]
+
+
+def usual_grid(scene: Scene, asked: GridChoice | None) -> GridChoice:
+    """What notes that name no grid count on: the one asked for, or else squares, as their format's version 1 has it."""
+    return asked or ("source" if scene.hexes and not scene.origin.square_extent else "square")

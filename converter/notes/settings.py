@@ -4,7 +4,7 @@ from typing import Any
 
 from converter.edits.cell_size import picture_entry
 from converter.model.building import floors_of
-from converter.notes import PLACED
+from converter.notes.document import PLACED
 from converter.notes.draft import Draft
 from converter.notes.enlarged import scale_points, without_joined_maps
 from converter.notes.floors import entry_of_floor

@@ -1,11 +1,9 @@
 """The notes' stairs: what the entries do, and the entries for what the GM does."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import shapely
 
@@ -19,11 +17,9 @@ from converter.model.notices import Notice
 from converter.model.scene import Landing
 from converter.model.transform import stored_length
 from converter.notes.building import NotedBuilding, floor_and_place
+from converter.notes.draft import Draft
 from converter.notes.part import Entry, NotesPart
 from converter.notes.terrain import range_name
-
-if TYPE_CHECKING:
-    from converter.notes.draft import Draft
 
 ENDS = ("from", "to", "at", "move_to")  # the keys that hold a place
 
@@ -104,7 +100,7 @@ def _draw(part: NotesPart, entry: Mapping[str, Any], places: Mapping[str, tuple[
     ids = dict(zip(places, free, strict=False))
     for key, (floor, outline) in places.items():
         building.landings[ids[key]] = _marked(Landing(ids[key], outline), entry)
-        building.floor_of_landing[ids[key]], building.drawn_by[ids[key]] = floor, (part, entry, key)
+        building.floor_of_landing[ids[key]], building.drawn_by[ids[key]] = floor, (part.path, entry, key)
     if "to" in ids:
         _link(building, ids["from"], [ids["to"]], entry.get("one_way", False))
     else:
@@ -229,8 +225,8 @@ def _entry_for(draft: Draft, landing: str) -> tuple[Draft, Any, str | None]:
     if landing not in draft.noted.landings:
         raise InputError("Those stairs are no longer there.")
     if landing in draft.noted.drawn_by:
-        part, entry, end = draft.noted.drawn_by[landing]
-        return draft.writing_in(part), entry, end
+        path, entry, end = draft.noted.drawn_by[landing]
+        return draft.writing_in(next(part for part in draft.home_parts if part.path == path)), entry, end
     # Changes to the map's own are in one list, whichever floor they were made on, and the latest is last.
     draft = draft.writing_in(next(part for part in draft.home_parts if part.section.data is draft.whole_scene))
     entries = draft.own.get("stairs", [])

@@ -1,11 +1,9 @@
 """The notes' terrain: reading it, and painting it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import shapely
 
@@ -17,11 +15,9 @@ from converter.model.cell_names import cell_name
 from converter.model.cells import Cell, Ring
 from converter.model.scene import Area
 from converter.model.words import plain
+from converter.notes.draft import Draft
 from converter.notes.part import Entry, NotesPart
 from converter.raster.ground import TERRAIN_BY_KIND, air_of
-
-if TYPE_CHECKING:
-    from converter.notes.draft import Draft
 
 _LIST_MARK = re.compile(r"(?<=\d)[\s,;]+(?=[A-Za-z]{1,4}\d)")
 _TERRAINS = {kind: terrain for kind, terrain in TERRAIN_BY_KIND.items() if kind != "obstacle"}

@@ -1,14 +1,12 @@
 """The notes' tokens: what the entries do, and the entries for what the GM does."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache, partial
 from itertools import count, islice
 from secrets import token_hex
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from converter import limits
 from converter.edits import PutToken, RemoveToken, new_token, with_stats
@@ -24,6 +22,7 @@ from converter.model.transform import enforce_size, same_place
 from converter.model.units import SAME_HEIGHT_CELLS, SQUARE_FT
 from converter.model.words import folded, plain, same_word
 from converter.notes.building import spelled_out
+from converter.notes.draft import Draft
 from converter.notes.identity import fits_label, free_label, identity_of, is_numbered, is_one_token, tokens_meant
 from converter.notes.lights import carried_light
 from converter.notes.moves import carry_moves, drop_moves, moves_of, set_moves
@@ -32,9 +31,6 @@ from converter.raster import Raster, all_shut
 from converter.raster.ground import ground_of
 from converter.raster.layout import Layout
 from converter.raster.placement import free_places, is_on_board, place
-
-if TYPE_CHECKING:
-    from converter.notes.draft import Draft
 
 _SEVERAL = r"([2-9]|\d\d) ?[x\u00d7]? (\D+s)|(\D+?) [x\u00d7] ?([2-9]|\d\d)"
 _HEIGHTS = ("elevation", "height")

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -27,10 +27,8 @@ from converter.model.scene import Wall
 from converter.model.transform import enforce_counts, stored_length
 from converter.model.units import COVER_FT
 from converter.model.words import plain
+from converter.notes.draft import Draft
 from converter.notes.part import Entry, NotesPart
-
-if TYPE_CHECKING:
-    from converter.notes.draft import Draft
 
 Ends = tuple[Point, Point]
 
@@ -169,12 +167,6 @@ def _miss(wall: Wall, a: Point, b: Point) -> float:
 
 def _shown(place: Any) -> str:
     return str([plain(value, 2) for value in place] if isinstance(place, list) else place)
-
-
-def points_in(section: Mapping[str, Any]) -> Iterator[list[float]]:
-    """Those of its walls and doors, to be changed where they stand. An `at` is not among them."""
-    for entry in (*section.get("walls", ()), *section.get("doors", ())):
-        yield from (*entry.get("points", ()), *entry.get("was", ()), *entry.get("move_to", ()))
 
 
 def draw_wall(draft: Draft, a: Point, b: Point, kind: str) -> None:

@@ -43,7 +43,7 @@ def _entries(file: Path | None, scenes: Sequence[Found]) -> Iterator[tuple[Found
     """Those of the notes' `floors` that name a map, each with the scene that it is for."""
     if file is None or "floors" not in (document := Document.at(file)).text:
         return
-    from converter.notes import Notes
+    from converter.notes.document import Notes
 
     for path, section in Notes.in_document(document).sections(None):
         owners = (one for one in scenes if not path or matches(one, section.get("id", path[1])))

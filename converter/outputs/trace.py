@@ -21,8 +21,9 @@ from converter.model.origin import PlainPicture
 from converter.model.scene import Scene
 from converter.model.transform import same_place
 from converter.model.words import count_of, encodable, listed, plain
-from converter.notes import PLACED, Notes
-from converter.notes.draft import Company, Draft
+from converter.notes.applying import new_draft
+from converter.notes.document import PLACED, Notes
+from converter.notes.draft import Draft, Siblings
 from converter.notes.file import NotesFile
 from converter.notes.part import Entry
 from converter.notes.traced import Line, add_walls, new_walls
@@ -170,7 +171,9 @@ class Trace:
         setup.held_notes = notes
         encounter = Encounter(self._source, setup)
         ready = partial(encounter.setup.ready_for_notes, self._source)
-        return Draft(notes, ready, encounter.layers.answers(encounter.scene).battle, encounter.setup.grid, Company())
+        return new_draft(
+            notes, ready, encounter.layers.answers(encounter.scene).battle, encounter.setup.grid, Siblings()
+        )
 
 
 def _read_picture(path: Path, reading: ReadOptions) -> tuple[Scene, PlainPicture]:

@@ -15,7 +15,7 @@ from converter.files.finding import Finder, checksums_in_zip, namesakes, searche
 from converter.files.notes_names import notes_beside, notes_files_in, notes_left_behind
 from converter.files.pictures import PICTURE_SUFFIXES, Art
 from converter.files.saving import path_from
-from converter.notes import Notes
+from converter.notes.document import Notes
 from converter.outputs.making import Job
 from converter.sources import Found
 

@@ -13,7 +13,7 @@ from converter.games.stats import with_checked_stats
 from converter.messages import remedy
 from converter.model.rules import RuleSet
 from converter.model.words import folded, same_word
-from converter.notes import check_notes
+from converter.notes.applying import check_notes
 from converter.options import ReadOptions
 from converter.project.file import PROJECT_FILE, Project
 from converter.readers import reader_for, scene_being_checked

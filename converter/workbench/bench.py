@@ -21,8 +21,10 @@ from converter.games import BUILT_IN, built_in, rules_in
 from converter.model.building import all_tokens, floors_of, opened_on
 from converter.model.rules import RuleSet
 from converter.model.scene import Scene
-from converter.notes import Notes, floors, lights, moves, settings, stairs, terrain, tokens, walls
-from converter.notes.draft import Company, Draft, forget_stale
+from converter.notes import floors, lights, moves, settings, stairs, terrain, tokens, walls
+from converter.notes.applying import new_draft
+from converter.notes.document import Notes
+from converter.notes.draft import Draft, Siblings, forget_stale
 from converter.notes.file import NotesFile
 from converter.notes.identity import is_numbered
 from converter.options import DEFAULT_RULES, ReadOptions, Reveal
@@ -51,12 +53,12 @@ _CHANGES: dict[str, Callable[..., list[str] | None]] = {
 
 
 class Bench:
-    def __init__(self, scene_id: str, document: Document, company: Company, file: NotesFile) -> None:
+    def __init__(self, scene_id: str, document: Document, siblings: Siblings, file: NotesFile) -> None:
         self.source, self.file, self.path = read_scene(document, ReadOptions()), file, file.source
         self._scene_id, self.floor = scene_id, self.source.floor
         self.title, self.older_notes = "", list[Path]()  # of a map that was dropped
         self._source_text = document.text if self.is_an_inch_map else ""
-        self._company, self.id = company, token_hex(4)
+        self._siblings, self.id = siblings, token_hex(4)
         self._encounters: dict[tuple[str | None, bool, Reveal | None], Encounter] = {}
         self._ready: Scene | None = None
         self._joined_stamps: list[object] = []
@@ -162,7 +164,7 @@ class Bench:
     def draft(self) -> Draft:
         setup = self.building().setup
         ready = partial(setup.ready_for_notes, self._on_some_grid(self.notes))
-        return Draft(self.notes, ready, self.answers().battle, setup.grid, self._company)
+        return new_draft(self.notes, ready, self.answers().battle, setup.grid, self._siblings)
 
     def refresh(self) -> None:
         with self.file.held():

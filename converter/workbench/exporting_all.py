@@ -15,7 +15,7 @@ from converter.encounter.setup import Setup
 from converter.errors import InputError, OutputError
 from converter.files.saving import save
 from converter.model.words import encodable
-from converter.notes import Notes
+from converter.notes.document import Notes
 from converter.options import ReadOptions, WriteOptions
 from converter.outputs.conversion import Conversion
 from converter.outputs.joined import pass_over_joined

@@ -9,7 +9,7 @@ from converter.files.document import Document
 from converter.files.rewriting import rewritten
 from converter.files.typed import read_typed
 from converter.model.scene import Scene
-from converter.notes import ENTRIES
+from converter.notes.document import ENTRIES
 from converter.notes.draft import Draft
 from converter.notes.file import NotesFile
 from converter.writers.inch_map import plan_of

@@ -21,8 +21,8 @@ from converter.files.notes_names import may_be_for, notes_files_in
 from converter.files.saving import holds, real_path, save
 from converter.files.yaml_layout import in_lines
 from converter.model.words import encodable, folded
-from converter.notes import Notes
-from converter.notes.draft import Company
+from converter.notes.document import Notes
+from converter.notes.draft import Siblings
 from converter.notes.file import NotesFile
 from converter.outputs.naming import safe_name
 from converter.outputs.sharing import Survey
@@ -41,7 +41,7 @@ class Listed(NamedTuple):
     found: Found
     document: Document
     source: Path  # the file or folder that it was found in
-    company: Company
+    siblings: Siblings
     stamp: object  # of its file, when it was found
 
     @property
@@ -81,7 +81,7 @@ class Shelf:
     def fresh_bench(self, scene: str) -> Bench:
         if (listed := self._scenes.get(scene)) is None:
             raise InputError(_GONE)
-        bench = Bench(scene, copy(listed.document), listed.company, self._notes_of(listed))
+        bench = Bench(scene, copy(listed.document), listed.siblings, self._notes_of(listed))
         if listed.source != self._opened:
             is_alone = sum(one.source == listed.source for one in self._scenes.values()) == 1
             bench.title, bench.older_notes = self._title_of(listed.source) * is_alone, self._older_notes(listed)
@@ -232,10 +232,10 @@ class Shelf:
         namesakes, seen = Counter((document.file, folded(one.name)) for one, document in scenes), Counter[str]()
         for scene, document in scenes:
             is_in_a_pack = document.record is not None or in_file[document.file] > 1
-            company = Company(is_in_a_pack, has_a_namesake=namesakes[document.file, folded(scene.name)] > 1)
+            siblings = Siblings(is_in_a_pack, has_a_namesake=namesakes[document.file, folded(scene.name)] > 1)
             seen[label := f"{document.label} {scene.id}"] += 1
             key = sha256(f"{label} {seen[label]}".encode()).hexdigest()[:12]
-            yield key, Listed(scene, document, source, company, stamp_of(document.file))
+            yield key, Listed(scene, document, source, siblings, stamp_of(document.file))
 
 
 def numbered(name: str) -> Iterator[str]:

@@ -4,7 +4,7 @@ import pytest
 
 from converter.files.document import Document
 from converter.files.rewriting import rewritten, rewritten_in_part
-from converter.notes import Notes
+from converter.notes.document import Notes
 
 TYPED = """\
 # Café fight 🐉

@@ -7,7 +7,8 @@ from PIL import Image
 import converter
 from converter.encounter.setup import Setup
 from converter.model.building import floors_of, opened_on, stairs_of
-from converter.notes.draft import Company, Draft
+from converter.notes.applying import new_draft
+from converter.notes.draft import Siblings
 from converter.notes.file import NotesFile
 from tests.support import saved
 
@@ -56,8 +57,8 @@ def told(scene, *codes):
 class Desk:
     """Makes changes as the workbench does, and holds each against a fresh reading of the saved notes."""
 
-    def __init__(self, source, company=Company(), **reading):  # noqa: B008
-        self.read, self.company = partial(converter.read, source, **reading), company
+    def __init__(self, source, siblings=Siblings(), **reading):  # noqa: B008
+        self.read, self.siblings = partial(converter.read, source, **reading), siblings
         self.source = self.read()
         self.file = NotesFile(self.source.origin.file, source.parent, source.parent / ".spare")
         with self.file.held():
@@ -72,7 +73,7 @@ class Desk:
         encounter = self._encounter()
         battle = encounter.layers.answers(opened_on(encounter.scene, floor)).battle
         ready = partial(encounter.setup.ready_for_notes, self.source)
-        draft = Draft(self.file.notes, ready, battle, encounter.setup.grid, self.company)
+        draft = new_draft(self.file.notes, ready, battle, encounter.setup.grid, self.siblings)
         result = change(draft, *arguments, **how)
         self.file.change_to(self.file.saying(draft.finished()), change.__name__, None)
         self.scene = self._encounter().scene

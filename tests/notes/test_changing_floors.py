@@ -7,7 +7,7 @@ import pytest
 from converter.errors import InputError
 from converter.model.building import floors_of
 from converter.notes import floors, lights, moves, settings, stairs, terrain, tokens, walls
-from converter.notes.draft import Company, forget_stale
+from converter.notes.draft import Siblings, forget_stale
 from converter.raster.ground import air_of
 from tests.notes.buildings import Desk, by_floor, notes_for, picture, standing, told, ways
 from tests.support import FIXTURES, figure, foundry, plan, saved
@@ -201,7 +201,7 @@ def test_what_cannot_be_joined_or_changed_is_refused(pictures, inn):
 
 def test_another_scene_of_the_pack_is_joined(tmp_path):
     scenes = [foundry(6, 6, name=name, _id=name * 4) for name in ("Hall", "Loft")]
-    desk = Desk(saved(tmp_path / "pack.json", scenes), Company(is_in_a_pack=True), scene="Hall")
+    desk = Desk(saved(tmp_path / "pack.json", scenes), Siblings(is_in_a_pack=True), scene="Hall")
     desk.do("", floors.join_floor, None, scene="Loft" * 4, name="Loft", own_name="Hall")
     desk.do("Loft", stairs.add_stairs, [(1, 1), (1, 1)], "Hall")
     assert ways(desk.scene) == ["Hall/B2 <> Loft/B2"]

@@ -38,6 +38,15 @@ class Fields:
     def __bool__(self) -> bool:
         return self.value is not None and self.value != ""
 
+    @property
+    def quiet(self) -> "Fields":
+        """For a value that gives no warning, or whose warning is given where it is read again."""
+        return Fields(self.value, self.path)
+
+    def entries(self) -> list["Fields"]:
+        """Those of a list that a module may have filled with anything; what is no list has none."""
+        return list(self) if isinstance(self.value, list) else []
+
     def names(self) -> list[str]:
         return list(self.value) if isinstance(self.value, dict) else []
 

@@ -56,10 +56,10 @@ def read(document: Document, options: ReadOptions) -> Scene:
         limits.enforce(len(top["walls"].value), limits.WALLS, "walls")
     enforce_light_count(top["lights"])
     canvas, opening = canvas_of(top), level_of(top, options.level)
-    levels = levels_in(Fields(document.value)) if opening.name else [opening]
+    levels = levels_in(top.quiet) if opening.name else [opening]
     wanted = [opening] if options.level else sorted(levels, key=lambda level: level.name != opening.name)
     enforce_floors(len(wanted), canvas.extent.width * canvas.extent.height)
-    counts = {noun: len(top[key].value) for key, noun in _DECORATIONS.items() if isinstance(top[key].value, list)}
+    counts = {noun: len(top[key].entries()) for key, noun in _DECORATIONS.items()}
     note_decorations(top, counts, "kept only from Foundry to Foundry")
     shares, bare = _shares_of(top, wanted), _bare_floor(document, top, canvas)
     landings = defaultdict[str, list[Landing]](list)
@@ -118,7 +118,7 @@ def _furnished(floor: Scene, top: Fields, canvas: Canvas, level: Level, levels: 
 def _shares_of(top: Fields, levels: Sequence[Level]) -> list[Fields]:
     """The scene for each floor, with nulls for the others' walls and lights, so that an error still gives its place."""
     if len(levels) == 1:
-        return [Fields(top.value)]
+        return [top.quiet]
     limits.enforce(len(list(top["tokens"])), limits.TOKENS, "tokens")
     shares = [dict(top.value) for _ in levels]
     for key, span_of, limit in (
@@ -126,7 +126,7 @@ def _shares_of(top: Fields, levels: Sequence[Level]) -> list[Fields]:
         ("lights", lambda light: (elevation_of(light),) * 2, limits.LIGHTS),
     ):
         alike = defaultdict[object, list[Fields]](list)
-        for entry in Fields(top.value)[key]:
+        for entry in top.quiet[key]:
             alike[str(entry["levels"].value) if levels[0].id else span_of(entry)].append(entry)
         held = [[some for some in alike.values() if level.holds(some[0], *span_of(some[0]))] for level in levels]
         limits.enforce(sum(len(some) for groups in held for some in groups), limit, f"{key} on all its floors")
@@ -240,14 +240,15 @@ def read_tokens(top: Fields, canvas: Canvas, level: Level) -> Iterator[Token]:
 
 def _tokens_on(top: Fields, canvas: Canvas, level: Level) -> Iterator[Token]:
     for number, (token_id, entry) in enumerate(token_records(top), 1):
-        if not _stands_on(level, entry) or entry["name"].value == STAIRS_TOKEN:
+        is_on_floor = level.bears(entry.quiet["elevation"].number(0), str(entry["level"].value))
+        if not is_on_floor or entry["name"].value == STAIRS_TOKEN:
             continue
         width, height = (abs(entry[key].number(1)) or 1 for key in ("width", "height"))
         box_px = canvas.token_box_px(width, height)
         at = canvas.point(entry["x"].number(0) + box_px[0] / 2, entry["y"].number(0) + box_px[1] / 2)
         disposition, statuses = entry["disposition"].number(-1), _statuses(entry)
         side = _SIDES.get(disposition, "hostile")
-        is_unseen = bool(statuses & _UNSEEN) or entry["alpha"].value == 0
+        is_unseen = bool(statuses & _UNSEEN) or entry["alpha"].number(1) == 0
         yield Token(
             id=token_id,
             name=entry["name"].text().strip() or f"Token {number}",
@@ -279,17 +280,13 @@ def _stature(token: Fields, canvas: Canvas, narrower_cells: float) -> float | No
     return depth if depth > 0 and depth not in (1, narrower_cells) else None
 
 
-def _stands_on(level: Level, token: Fields) -> bool:
-    elevation = Fields(token.value, token.path)["elevation"].number(0)  # reading the token itself gives any warning
-    return level.bears(elevation, str(token["level"].value))
-
-
 def _statuses(token: Fields) -> set[str]:
     """From its effects, from Pathfinder's condition items, and from the icons that old versions list."""
     actor = token["delta"] or token["actorData"]
     effects, items, icons = (
-        list(entries) if isinstance(entries.value, list) else []
-        for entries in (actor.within("effects"), actor.within("items"), token["effects"])
+        actor.within("effects").entries(),
+        actor.within("items").entries(),
+        token["effects"].entries(),
     )
     conditions = (item.within("system", "slug") for item in items if item.within("type").value == "condition")
     names = (str(one.value).rpartition("/")[2].partition(".")[0] for one in (*conditions, *icons))
@@ -298,9 +295,8 @@ def _statuses(token: Fields) -> set[str]:
 
 def _statuses_of(effect: Fields) -> set[str]:
     """Without the prefix that a module gives its own."""
-    statuses = effect.within("statuses").value
-    named = [effect.within("flags", "core", "statusId").value, *(statuses if isinstance(statuses, list) else ())]
-    return set() if effect.within("disabled").value else {str(name).rpartition(".")[2] for name in named}
+    named = [effect.within("flags", "core", "statusId"), *effect.within("statuses").entries()]
+    return set() if effect.within("disabled").flag() else {str(name.value).rpartition(".")[2] for name in named}
 
 
 def marks_death(effect: Fields) -> bool:

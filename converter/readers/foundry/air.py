@@ -27,7 +27,7 @@ class Surface(NamedTuple):
 
 
 def read_air(top: Fields, canvas: Canvas, level: Level, levels: Sequence[Level]) -> Iterator[Area]:
-    """Of one among several floors."""
+    """Only a floor of a building has any, and only if a surface or a hole says where that floor ends."""
     surfaces, holes = list(surfaces_of(top, canvas, level, levels)), list(holes_in(top, level, levels))
     flooring = [surface for surface in surfaces if not surface.is_a_platform]
     if len(levels) < 2 or not (flooring or holes):
@@ -56,7 +56,7 @@ def surfaces_of(top: Fields, canvas: Canvas, level: Level, levels: Sequence[Leve
     highest = max(level.floor + near, min(level.top, level.band[1]) - 2 * near)
     alongside = [other for other in levels if other.floor == level.floor]
     for region, behaviour in behaviours_of_type(top, "defineSurface"):
-        if region["hidden"].value is True or not behaviour.within("system", "move").flag(True):
+        if region["hidden"].flag() or not behaviour.within("system", "move").flag(True):
             continue
         for end, elevation in zip(("bottom", "top"), elevations_of(region), strict=True):
             is_here = (

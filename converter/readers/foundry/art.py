@@ -76,7 +76,7 @@ def _main_tile(layers: Sequence[_Layer], canvas: Canvas, level: Level) -> Tile |
 
 def _layers(top: Fields, canvas: Canvas, level: Level) -> list[_Layer]:
     """From the lowest. What lies at the floor's top or higher is part of the floor above, if there is one."""
-    floors = sorted(levels_in(Fields(top.value)), key=lambda one: one.floor) if level.name else []
+    floors = sorted(levels_in(top.quiet), key=lambda one: one.floor) if level.name else []
     below = [floor for floor in floors if floor.floor < level.floor]
     has_ceiling = level.id is None or any(floor.floor > level.floor for floor in floors)
     ceiling = level.top if has_ceiling and level.top > level.floor else math.inf
@@ -120,10 +120,10 @@ def _foreground_height(top: Fields, canvas: Canvas, level: Level) -> float:
 
 
 def _tiles(top: Fields, canvas: Canvas, level: Level) -> Iterator[_Layer]:
-    stored, by_anchor = top["tiles"].value if isinstance(top["tiles"].value, list) else [], places_by_anchor(top)
+    stored, by_anchor = top.quiet["tiles"].entries(), places_by_anchor(top)
     limits.enforce(len(stored), limits.TILES, "tiles")
     overhead_height = _foreground_height(top, canvas, level)
-    for entry in map(Fields, stored):
+    for entry in stored:
         try:
             stated = elevation_of(entry)
             elevation = overhead_height * entry["overhead"].flag() if stated is None else stated

@@ -17,6 +17,7 @@ from converter.model.units import SQUARE_FT, Length, unit_named
 from converter.model.words import folded, same_word
 
 GRIDS = ("gridless", "square", "hex-odd-rows", "hex-even-rows", "hex-odd-columns", "hex-even-columns")
+GAME_MASTER_ONLY = 1  # a region's visibility
 
 
 class Canvas(NamedTuple):
@@ -56,7 +57,7 @@ class Canvas(NamedTuple):
         return staggered(width), height * self.cell_px
 
 
-def padding_px(padding: float, length_px: float, step_px: float) -> float:
+def _padding_px(padding: float, length_px: float, step_px: float) -> float:
     """Foundry multiplies by the inverse, and its rounding error decides where real scenes lie."""
     return math.ceil((padding * length_px) * (1 / step_px)) * step_px
 
@@ -80,10 +81,10 @@ def canvas_of(top: Fields) -> Canvas:
         raise top["width" if 0 <= padding <= 10 else "padding"].error("the scene's size is not usable")
 
     cell_px = stored_px
-    pad = padding_px(padding, size_px[0], stored_px), padding_px(padding, size_px[1], stored_px)
+    pad = _padding_px(padding, size_px[0], stored_px), _padding_px(padding, size_px[1], stored_px)
     if grid.startswith("hex"):
         if not is_modern or top.within("flags", "core", "legacyHex").flag():
-            cell_px = stored_px * LINE_SPACING
+            cell_px = stored_px * LINE_SPACING  # an older scene's size is from corner to corner
         else:
             pad = _hex_padding_px(grid, padding, size_px, stored_px)
     elif grid == "gridless":
@@ -104,8 +105,8 @@ def _hex_padding_px(grid: str, padding: float, size_px: Point, flat_px: float) -
     stagger_px = 0.75 * (2 * flat_px / math.sqrt(3))
     in_rows = grid.endswith("rows")
     along_px, across_px = size_px if in_rows else size_px[::-1]
-    across = padding_px(padding, across_px, stagger_px)
-    along = padding_px(padding, along_px, flat_px) + (flat_px / 2 if round(across / stagger_px) % 2 else 0)
+    across = _padding_px(padding, across_px, stagger_px)
+    along = _padding_px(padding, along_px, flat_px) + (flat_px / 2 if round(across / stagger_px) % 2 else 0)
     return (along, across) if in_rows else (across, along)
 
 
@@ -126,12 +127,14 @@ class Level(NamedTuple):
         return self.bottom if math.isfinite(self.bottom) else min(self.top, 0)
 
     def overlaps(self, bottom: float | None, top: float | None) -> bool:
-        return _meet((self.bottom, self.top), bottom, top)
+        return _spans_overlap((self.bottom, self.top), bottom, top)
 
     def holds(self, placed: Fields, bottom: float | None = None, top: float | None = None) -> bool:
         """Whether a wall, light or region that spans these elevations is on this floor."""
         if self.id is None:
-            return self.overlaps(bottom, top) or (self.band[0] < self.band[1] and _meet(self.band, bottom, top))
+            return self.overlaps(bottom, top) or (
+                self.band[0] < self.band[1] and _spans_overlap(self.band, bottom, top)
+            )
         ids = [entry.text() for entry in placed["levels"]] or [placed["level"].text(self.id)]
         return self.id in ids
 
@@ -140,7 +143,7 @@ class Level(NamedTuple):
         return level_id == self.id if level_id in self.building_ids else self.band[0] <= elevation < self.band[1]
 
 
-def _meet(span: tuple[float, float], bottom: float | None, top: float | None) -> bool:
+def _spans_overlap(span: tuple[float, float], bottom: float | None, top: float | None) -> bool:
     if bottom is not None and bottom >= span[1]:
         return False
     return top is None or top > span[0] or top == bottom == span[0]
@@ -159,7 +162,9 @@ def levels_in(top: Fields) -> list[Level]:
     ids, bands = frozenset(level.id for level in levels if level.id), _bands_of(levels)
     for index, level in enumerate(levels):
         name = level.name
-        while uses[folded(name)] > (name == level.name) or folded(name) in taken:
+        if uses[folded(name)] > 1:
+            name += f" ({level.number})"
+        while folded(name) in taken or (name != level.name and folded(name) in uses):
             name += f" ({level.number})"
         taken.add(folded(name))
         levels[index] = level._replace(name=name, band=bands[level.number], building_ids=ids)
@@ -192,7 +197,7 @@ def level_of(top: Fields, wanted: str | None) -> Level:
 
 
 def _without_stairwells(ranges: list[Level], top: Fields) -> list[Level]:
-    """The part of one that lies below all the floors is a floor too, if a wall or a token stands there."""
+    """The part of a stairwell that lies below all the floors is a floor too, if a wall or a token stands there."""
     floors = list(ranges)
     for level in sorted(ranges, key=lambda level: level.bottom - level.top):
         if _is_a_stairwell(level, floors):
@@ -201,7 +206,7 @@ def _without_stairwells(ranges: list[Level], top: Fields) -> list[Level]:
             is_beneath = -math.inf < level.bottom < lowest and not any(
                 one.overlaps(level.bottom, lowest) for one in floors
             )
-            if is_beneath and level.bottom in _feet_in(top):
+            if is_beneath and level.bottom in _elevations_in_use(top):
                 floors.append(level._replace(top=lowest))
     return sorted(floors, key=lambda level: level.number)
 
@@ -212,10 +217,9 @@ def _is_a_stairwell(level: Level, levels: Sequence[Level]) -> bool:
     return bool(reached) and min(other.top for other in reached) <= max(other.bottom for other in reached)
 
 
-def _feet_in(top: Fields) -> Iterator[float | None]:
-    quiet = Fields(top.value)  # reading the things themselves gives any warning
-    yield from (token["elevation"].number(0) for token in quiet["tokens"])
-    yield from (wall_heights(wall)[0] for wall in quiet["walls"])
+def _elevations_in_use(top: Fields) -> Iterator[float | None]:
+    yield from (token["elevation"].number(0) for token in top.quiet["tokens"])
+    yield from (wall_heights(wall)[0] for wall in top.quiet["walls"])
 
 
 def wall_heights(entry: Fields) -> tuple[float | None, float | None]:
@@ -244,8 +248,7 @@ def is_within(elevation: float, bottom: float | None, top: float | None) -> bool
 
 def flagged(top: Fields, key: str, module: str) -> Iterator[tuple[Fields, Fields]]:
     """The drawings or tiles that have a module's flags, with those."""
-    entries = top[key] if isinstance(top[key].value, list) else ()
-    return ((entry, flags) for entry in entries if (flags := entry.within("flags", module)).names())
+    return ((entry, flags) for entry in top[key].entries() if (flags := entry.within("flags", module)).names())
 
 
 def build_of(document: Fields) -> tuple[int, ...]:
@@ -258,11 +261,15 @@ def elevations_of(region: Fields) -> tuple[float | None, float | None]:
     return region.within("elevation", "bottom").bound(), region.within("elevation", "top").bound()
 
 
+def is_secret(region: Fields) -> bool:
+    return region["hidden"].flag() or region["visibility"].number(0) == GAME_MASTER_ONLY
+
+
 def regions_on(top: Fields, level: Level) -> Iterator[tuple[Fields, list[Fields]]]:
     """Each region of a floor, with its active behaviours. A hidden region has none, and is left out."""
     for region in top["regions"]:
         span = elevations_of(region)
-        if region["hidden"].value is not True and level.holds(region, *span) and level.overlaps(*span):
+        if not region["hidden"].flag() and level.holds(region, *span) and level.overlaps(*span):
             yield region, [behaviour for behaviour in region["behaviors"] if not behaviour["disabled"].flag()]
 
 
@@ -289,8 +296,9 @@ def _core_level(number: int, entry: Fields) -> Level:
 
 
 def _module_levels(top: Fields) -> list[Level]:
+    """The Levels module keeps each floor as [bottom, top, name]."""
     stored = top.within("flags", "levels", "sceneLevels")
-    rows = [list(row) for row in stored if isinstance(row.value, list)] if isinstance(stored.value, list) else []
+    rows = [list(row) for row in stored.entries() if isinstance(row.value, list)]
     limits.enforce(len(rows), limits.FLOORS, "floors")
     names = [row[2].text().strip() if len(row) > 2 else "" for row in rows]
     return [

@@ -15,9 +15,8 @@ from converter import limits
 from converter.files.fields import Fields
 from converter.geometry.polygons import areas_of, polygons_in
 from converter.model.scene import Area
-from converter.readers.foundry.canvas import Canvas, Level, elevations_of
+from converter.readers.foundry.canvas import Canvas, Level, elevations_of, is_secret
 from converter.readers.foundry.shapes import cell_at, cells_shape, outline_shape, region_shape
-from converter.readers.foundry.terrain import GAME_MASTER_ONLY
 
 _HEADROOM_CELLS = 1  # nobody walks upright under a gap of this height
 _SLIVER_CELLS = 1e-3
@@ -113,8 +112,7 @@ def _mapped(top: Fields, canvas: Canvas, level: Level) -> Iterator[_Slab]:
         if kind in ("", "none") or not (level.holds(region, bottom, highest) and level.overlaps(bottom, highest)):
             continue
         name, region_id = region["name"].text() or None, region["_id"].text() or "terrainmapper"
-        secret = region["hidden"].value is True or region["visibility"].value == GAME_MASTER_ONLY
-        like = Area("ground", id=region_id, secret=secret)
+        like = Area("ground", id=region_id, secret=is_secret(region))
         shape, low = region_shape(region, canvas), -math.inf if bottom is None else canvas.cells(bottom)
         if kind == "ramp":
             parts = polygons_in(shape) if flags["splitPolygons"].flag() else [shape]

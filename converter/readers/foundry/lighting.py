@@ -157,5 +157,5 @@ def darkvision_ft(token: Fields, top: Fields, canvas: Canvas) -> float:
 def _basic_sight(token: Fields) -> Fields:
     """The detection mode that overrules the token's range. They are a list, and from version 14 are keyed by id."""
     modes = token["detectionModes"]
-    listed = modes if isinstance(modes.value, list) else ()
-    return next((mode for mode in listed if mode.within("id").value == "basicSight"), modes.within("basicSight"))
+    listed = (mode for mode in modes.entries() if mode.within("id").value == "basicSight")
+    return next(listed, modes.within("basicSight"))

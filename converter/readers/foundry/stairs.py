@@ -39,6 +39,7 @@ _CALLED_SECRET = re.compile(
 LEVELS_SCRIPT = re.compile(r"^(?:(?!//).)*RegionHandler\.(stairDown|stairUp|stair|elevator)\s*\(", re.MULTILINE)
 _LEVELS_MODES = {"2": "stair", "21": "stairDown", "22": "stairUp", "3": "elevator"}
 _LIFT_STOP = re.compile(r"""(?:^|[|"'`])\s*(-?\d{1,9}(?:\.\d+)?)\s*,""")
+_COORDINATE = re.compile(r"\d+(\.\d+)?")
 _SLIVER_CELLS = 1e-3  # of area
 
 Kind = Literal["stairs", "teleport"]
@@ -178,9 +179,9 @@ def _region_spot(source: _Source, region: Fields, kind: Kind) -> _Spot:
     floors = source.floors_holding(region, *elevations_of(region))
     if (own := region.within("flags", "vttgrid", "landing")).names():
         kind = "teleport" if own["kind"].value == "teleport" else "stairs"
-        return _Spot(region, floors, kind, own["name"].text(), own["secret"].flag() or region["hidden"].value is True)
+        return _Spot(region, floors, kind, own["name"].text(), own["secret"].flag() or region["hidden"].flag())
     name = region["name"].text().strip()
-    return _Spot(region, floors, kind, name, region["hidden"].value is True or bool(_CALLED_SECRET.search(name)))
+    return _Spot(region, floors, kind, name, region["hidden"].flag() or bool(_CALLED_SECRET.search(name)))
 
 
 def _own_marks(source: _Source) -> Iterator[_Way]:
@@ -350,7 +351,7 @@ def _teleported_to(source: _Source, location: Fields, start: _Spot) -> tuple[lis
         return [_tile_spot(source, tile) for tile in tiles], None
     if (scene_id and scene_id != source.top["_id"].value) or tag != wanted:
         return [], source.name_of(scene_id)
-    is_a_point = all(type(location.within(key).value) in (int, float) for key in "xy")
+    is_a_point = all(_COORDINATE.fullmatch(str(location.within(key).value)) for key in "xy")
     return [_Spot(location, start.floors, box=source.cell_round(*location.point()))] if is_a_point else [], None
 
 

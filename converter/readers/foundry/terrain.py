@@ -10,13 +10,12 @@ from converter.files.fields import Fields
 from converter.messages import remedy
 from converter.model.scene import Area, AreaKind
 from converter.model.words import plain
-from converter.readers.foundry.canvas import Canvas, Level, regions_on
+from converter.readers.foundry.canvas import Canvas, Level, is_secret, regions_on
 
 if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry
 
 MULTIPLIERS = {"greater-difficult": 3, "difficult": 2}
-GAME_MASTER_ONLY = 1  # a region's visibility
 _HEIGHT_MODULES = ("terrain-height-tools", "terrainmapper")
 
 
@@ -46,7 +45,7 @@ def _read_heights(top: Fields, canvas: Canvas, level: Level) -> Iterator[Area]:
 def read_costs(top: Fields, canvas: Canvas, level: Level) -> Iterator[Area]:
     patches = list(_regions(top, canvas, level))
     # The regions that we write already hold whatever the modules' flags say.
-    if not any(map(own_terrain_multiplier, top["regions"])):
+    if not any(map(_own_multiplier, top["regions"])):
         patches += [*_cost_grid(top, canvas), *_terrain_layer(top, canvas)]
     if not patches:
         return
@@ -62,7 +61,7 @@ def read_costs(top: Fields, canvas: Canvas, level: Level) -> Iterator[Area]:
     yield from areas_of(overlap_of([patch.shape for patch in stacking if not patch.secret]), overlap)
 
 
-def own_terrain_multiplier(region: Fields) -> float | None:
+def _own_multiplier(region: Fields) -> float | None:
     """What a region of terrain that we wrote costs. It says so in a flag, since version 12 has no other way."""
     return MULTIPLIERS.get(str(region.within("flags", "vttgrid", "terrain").value))
 
@@ -81,7 +80,7 @@ def _kind(multiplier: float, top: Fields) -> AreaKind | None:
 
 def _regions(top: Fields, canvas: Canvas, level: Level) -> Iterator[_Patch]:
     for region, behaviours in regions_on(top, level):
-        marked = 1.0 if region["behaviors"].value else own_terrain_multiplier(region) or 1.0
+        marked = 1.0 if region["behaviors"].value else _own_multiplier(region) or 1.0
         factors = [marked, *map(_walking_multiplier, behaviours)]
         multiplier = math.inf if math.inf in factors else min(math.prod(factors), 1000)
         if multiplier != 1:
@@ -89,7 +88,7 @@ def _regions(top: Fields, canvas: Canvas, level: Level) -> Iterator[_Patch]:
 
             stacks = any(behaviour["type"].value == "modifyMovementCost" for behaviour in behaviours)
             name, region_id = region["name"].text() or None, region["_id"].text() or None
-            secret = region["visibility"].value == GAME_MASTER_ONLY and not own_terrain_multiplier(region)
+            secret = is_secret(region) and not _own_multiplier(region)
             yield _Patch(region_shape(region, canvas), multiplier, name, region_id, stacks, secret)
 
 
@@ -135,4 +134,4 @@ def _terrain_layer(top: Fields, canvas: Canvas) -> Iterator[_Patch]:
             from converter.readers.foundry.shapes import drawing_shape
 
             shape, name = drawing_shape(entry, canvas), entry["environment"].text() or None
-            yield _Patch(shape, entry["multiple"].number(2), name, secret=entry["hidden"].value is True)
+            yield _Patch(shape, entry["multiple"].number(2), name, secret=entry["hidden"].flag())

@@ -60,7 +60,7 @@ def page_of(top: Fields) -> Page:
         top.warn("gridless", f"This page has no grid; cells of {UNIT_PX} px were laid over it.")
     elif grid not in ("square", *SHAPES):
         top.notices.append(OTHER_GRID)
-    width, height = (Fields(attributes[key].value, attributes[key].path).positive() for key in ("width", "height"))
+    width, height = (attributes[key].quiet.positive() for key in ("width", "height"))
     distance = number_in(attributes["scale_number"], 0)
     scale_stated = distance >= 1e-6
     cell = (
@@ -240,7 +240,7 @@ def read_tokens(graphics: list[Fields], page: Page) -> Iterator[Token]:
             side=_side(graphic),
             facing=light.facing if light and light.angle < 360 else turned,  # it faces along its beam
             hidden=graphic["layer"].value == "gmlayer",
-            dead="dead" in markers or graphic["status_dead"].value is True,
+            dead="dead" in markers or graphic["status_dead"].flag(),
             name_hidden=not (graphic["showname"].flag(True) and graphic["showplayers_name"].flag(True)),
             stats={"darkvision": darkvision} if darkvision else {},
             light=light and light._replace(facing=None),

@@ -23,7 +23,7 @@ class Line(NamedTuple):
 
 def number_in(field: Fields, default: float | None = None) -> float:
     """Roll20 stores whatever its forms held, so a number as text is usual and earns no warning."""
-    return Fields(field.value, field.path).number(default)
+    return field.quiet.number(default)
 
 
 def lines_of(path: Fields) -> list[Line]:

@@ -14,9 +14,9 @@ from converter.model.cells import Point
 from converter.model.notices import Notice
 from converter.model.scene import Area
 from converter.model.words import count_of, plain
-from converter.readers.foundry.canvas import Canvas, elevations_of
+from converter.readers.foundry.canvas import GAME_MASTER_ONLY, Canvas, elevations_of
 from converter.readers.foundry.shapes import region_part_px
-from converter.readers.foundry.terrain import GAME_MASTER_ONLY, MULTIPLIERS, read_costs, read_terrain
+from converter.readers.foundry.terrain import MULTIPLIERS, read_costs, read_terrain
 from converter.writers.foundry.frame import Frame
 from converter.writers.foundry.records import Record, is_ours
 

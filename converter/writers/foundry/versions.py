@@ -14,8 +14,7 @@ from converter.model.notices import Notice
 from converter.model.words import count_of, listed, plain
 from converter.readers.foundry import DEAD_ICON, marks_death
 from converter.readers.foundry.art import places_by_anchor
-from converter.readers.foundry.canvas import Level, build_of, canvas_of
-from converter.readers.foundry.terrain import GAME_MASTER_ONLY
+from converter.readers.foundry.canvas import GAME_MASTER_ONLY, Level, build_of, canvas_of
 from converter.writers.foundry import effects, levels, teleports
 from converter.writers.foundry.contents import DEATH
 from converter.writers.foundry.records import (

@@ -1,9 +1,7 @@
-import re
 
 import pytest
 
-from converter.games import built_in
-from tests.support import ROOT, board_of, figure, patch, plan, reach, target, token
+from tests.support import board_of, figure, patch, plan, reach, target, token
 
 
 def attack(distance, walls=(), areas=(), **stats):
@@ -121,10 +119,3 @@ def test_an_unknown_weapon_is_a_warning_that_says_how_to_describe_it():
     (message,) = (one["message"] for one in board["warnings"] if one["code"] == "weapon-unknown")
     assert "'rifel'" in message and "write rifle" in message and "kind: ranged, band: short" in message
     assert target(board, "A", "B")["attack"]["possible"]
-
-
-def test_the_page_gives_each_weapon_under_its_band():
-    page = (ROOT / "docs/games/genesys.md").read_text(encoding="utf-8")
-    rows = re.findall(r"^\| (Melee|Short|Medium|Long|Extreme) \|(.*)", page, re.MULTILINE)
-    listed = {name: band.lower() for band, row in rows for name in re.findall("`(.*?)`", row)}
-    assert listed == {name: one.get("band", "melee") for name, one in built_in("genesys").data["weapons"].items()}

@@ -9,7 +9,7 @@ PAGE = (ROOT / "docs" / "inch-maps.md").read_text(encoding="utf-8")
 
 
 def test_the_example_gives_the_line_that_the_page_shows(tmp_path):
-    example, shown, _, legs = re.findall(r"```\w*\n(.*?)```", PAGE, re.DOTALL)
+    example, shown, legs = re.findall(r"```\w*\n(.*?)```", PAGE, re.DOTALL)
     assert shown in run("convert", saved(tmp_path / "yard.yaml", example)).stderr
     summary = run("convert", saved(tmp_path / "legs.yaml", example.partition("moves:")[0] + legs)).stderr
     assert summary.count("Then Ash") == 2 and "A move by" not in summary

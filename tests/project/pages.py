@@ -1,90 +1,49 @@
-"""Writes the manual's pages and the schema that are made from the code: `python -m tests.project.pages`."""
+"""Writes the manual's page and the schema that are made from the code: `python -m tests.project.pages`."""
 
 import inspect
-from itertools import groupby
 
 import click
 
 from converter.cli import commands
-from converter.cli.flags import flags_of
 from converter.files.json_layout import laid_out
-from converter.model.notices import catalogue
-from converter.options import BoardOptions, ReadOptions, choices_of
+from converter.options import choices_of
 from converter.project.file import OPTIONS
 from converter.writers import WRITERS
 from tests.support import ROOT
 
-INTRODUCTION = """# Commands
+COMMANDS_PAGE = """# Commands
 
-`vttgrid COMMAND --help` gives the same as this page, which is made from it. Data goes to standard output; the summary,
-warnings and progress go to standard error. `python -m converter` is the same as `vttgrid`.
+`vttgrid COMMAND --help` says which of these flags a command takes, with examples. Data goes to standard output, and the rest to standard error.
+The exit status is 0 when done, 1 if some input failed, 2 for wrong usage, and 3 if `check` found a fault.
 
-| Exit status | Meaning |
-|---|---|
-| 0 | Done, with or without warnings |
-| 1 | Some input failed |
-| 2 | Wrong usage |
-| 3 | `check` found a fault in a map |
-"""
-COMPLETION = """## Shell completion
+{commands}
+Whatever is guessed, dropped or repaired is a **warning**, which says what to do. Its code never changes, and [the catalogue](../converter/model/warnings.toml) explains each.
 
-| Shell | Add to its start-up file |
-|---|---|
-| bash | `eval "$(_VTTGRID_COMPLETE=bash_source vttgrid)"` |
-| zsh | `eval "$(_VTTGRID_COMPLETE=zsh_source vttgrid)"` |
-| fish | `_VTTGRID_COMPLETE=fish_source vttgrid \\| source` |
-"""
-WARNINGS = """# Warnings
+## Flags
 
-Whatever is guessed, dropped or repaired is a warning. It is printed with the summary and kept in the board as
-`{code, message, at, count}`: `at` is its first place, in cells, and `also_at` has up to 99 more. Codes never change.
-`--strict` makes any warning a failure, and `--quiet` prints none. [Check](check.md) lists its own findings.
-"""
-SHARED = {
-    "Reading flags": flags_of(ReadOptions, but="image"),
-    "Board flags": flags_of(BoardOptions, but="rules maps reveal"),
-}
+{flags}
+For completion, put `eval "$(_VTTGRID_COMPLETE=bash_source vttgrid)"` in bash's start-up file; zsh and fish have `zsh_source` and `fish_source`.
+"""  # noqa: E501
 
 
-def options_of(command):
-    return [parameter for parameter in command.params if isinstance(parameter, click.Option)]
-
-
-def table(options):
-    context = click.Context(commands)
-    rows = [
-        [cell.replace("|", "\\|").replace("  ", " ") for cell in option.get_help_record(context)] for option in options
-    ]
-    return (
-        "\n".join(["| Flag | Meaning |", "|---|---|", *(f"| `{flag}` | {meaning} |" for flag, meaning in rows)]) + "\n"
-    )
+def table(headings, rows):
+    lines = [" | ".join(cell.replace("|", "\\|").replace("  ", " ") for cell in row) for row in (headings, *rows)]
+    return "".join([f"| {lines[0]} |\n|---|---|\n", *(f"| {line} |\n" for line in lines[1:])])
 
 
 def commands_page():
-    groups = {title: options_of(click.command("shared")(group(lambda: None))) for title, group in SHARED.items()}
-    parts = [INTRODUCTION]
+    usages, flags = [], {}
     for name, command in commands.commands.items():
-        options = options_of(command)
-        used = [
-            title for title, group in groups.items() if {one.name for one in group} <= {one.name for one in options}
-        ]
-        own = [one for one in options if all(one.name != other.name for title in used for other in groups[title])]
-        usage = " ".join(command.collect_usage_pieces(click.Context(command)))
-        examples = [line.strip() for line in command.epilog.splitlines() if line.strip().startswith("vttgrid")]
-        parts += [f"## {name}\n", f"`vttgrid {name} {usage}`\n", inspect.cleandoc(command.help) + "\n"]
-        parts += ["\n".join(["```", *examples, "```\n"]), *([table(own)] if own else [])]
-        links = " and the ".join(f"[{title.lower()}](#{title.lower().replace(' ', '-')})" for title in used)
-        parts += [f"It also takes the {links}.\n"] if used else []
-    parts += [text for title, group in groups.items() for text in (f"## {title}\n", table(group))]
-    return "\n".join([*parts, COMPLETION])
-
-
-def warnings_page():
-    parts = [WARNINGS]
-    for topic, entries in groupby(catalogue().items(), key=lambda entry: entry[1].topic):
-        rows = (f"| `{code}` | {kind.meaning} | {kind.remedy} |\n" for code, kind in entries)
-        parts += [f"## {topic}\n", "".join(["| Code | Meaning | What to do |\n|---|---|---|\n", *rows])]
-    return "\n".join(parts)
+        context = click.Context(command)
+        arguments = command.collect_usage_pieces(context)[1:]
+        usages.append((f"`{' '.join([name, *arguments])}`", inspect.cleandoc(command.help).partition("\n")[0]))
+        for option in command.params:
+            if isinstance(option, click.Option):
+                flag, meaning = option.get_help_record(context)
+                flags.setdefault(option.opts[-1], (f"`{flag}`", meaning))
+    return COMMANDS_PAGE.format(
+        commands=table(("`vttgrid`", "Does"), usages), flags=table(("Flag", "Meaning"), flags.values())
+    )
 
 
 TEXT, SWITCH = {"type": "string", "minLength": 1}, {"type": "boolean"}
@@ -161,7 +120,6 @@ def project_schema():
 
 PAGES = {
     ROOT / "docs/commands.md": commands_page,
-    ROOT / "docs/warnings.md": warnings_page,
     ROOT / "schemas/project.schema.json": project_schema,
 }
 

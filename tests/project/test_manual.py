@@ -15,7 +15,7 @@ from converter.model.notices import catalogue
 from tests.project import pages, pictures
 from tests.support import FIXTURES, ROOT, run, saved
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(
     r"(?:`(?P<file>[\w./]+)`:\s*)?^(?P<indent> *)```(?P<kind>\w*)\n(?P<body>.*?)^ *```", re.MULTILINE | re.DOTALL
 )
@@ -69,7 +69,7 @@ def test_the_example_files_are_valid(page, name, tmp_path):
 
 
 def test_the_example_project_is_valid(tmp_path):
-    example = next(BLOCK.finditer(text_of(ROOT / "docs/build.md")))["body"]
+    example = next(one for one in BLOCK.finditer(text_of(ROOT / "docs/build.md")) if one["kind"] == "toml")["body"]
     assert "a valid project file" in run("validate", saved(tmp_path / "a.toml", example)).stdout
 
 
@@ -139,7 +139,7 @@ def test_every_limit_is_in_the_manual():
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_every_option_and_stat_is_on_its_games_page(name):
     rules = built_in(name)
-    names = ("grid.md", "games/cyno.md", f"games/{rules.data['game']}.md")
+    names = ("grid.md", "light.md", "games/cyno.md", f"games/{rules.data['game']}.md")
     text = "".join(text_of(ROOT / "docs" / page) for page in names)
     words = [*rules.options, *(stat.get("bare_name", key) for key, stat in rules.stats.items())]
     assert [word for word in words if not re.search(rf"`(--option )?{word}\b", text)] == []

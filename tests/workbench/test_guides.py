@@ -5,7 +5,7 @@ import os
 import pytest
 
 import converter
-from tests.support import FIXTURES, ROOT
+from tests.support import FIXTURES, ROOT, run
 
 expect = pytest.importorskip("playwright.sync_api", reason="the browser tests need the playwright package").expect
 expect.set_options(timeout=20_000)
@@ -20,12 +20,11 @@ def gm(start):
     return gm.settle()
 
 
-def screenshot(page, name):
+def screenshot(shown, name):
+    """Of a page or a part of one, with no folder of this computer's in it."""
     if "VTTGRID_SCREENSHOTS" in os.environ:
-        page.evaluate(
-            "document.querySelector('#kept bdi')?.replaceChildren('Sample.notes.yaml')"
-        )  # not this computer's
-        page.screenshot(path=ROOT / f"docs/images/{name}.png")
+        shown.evaluate("document.querySelector('#kept bdi')?.replaceChildren('Sample.notes.yaml')")
+        shown.screenshot(path=ROOT / f"docs/images/{name}.png")
 
 
 def exported(gm, folder, title, *ticks, **menus):
@@ -107,7 +106,11 @@ def test_move_a_map(gm, tmp_path):
     assert [len(converter.read(file).tokens) for file in (scene, module)] == [5, 5]
 
 
-def test_convert_a_module(start):
+def test_convert_a_module(start, tmp_path):
+    maps = [FIXTURES / name for name in ("crypt.dd2vtt", "ford.yaml", "guardhouse.json", "inn.json")]
+    assert run("convert", *maps, "-o", tmp_path / "Border keeps.zip").exit_code == 0
     gm = start()
-    gm.page.locator("#files").set_input_files(FIXTURES / "packs/scenes.db")
-    expect(gm.page.locator(".card .badge").first).to_be_visible()
+    gm.page.locator("#files").set_input_files(tmp_path / "Border keeps.zip")
+    expect(gm.page.locator(".card .badge")).to_have_count(4)
+    expect(gm.page.get_by_role("button", name="Export all…")).to_be_visible()
+    screenshot(gm.page.locator("section:has(.card)").last, "module")

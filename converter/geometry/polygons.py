@@ -12,6 +12,7 @@ from converter import limits
 from converter.model.cells import Point, Ring
 from converter.model.lighting import Lighting
 from converter.model.scene import Area, Landing, Wall
+from converter.model.transform import DIGITS
 
 _PAIRS_AT_ONCE = 500_000
 
@@ -70,13 +71,17 @@ def with_regions_cut(lighting: Lighting, cut: Callable[[Area], Iterable[Area]]) 
 
 
 def overlap_of(shapes: Sequence[BaseGeometry]) -> BaseGeometry:
-    """Where two or more of the shapes lie on each other."""
-    if len(shapes) < 2:
-        return shapely.Polygon()
-    tree = shapely.STRtree(shapes)
-    first, second = tree.query(shapes, predicate="intersects")
-    once = first < second
-    return shapely.union_all(shapely.intersection(tree.geometries[first[once]], tree.geometries[second[once]]))
+    """Where two or more of the shapes lie on each other.
+
+    They are merged two at a time, as in a knockout, so there is one intersection to a shape and not one to a pair.
+    """
+    merged, shared = list(shapes), list[shapely.Polygon]()
+    while len(merged) > 1:
+        firsts, seconds = merged[:-1:2], merged[1::2]
+        shared += (piece for both in shapely.intersection(firsts, seconds) for piece in polygons_in(both))
+        merged = [*shapely.union(firsts, seconds), *merged[2 * len(seconds) :]]
+    # Merging rounds the points where outlines cross. That leaves slivers where shapes only adjoin, which this removes.
+    return shapely.set_precision(shapely.union_all(shared), 10**-DIGITS)
 
 
 def outline_walls(shape: BaseGeometry, **fields: Any) -> list[Wall]:

@@ -1,4 +1,3 @@
-
 import pytest
 
 from tests.support import board_of, figure, patch, plan, reach, target, token

@@ -10,7 +10,7 @@ from converter.engine.battle import Battle, Creature
 from converter.engine.fares import SLACK, Fare
 from converter.engine.game_rules import GameRules
 from converter.engine.movement import Mover
-from converter.geometry import Bools, Ints, distinct
+from converter.geometry import Bools, Floats, Ints, distinct
 from converter.model.cells import Box, Cell, grown
 
 OFF_THE_FLOOR = -1  # in place of the position that a step goes to
@@ -53,20 +53,25 @@ def in_reach(
     reaches: Bools = np.asarray(np.isin(pairs, cells * len(battle.creatures) + owners).any(axis=1) & (gaps <= 1))
     if reach <= units and not dead_zone:
         return reaches
-    own, theirs, diagonals = (
-        grid.footprints(positions, creature.form),
-        battle.footprints[others],
-        creature.settings.diagonals,
-    )
-    apart = np.maximum(game.slant(creature, grid.distance(own, theirs, diagonals) * units, gaps), gaps * units)
-    if diagonals[0] < 2:  # where diagonals alternate, a reach of two squares still takes in the second diagonal
-        squares = np.maximum(grid.distance(own, theirs), gaps)
-        apart = np.where(squares <= 2, squares * units, apart)
+    own = grid.footprints(positions, creature.form)
+    apart = melee_distances(game, creature, own, battle.footprints[others], gaps)
     at_arms_length = np.flatnonzero((apart > units + SLACK) & (apart <= reach + SLACK))
     reaches[at_arms_length] = _are_open(battle, creature, own[at_arms_length], others[at_arms_length])
     if dead_zone:
         reaches[apart <= dead_zone + SLACK] = False
     return reaches
+
+
+def melee_distances(game: GameRules, creature: Creature, own: Ints, theirs: Ints, gaps: Ints) -> Floats:
+    """Between footprints that are `gaps` cells apart in height, as a weapon's reach is measured."""
+    grid, units, diagonals = game.grid, game.battle.units_per_cell, creature.settings.diagonals
+    flat = grid.distance(own, theirs, diagonals) * units
+    apart: Floats = np.maximum(game.slant(creature, flat, gaps), gaps * units)
+    if diagonals[0] >= 2:
+        return apart
+    # Where diagonals alternate, a reach of two squares still takes in the second diagonal.
+    squares = np.maximum(grid.distance(own, theirs), gaps)
+    return np.where(squares <= 2, squares * units, apart)
 
 
 def reached(game: GameRules, viewer: Creature) -> Bools:

@@ -8,11 +8,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from converter.errors import Faults, InputError, UsageError, blame, choices, gathering
+from converter.errors import Faults, InputError, UsageError, blame, choices, gathering, shown
 from converter.files.document import Document
+from converter.files.syntax import KeyPath
 from converter.files.typed import TypedFile, read_typed
-from converter.model.rules import RuleSet, overlaid
-from converter.model.words import same_word
+from converter.games.weapons import listed_weapon
+from converter.model.rules import RuleSet, overlaid, weapon_range_ft
+from converter.model.words import count_of, same_word
 from converter.options import DEFAULT_RULES, AnyPath, file_path
 
 if TYPE_CHECKING:
@@ -96,7 +98,7 @@ def rules_in(document: Document, depth: int = 0) -> RuleSet:
         data.setdefault("title", name)
         inherited = parent.data if parent else _base()
         data["options"] = _options_in_full(typed, inherited["options"], faults)
-        merged = overlaid(inherited, data)
+        merged = _merged(inherited, data, typed, faults)
         # A changed copy of a built-in file still reads the stats that are nested under the original's name.
         lineage = (name, *(parent.lineage if parent else ()), *filter(None, [merged.get("stats_of")]))
         rules = RuleSet(merged, tuple(dict.fromkeys(lineage)), (*(parent.files if parent else ()), document.file))
@@ -138,6 +140,55 @@ def rules_beside(reference: str, document: Document, error: Callable[[str], Inpu
     if depth >= _LONGEST_CHAIN:
         raise error("the files extend each other in a circle; end it at a built-in rule set")
     return rules_in(Document.at(beside), depth + 1)
+
+
+def _merged(inherited: Mapping[str, Any], data: dict[str, Any], typed: TypedFile, faults: Faults) -> dict[str, Any]:
+    """The file's settings over those that it inherits, with its weapons and its doors in full."""
+    groups: dict[KeyPath, dict[str, Any]] = {(): data}
+    for kind in ("options", "stats"):
+        for name, entry in data.get(kind, {}).items():
+            groups |= {(kind, name, "when", value): settings for value, settings in entry.get("when", {}).items()}
+    for path, settings in groups.items():
+        beneath = overlaid(inherited, data) if path else inherited
+        if "doors" in settings:
+            settings["doors"].setdefault("called", _door_price_words(beneath["doors"], settings["doors"]))
+        if "weapons" in settings:
+            is_d20 = data.get("game", inherited.get("game")) == "d20"
+            for name, cause in _tidy_weapons(settings, beneath.get("weapons", {}), is_d20):
+                faults.append(typed.error(cause, (*path, "weapons", name)))
+    return overlaid(inherited, data)
+
+
+def _door_price_words(inherited: Mapping[str, Any], changes: Mapping[str, Any]) -> str:
+    """For a rule that changes the price and does not say what it is called."""
+    doors = {**inherited, **changes}
+    if doors == inherited or (doors["free_each_turn"] and inherited["free_each_turn"]):
+        return str(inherited["called"])
+    if doors["free_each_turn"]:
+        return "a free action"
+    return count_of(doors["moves"], "move") if doors["moves"] else "nothing"
+
+
+def _tidy_weapons(settings: dict[str, Any], inherited: Mapping[str, Any], is_d20: bool) -> list[tuple[str, str]]:
+    """Give each its inherited spelling and its range as a list. Returns each faulty one's name, with the cause."""
+    written, faults = settings["weapons"], []
+    names = {key: same_word(key, inherited) or key for key in written}
+    settings["weapons"] = {names[key]: entry for key, entry in written.items()}
+    for key, entry in written.items():
+        try:
+            entry |= {"range": weapon_range_ft(entry["range"])} if "range" in entry else {}
+        except ValueError as problem:
+            faults.append((key, f"the range {shown(entry['range'])} {problem}; write it like [80, 320]"))
+    table = overlaid(inherited, settings["weapons"])
+    for key in written if is_d20 else ():
+        try:
+            weapon = listed_weapon(names[key], table)
+        except ValueError as problem:
+            faults.append((key, str(problem)))
+        else:
+            if weapon.get("kind") == "ranged" and "range" not in weapon:
+                faults.append((key, "a ranged weapon needs a `range`, like [80, 320]"))
+    return faults
 
 
 def _options_in_full(typed: TypedFile, inherited: Mapping[str, Any], faults: Faults) -> dict[str, Any]:

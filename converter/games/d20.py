@@ -10,10 +10,9 @@ import numpy as np
 from converter.engine.battle import Battle, Creature, height_gap
 from converter.engine.game import Game, described
 from converter.engine.game_rules import Details, every_cell
-from converter.engine.melee import reached
+from converter.engine.melee import melee_distances, reached
 from converter.engine.perceiving import can_target, handicap_against
-from converter.errors import nearest
-from converter.games.stats import listed_name
+from converter.games.weapons import listed_name, listed_weapon, unknown_weapon
 from converter.geometry import Bools, Floats, Ints
 from converter.model.board import IN_RANGE, TOO_CLOSE, TOO_FAR, Target, WeaponRing
 from converter.model.notices import Notice
@@ -21,6 +20,8 @@ from converter.model.units import SQUARE_FT
 from converter.model.words import count_of, plain
 
 _SLACK = 1e-9
+_IF_UNKNOWN = "nothing is said of its range"
+_EXAMPLES = "[{name: harpoon, range: 20}] or [{name: tail, reach: 10}]"
 
 
 class Weapon(NamedTuple):
@@ -69,11 +70,11 @@ class Arms:
         name = listed_name(typed, self._table)
         if not (name or typed.keys() & {"range", "reach"} or typed.get("kind") == "melee"):
             return str(typed["name"]).replace("-", " ")
-        entry = self._table.get(name or "", {})
-        if other := entry.get("same_as"):
-            entry = self._table.get(other, {})
-            typed["name"] = typed["name"] if typed.keys() & {"range", "reach"} else other
-        return {**entry, **typed}
+        listed = listed_weapon(name, self._table) if name else {}
+        weapon = listed | typed
+        if "name" in listed and not typed.keys() & {"range", "reach"}:
+            weapon["name"] = listed["name"]
+        return weapon
 
     def _weapon(self, entry: Mapping[str, Any]) -> Weapon:
         reach, dead_zone = None, 0.0
@@ -133,7 +134,8 @@ class Arms:
 class D20(Game):
     def warnings(self, viewers: Sequence[Creature]) -> list[Notice]:
         unknown = ((name, one.token.at) for one in viewers for name in self._arms[one.index].unknown)
-        return [Notice("weapon-unknown", self._unknown_words(name), (at,)) for name, at in dict.fromkeys(unknown)]
+        names = [name.replace("-", " ") for name in self.battle.rules.data.get("weapons", {})]
+        return [unknown_weapon(*one, names, _IF_UNKNOWN, _EXAMPLES) for one in dict.fromkeys(unknown)]
 
     def melee_reach(self, creature: Creature) -> float:
         arms = self._arms[creature.index]
@@ -166,14 +168,13 @@ class D20(Game):
         arms, battle = self._arms[creature.index], self.battle
         if not (arms.ranged or (arms.melee and arms.reach > battle.units_per_cell)):
             return ()
-        distances = self.distance_map(creature)
-        squares = self.grid.distance(creature.footprint, battle.layout.kept(every_cell))
-        if battle.has_heights:
-            gaps = height_gap(creature.elevation, creature.cells_high, battle.layout.ground.elevation, 1)
-            distances, squares = self.slant(creature, distances, gaps), np.maximum(squares, gaps)
-        # Any reach takes in the next cell, and one of two squares the second diagonal.
-        in_melee = np.where(squares <= 2, squares * battle.units_per_cell, distances)
-        in_melee = np.where(squares <= 1, np.minimum(in_melee, arms.reach), in_melee)
+        distances, everywhere = self.slant_map(creature), battle.layout.kept(every_cell)
+        gaps = height_gap(creature.elevation, creature.cells_high, battle.layout.ground.elevation, 1)
+        gaps *= battle.has_heights
+        in_melee = melee_distances(self, creature, creature.footprint, everywhere, gaps)
+        # Any reach takes in the next cell, however large the cells are.
+        is_adjacent = np.maximum(self.grid.distance(creature.footprint, everywhere), gaps) <= 1
+        in_melee = np.where(is_adjacent, np.minimum(in_melee, arms.reach), in_melee)
         rings = []
         for number, (name, near, far) in enumerate(arms.spans()):
             away = in_melee if arms.melee and number == 0 else distances
@@ -209,12 +210,6 @@ class D20(Game):
     def _hinders(self, viewer: Creature, other: Creature, target: Target) -> bool:
         is_beside = target.slant_distance * (viewer.settings.unit_ft or SQUARE_FT) <= SQUARE_FT or target.engaged
         return is_beside and target.sight != "none" and other.counts and viewer.is_enemy_of(other)
-
-    def _unknown_words(self, name: str) -> str:
-        guess = nearest(name, self.battle.rules.data.get("weapons", {}), likeness=0.75)
-        how = f"write {guess.replace('-', ' ')}, or " if guess else ""
-        how += "describe it in the notes, like weapons: [{name: harpoon, range: 20}] or [{name: tail, reach: 10}]"
-        return f"The weapon '{name}' is not known, so nothing is said of its range; {how}."
 
 
 def _attack_words(attack: Details, is_hindered: bool) -> str:

@@ -9,8 +9,8 @@ from converter.engine.battle import Creature
 from converter.engine.game import Game, band_indices, described
 from converter.engine.game_rules import Details
 from converter.engine.perceiving import can_target, handicap_against
-from converter.errors import nearest
 from converter.games.stats import equipment
+from converter.games.weapons import unknown_weapon
 from converter.geometry import Bools, Floats, Ints
 from converter.geometry.barriers import Barriers
 from converter.model.board import Target
@@ -25,7 +25,8 @@ _REASONS = {"out-of-sight": "no attack", "out-of-range": "out of its weapon's ra
 class Genesys(Game):
     def warnings(self, viewers: Sequence[Creature]) -> list[Notice]:
         unknown = [(name, one.token.at) for one in viewers for name, weapon in self._weapons(one) if weapon is None]
-        return [Notice("weapon-unknown", self._unknown_words(name), (at,)) for name, at in dict.fromkeys(unknown)]
+        table, example = self.battle.rules.data.get("weapons", {}), f"[{DESCRIBED_WEAPON}]"
+        return [unknown_weapon(*one, table, "it may reach any band", example) for one in dict.fromkeys(unknown)]
 
     def shoots(self, creature: Creature) -> bool:
         return self._farthest_band(creature) > 0
@@ -79,12 +80,6 @@ class Genesys(Game):
             else:  # a range in feet is another game's, and says nothing of bands
                 is_melee = written.get("kind") == "melee" or written.keys() == {"name", "reach"}
                 yield written["name"], written if is_melee or "band" in written else table.get(name)
-
-    def _unknown_words(self, name: str) -> str:
-        guess = nearest(name, self.battle.rules.data.get("weapons", {}), likeness=0.75)
-        how = f"write {guess}, or " if guess else ""
-        how += f"describe it in the notes, like weapons: [{DESCRIBED_WEAPON}]"
-        return f"The weapon '{name}' is not known, so it may reach any band; {how}."
 
     def _farthest_band(self, viewer: Creature) -> int:
         """The index of the last band in which it can make a ranged attack; 0 if it can make none."""

@@ -1,7 +1,6 @@
 """A token's stats: checked against the rule sets, and looked up for one of them."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from converter.errors import InputError, choices, gathering, nearest, raise_all
 from converter.files.syntax import place_in
 from converter.games import BUILT_IN, built_in, built_in_named
+from converter.games.weapons import listed_name
 from converter.model.notices import Notice
 from converter.model.origin import TypedText
 from converter.model.rules import RuleSet, stat_error
@@ -17,13 +17,6 @@ from converter.model.words import folded, same_word
 
 if TYPE_CHECKING:
     from converter.engine.battle import Creature
-
-# Words in a weapon's name that never change how far it reaches.
-_ADORNMENTS = re.findall(
-    r"\w+",
-    "a an two pair x magic magical enchanted masterwork mwk silver silvered cold iron steel wooden rusty adamantine "
-    "mithral greater major striking returning flaming frost shock keen holy vicious vorpal poisoned",
-)
 
 
 def with_checked_stats(scene: Scene, rules: RuleSet) -> Scene:
@@ -114,24 +107,6 @@ def _checked_group(token: Token, key: str, group: Mapping[str, Any], rules: Rule
         if value is not None:
             checked[name] = owner.exact_stat(token, name, value)
     return rules_name, checked
-
-
-def listed_name(written: str | Mapping[str, Any], table: Iterable[str]) -> str | None:
-    """'Long swords' is a longsword, and '+1 flaming Crossbow, light (20 bolts)' a light crossbow."""
-    names = {folded(name).replace("-", ""): name for name in table}
-    text = folded(written if isinstance(written, str) else written["name"])
-    if found := names.get(text.replace("-", "")):
-        return found
-    for part in (text, re.split(r"\(|-of-", text)[0]):
-        words = [word for word in re.findall(r"[^\W\d]+", re.sub("['\u2019]", "", part)) if word not in _ADORNMENTS]
-        # Not every game tells a composite bow from a plain one.
-        for kept in (words, [word for word in words if word != "composite"]):
-            for first in range(len(kept)):
-                joined = "".join(kept[first:] + kept[:first])
-                singulars = joined, joined.removesuffix("s"), joined.removesuffix("es"), re.sub("ves$", "fe", joined)
-                if found := next(filter(None, map(names.get, singulars)), None):
-                    return found
-    return None
 
 
 def check_equipment(stats: Mapping[str, Any], rules: RuleSet) -> None:

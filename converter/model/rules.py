@@ -194,7 +194,7 @@ def _weapon(written: Mapping[str, Any]) -> dict[str, Any]:
         entry.setdefault("kind", "ranged")
     try:
         entry |= {key: _number(given[key], {"unit": "ft"}, "number") for key in ("reach", "volley") if key in given}
-        entry |= {"range": _range_ft(given["range"])} if "range" in given else {}
+        entry |= {"range": weapon_range_ft(given["range"])} if "range" in given else {}
     except ValueError as problem:
         raise ValueError(f"has a range or a reach that {problem}; write it like {RANGED_WEAPON}") from None
     if not entry or given.keys() - entry.keys() or entry.get("kind") not in ("melee", "ranged", None):
@@ -204,7 +204,7 @@ def _weapon(written: Mapping[str, Any]) -> dict[str, Any]:
     return {"name": entry.get("kind", "weapon")} | entry
 
 
-def _range_ft(written: Any) -> list[float]:
+def weapon_range_ft(written: Any) -> list[float]:
     """From 80, [80, 320] or '80/320 ft'."""
     parts = written if isinstance(written, list | tuple) else str(written).split("/")
     lengths = [_number(part, {"unit": "ft", "minimum": 1}, "number") for part in parts]

@@ -193,3 +193,47 @@ def test_the_cell_for_a_clear_shot_is_in_range(tmp_path):
 def test_pathfinder_1e_charges_in_a_free_straight_line(game, feet, more, charges, tmp_path):
     verdict = measured(tmp_path, duel(["longsword"], feet, **more), "A", "B", "--rules", game)["verdict"]
     assert ("charge" in verdict) == charges
+
+
+def house_rules(folder, text):
+    return saved(folder / "house.toml", f'extends = "dnd5e"\n{text}')
+
+
+@pytest.mark.parametrize(
+    ("entries", "weapon", "band"),
+    [
+        ("zap = { range = 80 }", "zap", "normal"),
+        ('zap = { range = "30/120 ft" }', "zap", "long"),
+        ('Zap = { range = ["30 ft", "120 feet"] }', "zap", "long"),
+        ('zap = { same_as = "Hand Crossbow" }', "hand crossbow", "long"),
+        ('zap = { same_as = "bow" }', "shortbow", "normal"),
+        ('zap = { same_as = "longbow", range = [30, 120] }', "zap", "long"),
+        ('zap = { same_as = "dagger" }\nDagger = { range = [50, 100] }', "dagger", "normal"),
+    ],
+)
+def test_a_rule_files_weapon_is_read_as_people_type_it(tmp_path, entries, weapon, band):
+    shot = attack(house_rules(tmp_path, f"[weapons]\n{entries}"), ["zap"], 40)
+    assert (shot["weapon"], shot["range"]) == (weapon, band)
+
+
+@pytest.mark.parametrize(
+    ("entries", "cause"),
+    [
+        ('zap = { same_as = "longbo" }', "did you mean 'longbow'"),
+        ('zap = { same_as = "zip" }\nzip = { same_as = "zap" }', "not another weapon with figures"),
+        ("zap = { range = [320, 80] }", "a shorter and a longer"),
+        ('zap = { kind = "ranged" }', "needs a `range`"),
+    ],
+)
+def test_a_weapon_that_cannot_be_meant_is_refused_at_its_line(tmp_path, entries, cause):
+    with pytest.raises(converter.InputError, match=f"line 3, weapons.zap: .*{cause}"):
+        attack(house_rules(tmp_path, f"[weapons]\n{entries}"), ["zap"], 40)
+
+
+def test_the_ring_of_a_reach_weapon_agrees_with_its_attacks_where_diagonals_count_double(tmp_path):
+    rules = house_rules(tmp_path, '[distance]\ndiagonals = [2]\n[weapons]\nzap = { reach = "10 ft" }')
+    people = [figure("A", 0, 0, "friendly", stats={"weapons": ["zap"]}), figure("B", 2, 2, "hostile")]
+    scene = converter.read(saved(tmp_path / "map.json", plan(4, 4, [], people)))
+    lancer = converter.annotate(scene, rules).tokens[0]
+    assert not lancer.targets[0].details["in_reach"]
+    assert lancer.rings[0].map[0, 2] == IN_RANGE != lancer.rings[0].map[2, 2]

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+import converter
 from converter.games import BUILT_IN
 from tests.support import FIXTURES, figure, patch, plan, reach, run, saved, target
 
@@ -88,3 +89,21 @@ def test_a_wrong_weapon_is_passed_over_with_the_right_ones_named(tmp_path):
 
     assert (armed("swrod").exit_code, armed("pistol").exit_code) == (0, 0)
     assert "did you mean 'sword'" in armed("swrod").stderr and "passed over" in armed("pistol").stderr
+
+
+@pytest.mark.parametrize(
+    ("game", "text", "called"),
+    [
+        ("fabula", "[doors]\nmoves = 1", "1 move"),
+        ("genesys", "[doors]\nmoves = 0", "nothing"),
+        ("genesys", "[doors]\nmoves = 1", "a manoeuvre"),
+        ("dnd5e", "[doors]\nmoves = 2\nfree_each_turn = 0", "2 moves"),
+        ("pf2e", "[doors]\nfree_each_turn = 1", "a free action"),
+        ("cyno", '[doors]\nmoves = 1\ncalled = "a shove"', "a shove"),
+        ("cyno", "[options.stuck]\ndefault = true\nwhen.true.doors.moves = 1", "1 move"),
+    ],
+)
+def test_a_door_whose_price_is_changed_is_not_called_by_the_old_one(tmp_path, game, text, called):
+    rules = saved(tmp_path / "mine.toml", f'extends = "{game}"\n{text}')
+    fight = converter.Encounter(converter.read(FIXTURES / "guardhouse.json"), rules, doors="closed")
+    assert [door["cost"] for door in fight.measure("Ash", "Captain")["path"]["doors"]] == [called]

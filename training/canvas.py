@@ -31,7 +31,7 @@ class Texture(NamedTuple):
 Paint = Colour | Texture
 
 
-class Canvas:
+class MapCanvas:
     """Shapes and lengths are in cells."""
 
     def __init__(self) -> None:

@@ -16,7 +16,7 @@ WHOLE = box(-2, -2, SIDE + 2, SIDE + 2)
 
 
 @dataclass
-class Layout:
+class FloorPlan:
     rooms: list[Polygon] = field(default_factory=list)
     walls: list[tuple[Geometry, float]] = field(default_factory=list)  # their middle lines, and their thickness
     openings: list[tuple[str, LineString, float]] = field(default_factory=list)  # a door, window or gap in such a wall
@@ -24,9 +24,9 @@ class Layout:
     cave_walls: Geometry = field(default_factory=LineString)
 
 
-def random_layout(rnd: Random, is_inked: bool) -> Layout:
+def random_layout(rnd: Random, is_inked: bool) -> FloorPlan:
     odds = (34, 22, 12, 18, 12, 2) if is_inked else (36, 7, 5, 19, 26, 7)
-    return rnd.choices((_houses, _ship, _keep, _dungeon, _cave, lambda _: Layout()), odds)[0](rnd)
+    return rnd.choices((_houses, _ship, _keep, _dungeon, _cave, lambda _: FloorPlan()), odds)[0](rnd)
 
 
 def blob(rnd: Random, x: float, y: float, radius: float, roughness: float = 0.3) -> Polygon:
@@ -85,7 +85,7 @@ def _rooms(rnd: Random, bounds: tuple[float, ...], hull: Geometry | None = None)
     return rooms
 
 
-def _build(rnd: Random, layout: Layout, rooms: list[Polygon], outer: float, inner: float, angle: float = 0) -> None:
+def _build(rnd: Random, layout: FloorPlan, rooms: list[Polygon], outer: float, inner: float, angle: float = 0) -> None:
     """Puts walls round rooms that touch, with doors and windows."""
     outline = union_all([room.buffer(0.01, join_style="mitre") for room in rooms]).boundary
     centre, windows = outline.centroid, rnd.choice((0, 0.2, 0.6))
@@ -128,8 +128,8 @@ def _angle(rnd: Random) -> float:
     return rnd.uniform(0, 90) if rnd.random() < 0.2 else 0
 
 
-def _houses(rnd: Random) -> Layout:
-    layout, thickness = Layout(), _thickness(rnd)
+def _houses(rnd: Random) -> FloorPlan:
+    layout, thickness = FloorPlan(), _thickness(rnd)
     for plot in _divided(rnd, (0, 0, SIDE, SIDE), 1, rnd.choice((14, 40, 40))):
         left, top, right, bottom = (
             side + way * rnd.randint(1, 2) for side, way in zip(plot.bounds, (1, 1, -1, -1), strict=True)
@@ -139,8 +139,8 @@ def _houses(rnd: Random) -> Layout:
     return layout
 
 
-def _ship(rnd: Random) -> Layout:
-    layout, width = Layout(), rnd.uniform(4, 9)
+def _ship(rnd: Random) -> FloorPlan:
+    layout, width = FloorPlan(), rnd.uniform(4, 9)
     hull = (
         affinity.scale(_round_room(rnd, SIDE / 2, SIDE / 2, 1), width, rnd.uniform(9, 16))
         if rnd.random() < 0.5
@@ -151,9 +151,9 @@ def _ship(rnd: Random) -> Layout:
     return layout
 
 
-def _keep(rnd: Random) -> Layout:
+def _keep(rnd: Random) -> FloorPlan:
     """Its outer wall is too thick for one line, and has one inside each face."""
-    layout, thickness = Layout(), _thickness(rnd)[1]
+    layout, thickness = FloorPlan(), _thickness(rnd)[1]
     _build(rnd, layout, _rooms(rnd, (3, 3, rnd.randint(10, 17), rnd.randint(10, 17))), thickness, thickness)
     inside = union_all(layout.rooms)
     layout.rock = inside.buffer(rnd.uniform(1.4, 2.2), join_style="mitre") - inside
@@ -162,7 +162,7 @@ def _keep(rnd: Random) -> Layout:
     return layout
 
 
-def _dungeon(rnd: Random) -> Layout:
+def _dungeon(rnd: Random) -> FloorPlan:
     rooms: list[Polygon] = []
     for _ in range(40):
         x, y, width, height = rnd.randint(0, SIDE - 3), rnd.randint(0, SIDE - 3), rnd.randint(2, 8), rnd.randint(2, 8)
@@ -180,7 +180,9 @@ def _dungeon(rnd: Random) -> Layout:
     halls = polygons(union_all(corridors) - union_all(rooms), 0.2)
     floor, thickness = union_all(rooms + corridors), _thickness(rnd)[1] * 1.2
     outset = thickness / 2 if thickness < 0.35 and rnd.random() < 0.4 else 0
-    layout = Layout(rooms + halls, [(floor.buffer(outset, join_style="mitre").boundary, thickness)], rock=WHOLE - floor)
+    layout = FloorPlan(
+        rooms + halls, [(floor.buffer(outset, join_style="mitre").boundary, thickness)], rock=WHOLE - floor
+    )
     for room in rooms:
         for mouth in lines(shapely.line_merge(room.boundary & floor.buffer(-0.02))):
             if 0.7 < mouth.length < 2.2 and rnd.random() < 0.5:
@@ -188,7 +190,7 @@ def _dungeon(rnd: Random) -> Layout:
     return layout
 
 
-def _cave(rnd: Random) -> Layout:
+def _cave(rnd: Random) -> FloorPlan:
     centres = [(rnd.uniform(0, SIDE), rnd.uniform(0, SIDE)) for _ in range(rnd.randint(3, 7))]
     chambers = [blob(rnd, *centre, rnd.uniform(1.5, 4.5), 0.45) for centre in centres]
     floor = union_all(chambers + [winding(rnd, a, b).buffer(rnd.uniform(0.5, 1.4)) for a, b in pairwise(centres)])
@@ -197,7 +199,7 @@ def _cave(rnd: Random) -> Layout:
     noise, jag = np.random.default_rng(rnd.getrandbits(32)), rnd.choice((0.02, 0.06, 0.12))
     floor = floor.simplify(0.15).segmentize(rnd.uniform(0.3, 0.9))
     floor = shapely.transform(floor, lambda xy: xy + jag * np.sin(xy[:, ::-1] * noise.uniform(40, 60))).buffer(0)
-    layout = Layout(polygons(floor), rock=WHOLE - floor, cave_walls=floor.boundary)
+    layout = FloorPlan(polygons(floor), rock=WHOLE - floor, cave_walls=floor.boundary)
     if rnd.random() < 0.25:
         x, y = (round(side) - 3 for side in centres[0])
         _build(rnd, layout, _rooms(rnd, (x, y, x + rnd.randint(4, 9), y + rnd.randint(4, 9))), *_thickness(rnd))

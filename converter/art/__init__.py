@@ -33,8 +33,10 @@ class FloorArt:
 
         if not self.has_tiles:
             art = self.main_picture(warnings)
-        elif (art := self._of_tiles(warnings, with_hidden)) is not self._found:
-            return art
+        else:
+            art = self._of_tiles(warnings, with_hidden)
+            if art is not self._found:  # it was composed, and so is laid on the map and veiled already
+                return art
         return art and laid_on_map(self._scene, self._veiled or art)
 
     def main_picture(self, warnings: list[Notice]) -> Art | None:
@@ -51,8 +53,8 @@ class FloorArt:
     @property
     def is_veiled(self) -> bool:
         """Whether the source's pictures show a secret, so that an output has to carry ours in their place."""
-        named = self._without_secret_tiles
-        if not (self._scene.veil or named.path != self._picture.path):
+        main_picture_is_secret = self._without_secret_tiles.path != self._picture.path
+        if not (self._scene.veil or main_picture_is_secret):
             return False
         return isinstance(self._found, Art) or (self.has_tiles and bool(self._composition(with_hidden=False).art))
 

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from PIL import Image
 
 from converter import limits
-from converter.art.paint import Layer, Painter
+from converter.art.paint import FoundTile, TilePainter
 from converter.art.pixels import MOST_REDRAWN_PIXELS, USUAL_LONGEST_PX, USUAL_MOST_PIXELS, redrawn
 from converter.art.plan import plan_cell_px
 from converter.art.veil import paint_over
@@ -68,8 +68,8 @@ def composed(scene: Scene, tiles: Sequence[Tile], main: Art | None) -> Compositi
 
 def _layers_in_view(
     tiles: Sequence[Tile], art_at: Callable[[str], Art | None], extent: Box
-) -> tuple[list[Layer], list[Tile]]:
-    """With the tiles that have no picture. What lies beneath a solid picture of the whole map is in neither."""
+) -> tuple[list[FoundTile], list[Tile]]:
+    """The tiles that show, and those that have no picture. What a solid picture of the map hides is in neither."""
 
     @cache
     def header_at(path: str) -> Header | None:
@@ -77,7 +77,7 @@ def _layers_in_view(
             return art.header if (art := art_at(path)) else None
         return None
 
-    layers, lost = list[Layer](), list[Tile]()
+    layers, lost = list[FoundTile](), list[Tile]()
     for tile in reversed(tiles):
         if not (header := header_at(tile.path)):
             lost.append(tile)
@@ -87,29 +87,29 @@ def _layers_in_view(
         if tile.hidden and tile.placement.share_covered(extent):  # the GM still has to see the map beneath it
             tile = tile._replace(alpha=tile.alpha * _HIDDEN_MAP_ALPHA)
         if tile.placement.width and tile.placement.height and tile.placement.area_within(extent):
-            layers.append(Layer(tile, header))
+            layers.append(FoundTile(tile, header))
         if header.is_opaque and tile.alpha == 1 and not tile.placement.unless_filling(extent):
             break
     return layers[::-1], lost[::-1]
 
 
-def _is_mostly_lost(layers: Sequence[Layer], lost: Sequence[Tile], extent: Box) -> bool:
+def _is_mostly_lost(layers: Sequence[FoundTile], lost: Sequence[Tile], extent: Box) -> bool:
     """A few props without their map serve worse than a plan."""
     whole = extent.width * extent.height
     return _area([one.tile for one in layers], extent) < _FEW_PROPS_SHARE * whole and _area(lost, extent) >= whole / 2
 
 
 def _painted(
-    scene: Scene, layers: Sequence[Layer], art_at: Callable[[str], Art | None], warnings: list[Notice]
+    scene: Scene, layers: Sequence[FoundTile], art_at: Callable[[str], Art | None], warnings: list[Notice]
 ) -> tuple[Image.Image, list[Tile]]:
-    """With the tiles whose files turned out to be damaged."""
+    """The picture, and the tiles whose files turned out to be damaged."""
     extent, picture = scene.extent, scene.picture or Picture()
     sizes_px = {one.tile.path: one.header.size_px for one in layers}
     limits.enforce(sum(map(math.prod, sizes_px.values())), limits.TILE_PIXELS, "pixels in its tiles' files")
     cell_px = _cell_px(scene, layers, warnings)
     size_px = max(round(extent.width * cell_px), 1), max(round(extent.height * cell_px), 1)
     image = Image.new("RGB", size_px, picture.colour or "black")
-    painter, veils = Painter(image, extent, layers, art_at), {one.floor: one.veil for one in scene.other_floors}
+    painter, veils = TilePainter(image, extent, layers, art_at), {one.floor: one.veil for one in scene.other_floors}
     damaged: list[Tile] = []
     for floor, run in groupby(layers, lambda one: one.tile.floor):
         damaged += [layer.tile for layer in run if not painter.paint(layer)]
@@ -118,7 +118,7 @@ def _painted(
     return image, damaged
 
 
-def _cell_px(scene: Scene, layers: Sequence[Layer], warnings: list[Notice]) -> int:
+def _cell_px(scene: Scene, layers: Sequence[FoundTile], warnings: list[Notice]) -> int:
     """The scene's own, or that of a sharper picture of the whole map. It is whole, so that no writer resamples it."""
     extent, cell_px = scene.extent, float(plan_cell_px(scene))
     tile, header = _widest(layers, extent)
@@ -134,7 +134,7 @@ def _cell_px(scene: Scene, layers: Sequence[Layer], warnings: list[Notice]) -> i
     return min(round(cell_px), most_px)
 
 
-def _widest(layers: Sequence[Layer], extent: Box) -> Layer:
+def _widest(layers: Sequence[FoundTile], extent: Box) -> FoundTile:
     return max(layers, key=lambda one: round(one.tile.placement.area_within(extent), 3))
 
 
@@ -143,7 +143,7 @@ def _area(tiles: Sequence[Tile], extent: Box) -> float:
 
 
 def _left_out(scene: Scene, lost: Sequence[Tile]) -> list[Notice]:
-    """One that shows through from another floor is counted there."""
+    """The warning about missing tiles. One that shows through from another floor is counted on that floor."""
     pictures = {floor.floor: floor.picture for floor in scene.other_floors if floor.picture}
     theirs = {(floor, tile.path) for floor, picture in pictures.items() for tile in picture.tiles}
     theirs |= {(floor, picture.path or "") for floor, picture in pictures.items()}

@@ -5,15 +5,7 @@ from pathlib import Path
 
 from converter.art.pixels import in_colour, redrawn, reduced
 from converter.errors import InputError
-from converter.files.pictures import (
-    Art,
-    art_at,
-    art_beside,
-    art_in,
-    art_named,
-    other_kind_of_art,
-    why_unread,
-)
+from converter.files.pictures import Art, art_at, art_beside, art_in, art_named, other_kind_of_art, why_unread
 from converter.messages import remedy
 from converter.model.building import floors_of
 from converter.model.notices import Notice

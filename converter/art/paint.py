@@ -19,16 +19,16 @@ _LEAST_KEPT_PIXELS = 4_000_000
 _SAME_PX = 0.01
 
 
-class Layer(NamedTuple):
+class FoundTile(NamedTuple):
     tile: Tile
     header: Header  # of its file
 
 
-class Painter:
+class TilePainter:
     """A file that a later layer needs is kept decoded, as long as all that are kept are no larger than the picture."""
 
     def __init__(
-        self, image: Image.Image, extent: Box, layers: Sequence[Layer], art_at: Callable[[str], Art | None]
+        self, image: Image.Image, extent: Box, layers: Sequence[FoundTile], art_at: Callable[[str], Art | None]
     ) -> None:
         """`image` is RGB, and fills `extent`."""
         self._image, self._extent, self._art_at = image, extent, art_at
@@ -37,7 +37,7 @@ class Painter:
         self._kept: dict[tuple[str, tuple[int, int]], Image.Image | None] = {}
         self._room_pixels = max(image.width * image.height, _LEAST_KEPT_PIXELS)
 
-    def paint(self, layer: Layer) -> bool:
+    def paint(self, layer: FoundTile) -> bool:
         """False if its file is damaged."""
         tile, source = layer.tile, self._source(layer.tile.path, self._needed_size_px(layer))
         if source is None:
@@ -75,8 +75,8 @@ class Painter:
         turned = source.transform(size, Image.Transform.AFFINE, (*rows[0], *rows[1]), Image.Resampling.BILINEAR)
         return turned.convert("RGBA")
 
-    def _needed_size_px(self, layer: Layer) -> tuple[int, int]:
-        """The file's own, halved while that leaves it as sharp as it is drawn, so that no detail is stepped over."""
+    def _needed_size_px(self, layer: FoundTile) -> tuple[int, int]:
+        """The file's own, halved while that leaves it as sharp as it is drawn, so that sampling skips no detail."""
         placement, (width, height) = layer.tile.placement, layer.header.size_px
 
         def halved(own_px: int, cells: float) -> int:

@@ -7,9 +7,7 @@ from io import BytesIO
 
 from PIL import Image
 
-from converter.files.pictures import (
-    Art,
-)
+from converter.files.pictures import Art
 
 JPEG_LONGEST_PX = 65_500
 MOST_REDRAWN_PIXELS = 100_000_000  # a few copies, at four bytes a pixel, are held at once
@@ -45,7 +43,7 @@ def reduced(image: Image.Image) -> Image.Image:
 
 
 def redrawn(art: Art, image: Image.Image, *, keeps_clear_parts: bool = False) -> Art:
-    """These pixels in the art's place. Its file is still an input."""
+    """The image, encoded to replace the art. It keeps the art's `file`, so that no output overwrites that."""
     lossless = keeps_clear_parts or art.suffix not in _LOSSY_SUFFIXES
     return replace(_encoded(image, lossless=lossless), file=art.file, is_redrawn=True)
 

@@ -7,10 +7,7 @@ from PIL import Image
 from converter import limits
 from converter.art.pixels import MOST_REDRAWN_PIXELS, USUAL_MOST_PIXELS, in_colour, redrawn, reduced
 from converter.errors import InputError
-from converter.files.pictures import (
-    Art,
-    has_shape,
-)
+from converter.files.pictures import Art, has_shape
 from converter.messages import remedy
 from converter.model.cells import Box, corners
 from converter.model.notices import Notice

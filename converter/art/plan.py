@@ -7,10 +7,7 @@ from PIL import Image, ImageDraw
 
 from converter.art.pixels import USUAL_LONGEST_PX, USUAL_MOST_PIXELS
 from converter.art.place import board_size_px
-from converter.files.pictures import (
-    Art,
-    marked,
-)
+from converter.files.pictures import Art, marked
 from converter.messages import remedy
 from converter.model.cells import Box, Point
 from converter.model.notices import Notice

@@ -26,7 +26,7 @@ def veiled(scene: Scene, art: Art) -> Art:
 
 
 def unveiled_tiles(picture: Picture, veil: Sequence[Area]) -> list[Tile]:
-    """Those that lie wholly outside it, and the main picture."""
+    """The tiles that lie wholly outside the veil, and the main picture."""
     secret = shapely.union_all(list(map(shape_of, veil))).buffer(-_TOUCHING_CELLS)
     is_veiled = shapely.intersects(secret, shapely.polygons([tile.placement.outline for tile in picture.tiles]))
     return [

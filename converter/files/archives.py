@@ -1,7 +1,7 @@
 """Zip files, read in memory and within bounds. Nothing is ever unpacked to disk."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,10 +12,10 @@ from converter.files.document import Document
 from converter.model.words import encodable
 
 if TYPE_CHECKING:
-    from zipfile import ZipFile
+    from zipfile import ZipFile, ZipInfo
 
 _SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")  # a first member, or the end of an empty zip
-_ENCRYPTED_FLAG = 0x1
+_ENCRYPTED_FLAG, _UTF_8_FLAG = 0x1, 0x800
 _MAC_LITTER = "__MACOSX/"
 
 
@@ -30,8 +30,7 @@ class Archive:
     def __init__(self, zip_file: "ZipFile") -> None:
         self._zip_file = zip_file
         self._unpacked: dict[str, int] = {}
-        # Windows PowerShell writes its paths with backslashes.
-        by_name = {encodable(member.filename).replace("\\", "/"): member for member in zip_file.infolist()}
+        by_name = {_name_of(member): member for member in zip_file.infolist()}
         self._members = {
             name: member
             for name, member in sorted(by_name.items())
@@ -61,6 +60,15 @@ class Archive:
         with _damage_explained(name), self._zip_file.open(member) as stream:
             # Asking for a size keeps a member that understates its own from filling the memory.
             return stream.read(member.file_size + 1 if most_bytes is None else most_bytes)
+
+
+def _name_of(member: "ZipInfo") -> str:
+    """macOS writes names in UTF-8 without saying so, and Windows PowerShell writes backslashes."""
+    name = member.filename
+    if not member.flag_bits & _UTF_8_FLAG:
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode("utf-8")
+    return encodable(name).replace("\\", "/")
 
 
 @contextmanager

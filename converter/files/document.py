@@ -64,8 +64,7 @@ class Document:
 
     @cached_property
     def opening(self) -> str:
-        """The same as text, whatever they are."""
-        return self.start.decode(detect_encoding(self.start), "replace")
+        return opening_of(self.start)
 
     @cached_property
     def text(self) -> str:
@@ -110,6 +109,11 @@ def opened_file(file: Path) -> Iterator[IO[bytes]]:
         raise InputError("there is no such file; check the name, and put it in quotes if it has spaces") from None
     except OSError as error:
         raise InputError(f"cannot be read ({error.strerror}); close any program that holds it") from None
+
+
+def opening_of(start: bytes) -> str:
+    """A file's first bytes as text, whatever they are."""
+    return start.decode(detect_encoding(start), "replace")
 
 
 def decode(data: bytes) -> str:

@@ -44,7 +44,7 @@ _OTHER_ART = (
     ("a PostScript drawing", rb"%!PS|\xc5\xd0\xd3\xc6", "eps"),
     ("a compressed texture", rb"\xabKTX|sB\x13\0", "ktx2|basis"),
 )
-# As Pillow's decoders report it.
+# What Pillow's decoders raise for a damaged file.
 _DAMAGE = (OSError, ValueError, SyntaxError, LookupError, TypeError, EOFError, RuntimeError, struct.error)
 _USUAL_PACKING = -1  # Pillow chooses
 _SAME_SHAPE = 0.02
@@ -99,18 +99,17 @@ class Art:
         if self.suffix not in _USUAL_SUFFIXES.values():
             return self.decoded().size
         with self._opened() as image:
-            width, height = image.size
+            size_px = self._upright(image.size)
             if image.draft(None, (1, 1)):  # a JPEG has no checksums, but decodes quickly at an eighth of its size
                 image.load()
             else:
                 image.verify()
-        return (height, width) if self._orientation in _ON_ITS_SIDE else (width, height)
+        return size_px
 
     @cached_property
     def header(self) -> Header:
         with self._opened() as image:
-            (width, height), is_opaque = image.size, not image.has_transparency_data
-        return Header(self.suffix, (height, width) if self._orientation in _ON_ITS_SIDE else (width, height), is_opaque)
+            return Header(self.suffix, self._upright(image.size), not image.has_transparency_data)
 
     def decoded(self, least_scale: float = 1) -> Image.Image:
         """Upright. Of an animation, the first frame. A JPEG takes less memory if it may come smaller."""
@@ -124,9 +123,14 @@ class Art:
                     ImageOps.exif_transpose(image, in_place=True)
         return image
 
+    def _upright(self, size_px: tuple[int, int]) -> tuple[int, int]:
+        return size_px[::-1] if self._orientation in _ON_ITS_SIDE else size_px
+
     @cached_property
     def _orientation(self) -> object:
         with suppress(InputError), self._opened() as image:
+            if image.format == "TIFF":  # Pillow turns these by itself
+                return None
             if image.format != "PNG" or _png_has_tags(self.content):  # Pillow decodes a whole PNG to look for them
                 return image.getexif().get(_EXIF_ORIENTATION)
         return None
@@ -183,13 +187,6 @@ def art_in(content: Data) -> Art | None:
     return Art(content, _USUAL_SUFFIXES.get(kind, f".{kind.lower()}"), content if isinstance(content, Path) else None)
 
 
-def stated_size_px(data: bytes) -> tuple[int, int] | None:
-    """As a picture's header has it, which may be on its side."""
-    with suppress(*_DAMAGE):
-        return _identified(BytesIO(data)).size
-    return None
-
-
 def art_at(file: Path) -> Art:
     """The picture that the user named."""
     with blame(str(file)):
@@ -197,6 +194,11 @@ def art_at(file: Path) -> Art:
             return art
         kind = other_kind_of_art(read_file(file, START_BYTES)) or "not a picture, or is damaged or cut off"
         raise InputError(f"is {kind}; give a PNG or JPEG of the map")
+
+
+def art_among(files: Iterable[Data]) -> Iterator[Art]:
+    """Those that are pictures, except our annotated drawings."""
+    return (art for file in files if (art := art_in(file)) and not art.is_our("drawing"))
 
 
 def art_named(named: str, source: Path | None, root: Path | None) -> Art | None:
@@ -260,7 +262,3 @@ def _identified(stream: IO[bytes]) -> Image.Image:
         return Image.open(stream, formats=("PNG", "JPEG", "WEBP"))
     Image.init()
     return Image.open(stream, formats=[kind for kind in Image.ID if kind not in _NEVER_OPENED])
-
-
-def art_among(files: Iterable[Data]) -> Iterator[Art]:
-    return (art for file in files if (art := art_in(file)) and not art.is_our("drawing"))

@@ -86,7 +86,7 @@ def enforce_version(found: Any, newest: int, what: str) -> None:
 
 
 def _innermost(errors: Iterable[Any]) -> Iterator[Any]:
-    """Where a value may take several shapes, all that is wrong with it as the one that it has."""
+    """Where the schema allows several types, only the errors under the type that the value has."""
     from jsonschema.exceptions import best_match
 
     for error in errors:

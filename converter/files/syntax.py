@@ -86,7 +86,7 @@ def _nests(value: Any) -> bool:
     return isinstance(value, dict | list)
 
 
-def path_text(path: KeyPath) -> str:
+def _path_text(path: KeyPath) -> str:
     """'walls[3].points'."""
     return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).lstrip(".")
 
@@ -95,7 +95,7 @@ def place_in(text: str, path: KeyPath) -> str:
     """A path with the line of its deepest part that was written, where that can be found."""
     lines, steps = _lines_in(text), tuple(folded(str(step)) for step in path)
     line = next(filter(None, (lines.get(steps[:depth]) for depth in range(len(steps), 0, -1))), None)
-    return ", ".join(filter(None, [f"line {line}" if line else "", path_text(path)]))
+    return ", ".join(filter(None, [f"line {line}" if line else "", _path_text(path)]))
 
 
 @lru_cache(maxsize=2)

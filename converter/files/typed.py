@@ -63,7 +63,7 @@ def read_typed(document: Document, schema_name: str, what: str) -> TypedFile:
     errors = tuple(InputError(one.cause, place_in(document.text, one.path), document.label) for one in found)
     cuts: list[KeyPath] = []
     while found:
-        # An entry of a list goes whole, as the rest of it may make no sense, unless it only has a key too many.
+        # An unknown key is cut alone. Any other fault takes its list's entry with it, whose rest may make no sense.
         paths = {_entry_of(fault.path) if fault.meant is None else fault.path for fault in found}
         if () in paths or len(errors) > MOST_FAULTS:
             raise_all(errors)

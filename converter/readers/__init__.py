@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from converter.errors import InputError, UsageError, blame, choices, gathering
 from converter.files.document import Document
@@ -16,6 +16,7 @@ from converter.model.transform import normalised
 from converter.model.words import same_word
 from converter.options import ReadOptions
 from converter.readers import signs
+from converter.readers.common import lights_off_map
 
 
 def read_scene(document: Document, options: ReadOptions) -> Scene:
@@ -29,13 +30,12 @@ def read_scene(document: Document, options: ReadOptions) -> Scene:
 
 @contextmanager
 def scene_being_checked(document: Document, options: ReadOptions) -> Iterator[Scene]:
-    """The same. A typed file's faults are raised at the end of the block, with any that the block finds."""
-    from converter.readers.common import lights_off_map
-
+    """Like `read_scene`. A typed file's faults are raised at the end of the block, with any that it finds."""
     with gathering() as faults, blame(document.label):
         reader = reader_for(document, options.format)
         read = partial(import_module(f"converter.readers.{reader.module}").read, document)
-        read = partial(read, faults=faults) if reader.is_typed else read
+        if reader.is_typed:
+            read = partial(read, faults=faults)
         whole, refusal = replace(options, level=None), None
         try:
             scene: Scene = read(options)
@@ -43,16 +43,16 @@ def scene_being_checked(document: Document, options: ReadOptions) -> Iterator[Sc
             if not options.level:
                 raise
             scene, refusal = read(whole), error  # its notes may yet join such a floor
-        asked = options.level and FloorAsked(options.level, partial(read_scene, document, whole), refusal)
-        found: dict[str, Any] = {key: getattr(document, key) for key in ("label", "file", "root", "actors")}
-        found |= {"options": options, "floor_asked": asked or None}
+        asked = FloorAsked(options.level, partial(read_scene, document, whole), refusal) if options.level else None
 
-        def as_found(floor: Scene) -> Scene:
-            strays = [] if floor.origin.is_a_board else lights_off_map(floor.lights, floor.extent)
-            return replace(floor, origin=replace(floor.origin, **found), warnings=(*floor.warnings, *strays))
+        def with_origin(floor: Scene) -> Scene:
+            origin = replace(floor.origin, label=document.label, file=document.file, root=document.root)
+            origin = replace(origin, actors=document.actors, options=options, floor_asked=asked)
+            strays = [] if origin.is_a_board else lights_off_map(floor.lights, floor.extent)
+            return replace(floor, origin=origin, warnings=(*floor.warnings, *strays))
 
         scene = replace(scene, warnings=(*document.warnings, *scene.warnings))
-        yield normalised(replace(as_found(scene), other_floors=tuple(map(as_found, scene.other_floors))))
+        yield normalised(replace(with_origin(scene), other_floors=tuple(map(with_origin, scene.other_floors))))
 
 
 class Reader(NamedTuple):

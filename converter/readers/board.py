@@ -25,7 +25,9 @@ def read(document: Document, options: ReadOptions) -> Scene:
     if isinstance(floors := board.get("floors", []), list):
         enforce_floors(1 + len(floors))
         floors = [_keys_that_are_read(one) if isinstance(one, dict) else one for one in floors]
-    enforce_depth(used := used | ({"floors": floors} if floors != [] else {}))
+    if floors != []:
+        used["floors"] = floors
+    enforce_depth(used)
     validate(used, "board", document.text)
     others = (_floor_in(one, f"floors[{index}].") for index, one in enumerate(floors))
     return joined(_floor_in(used, ""), (replace(one, source=replace(one.source, level=one.name)) for one in others))

@@ -2,9 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from converter import limits
+from converter.errors import InputError
+from converter.files.document import Document
 from converter.files.fields import Fields
 from converter.messages import flag, remedy
 from converter.model.cells import Box
@@ -22,6 +24,15 @@ OTHER_GRID = Notice(
     "hex-grid",
     "This map's kind of grid cannot be kept, so cells of its size were laid" + remedy("grid", "; see --grid."),
 )
+
+
+def only_page(pages: Sequence[Document]) -> Document:
+    """The one map of a campaign that was given whole."""
+    maps = [page for page in pages if not page.not_a_map]
+    if len(maps) > 1:
+        hint = remedy("scene", "; pick one with --scene, or convert them all into a folder")
+        raise InputError(f"holds {len(maps)} maps" + hint)
+    return maps[0]
 
 
 def colour_of(text: str, form: str) -> str | None:

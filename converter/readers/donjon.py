@@ -1,6 +1,7 @@
 """donjon's random dungeons, which are tables of whole cells.
 
-Its JSON has a number for each cell, whose bits say what it is. Its tab-separated text has a mark for each.
+Its JSON has a number for each cell, whose bits say what it is. Its tab-separated text has a mark for each, and no
+name, scale, locks or shapes of rooms.
 """
 
 import re
@@ -47,14 +48,14 @@ _STAIR_HEADS = ("SU", "SD")
 _PLAIN = ("", "F", "SUU", "SDD", *_STAIR_HEADS)
 
 
-class Plan(NamedTuple):
+class _Dungeon(NamedTuple):
     floor: Bools  # by row, then column
     doors: list[Wall]
     cell_ft: float | None = None
     round_rooms: Sequence[Box] = ()  # the table has each as the square that holds it
 
 
-def table_of(rows: Sequence[Sequence[int]]) -> NDArray[np.int64]:
+def _table_of(rows: Sequence[Sequence[int]]) -> NDArray[np.int64]:
     """Rows as one array. Editors trim the empty ends of lines, so short rows are filled with rock."""
     columns = max(map(len, rows), default=0)
     limits.enforce(len(rows) * columns, limits.CELLS, "cells")
@@ -64,7 +65,7 @@ def table_of(rows: Sequence[Sequence[int]]) -> NDArray[np.int64]:
     return table
 
 
-def door_in(cell: Cell, to_room: Point, kind: DoorKind, locked: bool = False) -> Wall:
+def _door_in(cell: Cell, to_room: Point, kind: DoorKind, locked: bool = False) -> Wall:
     """A secret door is flush with its room's wall, where an alcove would give it away."""
     if kind == "secret":
         return leaf_across(cell, to_room, 0.5)._replace(kind="secret-door", locked=locked)
@@ -72,20 +73,20 @@ def door_in(cell: Cell, to_room: Point, kind: DoorKind, locked: bool = False) ->
 
 
 def read(document: Document, options: ReadOptions) -> Scene:
-    is_json = document.record is not None or document.text.lstrip().startswith("{")
+    is_json = document.record is not None or "{" in document.opening
     top = Fields(document.value if is_json else None)
-    plan = plan_from_json(top) if is_json else plan_from_tsv(document.text, top)
-    rows, columns = plan.floor.shape
-    floor, extent = shape_of_squares(np.argwhere(plan.floor.T)), Box(0, 0, columns, rows)
-    if plan.round_rooms:
-        floor = floor.difference(shapely.union_all([_corners_of(room, plan.floor) for room in plan.round_rooms]))
+    dungeon = _from_json(top) if is_json else _from_tsv(document.text, top)
+    rows, columns = dungeon.floor.shape
+    floor, extent = shape_of_squares(np.argwhere(dungeon.floor.T)), Box(0, 0, columns, rows)
+    if dungeon.round_rooms:
+        floor = floor.difference(shapely.union_all([_corners_of(room, dungeon.floor) for room in dungeon.round_rooms]))
     return Scene(
         name=top["settings"]["name"].text().strip() or document.stem.removesuffix(" (tsv)"),
         extent=extent,
         source=Source("donjon"),
-        cell=Length(plan.cell_ft or _USUAL_CELL_FT, "ft"),
-        scale="stated" if plan.cell_ft else "assumed",
-        walls=walls_round(floor, plan.doors),
+        cell=Length(dungeon.cell_ft or _USUAL_CELL_FT, "ft"),
+        scale="stated" if dungeon.cell_ft else "assumed",
+        walls=walls_round(floor, dungeon.doors),
         areas=rock_round(floor, extent),
         warnings=tuple(top.notices),
     )
@@ -105,8 +106,8 @@ def _corners_of(room: Box, floor: Bools) -> BaseGeometry:
     return shapely.box(*room).difference(shapely.union_all(kept))
 
 
-def plan_from_json(top: Fields) -> Plan:
-    cells = table_of([_row(row) for row in top["cells"]])
+def _from_json(top: Fields) -> _Dungeon:
+    cells = _table_of([_row(row) for row in top["cells"]])
     has = {name: cells & _bits(top["cell_bit"][name], usual) != 0 for name, usual in _USUAL_MASKS.items()}
     floor = has["room"] | has["corridor"]
     rooms = list(top["rooms"])
@@ -114,7 +115,7 @@ def plan_from_json(top: Fields) -> Plan:
     bleed = round(top["settings"]["bleed"].number(0))
     round_rooms = list(_round_rooms(rooms, bleed, has["secret"]))
     note_decorations(top, {"staircase": len(list(top["stairs"])), "room description": len(rooms)})
-    return Plan(floor, list(_doors(has, floor, _described_as_locked(rooms, bleed))), _cell_ft(rooms), round_rooms)
+    return _Dungeon(floor, list(_doors(has, floor, _described_as_locked(rooms, bleed))), _cell_ft(rooms), round_rooms)
 
 
 def _round_rooms(rooms: list[Fields], bleed: int, is_secret: Bools) -> Iterator[Box]:
@@ -173,21 +174,21 @@ def _doors(has: dict[str, Bools], floor: Bools, also_locked: set[Cell]) -> Itera
         kind: DoorKind = "portcullis" if has["portcullis"][row, column] else "door"
         locked = bool(has["locked"][row, column]) or (column, row) in also_locked
         to_room = grid.heading(grid.straight[way])
-        yield door_in((column, row), to_room, "secret" if has["secret"][row, column] else kind, locked)
+        yield _door_in((column, row), to_room, "secret" if has["secret"][row, column] else kind, locked)
 
 
-def plan_from_tsv(text: str, top: Fields) -> Plan:
+def _from_tsv(text: str, top: Fields) -> _Dungeon:
     """`top` takes the warnings."""
     rows = [[mark.strip() for mark in line.split("\t")] for line in text.upper().rstrip("\r\n").splitlines()]
-    floor = table_of([list(map(bool, marks)) for marks in rows]) != 0
+    floor = _table_of([list(map(bool, marks)) for marks in rows]) != 0
     doors = []
     for row, marks in enumerate(rows):
         for column, mark in enumerate(marks):
             if mark in _PLAIN:
                 continue
             if door := _DOOR.fullmatch(mark):
-                doors.append(door_in((column, row), _TO_ROOM[door[2]], _KINDS[door[1]]))
+                doors.append(_door_in((column, row), _TO_ROOM[door[2]], _KINDS[door[1]]))
             else:
                 top.warn("unknown-mark", "A cell with an unknown mark was read as floor.", (column + 0.5, row + 0.5))
     note_decorations(top, {"staircase": sum(marks.count(head) for marks in rows for head in _STAIR_HEADS)})
-    return Plan(floor, doors)
+    return _Dungeon(floor, doors)

@@ -1,4 +1,7 @@
-"""The chat command that Dungeon Alchemist exports for Roll20: a word, then JSON in picture pixels."""
+"""The chat command that Dungeon Alchemist exports for Roll20: a word, then JSON in picture pixels.
+
+It follows DungeonAlchemistImporter in Roll20/roll20-api-scripts, and has not been tried on a real file.
+"""
 
 from collections.abc import Iterator
 
@@ -13,7 +16,7 @@ from converter.options import ReadOptions
 from converter.readers.common import RGBA, colour_of, enforce_light_count, note_ignored_object, usable_radius
 from converter.readers.signs import ALCHEMIST_COMMAND
 
-_KINDS: dict[float, WallKind] = {0: "wall", 1: "door", 2: "window", 4: "window"}
+_KINDS: dict[float, WallKind] = {0: "wall", 1: "door", 2: "window", 4: "window"}  # 4 is a see-through barrier
 _OBJECT = 3
 
 

@@ -128,7 +128,7 @@ _BY_KEYS = (
 )
 
 
-def members_of(document: Document) -> list[str]:
+def _members_of(document: Document) -> list[str]:
     """The files in a zip. Anything else has none."""
     if not is_zip(document.start):
         return []
@@ -168,12 +168,12 @@ def is_fantasy_grounds(document: Document) -> bool:
 
 
 def is_roll20_zip(document: Document) -> bool:
-    names = [] if tool_by_suffix(_suffix_of(document)) else members_of(document)  # others have a campaign.json too
+    names = [] if tool_by_suffix(_suffix_of(document)) else _members_of(document)  # others have a campaign.json too
     return any(map(ROLL20_MEMBER.fullmatch, names)) and not any(name.endswith("module.json") for name in names)
 
 
 def is_scrawl_zip(document: Document) -> bool:
-    return SCRAWL_MEMBER in members_of(document)
+    return SCRAWL_MEMBER in _members_of(document)
 
 
 def is_alchemist_text(document: Document) -> bool:
@@ -292,7 +292,7 @@ def tool_by_members(names: Collection[str]) -> Tool | None:
 
 def refusal(document: Document, top: Keys) -> NotAMapError:
     """The error for a document that no reader recognises. `top` is its outermost keys, if it has any."""
-    members, suffix = members_of(document), _suffix_of(document)
+    members, suffix = _members_of(document), _suffix_of(document)
     tools = [
         tool_by_suffix(suffix),
         tool_by_members(members),

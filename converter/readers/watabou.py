@@ -1,4 +1,7 @@
-"""Watabou's One Page Dungeon: rectangles of floor in whole cells, joined by cells that are doors."""
+"""Watabou's One Page Dungeon: rectangles of floor in whole cells, joined by cells that are doors.
+
+Learnt from real files, rendall/one-page-dungeon-navigator and TarkanAl-Kazily/one-page-parser.
+"""
 
 from collections.abc import Iterator
 
@@ -87,6 +90,7 @@ def _doors(doors: Fields) -> Iterator[Wall]:
         kind = door["type"].number(1)
         if kind in _OPENINGS or kind in _STAIRS:
             continue
+        # A secret or barred door is at its cell's near edge, and any other across the middle.
         leaf = leaf_across(_cell(door), _way(door), -0.5 if kind in (_SECRET, _BARRED) else 0)
         if kind not in (*_DOORS, _PORTCULLIS, _SECRET, _BARRED):
             door.warn("door-guessed", "A door of an unknown type was read as a plain door.", midpoint(leaf.a, leaf.b))

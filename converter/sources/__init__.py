@@ -43,8 +43,8 @@ def find_scenes(
     a picture among other maps counts as one even if nothing gives its grid.
     """
     search = Search(format_name and reader_named(format_name).name, skip, all_pictures)
-    discoveries = without_own_outputs(discovery for path in paths for discovery in search.source(path))
-    return picked(discoveries, patterns) if patterns else discoveries
+    discoveries = _without_own_outputs(discovery for path in paths for discovery in search.source(path))
+    return _picked(discoveries, patterns) if patterns else discoveries
 
 
 def one_scene(path: Path, patterns: Sequence[str] = (), format_name: str | None = None) -> Document:
@@ -65,7 +65,7 @@ def one_scene(path: Path, patterns: Sequence[str] = (), format_name: str | None 
     return first.document()
 
 
-def picked(discoveries: Iterator[Discovery], patterns: Sequence[str]) -> Iterator[Discovery]:
+def _picked(discoveries: Iterator[Discovery], patterns: Sequence[str]) -> Iterator[Discovery]:
     """Leave out the scenes that no pattern matches. A pattern that matches nothing is a failure."""
     unused, names = dict.fromkeys(patterns), []
     for discovery in discoveries:
@@ -82,7 +82,7 @@ def picked(discoveries: Iterator[Discovery], patterns: Sequence[str]) -> Iterato
         yield Failed(label, InputError(f"no scene has that name or id; {choices(pattern, names)}", file=label))
 
 
-def without_own_outputs(discoveries: Iterator[Discovery]) -> Iterator[Discovery]:
+def _without_own_outputs(discoveries: Iterator[Discovery]) -> Iterator[Discovery]:
     """Pass over the boards, Foundry files and Roll20 texts in a folder that were made from a map found with them."""
     outputs: list[Found] = []
     stems: set[str] = set()

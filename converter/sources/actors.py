@@ -9,25 +9,25 @@ from converter.errors import InputError, blame
 from converter.files.archives import is_zip, open_archive
 from converter.files.fields import Fields
 from converter.model.words import folded
-from converter.sources.entries import DiskEntry, Entry, zip_as_folder
+from converter.sources.entries import DiskEntry, Entry, download_order, zip_as_folder
 from converter.sources.packages import listed_packs, manifest_in
 from converter.sources.packs import ACTORS, Pack, Record, by_id, is_adventure, open_pack, records_under, text_in
 
-_EXPORT_NAME = re.compile(r"fvtt-Actor-.*?(?:-(\w{16}))?(?: ?\(\d+\))?\.json")
+_EXPORT_NAME = re.compile(r"fvtt-Actor-.*?(?:-(\w{16}))?(?: ?\(\d+\))?\.json", re.IGNORECASE)
 
 
 class Actors:
     """The actors of a module or world. No pack is opened until a token needs it."""
 
     def __init__(self, actor_packs: Iterable[Entry] = (), adventure_packs: Iterable[Entry] = ()) -> None:
-        self._packs = dict.fromkeys(actor_packs, False) | dict.fromkeys(adventure_packs, True)  # if of Adventures
+        self._holds_adventures = dict.fromkeys(actor_packs, False) | dict.fromkeys(adventure_packs, True)
         self._lookups: dict[Entry, Callable[[str], Record | None]] = {}
         self._exports: dict[Entry, dict[str, Record]] = {}
         self.errors: list[InputError] = []  # a damaged pack of actors is reported, but stops no scene
 
     def of_tokens(self, scene: Record, adventure: Record | None = None) -> dict[str, Record]:
         """The actors that the scene's tokens name, by id. Those of its own Adventure come first."""
-        own = _by_id(adventure or {})
+        own = _actors_of(adventure or {})
         wanted = dict.fromkeys(text_in(token, "actorId") for token in records_under(scene, "tokens"))
         found = {actor_id: own.get(actor_id) or self._find(actor_id) for actor_id in wanted if actor_id}
         return {actor_id: actor for actor_id, actor in found.items() if actor}
@@ -42,7 +42,7 @@ class Actors:
         return {key: actor for key, name in named if (actor := exports.get(key) or actor_named(name, exports))}
 
     def _find(self, actor_id: str) -> Record | None:
-        for entry, holds_adventures in self._packs.items():
+        for entry, holds_adventures in self._holds_adventures.items():
             try:
                 if entry not in self._lookups:
                     self._lookups[entry] = lambda _: None  # so that one that cannot be opened is reported once
@@ -58,8 +58,8 @@ def _exports_in(folder: Entry) -> dict[str, Record]:
     """By folded name, and by the id that ends the file's name. Nobody asked for these, so a broken one is no error."""
     exports: list[tuple[str | None, Record]] = []
     with suppress(InputError):
-        for name, file in folder.children.items():
-            if match := _EXPORT_NAME.fullmatch(name):
+        for file in download_order(folder):
+            if match := _EXPORT_NAME.fullmatch(file.name):
                 with suppress(InputError):
                     exports += ((match[1], actor) for actor in _actors_among([file.document().value]))
     return by_names([actor for _, actor in exports]) | {key: actor for key, actor in exports if key}
@@ -78,7 +78,7 @@ def actor_named(token_name: str, actors: Mapping[str, Record]) -> Record | None:
     return actors.get(folded(token_name)) or actors.get(folded(re.sub(r" (\(\d+\)|\d+)$", "", token_name)))
 
 
-def _by_id(adventure: Record) -> dict[str, Record]:
+def _actors_of(adventure: Record) -> dict[str, Record]:
     return by_id(records_under(adventure, "actors"))
 
 
@@ -86,7 +86,7 @@ def _lookup_in(pack: Pack, holds_adventures: bool) -> Callable[[str], Record | N
     if not holds_adventures:
         return lambda actor_id: pack.record(actor_id) if actor_id in pack.index else None
     adventures = filter(is_adventure, map(pack.record, pack.index))
-    return {key: actor for record in adventures for key, actor in _by_id(record).items()}.get
+    return {key: actor for record in adventures for key, actor in _actors_of(record).items()}.get
 
 
 def exported_actors(path: Path) -> list[Record]:

@@ -14,7 +14,7 @@ _BACKUP = re.compile(r"db\..+\.xml", re.IGNORECASE)
 
 
 def databases_in(folder: Entry) -> list[Entry]:
-    """None unless the folder is a campaign or a module. Raises for an encrypted module."""
+    """Empty unless the folder is a campaign or a module. Raises for an encrypted module."""
     files = [file for name in DATABASES if (file := folder.child(name)) and not file.is_folder]
     readable = list(filter(_is_readable, files))
     if files and not readable and folder.child("definition.xml"):

@@ -1,5 +1,6 @@
 """Files and folders, seen in the same way whether they are on the disk or in a zip."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -81,7 +82,7 @@ class DiskEntry(Entry):
         if not self.is_folder:
             return {}
         try:
-            names = sorted((path.name for path in self.path.iterdir()), key=name_order)
+            names = sorted((path.name for path in self.path.iterdir()), key=_name_order)
         except OSError as error:
             raise InputError(f"cannot be searched ({error.strerror}); check who may read it", file=self.label) from None
         return {name: DiskEntry(self.path / name) for name in names}
@@ -108,16 +109,26 @@ class DiskEntry(Entry):
         return None
 
 
-def name_order(name: str) -> tuple[str, str]:
+def _name_order(name: str) -> tuple[str, str]:
     """An order that is the same on every system, so that the same scene gets the '-2'."""
     return name.casefold(), name
 
 
+def download_order(folder: Entry) -> list[Entry]:
+    """Its children, with a browser's later downloads, such as 'NAME (1).json', after the first, which they replace."""
+
+    def order(entry: Entry) -> tuple[tuple[str, str], int]:
+        copy = re.fullmatch(r"(.*?) ?\((\d+)\)(\.\w+)", entry.name)
+        return (_name_order(copy[1] + copy[3]), int(copy[2])) if copy else (_name_order(entry.name), 0)
+
+    return sorted(folder.children.values(), key=order)
+
+
 def zip_as_folder(archive: Archive, file: Entry) -> Entry:
     """The top of the zip. Steps of a member's path that would lead out of the zip are dropped."""
-    top = _Member(archive, file, file.name, file.label)
+    top = _ZipEntry(archive, file, file.name, file.label)
     paths = {member: [step for step in member.split("/") if step not in ("", ".", "..")] for member in archive.names}
-    for member in sorted(paths, key=lambda member: [name_order(step) for step in paths[member]]):
+    for member in sorted(paths, key=lambda member: [_name_order(step) for step in paths[member]]):
         limits.enforce(len(paths[member]), limits.NESTING_DEPTH, "folders one inside another")
         folder = top
         for step in paths[member][:-1]:
@@ -135,15 +146,15 @@ def _without_wrapping(top: Entry, name: str) -> Entry:
     return top
 
 
-class _Member(Entry):
+class _ZipEntry(Entry):
     def __init__(self, archive: Archive, file: Entry, name: str, label: str, member: str = "") -> None:
         self.name, self.label, self.path, self.is_folder = name, label, file.path, not member
         self._archive, self._file, self._member = archive, file, member
-        self._children: dict[str, _Member] = {}
+        self._children: dict[str, _ZipEntry] = {}
 
-    def add(self, name: str, member: str = "") -> "_Member":
+    def add(self, name: str, member: str = "") -> "_ZipEntry":
         if name not in self._children:
-            self._children[name] = _Member(self._archive, self._file, name, f"{self.label}/{name}", member)
+            self._children[name] = _ZipEntry(self._archive, self._file, name, f"{self.label}/{name}", member)
         return self._children[name]
 
     @property

@@ -98,7 +98,7 @@ def scenes_in_pack(entry: Entry, place: Whereabouts) -> Iterator[Discovery]:
         except InputError as error:
             yield Failed(entry.label, error)
         else:
-            yield from _scenes_in_record(record, entry, place, pack.warnings(record_id), pack.is_sorted, name_of)
+            yield from _scenes_in_record(record, entry, place, pack.warnings(record_id), pack.knows_kinds, name_of)
 
 
 def scenes_in_file(document: Document, file: Entry, folder: Entry, place: Whereabouts) -> Iterator[Discovery]:

@@ -104,7 +104,7 @@ class Log(NamedTuple):
     torn: bool  # it ends partway through a record, as after a crash
 
 
-def read_log(data: bytes) -> Log:
+def _read_log(data: bytes) -> Log:
     records: list[bytes] = []
     begun: list[bytes] = []
     for kind, piece in _pieces(data):
@@ -148,7 +148,7 @@ def _has_whole_record(rest: bytes, stored: int) -> bool:
     return any(checksum(rest[:size]) == stored for size in range(1, len(rest) + 1))
 
 
-def writes_in(record: bytes) -> Iterator[Write]:
+def _writes_in(record: bytes) -> Iterator[Write]:
     """The writes of one batch."""
     cursor = Cursor(record)
     first_sequence, count = cursor.fixed(8), cursor.fixed(4)
@@ -168,8 +168,8 @@ class Manifest:
     previous_log: int = 0
 
 
-def read_manifest(data: bytes) -> Manifest:
-    manifest, log = Manifest(), read_log(data)
+def _manifest_in(data: bytes) -> Manifest:
+    manifest, log = Manifest(), _read_log(data)
     for record in log.records:
         _apply(Cursor(record), manifest)
     if log.torn or manifest.log is None:
@@ -201,7 +201,7 @@ def _apply(edit: Cursor, manifest: Manifest) -> None:
             raise DamageError("has an edit of an unknown kind")
 
 
-class Table:
+class TableFile:
     """Every checksum is verified at once, but a block is unpacked only when its keys are wanted."""
 
     def __init__(self, data: bytes) -> None:
@@ -314,15 +314,15 @@ class Database:
             if not re.fullmatch(r"MANIFEST-\d{1,20}", name):
                 raise DamageError("names no manifest")
         with self._reading(name):
-            return read_manifest(self._bytes_of(name))
+            return _manifest_in(self._bytes_of(name))
 
-    def _read_table(self, number: int, size: int) -> tuple[str, Table]:
+    def _read_table(self, number: int, size: int) -> tuple[str, TableFile]:
         name = f"{number:06}.sst" if self._folder.child(f"{number:06}.sst") else f"{number:06}.ldb"
         with self._reading(name):
             data = self._bytes_of(name)
             if len(data) != size:
                 raise DamageError(f"has {len(data):,} bytes and should have {size:,}")
-            return name, Table(data)
+            return name, TableFile(data)
 
     def _read_logs(self, manifest: Manifest) -> Iterator[Write]:
         first = manifest.log or 0
@@ -333,9 +333,9 @@ class Database:
         for number, name in names.items():
             if number >= first or number == manifest.previous_log:
                 with self._reading(name):
-                    log = read_log(self._bytes_of(name))
+                    log = _read_log(self._bytes_of(name))
                     for record in log.records:
-                        yield from writes_in(record)
+                        yield from _writes_in(record)
                 if log.torn:
                     self.doubts.append(f"{name} ends in the middle of a change")
 

@@ -14,7 +14,7 @@ _KINDS = ("scene", "adventure", "actor")
 _WORLD_DATA = {"scene": "data/scenes", "actor": "data/actors", "folder": "data/folders"}
 
 
-class Listed(NamedTuple):
+class ListedPack(NamedTuple):
     """A pack that a manifest lists."""
 
     kind: str  # one of _KINDS, or a world's "folder"
@@ -25,18 +25,20 @@ def manifest_in(folder: Entry) -> Entry | None:
     return next((file for name in MANIFESTS if (file := folder.child(name)) and not file.is_folder), None)
 
 
-def listed_packs(folder: Entry, manifest: Entry) -> list[Listed] | None:
+def listed_packs(folder: Entry, manifest: Entry) -> list[ListedPack] | None:
     """The packs of scenes, Adventures and actors; None if the manifest is some other program's."""
     with blame(manifest.label):
         value = manifest.document().value
     is_world = manifest.name.lower() == "world.json" and folder.child("data") is not None
     if not isinstance(value, dict) or not (is_world or "packs" in value):
         return None
-    own = [Listed(kind, entry) for kind, path in _WORLD_DATA.items() if is_world and (entry := _pack_at(folder, path))]
+    own = [
+        ListedPack(kind, entry) for kind, path in _WORLD_DATA.items() if is_world and (entry := _pack_at(folder, path))
+    ]
     return [*own, *_compendiums(folder, value, manifest.label)]
 
 
-def world_folders(packs: list[Listed]) -> dict[str, Record]:
+def world_folders(packs: list[ListedPack]) -> dict[str, Record]:
     """By id. They only sort its scenes, so a damaged pack of them stops nothing."""
     for kind, entry in packs:
         with suppress(InputError):
@@ -46,7 +48,7 @@ def world_folders(packs: list[Listed]) -> dict[str, Record]:
     return {}
 
 
-def _compendiums(folder: Entry, manifest: Record, label: str) -> Iterator[Listed]:
+def _compendiums(folder: Entry, manifest: Record, label: str) -> Iterator[ListedPack]:
     for pack in records_under(manifest, "packs"):
         kind = (text_in(pack, "type") or text_in(pack, "entity")).lower()
         if kind not in _KINDS:
@@ -55,10 +57,10 @@ def _compendiums(folder: Entry, manifest: Record, label: str) -> Iterator[Listed
         try:
             entry = _pack_at(folder, path)
         except InputError as error:
-            yield Listed(kind, InputError(error.message, file=error.file or label))
+            yield ListedPack(kind, InputError(error.message, file=error.file or label))
         else:
             cause = f"the pack '{path}' is missing; install or download the whole module again"
-            yield Listed(kind, entry or InputError(cause, file=label))
+            yield ListedPack(kind, entry or InputError(cause, file=label))
 
 
 def _pack_at(folder: Entry, path: str) -> Entry | None:

@@ -10,10 +10,10 @@ from typing import IO, Any
 
 from converter import limits
 from converter.errors import InputError, blame
-from converter.files.document import START_BYTES, Document, decode
+from converter.files.document import START_BYTES, Document, decode, opening_of
 from converter.model.notices import Notice
 from converter.model.words import listed
-from converter.sources.entries import Entry
+from converter.sources.entries import Entry, download_order
 
 Record = dict[str, Any]
 
@@ -40,7 +40,7 @@ class Pack(ABC):
     """Records by id. Each is parsed when it is asked for, so that a whole pack is never held parsed."""
 
     index: dict[str, Any]  # by id, what it needs to fetch the record
-    is_sorted = False  # it gives only the kinds of record that were asked for
+    knows_kinds = False  # it gives only the kinds of record that were asked for
 
     @abstractmethod
     def record(self, record_id: str) -> Record: ...
@@ -110,7 +110,7 @@ def is_leveldb_file(name: str) -> bool:
 
 
 def open_pack(entry: Entry, collections: Sequence[str]) -> Pack:
-    """`collections` are the kinds of record wanted, which only a pack that `is_sorted` can heed."""
+    """`collections` are the kinds of record wanted, which only a pack that `knows_kinds` can heed."""
     if not entry.is_folder:
         return NedbPack(entry)
     if is_leveldb(entry):
@@ -143,7 +143,7 @@ class _UnpackedPack(Pack):
 
 def _files_in(folder: Entry) -> Iterator[tuple[Entry, Entry]]:
     """Each record's file, with the folder that it is in."""
-    for entry in folder.children.values():
+    for entry in download_order(folder):
         if entry.path != folder.path and entry.path.is_symlink():
             continue  # it could lead out of the module
         if entry.is_folder:
@@ -159,7 +159,10 @@ def _value(file: Entry) -> Record:
 
 
 class NedbPack(Pack):
-    """Up to version 10: a record on each line, where a later line replaces or deletes an earlier."""
+    """Up to version 10: a record on each line, where a later line replaces or deletes an earlier.
+
+    A file that is cut between two records looks like an older copy of the pack, and cannot be told from one.
+    """
 
     def __init__(self, file: Entry) -> None:
         self.index = {}  # each line compressed, so that a large world takes little memory
@@ -186,22 +189,27 @@ class NedbPack(Pack):
 
 def has_record_lines(document: Document) -> bool:
     """Whether a file of any name starts as a pack does: a record alone on its line, and then another."""
-    if not document.start.startswith(b'{"'):
+    if not document.opening.startswith('{"'):
         return False
     first, _, rest = document.read_bytes().partition(b"\n")
     return rest.startswith(b"{") and bool(text_in(_parsed(first), "_id"))
 
 
-def is_spread_over_lines(start: bytes) -> bool:
+def starts_as_nedb(start: bytes) -> bool:
+    """Other programs' .db files, such as Thumbs.db, are binary. An empty one is an empty pack."""
+    return opening_of(start).lstrip("\0 \t\r\n")[:1] in ("", "{") and not _is_spread_over_lines(start)
+
+
+def _is_spread_over_lines(start: bytes) -> bool:
     """Whether JSON that starts so has been laid out by an editor, as no pack's record is."""
-    first, _, rest = start.replace(b"\0", b"").strip().partition(b"\n")
-    return not first.rstrip().endswith(b"}") and rest.lstrip()[:1] in (b'"', b"{") and not rest.startswith(b'{"')
+    first, _, rest = opening_of(start).strip().partition("\n")
+    return not first.rstrip().endswith("}") and rest.lstrip()[:1] in ('"', "{") and not rest.startswith('{"')
 
 
 def _lines(stream: IO[bytes], file: Entry) -> Iterator[bytes]:
     start = stream.read(START_BYTES)
     stream.seek(0)
-    if is_spread_over_lines(start):
+    if _is_spread_over_lines(start):
         value = file.document().value
         return (json.dumps(record).encode() for record in (value if isinstance(value, list) else [value]))
     # Only an editor saves a pack as UTF-16, so such a pack is small enough to hold.
@@ -220,7 +228,7 @@ def _parsed(line: bytes, place: str = "") -> Any:
 class LevelPack(Pack):
     """From version 11: a LevelDB folder with each wall, token and so on under a key of its own."""
 
-    is_sorted = True
+    knows_kinds = True
 
     def __init__(self, folder: Entry, collections: Sequence[str]) -> None:
         from converter.sources.leveldb import Database

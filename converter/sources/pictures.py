@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from converter.errors import InputError
 from converter.files.document import START_BYTES
 from converter.files.notes_names import notes_beside, notes_files_in
-from converter.files.pictures import Art, stated_size_px
+from converter.files.pictures import Art, art_in
 from converter.readers.picture import NamedSizes
 from converter.sources.entries import Entry
 from converter.sources.found import Discovery, Found, PassedOver, Whereabouts, found_in, letters_of
@@ -68,8 +68,8 @@ def _has_a_maps_size(file: Entry) -> bool:
     if not any(sizes := NamedSizes.of(PurePosixPath(file.name).stem)):
         return False
     with suppress(InputError):
-        if size_px := stated_size_px(file.read_bytes()):
-            return max(sizes.cells(size_px) or [0]) >= _LEAST_MAP_CELLS
+        if art := art_in(file.read_bytes()):
+            return max(sizes.cells(art.header.size_px) or [0]) >= _LEAST_MAP_CELLS
     return bool(sizes.stated)  # reading it will say what is wrong
 
 

@@ -29,8 +29,8 @@ from converter.sources.found import (
     scenes_in_file,
     scenes_in_pack,
 )
-from converter.sources.packages import MANIFESTS, Listed, listed_packs, manifest_in, world_folders
-from converter.sources.packs import has_record_lines, is_leveldb, is_leveldb_file, is_spread_over_lines, part_files
+from converter.sources.packages import MANIFESTS, ListedPack, listed_packs, manifest_in, world_folders
+from converter.sources.packs import has_record_lines, is_leveldb, is_leveldb_file, part_files, starts_as_nedb
 from converter.sources.pictures import Pictures, art_stems
 
 Skip = Callable[[Path], str | None]
@@ -38,10 +38,10 @@ Skip = Callable[[Path], str | None]
 
 _MAP_SUFFIXES = (".dd2vtt", ".df2vtt", ".uvtt", ".ds")
 _TYPED_SUFFIXES = (".yaml", ".yml", ".toml")
-_PICTURES = "png jpg jpeg jfif webp gif avif bmp tif tiff jp2 tga svg heic ico psd xcf dds qoi pcx ppm pgm pbm pnm"
+_OTHER_PICTURES = "svg heic ico psd xcf dds qoi pcx ppm pgm pbm pnm"
 _MEDIA = "webm mp3 mp4 m4a m4v ogg ogv opus wav flac otf ttf woff woff2"
-_WRITINGS = "pdf doc docx xls xlsx odt epub md htm html hbs css less scss js mjs cjs ts js.map css.map py"
-_OTHER_KINDS = tuple(f".{suffix}" for suffix in f"{_PICTURES} {_MEDIA} {_WRITINGS}".split())
+_DOCUMENTS = "pdf doc docx xls xlsx odt epub md htm html hbs css less scss js mjs cjs ts js.map css.map py"
+_OTHER_KINDS = (*PICTURE_SUFFIXES, *(f".{suffix}" for suffix in f"{_OTHER_PICTURES} {_MEDIA} {_DOCUMENTS}".split()))
 _SCENE_KEY = re.compile(rb"""\b(walls|grid|gridType|navigation|line_of_sight|resolution|figures)["']?\s*[:=]""")
 _MAKERS_KEY = re.compile(rb'"(table|rects|cells|graphics|nodes|layers|scenes)"\s*:')
 
@@ -64,14 +64,11 @@ class Search:
         holds_earlier_source = entry.identity in self._above_sources
         self._above_sources.update(entry.identity.parents)
         discoveries = self._visit(entry, DiskEntry(entry.path.parent), place)
-        has_map = yield from self._with_pictures(discoveries, is_source=True)
+        has_map = yield from _unless_mapless(self._pictures.after(discoveries), is_source=True)
         if not (has_map or holds_earlier_source):
             hint = remedy("vttgrid formats", "; `vttgrid formats` lists the formats")
             cause = "holds no scene or map that vttgrid reads" + hint
             yield Failed(entry.label, NotAMapError(cause, file=entry.label))
-
-    def _with_pictures(self, discoveries: Iterator[Discovery], is_source: bool) -> Generator[Discovery, None, bool]:
-        return _unless_mapless(self._pictures.after(discoveries), is_source)
 
     def _visit(self, entry: Entry, folder: Entry, place: Whereabouts) -> Iterator[Discovery]:
         if entry.identity in self._visited:
@@ -106,7 +103,7 @@ class Search:
             yield from self._children(folder, inside)
 
     def _children(self, folder: Entry, place: Whereabouts) -> Iterator[Discovery]:
-        for child in sorted(folder.children.values(), key=may_be_adventure_part):
+        for child in sorted(folder.children.values(), key=_may_be_adventure_part):
             if not is_hidden(child):
                 yield from self._visit(child, folder, place)
 
@@ -117,7 +114,7 @@ class Search:
         if not (yield from _unless_mapless(scenes_in_pack(entry, inside))):
             raise NotAMapError("is a pack without scenes; give a pack of scenes or Adventures, or the whole module")
 
-    def _package(self, folder: Entry, packs: list[Listed], place: Whereabouts) -> Iterator[Discovery]:
+    def _package(self, folder: Entry, packs: list[ListedPack], place: Whereabouts) -> Iterator[Discovery]:
         """A module's packs, and then its loose maps, but not the unpacked copies of its own scenes."""
         present = [(kind, entry) for kind, entry in packs if isinstance(entry, Entry)]
         actors = Actors(*([entry for kind, entry in present if kind == wanted] for wanted in ("actor", "adventure")))
@@ -160,14 +157,14 @@ class Search:
         if file.suffix in PICTURE_SUFFIXES and not (place.named or place.in_package) and _is_picture(file):
             self._pictures.add(file, place)
             return
-        if not place.named and (reason := reason_not_to_read(file)):
+        if not place.named and (reason := _reason_not_to_read(file)):
             raise NotAMapError(reason)
         document = None if place.zipped else file.document()
         start = document.start if document else file.read_bytes(START_BYTES)
         try:
             if document and is_zip(start):
                 yield from self._zip(document, file, folder, place)
-            elif file.suffix == ".db" and may_be_nedb(start) and not is_spread_over_lines(start):
+            elif file.suffix == ".db" and starts_as_nedb(start):
                 yield from self._pack(file, place.inside(Path(file.name).stem), place)
             else:
                 yield from self._plain_file(document or file.document(), file, folder, place)
@@ -185,11 +182,11 @@ class Search:
             if has_record_lines(document):
                 yield from self._pack(file, place.inside(document.stem), place)
             elif not place.named:
-                raise verdict_in_folder(error, document, file.suffix, place.in_package) from None
+                raise _error_in_folder(error, document, file.suffix, place.in_package) from None
             elif self._format_name:
                 yield found_in(document, file, place, None)  # whatever it seems to be
             else:
-                raise real_cause(error, file.suffix) from None
+                raise _error_when_named(error, file.suffix) from None
 
     def _zip(self, document: Document, file: Entry, folder: Entry, place: Whereabouts) -> Iterator[Discovery]:
         """Some programs save their maps as zips. Any other zip is searched as a folder."""
@@ -201,7 +198,7 @@ class Search:
             with open_archive(document) as archive:
                 inside = place._replace(root=file.path, zipped=True, in_package=False)
                 members = self._folder(zip_as_folder(archive, file), inside)
-                if not (yield from self._with_pictures(members, is_source=False)):
+                if not (yield from _unless_mapless(self._pictures.after(members))):
                     raise
 
 
@@ -214,7 +211,8 @@ def _unless_mapless(discoveries: Iterator[Discovery], is_source: bool = False) -
     has_map = False
     for discovery in discoveries:
         held.append(discovery)
-        if has_map := has_map or not isinstance(discovery, PassedOver):
+        has_map = has_map or not isinstance(discovery, PassedOver)
+        if has_map:
             yield from held
             held.clear()
     projects = [one for one in held if isinstance(one, PassedOver) and one.needs_export]
@@ -253,7 +251,7 @@ def _is_picture(file: Entry) -> bool:
     return file.path.is_file() and (file.suffix == ".tga" or is_picture_start(file.read_bytes(START_BYTES)))
 
 
-def reason_not_to_read(file: Entry) -> str | None:
+def _reason_not_to_read(file: Entry) -> str | None:
     if file.name.lower().endswith(_OTHER_KINDS):
         return "is a picture, sound, document or program"
     if file.name.lower().endswith(NOTES_SUFFIXES):
@@ -263,18 +261,13 @@ def reason_not_to_read(file: Entry) -> str | None:
     return None
 
 
-def may_be_adventure_part(entry: Entry) -> bool:
+def _may_be_adventure_part(entry: Entry) -> bool:
     """Named as foundryvtt-cli names an expanded Adventure's scenes. Such files wait until it has claimed them."""
     return "_Scene_" in entry.name
 
 
-def may_be_nedb(start: bytes) -> bool:
-    """Other programs' .db files, such as Thumbs.db, are binary. An empty one is an empty pack."""
-    return start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n")[:1] in (b"", b"{")
-
-
-def verdict_in_folder(error: InputError, document: Document, suffix: str, in_package: bool) -> InputError:
-    """The readers judge by content alone. In a folder, a file's name and company say more of what it was meant for."""
+def _error_in_folder(error: InputError, document: Document, suffix: str, in_package: bool) -> InputError:
+    """The readers judge by content alone. In a folder, a file's name and place say whether it is a broken map."""
     if suffix not in _MAP_SUFFIXES and _is_loose_json(document):
         return NotAMapError("is not a map")
     if not isinstance(error, NotAMapError):
@@ -296,7 +289,7 @@ def _is_loose_json(document: Document) -> bool:
     return False
 
 
-def real_cause(error: InputError, suffix: str) -> InputError:
+def _error_when_named(error: InputError, suffix: str) -> InputError:
     """A file that the user named is meant for a map, so why it does not parse may say more than 'not a map'."""
     fault = error.__cause__
     if isinstance(fault, InputError) and (suffix in _TYPED_SUFFIXES or isinstance(fault, LimitError)):

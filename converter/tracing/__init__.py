@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Hashable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from converter import limits, progress
 from converter.errors import InputError
-from converter.files.digests import digest_of_data
+from converter.files.digests import Data
 from converter.files.pictures import Art
 from converter.messages import remedy
 from converter.model.cells import Point
@@ -25,24 +27,40 @@ _SMALLEST_CELL_PX, _FEWEST_CELLS = 8, 2
 _DECIMALS = 2  # of a cell, so that the notes stay readable
 _CHECK_THE_GRID = remedy("cell", "; check --cell") + remedy("size", " or --size")
 
-_grids: dict[tuple[str, float | None], FoundGrid | None] = {}  # by a picture's digest, and the cell that was given
+_grids: dict[tuple[Hashable, float | None], FoundGrid | None] = {}  # by a picture's version, and the given cell
 
 
 def printed_grid(picture: PlainPicture, cell_px: float | None = None) -> FoundGrid | None:
     """The lines on a picture, in its upright pixels. They are sought only once, however often it is read."""
-    if (art := Art(picture.content, "")).is_our("drawing"):  # which has margins and a legend
-        return None
-    if (key := (digest_of_data(art.content), cell_px)) not in _grids:
-        from converter.tracing.grid import find_grid
-
-        progress.report("finding the grid")
-        image = _pixels_of(art, *picture.size_px)
-        scale = image.width / picture.size_px[0]
-        if grid := find_grid(image, cell_px and cell_px * scale):
-            x, y = (px / scale for px in grid.corner_px)
-            grid = grid._replace(cell_px=cell_px or grid.cell_px / scale, corner_px=(x, y))
-        _grids[key] = grid
+    key = _version_of(picture.content), cell_px
+    if key not in _grids:
+        _grids[key] = _grid_on(picture, cell_px)
     return _grids[key]
+
+
+def _version_of(content: Data) -> Hashable:
+    """It changes with the content, and costs no reading: Python keeps the hash of bytes."""
+    if isinstance(content, bytes):
+        return len(content), hash(content)
+    with suppress(OSError):  # reading it will say why
+        status = content.stat()
+        return content.absolute(), status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return None
+
+
+def _grid_on(picture: PlainPicture, cell_px: float | None) -> FoundGrid | None:
+    from converter.tracing.grid import find_grid
+
+    art = Art(picture.content, "")
+    if art.is_our("drawing"):  # which has margins and a legend
+        return None
+    progress.report("finding the grid")
+    image = _pixels_of(art, *picture.size_px)
+    scale = image.width / picture.size_px[0]
+    if not (grid := find_grid(image, cell_px and cell_px * scale)):
+        return None
+    x, y = (px / scale for px in grid.corner_px)
+    return grid._replace(cell_px=cell_px or grid.cell_px / scale, corner_px=(x, y))
 
 
 def check_traceable(floor: Scene, art: Art) -> None:

@@ -1,4 +1,8 @@
-"""Find the grid that is printed on a picture: the squares or hexes with the best share of their lines drawn."""
+"""Find the grid that is printed on a picture: the squares or hexes with the best share of their lines drawn.
+
+It takes large square tiles for a grid, and bold fifth lines for graph paper. It finds no turned or isometric grid.
+Hexes have been tried only on pictures that we drew.
+"""
 
 import math
 from collections.abc import Iterator

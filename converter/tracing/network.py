@@ -1,4 +1,7 @@
-"""Asks the trained network how likely a wall, a door and a window are at each place in a picture."""
+"""Asks the trained network how likely a wall, a door and a window are at each place in a picture.
+
+`training/`, beside the package, makes its weights.
+"""
 
 from __future__ import annotations
 
@@ -42,7 +45,7 @@ def chances(image: Image.Image, cell_px: float) -> NDArray[np.float32]:
     mean = np.zeros((len(ANSWERS), rows, columns), np.float32)
     for number, (scale, is_turned) in enumerate(views):
         pixels = np.asarray(image.resize(size_px(scale), Image.Resampling.HAMMING, reducing_gap=3)).transpose(2, 0, 1)
-        answers = _asked_by_tiles(_turned_over(pixels) if is_turned else pixels, number, len(views))
+        answers = _answers_by_tiles(_turned_over(pixels) if is_turned else pixels, number, len(views))
         for answer, found in enumerate(_turned_over(answers) if is_turned else answers):
             mean[answer] += np.asarray(Image.fromarray(found).resize((columns, rows), Image.Resampling.BILINEAR))
     mean /= len(views)
@@ -53,7 +56,7 @@ def _turned_over(layers: NDArray[Any]) -> NDArray[Any]:
     return layers[:, ::-1, ::-1].transpose(0, 2, 1)
 
 
-def _asked_by_tiles(pixels: NDArray[np.uint8], views_done: int, views: int) -> NDArray[np.float32]:
+def _answers_by_tiles(pixels: NDArray[np.uint8], views_done: int, views: int) -> NDArray[np.float32]:
     """So that the network's memory does not grow with the map."""
     _, height, width = pixels.shape
     padded = np.pad(pixels, ((0, 0), (0, -height % _BLOCK_PX), (0, -width % _BLOCK_PX)), "edge")
@@ -64,7 +67,9 @@ def _asked_by_tiles(pixels: NDArray[np.uint8], views_done: int, views: int) -> N
         top, left = max(rows.start - _CONTEXT_PX, 0), max(columns.start - _CONTEXT_PX, 0)
         tile = padded[None, :, top : rows.stop + _CONTEXT_PX, left : columns.stop + _CONTEXT_PX]
         found = _session().run(None, {"picture": np.ascontiguousarray(tile, np.float32)})[0][0]
-        whole[:, _answers(rows), _answers(columns)] = found[:, _answers(rows, top), _answers(columns, left)]
+        whole[:, _answer_span(rows), _answer_span(columns)] = found[
+            :, _answer_span(rows, top), _answer_span(columns, left)
+        ]
     return whole[:, : height // STRIDE_PX, : width // STRIDE_PX]
 
 
@@ -74,7 +79,7 @@ def _spans(side_px: int) -> list[range]:
     return [range(start, min(start + step_px, side_px)) for start in range(0, side_px, step_px)]
 
 
-def _answers(span_px: range, from_px: int = 0) -> slice:
+def _answer_span(span_px: range, from_px: int = 0) -> slice:
     return slice((span_px.start - from_px) // STRIDE_PX, (span_px.stop - from_px) // STRIDE_PX)
 
 

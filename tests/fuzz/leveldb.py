@@ -15,7 +15,7 @@ from pathlib import Path
 
 from converter.errors import InputError
 from converter.sources.entries import Entry
-from converter.sources.leveldb import Cursor, Table, checksum
+from converter.sources.leveldb import Cursor, TableFile, checksum
 from converter.sources.packs import SCENES, LevelPack
 from tests.sources.packs import PACKS, contents
 
@@ -71,7 +71,7 @@ def _table_spans(data):
     """Each stretch that a checksum covers, with the checksum's place."""
     footer = Cursor(bytes(data[-48:]))
     _, _, index_start, index_size = (footer.varint() for _ in range(4))
-    blocks = [slice(index_start, index_start + index_size), *Table(bytes(data))._blocks]
+    blocks = [slice(index_start, index_start + index_size), *TableFile(bytes(data))._blocks]
     return [(block.start, block.stop + 1, block.stop + 1) for block in blocks]
 
 

@@ -139,7 +139,7 @@ print(*set(sys.modules) - before)
     command = [sys.executable, "-c", script, FIXTURES / "guardhouse.json", FIXTURES / "crypt.dd2vtt"]
     imported = set(subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout.split())
     assert not imported & {"zipfile", "yaml"}
-    assert {name.split(".")[2] for name in imported if name.startswith("converter.readers.")} == {"signs"}
+    assert {name.split(".")[2] for name in imported if name.startswith("converter.readers.")} == {"signs", "common"}
 
 
 def _with_flag_set(data):

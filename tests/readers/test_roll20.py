@@ -56,7 +56,7 @@ def test_another_programs_campaign_does_not_hide_the_maps_zipped_with_it(tmp_pat
 
 
 def test_reading_one_scene_from_several_pages_says_how():
-    with pytest.raises(InputError, match=r"holds 2 pages.*--scene"):
+    with pytest.raises(InputError, match=r"holds 2 maps.*--scene"):
         scene_of(fixture("roll20-campaign.json"))
 
 

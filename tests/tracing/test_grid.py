@@ -6,6 +6,8 @@ from PIL import Image, ImageDraw, ImageOps
 
 from converter.edits.cell_size import with_picture_grid
 from converter.library import read
+from converter.model.origin import PlainPicture
+from converter.tracing import printed_grid
 from converter.tracing.grid import find_grid
 from tests.tracing.printed import as_jpeg, dungeon, ground, hex_centres, hexes, plan, squares
 
@@ -177,3 +179,13 @@ def test_a_mottle_like_a_photos_is_not_even_a_guess(seed):
 @pytest.mark.parametrize("cell", [None, 1, 6.1, 70, 1e6])
 def test_a_blank_has_none(size, cell):
     assert find_grid(Image.new("RGB", size, "grey"), cell) is None
+
+
+def test_a_picture_is_searched_again_only_when_it_has_changed(tmp_path, monkeypatch):
+    searched, file = [], tmp_path / "map.png"
+    monkeypatch.setattr("converter.tracing.grid.find_grid", lambda image, _: searched.append(image.size))
+    for size in ((60, 40), (600, 400)):
+        Image.new("RGB", size).save(file)
+        for _ in range(2):
+            printed_grid(PlainPicture(size, None, file))
+    assert searched == [(60, 40), (600, 400)]

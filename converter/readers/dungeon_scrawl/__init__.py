@@ -1,4 +1,7 @@
-"""Dungeon Scrawl's saves: the current zip with its tree of nodes, and the first version's plain JSON."""
+"""Dungeon Scrawl's saves: the current zip with its tree of nodes, and the first version's plain JSON.
+
+Learnt from real saves of the current kind, kid2407/DungeonScrawlImporter and JWvDronkelaar/convert_ds_to_uvtt.
+"""
 
 import math
 from collections import Counter
@@ -24,8 +27,8 @@ from converter.readers.dungeon import rock_round, walls_round, whole_cells_round
 from converter.readers.dungeon_scrawl.floor import (
     SEAM_CELLS,
     DrawnLayer,
-    Placing,
     Scrawl,
+    Transform,
     flattened,
     pinholes_along_narrows,
 )
@@ -42,7 +45,7 @@ _WIDEST_POST_CELLS = 0.25
 
 def read(document: Document, options: ReadOptions) -> Scene:
     top = Fields(_content(document))
-    drawing = drawing_from_layers(top) if top["layerController"] else drawing_from_nodes(top)
+    drawing = _drawing_from_layers(top) if top["layerController"] else _drawing_from_nodes(top)
     floor, inner_walls = flattened(drawing, options, top)
     walls = walls_round(floor, drawing.doors, inner_walls)
     extent = whole_cells_round(walls)
@@ -62,7 +65,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
 def split(document: Document) -> list[Document] | None:
     """One document for each page, if there are several."""
     top = Fields(_content(document))
-    pages = pages_of(top)
+    pages = _pages_of(top)
     if len(pages) < 2:
         return None
     nodes, documents = top["state"]["document"]["nodes"].value, []
@@ -85,20 +88,20 @@ def _content(document: Document) -> Any:
         return Document(SCRAWL_MEMBER, SCRAWL_MEMBER, data=archive.read(SCRAWL_MEMBER)).value
 
 
-class _Node(NamedTuple):
+class _PlacedNode(NamedTuple):
     fields: Fields
-    placing: Placing
+    transform: Transform
     asset: str | None = None  # the name of the door or stairs that it is part of
 
 
-def pages_of(top: Fields) -> dict[str, Fields]:
+def _pages_of(top: Fields) -> dict[str, Fields]:
     """The pages, by id."""
     nodes = top["state"]["document"]["nodes"]
     ids = [entry.text() for entry in (*nodes["document"]["children"], nodes["document"]["selectedPage"])]
     return {page_id: nodes[page_id] for page_id in ids if nodes[page_id]["type"].value == "PAGE"}
 
 
-def drawing_from_nodes(top: Fields) -> Scrawl:
+def _drawing_from_nodes(top: Fields) -> Scrawl:
     page = _selected_page(top)
     layers, doors, lights = [], [], []
     left_out: Counter[str] = Counter()
@@ -129,7 +132,7 @@ def _lighting(settings: Fields) -> Lighting:
 
 
 def _selected_page(top: Fields) -> Fields:
-    nodes, pages = top["state"]["document"]["nodes"], pages_of(top)
+    nodes, pages = top["state"]["document"]["nodes"], _pages_of(top)
     if not pages:
         raise nodes.error("there is no page")
     page = pages.get(nodes["document"]["selectedPage"].text()) or next(iter(pages.values()))
@@ -140,9 +143,9 @@ def _selected_page(top: Fields) -> Fields:
     return page
 
 
-def _shown_nodes(nodes: Fields, page: Fields) -> Iterator[_Node]:
+def _shown_nodes(nodes: Fields, page: Fields) -> Iterator[_PlacedNode]:
     """Every visible node of a page, in the order in which they are painted."""
-    waiting = [_Node(page, Placing.of_page(page["grid"]["cellDiameter"].positive()))]
+    waiting = [_PlacedNode(page, Transform.of_page(page["grid"]["cellDiameter"].positive()))]
     seen: set[str] = set()
     while waiting:
         node = waiting.pop()
@@ -154,46 +157,46 @@ def _shown_nodes(nodes: Fields, page: Fields) -> Iterator[_Node]:
                 continue
             seen.add(child_id)
             if child["visible"].flag(True):
-                waiting.append(_Node(child, node.placing.within(child["transform"]), asset))
+                waiting.append(_PlacedNode(child, node.transform.within(child["transform"]), asset))
             elif child["type"].value in ("TEMPLATE", "IMAGES", "GEOMETRY", "DUNGEON_ASSET"):
                 child.warn("hidden-layer", "A hidden layer or door was left out.")
 
 
-def _polylines(node: _Node, geometry: Fields) -> list[list[Point]]:
-    lines = (list(map(node.placing.point, line)) for line in geometry["polylines"])
+def _polylines(node: _PlacedNode, geometry: Fields) -> list[list[Point]]:
+    lines = (list(map(node.transform.point, line)) for line in geometry["polylines"])
     return [line for line in lines if len(set(line)) > 1]
 
 
-def _layer(node: _Node, geometry: Fields) -> DrawnLayer:
+def _layer(node: _PlacedNode, geometry: Fields) -> DrawnLayer:
     if not geometry:
         raise geometry.error("a layer's shapes are missing")
     has_walls = not node.fields["allowsLightToPass"].flag()
     if not has_walls:
         node.fields.warn("layer-without-walls", "A layer that lets light pass was read as floor without walls.")
     lines = [shapely.LineString(line) for line in _polylines(node, geometry)]
-    return DrawnLayer(node.placing.polygons(geometry["polygons"]), lines, has_walls)
+    return DrawnLayer(node.transform.polygons(geometry["polygons"]), lines, has_walls)
 
 
-def _doors(node: _Node, geometry: Fields) -> list[Wall]:
+def _doors(node: _PlacedNode, geometry: Fields) -> list[Wall]:
     """A door's stubs show which way it runs, even where its leaf is thicker than it is wide."""
-    leaves, stubs = node.placing.polygons(geometry["polygons"]), _polylines(node, geometry)
+    leaves, stubs = node.transform.polygons(geometry["polygons"]), _polylines(node, geometry)
     parts = [*leaves, *map(shapely.LineString, stubs)]
     has_stubs = len(stubs) == 2 and stubs[0][0] != stubs[1][-1]
-    lines = [(stubs[0][0], stubs[1][-1])] if has_stubs else centre_lines(shapely.GeometryCollection(parts))
+    lines = [(stubs[0][0], stubs[1][-1])] if has_stubs else _centre_lines(shapely.GeometryCollection(parts))
     if not lines:
         geometry.warn("wall-without-ends", "A door without a shape was left out.")
-    return [door_through(line, parts) for line in lines[:1]]
+    return [_door_through(line, parts) for line in lines[:1]]
 
 
-def _light(node: _Node) -> Light:
-    at = node.placing.point(Fields([0, 0], node.fields.path))
+def _light(node: _PlacedNode) -> Light:
+    at = node.transform.point(Fields([0, 0], node.fields.path))
     node.fields.warn("light-guessed", f"A light was given a radius of {_LIGHT_RADIUS_CELLS} cells.", at)
     return Light(at, bright=_LIGHT_RADIUS_CELLS / 2, dim=_LIGHT_RADIUS_CELLS)
 
 
-def drawing_from_layers(top: Fields) -> Scrawl:
+def _drawing_from_layers(top: Fields) -> Scrawl:
     controller = top["layerController"]
-    placing = Placing.of_page(controller["config"]["gridCellSize"].positive())
+    transform = Transform.of_page(controller["config"]["gridCellSize"].positive())
     layers, doors = [], []
     for entry in controller["layers"]:
         if entry["type"].number(0) != _DUNGEON_LAYER:
@@ -201,7 +204,7 @@ def drawing_from_layers(top: Fields) -> Scrawl:
         if not entry["visible"].flag(True):
             entry.warn("hidden-layer", "A hidden layer or door was left out.")
             continue
-        layer, its_doors = _with_doors_found(placing.polygons(_current_shape(entry["shape"])))
+        layer, its_doors = _with_doors_found(transform.polygons(_current_shape(entry["shape"])))
         layers.append(layer)
         doors += its_doors
     for door in doors:
@@ -225,14 +228,14 @@ def _with_doors_found(polygons: list[shapely.Polygon]) -> tuple[DrawnLayer, list
         if line := _line_of_leaf(polygon):
             near = tree.query(polygon, predicate="dwithin", distance=SEAM_CELLS).tolist()
             parts = {index, *(other for other in near if polygons[other].length <= 4 * _WIDEST_POST_CELLS)}
-            doors.append(door_through(line, [polygons[part] for part in parts]))
+            doors.append(_door_through(line, [polygons[part] for part in parts]))
             door_parts |= parts
     rooms = [polygon for index, polygon in enumerate(polygons) if index not in door_parts]
     return DrawnLayer(rooms, doorways=[polygons[index] for index in sorted(door_parts)]), doors
 
 
 def _line_of_leaf(polygon: shapely.Polygon) -> tuple[Point, Point] | None:
-    lines = centre_lines(polygon)
+    lines = _centre_lines(polygon)
     lengths = [math.dist(*line) for line in lines]
     if len(lines) == 2 and polygon.area > 0.95 * math.prod(lengths):
         for line, thickness in zip(lines, reversed(lengths), strict=True):
@@ -241,7 +244,7 @@ def _line_of_leaf(polygon: shapely.Polygon) -> tuple[Point, Point] | None:
     return None
 
 
-def centre_lines(shape: BaseGeometry) -> list[tuple[Point, Point]]:
+def _centre_lines(shape: BaseGeometry) -> list[tuple[Point, Point]]:
     """The two centre lines of the tightest rectangle round a shape, the longer first. A line has only one."""
     corners = [(x, y) for x, y in shapely.get_coordinates(shapely.oriented_envelope(shape)).tolist()]
     if len(corners) < 5:
@@ -251,7 +254,7 @@ def centre_lines(shape: BaseGeometry) -> list[tuple[Point, Point]]:
     return sorted(lines, key=lambda line: -math.dist(*line))
 
 
-def door_through(line: tuple[Point, Point], parts: Sequence[BaseGeometry]) -> Wall:
+def _door_through(line: tuple[Point, Point], parts: Sequence[BaseGeometry]) -> Wall:
     """A door along `line`, as long as all its parts together."""
     start, end = np.array(line)
     way = (end - start) / math.dist(*line)

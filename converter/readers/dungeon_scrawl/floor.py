@@ -47,7 +47,7 @@ class Scrawl(NamedTuple):
     lighting: Lighting = Lighting()
 
 
-class Placing(NamedTuple):
+class Transform(NamedTuple):
     """From a node's own pixels to cells: a 2 by 3 matrix, by columns."""
 
     a: float
@@ -58,19 +58,19 @@ class Placing(NamedTuple):
     f: float = 0
 
     @classmethod
-    def of_page(cls, cell_px: float) -> "Placing":
+    def of_page(cls, cell_px: float) -> "Transform":
         return cls(a=1 / cell_px, d=1 / cell_px)
 
-    def within(self, transform: Fields) -> "Placing":
-        """The placing of what lies inside a node that has this transform."""
-        if not transform:
+    def within(self, matrix: Fields) -> "Transform":
+        """For what lies inside a node that has this matrix."""
+        if not matrix:
             return self
-        numbers = [number.number() for number in transform]
+        numbers = [number.number() for number in matrix]
         if len(numbers) != len(self):
-            raise transform.error("should be six numbers")
+            raise matrix.error("should be six numbers")
         a, b, c, d, e, f = numbers
         turn = self._replace(e=0, f=0)
-        return Placing(*turn._applied(a, b), *turn._applied(c, d), *self._applied(e, f))
+        return Transform(*turn._applied(a, b), *turn._applied(c, d), *self._applied(e, f))
 
     def point(self, pixels: Fields) -> Point:
         x, y = self._applied(*pixels.point())

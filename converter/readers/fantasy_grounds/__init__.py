@@ -1,4 +1,7 @@
-"""A Fantasy Grounds map: an XML sidecar, or an image in a campaign. Positions are pixels from its centre, with y up."""
+"""A Fantasy Grounds map: an XML sidecar, or an image in a campaign. Positions are pixels from its centre, with y up.
+
+Only its picture gives a map's size. Learnt from one campaign of 2020, Imagix/uvtt2fgu and krakenunbound/kraken-vtt.
+"""
 
 import math
 from collections.abc import Sequence
@@ -21,9 +24,9 @@ from converter.model.placement import Placement
 from converter.model.scene import Picture, Scene
 from converter.model.units import Length, unit_named
 from converter.options import ReadOptions
-from converter.readers.common import OTHER_GRID, note_decorations
+from converter.readers.common import OTHER_GRID, note_decorations, only_page
 from converter.readers.fantasy_grounds.campaign import has_sidecar_tags, split
-from converter.readers.fantasy_grounds.layers import Layer, campaign_layers, sidecar_layer
+from converter.readers.fantasy_grounds.layers import MapLayer, campaign_layers, sidecar_layer
 from converter.readers.fantasy_grounds.lighting import read_lighting, read_lights
 from converter.readers.fantasy_grounds.occluders import walls_of
 from converter.readers.signs import FANTASY_GROUNDS_KEY
@@ -36,7 +39,7 @@ _ON_A_LINE_CELLS = 0.02
 _GUESSED_CELL_PX = 50
 
 
-class _Grid(NamedTuple):
+class _PixelGrid(NamedTuple):
     cell_px: Point
     corner_px: Point = (0, 0)  # of some cell, from the map's centre, with y down
 
@@ -49,12 +52,12 @@ def read(document: Document, options: ReadOptions) -> Scene:
     is_sidecar, warnings = document.record is None, list[Notice]()
     image = parse_markup(document.text if is_sidecar else str(document.record.get(FANTASY_GROUNDS_KEY)))
     if is_sidecar and not has_sidecar_tags(image):
-        return read(_only_map(document), options)
+        return read(only_page(split(document) or ()), options)
     if is_sidecar:
         layers = [sidecar_layer(image, document, options.image)]
     else:
         layers = campaign_layers(image, document, options.image, warnings)
-    limits.enforce(sum(len(layer.drawn) for layer in layers), limits.WALLS, "walls")
+    limits.enforce(sum(len(layer.wall_points) for layer in layers), limits.WALLS, "walls")
     limits.enforce(sum(1 for layer in layers for _ in layer.node.children("lights", "light")), limits.LIGHTS, "lights")
     grid = _grid_of(image, layers[0] if is_sidecar else None, warnings)
     occluders = ((node, list(map(grid.point, points))) for layer in layers for node, points in layer.occluders)
@@ -98,16 +101,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
     )
 
 
-def _only_map(document: Document) -> Document:
-    maps = [page for page in split(document) or () if not page.not_a_map]
-    if len(maps) > 1:
-        raise InputError(
-            f"holds {len(maps)} maps" + remedy("scene", "; pick one with --scene, or convert them all into a folder")
-        )
-    return maps[0]
-
-
-def _grid_of(image: Node, sidecar: Layer | None, warnings: list[Notice]) -> _Grid:
+def _grid_of(image: Node, sidecar: MapLayer | None, warnings: list[Notice]) -> _PixelGrid:
     sizes = image.numbers("gridsize")
     if not sizes:
         hint = remedy("cell", "; --cell 70px says otherwise.")
@@ -117,17 +111,13 @@ def _grid_of(image: Node, sidecar: Layer | None, warnings: list[Notice]) -> _Gri
         raise image.error("gridsize", "should be a cell's width and height, each at least 1 px")
     cell_px = (sizes[0], sizes[-1]) if sizes else (_GUESSED_CELL_PX, _GUESSED_CELL_PX)
     if (offset := image.points("gridoffset")) or sidecar is None:
-        return _Grid(cell_px, *offset[:1])
+        return _PixelGrid(cell_px, *offset[:1])
     # Converters often leave out the offset that a map with an odd number of cells needs.
-    size_px = sidecar.size_px
-    x, y = (
-        cell / 2 if _is_odd(size_px and size_px[axis] / cell, [point[axis] / cell for point in sidecar.drawn]) else 0
-        for axis, cell in enumerate(cell_px)
-    )
+    x, y = (cell / 2 if _has_odd_length(sidecar, axis, cell) else 0 for axis, cell in enumerate(cell_px))
     if sizes and (x or y):
         message = "The sidecar has no grid offset, so the grid was moved half a cell to fit the map."
         warnings.append(Notice("grid-offset-guessed", message))
-    return _Grid(cell_px, (x, y))
+    return _PixelGrid(cell_px, (x, y))
 
 
 def _hexes_of(image: Node, extent: Box, warnings: list[Notice]) -> Hexes | None:
@@ -149,16 +139,16 @@ def _from_its_first_square(extent: Box) -> Box:
     return Box(left, top, left + extent.width, top + extent.height)
 
 
-def _is_odd(length_cells: float | None, positions_cells: Sequence[float]) -> bool:
+def _has_odd_length(sidecar: MapLayer, axis: int, cell_px: float) -> bool:
     """Whether the centre is in the middle of a cell: by the picture's length, or else by where the walls lie."""
-    if length_cells:
-        return abs(length_cells % 2 - 1) < _ON_A_LINE_CELLS
-    from_halves = [abs(position % 1 - 0.5) for position in positions_cells]
+    if sidecar.size_px:
+        return abs(sidecar.size_px[axis] / cell_px % 2 - 1) < _ON_A_LINE_CELLS
+    from_halves = [abs(point[axis] / cell_px % 1 - 0.5) for point in sidecar.wall_points]
     on_halves = sum(distance < _ON_A_LINE_CELLS for distance in from_halves)
     return on_halves > sum(distance > 0.5 - _ON_A_LINE_CELLS for distance in from_halves)
 
 
-def _extent_of(layers: Sequence[Layer], grid: _Grid, drawn: Sequence[Point]) -> Box:
+def _extent_of(layers: Sequence[MapLayer], grid: _PixelGrid, drawn: Sequence[Point]) -> Box:
     """The box round the pictures. If one is absent, it takes in whole cells round all that is drawn too."""
     points = [grid.point(corner) for layer in layers for corner in layer.outline]
     absent = [layer for layer in layers if layer.lacks_its_picture]
@@ -174,7 +164,7 @@ def _extent_of(layers: Sequence[Layer], grid: _Grid, drawn: Sequence[Point]) -> 
     return Box(min(xs), min(ys), max(xs), max(ys))
 
 
-def _missing_picture(layers: Sequence[Layer], document: Document) -> str | None:
+def _missing_picture(layers: Sequence[MapLayer], document: Document) -> str | None:
     if absent := next((layer.bitmap for layer in layers if layer.lacks_its_picture), None):
         return f"the picture '{absent}' {why_unread(absent, document.file, document.root)}"
     if any(layer.size_px for layer in layers):
@@ -184,7 +174,7 @@ def _missing_picture(layers: Sequence[Layer], document: Document) -> str | None:
     return "the map shows no picture"
 
 
-def _picture(layers: Sequence[Layer], grid: _Grid, extent: Box) -> Picture | None:
+def _picture(layers: Sequence[MapLayer], grid: _PixelGrid, extent: Box) -> Picture | None:
     """The one that covers most of the map, if one covers enough. The GM's version may lie beneath the players'."""
     placed = [(_placement(layer, grid), layer.bitmap) for layer in layers if layer.size_px]
     if placed := [(placement, path) for placement, path in placed if placement.share_covered(extent)]:
@@ -193,7 +183,7 @@ def _picture(layers: Sequence[Layer], grid: _Grid, extent: Box) -> Picture | Non
     return next((Picture(layer.bitmap) for layer in layers if layer.lacks_its_picture), None)
 
 
-def _placement(layer: Layer, grid: _Grid) -> Placement:
+def _placement(layer: MapLayer, grid: _PixelGrid) -> Placement:
     (left, top), (right, right_y), (far_x, far_y), (foot_x, foot_y) = map(grid.point, layer.outline)
     across, down = (right - left, right_y - top), (foot_x - left, foot_y - top)
     width = math.hypot(*across) or 1
@@ -201,7 +191,7 @@ def _placement(layer: Layer, grid: _Grid) -> Placement:
     return Placement(((left + far_x) / 2, (top + far_y) / 2), width, height, math.degrees(math.atan2(*across[::-1])))
 
 
-def _note_left_out(image: Node, layers: Sequence[Layer], picture: Picture | None, warnings: list[Notice]) -> None:
+def _note_left_out(image: Node, layers: Sequence[MapLayer], picture: Picture | None, warnings: list[Notice]) -> None:
     def count(kind: str) -> int:
         return len(list(image.children(f"{kind}s", kind))) + sum(one.node.text("type") == kind for one in layers)
 

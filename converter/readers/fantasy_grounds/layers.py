@@ -19,7 +19,7 @@ _IN_THE_PLANE = (0, 1, 4, 5, 12, 13)  # of a matrix's 16 numbers
 
 
 @dataclass(frozen=True)
-class Layer:
+class MapLayer:
     node: Node
     bitmap: str = ""
     size_px: tuple[int, int] | None = None  # None unless its picture was found
@@ -46,7 +46,7 @@ class Layer:
         return [(node, list(map(self.drawn_at, node.points("points")))) for node in nodes]
 
     @cached_property
-    def drawn(self) -> list[Point]:
+    def wall_points(self) -> list[Point]:
         return [point for _, points in self.occluders for point in points]
 
     @property
@@ -56,12 +56,12 @@ class Layer:
         return list(map(self.on_map, corners(Box(-width / 2, height / 2, width / 2, -height / 2)))) if width else []
 
 
-def sidecar_layer(root: Node, document: Document, image: Path | None) -> Layer:
+def sidecar_layer(root: Node, document: Document, image: Path | None) -> MapLayer:
     art = art_at(image) if image else next(art_beside(document.file, document.root), None)
-    return Layer(root, art.file.name, art.size_px, art.file) if art and art.file else Layer(root)
+    return MapLayer(root, art.file.name, art.size_px, art.file) if art and art.file else MapLayer(root)
 
 
-def campaign_layers(root: Node, document: Document, image: Path | None, warnings: list[Notice]) -> list[Layer]:
+def campaign_layers(root: Node, document: Document, image: Path | None, warnings: list[Notice]) -> list[MapLayer]:
     """`image` stands in for the picture of the shown layer that has most walls. Hidden layers lose their pictures."""
     version, nodes = document.record["version"], layers_of(root)
     hidden = hidden_among(nodes)
@@ -70,7 +70,7 @@ def campaign_layers(root: Node, document: Document, image: Path | None, warnings
     find = cache(partial(_size_and_file, document))
     layers = []
     for node in nodes:
-        layer = Layer(node, bitmap_of(node), *find(bitmap_of(node)), _matrix_of(node))
+        layer = MapLayer(node, bitmap_of(node), *find(bitmap_of(node)), _matrix_of(node))
         if image and node is main:
             layer = replace(layer, bitmap=image.name, size_px=art_at(image).size_px, file=image)
         if layer.size_px and version.startswith(("2", "3")):  # Fantasy Grounds Classic counts from the corner
@@ -78,7 +78,7 @@ def campaign_layers(root: Node, document: Document, image: Path | None, warnings
         if layer.matrix != _UNMOVED:
             layer = _with_walls_placed(layer, version, warnings)
         layers.append(replace(layer, bitmap="", size_px=None, is_hidden=True) if node in hidden else layer)
-    if any(layer.is_hidden and layer.drawn for layer in layers):
+    if any(layer.is_hidden and layer.wall_points for layer in layers):
         message = "A hidden layer's picture is left out, but its walls were kept; delete them if they are not in play."
         warnings.append(Notice("hidden-layer", message))
     return layers
@@ -98,24 +98,26 @@ def _matrix_of(node: Node) -> tuple[float, ...]:
     return tuple(numbers[index] for index in _IN_THE_PLANE) if numbers else _UNMOVED
 
 
-def _with_walls_placed(still: Layer, version: str, warnings: list[Notice]) -> Layer:
+def _with_walls_placed(still: MapLayer, version: str, warnings: list[Notice]) -> MapLayer:
     """Files of 2020 keep walls in the map's pixels, and today's in the layer's. Nobody knows when that changed.
 
     The reading that puts more of them on the picture is taken, and failing that the file's version decides.
     """
     readings = [still, replace(still, carries_walls=True)]
     chosen = max(readings if version in ("", "4") else readings[::-1], key=_share_on_picture)
-    if chosen.drawn:
+    if chosen.wall_points:
         outcome = "moved with it" if chosen.carries_walls else "left where the file has them"
         message = f"A layer is moved, turned or scaled, and its walls were {outcome}; check them against the picture."
         warnings.append(Notice("layer-placing-guessed", message))
     return chosen
 
 
-def _share_on_picture(layer: Layer) -> int:
+def _share_on_picture(layer: MapLayer) -> int:
     """In quarters, so that a few points over the edge decide nothing."""
-    if not (layer.outline and layer.drawn):
+    if not (layer.outline and layer.wall_points):
         return 0
     xs, ys = zip(*layer.outline, strict=True)
     left, bottom, right, top = min(xs) - 1, min(ys) - 1, max(xs) + 1, max(ys) + 1
-    return round(4 * sum(left <= x <= right and bottom <= y <= top for x, y in layer.drawn) / len(layer.drawn))
+    return round(
+        4 * sum(left <= x <= right and bottom <= y <= top for x, y in layer.wall_points) / len(layer.wall_points)
+    )

@@ -7,7 +7,7 @@ from converter.model.cells import Point
 from converter.model.lighting import Light, Lighting
 from converter.model.notices import Notice
 from converter.readers.common import ARGB, DARK, colour_of, lit_by, usable_radius
-from converter.readers.fantasy_grounds.layers import Layer
+from converter.readers.fantasy_grounds.layers import MapLayer
 
 
 def read_lighting(image: Node, warnings: list[Notice]) -> Lighting:
@@ -24,8 +24,9 @@ def read_lighting(image: Node, warnings: list[Notice]) -> Lighting:
     return lit_by(colour, strength=int(written[:-6] or "ff", 16) / 255) if colour else Lighting()
 
 
-def read_lights(layer: Layer, in_cells: Callable[[Point], Point], warnings: list[Notice]) -> Iterator[Light]:
+def read_lights(layer: MapLayer, in_cells: Callable[[Point], Point], warnings: list[Notice]) -> Iterator[Light]:
     for node in layer.node.children("lights", "light"):
+        # A range is the bright radius, its fall-off, the dim radius and its fall-off.
         radii = [usable_radius(radius, warnings) for radius in node.numbers("range")[:4:2]] or [0]
         yield Light(
             at=in_cells(layer.drawn_at((node.points("position") or [(0, 0)])[0])),

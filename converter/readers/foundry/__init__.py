@@ -1,10 +1,10 @@
 """Foundry VTT scenes, versions 0.6 to 14. Each field is read by its shape, never by a version number."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
-from itertools import compress
+from itertools import chain
 from operator import and_
 from typing import Any, Literal
 
@@ -22,7 +22,7 @@ from converter.readers.common import enforce_light_count, note_decorations
 from converter.readers.foundry.air import read_air
 from converter.readers.foundry.art import picture_of
 from converter.readers.foundry.canvas import Canvas, Level, canvas_of, elevation_of, level_of, levels_in, wall_heights
-from converter.readers.foundry.lighting import darkvision_ft, read_lighting, read_lights, token_light
+from converter.readers.foundry.lighting import darkvision_ft, read_lighting, stored_lights, token_light
 from converter.readers.foundry.stairs import STAIRS_TOKEN, stored_landings
 from converter.readers.foundry.terrain import read_terrain
 
@@ -61,7 +61,7 @@ def read(document: Document, options: ReadOptions) -> Scene:
     enforce_floors(len(wanted), canvas.extent.width * canvas.extent.height)
     counts = {noun: len(top[key].entries()) for key, noun in _DECORATIONS.items()}
     note_decorations(top, counts, "kept only from Foundry to Foundry")
-    shares, bare = _shares_of(top, wanted), _bare_floor(document, top, canvas)
+    records, bare = _records_by_floor(top, wanted), _bare_floor(document, top, canvas)
     landings = defaultdict[str, list[Landing]](list)
     for level, landing, _ in stored_landings(top, canvas, levels, document.scene_names):
         landings[level.name].append(landing)
@@ -71,10 +71,10 @@ def read(document: Document, options: ReadOptions) -> Scene:
         return replace(bare, source=source, floor_elevation=elevation, landings=tuple(landings[level.name]))
 
     first, *others = (
-        _furnished(with_stairs(level), share, canvas, level, levels)
-        for level, share in zip(wanted, shares, strict=True)
+        _with_contents(with_stairs(level), record, canvas, level, levels)
+        for level, record in zip(wanted, records, strict=True)
     )
-    scene = _warned_once(replace(first, other_floors=tuple(others)), top.notices)
+    scene = _without_repeated_warnings(replace(first, other_floors=tuple(others)), top.notices)
     if options.level and opening.name:
         unread = tuple(with_stairs(level) for level in levels if level.name != opening.name)
         return alone(replace(scene, other_floors=unread))
@@ -99,15 +99,15 @@ def _bare_floor(document: Document, top: Fields, canvas: Canvas) -> Scene:
     )
 
 
-def _furnished(floor: Scene, top: Fields, canvas: Canvas, level: Level, levels: Sequence[Level]) -> Scene:
+def _with_contents(floor: Scene, top: Fields, canvas: Canvas, level: Level, levels: Sequence[Level]) -> Scene:
     """Open air comes last, or terrain that lies on every floor would floor it over."""
-    walls = [wall for _, wall in every_wall(top, canvas, level)]
+    walls = [wall for _, wall in _every_wall(top, canvas, level)]
     return replace(
         floor,
-        walls=tuple(wall for wall in walls if not stops_only_light(wall)),
-        light_walls=tuple(filter(stops_only_light, walls)),
+        walls=tuple(wall for wall in walls if not _stops_only_light(wall)),
+        light_walls=tuple(filter(_stops_only_light, walls)),
         areas=(*read_terrain(top, canvas, level), *read_air(top, canvas, level, levels)),
-        lights=tuple(read_lights(top, canvas, level)),
+        lights=tuple(light for _, light in stored_lights(top, canvas, level)),
         lighting=read_lighting(top, canvas, level),
         tokens=tuple(read_tokens(top, canvas, level)),
         picture=picture_of(top, canvas, level),
@@ -115,36 +115,37 @@ def _furnished(floor: Scene, top: Fields, canvas: Canvas, level: Level, levels: 
     )
 
 
-def _shares_of(top: Fields, levels: Sequence[Level]) -> list[Fields]:
-    """The scene for each floor, with nulls for the others' walls and lights, so that an error still gives its place."""
+def _records_by_floor(top: Fields, levels: Sequence[Level]) -> list[Fields]:
+    """The scene's record for each floor, with only that floor's walls, lights and tiles, so that each is read once."""
     if len(levels) == 1:
         return [top.quiet]
     limits.enforce(len(list(top["tokens"])), limits.TOKENS, "tokens")
-    shares = [dict(top.value) for _ in levels]
-    for key, span_of, limit in (
-        ("walls", wall_heights, limits.WALLS),
-        ("lights", lambda light: (elevation_of(light),) * 2, limits.LIGHTS),
-    ):
-        alike = defaultdict[object, list[Fields]](list)
-        for entry in top.quiet[key]:
-            alike[str(entry["levels"].value) if levels[0].id else span_of(entry)].append(entry)
-        held = [[some for some in alike.values() if level.holds(some[0], *span_of(some[0]))] for level in levels]
-        limits.enforce(sum(len(some) for groups in held for some in groups), limit, f"{key} on all its floors")
-        for share, groups in zip(shares, held, strict=True):
-            own = {id(entry.value) for some in groups for entry in some}
-            share[key] = [value if id(value) in own else None for value in share.get(key) or ()]
-        if len({id(some) for groups in held for some in groups}) < len(alike):
-            top.warn("level-unknown", f"Some {key} are on a level that the scene does not have, and were left out.")
-    if levels[0].id and isinstance(tiles := top["tiles"].value, list):  # a module's floor shows those below it too
-        named = [Fields(tile).within("levels").value for tile in tiles]
-        for share, level in zip(shares, levels, strict=True):
-            share["tiles"] = list(
-                compress(tiles, (not (ids and isinstance(ids, list)) or level.id in ids for ids in named))
-            )
-    return list(map(Fields, shares))
+    walls = _by_floor(top, "walls", levels, wall_heights, limits.WALLS)
+    lights = _by_floor(top, "lights", levels, lambda light: (elevation_of(light),) * 2, limits.LIGHTS)
+    records = [top.value | {"walls": one, "lights": other} for one, other in zip(walls, lights, strict=True)]
+    if levels[0].id:  # a floor of the Levels module shows the tiles below it too
+        tiles = [(tile.value, tile.within("levels").entries()) for tile in top["tiles"].entries()]
+        for record, level in zip(records, levels, strict=True):
+            record["tiles"] = [tile for tile, ids in tiles if not ids or any(one.value == level.id for one in ids)]
+    return list(map(Fields, records))
 
 
-def _warned_once(scene: Scene, of_the_whole: Sequence[Notice]) -> Scene:
+def _by_floor(
+    top: Fields, key: str, levels: Sequence[Level], span_of: Callable[[Fields], tuple[float | None, ...]], limit: int
+) -> list[list[Any]]:
+    """One of the scene's lists for each floor. Others' entries become nulls, so that an error still gives its place."""
+    groups = defaultdict[object, list[Fields]](list)  # of the entries that are on the same floors
+    for entry in top.quiet[key]:
+        groups[str(entry["levels"].value) if levels[0].id else span_of(entry)].append(entry)
+    held = [[group for group in groups.values() if level.holds(group[0], *span_of(group[0]))] for level in levels]
+    limits.enforce(sum(map(len, chain(*held))), limit, f"{key} on all its floors")
+    if len(set(map(id, chain(*held)))) < len(groups):
+        top.warn("level-unknown", f"Some {key} are on a level that the scene does not have, and were left out.")
+    own_entries = ({id(entry.value) for entry in chain(*own)} for own in held)
+    return [[value if id(value) in own else None for value in top[key].value or ()] for own in own_entries]
+
+
+def _without_repeated_warnings(scene: Scene, of_the_whole: Sequence[Notice]) -> Scene:
     """What every floor warns of is about the whole scene, and only the opening floor keeps it."""
     alike = reduce(and_, (Counter(floor.warnings) for floor in floors_of(scene)))
     others = (replace(one, warnings=tuple((Counter(one.warnings) - alike).elements())) for one in scene.other_floors)
@@ -152,16 +153,16 @@ def _warned_once(scene: Scene, of_the_whole: Sequence[Notice]) -> Scene:
 
 
 def stored_walls(top: Fields, canvas: Canvas, level: Level) -> Iterator[tuple[Fields, Wall]]:
-    """Those that are among a scene's `walls`."""
-    return (pair for pair in every_wall(top, canvas, level) if not stops_only_light(pair[1]))
+    """A floor's `Scene.walls`, each with the entry that it was read from."""
+    return (pair for pair in _every_wall(top, canvas, level) if not _stops_only_light(pair[1]))
 
 
-def stops_only_light(wall: Wall) -> bool:
+def _stops_only_light(wall: Wall) -> bool:
     return wall.kind == "curtain" and wall.sight == "passes"
 
 
-def every_wall(top: Fields, canvas: Canvas, level: Level) -> Iterator[tuple[Fields, Wall]]:
-    """Each wall of a floor, with the entry that it was read from."""
+def _every_wall(top: Fields, canvas: Canvas, level: Level) -> Iterator[tuple[Fields, Wall]]:
+    """With those that stop only light."""
     for entry in top["walls"]:
         lowest, highest = wall_heights(entry)
         if not level.holds(entry, lowest, highest):
@@ -256,7 +257,7 @@ def _tokens_on(top: Fields, canvas: Canvas, level: Level) -> Iterator[Token]:
             side=side,
             facing=entry["rotation"].number(0) + 180,  # Foundry's 0 faces south
             elevation=canvas.cells(entry["elevation"].number(0) - level.floor),
-            height=_stature(entry, canvas, min(width, height)),
+            height=_token_height(entry, canvas, min(width, height)),
             hidden=entry["hidden"].flag(),
             dead=entry["overlayEffect"].value == DEAD_ICON or bool(statuses & _DEAD),
             secret=disposition == _SECRET or (is_unseen and side != "friendly"),
@@ -272,7 +273,7 @@ def _stats(token: Fields, top: Fields, canvas: Canvas) -> dict[str, Any]:
     return (stored if isinstance(stored, dict) else {}) | ({"darkvision": darkvision} if darkvision else {})
 
 
-def _stature(token: Fields, canvas: Canvas, narrower_cells: float) -> float | None:
+def _token_height(token: Fields, canvas: Canvas, narrower_cells: float) -> float | None:
     """Version 14 gives a `depth` of 1 to a new token, and its narrower side to an old one, so those say nothing."""
     stated, depth = token.within("flags", "wall-height", "tokenHeight").bound(), token["depth"].number(1)
     if stated and stated > 0:

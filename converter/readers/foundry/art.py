@@ -1,4 +1,7 @@
-"""A floor's art: its background, foreground and tiles as Foundry stacks them, less what is overhead."""
+"""A floor's art: its background, foreground and tiles as Foundry stacks them, less what is overhead.
+
+None of this has been compared with a running Foundry.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -21,18 +24,18 @@ _MOST_ASPECT = 10_000
 _SCENES_OWN, _TILES = 0, 1  # at one elevation, they are drawn in this order
 
 
-class _Layer(NamedTuple):
-    depth: tuple[float, int, float]  # its elevation, its kind, and its place among those
+class _StackedTile(NamedTuple):
+    depth: tuple[float, int, float]  # its elevation, _SCENES_OWN or _TILES, and its `sort`, formerly `z`
     tile: Tile
     entry: Fields | None = None  # in the scene's `tiles`
 
 
 def picture_of(top: Fields, canvas: Canvas, level: Level) -> Picture | None:
-    layers = _layers(top, canvas, level)
+    stack = _stack(top, canvas, level)
     background = (level.stored.within("background", "src") or top.within("background", "src") or top["img"]).text()
     picture = Picture(background, placement=moved_art(level.stored, canvas)) if background else Picture()
     is_upstairs = level.id is None and level.floor != 0  # the Levels module draws such floors with tiles
-    if (is_upstairs or not background) and (main := _main_tile(layers, canvas, level)):
+    if (is_upstairs or not background) and (main := _main_tile(stack, canvas, level)):
         picture = Picture(main.path, placement=main.placement.unless_filling(canvas.extent))
 
     def is_gms_map(tile: Tile) -> bool:
@@ -40,7 +43,7 @@ def picture_of(top: Fields, canvas: Canvas, level: Level) -> Picture | None:
         has_another = picture.path and not is_gms_version(picture.path)
         return bool(has_another and is_gms_version(tile.path) and tile.placement.share_covered(canvas.extent))
 
-    tiles = [tile._replace(hidden=True) if is_gms_map(tile) else tile for _, tile, _ in layers]
+    tiles = [tile._replace(hidden=True) if is_gms_map(tile) else tile for _, tile, _ in stack]
     colour = _colour(level.stored.within("background", "color") or top["backgroundColor"]) or _USUAL_COLOUR
     picture = picture._replace(colour=colour).with_tiles(tiles, canvas.extent)
     return picture if any(picture) else None
@@ -48,7 +51,7 @@ def picture_of(top: Fields, canvas: Canvas, level: Level) -> Picture | None:
 
 def stored_tiles(top: Fields, canvas: Canvas, level: Level) -> Iterator[tuple[Fields, Tile]]:
     """The entries of the scene's `tiles` that are part of a floor's art."""
-    return ((entry, tile) for _, tile, entry in _layers(top, canvas, level) if entry)
+    return ((entry, tile) for _, tile, entry in _stack(top, canvas, level) if entry)
 
 
 def moved_art(level: Fields, canvas: Canvas) -> Placement | None:
@@ -65,42 +68,42 @@ def places_by_anchor(top: Fields) -> bool:
     return bool(top["levels"].value) or build_of(top) >= _ANCHORS_SINCE
 
 
-def _main_tile(layers: Sequence[_Layer], canvas: Canvas, level: Level) -> Tile | None:
+def _main_tile(stack: Sequence[_StackedTile], canvas: Canvas, level: Level) -> Tile | None:
     """Of the floor's own that cover the map: the players' version, the widest, and then the lowest."""
-    own = (
-        tile for depth, tile, entry in layers if entry and not tile.hidden and level.holds(entry, depth[0], depth[0])
-    )
+    own = (tile for depth, tile, entry in stack if entry and not tile.hidden and level.holds(entry, depth[0], depth[0]))
     shares = {tile: share for tile in own if (share := tile.placement.share_covered(canvas.extent))}
     return min(shares, key=lambda tile: (is_gms_version(tile.path), -round(shares[tile], 1)), default=None)
 
 
-def _layers(top: Fields, canvas: Canvas, level: Level) -> list[_Layer]:
+def _stack(top: Fields, canvas: Canvas, level: Level) -> list[_StackedTile]:
     """From the lowest. What lies at the floor's top or higher is part of the floor above, if there is one."""
     floors = sorted(levels_in(top.quiet), key=lambda one: one.floor) if level.name else []
     below = [floor for floor in floors if floor.floor < level.floor]
     has_ceiling = level.id is None or any(floor.floor > level.floor for floor in floors)
     ceiling = level.top if has_ceiling and level.top > level.floor else math.inf
 
-    def with_its_floor(layer: _Layer) -> _Layer:
+    def with_its_floor(layer: _StackedTile) -> _StackedTile:
         if layer.tile.floor or not below or layer.depth[0] >= level.floor:
             return layer
         floor = next((one for one in reversed(below) if one.floor <= layer.depth[0]), below[0])
         return layer._replace(tile=layer.tile._replace(floor=floor.name))
 
+    # Version 14 shows the background and foreground of each lower level that is listed, without its tiles.
     in_view = [one.value for one in level.stored.within("visibility", "levels")]
-    layers = [*_scenes_pictures(top, canvas, level), *_tiles(top, canvas, level)]
+    stack = [*_scenes_pictures(top, canvas, level), *_tiles(top, canvas, level)]
     for floor in (one for one in below if one.id and one.id in in_view):
         seen = _scenes_pictures(top, canvas, floor)
-        layers += (_Layer((depth[0], _SCENES_OWN, -1), tile._replace(floor=floor.name)) for depth, tile, _ in seen)
-    return [with_its_floor(one) for one in sorted(layers, key=lambda one: one.depth) if one.depth[0] < ceiling]
+        stack += (_StackedTile((depth[0], _SCENES_OWN, -1), tile._replace(floor=floor.name)) for depth, tile, _ in seen)
+    return [with_its_floor(one) for one in sorted(stack, key=lambda one: one.depth) if one.depth[0] < ceiling]
 
 
-def _scenes_pictures(top: Fields, canvas: Canvas, level: Level) -> Iterator[_Layer]:
+def _scenes_pictures(top: Fields, canvas: Canvas, level: Level) -> Iterator[_StackedTile]:
     """Its background and its foreground, which from version 14 are a level's."""
     stored, extent = level.stored, canvas.extent
     background = stored.within("background") if stored.within("background", "src") else top.within("background")
     bottom = stored.within("elevation", "bottom") or top.within("flags", "levels", "backgroundElevation")
-    bottom_height = bottom.bound() or (-math.inf if stored and not bottom else 0)
+    is_bottomless = stored and not bottom
+    bottom_height = -math.inf if is_bottomless else bottom.bound() or 0
     foreground = stored.within("foreground")
     pictures = (
         (background.within("src") or top["img"], background, bottom_height),
@@ -111,7 +114,7 @@ def _scenes_pictures(top: Fields, canvas: Canvas, level: Level) -> Iterator[_Lay
     for path, texture, elevation in pictures:
         if path and isinstance(path.value, str):
             tile = Tile(path.text(), placement, _tint(texture.within("tint")), fit=fit)
-            yield _Layer((elevation, _SCENES_OWN, 0), tile)
+            yield _StackedTile((elevation, _SCENES_OWN, 0), tile)
 
 
 def _foreground_height(top: Fields, canvas: Canvas, level: Level) -> float:
@@ -119,7 +122,7 @@ def _foreground_height(top: Fields, canvas: Canvas, level: Level) -> float:
     return level.floor + _USUAL_FOREGROUND_CELLS * canvas.cell.size if stated is None else stated
 
 
-def _tiles(top: Fields, canvas: Canvas, level: Level) -> Iterator[_Layer]:
+def _tiles(top: Fields, canvas: Canvas, level: Level) -> Iterator[_StackedTile]:
     stored, by_anchor = top.quiet["tiles"].entries(), places_by_anchor(top)
     limits.enforce(len(stored), limits.TILES, "tiles")
     overhead_height = _foreground_height(top, canvas, level)
@@ -128,7 +131,7 @@ def _tiles(top: Fields, canvas: Canvas, level: Level) -> Iterator[_Layer]:
             stated = elevation_of(entry)
             elevation = overhead_height * entry["overhead"].flag() if stated is None else stated
             if _is_in_view(entry, elevation, level) and (tile := _tile(entry, canvas, by_anchor)):
-                yield _Layer((elevation, _TILES, (entry["sort"] or entry["z"]).number(0)), tile, entry)
+                yield _StackedTile((elevation, _TILES, (entry["sort"] or entry["z"]).number(0)), tile, entry)
         except InputError:  # a mangled tile is no reason to refuse a map
             top.warn("tile-unreadable", "A tile with an unusable place, size or setting was left out of the art.")
 

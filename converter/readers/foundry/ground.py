@@ -30,7 +30,7 @@ class _Slab(NamedTuple):
     shape: BaseGeometry  # in cells
     bottom: float
     top: float
-    like: Area
+    template: Area
 
 
 def read_ground(top: Fields, canvas: Canvas, level: Level) -> Iterator[Area]:
@@ -43,7 +43,7 @@ def read_ground(top: Fields, canvas: Canvas, level: Level) -> Iterator[Area]:
         yield from areas_of(shapely.box(*canvas.extent), Area("ground", elevation=base, id="terrainmapper"))
     slabs = [*_painted(top, canvas, level), *_mapped(top, canvas, level)]
     for slab in sorted(_grounded(slabs, base, top), key=lambda slab: slab.top):
-        yield from areas_of(slab.shape, slab.like._replace(elevation=round(slab.top - floor, 6)))
+        yield from areas_of(slab.shape, slab.template._replace(elevation=round(slab.top - floor, 6)))
 
 
 def _grounded(slabs: list[_Slab], floor: float, top: Fields) -> list[_Slab]:
@@ -52,7 +52,7 @@ def _grounded(slabs: list[_Slab], floor: float, top: Fields) -> list[_Slab]:
     for slab in sorted(slabs, key=lambda slab: slab.bottom):
         shape, reach = slab.shape, slab.bottom - _HEADROOM_CELLS
         if reach > floor:
-            below = [one.shape for one in resting if one.top >= reach and one.like.secret <= slab.like.secret]
+            below = [one.shape for one in resting if one.top >= reach and one.template.secret <= slab.template.secret]
             shape = shape.intersection(shapely.union_all(below)) if below else shapely.Polygon()
             if (overhang := slab.shape.difference(shape)).area > slab.shape.length * _SLIVER_CELLS:
                 message = "A bridge, arch or roof was left out, and the ground beneath it was kept."
@@ -112,7 +112,7 @@ def _mapped(top: Fields, canvas: Canvas, level: Level) -> Iterator[_Slab]:
         if kind in ("", "none") or not (level.holds(region, bottom, highest) and level.overlaps(bottom, highest)):
             continue
         name, region_id = region["name"].text() or None, region["_id"].text() or "terrainmapper"
-        like = Area("ground", id=region_id, secret=is_secret(region))
+        template = Area("ground", id=region_id, secret=is_secret(region))
         shape, low = region_shape(region, canvas), -math.inf if bottom is None else canvas.cells(bottom)
         if kind == "ramp":
             parts = polygons_in(shape) if flags["splitPolygons"].flag() else [shape]
@@ -122,7 +122,7 @@ def _mapped(top: Fields, canvas: Canvas, level: Level) -> Iterator[_Slab]:
             if kind != "plateau":
                 region.warn("ground-unknown", f"A Terrain Mapper '{kind[:30]}' was read as a plateau.")
         for number, (band, height) in enumerate(bands, 1):  # a picture would label each band that has the name
-            yield _Slab(band, low, height, like._replace(name=name) if number == len(bands) else like)
+            yield _Slab(band, low, height, template._replace(name=name) if number == len(bands) else template)
 
 
 def _ramp_bands(shape: BaseGeometry, flags: Fields, canvas: Canvas) -> Iterator[tuple[BaseGeometry, float]]:

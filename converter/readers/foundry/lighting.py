@@ -26,11 +26,12 @@ _OLDER_KEYS_OF_TOKEN = {"dim": "dimLight", "bright": "brightLight"} | {
 
 
 def read_lighting(top: Fields, canvas: Canvas, level: Level) -> Lighting:
-    darkness = _share(top.within("environment", "darknessLevel") or top["darkness"], 0)
+    """A game system that turns global light on by itself, as Pathfinder 2e's does, leaves no sign in the scene."""
+    darkness = _from_0_to_1(top.within("environment", "darknessLevel") or top["darkness"], 0)
     global_light = top.within("environment", "globalLight")
     is_global = (global_light.within("enabled") or top["globalLight"]).flag()
-    least = _share(global_light.within("darkness", "min"), 0)
-    most = _share(global_light.within("darkness", "max") or top["globalLightThreshold"], 1)
+    least = _from_0_to_1(global_light.within("darkness", "min"), 0)
+    most = _from_0_to_1(global_light.within("darkness", "max") or top["globalLightThreshold"], 1)
     shows_all = not top["tokenVision"].flag(True)
     # Foundry's defaults leave a scene unlit, so they tell only that nobody has set its light.
     is_unset = not darkness and not top["lights"].value
@@ -44,7 +45,7 @@ def read_lighting(top: Fields, canvas: Canvas, level: Level) -> Lighting:
     return Lighting(ambient_at(darkness), darkness, tuple(regions))
 
 
-def _share(field: Fields, default: float) -> float:
+def _from_0_to_1(field: Fields, default: float) -> float:
     return min(max(field.number(default), 0), 1)
 
 
@@ -82,7 +83,7 @@ def _adjustments(top: Fields, level: Level, darkness: float) -> Iterator[tuple[f
 
 
 def _adjusted(darkness: float, settings: Fields) -> float:
-    mode, modifier = settings["mode"].number(_OVERRIDE), _share(settings["modifier"], 0)
+    mode, modifier = settings["mode"].number(_OVERRIDE), _from_0_to_1(settings["modifier"], 0)
     by_mode: dict[float, float] = {
         _OVERRIDE: modifier,
         _BRIGHTEN: darkness * (1 - modifier),
@@ -93,16 +94,12 @@ def _adjusted(darkness: float, settings: Fields) -> float:
     return round(by_mode.get(mode, darkness), 9)
 
 
-def read_lights(top: Fields, canvas: Canvas, level: Level) -> Iterator[Light]:
-    return (light for _, light in stored_lights(top, canvas, level))
-
-
 def stored_lights(top: Fields, canvas: Canvas, level: Level) -> Iterator[tuple[Fields, Light]]:
     """Each light of a floor, with the entry that it was read from."""
     for entry in top["lights"]:
         elevation = elevation_of(entry)
         if level.holds(entry, elevation, elevation):
-            light = _glow(entry, entry["config"], _OLDER_KEYS_OF_LIGHT, canvas)
+            light = _emitted_light(entry, entry["config"], _OLDER_KEYS_OF_LIGHT, canvas)
             placed = light._replace(
                 at=canvas.point(entry["x"].number(0), entry["y"].number(0)),
                 facing=entry["rotation"].number(0) + 180 if light.angle < 360 else None,
@@ -114,20 +111,24 @@ def stored_lights(top: Fields, canvas: Canvas, level: Level) -> Iterator[tuple[F
 
 
 def token_light(token: Fields, canvas: Canvas) -> Light | None:
-    light = _glow(token, token["light"], _OLDER_KEYS_OF_TOKEN, canvas)
+    """Our radii count from the token's centre, where Foundry's count from its edge."""
+    light = _emitted_light(token, token["light"], _OLDER_KEYS_OF_TOKEN, canvas)
     return light if light.radius else None
 
 
-def _glow(entry: Fields, config: Fields, older_keys: Mapping[str, str], canvas: Canvas) -> Light:
-    """What lights and tokens have alike. Darkness was once a negative radius, and then a negative luminosity."""
+def _emitted_light(entry: Fields, config: Fields, older_keys: Mapping[str, str], canvas: Canvas) -> Light:
+    """What lights and tokens have alike. Darkness was once a negative radius, and then a negative luminosity.
+
+    Foundry's darkness also blocks sight and has a priority; ours does neither.
+    """
 
     def setting(key: str) -> Fields:
         return config[key] or entry[older_keys.get(key, key)]
 
     bright, dim = setting("bright").number(0), setting("dim").number(0)
-    least, most = _share(setting("darkness").within("min"), 0), _share(setting("darkness").within("max"), 1)
+    least, most = _from_0_to_1(setting("darkness").within("min"), 0), _from_0_to_1(setting("darkness").within("max"), 1)
     if not config["darkness"]:
-        least = max(least, _share(entry["darknessThreshold"], 0))
+        least = max(least, _from_0_to_1(entry["darknessThreshold"], 0))
     return Light(
         bright=canvas.cells(abs(bright)),
         dim=canvas.cells(max(abs(dim), abs(bright))),

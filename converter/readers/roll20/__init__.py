@@ -1,11 +1,15 @@
-"""Roll20 pages, as the R20Exporter and betteR20 browser extensions save them."""
+"""Roll20 pages, as the R20Exporter and betteR20 browser extensions save them. Roll20 has no export of its own.
+
+It follows kakaroto/R20Exporter and R20Converter, redweller/betterR20, and PathMath in Roll20/roll20-api-scripts, and
+has not been tried on a real file.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from converter import limits
-from converter.errors import InputError, NotAMapError
+from converter.errors import NotAMapError
 from converter.files.archives import is_zip, open_archive
 from converter.files.document import Document
 from converter.files.fields import Fields
@@ -19,8 +23,8 @@ from converter.model.transform import enforce_counts, fitted_into, within_size_l
 from converter.model.units import SQUARE_FT, Length, unit_named
 from converter.model.words import plain
 from converter.options import ReadOptions
-from converter.readers.common import OTHER_GRID, note_decorations
-from converter.readers.roll20.doors import Stroke, with_doors
+from converter.readers.common import OTHER_GRID, note_decorations, only_page
+from converter.readers.roll20.doors import WallPath, with_doors
 from converter.readers.roll20.hexes import SHAPES, jumpgate_hexes, likeliest, older_hexes
 from converter.readers.roll20.lighting import System, darkvision_ft, light_of, read_lighting, system_of
 from converter.readers.roll20.paths import Line, lines_of, number_in
@@ -46,13 +50,13 @@ class Page(NamedTuple):
         return x_px / self.cell_px, y_px / self.cell_px
 
 
-def attributes_of(entry: Fields) -> Fields:
+def _attributes_of(entry: Fields) -> Fields:
     """betteR20 nests what R20Exporter keeps at the top of a page or a character."""
     return entry["attributes"] if isinstance(entry["attributes"].value, dict) else entry
 
 
-def page_of(top: Fields) -> Page:
-    attributes = attributes_of(top)
+def _page_of(top: Fields) -> Page:
+    attributes = _attributes_of(top)
     increment = number_in(attributes["snapping_increment"], 1)
     grid = attributes["grid_type"].text().lower() or "square"
     if increment < 1e-3:
@@ -79,16 +83,11 @@ def page_of(top: Fields) -> Page:
 
 
 def read(document: Document, options: ReadOptions) -> Scene:
-    pages = pages_in(document)
-    if len(pages) > 1:
-        raise InputError(
-            f"holds {len(pages)} pages" + remedy("scene", "; pick one with --scene, or convert them all into a folder")
-        )
-    top = pages[0]
-    page = page_of(top)
+    top = Fields(_content(only_page(split(document) or [document])))
+    page = _page_of(top)
     graphics = list(top["graphics"])
-    scenery = [graphic for graphic in graphics if not is_token(graphic, page)]
-    lights = tuple(read_lights(scenery, page))
+    scenery = [graphic for graphic in graphics if not _is_token(graphic, page)]
+    lights = tuple(_lights(scenery, page))
     note_decorations(
         top,
         {
@@ -104,17 +103,17 @@ def read(document: Document, options: ReadOptions) -> Scene:
         cell=page.cell,
         scale="stated" if page.scale_stated else "assumed",
         pixels_per_cell=page.cell_px,
-        walls=(*read_walls(top, page, options.door_colour), *read_openings(top, page)),
+        walls=(*_walls(top, page, options.door_colour), *_openings(top, page)),
         lights=lights,
-        lighting=read_lighting(attributes_of(top)),
-        tokens=tuple(within_size_limit(read_tokens(graphics, page), top.notices)),
+        lighting=read_lighting(_attributes_of(top)),
+        tokens=tuple(within_size_limit(_tokens(graphics, page), top.notices)),
         warnings=tuple(top.notices),
     )
     return _on_its_hexes(scene, top, page) if page.grid in SHAPES else scene
 
 
 def _on_its_hexes(scene: Scene, top: Fields, page: Page) -> Scene:
-    shape, attributes = SHAPES[page.grid], attributes_of(top)
+    shape, attributes = SHAPES[page.grid], _attributes_of(top)
     offset_px = number_in(attributes["grid_offset_x"], 0), number_in(attributes["grid_offset_y"], 0)
     engines = [older_hexes(shape, page.cell_px / UNIT_PX), jumpgate_hexes(shape, page.cell_px, offset_px)]
     has_newer_parts = any(offset_px) or any(path["points"] for path in top["paths"])
@@ -125,30 +124,20 @@ def _on_its_hexes(scene: Scene, top: Fields, page: Page) -> Scene:
     return replace(fitted_into(scene, extent), hexes=hexes.from_the_corner(), origin=Origin(square_extent=page.extent))
 
 
-def pages_in(document: Document) -> list[Fields]:
-    """A campaign's pages, or the one page that the document is."""
-    top = Fields(_content(document))
-    return _pages_of(top) if _is_campaign(top) else [top]
-
-
 def split(document: Document) -> list[Document] | None:
     """One document for each page of a campaign."""
     top = Fields(_content(document))
-    if not _is_campaign(top):
+    if not (top["pages"] or top["maps"] or top["R20Exporter_format"]):
         return None
     documents = []
     for number, page in enumerate(_pages_of(top), 1):
-        name = attributes_of(page)["name"].text().strip() or f"{document.stem} {number}"
+        name = _attributes_of(page)["name"].text().strip() or f"{document.stem} {number}"
         documents.append(document.page(name, page.value))
     return documents
 
 
-def _is_campaign(top: Fields) -> bool:
-    return bool(top["pages"] or top["maps"] or top["R20Exporter_format"])
-
-
 def _pages_of(top: Fields) -> list[Fields]:
-    characters = map(attributes_of, top["characters"])
+    characters = map(_attributes_of, top["characters"])
     played = {character["id"].text() for character in characters if character["controlledby"]} - {""}
     pages = [_with_players(page, played) for page in top["pages"] or top["maps"]]
     if not pages:
@@ -178,28 +167,28 @@ def _with_players(page: Fields, played: set[str]) -> Fields:
     return Fields(page.value | {"graphics": graphics}, page.path, page.notices)
 
 
-def read_walls(top: Fields, page: Page, door_colour: str | None) -> Iterator[Wall]:
+def _walls(top: Fields, page: Page, door_colour: str | None) -> Iterator[Wall]:
     """Only paths on the lighting layer block anything."""
     traced = [(path, lines_of(path)) for path in top["paths"] if path["layer"].value == "walls"]
     limits.enforce(sum(len(lines) for _, lines in traced), limits.WALLS, "walls")
-    drawn = [Stroke(path["stroke"].text(), list(_walls_along(path, lines, page))) for path, lines in traced if lines]
+    drawn = [WallPath(path["stroke"].text(), list(_walls_along(path, lines, page))) for path, lines in traced if lines]
     return with_doors(drawn, door_colour, has_door_objects=any(top["doors"]), top=top)
 
 
 def _walls_along(path: Fields, lines: list[Line], page: Page) -> Iterator[Wall]:
-    like, barrier = Wall(page.point(*lines[0].a), page.point(*lines[0].b)), path["barrierType"].text().lower()
+    template, barrier = Wall(page.point(*lines[0].a), page.point(*lines[0].b)), path["barrierType"].text().lower()
     if barrier == "transparent":
-        like = like._replace(kind="window")
+        template = template._replace(kind="window")
     elif barrier == "oneway":
         message = "The side that a one-way wall stops was guessed; check it."
-        path.warn("one-way-guessed", message, midpoint(like.a, like.b))
-        like = like._replace(one_way="right" if path["oneWayReversed"].flag() else "left")
+        path.warn("one-way-guessed", message, midpoint(template.a, template.b))
+        template = template._replace(one_way="right" if path["oneWayReversed"].flag() else "left")
     for line in lines:
         a, b = page.point(*line.a), page.point(*line.b)
-        yield like._replace(a=a, b=b) if line.drawn else Wall(a, b, "window")
+        yield template._replace(a=a, b=b) if line.drawn else Wall(a, b, "window")
 
 
-def read_openings(top: Fields, page: Page) -> Iterator[Wall]:
+def _openings(top: Fields, page: Page) -> Iterator[Wall]:
     for door in top["doors"]:
         kind: WallKind = "secret-door" if door["isSecret"].flag() else "door"
         yield _opening(door, page)._replace(kind=kind, open=door["isOpen"].flag(), locked=door["isLocked"].flag())
@@ -218,7 +207,7 @@ def _opening(entry: Fields, page: Page) -> Wall:
     return Wall(a, b)
 
 
-def is_token(graphic: Fields, page: Page) -> bool:
+def _is_token(graphic: Fields, page: Page) -> bool:
     if graphic["layer"].value not in ("objects", "gmlayer"):
         return False
     if graphic["represents"]:
@@ -227,8 +216,8 @@ def is_token(graphic: Fields, page: Page) -> bool:
     return is_named and not graphic["isdrawing"].flag() and max(_size(graphic, page)) <= _WIDEST_PLAIN_TOKEN_CELLS
 
 
-def read_tokens(graphics: list[Fields], page: Page) -> Iterator[Token]:
-    for number, graphic in enumerate((graphic for graphic in graphics if is_token(graphic, page)), 1):
+def _tokens(graphics: list[Fields], page: Page) -> Iterator[Token]:
+    for number, graphic in enumerate((graphic for graphic in graphics if _is_token(graphic, page)), 1):
         markers = [marker.partition("@")[0] for marker in graphic["statusmarkers"].text().split(",")]
         light = light_of(graphic, page.lighting_system, page.cell)
         darkvision = darkvision_ft(graphic, page.lighting_system, page.cell)
@@ -255,7 +244,7 @@ def _sides(graphic: Fields, page: Page) -> Point:
     return (height, width) if 45 < number_in(graphic["rotation"], 0) % 180 < 135 else (width, height)
 
 
-def read_lights(graphics: list[Fields], page: Page) -> Iterator[Light]:
+def _lights(graphics: list[Fields], page: Page) -> Iterator[Light]:
     for graphic in graphics:
         if light := light_of(graphic, page.lighting_system, page.cell):
             yield light._replace(at=_centre(graphic, page), hidden=graphic["layer"].value == "gmlayer")

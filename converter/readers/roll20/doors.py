@@ -23,9 +23,7 @@ _JAMB_CELLS, _ON_A_WALL_CELLS = 0.3, 0.1
 _REMEDY = remedy("door-colour", "; --door-colour takes the doors' colour or none.")
 
 
-class Stroke(NamedTuple):
-    """One path."""
-
+class WallPath(NamedTuple):
     colour: str
     walls: list[Wall]
 
@@ -38,26 +36,26 @@ class Stroke(NamedTuple):
         return any(wall.kind == "wall" and not wall.one_way for wall in self.walls)
 
 
-def with_doors(drawn: Sequence[Stroke], named: str | None, has_door_objects: bool, top: Fields) -> Iterator[Wall]:
+def with_doors(drawn: Sequence[WallPath], named: str | None, has_door_objects: bool, top: Fields) -> Iterator[Wall]:
     """`named` is the doors' colour, or 'none'. `top` takes the warnings."""
-    strokes = [stroke._replace(colour=_as_hex(stroke.colour)) for stroke in drawn]
+    paths = [path._replace(colour=_as_hex(path.colour)) for path in drawn]
     length_cells: dict[str, float] = defaultdict(float)
-    for stroke in strokes:
-        length_cells[stroke.colour] += stroke.length_cells
+    for path in paths:
+        length_cells[path.colour] += path.length_cells
     usual = max(length_cells, key=lambda colour: (length_cells[colour], colour != _ORANGE), default="")
     chosen = _nearest(named, list(length_cells), top) if named and named != "none" else None
-    guessed = set() if named or has_door_objects else _colours_in_gaps(strokes, usual)
-    for stroke in strokes:
-        colour, at = stroke.colour, midpoint(*stroke.walls[0][:2])
-        is_door = stroke.is_plain and colour == chosen
-        if stroke.is_plain and not named and colour != usual:
-            is_door = colour == _ORANGE or (colour in guessed and stroke.length_cells <= _WIDEST_DOOR_CELLS)
+    guessed = set() if named or has_door_objects else _colours_in_gaps(paths, usual)
+    for path in paths:
+        colour, at = path.colour, midpoint(*path.walls[0][:2])
+        is_door = path.is_plain and colour == chosen
+        if path.is_plain and not named and colour != usual:
+            is_door = colour == _ORANGE or (colour in guessed and path.length_cells <= _WIDEST_DOOR_CELLS)
             line = f"A line in {colour[:20] or 'no colour'} among walls in {usual[:20] or 'no colour'} was read as a"
             if is_door:
                 top.warn("door-guessed", f"{line} door" + _REMEDY, at)
             else:
                 top.warn("wall-colour", f"{line} wall, but may mean a door" + _REMEDY, at)
-        yield from (wall._replace(kind="door") if is_door and wall.kind == "wall" else wall for wall in stroke.walls)
+        yield from (wall._replace(kind="door") if is_door and wall.kind == "wall" else wall for wall in path.walls)
 
 
 def _as_hex(colour: str) -> str:
@@ -79,14 +77,14 @@ def _nearest(named: str, colours: Sequence[str], top: Fields) -> str | None:
     return None
 
 
-def _colours_in_gaps(strokes: Sequence[Stroke], usual: str) -> set[str]:
+def _colours_in_gaps(paths: Sequence[WallPath], usual: str) -> set[str]:
     """Those in which at least half of the paths are short, meet another at each end, and do not lie along a wall."""
-    others = [index for index, stroke in enumerate(strokes) if stroke.colour != usual and stroke.is_plain]
+    others = [index for index, path in enumerate(paths) if path.colour != usual and path.is_plain]
     if not others:
         return set()
-    owners = np.repeat(np.arange(len(strokes)), [len(stroke.walls) for stroke in strokes])
-    tree = shapely.STRtree(lines_from(segments_of([wall for stroke in strokes for wall in stroke.walls])))
-    is_usual = np.array([stroke.colour == usual for stroke in strokes])
+    owners = np.repeat(np.arange(len(paths)), [len(path.walls) for path in paths])
+    tree = shapely.STRtree(lines_from(segments_of([wall for path in paths for wall in path.walls])))
+    is_usual = np.array([path.colour == usual for path in paths])
 
     def meets(points: Floats, within_cells: float, among: Bools) -> Bools:
         """For a point of each of the others, whether a path of these, other than its own, passes by."""
@@ -94,11 +92,11 @@ def _colours_in_gaps(strokes: Sequence[Stroke], usual: str) -> set[str]:
         is_met = among[owners[wall]] & (owners[wall] != np.take(others, point))
         return np.isin(np.arange(len(others)), point[is_met])
 
-    starts = np.array([strokes[index].walls[0].a for index in others])
-    ends = np.array([strokes[index].walls[-1].b for index in others])
+    starts = np.array([paths[index].walls[0].a for index in others])
+    ends = np.array([paths[index].walls[-1].b for index in others])
     any_path = np.ones_like(is_usual)
     in_gap = meets(starts, _JAMB_CELLS, any_path) & meets(ends, _JAMB_CELLS, any_path)
     in_gap &= ~meets((starts + ends) / 2, _ON_A_WALL_CELLS, is_usual)
-    in_gap &= np.array([strokes[index].length_cells <= _WIDEST_DOOR_CELLS for index in others])
-    colours = np.array([strokes[index].colour for index in others])
+    in_gap &= np.array([paths[index].length_cells <= _WIDEST_DOOR_CELLS for index in others])
+    colours = np.array([paths[index].colour for index in others])
     return {colour for colour in set(colours.tolist()) if in_gap[colours == colour].mean() >= 0.5}

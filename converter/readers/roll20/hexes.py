@@ -22,8 +22,7 @@ class PageHexes(NamedTuple):
     hexes: Hexes
     cell_px: Point  # a cell's length, across and down
 
-    def holds(self, at_px: Point) -> bool:
-        """Whether this is the centre of a hex."""
+    def has_centre_at(self, at_px: Point) -> bool:
         x, y = (at_px[axis] / self.cell_px[axis] - self.hexes.origin[axis] for axis in (0, 1))
         along, across = self.hexes.lengthwise((x, y))
         line = round(across / LINE_SPACING)
@@ -46,4 +45,4 @@ def jumpgate_hexes(shape: HexShape, cell_px: float, offset_px: Point) -> PageHex
 
 def likeliest(candidates: Sequence[PageHexes], graphics_px: Sequence[Point]) -> PageHexes:
     """A page does not name its engine, but its tokens are snapped to that engine's hexes. Failing that, the first."""
-    return max(candidates, key=lambda one: sum(map(one.holds, graphics_px)))
+    return max(candidates, key=lambda one: sum(map(one.has_centre_at, graphics_px)))

@@ -26,7 +26,7 @@ def read_lighting(page: Fields) -> Lighting:
 
 
 def light_of(graphic: Fields, system: System, cell: Length) -> Light | None:
-    """Without its place. With dynamic lighting off, a light of either kind counts."""
+    """With dynamic lighting off, either kind counts. An upright graphic's beam is taken to point up."""
     light = _updated_light(graphic) if system != "legacy" else None
     if light is None and system != "updated" and graphic["light_otherplayers"].flag():
         light = _legacy_light(graphic)

@@ -7,17 +7,17 @@ import cv2
 import numpy as np
 from shapely import Geometry, affinity, union_all
 
-from training.canvas import Canvas, Paint, Texture, colour, texture
+from training.canvas import MapCanvas, Paint, Texture, colour, texture
 from training.layouts import WHOLE, random_layout
 
 BLACK, WHITE = (0, 0, 0), (255, 255, 255)
 
 
-class Hand:
+class Artist:
     """It draws in ink, in flat tints under ink, or in textures with shadow and light."""
 
     def __init__(self, rnd: Random, patches: list[np.ndarray]) -> None:
-        self.rnd, self.patches, self.canvas = rnd, patches, Canvas()
+        self.rnd, self.patches, self.canvas = rnd, patches, MapCanvas()
         self.style = rnd.choices(("ink", "tints", "paint"), (18, 20, 62))[0]
         self.is_painted = self.style == "paint"
         self.layout = random_layout(rnd, not self.is_painted)

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -187,12 +188,7 @@ class Game(GameRules):
     def standing_words(self, viewer: Creature, target: Target) -> str:
         """'Nearby, 25 ft (20 ft across and 10 ft above), in half cover behind a ledge'."""
         unit = self.battle.rules.settings.distance_unit
-        distance = measure_of(target.distance, unit)
-        if target.height_difference:
-            way = "above" if target.height_difference > 0 else "below"
-            height = f"{measure_of(abs(target.height_difference), unit)} {way}"
-            slant = f"{measure_of(target.slant_distance, unit)} ({distance} across and {height})"
-            distance = f"{distance}, {height}" if target.slant_distance == target.distance else slant
+        distance = _distance_words(target.distance, target.slant_distance, target.height_difference, unit)
         if target.floor:
             distance += f", on {target.floor}"
         is_graded = target.degree and target.sight == "cover"
@@ -265,7 +261,16 @@ class Game(GameRules):
 
 def described(target: Target, summary: str, details: Mapping[str, Any] | None = None) -> Target:
     """Much quicker than `_replace`. Like summaries are one string, since a crowd has very many."""
-    return Target(*target[:-2], sys.intern(summary), details or {})
+    return Target._make((*target[:-2], sys.intern(summary), details or {}))
+
+
+@lru_cache(maxsize=4096)
+def _distance_words(flat: float, slant: float, height: float, unit: str) -> str:
+    across = measure_of(flat, unit)
+    if not height:
+        return across
+    up = f"{measure_of(abs(height), unit)} {'above' if height > 0 else 'below'}"
+    return f"{across}, {up}" if slant == flat else f"{measure_of(slant, unit)} ({across} across and {up})"
 
 
 def door_details(cell: Cell, door: Wall, price: DoorCost) -> Details:

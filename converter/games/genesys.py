@@ -1,6 +1,8 @@
 """Genesys: attack dice, and the squeezes that need a Coordination check."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -20,6 +22,11 @@ from converter.model.rules import DESCRIBED_WEAPON
 from converter.model.words import count_of, listed, same_word
 
 _REASONS = {"out-of-sight": "no attack", "out-of-range": "out of its weapon's range", "melee-only": "no ranged weapon"}
+# All that a target's attack and summary depend on.
+_standing_of = attrgetter(
+    *("distance", "slant_distance", "height_difference", "floor", "band", "engaged"),
+    *("sight", "degree", "behind", "light", "perceived"),
+)
 
 
 class Genesys(Game):
@@ -39,15 +46,13 @@ class Genesys(Game):
 
     def describe_targets(self, viewer: Creature, pairs: Sequence[tuple[Creature, Target]]) -> list[Target]:
         farthest = self._farthest_band(viewer)
-        attacks: dict[tuple[object, ...], tuple[Details, str]] = {}
+        known = self._known_attacks.setdefault(repr(viewer.stats), {})
         targets = []
         for _, target in pairs:
-            key = target.band, target.engaged, target.sight, bool(target.behind), target.perceived
-            if key not in attacks:
+            if (standing := _standing_of(target)) not in known:
                 attack = self._attack(viewer, target, farthest)
-                attacks[key] = {"attack": attack}, _attack_words(attack)
-            details, words = attacks[key]
-            targets.append(described(target, f"{self.standing_words(viewer, target)}: {words}", details))
+                known[standing] = f"{self.standing_words(viewer, target)}: {_attack_words(attack)}", {"attack": attack}
+            targets.append(described(target, *known[standing]))
         return targets
 
     def band_words(self, target: Target) -> str:
@@ -70,6 +75,11 @@ class Genesys(Game):
             squeezes += list(zip(starts[free].tolist(), ends[free].tolist(), strict=True))
         entries = [{"a": grid.cell_of(a), "b": grid.cell_of(b), "check": "Coordination"} for a, b in sorted(squeezes)]
         return {"squeezes": entries}
+
+    @cached_property
+    def _known_attacks(self) -> dict[str, dict[Hashable, tuple[str, Details]]]:
+        """Summaries and details, by the viewer's stats and the target's standing. In a crowd most are alike."""
+        return {}
 
     def _weapons(self, viewer: Creature) -> Iterator[tuple[str, Mapping[str, Any] | None]]:
         """Each as it was named, with its kind and band if they are known."""

@@ -26,6 +26,7 @@ from converter.raster.landings import ground_with_landings
 from converter.raster.layout import Layout
 from converter.raster.placement import is_on_board
 from converter.repair import repaired
+from converter.repair.cache import RepairCache
 from converter.repair.gaps import Gap, bridges_over, gaps_on
 
 if TYPE_CHECKING:
@@ -91,8 +92,9 @@ class Layers:
         bridges, warnings = bridges_over(gaps, scene.walls), list(raster.ground.warnings)
         if options.repair:
             over_gaps = all_shut(bridges)
+            cache = self._layer(("repair's cache", scene.floor), scene.origin.for_players, RepairCache)
             raster, repairs = self._layer(
-                ("repair", scene.floor), (raster, over_gaps), partial(repaired, raster, over_gaps, options.gap)
+                ("repair", scene.floor), (raster, over_gaps), partial(repaired, raster, over_gaps, options.gap, cache)
             )
             # The places of gaps and narrow passages would show players where secret doors are.
             warnings += [] if scene.origin.for_players else repairs

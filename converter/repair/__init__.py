@@ -10,18 +10,19 @@ from converter.model.scene import Wall
 from converter.raster import Raster, all_shut
 from converter.raster.landings import ground_with_landings
 from converter.raster.layout import Layout
+from converter.repair.cache import RepairCache
 from converter.repair.gaps import noticeable
 from converter.repair.passages import give_doors_edges, reopen_passages
 from converter.repair.rooms import Connections, seal_of
 from converter.repair.spots import SpotFinder
 
 
-def repaired(raster: Raster, bridges: tuple[Wall, ...], gap_cells: float) -> tuple[Raster, list[Notice]]:
+def repaired(raster: Raster, bridges: tuple[Wall, ...], gap_cells: float, cache: RepairCache) -> tuple[Raster, list[Notice]]:
     """Add the bridges over gaps, reopen sealed passages and give doors their edges."""
     raster = replace(raster, bridges=bridges) if bridges else raster
     if not raster.barriers.walls:
         return raster, []
-    connections = Connections(raster)
+    connections = Connections(raster, cache)
     finder = SpotFinder(connections)
     passages = list(reopen_passages(connections, finder))
     doors = list(give_doors_edges(connections, finder))

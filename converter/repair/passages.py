@@ -6,6 +6,7 @@ Snapping a door to the nearest edge would overwrite a wall.
 import heapq
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import shapely
@@ -13,6 +14,7 @@ import shapely
 from converter import progress
 from converter.geometry import Floats, Ints, cells_touched
 from converter.model.cells import Cell
+from converter.model.grid import Window
 from converter.model.scene import Wall
 from converter.raster import Raster
 from converter.repair.rooms import CLEARANCE_CELLS, NO_ROOM, Connections, CutOff
@@ -47,9 +49,10 @@ def _reopen(connections: Connections, finder: SpotFinder, cut_off: CutOff) -> Mo
     if not len(cells) or part[cells[0]] == part[cut_off.main_cell]:
         return None
     penalties: Counter[Spot] = Counter()
-    for _ in range(_TRIES_FOR_A_PASSAGE):
-        route = _SpotSearch(connections, finder, cut_off.room, cells, penalties).route()
-        if not (moves := finder.moves_to(route)):
+    for attempt in range(_TRIES_FOR_A_PASSAGE):
+        search = _SpotSearch(connections, finder, cut_off.room, cells, penalties)
+        route, moves = finder.cached(("passage", int(cells[0]), attempt), search.run, search.inputs_in)
+        if not moves:
             return None
         trial = Trial(connections, moves)
         if trial.opens_a_passage and trial.is_harmless and not trial.joins_rooms:
@@ -75,12 +78,27 @@ class _SpotSearch:
         self._to_go = connections.grid.part(window).steps_to_nearest(goals)
         self._starts = set(zip(column.tolist(), row.tolist(), strict=True))
         self._spent: dict[Cell, Floats] = {}
+        self._known_prices: dict[Cell, Floats] = {}
         self._came_from: dict[Spot, Spot] = {}
         self._fresh: dict[Cell, set[int]] = {}  # the spots reached more cheaply since the cell's last visit
-        self._queue = sorted((self._estimate(cell), cell) for cell in self._starts)
+        self._first_queue = sorted((self._estimate(cell), cell) for cell in self._starts)
+        self._queue = self._first_queue.copy()
 
-    def route(self) -> list[Spot]:
-        """The spots along the way, or none if there is no way."""
+    def inputs_in(self, window: Window, rooms: Ints) -> object:
+        """All that it reads besides the finder. Rooms and parts are numbered anew at each repair."""
+        connections, cells = self._connections, self._connections.grid.cells_in(window)
+        goals = (connections.room[window] == self._room) & (connections.part[window] != self._own_part)
+        places = connections.grid.cells_of(cells) - (self._left, self._top)
+        column, row = np.clip(places, 0, np.subtract(self._to_go.shape[::-1], 1)).T
+        arrays = goals, self._to_go[row, column], rooms == self._room
+        return self._first_queue, dict(self._penalties), [one.tobytes() for one in arrays]
+
+    def run(self) -> tuple[list[Spot], Moves]:
+        """The spots along the way, and the moves to them. There are none if there is no way."""
+        route = self._route()
+        return route, self._finder.moves_to(route)
+
+    def _route(self) -> list[Spot]:
         for _ in range(_MOST_VISITS):
             if not self._queue or self._finder.is_spent:
                 break
@@ -127,12 +145,15 @@ class _SpotSearch:
         return self._spent[cell]
 
     def _prices(self, cell: Cell) -> Floats:
+        if cell in self._known_prices:
+            return self._known_prices[cell]
         spots = self._finder.of(cell)
         prices = np.where((spots.room == self._room) | (spots.room == NO_ROOM), spots.cost, np.inf)
         for (punished, spot), times in self._penalties.items():
             if punished == cell:
                 prices[1:] += _PENALTY * times / 2
                 prices[spot] += _PENALTY * times / 2
+        self._known_prices[cell] = prices
         return prices
 
     def _is_goal(self, cell: Cell) -> bool:
@@ -182,8 +203,13 @@ def _is_a_sliver(connections: Connections, door: int) -> bool:
 
 def _cheapest_steps_through(connections: Connections, finder: SpotFinder, door: int) -> list[Moves]:
     segment = connections.raster.dividers.segments[door : door + 1]
+    pairs = _neighbours_along(connections, door)
+    return finder.cached(("door", segment.tobytes()), partial(_steps_through, finder, segment, pairs), lambda *_: pairs)
+
+
+def _steps_through(finder: SpotFinder, segment: Floats, pairs: list[tuple[Cell, Cell]]) -> list[Moves]:
     offers: list[tuple[float, Moves]] = []
-    for pair in _neighbours_along(connections, door):
+    for pair in pairs:
         first, second = map(finder.of, pair)
         through = lines_meet(first.points, second.points, segment)[0]
         if not through.any():

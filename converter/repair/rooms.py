@@ -20,6 +20,7 @@ from converter.geometry.polygons import polygons_in
 from converter.model.cells import Box, Point, grown, midpoint
 from converter.model.grid import Grid
 from converter.raster import Raster
+from converter.repair.cache import RepairCache, TileFloor
 
 NO_ROOM = -1
 CLEARANCE_CELLS = 0.24  # so a passage is real from 0.48 cell, and one drawn half a cell wide counts
@@ -37,12 +38,25 @@ _PAIRS_TRIED = 40
 class Rooms:
     """The floor less a margin round the walls and the rim. Each connected piece has a number."""
 
-    def __init__(self, walls: Barriers, rim: Box) -> None:
-        tiles = progress.counted("finding rooms", list(_tiles(rim)))
-        self._pieces = np.array([piece for tile in tiles for piece in _floor_of(tile, walls)], dtype=object)
+    def __init__(self, walls: Barriers, rim: Box, cache: RepairCache) -> None:
+        pieces: list[shapely.Polygon] = []
+        for tile in progress.counted("finding rooms", list(_tiles(rim))):
+            segments = walls.segments[np.sort(walls.tree.query(shapely.box(*grown(tile, 1))))]
+            if tile not in cache.tiles or cache.tiles[tile].segments != segments.tobytes():
+                cache.tiles[tile] = TileFloor(segments.tobytes(), _floor_of(tile, segments))
+            pieces += cache.tiles[tile].pieces
+        self._pieces = np.array(pieces, dtype=object)
         self._tree = shapely.STRtree(self._pieces)
         shapely.prepare(self._pieces)
-        self._room_of_piece = components(len(self._pieces), *self._tree.query(self._pieces, predicate="intersects"))
+        pairs = self._tree.query(self._pieces)
+        first, second = pairs[:, pairs[0] < pairs[1]]
+        touch = shapely.intersects(self._pieces[first], self._pieces[second])
+        self._room_of_piece = components(len(pieces), first[touch], second[touch])
+
+    def pieces_near(self, box: Box) -> tuple[list[shapely.Polygon], Ints]:
+        """The pieces of floor that may reach into a box, and the room of each."""
+        near = np.sort(self._tree.query(shapely.box(*box)))
+        return self._pieces[near].tolist(), self._room_of_piece[near]
 
     def at(self, points: Floats) -> Ints:
         """The room that each of a few points lies in, or `NO_ROOM`."""
@@ -84,9 +98,8 @@ def _tiles(rim: Box) -> Iterator[Box]:
                 yield tile
 
 
-def _floor_of(tile: Box, walls: Barriers) -> list[shapely.Polygon]:
-    around = grown(tile, 1)
-    segments, _ = clipped_to(walls.segments[np.sort(walls.tree.query(shapely.box(*around)))], around)
+def _floor_of(tile: Box, segments: Floats) -> list[shapely.Polygon]:
+    segments, _ = clipped_to(segments, grown(tile, 1))
     if not len(segments):
         return [shapely.box(*tile)]
     if len(segments) > _MOST_WALLS_IN_A_TILE:
@@ -107,8 +120,8 @@ class CutOff(NamedTuple):
 class Connections:
     """Arrays are by row and column. Moving a standing point changes them in place."""
 
-    def __init__(self, raster: Raster) -> None:
-        self.raster, self.grid = raster, raster.grid
+    def __init__(self, raster: Raster, cache: RepairCache | None = None) -> None:
+        self.raster, self.grid, self.cache = raster, raster.grid, cache or RepairCache()
         self.points = raster.points.reshape(*self.grid.shape, 2).copy()
         self.unwalled = {side: self.grid.has_neighbour(side) for side in self.grid.sides}
         self.edges_of = np.zeros(len(raster.is_door), dtype=np.int64)  # how many each door has
@@ -124,7 +137,7 @@ class Connections:
 
     @cached_property
     def rooms(self) -> Rooms:
-        return Rooms(self.walls, self.raster.rim)
+        return Rooms(self.walls, self.raster.rim, self.cache)
 
     @cached_property
     def room(self) -> Ints:

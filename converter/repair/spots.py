@@ -4,9 +4,9 @@ A move is judged in a window round it. If all that was joined inside the window 
 there, nothing on the rest of the board can have come apart.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import shapely
@@ -22,9 +22,12 @@ from converter.geometry import (
     norm,
     parts_among,
 )
-from converter.model.cells import Cell, Point
+from converter.model.cells import Box, Cell, Point, grown
+from converter.model.grid import Window
+from converter.repair.cache import Search
 from converter.repair.rooms import NO_ROOM, Connections
 
+Found = TypeVar("Found")
 Spot = tuple[Cell, int]  # a cell, and an index into its spots
 STAYING = 0  # the index of the spot where a cell stands now
 
@@ -44,6 +47,7 @@ _WORK_ALLOWED, _LEAST_WORK = 400_000_000, 4_000
 Moves = Mapping[Cell, Point]
 
 _WINDOW_MARGIN_CELLS = 40
+_WALLS_REACH_CELLS = 3  # no wall farther from a cell's centre bears on its spots
 
 
 class Spots(NamedTuple):
@@ -57,13 +61,47 @@ class SpotFinder:
     def __init__(self, connections: Connections) -> None:
         self._connections = connections
         self._known: dict[Cell, Spots] = {}
+        self._looked_at: set[Cell] = set()  # by the search that is under way
         self._work = 0
 
     @property
     def is_spent(self) -> bool:
         return self._work > _WORK_ALLOWED
 
+    def cached(
+        self, name: Hashable, search: Callable[[], Found], other_inputs: Callable[[Window, Ints], object]
+    ) -> Found:
+        """What `search` finds, or what it found last time if all that it looked at is still the same.
+
+        `other_inputs` gives whatever it reads besides the spots of cells and the walls between them. It is told
+        the window that was looked at, and the rooms of the pieces of floor there.
+        """
+        searches, work_before = self._connections.cache.searches, self._work
+        earlier = searches.get(name)
+        is_affordable = earlier and work_before + earlier.work <= _WORK_ALLOWED
+        if earlier and is_affordable and earlier.inputs == self._inputs_in(earlier.window, other_inputs):
+            self._work += earlier.work
+            found: Found = earlier.found
+            return found
+        self._looked_at.clear()
+        found = search()
+        if self._looked_at and not self.is_spent:
+            columns, rows = zip(*self._looked_at, strict=True)
+            window = np.s_[max(min(rows) - 1, 0) : max(rows) + 2, max(min(columns) - 1, 0) : max(columns) + 2]
+            searches[name] = Search(window, self._inputs_in(window, other_inputs), self._work - work_before, found)
+        return found
+
+    def _inputs_in(self, window: Window, other_inputs: Callable[[Window, Ints], object]) -> object:
+        connections, raster = self._connections, self._connections.raster
+        (top, bottom), (left, right) = ((side.start, side.stop) for side in window)
+        box = grown(Box(*raster.grid.centre((left, top)), *raster.grid.centre((right, bottom))), _WALLS_REACH_CELLS)
+        near = np.sort(raster.dividers.tree.query(shapely.box(*box)))
+        pieces, rooms = connections.rooms.pieces_near(box)
+        arrays = raster.dividers.segments[near], raster.is_door[near], raster.passable[window], connections.points[window]
+        return raster.grid, raster.rim, pieces, [one.tobytes() for one in arrays], other_inputs(window, rooms)
+
     def of(self, cell: Cell) -> Spots:
+        self._looked_at.add(cell)
         if cell not in self._known:
             self._known[cell] = self._spots(cell)
         return self._known[cell]
@@ -77,26 +115,29 @@ class SpotFinder:
 
     def joined(self, starts: Floats, ends: Floats, *cells: Cell) -> Bools:
         """For each start and each end, whether the line between them is clear. All lie in `cells`."""
-        walls = list(set().union(*(self._walls_by_cell.get(cell, ()) for cell in cells)))
+        walls = self._walls_in(*cells)
         self._work += max(len(starts) * len(ends) * len(walls), _LEAST_WORK)
-        if not walls:
-            return np.ones((len(starts), len(ends)), dtype=bool)
-        return np.asarray(~lines_meet(starts, ends, self._connections.walls.segments[walls]).any(axis=0))
+        return _are_clear(starts, ends, walls)
+
+    def _walls_in(self, *cells: Cell) -> Floats:
+        first, walls = self._walls_by_cell
+        indices = map(self._connections.grid.index_of, cells)
+        near = {wall for index in indices for wall in walls[first[index] : first[index + 1]]}
+        return self._connections.walls.segments[list(near)]
 
     @cached_property
-    def _walls_by_cell(self) -> dict[Cell, list[int]]:
-        grid, found = self._connections.grid, dict[Cell, list[int]]()
+    def _walls_by_cell(self) -> tuple[Ints, list[int]]:
+        """Where each cell's walls begin in a list, and that list."""
+        grid = self._connections.grid
         cells, walls = cells_touched(self._connections.walls.segments, grid, _INSET_CELLS + grid.notch_cells)
-        for (column, row), wall in zip(grid.cells_of(cells).tolist(), walls.tolist(), strict=True):
-            found.setdefault((column, row), []).append(wall)
-        return found
+        return np.searchsorted(cells, np.arange(grid.count + 1)), walls.tolist()
 
     def _spots(self, cell: Cell) -> Spots:
         connections, centre = self._connections, self._connections.grid.centre(cell)
         on_floor = connections.rooms.points_in(connections.grid.outline(centre, _INSET_CELLS))
         others = np.concatenate([_LATTICE + centre, on_floor]).round(_DIGITS)
         points: Floats = np.concatenate([connections.points[cell[::-1]][None], others[self._is_clear(others, cell)]])
-        room, is_in_sight = connections.rooms.at(points), self.joined(points[:1], points, cell)[0]
+        room, is_in_sight = connections.rooms.at(points), _are_clear(points[:1], points, self._walls_in(cell))[0]
         cost = _MOVE_COST + _COST_PER_CELL * norm(points - centre) + _CRAMPED_COST * (room == NO_ROOM)
         cost += _CROSSING_COST * ~is_in_sight
         cost[STAYING] = _STAY_COST
@@ -115,6 +156,12 @@ class SpotFinder:
         if len(near):
             is_clear &= distance_to(points, near[:, None, :2], near[:, None, 2:]).min(axis=0) >= _LEAST_CLEARANCE_CELLS
         return is_clear
+
+
+def _are_clear(starts: Floats, ends: Floats, walls: Floats) -> Bools:
+    if not len(walls):
+        return np.ones((len(starts), len(ends)), dtype=bool)
+    return np.asarray(~lines_meet(starts, ends, walls).any(axis=0))
 
 
 def lines_meet(starts: Floats, ends: Floats, segments: Floats) -> Bools:

@@ -1,7 +1,8 @@
 """Plane geometry on whole arrays. A segment is a row `[ax, ay, bx, by]`; a point is a row `[x, y]`."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -109,7 +110,8 @@ def parts_among(grid: Grid, cells: Bools, unwalled: Mapping[int, Bools]) -> Ints
 
 
 def segments_of(walls: Sequence[Wall]) -> Floats:
-    return np.array([(*wall.a, *wall.b) for wall in walls], dtype=float).reshape(-1, 4)
+    ends = chain.from_iterable(map(attrgetter("a", "b"), walls))
+    return np.fromiter(chain.from_iterable(ends), float, 4 * len(walls)).reshape(-1, 4)
 
 
 def walls_from(segments: Floats) -> list[Wall]:

@@ -15,6 +15,7 @@ from converter.model.scene import Wall
 _LINES_AT_ONCE = 100_000
 GRAZE_CELLS = 1e-4  # more than a standing point is nudged by
 _BEND_SHARE = 3e-4
+_ROUNDING_SHARE = 1e-12  # of a product; far more than floats lose
 _SIDE_STOPPED = {None: 0, "left": -1, "right": 1}
 
 
@@ -54,9 +55,10 @@ class Barriers:
         found = [np.empty((2, 0), dtype=np.int64)]
         for first in range(0, len(starts) if self.walls else 0, _LINES_AT_ONCE):
             chunk = slice(first, first + _LINES_AT_ONCE)
-            lines = lines_from(np.hstack([starts[chunk], ends[chunk]]))
-            line, wall = self.tree.query(lines)
-            meets = shapely.intersects(lines[line], self.lines[wall])
+            segments = np.hstack([starts[chunk], ends[chunk]])
+            line, wall = self.tree.query(lines := lines_from(segments))
+            meets, is_in_doubt = _cross_plainly(segments[line], self.segments[wall])
+            meets[is_in_doubt] = shapely.intersects(lines[line[is_in_doubt]], self.lines[wall[is_in_doubt]])
             found.append(np.array([line[meets] + first, wall[meets]]))
         line, wall = np.hstack(found)
         return line, wall
@@ -110,3 +112,14 @@ class Barriers:
             apart = distance_to(tips, lines[line, None, :2], lines[line, None, 2:]).min(axis=1)
             grazes[first + line[apart <= clearance]] = True
         return grazes
+
+
+def _cross_plainly(first: Floats, second: Floats) -> tuple[Bools, Bools]:
+    """For pairs of segments, whether they cross, and whether they so nearly touch that exact arithmetic must tell."""
+    are_apart, straddle = np.zeros(len(first), dtype=bool), np.ones(len(first), dtype=bool)
+    for (ax, ay, bx, by), other in ((first.T, second), (second.T, first)):
+        down, across = (bx - ax) * (other[:, 1::2].T - ay), (by - ay) * (other[:, ::2].T - ax)
+        sides = np.sign(down - across) * (np.abs(down - across) > _ROUNDING_SHARE * np.abs(down))
+        are_apart |= sides[0] * sides[1] > 0
+        straddle &= sides[0] * sides[1] < 0
+    return straddle, ~(straddle | are_apart)

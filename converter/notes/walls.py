@@ -225,8 +225,9 @@ class WallEditor:
         self._lists = {key: list(self._pinned(key)) for key in ("walls", "doors")}
 
     def named(self, a: Point, b: Point, kind: str) -> list[int]:
-        walls = enumerate(self._draft.scene.walls)
-        if found := [index for index, wall in walls if wall.kind == kind and _miss(wall, a, b) < _SAME_POINT_CELLS]:
+        walls, sum_x = self._draft.scene.walls, a[0] + b[0]
+        near = (index for index, wall in enumerate(walls) if abs(wall.a[0] + wall.b[0] - sum_x) < 2 * _SAME_POINT_CELLS)
+        if found := [one for one in near if walls[one].kind == kind and _miss(walls[one], a, b) < _SAME_POINT_CELLS]:
             return found
         raise InputError("That wall is no longer on the map.")
 

@@ -19,6 +19,7 @@ from converter.model.scene import Wall
 from converter.raster.ground import NUDGE, Ground
 
 _NEAR_CELLS = 0.002
+_OF_THE_WALLS_ALONE = "barriers", "divides", "dividers", "is_door", "_cells_touched"
 
 
 class Crossings(NamedTuple):
@@ -51,6 +52,12 @@ class Raster:
     def rim(self) -> Box:
         """The board's edge, or the map's where that comes first, since walls stop there."""
         return overlap(self.extent, self.grid.box)
+
+    def with_standing(self, standing: Mapping[Cell, Point]) -> "Raster":
+        """It shares what has been worked out from the walls alone."""
+        moved = replace(self, standing=standing)
+        vars(moved).update({name: getattr(self, name) for name in _OF_THE_WALLS_ALONE})
+        return moved
 
     def with_outlines(self, drawn: tuple[Wall, ...], bridges: tuple[Wall, ...]) -> list[Wall]:
         """Every wall that has a length: the drawn ones, the areas' outlines and the bridges."""
@@ -103,10 +110,14 @@ class Raster:
         return self.standing.get(cell, self.grid.centre(cell))
 
     @cached_property
+    def _cells_touched(self) -> Ints:
+        return cells_touched(self.dividers.segments, self.grid, _NEAR_CELLS)[0]
+
+    @cached_property
     def near_wall(self) -> Bools:
         """The cells that a divider may touch. A step between others meets nothing."""
         near = np.zeros(self.grid.shape, dtype=bool)
-        near.flat[cells_touched(self.dividers.segments, self.grid, _NEAR_CELLS)[0]] = True
+        near.flat[self._cells_touched] = True
         near.flat[list(map(self.grid.index_of, self.standing))] = True  # their steps can cut a notch of a third hex
         return near
 

@@ -58,7 +58,9 @@ def stance_of(token: Token, layout: Layout, cell: Cell, form: int, cell_ft: floa
 
 def spans_of(walls: Sequence[Wall]) -> Floats:
     """Rows of `[bottom, top]`. A wall whose two are the wrong way round is endless, so that nobody passes it."""
-    spans = np.array([(wall.bottom, wall.top) for wall in walls], dtype=float).reshape(-1, 2)
+    limited = [index for index, wall in enumerate(walls) if wall.top is not None or wall.bottom is not None]
+    spans = np.full((len(walls), 2), np.nan)
+    spans[limited] = np.array([(walls[index].bottom, walls[index].top) for index in limited], float).reshape(-1, 2)
     return np.where(np.isnan(spans) | (spans[:, :1] > spans[:, 1:]), (-np.inf, np.inf), spans)
 
 

@@ -17,7 +17,9 @@ from converter.repair.rooms import Connections, seal_of
 from converter.repair.spots import SpotFinder
 
 
-def repaired(raster: Raster, bridges: tuple[Wall, ...], gap_cells: float, cache: RepairCache) -> tuple[Raster, list[Notice]]:
+def repaired(
+    raster: Raster, bridges: tuple[Wall, ...], gap_cells: float, cache: RepairCache
+) -> tuple[Raster, list[Notice]]:
     """Add the bridges over gaps, reopen sealed passages and give doors their edges."""
     raster = replace(raster, bridges=bridges) if bridges else raster
     if not raster.barriers.walls:
@@ -50,7 +52,7 @@ def repaired(raster: Raster, bridges: tuple[Wall, ...], gap_cells: float, cache:
             [seal_of(connections, cut_off) for cut_off in connections.cut_off()],
         ),
     ]
-    return replace(raster, standing=standing) if standing else raster, notices
+    return raster.with_standing(standing) if standing else raster, notices
 
 
 def layout_of(board: Board) -> Layout:

@@ -97,7 +97,12 @@ class SpotFinder:
         box = grown(Box(*raster.grid.centre((left, top)), *raster.grid.centre((right, bottom))), _WALLS_REACH_CELLS)
         near = np.sort(raster.dividers.tree.query(shapely.box(*box)))
         pieces, rooms = connections.rooms.pieces_near(box)
-        arrays = raster.dividers.segments[near], raster.is_door[near], raster.passable[window], connections.points[window]
+        arrays = (
+            raster.dividers.segments[near],
+            raster.is_door[near],
+            raster.passable[window],
+            connections.points[window],
+        )
         return raster.grid, raster.rim, pieces, [one.tobytes() for one in arrays], other_inputs(window, rooms)
 
     def of(self, cell: Cell) -> Spots:

@@ -1,4 +1,4 @@
-"""The page's questions that change nothing: one target, a move, an area, the survey, and what `check` finds."""
+"""The page's questions that change nothing: a target, a move, an area, the survey, a guide, and what `check` finds."""
 
 from dataclasses import replace
 from functools import partial
@@ -12,7 +12,7 @@ from converter.engine.battle import Battle, Creature
 from converter.engine.naming import CellNames
 from converter.errors import InputError, choices
 from converter.model.board import BoardToken, Trace
-from converter.model.building import place_on
+from converter.model.building import floors_of, place_on
 from converter.model.cell_names import cell_name
 from converter.model.cells import Point, midpoint
 from converter.model.scene import typed_move
@@ -160,6 +160,14 @@ def survey(bench: Bench, side: str) -> dict[str, Any]:
     found, board = survey_of(bench.encounter(), side), bench.answers().board_for(())
     *under, over = survey_layers(board, found, bool(bench.art))
     return {"lines": found.lines, **overlay_of(bench.pen, under, [over])}
+
+
+def guide(bench: Bench) -> dict[str, Any]:
+    """The floor to align this one by: the next on the way to the one that the map opens on."""
+    building = bench.building().scene
+    here, opening = bench.floors.index(bench.floor), bench.floors.index(building.floor)
+    floor = floors_of(building)[here + (opening > here) - (opening < here)]
+    return {"name": floor.floor, "art": bench.kept_art.of(floor).version, "walls": [wall[:2] for wall in floor.walls]}
 
 
 def findings(bench: Bench) -> dict[str, Any]:

@@ -32,6 +32,7 @@ from converter.pictures.marks import Layer
 from converter.pictures.svg import SvgPen
 from converter.readers import read_scene
 from converter.workbench.art import KeptArt, ShownArt, grid_printed_on
+from converter.workbench.ground import KeptGround
 from converter.workbench.inch_saving import save_into_inch_map
 from converter.workbench.mends import mend
 from converter.workbench.suggestions import Suggestions
@@ -64,8 +65,8 @@ class Bench:
         self._joined_stamps: list[object] = []
         self.pen, self.kept_art, self.exports = SvgPen(), KeptArt(), dict[str, bytes]()
         self.suggestions = Suggestions(self)
-        self.grounds: dict[str, list[tuple[object, dict[str, Any]]]] = {}  # by floor, each with what it rests on
-        self.shades: dict[object, tuple[Layer, str]] = {}  # likewise the blocks of the last shade
+        self.kept_ground = KeptGround(self.pen)
+        self.shades: dict[object, tuple[Layer, str]] = {}  # the blocks of the last shade, by what each rests on
         self.notes, self.fault = file.notes_in(""), ""  # the last that fitted the map, and why the file's do not
 
     @property
@@ -163,7 +164,11 @@ class Bench:
 
     def draft(self) -> Draft:
         setup = self.building().setup
-        ready = partial(setup.ready_for_notes, self._on_some_grid(self.notes))
+        source = self._on_some_grid(self.notes)
+
+        def ready(notes: Notes) -> Scene:
+            return self.ready_for_notes if notes is self.notes else setup.ready_for_notes(source, notes)
+
         return new_draft(self.notes, ready, self.answers().battle, setup.grid, self._siblings)
 
     def refresh(self) -> None:

@@ -1,4 +1,4 @@
-"""What the page shows of a building: its floors, where its stairs lead, and a floor to align another by."""
+"""What the page shows of a building: its floors, and where its stairs lead."""
 
 from collections import defaultdict
 from typing import Any
@@ -14,7 +14,6 @@ from converter.model.cell_names import cell_name
 from converter.model.scene import Scene
 from converter.model.words import encodable, plain
 from converter.pictures.stairs import End, cells_of, stairheads_of
-from converter.workbench.bench import Bench
 
 
 def floors_shown(scene: Scene) -> list[dict[str, Any]]:
@@ -62,12 +61,3 @@ def ways_on(game: Game, creature: Creature) -> list[dict[str, Any]]:
             at, cell = grid.centres(there, creature.form)[0].tolist(), cell_name(grid.cell_of(int(there[0])))
             ways.append({"kind": flight.kind, "floor": flight.floor, "at": at, "cell": cell})
     return ways
-
-
-def guide(bench: Bench) -> dict[str, Any]:
-    """The next floor on the way to the one that the map opens on."""
-    building = bench.building().scene
-    floors = floors_of(building)
-    here, opening = ([floor.floor for floor in floors].index(name) for name in (bench.floor, building.floor))
-    floor = floors[here + int(np.sign(opening - here))]
-    return {"name": floor.floor, "art": bench.kept_art.of(floor).version, "walls": [wall[:2] for wall in floor.walls]}

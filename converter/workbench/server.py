@@ -14,7 +14,7 @@ from werkzeug.exceptions import HTTPException
 from converter import limits
 from converter.errors import VttgridError
 from converter.files.saving import temporary_folder
-from converter.workbench import answers, exporting, floors, light, neighbours, view
+from converter.workbench import answers, exporting, light, neighbours, view
 from converter.workbench.bench import Bench
 from converter.workbench.exporting_all import Exporter
 from converter.workbench.shelf import Shelf
@@ -41,7 +41,7 @@ _QUESTIONS: dict[str, Callable[..., dict[str, Any]]] = {
     "survey": answers.survey,
     "findings": answers.findings,
     "suggestions": view.tracing_of,
-    "guide": floors.guide,
+    "guide": answers.guide,
     "neighbours": neighbours.neighbours,
     "export": exporting.export,
     "pulse": lambda bench: {},

@@ -1,22 +1,18 @@
 """What the page shows of a scene: its layers as SVG, and what its forms need."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
-from secrets import token_hex
 from typing import Any
 
 from converter.art.pixels import jpeg_of, shrunk
 from converter.edits.cell_size import with_grid
 from converter.edits.players import party_of
-from converter.encounter.answers import Answers
 from converter.engine.battle import Creature
 from converter.engine.game import Game
 from converter.files.pictures import Art
 from converter.model.board import Board, BoardToken
 from converter.model.building import all_tokens, floors_of
 from converter.model.cell_names import cell_name
-from converter.model.cells import Box, Point, grown
+from converter.model.cells import Box, grown
 from converter.model.notices import trouble_in
 from converter.model.rules import RuleSet
 from converter.model.scene import Scene, Token, move_as_typed
@@ -28,7 +24,7 @@ from converter.pictures.drawing import Drawing
 from converter.pictures.floors import as_on, ghost_layer
 from converter.pictures.html.chart import cell_data, thumbnail_of
 from converter.pictures.lettering import Lettering, height_words
-from converter.pictures.marks import Layer, Mark, Stroke
+from converter.pictures.marks import Layer
 from converter.pictures.overlays import price_words, way_layer
 from converter.pictures.sheet import Backdrop, size_words
 from converter.pictures.svg import SvgPen, data_address
@@ -36,7 +32,7 @@ from converter.pictures.tokens import box_of, display_names, token_marks
 from converter.pictures.views import band_layers, cover_layer, reach_layer
 from converter.workbench.art import grid_printed_on
 from converter.workbench.bench import Bench
-from converter.workbench.floors import floors_shown, landings_shown, ways_on
+from converter.workbench.floors import floors_shown, ways_on
 from converter.workbench.light import MOST_VIEWERS, ambient_of, glow_of, how_seen, lights_of, shade_of
 from converter.workbench.markup import grouped, legend_of
 from converter.workbench.suggestions import is_bare
@@ -47,9 +43,6 @@ LABEL_CELLS = 0.36
 
 _LONGEST_ART_PX = 8192  # past this many graphics cards give up
 _THUMBNAIL_PX = 480
-_GROUNDS_KEPT = 3
-_BLOCK_CELLS = 8
-_LABELLED_FOR_CELL_PX = 56
 
 
 def view_of(
@@ -62,7 +55,7 @@ def view_of(
     party = [token.id for token in party_of(all_tokens(scene))] if players else []
     seeing = [one for one in chosen if one in party] or party if players else chosen
     board = answers.board_for(seeing[:MOST_VIEWERS])
-    named, drawn = _named(board), _ground(bench, answers, board)
+    named = _named(board)
     afar = [(other.scene.floor, *pair) for other in board.floors for pair in _named(other)]
     everyone = [*named, *((name, as_on(board, one)) for _, name, one in afar)]
     tokens = [one for _, one in named]
@@ -102,7 +95,7 @@ def view_of(
         "extent": scene.extent,
         "box": board.grid.box,
         "board": cell_data(board, everyone),
-        "ground": {"key": ground} if drawn["key"] == ground else drawn,
+        "ground": bench.kept_ground.news(board, answers.battle.layout, bool(bench.art), ground),
         "under": grouped(pen, under),
         "over": grouped(pen, [*over, moves, ghosts]),
         "legend": legend_of(pen, [*under, moves, ghosts]),
@@ -179,56 +172,6 @@ def _picture(bench: Bench, size_px: tuple[int, int]) -> dict[str, Any]:
 def _named(board: Board) -> list[tuple[str, BoardToken]]:
     tokens = [one for one in board.tokens if not one.synthetic]
     return list(zip(display_names(tokens), tokens, strict=True))
-
-
-def _ground(bench: Bench, answers: Answers, board: Board) -> dict[str, Any]:
-    """What stays while tokens move. It is most of the drawing, so it is kept, and sent only when it changes."""
-    scene, earlier = board.scene, bench.grounds.get(board.scene.floor, [])
-    stairs = [(floor.floor, floor.floor_elevation, floor.landings) for floor in floors_of(scene)]
-    rests_on = (
-        answers.battle.layout,
-        scene.cell,
-        scene.veil,
-        board.rules.options["heights"],
-        board.edges,
-        stairs,
-        bool(bench.art),
-    )
-    if kept := next((drawn for basis, drawn in earlier if basis == rests_on), None):
-        return kept
-    # The page has the GM's art, so all of the veil is drawn over it.
-    veil = tuple(area._replace(kind="obstacle") for area in scene.veil)
-    bare = replace(board, tokens=(), scene=replace(scene, veil=veil))
-    drawing = Drawing(bare, _LABELLED_FOR_CELL_PX, ["walls"], over_art=bool(bench.art))
-    floor, walls = drawing.floor, drawing.walls
-    drawn = {
-        "key": token_hex(4),
-        "floor": grouped(bench.pen, floor),
-        "uprights": grouped(bench.pen, map(_in_blocks, walls)),
-        "legend": legend_of(bench.pen, [*floor, *walls]),
-        "landings": landings_shown(board),
-        "walls": [(wall.a, wall.b, wall.kind, wall.open) for wall in board.scene.walls],
-    }
-    bench.grounds[scene.floor] = [(rests_on, drawn), *earlier][:_GROUNDS_KEPT]
-    return drawn
-
-
-def _in_blocks(layer: Layer) -> Layer:
-    """A browser paints in tiles, and goes through all of a path for each tile that any of it touches."""
-    marks: list[Mark] = []
-    for mark in layer.marks:
-        if not isinstance(mark, Stroke) or mark.dash:
-            marks.append(mark)
-            continue
-        blocks: dict[Point, list[list[Point]]] = defaultdict(list)
-        for first, *rest in mark.lines:
-            lines = blocks[first[0] // _BLOCK_CELLS, first[1] // _BLOCK_CELLS]
-            if lines and lines[-1][-1] == first:
-                lines[-1] += rest
-            else:
-                lines.append([first, *rest])
-        marks += (mark._replace(lines=lines) for lines in blocks.values())
-    return layer._replace(marks=marks)
 
 
 def _listed(floor: str, label: str, placed: BoardToken) -> dict[str, Any]:

@@ -180,7 +180,7 @@ export function paintMap(marks) {
   );
   const shaded = shade()?.blocks.map((markup) => h("g", { markup }));
   draw(byId("under"), h("g", {}, shaded), h("g", { markup: view.under }), overlay("survey"));
-  draw(byId("uprights"), h("g", { "clip-path": "url(#rim)", markup: ground.uprights }));
+  paintUprights(ground);
   draw(byId("over"), h("g", { markup: view.over }), overlay("survey", "overWalls"));
   const largestFirst = view.tokens.toSorted((one, other) => other.size - one.size);
   draw(
@@ -192,6 +192,17 @@ export function paintMap(marks) {
     h("g", {}, ...marks),
   );
   byId("table").dataset.without = [...state.hiddenLayers].join(" ");
+}
+
+let paintedGround = "";
+
+/** Only the blocks that differ are drawn again. @param {import("./types.js").Ground} ground */
+function paintUprights({ key, uprights }) {
+  if (paintedGround === key) return;
+  const block = (/** @type {string} */ markup) => h("g", { markup });
+  const layers = uprights.map(([name, blocks]) => h("g", { "data-layer": name }, blocks.map(block)));
+  draw(byId("uprights"), h("g", { "clip-path": "url(#rim)" }, layers));
+  paintedGround = key;
 }
 
 /** The server's patterns only grow in number, so the longest list has them all. */

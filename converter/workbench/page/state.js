@@ -110,13 +110,18 @@ export function showPlayers(players) {
 /** @type {Map<string, Ground>} By floor, so that going back to one sends no wall again. */
 const grounds = new Map();
 
+/** The server sends only the walls that lie between those that are the same. @param {Ground & {keptWalls: Pair}} news @param {Wall[]} known */
+function withKeptWalls({ keptWalls: [first, last], ...news }, known) {
+  return { ...news, walls: known.slice(0, first).concat(news.walls, known.slice(known.length - last)) };
+}
+
 /** The server answers with another floor if this one is gone, or if a change leads there. @param {object} [change] @param {string} level */
 export async function load(change, level = place.get("level") ?? "") {
   const [{ chosen, players }, known] = [state, grounds.get(level)];
   const view = await post(addressOf("view", { level }), { chosen, players, ground: known?.key, change });
   if (view.elsewhere) return goTo(view.elsewhere);
   const isAnotherRoster = !change && state.view.roster && view.roster !== state.view.roster;
-  const ground = view.ground.key === known?.key ? known : view.ground;
+  const ground = known && view.ground.key === known.key ? known : withKeptWalls(view.ground, known?.walls ?? []);
   grounds.set(view.level, ground);
   keepInAddress("level", view.level);
   update({

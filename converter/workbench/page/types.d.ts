@@ -13,7 +13,8 @@ export type Swatch = { meaning: string; svg: string; box: string };
 export type Ground = {
   key: string;
   floor: string;
-  uprights: string;
+  /** Each layer's name, and its markup in blocks. */
+  uprights: [string, string[]][];
   legend: Swatch[];
   walls: Wall[];
   landings: Landing[];

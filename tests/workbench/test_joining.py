@@ -91,6 +91,20 @@ def test_a_floor_that_has_been_seen_sends_no_wall_again(inn):
     assert all(ground_of(level, key) == {"key": key} for level, key in keys.items())
 
 
+def test_only_the_walls_that_differ_are_sent_after_a_change(inn):
+    tab = Tab(inn)
+    known, walls = tab.view["ground"]["key"], tab.view["ground"]["walls"]
+    for change in (
+        {"do": "erase_wall", "wall": walls[2][:3]},
+        {"do": "draw_wall", "a": [1, 1], "b": [2, 3], "kind": "door"},
+    ):
+        news = tab.post(f"{tab.scene}/view", json={"change": change, "ground": known}).json["ground"]
+        known, (first, last) = news["key"], news["keptWalls"]
+        walls[first : len(walls) - last] = news["walls"]
+        assert len(news["walls"]) == (change["do"] == "draw_wall")
+        assert walls == Tab(inn).view["ground"]["walls"]
+
+
 def test_the_players_of_a_lone_floor_learn_of_no_other(inn):
     notes_for(inn, "stairs: [{at: Ground/B2, secret: true}, {at: Ground/K7, secret: true}]\n")
     saved(inn, json.loads(inn.read_text()) | {"levels": json.loads(inn.read_text())["levels"][:2]})

@@ -102,12 +102,13 @@ def _layers(given: str | Iterable[str]) -> tuple[str, ...]:
 
 
 def _crop(given: str) -> str:
+    from converter.model.building import floor_and_place, place_on
     from converter.model.cell_names import corners_of_range
 
-    floor, slash, cells = str(given).strip().rpartition("/")
-    if (cells := cells.strip().lower()) != "tokens" and not corners_of_range(cells):
+    floor, cells = floor_and_place(str(given).strip())
+    if (cells := cells.lower()) != "tokens" and not corners_of_range(cells):
         raise UsageError(flag("crop") + f" '{given}' should be two opposite corners, like A1:M20, or the word tokens")
-    return floor + slash + cells
+    return place_on(floor, cells)
 
 
 def _door_colour(given: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol, cast, get_args
 from converter import limits
 from converter.errors import InputError, UsageError, choices
 from converter.messages import flag
-from converter.model.building import all_tokens, floor_of, floors_of, on_floor, place_on
+from converter.model.building import all_tokens, floor_and_place, floor_of, floors_of, on_floor, place_on
 from converter.model.cell_names import cell_name
 from converter.model.cells import Cell, Point
 from converter.model.grid import Grid
@@ -108,7 +108,7 @@ class Draw(NamedTuple):
 def parse_placing(text: str) -> PlaceToken:
     """`NAME@[FLOOR/]CELL[:SIDE]`."""
     name, _, rest = encodable(text).rpartition("@")
-    floor, _, rest = rest.rpartition("/")
+    floor, rest = floor_and_place(rest)
     place_text, _, side_text = rest.partition(":")
     if (place := parse_place(place_text)) is None or not name.strip():
         raise UsageError(

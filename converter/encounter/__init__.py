@@ -139,7 +139,7 @@ class Encounter:
             self.apply(SetDoor(point, cast(DoorState, known)))
         else:
             with self._blamed():
-                floor, cell = split_floor(place, self.whole_scene) if isinstance(place, str) else (None, place)
+                floor, cell = split_floor(place, self.whole_scene)
             at = (grid := self.whole_scene.grid).centre(cell_from(cell))
             self.apply(OnFloor(floor, SetDoor(at, cast(DoorState, known), outline=grid.outline(at))))
 

@@ -17,7 +17,15 @@ from converter.errors import InputError, UsageError, blame, choices
 from converter.games import load_rules
 from converter.messages import flag, remedy
 from converter.model.board import Board
-from converter.model.building import all_tokens, floors_of, opened_on, place_on, source_id_of, split_floor
+from converter.model.building import (
+    all_tokens,
+    floor_and_place,
+    floors_of,
+    opened_on,
+    place_on,
+    source_id_of,
+    split_floor,
+)
 from converter.model.cell_names import cell_name
 from converter.model.cells import Cell
 from converter.model.notices import Notice, kind_of, merged
@@ -163,7 +171,7 @@ class Measurement:
         if folded(text) == folded(VANTAGE_NAME) and not any(is_on_board(scene, one.at) for one in tokens):
             cell = vantage_cell(self._encounter.layers.layout(scene)[0].raster, scene.lights)
             return Probe(cell_name(cell), cell, floor=scene.floor)
-        if parse_place(text.rpartition("/")[2]) is None:
+        if parse_place(floor_and_place(text)[1]) is None:
             names = [token.name for token in tokens]
             advice = choices(text, names) if names else "the map has no tokens"
             raise InputError(f"'{text}' is neither a token nor a cell like F7, 5,6 or 10in,2in; {advice}")

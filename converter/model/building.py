@@ -1,5 +1,6 @@
 """A building: a scene that carries its other floors, and the stairs that their landings make."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import groupby, pairwise
@@ -12,6 +13,8 @@ from converter.model.notices import Notice, notice_at
 from converter.model.scene import Landing, Scene, Token
 from converter.model.units import round_half_up
 from converter.model.words import folded, listed, same_word
+
+_FLOOR_AT_BOTH_ENDS = re.compile(r"^([^/]*/)([^/]*?\d\s*(?::|\.\.|-|\u2013|to\s)\s*)\1", re.IGNORECASE)
 
 
 class Stairs(NamedTuple):
@@ -44,14 +47,22 @@ def floor_named(scene: Scene, text: str) -> str:
     raise InputError(f"has no floor '{text}'; " + (choices(text, names) if names else "it has only one"))
 
 
-def split_floor(text: str, scene: Scene) -> tuple[str | None, str]:
-    """'Cellar/F7' as its floor and the rest."""
-    floor, slash, rest = text.rpartition("/")
-    return (floor_named(scene, floor), rest.strip()) if slash else (None, text)
+def floor_and_place(written: Any) -> tuple[str | None, Any]:
+    """'Cellar/F7' or 'Cellar/F7:Cellar/G8' as the floor and the rest. Anything else names no floor, and is kept."""
+    if not (isinstance(written, str) and "/" in written):
+        return None, written
+    floor, _, place = _FLOOR_AT_BOTH_ENDS.sub(r"\1\2", written).rpartition("/")
+    return floor.strip(), place.strip()
+
+
+def split_floor(written: Any, scene: Scene) -> tuple[str | None, Any]:
+    """The same, for a floor that must be in this building, with its name as the floor has it."""
+    floor, place = floor_and_place(written)
+    return None if floor is None else floor_named(scene, floor), place
 
 
 def place_on(floor: str | None, name: str) -> str:
-    """The reverse."""
+    """'Cellar/F7', from its parts."""
     return f"{floor}/{name}" if floor else name
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from converter.errors import InputError, UsageError
-from converter.model.building import floor_named, floor_of, split_floor
+from converter.model.building import floor_and_place, floor_named, floor_of, split_floor
 from converter.model.cell_names import cell_from, cell_name, parse_cell
 from converter.model.cells import Cell, Point
 from converter.model.scene import Scene, Token
@@ -55,15 +55,17 @@ def place_from(written: Any) -> Place:
 
 def place_in(scene: Scene, written: Any) -> tuple[str | None, Place]:
     """The same with its floor, if it names one: 'Cellar/F7'."""
-    floor, rest = split_floor(written, scene) if isinstance(written, str) else (None, written)
+    floor, rest = split_floor(written, scene)
     return floor, place_from(rest)
 
 
 def split_name_and_cell(text: str) -> tuple[str, str, Cell] | None:
     """'Goblin@F7', 'Goblin@Cellar/F7', or 'Goblin (F7)' as pictures label it. The floor may be blank."""
-    match = re.fullmatch(r"(.*)@([^@]+)|(.*)\(([^(]+)\)", text.strip())
-    floor, _, place = (match[2] or match[4] if match else "").rpartition("/")
-    return ((match[1] or match[3] or "").strip(), floor, cell) if match and (cell := parse_cell(place)) else None
+    match = re.fullmatch(r"(.*)@([^@]+)", text.strip()) or re.fullmatch(r"(.*)\(([^(]+)\)", text.strip())
+    if not match:
+        return None
+    floor, place = floor_and_place(match[2])
+    return (match[1].strip(), floor or "", cell) if (cell := parse_cell(place)) else None
 
 
 def named_by_cell(tokens: Sequence[Token], text: str, scene: Scene) -> list[Token]:

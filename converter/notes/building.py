@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from converter.files.syntax import KeyPath
-from converter.model.building import floors_of, joined
+from converter.model.building import floor_and_place, floors_of, joined
 from converter.model.places import split_name_and_cell
 from converter.model.scene import Landing, Scene
 from converter.model.words import same_word
@@ -18,7 +18,6 @@ from converter.notes.document import Entry
 
 GROUND = ("terrain", "walls", "doors", "lights")  # the entries that lie on one floor
 
-_FLOOR_AT_BOTH_ENDS = re.compile(r"^([^/]*/)([^/]*?\d\s*(?::|\.\.|-|\u2013|to\s)\s*)\1", re.IGNORECASE)
 _BEFORE_A_FLOOR = re.compile(r"(?<=\d)\s*[,;]\s*(?=[^,;]*/)")
 
 
@@ -77,14 +76,6 @@ class NotedBuilding:
             lit = (name for name, floor in self.source.items() if any(one.id == entry["id"] for one in floor.lights))
             return list(lit) or [home]
         return [home]
-
-
-def floor_and_place(written: Any) -> tuple[str | None, Any]:
-    """'Cellar/F7' or 'Cellar/F7:Cellar/G8' as the floor and the rest."""
-    if not (isinstance(written, str) and "/" in written):
-        return None, written
-    floor, _, place = _FLOOR_AT_BOTH_ENDS.sub(r"\1\2", written).rpartition("/")
-    return floor.strip(), place.strip()
 
 
 def spelled_out(entry: Entry) -> list[Entry]:

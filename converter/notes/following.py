@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from converter.model.building import floors_of
+from converter.model.building import floor_and_place, floors_of
 from converter.model.cells import Point, Ring
 from converter.model.places import split_name_and_cell
 from converter.model.scene import Scene
 from converter.model.transform import same_place
-from converter.notes.building import GROUND, floor_and_place, spelled_out
+from converter.notes.building import GROUND, spelled_out
 from converter.notes.draft import Draft
 from converter.notes.identity import identity_of
 from converter.notes.moves import rewrite_places

@@ -6,9 +6,9 @@ from typing import Any
 
 from converter.edits import Draw, RemoveMoves
 from converter.files.syntax import KeyPath
+from converter.model.building import floor_and_place
 from converter.model.cells import Point
 from converter.model.scene import Move, Token, move_as_typed, typed_move
-from converter.notes.building import floor_and_place
 from converter.notes.draft import Draft
 from converter.notes.identity import identity_of, is_one_token, tokens_meant
 from converter.notes.part import Entry, NotesPart

@@ -11,6 +11,7 @@ from converter.edits.walls import Spot
 from converter.errors import Faults, InputError, nearest, shown
 from converter.files.syntax import KeyPath
 from converter.files.typed import TypedFile
+from converter.model.building import floor_and_place
 from converter.model.cell_names import RANGE_MARK, cell_name, parse_cell
 from converter.model.cells import Cell, Point, Ring
 from converter.model.heights import TypedHeights
@@ -21,7 +22,7 @@ from converter.model.scene import Scene, Token, Wall
 from converter.model.transform import DIGITS, same_place, stored_length
 from converter.model.units import Length, parse_quantity
 from converter.model.words import plain
-from converter.notes.building import NotedBuilding, floor_and_place
+from converter.notes.building import NotedBuilding
 from converter.notes.document import Entry as Entry
 from converter.notes.document import Item
 from converter.options import GridChoice

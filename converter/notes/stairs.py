@@ -10,13 +10,13 @@ import shapely
 from converter import limits
 from converter.errors import InputError
 from converter.files.syntax import KeyPath
-from converter.model.building import place_on
+from converter.model.building import floor_and_place, place_on
 from converter.model.cell_names import RANGE_MARK, parse_cell
 from converter.model.cells import Box, Cell, Ring
 from converter.model.notices import Notice
 from converter.model.scene import Landing
 from converter.model.transform import stored_length
-from converter.notes.building import NotedBuilding, floor_and_place
+from converter.notes.building import NotedBuilding
 from converter.notes.draft import Draft
 from converter.notes.part import Entry, NotesPart
 from converter.notes.terrain import range_name

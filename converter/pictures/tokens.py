@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from shapely.affinity import translate
 
 from converter.model.board import BoardToken
+from converter.model.building import floor_and_place
 from converter.model.cell_names import cell_name, parse_cell
 from converter.model.cells import Box, Point, grown
 from converter.model.grid import Grid
@@ -38,7 +39,7 @@ def names_of(some: Sequence[BoardToken], tokens: Sequence[BoardToken]) -> list[s
 
 def without_floor(name: str) -> str:
     """'F7' for 'Cellar/F7', which is the name of one who stands in for a place."""
-    place = name.rpartition("/")[2]
+    _, place = floor_and_place(name)
     return place if parse_cell(place) else name
 
 

@@ -95,6 +95,7 @@ def test_a_crop_takes_in_the_tokens_of_all_floors_or_only_the_floor_that_it_name
     letters = [text for text in texts_on(board, "Attic", crop="tokens") if re.fullmatch("[A-Z]", text)]
     assert sorted(set(letters)) == list("GHIJKLM")
     assert "Building: Attic" in texts_on(board, "Hall", crop="attic/A1:C3")
+    assert "Building: Attic" in texts_on(board, "Hall", crop="Attic/A1:Attic/C3")
     data = sheet_data(rendered(annotated(tower()), "html", crop="Gallery/D2:I7", show=("Ash",)).data)
     assert [one["name"] for one in data["floors"]] == ["Gallery"]
     assert {one["name"]: list(one["on"]) for one in data["tokens"]} == {"Orc": ["0"], "Ash": ["0"]}

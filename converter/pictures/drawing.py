@@ -36,7 +36,7 @@ _CLOSEST_GRID_PX = 6
 
 
 class ViewLayers(NamedTuple):
-    """The layers for some chosen tokens: those that go under the walls, over them, and over the tokens."""
+    """What a view, an answer or a survey adds: layers under the walls, over them, and over the tokens."""
 
     under: Sequence[Layer] = ()
     over: Sequence[Layer] = ()

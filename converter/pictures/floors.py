@@ -8,7 +8,15 @@ from converter.model.cells import Point, holds
 from converter.model.scene import Side
 from converter.pictures import palette
 from converter.pictures.lettering import Lettering, one_line
-from converter.pictures.marks import Fill, Key, Labels, Layer, Mark, Stroke
+from converter.pictures.marks import (
+    SWATCH_MIDDLE,
+    Fill,
+    Key,
+    Labels,
+    Layer,
+    Mark,
+    Stroke,
+)
 from converter.pictures.shapes import closed
 from converter.pictures.stairs import FLOOR_LETTERS
 from converter.pictures.tokens import NAME_LETTERS, body, initials, width_of, without_floor
@@ -54,7 +62,7 @@ def ghost_layer(board: Board, tokens: Sequence[BoardToken], lettering: Lettering
             words = lettering.beside([f"{name}, {where}"], [one.centre], width / 2 + 0.1)
             marks += _ghost(one.token.side, one.centre, width, initials(name))
             marks.append(Labels(words, palette.FAINT_INK, lettering.size * 0.9, bold=True, halo=palette.WHITE))
-    return Layer("tokens", marks, [Key("On another floor", _ghost("neutral", (0.8, 0.5), 1, ""))] if marks else [])
+    return Layer("tokens", marks, [Key("On another floor", _ghost("neutral", SWATCH_MIDDLE, 1, ""))] if marks else [])
 
 
 def _ghost(side: Side, at: Point, width: float, letters: str) -> list[Mark]:

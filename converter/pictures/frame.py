@@ -84,7 +84,7 @@ def _inch_ruler(board: Box, cells_per_inch: float, size: float) -> tuple[list[Ma
 
 
 def side_by_side(boards: Sequence[Board], text_size: float) -> list[Point]:
-    """How far to move each of some floors, to fill a screen. It is by whole cells, which patterns keep to."""
+    """How far to move each of some floors, to fill a screen. Shifts of whole cells keep hatching on the grid."""
     box = ruled(boards[0].scene, boards[0].box, text_size).box
     width, height = math.ceil(box.width + text_size), math.ceil(box.height + _FLOOR_NAME_HEIGHT * text_size)
     count = len(boards)
@@ -111,10 +111,8 @@ def framed(boards: Sequence[Board], captions: Sequence[str], keys: Sequence[Key]
             ((at.left, at.top + rise), one_line(one.scene.floor, 40)) for one, at in zip(boards, maps, strict=True)
         ]
         rulers.append(Labels(names, palette.INK, text_size * 1.25, bold=True, centred=False))
-        title, outer = (
-            one_line(scene.name, _TITLE_LETTERS),
-            outer._replace(top=outer.top - _FLOOR_NAME_HEIGHT * text_size),
-        )
+        title = one_line(scene.name, _TITLE_LETTERS)
+        outer = outer._replace(top=outer.top - _FLOOR_NAME_HEIGHT * text_size)
     width = max(inner.width, _NARROWEST * text_size)
     left = inner.left + (inner.width - width) / 2
     heading, top = _heading(title, captions, (left, outer.top), width, text_size)

@@ -15,15 +15,29 @@ from converter.model.scene import Area
 from converter.model.units import HEAD_FT
 from converter.pictures import palette
 from converter.pictures.lettering import Lettering, height_words, one_line
-from converter.pictures.marks import SWATCH, Fill, Hatch, Key, Labels, Layer, Mark, Polygon, Stroke
+from converter.pictures.marks import (
+    SWATCH,
+    SWATCH_MIDDLE,
+    WHOLE_SWATCH,
+    Fill,
+    Hatch,
+    Key,
+    Labels,
+    Layer,
+    Mark,
+    Polygon,
+    Stroke,
+    joined,
+    symbol,
+)
 from converter.pictures.shapes import (
     bounds_of,
     cell_polygons,
+    colour_key,
     facing_of,
     outlines,
     polygons_of,
     regular,
-    swatch_rim,
     toward,
 )
 from converter.pictures.walls import low_wall
@@ -46,11 +60,10 @@ _SMALL_OBSTACLE_CELLS = 6
 
 
 def fog_layer(board: Board, colour: str, over_art: bool) -> Layer:
-    """Over what is not revealed. Secret rooms need it only to cover art, and are not owned up to in the legend."""
+    """Over what is not revealed. A secret room needs it only to cover art, and gets no entry in the legend."""
     dark = (area for area in board.scene.veil if area.kind == "obstacle" and (board.part or over_art))
     polygons = [(area.points, *area.holes) for area in dark]
-    key = Key("Unknown", [Fill([[corners(SWATCH)]], colour), swatch_rim()])
-    return Layer("fog", [Fill(polygons, colour)], [key] if polygons and board.part else [])
+    return Layer("fog", [Fill(polygons, colour)], [colour_key("Unknown", colour)] if polygons and board.part else [])
 
 
 def terrain_layer(board: Board, over_art: bool) -> Layer:
@@ -61,7 +74,7 @@ def terrain_layer(board: Board, over_art: bool) -> Layer:
         if polygons := cell_polygons(board.grid, (terrain == value) & board.grid.on_map):
             marks += [Fill(polygons, palette.WHITE, 0.25)] if over_art and hatch else []
             marks += _patterned(polygons, colour, opacity, hatch)
-            keys.append(Key(meaning, _patterned([[corners(SWATCH)]], colour, opacity, hatch)))
+            keys.append(Key(meaning, _patterned([WHOLE_SWATCH], colour, opacity, hatch)))
     return Layer("terrain", marks, keys)
 
 
@@ -73,7 +86,7 @@ def terrain_shown(board: Board) -> NDArray[np.uint8]:
 
 
 def open_air(board: Board) -> BaseGeometry:
-    """In whole cells."""
+    """The shape of the cells that are open air."""
     return board.grid.shape_where((terrain_shown(board) == OPEN_AIR) & board.grid.on_map)
 
 
@@ -84,7 +97,7 @@ def _patterned(polygons: Sequence[Polygon], colour: str, opacity: float, hatch: 
 
 
 def obstacle_layer(board: Board, lettering: Lettering, over_art: bool) -> Layer:
-    """Later labels keep off small obstacles."""
+    """It takes the room of the small obstacles, so that later labels keep off them."""
 
     def full(shapes: Sequence[Polygon]) -> list[Mark]:
         return [Fill(shapes, palette.STONE, 0.45 if over_art else 1), Stroke(outlines(shapes), palette.INK, 0.09)]
@@ -92,14 +105,11 @@ def obstacle_layer(board: Board, lettering: Lettering, over_art: bool) -> Layer:
     def low(shapes: Sequence[Polygon]) -> list[Mark]:
         return [Fill(shapes, palette.LOW_STONE, 0.45 if over_art else 1), *low_wall(outlines(shapes))]
 
-    marks: list[Mark] = []
-    keys = []
-    for meaning, look in (("Low obstacle", low), ("Obstacle", full)):
-        if polygons := _obstacles(board, are_low=look is low):
-            lettering.taken += [bounds_of(polygon[:1]) for polygon in polygons[:_MOST_LABELS] if _is_small(polygon)]
-            marks += look(polygons)
-            keys.append(Key(meaning, look([[regular((0.8, 0.5), 0.42)]])))
-    return Layer("walls", marks, keys)
+    low_ones, full_ones = _obstacles(board, are_low=True), _obstacles(board, are_low=False)
+    boxes = (bounds_of(polygon[:1]) for polygon in low_ones[:_MOST_LABELS] + full_ones[:_MOST_LABELS])
+    lettering.taken += [box for box in boxes if max(box.width, box.height) <= _SMALL_OBSTACLE_CELLS]
+    sample: Polygon = [regular(SWATCH_MIDDLE, 0.42)]
+    return joined("walls", symbol("Low obstacle", low, low_ones, sample), symbol("Obstacle", full, full_ones, sample))
 
 
 def _obstacles(board: Board, are_low: bool) -> list[Polygon]:
@@ -118,17 +128,12 @@ def _obstacles(board: Board, are_low: bool) -> list[Polygon]:
     return polygons_of(shapely.intersection(solid, shapely.box(*board.grid.box)))
 
 
-def _is_small(polygon: Polygon) -> bool:
-    box = bounds_of(polygon[:1])
-    return max(box.width, box.height) <= _SMALL_OBSTACLE_CELLS
-
-
 def height_layer(board: Board) -> Layer:
     return Layer("terrain", [Fill(cell_polygons(board.grid, board.elevation > 0), palette.EARTH, 0.16)])
 
 
 def bank_layer(board: Board) -> Layer:
-    """A line wherever the ground steps, with ticks that point downhill."""
+    """Ledges and cliffs: a line wherever the ground steps, with ticks that point downhill."""
     grid, ground = board.grid, board.elevation
     if not ground.any():
         return Layer("terrain")
@@ -139,14 +144,12 @@ def bank_layer(board: Board) -> Layer:
         for (x, y), drop in zip(middles.tolist(), drops[drops > 0].tolist(), strict=True):
             brinks[bank_name(drop * board.scene.cell_ft)].append(((x, y), facing_of((0, 0), grid.heading(way))))
     marks: list[Mark] = []
-    keys = []
+    keys, high_half = [], Fill([[corners(SWATCH._replace(left=0.8))]], palette.EARTH, 0.16)
     for name, edges in brinks.items():
         if edges:
             marks += _bank(edges, *_BANKS[name], grid.edge_length)
-            top = Fill([[corners(SWATCH._replace(left=0.8))]], palette.EARTH, 0.16)
-            keys.append(
-                Key(f"{name.capitalize()} (ticks point down)", [top, *_bank([((0.8, 0.5), 270)], *_BANKS[name])])
-            )
+            sample = _bank([(SWATCH_MIDDLE, 270)], *_BANKS[name])
+            keys.append(Key(f"{name.capitalize()} (ticks point down)", [high_half, *sample]))
     return Layer("terrain", marks, keys)
 
 

@@ -32,7 +32,7 @@ _CENTRES_TRIED = 12
 Placed = list[tuple[Point, str]]
 
 
-class Run(NamedTuple):
+class FontRun(NamedTuple):
     """A stretch of text that one font file can draw."""
 
     text: str
@@ -62,13 +62,13 @@ def one_line(text: str, most: int = 200) -> str:
     return line if len(line) <= most else line[: most - 1].rstrip() + "…"
 
 
-def runs_of(text: str, bold: bool) -> list[Run]:
+def runs_of(text: str, bold: bool) -> list[FontRun]:
     """The text in one font if any has all of it. A letter that none has loses its accents, or becomes '?'."""
     if font := _font_for(text, bold):
-        return [Run(text, font)]
+        return [FontRun(text, font)]
     letters = "".join(letter if _font_for(letter, bold) else _stand_in(letter) for letter in text)
     by_font = groupby(letters, key=lambda letter: _font_for(letter, bold) or bundled_font(bold))
-    return [Run("".join(run), font) for font, run in by_font]
+    return [FontRun("".join(run), font) for font, run in by_font]
 
 
 def can_draw(text: str) -> bool:

@@ -20,19 +20,32 @@ from converter.model.board import (
     Perceived,
     Target,
 )
-from converter.model.cells import Point, corners
+from converter.model.cells import Point
 from converter.model.lighting import Light
 from converter.model.scene import Scene
 from converter.model.words import listed
 from converter.pictures import palette
-from converter.pictures.marks import SWATCH, Discs, Fill, Hatch, Key, Layer, Line, Mark, Polygon, Stroke
+from converter.pictures.marks import (
+    SWATCH_MIDDLE,
+    WHOLE_SWATCH,
+    Discs,
+    Fill,
+    Hatch,
+    Key,
+    Layer,
+    Line,
+    Mark,
+    Polygon,
+    Stroke,
+    joined,
+    symbol,
+)
 from converter.pictures.shapes import borders, cell_polygons, closed, regular, toward
 from converter.pictures.tokens import names_of
 
 ILL_SEEN_WORDS: dict[Perceived, str] = {"unseen": "too dark to see", "dimly": "seen dimly"}
 
-_SWATCH = [[corners(SWATCH)]]
-_SAMPLE_LINE, _MIDDLE = [[(0.2, 0.5), (1.4, 0.5)]], (0.8, 0.5)
+_SAMPLE_LINE: Line = [(0.2, 0.5), (1.4, 0.5)]
 _SHADES = (  # the cells' value, their meaning, the opacity of the wash, and the lines
     (DIM, "Dim light", 0.13, Hatch((90,), 1 / 3, 0.055, dash=0.04)),
     (DARK, "Darkness", 0.27, Hatch((90,), 1 / 3, 0.03)),
@@ -64,13 +77,11 @@ def shade_layer(board: Board, over_art: bool) -> Layer:
         marks.append(Fill(cell_polygons(board.grid, (board.light == BRIGHT) & board.shown), palette.GLOW, 0.17))
     for value, meaning, opacity, lines in _SHADES:
         if polygons := cell_polygons(board.grid, (board.light == value) & board.shown):
-            ground = [Fill(_SWATCH, palette.FAINT_INK)] if over_art else []
+            ground = [Fill([WHOLE_SWATCH], palette.FAINT_INK)] if over_art else []
             marks += shaded(polygons, opacity, lines)
-            keys.append(Key(meaning, [*ground, *shaded(_SWATCH, opacity, lines)]))
-    if edges := borders(board.grid, board.light, board.shown):
-        marks += _edge(edges)
-        keys.append(Key("Edge of the light", _edge(_SAMPLE_LINE)))
-    return Layer("light", marks, keys)
+            keys.append(Key(meaning, [*ground, *shaded([WHOLE_SWATCH], opacity, lines)]))
+    edges = symbol("Edge of the light", _edge, borders(board.grid, board.light, board.shown), _SAMPLE_LINE)
+    return joined("light", Layer("", marks, keys), edges)
 
 
 def _edge(lines: Sequence[Line]) -> list[Mark]:
@@ -80,11 +91,11 @@ def _edge(lines: Sequence[Line]) -> list[Mark]:
 def _signs(name: str, kinds: Iterable[tuple[str, _Sign, Sequence[Point]]]) -> Layer:
     used = [(meaning, sign, spots) for meaning, sign, spots in kinds if spots]
     marks = [mark for _, sign, spots in used for mark in sign(spots, _SIGN_CELLS)]
-    return Layer(name, marks, [Key(meaning, sign([_MIDDLE], _SAMPLE_CELLS)) for meaning, sign, _ in used])
+    return Layer(name, marks, [Key(meaning, sign([SWATCH_MIDDLE], _SAMPLE_CELLS)) for meaning, sign, _ in used])
 
 
 def _suns(spots: Sequence[Point], radius: float, colour: str = palette.FLAME, rim: str = palette.INK) -> list[Mark]:
-    """Not filled shapes, which would leave holes where lights overlap."""
+    """They are strokes, since filled shapes would leave holes where lights overlap."""
     rays = [[toward(at, 22.5 * point, radius * (0.5 if point % 2 else 0.9)) for point in range(17)] for at in spots]
     return [Stroke(rays, rim, radius * 0.52), Stroke(rays, colour, radius * 0.24), Discs(spots, colour, radius * 0.62)]
 
@@ -102,7 +113,7 @@ def _slashes(spots: Sequence[Point], radius: float, colour: str) -> Mark:
 
 
 def _beside(placed: BoardToken, facing: float) -> Point:
-    """On the rim of its body."""
+    """Where a sign goes: on the rim of a token's body, in this direction."""
     return toward(placed.centre, facing, min(placed.sides) * 0.4 + 0.17)
 
 
@@ -130,7 +141,7 @@ def best_perceived(board: Board, viewers: Sequence[BoardToken]) -> NDArray[np.ui
     return np.minimum.reduce(maps) if maps else np.full(board.grid.shape, PLAINLY, dtype=np.uint8)
 
 
-def gloom_layer(board: Board, viewers: Sequence[BoardToken], sight: NDArray[np.uint8]) -> Layer:
+def darkvision_layer(board: Board, viewers: Sequence[BoardToken], sight: NDArray[np.uint8]) -> Layer:
     """Where the viewers have a line of sight and see nothing, and how far their darkvision helps them."""
 
     def too_dark(polygons: Sequence[Polygon]) -> list[Mark]:
@@ -143,18 +154,16 @@ def gloom_layer(board: Board, viewers: Sequence[BoardToken], sight: NDArray[np.u
     if board.light is None:
         return Layer("cover")
     perceives, in_line = best_perceived(board, viewers), (sight != UNSEEN) & board.shown
-    marks: list[Mark] = []
-    keys = []
-    if polygons := cell_polygons(board.grid, in_line & (perceives == UNSEEN)):
-        marks += too_dark(polygons)
-        keys.append(Key("Too dark to see", too_dark(_SWATCH)))
+    unseen = cell_polygons(board.grid, in_line & (perceives == UNSEEN))
     needs_help = in_line & (board.light != BRIGHT)
     for column, row in (cell for viewer in viewers for cell in viewer.cells):
         needs_help[row, column] = False  # it knows its own place without darkvision
-    if lines := borders(board.grid, (perceives < board.light).astype(np.uint8), needs_help):
-        marks += limit(lines)
-        keys.append(Key("Darkvision ends", limit(_SAMPLE_LINE)))
-    return Layer("cover", marks, keys)
+    ends = borders(board.grid, (perceives < board.light).astype(np.uint8), needs_help)
+    return joined(
+        "cover",
+        symbol("Too dark to see", too_dark, unseen, WHOLE_SWATCH),
+        symbol("Darkvision ends", limit, ends, _SAMPLE_LINE),
+    )
 
 
 def _struck_eyes(spots: Sequence[Point], radius: float) -> list[Mark]:
@@ -174,12 +183,12 @@ def _half_moons(spots: Sequence[Point], radius: float) -> list[Mark]:
 
 
 def how_ill_seen(target: Target) -> Perceived | None:
-    """Where it is the light that hides a target, or half hides it, and not a wall."""
+    """'unseen' or 'dimly' for a target that is in line of sight but in poor light, and None for any other."""
     return target.perceived if target.sight != "none" and target.perceived in ILL_SEEN_WORDS else None
 
 
 def ill_seen(board: Board, viewers: Sequence[BoardToken]) -> dict[Perceived, list[BoardToken]]:
-    """The living that some viewer has in line of sight and none sees plainly, by the best that any does."""
+    """The living tokens that some viewer has in line of sight and none sees plainly, by how the best sees them."""
     answers: dict[str, list[int]] = {}
     for target in (target for viewer in viewers for target in viewer.targets):
         if target.perceived and target.sight != "none":

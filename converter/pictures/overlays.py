@@ -1,6 +1,6 @@
 """What is laid over the map: drawn moves, the working behind an answer, and rings round faults."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby, islice
 from typing import Any
 
@@ -17,7 +17,8 @@ from converter.pictures.floors import every_token, floor_away, ghost_layer
 from converter.pictures.lettering import Lettering
 from converter.pictures.light import how_ill_seen, tag_layer
 from converter.pictures.marks import (
-    SWATCH,
+    SWATCH_MIDDLE,
+    WHOLE_SWATCH,
     Discs,
     Fill,
     Hatch,
@@ -25,25 +26,24 @@ from converter.pictures.marks import (
     Labels,
     Layer,
     Line,
+    Look,
     Mark,
     Polygon,
     Stroke,
-    keys_of,
+    joined,
+    symbol,
 )
-from converter.pictures.shapes import closed, facing_of, lines_of, outlines, polygons_of, regular, toward
+from converter.pictures.shapes import around, closed, facing_of, lines_of, outlines, polygons_of, regular, toward
 from converter.pictures.tokens import chosen_layer
 from converter.writers import Highlight
 
 Details = Mapping[str, Any]  # a part of an answer
-_Look = Callable[[Sequence[Line]], list[Mark]]
 
-_SAMPLE, _MIDDLE = [(0.1, 0.5), (1.35, 0.5)], (0.8, 0.5)
-
-_SIGHT_SAMPLE = [(0.15, 0.5), (1.4, 0.5)]
+_MOVE_SAMPLE: Line = [(0.1, 0.5), (1.35, 0.5)]
+_SIGHT_SAMPLE: Line = [(0.15, 0.5), (1.4, 0.5)]
 
 _MOST_RINGS = 300  # of each kind
-_RINGED = {"repairs": ("repaired",), "faults": ("doubt", "fault")}
-_LOOKS = {
+_FINDING_LOOKS = {
     "repaired": ("Repaired", palette.BLUE, "R"),
     "doubt": ("Worth a look", palette.VIOLET, "?"),
     "fault": ("Fault", palette.VERMILION, "!"),
@@ -70,7 +70,7 @@ def footprints(grid: Grid, centres: Iterable[Point], colour: str) -> list[Mark]:
 
 
 def _stop(spot: Point, turns: Sequence[int], colour: str) -> list[Mark]:
-    """Several turns end in one cell when they are spent on turning or climbing."""
+    """A disc with the number of a turn. Several end in one cell when they are spent on turning or climbing."""
     is_a_run = len(turns) > 2 and turns[-1] - turns[0] == len(turns) - 1
     text = f"{turns[0]}-{turns[-1]}" if is_a_run else ",".join(map(str, turns))
     number = Labels([(spot, text)], colour, min(0.34, 0.8 / len(text)), bold=True)
@@ -98,7 +98,7 @@ def room_for_moves(board: Board) -> list[Box]:
     """What labels should keep off."""
     stops = (board.grid.centre(cell) for move in board.moves for cell in move.stops)
     cells = (board.grid.centre(cell) for move in board.moves for cell in move.cells)
-    return [Box(x - 0.7, y - 0.7, x + 0.5, y + 0.5) for x, y in stops] + [grown(Box(*at, *at), 0.3) for at in cells]
+    return [Box(x - 0.7, y - 0.7, x + 0.5, y + 0.5) for x, y in stops] + [around(at, 0.3) for at in cells]
 
 
 def move_layer(board: Board, lettering: Lettering) -> Layer:
@@ -135,10 +135,10 @@ def way_layer(board: Board, within: Box) -> Layer:
 
 def _keys(grid: Grid, any_blocked: bool) -> list[Key]:
     return [
-        Key("Move as drawn", arrow([_SAMPLE], palette.FAINT_INK)),
+        Key("Move as drawn", arrow([_MOVE_SAMPLE], palette.FAINT_INK)),
         Key("Its cells", footprints(grid, [(0.4, 0.5), (1.2, 0.5)], palette.FAINT_INK)),
-        Key("End of a turn", _stop((0.8, 0.5), [1], palette.FAINT_INK)),
-        *([Key("Stopped by a wall", cross((0.8, 0.5)))] if any_blocked else []),
+        Key("End of a turn", _stop(SWATCH_MIDDLE, [1], palette.FAINT_INK)),
+        *([Key("Stopped by a wall", cross(SWATCH_MIDDLE))] if any_blocked else []),
     ]
 
 
@@ -168,7 +168,7 @@ def _in_the_way(lines: Sequence[Line]) -> list[Mark]:
 
 
 # Lines that nothing stops, by how the light lets their target be seen.
-_OPEN_LINES: dict[Perceived | None, tuple[str, _Look]] = {
+_OPEN_LINES: dict[Perceived | None, tuple[str, Look[Line]]] = {
     None: ("Clear sight line", _clear),
     "dimly": ("Sight line to one seen dimly", _dim),
     "unseen": ("Open line, but too dark to see", _too_dark),
@@ -182,19 +182,20 @@ def sight_line_layer(
     if target.floor is not None:
         return _between_floors(viewer, other, target)
     rings = [closed(regular(one.centre, min(one.sides) * 0.62, 24)) for one in tokens if one.token.id in trace.screens]
-    in_the_way: tuple[str, _Look, Sequence[Line]] = "In the way", _in_the_way, [*trace.walls, *rings]
-    looks: list[tuple[str, _Look, Sequence[Line]]] = [(*_OPEN_LINES[how_ill_seen(target)], trace.clear)]
+
+    def drawn(meaning: str, look: Look[Line], lines: Sequence[Line]) -> Layer:
+        return symbol(meaning, look, lines, _SIGHT_SAMPLE)
+
+    in_the_way = drawn("In the way", _in_the_way, [*trace.walls, *rings])
     if target.sight == "none":
-        judged = [*trace.clear, *trace.screened, *trace.walled]
-        looks = [in_the_way, ("No sight line", _blocked, judged or [[viewer.centre, other.centre]])]
-    elif target.sight == "cover":
-        stopped = (
-            ("Line stopped by a wall", _blocked, trace.walled),
-            ("Line stopped by a creature", _screened, trace.screened),
-        )
-        looks = [in_the_way, *stopped, *looks]
-    marks = [mark for _, look, lines in looks if lines for mark in look(lines)]
-    return Layer("answer", marks, [Key(meaning, look([_SIGHT_SAMPLE])) for meaning, look, lines in looks if lines])
+        judged = [*trace.clear, *trace.screened, *trace.walled] or [(viewer.centre, other.centre)]
+        return joined("answer", in_the_way, drawn("No sight line", _blocked, judged))
+    clear = drawn(*_OPEN_LINES[how_ill_seen(target)], trace.clear)
+    if target.sight == "clear":
+        return joined("answer", clear)
+    walled = drawn("Line stopped by a wall", _blocked, trace.walled)
+    screened = drawn("Line stopped by a creature", _screened, trace.screened)
+    return joined("answer", in_the_way, walled, screened, clear)
 
 
 def _between_floors(viewer: BoardToken, other: BoardToken, target: Target) -> Layer:
@@ -203,15 +204,13 @@ def _between_floors(viewer: BoardToken, other: BoardToken, target: Target) -> La
     def look(lines: Sequence[Line]) -> list[Mark]:
         return [Stroke(lines, palette.VIOLET, 0.15), Stroke(lines, palette.WHITE, 0.07)]
 
-    if target.sight == "none":
-        return Layer("answer")
+    lines: list[Line] = [] if target.sight == "none" else [[viewer.centre, other.centre]]
     meaning = "Open line" if how_ill_seen(target) == "unseen" else "Sight line"
-    key = Key(f"{meaning} between floors", look([_SIGHT_SAMPLE]))
-    return Layer("answer", look([[viewer.centre, other.centre]]), [key])
+    return joined("answer", symbol(f"{meaning} between floors", look, lines, _SIGHT_SAMPLE))
 
 
 def _centre_at(grid: Grid, cell: Cell, placed: BoardToken) -> Point:
-    """Of a token, were it at another position."""
+    """Where a token's centre would be if it stood at this cell."""
     (x, y), (from_x, from_y) = grid.centre(cell), grid.centre(placed.cell)
     return placed.centre[0] + x - from_x, placed.centre[1] + y - from_y
 
@@ -298,30 +297,27 @@ def _path_layers(
             drawn.append((part, line))
         onward += [(_corner_of(grid, line[0], -1), str(number))] if number else []
         onward += [(_corner_of(grid, line[-1], 1), str(number + 1))] if number + 1 < len(parts) else []
-    here = {
-        key: [one for one in way.get(key, ()) if one.get("floor", start_floor) == floor] for key in ("vaults", "doors")
-    }
-    vaults = [_vault_spot(grid, drawn, tuple(vault["cell"])) for vault in here["vaults"] if drawn]
-    doors = [midpoint(door["a"], door["b"]) for door in here["doors"]]
-    looks = (("Goes over", _vault_signs, vaults), ("Opens a door", _door_signs, doors))
-    signs = [Layer("answer", look(spots), [Key(meaning, look([_MIDDLE]))]) for meaning, look, spots in looks if spots]
+
+    def on_this_floor(key: str) -> list[Details]:
+        return [one for one in way.get(key, ()) if one.get("floor", start_floor) == floor]
+
+    vaults = [_vault_spot(grid, drawn, tuple(vault["cell"])) for vault in on_this_floor("vaults") if drawn]
+    doors = [midpoint(door["a"], door["b"]) for door in on_this_floor("doors")]
     jumps = (one for one in way.get("jumps", ()) if one["from"]["floor"] == floor)
-    if leaps := [[_centre_at(grid, one[end]["cell"], placed) for end in ("from", "to")] for one in jumps]:
-        signs.insert(0, Layer("answer", _leaps(leaps), [Key("Jump over open air", _leaps([_SIGHT_SAMPLE]))]))
-    if onward:
-        key = Key("The path goes on at the same number", _onward_signs([(_MIDDLE, "1")]))
-        signs.append(Layer("answer", _onward_signs(onward), [key]))
+    leaps: list[Line] = [[_centre_at(grid, one[end]["cell"], placed) for end in ("from", "to")] for one in jumps]
     keys = [Key("Path", arrow([_SIGHT_SAMPLE], palette.GREEN))] if marks else []
-    return Layer("answer", marks, keys), _joined(*signs)
+    return Layer("answer", marks, keys), joined(
+        "answer",
+        symbol("Jump over open air", _leaps, leaps, _SIGHT_SAMPLE),
+        symbol("Goes over", _vault_signs, vaults, SWATCH_MIDDLE),
+        symbol("Opens a door", _door_signs, doors, SWATCH_MIDDLE),
+        symbol("The path goes on at the same number", _onward_signs, onward, (SWATCH_MIDDLE, "1")),
+    )
 
 
 def path_layer(grid: Grid, way: Details | None, placed: BoardToken, floor: str = "", start_floor: str = "") -> Layer:
     """The way that a token goes from the floor that it stands on, as far as that lies on `floor`."""
-    return _joined(*_path_layers(grid, way, placed, floor, start_floor))
-
-
-def _joined(*layers: Layer) -> Layer:
-    return Layer("answer", [mark for layer in layers for mark in layer.marks], keys_of(layers))
+    return joined("answer", *_path_layers(grid, way, placed, floor, start_floor))
 
 
 def shot_layer(grid: Grid, cell: Cell | None, placed: BoardToken) -> Layer:
@@ -332,7 +328,7 @@ def shot_layer(grid: Grid, cell: Cell | None, placed: BoardToken) -> Layer:
 
     if cell is None:
         return Layer("answer")
-    return Layer("answer", sights(_centre_at(grid, cell, placed)), [Key("Nearest clear view", sights((0.8, 0.5)))])
+    return Layer("answer", sights(_centre_at(grid, cell, placed)), [Key("Nearest clear view", sights(SWATCH_MIDDLE))])
 
 
 def _area_tint(polygons: Sequence[Polygon], is_rimmed: bool) -> list[Mark]:
@@ -352,9 +348,9 @@ def _caught_friends(rings: Sequence[Line]) -> list[Mark]:
     return [Stroke(rings, palette.INK, 0.2), Stroke(rings, palette.WHITE, 0.13, dash=(0.08, 0.22))]
 
 
-def _origin(at: Point) -> list[Mark]:
-    star = [toward(at, 45 * point, 0.09 if point % 2 else 0.27) for point in range(8)]
-    return [Stroke([closed(star)], palette.WHITE, 0.08), Fill([[star]], palette.INK)]
+def _stars(spots: Sequence[Point]) -> list[Mark]:
+    stars = [[[toward(at, 45 * point, 0.09 if point % 2 else 0.27) for point in range(8)]] for at in spots]
+    return [Stroke(outlines(stars), palette.WHITE, 0.08), Fill(stars, palette.INK)]
 
 
 def area_layers(grid: Grid, area: Details | None, tokens: Iterable[BoardToken]) -> tuple[Layer, Layer]:
@@ -369,16 +365,15 @@ def area_layers(grid: Grid, area: Details | None, tokens: Iterable[BoardToken]) 
         ground = [*_area_tint(true_shape if area["reading"] == "by-touch" else cells, False), *_area_rim(true_shape)]
     is_friend = {one["id"]: one["relation"] in ("friend", "caster") for one in area["caught"]}
     caught = [placed for placed in tokens if placed.token.id in is_friend]
-    marks: list[Mark] = []
-    keys = []
-    for meaning, look, friends in (("Caught", _caught, False), ("Friend caught", _caught_friends, True)):
-        if rings := [_ring_round(one) for one in caught if is_friend[one.token.id] == friends]:
-            marks += look(rings)
-            keys.append(Key(meaning, look([closed(regular(_MIDDLE, 0.4))])))
-    if area["origin"]:
-        marks += _origin(area["origin"])
-        keys.append(Key("Its origin", _origin(_MIDDLE)))
-    return Layer("answer", ground, [Key("Area", _area_tint([[corners(SWATCH)]], True))]), Layer("answer", marks, keys)
+    foes = [_ring_round(one) for one in caught if not is_friend[one.token.id]]
+    friends = [_ring_round(one) for one in caught if is_friend[one.token.id]]
+    ring = closed(regular(SWATCH_MIDDLE, 0.4))
+    return Layer("answer", ground, [Key("Area", _area_tint([WHOLE_SWATCH], True))]), joined(
+        "answer",
+        symbol("Caught", _caught, foes, ring),
+        symbol("Friend caught", _caught_friends, friends, ring),
+        symbol("Its origin", _stars, [area["origin"]] if area["origin"] else [], SWATCH_MIDDLE),
+    )
 
 
 def _ring_round(placed: BoardToken) -> Line:
@@ -412,7 +407,7 @@ def answer_layers(board: Board, highlight: Highlight, lettering: Lettering) -> t
         lines.append(ghost_layer(board, [viewer, other], lettering))
     shot = shot_layer(grid, highlight.shot_from if floor == (highlight.shot_floor or start_floor) else None, viewer)
     chosen = chosen_layer([viewer] if floor == start_floor else [], board.scene)
-    return [ground], [*lines, path, chosen], _joined(shot, caught, signs, tag_layer(board, [viewer]))
+    return [ground], [*lines, path, chosen], joined("answer", shot, caught, signs, tag_layer(board, [viewer]))
 
 
 def _rings(places: Sequence[Point], colour: str, sign: str, radius: float) -> list[Mark]:
@@ -428,20 +423,13 @@ def _rings(places: Sequence[Point], colour: str, sign: str, radius: float) -> li
 
 def ring_layers(findings: Sequence[Finding], radius: float) -> list[Layer]:
     """Round the repairs, and round the faults with the worst painted last. No other note gets a ring."""
-    return [_ring_layer(name, severities, findings, radius) for name, severities in _RINGED.items()]
 
-
-def _ring_layer(name: str, severities: Sequence[str], findings: Sequence[Finding], radius: float) -> Layer:
-    marks: list[Mark] = []
-    keys = []
-    for severity in severities:
-        meaning, colour, sign = _LOOKS[severity]
+    def ringed(severity: str) -> Layer:
+        meaning, colour, sign = _FINDING_LOOKS[severity]
         places = [
-            finding.at
-            for finding in findings
-            if finding.at and ("repaired" if finding.is_a_repair else finding.severity) == severity
+            one.at for one in findings if one.at and ("repaired" if one.is_a_repair else one.severity) == severity
         ]
-        if places:
-            marks += _rings(places[:_MOST_RINGS], colour, sign, radius)
-            keys.append(Key(meaning, _rings([(0.8, 0.55)], colour, sign, 0.45)))
-    return Layer(name, marks, keys)
+        key = Key(meaning, _rings([(0.8, 0.55)], colour, sign, 0.45))
+        return Layer("", _rings(places[:_MOST_RINGS], colour, sign, radius), [key]) if places else Layer("")
+
+    return [joined("repairs", ringed("repaired")), joined("faults", ringed("doubt"), ringed("fault"))]

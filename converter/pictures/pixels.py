@@ -21,8 +21,7 @@ from converter.writers import Rendered, Request
 
 _MASK_PIXELS = 30_000_000
 _FINEST_PATTERN_PX = 3
-
-_SMALLEST_PX = 4
+_SMALLEST_TEXT_PX = 4
 
 
 def render(request: Request, suffix: str = ".png") -> Rendered:
@@ -37,7 +36,7 @@ render_jpeg, render_webp = partial(render, suffix=".jpg"), partial(render, suffi
 
 
 def painted(sheet: Sheet, cell_px: float) -> Image.Image:
-    painter = Painter(sheet.box, cell_px)
+    painter = PixelPainter(sheet.box, cell_px)
     painter.paint(Fill([[corners(box)] for box in sheet.maps], palette.FLOOR))
     for art, box in sheet.backdrops:
         left, top, right, bottom = (round(value) for corner in corners(box)[::2] for value in painter.pixel(corner))
@@ -48,7 +47,7 @@ def painted(sheet: Sheet, cell_px: float) -> Image.Image:
     return painter.image
 
 
-class Painter:
+class PixelPainter:
     def __init__(self, box: Box, cell_px: float) -> None:
         self.cell_px = cell_px
         # Whole pixels, so that every grid line is drawn alike.
@@ -97,7 +96,7 @@ class Painter:
 class Mask:
     """An enlarged stencil for a window of the picture. It takes cells."""
 
-    def __init__(self, painter: Painter, window: tuple[int, int, int, int]) -> None:
+    def __init__(self, painter: PixelPainter, window: tuple[int, int, int, int]) -> None:
         left, top, right, bottom = self.window = window
         self.zoom = min(max(math.isqrt(_MASK_PIXELS // ((right - left) * (bottom - top))), 1), 4)
         self.scale = painter.cell_px * self.zoom
@@ -139,7 +138,7 @@ def _dashes(line: Line, dash: Dash) -> Iterator[Line]:
 
 def paint_labels(image: Image.Image, labels: Labels) -> None:
     """Paint labels whose places and size are in pixels. Those too small to read are left out."""
-    if labels.size < _SMALLEST_PX:
+    if labels.size < _SMALLEST_TEXT_PX:
         return
     pen = ImageDraw.Draw(image)
     halo_px = max(round(labels.size * HALO_WIDTH), 1) if labels.halo else 0

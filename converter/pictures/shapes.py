@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
 from converter.geometry.polygons import polygons_in, rings_of
-from converter.model.cells import Box, Point, corners
+from converter.model.cells import Box, Point, corners, grown
 from converter.model.grid import Grid
 from converter.pictures import palette
-from converter.pictures.marks import SWATCH, Dash, Hatch, Line, Polygon, Stroke
+from converter.pictures.marks import WHOLE_SWATCH, Dash, Fill, Hatch, Key, Line, Polygon, Stroke
 
 
 def toward(start: Point, facing: float, distance: float) -> Point:
@@ -22,12 +22,17 @@ def toward(start: Point, facing: float, distance: float) -> Point:
 
 
 def facing_of(a: Point, b: Point) -> float:
+    """The way from `a` to `b`, in degrees clockwise from north."""
     return math.degrees(math.atan2(b[0] - a[0], a[1] - b[1]))
 
 
 def regular(centre: Point, radius: float, sides: int = 36, first: float = 0) -> list[Point]:
     """A regular polygon with a corner towards `first`."""
     return [toward(centre, first + 360 * side / sides, radius) for side in range(sides)]
+
+
+def around(centre: Point, radius: float) -> Box:
+    return grown(Box(*centre, *centre), radius)
 
 
 def closed(ring: Line) -> Line:
@@ -38,9 +43,11 @@ def outlines(polygons: Iterable[Polygon]) -> list[Line]:
     return [closed(ring) for polygon in polygons for ring in polygon]
 
 
-def swatch_rim() -> Stroke:
-    """For a swatch whose colour may be the paper's."""
-    return Stroke([closed(corners(SWATCH))], palette.FAINT_INK, 0.035)
+def colour_key(meaning: str, colour: str, opacity: float = 1) -> Key:
+    """The swatch has a rim, since its colour may be the paper's."""
+    return Key(
+        meaning, [Fill([WHOLE_SWATCH], colour, opacity), Stroke(outlines([WHOLE_SWATCH]), palette.FAINT_INK, 0.035)]
+    )
 
 
 def polygons_of(shape: BaseGeometry) -> list[Polygon]:
@@ -59,7 +66,7 @@ def cell_polygons(grid: Grid, chosen: NDArray[np.bool_]) -> list[Polygon]:
 
 
 def borders(grid: Grid, values: NDArray[np.integer], among: NDArray[np.bool_]) -> list[Line]:
-    """The edges between those of some cells that have unequal values, in straight runs."""
+    """The edges between neighbours that are both `among` some cells and have unequal values, in straight runs."""
     differs = {side: among & grid.beside(among, side) & (values != grid.beside(values, side)) for side in grid.sides}
     return [(a, b) for side in grid.sides for a, b, _ in grid.edge_runs(side, differs[side])]
 

@@ -10,10 +10,10 @@ from converter.art.pixels import backed, in_colour, jpeg_of
 from converter.art.place import stretch_warnings
 from converter.errors import InputError
 from converter.model.board import Board, BoardToken
-from converter.model.cells import Box, Point, corners, overlap
+from converter.model.cells import Box, corners, overlap
 from converter.model.notices import Notice
 from converter.model.words import listed
-from converter.options import VIEW_LAYERS
+from converter.options import SURVEY_LAYERS, VIEW_LAYERS
 from converter.pictures import palette
 from converter.pictures.drawing import Drawing, ViewLayers
 from converter.pictures.floors import as_on, every_token, whereabouts
@@ -24,7 +24,7 @@ from converter.pictures.marks import Labels, Layer, Mark, keys_of, parts_of
 from converter.pictures.overlays import answer_layers, floors_in
 from converter.pictures.shapes import bounds_of
 from converter.pictures.subject import Subject, in_one_box, subject_of
-from converter.pictures.survey import chosen_view
+from converter.pictures.survey import survey_view
 from converter.pictures.tokens import NAME_LETTERS, names_of
 from converter.pictures.views import sees_any
 from converter.writers import Highlight, Request
@@ -62,7 +62,9 @@ def find_backdrop(subject: Subject, cell_px: float, warnings: list[Notice]) -> B
         return None
     warnings += stretch_warnings(board.scene, pixels.size)
     box = overlap(extent, board.box) if board.part else extent
-    window = Box(*(px for corner in _in_pixels(corners(box)[::2], extent, pixels.size) for px in corner))
+    left, right = ((x - extent.left) / extent.width * pixels.width for x in (box.left, box.right))
+    top, bottom = ((y - extent.top) / extent.height * pixels.height for y in (box.top, box.bottom))
+    window = Box(left, top, right, bottom)
     width, height = (
         max(1, min(round(have), round(cells * cell_px), _LARGEST_SIDE_PX))
         for have, cells in ((window.width, box.width), (window.height, box.height))
@@ -71,11 +73,6 @@ def find_backdrop(subject: Subject, cell_px: float, warnings: list[Notice]) -> B
     blend, gap = (Image.Resampling.BOX, None) if board.part else (Image.Resampling.LANCZOS, 2)
     image = backed(in_colour(pixels).resize((width, height), blend, window, gap), palette.FLOOR)
     return Backdrop(image, box)
-
-
-def _in_pixels(points: Iterable[Point], box: Box, size_px: tuple[int, int]) -> list[Point]:
-    """In a picture that fills the box."""
-    return [((x - box.left) / box.width * size_px[0], (y - box.top) / box.height * size_px[1]) for x, y in points]
 
 
 class Sheet(NamedTuple):
@@ -108,7 +105,7 @@ def size_words(board: Board) -> str:
 
 
 def sheet_for(request: Request, art_zoom: float, warnings: list[Notice]) -> tuple[Sheet, float]:
-    """With the size of a cell in pixels. The art has `art_zoom` times as many."""
+    """The picture, and the size of a cell in pixels. The art has `art_zoom` times as many."""
     highlight = request.highlight
     requests = map(request.on_floor, floors_in(highlight, request.board())) if highlight else [request]
     subjects = in_one_box([subject_of(one, warnings) for one in requests])
@@ -133,6 +130,12 @@ def sheet_for(request: Request, art_zoom: float, warnings: list[Notice]) -> tupl
     return Sheet(title, frame.box, maps, backdrops, [*marks, *frame.marks]), cell_px
 
 
+def layers_with_view(drawing: Drawing, subject: Subject, chosen: set[str], rings: Sequence[Layer]) -> list[Layer]:
+    """All of a drawing's layers, with those that are chosen of the viewers' and of a survey's."""
+    view, survey = drawing.view(subject.viewers), survey_view(drawing, chosen, subject.request.options.side)
+    return drawing.stacked(view._replace(under=[*view.under, *survey.under]), *rings, *survey.over)
+
+
 def marks_of(layers: Iterable[Layer]) -> list[Mark]:
     """The marks that have anything in them."""
     return [mark for layer in layers for mark in layer.marks if parts_of(mark)]
@@ -152,17 +155,15 @@ def _caption(board: Board) -> str:
 
 
 def _view_layers(drawing: Drawing, subject: Subject, chosen: set[str]) -> tuple[list[Layer], list[str]]:
-    """With the captions."""
+    """The layers and the captions of a picture of the map."""
     board, options = subject.board, subject.request.options
     has_a_view = bool(chosen.intersection(VIEW_LAYERS))
     viewers = subject.viewers if has_a_view else []
-    view, survey = drawing.view(viewers), chosen_view(drawing, chosen, options.side)
-    view = view._replace(under=[*view.under, *survey.under])
-    layers = drawing.stacked(view, *drawing.rings(subject.findings()), *survey.over)
+    layers = layers_with_view(drawing, subject, chosen, drawing.rings(subject.findings()))
     seen_by = f" · as seen by {listed(names_of(viewers, every_token(board)))}" if viewers else ""
     asked_for = [as_on(board, one) for one in board.tokens_named(options.show)] if has_a_view else []
     captions = [_caption(board) + seen_by, _away_words(board, asked_for or viewers), ill_seen_words(board, viewers)]
-    if board.survey and any(survey):
+    if board.survey and chosen.intersection(SURVEY_LAYERS):
         captions.append(board.survey(options.side).lines[0])
     return layers, list(filter(None, captions))
 
@@ -178,6 +179,6 @@ def _away_words(board: Board, viewers: Sequence[BoardToken]) -> str:
 
 
 def _answer_layers(drawing: Drawing, highlight: Highlight) -> tuple[list[Layer], list[str]]:
-    """With the captions."""
+    """The same for a picture of one answer."""
     under, over, on_top = answer_layers(drawing.board, highlight, drawing.lettering.copy())
     return drawing.stacked(ViewLayers(under, over), on_top), [_caption(drawing.board), *highlight.caption.splitlines()]

@@ -17,8 +17,20 @@ from converter.model.scene import Landing, Scene
 from converter.model.words import listed
 from converter.pictures import palette
 from converter.pictures.lettering import Lettering, one_line
-from converter.pictures.marks import SWATCH, Discs, Fill, Key, Labels, Layer, Line, Mark, Polygon, Stroke
-from converter.pictures.shapes import closed, outlines, polygons_of, regular, toward
+from converter.pictures.marks import (
+    SWATCH,
+    SWATCH_MIDDLE,
+    Discs,
+    Fill,
+    Key,
+    Labels,
+    Layer,
+    Line,
+    Mark,
+    Polygon,
+    Stroke,
+)
+from converter.pictures.shapes import around, closed, outlines, polygons_of, regular, toward
 from converter.pictures.walls import lettered_s
 
 Sign = Literal["up", "down", "up and down", "level", "teleport", "arrival", "way out", "nowhere"]
@@ -153,14 +165,14 @@ def stairs_layers(board: Board, lettering: Lettering) -> tuple[Layer, Layer]:
     marks = [mark for head in heads for mark in _sign(head.sign, head.at, radius, head.colour)]
     marks += lettered_s([toward(head.at, 45, radius * 1.5) for head in heads if head.is_secret])
     keys = []
-    sample, middle = [[corners(grown(SWATCH, -0.04))]], (0.8, 0.5)
+    sample = [[corners(grown(SWATCH, -0.04))]]
     for sign, meaning in _MEANINGS.items():
         if any(head.sign == sign for head in heads):
-            keys.append(Key(meaning, [*_ground(sample, palette.TEAL), *_sign(sign, middle, 0.4, palette.TEAL)]))
+            keys.append(Key(meaning, [*_ground(sample, palette.TEAL), *_sign(sign, SWATCH_MIDDLE, 0.4, palette.TEAL)]))
     if any(head.is_secret for head in heads):
-        keys.append(Key("Secret way", [*_ground(sample, palette.VIOLET), *lettered_s([middle])]))
-    small = replace(lettering, size=lettering.size * 0.85)  # which shares what is taken
-    small.taken += [grown(Box(*head.at, *head.at), radius) for head in heads]
+        keys.append(Key("Secret way", [*_ground(sample, palette.VIOLET), *lettered_s([SWATCH_MIDDLE])]))
+    small = replace(lettering, size=lettering.size * 0.85)  # it shares the list of what is taken
+    small.taken += [around(head.at, radius) for head in heads]
     texts = [text for head in _labelled(heads) for text in small.beside([head.words], [head.at], radius + 0.26)]
     marks.append(Labels(texts, palette.TEAL, small.size, bold=True, halo=palette.WHITE))
     return Layer("stairs", ground), Layer("stairs", marks, keys)

@@ -45,17 +45,17 @@ class Subject(NamedTuple):
         if use == "mat" and not options.show:
             return layers
         layers |= {"tokens"} if is_a_handout else {"tokens", "moves"}
-        # A handout with nobody on it is a map to play on, as a mat is, and the torches have yet to come.
+        # A handout with no tokens is played on, as a mat is, so its light will change once torches are carried in.
         if not is_a_handout or use != "picture" or self.board.scene.tokens:
             layers.add("light")
         if options.show or not (is_a_handout and use == "picture"):
             layers |= set(VIEW_LAYERS)
-        # The shadow of one who is not really there would only darken the map.
+        # Out-of-sight shading would only darken the map if the viewer is a stand-in, or is outside the crop.
         if not options.show and any(one.synthetic or not holds(self.board.box, one.centre) for one in self.viewers):
             layers.discard("cover")
-        # So would that of one who can only walk here from another floor. A sheet's layers are for all its floors.
-        are_blind = (floor_away(self.board, one) and not sees_any(self.board, one) for one in self.viewers)
-        if use != "sheet" and not options.show and any(are_blind):
+        # Likewise if it is on another floor and sees none of this one. A prep sheet's layers are for all its floors.
+        see_nothing = (floor_away(self.board, one) and not sees_any(self.board, one) for one in self.viewers)
+        if use != "sheet" and not options.show and any(see_nothing):
             layers -= {"bands", "cover"}
         return layers
 
@@ -76,7 +76,7 @@ def subject_of(request: Request, warnings: list[Notice]) -> Subject:
         _refuse_views_of_others(board, show)
     floors = board.every_floor if floor is None else [board]
     placed = [one for each in floors for one in each.tokens if not one.synthetic]
-    if ends := corners_of_range(crop) or (crop and placed and _round(placed)):
+    if ends := corners_of_range(crop) or (crop and placed and _range_round(placed)):  # the other crop is 'tokens'
         board = _cropped(board, floors, *ends, show)
     elif crop:
         warnings.append(Notice("crop-ignored", "The map has no tokens to crop to, so all of it is drawn."))
@@ -111,13 +111,13 @@ def _refuse_views_of_others(board: Board, show: tuple[str, ...]) -> None:
         raise InputError(f"the players' copy has no view for '{strangers[0]}'" + _YOUR_OWN)
 
 
-def _round(tokens: Sequence[BoardToken]) -> tuple[Cell, Cell]:
+def _range_round(tokens: Sequence[BoardToken]) -> tuple[Cell, Cell]:
     box = grown(Box(*shapely.multipoints([cell for one in tokens for cell in one.cells]).bounds), _MARGIN_CELLS)
     return (int(box.left), int(box.top)), (int(box.right), int(box.bottom))
 
 
 def _cropped(board: Board, drawn: Sequence[Board], first: Cell, last: Cell, show: tuple[str, ...]) -> Board:
-    """The tokens that are not in these cells of the floors that are drawn go, but for those whose view is asked for."""
+    """Cut to a range of cells. A token stays if it is in that range on a `drawn` floor, or if `show` names it."""
     grid, cells = board.grid, np.zeros(board.grid.shape, dtype=bool)
     cells[max(first[1], 0) : max(last[1] + 1, 0), max(first[0], 0) : max(last[0] + 1, 0)] = True
     if not (cells & grid.on_map).any():

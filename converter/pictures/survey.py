@@ -14,17 +14,30 @@ from converter.model.survey import MOST_EXPOSURE, Survey
 from converter.options import SURVEY_LAYERS
 from converter.pictures import palette
 from converter.pictures.drawing import Drawing, ViewLayers
-from converter.pictures.marks import SWATCH, Discs, Fill, Hatch, Key, Labels, Layer, Mark, Polygon, Stroke
-from converter.pictures.shapes import cell_polygons, closed, outlines, regular, swatch_rim, toward
+from converter.pictures.marks import (
+    SWATCH,
+    Discs,
+    Fill,
+    Hatch,
+    Key,
+    Labels,
+    Layer,
+    Mark,
+    Polygon,
+    Stroke,
+    joined,
+    symbol,
+)
+from converter.pictures.shapes import cell_polygons, closed, colour_key, outlines, regular, toward
 
-_SWATCH, _INNER_SWATCH = [[corners(SWATCH)]], [[corners(grown(SWATCH, -0.06))]]
+_INNER_SWATCH: Polygon = [corners(grown(SWATCH, -0.06))]
 _TINTS = ("#ffe97a", "#ffc23c", "#f58a1f", "#dd4a14")  # from seen by few to seen by most
 _MOST_DIGITS = 1500
 _CELLS_ACROSS_FOR_A_MARK = 55  # on a wider map the marks grow, to stay easy to find
 
 
-def chosen_view(drawing: Drawing, chosen: Collection[str], side: Side) -> ViewLayers:
-    """Those of a survey's layers that are named."""
+def survey_view(drawing: Drawing, chosen: Collection[str], side: Side) -> ViewLayers:
+    """Those of a side's survey layers that are among the `chosen`."""
     if not (wanted := [name for name in SURVEY_LAYERS if name in chosen]):
         return ViewLayers()
     if drawing.board.survey is None:
@@ -50,7 +63,7 @@ def _exposure_layer(board: Board, survey: Survey, over_art: bool) -> Layer:
             seen_by = " to ".join(map(str, sorted({counts[0], counts[-1]})))
             seen_by = f"{counts[0]} or more" if counts[-1] == MOST_EXPOSURE else seen_by
             marks.append(Fill(polygons, tint, opacity))
-            keys.append(Key(f"Seen by {seen_by}", [Fill(_SWATCH, tint, 0.55), swatch_rim()]))
+            keys.append(colour_key(f"Seen by {seen_by}", tint, 0.55))
     if most > 1 and len(cells := np.flatnonzero(exposure)) <= _MOST_DIGITS:
         spots = zip(board.grid.centres(cells).tolist(), exposure.flat[cells].tolist(), strict=True)
         marks.append(Labels([((x, y), str(count)) for (x, y), count in spots], palette.INK, 0.32))
@@ -62,9 +75,8 @@ def _ambush_layer(board: Board, survey: Survey) -> Layer:
         stripes, rim = Fill(polygons, palette.VIOLET, 0.75, Hatch((45,), 0.354, 0.08)), outlines(polygons)
         return [Fill(polygons, "#d9c6f0", 0.55), stripes, Stroke(rim, palette.VIOLET, 0.07)]
 
-    if not (polygons := cell_polygons(board.grid, _shown(board, survey.ambush))):
-        return Layer("ambush")
-    return Layer("ambush", look(polygons), [Key("Ambush: unseen, and one move away", look(_INNER_SWATCH))])
+    polygons = cell_polygons(board.grid, _shown(board, survey.ambush))
+    return joined("ambush", symbol("Ambush: unseen, and one move away", look, polygons, _INNER_SWATCH))
 
 
 def _chokepoint_layer(board: Board, survey: Survey) -> Layer:
@@ -78,7 +90,7 @@ def _chokepoint_layer(board: Board, survey: Survey) -> Layer:
             rings += _numbered_ring(narrow.at, narrow.number, radius, narrow.is_between)
     meaning = "Chokepoint" if are_chokepoints else "Narrow place that does not part the sides"
     keys = [Key(meaning, _numbered_ring((0.7, 0.58), 1, 0.42, are_chokepoints))] if rings else []
-    keys += [Key("Cells that block it", look(_INNER_SWATCH))] if polygons else []
+    keys += [Key("Cells that block it", look([_INNER_SWATCH]))] if polygons else []
     return Layer("chokepoints", [*look(polygons), *rings], keys)
 
 

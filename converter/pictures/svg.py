@@ -27,10 +27,8 @@ def render(request: Request) -> Rendered:
     warnings: list[Notice] = []
     sheet, cell_px = sheet_for(request, 1 if request.options.cell_px else ART_ZOOM, warnings)
     pen = SvgPen()
-    floor, marks = (
-        pen.elements([Fill([[corners(box)] for box in sheet.maps], palette.FLOOR)]),
-        pen.elements(sheet.marks),
-    )
+    floor = pen.elements([Fill([[corners(box)] for box in sheet.maps], palette.FLOOR)])
+    marks = pen.elements(sheet.marks)  # before the definitions, which are of the patterns that these use
     size = f'width="{round(sheet.box.width * cell_px)}" height="{round(sheet.box.height * cell_px)}"'
     parts = [
         '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '

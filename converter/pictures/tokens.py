@@ -9,16 +9,24 @@ from shapely.affinity import translate
 from converter.model.board import BoardToken
 from converter.model.building import floor_and_place
 from converter.model.cell_names import cell_name, parse_cell
-from converter.model.cells import Box, Point, grown
+from converter.model.cells import Box, Point
 from converter.model.grid import Grid
 from converter.model.scene import Scene, Side, Token
 from converter.pictures import palette
 from converter.pictures.lettering import Lettering, height_words, one_line
-from converter.pictures.marks import Fill, Key, Labels, Layer, Line, Mark, Stroke
-from converter.pictures.shapes import closed, outlines, polygons_of, regular, toward
+from converter.pictures.marks import (
+    SWATCH_MIDDLE,
+    Fill,
+    Key,
+    Labels,
+    Layer,
+    Line,
+    Mark,
+    Stroke,
+)
+from converter.pictures.shapes import around, closed, outlines, polygons_of, regular, toward
 
 NAME_LETTERS = 22
-_SAMPLE_AT = (0.8, 0.5)
 
 
 def display_names(tokens: Sequence[BoardToken]) -> list[str]:
@@ -38,8 +46,8 @@ def names_of(some: Sequence[BoardToken], tokens: Sequence[BoardToken]) -> list[s
 
 
 def without_floor(name: str) -> str:
-    """'F7' for 'Cellar/F7', which is the name of one who stands in for a place."""
-    _, place = floor_and_place(name)
+    """'F7' for 'Cellar/F7'. A question about a cell gets a stand-in token, which is named after that cell."""
+    place = name.rpartition("/")[2]
     return place if parse_cell(place) else name
 
 
@@ -93,7 +101,7 @@ def box_of(placed: BoardToken) -> Box:
 
 
 def width_of(placed: BoardToken, scene: Scene) -> float:
-    """Of its body. A large token leaves its hexes in view."""
+    """The width of its body. A large token on hexes is drawn smaller, to leave them in view."""
     width = min(placed.sides)
     return width * (0.7 if scene.hexes and width > 1 else 1)
 
@@ -111,7 +119,7 @@ def token_marks(placed: BoardToken, centre: Point, scene: Scene) -> list[Mark]:
 
 
 def _keys(tokens: Sequence[Token]) -> list[Key]:
-    blank = Token("", "", _SAMPLE_AT)
+    blank = Token("", "", SWATCH_MIDDLE)
     samples = [
         (side.capitalize(), blank._replace(side=side), any(token.side == side for token in tokens))
         for side in palette.SIDES
@@ -121,18 +129,18 @@ def _keys(tokens: Sequence[Token]) -> list[Key]:
         ("Hidden", blank._replace(hidden=True), any(token.is_kept_from_players for token in tokens)),
         ("Dead", blank._replace(dead=True), any(token.dead for token in tokens)),
     ]
-    return [Key(meaning, _figure(sample, _SAMPLE_AT, 1)) for meaning, sample, is_used in samples if is_used]
+    return [Key(meaning, _figure(sample, SWATCH_MIDDLE, 1)) for meaning, sample, is_used in samples if is_used]
 
 
 def token_layer(tokens: Sequence[BoardToken], lettering: Lettering, scene: Scene) -> Layer:
-    """A name that has no room is left to the token's initials. Its own elevation follows it."""
+    """Each token with its name and any elevation. Where those have no room, it has only its initials."""
     largest_first = sorted(tokens, key=lambda placed: -placed.size)
     marks = [mark for placed in largest_first for mark in token_marks(placed, placed.centre, scene)]
     for placed in tokens:
         lettering.taken.append(box_of(placed))
         if placed.token.facing is not None:
             tip = toward(placed.centre, placed.token.facing, min(placed.sides) / 2 + 0.2)
-            lettering.taken.append(grown(Box(*tip, *tip), 0.1))
+            lettering.taken.append(around(tip, 0.1))
     names = []
     for placed in tokens:
         name, elevation = one_line(placed.token.name, NAME_LETTERS), placed.token.elevation

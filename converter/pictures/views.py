@@ -14,11 +14,24 @@ from converter.model.words import measure_of, plain
 from converter.pictures import palette
 from converter.pictures.floors import as_on, floor_away
 from converter.pictures.lettering import Lettering, one_line
-from converter.pictures.light import gloom_layer
-from converter.pictures.marks import SWATCH, Fill, Hatch, Key, Labels, Layer, Mark, Polygon, Stroke
-from converter.pictures.shapes import borders, cell_polygons, outlines, swatch_rim
+from converter.pictures.light import darkvision_layer
+from converter.pictures.marks import (
+    SWATCH,
+    WHOLE_SWATCH,
+    Fill,
+    Hatch,
+    Key,
+    Labels,
+    Layer,
+    Mark,
+    Polygon,
+    Stroke,
+    joined,
+    keys_of,
+    symbol,
+)
+from converter.pictures.shapes import borders, cell_polygons, colour_key, outlines
 
-_SWATCH = [[corners(SWATCH)]]
 _REACH_SWATCH = [[corners(grown(SWATCH, -0.05))]]
 _SWATCH_DOTS = (0.5, 0.5), (1.1, 0.5)
 _DOT_CELLS = 0.15
@@ -32,10 +45,10 @@ def has_maps(token: BoardToken) -> bool:
 
 def best_sight(board: Board, viewers: Sequence[BoardToken]) -> NDArray[np.uint8]:
     """For each cell, the best view that any of the tokens has of it, or of the token on it."""
-    return reduce(np.minimum, (_by_answers(board, one, one.sight) for one in viewers if one.sight is not None))
+    return reduce(np.minimum, (_with_tokens_whole(board, one, one.sight) for one in viewers if one.sight is not None))
 
 
-def _by_answers(board: Board, viewer: BoardToken, sight: NDArray[np.uint8]) -> NDArray[np.uint8]:
+def _with_tokens_whole(board: Board, viewer: BoardToken, sight: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """A large token is seen as well as its best cell is, so all of it is shaded alike. A smaller one is on top."""
     if all(one.size == 1 for one in board.tokens):
         return sight
@@ -73,7 +86,7 @@ def band_layers(board: Board, viewers: Sequence[BoardToken], lettering: Letterin
     """
     lit = (best_sight(board, viewers) != UNSEEN) & (board.terrain != IMPASSABLE)
     if all(viewer.rings for viewer in viewers):
-        return _ring_layers(board, viewers, lit, lettering, over_art)
+        return _weapon_range_layers(board, viewers, lit, lettering, over_art)
     nearest = np.minimum.reduce([viewer.range for viewer in viewers if viewer.range is not None])
     marks: list[Mark] = []
     keys, names = [], []
@@ -83,7 +96,7 @@ def band_layers(board: Board, viewers: Sequence[BoardToken], lettering: Letterin
         if tint:
             marks.append(Fill(cell_polygons(board.grid, inside & lit), tint, 0.28 if over_art else 0.4))
         if inside.any():
-            keys.append(Key(name, [Fill(_SWATCH, tint or palette.FLOOR, 0.4), swatch_rim()]))
+            keys.append(colour_key(name, tint or palette.FLOOR, 0.4))
             names += lettering.at([name.lower()], _name_spots(board.grid, inside, lit, viewers[0].centre))
     lines = borders(board.grid, nearest, board.shown)
     marks += [Stroke(lines, palette.WHITE, 0.09, 0.5), Stroke(lines, palette.FAINT_INK, 0.035)]
@@ -91,7 +104,7 @@ def band_layers(board: Board, viewers: Sequence[BoardToken], lettering: Letterin
     return [Layer("bands", marks, keys), Layer("bands", [labels])]
 
 
-def _ring_layers(
+def _weapon_range_layers(
     board: Board, viewers: Sequence[BoardToken], lit: NDArray[np.bool_], lettering: Lettering, over_art: bool
 ) -> list[Layer]:
     """In place of the bands: where each weapon reaches. A cell has the tint of the shortest that does."""
@@ -107,7 +120,7 @@ def _ring_layers(
         rims += [Stroke(lines, palette.WHITE, 0.13, 0.6), Stroke(lines, palette.FAINT_INK, 0.06)]
         reach = f"{plain(ring.least)} to " * bool(ring.least) + measure_of(ring.most, board.rules.distance_unit)
         if own.any():
-            keys.append(Key(f"{name.capitalize()}: {reach}", [Fill(_SWATCH, tint, 0.4), swatch_rim()]))
+            keys.append(colour_key(f"{name.capitalize()}: {reach}", tint, 0.4))
         names += lettering.at([name], _name_spots(board.grid, own, lit, centre))
         names += lettering.at([f"too close for {name}"], _name_spots(board.grid, ring.map == TOO_CLOSE, lit, centre))
     labels = Labels(names, palette.INK, lettering.size * 0.86, halo=palette.WHITE)
@@ -115,7 +128,7 @@ def _ring_layers(
 
 
 def _name_spots(grid: Grid, inside: NDArray[np.bool_], lit: NDArray[np.bool_], viewer: Point) -> list[Point]:
-    """Cells of a band, from those in sight, in line with the viewer and nearest to it."""
+    """Places for a band's name. First come cells in sight, then those in line with the viewer, then the nearest."""
     centres = grid.centres(np.flatnonzero(inside))
     across, down = np.abs(centres - viewer).T
     best = np.lexsort((across + down, np.minimum(across, down + 0.5), ~lit[inside]))[:_SPOTS_TRIED]
@@ -133,14 +146,13 @@ def cover_layer(board: Board, viewers: Sequence[BoardToken], over_art: bool) -> 
         # Under a deep shadow and the dark together, the art would be lost.
         return [Fill(polygons, palette.SHADOW, 0.42 if over_art and board.light is None else 0.26)]
 
-    marks: list[Mark] = []
-    keys = []
-    for value, meaning, look in ((COVER, "In cover", covered), (UNSEEN, "Out of sight", unseen)):
-        if polygons := cell_polygons(board.grid, (best == value) & board.shown):
-            marks += look(polygons)
-            keys.append(Key(meaning, look(_SWATCH)))
-    gloom = gloom_layer(board, viewers, best)
-    return Layer("cover", [*gloom.marks, *marks], [*keys, *gloom.keys])
+    in_cover, out_of_sight = (cell_polygons(board.grid, (best == value) & board.shown) for value in (COVER, UNSEEN))
+    shadows = (
+        symbol("In cover", covered, in_cover, WHOLE_SWATCH),
+        symbol("Out of sight", unseen, out_of_sight, WHOLE_SWATCH),
+    )
+    dark = darkvision_layer(board, viewers, best)
+    return joined("cover", dark, *shadows)._replace(keys=keys_of([*shadows, dark]))
 
 
 def ground_in_reach(board: Board, viewer: BoardToken) -> dict[Cell, float]:

@@ -1,7 +1,7 @@
 """Walls, doors and windows: as drawn, and on the cell edges where they stop steps."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import shapely
@@ -12,7 +12,20 @@ from converter.model.cells import Point, grown, midpoint
 from converter.model.scene import Wall
 from converter.model.transform import clipped
 from converter.pictures import palette
-from converter.pictures.marks import Dash, Discs, Fill, Key, Labels, Layer, Line, Mark, Stroke
+from converter.pictures.marks import (
+    Dash,
+    Discs,
+    Fill,
+    Key,
+    Labels,
+    Layer,
+    Line,
+    Look,
+    Mark,
+    Stroke,
+    joined,
+    symbol,
+)
 from converter.pictures.shapes import facing_of, lines_of, outlines, regular, toward
 from converter.raster.heights import Uprights, walker
 
@@ -70,7 +83,7 @@ def _arrows(lines: Sequence[Line]) -> list[Mark]:
 
 
 # In the order in which they are painted.
-_LOOKS: dict[str, Callable[[Sequence[Line]], list[Mark]]] = {
+_LOOKS: dict[str, Look[Line]] = {
     "Curtain (stops sight only)": lambda lines: [Stroke(lines, palette.INK, _WIDTH, dash=(0, 0.22))],
     "Partly stops sight": lambda lines: [Stroke(lines, palette.INK, 0.1, dash=(0.25, 0.22))],
     "Low curtain": lambda lines: _hollow(lines, (0, 0.3)),
@@ -127,7 +140,7 @@ def edge_layer(board: Board, air: BaseGeometry) -> Layer:
     The brink of the cells of open air is no wall, and has a line of its own.
     """
 
-    def marks(lines: Sequence[Line]) -> list[Mark]:
+    def look(lines: Sequence[Line]) -> list[Mark]:
         return [Stroke(lines, palette.PINK, 0.06)]
 
     shut = [edge for edge in board.edges if not edge.open]
@@ -135,4 +148,4 @@ def edge_layer(board: Board, air: BaseGeometry) -> Layer:
     if not air.is_empty:
         brinks = shapely.MultiLineString([(edge.a, edge.b) for edge in shut if edge.kind == "window"])
         lines += lines_of(brinks - air.buffer(_ON_THE_BRINK_CELLS))
-    return Layer("edges", marks(lines), [Key("Wall on the grid", marks(_SAMPLE))] if lines else [])
+    return joined("edges", symbol("Wall on the grid", look, lines, _SAMPLE[0]))

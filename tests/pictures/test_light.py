@@ -9,9 +9,9 @@ from converter.model.board import DARK, DIM, UNSEEN
 from converter.model.cells import Box, corners
 from converter.pictures import palette
 from converter.pictures.ground import terrain_layer
-from converter.pictures.light import gloom_layer, ill_seen_words, shade_layer
+from converter.pictures.light import darkvision_layer, ill_seen_words, shade_layer
 from converter.pictures.marks import Discs, Fill, keys_of
-from converter.pictures.pixels import Painter
+from converter.pictures.pixels import PixelPainter
 from converter.pictures.terminal import preview_lines
 from converter.pictures.views import cover_layer
 from tests.pictures.helpers import annotated, crypt, rendered, sheet_data, skirmish
@@ -49,7 +49,7 @@ def test_the_shades_lie_on_exactly_the_boards_cells(grid):
     assert (cells_in(dots, board) == (board.light == DIM)).all()
     assert (cells_in(lines, board) == (board.light == DARK)).all()
     [ash] = board.tokens_named(["Ash"])
-    too_dark = gloom_layer(board, [ash], ash.sight).marks[0]
+    too_dark = darkvision_layer(board, [ash], ash.sight).marks[0]
     assert (cells_in(too_dark, board) == (ash.perceives == UNSEEN) & (ash.sight != UNSEEN)).all()
 
 
@@ -62,7 +62,7 @@ def test_a_bright_map_is_drawn_the_same_with_lights_as_without():
 
 def cell_painted(layers, ground):
     """The middle cell of three by three, at the smallest usual size, in linear light."""
-    painter = Painter(Box(0, 0, 3, 3), 28)
+    painter = PixelPainter(Box(0, 0, 3, 3), 28)
     for mark in [Fill([[corners(Box(0, 0, 3, 3))]], ground), *(mark for layer in layers for mark in layer.marks)]:
         painter.paint(mark)
     return (np.asarray(painter.image)[28:56, 28:56] / 255) ** 2.2

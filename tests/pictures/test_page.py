@@ -10,7 +10,7 @@ from converter.games import BUILT_IN
 from converter.model.grid import Grid
 from converter.model.notices import Finding, Notice
 from converter.pictures.html import IndexEntry, briefings, render_index
-from converter.pictures.html.troubles import Found, troubles_of
+from converter.pictures.html.troubles import FloorFindings, troubles_of
 from tests.pictures.helpers import MARKUP, annotated, gatehouse, opened, rendered, sheet_data, skirmish
 from tests.support import figure, plan, run, saved
 
@@ -78,7 +78,7 @@ def test_the_thumbnail_has_the_maps_shape():
 
 def test_findings_replace_warnings_of_their_code_and_notes_come_last():
     findings = [Finding("gap", "repaired", "Gap.", "", (x, 0.5)) for x in (0.5, 2.5)] + [Finding("n", "note", "N.", "")]
-    troubles = troubles_of(Grid(3, 1), [Found("", findings, [Notice("gap", "Gaps."), Notice("hex", "Hex.")])])
+    troubles = troubles_of(Grid(3, 1), [FloorFindings("", findings, [Notice("gap", "Gaps."), Notice("hex", "Hex.")])])
     assert [trouble.remarks[0].message for trouble in troubles] == ["Gap.", "Hex.", "N."]
     assert [place.cell for place in troubles[0].remarks[0].places] == ["A1", "C1"]
 

@@ -28,8 +28,8 @@ from converter.pictures.frame import title_of
 from converter.pictures.html.briefings import briefings_of, surveys_of
 from converter.pictures.html.chart import (
     Chart,
-    Floor,
-    View,
+    ChartView,
+    DrawnFloor,
     cell_data,
     chart_of,
     member_data,
@@ -37,13 +37,13 @@ from converter.pictures.html.chart import (
     thumbnail_of,
 )
 from converter.pictures.html.roster import Roster, roster_of
-from converter.pictures.html.troubles import Found, PlaceLink, Trouble, place_link, troubles_of
+from converter.pictures.html.troubles import FloorFindings, PlaceLink, Trouble, place_link, troubles_of
 from converter.pictures.lettering import one_line
 from converter.pictures.overlays import price_words
 from converter.pictures.sheet import cell_px_for, find_backdrop, size_words
 from converter.pictures.stairs import stairheads_of
 from converter.pictures.subject import Subject, subjects_of
-from converter.pictures.survey import chosen_view
+from converter.pictures.survey import survey_view
 from converter.pictures.svg import ART_ZOOM, UNITS_PER_CELL, data_address
 from converter.pictures.views import has_maps, living_friends_first
 from converter.writers import IndexCard, Rendered, Request
@@ -56,18 +56,20 @@ def render(request: Request) -> Rendered:
     floors = [_floor_of(subject, warnings) for subject in subjects]
     opening = names.index(request.scene.floor) if request.scene.floor in names else 0
     board = boards[opening]
-    viewers = _asked_for(board, options.show) or _first_to_see(subjects, opening)
+    asked_for = board.tokens_named(options.show)
+    viewers = list(filter(has_maps, asked_for)) or _first_to_see(subjects, opening)
     roster = roster_of([*boards, *(one for one in board.floors if one.scene.floor not in names)], viewers)
     switched_on = subjects[opening].layers("sheet", any(floor.backdrop for floor in floors))
     troubles = [] if request.for_players else _troubles(floors, warnings)
     counted = tuple(trouble.as_notice for trouble in troubles if trouble.severity != "note")
-    briefings = briefings_of(board, roster, {one.token.id for one in board.tokens_named(options.show)})
+    briefings = briefings_of(board, roster, {one.token.id for one in asked_for})
     surveys = surveys_of(boards)
     progress.report("drawing")
     chart = chart_of(floors, roster, briefings, surveys)
     # A survey is shown in place of a token's view, so its layers are on unless --layers names only some of them.
     side = options.side
-    surveyed = side if any(chosen_view(floors[opening].drawing, switched_on, side)) and side in surveys else ""
+    starts_with_survey = any(survey_view(floors[opening].drawing, switched_on, side)) and side in surveys
+    surveyed = side if starts_with_survey else ""
     off = [layer for layer in LAYERS if layer not in switched_on and (surveyed or layer not in SURVEY_LAYERS)]
     fragments = _fragments(roster, chart, off, briefings)
     survey_fragments = {one: _survey_fragments(by_floor[0], chart, off) for one, by_floor in surveys.items()}
@@ -83,7 +85,7 @@ def render(request: Request) -> Rendered:
     }
     first = next((row.member for row in roster.rows if row.member.placed.token.id == viewers[0].token.id), None)
     chosen = first.number if first else 0
-    page = filled_in(
+    page = _filled_in(
         "sheet.html",
         board=board,
         title=board.scene.name if boards[1:] else title_of(board.scene, 200),
@@ -99,7 +101,7 @@ def render(request: Request) -> Rendered:
         off=off,
         has_shut_doors=any(wall.is_door and not wall.open for one in boards for wall in one.scene.walls),
         stairs=_stairs_rows(boards),
-        moves=[line for one in boards for line in move_lines(one)],
+        moves=[line for one in boards for line in _move_lines(one)],
         troubles=None if request.for_players else troubles,
         counted=counted,
         units_per_cell=UNITS_PER_CELL,
@@ -112,20 +114,16 @@ def render(request: Request) -> Rendered:
     return Rendered(page, warnings=tuple(warnings), thumbnail=thumbnail, card=card, findings=faults)
 
 
-def _floor_of(subject: Subject, warnings: list[Notice]) -> Floor:
+def _floor_of(subject: Subject, warnings: list[Notice]) -> DrawnFloor:
     asked_px, own = subject.request.options.cell_px, list[Notice]()
     cell_px = cell_px_for(subject.board.box, asked_px, own)
     backdrop = find_backdrop(subject, cell_px * (1 if asked_px else ART_ZOOM), own)
     warnings += [notice for notice in own if notice not in warnings]
-    return Floor(Drawing(subject.board, cell_px, LAYERS, over_art=bool(backdrop)), backdrop, subject.findings())
-
-
-def _asked_for(board: Board, show: Sequence[str]) -> list[BoardToken]:
-    return list(filter(has_maps, board.tokens_named(show)))
+    return DrawnFloor(Drawing(subject.board, cell_px, LAYERS, over_art=bool(backdrop)), backdrop, subject.findings())
 
 
 def _first_to_see(subjects: Sequence[Subject], opening: int) -> list[BoardToken]:
-    """Of the viewers that each floor's picture would have, a living friend, and the opening floor's if it can be."""
+    """Whose view the page starts with: a living friend if there is one, and the opening floor's before another's."""
     viewers = [one for subject in (subjects[opening], *subjects) for one in subject.viewers]
     return sorted(viewers, key=living_friends_first)[:1] or every_token(subjects[opening].board)[:1]
 
@@ -134,8 +132,8 @@ def _size_words(boards: Sequence[Board]) -> str:
     return (f"{len(boards)} floors, each " if boards[1:] else "") + size_words(boards[0])
 
 
-def _troubles(floors: Sequence[Floor], warnings: Sequence[Notice]) -> list[Trouble]:
-    found = [Found(floor_label(one.board), one.findings, (*one.board.warnings, *warnings)) for one in floors]
+def _troubles(floors: Sequence[DrawnFloor], warnings: Sequence[Notice]) -> list[Trouble]:
+    found = [FloorFindings(floor_label(one.board), one.findings, (*one.board.warnings, *warnings)) for one in floors]
     return troubles_of(floors[0].board.grid, found)
 
 
@@ -172,7 +170,7 @@ def _survey_fragments(survey: Survey, chart: Chart, off: Sequence[str]) -> dict[
     return _view_fragments(chart.surveys[survey.side], chart, off) | {"standing": _macros().survey_words(survey, 2)}
 
 
-def _view_fragments(view: View, chart: Chart, off: Sequence[str]) -> dict[str, Markup]:
+def _view_fragments(view: ChartView, chart: Chart, off: Sequence[str]) -> dict[str, Markup]:
     slots = {
         f"{slot}{tab or ''}": _macros().groups(groups, off)
         for tab, stack in view.tabs.items()
@@ -194,7 +192,7 @@ def _packed(data: object) -> str:
     return b64encode(zlib.compress(json.dumps(data, separators=(",", ":")).encode())).decode()
 
 
-def move_lines(board: Board) -> list[tuple[str, str]]:
+def _move_lines(board: Board) -> list[tuple[str, str]]:
     """Each move's figure and price."""
     return [
         (move.figure, ". ".join([*price_words(move, board), *(["A wall stops it"] if move.blocked else [])]) + ".")
@@ -218,10 +216,10 @@ def render_index(entries: Sequence[IndexEntry]) -> bytes:
         for entry in entries
     ]
     failed = sum(bool(entry.error) for entry in entries)
-    return filled_in("index.html", cards=cards, failed=failed, is_ranked=any(entry.warnings for entry in entries))
+    return _filled_in("index.html", cards=cards, failed=failed, is_ranked=any(entry.warnings for entry in entries))
 
 
-def filled_in(template: str, **values: object) -> bytes:
+def _filled_in(template: str, **values: object) -> bytes:
     return _environment().get_template(template).render(values).encode(errors="replace")
 
 

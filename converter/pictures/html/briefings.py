@@ -46,17 +46,18 @@ def _most_wanted_first(roster: Roster, shown: Collection[str]) -> list[tuple[Mem
     for row in (one for one in roster.rows if one.member.camp != "dead"):
         member = row.member
         for turn, pair in enumerate(_nearest_first(member, row.pairs.values())):
-            rank = _kinship(member, pair.other), member.placed.token.id not in shown, turn, remoteness(pair.target)
+            rank = _friendliness(member, pair.other), member.placed.token.id not in shown, turn, remoteness(pair.target)
             ranked.append((rank, member, pair))
     return [(member, pair) for _, member, pair in sorted(ranked, key=lambda entry: entry[0])]
 
 
 def _nearest_first(member: Member, pairs: Iterable[Pair]) -> list[Pair]:
     living = (pair for pair in pairs if pair.other.camp != "dead")
-    return sorted(living, key=lambda pair: (_kinship(member, pair.other), remoteness(pair.target)))
+    return sorted(living, key=lambda pair: (_friendliness(member, pair.other), remoteness(pair.target)))
 
 
-def _kinship(member: Member, other: Member) -> int:
+def _friendliness(member: Member, other: Member) -> int:
+    """For sorting: enemies first, and allies last."""
     return 0 if member.is_enemy_of(other) else 2 if _are_allies(member, other) else 1
 
 

@@ -24,7 +24,7 @@ from converter.pictures.drawing import Drawing, ViewLayers
 from converter.pictures.floors import as_on, floor_away, ghost_layer
 from converter.pictures.frame import ruled
 from converter.pictures.ground import terrain_shown
-from converter.pictures.html.roster import Member, Roster, Row
+from converter.pictures.html.roster import Member, Roster, RosterRow
 from converter.pictures.light import tag_layer
 from converter.pictures.marks import SWATCH, Key, Layer, keys_of
 from converter.pictures.overlays import area_layers, floors_visited, path_layer, shot_layer, sight_line_layer
@@ -57,7 +57,7 @@ class Swatch(NamedTuple):
     pairs: Sequence[str] = ()  # if it belongs only to these
 
 
-class Floor(NamedTuple):
+class DrawnFloor(NamedTuple):
     """What one tab is drawn from."""
 
     drawing: Drawing
@@ -77,7 +77,7 @@ class Slots(NamedTuple):
     on_top: list[Group]
 
 
-class View(NamedTuple):
+class ChartView(NamedTuple):
     """What one token, or a survey, adds to the map and to the legend."""
 
     tabs: dict[int, Slots]
@@ -99,8 +99,8 @@ class Chart(NamedTuple):
     board_box: str
     style: Markup
     tabs: list[Tab]
-    views: list[View]  # one for each row of the roster
-    surveys: dict[Side, View]
+    views: list[ChartView]  # one for each row of the roster
+    surveys: dict[Side, ChartView]
     rulers: Markup
     legend: list[Swatch]
     swatch_box: str
@@ -114,7 +114,10 @@ class Chart(NamedTuple):
 
 
 def chart_of(
-    floors: Sequence[Floor], roster: Roster, briefings: Mapping[str, Briefing], surveys: Mapping[Side, Sequence[Survey]]
+    floors: Sequence[DrawnFloor],
+    roster: Roster,
+    briefings: Mapping[str, Briefing],
+    surveys: Mapping[Side, Sequence[Survey]],
 ) -> Chart:
     pen, board = SvgPen(), floors[0].board
     tab_of = {floor.board.scene.floor: tab for tab, floor in enumerate(floors)}
@@ -127,19 +130,20 @@ def chart_of(
     def swatches(layers: Sequence[Layer]) -> list[Swatch]:
         return [Swatch(key.meaning, Markup(pen.elements(key.marks))) for key in keys_of(layers)]
 
-    def tab_for(floor: Floor, rings: Sequence[Layer]) -> Tab:
+    def tab_for(floor: DrawnFloor, rings: Sequence[Layer]) -> Tab:
         drawing, art = floor.drawing, [Group("art", Markup(image_element(floor.backdrop)))] if floor.backdrop else []
         stack = [*art, *groups(drawing.floor)], groups(drawing.walls), groups([*drawing.figures, *rings])
         return Tab(floor.board.scene.floor, *stack, _hairlines(floor.board, floor.findings))
 
-    def view_of(row: Row) -> View:
+    def view_of(row: RosterRow) -> ChartView:
         viewer, in_legend = row.member.placed, []
         tabs: dict[int, Slots] = defaultdict(lambda: Slots([], [], []))
         for name in filter(tab_of.__contains__, (row.member.board.scene.floor, *viewer.elsewhere)):
             layers = _view_layers(floors[tab_of[name]].drawing, viewer)
             tabs[tab_of[name]] = Slots(*map(groups, layers))
             in_legend += [*layers.under, *layers.over, *layers.on_top]
-        legend, keys = swatches(in_legend), dict[str, tuple[Key, dict[str, None]]]()
+        legend = swatches(in_legend)
+        keys: dict[str, tuple[Key, dict[str, None]]] = {}  # by meaning, with the pairs whose answers have it
         for name, pair, ground, on_top in _answers({one.board.scene.floor: one for one in floors}, row, briefings):
             tabs[tab_of[name]].under.extend(groups(ground, pair))
             tabs[tab_of[name]].on_top.extend(groups(on_top, pair))
@@ -148,14 +152,14 @@ def chart_of(
         always = {swatch.meaning for swatch in legend}
         for key, pairs in (keys[meaning] for meaning in keys if meaning not in always):
             legend.append(Swatch(key.meaning, Markup(pen.elements(key.marks)), list(pairs)))
-        return View(tabs, legend)
+        return ChartView(tabs, legend)
 
-    def survey_view(by_floor: Sequence[Survey]) -> View:
+    def survey_view(by_floor: Sequence[Survey]) -> ChartView:
         stacks = [
             survey_layers(one.board, survey, one.drawing.over_art) for one, survey in zip(floors, by_floor, strict=True)
         ]
         tabs = {tab: Slots(groups(under), [], groups([on_top])) for tab, (*under, on_top) in enumerate(stacks)}
-        return View(tabs, swatches(list(chain(*stacks))))
+        return ChartView(tabs, swatches(list(chain(*stacks))))
 
     rulers = ruled(board.scene, board.box, max(board.box.width, board.box.height) / _RULER_SIZES_ACROSS)
     stacks = (floor.drawing.stacked(ViewLayers(), *some) for floor, some in zip(floors, rings, strict=True))
@@ -180,20 +184,18 @@ def _view_layers(drawing: Drawing, placed: BoardToken) -> ViewLayers:
 
 
 def _answers(
-    floors: Mapping[str, Floor], row: Row, briefings: Mapping[str, Briefing]
+    floors: Mapping[str, DrawnFloor], row: RosterRow, briefings: Mapping[str, Briefing]
 ) -> Iterator[tuple[str, str, list[Layer], list[Layer]]]:
     """For each of a token's pairs and their areas, on each floor: its key, what goes under the walls, and over all."""
     viewer, start = row.member.placed, row.member.board.scene.floor
-    traces = (
-        row.member.board.traces(viewer.token.id, {pair.target.id for pair in row.pairs.values()}) if row.pairs else {}
-    )
+    target_ids = {pair.target.id for pair in row.pairs.values()}
+    traces = row.member.board.traces(viewer.token.id, target_ids) if target_ids else {}
     for pair in row.pairs.values():
         other, end = pair.other.placed, pair.other.board.scene.floor
         briefing = briefings.get(pair.key, Briefing((), None, None, ()))
         shot_floor = briefing.shot_floor or start
-        for name in filter(
-            floors.__contains__, dict.fromkeys([*floors_visited(briefing.path, start), end, shot_floor])
-        ):
+        concerned = dict.fromkeys([*floors_visited(briefing.path, start), end, shot_floor])
+        for name in (one for one in concerned if one in floors):
             board, layers = floors[name].board, []
             if name in (start, end):
                 lines = sight_line_layer(viewer, other, pair.target, traces.get(other.token.id, Trace()), board.tokens)
@@ -208,7 +210,7 @@ def _answers(
 
 
 def _ghosts(drawing: Drawing, viewer: BoardToken, other: BoardToken) -> Layer:
-    """Of whichever is on another floor, unless the viewer's own view has drawn it."""
+    """The ghost of whichever of a pair is on another floor, unless the viewer's own view has drawn it."""
     ends = [other] if drawing.board.scene.floor in viewer.elsewhere else [viewer, other]
     return ghost_layer(drawing.board, ends, drawing.lettering.copy())._replace(name="answer")
 
@@ -229,6 +231,7 @@ def thumbnail_of(drawing: Drawing, backdrop: Backdrop | None) -> bytes:
 
 
 def cell_data(board: Board, named: Iterable[tuple[str, BoardToken]]) -> dict[str, Any]:
+    """The `Board` of `page/cells.js`."""
     grid, unit = board.grid, board.rules.movement_unit
     return {
         "columns": grid.columns,
@@ -246,12 +249,12 @@ def cell_data(board: Board, named: Iterable[tuple[str, BoardToken]]) -> dict[str
         "shown": _runs(board.shown.astype(np.uint8)),
         **({} if board.light is None else {"light": _runs(board.light * board.shown)}),
         **({"landings": landings} if (landings := _landing_data(board)) else {}),
-        "tokens": [token_data(board, name, placed) for name, placed in named],
+        "tokens": [_token_data(board, name, placed) for name, placed in named],
     }
 
 
-def token_data(board: Board, name: str, placed: BoardToken) -> dict[str, Any]:
-    """With its maps of the floor on top. Those of one who is on another floor have yet to be cut to what is shown."""
+def _token_data(board: Board, name: str, placed: BoardToken) -> dict[str, Any]:
+    """With its maps of the floor on top. Those of a token on another floor are cut here to the cells that are shown."""
     grid, is_away = board.grid, floor_away(board, placed) is not None
 
     def runs(values: NDArray[Any] | None) -> dict[str, list[int]] | None:
@@ -281,7 +284,7 @@ def member_data(boards: Sequence[Board], member: Member) -> dict[str, Any]:
         "centre": _in_units(placed.centre),
         "floor": own,
         "on": {
-            tab: token_data(board, member.name, as_on(board, placed))
+            tab: _token_data(board, member.name, as_on(board, placed))
             for tab, board in enumerate(boards)
             if board.scene.floor in (own, *placed.elsewhere)
         },

@@ -62,7 +62,7 @@ class Pair(NamedTuple):
         return f"sight-{self.target.sight}" + (f" perceived-{how}" if how else "")
 
 
-class Row(NamedTuple):
+class RosterRow(NamedTuple):
     member: Member
     cell: str  # with its elevation and its light
     allowance: str
@@ -70,9 +70,9 @@ class Row(NamedTuple):
     ill_seen: str  # in words, those whom the light hides from it
 
 
-class Table(NamedTuple):
+class AttackTable(NamedTuple):
     title: str
-    rows: list[Row]
+    rows: list[RosterRow]
     columns: list[Member]
 
 
@@ -86,7 +86,7 @@ class Exchange(NamedTuple):
 
 class Roster(NamedTuple):
     members: list[Member]
-    rows: list[Row]  # for the first of them
+    rows: list[RosterRow]  # by number; on a players' sheet only the party has rows, so it is numbered first
     tabled: list[Member]  # those in the attack tables
     neighbours: list[list[Member]]  # for each member, those that it has an answer for or from, the nearest first
     most_neighbours: int = _MOST_NEIGHBOURS
@@ -96,9 +96,9 @@ class Roster(NamedTuple):
         return len(self.tabled) < len(self.members)
 
     @property
-    def enemy_tables(self) -> list[Table]:
+    def enemy_tables(self) -> list[AttackTable]:
         tables = (
-            Table(
+            AttackTable(
                 title,
                 [row for row in self._tabled_rows if row.member.camp == own],
                 [one for one in self.tabled if one.camp == other],
@@ -108,12 +108,12 @@ class Roster(NamedTuple):
         return [table for table in tables if table.rows and table.columns]
 
     @property
-    def whole_table(self) -> Table:
+    def whole_table(self) -> AttackTable:
         rows = sorted(self._tabled_rows, key=lambda row: row.member.camp == "dead")
-        return Table("Every pair", rows, sorted(self.tabled, key=lambda one: one.camp == "dead"))
+        return AttackTable("Every pair", rows, sorted(self.tabled, key=lambda one: one.camp == "dead"))
 
     @property
-    def _tabled_rows(self) -> list[Row]:
+    def _tabled_rows(self) -> list[RosterRow]:
         return [self.rows[one.number] for one in self.tabled if one.number < len(self.rows)]
 
     def exchanges_of(self, member: Member) -> list[Exchange]:
@@ -189,7 +189,7 @@ def _most_wanted_first(members: Sequence[Member], viewers: Sequence[BoardToken])
     return sorted(members, key=lambda one: ranks[one.number])
 
 
-def _row(member: Member, neighbours: Sequence[Member]) -> Row:
+def _row(member: Member, neighbours: Sequence[Member]) -> RosterRow:
     listed = {one.placed.token.id: one for one in neighbours}
     placed, board, rules, pairs = member.placed, member.board, member.board.rules, {}
     titles = dict(zip((band.name for band in rules.bands), board.band_titles, strict=True))
@@ -199,13 +199,11 @@ def _row(member: Member, neighbours: Sequence[Member]) -> Row:
             key = f"{member.number}-{other.number}"
             pairs[other.number] = Pair(key, other, member.is_enemy_of(other), titles[target.band], gist, target)
     height = f", {height_words(placed.elevation, board.scene.cell)}" if placed.elevation else ""
-    where, allowance = (
-        place_on(member.floor, cell_name(placed.cell)) + height,
-        measure_of(placed.allowance, rules.movement_unit),
-    )
+    where = place_on(member.floor, cell_name(placed.cell)) + height
+    allowance = measure_of(placed.allowance, rules.movement_unit)
     if board.light is not None and board.shown[placed.cell[::-1]]:
         where += f", in {_LIGHT_WORDS[min(board.light[cell[::-1]] for cell in placed.cells)]}"
-    return Row(member, where, allowance, pairs, ill_seen_words(board, [placed]))
+    return RosterRow(member, where, allowance, pairs, ill_seen_words(board, [placed]))
 
 
 def _sight_words(target: Target) -> str:

@@ -1,5 +1,6 @@
 """The page's list of faults and warnings, each with links to its places."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ class PlaceLink(NamedTuple):
     tab: int  # its floor's
 
 
-class Found(NamedTuple):
+class FloorFindings(NamedTuple):
     floor: str  # nothing, on a map of one floor
     findings: Sequence[Finding]
     warnings: Sequence[Notice]
@@ -39,43 +40,35 @@ class Trouble(NamedTuple):
         return Notice(self.code, self.remarks[0].message, times=sum(remark.times for remark in self.remarks))
 
 
-class _Instance(NamedTuple):
-    message: str
-    times: int
-    links: Iterable[PlaceLink]
-
-
 def place_link(grid: Grid, tab: int, floor: str, at: Point, *ends: Point) -> PlaceLink:
     points = [plain(value, 6) for point in ends or [at] for value in point]
     return PlaceLink(place_on(floor, grid.name_at(at)), points, tab)
 
 
-def troubles_of(grid: Grid, floors: Sequence[Found]) -> list[Trouble]:
+def troubles_of(grid: Grid, floors: Sequence[FloorFindings]) -> list[Trouble]:
     """Worst first, with harmless notes last. A warning is left out where findings of its code say more."""
-    kinds: dict[tuple[str, str, str], list[_Instance]] = {}
+    kinds: dict[tuple[str, str, str], list[Remark]] = {}
     for tab, (name, findings, _) in enumerate(floors):
         for one in findings:
             links = [place_link(grid, tab, name, one.at, *one.gap or ())] if one.at else []
-            kinds.setdefault((one.severity, one.code, one.advice), []).append(_Instance(one.message, 1, links))
+            kinds.setdefault((one.severity, one.code, one.advice), []).append(Remark(one.message, 1, links))
     kinds = dict(sorted(kinds.items(), key=lambda kind: SEVERITIES.index(kind[0][0])))
     told: set[Notice] = set()  # one that has no place may come with every floor
     for tab, (name, findings, warnings) in enumerate(floors):
         found = {finding.code for finding in findings}
         for notice in (one for one in warnings if one.code not in found and one not in told):
             links = [place_link(grid, tab, name, at) for at in notice.places]
-            kinds.setdefault(("warning", notice.code, ""), []).append(_Instance(notice.message, notice.times, links))
+            kinds.setdefault(("warning", notice.code, ""), []).append(Remark(notice.message, notice.times, links))
         told.update(one for one in warnings if not one.places)
-    troubles = [Trouble(*kind, _remarks(instances)) for kind, instances in kinds.items()]
+    troubles = [Trouble(*kind, _merged(remarks)) for kind, remarks in kinds.items()]
     return sorted(troubles, key=lambda trouble: trouble.severity == "note")
 
 
-def _remarks(instances: Iterable[_Instance]) -> list[Remark]:
+def _merged(remarks: Iterable[Remark]) -> list[Remark]:
     """Each message once, with each of its cells once."""
-    by_message: dict[str, list[_Instance]] = {}
-    for instance in instances:
-        by_message.setdefault(instance.message, []).append(instance)
-    remarks = []
-    for message, alike in by_message.items():
-        links = {link.cell: link for one in alike for link in one.links}
-        remarks.append(Remark(message, sum(one.times for one in alike), list(links.values())[:PLACES_KEPT]))
-    return remarks
+    times: Counter[str] = Counter()
+    links: dict[str, dict[str, PlaceLink]] = defaultdict(dict)
+    for remark in remarks:
+        times[remark.message] += remark.times
+        links[remark.message] |= {link.cell: link for link in remark.places}
+    return [Remark(message, count, list(links[message].values())[:PLACES_KEPT]) for message, count in times.items()]

@@ -22,9 +22,8 @@ from converter.pictures.frame import framed, label_step, title_of
 from converter.pictures.marks import Labels, Layer, Line, Mark, Stroke, keys_of
 from converter.pictures.pdf.painter import MarkIndex, PdfPainter
 from converter.pictures.shapes import closed
-from converter.pictures.sheet import Backdrop, find_backdrop, font_warnings, marks_of
+from converter.pictures.sheet import Backdrop, find_backdrop, font_warnings, layers_with_view, marks_of
 from converter.pictures.subject import subject_of
-from converter.pictures.survey import chosen_view
 from converter.writers import Rendered, Request
 
 PAPERS = {"a4": (210 / 25.4, 297 / 25.4), "letter": (8.5, 11.0)}
@@ -49,7 +48,7 @@ _RULER_INCHES = 3
 _RULER_CM = 5
 
 
-class Tile(NamedTuple):
+class MatPage(NamedTuple):
     column: int
     row: int
     box: Box  # its part of the mat
@@ -81,13 +80,13 @@ class Tiling(NamedTuple):
     def pages(self) -> int:
         return self.columns * self.rows
 
-    def tiles(self) -> list[Tile]:
+    def tiles(self) -> list[MatPage]:
         return [self._tile(column, row) for row in range(self.rows) for column in range(self.columns)]
 
-    def _tile(self, column: int, row: int) -> Tile:
+    def _tile(self, column: int, row: int) -> MatPage:
         width, height = self.window
         left, top = column * (width - OVERLAP), row * (height - OVERLAP)
-        return Tile(column, row, Box(left, top, min(left + width, self.mat[0]), min(top + height, self.mat[1])))
+        return MatPage(column, row, Box(left, top, min(left + width, self.mat[0]), min(top + height, self.mat[1])))
 
 
 def tiling_for(width: float, height: float, paper: str) -> Tiling:
@@ -111,10 +110,9 @@ def render(request: Request) -> Rendered:
     cell_px = _ART_PX_PER_INCH * inches_per_cell
     backdrop = find_backdrop(subject, cell_px, warnings)
     chosen = subject.layers("mat", bool(backdrop))
-    drawing = Drawing(board, cell_px, chosen, over_art=bool(backdrop), fog=palette.WHITE)  # which takes no ink
+    drawing = Drawing(board, cell_px, chosen, over_art=bool(backdrop), fog=palette.WHITE)  # white takes no ink
     rings = drawing.rings(subject.findings()) if "repairs" in chosen else []
-    view, survey = drawing.view(subject.viewers), chosen_view(drawing, chosen, request.options.side)
-    layers = drawing.stacked(view._replace(under=[*view.under, *survey.under]), *rings, *survey.over)
+    layers = layers_with_view(drawing, subject, chosen, rings)
     mat = Mat(board, tiling, inches_per_cell, backdrop, layers)
     if (pages := len(mat.tiles)) > _MANY_PAGES:
         warnings.append(Notice("many-pages", f"The mat takes {pages} pages; its first page shows which you need."))
@@ -163,16 +161,16 @@ class Mat:
         scale = min(width / frame.box.width, height / frame.box.height)
         with self.painter.showing(frame.box, (MARGIN + (width - frame.box.width * scale) / 2, MARGIN), scale):
             self._paint_map(box)
-            self.painter.paint([*plan_marks(self.tiles), *frame.marks], frame.box)
-        self._end_page(foot_marks(self.tiling, "This page is the plan, and is not to scale."))
+            self.painter.paint([*_plan_marks(self.tiles), *frame.marks], frame.box)
+        self._end_page(_foot_marks(self.tiling, "This page is the plan, and is not to scale."))
 
-    def add_tile(self, tile: Tile) -> None:
+    def add_tile(self, tile: MatPage) -> None:
         with self.painter.showing(self.tiles[tile], (MARGIN, MARGIN), self.inches_per_cell):
             self._paint_map(self.tiles[tile])
         names = _cell_names(self.board.grid, self.tiles[tile], self.inches_per_cell)
-        self._end_page(tile_guides(self.tiling, tile, names, title_of(self.board.scene, 40)))
+        self._end_page(_tile_guides(self.tiling, tile, names, title_of(self.board.scene, 40)))
 
-    def _window(self, tile: Tile) -> Box:
+    def _window(self, tile: MatPage) -> Box:
         corner = self.board.box[:2] * 2
         return Box(*(start + side / self.inches_per_cell for start, side in zip(corner, tile.box, strict=True)))
 
@@ -188,7 +186,7 @@ class Mat:
         self.painter.end_page()
 
 
-def foot_marks(tiling: Tiling, words: str) -> list[Mark]:
+def _foot_marks(tiling: Tiling, words: str) -> list[Mark]:
     """A ruler of inches and centimetres to check the printer, and a line of text. In inches on the page."""
     y = tiling.page[1] - MARGIN - 0.04
     lines: list[Line] = [[(MARGIN, y), (MARGIN + _RULER_INCHES, y)]]
@@ -203,18 +201,18 @@ def foot_marks(tiling: Tiling, words: str) -> list[Mark]:
     ]
 
 
-def tile_guides(tiling: Tiling, tile: Tile, cell_names: Sequence[tuple[Point, str]], title: str) -> list[Mark]:
+def _tile_guides(tiling: Tiling, tile: MatPage, cell_names: Sequence[tuple[Point, str]], title: str) -> list[Mark]:
     """A page's margins, in inches on the page."""
     shown = Box(MARGIN, MARGIN, MARGIN + tile.box.width, MARGIN + tile.box.height)
     return [
         Stroke([closed(corners(shown))], palette.INK, 0.006),
         *_overlap_marks(tiling, tile, shown),
         Labels(cell_names, palette.FAINT_INK, _TEXT_IN * 0.9),
-        *foot_marks(tiling, f"Page {tile.name} · {title}"),
+        *_foot_marks(tiling, f"Page {tile.name} · {title}"),
     ]
 
 
-def _overlap_marks(tiling: Tiling, tile: Tile, shown: Box) -> list[Mark]:
+def _overlap_marks(tiling: Tiling, tile: MatPage, shown: Box) -> list[Mark]:
     """Dashes where the cut edges of the pages to the right and below will lie, running on into the margin."""
     lines: list[Line] = []
     if tile.column < tiling.columns - 1:
@@ -241,7 +239,7 @@ def _cell_names(grid: Grid, window: Box, inches_per_cell: float) -> list[tuple[P
     return columns + [((edge, y), str(row + 1)) for row, y in centres(1)]
 
 
-def plan_marks(tiles: Mapping[Tile, Box]) -> list[Mark]:
+def _plan_marks(tiles: Mapping[MatPage, Box]) -> list[Mark]:
     """Where each page goes, in cells on the map."""
     boxes = list(tiles.values())
     size = max((max(box.width, box.height) for box in boxes), default=1) / 9

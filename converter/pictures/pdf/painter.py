@@ -29,7 +29,7 @@ from converter.pictures.marks import (
     with_parts,
 )
 from converter.pictures.pixels import paint_labels
-from converter.pictures.shapes import bounds_of, hatch_lines
+from converter.pictures.shapes import around, bounds_of, hatch_lines
 from converter.pictures.sheet import Backdrop
 
 POINTS_PER_INCH = 72
@@ -171,6 +171,8 @@ class PdfPainter:
 
 
 class MarkIndex:
+    """Finds the parts of some marks that touch a window."""
+
     def __init__(self, marks: Sequence[Mark]) -> None:
         self._marks = [(mark, np.array(_boxes(mark)).reshape(-1, 4).T) for mark in marks]
 
@@ -188,6 +190,6 @@ def _boxes(mark: Mark) -> list[Box]:
         case Stroke():
             return [grown(bounds_of([line]), mark.width) for line in mark.lines]
         case Discs():
-            return [grown(Box(*centre, *centre), mark.radius) for centre in mark.centres]
+            return [around(centre, mark.radius) for centre in mark.centres]
         case Labels():
-            return [grown(Box(*at, *at), text_width(text, mark.size) + mark.size) for at, text in mark.texts]
+            return [around(at, text_width(text, mark.size) + mark.size) for at, text in mark.texts]

@@ -47,7 +47,7 @@ def names_of(some: Sequence[BoardToken], tokens: Sequence[BoardToken]) -> list[s
 
 def without_floor(name: str) -> str:
     """'F7' for 'Cellar/F7'. A question about a cell gets a stand-in token, which is named after that cell."""
-    place = name.rpartition("/")[2]
+    _, place = floor_and_place(name)
     return place if parse_cell(place) else name
 
 

@@ -43,10 +43,6 @@ class InputError(VttgridError):
         return failure_words(self)
 
 
-def _sentence(error: InputError) -> str:
-    return "".join(f"{where}: " for where in (error.file, error.place) if where) + error.message
-
-
 class LimitError(InputError):
     """An input is past one of the stated limits."""
 
@@ -100,7 +96,7 @@ def gathering(earlier: Iterable[InputError] = ()) -> Iterator[Faults]:
 
 
 def raise_all(faults: Iterable[InputError]) -> None:
-    """If there are any, as one error, in the order of their lines."""
+    """Raise the faults, if there are any, as one error that lists them in the order of their lines."""
     distinct = list({_sentence(fault): fault for fault in faults if fault.message != _AND_MORE}.values())
     if not distinct:
         return
@@ -164,6 +160,10 @@ def failure_words(error: Exception) -> str:
 
 def failure_lines(error: Exception) -> list[str]:
     return list(map(_sentence, (error, *error.others))) if isinstance(error, InputError) else [_message_of(error)]
+
+
+def _sentence(error: InputError) -> str:
+    return "".join(f"{where}: " for where in (error.file, error.place) if where) + error.message
 
 
 def _message_of(error: Exception) -> str:

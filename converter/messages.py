@@ -9,7 +9,7 @@ One that names none is a plain `str`. Add words to a message with `+`, since an 
 from typing import NamedTuple
 
 
-class Part(NamedTuple):
+class Phrase(NamedTuple):
     words: str  # as the command says them
     option: str = ""  # a flag without its dashes, or else the command or the part of the notes that it names
     is_remedy: bool = False
@@ -19,7 +19,7 @@ class Message(str):
     """As text, it is the command's wording."""
 
     __slots__ = ("parts",)
-    parts: tuple[Part, ...]
+    parts: tuple[Phrase, ...]
 
     def __add__(self, later: str) -> str:
         return _made_of(*self.parts, *parts_of(later))
@@ -30,19 +30,19 @@ class Message(str):
 
 def remedy(option: str, words: str) -> str:
     """A clause that says what to type, with whatever joins it on. Where nothing is typed, it is replaced or goes."""
-    return _made_of(Part(words, option, is_remedy=True))
+    return _made_of(Phrase(words, option, is_remedy=True))
 
 
 def flag(option: str) -> str:
     """An option that the cause itself is about."""
-    return _made_of(Part(f"--{option}", option))
+    return _made_of(Phrase(f"--{option}", option))
 
 
-def parts_of(message: str) -> tuple[Part, ...]:
-    return message.parts if isinstance(message, Message) else (Part(message),)
+def parts_of(message: str) -> tuple[Phrase, ...]:
+    return message.parts if isinstance(message, Message) else (Phrase(message),)
 
 
-def _made_of(*parts: Part) -> str:
+def _made_of(*parts: Phrase) -> str:
     message = Message("".join(part.words for part in parts))
     message.parts = parts
     return message

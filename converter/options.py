@@ -94,7 +94,7 @@ def _without_none(names: Iterable[str]) -> tuple[str, ...]:
 
 def _layers(given: str | Iterable[str]) -> tuple[str, ...]:
     text = given if isinstance(given, str) else ",".join(given)
-    layers = _without_none(filter(None, text.lower().replace(" ", "").split(",")))
+    layers = _without_none(re.findall(r"[^\s,;]+", text.lower()))
     for layer in layers:
         if layer not in LAYERS:
             raise UsageError(f"'{layer}' is not a layer; {choices(layer, LAYERS)}")
@@ -147,7 +147,7 @@ class Options:
 
 def _exact(one: Field[Any], value: Any) -> Any:
     """Raises TypeError or AttributeError for a value of the wrong type."""
-    from converter.model.words import same_word
+    from converter.model.words import same_word, truth_of
 
     if one.metadata.get("many") and not isinstance(value, Mapping):
         value = (value,) if isinstance(value, str | PathLike) else tuple(value)
@@ -159,6 +159,10 @@ def _exact(one: Field[Any], value: Any) -> Any:
         return one.metadata["parse"](value)
     if one.metadata.get("many"):
         return tuple(map(_text, value))
+    if bool in (one.type, *get_args(one.type)):
+        if (truth := truth_of(value)) is None:  # else force="no" would replace a file
+            raise TypeError
+        return truth
     return _text(value) if str in get_args(one.type) and not isinstance(value, PathLike) else value
 
 
@@ -207,10 +211,7 @@ class BoardOptions(Options):
     options: Mapping[str, Any] = option(
         (), "Change an option of the rule set.", "KEY=VALUE", flag="--option", many=True, parse=key_values
     )
-    grid: GridChoice | None = option(
-        None,
-        "The cells' shape. Default: the notes', or else the source's own.",
-    )
+    grid: GridChoice | None = option(None, "The cells' shape. Default: the notes', or else the source's own.")
     cell: str | None = option(None, "Lay a grid of this cell size: 5ft, 1.5m, 1in or 70px.", "LENGTH")
     scale: str | None = option(None, "What one of the source's own cells measures: 10ft or 3m.", "LENGTH")
     doors: Literal["as-saved", "open", "closed"] = option("as-saved", "Open or shut every door.")

@@ -150,10 +150,9 @@ class BoardToken:
         """Each other cell that any part of it can end one move on, with the least cost of covering it."""
         if self.size == 1 or not self.reach:
             return {(column, row): cost for column, row, cost in self.reach or ()}
-        stops = sorted(self.reach, key=lambda stop: -stop[2])
-        firsts, own = (
-            grid.centres(list(map(grid.index_of, cells))) for cells in ([one[:2] for one in stops], self.cells)
-        )
+        stops = sorted(self.reach, key=lambda stop: -stop[2])  # the cheapest come last, and so are kept
+        firsts = grid.centres([grid.index_of(stop[:2]) for stop in stops])
+        own = grid.centres(list(map(grid.index_of, self.cells)))
         covered = grid.positions_at(firsts[:, None] + (own - own[0])).tolist()
         costs = {(x, y): stop[2] for stop, cells in zip(stops, covered, strict=True) for x, y in cells}
         return {cell: costs[cell] for cell in sorted(costs.keys() - set(self.cells)) if grid.holds(cell)}
@@ -264,7 +263,7 @@ class Board:
     @property
     def shown(self) -> NDArray[np.bool_]:
         """The map of the cells that have not been cut away."""
-        return self.part.cells if self.part else self.grid.on_map | True
+        return self.part.cells if self.part else np.ones(self.grid.shape, dtype=bool)
 
     @property
     def every_floor(self) -> list["Board"]:

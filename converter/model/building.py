@@ -38,7 +38,7 @@ def floors_of(scene: Scene) -> list[Scene]:
 
 
 def floor_named(scene: Scene, text: str) -> str:
-    """The name as the floor has it."""
+    """A floor's exact name, from however it was typed."""
     if text == scene.floor:
         return text
     names = [floor.floor for floor in floors_of(scene) if floor.floor]
@@ -110,7 +110,8 @@ def joined(opening: Scene, others: Iterable[Scene]) -> Scene:
 def enforce_floors(count: int, cells_on_each: float = 0) -> None:
     advice = "read one at a time, by its name"
     limits.enforce(count, limits.FLOORS, "floors", advice)
-    limits.enforce(count * cells_on_each * (count > 1), limits.CELLS, "cells on all its floors", advice)
+    if count > 1:
+        limits.enforce(count * cells_on_each, limits.CELLS, "cells on all its floors", advice)
 
 
 def enforce_stairs(scene: Scene, factor: float = 1) -> None:
@@ -120,10 +121,9 @@ def enforce_stairs(scene: Scene, factor: float = 1) -> None:
     limits.enforce(len(ends), limits.STAIRS, "ways by stairs")
     boxes = {name: overlap(landing.box, scene.extent) for name, landing in landings.items()}
     cells = {name: max(box.width, 0) * max(box.height, 0) * factor**2 for name, box in boxes.items()}
-    uses = sum(cells[name] * (len(one.leads_to) or 1) for name, one in landings.items())
-    limits.enforce(
-        uses + sum(cells.get(end, 0) for end in ends), limits.STAIRS_CELLS, "cells at the ends of its stairs"
-    )
+    at_starts = sum(cells[name] * (len(one.leads_to) or 1) for name, one in landings.items())
+    at_ends = sum(cells.get(end, 0) for end in ends)
+    limits.enforce(at_starts + at_ends, limits.STAIRS_CELLS, "cells at the ends of its stairs")
 
 
 def alone(scene: Scene) -> Scene:
@@ -155,7 +155,7 @@ def stairs_of(scene: Scene) -> list[Stairs]:
 
 
 def rise_cells(floor: Scene, to_floor: Scene) -> int:
-    """Whole ones, and as many down as up."""
+    """From one floor up to another, in whole cells. It is rounded alike whichever way it goes."""
     rise = to_floor.floor_elevation - floor.floor_elevation
     return round_half_up(abs(rise)) * (1 if rise > 0 else -1)
 
@@ -178,7 +178,8 @@ def all_tokens(scene: Scene) -> list[Token]:
 def stretches(path: Mapping[str, Any], start_floor: str) -> list[tuple[str, list[Cell]]]:
     """A path's cells between its stairs, each run with its floor."""
     stairs = path.get("stairs", ())
-    floors, steps = [start_floor, *(one["to"]["floor"] for one in stairs)], [0, *(one["step"] for one in stairs), None]
+    floors = [start_floor, *(one["to"]["floor"] for one in stairs)]
+    steps = [0, *(one["step"] for one in stairs), None]
     return [(floor, list(path["cells"][a:b])) for floor, (a, b) in zip(floors, pairwise(steps), strict=True)]
 
 
@@ -187,12 +188,13 @@ def building_warnings(scene: Scene) -> Iterator[Notice]:
     floors = floors_of(scene)
     ids = {landing.id for floor in floors for landing in floor.landings}
     entered = {end for floor in floors for landing in floor.landings for end in landing.leads_to}
-    nowhere = [
-        landing.middle
-        for landing in scene.landings
-        if not (landing.way_out or ids.intersection(landing.leads_to) - {landing.id})
-        and (landing.leads_to or landing.id not in entered)
-    ]
+
+    def is_of_use(landing: Landing) -> bool:
+        leads_on = bool(ids.intersection(landing.leads_to) - {landing.id})
+        is_only_an_arrival = not landing.leads_to and landing.id in entered
+        return bool(landing.way_out) or leads_on or is_only_an_arrival
+
+    nowhere = [landing.middle for landing in scene.landings if not is_of_use(landing)]
     yield from notice_at("stairs-lead-nowhere", "Stairs lead nowhere, so they are marked but not taken.", nowhere)
     for _, alike in groupby(floors, lambda floor: floor.floor_elevation):
         if len(names := [one.floor for one in alike]) > 1 and scene.floor in names:

@@ -138,11 +138,11 @@ class Grid:
 
     def middle_of(self, number: int, axis: int) -> float:
         """The x of a column or the y of a row, along which a straight line passes through all of its cells."""
-        cells = [(number, other)[:: -1 if axis else 1] for other in (0, 1)]
-        return sum(self.centre((column, row))[axis] for column, row in cells) / 2
+        first_two = [(other, number) if axis else (number, other) for other in (0, 1)]
+        return sum(self.centre(cell)[axis] for cell in first_two) / 2
 
     def nearest_footprint(self, point: Point, block: int) -> tuple[Cell, int]:
-        """Its position and which of the `forms` it has, walls or no walls."""
+        """The position and the form of a token that is centred nearest a point, whatever walls are there."""
         found = [(tuple(self.positions_at(point, form).tolist()), form) for form in self.forms(block)]
         return min(found, key=lambda footprint: math.dist(self.centre(*footprint), point))
 
@@ -176,7 +176,7 @@ class Grid:
 
     @property
     def sides(self) -> tuple[int, ...]:
-        """Likewise through an edge."""
+        """One of each two opposite steps through an edge."""
         return EAST, SOUTH
 
     def heading(self, direction: int) -> Point:
@@ -308,7 +308,7 @@ class Grid:
         return cell, form
 
     def positions_near(self, point: Floats, form: int, spread: int) -> Ints:
-        """Some on the board, up to so many cells each way from the nearest."""
+        """The positions on the board that are within `spread` cells of the one nearest a point."""
         last = np.maximum(np.subtract((self.columns, self.rows), sides_of(form)), 0)
         ideal = np.clip(self.positions_at(point, form), 0, last)
         (left, top), (right, bottom) = np.maximum(ideal - spread, 0), np.minimum(ideal + spread, last) + 1
@@ -390,14 +390,14 @@ class Grid:
     def steps_to_nearest(self, goals: Bools) -> Floats:
         """The map of how many straight steps each cell is from a goal, walls or no walls."""
         steps = np.where(goals, 0.0, self.columns + self.rows)
-        for _ in range(4):
+        for _ in range(4):  # a sweep along the rows, with the map turned each way
             ramp = np.arange(steps.shape[1])
             steps = np.rot90(np.minimum.accumulate(steps - ramp, axis=1) + ramp)
         return steps
 
 
 def squares_over(extent: Box) -> Grid:
-    """Those whose centres lie on a map."""
+    """The grid of the squares whose centres lie on a map."""
     left, top, right, bottom = map(first_cell_from, extent)
     return Grid(right - left, bottom - top)
 
@@ -424,12 +424,14 @@ def _over_blocks(values: NDArray[Any], combine: np.ufunc, width: int, height: in
 
 
 def _gap(first: Ints, second: Ints, axis: int) -> Ints:
+    """The steps along one axis between the nearest cells of footprints."""
     ahead = second[..., axis] - first[..., axis]
     steps: Ints = np.maximum(np.maximum(ahead - first[..., 2 + axis], -ahead - second[..., 2 + axis]) + 1, 0)
     return steps
 
 
 def _cells_apart(across: Ints | Floats, down: Ints, diagonals: Sequence[float]) -> Floats:
+    """By as many diagonal steps as there can be, which count as `diagonals` in turn, and the rest straight."""
     slanted = np.minimum(across, down).astype(np.int64, copy=False)
     rounds, rest = np.divmod(slanted, len(diagonals))
     running = np.concatenate([[0.0], np.cumsum(diagonals)])

@@ -33,7 +33,10 @@ class TypedHeights(NamedTuple):
             raise self.error("a window hides nobody, so it gives no cover; make it a wall", "cover")
         if wall.cover and "bottom" in given:
             raise self.error("cover stands on the ground, so it has no `bottom`; take out either", "bottom")
-        wall = wall._replace(bottom=self.cells("bottom") if "bottom" in given else None if wall.cover else wall.bottom)
+        if "bottom" in given:
+            wall = wall._replace(bottom=self.cells("bottom"))
+        elif wall.cover:
+            wall = wall._replace(bottom=None)
         if given and wall.is_upside_down:
             raise self.error("the wall's top is below its bottom; its `height` is where its top is", given[0])
         return wall

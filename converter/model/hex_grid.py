@@ -81,6 +81,10 @@ class Hexes(NamedTuple):
     def in_rows(self) -> bool:
         return self.shape == "hex-rows"
 
+    @property
+    def shifts_even(self) -> bool:
+        return self.shifted == "even"
+
     def lengthwise(self, pair: tuple[Measure, Measure]) -> tuple[Measure, Measure]:
         """From x and y to along the rows or columns and across them, or back."""
         return pair if self.in_rows else (pair[1], pair[0])
@@ -90,7 +94,7 @@ class Hexes(NamedTuple):
         along, across = self.lengthwise(self.origin)
         halves, lines = math.floor(2 * along + 2e-7), math.floor((across + 1e-7) / LINE_SPACING)
         origin = self.lengthwise((round(along - halves / 2, 9) + 0.0, round(across - lines * LINE_SPACING, 9) + 0.0))
-        return Hexes(self.shape, "even" if (halves + lines + (self.shifted == "even")) % 2 else "odd", origin)
+        return Hexes(self.shape, "even" if (halves + lines + self.shifts_even) % 2 else "odd", origin)
 
 
 @dataclass(frozen=True)
@@ -103,7 +107,7 @@ class HexGrid(Grid):
         """From the origin, as far as any centre is on the map."""
         along, across = hexes.lengthwise((extent.right - hexes.origin[0], extent.bottom - hexes.origin[1]))
         lines = math.ceil((across - _ON_THE_EDGE_CELLS) / LINE_SPACING)
-        places = math.ceil(along - _ON_THE_EDGE_CELLS - (lines == 1 and hexes.shifted == "even") / 2)
+        places = math.ceil(along - _ON_THE_EDGE_CELLS - (lines == 1 and hexes.shifts_even) / 2)
         return cls(*hexes.lengthwise((places, lines)), hexes, extent)
 
     # Lines, places and cubes
@@ -113,16 +117,17 @@ class HexGrid(Grid):
         return pairs if self.hexes.in_rows else pairs[..., ::-1]
 
     def _is_shifted(self, lines: Any) -> Any:
-        return (lines + (self.hexes.shifted == "even")) % 2
+        """1 or 0, for a line's number or an array of them."""
+        return (lines + self.hexes.shifts_even) % 2
 
     def _cubes(self, cells: ArrayLike) -> Ints:
         """Of `[column, row]` cells, on the board or off it."""
         place, line = np.moveaxis(self._lengthwise(np.asarray(cells)), -1, 0)
-        first = place - (line + (self.hexes.shifted == "even")) // 2
+        first = place - (line + self.hexes.shifts_even) // 2
         return np.stack([first, line, -first - line], axis=-1)
 
     def _cells(self, cubes: Ints) -> Ints:
-        place = cubes[..., 0] + (cubes[..., 1] + (self.hexes.shifted == "even")) // 2
+        place = cubes[..., 0] + (cubes[..., 1] + self.hexes.shifts_even) // 2
         return self._lengthwise(np.stack([place, cubes[..., 1]], axis=-1))
 
     def _indices(self, cubes: Ints) -> Ints:
@@ -143,7 +148,7 @@ class HexGrid(Grid):
         """With fractions."""
         along, across = np.moveaxis(self._lengthwise(np.subtract(points, self.hexes.origin)), -1, 0)
         line = across / LINE_SPACING
-        first = along - (line + (self.hexes.shifted == "even")) / 2
+        first = along - (line + self.hexes.shifts_even) / 2
         return np.stack([first, line, -first - line], axis=-1)
 
     # Neighbours
@@ -189,8 +194,9 @@ class HexGrid(Grid):
     def part(self, window: Window) -> Self:
         first = window[1].start or 0, window[0].start or 0
         (x, y), (across, down) = self.hexes.origin, self.hexes.lengthwise((1, LINE_SPACING))
-        shifted = "even" if self._is_shifted(self.hexes.lengthwise(first)[1]) else "odd"
-        hexes = Hexes(self.hexes.shape, shifted, (x + first[0] * across, y + first[1] * down))  # type: ignore[arg-type]
+        _, first_line = self.hexes.lengthwise(first)
+        origin = x + first[0] * across, y + first[1] * down
+        hexes = Hexes(self.hexes.shape, "even" if self._is_shifted(first_line) else "odd", origin)
         return replace(super().part(window), hexes=hexes)
 
     # Points and outlines
@@ -343,9 +349,8 @@ class HexGrid(Grid):
         first = min(map(tuple, self._cells(cubes).tolist()), key=lambda cell: cell[::-1])
         longest = cubes[0, 1] + np.argmax(np.bincount(cubes[:, 1] - cubes[0, 1]))
         is_shifted = not self.hexes.in_rows and form > 1 and self._is_shifted(int(longest))
-        return (
-            (first, form & ~_ON_A_SHIFTED_LINE | _ON_A_SHIFTED_LINE * is_shifted) if self.holds(first) else (cell, form)
-        )
+        marked = form | _ON_A_SHIFTED_LINE if is_shifted else form & ~_ON_A_SHIFTED_LINE
+        return (first, marked) if self.holds(first) else (cell, form)
 
     def positions_near(self, point: Floats, form: int, spread: int) -> Ints:
         ideal = np.clip(self.positions_at(point, form), 0, (self.columns - 1, self.rows - 1))
@@ -353,7 +358,7 @@ class HexGrid(Grid):
         return self.cells_in(np.s_[top:bottom, left:right]).ravel()
 
     def _members(self, form: int) -> Ints:
-        return _members(form, self.hexes.in_rows)
+        return _footprint_cubes(form, self.hexes.in_rows)
 
     def _bounds(self, form: int) -> tuple[Ints, Ints]:
         return self._members(form).min(axis=0), self._members(form).max(axis=0)
@@ -462,8 +467,8 @@ class HexGrid(Grid):
 
 
 @cache
-def _members(form: int, in_rows: bool) -> Ints:
-    """A footprint's cubes, line by line, less that of its position.
+def _footprint_cubes(form: int, in_rows: bool) -> Ints:
+    """Line by line, as offsets from the cube of its position.
 
     Its lines shorten on each side of the longest, as Foundry's do. Where they would run out, they slant instead.
     """
@@ -483,7 +488,7 @@ def _members(form: int, in_rows: bool) -> Ints:
 @cache
 def _outermost_corners(form: int, in_rows: bool) -> Ints:
     """On the lattice, from a footprint's position."""
-    first, line, third = _members(form, in_rows).T
+    first, line, third = _footprint_cubes(form, in_rows).T
     centres = np.stack([first - third, 3 * line], axis=1)
     return np.asarray(centres[np.argmax(centres @ (_LATTICE_CORNERS * _LATTICE_UNITS**2).T, axis=0)] + _LATTICE_CORNERS)
 

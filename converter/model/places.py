@@ -72,11 +72,14 @@ def named_by_cell(tokens: Sequence[Token], text: str, scene: Scene) -> list[Toke
     """Of several tokens with one name, those on the cell that follows it."""
     if not (parts := split_name_and_cell(text)):
         return []
-    (name, floor, cell), grid = parts, scene.grid
-    namesakes, (x, y) = [token for token in tokens if folded(token.name) == folded(name)], grid.centre(cell)
+    name, floor, cell = parts
+    namesakes = [token for token in tokens if folded(token.name) == folded(name)]
     if floor:
         namesakes = [token for token in namesakes if floor_of(scene, token.id) == floor_named(scene, floor)]
-    return [token for token in namesakes if grid.cell_at(token.at) == cell] or [
+    if centred_there := [token for token in namesakes if scene.grid.cell_at(token.at) == cell]:
+        return centred_there
+    x, y = scene.grid.centre(cell)
+    return [
         token
         for token in namesakes
         if abs(token.at[0] - x) < token.sides[0] / 2 and abs(token.at[1] - y) < token.sides[1] / 2

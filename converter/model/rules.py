@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 from converter.errors import InputError, UsageError, choices, shown
 from converter.model.board import PERCEIVED_NAMES, Band, Perceived, RulesInForce, Sight
 from converter.model.scene import Token
-from converter.model.units import Length, is_about_a_square, number_of
+from converter.model.units import SQUARE_FT, Length, is_about_a_square, number_of
 from converter.model.words import folded, same_word, truth_of
 
 _LARGEST_NUMBER = 10_000
@@ -336,14 +336,15 @@ class RuleSet:
             return 1
         if square_ft and is_about_a_square(cell):
             return square_ft / unit_ft
-        return (cell.feet or square_ft or 5) / unit_ft
+        return (cell.feet or square_ft or SQUARE_FT) / unit_ft
 
     def faults_of_parts(self) -> Iterator[tuple[tuple[str, ...], str]]:
         """What a schema cannot see in the stats, amounts and options: the keys of each, and the cause."""
         usable, broken = [], []
         for name, stat in self.stats.items():
             try:
-                usable += [name] * ("default" in stat and isinstance(stat_value(stat["default"], stat), int | float))
+                if "default" in stat and isinstance(stat_value(stat["default"], stat), int | float):
+                    usable.append(name)
             except ValueError as problem:
                 broken.append(name)
                 yield ("stats", name, "default"), f"{shown(stat['default'])} {problem}"
@@ -357,7 +358,7 @@ class RuleSet:
                 yield ("options", name), error.message
 
     def faults_of_bands(self, order: Sequence[str]) -> Iterator[str]:
-        """`order` is that in which the bands were first written."""
+        """What a schema cannot see in the bands. `order` is that in which they were first written."""
         if not 1 <= len(self.bands) <= _MOST_BANDS:
             yield f"needs 1 to {_MOST_BANDS} range bands; add some, or an `extends` line"
         elif sum("up_to" not in self._data_in_force["bands"][band.name] for band in self.bands) != 1:

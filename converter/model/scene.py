@@ -252,13 +252,16 @@ def typed_move(figure: str, entry: Mapping[str, Any], locate: Callable[[Any], Po
 
 
 def move_as_typed(move: Move, write: Callable[[Any], Any]) -> dict[str, Any]:
-    """The reverse, without its figure. `write` gives each place."""
+    """The reverse of `typed_move`, without its figure. `write` gives each place."""
 
     def leg(one: Move) -> dict[str, Any]:
         path: list[Any] = []
         for (curve, is_route), stops in groupby(one.path, key=lambda stop: stop[1:]):
             places = [write(stop.at) for stop in stops]
-            path += [{"curve": places}] if curve else [{"to": place} for place in places] if is_route else places
+            if curve:
+                path.append({"curve": places})
+            else:
+                path += [{"to": place} for place in places] if is_route else places
         return {"pace": one.pace, "path": path} | ({} if one.face is None else {"face": plain(one.face, 9)})
 
     first, *others = map(leg, move.legs)

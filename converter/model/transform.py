@@ -14,7 +14,7 @@ from converter.model.hex_grid import LINE_SPACING, Hexes
 from converter.model.lighting import Light
 from converter.model.notices import Notice, merged
 from converter.model.placement import Placement
-from converter.model.scene import CIRCLE_SIDES, Circle, Scene, Token, Wall
+from converter.model.scene import CIRCLE_SIDES, Circle, Picture, Scene, Token, Wall
 
 # A scene is rounded as it will be stored, so that a reread board gives the same answers.
 DIGITS = 9
@@ -83,8 +83,8 @@ def _moved(scene: Scene, stretch: Point, shift: Point, factor: float) -> Scene:
         return each(drawn, a=point, b=point, threshold=length, light_threshold=length, top=length, bottom=length)
 
     def scaled(light: Light) -> Light:
-        (least, most), bright, dim = light.darkness_range, length(light.bright), length(light.dim)
-        return light._replace(bright=bright, dim=dim, darkness_range=(least, most))
+        least, most = light.darkness_range  # a board's is read as a list
+        return light._replace(bright=length(light.bright), dim=length(light.dim), darkness_range=(least, most))
 
     def legs(moves: Iterable[Any]) -> tuple[Any, ...]:
         return each(moves, path=lambda path: each(path, at=point), face=bearing)
@@ -92,6 +92,10 @@ def _moved(scene: Scene, stretch: Point, shift: Point, factor: float) -> Scene:
     def placed(placement: Placement) -> Placement:
         width, height = (stored_length(cells * by) for cells, by in zip(placement[1:3], stretch, strict=True))
         return Placement(point(placement.at), width, height, bearing(placement.rotation))
+
+    def laid(picture: Picture) -> Picture:
+        placement = picture.placement and placed(picture.placement)
+        return picture._replace(placement=placement, tiles=each(picture.tiles, placement=placed))
 
     for token in scene.tokens:
         enforce_size(token, factor)
@@ -113,15 +117,15 @@ def _moved(scene: Scene, stretch: Point, shift: Point, factor: float) -> Scene:
             light=scaled,
         ),
         moves=each(legs(scene.moves), then=legs),
-        picture=scene.picture
-        and each([scene.picture], placement=placed, tiles=lambda tiles: each(tiles, placement=placed))[0],
+        picture=scene.picture and laid(scene.picture),
         landings=each(scene.landings, points=ring, holes=rings, leads_to=tuple),
         floor_elevation=length(scene.floor_elevation),
         other_floors=tuple(_moved(floor, stretch, shift, factor) for floor in scene.other_floors),
         merged_doors=ring(scene.merged_doors),
         warnings=each(merged(scene.warnings), places=ring),
     )
-    return _with_a_cell(result)
+    _enforce_a_cell(result)
+    return result
 
 
 def enforce_size(token: Token, factor: float = 1) -> None:
@@ -147,15 +151,17 @@ def on_hexes(scene: Scene, hexes: Hexes | None) -> Scene:
     """A normalised scene on these hexes, or on squares. Most need nothing moved."""
     scene = replace(scene, hexes=hexes, other_floors=tuple(replace(one, hexes=hexes) for one in scene.other_floors))
     enforce_counts(scene)
-    return _with_a_cell(scene) if scene.extent[:2] == (0, 0) else normalised(scene)
+    if scene.extent[:2] != (0, 0):
+        return normalised(scene)
+    _enforce_a_cell(scene)
+    return scene
 
 
-def _with_a_cell(scene: Scene) -> Scene:
+def _enforce_a_cell(scene: Scene) -> None:
     if scene.columns < 1 or scene.rows < 1 or (scene.hexes and not scene.grid.on_map.any()):
         raise InputError(
             "the map is smaller than one cell; check its size" + remedy("cell", ", or give a smaller --cell")
         )
-    return scene
 
 
 def enforce_counts(scene: Scene, factor: float = 1) -> None:
@@ -199,7 +205,7 @@ def clipped(wall: Wall, box: Box) -> Wall | None:
     left, top, right, bottom = box
     if left <= ax <= right and left <= bx <= right and top <= ay <= bottom and top <= by <= bottom:
         return wall
-    enter, leave = 0.0, 1.0
+    enter, leave = 0.0, 1.0  # as shares of its length, by Liang and Barsky's method
     for start, end, low, high in ((ax, bx, left, right), (ay, by, top, bottom)):
         if abs(end - start) > _SLACK:
             near, far = sorted(((low - start) / (end - start), (high - start) / (end - start)))

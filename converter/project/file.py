@@ -14,7 +14,7 @@ from converter.files.saving import real_path
 from converter.files.syntax import PATH_ADVICE, KeyPath
 from converter.files.typed import TypedFile, read_typed
 from converter.games import built_in_named
-from converter.messages import Part, parts_of
+from converter.messages import Phrase, parts_of
 from converter.options import BoardOptions, Options, ReadOptions, WriteOptions, key_values
 from converter.outputs.making import Job
 from converter.outputs.plan import Output
@@ -166,7 +166,7 @@ class Project:
         return self._typed.error("".join(map(_with_its_key, parts_of(error.message))), path)
 
 
-def _with_its_key(part: Part) -> str:
+def _with_its_key(part: Phrase) -> str:
     """A project's keys are the flags' names."""
     return part.words.replace(f"--{part.option}", part.option) if part.option else part.words
 

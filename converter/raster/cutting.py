@@ -46,9 +46,8 @@ def building_cut_to(board: Board, scene: Scene, parts: Mapping[str, Part]) -> Bo
 def cut_to(board: Board, part: Part) -> Board:
     """The floor on top. Its tokens and landings all stay, and its answers are still those of the whole map."""
     scene, grid = board.scene, board.grid
-    within, cells = (
-        shape.buffer(_ON_THE_EDGE_CELLS, join_style="mitre") for shape in (part.shape, grid.shape_where(part.cells))
-    )
+    within = part.shape.buffer(_ON_THE_EDGE_CELLS, join_style="mitre")
+    cells = grid.shape_where(part.cells).buffer(_ON_THE_EDGE_CELLS, join_style="mitre")
     walls, areas = _inside(scene.walls, within), tuple(_areas_inside(scene.areas, part.shape))
     lights = lights_inside(scene, part)
     moves = tuple(move for move in board.moves if shapely.intersects_xy(within, move.line).all())
@@ -81,8 +80,10 @@ def _inside(lines: Sequence[Straight], shape: BaseGeometry, digits: int = 6) -> 
     """What is left of each, running the same way."""
     drawn = lines_from(np.array(list(map(_ends, lines)), dtype=float))
     shapely.prepare(shape)
-    partly = shapely.intersects(shape, drawn) & ~(wholly := shapely.covers(shape, drawn))
-    drawn[partly], drawn[~(partly | wholly)] = shapely.intersection(drawn[partly], shape), None
+    wholly = shapely.covers(shape, drawn)
+    partly = shapely.intersects(shape, drawn) & ~wholly
+    drawn[partly] = shapely.intersection(drawn[partly], shape)
+    drawn[~(partly | wholly)] = None
     pieces, owners = shapely.get_parts(drawn, return_index=True)
     is_kept = wholly[owners] | (shapely.length(pieces) >= _SHORTEST_CELLS)
     a, b = (shapely.get_coordinates(shapely.get_point(pieces[is_kept], end)).round(digits).tolist() for end in (0, -1))

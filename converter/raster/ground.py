@@ -62,7 +62,8 @@ def ground_of(grid: Grid, areas: tuple[Area, ...]) -> Ground:
             terrain[window][inside] = np.maximum(terrain[window][inside], TERRAIN_BY_KIND[area.kind])
             solid[window][inside] |= area.kind == "obstacle"
         if area.elevation is not None or area.kind == "open":
-            elevation[window][inside], heights[window][inside] = round_half_up(area.elevation or 0), area.elevation or 0
+            heights[window][inside] = area.elevation or 0
+            elevation[window][inside] = round_half_up(area.elevation or 0)
     terrain[~grid.on_map], solid[~grid.on_map] = IMPASSABLE, True
     outlines = tuple(_outlines(areas, shapes))
     obstacles, pits = (tuple(wall for wall in outlines if wall.kind == kind) for kind in ("wall", "window"))
@@ -72,8 +73,9 @@ def ground_of(grid: Grid, areas: tuple[Area, ...]) -> Ground:
 def air_of(areas: Sequence[Area]) -> BaseGeometry:
     """Where there is no floor. A later area that is open or an obstacle covers it over, unless it is air too."""
     air: BaseGeometry = shapely.Polygon()
-    deciding = dropwhile(lambda area: not area.air, (one for one in areas if one.air != (one.kind in _FLOORING)))
-    for is_air, run in groupby(deciding, lambda area: area.air):
+    holes_and_covers = (area for area in areas if area.air != (area.kind in _FLOORING))
+    from_the_first_hole = dropwhile(lambda area: not area.air, holes_and_covers)
+    for is_air, run in groupby(from_the_first_hole, lambda area: area.air):
         shape = shapely.union_all(list(map(shape_of, run)))
         air = air | shape if is_air else air - shape
     return air

@@ -79,6 +79,7 @@ class Uprights:
             self.spans[:, 1] += is_cover * np.where(is_outline, self.grounds[:, 1], self.grounds.max(axis=1))
 
     def _cut(self, has_height: Bools, grid: Grid, ground: NDArray[np.floating] | Ints) -> None:
+        """The ground is sampled along each wall, half a cell to either side. A new piece starts where it changes."""
         segments = segments_of(self.walls)
         a, along = segments[:, :2], segments[:, 2:] - segments[:, :2]
         lengths = np.minimum(norm(along), grid.columns + grid.rows)
@@ -146,7 +147,9 @@ def has_wall_heights(layout: Layout) -> bool:
 
 def layout_for(layout: Layout, stance: Stance) -> Layout:
     """For moving only: the same, less what one who stands so passes over or under."""
-    return (layout.kept(has_wall_heights) and layout.kept(_passed_by, stance)) or layout
+    if not layout.kept(has_wall_heights):
+        return layout
+    return layout.kept(_without_passed_walls, stance) or layout
 
 
 def _drawn_uprights(layout: Layout) -> Uprights:
@@ -154,7 +157,8 @@ def _drawn_uprights(layout: Layout) -> Uprights:
     return Uprights((*layout.drawn, *layout.bridges), layout.grid, layout.ground.heights)
 
 
-def _passed_by(layout: Layout, stance: Stance) -> Layout | None:
+def _without_passed_walls(layout: Layout, stance: Stance) -> Layout | None:
+    """None if every wall stops one who stands so."""
     stops = layout.kept(_drawn_uprights).stop(stance)
     areas, grounds, tops = layout.kept(_obstacle_tops)
     highest = stance.feet_on(grounds) + stance.clears if stance.clears else stance.altitude
@@ -171,7 +175,8 @@ def _obstacle_tops(layout: Layout) -> tuple[Ints, Floats, Floats]:
         cell = None if inside.is_empty else layout.grid.cell_at((inside.x, inside.y))
         return float(layout.ground.heights[cell[::-1]]) if cell and layout.grid.holds(cell) else 0
 
-    is_flat, rows = not layout.ground.heights.any(), []
+    is_flat = not layout.ground.heights.any()
+    rows = []
     for index, area in enumerate(layout.ground.areas):
         if area.kind == "obstacle" and area.height is not None:
             ground = 0 if is_flat else ground_under(area)

@@ -33,7 +33,7 @@ def with_doors_opened(layout: Layout, opens: Opens) -> Layout:
 
 
 def step_map(layout: Layout, vaulting: Layout | None, corners: Corners, form: int, opens: Opens) -> StepMap:
-    """`vaulting` lacks the walls that can be crossed."""
+    """`vaulting` is the layout less the walls that can be crossed. A step that only it has is a vault."""
 
     def opened(one: Layout) -> Layout:
         return with_doors_opened(one, opens)

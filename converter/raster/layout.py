@@ -70,13 +70,7 @@ class Layout:
 
     def with_opened(self, doors: Collection[Wall]) -> "Layout":
         """With these of its shut doors open too. A hairline bridge that is like a door counts as one."""
-        if not (chosen := set(doors)):
-            return self
-        drawn, bridges = (
-            tuple(one._replace(open=True) if one.is_door and one in chosen else one for one in walls)
-            for walls in (self.drawn, self.bridges)
-        )
-        return Layout(self.raster, drawn, bridges)
+        return self._with_doors(True, only=set(doors)) if doors else self
 
     @property
     def unlatched(self) -> "Layout":
@@ -92,10 +86,11 @@ class Layout:
         return self.kept(Layout._highest_ground, form)
 
     def fits(self, form: int) -> Bools:
+        """The positions whose footprints lie on the map."""
         return self.kept(Layout._fits, form)
 
     def unbroken(self, form: int) -> Bools:
-        """The positions whose footprints lie on the map with no wall between their cells."""
+        """Those of them with no wall between their cells."""
         return self.kept(Layout._unbroken, form)
 
     def has_room(self, form: int) -> Bools:
@@ -115,8 +110,8 @@ class Layout:
             counts = self._divider_stops[crossings.wall] | (ranks[crossings.wall] == claim[crossings.cell])
             ways[crossings.cell[counts & crossings.forward]] |= _FORWARD
             ways[crossings.cell[counts & crossings.backward]] |= _BACKWARD
-            heading = self.grid.heading(side)
-            for a, b, code in self.grid.edge_runs(side, (claim * 4 + ways).reshape(self.grid.shape)):
+            heading, codes = self.grid.heading(side), claim * 4 + ways  # a run is alike in both
+            for a, b, code in self.grid.edge_runs(side, codes.reshape(self.grid.shape)):
                 edges.append(Edge(a, b, *_CLAIMS[code // 4 - 1], _side_stopped(a, b, heading, code % 4)))
         return tuple(edges)
 
@@ -130,15 +125,15 @@ class Layout:
         return Layout(self.raster.without_pits, self.drawn, self.bridges)
 
     def _unlatched(self) -> "Layout | None":
+        """None stands for this layout, which must not keep itself."""
         doors = [wall for wall in (*self.drawn, *self.bridges) if wall.can_be_opened]
         return self.with_opened(doors) if doors else None
 
-    def _with_doors(self, are_open: bool) -> "Layout":
-        drawn, bridges = (
-            tuple(one._replace(open=are_open) if one.is_door else one for one in walls)
-            for walls in (self.drawn, self.bridges)
-        )
-        return Layout(self.raster, drawn, bridges)
+    def _with_doors(self, are_open: bool, only: Collection[Wall] | None = None) -> "Layout":
+        def swung(wall: Wall) -> Wall:
+            return wall._replace(open=are_open) if wall.is_door and (only is None or wall in only) else wall
+
+        return Layout(self.raster, tuple(map(swung, self.drawn)), tuple(map(swung, self.bridges)))
 
     def _highest_ground(self, form: int) -> Ints:
         return self.grid.over_footprints(self.ground.elevation, np.maximum, form).ravel()

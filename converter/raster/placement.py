@@ -54,7 +54,8 @@ def place_as(layout: Layout, at: Point, form: int) -> Footing:
     """The same for a token that keeps its form."""
     grid, point = layout.grid, standing_points(at, layout.rim)
     positions = grid.positions_near(point, form, _SEARCH_CELLS + max(sides_of(form)) // 2)
-    positions = positions[np.lexsort((norm(grid.centres(positions, form) - point), ~layout.fits(form).flat[positions]))]
+    distances, overhangs = norm(grid.centres(positions, form) - point), ~layout.fits(form).flat[positions]
+    positions = positions[np.lexsort((distances, overhangs))]
     for cell in map(grid.cell_of, positions[layout.unbroken(form).flat[positions]]):
         spots = layout.points[grid.footprint(cell, form)]
         if not layout.movement.parts(np.broadcast_to(point, spots.shape), spots).any():
@@ -66,12 +67,13 @@ def free_places(layout: Layout, first: Point, block: int, taken: set[int], numbe
     """Up to so many more beside a token's, on its side of the walls and on none of the `taken` cells."""
     grid, (cell, form, _) = layout.grid, place(layout, first, block)
     taken = taken | set(grid.footprint(cell, form).tolist())
-    steps, rim, seen = layout.steps("hard", form), [grid.index_of(cell)], {grid.index_of(cell)}
+    steps, frontier = layout.steps("hard", form), [grid.index_of(cell)]
+    seen = set(frontier)
     places: list[Point] = []
-    while len(places) < number and rim and len(seen) < _MOST_CELLS_FOR_A_GROUP:
-        rim = sorted(set(grid.steps_from(np.array(rim), steps)[2].tolist()) - seen)
-        seen.update(rim)
-        for position in sorted(rim, key=lambda one: math.dist(grid.centre(grid.cell_of(one), form), first)):
+    while len(places) < number and frontier and len(seen) < _MOST_CELLS_FOR_A_GROUP:
+        frontier = sorted(set(grid.steps_from(np.array(frontier), steps)[2].tolist()) - seen)
+        seen.update(frontier)
+        for position in sorted(frontier, key=lambda one: math.dist(grid.centre(grid.cell_of(one), form), first)):
             if taken.isdisjoint(covered := grid.footprint(grid.cell_of(position), form).tolist()):
                 taken.update(covered)
                 places.append(grid.centre(grid.cell_of(position), form))
@@ -104,6 +106,7 @@ def _surrounded(grid: Grid, cells: Bools) -> Bools:
 
 
 def _likeliest_room(raster: Raster, part: Ints, lights: Sequence[Light]) -> int:
+    """The largest part with a light or a door, and away from the map's edge, since the rock outside is a part too."""
     grid = raster.grid
     sizes = np.bincount(part, weights=raster.passable.ravel(), minlength=len(part))
     if (roomy := _surrounded(grid, raster.passable)).any():  # a maze of corridors through rock is no room

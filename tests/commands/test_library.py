@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import converter
+from converter.options import WriteOptions
 from tests.support import FIXTURES, run, saved
 
 GUARDHOUSE = FIXTURES / "guardhouse.json"
@@ -52,6 +53,20 @@ def test_writing_replaces_only_by_force_and_never_the_source(tmp_path):
     converter.write(board, output, force=True)
     converter.write(board, output)  # the same bytes are no error
     assert json.loads(output.read_text("utf-8"))["format"] == "vttgrid-board"
+
+
+def test_a_switch_that_is_given_as_a_word_means_that_word(tmp_path):
+    scene, output = converter.read(GUARDHOUSE), saved(tmp_path / "out.json", "mine")
+    with pytest.raises(converter.OutputError, match="already exists"):
+        converter.write(scene, output, force="false")
+    with pytest.raises(converter.UsageError, match="True or False"):
+        converter.write(scene, output, force="never")
+    assert output.read_text() == "mine"
+
+
+@pytest.mark.parametrize("typed", ["walls, tokens", "Walls tokens", "walls;tokens,"])
+def test_layers_may_be_parted_by_commas_semicolons_or_spaces(typed):
+    assert WriteOptions(layers=typed).layers == ("walls", "tokens")
 
 
 def test_a_wrong_argument_is_a_usage_error(tmp_path):

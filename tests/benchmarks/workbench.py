@@ -1,22 +1,21 @@
-"""The workbench's speed, as timed inside Chromium."""
+"""The workbench's speed. What is timed inside Chromium is by the clock, since it spans several processes."""
 
 import os
-import random
 import shutil
+from contextlib import ExitStack, contextmanager
 from statistics import median, quantiles
-from time import perf_counter
 
 from playwright.sync_api import sync_playwright
 
 from converter.edits import parse_placing
-from converter.files.yaml_layout import in_lines
 from converter.model.cell_names import cell_name
+from tests.benchmarks.timing import CAVES, RELEASE, Run, in_release, party_in_the_caves, row, seconds_for, vttgrid
 from tests.browser import CHROMIUM
-from tests.support import figure, plan, saved
+from tests.support import saved
 from tests.workbench.driving import DESKTOP, Gm, Tab, serving
 
-# From the button's release until the new overlay is on the screen, which a word drawn in the same frame reports.
-TIME_THE_DROP = """() => {
+# From the button's release until a part of the map is new on the screen, as a word drawn in that frame reports.
+TIME_THE_DROP = """(id) => {
     window.dropped = new Promise((done) => addEventListener("pointerup", ({ timeStamp }) => {
         const watcher = new MutationObserver(() => {
             watcher.disconnect();
@@ -29,7 +28,7 @@ TIME_THE_DROP = """() => {
                 done(entries.getEntries()[0].renderTime - timeStamp);
             }).observe({ type: "element" });
         });
-        watcher.observe(document.getElementById("under"), { childList: true, subtree: true });
+        watcher.observe(document.getElementById(id), { childList: true, subtree: true });
     }, { once: true, capture: true }));
 }"""
 TIME_THE_FRAMES = """() => {
@@ -50,110 +49,119 @@ AREAS = {
 }
 
 
-def _noted(folder, tokens):
-    """Puts them in the caves' notes, and gives their places."""
-    placings = list(map(parse_placing, tokens))
+def _caves_in(folder):
+    """A copy with twelve tokens in its notes."""
+    placings = map(parse_placing, party_in_the_caves()[1])
     entries = {one.name: {"at": cell_name(one.place), "side": one.side} for one in placings}
     saved(folder / "caves.notes.yaml", "tokens:\n" + "".join(f"  {name}: {entry}\n" for name, entry in entries.items()))
-    return [(one.place[0] + 0.5, one.place[1] + 0.5) for one in placings]
+    return shutil.copyfile(CAVES, folder / "caves.dd2vtt")
 
 
-def caves_in_the_browser(file, folder, tokens, stops, release_seconds):
-    places = _noted(folder, tokens)
-    with serving(folder, shutil.copyfile(file, folder / "caves.dd2vtt")) as server, sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=CHROMIUM).new_page(**DESKTOP)
-        page.goto(server.address)
-        gm, times, release_times = Gm(page).settle(), [], []
-        for number, stop in enumerate(map(parse_placing, stops)):
-            if number % 8 == 0:
-                release_times.append(release_seconds())
-            start, places[number % 12] = places[number % 12], (stop.place[0] + 0.5, stop.place[1] + 0.5)
-            page.evaluate(TIME_THE_DROP)
-            gm.carry(start, places[number % 12])
-            page.wait_for_timeout(100)  # as a hand rests before it lets go
-            page.mouse.up()
-            times.append(page.evaluate("dropped") / 1000)
-            gm.settle()
-        ours, theirs = median(times), median(release_times)
-        print(
-            f"Workbench, from a token's drop to its overlay: 1/{theirs / ours:.0f} of the release's cold annotate "
-            f"({ours * 1000:.0f} ms / {theirs:.2f} s), the slowest of {len(times)} 1/{theirs / max(times):.0f}; "
-            "target 1/15",
-            flush=True,
-        )
+def _middles(placings):
+    return [(one.place[0] + 0.5, one.place[1] + 0.5) for one in map(parse_placing, placings)]
+
+
+@contextmanager
+def _gms_in_the_caves(folder, *commands):
+    """One for each command, with its own copy and its own browser."""
+    with sync_playwright() as driver, ExitStack() as servers:
+        gms = []
+        for number, command in enumerate(commands):
+            home = folder / str(number)
+            server = servers.enter_context(serving(home, _caves_in(home), command=command))
+            page = driver.chromium.launch(executable_path=CHROMIUM).new_page(**DESKTOP)
+            page.goto(server.address)
+            gms.append(Gm(page).settle())
+        yield gms
+
+
+def _seconds_until_shown(gm, part, start, *way):
+    """Of a drag, or of a click if it has no `way`."""
+    gm.page.evaluate(TIME_THE_DROP, part)
+    gm.carry(start, *way)
+    gm.page.wait_for_timeout(100)  # as a hand rests before it lets go
+    gm.page.mouse.up()
+    seconds = gm.page.evaluate("dropped") / 1000
+    gm.settle()
+    return seconds
+
+
+def wall_drawn_and_erased(folder):
+    """With a token chosen, from the button's release until the map's own walls are on the screen with its answers."""
+    scene, tokens, stops = party_in_the_caves()
+    gestures = {
+        "Wall": [[(x, y), (x + 3, y + 2)] for x, y in _middles(stops[:11])],
+        "Erase": [[wall.a] for wall in scene.walls[400::800]],
+    }
+    with _gms_in_the_caves(folder, vttgrid(), *[in_release(vttgrid())] if RELEASE else []) as gms:
+        for gm in gms:
+            gm.click(_middles(tokens)[2])
+        for (mode, each), title in zip(gestures.items(), ("drawn", "erased"), strict=True):
+            for gm in gms:
+                gm.tool("Walls", mode)
+            times = [[_seconds_until_shown(gm, "uprights", *gesture) for gm in gms] for gesture in each]
+            for which, pick in (("median", median), ("slowest", max)):
+                runs = (Run(pick(column)) for column in zip(*times, strict=True))
+                row(f"Workbench, a wall {title} on the caves, the {which} of {len(each)} by the clock", *runs)
+
+
+def in_the_workbench(folder):
+    _token_dropped(folder / "browser")
+    os.environ["HOME"] = os.environ["USERPROFILE"] = str(folder)
+    _area_dragged(Tab(_caves_in(folder / "area")))
+    _torch_carried(Tab(_caves_in(folder / "torch")))
+
+
+def _token_dropped(folder):
+    _, tokens, stops = party_in_the_caves()
+    places, times = _middles(tokens), []
+    with _gms_in_the_caves(folder, vttgrid()) as [gm]:
+        for number, stop in enumerate(_middles(stops)):
+            times.append(_seconds_until_shown(gm, "under", places[number % len(places)], stop))
+            places[number % len(places)] = stop
+        row("Workbench, from a token's drop to its overlay, by the clock", Run(median(times)))
         _report_frames(gm, places[0])
 
 
-def area_dragged(file, folder, tokens):
-    """One step of a drag, as the server answers it, beside a token's move to the same place."""
-    os.environ["HOME"], os.environ["USERPROFILE"] = str(folder), str(folder)
-    places, tab = _noted(folder, tokens), Tab(shutil.copyfile(file, folder / "caves.dd2vtt"))
-    mover = tab.view["tokens"][0]["id"]
-
-    def seconds(question, asked):
-        start = perf_counter()
+def _seconds_to_answer(tab, question, asked):
+    def ask():
         assert tab.post(f"{tab.scene}/{question}", json=asked).status_code == 200
-        return perf_counter() - start
 
+    return seconds_for(ask)
+
+
+def _seconds_to_move(tab, token_id, x, y):
+    change = {"do": "place_tokens", "places": {token_id: [x, y]}, "snaps": True}
+    asked = {"change": change, "chosen": [token_id], "ground": tab.view["ground"]["key"]}
+    return _seconds_to_answer(tab, "view", asked)
+
+
+def _area_dragged(tab):
+    """One step of a drag, as the server answers it, beside a token's move to the same place."""
+    mover, places = tab.view["tokens"][0]["id"], [token["at"] for token in tab.view["tokens"]]
     for game in ("dnd5e", "genesys"):
         assert tab.ask("set_game", game=game).status_code == 200
         moves, drags = [], {name: [] for name in AREAS}
         for number, (x, y) in enumerate(places * 2):
-            change = {"do": "place_tokens", "places": {mover: [x + 1, y]}, "snaps": True}
-            moves.append(seconds("view", {"change": change, "chosen": [mover], "ground": tab.view["ground"]["key"]}))
+            moves.append(_seconds_to_move(tab, mover, x + 1, y))
             placing = {"viewer": mover, "at": [x + 0.5, y + 0.5], "near": [x, y], "heading": 15 * number}
             for name, shape in AREAS.items():
-                drags[name].append(seconds("area", shape | placing))
+                drags[name].append(_seconds_to_answer(tab, "area", shape | placing))
         slowest = max(AREAS, key=lambda name: median(drags[name]))
-        drag, move = median(drags[slowest]), median(moves)
-        print(
-            f"Workbench, dragging an area under {game}: {drag / move:.2f}x moving a token "
-            f"({drag * 1000:.0f} ms for the slowest, a {slowest} / {move * 1000:.0f} ms); target 1",
-            flush=True,
-        )
+        title = f"Workbench, dragging the slowest area under {game}, a {slowest}, against moving a token"
+        row(title, Run(median(drags[slowest])), Run(median(moves)))
 
 
-def torch_carried(file, folder, tokens):
+def _torch_carried(tab):
     """By night among the map's own lights, as the server answers: one token, with a torch and without."""
-    os.environ["HOME"], os.environ["USERPROFILE"] = str(folder), str(folder)
-    places, tab = _noted(folder, tokens), Tab(shutil.copyfile(file, folder / "caves.dd2vtt"))
-    mover, times = tab.view["tokens"][0]["id"], {"none": [], "torch": []}
+    mover, places = tab.view["tokens"][0]["id"], [token["at"] for token in tab.view["tokens"]]
+    times = {"torch": [], "none": []}
     assert tab.ask("set_ambient", ambient="dark").json["shade"]
     for x, y in places * 2:
         for step, (light, taken) in zip((-1, 1), times.items(), strict=True):
             assert tab.ask("set_tokens", values={mover: {"light": light}}).status_code == 200
-            change = {"do": "place_tokens", "places": {mover: [x + step, y]}, "snaps": True}
-            asked = {"change": change, "chosen": [mover], "ground": tab.view["ground"]["key"]}
-            start = perf_counter()
-            assert tab.post(f"{tab.scene}/view", json=asked).status_code == 200
-            taken.append(perf_counter() - start)
-    token, bearer = map(median, times.values())
-    print(
-        f"Workbench, moving a torch bearer among {len(tab.view['lights'])} lights: "
-        f"{bearer / token:.2f}x moving a token ({bearer * 1000:.0f} ms / {token * 1000:.0f} ms); target 2",
-        flush=True,
-    )
-
-
-def token_among_drawn_walls(folder):
-    chance, os.environ["HOME"], os.environ["USERPROFILE"] = random.Random(1), str(folder), str(folder)
-    corners = [(chance.randrange(1, 79), chance.randrange(1, 59)) for _ in range(2000)]
-    walls = [{"points": [[x, y], [x + n % 2, y + 1 - n % 2]]} for n, (x, y) in enumerate(corners)]
-    figures = [figure(f"T{number}", 2 * number, 10) for number in range(6)]
-    saved(folder / "drawn.notes.yaml", "\n".join([*in_lines({"walls": walls}), ""]))
-    sources = {"drawn": plan(80, 60, figures=figures), "own": plan(80, 60, walls, figures)}
-    tabs = {name: Tab(saved(folder / f"{name}.json", source)) for name, source in sources.items()}
-    times = {name: [] for name in tabs}
-    for column in range(31):
-        for name, tab in tabs.items():
-            change = {"do": "place_tokens", "places": {"figure-1": [column + 0.5, 20.5]}, "snaps": True}
-            asked = {"change": change, "chosen": ["figure-1"], "ground": tab.view["ground"]["key"]}
-            start = perf_counter()
-            assert tab.post(f"{tab.scene}/view", json=asked).status_code == 200
-            times[name].append(perf_counter() - start)
-    drawn, own = map(median, times.values())
-    ratio = f"{drawn / own:.2f}x a source's ({drawn * 1000:.0f} ms / {own * 1000:.0f} ms)"
-    print(f"Workbench, moving a token among 2,000 drawn walls: {ratio}", flush=True)
+            taken.append(_seconds_to_move(tab, mover, x + step, y))
+    row("Workbench, moving a torch bearer, against another token", *(Run(median(one)) for one in times.values()))
 
 
 def _report_frames(gm, token):

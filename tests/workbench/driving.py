@@ -39,11 +39,11 @@ def bench_on(source, number=0, level=None):
 
 
 @contextmanager
-def serving(home, *arguments):
+def serving(home, *arguments, command=COMMAND):
     """Gives the process, with the address that it printed."""
     environment = os.environ | {"HOME": str(home), "USERPROFILE": str(home), "VTTGRID_DEBUG": "1"}
     folder = home if "VTTGRID_COMMAND" in os.environ else ROOT
-    command = [*COMMAND, *map(str, arguments), "--no-browser"]
+    command = [*command, *map(str, arguments), "--no-browser"]
     with subprocess.Popen(
         command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True, preexec_fn=_hear_ctrl_c
     ) as process:

@@ -44,7 +44,11 @@ function footOn(wall, point) {
 
 /** Nearest first, and of those on one spot the last drawn. @param {Point} point @param {number} within @param {Wall[]} walls */
 export function wallsNear(point, within = reach(), walls = state.ground.walls) {
-  const near = walls.filter((wall) => apart(footOn(wall, point), point) <= within);
+  const [x, slack] = [point.x / UNITS, within / UNITS + 1e-9];
+  // This rules out most of thousands of walls, at every frame, for next to nothing.
+  const spansTheColumn = (/** @type {Wall} */ wall) =>
+    Math.min(wall[0][0], wall[1][0]) <= x + slack && Math.max(wall[0][0], wall[1][0]) >= x - slack;
+  const near = walls.filter((wall) => spansTheColumn(wall) && apart(footOn(wall, point), point) <= within);
   return near
     .reverse()
     .sort((one, other) => Math.round(apart(footOn(one, point), point) - apart(footOn(other, point), point)));

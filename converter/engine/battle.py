@@ -34,7 +34,7 @@ _RECENT_KEPT = 6
 
 
 class Probe(NamedTuple):
-    """A place that a question is about. A creature that is nobody stands there."""
+    """A place that a question is about. A stand-in creature is put there, which blocks and threatens nobody."""
 
     name: str
     cell: Cell
@@ -54,7 +54,7 @@ class Creature:
     given: Mapping[str, Any]  # the stats that the GM gave
     stats: Mapping[str, Any]  # those and the defaults
     settings: Settings
-    synthetic: bool = False
+    synthetic: bool = False  # a stand-in, for a probe or on a map with no tokens
     floor: str = ""  # its own
     visits: bool = False  # in the battle of another floor, where it covers no cell
 
@@ -130,7 +130,7 @@ class Battle:
     def __init__(
         self, scene: Scene, layout: Layout, rules: RuleSet, probes: Sequence[Probe] = (), with_vantage: bool = True
     ) -> None:
-        """With no tokens and no probes, Vantage stands in the likeliest room."""
+        """With no tokens and no probes, a stand-in named Vantage is put in the room where play is likeliest."""
         self.scene, self.layout, self.grid, self.rules = scene, layout, layout.grid, rules
         self.units_per_cell = rules.units_per_cell(scene.cell)
         self.walking = walker(scene.cell_ft)
@@ -202,7 +202,7 @@ class Battle:
         return replace(creature, visits=True, stance=Stance(creature.stance.height), ground=ground)
 
     def recent(self, key: Hashable, work: Callable[[], Kept]) -> Kept:
-        """Only a few results are kept, since each is as large as the board."""
+        """The result of `work`, cached by `key`. Only a few are kept, since each is as large as the board."""
         if key not in self._recent:
             if len(self._recent) >= _RECENT_KEPT:
                 self._recent.clear()
@@ -216,7 +216,7 @@ class Battle:
 
     @cached_property
     def other_floors(self) -> list[str | None]:
-        """Each visitor's own."""
+        """Each creature's floor, or None where that is this one."""
         return [one.floor if one.visits else None for one in self.creatures]
 
     @cached_property
@@ -237,12 +237,12 @@ class Battle:
         return centre
 
     def layout_for(self, creature: Creature, clears: float = 0) -> Layout:
-        """With only what stops its moves, less what is no higher above its feet than it `clears`."""
+        """The layout with only what stops its moves, less anything no higher above its feet than it `clears`."""
         layout = layout_for(self.layout, creature.stance._replace(clears=clears)) if self.has_heights else self.layout
         return layout.for_mover(creature.settings.flies)
 
     def vaulting_layout(self, creature: Creature) -> Layout:
-        """Less what it can vault or fly over. It is the very same layout where there is no such thing."""
+        """Its layout less what it can vault or fly over; the very same object where there is no such thing."""
         settings = creature.settings
         vault_cells = (
             settings.vault_ft / self.scene.cell_ft if math.isinf(settings.climb_cells) else settings.climb_cells
@@ -250,7 +250,7 @@ class Battle:
         return self.layout_for(creature, _ANY_TOP_CELLS if settings.flies else vault_cells)
 
     def melee_layout(self, creature: Creature) -> Layout:
-        """Less the low walls, across which it fights."""
+        """Its layout less the low walls, across which it fights."""
         return self.layout_for(creature, self.walking.height - 2 * SAME_HEIGHT_CELLS)
 
     def among(self, layout: Layout) -> "Battle":
@@ -261,7 +261,7 @@ class Battle:
         return other
 
     def with_only(self, *creatures: Creature) -> "Battle":
-        """The rest are in nobody's way."""
+        """The same battle, in which no other creature blocks or threatens."""
         other = copy(self)
         other._recent = {}
         other.counting = self.counting & np.isin(np.arange(len(self.creatures)), [one.index for one in creatures])

@@ -38,7 +38,7 @@ class Turn(NamedTuple):
 
 
 class Payment(NamedTuple):
-    """Each is made in full within one turn."""
+    """A cost that cannot be split between turns, paid so many `times`."""
 
     cell: Cell  # where it leaves the mover
     cost: float
@@ -53,12 +53,14 @@ class Vault(NamedTuple):
 
 
 class Fare(NamedTuple):
+    """The itemised cost of a chain of steps."""
+
     payments: list[Payment]
     climbs: list[tuple[Cell, int]]  # where each ends, and the cells that it rises
     vaults: list[Vault]
     diagonals: int  # their count at the end
-    is_whole: bool = True  # and not of one part of a way that takes stairs
-    leaves: bool = False  # by stairs, at its end
+    is_whole: bool = True  # false for one floor's part of a way that takes stairs
+    leaves: bool = False  # whether it ends by taking stairs
 
     @property
     def cost(self) -> float:
@@ -85,7 +87,8 @@ class Fare(NamedTuple):
             if door and free:
                 free -= 1
             elif door and turn.door.moves:
-                spent, cost, times = math.ceil(spent / turn.move - SLACK) * turn.move, turn.move, turn.door.moves
+                moves_begun = math.ceil(spent / max(turn.move, SLACK) - SLACK)
+                spent, cost, times = moves_begun * turn.move, turn.move, turn.door.moves
             elif door and turn.door.free_each_turn:
                 ends, spent, free = [*ends, cell], 0, turn.door.free_each_turn - 1
             if cost > turn.length + SLACK:

@@ -38,7 +38,7 @@ class Game(GameRules):
     moves_on_the_grid: ClassVar[bool] = True  # whether a drawn move has a price in cells
 
     def warnings(self, viewers: Sequence[Creature]) -> list[Notice]:
-        """What it passes over in answering for these creatures."""
+        """Warnings of what the game ignores in these creatures' stats, such as an unknown weapon."""
         return []
 
     # Range, reach and sight
@@ -87,7 +87,7 @@ class Game(GameRules):
         return {floor: stops for floor, (stops, _) in found.items()}
 
     def stops_within(self, creature: Creature, length: float) -> Ints:
-        """On its own floor."""
+        """The other flat cells of its own floor where a move of this length can end."""
         return Traveller(self, creature).stops_within(length)[creature.floor][0]
 
     def view(self, viewer: Creature, with_map: bool) -> View:
@@ -219,7 +219,7 @@ class Game(GameRules):
         return f" with {self.moves_words(way['moves'])}" if way["moves"] > 1 else ""
 
     def moves_words(self, moves: int | None) -> str:
-        """For so many of a turn's moves, or else for all of them."""
+        """What so many of a turn's moves are called; with None, all of them."""
         names = self.battle.rules.settings.turn_moves
         return names[(moves or 0) - 1] if (moves or 0) <= len(names) else f"{moves} moves"
 
@@ -251,16 +251,16 @@ class Game(GameRules):
         return ""
 
     def target_lines(self, details: Mapping[str, Any], names: CellNames) -> Iterable[str]:
-        """Likewise for a target's."""
+        """Sentences for a target's `details`."""
         return ()
 
     def group_lines(self, details: Details) -> Iterable[str]:
-        """Likewise for its `group_details`."""
+        """Sentences for this game's `group_details`."""
         return ()
 
 
 def described(target: Target, summary: str, details: Mapping[str, Any] | None = None) -> Target:
-    """Much quicker than `_replace`. Like summaries are one string, since a crowd has very many."""
+    """The target with its summary and details. A crowd has very many, so equal summaries share one string."""
     return Target._make((*target[:-2], sys.intern(summary), details or {}))
 
 

@@ -44,7 +44,7 @@ class GameRules:
 
     @property
     def floors(self) -> dict[str, Self]:
-        """By name, from the lowest, this one included."""
+        """The game of each floor by its name, from the lowest, this one included."""
         return {**self._floors, self.battle.scene.floor: self}
 
     @property
@@ -60,7 +60,7 @@ class GameRules:
         return type(self)(self.battle.among(layout), self._floors)
 
     def with_only(self, *creatures: Creature) -> Self:
-        """The rest are in nobody's way, on any floor."""
+        """The same fight, in which no other creature blocks or threatens on any floor."""
         battles = [game.battle.with_only(*creatures) for game in self.floors.values()]
         return self.of_floors(battles)[self.battle.scene.floor]
 
@@ -84,7 +84,7 @@ class GameRules:
         return slant_cells(distances / units, height_cells, viewer.settings.diagonals) * units
 
     def slant_map(self, viewer: Creature) -> Floats:
-        """To a token that stands on the ground of each cell."""
+        """The distance, with height counted in, to a token on the ground of each cell."""
         distances, ground = self.distance_map(viewer), self.battle.layout.ground.elevation
         if not (self.battle.has_heights or viewer.visits):
             return distances
@@ -151,7 +151,7 @@ class GameRules:
         return GridSight(self.battle, self.blocking_creatures(), self.counts_height)
 
     def lines_from(self, viewer: Creature, with_map: bool) -> View:
-        """Its view, were all bright."""
+        """Its view on this floor, before light is counted."""
         return self.sight.view(viewer, with_map)
 
     @cached_property
@@ -166,7 +166,7 @@ class GameRules:
 
     @cached_property
     def shafts(self) -> dict[str, Shaft]:
-        """To each other floor that may be seen from this one."""
+        """The openings to each other floor that may be seen from this one."""
         return open_shafts(self.battle, self.battles)
 
 

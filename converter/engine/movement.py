@@ -1,7 +1,7 @@
 """Moving on the grid: what each step costs one creature, and the cheapest ways from a cell."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -183,6 +183,11 @@ class Mover:
         """The positions that one step leads to, whatever it costs."""
         return distinct(self.onward(np.array([self.start]), np.array([0])).there)
 
+    def connected_parts(self) -> tuple[Ints, Ints, Ints]:
+        """Each position's part, within which steps go both ways, and the parts at either end of each one-way step."""
+        key = id(self.steps), self.climb_cells, np.flatnonzero(self.barred).tobytes()
+        return self._battle.recent(key, partial(_connected_parts, self))
+
     def may_enter(self, here: Ints, there: Ints) -> Bools:
         """Whether creatures and the climb allow these steps, where the walls do."""
         allowed: Bools = ~self.barred[there]
@@ -328,13 +333,7 @@ def _crowding(battle: Battle, creature: Creature) -> tuple[Bools, Bools]:
     return full, barred
 
 
-def parts_of(mover: Mover) -> tuple[Hashable, Callable[[], tuple[Ints, Ints, Ints]]]:
-    """What they rest on, which creatures that are alike share, and how to work them out."""
-    return (id(mover.steps), mover.climb_cells, np.flatnonzero(mover.barred).tobytes()), partial(_parts, mover)
-
-
-def _parts(mover: Mover) -> tuple[Ints, Ints, Ints]:
-    """The parts joined by two-way steps, and the parts at either end of each one-way step."""
+def _connected_parts(mover: Mover) -> tuple[Ints, Ints, Ints]:
     part = np.arange(mover.grid.count)
     one_way = []
     for direction in mover.grid.directions:

@@ -72,7 +72,7 @@ def merged_by_floor(parts: Sequence[tuple[str, Mapping[str, Any]]]) -> dict[str,
 
 
 def flights_from(game: GameRules, creature: Creature, with_secret: bool = False) -> list[Flight]:
-    """Whoever may stand in the way."""
+    """Its ways off this floor, whether or not other creatures stand in them."""
     battle, settings = game.battle, creature.settings
     if not (battle.scene.landings or battle.scene.other_floors):
         return []
@@ -82,25 +82,22 @@ def flights_from(game: GameRules, creature: Creature, with_secret: bool = False)
 
 
 def cells_paid(stairs: Stairs, floor: Scene, to_floor: Scene) -> int:
-    """Their height, and at least one."""
+    """What stairs cost: their height in cells, and at least one."""
     return 1 if stairs.landing.kind == "teleport" else max(abs(rise_cells(floor, to_floor)), 1)
 
 
 def _by_stairs(game: GameRules, creature: Creature) -> Iterator[Flight]:
     battle, floors = game.battle, game.floors
     for stairs in stairs_of(battle.scene):
-        back = Stairs(*stairs[2:4], *stairs[:2], both_ways=True)
-        for way in (one for one in (stairs, back)[: 1 + stairs.both_ways] if one.floor == battle.scene.floor):
+        back = Stairs(stairs.to_floor, stairs.to_landing, stairs.floor, stairs.landing, both_ways=True)
+        directions = (stairs, back) if stairs.both_ways else (stairs,)
+        for way in (one for one in directions if one.floor == battle.scene.floor):
             other = floors[way.to_floor].battle
-            here, there = (
-                one.layout.kept(_footholds, landing, creature.form, creature.settings.flies)
-                for one, landing in ((battle, way.landing), (other, way.to_landing))
-            )
-            places = (
-                _shares(battle.grid.centres(some, creature.form), landing)
-                for some, landing in ((here, way.landing), (there, way.to_landing))
-            )
-            start, end = _nearest_pairs(*places)
+            here = battle.layout.kept(_footholds, way.landing, creature.form, creature.settings.flies)
+            there = other.layout.kept(_footholds, way.to_landing, creature.form, creature.settings.flies)
+            starts = _within_landing(battle.grid.centres(here, creature.form), way.landing)
+            ends = _within_landing(battle.grid.centres(there, creature.form), way.to_landing)
+            start, end = _nearest_pairs(starts, ends)
             cells = cells_paid(way, battle.scene, other.scene)
             yield Flight(
                 here[start], there[end], way.to_floor, cells, battle.units_per_cell, way.landing.kind, way.is_secret
@@ -114,8 +111,8 @@ def _footholds(layout: Layout, landing: Landing, form: int, flies: bool) -> Ints
     return np.extract(own.kept(Layout.has_room, form).flat[positions], positions)
 
 
-def _shares(points: Floats, landing: Landing) -> Floats:
-    """From its middle, in its own width and height."""
+def _within_landing(points: Floats, landing: Landing) -> Floats:
+    """Each point's offset from the landing's middle, as shares of its width and height."""
     return np.asarray((points - landing.middle) / np.maximum(np.ptp(landing.points, axis=0), 1))
 
 

@@ -12,11 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from converter.engine.battle import Creature
+from converter.engine.columns import concatenated
 from converter.engine.fares import Fare, Payment
 from converter.engine.game_rules import GameRules
 from converter.engine.jumps import jumps_from
 from converter.engine.melee import places_beside
-from converter.engine.movement import Onward, Pricing, Routes, parts_of, search
+from converter.engine.movement import Onward, Pricing, Routes, search
 from converter.engine.stairs import Flight, flights_from
 from converter.geometry import Bools, Floats, Ints, led_to, runs
 from converter.model.cells import Cell
@@ -27,7 +28,7 @@ LATCH_PRICE = 1e6  # of what is locked or secret, in a search for the fewest of 
 HURDLE_TIE_BREAK = 2e-5  # of equally cheap ways, the one with fewest doors, vaults and stairs wins
 
 
-class Stretch(NamedTuple):
+class FloorPath(NamedTuple):
     """The part of a way that lies between two stairs."""
 
     floor: str
@@ -46,7 +47,7 @@ class _Exits(NamedTuple):
     flights: list[Flight]
 
 
-class Floor:
+class FloorMover:
     """The creature on one floor."""
 
     def __init__(self, game: GameRules, creature: Creature, opens: Opens) -> None:
@@ -61,11 +62,13 @@ class Floor:
 
 
 class Traveller:
+    """One creature's searches, on its own floor and on any that it can get to."""
+
     def __init__(self, game: GameRules, creature: Creature, opens: Opens = "none", jumps: bool = False) -> None:
         self._games, self._creature, self._cells = game.floors, creature, game.grid.count
         self._opens, self._jumps = opens, jumps
         self.names = [creature.floor, *(name for name in self._games if name != creature.floor)]
-        self._floors: dict[str, Floor] = {}
+        self._floors: dict[str, FloorMover] = {}
         self._exits: dict[str, _Exits] = {}
         self.own = self.on(creature.floor)
         self.can_leave = bool(self._exits_of(creature.floor).flights)
@@ -73,17 +76,17 @@ class Traveller:
         # Where it can leave, any floor may have doors.
         self._turn = self.own.mover.turn if self.can_leave or self.own.mover.map.has_doors else None
 
-    def on(self, floor: str) -> Floor:
+    def on(self, floor: str) -> FloorMover:
         if floor not in self._floors:
             game, creature = self._games[floor], self._creature
-            make = partial(Floor, game, creature, self._opens)
+            make = partial(FloorMover, game, creature, self._opens)
             is_shared = floor != creature.floor and self._opens == "none"  # by all that are alike
             key = creature.token.side, creature.form, creature.stance.height, id(creature.settings)
             self._floors[floor] = game.battle.recent(key, make) if is_shared else make()
         return self._floors[floor]
 
     def places(self, floor: str, positions: Ints) -> Ints:
-        """None of them, on a floor that it cannot get to at all."""
+        """The numbers of some positions on a floor; none, if it cannot get to that floor at all."""
         return positions + self.names.index(floor) * self._cells if floor in self.names else positions[:0]
 
     def search(
@@ -94,7 +97,7 @@ class Traveller:
         pricing: Callable[[str], Pricing] | None = None,
         count: int = 0,
     ) -> Routes:
-        """As a mover's, over places. `pricing` gives each floor's."""
+        """Like `Mover.search`, over places. `pricing` gives each floor's prices, and `count` is of diagonals so far."""
 
         def onward(places: Ints, counts: Ints) -> Onward:
             numbers, positions = np.divmod(places, self._cells)
@@ -107,7 +110,7 @@ class Traveller:
                     which, there, price = self._by_stairs(name, positions[own])
                     price = price + HURDLE_TIE_BREAK * bool(pricing)
                     found.append(Onward(own[which], there, price, counts[own[which]], np.zeros(len(which), dtype=bool)))
-            return Onward(*map(np.concatenate, zip(*found, strict=True)))
+            return concatenated(found)
 
         shape = self.own.mover.counts, len(self.names) * self._cells
         return search(onward, shape, self._turn, (count, start), limit, goals)
@@ -124,11 +127,11 @@ class Traveller:
                 found[self.names[number]] = positions[chosen], routes.cheapest(routes.visited[chosen])
         return found
 
-    def stretches(self, places: Sequence[int], rise_cells: int = 0) -> list[Stretch]:
+    def stretches(self, places: Sequence[int], rise_cells: int = 0) -> list[FloorPath]:
         """A chain of places, cut at its stairs. A flier goes up or down by `rise_cells` in the last part."""
         flights = [self._flight_between(*pair) for pair in pairwise(places)] if self.can_leave else []
         ends = [step + 1 for step, flight in enumerate(flights) if flight]
-        found: list[Stretch] = []
+        found: list[FloorPath] = []
         for first, end in pairwise([0, *ends, len(places)]):
             name = self.names[places[first] // self._cells]
             mover, flight = self.on(name).mover, flights[end - 1] if end < len(places) else None
@@ -136,16 +139,16 @@ class Traveller:
             fare = mover.fare(cells, 0 if flight else rise_cells, found[-1].fare.diagonals if found else 0)
             if flight:
                 fare.payments.append(Payment(cells[-1], flight.cell_price, flight.cells))
-            found.append(Stretch(name, cells, fare._replace(is_whole=not ends, leaves=bool(flight)), flight))
+            found.append(FloorPath(name, cells, fare._replace(is_whole=not ends, leaves=bool(flight)), flight))
         return found
 
     def gets_to(self, places: Ints) -> Bools:
-        """However far. It needs no search, since creatures that are alike share the parts of each floor."""
+        """Whether any way leads to each place. It looks up connected parts, which like creatures share."""
         cells, parts, links = self._cells, {}, []
         waiting = [self.names[0]]
         for name in waiting:
             floor, first = self.on(name), self.names.index(name) * cells
-            part, leaving, entering = floor.game.battle.recent(*parts_of(floor.mover))
+            part, leaving, entering = floor.mover.connected_parts()
             parts[name] = part + first
             links.append(np.array([leaving, entering]) + first)
             waiting += dict.fromkeys(one.floor for one in self._exits_of(name).flights if one.floor not in waiting)

@@ -16,14 +16,14 @@ from converter.engine.melee import Threats, places_in_reach, rise_to_reach
 from converter.engine.movement import Pricing, Steps
 from converter.engine.perceiving import has_light_to_aim, may_aim_from
 from converter.engine.stairs import Latch
-from converter.engine.travelling import HURDLE_TIE_BREAK, LATCH_PRICE, Stretch, Traveller
+from converter.engine.travelling import HURDLE_TIE_BREAK, LATCH_PRICE, FloorPath, Traveller
 from converter.geometry import Bools, Bytes, Floats, Ints, distance_to, norm
 from converter.model.cells import Cell
 from converter.model.scene import Wall
 from converter.raster.hurdles import Opens, doors_at, step_map, with_doors_opened
 
 _TIE_BREAK = 1e-8  # of equally cheap ways with as many hurdles, the straightest wins
-_MOST_SEARCHES = 40  # for a way that provokes fewer foes
+_MOST_SEARCHES = 40  # for a way that provokes fewer foes; enough for any five foes on the way
 
 
 class Ending(NamedTuple):
@@ -37,11 +37,11 @@ class Goals(NamedTuple):
     floor: str
     positions: Ints
     ending: Callable[[Cell], Ending | None] = lambda cell: Ending()
-    are_sure: bool = True  # otherwise `ending` is a slow test, which is tried from the cheapest on
+    are_sure: bool = True  # if false they are only candidates, which `ending` tests from the cheapest on
 
 
 class Way(NamedTuple):
-    stretches: list[Stretch]
+    stretches: list[FloorPath]
     rise_cells: int
 
     @property
@@ -113,7 +113,7 @@ class Journey:
     def cheapest(
         self, goals: Goals, through: Sequence[Probe], avoided: frozenset[int] = frozenset(), limit: float = math.inf
     ) -> Way | None:
-        """It provokes none of the foes that are `avoided`."""
+        """The cheapest way that provokes none of the foes that are `avoided`."""
         traveller, creature = self._traveller, self._creature
         places, ending, full = [traveller.own.mover.start], Ending(), traveller.on(goals.floor).mover.full
         stops = ~full[goals.positions] | ((goals.positions == places[0]) & (goals.floor == creature.floor))
@@ -205,7 +205,7 @@ def _places_to_shoot(game: GameRules, viewer: Creature, target: Creature) -> Ite
         )
         return places if reaches is None else places[reaches]
 
-    def hopeful(one: GameRules) -> Bools:
+    def may_see_from(one: GameRules) -> Bools:
         may_see = may_aim_from(one, viewer, target, np.arange(grid.count))
         may_see[battle.cells_of(target)] &= target.visits
         return np.asarray(may_see & battle.layout.fits(viewer.form).ravel())
@@ -233,10 +233,10 @@ def _places_to_shoot(game: GameRules, viewer: Creature, target: Creature) -> Ite
 
     if not viewer.visits:
         yield Goals(floor, in_range(np.array([grid.index_of(viewer.cell)])), as_it_is)
-    yield Goals(floor, in_range(np.flatnonzero(hopeful(game))), as_it_is, are_sure=False)
+    yield Goals(floor, in_range(np.flatnonzero(may_see_from(game))), as_it_is, are_sure=False)
     if (is_by_a_door := _beside_doors(game, viewer, "unlatched")).any():
         opened = game.among(battle.layout.unlatched)
-        yield Goals(floor, in_range(np.flatnonzero(hopeful(opened) & is_by_a_door)), by_a_door, are_sure=False)
+        yield Goals(floor, in_range(np.flatnonzero(may_see_from(opened) & is_by_a_door)), by_a_door, are_sure=False)
 
 
 def _door_steps(game: GameRules, creature: Creature, opens: Opens) -> Bytes:

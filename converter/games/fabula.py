@@ -63,6 +63,8 @@ class Range(NamedTuple):
 
 
 class Loadout:
+    """A creature's weapons and powers, and what they do to its moves."""
+
     def __init__(self, battle: Battle, creature: Creature) -> None:
         self.creature = creature
         table: Mapping[str, Mapping[str, Any]] = creature.settings.data.get("weapons", {})
@@ -70,8 +72,8 @@ class Loadout:
         self._equipped = [table[name] for name in equipped]
         self._armour = abs(creature.stats.get("armour_penalty", 0)) if battle.rules.options.get("armour") else 0
         # With no weapon given, every one is listed, but none gives its bonus.
-        listed = dict.fromkeys(equipped) or [name for name in table if not table[name].get("for_enemies")]
-        self.weapons = [self._weapon(name, table[name]) for name in listed]
+        names = dict.fromkeys(equipped) or [name for name in table if not table[name].get("for_enemies")]
+        self.weapons = [self._weapon(name, table[name]) for name in names]
         self.own_weapons = self.weapons if equipped else []
         is_plain_enemy = creature.token.side == "hostile" and not equipped
         self.enemy_attacks = [
@@ -283,6 +285,8 @@ class Fabula(Game):
 
 
 class Attacker:
+    """What one creature can do to each other from where it stands."""
+
     def __init__(self, battle: Battle, loadout: Loadout, distances: Floats) -> None:
         self.battle, self.loadout, self.creature = battle, loadout, loadout.creature
         heights = battle.elevations - self.creature.elevation

@@ -90,7 +90,7 @@ def test_reach_agrees_with_brute_force_among_low_walls_and_enemies(seed):
     costs = cheapest_costs(walls, SIZE, SIZE, nudged(*ash["at"]), ash.get("facing"), goals, **hindrances)
     assert_agrees(game, cells, costs, ash["stats"]["speed"])
     for cell, cost in list(zip(cells, costs, strict=True))[::7]:
-        route = game.route(game.battle.creatures[0], np.add(cell, 0.5))
+        route = game.runner(game.battle.creatures[0]).route(np.add(cell, 0.5))
         assert (route.cost_in if route else math.inf) == pytest.approx(cost, abs=0.005)
 
 
@@ -159,7 +159,7 @@ def test_a_route_costs_what_reach_says(seed):
     game = game_of(table, **{"whole-right-angles": seed % 2 == 1})
     (ash,), found = game.battle.creatures, reach_of(game)
     for cell in chance.sample([cell for cell in CELLS if cell != ash.cell], 6):
-        route = game.route(ash, (cell[0] + 0.5, cell[1] + 0.5))
+        route = game.runner(ash).route((cell[0] + 0.5, cell[1] + 0.5))
         assert (route.cost_in if route else math.inf) == pytest.approx(found.get(cell, math.inf), abs=0.001)
 
 

@@ -12,7 +12,7 @@ WALL = [[4, 0], [4, 4]]
 
 def route_of(table, goal, through=(), **options):
     game = game_of(table, **options)
-    return game.route(game.battle.creatures[0], goal, through)
+    return game.runner(game.battle.creatures[0]).route(goal, through)
 
 
 def test_a_figure_of_speed_12_runs_12_inches_and_walks_6():

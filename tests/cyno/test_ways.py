@@ -254,7 +254,7 @@ def test_the_whole_turn_is_the_cells_whose_way_fits_in_one(tmp_path, rule):
     fight = Encounter(scene_of(plan(8, 4, walls, figures)), house_rules(tmp_path, f"[doors]\n{rule}"))
     game = fight.layers.answers(fight.scene).game
     ash, runner = game.battle.creatures[0], game.runner(game.battle.creatures[0])
-    routes = {cell: game.route(ash, game.grid.centre(game.grid.cell_of(cell))) for cell in range(1, 32)}
+    routes = {cell: runner.route(game.grid.centre(game.grid.cell_of(cell))) for cell in range(1, 32)}
     fitting = [cell for cell, route in routes.items() if route and route.turns("run", runner.most_moves) == 1]
     assert game.whole_turns(ash)[""].tolist() == fitting
     assert len(game.reach(ash)[0]) < len(fitting) < 30

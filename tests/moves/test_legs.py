@@ -100,7 +100,7 @@ def test_a_route_costs_what_reach_says(seed):
     source = plan(8, 8, walls, [ash], moves=[{"figure": "Ash", "path": [{"to": goal}]} for goal in goals])
     game = game_of(source)
     for goal, leg in zip(goals, board_of(source, "cyno", repair=False)["moves"], strict=True):
-        route = game.route(game.battle.creatures[0], tuple(goal))
+        route = game.runner(game.battle.creatures[0]).route(tuple(goal))
         assert (leg["blocked_at"] is None) == (route is not None)
         assert leg["cost"] == pytest.approx(route.cost_in if route else 0, abs=0.005)
 

@@ -97,7 +97,7 @@ def test_a_cheapest_route_can_be_drawn_as_a_move_at_the_same_price(seed):
     walls, at = random_walls(chance, SIZE, 4, step=1), [value + 0.013 for value in random_point(chance, SIZE - 1)]
     game = game_of(table_with(walls, at, []))
     goals = [tuple(random_point(chance, SIZE - 1)) for _ in range(5)]
-    routes = [route for goal in goals if (route := game.route(game.battle.creatures[0], goal))]
+    routes = [route for goal in goals if (route := game.runner(game.battle.creatures[0]).route(goal))]
     _, moves = converted(table_with(walls, at, [[list(point) for point in one.points] for one in routes]), "cyno")
     for route, move in zip(routes, moves, strict=True):
         assert not move.blocked

@@ -23,7 +23,7 @@ from converter.engine.areas.asked import (
     usual_areas,
     within_limit,
 )
-from converter.engine.areas.placing import Area, Placings, foes_and_friends, middle_of
+from converter.engine.areas.placing import AreaOfEffect, Placings, foes_and_friends, middle_of
 from converter.engine.areas.shapes import SLACK_CELLS, Template
 from converter.engine.battle import Battle, Creature
 from converter.engine.game import Game
@@ -105,7 +105,7 @@ def lay_area(
         return _named_square(game, asked.name, viewer, target, at) | where
     width_cells = cells_of_feet(_LINE_WIDTH_FT, battle)
     template = Template(shape, size_cells, width_cells, battle.grid, settings)
-    area_round = partial(Area, game, template, asked.spreads, (viewer, target))
+    area_round = partial(AreaOfEffect, game, template, asked.spreads, (viewer, target))
     area, placing = _placed(area_round, template, viewer, target, at, near, heading)
     (origin,), (heading,) = placing.origins.at, placing.headings
     cells = area.cells(placing)
@@ -133,14 +133,14 @@ def lay_area(
 
 
 def _placed(
-    area_round: Callable[[Floats, float], Area],
+    area_round: Callable[[Floats, float], AreaOfEffect],
     template: Template,
     viewer: Creature | None,
     target: Creature | None,
     at: Point | None,
     near: Point | None,
     heading: float | None,
-) -> tuple[Area, Placings]:
+) -> tuple[AreaOfEffect, Placings]:
     middle = middle_of(template, viewer) if viewer else None
     if viewer and middle is not None and template.is_aimed:
         area = area_round(middle, viewer.size)

@@ -10,7 +10,7 @@ from shapely.geometry.base import BaseGeometry
 
 from converter.engine.areas.asked import CUBE
 from converter.engine.areas.shapes import SLACK_CELLS, Template
-from converter.engine.areas.walls import NearbyWalls, Spots, walls_at_height
+from converter.engine.areas.walls import Anchors, NearbyWalls, walls_at_height
 from converter.engine.battle import Battle, Creature
 from converter.engine.game import Game
 from converter.engine.sight.floors import has_line_to
@@ -28,7 +28,7 @@ _HEADING_STEP_CELLS = 0.1  # at the far end, between the headings that are tried
 
 
 class Placings(NamedTuple):
-    origins: Spots
+    origins: Anchors
     headings: Floats
 
     def subset(self, chosen: Bools | Ints) -> "Placings":
@@ -47,7 +47,7 @@ class _Marks(NamedTuple):
         return _Marks(self.centres[chosen], self.points[chosen], self.radii[chosen], self.owners[chosen])
 
 
-class Area:
+class AreaOfEffect:
     """Its origin lies within `leeway_cells` of `around`. It is at the height of its target, or else on the ground.
 
     It lies on this game's floor. A caster on another needs a line of sight to it.
@@ -106,7 +106,7 @@ class Area:
         standing = self._standing_point(caster)
         at, clear = self._walls.stepped_off(origins, standing)
         is_beyond = self._all_walls.bars(np.broadcast_to(standing, clear.shape), clear)
-        return Placings(Spots(at, np.where(is_beyond[:, None], standing, clear)), headings)
+        return Placings(Anchors(at, np.where(is_beyond[:, None], standing, clear)), headings)
 
     def best(self, target: Creature) -> Placings:
         """Of those that catch the target: the most foes, the fewest friends, the fewest others, the most direct.

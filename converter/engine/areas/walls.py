@@ -10,6 +10,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from converter import progress
+from converter.engine.columns import concatenated
 from converter.geometry import (
     Bools,
     Floats,
@@ -46,20 +47,20 @@ def walls_at_height(layout: Layout, head: float, with_banks: bool) -> Barriers:
     return Barriers([*walls.walls, *banks]) if banks else walls
 
 
-class Spots(NamedTuple):
+class Anchors(NamedTuple):
     """Points that an area starts from or bends at. Lengths count from `at`, and lines leave from `clear`."""
 
     at: Floats
     clear: Floats  # a hair off any wall that the point is on
 
-    def subset(self, chosen: Bools | Ints) -> "Spots":
-        return Spots(self.at[chosen], self.clear[chosen])
+    def subset(self, chosen: Bools | Ints) -> "Anchors":
+        return Anchors(self.at[chosen], self.clear[chosen])
 
 
 class _Bends(NamedTuple):
     """The walls' free ends and outer corners."""
 
-    spots: Spots
+    anchors: Anchors
     sides: Floats  # by `[bend, 2]`, the direction of the wall on each hand
 
     def are_rounded_by(self, offsets: Floats, which: Ints | slice = slice(None)) -> Bools:
@@ -86,20 +87,20 @@ class NearbyWalls:
         self._walls, self._box, self._rim = walls.subset(touching_box(walls.segments, box)), box, rim
         self._lengths, self._reach = lengths, reach + _OFF_A_WALL_CELLS
 
-    def stepped_off(self, points: Floats, near: Floats) -> Spots:
+    def stepped_off(self, points: Floats, near: Floats) -> Anchors:
         """A point that is on a wall counts as on the side where `near` is."""
         toward = headings_of(near + NUDGE - points)
         left, right = self._openings(points, toward)
         is_on_a_wall = np.isfinite(left)
         middle = toward + np.where(is_on_a_wall, left, 0) / 2 + np.where(is_on_a_wall, right, 0) / 2
-        return Spots(points, points + vectors_of(middle) * _OFF_A_WALL_CELLS * is_on_a_wall[:, None])
+        return Anchors(points, points + vectors_of(middle) * _OFF_A_WALL_CELLS * is_on_a_wall[:, None])
 
-    def detours(self, origins: Spots, points: Floats, wanted: Bools, spreads: bool) -> Floats:
+    def detours(self, origins: Anchors, points: Floats, wanted: Bools, spreads: bool) -> Floats:
         """By `[origin, point]`, how much longer than a straight line each wanted way is; endless if there is none."""
         # The work grows with the number of starts, so many origins are looked at from the few points.
         if len(origins.at) > max(len(points), MOST_EYES):
-            return self._detours(self._walls_backwards, Spots(points, points), origins, wanted.T, spreads).T
-        return self._detours(self._walls, origins, Spots(points, points), wanted, spreads)
+            return self._detours(self._walls_backwards, Anchors(points, points), origins, wanted.T, spreads).T
+        return self._detours(self._walls, origins, Anchors(points, points), wanted, spreads)
 
     def in_view(self, eye: Floats, radius: float) -> BaseGeometry:
         """The ground that straight lines from a point get to, out to a little past a radius."""
@@ -123,7 +124,7 @@ class NearbyWalls:
         lines = shapely.union_all(self._walls.lines[self._walls.tree.query(ground, "intersects")])
         return shapely.line_merge(lines).buffer(_ON_A_WALL_CELLS, cap_style="square", join_style="bevel")
 
-    def _detours(self, walls: Barriers, starts: Spots, ends: Spots, wanted: Bools, spreads: bool) -> Floats:
+    def _detours(self, walls: Barriers, starts: Anchors, ends: Anchors, wanted: Bools, spreads: bool) -> Floats:
         detours = np.where(_are_open(walls, starts.clear, ends.clear, wanted), 0, np.inf)
         hidden = wanted & np.isinf(detours)
         if spreads and hidden.any():
@@ -170,18 +171,18 @@ class NearbyWalls:
         is_kept = (right - left > 180 + 1e-6) & _within(clear, self._box) & _within(clear, self._rim)
         kept = np.flatnonzero(is_kept)[np.unique(np.round(clear[is_kept], 7), axis=0, return_index=True)[1]]
         sides = vectors_of(onward[kept, None] + np.stack([left, right], axis=-1)[kept])
-        return _Bends(Spots(tips[kept], clear[kept]), sides)
+        return _Bends(Anchors(tips[kept], clear[kept]), sides)
 
-    def _ways_round(self, walls: Barriers, starts: Spots, ends: Spots) -> Floats:
+    def _ways_round(self, walls: Barriers, starts: Anchors, ends: Anchors) -> Floats:
         """By `[start, end]`, the length of the shortest taut string that bends at least once."""
         bends, count = self._bends, len(self._bends.sides)
-        offsets = bends.spots.at - starts.at[:, None]
+        offsets = bends.anchors.at - starts.at[:, None]
         straight = self._lengths(offsets)
         wanted = (straight <= self._reach) & bends.are_rounded_by(offsets)
         # By `[goal, start]`. The goals are the bends and then the ends.
-        goals = Spots(*map(np.vstack, zip(bends.spots, ends, strict=True)))
+        goals = concatenated([bends.anchors, ends])
         lengths = np.full((len(goals.at), len(starts.at)), np.inf)
-        lengths[:count] = np.where(_are_open(walls, starts.clear, bends.spots.clear, wanted), straight, np.inf).T
+        lengths[:count] = np.where(_are_open(walls, starts.clear, bends.anchors.clear, wanted), straight, np.inf).T
         left_over = self._reach - straight.min(axis=0)
         legs, is_explored = _Legs(np.arange(0), np.arange(0), np.empty(0)), np.zeros(count, dtype=bool)
         is_nearer = np.isfinite(lengths[:count].min(axis=1))
@@ -189,20 +190,21 @@ class NearbyWalls:
             new = np.flatnonzero(is_nearer & ~is_explored)
             batches = np.array_split(new, len(new) // _BENDS_AT_ONCE + 1)
             found = [self._legs_from(walls, batch, goals, left_over[batch]) for batch in batches]
-            legs, is_explored = _Legs(*map(np.concatenate, zip(legs, *found, strict=True))), is_explored | is_nearer
+            legs = concatenated([legs, *found])
+            is_explored |= is_nearer
             live, before = is_nearer[legs.bend], lengths[:count].copy()
             onward = lengths[legs.bend[live]] + legs.length[live, None]
             np.minimum.at(lengths, legs.goal[live], np.where(onward <= self._reach, onward, np.inf))
             is_nearer = np.asarray((lengths[:count] < before - 1e-9).any(axis=1))
         return lengths[count:].T
 
-    def _legs_from(self, walls: Barriers, some: Ints, goals: Spots, left_over: Floats) -> _Legs:
+    def _legs_from(self, walls: Barriers, some: Ints, goals: Anchors, left_over: Floats) -> _Legs:
         bends = self._bends
-        offsets = goals.at[:, None] - bends.spots.at[some]
+        offsets = goals.at[:, None] - bends.anchors.at[some]
         lengths = self._lengths(offsets).T
         wanted = (lengths > 0) & (lengths <= left_over[:, None]) & bends.are_rounded_by(offsets, some).T
         wanted[:, : len(bends.sides)] &= bends.are_rounded_by(offsets[: len(bends.sides)].swapaxes(0, 1))
-        bend, goal = np.nonzero(_are_open(walls, bends.spots.clear[some], goals.clear, wanted))
+        bend, goal = np.nonzero(_are_open(walls, bends.anchors.clear[some], goals.clear, wanted))
         return _Legs(some[bend], goal, lengths[bend, goal])
 
 

@@ -15,7 +15,7 @@ from converter.geometry.rays import shares_at
 from converter.model.units import SAME_HEIGHT_CELLS
 from converter.raster.placement import standing_points
 
-_SIDES = 12
+_SIDES = 12  # a route round so many is within 0.05 inch of one round a true circle, unless it starts or ends beside it
 # A side of an outline faces each neighbouring square and hex, so that a figure there stands just outside it.
 _FACES = vectors_of(np.arange(_SIDES) * 360 / _SIDES)
 _CORNERS = vectors_of((np.arange(_SIDES) + 0.5) * 360 / _SIDES) / math.cos(math.pi / _SIDES)
@@ -28,7 +28,7 @@ _TOUCH_CELLS = 0.02
 
 
 class Bases:
-    """Those of one battle."""
+    """The bases of one battle's figures."""
 
     def __init__(self, battle: Battle) -> None:
         self.battle, tokens = battle, [creature.token for creature in battle.creatures]
@@ -86,7 +86,10 @@ class Bases:
         return _along(spokes, np.broadcast_to(centre, spokes.shape), walls)[0]
 
     def rough_contact_points(self, mover: Creature, walls: Barriers) -> tuple[Floats, Ints]:
-        """A few for every figure, one at each side of its outline, and whose each is."""
+        """A few for every figure, one at each side of its outline, and whose each is.
+
+        In a crowd they can miss a figure that is open on less than a twelfth of its edge.
+        """
         if (key := (walls, self._radii[mover.index].tobytes())) not in self._rough_contacts:
             spokes = ((self._radii[mover.index] + self._radii)[:, None] * _FACES).reshape(-1, 2)
             points, spoke = _along(spokes, np.repeat(self.centres, _SIDES, axis=0), walls)

@@ -12,6 +12,7 @@ import numpy as np
 import shapely
 
 from converter import progress
+from converter.engine.columns import concatenated
 from converter.engine.freeform import JOIN_CELLS, NO_HEADING, stitches, touching, wrapped
 from converter.engine.freeform.tolls import DEAREST_IN, TollWalls, two_way
 from converter.geometry import (
@@ -133,11 +134,7 @@ def pivots_of(walls: Blockers, toll_walls: TollWalls | None = None) -> Pivots:
     ends = segments.reshape(-1, 2)
     corners = ends[np.unique(np.round(ends / JOIN_CELLS), axis=0, return_index=True)[1]]
     arms = _arms(corners, segments, np.round(tolls_in / _TOLL_UNIT_IN).astype(np.int64))
-    return _together(_for_hand(corners, arms, RIGHT), _for_hand(corners, arms, LEFT))
-
-
-def _together(*pivots: Pivots) -> Pivots:
-    return Pivots(*map(np.concatenate, zip(*pivots, strict=True)))
+    return concatenated([_for_hand(corners, arms, hand) for hand in (RIGHT, LEFT)])
 
 
 def _arms(corners: Floats, segments: Floats, tolls: Ints) -> _Arms:
@@ -196,12 +193,8 @@ class Legs(NamedTuple):
         )
 
 
-def _joined(legs: Sequence[Legs]) -> Legs:
-    return Legs(*map(np.concatenate, zip(*legs, strict=True)))
-
-
 class Course:
-    """What stops movement, the rim included. The legs between pivots are found when needed, and kept."""
+    """A visibility graph of what stops movement, the rim included. Its legs are found when needed, and kept."""
 
     def __init__(self, layout: Layout, toll_walls: TollWalls | None = None) -> None:
         self.rim, self.toll_walls = layout.rim, toll_walls
@@ -245,7 +238,8 @@ class Course:
     def open_among(self, legs: Legs, starts: Floats, ends: Floats) -> Legs:
         """Those that nothing stops between these points, with their tolls."""
         starts = np.broadcast_to(starts, ends.shape)
-        legs = legs.subset(kept := np.flatnonzero(~self._buckets.blocks(starts, ends)))
+        kept = np.flatnonzero(~self._buckets.blocks(starts, ends))
+        legs = legs.subset(kept)
         if not self.toll_walls:
             return legs
         return legs._replace(
@@ -259,7 +253,10 @@ class Course:
         return self.open_among(legs, start, self.entries[legs.to])
 
     def legs_from_pivots(self, pivots: Ints, longest: Floats) -> Iterator[tuple[Ints, Ints]]:
-        """Likewise, in batches of pairs: one of `self.legs`, and which of these it leaves. Some are longer."""
+        """The open legs from some pivots, in batches of pairs: an index into `self.legs`, and one into `pivots`.
+
+        Some may be longer than `longest`.
+        """
         wanted = np.zeros_like(self._known_cells)
         np.maximum.at(wanted, self._blocks[pivots], longest)
         if len(due := np.flatnonzero(wanted > self._known_cells)):
@@ -271,11 +268,11 @@ class Course:
         members = list(map(np.arange, *np.searchsorted(self._blocks, [blocks, blocks + 1])))
         pivots, longest = np.concatenate(members), np.zeros_like(self._known_cells)
         longest[blocks] = lengths
-        found = _joined([self._known_from(pivots), self._new_legs(members, longest[self._blocks])])
+        found = concatenated([self._known_from(pivots), self._new_legs(members, longest[self._blocks])])
         found = found.subset(np.argsort(found.source, kind="stable"))
         first, last = np.searchsorted(found.source, [pivots, pivots + 1])
         self._first[pivots], self._counts[pivots] = len(self.legs.to) + first, last - first
-        self.legs = _joined([self.legs, found])
+        self.legs = concatenated([self.legs, found])
         self._known_cells[blocks] = lengths
 
     def _known_from(self, pivots: Ints) -> Legs:
@@ -315,7 +312,7 @@ class CrowdedCourse(Course):
         self._buckets, self._outlines = WallBuckets(both, self.rim), WallBuckets(sides, self.rim)
         own = self._usable(pivots_of(sides))
         blocks = len(empty._known_cells) + np.arange(len(own.at)) // _PIVOTS_IN_A_BLOCK
-        self._begin(_together(empty.pivots, own), np.concatenate([empty._blocks, blocks]))
+        self._begin(concatenated([empty.pivots, own]), np.concatenate([empty._blocks, blocks]))
 
     def in_room_of(self, start: Floats, points: Floats) -> Bools:
         return self._empty.in_room_of(start, points)
@@ -330,4 +327,4 @@ class CrowdedCourse(Course):
         legs = self._empty.legs.subset(np.concatenate([leg for leg, _ in batches]))
         legs = legs.subset(np.flatnonzero(self._is_new(legs, longest)))
         legs = legs.subset(~self._outlines.blocks(self.exits[legs.source], self.entries[legs.to]))
-        return _joined([legs, self._open_of(pairs, longest)])
+        return concatenated([legs, self._open_of(pairs, longest)])

@@ -9,7 +9,7 @@ import numpy as np
 from converter.engine.freeform import Pacing, TurningRule, degrees_between
 from converter.engine.freeform.course import NO_LENGTH_CELLS, START, Course
 from converter.engine.freeform.routes import Arrival
-from converter.engine.freeform.tolls import BESIDE_CELLS, Climbs, Doors, Hurdles, Vault, point_on
+from converter.engine.freeform.tolls import BESIDE_CELLS, Climbs, Doors, TrackVault, VaultedWalls, point_on
 from converter.geometry import Floats, headings_of, norm
 from converter.model.cells import Point
 from converter.model.rules import DoorCost
@@ -35,7 +35,7 @@ class Route(NamedTuple):
     length_in: float
     turning_in: float  # the turn from its facing included
     climbing_in: float  # up and down, over its vaults and in flight
-    vaults: tuple[Vault, ...]
+    vaults: tuple[TrackVault, ...]
     openings: tuple[Opening, ...]
     timing: Timing
 
@@ -44,12 +44,12 @@ class Route(NamedTuple):
         return self.length_in + self.turning_in + self.climbing_in
 
     def after(self, spent_in: float) -> "Route":
-        """As the end of a longer one."""
+        """This route as the end of a longer one, on which so much is spent before it."""
         openings = tuple(one._replace(spent_in=one.spent_in + spent_in) for one in self.openings)
         return self._replace(length_in=self.length_in + spent_in, openings=openings)
 
     def turns(self, pace: Pace, moves: int | None = None) -> int:
-        """With so many moves in each, or else those of its reach."""
+        """The turns that it takes with so many moves in each; by default, as many as its reach counts."""
         pacing, usual_moves, door = self.timing
         moves, doors_at_in = moves or usual_moves, [one.spent_in for one in self.openings]
         pacing = pacing._replace(speed_in=pacing.speed_in * moves / usual_moves)
@@ -57,11 +57,11 @@ class Route(NamedTuple):
 
 
 class Prices(NamedTuple):
-    """Those of one figure."""
+    """What one figure pays for turning, vaults and doors."""
 
     rule: TurningRule
     heading: float  # that it starts with
-    hurdles: Hurdles | None
+    hurdles: VaultedWalls | None
     doors: Doors | None
     timing: Timing
 

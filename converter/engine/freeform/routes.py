@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from converter.engine.columns import concatenated
 from converter.engine.freeform import NO_HEADING, TurningRule, degrees_between, heading_from
 from converter.engine.freeform.course import NO_LENGTH_CELLS, START, Course, Legs
 from converter.geometry import Bools, Floats, Ints, headings_of, least_of_each, norm, runs_in_batches
@@ -50,10 +51,6 @@ class _Ways(NamedTuple):
         return _Ways(self.to[chosen], self.cost_in[chosen], self.heading[chosen], self.trail[chosen])
 
 
-def _joined(ways: Sequence[_Ways]) -> _Ways:
-    return _Ways(*map(np.concatenate, zip(*ways, strict=True)))
-
-
 class StringSearch:
     """Spreads from pivot to pivot, up to `limit_in`."""
 
@@ -79,16 +76,17 @@ class StringSearch:
             return costs
         straight = self._straight_to(goals[near])
         costs[near[straight.to]] = straight.cost_in
-        best = costs[doubtful := near[costs[near] > least_in[near] + _SAME_COST_IN]]
+        doubtful = near[costs[near] > least_in[near] + _SAME_COST_IN]  # a way with bends may be cheaper
+        best = costs[doubtful]
         for ends in self._last_legs(self._to_pivots, goals[doubtful], best) if len(doubtful) else ():
             np.minimum.at(best, ends.to, ends.cost_in)
         costs[doubtful] = best
         return costs
 
     def cheapest_to_each(self, goals: Floats) -> dict[int, Arrival]:
-        """The same with the ways themselves, by goal."""
+        """The cheapest way to each point that is within the limit, by the point's index."""
         later = self._last_legs(self._to_pivots, goals, np.full(len(goals), np.inf))
-        ends = _joined([self._straight_to(goals), *later])
+        ends = concatenated([self._straight_to(goals), *later])
         ends = ends.subset(least_of_each(ends.to, ends.cost_in)) if len(ends.to) else ends
         return dict(zip(ends.to.tolist(), self._arrivals(ends, goals), strict=True))
 
@@ -99,13 +97,13 @@ class StringSearch:
         for ends in chain([self._straight_to(points)], chain.from_iterable(later)):
             found.append(ends._replace(cost_in=ends.cost_in + self._ending(goal, ends)))
             self.limit_in = min(self.limit_in, found[-1].cost_in.min(initial=np.inf) + within_in)
-        ends = _joined(found)
+        ends = concatenated(found)
         ends = ends.subset(np.argsort(ends.cost_in, kind="stable"))
         return self._arrivals(ends.subset(ends.cost_in <= self.limit_in + _SAME_COST_IN), points)
 
     @cached_property
     def _to_pivots(self) -> _Ways:
-        return _joined([self._first.subset(self._first.to != START), *self._spread()])
+        return concatenated([self._first.subset(self._first.to != START), *self._spread()])
 
     def _ending(self, goal: Goal, ends: _Ways) -> Floats:
         costs_in = np.zeros(len(ends.to)) if goal.tolls_in is None else goal.tolls_in[ends.to]
@@ -115,7 +113,7 @@ class StringSearch:
         return costs_in + self.rule.cost_in(degrees)
 
     def _arrivals(self, ends: _Ways, goals: Floats) -> list[Arrival]:
-        taken, arrivals = _joined(self._taken), []
+        taken, arrivals = concatenated(self._taken), []
         for goal, cost_in, heading, way in zip(*(column.tolist() for column in ends), strict=True):
             pivots: list[int] = []
             while taken.to[way] != START:
@@ -143,12 +141,14 @@ class StringSearch:
             middle = towards.mean(axis=0)
             ahead_in = np.maximum(norm(at - middle) - norm(towards - middle).max(), 0) * self.rule.inches_per_cell
         waiting = self._along(self._first, self.course.legs_from_point(self._start, self._cells_left(0)))
-        while len(waiting.to) and (hope_in := waiting.cost_in + ahead_in[waiting.to]).min() <= self.limit_in:
-            is_due = hope_in <= min(hope_in.min() + _STRIDE_IN, self.limit_in)
-            self._taken.append(waiting.subset(is_due))
-            ways = self._taken[-1]._replace(trail=np.arange(taken, taken := taken + len(self._taken[-1].to)))
+        while len(waiting.to) and (estimates_in := waiting.cost_in + ahead_in[waiting.to]).min() <= self.limit_in:
+            is_due = estimates_in <= min(estimates_in.min() + _STRIDE_IN, self.limit_in)
+            due = waiting.subset(is_due)
+            self._taken.append(due)
+            ways = due._replace(trail=taken + np.arange(len(due.to)))
+            taken += len(due.to)
             yield ways
-            waiting = _joined([waiting.subset(~is_due), *self._onward(ways)])
+            waiting = concatenated([waiting.subset(~is_due), *self._onward(ways)])
 
     def _onward(self, ways: _Ways) -> Iterator[_Ways]:
         """The legs to other pivots that these ways make cheaper."""

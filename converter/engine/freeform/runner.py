@@ -60,23 +60,26 @@ class Runner:
         has_room = layout.has_room(form)
         has_room.flat[layout.grid.index_of(self._creature.cell)] &= self._creature.visits
         places = np.flatnonzero(has_room)
-        return places[norm(self.middles(places) - self._at) * self._rule.inches_per_cell <= limit_in + _SLACK_IN]
+        return places[self._are_within(places, limit_in)]
+
+    def _are_within(self, places: Ints, limit_in: float) -> Bools:
+        return norm(self.middles(places) - self._at) * self._rule.inches_per_cell <= limit_in + _SLACK_IN
 
     def in_its_room(self, places: Ints) -> Ints:
-        """Less those that are walled off from it."""
+        """Those of the places that no closed walls part from it."""
         return places[self._empty_course(None).in_room_of(self._at, self.middles(places))]
 
     def costs_to(self, places: Ints, limit_in: float) -> Floats:
-        """Infinite past the limit."""
+        """The cost of a route to each place; infinite past the limit."""
         return self._search(limit_in).costs_to(self.middles(places))
 
     def costs_within(self, places: Ints, limit_in: float, search_in: float) -> Floats:
-        """The same for a few, by one search that is kept, and that goes as far as `search_in`."""
+        """Like `costs_to` for a few places, by one search that is kept, and that goes as far as `search_in`."""
         costs = np.full(len(places), np.inf)
-        near = np.flatnonzero(
-            norm(self.middles(places) - self._at) * self._rule.inches_per_cell <= limit_in + _SLACK_IN
-        )
-        if len(near := near[np.isin(places[near], self.in_its_room(places[near]))] if len(near) else near):
+        near = np.flatnonzero(self._are_within(places, limit_in))
+        if len(near):
+            near = near[np.isin(places[near], self.in_its_room(places[near]))]
+        if len(near):
             costs[near] = self._kept_search(search_in).costs_to(self.middles(places[near]))
         return np.where(costs <= limit_in + _HAIR_IN, costs, np.inf)
 

@@ -34,7 +34,7 @@ class Met(NamedTuple):
 
 
 class TollWalls:
-    """Those that are alike are equal, so that figures that pay the same share a course."""
+    """Walls with their prices. They compare by value, so that figures that pay the same share a course."""
 
     def __init__(self, segments: Floats, tolls_in: Floats, rim: Box) -> None:
         """`tolls_in` is by `[wall, side]`."""
@@ -85,7 +85,7 @@ def two_way(segments: Floats) -> Blockers:
     return Blockers(segments, np.zeros(len(segments), dtype=np.int8), np.zeros(len(segments), dtype=bool))
 
 
-class Vault(NamedTuple):
+class TrackVault(NamedTuple):
     place: float  # on a track, counted in its lines
     at: Point  # just past it
     kind: str
@@ -99,12 +99,12 @@ class Vault(NamedTuple):
 class Climbs(NamedTuple):
     """What a track gets over."""
 
-    vaults: tuple[Vault, ...] = ()
+    vaults: tuple[TrackVault, ...] = ()
     places: Floats = np.empty(0)  # where each toll is paid
     tolls_in: Floats = np.empty(0)
 
 
-class Hurdles(NamedTuple):
+class VaultedWalls(NamedTuple):
     """What a figure vaults or flies over. An obstacle's outline is crossed twice, and each time costs half."""
 
     walls: TollWalls
@@ -117,7 +117,9 @@ class Hurdles(NamedTuple):
         places, rises, is_outline = line + share, self.rises[wall, side], self.is_outline[wall]
         is_coming_down = is_outline & (np.cumsum(is_outline) % 2 == 0)
         vaults = tuple(
-            Vault(places[one], point_on(track, places[one], BESIDE_CELLS), self.kinds[wall[one]], float(rises[one]))
+            TrackVault(
+                places[one], point_on(track, places[one], BESIDE_CELLS), self.kinds[wall[one]], float(rises[one])
+            )
             for one in np.flatnonzero((rises > 0) & ~is_coming_down)
         )
         return Climbs(vaults, places, self.walls.tolls_in[wall, side])
@@ -130,7 +132,7 @@ def point_on(track: Floats, place: float, further_cells: float) -> Point:
     return x, y
 
 
-def hurdles_for(battle: Battle, creature: Creature, cell_in: float) -> Hurdles | None:
+def hurdles_for(battle: Battle, creature: Creature, cell_in: float) -> VaultedWalls | None:
     walking, vaulting, settings = battle.layout_for(creature), battle.vaulting_layout(creature), creature.settings
     if walking is vaulting:
         return None
@@ -140,7 +142,7 @@ def hurdles_for(battle: Battle, creature: Creature, cell_in: float) -> Hurdles |
 
 def _hurdles(
     walking: Layout, vaulting: Layout, stance: Stance, up: float, price: GroundCost, cell_ft: float, cell_in: float
-) -> Hurdles | None:
+) -> VaultedWalls | None:
     """What `walking` has and `vaulting` lacks. A cell upwards costs `up` cells."""
     solid = {wall[:2] for wall in vaulting.movement.walls if not wall.one_way}
     if not (topped := [wall for wall in walking.movement.walls if wall.top is not None and wall[:2] not in solid]):
@@ -152,7 +154,7 @@ def _hurdles(
     rises = heights * _sides_stopped(uprights.walls)
     cells = ((heights * up + heights[:, ::-1]) * price.times + price.plus) * (rises > 0) / (1 + is_outline[:, None])
     walls = TollWalls(segments_of(uprights.walls), cells * cell_in, walking.rim)
-    return Hurdles(walls, uprights.kinds(cell_ft), is_outline, rises)
+    return VaultedWalls(walls, uprights.kinds(cell_ft), is_outline, rises)
 
 
 class Doors(NamedTuple):

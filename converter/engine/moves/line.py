@@ -12,7 +12,7 @@ from converter.engine.freeform import TurningRule
 from converter.engine.freeform.bases import Bases
 from converter.engine.freeform.course import Course
 from converter.engine.freeform.routes import bends_between
-from converter.engine.freeform.tolls import Climbs, Hurdles, Vault, hurdles_for
+from converter.engine.freeform.tolls import Climbs, TrackVault, VaultedWalls, hurdles_for
 from converter.engine.moves.contact import Followed, Tracer
 from converter.geometry import Floats, headings_of
 from converter.model.cells import Point
@@ -36,7 +36,7 @@ class LegLine(NamedTuple):
     points: list[Waypoint]
     spots: list[Point]  # the same, eased off any wall to the figure's side
     climbs_in: Floats  # up and down, on the way to each point after the first
-    vaults: list[Vault]
+    vaults: list[TrackVault]
     hindrance: Hindrance | None = None
 
 
@@ -82,7 +82,9 @@ def lines_of(move: Move, figure: Creature, bases: Bases, rule: TurningRule) -> I
         )
 
 
-def _vaulted(line: Sequence[Point], walked: Followed, vaulting: Layout, hurdles: Hurdles) -> tuple[Followed, Climbs]:
+def _vaulted(
+    line: Sequence[Point], walked: Followed, vaulting: Layout, hurdles: VaultedWalls
+) -> tuple[Followed, Climbs]:
     """The line of one who gets over what stopped it on foot, if it can."""
     trace = vaulting.kept(Tracer).follow(line)
     if trace.stop == walked.stop and len(trace.spots) == len(walked.spots):

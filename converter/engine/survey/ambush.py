@@ -8,6 +8,7 @@ import numpy as np
 
 from converter import progress
 from converter.engine.battle import Battle, Creature, Probe
+from converter.engine.columns import concatenated
 from converter.engine.fares import SEARCH_SLACK
 from converter.engine.game import Game
 from converter.engine.melee import places_beside
@@ -36,7 +37,7 @@ class _Steps(NamedTuple):
     next_diagonals: Ints
 
 
-def with_strangers(game: Game, places: Sequence[Probe], scene: Scene) -> tuple[Game, list[Creature]]:
+def with_stand_ins(game: Game, places: Sequence[Probe], scene: Scene) -> tuple[Game, list[Creature]]:
     """The same fight with a default creature at each place, as `measure` has when it is asked about a cell."""
     floors = game.floors
     battles = Battle.of_building(scene, lambda one: floors[one.floor].battle.layout, game.battle.rules, places)
@@ -87,7 +88,7 @@ def _by_steps(game: Game, ambusher: Creature, links: Links, victims: Sequence[Cr
         link = links.entering(cells[~barred[cells]])
         by_stairs = links.here[link], links.there[link], links.price[link], np.zeros(len(link), dtype=bool)
         found = [_Steps(*by_stairs, *np.full((2, len(link)), count)) for count in range(shape[1])]
-        steps = _Steps(*map(np.concatenate, zip(*found, *_steps_towards(cells, movers), strict=True)))
+        steps = concatenated([*found, *_steps_towards(cells, movers)])
         so_far = cost[:, steps.next_diagonals, steps.there]
         free_used, step = np.nonzero(np.isfinite(so_far))
         spent = so_far[free_used, step] + steps.price[step]
@@ -97,7 +98,7 @@ def _by_steps(game: Game, ambusher: Creature, links: Links, victims: Sequence[Cr
         frontier = lower(states, totals, owners)
     free_used, cells = np.nonzero(np.isfinite(cost[:, 0]))
     moving = Ambushes(cells, cost[free_used, 0, cells], victim[free_used, 0, cells])
-    return _joined([from_the_spot, moving])
+    return concatenated([from_the_spot, moving])
 
 
 def _steps_towards(cells: Ints, movers: Sequence[Mover]) -> Iterator[_Steps]:
@@ -141,7 +142,7 @@ def _by_string(game: Game, ambusher: Creature, links: Links, victims: Sequence[C
         starts = Ambushes(links.here[link], totals[link], owners)
         places = (divmod(cell, grid.count) for cell in starts.cells.tolist())
         probes = [Probe("", grid.cell_of(cell), floor=floors[floor]) for floor, cell in places]
-        found = _joined([found, starts, _runs_from(game, probes, starts.costs, owners.tolist(), allowance)])
+        found = concatenated([found, starts, _runs_from(game, probes, starts.costs, owners.tolist(), allowance)])
     return found
 
 
@@ -155,7 +156,7 @@ def _runs_from(
 ) -> Ambushes:
     """With what is left of a move, and by no stairs, since those may go only one way."""
     scene = each_floor(game.battle.scene, lambda floor: replace(floor, landings=()))
-    game, runners = with_strangers(game, starts, scene)
+    game, runners = with_stand_ins(game, starts, scene)
     opened = {name: one.among(one.battle.layout.unlatched) for name, one in game.floors.items()}
     runs, first, found = list(zip(runners, spent, victims, strict=True)), first_cells(game), []
     for runner, cost, victim in progress.counted("looking for ambushes", runs):
@@ -165,8 +166,4 @@ def _runs_from(
         run = Ambushes(cells + first[runner.floor], costs + cost, np.full(len(cells), victim))
         is_overhead = are_at_victims and there.battle.height_gaps(runner)[victim] > 1
         found.append(run.subset(np.full(len(cells), not is_overhead)))
-    return _joined(found)
-
-
-def _joined(several: Sequence[Ambushes]) -> Ambushes:
-    return Ambushes(*map(np.concatenate, zip(*several, strict=True)))
+    return concatenated(found)

@@ -16,7 +16,7 @@ from converter.model.cells import Point
 Gate = tuple[int, ...]  # one cell, two side by side, or one end of some stairs
 
 
-class Choke(NamedTuple):
+class Chokepoint(NamedTuple):
     """Gates that adjoin, in the order of the way through them."""
 
     gates: list[Gate]
@@ -73,7 +73,7 @@ class Crossing:
     def _too_long(self) -> float:
         return max(2 * self.length, self.length + self._least_detour)
 
-    def chokes(self) -> list[Choke]:
+    def chokes(self) -> list[Chokepoint]:
         """From the starts onwards."""
         if not self.has_way:
             return []
@@ -183,18 +183,18 @@ class Crossing:
             cost[cells] = before
         return is_past
 
-    def _grouped(self, gates: Sequence[Gate]) -> list[Choke]:
-        chokes: list[Choke] = []
+    def _grouped(self, gates: Sequence[Gate]) -> list[Chokepoint]:
+        chokes: list[Chokepoint] = []
         near: set[int] = set()
         for gate in gates:
             if near.isdisjoint(gate):
-                chokes.append(Choke([], self))
+                chokes.append(Chokepoint([], self))
                 near = set()
             chokes[-1].gates.append(gate)
             near |= self.network.beside(list(gate))
         return chokes
 
-    def _only_hems_in(self, choke: Choke) -> bool:
+    def _only_hems_in(self, choke: Chokepoint) -> bool:
         """Whether it is no more than the cells round those who stand in a corner or a nook."""
         is_round_an_end = any(around.issuperset(choke.cells) for around in self._round_the_ends)
         return is_round_an_end and not choke.door and choke.link is None

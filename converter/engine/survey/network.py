@@ -26,7 +26,7 @@ _CELLS_AT_ONCE = 8192
 
 
 def first_cells(game: Game) -> dict[str, int]:
-    """The number of each floor's."""
+    """The number of each floor's first cell."""
     return {floor: number * game.grid.count for number, floor in enumerate(game.floors)}
 
 
@@ -61,7 +61,7 @@ class Links(NamedTuple):
 NO_LINKS = Links(np.arange(0), np.arange(0), np.zeros(0), np.arange(0), ())
 
 
-class Floor:
+class FloorSteps:
     """The steps of one floor. Its tables are by `[cell, direction]`. Their last row is for cell -1, off the board."""
 
     def __init__(self, battle: Battle, walker: Creature) -> None:
@@ -110,7 +110,7 @@ class Floor:
 class Network:
     """The steps of one floor or of several, in tables like a floor's, and the links between them."""
 
-    def __init__(self, floors: Sequence[Floor], links: Links) -> None:
+    def __init__(self, floors: Sequence[FloorSteps], links: Links) -> None:
         self.floors, self.grid, self.links = floors, floors[0].grid, links
         self._back = np.searchsorted(self.grid.directions, opposite(np.array(self.grid.directions)))
         self.ahead, self.price = floors[0].ahead, floors[0].price
@@ -138,9 +138,10 @@ class Network:
             price = self.price[there, self._back] if backwards else self.price.take(frontier, axis=0)
             total = cost.take(frontier)[:, None] + price
             if self.links.kinds:
-                link = self.links.entering(frontier) if backwards else self.links.leaving(frontier)
-                start, end = (cells[link] for cells in self.links[:2][:: -1 if backwards else 1])
-                there, total = np.append(there, end), np.append(total, cost[start] + self.links.price[link])
+                links = self.links._replace(here=self.links.there, there=self.links.here) if backwards else self.links
+                link = links.leaving(frontier)
+                there = np.append(there, links.there[link])
+                total = np.append(total, cost[links.here[link]] + links.price[link])
             better = total < cost.take(there) - SLACK
             there, total = there[better], total[better]
             if not len(there):

@@ -8,10 +8,9 @@ import numpy as np
 import shapely
 
 from converter import progress
-from converter.engine.battle import Battle
 from converter.engine.movement import FREE_RISE_CELLS
-from converter.engine.survey.chokepoints import Choke, Crossing
-from converter.engine.survey.network import NO_LINKS, Floor, Network
+from converter.engine.survey.chokepoints import Chokepoint, Crossing
+from converter.engine.survey.network import NO_LINKS, FloorSteps, Network
 from converter.geometry import Bools, Floats, Ints, components, distinct, least_of_each, norm
 from converter.raster.landings import cells_of_landing
 from converter.raster.placement import cells_of_lights, vantage_cell
@@ -33,19 +32,19 @@ class _Passages(NamedTuple):
     middles: Ints
 
 
-def busiest_passages(floor: Floor, most: int) -> list[Choke]:
+def busiest_passages(floor: FloorSteps, most: int) -> list[Chokepoint]:
     """The busiest first."""
-    battle, network, is_open = floor.battle, Network([floor], NO_LINKS), _open_floor(floor)
+    network, is_open = Network([floor], NO_LINKS), _open_floor(floor)
     cells = np.flatnonzero(is_open)
     room = _joined(network, cells, is_open[floor.ahead[cells]])
     nearest, steps = _nearest_of(floor, cells)
     passages = _passages(network, room, nearest, steps)
     if not len(passages.starts):
         return []
-    traffic = _traffic(floor, battle, np.where(nearest >= 0, room[nearest], -1), passages)
-    if (is_lit := _are_lit(floor, battle, passages.middles)).mean() >= _LIT_THROUGHOUT_SHARE:
+    traffic = _traffic(floor, np.where(nearest >= 0, room[nearest], -1), passages)
+    if (is_lit := _are_lit(floor, passages.middles)).mean() >= _LIT_THROUGHOUT_SHARE:
         traffic[~is_lit & ~np.isin(passages.middles, list(network.beside(list(floor.doorways))))] *= _BARE_ROOM_WEIGHT
-    chokes: list[Choke] = []
+    chokes: list[Chokepoint] = []
     named: set[int] = set()
     for index in np.argsort(-traffic, kind="stable")[: most * _TRIED_FOR_EACH]:
         if len(chokes) == most or not traffic[index]:
@@ -58,8 +57,9 @@ def busiest_passages(floor: Floor, most: int) -> list[Choke]:
     return chokes
 
 
-def _are_lit(floor: Floor, battle: Battle, cells: Ints) -> Bools:
+def _are_lit(floor: FloorSteps, cells: Ints) -> Bools:
     """Whether a light is near each, and in its sight."""
+    battle = floor.battle
     at, points = np.reshape([light.at for light in battle.scene.lights], (-1, 2)), battle.layout.points[cells]
     cell, light = shapely.STRtree(np.asarray(shapely.points(at))).query(
         shapely.points(points), "dwithin", _NEAR_A_LIGHT_CELLS
@@ -67,13 +67,13 @@ def _are_lit(floor: Floor, battle: Battle, cells: Ints) -> Bools:
     return np.isin(np.arange(len(cells)), cell[~battle.layout.sight.parts(points[cell], at[light])])
 
 
-def _skirts_the_rim(floor: Floor, choke: Choke) -> bool:
+def _skirts_the_rim(floor: FloorSteps, choke: Chokepoint) -> bool:
     """A gap between a wall and the map's edge is only where the picture ends."""
     around = floor.ahead[list(choke.tightest)]
     return bool(((around < 0) | ~floor.grid.on_map.flat[around]).any()) and not choke.door
 
 
-def _open_floor(floor: Floor) -> Bools:
+def _open_floor(floor: FloorSteps) -> Bools:
     """The cells from which every step is open, with no door, vault or climb. A passage two cells wide has none."""
     mover, ahead = floor.mover, floor.ahead[:-1]
     is_open = np.isfinite(floor.price[:-1])[:, np.isfinite(floor.price).any(axis=0)].all(axis=1) & (
@@ -91,7 +91,7 @@ def _joined(network: Network, cells: Ints, joins: Bools) -> Ints:
     return components(len(network.ahead), cells[which], network.ahead[cells[which], direction].astype(np.int64))
 
 
-def _nearest_of(floor: Floor, frontier: Ints) -> tuple[Ints, Ints]:
+def _nearest_of(floor: FloorSteps, frontier: Ints) -> tuple[Ints, Ints]:
     """For every cell, which of these is fewest steps away, or -1; and how many steps."""
     nearest, steps = np.full(len(floor.ahead), -1), np.zeros(len(floor.ahead), dtype=np.int64)
     nearest[frontier] = frontier
@@ -120,7 +120,7 @@ def _passages(network: Network, room: Ints, nearest: Ints, steps: Ints) -> _Pass
     return _Passages(nearest[here[best]], nearest[there[best]], lengths[best] / 2, here[best])
 
 
-def _traffic(floor: Floor, battle: Battle, owner: Ints, passages: _Passages) -> Floats:
+def _traffic(floor: FloorSteps, owner: Ints, passages: _Passages) -> Floats:
     """For each passage, how many walks between cells go from one of its rooms to the other, by a sample."""
     cells = np.flatnonzero(owner >= 0)
     names, room, areas = np.unique(owner[cells], return_inverse=True, return_counts=True)
@@ -134,7 +134,7 @@ def _traffic(floor: Floor, battle: Battle, owner: Ints, passages: _Passages) -> 
     for one, other, length in zip(first.tolist(), second.tolist(), lengths.tolist(), strict=True):
         links[one].append((other, length))
         links[other].append((one, length))
-    weights = _weights(areas, first, second, np.isin(names, owner[_signs_of_life(floor, battle)]))
+    weights = _weights(areas, first, second, np.isin(names, owner[_signs_of_life(floor)]))
     shares = (np.arange(_WALKS_FROM_ROOMS) + 0.5) / _WALKS_FROM_ROOMS
     samples = np.searchsorted(np.cumsum(weights), shares * weights.sum())
     walks: dict[frozenset[int], float] = defaultdict(float)
@@ -157,8 +157,9 @@ def _weights(areas: Ints, first: Ints, second: Ints, is_lived_in: Bools) -> Floa
     return np.asarray(np.sqrt(areas) * np.where(is_lived_in, 1, _BARE_ROOM_WEIGHT) * np.isin(part, part[is_lived_in]))
 
 
-def _signs_of_life(floor: Floor, battle: Battle) -> list[int]:
+def _signs_of_life(floor: FloorSteps) -> list[int]:
     """Cells that are part of the map as it is played, and not of the rock between its rooms."""
+    battle = floor.battle
     likeliest = floor.grid.index_of(vantage_cell(battle.layout.raster, battle.scene.lights))
     lit = cells_of_lights(floor.grid, battle.scene.lights)
     stood_on = [cell for one in battle.creatures if not (one.synthetic or one.visits) for cell in battle.cells_of(one)]

@@ -9,7 +9,7 @@ import numpy as np
 from converter.engine.battle import Creature
 from converter.engine.naming import nearest_cell
 from converter.engine.survey.ambush import Ambushes
-from converter.engine.survey.chokepoints import Choke
+from converter.engine.survey.chokepoints import Chokepoint
 from converter.engine.survey.network import Network
 from converter.geometry import Bytes, components
 from converter.model.building import place_on
@@ -29,11 +29,11 @@ class Findings(NamedTuple):
     foes: Sequence[Creature]
     exposure: Bytes  # by floor
     ambushes: Ambushes
-    chokes: Sequence[Choke]
+    chokes: Sequence[Chokepoint]
     are_elsewhere: bool  # they are the map's own, since none lies between the two sides
     has_way: bool
 
-    def told(self, most: int, most_chokes: int) -> list[Survey]:
+    def surveys(self, most: int, most_chokes: int) -> list[Survey]:
         """One for each floor. The words name no more than so many places of each kind."""
         foremost = sorted(self.chokes, key=lambda choke: choke.link is None and not choke.door)[:most_chokes]
         named = [choke for choke in self.chokes if choke in foremost]
@@ -53,7 +53,7 @@ class Findings(NamedTuple):
         lines += self._what_is_missing()
         return [self._of_floor(number, named, tuple(lines)) for number in range(len(self.network.floors))]
 
-    def _of_floor(self, number: int, named: Sequence[Choke], lines: tuple[str, ...]) -> Survey:
+    def _of_floor(self, number: int, named: Sequence[Chokepoint], lines: tuple[str, ...]) -> Survey:
         floor = self.network.floors[number].battle.scene.floor
         parting = [] if self.are_elsewhere else self.chokes
         cells = {cell for one in parting for cell in _cells_on(floor, one.crossing.network, one.cells)}
@@ -119,7 +119,7 @@ class Findings(NamedTuple):
             yield "These are the map's busiest narrow places. With both sides on it, they are those between the two."
 
 
-def _place_words(choke: Choke) -> str:
+def _place_words(choke: Chokepoint) -> str:
     network, first, last = choke.crossing.network, choke.gates[0][0], choke.gates[-1][-1]
     if (link := choke.link) is not None:
         start, end = (_name(network, cells[link]) for cells in (network.links.here, network.links.there))
@@ -131,7 +131,7 @@ def _place_words(choke: Choke) -> str:
     return f"the {'door' if choke.door else 'gap'} at {_on_floor(scene.floor, cell, scene)}"
 
 
-def _mark_of(choke: Choke, floor: str) -> Point:
+def _mark_of(choke: Chokepoint, floor: str) -> Point:
     """On its stairs, or at its door, or where it is tightest."""
     network, link = choke.crossing.network, choke.link
     if link is None and choke.door:
@@ -142,7 +142,7 @@ def _mark_of(choke: Choke, floor: str) -> Point:
     return midpoint(raster.point_of(cells[0]), raster.point_of(cells[-1 if link is None else 0]))
 
 
-def _effect_words(choke: Choke) -> str:
+def _effect_words(choke: Chokepoint) -> str:
     gate, crossing, network = choke.tightest, choke.crossing, choke.crossing.network
     blocked = f"With {'one end' if gate[2:] else listed([_name(network, cell) for cell in gate])} blocked"
     if math.isinf(detour := crossing.length_without(gate) - crossing.length):

@@ -13,6 +13,7 @@ from torch.optim.lr_scheduler import LambdaLR
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from tqdm import trange
 
+import training
 from converter.tracing.network import WEIGHTS
 from training.examples import Example, bare_patches, crop, read_example
 from training.model import WallFinder, export
@@ -23,7 +24,7 @@ _RATE, _BACKBONE_RATE = 2e-3, 5e-4
 _MISPLACED = "tower-prison-island"  # its walls lie several cells from its art
 
 
-@click.command(help=__doc__)
+@click.command(help=training.__doc__)
 @click.argument("folder", type=click.Path(exists=True, path_type=Path))
 @click.option("--without", multiple=True, help="Hold back the maps whose names have this word, to choose settings on.")
 @click.option("--drawn", default=3400, help="How many maps to draw.")

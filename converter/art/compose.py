@@ -46,7 +46,7 @@ def composed(scene: Scene, tiles: Sequence[Tile], main: Art | None) -> Compositi
         tiles = [main_tile, *tiles]
     files: list[Path] = []
     warnings: list[Notice] = []
-    with Finder(scene.origin.file, scene.origin.root) as finder:
+    with Finder(scene.origin.path, scene.origin.root) as finder:
 
         def art_at(path: str) -> Art | None:
             art = main if path == main_tile.path else next(art_among(finder.files_named(path)), None)

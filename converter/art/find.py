@@ -10,6 +10,7 @@ from converter.messages import remedy
 from converter.model.building import floors_of
 from converter.model.notices import Notice
 from converter.model.scene import Picture, Scene
+from converter.model.words import folded
 
 # These programs save their pictures with margins, which their maps do not record.
 _FORMATS_WITH_MARGINS = ("watabou", "dungeon-scrawl", "roll20")
@@ -37,9 +38,9 @@ def _sources_art(scene: Scene) -> Art | Notice | None:
         cause = f"is {kind}, which vttgrid cannot draw" if (kind := other_kind_of_art(data)) else "cannot be read"
         return Notice("picture-missing", f"The embedded picture {cause}" + remedy("image", "; --image gives another."))
     if picture.path:
-        if art := art_named(picture.path, origin.file, origin.root) or _namesake(scene):
+        if art := art_named(picture.path, origin) or _namesake(scene):
             return art
-        cause = why_unread(picture.path, origin.file, origin.root)
+        cause = why_unread(picture.path, origin)
         return Notice(
             "picture-missing", f"The art '{picture.path}' {cause}" + remedy("image", "; --image gives a picture.")
         )
@@ -48,8 +49,6 @@ def _sources_art(scene: Scene) -> Art | Notice | None:
         hint = remedy("image", ", and give it with --image.")
         message = "The picture beside the source probably has margins; crop it to the map" + hint
         return Notice("picture-ignored", message)
-    if art and art.file and source_format == "donjon" and origin.for_players and "player" not in art.file.name.lower():
-        return None  # the GM's download marks traps and secret doors
     return art
 
 
@@ -65,10 +64,14 @@ def _namesake(scene: Scene) -> Art | None:
 
     Of the floors that one file holds, only the one nearest the ground takes that file's namesake.
     """
-    kin = (floor for floor in floors_of(scene) if floor.origin.file == scene.origin.file)
-    if min(kin, key=lambda floor: abs(floor.floor_elevation)).floor != scene.floor:
+    origin = scene.origin
+    same_file = (floor for floor in floors_of(scene) if floor.origin.path == origin.path)
+    if min(same_file, key=lambda floor: abs(floor.floor_elevation)).floor != scene.floor:
         return None
-    return next((art for art in art_beside(scene.origin.file, scene.origin.root) if not art.is_our("plan")), None)
+    name, art = next(((name, art) for name, art in art_beside(origin) if not art.is_our("plan")), ("", None))
+    # donjon's picture for the GM has just the map's name, and marks traps and secret doors.
+    is_gms = scene.source.format == "donjon" and origin.path and folded(Path(name).stem) == folded(origin.path.stem)
+    return None if is_gms and origin.for_players else art
 
 
 def _from_base64(text: str) -> bytes:

@@ -30,12 +30,8 @@ class Archive:
     def __init__(self, zip_file: "ZipFile") -> None:
         self._zip_file = zip_file
         self._unpacked: dict[str, int] = {}
-        by_name = {_name_of(member): member for member in zip_file.infolist()}
-        self._members = {
-            name: member
-            for name, member in sorted(by_name.items())
-            if not name.endswith("/") and not name.startswith(_MAC_LITTER)
-        }
+        files = {_name_of(one): one for one in zip_file.infolist() if not one.filename.endswith(("/", "\\"))}
+        self._members = {name: files[name] for name in sorted(files) if name and not name.startswith(_MAC_LITTER)}
 
     @property
     def names(self) -> list[str]:
@@ -68,7 +64,8 @@ def _name_of(member: "ZipInfo") -> str:
     if not member.flag_bits & _UTF_8_FLAG:
         with suppress(UnicodeError):
             name = name.encode("cp437").decode("utf-8")
-    return encodable(name).replace("\\", "/")
+    steps = encodable(name).replace("\\", "/").split("/")
+    return "/".join(step for step in steps if step not in ("", ".", ".."))  # so that none leads out of the zip
 
 
 @contextmanager

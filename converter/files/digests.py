@@ -1,5 +1,6 @@
 """Telling content apart without keeping it."""
 
+from collections.abc import Hashable
 from pathlib import Path
 
 Data = bytes | Path  # the content, or a file that holds it
@@ -20,6 +21,17 @@ def digest_of_data(data: Data) -> str:
             return file_digest(stream, "sha256").hexdigest()[:_DIGITS]
     except OSError:
         return "unreadable"
+
+
+def version_of(data: Data) -> Hashable:
+    """A key for a cache in memory. Unlike a digest it costs no reading, as Python keeps the hash of bytes."""
+    if isinstance(data, bytes):
+        return len(data), hash(data)
+    try:
+        status = data.stat()
+    except OSError:  # reading it will say why
+        return None
+    return data.absolute(), status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def size_of(data: Data) -> int:

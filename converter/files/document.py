@@ -14,6 +14,7 @@ from converter import limits
 from converter.errors import InputError
 from converter.files.syntax import parse
 from converter.model.notices import Notice
+from converter.model.origin import Origin
 from converter.model.words import encodable
 
 START_BYTES = 4096
@@ -36,6 +37,7 @@ class Document:
     filed_under: tuple[str, ...] = ()  # the folders that its pack or campaign keeps it in
     scene_names: Mapping[str, str] = field(default_factory=dict)  # by id, of those that its teleports lead to
     not_a_map: str = ""  # why, for a page that is to be passed over
+    member: str = ""  # its path in `file`, if that is a zip
 
     @classmethod
     def at(cls, file: Path) -> "Document":
@@ -44,6 +46,10 @@ class Document:
             stem = stem.rpartition(".")[0] or stem
         return cls(encodable(str(file)), stem, file, file.parent)
 
+    @property
+    def origin(self) -> Origin:
+        return Origin(file=self.file, root=self.root, member=self.member)
+
     def read_bytes(self) -> bytes:
         if self.data is not None or self.record is not None or self.file is None:
             return self.data or b""
@@ -51,7 +57,7 @@ class Document:
 
     def page(self, name: str, record: Any) -> "Document":
         """One of the several maps that it holds."""
-        return Document(f"{self.label}: {name}", name, self.file, self.root, record=record)
+        return Document(f"{self.label}: {name}", name, self.file, self.root, record=record, member=self.member)
 
     @cached_property
     def start(self) -> bytes:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache, lru_cache
@@ -13,7 +13,7 @@ from urllib.parse import unquote
 
 from converter.errors import blame
 from converter.files.archives import Archive, open_archive
-from converter.files.digests import Data
+from converter.files.digests import Data, version_of
 
 Listener = Callable[[str | None, Path], None]
 
@@ -33,7 +33,10 @@ def searches_reported_to(listener: Listener | None) -> Iterator[None]:
 
 
 class Finder(ExitStack):
-    """Finds the files that one source names inside the folder or zip `root`. Each folder is listed only once."""
+    """Finds the files that one source names inside the folder or zip `root`. Each folder is listed only once.
+
+    A source in a zip has a path through it, such as maps.zip/day/inn.xml.
+    """
 
     def __init__(self, source: Path | None, root: Path | None) -> None:
         super().__init__()
@@ -47,13 +50,13 @@ class Finder(ExitStack):
             return
         _report(named, source)
         if root.is_file():
-            yield from (self._unpacked(root, name) for name in _members_named(named, root))
+            yield from (self.unpacked(root, name) for name in _members_named(named, source, root))
             return
         folders = [folder for folder in source.absolute().parents if folder.is_relative_to(root.absolute())]
         paths = (path for tail in _tails(named) for folder in folders for path in self._paths(folder, tail))
         yield from (path for path in paths if _is_file_under(root, path))
 
-    def _unpacked(self, zip_file: Path, name: str) -> bytes:
+    def unpacked(self, zip_file: Path, name: str) -> bytes:
         with blame(str(zip_file)):
             self._archive = self._archive or self.enter_context(open_archive(zip_file))
             return self._archive.read(name)
@@ -74,21 +77,34 @@ def files_named(named: str, source: Path | None, root: Path | None) -> Iterator[
         yield from finder.files_named(named)
 
 
-def namesakes(source: Path | None, root: Path | None, suffixes: Sequence[str]) -> Iterator[Path]:
-    """The files that share a source's name and folder, in the order of `suffixes`.
+def namesakes(source: Path | None, root: Path | None, suffixes: Sequence[str]) -> Iterator[tuple[str, Data]]:
+    """The files that share a source's name and folder, with their own names, in the order of `suffixes`.
 
     One such as 'NAME (player).png' comes first, since 'NAME.png' is then the GM's, with the secrets drawn on it.
     """
-    if source and root:
-        _report(None, source)
-        stem, ranked = _loosely(source.name).removesuffix(_loosely(source.suffix)), []
-        for name in _names_in(source.parent) or [source.stem + suffix for suffix in suffixes]:
-            if (loose := _loosely(name)).startswith(stem):
-                mark, dot, suffix = loose.removeprefix(stem).rpartition(".")
-                if dot + suffix in suffixes and (not mark or re.fullmatch(_PLAYERS_MARK, mark)):
-                    ranked.append((not mark, not name.startswith(source.stem), suffixes.index(dot + suffix), name))
-        paths = (source.parent / name for *_, name in sorted(ranked))
-        yield from (path for path in paths if _is_file_under(root, path))
+    if source is None or root is None:
+        return
+    _report(None, source)
+    if not root.is_file():
+        names = _names_in(source.parent) or [source.stem + suffix for suffix in suffixes]
+        paths = (source.parent / name for name in _named_after(source, names, suffixes))
+        yield from ((path.name, path) for path in paths if _is_file_under(root, path))
+        return
+    folder = _folders_above(source, root)
+    members = (member for alike in _members_of(root).values() for _, member, _ in alike)
+    beside = {steps[-1]: "/".join(steps) for member in members if (steps := member.split("/"))[:-1] == folder}
+    with Finder(source, root) as finder:
+        yield from ((name, finder.unpacked(root, beside[name])) for name in _named_after(source, beside, suffixes))
+
+
+def _named_after(source: Path, names: Iterable[str], suffixes: Sequence[str]) -> list[str]:
+    stem, ranked = _loosely(source.name).removesuffix(_loosely(source.suffix)), []
+    for name in names:
+        if (loose := _loosely(name)).startswith(stem):
+            mark, dot, suffix = loose.removeprefix(stem).rpartition(".")
+            if dot + suffix in suffixes and (not mark or re.fullmatch(_PLAYERS_MARK, mark)):
+                ranked.append((not mark, not name.startswith(source.stem), suffixes.index(dot + suffix), name))
+    return [name for *_, name in sorted(ranked)]
 
 
 def is_gms_version(path: str) -> bool:
@@ -96,9 +112,9 @@ def is_gms_version(path: str) -> bool:
     return bool(re.search(r"(?i)(?<![a-z])[gd]m(?![a-z])", "/".join(re.split(r"[/\\]", unquote(path))[-2:])))
 
 
-def checksums_in_zip(named: str, zip_file: Path) -> Iterator[str]:
+def checksums_in_zip(named: str, source: Path, zip_file: Path) -> Iterator[str]:
     """Of the files that `files_named` would unpack."""
-    return (f"{checksum:x}" for checksum in _members_named(named, zip_file).values())
+    return (f"{checksum:x}" for checksum in _members_named(named, source, zip_file).values())
 
 
 def _report(named: str | None, source: Path) -> None:
@@ -133,20 +149,35 @@ def _spellings_in(folder: Path) -> dict[str, list[str]]:
     return spellings
 
 
-def _members_named(named: str, zip_file: Path) -> dict[str, int]:
-    status = zip_file.stat()
-    members = _members_of(zip_file, (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+def _folders_above(source: Path, zip_file: Path) -> list[str]:
+    """Inside its zip."""
+    return list(source.parts[len(zip_file.parts) : -1])
+
+
+def _members_named(named: str, source: Path, zip_file: Path) -> dict[str, int]:
+    """With their checksums. Of those that match as much of the path, the nearest to the source comes first."""
+    home = _folders_above(source, zip_file)
+
+    def distance(name: str) -> tuple[int, int]:
+        folders = name.split("/")[:-1]
+        shared = sum(folders[:depth] == home[:depth] for depth in range(1, len(home) + 1))
+        return -shared, len(folders)
+
     endings = ["/" + "/".join(map(_loosely, tail)) for tail in _tails(named)]
-    alike = members.get(endings[-1], ()) if endings else ()
+    alike = sorted(_members_of(zip_file).get(endings[-1], ()), key=lambda one: distance(one[1])) if endings else ()
     found = {name: checksum for ending in endings for loose, name, checksum in alike if loose.endswith(ending)}
     # A picture of the same name in the GM's folder is no stand-in for the players'.
     in_gms_folder = re.compile(r"(?i)/[gd]m([ _-]?(maps?|versions?|only))?/[^/]*$").search
     return {name: checksum for name, checksum in found.items() if is_gms_version(named) or not in_gms_folder(name)}
 
 
-@lru_cache(maxsize=2)
-def _members_of(zip_file: Path, _version: object) -> dict[str, list[tuple[str, str, int]]]:
+def _members_of(zip_file: Path) -> dict[str, list[tuple[str, str, int]]]:
     """Each one's loose path, its path and its checksum, by the last step of the first."""
+    return _listed_members(zip_file, version_of(zip_file))
+
+
+@lru_cache(maxsize=2)
+def _listed_members(zip_file: Path, _version: object) -> dict[str, list[tuple[str, str, int]]]:
     members = defaultdict(list)
     with blame(str(zip_file)), open_archive(zip_file) as archive:
         for name in archive.names:

@@ -20,6 +20,7 @@ from converter.files.digests import Data
 from converter.files.document import START_BYTES, opened_file, read_file
 from converter.files.finding import files_named, namesakes
 from converter.messages import remedy
+from converter.model.origin import Origin
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -160,9 +161,9 @@ def other_kind_of_art(data: bytes, path: str = "") -> str | None:
     return None if is_picture_start(data) else next(by_start, None) or next(by_name, None)
 
 
-def why_unread(named: str, source: Path | None, root: Path | None) -> str:
+def why_unread(named: str, origin: Origin) -> str:
     """The end of a sentence about a path at which `art_named` gives no whole picture."""
-    file = next(files_named(named, source, root), None)
+    file = next(files_named(named, origin.path, origin.root), None)
     if kind := other_kind_of_art(bytes_of(file or b"", START_BYTES), named):
         return f"is {kind}, which vttgrid cannot draw"
     if file and Art(file, "").is_our("drawing"):
@@ -201,14 +202,15 @@ def art_among(files: Iterable[Data]) -> Iterator[Art]:
     return (art for file in files if (art := art_in(file)) and not art.is_our("drawing"))
 
 
-def art_named(named: str, source: Path | None, root: Path | None) -> Art | None:
-    """The picture at a path that a source gives, inside the folder or zip `root`."""
-    return next(art_among(files_named(named, source, root)), None)
+def art_named(named: str, origin: Origin) -> Art | None:
+    """The picture at a path that a source gives, inside the folder or zip that the user named."""
+    return next(art_among(files_named(named, origin.path, origin.root)), None)
 
 
-def art_beside(source: Path | None, root: Path | None) -> Iterator[Art]:
-    """The pictures that share a source's name and folder, the players' version first."""
-    return art_among(namesakes(source, root, PICTURE_SUFFIXES))
+def art_beside(origin: Origin) -> Iterator[tuple[str, Art]]:
+    """The pictures that share a source's name and folder, with their own names. The players' version is first."""
+    files = namesakes(origin.path, origin.root, PICTURE_SUFFIXES)
+    return ((name, art) for name, file in files for art in art_among([file]))
 
 
 def marked(image: Image.Image, kind: OurPicture, suffix: str = ".png") -> bytes:

@@ -49,6 +49,7 @@ class Origin:
     # Where it was found
     file: Path | None = None
     root: Path | None = None  # the folder or zip that the user named; nothing outside it is read
+    member: str = ""  # its path in `file`, if that is a zip
     label: str = ""  # how messages name it
     id: str = ""  # in its pack
     also_read: tuple[Path, ...] = ()  # notes, actor files and joined maps
@@ -74,3 +75,8 @@ class Origin:
     for_players: bool = False  # its secrets are gone, and no writer may bring them back from `foundry`
     source_ids: Mapping[str, str] = field(default_factory=dict)  # of its tokens, which are numbered anew
     gms_floor: str = ""  # what the GM calls its floor, where others have gone and that has changed its name
+
+    @property
+    def path(self) -> Path | None:
+        """Where the search for its art starts: its file, or its place in a zip, as in maps.zip/day/inn.xml."""
+        return Path(f"{self.file}/{self.member}") if self.member else self.file

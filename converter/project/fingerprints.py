@@ -112,9 +112,9 @@ class Searches:
             if kind == "file":
                 return digest_of_data(source)
             if kind == "named" and root and root.is_file():
-                return next(checksums_in_zip(name, root), "")
-            finder = self._finder(source)
-            found = finder.files_named(name) if kind == "named" else namesakes(source, root, PICTURE_SUFFIXES)
+                return next(checksums_in_zip(name, source, root), "")
+            beside = (file for _, file in namesakes(source, root, PICTURE_SUFFIXES))
+            found = self._finder(source).files_named(name) if kind == "named" else beside
             arts = (Art(one, "") for one in found)
             is_art = (art for art in arts if not (art.is_our("drawing") if kind == "named" else art.is_ours))
             return next((digest_of_data(art.content) for art in is_art), "")

@@ -46,8 +46,8 @@ def scene_being_checked(document: Document, options: ReadOptions) -> Iterator[Sc
         asked = FloorAsked(options.level, partial(read_scene, document, whole), refusal) if options.level else None
 
         def with_origin(floor: Scene) -> Scene:
-            origin = replace(floor.origin, label=document.label, file=document.file, root=document.root)
-            origin = replace(origin, actors=document.actors, options=options, floor_asked=asked)
+            origin = replace(floor.origin, file=document.file, root=document.root, member=document.member)
+            origin = replace(origin, label=document.label, actors=document.actors, options=options, floor_asked=asked)
             strays = [] if origin.is_a_board else lights_off_map(floor.lights, floor.extent)
             return replace(floor, origin=origin, warnings=(*floor.warnings, *strays))
 

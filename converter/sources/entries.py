@@ -2,8 +2,8 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Hashable, Mapping
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import cached_property
 from io import BytesIO
@@ -24,6 +24,7 @@ class Entry(ABC):
     name: str
     label: str  # how messages name it
     path: Path  # on the disk: itself, or the zip that holds it
+    member: str = ""  # its path in that zip
     is_folder: bool
 
     @property
@@ -37,13 +38,13 @@ class Entry(ABC):
         """The same for every way of naming this entry."""
 
     @abstractmethod
-    def opened(self) -> AbstractContextManager[IO[bytes]]: ...
-
-    @abstractmethod
     def read_bytes(self, most_bytes: int | None = None) -> bytes: ...
 
     @abstractmethod
     def document(self) -> Document: ...
+
+    def opened(self) -> AbstractContextManager[IO[bytes]]:
+        return BytesIO(self.read_bytes())
 
     @property
     def suffix(self) -> str:
@@ -125,16 +126,13 @@ def download_order(folder: Entry) -> list[Entry]:
 
 
 def zip_as_folder(archive: Archive, file: Entry) -> Entry:
-    """The top of the zip. Steps of a member's path that would lead out of the zip are dropped."""
-    top = _ZipEntry(archive, file, file.name, file.label)
-    paths = {member: [step for step in member.split("/") if step not in ("", ".", "..")] for member in archive.names}
-    for member in sorted(paths, key=lambda member: [_name_order(step) for step in paths[member]]):
-        limits.enforce(len(paths[member]), limits.NESTING_DEPTH, "folders one inside another")
-        folder = top
-        for step in paths[member][:-1]:
-            folder = folder.add(step)
-        for step in paths[member][-1:]:
-            folder.add(step, member)
+    """The top of the zip."""
+    top = _ZipEntry(archive, file, "", is_folder=True)
+    for steps in sorted((name.split("/") for name in archive.names), key=lambda steps: list(map(_name_order, steps))):
+        limits.enforce(len(steps), limits.NESTING_DEPTH, "folders one inside another")
+        entry = top
+        for depth, step in enumerate(steps, 1):
+            entry = entry.add(step, is_folder=depth < len(steps))
     return _without_wrapping(top, Path(file.name).stem)
 
 
@@ -147,14 +145,15 @@ def _without_wrapping(top: Entry, name: str) -> Entry:
 
 
 class _ZipEntry(Entry):
-    def __init__(self, archive: Archive, file: Entry, name: str, label: str, member: str = "") -> None:
-        self.name, self.label, self.path, self.is_folder = name, label, file.path, not member
-        self._archive, self._file, self._member = archive, file, member
+    def __init__(self, archive: Archive, file: Entry, member: str, is_folder: bool) -> None:
+        self.name, self.label = member.rpartition("/")[2], f"{file.label}/{member}".removesuffix("/")
+        self.path, self.member, self.is_folder = file.path, member, is_folder
+        self._archive, self._file = archive, file
         self._children: dict[str, _ZipEntry] = {}
 
-    def add(self, name: str, member: str = "") -> "_ZipEntry":
+    def add(self, name: str, is_folder: bool) -> "_ZipEntry":
         if name not in self._children:
-            self._children[name] = _ZipEntry(self._archive, self._file, name, f"{self.label}/{name}", member)
+            self._children[name] = _ZipEntry(self._archive, self._file, f"{self.member}/{name}".lstrip("/"), is_folder)
         return self._children[name]
 
     @property
@@ -169,15 +168,11 @@ class _ZipEntry(Entry):
         with blame(self._file.label):
             if self.is_folder:
                 raise InputError("is a folder, and a file is needed here", file=self.label)
-            return self._archive.read(self._member, most_bytes)
-
-    @contextmanager
-    def opened(self) -> Iterator[IO[bytes]]:
-        yield BytesIO(self.read_bytes())
+            return self._archive.read(self.member, most_bytes)
 
     def document(self) -> Document:
-        named = Document.at(Path(self.name))
-        return replace(named, label=self.label, file=self.path, root=self.path, data=self.read_bytes())
+        stem = Document.at(Path(self.name)).stem
+        return Document(self.label, stem, self.path, self.path, data=self.read_bytes(), member=self.member)
 
 
 def is_hidden(entry: Entry) -> bool:

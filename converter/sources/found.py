@@ -162,6 +162,7 @@ def _scenes_in_record(
     for scene in scenes:
         name = encodable(text_in(scene, "name") or text_in(scene, "_id") or "Scene")
         document = Document(f"{file.label} ({name})", name, file.path, place.root, record=scene, warnings=warnings)
+        document.member = file.member
         if is_scene or _is_map(document):
             document.actors = place.actors.of_tokens(scene, adventure)
             led_to = sorted(set(_SCENE_ID.findall(str(scene.get("regions")))))

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from converter import limits, progress
 from converter.errors import InputError
-from converter.files.digests import Data
+from converter.files.digests import version_of
 from converter.files.pictures import Art
 from converter.messages import remedy
 from converter.model.cells import Point
@@ -32,20 +31,10 @@ _grids: dict[tuple[Hashable, float | None], FoundGrid | None] = {}  # by a pictu
 
 def printed_grid(picture: PlainPicture, cell_px: float | None = None) -> FoundGrid | None:
     """The lines on a picture, in its upright pixels. They are sought only once, however often it is read."""
-    key = _version_of(picture.content), cell_px
+    key = version_of(picture.content), cell_px
     if key not in _grids:
         _grids[key] = _grid_on(picture, cell_px)
     return _grids[key]
-
-
-def _version_of(content: Data) -> Hashable:
-    """It changes with the content, and costs no reading: Python keeps the hash of bytes."""
-    if isinstance(content, bytes):
-        return len(content), hash(content)
-    with suppress(OSError):  # reading it will say why
-        status = content.stat()
-        return content.absolute(), status.st_size, status.st_mtime_ns, status.st_ctime_ns
-    return None
 
 
 def _grid_on(picture: PlainPicture, cell_px: float | None) -> FoundGrid | None:

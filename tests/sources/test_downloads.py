@@ -2,6 +2,8 @@
 
 import json
 import zipfile
+from dataclasses import replace
+from pathlib import Path
 from unicodedata import normalize
 
 import pytest
@@ -11,8 +13,9 @@ import converter
 from converter.art import FloorArt
 from converter.files.pictures import art_at
 from converter.sources.actors import exported_actors
-from tests.sources.packs import lines, names, scenes
-from tests.support import FIXTURES, foundry, saved, scene_of
+from tests.building.projects import PICTURES, build, write_project
+from tests.sources.packs import lines, names, scenes, zipped
+from tests.support import FIXTURES, foundry, saved, scene_of, uvtt
 
 
 def png(colour, folder, size=(120, 80)):
@@ -61,3 +64,42 @@ def test_a_photo_on_its_side_has_one_size_however_it_is_read(suffix, tmp_path):
     Image.new("RGB", (80, 120)).save(tmp_path / f"photo.{suffix}", exif=tags)
     art = art_at(tmp_path / f"photo.{suffix}")
     assert art.header.size_px == art.size_px == art.decoded().size == (120, 80)
+
+
+SIDECAR = "<root><gridsize>20,20</gridsize><occluders><occluder><points>0,0,20,0</points></occluder></occluders></root>"
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [("Inn.XML", SIDECAR), ("Inn.uvtt", uvtt(6, 4)), ("scene.json", foundry(6, 4, background={"src": "w/Inn.png"}))],
+    ids=["sidecar", "uvtt", "foundry"],
+)
+def test_each_map_of_a_zip_has_the_picture_beside_it(name, source, tmp_path):
+    members = {f"./Maps/{time}/{name}": source for time in ("Day", "Night")}
+    members |= {"./Maps/Day/inn.PNG": png("red", tmp_path), "./Maps/Night/inn.PNG": png("blue", tmp_path)}
+    day, night = converter.read_all(zipped(tmp_path / "maps.zip", members))
+    assert (colour_of(day), colour_of(night)) == ((255, 0, 0), (0, 0, 255))
+    assert (night.extent.width, night.extent.height) == (6, 4)
+
+
+@pytest.mark.parametrize("has_players_map", [False, True])
+def test_donjons_picture_for_the_gm_is_never_the_players(has_players_map, tmp_path):
+    members = {"Player's Doom.json": (FIXTURES / "makers" / "donjon.json").read_bytes()}
+    members |= {"Player's Doom.png": png("red", tmp_path)}
+    members |= {"Player's Doom (player).png": png("blue", tmp_path)} if has_players_map else {}
+    scene = converter.read(zipped(tmp_path / "dungeon.zip", members))
+    for_players = replace(scene, origin=replace(scene.origin, for_players=True))
+    assert colour_of(scene) == ((0, 0, 255) if has_players_map else (255, 0, 0))
+    assert colour_of(for_players) == ((0, 0, 255) if has_players_map else None)
+
+
+def test_a_build_sees_a_picture_come_and_change_in_a_zip(tmp_path, monkeypatch):
+    def built(members):
+        zipped(Path("maps.zip"), {"maps/inn.uvtt": uvtt(6, 4), **members})
+        build()
+        return Path("pictures/inn.svg").read_bytes()
+
+    monkeypatch.chdir(tmp_path)
+    write_project(PICTURES, sources='"maps.zip"')
+    pictures = [{}, *({"maps/inn.png": png(colour, tmp_path)} for colour in ("red", "blue"))]
+    assert len(set(map(built, pictures))) == 3

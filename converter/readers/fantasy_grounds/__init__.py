@@ -166,7 +166,7 @@ def _extent_of(layers: Sequence[MapLayer], grid: _PixelGrid, drawn: Sequence[Poi
 
 def _missing_picture(layers: Sequence[MapLayer], document: Document) -> str | None:
     if absent := next((layer.bitmap for layer in layers if layer.lacks_its_picture), None):
-        return f"the picture '{absent}' {why_unread(absent, document.file, document.root)}"
+        return f"the picture '{absent}' {why_unread(absent, document.origin)}"
     if any(layer.size_px for layer in layers):
         return None
     if document.record is None:

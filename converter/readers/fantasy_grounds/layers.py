@@ -57,8 +57,8 @@ class MapLayer:
 
 
 def sidecar_layer(root: Node, document: Document, image: Path | None) -> MapLayer:
-    art = art_at(image) if image else next(art_beside(document.file, document.root), None)
-    return MapLayer(root, art.file.name, art.size_px, art.file) if art and art.file else MapLayer(root)
+    name, art = (image.name, art_at(image)) if image else next(art_beside(document.origin), ("", None))
+    return MapLayer(root, name, art.size_px, art.file) if art else MapLayer(root)
 
 
 def campaign_layers(root: Node, document: Document, image: Path | None, warnings: list[Notice]) -> list[MapLayer]:
@@ -86,7 +86,7 @@ def campaign_layers(root: Node, document: Document, image: Path | None, warnings
 
 def _size_and_file(document: Document, bitmap: str) -> tuple[tuple[int, int] | None, Path | None]:
     with suppress(InputError):  # a damaged picture counts as absent
-        if art := art_named(bitmap, document.file, document.root):
+        if art := art_named(bitmap, document.origin):
             return art.size_px, art.file
     return None, None
 

@@ -162,7 +162,7 @@ def _moved(earlier: str, place: str, request: Request, uploads: Uploads) -> str:
     name, origin = unquote(earlier).rpartition("/")[2], request.scene.origin
     path = _inside_foundry(place, name)
     if MEDIA.search(name) and path != earlier:
-        own = next(files_named(earlier, origin.file, origin.root), None)
+        own = next(files_named(earlier, origin.path, origin.root), None)
         uploads.steps.append(_upload_step(name if own else f"your copy of {name}", _NOT_SAVED, path))
         uploads.also_needed.update({name: own} if own else {})
     return path

@@ -98,7 +98,7 @@ def _files_of(record: Record, floors: Sequence[Scene]) -> dict[str, Data | None]
     """By their paths. Those that were not found are None."""
     paths = dict.fromkeys(holder[key] for holder, key in _file_paths(record))
     wanted = (path for path in paths if not _IN_EVERY_FOUNDRY.match(path))
-    homes = dict.fromkeys((floor.origin.file, floor.origin.root) for floor in floors)
+    homes = dict.fromkeys((floor.origin.path, floor.origin.root) for floor in floors)
     return {path: next((file for home in homes for file in files_named(path, *home)), None) for path in wanted}
 
 

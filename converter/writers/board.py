@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from converter.model.board import (
     Target,
 )
 from converter.model.building import all_tokens
+from converter.model.cells import Point
 from converter.model.scene import Scene
 from converter.model.stored import (
     BOARD_FORMAT,
@@ -144,10 +146,16 @@ def target_to_json(target: Target) -> dict[str, Any]:
     if target.behind:
         entry["behind"] = target.behind
     if target.seen_from:
-        entry["seen_from"] = [plain(value) for value in target.seen_from]
-        entry["seen"] = [[plain(x), plain(y)] for x, y in target.seen]
+        entry["seen_from"] = list(_rounded(target.seen_from))
+        entry["seen"] = [list(_rounded(point)) for point in target.seen]
     entry.update(target.details)
     return entry
+
+
+@lru_cache(maxsize=65_536)
+def _rounded(point: Point) -> Point:
+    """Sight lines end on the same few corners again and again, and rounding is slow."""
+    return plain(point[0]), plain(point[1])
 
 
 def _token(placed: BoardToken, scene: Scene) -> dict[str, Any]:

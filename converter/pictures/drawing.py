@@ -21,9 +21,10 @@ from converter.pictures.ground import (
     terrain_layer,
 )
 from converter.pictures.lettering import Lettering
-from converter.pictures.light import carried_lights, shade_layer, source_layer, tag_layer
+from converter.pictures.light import SIGN_CELLS, carried_lights, shade_layer, source_layer, tag_layer
 from converter.pictures.marks import Layer
 from converter.pictures.overlays import move_layer, ring_layers, room_for_moves
+from converter.pictures.shapes import around
 from converter.pictures.stairs import stairs_layers
 from converter.pictures.tokens import chosen_layer, token_layer
 from converter.pictures.views import band_layers, cover_layer, reach_layer
@@ -56,8 +57,12 @@ class Drawing:
         with_moves, with_vantage = "moves" in chosen, any(layer in chosen for layer in VIEW_LAYERS)
         inside = (one for one in board.tokens if holds(grown(self.box, one.size / 2 - 0.01), one.centre))
         figures = [one for one in inside if "tokens" in chosen and (with_vantage or not one.synthetic)]
+        with_light = "light" in chosen and board.light is not None
+        lights = [light for light in board.scene.lights if holds(grown(self.box, 0.2), light.at)]
+        if with_light and not board.scene.origin.for_players:
+            self.lettering.taken += [around(light.at, SIGN_CELLS) for light in lights]
         # Labels are placed from those with the least choice of place to those with the most.
-        self.figures = [token_layer(figures, self.lettering, board.scene)]
+        self.figures = [token_layer(figures, self.lettering, board.scene, has_signs=board.light is not None)]
         self.lettering.taken += room_for_moves(board) if with_moves else []
         landings, stairs = stairs_layers(board, self.lettering)
         names = place_name_layer(board, self.lettering)
@@ -69,9 +74,8 @@ class Drawing:
         self.walls += [stairs, names, *([move_layer(board, self.lettering)] if with_moves else [])]
         grid = grid_layer(board, over_art, label_step(_CLOSEST_GRID_PX / cell_px))
         self.floor = [terrain_layer(board, over_art), height_layer(board), grid]
-        if "light" in chosen and board.light is not None:
+        if with_light:
             self.floor.insert(-1, shade_layer(board, over_art))  # under the grid
-            lights = [light for light in board.scene.lights if holds(grown(self.box, 0.2), light.at)]
             self.walls.append(source_layer(board.scene, lights))
             self.figures.append(source_layer(board.scene, carried_lights(figures)))
 
@@ -88,7 +92,7 @@ class Drawing:
         if "cover" in self._chosen:
             under.append(cover_layer(self.board, viewers, self.over_art))
         if "reach" in self._chosen:
-            under.append(reach_layer(self.board, viewers, self.lettering.size))
+            under.append(reach_layer(self.board, viewers, lettering))
         is_tagged = "cover" in self._chosen and "tokens" in self._chosen
         return ViewLayers(under, over, [tag_layer(self.board, viewers)] if is_tagged else [])
 

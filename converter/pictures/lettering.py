@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from PIL import ImageFont
 
-from converter.model.cells import Box, Point
+from converter.model.cells import Box, Point, grown
 from converter.model.units import Length
 
 # Windows, macOS and Linux in turn. Pillow looks for them in each system's font folders.
@@ -26,7 +26,7 @@ _SYSTEM_FONTS = (
 _PROBE_PX = 64
 _NO_SUCH_CHARACTER = "\U0010fffd"
 
-_LINE_HEIGHT = 1.2
+_LINE_HEIGHT, _PADDING = 1.2, 0.1  # in text sizes
 _CENTRES_TRIED = 12
 
 Placed = list[tuple[Point, str]]
@@ -123,10 +123,11 @@ class Lettering:
 
     board: Box
     size: float
-    taken: list[Box] = field(default_factory=list)
+    taken: list[Box] = field(default_factory=list)  # by labels, and by what they should not cover
+    written: list[Box] = field(default_factory=list)  # by the letters of labels
 
     def copy(self) -> "Lettering":
-        return replace(self, taken=list(self.taken))
+        return replace(self, taken=list(self.taken), written=list(self.written))
 
     def at(self, lines: Sequence[str], spots: Iterable[Point]) -> Placed:
         """Claim the first of the spots that has room for some lines of text. With no room, nothing is placed."""
@@ -137,6 +138,7 @@ class Lettering:
             box = Box(left, top, left + width, top + height)
             if not any(_overlap(box, other) for other in self.taken):
                 self.taken.append(box)
+                self.written.append(grown(box, -self.size * _PADDING))
                 step = height / len(lines)
                 return [((left + width / 2, top + (index + 0.5) * step), line) for index, line in enumerate(lines)]
         return []
@@ -146,9 +148,13 @@ class Lettering:
         width, height = self._measured(lines)
         return self.at(lines, _around(centres[:_CENTRES_TRIED], radius + width / 2, radius + height / 2))
 
+    def covers(self, box: Box) -> bool:
+        """Whether a label has been written over any of it."""
+        return any(_overlap(box, other) for other in self.written)
+
     def _measured(self, lines: Sequence[str]) -> tuple[float, float]:
         width = max(text_width(line, self.size, bold=True) for line in lines)
-        return width + self.size * 0.2, len(lines) * self.size * _LINE_HEIGHT
+        return width + self.size * 2 * _PADDING, len(lines) * self.size * _LINE_HEIGHT
 
 
 def _around(centres: Iterable[Point], across: float, down: float) -> Iterator[Point]:

@@ -50,7 +50,7 @@ _SHADES = (  # the cells' value, their meaning, the opacity of the wash, and the
     (DIM, "Dim light", 0.13, Hatch((90,), 1 / 3, 0.055, dash=0.04)),
     (DARK, "Darkness", 0.27, Hatch((90,), 1 / 3, 0.03)),
 )
-_SIGN_CELLS = 0.26  # the radius of a light's sign or a token's tag
+SIGN_CELLS = 0.26  # the radius of a light's sign or a token's tag
 _SAMPLE_CELLS = 0.45  # and of one in the legend
 
 _Sign = Callable[[Sequence[Point], float], list[Mark]]
@@ -90,7 +90,7 @@ def _edge(lines: Sequence[Line]) -> list[Mark]:
 
 def _signs(name: str, kinds: Iterable[tuple[str, _Sign, Sequence[Point]]]) -> Layer:
     used = [(meaning, sign, spots) for meaning, sign, spots in kinds if spots]
-    marks = [mark for _, sign, spots in used for mark in sign(spots, _SIGN_CELLS)]
+    marks = [mark for _, sign, spots in used for mark in sign(spots, SIGN_CELLS)]
     return Layer(name, marks, [Key(meaning, sign([SWATCH_MIDDLE], _SAMPLE_CELLS)) for meaning, sign, _ in used])
 
 

@@ -23,6 +23,8 @@ class Hatch(NamedTuple):
 
 
 class Fill(NamedTuple):
+    """Its polygons should not overlap, since SVG and PDF take an overlap for a hole."""
+
     polygons: Sequence[Polygon]
     colour: str
     opacity: float = 1

@@ -64,8 +64,8 @@ def cross(at: Point) -> list[Mark]:
 
 
 def footprints(grid: Grid, centres: Iterable[Point], colour: str) -> list[Mark]:
-    """A smaller cell inside each cell of a path."""
-    cells = [[grid.outline(centre, inset=0.2)] for centre in centres]
+    """A smaller cell inside each cell of a path, once however often the path comes through it."""
+    cells = [[grid.outline(centre, inset=0.2)] for centre in dict.fromkeys(centres)]
     return [Fill(cells, colour, 0.24), Stroke(outlines(cells), colour, 0.025, 0.8)]
 
 

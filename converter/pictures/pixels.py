@@ -14,12 +14,25 @@ from converter.model.cells import Box, Point, corners, grown
 from converter.model.notices import Notice
 from converter.pictures import palette
 from converter.pictures.lettering import font_at, runs_of
-from converter.pictures.marks import BASELINE_DROP, HALO_WIDTH, Dash, Discs, Fill, Labels, Line, Mark, Polygon, Stroke
-from converter.pictures.shapes import bounds_of, hatch_lines
+from converter.pictures.marks import (
+    BASELINE_DROP,
+    HALO_WIDTH,
+    Dash,
+    Discs,
+    Fill,
+    Hatch,
+    Labels,
+    Line,
+    Mark,
+    Polygon,
+    Stroke,
+)
+from converter.pictures.shapes import around, bounds_of, hatch_lines
 from converter.pictures.sheet import Sheet, font_warnings, sheet_for
 from converter.writers import Rendered, Request
 
 _MASK_PIXELS = 30_000_000
+_MOST_ZOOM = 4
 _FINEST_PATTERN_PX = 3
 _SMALLEST_TEXT_PX = 4
 
@@ -77,11 +90,22 @@ class PixelPainter:
         if hatch and hatch.spacing * self.cell_px < _FINEST_PATTERN_PX:
             opacity *= hatch.width / hatch.spacing
         elif hatch:
-            pattern = Mask(self, mask.window)
-            lines, dash = hatch_lines(hatch, bounds_of(polygon[0] for polygon in mark.polygons))
-            pattern.stroke(lines, hatch.width, dash)
-            mask.image = ImageChops.darker(mask.image, pattern.image)
+            pattern = self._pattern(hatch, mask, bounds_of(polygon[0] for polygon in mark.polygons))
+            mask.image = ImageChops.darker(mask.image, pattern)
         mask.print_on(self.image, mark.colour, opacity)
+
+    def _pattern(self, hatch: Hatch, mask: "Mask", box: Box) -> Image.Image:
+        """A hatch across a box, the size of a mask. One that is alike in every cell is drawn once and repeated."""
+        is_upright = all(angle % 90 == 0 for angle in hatch.angles)
+        if not (is_upright and (1 / hatch.spacing).is_integer() and float(self.cell_px).is_integer()):
+            return Mask(self, mask.window, mask.zoom).hatched(hatch, box)
+        (left, top), side = mask.window[:2], int(self.cell_px)
+        corner = (left - self.origin[0]) / side, (top - self.origin[1]) / side
+        finer = _MOST_ZOOM // mask.zoom
+        one_cell = Mask(self, (left, top, left + side, top + side), mask.zoom * finer)
+        tile = one_cell.hatched(hatch, around(corner, 2)).reduce(finer)
+        more = (0, max(mask.image.height - tile.height, 0)), (0, max(mask.image.width - tile.width, 0))
+        return Image.fromarray(np.pad(tile, more, "wrap")).crop((0, 0, *mask.image.size))
 
     def _mask(self, lines: Sequence[Line], width: float) -> "Mask | None":
         """A mask for the part of the picture that some lines touch, if any."""
@@ -90,16 +114,18 @@ class PixelPainter:
         (left, top), (right, bottom) = map(self.pixel, corners(grown(bounds_of(lines), width))[::2])
         left, top = max(math.floor(left) - 1, 0), max(math.floor(top) - 1, 0)
         right, bottom = min(math.ceil(right) + 1, self.image.width), min(math.ceil(bottom) + 1, self.image.height)
-        return Mask(self, (left, top, right, bottom)) if left < right and top < bottom else None
+        if left >= right or top >= bottom:
+            return None
+        zoom = math.isqrt(_MASK_PIXELS // ((right - left) * (bottom - top)))
+        return Mask(self, (left, top, right, bottom), min(max(zoom, 1), _MOST_ZOOM))
 
 
 class Mask:
     """An enlarged stencil for a window of the picture. It takes cells."""
 
-    def __init__(self, painter: PixelPainter, window: tuple[int, int, int, int]) -> None:
+    def __init__(self, painter: PixelPainter, window: tuple[int, int, int, int], zoom: int) -> None:
         left, top, right, bottom = self.window = window
-        self.zoom = min(max(math.isqrt(_MASK_PIXELS // ((right - left) * (bottom - top))), 1), 4)
-        self.scale = painter.cell_px * self.zoom
+        self.zoom, self.scale = zoom, painter.cell_px * zoom
         self.origin = (painter.origin[0] - left) * self.zoom, (painter.origin[1] - top) * self.zoom
         self.image = Image.new("L", ((right - left) * self.zoom, (bottom - top) * self.zoom))
         self.pen = ImageDraw.Draw(self.image)
@@ -119,6 +145,11 @@ class Mask:
             self.pen.line(points, fill=255, width=width_px)
             for x, y in points if width_px > 2 else ():
                 self.pen.ellipse((x - radius, y - radius, x + radius, y + radius), fill=255)
+
+    def hatched(self, hatch: Hatch, box: Box) -> Image.Image:
+        lines, dash = hatch_lines(hatch, box)
+        self.stroke(lines, hatch.width, dash)
+        return self.image
 
     def print_on(self, picture: Image.Image, colour: str, opacity: float) -> None:
         stencil = self.image.reduce(self.zoom)

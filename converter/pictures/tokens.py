@@ -27,6 +27,7 @@ from converter.pictures.marks import (
 from converter.pictures.shapes import around, closed, outlines, polygons_of, regular, toward
 
 NAME_LETTERS = 22
+_HEADROOM_CELLS = 0.2
 
 
 def display_names(tokens: Sequence[BoardToken]) -> list[str]:
@@ -132,12 +133,17 @@ def _keys(tokens: Sequence[Token]) -> list[Key]:
     return [Key(meaning, _figure(sample, SWATCH_MIDDLE, 1)) for meaning, sample, is_used in samples if is_used]
 
 
-def token_layer(tokens: Sequence[BoardToken], lettering: Lettering, scene: Scene) -> Layer:
-    """Each token with its name and any elevation. Where those have no room, it has only its initials."""
+def token_layer(tokens: Sequence[BoardToken], lettering: Lettering, scene: Scene, *, has_signs: bool) -> Layer:
+    """Each token with its name and any elevation. Where those have no room, it has only its initials.
+
+    On a map that `has_signs` of light, names leave room for those at each token's top corners.
+    """
+    headroom = _HEADROOM_CELLS if has_signs else 0
     largest_first = sorted(tokens, key=lambda placed: -placed.size)
     marks = [mark for placed in largest_first for mark in token_marks(placed, placed.centre, scene)]
     for placed in tokens:
-        lettering.taken.append(box_of(placed))
+        box = box_of(placed)
+        lettering.taken.append(box._replace(top=box.top - headroom))
         if placed.token.facing is not None:
             tip = toward(placed.centre, placed.token.facing, min(placed.sides) / 2 + 0.2)
             lettering.taken.append(around(tip, 0.1))
@@ -145,7 +151,8 @@ def token_layer(tokens: Sequence[BoardToken], lettering: Lettering, scene: Scene
     for placed in tokens:
         name, elevation = one_line(placed.token.name, NAME_LETTERS), placed.token.elevation
         name += f" {height_words(elevation, scene.cell)}" if elevation else ""
-        names += lettering.beside([name], [placed.centre], min(placed.sides) / 2 + 0.1)
+        middle = toward(placed.centre, 0, headroom / 2)
+        names += lettering.beside([name], [middle], (min(placed.sides) + headroom) / 2 + 0.1)
     marks.append(Labels(names, palette.INK, lettering.size, bold=True, halo=palette.WHITE))
     return Layer("tokens", marks, _keys([placed.token for placed in tokens]))
 

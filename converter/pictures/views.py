@@ -16,7 +16,9 @@ from converter.pictures.floors import as_on, floor_away
 from converter.pictures.lettering import Lettering, one_line
 from converter.pictures.light import darkvision_layer
 from converter.pictures.marks import (
+    BASELINE_DROP,
     SWATCH,
+    SWATCH_MIDDLE,
     WHOLE_SWATCH,
     Fill,
     Hatch,
@@ -30,12 +32,13 @@ from converter.pictures.marks import (
     keys_of,
     symbol,
 )
-from converter.pictures.shapes import borders, cell_polygons, colour_key, outlines
+from converter.pictures.shapes import around, borders, cell_polygons, colour_key, outlines
 
 _REACH_SWATCH = [[corners(grown(SWATCH, -0.05))]]
 _SWATCH_DOTS = (0.5, 0.5), (1.1, 0.5)
 _DOT_CELLS = 0.15
 _MOST_COSTS = 200
+_COST_DROP_CELLS = 0.24  # below a cell's centre, which leaves room above for a name
 _SPOTS_TRIED = 60
 
 
@@ -177,10 +180,10 @@ def whole_turn_words(board: Board) -> str:
     return one_line(board.move_words[-1]) if board.move_words[1:] else "through doors"
 
 
-def reach_layer(board: Board, viewers: Sequence[BoardToken], label_size: float) -> Layer:
+def reach_layer(board: Board, viewers: Sequence[BoardToken], lettering: Lettering) -> Layer:
     """In two tones, the ground that one move can end on and that a whole turn can.
 
-    Each cell of one move has its cost, or a dot where they are many.
+    Each cell of one move has its cost, unless a name lies there, or a dot where they are many.
     """
     costs: dict[Cell, float] = {}
     inside, in_a_turn = np.zeros((2, *board.grid.shape), dtype=bool)
@@ -192,12 +195,16 @@ def reach_layer(board: Board, viewers: Sequence[BoardToken], label_size: float) 
     if costs:
         inside[tuple(np.array(list(costs)).T[::-1])] = True
     turn = _whole_turn_layer(board, in_a_turn & ~inside, inside)
-    move = _one_move_layer(board, viewers, costs, inside, label_size)
+    move = _one_move_layer(board, viewers, costs, inside, lettering)
     return Layer("reach", [*turn.marks, *move.marks], [*move.keys, *turn.keys])
 
 
 def _one_move_layer(
-    board: Board, viewers: Sequence[BoardToken], costs: Mapping[Cell, float], inside: NDArray[np.bool_], size: float
+    board: Board,
+    viewers: Sequence[BoardToken],
+    costs: Mapping[Cell, float],
+    inside: NDArray[np.bool_],
+    lettering: Lettering,
 ) -> Layer:
     if not costs:
         return Layer("reach")
@@ -206,8 +213,13 @@ def _one_move_layer(
     meaning += f": {measure_of(allowances.pop(), board.rules.movement_unit)}" if len(allowances) == 1 else ""
     polygons = cell_polygons(board.grid, inside)
     if len(costs) <= _MOST_COSTS:
-        labelled = {board.grid.centre(cell): cost for cell, cost in costs.items()}
-        inner, sample = _cost_labels(labelled, min(size * 0.75, 0.32)), _cost_labels({(0.8, 0.26): 3}, 0.6)
+        size = min(lettering.size * 0.75, 0.32)
+        spots = {
+            (x, y + _COST_DROP_CELLS): cost
+            for (x, y), cost in zip(map(board.grid.centre, costs), costs.values(), strict=True)
+        }
+        in_view = {at: cost for at, cost in spots.items() if not lettering.covers(around(at, size * BASELINE_DROP))}
+        inner, sample = _cost_labels(in_view, size), _cost_labels({SWATCH_MIDDLE: 3}, 0.6)
     else:
         inner, sample = _dots(board, inside, palette.GREEN), _dots_at(_SWATCH_DOTS, palette.GREEN)
     return Layer("reach", [*_reach_rim(polygons), inner], [Key(meaning, [*_reach_rim(_REACH_SWATCH), sample])])
@@ -232,7 +244,7 @@ def _reach_rim(polygons: Sequence[Polygon]) -> list[Mark]:
 
 
 def _cost_labels(costs: Mapping[Point, float], text_size: float) -> Mark:
-    texts = [((x, y + 0.24), str(plain(cost, 1))) for (x, y), cost in costs.items()]
+    texts = [(at, str(plain(cost, 1))) for at, cost in costs.items()]
     return Labels(texts, palette.GREEN, text_size, bold=True, halo=palette.WHITE)
 
 

@@ -40,7 +40,7 @@ _ONE_WAY = "Stops only from the arrow's side"
 def _leaves(lines: Sequence[Line], colour: str) -> list[Mark]:
     """A slab along each line."""
     slabs = []
-    for a, b in lines:
+    for a, b in {frozenset(line): line for line in lines}.values():  # maps often have a door twice
         side = facing_of(a, b) + 90
         slabs.append([[toward(a, side, 0.14), toward(b, side, 0.14), toward(b, side, -0.14), toward(a, side, -0.14)]])
     return [Fill(slabs, colour), Stroke(outlines(slabs), palette.INK, 0.05)]

@@ -70,7 +70,7 @@ def view_of(
     moves, under, over = way_layer(board, board.grid.box), list[Layer](), list[Layer]()
     if viewers:
         tints, names = band_layers(board, viewers, lettering, bool(bench.art))
-        under = [tints, cover_layer(board, viewers, bool(bench.art)), reach_layer(board, viewers, LABEL_CELLS)]
+        under = [tints, cover_layer(board, viewers, bool(bench.art)), reach_layer(board, viewers, lettering)]
         over = [names]
     creatures = {one.token.id: one for one in answers.battle.creatures}
     own_tokens = all_tokens(bench.ready_for_notes)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import shapely
+from PIL import ImageDraw
 
 from converter.errors import InputError
 from converter.model.board import COVER, UNSEEN
@@ -14,8 +15,10 @@ from converter.pictures import lettering
 from converter.pictures.drawing import Drawing
 from converter.pictures.frame import ruled
 from converter.pictures.lettering import Lettering
-from converter.pictures.marks import Fill, Labels, keys_of
+from converter.pictures.light import shade_layer
+from converter.pictures.marks import Discs, Fill, Labels, keys_of
 from converter.pictures.overlays import ring_layers
+from converter.pictures.pixels import PixelPainter
 from converter.pictures.shapes import borders
 from converter.pictures.tokens import display_names, initials
 from converter.pictures.views import viewers_of
@@ -217,3 +220,51 @@ def test_turns_that_end_in_one_cell_share_a_mark():
     move, cliff = {"figure": "Ash", "path": [[2.5, 0.5]]}, patch("ground", 2, 0, elevation=40)
     board = annotated(plan(8, 8, [], [figure("Ash", 1, 0)], [cliff], moves=[move]))
     assert [text for text in words_in(layers_of(board), "moves") if text[0].isdecimal()] == ["1-3", "4"]
+
+
+def name_boxes(layers, name):
+    """Round the letters of each label in a layer."""
+    return [
+        shapely.box(x - half, y - labels.size / 2, x + half, y + labels.size / 2)
+        for labels in marks(layers, name, Labels)
+        if labels.halo
+        for (x, y), text in labels.texts
+        for half in [lettering.text_width(text, labels.size, labels.bold) / 2]
+    ]
+
+
+def test_no_name_lies_on_a_lights_sign_or_on_a_cost():
+    """Ash faces south, so his name goes above him. Bree's would go below her, on the lamp."""
+    ash = figure("Ash the torchbearer", 3, 3, "friendly", facing=180, light="torch")
+    lamp = {"at": [8.5, 4.3], "bright": 5, "dim": 10}
+    layers = layers_of(annotated(plan(12, 8, figures=[ash, figure("Bree", 8, 3)], ambient="dark", lights=[lamp])))
+    names = name_boxes(layers, "tokens")
+    signs = [shapely.Point(at).buffer(0.28) for discs in marks(layers, "light", Discs) for at in discs.centres]
+    costs = [shapely.Point(at).buffer(0.1) for at, _ in texts(layers, "reach")]
+    assert len(names) == len(signs) == 2 and len(costs) > 20
+    assert not shapely.intersects(shapely.union_all(names), [*signs, *costs]).any()
+
+
+def test_a_door_that_is_drawn_twice_and_a_cell_that_is_crossed_twice_are_filled_once():
+    doors = [{"points": ends, "kind": "door"} for ends in ([[2, 3], [2, 4]], [[2, 4], [2, 3]])]
+    there_and_back = {"figure": "Ash", "path": [[3.5, 0.5], [0.5, 0.5]]}
+    layers = layers_of(annotated(plan(6, 6, doors, [figure("Ash", 0, 0, "friendly")], moves=[there_and_back])))
+    assert [len(fill.polygons) for fill in marks(layers, "walls", Fill)] == [1]
+    assert len(marks(layers, "moves", Fill)[0].polygons) == 4
+
+
+def test_dim_light_costs_no_more_strokes_on_a_larger_map_and_is_alike_in_every_cell(monkeypatch):
+    strokes, line = [], ImageDraw.ImageDraw.line
+    monkeypatch.setattr(ImageDraw.ImageDraw, "line", lambda *given, **more: strokes.append(line(*given, **more)))
+
+    def painted(side):
+        strokes.clear()
+        painter = PixelPainter(Box(0, 0, side, side), 28)
+        for mark in shade_layer(annotated(plan(side, side, ambient="dim")), over_art=False).marks:
+            painter.paint(mark)
+        return len(strokes), np.asarray(painter.image)
+
+    (few, _), (many, picture) = painted(3), painted(30)
+    cell = picture[28:56, 28:56]
+    assert many == few and cell.min() < cell.max() - 50
+    assert np.array_equal(picture[28:-28, 28:-28], np.tile(cell, (28, 28, 1)))

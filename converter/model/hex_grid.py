@@ -116,29 +116,37 @@ class HexGrid(Grid):
         """From x and y to along and across, or back."""
         return pairs if self.hexes.in_rows else pairs[..., ::-1]
 
+    def _along_and_across(self, pairs: ArrayLike) -> tuple[Any, Any]:
+        """The same as two arrays. Of `[column, row]` cells, these are places and lines."""
+        pairs = np.asarray(pairs)
+        return self.hexes.lengthwise((pairs[..., 0], pairs[..., 1]))
+
     def _is_shifted(self, lines: Any) -> Any:
         """1 or 0, for a line's number or an array of them."""
         return (lines + self.hexes.shifts_even) % 2
 
     def _cubes(self, cells: ArrayLike) -> Ints:
         """Of `[column, row]` cells, on the board or off it."""
-        place, line = np.moveaxis(self._lengthwise(np.asarray(cells)), -1, 0)
+        place, line = self._along_and_across(cells)
         first = place - (line + self.hexes.shifts_even) // 2
         return np.stack([first, line, -first - line], axis=-1)
 
     def _cells(self, cubes: Ints) -> Ints:
-        place = cubes[..., 0] + (cubes[..., 1] + self.hexes.shifts_even) // 2
-        return self._lengthwise(np.stack([place, cubes[..., 1]], axis=-1))
+        return np.stack(self._columns_and_rows(cubes), axis=-1)
+
+    def _columns_and_rows(self, cubes: Ints) -> tuple[Ints, Ints]:
+        first, line = cubes[..., 0], cubes[..., 1]
+        return self.hexes.lengthwise((first + (line + self.hexes.shifts_even) // 2, line))
 
     def _indices(self, cubes: Ints) -> Ints:
         """-1 where that is off the board."""
-        column, row = np.moveaxis(self._cells(cubes), -1, 0)
+        column, row = self._columns_and_rows(cubes)
         is_held = (column >= 0) & (column < self.columns) & (row >= 0) & (row < self.rows)
         return np.where(is_held, row * self.columns + column, -1)
 
     def _on_lattice(self, cells: ArrayLike) -> Ints:
         """The centres of `[column, row]` cells."""
-        place, line = np.moveaxis(self._lengthwise(np.asarray(cells)), -1, 0)
+        place, line = self._along_and_across(cells)
         return np.stack([2 * place + self._is_shifted(line), 3 * line], axis=-1)
 
     def _points(self, on_lattice: NDArray[Any]) -> Floats:
@@ -146,7 +154,7 @@ class HexGrid(Grid):
 
     def _cubes_at(self, points: ArrayLike) -> Floats:
         """With fractions."""
-        along, across = np.moveaxis(self._lengthwise(np.subtract(points, self.hexes.origin)), -1, 0)
+        along, across = self._along_and_across(np.subtract(points, self.hexes.origin))
         line = across / LINE_SPACING
         first = along - (line + self.hexes.shifts_even) / 2
         return np.stack([first, line, -first - line], axis=-1)
@@ -375,6 +383,8 @@ class HexGrid(Grid):
         return np.concatenate([cubes + end.astype(cubes.dtype) for end in self._bounds(form)], axis=-1)
 
     def footprint(self, cell: Cell, form: int) -> Ints:
+        if form == 1 and self.holds(cell):
+            return np.array([self.index_of(cell)])
         cells = self._indices(self._cubes(cell) + self._members(form))
         return cells[cells >= 0]
 
@@ -455,7 +465,7 @@ class HexGrid(Grid):
         return np.asarray(np.ceil(self.length_of(offsets, diagonals) - WHOLE_SLACK_CELLS))
 
     def length_of(self, offsets: Floats, diagonals: Sequence[float]) -> Floats:
-        along, across = np.moveaxis(np.abs(self._lengthwise(offsets)), -1, 0)
+        along, across = self._along_and_across(np.abs(offsets))
         return np.asarray(np.maximum(across / LINE_SPACING, along + across / LINE_SPACING / 2))
 
     def steps_to_nearest(self, goals: Bools) -> Floats:

@@ -125,7 +125,9 @@ def choices(word: str, known: Iterable[str]) -> str:
     if not names:
         return "there are none to choose from"
     listed = ", ".join(names[:60]) + (", ..." if len(names) > 60 else "")
-    guess = nearest(word, names)
+    # A slip seldom changes the first letter, and an opposite often does: 'night' is not meant for 'bright'.
+    initial = re.compile(rf"(?<![^\W_]){re.escape(word.strip()[:1])}", re.IGNORECASE)  # of any word of a name
+    guess = nearest(word, filter(initial.search, names))
     return f"did you mean '{guess}'? (choose from {listed})" if guess else f"choose from {listed}"
 
 

@@ -14,7 +14,8 @@ from converter.model.scene import Landing, Scene, Token
 from converter.model.units import round_half_up
 from converter.model.words import folded, listed, same_word
 
-_FLOOR_AT_BOTH_ENDS = re.compile(r"^([^/]*/)([^/]*?\d\s*(?::|\.\.|-|\u2013|to\s)\s*)\1", re.IGNORECASE)
+_FLOOR_AND_PLACE = re.compile(r"(.*)[/\\](.*)", re.DOTALL)  # a backslash too, as in a path on Windows
+_FLOOR_AT_BOTH_ENDS = re.compile(r"^([^/\\]*[/\\])([^/\\]*?\d\s*(?::|\.\.|-|\u2013|to\s)\s*)\1", re.IGNORECASE)
 
 
 class Stairs(NamedTuple):
@@ -49,10 +50,8 @@ def floor_named(scene: Scene, text: str) -> str:
 
 def floor_and_place(written: Any) -> tuple[str | None, Any]:
     """'Cellar/F7' or 'Cellar/F7:Cellar/G8' as the floor and the rest. Anything else names no floor, and is kept."""
-    if not (isinstance(written, str) and "/" in written):
-        return None, written
-    floor, _, place = _FLOOR_AT_BOTH_ENDS.sub(r"\1\2", written).rpartition("/")
-    return floor.strip(), place.strip()
+    parts = isinstance(written, str) and _FLOOR_AND_PLACE.fullmatch(_FLOOR_AT_BOTH_ENDS.sub(r"\1\2", written))
+    return (parts[1].strip(), parts[2].strip()) if parts else (None, written)
 
 
 def split_floor(written: Any, scene: Scene) -> tuple[str | None, Any]:

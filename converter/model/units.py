@@ -25,6 +25,7 @@ _SPELLINGS = {
 }
 _UNIT_BY_SPELLING = {word: unit for unit, words in _SPELLINGS.items() for word in words.split()}
 _QUANTITY = re.compile(r"([+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?)\s*([^\d,]*)", re.IGNORECASE)
+_MINUS_SIGNS = str.maketrans("\u2212\u2013", "--")  # a word processor makes a dash of a minus
 _THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -52,7 +53,7 @@ def unit_named(spelling: str) -> str:
 
 def parse_quantity(text: str, unit_wanted: str = "") -> Length:
     """Read '6', '6,25', '6"' or '1.5 m'. Raises ValueError with the end of a sentence."""
-    match = _QUANTITY.fullmatch(text.strip().replace("\u2212", "-"))
+    match = _QUANTITY.fullmatch(text.strip().translate(_MINUS_SIGNS))
     if not match:
         raise ValueError("is not a number" + (unit_wanted and f" of {unit_wanted}"))
     if _THOUSANDS_OR_DECIMAL.fullmatch(match[1]):

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 _OTHER_SPELLINGS = {"centre": "center", "armor": "armour", "maneuver": "manoeuvre"}
+_STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 
 def plain(number: float, digits: int = 3) -> float:
@@ -36,8 +37,9 @@ def measure_of(amount: float, unit: str) -> str:
 
 @lru_cache(maxsize=4096)
 def folded(word: str) -> str:
-    """A word without the differences that do not matter: case, spelling, and spaces or `_` for `-`."""
-    parts = re.split(r"[\s_-]+", unicodedata.normalize("NFKC", word).strip().casefold())
+    """A word without the differences that do not matter: case, spelling, curly quotes, and spaces or `_` for `-`."""
+    text = unicodedata.normalize("NFKC", word).translate(_STRAIGHT_QUOTES)
+    parts = re.split(r"[\s_-]+", text.strip().casefold())
     return "-".join(_OTHER_SPELLINGS.get(part, part) for part in parts)
 
 

@@ -18,7 +18,7 @@ from converter.notes.document import Entry
 
 GROUND = ("terrain", "walls", "doors", "lights")  # the entries that lie on one floor
 
-_BEFORE_A_FLOOR = re.compile(r"(?<=\d)\s*[,;]\s*(?=[^,;]*/)")
+_BEFORE_A_FLOOR = re.compile(r"(?<=\d)\s*[,;]\s*(?=[^,;]*[/\\])")
 
 
 class NotedBuilding:

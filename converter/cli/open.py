@@ -10,11 +10,11 @@ from converter.cli.terminal import answer, say
 
 
 @command("vttgrid open map.dd2vtt", "vttgrid open", "vttgrid battlemap.jpg")
-@click.argument("path", type=PATH, required=False)
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=PATH)
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Default: any free one.")
-def open(path: Path | None, no_browser: bool, port: int) -> None:
-    """Work on a map, a folder or a module in the browser, with the mouse."""
+def open(paths: tuple[Path, ...], no_browser: bool, port: int) -> None:
+    """Work on maps, folders or modules in the browser, with the mouse."""
     import webbrowser
     from threading import Thread
 
@@ -22,9 +22,9 @@ def open(path: Path | None, no_browser: bool, port: int) -> None:
 
     def announce(address: str) -> None:
         answer([address])
-        say(["The workbench is open at that address. Keep this window open while you work; Ctrl-C closes it."])
+        say(["The workbench is open at that address. Keep this window open while you work; close it, or press Ctrl-C, to stop."])
         if not no_browser:
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
     with suppress(KeyboardInterrupt):
-        serve(path, port, announce)
+        serve(paths, port, announce)

@@ -6,7 +6,7 @@ The page asks for a change; `notes` writes it; the notes give a new `Encounter`;
 import logging
 import secrets
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -21,10 +21,10 @@ from converter.workbench.shelf import Shelf
 _USUAL_PORTS = range(28750, 28760)
 
 
-def serve(path: Path | None, port: int, when_ready: Callable[[str], None]) -> None:
+def serve(paths: Sequence[Path], port: int, when_ready: Callable[[str], None]) -> None:
     """Runs until Ctrl-C. `when_ready` is given the page's address."""
     key = secrets.token_urlsafe(16)
-    app = application(Shelf(path), key)
+    app = application(Shelf(*paths), key)
     logging.getLogger("waitress").setLevel(logging.ERROR)
     listening = _socket_on(port)
     server: Any = create_server(app, sockets=[listening], threads=8)

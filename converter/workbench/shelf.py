@@ -50,39 +50,44 @@ class Listed(NamedTuple):
 
 
 class Shelf:
-    def __init__(self, opened: Path | None) -> None:
-        """Raises if `opened` holds no scene."""
-        self._opened, self._own = opened and opened.absolute(), Path.home() / OWN_FOLDER
+    def __init__(self, *opened: Path) -> None:
+        """Raises if none of `opened` holds a scene."""
+        self._opened, self._own = [path.absolute() for path in opened], Path.home() / OWN_FOLDER
         self.exports = Path.home() / EXPORTS_FOLDER
         self._scenes: dict[str, Listed] = {}
         self._failures: dict[Path, list[InputError]] = {}
         self._benches: dict[str, Bench] = {}
         self._files: dict[Path, NotesFile] = {}  # by source, so that all its scenes have one history
-        if self._opened:
-            self._search_for_some(self._opened)
-        else:
-            for folder in self._drops():
-                self._search(folder)
+        for source in self._opened or self._drops():
+            self._search(source)
+        if self._opened and not self._scenes:
+            raise self._failures[self._opened[0]][0]
 
     def listing(self) -> dict[str, Any]:
-        """By source: what was opened, and each drop."""
-        sources = []
-        for source, failures in self._failures.items():
-            scenes = [
-                {"id": key, "name": one.found.name, "folders": one.found.folders, "file": encodable(one.file.name)}
-                for key, one in self._scenes.items()
-                if one.source == source
-            ]
-            named = {"drop": source != self._opened and encodable(source.name), "title": self._title_of(source)}
-            sources.append(named | {"scenes": scenes, "failures": list(map(error_words, failures))})
-        opened = self._opened and encodable(self._opened.name)
-        return {"opened": opened, "folder": encodable(str(self._own)), "sources": sources}
+        """By source: all that was opened, and each drop."""
+        sources = [self._described(self._opened)] if self._opened else []
+        sources += (self._described([drop]) for drop in self._failures if drop not in self._opened)
+        heading = None
+        if self._opened:
+            named = self._opened[0] if len(self._opened) == 1 else self._opened[0].parent
+            heading = encodable(named.name or str(named))
+        return {"opened": heading, "folder": encodable(str(self._own)), "sources": sources}
+
+    def _described(self, sources: Sequence[Path]) -> dict[str, Any]:
+        scenes = [
+            {"id": key, "name": one.found.name, "folders": one.found.folders, "file": encodable(one.file.name)}
+            for key, one in self._scenes.items()
+            if one.source in sources
+        ]
+        failures = [error_words(error) for source in sources for error in self._failures[source]]
+        drop = sources[0] not in self._opened and encodable(sources[0].name)
+        return {"drop": drop, "title": self._title_of(sources[0]), "scenes": scenes, "failures": failures}
 
     def fresh_bench(self, scene: str) -> Bench:
         if (listed := self._scenes.get(scene)) is None:
             raise InputError(_GONE)
         bench = Bench(scene, copy(listed.document), listed.siblings, self._notes_of(listed))
-        if listed.source != self._opened:
+        if listed.source not in self._opened:
             is_alone = sum(one.source == listed.source for one in self._scenes.values()) == 1
             bench.title, bench.older_notes = self._title_of(listed.source) * is_alone, self._older_notes(listed)
         bench.refresh()
@@ -183,13 +188,13 @@ class Shelf:
         return [one for one in sorted(self._own.glob("[!.]*")) if one.is_dir() and not one.is_symlink()]
 
     def _folder_of(self, drop: str) -> Path:
-        if folder := next((one for one in self._failures if one != self._opened and encodable(one.name) == drop), None):
+        if folder := next((one for one in self._failures if one not in self._opened and encodable(one.name) == drop), None):
             return folder
         raise InputError(_GONE)
 
     def _title_of(self, source: Path) -> str:
         with suppress(OSError):
-            return "" if source == self._opened else (source / _TITLE).read_text("utf-8", "replace")
+            return "" if source in self._opened else (source / _TITLE).read_text("utf-8", "replace")
         return ""
 
     def _older_notes(self, listed: Listed) -> list[Path]:

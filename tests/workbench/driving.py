@@ -32,9 +32,13 @@ def scene_ids(shelf):
     return [scene["id"] for source in shelf.listing()["sources"] for scene in source["scenes"]]
 
 
+def shelf_of(source):
+    return Shelf(source) if source else Shelf()
+
+
 def bench_on(source, number=0, level=None):
     """As a workbench that has just been started has it."""
-    shelf = Shelf(source)
+    shelf = shelf_of(source)
     return shelf.bench(scene_ids(shelf)[number], level)
 
 
@@ -62,7 +66,7 @@ class Tab:
     """Speaks to the server as the page does."""
 
     def __init__(self, source, shelf=None):
-        self.shelf, self.level = shelf or Shelf(source), ""
+        self.shelf, self.level = shelf or shelf_of(source), ""
         self.client = application(self.shelf, "KEY").test_client()
         self.listing = self.post("shelf/list").json
         self.scenes = [scene for source in self.listing["sources"] for scene in source["scenes"]]

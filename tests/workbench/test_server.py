@@ -10,7 +10,8 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 
 from converter import workbench
-from tests.support import FIXTURES, foundry, run, saved
+from converter.workbench.shelf import Shelf
+from tests.support import FIXTURES, foundry, run, saved, uvtt
 from tests.workbench.driving import SITE, Tab, serving
 
 needs_posix = pytest.mark.skipif(os.name == "nt", reason="needs links and signals")
@@ -148,3 +149,11 @@ def test_what_cannot_be_opened_is_said_before_anything_starts(tmp_path):
     missing, slip = run(tmp_path / "gone.dd2vtt"), run("convrt")
     assert (missing.exit_code, slip.exit_code) == (1, 2)
     assert "no such file" in missing.stderr and "No such command" in slip.stderr
+
+
+def test_several_things_are_opened_as_one_list_though_one_is_no_map(tmp_path):
+    files = [saved(tmp_path / "Maps" / name, uvtt()) for name in ("cave.dd2vtt", "inn.dd2vtt", "not opened.dd2vtt")]
+    listing = Shelf(saved(tmp_path / "Maps/letter.txt", "Dear players"), *files[:2]).listing()
+    (source,) = listing["sources"]
+    assert (listing["opened"], [scene["name"] for scene in source["scenes"]]) == ("Maps", ["cave", "inn"])
+    assert len(source["failures"]) == 1 and "letter.txt" in source["failures"][0]

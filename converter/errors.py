@@ -1,6 +1,7 @@
 """The failures that a user can cause, each carrying one sentence."""
 
 import errno
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -9,6 +10,9 @@ from typing import Any, TypeVar
 from converter.messages import remedy
 
 Item = TypeVar("Item")
+
+ON_WINDOWS = os.name == "nt"
+_LONGEST_WINDOWS_PATH = 247  # of a folder, in characters; a file's may have 12 more
 
 MOST_FAULTS = 50  # that are listed for one file
 _AND_MORE = "may have more faults; mend these, and try again"
@@ -141,14 +145,23 @@ def shown(value: object) -> str:
     return text if len(text) <= 60 else text[:57] + "..."
 
 
+def is_path_too_long(error: OSError) -> bool:
+    """Windows calls such a path missing, unless an administrator has lifted its limit."""
+    if ON_WINDOWS and isinstance(error, FileNotFoundError) and error.filename:
+        return len(os.path.abspath(error.filename)) > _LONGEST_WINDOWS_PATH  # noqa: PTH100
+    return error.errno == errno.ENAMETOOLONG
+
+
 def reason_and_advice(error: OSError) -> str:
     """The end of a sentence about something that the system refused."""
+    if is_path_too_long(error):
+        return "(its path is too long); give a shorter name, or a folder that is less deep"
     advice = {
         errno.ENOSPC: "the disk is full, so free some space on it",
         errno.EDQUOT: "your share of the disk is full, so free some space on it",
         errno.EFBIG: "the disk takes no file so large, so use another",
         errno.EROFS: "the disk can only be read, so use another",
-        errno.ENAMETOOLONG: "give a shorter name, or a folder that is less deep",
+        errno.ENOENT: "check its path, and that its disk is plugged in",
         errno.ENOTDIR: "one of the folders in its path is a file",
         errno.EEXIST: "one of the folders in its path is a file",
     }.get(error.errno or 0, "check who may change the folder, and that no other program holds the file")

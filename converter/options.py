@@ -58,7 +58,7 @@ def file_path(given: AnyPath, refusal: type[VttgridError] = InputError) -> Path:
     except ValueError:
         raise refusal(f"{shown(str(path))} has a character that no file's name can have; check it") from None
     except OSError as error:
-        if error.errno == errno.ENAMETOOLONG:
+        if error.errno == errno.ENAMETOOLONG or len(path.name) > 255:  # Windows calls it missing
             raise refusal(f"{shown(str(path))} is too long to be a file's name; check it") from None
     return path
 

@@ -1,5 +1,6 @@
 """One input: a file, or a record taken from a pack."""
 
+import errno
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from typing import IO, Any
 import charset_normalizer
 
 from converter import limits
-from converter.errors import InputError
+from converter.errors import InputError, is_path_too_long
 from converter.files.syntax import parse
 from converter.model.notices import Notice
 from converter.model.origin import Origin
@@ -111,9 +112,11 @@ def opened_file(file: Path) -> Iterator[IO[bytes]]:
         limits.enforce(file.stat().st_size, limits.FILE_BYTES, "bytes")
         with file.open("rb") as stream:
             yield stream
-    except (FileNotFoundError, NotADirectoryError):
-        raise InputError("there is no such file; check the name, and put it in quotes if it has spaces") from None
     except OSError as error:
+        if is_path_too_long(error):
+            raise InputError("cannot be reached, since its path is too long; move it to a shallower folder") from None
+        if error.errno in (errno.ENOENT, errno.ENOTDIR, errno.EINVAL):  # the last is for a name that Windows forbids
+            raise InputError("there is no such file; check the name, and put it in quotes if it has spaces") from None
         raise InputError(f"cannot be read ({error.strerror}); close any program that holds it") from None
 
 

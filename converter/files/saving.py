@@ -3,17 +3,22 @@
 import os
 import re
 import shutil
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+import time
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from io import BytesIO
 from pathlib import Path
 from typing import IO
 
-from converter.errors import OutputError, reason_and_advice
+from converter.errors import ON_WINDOWS, OutputError, reason_and_advice
 from converter.files.digests import Data, digest_of_data, size_of
 from converter.messages import remedy
 
-_DRAFT, _ANY_DRAFT = ".vttgrid-{}-{}.part", re.compile(r"\.vttgrid-[0-9]+-[0-9]+\.part")
+_DRAFT = ".vttgrid-{}-{}.part"
+_ANY_DRAFT = re.compile(r"\.vttgrid-[0-9]+-[0-9]+\.part")
+_WAITS_S = (0.02, 0.05, 0.1, 0.2, 0.5)  # between tries at a file that another program has open
+_WINDOWS_DEVICE = re.compile(r"(?i)(con|conin\$|conout\$|prn|aux|nul|(?:com|lpt)[1-9¹²³]) *(?:\.|$)")
+_NOT_IN_WINDOWS_NAMES = re.compile(r'[<>:"|?*]')
 
 
 class Inputs:
@@ -39,7 +44,10 @@ def _identity(path: Path) -> Hashable:
 
 def real_path(path: Path) -> Path:
     """Where a path leads. Unlike `Path.resolve`, it does not fail on a link that leads to itself."""
-    return Path(os.path.realpath(path))
+    try:
+        return Path(os.path.realpath(path))
+    except OSError:  # Windows cannot tell for a device, or on some virtual drives
+        return Path(os.path.abspath(path))  # noqa: PTH100
 
 
 def path_from(folder: Path, path: Path) -> str:
@@ -70,14 +78,20 @@ def save(files: Mapping[Path, Data], *, force: bool = False, inputs: Iterable[Pa
     try:
         changed = []
         for index, (path, data) in enumerate(files.items()):
+            _refuse_name_that_windows_forbids(path)
             is_in_place = index > 0 and holds(path, data)
             if not is_in_place and _must_write(path, data, force, protected):
                 changed.append(path)
         for path in changed:
             _write_draft(path, files[path], drafts)
+        if ON_WINDOWS and len(drafts) > 1:
+            # If another program holds one, this fails while none has yet been replaced.
+            for path in drafts:
+                with suppress(FileNotFoundError, FileExistsError):
+                    _move(path.rename, path)
         # The main file goes last, so that where it exists the others do.
         for path in reversed(drafts):
-            drafts[path].replace(path)
+            _move(drafts[path].replace, path)
     except OSError as error:
         raise OutputError(f"{path}: cannot be written {reason_and_advice(error)}") from None
     finally:
@@ -115,6 +129,30 @@ def temporary_folder() -> Iterator[Path]:
         folder = TemporaryDirectory(prefix="vttgrid-")
     with folder:
         yield Path(folder.name)
+
+
+def _refuse_name_that_windows_forbids(path: Path) -> None:
+    """It would take 'aux.png' for a device, and hide 'Level 1: Crypt.png' inside an empty file called 'Level 1'."""
+    if not ON_WINDOWS or str(path).lower() == "nul":
+        return
+    for name in path.relative_to(path.anchor).parts:
+        if device := _WINDOWS_DEVICE.match(name):
+            cause = f"Windows keeps the name {device[1].upper()} for a device"
+        elif character := _NOT_IN_WINDOWS_NAMES.search(name):
+            cause = f"Windows allows no {character[0]} in a name"
+        else:
+            continue
+        raise OutputError(f"{path}: cannot be written, since {cause}" + remedy("output", "; give -o another name"))
+
+
+def _move(move_to: Callable[[Path], object], target: Path) -> None:
+    """Windows moves no file that is open, and a virus scanner or OneDrive opens each new one for a moment."""
+    for wait_s in _WAITS_S if ON_WINDOWS else ():
+        with suppress(PermissionError):
+            move_to(target)
+            return
+        time.sleep(wait_s)
+    move_to(target)
 
 
 def _must_write(path: Path, data: Data, force: bool, inputs: Inputs) -> bool:

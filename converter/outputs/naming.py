@@ -75,5 +75,5 @@ def safe_name(name: str, most_bytes: int = _MOST_NAME_BYTES) -> str:
     short = printable.encode("utf-8")[:most_bytes].decode("utf-8", "ignore").strip(". ")
     # Windows reserves CON and its like whatever follows the first dot.
     first, dot, rest = short.partition(".")
-    tamed = sanitize_filename(first, "_", "universal") + dot + rest
+    tamed = sanitize_filename(first, "_", "universal", additional_reserved_names=("CONIN$", "CONOUT$")) + dot + rest
     return str(sanitize_filename(tamed, "_", "universal")).strip(". ") or "scene"

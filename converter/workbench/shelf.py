@@ -188,7 +188,9 @@ class Shelf:
         return [one for one in sorted(self._own.glob("[!.]*")) if one.is_dir() and not one.is_symlink()]
 
     def _folder_of(self, drop: str) -> Path:
-        if folder := next((one for one in self._failures if one not in self._opened and encodable(one.name) == drop), None):
+        if folder := next(
+            (one for one in self._failures if one not in self._opened and encodable(one.name) == drop), None
+        ):
             return folder
         raise InputError(_GONE)
 

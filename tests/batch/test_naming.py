@@ -31,6 +31,7 @@ def named(*stems, reserved=()):
         ("../../up", "_.._up"),
         ("C:\\Windows", "C__Windows"),
         ("con", "con_"),
+        ("CONIN$", "CONIN$_"),
         ("NUL.old", "NUL_.old"),
         (" The end... ", "The end"),
         ("two\nlines", "two lines"),

@@ -22,11 +22,8 @@ def open(paths: tuple[Path, ...], no_browser: bool, port: int) -> None:
 
     def announce(address: str) -> None:
         answer([address])
-        say(
-            [
-                "The workbench is open at that address. Keep this window open while you work; close it, or press Ctrl-C, to stop."
-            ]
-        )
+        say(["The workbench is open at that address. Keep this window open while you work."])
+        say(["To stop, close this window or press Ctrl-C."])
         if not no_browser:
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
 

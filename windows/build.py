@@ -21,16 +21,20 @@ PYTHON_VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
 PYTHON_NAME = "python" + PYTHON_VERSION.replace(".", "")
 
 # Their DLLs are Python's own, those of its standard library, and the C and C++ runtimes. onnxruntime needs the last.
-CONDA_PACKAGES = ("python", "bzip2", "libexpat", "libffi", "liblzma", "libzlib", "openssl", "ucrt", "vc14_runtime")
+CONDA_PACKAGES = (
+    *("python", "bzip2", "libexpat", "libffi", "liblzma", "libsqlite", "libzlib", "openssl"),
+    *("ucrt", "vc14_runtime"),
+)
+LICENCE_NAMES = ("LICEN", "COPYING", "NOTICE", "THIRDPARTY", "METADATA")  # some wheels name theirs only in the last
 NEEDLESS = (
     *("api-ms-win-*", "concrt*", "vcamp*", "vccorlib*"),
-    *("_ctypes_test.*", "_msi.*", "_sqlite3.*", "_test*", "_tkinter.*", "xxlimited*"),
+    *("_ctypes_test.*", "_msi.*", "_test*", "_tkinter.*", "xxlimited*"),
     *(f"Lib/{name}" for name in ("distutils", "ensurepip", "idlelib", "lib2to3", "msilib", "pydoc_data", "venv")),
-    *(f"Lib/{name}" for name in ("site-packages", "sqlite3", "test", "tkinter", "turtle*", "**/__pycache__")),
+    *(f"Lib/{name}" for name in ("site-packages", "test", "tkinter", "turtle*", "**/__pycache__")),
     *(f"packages/**/{name}" for name in ("tests", "*.pyi", "*.pxd", "*.h", "*.c", "*.lib", "direct_url.json")),
     *(f"packages/onnxruntime/{name}" for name in ("datasets", "quantization", "tools", "transformers")),
     "packages/onnxruntime/capi/onnxruntime.dll",  # for programs in C; the Python module has its own copy
-    "packages/numpy/f2py",
+    *("packages/numpy/f2py", "packages/numpy/random/_examples"),
     "packages/bin",
 )
 
@@ -41,8 +45,8 @@ def build(destination: Path) -> Path:
         scratch = Path(temporary)
         top = scratch / "download"
         program = top / "program"
-        contents = [*add_python(program, scratch / "conda"), *add_packages(program)]
-        (program / "licences/Contents.txt").write_text("\n".join(contents) + "\n", "utf-8", newline="\r\n")
+        add_python(program, scratch / "conda")
+        add_packages(program)
         remove(program, *NEEDLESS)
         add_bytecode(program)
         add_launcher(top / "vttgrid.exe", scratch)
@@ -51,43 +55,37 @@ def build(destination: Path) -> Path:
         return Path(shutil.make_archive(str(destination / f"vttgrid-{version}-windows"), "zip", top))
 
 
-def add_python(program: Path, conda: Path) -> list[str]:
-    """Returns a line on each package and its licence."""
+def add_python(program: Path, conda: Path) -> None:
     source = ("--platform", "win-64", "--override-channels", "--channel", "conda-forge")
     run("micromamba", "create", "--yes", "--quiet", "--prefix", conda, *source, f"python={PYTHON_VERSION}")
     shutil.copytree(conda / "Lib", program / "Lib")
     records = (json.loads(file.read_bytes()) for file in conda.glob("conda-meta/*.json"))
     by_name = {record["name"]: record for record in records}
-    lines = []
     for name in CONDA_PACKAGES:
         record = by_name[name]
         for file in map(conda.joinpath, record["files"]):
             if file.suffix in (".dll", ".pyd") or file == conda / "python.exe":
                 shutil.copy(file, program)
-        shutil.copytree(Path(record["extracted_package_dir"], "info/licenses"), program / "licences" / name)
-        lines.append(f"{name} {record['version']}: {record['license']}")
+        licences = Path(record["extracted_package_dir"], "info/licenses")
+        if record["license"] != "blessing":  # SQLite's, which is in the public domain
+            shutil.copytree(licences, program / "licences" / f"{name}-{record['version']}")
     # With this file, Python and its workers ignore PYTHONPATH, PYTHONHOME, the registry and the user's own packages.
     (program / f"{PYTHON_NAME}._pth").write_text(f"{PYTHON_NAME}.zip\n.\npackages\n", "utf-8")
-    return lines
 
 
-def add_packages(program: Path) -> list[str]:
-    """vttgrid and all that it needs. Returns a line on each package and its licence."""
+def add_packages(program: Path) -> None:
+    """vttgrid and all that it needs."""
     packages = program / "packages"
     wheels = ("--platform", "win_amd64", "--python-version", PYTHON_VERSION, "--only-binary", ":all:")
     # pip reads "only on Windows" by the system that it runs on, so it would leave out colorama.
     wanted = (HERE.parent, "colorama")
     run(sys.executable, "-m", "pip", "install", "--quiet", "--no-compile", "--target", packages, *wheels, *wanted)
-    lines = []
     for package in distributions(path=[str(packages)]):
         for file in package.files or ():
-            if file.name.upper().startswith(("LICEN", "COPYING", "NOTICE", "THIRDPARTY")) or "licenses" in file.parts:
-                copy = program / "licences" / package.name / Path(*file.parts[1:])
+            if "licenses" in file.parts or file.name.upper().startswith(LICENCE_NAMES):
+                copy = Path(program, "licences", f"{package.name}-{package.version}", *file.parts[1:])
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(packages / file, copy)
-        stated = package.metadata.get_all("License-Expression") or package.metadata.get_all("License") or [""]
-        lines.append(f"{package.name} {package.version}: {stated[0].strip().splitlines()[0] if stated[0] else ''}")
-    return sorted(lines, key=str.casefold)
 
 
 def add_bytecode(program: Path) -> None:

@@ -115,7 +115,7 @@ def test_a_conversion_then_has_the_walls_on_the_art(name, flags, size, tmp_path)
     assert not {"size-ignored", "grid-from-lines"} & set(codes(json.loads(done("convert", file, *flags).stdout)))
     before = notes_of(file).read_bytes()
     assert "already" in done("trace", file, *flags).stderr and notes_of(file).read_bytes() == before
-    assert len(before.splitlines()) == 6 and len(list(tmp_path.iterdir())) == 2
+    assert len(before.splitlines()) == 7 and len(list(tmp_path.iterdir())) == 2
 
 
 @pytest.mark.parametrize("shape", ["hex-rows", "hex-columns"])
@@ -257,6 +257,15 @@ def test_traced_walls_stay_on_the_art_when_the_grid_is_changed(shape, tmp_path):
     before = notes_of(file).read_bytes()
     done("trace", file)
     assert room_px(file) == ROOM and scene(file).pixels_per_cell == 40 and notes_of(file).read_bytes() == before
+
+
+def test_an_erased_wall_stays_erased_until_the_notes_allow_another_trace(tmp_path):
+    done("trace", file := picture(tmp_path))
+    door = next(wall for wall in scene(file).walls if wall.is_door)
+    Bench("", Document.at(file), Siblings(), NotesFile(file, tmp_path)).change("erase_wall", wall=list(door[:3]))
+    assert "delete the line `traced: true`" in done("trace", file).stderr and len(scene(file).walls) == 4
+    notes_of(file).write_text(notes_of(file).read_text().replace("traced: true", ""))
+    assert "Added 1 door to" in done("trace", file).stderr
 
 
 def test_the_notes_grid_overrules_another_cell(tmp_path):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from operator import truediv
-from typing import Any
+from typing import Any, Literal
 
 from converter.errors import InputError, UsageError
 from converter.messages import flag, remedy
@@ -19,6 +19,8 @@ from converter.model.units import SQUARE_FT, Length, is_about_a_square, parse_qu
 from converter.model.words import plain
 from converter.options import GridChoice
 from converter.readers.common import ENDLESS_SIGHT_FT
+
+GridSource = Literal["notes", "cell", "as read", "lines"]  # as read is by --size or the picture's name
 
 # Tables treat 1.5 m and 5 ft as one length, though they differ by 1.6%.
 _SAME_LENGTH = 0.02
@@ -64,16 +66,22 @@ def with_grid(scene: Scene, wanted: GridChoice | None) -> Scene:
     return on_hexes(scene, hexes)
 
 
-def with_picture_grid(scene: Scene, noted: Mapping[str, Any] | None, cell: Length | None) -> Scene:
-    """A plain picture's grid is from the notes, or else from --size, a --cell in pixels, its name or its lines."""
-    if not (picture := scene.origin.plain_picture):
-        return scene
+def grid_source(picture: PlainPicture, noted: Mapping[str, Any] | None, cell: Length | None) -> GridSource:
+    """The first that there is of: the notes, --size, a --cell in pixels, the picture's name, and its lines."""
     if noted:
-        return _lined_up(scene, picture, noted)
+        return "notes"
     if cell and cell.unit == "px" and picture.grid_from != "flag":
-        return _lined_up(scene, picture, {"cell_px": cell.size})
-    if picture.grid_from:
+        return "cell"
+    return "as read" if picture.grid_from else "lines"
+
+
+def with_picture_grid(scene: Scene, noted: Mapping[str, Any] | None, cell: Length | None) -> Scene:
+    if not (picture := scene.origin.plain_picture) or (source := grid_source(picture, noted, cell)) == "as read":
         return scene
+    if noted and source == "notes":
+        return _lined_up(scene, picture, noted)
+    if cell and source == "cell":
+        return _lined_up(scene, picture, {"cell_px": cell.size})
     if found := on_printed_grid(scene, picture):
         return found
     raise InputError("is a picture, which does not say where its grid is" + GIVE_A_GRID)

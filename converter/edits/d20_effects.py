@@ -103,7 +103,7 @@ def _dnd5e_changes(
     for effect in _effects_in_force(items, effects):
         for one in entries(effect.within("changes")) or entries(effect.within("system", "changes")):
             if match := _DND5E_SPEED.fullmatch(str(one.within("key").value)):
-                mode = str((one.within("type") or one.within("mode")).value)
+                mode = str((one.within("type") or one.within("mode")).value).removesuffix(".0")
                 yield change(_name_of(effect), match[1], numbered.get(mode, mode), one.within("value").value)
 
 

@@ -85,9 +85,10 @@ def spelled_out(entry: Entry) -> list[Entry]:
     places = {key: floor_and_place(entry[key]) for key in ("at", "was") if isinstance(entry.get(key), str)}
     if not (floors := [floor for floor, _ in places.values() if floor is not None]):
         return [entry]
+    first = entry.get("floor", floors[0])
     # A place on a second floor is left as it is, and so refused.
-    bare = {key: place for key, (floor, place) in places.items() if floor is None or same_word(floor, floors[:1])}
-    return [entry | bare | {"floor": floors[0]}]
+    bare = {key: place for key, (floor, place) in places.items() if floor is None or same_word(floor, [first])}
+    return [entry | bare | {"floor": first}]
 
 
 def _for_each_floor(entry: Entry) -> Iterator[Entry]:

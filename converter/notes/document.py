@@ -1,5 +1,6 @@
 """A notes file as it has been read: its sections, which of them hold for a scene, and its settings."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from converter.edits.cell_size import parse_scale
 from converter.errors import UsageError, blame, nearest, raise_all
 from converter.files.document import Document
-from converter.files.syntax import KeyPath
+from converter.files.syntax import PATH_ADVICE, KeyPath
 from converter.files.typed import TypedFile, read_typed
 from converter.games import rules_beside
 from converter.model.building import floors_of
@@ -123,6 +124,12 @@ class Notes(NamedTuple):
             return parse(group[key]) if key in group else None
         except UsageError as error:
             raise self.typed.error(str(error).removeprefix(f"--{key} "), (*path, key)) from None
+
+
+def enforce_backslashes_kept(written: str, typed: TypedFile, path: KeyPath) -> None:
+    r"""For a file's path. In double quotes, the \n of maps\new is a line break."""
+    if re.search(r"[\0-\x1f]", written):
+        raise typed.error(f"has a \\ that was not read as one; {PATH_ADVICE}", path)
 
 
 def floor_names(scene: Scene) -> list[str]:

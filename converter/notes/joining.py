@@ -28,7 +28,7 @@ from converter.model.scene import Picture, Scene
 from converter.model.transform import fitted_into, normalised, stored_length
 from converter.model.units import Length, parse_quantity
 from converter.model.words import encodable, folded, same_word
-from converter.notes.document import Notes
+from converter.notes.document import Notes, enforce_backslashes_kept
 from converter.notes.stacking import as_floors, free_name, in_one_frame
 from converter.options import ReadOptions
 from converter.readers import read_scene
@@ -87,6 +87,7 @@ def floor_entries(typed: TypedFile, path: KeyPath, section: Mapping[str, Any], o
             here, usual = (*path, index), (told_apart(title, opening.name)[0] or title) if title else own_name
             name = " ".join(entry.get("name", "").split()) or free(usual)
             with faults.noted():
+                enforce_backslashes_kept(entry.get("map", ""), typed, (*here, "map"))
                 if same_word(name, (one.name for one in entries if one.written)):
                     raise typed.error(f"two floors are named '{name}'; give each a name of its own", here)
                 entries.append(FloorEntry(name, entry, here, _feet(typed, entry, here), _cell(typed, entry, here)))
@@ -200,23 +201,26 @@ def _read(entry: FloorEntry, opening: Scene, notes: Notes) -> Scene:
     """One that cannot be read is an empty floor, so that the stairs and tokens that the notes put there are kept."""
     origin, named, picked = opening.origin, entry.written.get("map"), entry.written.get("scene")
     try:
-        found: Path | bytes | None = origin.file
-        if named:  # a pack of Foundry's is a folder with such a file
-            tries = (files_named(quote(one), origin.file, origin.root) for one in (named, f"{named}/CURRENT"))
-            found = next((file for files in tries for file in files), None)
-        if found is None or origin.file is None:
-            raise InputError("there is no such file in the folder or zip that was opened")
-        source, holder = found, found if isinstance(found, Path) else origin.file
-        stamped = holder.parent if holder.name == "CURRENT" else holder
-        return notes.readings.kept(
-            (named, picked), _files_of(stamped), lambda: _scene_in(source, holder, entry, origin)
-        )
+        source = find_map(named, origin.file, origin.root) if named else origin.file
+        if source is None or origin.file is None:
+            hint = "; give its name with its ending, such as .png" if named and not Path(named).suffix else ""
+            raise InputError(f"there is no such file in the folder or zip that was opened{hint}")
+        holder = source if isinstance(source, Path) else origin.file
+        return notes.readings.kept((named, picked), _files_of(holder), lambda: _scene_in(source, holder, entry, origin))
     except InputError as error:
         message = f"The floor '{entry.name}' is empty, since '{named or picked}' was not read: " + error.message + "."
         blank = Scene(opening.name, opening.extent, replace(opening.source, as_stored={}), hexes=opening.hexes)
         return replace(blank, scale="assumed", origin=Origin(label=origin.label)).warned(
             Notice("floor-missing", message)
         )
+
+
+def find_map(named: str, opening: Path | None, root: Path | None) -> Path | bytes | None:
+    """The file or the pack's folder that a floor's `map` names or, in a zip, its content."""
+    if file := next(files_named(quote(named), opening, root), None):
+        return file
+    in_a_pack = next(files_named(quote(f"{named}/CURRENT"), opening, root), None)  # every LevelDB folder has one
+    return in_a_pack.parent if isinstance(in_a_pack, Path) else in_a_pack
 
 
 def _files_of(source: Path) -> list[Path]:

@@ -8,7 +8,18 @@ from typing import Any
 import numpy as np
 import shapely
 
-from converter.geometry import dot, lines_from, merged, norm, segments_of
+from converter.geometry import (
+    Bools,
+    Floats,
+    distinct,
+    dot,
+    lines_from,
+    merged,
+    nearest_points,
+    norm,
+    segments_in,
+    segments_of,
+)
 from converter.model.cells import Point
 from converter.model.scene import Scene
 from converter.model.transform import same_place
@@ -26,23 +37,31 @@ def new_walls(board: Scene, traced: Iterable[Line], traced_on: Scene) -> list[Li
     """The stretches that follow none of the board's walls, in its cells, and joined to those that they lead to."""
     moved = ((kind, [same_place(at, traced_on, board) for at, _ in groupby(points)]) for kind, points in traced)
     lines: list[Line] = [(kind, points) for kind, points in moved if len(points) > 1]
-    if not board.walls:
+    if not (board.walls and lines):
         return lines
     cell = board.extent.width / traced_on.extent.width  # the map's own, in the board's
-    there, kept, left_out = _Walls(board, cell), [], []
-    for kind, points in lines:
-        steps = shapely.get_coordinates(shapely.segmentize(shapely.LineString(points), _STEP_CELLS * cell))
-        is_followed = there.follow(steps)
-        is_taken = kind != "wall" and is_followed.mean() > 0.5  # the rest of a door is no door
-        changes = np.flatnonzero(np.diff(is_followed)) + 1
-        for first, last in zip([0, *changes], [*changes, len(is_followed)], strict=True):
-            stretch = shapely.LineString(steps[first : last + 1])
-            if is_taken or is_followed[first] or (changes.size and there.hug(stretch)):
-                left_out.append(stretch)
-            else:
-                kept.append((kind, stretch))
-    gone = shapely.STRtree(left_out)
-    return [(kind, there.joined(kind, stretch, gone)) for kind, stretch in kept]
+    drawn, is_wall = _DrawnWalls(board, cell), np.array([kind == "wall" for kind, _ in lines])
+    whole = [shapely.LineString(points) for _, points in lines]
+    steps, line_of_step = segments_in(shapely.segmentize(whole, _STEP_CELLS * cell))
+    is_followed = drawn.run_beside(steps)
+
+    # A stretch is a run of one line's steps, of which either all are followed or none is.
+    begins = np.r_[True, (np.diff(line_of_step) != 0) | np.diff(is_followed)]
+    stretches, line = _joined_steps(steps, begins), line_of_step[begins]
+    is_mostly_followed = np.bincount(line_of_step, is_followed) > np.bincount(line_of_step) / 2
+    is_left_out = is_followed[begins] | (is_mostly_followed & ~is_wall)[line]  # the rest of a door is no door
+    is_a_remnant = ~is_left_out & (np.bincount(line)[line] > 1)
+    is_left_out[is_a_remnant] = drawn.stay_close(stretches[is_a_remnant])
+
+    kept, kinds = stretches[~is_left_out], [lines[index][0] for index in line[~is_left_out]]
+    return list(zip(kinds, drawn.joined_to(kept, is_wall[line[~is_left_out]], stretches[is_left_out]), strict=True))
+
+
+def _joined_steps(steps: Floats, begins: Bools) -> Any:
+    """A line from each step that `begins` one, up to the next such step."""
+    is_used = np.column_stack([begins, np.ones_like(begins)])
+    owners = np.repeat(np.cumsum(begins) - 1, is_used.sum(axis=1))
+    return shapely.linestrings(steps[is_used], indices=owners)
 
 
 def add_walls(draft: Draft, walls: Sequence[Line]) -> None:
@@ -51,51 +70,56 @@ def add_walls(draft: Draft, walls: Sequence[Line]) -> None:
     entries = [{"points": list(map(draft.point, _corners_of(line)))} for line in lines]
     openings = [{"kind": kind, "points": list(map(draft.point, points))} for kind, points in walls if kind != "wall"]
     draft.own["walls"] = [*draft.own.get("walls", ()), *entries, *openings]
+    if walls and draft.source.origin.plain_picture and not draft.source.origin.is_joined:
+        draft.data["traced"] = True  # so that `vttgrid trace` does not bring back those that the GM erases
 
 
 def _corners_of(line: shapely.LineString) -> list[Point]:
     return [(x, y) for x, y in line.simplify(1e-6).coords]
 
 
-class _Walls:
-    """Those that are on the board."""
+class _DrawnWalls:
+    """Those that are on the board. Each question is asked of an array of steps, stretches or points."""
 
     def __init__(self, board: Scene, cell: float) -> None:
         self._segments, self._cell = segments_of(board.walls).reshape(-1, 2, 2), cell
         self._tree = shapely.STRtree(lines_from(self._segments))
 
-    def follow(self, points: Any) -> Any:
-        """For each step of a line, whether one of them runs beside it. One that crosses it or ends at it does not."""
-        middles, ways = (points[1:] + points[:-1]) / 2, np.diff(points, axis=0)
-        steps, walls = self._tree.query(shapely.points(middles), "dwithin", _NEAR_CELLS * self._cell)
+    def run_beside(self, steps: Floats) -> Bools:
+        """A wall that crosses a step or ends at it does not."""
+        middles, ways = steps.mean(axis=1), steps[:, 1] - steps[:, 0]
+        near, walls = self._tree.query(shapely.points(middles), "dwithin", _NEAR_CELLS * self._cell)
         starts, spans = self._segments[walls, 0], self._segments[walls, 1] - self._segments[walls, 0]
-        is_parallel = np.abs(dot(ways[steps], spans)) > _ALONG * norm(ways[steps]) * norm(spans)
-        reach = dot(middles[steps] - starts, spans)
-        return np.isin(np.arange(len(middles)), steps[is_parallel & (reach >= 0) & (reach <= norm(spans) ** 2)])
+        is_parallel = np.abs(dot(ways[near], spans)) > _ALONG * norm(ways[near]) * norm(spans)
+        reach = dot(middles[near] - starts, spans)
+        return np.isin(np.arange(len(steps)), near[is_parallel & (reach >= 0) & (reach <= norm(spans) ** 2)])
 
-    def hug(self, stretch: shapely.LineString) -> bool:
+    def stay_close(self, stretches: Any) -> Bools:
         """Whether it only sticks out a little, or goes round the outside of a corner, and so closes nothing."""
-        points = np.asarray(shapely.points(shapely.get_coordinates(stretch)))
-        distances = self._tree.query_nearest(points, return_distance=True, all_matches=False)[1]
-        gap = math.dist(self._nearest(points[0]), self._nearest(points[-1]))
-        return bool(distances.max() <= math.sqrt(2) * _NEAR_CELLS * self._cell and gap < _NEAR_CELLS * self._cell)
+        points, owners = shapely.get_coordinates(stretches, return_index=True)
+        near = _NEAR_CELLS * self._cell
+        close, _ = self._tree.query(shapely.points(points), "dwithin", math.sqrt(2) * near)
+        strays = np.isin(np.arange(len(stretches)), np.delete(owners, close))
+        first, last = (self._nearest(shapely.get_point(stretches, end)) for end in (0, -1))
+        return ~strays & (norm(last - first) < near)
 
-    def joined(self, kind: str, stretch: shapely.LineString, left_out: shapely.STRtree) -> list[Point]:
-        """An end that met a stretch which was left out now meets the wall that stands for it."""
-        points = _corners_of(stretch)
-        for _ in ("last", "first"):
-            if left_out.query(end := shapely.Point(points[-1]), "dwithin", _ON_A_LINE_CELLS * self._cell).size:
-                meeting = self._nearest(end)
-                if kind != "wall" or math.dist(meeting, points[-1]) <= _STEP_CELLS * self._cell:
-                    points[-1] = meeting
-                else:  # by a short step, so that the rest stays on the art
-                    points[-1:] = (round(end.x, 2), round(end.y, 2)), meeting
-            points.reverse()
-        return points
+    def joined_to(self, stretches: Any, is_wall: Bools, left_out: Any) -> list[list[Point]]:
+        """Each one's corners. An end that met a stretch which was left out now meets the wall that stands for it."""
+        lines, gone = list(map(_corners_of, stretches)), shapely.STRtree(left_out)
+        for end in (-1, 0):
+            tips = shapely.get_point(stretches, end)
+            loose = distinct(gone.query(tips, "dwithin", _ON_A_LINE_CELLS * self._cell)[0])
+            for index, (x, y) in zip(loose, self._nearest(tips[loose]).tolist(), strict=True):
+                tip = lines[index].pop()
+                if is_wall[index] and math.dist((x, y), tip) > _STEP_CELLS * self._cell:
+                    lines[index].append((round(tip[0], 2), round(tip[1], 2)))  # so that the rest stays on the art
+                lines[index].append((x, y))
+            lines = [line[::-1] for line in lines]
+        return lines
 
-    def _nearest(self, point: shapely.Point) -> Point:
+    def _nearest(self, points: Any) -> Floats:
         """On any of them. An end is preferred to a place just short of it."""
-        wall = shapely.LineString(self._segments[self._tree.nearest(point)])
-        on_it = shapely.shortest_line(wall, point).coords[0]
-        x, y = next((end for end in wall.coords if math.dist(end, on_it) <= _STEP_CELLS * self._cell), on_it)
-        return x, y
+        a, b = self._segments[self._tree.nearest(points)].swapaxes(0, 1)
+        on_it = nearest_points(shapely.get_coordinates(points), a, b)
+        is_at_a, is_at_b = (norm(end - on_it)[:, None] <= _STEP_CELLS * self._cell for end in (a, b))
+        return np.where(is_at_a, a, np.where(is_at_b, b, on_it))

@@ -14,6 +14,7 @@ from converter.outputs.index import card_of, index_page
 from converter.outputs.making import Converted, Job, Maker, files_of
 from converter.outputs.plan import EarlierNames, Output, Target, targets_for
 from converter.outputs.report import REPORT_FORMAT, Row, report_bytes
+from converter.outputs.resuming import already_written, earlier_names
 from converter.outputs.run import Run
 from converter.outputs.save import Saver
 from converter.outputs.sharing import Survey
@@ -37,17 +38,14 @@ class Conversion(Run):
         """Add an output, with how each of its scenes is to be made."""
         if self._is_resumed and output.writer.gathers:
             raise UsageError("a module is written whole, so --skip-existing cannot resume it; --force rebuilds it")
-        earlier = EarlierNames()
-        if self._is_resumed and output.is_batch:
-            from converter.outputs.resuming import earlier_names
-
-            earlier = earlier_names(output, jobs, self.survey, workers)
-        self._targets[output] = []
-        for target in targets_for(output, jobs, earlier):
-            if self._is_resumed and target.path.is_file():
-                self.rows[output] += (Row.of("skipped", scene, target) for scene in target.orders)
-            else:
-                self._targets[output].append(target)
+        is_resumed_batch = self._is_resumed and output.is_batch
+        earlier = earlier_names(output, jobs, self.survey, workers) if is_resumed_batch else EarlierNames()
+        targets = list(targets_for(output, jobs, earlier))
+        skipped = already_written(targets, self.survey, workers) if self._is_resumed else set()
+        self._targets[output] = [target for target in targets if target not in skipped]
+        self.rows[output] += (
+            Row.of("skipped", scene, one) for one in targets if one in skipped for scene in one.orders
+        )
 
     def pretend(self, output: Output) -> list[Row]:
         """The rows of a dry run."""
@@ -75,10 +73,12 @@ class Conversion(Run):
                 emit(converted.rendered.data)
             self.rows[output].append(self.keep(scene, target, converted))
 
-    def save_files(self, target: Target, converted: Converted, row: Row) -> None:
-        if row.output:
-            files = files_of(converted.rendered, row.output)
+    def save_files(self, target: Target, converted: Converted, row: Row) -> Row:
+        if self._is_resumed:
+            row = row._replace(skipped_files=tuple(filter(Path.is_file, row.files)))
+        if row.output and (files := files_of(converted.rendered, row.output, row.skipped_files)):
             self.saver.save(files, force=self._force, is_named=not target.output.is_folder)
+        return row
 
     def save_module(self, target: Target, draft: ModuleDraft) -> None:
         if not all(row.error for row in self.rows[target.output]):

@@ -8,24 +8,31 @@ from typing import TypeVar
 from converter import progress
 from converter.model.building import floors_of, split_floor
 from converter.model.notices import Notice, merged
+from converter.model.scene import Scene
 from converter.model.words import listed
+from converter.options import WriteOptions
 from converter.outputs.naming import floor_stems
 from converter.writers import Rendered, Request, Writer
 
 Said = TypeVar("Said", bound=Hashable)
 
 
-def needs_several_files(request: Request, writer: Writer) -> bool:
-    """The picture of an answer shows all its floors, and a crop that names a floor asks for only that one."""
-    if not request.scene.other_floors or writer.holds_floors(request.options) or request.highlight:
+def needs_several_files(scene: Scene, writer: Writer, options: WriteOptions) -> bool:
+    """A crop that names a floor asks for only that one."""
+    if not scene.other_floors or writer.holds_floors(options):
         return False
-    return not (writer.draws and split_floor(request.options.crop or "", request.scene)[0])
+    return not (writer.draws and split_floor(options.crop or "", scene)[0])
+
+
+def other_floors_stems(scene: Scene, stem: str, taken: Sequence[str]) -> dict[str, str]:
+    """By floor. None gets a stem that is `taken`."""
+    return floor_stems(stem, [floor.floor for floor in floors_of(scene) if floor.floor != scene.floor], taken)
 
 
 def rendered_by_floor(request: Request, writer: Writer, taken: Sequence[str]) -> Rendered:
-    """The opening floor's file, with the others'. None of those gets a stem that is `taken`."""
+    """The opening floor's file, with the others'."""
     opening, floors = request.scene.floor, [floor.floor for floor in floors_of(request.scene)]
-    stems = floor_stems(request.stem, [floor for floor in floors if floor != opening], taken)
+    stems = other_floors_stems(request.scene, request.stem, taken)
     files = {
         floor: writer.render(replace(request.on_floor(floor), stem=stems.get(floor, request.stem)))
         for floor in progress.counted("writing floors", floors)

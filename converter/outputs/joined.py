@@ -9,7 +9,6 @@ from typing import Any
 
 from converter.errors import InputError
 from converter.files.document import Document
-from converter.files.finding import files_named
 from converter.files.notes_names import notes_beside, notes_files_in
 from converter.files.saving import real_path
 from converter.outputs.sharing import Survey
@@ -41,7 +40,7 @@ def buildings_of(scenes: Sequence[Found]) -> dict[Found, Found]:
 
 def _entries(file: Path | None, scenes: Sequence[Found]) -> Iterator[tuple[Found, Mapping[str, Any]]]:
     """Those of the notes' `floors` that name a map, each with the scene that it is for."""
-    if file is None or "floors" not in (document := Document.at(file)).text:
+    if file is None or "floors" not in (document := Document.at(file)).text.lower():
         return
     from converter.notes.document import Notes
 
@@ -54,5 +53,7 @@ def _entries(file: Path | None, scenes: Sequence[Found]) -> Iterator[tuple[Found
 def _file_of(entry: Mapping[str, Any], building: Found) -> Path | None:
     if "map" not in entry:
         return real_path(building.file)
-    found = next(files_named(entry["map"], building.file, building.document().root), None)
+    from converter.notes.joining import find_map
+
+    found = find_map(entry["map"], building.file, building.document().root)
     return real_path(found) if isinstance(found, Path) else None

@@ -1,6 +1,6 @@
 """Turning one scene into the bytes of its outputs, with a summary of each. Nothing here writes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -108,7 +108,7 @@ def render(
         request = Request(scene, rules, board, cache(lambda: bridges_of(scene)), options, stem, bridges_of=bridges_of)
     request = replace(request, highlight=highlight, index=order.index_page if order else None)
     with blame(subject.scene.origin.label):
-        if not needs_several_files(request, writer):
+        if highlight or not needs_several_files(request.scene, writer, options):  # an answer shows all its floors
             rendered = writer.render(request)
         elif order and not order.path:
             raise _too_many_floors(request.scene, writer)
@@ -164,11 +164,12 @@ def _own_warnings(encounter: Encounter, board: Board | None) -> dict[str, tuple[
     return {name: tuple(dict.fromkeys([*whole.get(name, hiding), *shown.get(name, ())])) for name in whole | shown}
 
 
-def files_of(rendered: Rendered, output: Path) -> dict[Path, bytes]:
-    """The output, and then the files that go beside it, those of its other floors among them."""
-    files = {output: rendered.data} | {output.with_name(name): data for name, data in rendered.beside.items()}
+def files_of(rendered: Rendered, output: Path, left_out: Container[Path] = ()) -> dict[Path, bytes]:
+    """The output, the files that go beside it, and the same for each other floor, unless its file is `left_out`."""
+    own = {output: rendered.data} | {output.with_name(name): data for name, data in rendered.beside.items()}
+    files = {} if output in left_out else own
     for floor, path in floor_paths(rendered, output).items():
-        files |= files_of(rendered.other_floors[floor], path)
+        files |= files_of(rendered.other_floors[floor], path, left_out)
     return files
 
 

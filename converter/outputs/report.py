@@ -17,14 +17,12 @@ from converter.writers import IndexCard
 
 Status = Literal["failed", "converted", "planned", "skipped"]
 
-_WORST_FIRST: tuple[Status, ...] = ("failed", "converted", "planned", "skipped")
-
-_CODES_SHOWN = 2
-
-_MOST_NAME_CHARACTERS = 40
-
-_MOST_PROJECTS_NAMED = 10
 REPORT_FORMAT = "vttgrid-report"
+
+_WORST_FIRST: tuple[Status, ...] = ("failed", "converted", "planned", "skipped")
+_CODES_SHOWN = 2
+_MOST_NAME_CHARACTERS = 40
+_MOST_PROJECTS_NAMED = 10
 
 
 class Row(NamedTuple):
@@ -37,6 +35,11 @@ class Row(NamedTuple):
     thumbnail: bytes | None = None
     card: IndexCard | None = None
     floor_files: Mapping[str, Path] = {}  # of the floors that `output` does not hold
+    skipped_files: Sequence[Path] = ()  # of those floors, or the opening one, that an earlier run wrote
+
+    @property
+    def files(self) -> list[Path]:
+        return [path for path in (self.output, *self.floor_files.values()) if path]
 
     @classmethod
     def of(cls, status: Status, scene: Found, target: Target) -> "Row":
@@ -77,7 +80,7 @@ def totals_line(rows: Sequence[Row], passed_over: Sequence[PassedOver], folder: 
     counts = Counter(row.status for row in rows)
     verb, done = ("Would convert", counts["planned"]) if counts["planned"] else ("Converted", counts["converted"])
     parts = [f"{verb} {count_of(done, 'scene')}" + (f" into {folder}" if folder else "")]
-    floor_files = sum(len(row.floor_files) for row in rows)
+    floor_files = sum(path not in row.skipped_files for row in rows for path in row.floor_files.values())
     parts += [f"{count_of(floor_files, 'more file')} for other floors"] * bool(floor_files)
     parts += [f"{counts['failed']:,} failed"] * bool(counts["failed"])
     parts += [f"{counts['skipped']:,} skipped as already there"] * bool(counts["skipped"])
@@ -211,10 +214,7 @@ def lone_lines(rows: list[Row], totals: str) -> list[str]:
     lines: list[str] = []
     for row in rows:
         if row.summary:
-            lines += [
-                *row.summary.lines,
-                *(f"Wrote {path}" for path in (row.output, *row.floor_files.values()) if path),
-            ]
+            lines += [*row.summary.lines, *(f"Wrote {path}" for path in row.files if path not in row.skipped_files)]
         elif row.status == "skipped":
             lines.append(f"Skipped {row.output}, which is already there.")
     return [*lines, *filter(None, [totals])]

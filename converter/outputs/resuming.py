@@ -1,6 +1,6 @@
-"""Finding which of several scenes of one name an earlier output belongs to.
+"""What an earlier run has written: which outputs are whole, and which of several namesakes each belongs to.
 
-Their numbers follow the order of the search, which a new scene can change. So the outputs are known by their content.
+Namesakes are numbered in the order of the search, which a new scene can change. So outputs are known by their content.
 """
 
 import re
@@ -12,14 +12,35 @@ from pathlib import Path
 from converter.files.digests import digest_of_data
 from converter.files.document import Document, read_file
 from converter.files.saving import holds
+from converter.outputs.floors import needs_several_files, other_floors_stems
 from converter.outputs.making import Job, Maker, Order, floor_paths
 from converter.outputs.naming import floor_like, name_key, own_name
-from converter.outputs.plan import EarlierNames, Output, order_in_folder
+from converter.outputs.plan import EarlierNames, Output, Target, order_in_folder
 from converter.outputs.sharing import Survey, run_each
 from converter.sources.found import Found
-from converter.writers import Rendered
+from converter.writers import Rendered, stem_of
 
 _MOST_TRIED = 20
+
+
+def already_written(targets: Sequence[Target], survey: Survey, workers: int | None) -> set[Target]:
+    """Where each floor is a file of its own, the map is read to learn its floors. One that fails counts as written."""
+    written, work = {target for target in targets if target.path.is_file()}, {}
+    for target in (one for one in targets if one in written):
+        ((scene, order),) = target.orders.items()
+        if not order.job.writer.holds_floors(order.job.writing):
+            work[scene] = partial(_lacks_a_floor, order=order, path=target.path)
+    unfinished = {outcome.scene for outcome in run_each(survey, work, workers) if outcome.value}
+    return {target for target in written if unfinished.isdisjoint(target.orders)}
+
+
+def _lacks_a_floor(document: Document, order: Order, path: Path) -> bool:
+    job, encounter = order.job, Maker(document).opened(order.job)
+    if not (encounter.whole_scene.other_floors and needs_several_files(encounter.scene, job.writer, job.writing)):
+        return False
+    stem = stem_of(path, job.writer)
+    stems, suffix = other_floors_stems(encounter.scene, stem, order.taken), path.name.removeprefix(stem)
+    return not all(path.with_name(one + suffix).is_file() for one in stems.values())
 
 
 def earlier_names(output: Output, jobs: Mapping[Found, Job], survey: Survey, workers: int | None) -> EarlierNames:

@@ -68,11 +68,9 @@ class Run:
         if draft := self._drafts.get(target):
             draft.add(list(target.orders).index(scene), converted.rendered)
             return row._replace(summary=converted.summary)
-        row = row.with_result(converted)
-        self.save_files(target, converted, row)
-        return row
+        return self.save_files(target, converted, row.with_result(converted))
 
-    def save_files(self, target: Target, converted: Converted, row: Row) -> None:
+    def save_files(self, target: Target, converted: Converted, row: Row) -> Row:
         raise NotImplementedError
 
     def save_module(self, target: Target, draft: ModuleDraft) -> None:

@@ -8,7 +8,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from converter import progress
-from converter.edits.cell_size import GIVE_A_GRID, grid_words, parse_length, picture_entry, with_picture_grid
+from converter.edits.cell_size import (
+    GIVE_A_GRID,
+    grid_source,
+    grid_words,
+    parse_length,
+    picture_entry,
+    with_picture_grid,
+)
 from converter.encounter import Encounter
 from converter.encounter.setup import Setup
 from converter.errors import InputError, LimitError, OutputError, UsageError, blame
@@ -49,7 +56,7 @@ class Trace:
     def __init__(self, path: Path, cell: str | None, reading: ReadOptions) -> None:
         if cell and reading.size:
             raise UsageError(flag("cell") + " and " + flag("size") + " each give the grid; keep one")
-        self._cell_px = parse_length(cell, "cell", ("px",)).size if cell else None
+        self._cell = parse_length(cell, "cell", ("px",)) if cell else None
         self._source, self._picture = _read_picture(path, reading)
         self._art, self._file = Art(self._picture.content, ""), NotesFile(path, real_path(path.parent))
         with self._file.held(), blame(self._source.origin.label):
@@ -70,29 +77,41 @@ class Trace:
 
     def save(self) -> list[str]:
         """Gives what to tell the GM."""
-        file, label = self._file, self._source.origin.label
+        label, notes = self._source.origin.label, encodable(self._file.path.name)
         with blame(label):
-            grid, (floor, traced) = self._sure_grid(), self._traced
-            progress.report("writing the notes")
-            with file.held():  # they may have been changed meanwhile
-                draft = self._draft(file.notes, grid)
-                lines = self._walls_in(draft.source.origin.covers or draft.source.extent)  # a building may be larger
-                add_walls(draft, added := new_walls(draft.scene, lines, draft.source))
-                if (data := draft.finished()) != file.notes.data:
-                    file.change_to(file.saying(data), "trace", None)
-        if file.failure:
-            raise OutputError(file.failure)
-        notes = encodable(file.path.name)
-        if added:
-            result = f"Added {_counted(added)} to {notes}. Some will be wrong, so look them over"
-        elif traced:
-            result = f"All the walls that were found are in {notes} already. Look them over"
-        else:
-            result = f"No walls were found. The grid is in {notes}, and you can draw walls"
+            grid = self._sure_grid()
+            floor = with_picture_grid(self._source, grid.entry, None)
+            if self._file.notes.data.get("traced"):
+                result = (
+                    f"It has been traced already, so the walls in {notes} stay as you left them. To add those that "
+                    "are missing, delete the line `traced: true` there. Look them over"
+                )
+            else:
+                result = self._add_to_notes(grid, notes)
         return [
             f"{label}: {floor.columns} by {floor.rows} {grid_words(grid.entry)}, from {grid.told_by}.",
             result + remedy("vttgrid open", f' with: vttgrid open "{label}"'),
         ]
+
+    def _add_to_notes(self, grid: _Grid, name: str) -> str:
+        """Gives what came of it."""
+        file = self._file
+        _, found = self._traced  # the search is long, so it is made before the notes are locked
+        progress.report("writing the notes")
+        with file.held():
+            draft = self._draft(file.notes, grid)
+            lines = self._walls_in(draft.source.origin.covers or draft.source.extent)  # a building may be larger
+            added = new_walls(draft.scene, lines, draft.source)
+            add_walls(draft, added)
+            if (data := draft.finished()) != file.notes.data:
+                file.change_to(file.saying(data), "trace", None)
+        if file.failure:
+            raise OutputError(file.failure)
+        if added:
+            return f"Added {_counted(added)} to {name}. Some will be wrong, so look them over"
+        if found:
+            return f"All the walls that were found are in {name} already. Look them over"
+        return f"No walls were found. The grid is in {name}, and you can draw walls"
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -112,19 +131,19 @@ class Trace:
         return [(kind, [same_place(at, floor, laid) for at in points]) for kind, points in walls]
 
     def _grid_under(self, notes: Notes) -> _Grid | None:
-        """In the order of `with_picture_grid`."""
-        source, picture, cell_px = self._source, self._picture, self._cell_px
-        if noted := notes.stated("picture", source):
+        scene, picture, noted = self._source, self._picture, notes.stated("picture", self._source)
+        source = grid_source(picture, noted, self._cell)
+        if source == "notes":
             return _Grid(noted, "its notes", warnings=self._overruled_by(noted))
-        is_in_use = any(section.get(key) for _, section in notes.sections(source) for key in PLACED)
-        if cell_px:
-            given = _Grid(picture_entry(cell_px, (0, 0), None), flag("cell"))
-            check_traceable(with_picture_grid(source, given.entry, None), self._art)
-            # What has been placed with this flag alone counts from the picture's corner.
-            return given if is_in_use else given._replace(entry=self._on_its_lines(cell_px) or given.entry)
-        if picture.grid_from:
+        if source == "as read":
             told_by = flag("size") if picture.grid_from == "flag" else "its name"
-            return _Grid(_edge_to_edge(picture.size_px, source.extent[2:]), told_by)
+            return _Grid(_edge_to_edge(picture.size_px, scene.extent[2:]), told_by)
+        is_in_use = any(section.get(key) for _, section in notes.sections(scene) for key in PLACED)
+        if self._cell and source == "cell":
+            given = _Grid(picture_entry(self._cell.size, (0, 0), None), flag("cell"))
+            check_traceable(with_picture_grid(scene, given.entry, None), self._art)
+            # What has been placed with this flag alone counts from the picture's corner.
+            return given if is_in_use else given._replace(entry=self._on_its_lines(self._cell.size) or given.entry)
         if not (lines := printed_grid(picture)):
             return None
         found = _Grid(picture_entry(*lines[:3]), "the lines printed on it", lines.sure)
@@ -142,7 +161,8 @@ class Trace:
     def _overruled_by(self, noted: Entry) -> tuple[str, ...]:
         """A warning, if a flag asks for other cells than the notes have."""
         by_size_px = self._picture.grid_from == "flag" and self._source.pixels_per_cell
-        if not (asked_px := self._cell_px or by_size_px) or abs(asked_px - noted["cell_px"]) < _SAME_CELL_PX:
+        asked_px = self._cell.size if self._cell else by_size_px
+        if not asked_px or abs(asked_px - noted["cell_px"]) < _SAME_CELL_PX:
             return ()
         return (
             f"The notes give this picture {grid_words(noted)}, so "

@@ -111,13 +111,14 @@ class Build(Run):
             self.outcome.first_rows[target.output.writer.name].append(row)
         return row
 
-    def save_files(self, target: Target, converted: Converted, row: Row) -> None:
+    def save_files(self, target: Target, converted: Converted, row: Row) -> Row:
         output, files = target.output, files_of(converted.rendered, target.path)
         entry = self._entry(self._plan.recipes[target], files, self._sought.pop(target))
         if output.index_file:
             (order,) = target.orders.values()
             entry = entry._replace(card=card_of(row, output.path, order.job.setup.players))
         self._save(target.path, entry, files, is_named=not output.is_folder)
+        return row
 
     def save_module(self, target: Target, draft: "ModuleDraft") -> None:
         """One that lacks a scene is made again by the next build, and never takes the place of one that has it."""

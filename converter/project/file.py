@@ -11,11 +11,12 @@ from converter.encounter.setup import Setup
 from converter.errors import InputError, UsageError, blame, gathering
 from converter.files.document import Document
 from converter.files.saving import real_path
-from converter.files.syntax import PATH_ADVICE, KeyPath
+from converter.files.syntax import KeyPath
 from converter.files.typed import TypedFile, read_typed
 from converter.games import built_in_named
 from converter.messages import Phrase, parts_of
-from converter.options import BoardOptions, Options, ReadOptions, WriteOptions, key_values
+from converter.notes.document import enforce_backslashes_kept
+from converter.options import BoardOptions, Options, ReadOptions, WriteOptions, file_path, key_values
 from converter.outputs.making import Job
 from converter.outputs.plan import Output
 from converter.readers import reader_named
@@ -83,7 +84,8 @@ class Project:
             with self._faults.noted():
                 source = self._path(written, path)
                 # No shell has seen the pattern. Only * is wild, since names like 'Inn [30x20]' are common.
-                pattern = source.name.replace("[", "[[]")
+                name = source.name.replace("[", "[[]")
+                pattern = name if name == "**" else re.sub(r"\*+", "*", name)  # glob refuses ** beside other text
                 yield from ("*" in pattern and sorted(source.parent.glob(pattern))) or [source]
 
     def _output(self, entry: Mapping[str, Any], path: KeyPath) -> Output:
@@ -158,9 +160,12 @@ class Project:
         return value
 
     def _path(self, written: str, path: KeyPath) -> Path:
-        if re.search(r"[\0-\x1f]", written):  # in double quotes, the \n of maps\new is a line break
-            raise self._typed.error(f"has a \\ that was not read as one; {PATH_ADVICE}", path)
-        return self.folder / os.path.expanduser(written.replace("\\", "/"))  # noqa: PTH111 - Path's raises on ~x
+        enforce_backslashes_kept(written, self._typed, path)
+        expanded = os.path.expanduser(written.replace("\\", "/"))  # noqa: PTH111 - Path's raises on ~x
+        try:
+            return file_path(self.folder / expanded, UsageError)
+        except UsageError as error:
+            raise self._error(error, path) from None
 
     def _error(self, error: UsageError, path: KeyPath) -> InputError:
         return self._typed.error("".join(map(_with_its_key, parts_of(error.message))), path)

@@ -1,6 +1,7 @@
 """A building loses no floor, whatever it is written as."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -98,6 +99,35 @@ def test_a_resumed_batch_does_not_take_a_floors_file_for_a_new_scenes():
     for converted in (1, 0):
         assert f"Converted {converted} " in convert("maps", "-o", "out", "--to", "inch", "--skip-existing").stderr
         assert (tokens_in("out/inn - Cellar.yaml"), tokens_in("out/inn - Cellar-2.yaml")) == (["Rat"], [])
+
+
+@pytest.mark.parametrize("missing", FLOORS)
+@pytest.mark.parametrize("is_a_batch", [False, True])
+def test_skipping_what_exists_writes_a_missing_floor_and_leaves_the_others(missing, is_a_batch):
+    command = (inn(), *[FIXTURES / "crypt.dd2vtt"] * is_a_batch, "-o", "out/", "--to", "inch", "--skip-existing")
+    convert(*command)
+    wanted = contents(Path("out")) | {f"{stem}.yaml": b"mine" for stem in FLOORS if stem != missing}
+    for stem in FLOORS:
+        Path(f"out/{stem}.yaml").write_text("mine")
+    Path(f"out/{missing}.yaml").unlink()
+    result = convert(*command)
+    assert (result.exit_code, contents(Path("out"))) == (0, wanted)
+    assert "Converted 1 scene" in result.stderr if is_a_batch else result.stderr.count("Wrote") == 1
+    assert "already there" in convert(*command).stderr
+
+
+@pytest.mark.parametrize(("key", "name"), [("Floors", "Vault.json"), ("floors", "Vault%201.json"), ("floors", "pack")])
+def test_a_joined_map_gets_no_handout_of_its_own_however_it_is_named(key, name):
+    saved(Path("maps/hall.json"), foundry())
+    if name == "pack":
+        shutil.copytree(FIXTURES / "packs/module/packs/scenes", "maps/pack")
+    else:
+        saved(Path("maps", name), foundry(name="Vault"))
+    joined, *others = (scene.name for scene in converter.read_all(Path("maps", name)))
+    saved(Path("maps/hall.notes.yaml"), f"{key}: [{{map: {name}, scene: '{joined}'}}]")
+    assert convert("maps", "-o", "out", "--report", "report.json").exit_code == 0
+    report = json.loads(Path("report.json").read_bytes())
+    assert len(report["scenes"]) == 1 + len(others) and "is a floor of" in str(report["passed_over"])
 
 
 def test_floors_are_written_all_or_none_and_never_over_an_input():

@@ -3,13 +3,12 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 import numpy as np
 import shapely
 
 from converter import progress
-from converter.geometry import lines_from, segments_of
+from converter.geometry import lines_from, segments_in, segments_of
 from converter.model.cells import Point, distance_to_segment
 from converter.model.scene import Wall
 
@@ -85,11 +84,9 @@ def _joined(walls: Sequence[Wall], others: Sequence[Wall]) -> list[Wall]:
     while (parted := ~shapely.dwithin(lines[pairs[0]], lines[pairs[1]], _DEAD_STRAIGHT_CELLS)).any():
         lines[pairs[:, parted]] = exact[pairs[:, parted]]
         pairs = pairs[:, ~parted]
-    corners, owners = shapely.get_coordinates(lines[: len(runs)], return_index=True)
+    segments, owners = segments_in(lines[: len(runs)])
     pieces = (
-        runs[run][0]._replace(a=(ax, ay), b=(bx, by))
-        for ((ax, ay), run), ((bx, by), following) in pairwise(zip(corners.tolist(), owners.tolist(), strict=True))
-        if run == following
+        runs[run][0]._replace(a=tuple(a), b=tuple(b)) for (a, b), run in zip(segments.tolist(), owners, strict=True)
     )
     return sorted(map(_pointing_east, pieces), key=lambda wall: wall[:2])
 

@@ -24,7 +24,7 @@ from converter.sources.leveldb import Database
 from converter.sources.packages import manifest_in
 from converter.sources.packs import is_leveldb_file
 from converter.writers import Rendered
-from converter.writers.foundry.module import MANIFEST, PACK, Module, Source
+from converter.writers.foundry.module import MANIFEST, PACK, Module, SceneSource
 from converter.writers.foundry.pack import PackDigest
 
 
@@ -36,10 +36,10 @@ def module_name(output: Path) -> str:
     return encodable(output.stem if is_zip_name(output) else output.resolve().name)
 
 
-def _source(name: str, own_id: str, file: Path | None, *folders: tuple[str, ...]) -> Source:
+def _source(name: str, own_id: str, file: Path | None, *folders: tuple[str, ...]) -> SceneSource:
     """`folders` are those that it was found in, and those that its pack files it under."""
     path = file.absolute() if file else Path()
-    return Source(name, own_id, encodable(path.stem), encodable(path.parent.name), *folders)
+    return SceneSource(name, own_id, encodable(path.stem), encodable(path.parent.name), *folders)
 
 
 def refuse_other_package(output: Path) -> None:

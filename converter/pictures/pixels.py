@@ -105,7 +105,7 @@ class PixelPainter:
         one_cell = Mask(self, (left, top, left + side, top + side), mask.zoom * finer)
         tile = one_cell.hatched(hatch, around(corner, 2)).reduce(finer)
         more = (0, max(mask.image.height - tile.height, 0)), (0, max(mask.image.width - tile.width, 0))
-        return Image.fromarray(np.pad(tile, more, "wrap")).crop((0, 0, *mask.image.size))
+        return Image.fromarray(np.pad(np.asarray(tile), more, "wrap")).crop((0, 0, *mask.image.size))
 
     def _mask(self, lines: Sequence[Line], width: float) -> "Mask | None":
         """A mask for the part of the picture that some lines touch, if any."""

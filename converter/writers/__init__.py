@@ -41,7 +41,7 @@ class Request:
     scene: Scene
     rules: RulesInForce
     board: Callable[[], Board]  # worked out on the first call, so call it only if it is needed
-    bridges: Callable[[], tuple[Wall, ...]]  # the board's, for much less work
+    bridges: Callable[[], tuple[Wall, ...]]  # the board's, without working out the whole board
     options: WriteOptions
     stem: str  # the output's name without its suffix, for naming files beside it
     highlight: Highlight | None = None
@@ -92,7 +92,7 @@ class Rendered:
     findings: tuple[Finding, ...] = ()  # the faults that it shows, which rank it in a batch
     inputs: tuple[Path, ...] = ()  # the files that it was made from, which it must never replace
     also_needed: Mapping[str, Data] = field(default_factory=dict)  # the user's own files that `advice` names, by name
-    # A writer leaves these two to others.
+    # These two are filled in afterwards, not by the writer.
     stem: str = ""  # the request's
     other_floors: Mapping[str, "Rendered"] = field(default_factory=dict)  # by name, where each is a file of its own
 
@@ -111,7 +111,7 @@ class Writer(NamedTuple):
         return self.module.startswith("pictures.")
 
     def holds_floors(self, options: WriteOptions) -> bool:
-        """Any other is given a building's floors one at a time."""
+        """Whether one file holds a whole building. If not, it is given the floors one at a time."""
         if self.module.startswith("writers.foundry"):
             return options.foundry_version not in (12, 13)
         return self.name in ("board", "html")

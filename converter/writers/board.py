@@ -56,7 +56,7 @@ def render(request: Request) -> Rendered:
 
 
 def _checked_tokens(board: Board, document: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """Some at a time, since hundreds of them take hundreds of megabytes as JSON values."""
+    """They are checked in batches, since hundreds of tokens take hundreds of megabytes as JSON values."""
     batch = _TARGETS_AT_ONCE // (len(all_tokens(board.scene)) + 1)
     # The map is checked with the first batch, and left out of the later ones.
     mapless: dict[str, Any] = document | {"scene": document["scene"] | {"walls": [], "areas": []}, "edges": []}
@@ -73,15 +73,11 @@ def board_to_json(board: Board) -> dict[str, Any]:
 
 def _floor_to_json(board: Board, opening_floor: str) -> dict[str, Any]:
     scene, rules = board.scene, board.rules
-    is_opening = scene.floor == opening_floor
+    is_opening, is_a_building = scene.floor == opening_floor, bool(scene.other_floors or board.stairs)
     hexes = record(scene.hexes) if scene.hexes else {}
     document = {
         "format": BOARD_FORMAT,
-        "version": FLOORS_VERSION
-        if scene.other_floors or board.stairs
-        else HEXES_VERSION
-        if scene.hexes
-        else SQUARES_VERSION,
+        "version": FLOORS_VERSION if is_a_building else HEXES_VERSION if scene.hexes else SQUARES_VERSION,
         "name": scene.name if is_opening else scene.floor,
         "floor": scene.floor if scene.other_floors else None,
         "source": source_to_json(scene),
@@ -109,7 +105,7 @@ def _floor_to_json(board: Board, opening_floor: str) -> dict[str, Any]:
         "tokens": [_token(token, scene) for token in board.tokens],
         "moves": [_move(move, scene) for move in board.moves],
         "scene": scene_to_json(scene),
-        "stairs": list(map(_stairs, board.stairs)) if is_opening and (scene.other_floors or board.stairs) else None,
+        "stairs": list(map(_stairs, board.stairs)) if is_opening and is_a_building else None,
     }
     return {key: value for key, value in document.items() if value is not None}
 

@@ -1,4 +1,7 @@
-"""Fantasy Grounds: a picture, and the XML sidecar that it reads with it."""
+"""Fantasy Grounds: a picture, and the XML sidecar that it reads with it.
+
+Walls and doors lie where uvtt2fgu 1.5.1 puts them. Fantasy Grounds itself has not opened one of these sidecars.
+"""
 
 import math
 from collections.abc import Iterable
@@ -24,7 +27,8 @@ from converter.writers.walls import chained, railings_among, walls_for
 _DIGITS = 6  # enough to keep a wall that runs through cell centres on its side of them
 _DOOR_THICKNESS_CELLS = 0.2
 _BRIGHT_FALLOFF, _DIM_FALLOFF = 0.75, 0.5
-# With lighting off, all of a map shows. Dim is its own moonlight.
+# With lighting off, all of a map shows. Dim is Fantasy Grounds' moonlight. These are the tags of a campaign's db.xml,
+# and a sidecar's may be ignored, so the steps ask the GM to check.
 _AMBIENTS = {
     "bright": (),
     "dim": ("<uselighting>on</uselighting>", "<ambient><on/><ambientcolor>#91c9e7ff</ambientcolor></ambient>"),
@@ -43,7 +47,7 @@ _LEAF_FLAGS = {
 }
 
 
-class _Sheet(NamedTuple):
+class _PictureFrame(NamedTuple):
     """The picture, and the part of the scene that it fills."""
 
     box: Box
@@ -65,17 +69,17 @@ def render(request: Request) -> Rendered:
     walls = walls_for(request, FANTASY_GROUNDS, warnings)
     railings = railings_among(walls)
     art, box = _picture(request, walls, warnings)
-    sheet = _Sheet(box, *art.size_px)
-    occluders = [_occluder(run, sheet, is_railing=run[0] in railings) for run in chained(walls)]
-    lights = [_light(light, scene, sheet) for light in (*scene.lights, *carried_lights(scene))]
+    frame = _PictureFrame(box, *art.size_px)
+    occluders = [_occluder(run, frame, is_railing=run[0] in railings) for run in chained(walls)]
+    lights = [_light(light, scene, frame) for light in (*scene.lights, *carried_lights(scene))]
     ambient = commonest_ambient(scene)
-    corner_x, corner_y = sheet.point(_grid_corner(scene))
+    corner_x, corner_y = frame.point(_grid_corner(scene))
     # Only numbers, colours and fixed names are written, so nothing needs escaping.
     lines = [
         '<?xml version="1.0" encoding="utf-8"?>',
         '<root version="4.1" dataversion="20210302">',
-        f"  <gridsize>{_numbers(sheet.cell_px, digits=9)}</gridsize>",
-        f"  <gridoffset>{_numbers((corner_x, -corner_y))}</gridoffset>",  # the one place where y runs down
+        f"  <gridsize>{_numbers(frame.cell_px, digits=9)}</gridsize>",
+        f"  <gridoffset>{_numbers((corner_x, -corner_y))}</gridoffset>",  # here alone y runs down, as users report
         *(f"  <gridtype>{name}</gridtype>" for name, shape in HEX_GRID_TYPES.items() if shape in (scene.hexes or ())),
         "  <occluders>",
         *(f"    <occluder><id>{n}</id>{occluder}</occluder>" for n, occluder in enumerate(occluders)),
@@ -94,7 +98,7 @@ def render(request: Request) -> Rendered:
 
 
 def _grid_corner(scene: Scene) -> Point:
-    """Any corner of a square will do, but of a hex only the point that the reader takes it for."""
+    """For the grid's offset. Any corner of a square will do; on hexes it is the corner that our reader expects."""
     if not scene.hexes:
         return 0, 0
     (x, y), (across, down) = scene.grid.centre((0, 0)), scene.hexes.lengthwise((0, 1 / math.sqrt(3)))
@@ -113,7 +117,7 @@ def _picture(request: Request, walls: tuple[Wall, ...], warnings: list[Notice]) 
     return as_png_or_jpeg(art), scene.extent
 
 
-def _occluder(run: list[Wall], sheet: _Sheet, *, is_railing: bool) -> str:
+def _occluder(run: list[Wall], frame: _PictureFrame, *, is_railing: bool) -> str:
     wall = run[0]
     if wall.is_door or (wall.kind == "window" and not is_railing):
         points = _leaf(wall)
@@ -122,7 +126,7 @@ def _occluder(run: list[Wall], sheet: _Sheet, *, is_railing: bool) -> str:
         points, flags = _terrain([wall.a, *(part.b for part in run)])
     else:
         points, flags = [wall.a, *(part.b for part in run)], list(_LINE_FLAGS[wall.kind])
-    numbers = _numbers(number for point in points for number in sheet.point(point))
+    numbers = _numbers(number for point in points for number in frame.point(point))
     return f"<points>{numbers}</points>" + "".join(f"<{flag}/>" for flag in flags)
 
 
@@ -142,10 +146,10 @@ def _leaf(wall: Wall) -> list[Point]:
     return [(ax + dx, ay + dy), (bx + dx, by + dy), (bx - dx, by - dy), (ax - dx, ay - dy)]
 
 
-def _light(light: Light, scene: Scene, sheet: _Sheet) -> str:
+def _light(light: Light, scene: Scene, frame: _PictureFrame) -> str:
     flags = [*["inverse"] * light.darkens, *["on"] * scene.lighting.turns_on(light)]
     return (
-        f"<position>{_numbers(sheet.point(light.at))}</position>"
+        f"<position>{_numbers(frame.point(light.at))}</position>"
         f"<color>#ff{(light.color or '#ffffff').removeprefix('#')}</color>"
         f"<range>{_numbers((light.bright, _BRIGHT_FALLOFF, light.radius, _DIM_FALLOFF))}</range>"
     ) + "".join(f"<{flag}/>" for flag in flags)

@@ -18,8 +18,7 @@ from converter.model.words import plain
 from converter.writers import Rendered, Request
 from converter.writers.lights import commonest_ambient, hidden_bearer_warnings
 from converter.writers.losses import INCH
-from converter.writers.one_floor import with_landings_floored
-from converter.writers.walls import chained, walls_for
+from converter.writers.walls import chained, walls_for, with_landings_floored
 
 Entry = dict[str, Any]
 
@@ -28,8 +27,8 @@ _HEADING = "# Positions are table inches from the top-left; heights, elevations 
 
 
 def render(request: Request) -> Rendered:
-    scene, warnings = request.scene, hidden_bearer_warnings(request.scene)
-    scene = replace(with_landings_floored(scene), walls=walls_for(request, INCH, warnings))
+    warnings = hidden_bearer_warnings(request.scene)
+    scene = replace(with_landings_floored(request.scene), walls=walls_for(request, INCH, warnings))
     plan = plan_of(scene)
     width, height = (plain(inches, 2) for inches in plan["table"].values())
     advice = f"The table is {width} by {height} inches, at {plain(scene.feet_per_inch)} ft to the inch."

@@ -17,7 +17,7 @@ _ALPHA_PER_INTENSITY = 0.05  # as FVTT-DD-Import has it
 
 
 def tint_alpha(light: Light, scene: Scene) -> float:
-    """For Foundry."""
+    """How deeply a light tints in Foundry."""
     return min(light.intensity * (_ALPHA_PER_INTENSITY if states_intensity(scene) else USUAL_ALPHA), 1)
 
 

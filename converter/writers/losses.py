@@ -1,17 +1,22 @@
-"""What each target cannot hold, the nearest thing that plays the same there, and the warnings that count it."""
+"""What each target cannot hold, the nearest thing that plays the same there, and the warnings that count it.
+
+With ordinary doors open, a walker should get between the same cells as in the source, and no others.
+What each program does is from its source or its manual.
+"""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from converter.messages import flag
+from converter.model.building import landings_of, place_on
 from converter.model.cells import Point, midpoint
 from converter.model.lighting import Light
 from converter.model.notices import PLACES_KEPT, Notice
-from converter.model.scene import Area, Scene, Wall
+from converter.model.scene import Area, Landing, Scene, Wall
 from converter.model.transform import clipped
 from converter.model.units import HEAD_FT, SAME_HEIGHT_CELLS, SQUARE_FT
-from converter.model.words import count_of
+from converter.model.words import count_of, listed
 from converter.writers.lights import carried_lights
 
 Finder = Callable[[Scene], Sequence[Point | None]]
@@ -19,6 +24,8 @@ Finder = Callable[[Scene], Sequence[Point | None]]
 FOUNDRY, FANTASY_GROUNDS, INCH = "Foundry", "Fantasy Grounds", "An inch map"
 UVTT, OWLBEAR, MAPTOOL, PLANARALLY, ROLL20 = "Universal VTT", "Owlbear Rodeo", "MapTool", "PlanarAlly", "Roll20"
 
+# A window is an open portal in Universal VTT. That stops nobody in Owlbear Rodeo and PlanarAlly, and MapTool drops it
+# except in 1.18's Walls mode. FVTT-DD-Import, uvtt2fgu and Roll20's importer make a window of it.
 _WITHOUT_WINDOWS = (OWLBEAR, MAPTOOL, PLANARALLY)
 UNIVERSAL = (UVTT, *_WITHOUT_WINDOWS, ROLL20)
 _FLAT = (*UNIVERSAL, FANTASY_GROUNDS)
@@ -26,6 +33,7 @@ _VTTS = (FOUNDRY, *_FLAT)
 _SIMPLE = (*_FLAT, INCH)
 
 _SAME_CELLS = 1e-6
+_STAIRS_NAMED = 12
 
 _PLURALS = {
     "line of foliage": "lines of foliage",
@@ -72,7 +80,7 @@ def is_off_map(wall: Wall, scene: Scene) -> bool:
 
 
 def is_half_bright(light: Light) -> bool:
-    """As a light with one radius is taken to be."""
+    """That is how a light with only one radius is read."""
     return abs(light.bright - light.radius / 2) < _SAME_CELLS
 
 
@@ -85,7 +93,7 @@ def _see_through(wall: Wall) -> Wall:
 
 
 def _ordinary(wall: Wall) -> Wall | None:
-    """Of the kind that stops what it does. A secret door that stops nobody is an illusory wall."""
+    """As the plain kind that stops the same things. A secret door that stops nobody becomes a curtain."""
     plain = wall._replace(movement=None, sight=None, threshold=None)
     if wall.is_door and (wall.open or wall.kind == "door" or wall.stops_movement_when_shut):
         return plain
@@ -184,6 +192,7 @@ def wall_features(cell_ft: float, windows_as: str | None = None) -> tuple[WallFe
             "lost-open-doors",
             "open door",
             lambda wall: wall.open,
+            # It would arrive as a window, or in MapTool as a fixed wall if it were shut.
             each((UVTT, ROLL20), _made("shut", open=False)) | {MAPTOOL: _LEFT_OUT},
         ),
         WallFeature(
@@ -262,6 +271,7 @@ FEATURES = (
         "lost-bright-radii",
         "bright radius other than half the dim",
         _lights(lambda light: not (light.darkens or is_half_bright(light))),
+        # FVTT-DD-Import makes half of a light bright, and PlanarAlly all of it.
         _all((UVTT, *_WITHOUT_WINDOWS), "the importer chooses how much is bright"),
     ),
     Feature(
@@ -301,6 +311,29 @@ def losses(scene: Scene, target: str) -> list[Notice]:
         for code, noun, find, becomes in FEATURES
         if target in becomes and (found := find(scene))
     ]
+
+
+def air_lost(scene: Scene, target: str) -> Iterator[Notice]:
+    if places := [area.outline[0] for area in scene.areas if area.air and area.outline]:
+        message = f"{target} cannot hold open air: made a pit, with nothing to be seen below."
+        yield Notice("lost-open-air", message, tuple(places[:PLACES_KEPT]))
+
+
+def stairs_lost(scene: Scene, target: str) -> Iterator[Notice]:
+    """The GM has to move tokens by hand, so it says from where to where."""
+    ends = landings_of(scene)
+
+    def place(floor: str, landing: Landing) -> str:
+        return place_on(floor if scene.other_floors else None, scene.grid.name_at(landing.middle))
+
+    def goals_of(landing: Landing) -> list[str]:
+        return [*(place(*ends[end]) for end in landing.leads_to if end in ends), *filter(None, [landing.way_out])]
+
+    if ways := {landing: goals for landing in scene.landings if (goals := goals_of(landing))}:
+        words = [f"{place(scene.floor, landing)} to {' or '.join(goals)}" for landing, goals in ways.items()]
+        count = count_of(len(ways), "way by stairs or teleport", "ways by stairs or teleport")
+        message = f"{target} cannot hold {count}. Move tokens by hand: {listed(words, _STAIRS_NAMED)}."
+        yield Notice("lost-stairs", message, tuple(landing.middle for landing in ways)[:PLACES_KEPT])
 
 
 def _notice(code: str, target: str, noun: str, places: Sequence[Point | None], outcome: str) -> Notice:

@@ -1,4 +1,7 @@
-"""Roll20: a picture to upload, and the Universal VTT text that its UniversalVTTImporter script reads from GM notes."""
+"""Roll20: a picture to upload, and the Universal VTT text that its UniversalVTTImporter script reads from GM notes.
+
+This follows version 0.1.13 of the script, which cannot change the page's own settings.
+"""
 
 import json
 

@@ -12,7 +12,7 @@ from converter.model.rules import RuleSet
 from converter.model.scene import Scene
 from converter.model.words import listed, plain
 
-_MOST_DOORS = 200
+_MOST_LISTED = 200
 _EXAMPLES = """
 # Ground, by cell, range of cells or polygon. Later entries lie on earlier ones.
 # kind: difficult, greater-difficult, impassable, obstacle, open or open-air
@@ -91,10 +91,8 @@ def _token_lines(scene: Scene, rules: RuleSet) -> Iterator[str]:
     placed = [(token, _place(scene, floor.floor, token.at)) for floor in floors_of(scene) for token in floor.tokens]
     for number, name in enumerate(dict.fromkeys(token.name for token, _ in placed)):
         same, cells = zip(*(pair for pair in placed if pair[0].name == name), strict=True)
-        where = f"at {_quoted(listed(cells))[1:-1]}" + (
-            f"; {_quoted(f'{name}@{cells[0]}')} is one alone" if cells[1:] else ""
-        )
-        yield f"  {_quoted(name)}:  # {where}"
+        one_alone = f"; {_quoted(f'{name}@{cells[0]}')} is one alone" if cells[1:] else ""
+        yield f"  {_quoted(name)}:  # at {_quoted(listed(cells))[1:-1]}{one_alone}"
         yield f"    side:  # now {' or '.join(dict.fromkeys(token.side for token in same))}"
         yield "    stats:"
         for stat_name, stat in rules.stats.items():
@@ -103,20 +101,14 @@ def _token_lines(scene: Scene, rules: RuleSet) -> Iterator[str]:
             remarks = [f"now {_quoted(str(now))[1:-1].lower()}." if now is not None else ""]
             remarks += [" ".join(stat.get("about", "").split())] * (number == 0)
             yield f"      {key}:  # {' '.join(remarks).strip()}".removesuffix("  # ")
-    example = next(
-        (
-            f"{stat.get('bare_name', name)}: {stat['default']}"
-            for name, stat in rules.stats.items()
-            if "default" in stat and name != "flying"
-        ),
-        "",
-    )
+    usual = ((name, stat) for name, stat in rules.stats.items() if "default" in stat and name != "flying")
+    example = next((f"{stat.get('bare_name', name)}: {stat['default']}" for name, stat in usual), "")
     yield f"  # Newcomer: {{at: B2, side: friendly, stats: {{{example.lower()}}}}}"
 
 
 def _door_lines(scene: Scene) -> Iterator[str]:
     doors = [(floor.floor, wall) for floor in floors_of(scene) for wall in floor.walls if wall.is_door]
-    for floor, door in doors[:_MOST_DOORS]:
+    for floor, door in doors[:_MOST_LISTED]:
         x, y = (plain(value) for value in midpoint(door.a, door.b))
         # Two whole numbers would name a cell, not a point.
         point = [x + 0.001, y] if x == int(x) and y == int(y) else [x, y]
@@ -132,7 +124,7 @@ def _stairs_lines(scene: Scene) -> Iterator[str]:
     yield "stairs:"
     other = next((floor.floor for floor in scene.other_floors), "Upper")
     yield f"  # - {{from: F7, to: {_quoted(place_on(other, 'F7'))}}}"
-    for stairs in stairs_of(scene)[:_MOST_DOORS]:
+    for stairs in stairs_of(scene)[:_MOST_LISTED]:
         start, end = (_quoted(_place(scene, floor, one.middle)) for floor, one in (stairs[:2], stairs[2:4]))
         yield f"  # - {{at: {start}, secret: {str(stairs.is_secret).lower()}}}  # to {end[1:-1]}"
 

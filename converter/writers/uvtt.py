@@ -1,4 +1,7 @@
-"""Universal VTT, in the narrow form that every known importer takes, and with what suits each program."""
+"""Universal VTT, in the narrow form that every known importer takes, and with what suits each program.
+
+That form is format 0.3, with the origin at (0, 0), a whole number of cells and a whole number of pixels to each.
+"""
 
 import math
 from base64 import b64encode
@@ -56,6 +59,7 @@ _STEPS = {
 }
 
 
+# Smoke & Spectre makes a light a fifth of its size at 5 ft a cell, and older MapTool only marks its place.
 # No importer reads the ambient light. The first step is for a map that is lit all over, the second for a dark one.
 _LIGHT_STEPS = {
     UVTT: ("turn on your VTT's daylight or global light", "leave your VTT's daylight or global light off"),
@@ -81,9 +85,8 @@ def render(request: Request, target: str = UVTT) -> Rendered:
     document, art = document_and_art(request, target, warnings)
     document["image"] = b64encode(art.data).decode()
     validate(document, "uvtt-output")
-    return Rendered(
-        laid_out(document), warnings=tuple(warnings), advice=(*_STEPS[target], light_step(request.scene, target))
-    )
+    steps = (*_STEPS[target], light_step(request.scene, target))
+    return Rendered(laid_out(document), warnings=tuple(warnings), advice=steps)
 
 
 render_owlbear = partial(render, target=OWLBEAR)
@@ -123,7 +126,11 @@ def document_and_art(request: Request, target: str, warnings: list[Notice]) -> t
 
 
 def _objects(walls: tuple[Wall, ...], request: Request, target: str) -> set[Wall]:
-    """Roll20's stop only movement, as a railing does. Other importers make walls of them, or ignore them."""
+    """The walls to list as objects. In Roll20 those stop only movement, as a railing does.
+
+    They are full walls in Owlbear Rodeo and FVTT-DD-Import, but stop only sight in uvtt2fgu and older MapTool, and
+    nothing in older PlanarAlly. So pillars and furniture are plain walls unless the GM asks.
+    """
     options = request.options
     if options.objects_as == "objects":
         return {wall for wall in walls if wall.object and not wall.is_door}
@@ -190,7 +197,7 @@ def _portal(wall: Wall) -> dict[str, Any]:
         "rotation": plain(math.atan2(wall.b[1] - wall.a[1], wall.b[0] - wall.a[0]), _DIGITS),
         "closed": wall.kind == "door" and not wall.open,
         "freestanding": False,
-        **({"open_door": True} if wall.open else {}),  # ours, or it would be read back as a window
+        **({"open_door": True} if wall.open else {}),  # our own key, or we would read it back as a window
     }
 
 
@@ -201,7 +208,7 @@ def _light(light: Light, scene: Scene, target: str) -> dict[str, Any]:
     return {
         "position": _xy(light.at),
         "range": plain(light.radius, _DIGITS),
-        **({} if is_half_bright(light) else {"bright_range": plain(light.bright, _DIGITS)}),  # ours
+        **({} if is_half_bright(light) else {"bright_range": plain(light.bright, _DIGITS)}),  # our own key
         "intensity": plain(intensity, _DIGITS),
         "color": _argb(light.color),
         "shadows": light.shadows,

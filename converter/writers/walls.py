@@ -20,13 +20,23 @@ from converter.model.words import count_of
 from converter.raster import all_shut
 from converter.raster.ground import ground_of
 from converter.raster.heights import Uprights, layout_for, walker
+from converter.raster.landings import footings_in
 from converter.repair import layout_of
 from converter.repair.gaps import ROUNDING_CELLS, WIDEST_GAP_CELLS, Gap, bridges_over, gaps_in, noticeable
 from converter.repair.mended import mended_walls
 from converter.repair.ways import in_the_way
 from converter.writers import Request
-from converter.writers.losses import FOUNDRY, INCH, UNIVERSAL, is_off_map, losses, stand_ins, wall_features
-from converter.writers.one_floor import air_lost, stairs_lost, with_landings_floored
+from converter.writers.losses import (
+    FOUNDRY,
+    INCH,
+    UNIVERSAL,
+    air_lost,
+    is_off_map,
+    losses,
+    stairs_lost,
+    stand_ins,
+    wall_features,
+)
 
 _ALONG_CELLS = 0.02  # a little more than rounding to whole pixels moves a wall
 _BEYOND_THE_PICTURE_CELLS = 0.25  # an outer wall is often drawn a little outside it
@@ -48,10 +58,8 @@ def walls_for(request: Request, target: str, warnings: list[Notice]) -> tuple[Wa
         drawn = _with_doors_for_one_way_routes(drawn, bridges, scene)
     features = wall_features(scene.cell_ft, options.windows_as)
     walls, bridges = stand_ins(drawn, features, target, warnings), stand_ins(bridges, features, target, [])
-    warnings += (
-        *losses(request.scene, target),
-        *air_lost(scene, "A Foundry scene of one floor" if target == FOUNDRY else target),
-    )
+    warnings += losses(request.scene, target)
+    warnings += air_lost(scene, "A Foundry scene of one floor" if target == FOUNDRY else target)
     if target != FOUNDRY:
         warnings += stairs_lost(scene, target)
     if options.walls == "mended":
@@ -61,8 +69,16 @@ def walls_for(request: Request, target: str, warnings: list[Notice]) -> tuple[Wa
     if options.walls == "mended":
         rim = scene.squares.box if target in UNIVERSAL else _rim(scene)
         walls = list(_without_new_gaps(tuple(walls), rim, source, scene))
-    shades = () if target == FOUNDRY else (Wall(*wall[:2]) for wall in scene.light_walls if is_off_map(wall, scene))
-    return (*walls, *shades)
+    light_stoppers = (
+        () if target == FOUNDRY else (Wall(*wall[:2]) for wall in scene.light_walls if is_off_map(wall, scene))
+    )
+    return (*walls, *light_stoppers)
+
+
+def with_landings_floored(scene: Scene) -> Scene:
+    """Open air is fenced in like a pit, which must not shut off a landing that lies in it."""
+    floored = (area._replace(air=False) for area in footings_in(scene))
+    return replace(scene, areas=(*scene.areas, *floored))
 
 
 def _chosen(
@@ -105,7 +121,7 @@ def _rim(scene: Scene) -> Box:
 
 
 def _without_new_gaps(walls: tuple[Wall, ...], rim: Box, source: tuple[Wall, ...], scene: Scene) -> tuple[Wall, ...]:
-    """A gap beside a hedge or a railing shows nothing, until that becomes a wall. One that is a way through stays."""
+    """Close gaps that matter only now that a hedge or a railing has become a wall, unless one is the only way."""
 
     def gaps_among(walls: Sequence[Wall], rim: Box) -> list[Gap]:
         return [gap for gap in gaps_in(all_shut(walls), rim, WIDEST_GAP_CELLS) if gap.is_suspicious]
@@ -136,10 +152,10 @@ def _on_whole_cells(walls: Sequence[Wall], scene: Scene, warnings: list[Notice])
     inside = [piece for part in parts if part for piece in _pressed_into(board, part)]
     by_end = {end: wall for wall in inside for end in wall[:2]} if both != extent else {}
     onward = ((wall, end, _across_the_padding(end, extent, board)) for end, wall in by_end.items())
-    return inside + [_carried_on(wall, end, edge) for wall, end, edge in onward if end != edge]
+    return inside + [_extension(wall, end, edge) for wall, end, edge in onward if end != edge]
 
 
-def _carried_on(wall: Wall, end: Point, edge: Point) -> Wall:
+def _extension(wall: Wall, end: Point, edge: Point) -> Wall:
     return Wall(end, edge, "wall" if wall.is_door else wall.kind)
 
 
@@ -182,7 +198,7 @@ def railings_among(walls: Iterable[Wall]) -> set[Wall]:
 
 
 def _outlines(scene: Scene) -> list[Wall]:
-    """Those that no wall already follows, as walls do round a dungeon's rock or in a file of ours."""
+    """Walls round obstacles and windows round pits, except where the map already has such a wall there."""
     if not any(area.kind in ("obstacle", "impassable") for area in scene.areas):
         return []
     ground = ground_of(scene.grid, scene.areas)
@@ -199,7 +215,7 @@ def _outlines(scene: Scene) -> list[Wall]:
 
 
 def _is_plain(wall: Wall) -> bool:
-    """An upper floor's outer wall is, and needs no fence beside it."""
+    """A full wall, such as an upper floor's outer one, which needs no fence beside it."""
     return wall.kind == "wall" and wall.top is None
 
 
@@ -219,7 +235,7 @@ def _on_cell_edges(board: Board, scene: Scene) -> tuple[Wall, ...]:
     def edges_of(board: Board) -> tuple[Edge, ...]:
         return layout_for(layout_of(board), walker(scene.cell_ft)).edges
 
-    has_air = any(area.air for area in board.scene.areas)  # of which the scene may have less
+    has_air = any(area.air for area in board.scene.areas)  # `scene` has less of it, where landings were floored
     edges = edges_of(replace(board, scene=scene)) if has_air else board.edges
     walls = [Wall(edge.a, edge.b, edge.kind, edge.open, one_way=edge.one_way) for edge in edges]
     if curtains := tuple(wall._replace(kind="wall") for wall in board.scene.walls if wall.kind == "curtain"):
@@ -236,7 +252,7 @@ def _out_to_the_edge(walls: Sequence[Wall], scene: Scene) -> Iterator[Wall]:
     for ((x, y), wall), cells in zip(by_end.items(), around.tolist(), strict=True):
         if not all(grid.is_on_map((column, row)) for column, row in cells):
             edge = min([(left, y), (right, y), (x, top), (x, bottom)], key=partial(math.dist, (x, y)))
-            yield _carried_on(wall, (x, y), edge)
+            yield _extension(wall, (x, y), edge)
 
 
 def _details_lost_on_edges(scene: Scene) -> list[Notice]:

@@ -92,5 +92,5 @@ def test_numbering_namesakes_looks_at_each_name_a_few_times(monkeypatch):
 def test_ids_for_a_modules_namesakes_take_a_few_tries_each(monkeypatch):
     tried, id_from = [], module.id_from
     monkeypatch.setattr(module, "id_from", lambda key: tried.append(key) or id_from(key))
-    module.Module("maps", [module.Source("Cave")] * 500)
+    module.Module("maps", [module.SceneSource("Cave")] * 500)
     assert 500 <= len(tried) <= 3 * 500

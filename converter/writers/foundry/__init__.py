@@ -1,6 +1,8 @@
 """A Foundry scene for Import Data.
 
 It starts as the source's own record, or as an empty one, and is changed only where it differs from the scene.
+Import Data replaces all that a scene held, and refuses the whole file for one invalid field. Shapes follow the
+community's foundry-vtt-types and real exports.
 """
 
 from collections.abc import Sequence
@@ -17,18 +19,18 @@ from converter.writers.foundry.annotations import add_annotations
 from converter.writers.foundry.art import holder_of_art, link_pictures
 from converter.writers.foundry.contents import add_walls, update_lights, update_tokens, update_walls
 from converter.writers.foundry.floors import apart, floors_to_write, laid_out_floors
-from converter.writers.foundry.frame import Floor
+from converter.writers.foundry.frame import FloorToWrite
 from converter.writers.foundry.lighting import update_ambient, update_light_regions
 from converter.writers.foundry.players import clear_floor, clear_secrets, restore_sound
-from converter.writers.foundry.records import Record, give_ids, value_at
+from converter.writers.foundry.records import Record, give_ids, remove, value_at
 from converter.writers.foundry.regions import areas_not_held, update_terrain
+from converter.writers.foundry.rounding import round_walls_and_lights
 from converter.writers.foundry.stairs import update_stairs
-from converter.writers.foundry.strictness import drop_invalid, make_valid, round_walls_and_lights, tighten
+from converter.writers.foundry.strictness import drop_invalid, make_valid, tighten
 from converter.writers.foundry.surfaces import update_surfaces
 from converter.writers.foundry.teleports import import_steps, stamp_for_targets
 from converter.writers.lights import hidden_bearer_warnings
-from converter.writers.losses import FOUNDRY
-from converter.writers.one_floor import stairs_lost
+from converter.writers.losses import FOUNDRY, stairs_lost
 from converter.writers.walls import walls_for
 
 
@@ -36,8 +38,8 @@ def render(request: Request) -> Rendered:
     warnings, floors = list[Notice](), floors_to_write(request)
     record, holders = record_of(floors, warnings)
     uploads = link_pictures(list(zip(floors, holders, strict=True)), warnings)
-    unused = {id(holder) for holder in holders if not holder.get("src")}  # no art came for a tile that was to hold it
-    record["tiles"] = [tile for tile in record["tiles"] if id(tile.get("texture")) not in unused]
+    empty = [holder for holder in holders if not holder.get("src")]  # no art came for a tile that was to hold it
+    remove(record["tiles"], [tile for tile in record["tiles"] if any(tile.get("texture") is one for one in empty)])
     if uploads.beside:
         record["flags"]["vttgrid"]["picture"] = " ".join(map(receipt_for, uploads.beside.values()))
     version = build_of(Fields(record))[0]
@@ -77,24 +79,26 @@ def record_of(
     holders = [holder_of_art(record, floor) for floor in floors]
     tighten(record)
     drop_invalid(record, warnings)
-    give_ids({"regions": record["regions"]})  # by which teleports name them
+    give_ids({"regions": record["regions"]})  # teleports name their targets by id
     update_surfaces(record, floors)
     update_stairs(record, floors)
     stamp_for_targets(record)
     for part, floor in apart(record, floors, "walls", "lights"):
         round_walls_and_lights(part, floor.frame, warnings)
     make_valid(record)
-    give_ids(record)
+    give_ids(record)  # the annotations name tokens by id
     add_annotations(record, floors, {key: entry["_id"] for key, entry in token_entries.items()})
     give_ids(record)
     validate(record, "foundry-output")
     return record, holders
 
 
-def _write_walls_and_lights(record: Record, floor: Floor, warnings: list[Notice], *, hides_secrets: bool) -> None:
+def _write_walls_and_lights(
+    record: Record, floor: FloorToWrite, warnings: list[Notice], *, hides_secrets: bool
+) -> None:
     scene, frame = floor.scene, floor.frame
     areas = scene.areas if floor.request.for_players else areas_not_held(scene.areas, record, frame)
-    areas = tuple(area for area in areas if not (area.air and frame.level.id))  # which a level's surface leaves open
+    areas = tuple(area for area in areas if not (area.air and frame.level.id))  # a level's surface has a gap there
     walls = walls_for(replace(floor.request, scene=replace(scene, areas=areas)), FOUNDRY, warnings)
     update_lights(record, scene, frame)
     if hides_secrets:

@@ -1,4 +1,7 @@
-"""The board under `flags.vttgrid` and, for the tokens that `--show` names, drawn where only the GM sees it."""
+"""The board under `flags.vttgrid` and, for the tokens that `--show` names, drawn where only the GM sees it.
+
+Players' browsers receive a scene's whole record, so all this is out of their sight but is not secret.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -12,7 +15,7 @@ from converter.model.board import COVER, IMPASSABLE, UNSEEN, Board, BoardMove, B
 from converter.model.words import plain
 from converter.options import LAYERS
 from converter.writers.board import board_to_json
-from converter.writers.foundry.frame import Floor, Frame
+from converter.writers.foundry.frame import FloorToWrite, Frame
 from converter.writers.foundry.records import Record, is_ours, put
 from converter.writers.foundry.regions import drawing, in_pixels, region, without_holes
 
@@ -37,14 +40,13 @@ def remove_annotations(record: Record) -> None:
         record[key] = [entry for entry in record[key] if not is_ours(entry, "layer")]
 
 
-def add_annotations(record: Record, floors: Sequence[Floor], ids: Mapping[str, str]) -> None:
+def add_annotations(record: Record, floors: Sequence[FloorToWrite], ids: Mapping[str, str]) -> None:
     """`ids` gives each token's id in the record."""
     boards, options = [floor.request.board() for floor in floors], floors[0].request.options
     layers = LAYERS if options.layers is None else options.layers
     put(record, "flags.vttgrid", _flags(boards[0], floors, ids))
-    for shown, (board, (_, frame, _)) in product(
-        boards[0].tokens_named(options.show), zip(boards, floors, strict=True)
-    ):
+    framed_boards = [(board, floor.frame) for board, floor in zip(boards, floors, strict=True)]
+    for shown, (board, frame) in product(boards[0].tokens_named(options.show), framed_boards):
         is_here = any(one.token.id == shown.token.id for one in board.tokens)
         token = shown if is_here else shown.elsewhere.get(board.scene.floor)
         for zone in _zones(board, token) if token else ():
@@ -56,7 +58,7 @@ def add_annotations(record: Record, floors: Sequence[Floor], ids: Mapping[str, s
             record["drawings"] += [_marked(_move_drawing(move, frame), "moves") for move in moves]
 
 
-def _flags(board: Board, floors: Sequence[Floor], ids: Mapping[str, str]) -> Record:
+def _flags(board: Board, floors: Sequence[FloorToWrite], ids: Mapping[str, str]) -> Record:
     """The keys of a board file. Options are a list, since Foundry would split a key at its dots."""
     document, frame = board_to_json(board if floors[1:] else replace(board, floors=())), floors[0].frame
     options = [{"name": name, "value": value} for name, value in document["rules"]["options"].items()]
@@ -100,10 +102,8 @@ def _as_regions(zone: _Zone, frame: Frame) -> list[Record]:
 
 def _as_drawings(zone: _Zone, frame: Frame) -> list[Record]:
     """One drawing for each piece, with the label on the largest."""
-    pieces = [
-        piece for polygon in in_pixels(frame.grid.shape_of(zone.cells), frame) for piece in without_holes(polygon)
-    ]
-    pieces.sort(key=lambda piece: -piece.area)
+    polygons = in_pixels(frame.grid.shape_of(zone.cells), frame)
+    pieces = sorted((piece for polygon in polygons for piece in without_holes(polygon)), key=lambda piece: -piece.area)
     style = _FILL | {"fillColor": zone.colour}
     entries = [drawing([(x, y) for x, y in piece.exterior.coords], frame) | style for piece in pieces]
     entries[0] |= _label(zone.name, frame)

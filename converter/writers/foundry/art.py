@@ -18,7 +18,7 @@ from converter.model.placement import Tile
 from converter.model.scene import Picture
 from converter.model.words import plain
 from converter.writers import Request
-from converter.writers.foundry.frame import Floor, Frame, art_tile
+from converter.writers.foundry.frame import FloorToWrite, Frame, art_tile
 from converter.writers.foundry.levels import place_by_centre
 from converter.writers.foundry.records import Record, entries_at, group_at, put, take
 
@@ -47,7 +47,7 @@ def art_to_carry(request: Request, warnings: list[Notice]) -> Art | None:
     return request.art.whole(warnings) if is_composed(request) else request.art.main_picture(warnings)
 
 
-def holder_of_art(record: Record, floor: Floor) -> Record:
+def holder_of_art(record: Record, floor: FloorToWrite) -> Record:
     """The part of the record whose `src` is, or is to be, the path of the floor's main picture."""
     request, scene, frame = floor.request, floor.scene, floor.frame
     levels = record.get("levels") or [record]
@@ -67,7 +67,7 @@ def holder_of_art(record: Record, floor: Floor) -> Record:
     return next((one for one in holders if picture.path and one.get("src") == picture.path), spare)
 
 
-def _laid_as_tiles(record: Record, level: Record, floor: Floor) -> Record | None:
+def _laid_as_tiles(record: Record, level: Record, floor: FloorToWrite) -> Record | None:
     """Add what of a floor's art cannot be a background. Returns the main picture's texture, if that is one."""
     request, extent, picture = floor.request, floor.scene.extent, floor.scene.picture or Picture()
     stack = (request.art.picture_to_name or Picture()).tiles if request.art.has_tiles else ()
@@ -86,7 +86,7 @@ def _laid_as_tiles(record: Record, level: Record, floor: Floor) -> Record | None
 def _tile_entry(tile: Tile, order: int, frame: Frame) -> Record:
     entry = art_tile(tile.path or None, tile.placement, frame.canvas.anchor_px, frame.canvas.cell_px)
     texture = entry["texture"]
-    if fit := tile.fit:  # which goes by the box's shape before it is scaled
+    if fit := tile.fit:  # Foundry fits art to the box's shape before scaling it
         height = max(round(entry["width"] / fit.aspect), 1)
         texture |= {"fit": fit.mode, "scaleY": plain(texture["scaleY"] * entry["height"] / height, 6)}
         entry |= {"y": round(entry["y"] + (entry["height"] - height) / 2), "height": height}

@@ -3,7 +3,7 @@
 import json
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence, Sized
 from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
@@ -30,8 +30,8 @@ from converter.readers.foundry.canvas import Level, levels_in, wall_heights
 from converter.readers.foundry.lighting import stored_lights
 from converter.repair.mended import likeness_of
 from converter.writers import Request
-from converter.writers.foundry.frame import Floor, Frame, rounded
-from converter.writers.foundry.records import Record, group_at, number_at, objects_in, put, take, value_at
+from converter.writers.foundry.frame import FloorToWrite, Frame, rounded
+from converter.writers.foundry.records import Record, group_at, number_at, objects_in, put, remove, take, value_at
 from converter.writers.lights import tint_alpha
 
 DEATH = {"_id": "dead000000000000", "name": "Dead", "img": DEAD_ICON, "statuses": ["dead"]}
@@ -52,7 +52,7 @@ _SAME_SIGHT_SHARE = 0.02  # a rule set may count 1.5 m as 5 ft
 
 def add_walls(record: Record, walls: Sequence[Wall], frame: Frame) -> None:
     lasting = (wall for wall in walls if frame.pixels(wall.a) != frame.pixels(wall.b))
-    record["walls"] += [wall_entry(wall, frame) | frame.on_level() for wall in lasting]
+    record["walls"] += [_wall_entry(wall, frame) | frame.on_level() for wall in lasting]
 
 
 def update_walls(record: Record, walls: Sequence[Wall], frame: Frame, drawn: Sequence[Wall]) -> None:
@@ -69,11 +69,10 @@ def update_walls(record: Record, walls: Sequence[Wall], frame: Frame, drawn: Seq
         wall, (entry, old) = walls[index], stored[partner]
         same_place = wall._replace(a=old.a, b=old.b) if _ends(wall) == _ends(old) else wall
         if same_place != old:
-            _patch(entry.value, wall_entry(old, frame), wall_entry(same_place, frame))
+            _patch(entry.value, _wall_entry(old, frame), _wall_entry(same_place, frame))
     others = [level for level in levels_in(top) if level.name != frame.level.name]
-    unwanted = (entry for index, (entry, _) in enumerate(stored) if index not in kept)
-    gone = {id(entry.value) for entry in unwanted if not _left_to(others if frame.level.name else [], entry)}
-    record["walls"] = [entry for entry in record["walls"] if id(entry) not in gone]
+    unwanted = [entry for index, (entry, _) in enumerate(stored) if index not in kept]
+    _remove_from_floor(record["walls"], unwanted, others if frame.level.name else [])
     add_walls(record, [wall for index, wall in enumerate(walls) if index not in partners], frame)
 
 
@@ -93,16 +92,15 @@ def update_lights(record: Record, scene: Scene, frame: Frame) -> None:
         if index in partners:
             entry, old = stored[partners[index]]
             if light != old:
-                _patch(entry.value, light_entry(old, scene, frame), light_entry(light, scene, frame))
+                _patch(entry.value, _light_entry(old, scene, frame), _light_entry(light, scene, frame))
         else:
-            record["lights"].append(light_entry(light, scene, frame) | frame.on_level())
+            record["lights"].append(_light_entry(light, scene, frame) | frame.on_level())
     others = [level for level in levels_in(top) if frame.level.id and level.id != frame.level.id]
-    unwanted = (stored[index][0] for index in set(range(len(stored))) - set(partners.values()))
-    gone = {id(entry.value) for entry in unwanted if not _left_to(others, entry)}
-    record["lights"] = [entry for entry in record["lights"] if id(entry) not in gone]
+    unwanted = [stored[index][0] for index in _unpaired(stored, partners)]
+    _remove_from_floor(record["lights"], unwanted, others)
 
 
-def update_tokens(record: Record, floors: Sequence[Floor], *, keeps_stats: bool) -> dict[str, Record]:
+def update_tokens(record: Record, floors: Sequence[FloorToWrite], *, keeps_stats: bool) -> dict[str, Record]:
     """Returns each token's entry, by its id in the scene. A new token keeps its stats in any case."""
     stored = dict(token_records(Fields(record)))
     before = {token.id: (token, floor.frame) for floor in floors for token in _unedited_tokens(record, floor)}
@@ -111,7 +109,7 @@ def update_tokens(record: Record, floors: Sequence[Floor], *, keeps_stats: bool)
         old, old_frame = before.pop(token.id, (None, frame))
         if old:
             entries[token.id] = entry = stored[token.id].value
-            _patch(entry, token_entry(old, request.scene, old_frame), token_entry(token, request.scene, frame))
+            _patch(entry, _token_entry(old, request.scene, old_frame), _token_entry(token, request.scene, frame))
             if frame.canvas.hexes:
                 entry.setdefault("shape", _hex_shape(token, frame))
             if frame.level.id:
@@ -124,13 +122,12 @@ def update_tokens(record: Record, floors: Sequence[Floor], *, keeps_stats: bool)
         _update_sight(entry, old, token, request, frame)
         if keeps_stats or not old:
             _keep_stats(entry, token)
-    gone = {id(stored[token_id].value) for token_id in before}
-    record["tokens"] = [entry for entry in record["tokens"] if id(entry) not in gone]
+    remove(record["tokens"], (stored[token_id].value for token_id in before))
     return entries
 
 
-def _unedited_tokens(record: Record, floor: Floor) -> tuple[Token, ...]:
-    """What an actor gives is no edit: Foundry's game systems set a token's sight from it themselves."""
+def _unedited_tokens(record: Record, floor: FloorToWrite) -> tuple[Token, ...]:
+    """The stored tokens with their actors' stats. Those are no edit, since a game system sets sight from them."""
     tokens = tuple(read_tokens(Fields(record), floor.frame.canvas, floor.frame.level))
     return with_actor_stats(replace(floor.scene, tokens=tokens, other_floors=())).tokens
 
@@ -143,11 +140,11 @@ def _paired(walls: Sequence[Wall], stored: Sequence[Wall]) -> dict[int, int]:
 def _partners(
     wanted: Sequence[Placed], stored: Sequence[Placed], *keys: Callable[[Placed], Hashable]
 ) -> dict[int, int]:
-    """For each that has one, the index of the stored one that it is, or was before an edit. The surest key is first."""
+    """Pair the indices of wanted and stored things that have the same key. The keys are tried in turn."""
     partners: dict[int, int] = {}
     for key in keys:
         free: dict[Hashable, list[int]] = defaultdict(list)
-        for index in sorted(set(range(len(stored))) - set(partners.values()), reverse=True):
+        for index in reversed(_unpaired(stored, partners)):
             free[key(stored[index])].append(index)
         free.pop(None, None)
         for index, one in enumerate(wanted):
@@ -156,10 +153,14 @@ def _partners(
     return partners
 
 
+def _unpaired(stored: Sized, partners: dict[int, int]) -> list[int]:
+    return sorted(set(range(len(stored))) - set(partners.values()))
+
+
 def _stretched(walls: Sequence[Wall], stored: Sequence[Wall], partners: dict[int, int]) -> dict[int, int]:
-    """Mending moves ends, and map makers give walls no ids to know them by."""
+    """Pair the walls whose ends mending has moved, by how near those are: map makers give walls no ids."""
     new = [index for index, wall in enumerate(walls) if index not in partners and not wall.id]
-    old = sorted(set(range(len(stored))) - set(partners.values()))
+    old = _unpaired(stored, partners)
     new_ends, old_ends = segments_of([walls[index] for index in new]), segments_of([stored[index] for index in old])
     starts = shapely.STRtree(np.asarray(shapely.points(old_ends[:, :2])))
     near = starts.query(np.asarray(shapely.points(new_ends[:, :2])), "dwithin", _MOVE_CELLS)
@@ -191,12 +192,16 @@ def _ends(wall: Wall) -> tuple[int, ...]:
     return rounded(*wall.a, *wall.b)
 
 
-def _left_to(others: Sequence[Level], entry: Fields) -> bool:
-    """Leave a wall or a light to the other floors that share it, if there are any."""
-    sharing = [level for level in others if level.holds(entry, *wall_heights(entry))]
-    if sharing and sharing[0].id:
-        entry.value["levels"] = [level.id for level in sharing]
-    return bool(sharing)
+def _remove_from_floor(listed: list[Record], unwanted: Sequence[Fields], other_levels: Sequence[Level]) -> None:
+    """A wall or a light that other floors share stays in the list, for those."""
+    gone = []
+    for entry in unwanted:
+        sharing = [level for level in other_levels if level.holds(entry, *wall_heights(entry))]
+        if not sharing:
+            gone.append(entry.value)
+        elif sharing[0].id:
+            entry.value["levels"] = [level.id for level in sharing]
+    remove(listed, gone)
 
 
 def _patch(entry: Record, old: Record, new: Record) -> None:
@@ -213,7 +218,7 @@ def _patch(entry: Record, old: Record, new: Record) -> None:
 
 
 def _new_token(token: Token, scene: Scene, record: Record, frame: Frame) -> Record:
-    entry = {"_id": token.id, **token_entry(token, scene, frame), "actorId": None, "actorLink": False}
+    entry = {"_id": token.id, **_token_entry(token, scene, frame), "actorId": None, "actorLink": False}
     entry["hidden"] = token.is_kept_from_players
     entry["lockRotation"] = True  # it has only a stock picture, which stays upright
     if record.get("levels"):
@@ -222,7 +227,7 @@ def _new_token(token: Token, scene: Scene, record: Record, frame: Frame) -> Reco
 
 
 def _keep_stats(entry: Record, token: Token) -> None:
-    """For a token that has no actor to keep them. Its sight range, if it has one, is its darkvision."""
+    """In the flags of a token that has no actor. Its sight range, if it has one, is its darkvision."""
     held = {"darkvision"} if number_at(entry, "sight.range") else ()
     if stats := {name: value for name, value in token.stats.items() if name not in held}:
         put(entry, "flags.vttgrid.stats", as_json(stats))
@@ -238,7 +243,7 @@ def _update_sight(entry: Record, old: Token | None, token: Token, request: Reque
     reach = frame.units(feet / request.scene.cell_ft)
     group_at(entry, "sight").update({"range": reach} | ({"enabled": True} if reach else {}))
     take(entry, "flags.vttgrid.stats.darkvision")
-    modes = entry.get("detectionModes")  # this one overrules the range; they are keyed by id from version 14
+    modes = entry.get("detectionModes")  # a basicSight mode overrules the range; from 14 they are keyed by id
     take(entry, "detectionModes.basicSight")
     if isinstance(modes, list):
         modes[:] = [mode for mode in modes if value_at(mode, "id") != "basicSight"]
@@ -257,7 +262,7 @@ def _set_dead(entry: Record, is_dead: bool) -> None:
     put(entry, "delta.effects", [*others, dict(DEATH)] if is_dead else others)
 
 
-def wall_entry(wall: Wall, frame: Frame) -> Record:
+def _wall_entry(wall: Wall, frame: Frame) -> Record:
     for_light = wall.as_light_finds_it
     entry: Record = {
         "c": [*frame.pixels(wall.a), *frame.pixels(wall.b)],
@@ -284,7 +289,7 @@ def wall_entry(wall: Wall, frame: Frame) -> Record:
     return entry
 
 
-def light_entry(light: Light, scene: Scene, frame: Frame) -> Record:
+def _light_entry(light: Light, scene: Scene, frame: Frame) -> Record:
     x, y = frame.pixels(light.at)
     placing = {"x": x, "y": y, "elevation": frame.elevation(0), "rotation": _rotation(light.facing)}
     return placing | {"walls": light.shadows, "hidden": light.hidden, "config": _glow(light, scene, frame), "flags": {}}
@@ -303,7 +308,7 @@ def _glow(light: Light, scene: Scene, frame: Frame) -> Record:
     }
 
 
-def token_entry(token: Token, scene: Scene, frame: Frame) -> Record:
+def _token_entry(token: Token, scene: Scene, frame: Frame) -> Record:
     """A token's light cannot be put out, so one that is out is left out."""
     light = token.light if token.light and not token.light.hidden else None
     width, height = (plain(side, 6) for side in token.sides)

@@ -17,18 +17,19 @@ from converter.writers import Request
 from converter.writers.foundry import levels
 from converter.writers.foundry.annotations import remove_annotations
 from converter.writers.foundry.frame import (
-    Floor,
+    FloorToWrite,
     Frame,
     empty_record,
     fit_canvas,
     move_pixels,
     shrink_contents,
 )
-from converter.writers.foundry.records import COLLECTIONS, Record, copy_of, id_from, objects_in, put
+from converter.writers.foundry.records import Record, copy_of, id_from, objects_in, placed_in, put
 from converter.writers.foundry.stairs import remove_stairs
 from converter.writers.foundry.versions import Migration
 
-_USUAL_VERSION, _LEVELS_SINCE = 13, 14
+_USUAL_VERSION = 13  # 14 should import a file for 13 too
+_LEVELS_SINCE = 14
 
 
 class _Start(NamedTuple):
@@ -50,14 +51,16 @@ def _version_for(request: Request) -> int:
     return request.options.foundry_version or (_LEVELS_SINCE if request.scene.other_floors else _USUAL_VERSION)
 
 
-def laid_out_floors(requests: Sequence[Request], warnings: list[Notice]) -> tuple[Record, Migration, list[Floor]]:
+def laid_out_floors(
+    requests: Sequence[Request], warnings: list[Notice]
+) -> tuple[Record, Migration, list[FloorToWrite]]:
     """The record to start from, with a level for each of several floors. A Foundry source's floors keep theirs."""
     home = next((one for one in requests if one.scene.origin.foundry), requests[0])
     source = home.scene.origin.foundry
     own = [one for one in requests if source and one.scene.origin.foundry is source] or [home]
     record, migration, canvas = _start(own, warnings)
     if len(requests) == 1:
-        return record, migration, [Floor(home, _frame(record, canvas, home, migration.version))]
+        return record, migration, [FloorToWrite(home, _frame(record, canvas, home, migration.version))]
     if not home.options.foundry_version:
         hint = remedy("foundry-version", "; --foundry-version 13 writes a scene for each.")
         message = "Only Foundry 14 holds several floors in one scene, so it was written for 14" + hint
@@ -74,15 +77,20 @@ def laid_out_floors(requests: Sequence[Request], warnings: list[Notice]) -> tupl
     record["initialLevel"] = ids[requests[0].scene.floor]
     by_id = {level.id: level for level in levels_in(Fields(record))}
     frames = (Frame(canvas, by_id[ids[one.scene.floor]], _LEVELS_SINCE, one.scene.grid) for one in requests)
-    return record, migration, [Floor(one, at, at.level.id in new) for one, at in zip(requests, frames, strict=True)]
+    return (
+        record,
+        migration,
+        [FloorToWrite(one, at, at.level.id in new) for one, at in zip(requests, frames, strict=True)],
+    )
 
 
 def _start(own: Sequence[Request], warnings: list[Notice], *, is_joined: bool = False) -> _Start:
-    """For floors that have one source."""
+    """The record to start from, for some floors that all have one source."""
     request, scene = own[0], own[0].scene
     record = copy_of(scene.origin.foundry, warnings) if scene.origin.foundry else empty_record(scene)
     migration = Migration(record, _version_for(request))
     migration.up()
+    was_read_from_foundry = scene.source.format == "foundry" and scene.origin.file and not scene.origin.is_a_board
     if scene.origin.foundry:
         record["name"] = scene.name
         remove_annotations(record)
@@ -91,9 +99,7 @@ def _start(own: Sequence[Request], warnings: list[Notice], *, is_joined: bool = 
             entry.value["_id"] = token_id
         if scene.other_floors or request.for_players:
             _with_own_levels(record, own, migration.version, leaves_others=is_joined or request.for_players)
-    elif (
-        scene.source.format == "foundry" and scene.origin.file and not (scene.origin.is_a_board or request.for_players)
-    ):
+    elif was_read_from_foundry and not request.for_players:
         message = "A Foundry scene that was moved or widened to fit its building lost its sounds, notes and actors."
         warnings.append(Notice("foundry-record-lost", message))
     if scene.other_floors and migration.version < _LEVELS_SINCE:
@@ -122,12 +128,12 @@ def _with_own_levels(record: Record, own: Sequence[Request], version: int, *, le
     for level, one in zip(kept, own, strict=True):  # for players, a namesake's number would show that one is gone
         if one.scene.floor and (leaves_others or one.scene.origin.source_floor):
             level.stored.value["name"] = one.scene.floor
-    for region in record["regions"] if version < _LEVELS_SINCE else ():  # open air is told of by itself
+    for region in record["regions"] if version < _LEVELS_SINCE else ():  # open air has a warning of its own
         region["behaviors"] = [one for one in region["behaviors"] if one.get("type") != "defineSurface"]
 
 
 def _fetch_tokens(record: Record, own: Sequence[Request], their_levels: Sequence[Level]) -> None:
-    """Those that the GM has brought from a level that is about to be left out."""
+    """Move to their new level the tokens that the GM has brought from one that is about to be left out."""
     stored = dict(token_records(Fields(record)))
     for one, level in zip(own, their_levels, strict=True):
         for entry in filter(None, (stored.get(source_id_of(token, one.scene)) for token in one.scene.tokens)):
@@ -136,7 +142,7 @@ def _fetch_tokens(record: Record, own: Sequence[Request], their_levels: Sequence
 
 
 def _level_named(record: Record, name: str) -> Level:
-    """A record of one floor has a nameless one."""
+    """The level of a record that has only one is nameless."""
     first, *others = levels_in(Fields(record)) or [Level()]
     if not others:
         return Level(stored=first.stored)
@@ -148,16 +154,15 @@ def _frame(record: Record, canvas: Canvas, request: Request, version: int) -> Fr
 
 
 def _raise_floors(record: Record, canvas: Canvas, own: Sequence[Request]) -> None:
-    """To where the notes have put them."""
+    """Move each level, and what lies on it, to the elevation that the notes give its floor."""
     every = [_level_named(record, one.scene.floor) for one in own]
     rises = [one.scene.floor_elevation * canvas.cell.size - level.floor for one, level in zip(own, every, strict=True)]
     if len(set(map(plain, rises))) > 1:
         remove_stairs(record, only_between_floors=True)
     lying_on: dict[str, Record] = {level.name: {"levels": [level.stored.value]} for level in every}
-    for key in COLLECTIONS if any(map(plain, rises)) else ():
-        for entry in record.get(key, ()):
-            if level := levels.level_under(entry, every):
-                lying_on[level.name].setdefault(key, []).append(entry)
+    for key, entry in placed_in(record) if any(map(plain, rises)) else ():
+        if level := levels.level_under(entry, every):
+            lying_on[level.name].setdefault(key, []).append(entry)
     for level, rise in zip(every, rises, strict=True):
         levels.lift(lying_on[level.name], plain(rise, 6))
 
@@ -173,13 +178,12 @@ def _join(record: Record, canvas: Canvas, request: Request, warnings: list[Notic
     ids = [token.id for token in request.scene.tokens]
     for entry in (one for one in other["tokens"] if one["_id"] not in ids):  # another floor had that id first
         entry["_id"] = next((one for one in ids if one.rpartition("-")[0] == entry["_id"]), f"{level_id}-gone")
-    for key in COLLECTIONS:
-        for entry in other.get(key, ()):
-            record[key].append(entry | ({"level": level_id} if key == "tokens" else {"levels": [level_id]}))
+    for key, entry in placed_in(other):
+        record[key].append(entry | ({"level": level_id} if key == "tokens" else {"levels": [level_id]}))
     return level_id
 
 
-def apart(record: Record, floors: Sequence[Floor], *keys: str) -> Iterator[tuple[Record, Floor]]:
+def apart(record: Record, floors: Sequence[FloorToWrite], *keys: str) -> Iterator[tuple[Record, FloorToWrite]]:
     """Each floor, with a record in which these lists hold only its own entries. They are put together afterwards.
 
     What floors share is copied for each, and stays one entry unless they change it differently.
@@ -197,10 +201,10 @@ def apart(record: Record, floors: Sequence[Floor], *keys: str) -> Iterator[tuple
 
 
 def _dealt_out(entries: Sequence[Record], by_level: dict[str, list[Record]]) -> dict[str, Record]:
-    """Returns those that are on several levels, by id. One that is on none goes with the first."""
+    """Put each entry in its level's list, or the first's. Returns by id those that were copied for several."""
     shared = {}
     for number, entry in enumerate(entries):
-        on = [level_id for level_id in levels.named_by(entry) or by_level if level_id in by_level]
+        on = [level_id for level_id in levels.level_ids_of(entry) or by_level if level_id in by_level]
         if len(on) < 2:
             by_level[next(iter(on or by_level))].append(entry)
             continue
@@ -221,6 +225,6 @@ def _gathered(by_level: dict[str, list[Record]], shared: dict[str, Record]) -> I
                 yield entry if entry.get("levels") else entry | {"levels": [level_id]}
     for alike in copies.values():
         entry = next(iter(alike.values()))
-        before = levels.named_by(shared[str(entry["_id"])])
+        before = levels.level_ids_of(shared[str(entry["_id"])])
         put(entry, "levels", before if set(before or by_level) == set(alike) else list(alike))
         yield entry

@@ -1,7 +1,7 @@
 """The canvas of the scene that is written: its grid, units, size and padding, with everything on it moved to suit."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -20,6 +20,7 @@ from converter.readers.foundry.canvas import GRIDS, Canvas, Level, canvas_of
 from converter.writers import Request
 from converter.writers.foundry.records import (
     COLLECTIONS,
+    EVERY_COLLECTION,
     Record,
     adjust,
     entries_at,
@@ -30,13 +31,14 @@ from converter.writers.foundry.records import (
     value_at,
 )
 
+FOREGROUND_CELLS = 4  # how high a foreground picture hangs unless the scene says
+
 _USUAL_CELL_PX = 100
 _LEAST_CELL_PX = 20
 _LEAST_NEW_CELL_PX = 50
 _USUAL_PADDING, _PADDING_STEP, _MOST_PADDING = 0.25, 0.05, 0.5
 _SQUARE = 1
 _SAME = 1e-7
-_FOREGROUND_CELLS = 4
 _BENEATH_ALL = -1_000_000
 
 Change = Callable[[float], float]
@@ -89,12 +91,12 @@ class Frame(NamedTuple):
         return {"levels": [self.level.id]} if self.level.id else {}
 
 
-class Floor(NamedTuple):
+class FloorToWrite(NamedTuple):
     """One floor that is being written."""
 
     request: Request
     frame: Frame
-    is_new: bool = False  # one of several, which its source did not have as a level
+    is_new: bool = False  # it is one of several, and was not a level in its source
 
     @property
     def scene(self) -> Scene:
@@ -102,7 +104,7 @@ class Floor(NamedTuple):
 
 
 def rounded(*cells: float) -> tuple[int, ...]:
-    """To a thousandth of a cell, with the rounding's threshold away from the fractions that maps use."""
+    """A key for comparing places: thousandths of a cell, offset so that no fraction that maps use is a tie."""
     return tuple(round(number * 1000 + 0.1372) for number in cells)
 
 
@@ -159,7 +161,7 @@ def fit_canvas(record: Record, request: Request, warnings: list[Notice]) -> Canv
     record["grid"] |= {"type": int(number_at(record, "grid.type", _SQUARE)), "size": size_px}
     if is_regridded:
         _regrid(record, scene, old)
-        scale_tokens(record, splits)
+        _scale_tokens(record, splits)
     else:
         _resize(record, size_px / stored_px)
     _set_units(record, _cell_length(request), old, splits, warnings)
@@ -183,7 +185,7 @@ def fit_canvas(record: Record, request: Request, warnings: list[Notice]) -> Canv
 
 
 def shrink_contents(record: Record, scene: Scene, frame: Frame) -> None:
-    """As the scene's were, when its enlargement was undone."""
+    """Shrink a record's contents about its centre, as the scene's were when a map maker's enlargement was undone."""
     extent, factor = scene.extent, 1 / (scene.source.enlargement or 1)
     centre = midpoint(extent[:2], extent[2:])
     x, y = frame.pixels(centre)
@@ -192,7 +194,7 @@ def shrink_contents(record: Record, scene: Scene, frame: Frame) -> None:
         for path in ("textures.scaleX", "textures.scaleY"):
             put(level, path, plain(number_at(level, path, 1) * factor, _DIGITS))
     placement = Placement(centre, extent.width * factor, extent.height * factor)
-    overhead = number_at(record, "foregroundElevation") or frame.units(_FOREGROUND_CELLS)
+    overhead = number_at(record, "foregroundElevation") or frame.units(FOREGROUND_CELLS)
     for path, elevation in (("background.src", 0), ("foreground", overhead)):
         if picture := value_at(record, path):
             put(record, path, None)
@@ -268,7 +270,7 @@ def _set_units(record: Record, cell: Length, old: Canvas, splits: float, warning
         grid["units"] = cell.unit
     factor = splits * cell.size / old.cell.size
     if abs(factor - 1) > _SAME:
-        scale_distances(record, factor)
+        _scale_distances(record, factor)
     if abs(factor - 1) > _SAME or cell.unit != old.cell.unit:
         message = f"A cell is now {cell}, not {old.cell}; lights, sight and heights still cover as much of the map."
         warnings.append(Notice("foundry-units-changed", message))
@@ -282,7 +284,12 @@ def move_pixels(record: Record, old_px: Point, new_px: Point, factor: float) -> 
     painted = entries_at(record, "flags.terrain-height-tools.heightData.data.shapes")
     holes = (hole for shape in painted if isinstance(shape.get("holes"), list) for hole in shape["holes"])
     corners = [corner for ring in (*(shape.get("polygon") for shape in painted), *holes) for corner in objects_in(ring)]
-    for entry in (*_placed(record), *shapes, *corners, *entries_at(record, "initial flags.stairways.data")):
+    for entry in (
+        *entries_at(record, EVERY_COLLECTION),
+        *shapes,
+        *corners,
+        *entries_at(record, "initial flags.stairways.data"),
+    ):
         adjust(entry, ("x", "origin.x"), across)
         adjust(entry, ("y", "origin.y"), down)
     for wall in record["walls"]:
@@ -297,14 +304,14 @@ def move_pixels(record: Record, old_px: Point, new_px: Point, factor: float) -> 
             adjust(entry, paths, scaled)
 
 
-def scale_tokens(record: Record, factor: float) -> None:
+def _scale_tokens(record: Record, factor: float) -> None:
     """A token's size is stored in cells, so it changes with their size."""
     for token in record["tokens"]:
         for key in ("width", "height", *{"depth"} & token.keys()):
             token[key] = plain(Fields(token)[key].number(1) * factor, _DIGITS)
 
 
-def scale_distances(record: Record, factor: float) -> None:
+def _scale_distances(record: Record, factor: float) -> None:
     """Restate everything that is measured in the scene's units, so that it covers the same part of the map."""
     scaled = partial(_moved, 0, 0, factor)
     for key, paths in _DISTANCES.items():
@@ -318,7 +325,7 @@ def scale_distances(record: Record, factor: float) -> None:
 
 
 def change_elevations(record: Record, change: Change) -> None:
-    for entry in (*_placed(record), *record.get("levels", ())):
+    for entry in (*entries_at(record, EVERY_COLLECTION), *record.get("levels", ())):
         adjust(entry, _ELEVATIONS, change)
     adjust(record, ("foregroundElevation", "flags.terrainmapper.backgroundElevation"), change)
     floors = value_at(record, "flags.levels.sceneLevels")  # the Levels module's: [bottom, top, name]
@@ -326,10 +333,6 @@ def change_elevations(record: Record, change: Change) -> None:
         if isinstance(floor, list):
             ends = (Fields(end).bound() for end in floor[:2])
             floor[:2] = [None if end is None else change(end) for end in ends]
-
-
-def _placed(record: Record) -> Iterator[Record]:
-    return (entry for key in COLLECTIONS for entry in record.get(key, ()))
 
 
 def _moved(old: float, new: float, factor: float, number: float) -> float:

@@ -10,21 +10,23 @@ from converter.model.units import SQUARE_FT
 from converter.model.words import plain
 from converter.readers.foundry.art import moved_art
 from converter.readers.foundry.canvas import Level, canvas_of, elevation_of, elevations_of, levels_in, wall_heights
-from converter.writers.foundry.frame import art_tile, change_elevations
+from converter.writers.foundry.frame import FOREGROUND_CELLS, art_tile, change_elevations
 from converter.writers.foundry.records import (
     COLLECTIONS,
+    EVERY_COLLECTION,
     Record,
     entries_at,
     group_at,
     id_from,
     is_id,
     number_at,
+    placed_in,
     rename,
     take,
     value_at,
 )
 
-_FOREGROUND_CELLS = 4
+_LISTING_LEVELS = f"{EVERY_COLLECTION} levels.visibility"
 _FIRST_LEVEL_ID = "defaultLevel0000"
 # Where version 13 keeps what version 14 keeps in a level, here put under `level`.
 _IN_VERSION_14 = {
@@ -40,7 +42,7 @@ _IN_VERSION_14 = {
 
 
 def foreground_elevation(record: Record) -> float:
-    usual = _FOREGROUND_CELLS * number_at(record, "grid.distance", SQUARE_FT)
+    usual = FOREGROUND_CELLS * number_at(record, "grid.distance", SQUARE_FT)
     return plain(number_at(record, "foregroundElevation") or usual)
 
 
@@ -63,16 +65,15 @@ def take_over_from_module(record: Record) -> None:
     floors, first = levels_in(Fields(record)), record["levels"][0]
     ground = next(floor for floor in floors if floor.bears(0))
     ids = {floor.name: first["_id"] if floor is ground else id_from(["level", floor.name]) for floor in floors}
-    for key in COLLECTIONS:
-        for entry in record.get(key, ()):
-            bottom, top = _span_of(key, Fields(entry))
-            if key == "tokens":
-                entry["level"] = next(ids[floor.name] for floor in floors if floor.bears(bottom or 0))
-                continue
-            on = [ids[floor.name] for floor in floors if floor.holds(Fields(entry), bottom, top)]
-            entry["levels"] = on if len(on) < len(floors) else []
-            if bottom is not None and key not in ("walls", "regions"):
-                entry.setdefault("elevation", plain(bottom))
+    for key, entry in placed_in(record):
+        bottom, top = _span_of(key, Fields(entry))
+        if key == "tokens":
+            entry["level"] = next(ids[floor.name] for floor in floors if floor.bears(bottom or 0))
+            continue
+        on = [ids[floor.name] for floor in floors if floor.holds(Fields(entry), bottom, top)]
+        entry["levels"] = on if len(on) < len(floors) else []
+        if bottom is not None and key not in ("walls", "regions"):
+            entry.setdefault("elevation", plain(bottom))
     record["levels"] = [
         (first if floor is ground else {"background": {"src": None}})
         | {"_id": ids[floor.name], "name": floor.name, "elevation": _elevation(floor)}
@@ -93,8 +94,8 @@ def _elevation(floor: Level) -> Record:
     return {"bottom": plain(floor.floor), "top": plain(max(floor.top, floor.floor)) if floor.top < math.inf else None}
 
 
-def named_by(entry: Record) -> list[str]:
-    """The ids of the levels that it is on. None stands for all."""
+def level_ids_of(entry: Record) -> list[str]:
+    """The ids of the levels that it is on. An empty list means all of them."""
     return list(map(str, listed)) if isinstance(listed := entry.get("levels"), list) else []
 
 
@@ -103,7 +104,7 @@ def bears(level: Level, token: Record) -> bool:
 
 
 def level_under(entry: Record, levels: Sequence[Level]) -> Level | None:
-    """Of those that it is on, the one that it lies on, and does not only show on."""
+    """The level that an entry lies on. It may be listed on others too, only so that it shows from there."""
     fields = Fields(entry)
     on = sorted((level for level in levels if level.holds(fields) or not level.id), key=lambda level: level.floor)
     elevation = elevations_of(fields)[0] if "behaviors" in entry else elevation_of(fields)
@@ -111,7 +112,7 @@ def level_under(entry: Record, levels: Sequence[Level]) -> Level | None:
 
 
 def mend_ids(record: Record) -> None:
-    """Give a level whose id Foundry would refuse, or a second level has, another, wherever it is named."""
+    """Replace a level's id, wherever it is used, if Foundry would refuse it or an earlier level has it."""
     ids: dict[str, str] = {}
     for number, level in enumerate(record["levels"]):
         old = str(level.get("_id"))
@@ -119,10 +120,15 @@ def mend_ids(record: Record) -> None:
             level["_id"] = id_from([old, number] if old in ids else old)
         ids.setdefault(old, level["_id"])
     ids = {old: new for old, new in ids.items() if old != new}
-    for entry in entries_at(record, f"{' '.join(COLLECTIONS)} levels.visibility") if ids else ():
-        entry |= {"levels": [ids.get(one, one) for one in named_by(entry)]} if "levels" in entry else {}
-        entry |= {"level": ids[entry["level"]]} if entry.get("level") in list(ids) else {}
-    record |= {"initialLevel": ids[record["initialLevel"]]} if record.get("initialLevel") in list(ids) else {}
+    if not ids:
+        return
+    for entry in entries_at(record, _LISTING_LEVELS):
+        if "levels" in entry:
+            entry["levels"] = [ids.get(one, one) for one in level_ids_of(entry)]
+        if entry.get("level") in list(ids):  # a list, since the value may be one that cannot be hashed
+            entry["level"] = ids[entry["level"]]
+    if record.get("initialLevel") in list(ids):
+        record["initialLevel"] = ids[record["initialLevel"]]
 
 
 def keep_only(record: Record, kept: Sequence[Level]) -> None:
@@ -145,21 +151,21 @@ def keep_only(record: Record, kept: Sequence[Level]) -> None:
     for level in record["levels"]:
         if value_at(level, "foreground.src") in filter(None, others_art):
             take(level, "foreground")
-    for entry in entries_at(record, f"{' '.join(COLLECTIONS)} levels.visibility"):
-        entry |= {"levels": [one for one in named_by(entry) if one in ids]} if "levels" in entry else {}
+    for entry in entries_at(record, _LISTING_LEVELS):
+        if "levels" in entry:
+            entry["levels"] = [one for one in level_ids_of(entry) if one in ids]
     if len(kept) == 1:
         lift(record, -kept[0].floor)
 
 
 def pin(record: Record) -> None:
-    """Keep what is on every level off those that are yet to be added."""
+    """Name the present levels in what is on all of them, so that it is not on levels that are added later."""
     every = levels_in(Fields(record))
-    for key in COLLECTIONS:
-        for entry in record.get(key, ()):
-            if key == "tokens":
-                entry["level"] = next(level for level in every if bears(level, entry)).stored.value["_id"]
-            else:
-                entry["levels"] = named_by(entry) or [level["_id"] for level in record["levels"]]
+    for key, entry in placed_in(record):
+        if key == "tokens":
+            entry["level"] = next(level for level in every if bears(level, entry)).stored.value["_id"]
+        else:
+            entry["levels"] = level_ids_of(entry) or [level["_id"] for level in record["levels"]]
 
 
 def name_and_stack(record: Record, floors: Mapping[str, Scene]) -> None:
@@ -168,7 +174,7 @@ def name_and_stack(record: Record, floors: Mapping[str, Scene]) -> None:
     for level in record["levels"]:
         if floor := floors.get(level["_id"]):
             above = [one.floor_elevation for one in floor.other_floors if one.floor_elevation > floor.floor_elevation]
-            ends = floor.floor_elevation, min(above, default=floor.floor_elevation + _FOREGROUND_CELLS)
+            ends = floor.floor_elevation, min(above, default=floor.floor_elevation + FOREGROUND_CELLS)
             bottom, top = (plain(cells * cell, 4) for cells in ends)
             own_top = elevations_of(Fields(level))[1]
             top = top if above or own_top is None else max(top, plain(own_top))

@@ -13,8 +13,8 @@ from converter.model.words import plain
 from converter.readers.foundry.canvas import regions_on
 from converter.readers.foundry.lighting import read_lighting
 from converter.writers.foundry.contents import DISPOSITIONS
-from converter.writers.foundry.frame import Floor, Frame
-from converter.writers.foundry.records import Record, group_at, is_ours, number_at, put
+from converter.writers.foundry.frame import FloorToWrite, Frame
+from converter.writers.foundry.records import Record, group_at, is_ours, number_at, put, remove
 from converter.writers.foundry.regions import ONLY_ON_ITS_LAYER, behaviour, in_pixels, region, sizeable
 from converter.writers.lights import patches_of
 
@@ -26,7 +26,7 @@ _COLOURS = {"bright": "#f2d16b", "dim": "#7f86a8", "dark": "#2b2d42"}
 
 
 def update_ambient(record: Record, scenes: Sequence[Scene], frame: Frame) -> None:
-    """The lights come first, since a record with none and no darkness is read as bright.
+    """Call it after the lights are written, since a record with no lights and no darkness is read as bright.
 
     A record has one ambient light, which is that of the first of these floors. Regions give the others theirs.
     """
@@ -49,7 +49,7 @@ def _patches(scene: Scene, usual: Brightness) -> dict[Brightness, BaseGeometry]:
     return {ambient: shape for ambient, shape in patches.items() if ambient != usual and sizeable(shape)}
 
 
-def update_light_regions(record: Record, floor: Floor, usual: Brightness, warnings: list[Notice]) -> None:
+def update_light_regions(record: Record, floor: FloorToWrite, usual: Brightness, warnings: list[Notice]) -> None:
     """`usual` is the record's ambient light."""
     scene, frame = floor.scene, floor.frame
     lighting, extent = scene.lighting, shapely.box(*scene.extent)
@@ -100,15 +100,15 @@ def _set_environment(record: Record, lighting: Lighting, *, has_dark_patch: bool
 
 
 def _switch_off_regions(record: Record, frame: Frame, *, for_players: bool) -> None:
-    """Those that change the darkness. Ours go, and for players any, since its outline may be a secret room's."""
-    gone = set()
+    """Those that change the darkness. Ours are removed; for players all are, as an outline may be a secret room's."""
+    gone = []
     for entry, behaviours in regions_on(Fields(record), frame.level):
         darkening = [one.value for one in behaviours if one["type"].value == DARKNESS_BEHAVIOUR]
         for stored in darkening:
             stored["disabled"] = True
         if is_ours(entry.value, "light") or (darkening and for_players):
-            gone.add(id(entry.value))
-    record["regions"] = [entry for entry in record["regions"] if id(entry) not in gone]
+            gone.append(entry.value)
+    remove(record["regions"], gone)
 
 
 def _light_region(ambient: Brightness, shape: BaseGeometry, frame: Frame) -> Record:

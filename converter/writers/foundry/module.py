@@ -125,7 +125,7 @@ def _thumbnail(art: Art) -> bytes:
     return stream.getvalue()
 
 
-class Source(NamedTuple):
+class SceneSource(NamedTuple):
     """Where a scene came from, without any whole path, so that its id is the same on every machine."""
 
     name: str  # its file's, or its own in a pack
@@ -145,7 +145,7 @@ class _Regions(NamedTuple):
 
 
 class Module:
-    def __init__(self, name: str, sources: Sequence[Source]) -> None:
+    def __init__(self, name: str, sources: Sequence[SceneSource]) -> None:
         """Scenes are known by their index in `sources`."""
         self.title, self.id = name, module_id(name)
         self._sources, self._ids = sources, _scene_ids(sources)
@@ -233,7 +233,7 @@ class Module:
         return id_from(names)
 
     def _manifest(self, digest: PackDigest) -> Record:
-        ownership = {"PLAYER": "NONE", "ASSISTANT": "OWNER"}
+        ownership = {"PLAYER": "NONE", "ASSISTANT": "OWNER"}  # players can browse a compendium unless it says so
         return {
             "id": self.id,
             "title": self.title,
@@ -254,7 +254,7 @@ def _slug(name: str) -> str:
     return "-".join(re.findall(r"[a-z0-9]+", normalize("NFKD", name).encode("ascii", "ignore").decode().lower()))[:60]
 
 
-def _scene_ids(sources: Sequence[Source]) -> list[str]:
+def _scene_ids(sources: Sequence[SceneSource]) -> list[str]:
     """A Foundry scene keeps its own, so that links to it still work."""
     ids: dict[str, None] = {}
     attempts: dict[object, Iterator[int]] = defaultdict(count)
@@ -266,7 +266,7 @@ def _scene_ids(sources: Sequence[Source]) -> list[str]:
     return list(ids)
 
 
-def _place_of(path: str, data: bytes, source: Source, scene_id: str) -> str:
+def _place_of(path: str, data: bytes, source: SceneSource, scene_id: str) -> str:
     """A map's own picture keeps its path when it is repainted. A file that scenes may share is stored once."""
     if path.startswith(_OWN_ART):
         name, _, suffix = path.removeprefix(_OWN_ART).rpartition(".")

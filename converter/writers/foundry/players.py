@@ -1,4 +1,7 @@
-"""A source's record for players. Any field or module's flag could hold a secret, so only the listed ones stay."""
+"""A source's record for players. Any field or module's flag could hold a secret, so only the listed ones stay.
+
+Players' browsers receive the whole record. The aim is the same bytes as if the map had been drawn without its secrets.
+"""
 
 import re
 from collections import defaultdict
@@ -23,7 +26,7 @@ from converter.readers.foundry.canvas import elevations_of
 from converter.readers.foundry.lighting import stored_lights
 from converter.readers.foundry.shapes import region_shape
 from converter.writers.foundry.art import is_composed
-from converter.writers.foundry.frame import Floor, Frame
+from converter.writers.foundry.frame import FloorToWrite, Frame
 from converter.writers.foundry.levels import level_under
 from converter.writers.foundry.lighting import DARKNESS_BEHAVIOUR
 from converter.writers.foundry.records import COLLECTIONS, Record, entries_at, number_at, put, take, value_at
@@ -51,10 +54,10 @@ _LIGHT_AND_WEATHER = (DARKNESS_BEHAVIOUR, "suppressWeather")
 _ON_A_WALL_CELLS = 0.03
 
 
-def clear_secrets(record: Record, floors: Sequence[Floor]) -> None:
-    """From all but the walls, lights and regions, which `clear_floor` does. The record has no other floors now."""
+def clear_secrets(record: Record, floors: Sequence[FloorToWrite]) -> None:
+    """From all but the walls, lights and regions, which `clear_floor` does. Secret floors have already gone."""
     levels = [floor.frame.level for floor in floors]
-    views = {floor.frame.level.id: _View(record, floor) for floor in floors}
+    views = {floor.frame.level.id: _PlayersView(record, floor) for floor in floors}
     kept: dict[str, list[Record]] = {kind: [] for kind in COLLECTIONS}
     kept |= {kind: record[kind] for kind in ("walls", "lights", "regions")}
     for kind in ("tiles", "drawings", "sounds"):
@@ -68,8 +71,10 @@ def clear_secrets(record: Record, floors: Sequence[Floor]) -> None:
                 kept["tokens"].append(_token_entry(entry.value, token))
     kept["levels"] = record.get("levels", [])
     for entry in kept["levels"]:  # in place, as the floors' frames have them
-        _become(entry, _only(entry, "levels", "visibility.levels sort" * (len(floors) > 1)))
-    _become(record, {"flags": {}} | _only(record, "scene") | {kind: kept[kind] for kind in kept if kind in record})
+        _replace_contents(entry, _only(entry, "levels", "visibility.levels sort" * (len(floors) > 1)))
+    _replace_contents(
+        record, {"flags": {}} | _only(record, "scene") | {kind: kept[kind] for kind in kept if kind in record}
+    )
 
     veils_art = any(floor.request.art.is_veiled for floor in floors)
     for holder in entries_at(record, "levels") or [record]:
@@ -80,12 +85,12 @@ def clear_secrets(record: Record, floors: Sequence[Floor]) -> None:
             take(holder, "foreground")
 
 
-def clear_floor(record: Record, floor: Floor) -> list[Record]:
+def clear_floor(record: Record, floor: FloorToWrite) -> list[Record]:
     """The walls go, since their order and their joints mark secret doors, and are returned.
 
     The floor's lights are already those of the scene.
     """
-    frame, view = floor.frame, _View(record | {"tiles": []}, floor)
+    frame, view = floor.frame, _PlayersView(record | {"tiles": []}, floor)
     walls = [one for one in record["walls"] if frame.level.holds(Fields(one))]
     walls = [one for one in walls if one["door"] != 2 and isinstance(one.get("c"), list) and len(one["c"]) == 4]
     unread = (one for one in walls if not (one["move"] or one["sight"] or one["light"] or one["door"]))
@@ -97,10 +102,10 @@ def clear_floor(record: Record, floor: Floor) -> list[Record]:
     return walls
 
 
-class _View:
+class _PlayersView:
     """What players may see of the things that lie on one floor."""
 
-    def __init__(self, record: Record, floor: Floor) -> None:
+    def __init__(self, record: Record, floor: FloorToWrite) -> None:
         self.floor, (canvas, level, *_), picture = floor, floor.frame, floor.scene.picture or Picture()
         self.veil = shapely.union_all([shapely.Polygon(), *map(shape_of, floor.scene.veil)])
         self._shown = shapely.box(*floor.scene.extent) - self.veil
@@ -119,7 +124,7 @@ class _View:
         return self._shown.intersects(centre) or path == self._main_path
 
 
-def _become(entry: Record, other: Record) -> None:
+def _replace_contents(entry: Record, other: Record) -> None:
     entry.clear()
     entry |= other
 

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from hashlib import blake2b
 from itertools import count
@@ -18,6 +18,7 @@ from converter.model.words import count_of, encodable
 Record = dict[str, Any]
 
 COLLECTIONS = ("walls", "tokens", "lights", "regions", "drawings", "notes", "sounds", "templates", "tiles")
+EVERY_COLLECTION = " ".join(COLLECTIONS)  # for `entries_at`, as are the next two
 ITEMS, EFFECTS = "tokens.delta.items", "tokens.delta.effects tokens.delta.items.effects"
 _ID = re.compile(r"[A-Za-z0-9]{16}")
 
@@ -54,7 +55,7 @@ def objects_in(value: Any) -> list[Record]:
 
 
 def entries_at(record: Record, paths: str) -> list[Record]:
-    """All the objects at some paths, with spaces between, that may lead through lists. No path is the record."""
+    """All the objects at some paths, which have spaces between them and may lead through lists. "" is the record."""
     found = []
     for path in paths.split() or [""]:
         entries = [record]
@@ -63,6 +64,17 @@ def entries_at(record: Record, paths: str) -> list[Record]:
             entries = [one for value in values for one in ([value] if isinstance(value, dict) else objects_in(value))]
         found += entries
     return found
+
+
+def placed_in(record: Record) -> list[tuple[str, Record]]:
+    """Everything that lies on the canvas, each with the key of its collection."""
+    return [(key, entry) for key in COLLECTIONS for entry in record.get(key, ())]
+
+
+def remove(listed: list[Any], entries: Iterable[Record]) -> None:
+    """Take these very objects out of a list, and not others that are equal to them."""
+    gone = set(map(id, entries))
+    listed[:] = [entry for entry in listed if id(entry) not in gone]
 
 
 def value_at(entry: Record, path: str) -> Any:
@@ -112,7 +124,7 @@ def adjust(entry: Record, paths: Iterable[str], change: Callable[[float], float]
 
 
 def is_ours(entry: Record, role: str) -> bool:
-    """Whether we added this, as `terrain` or as a `layer` of annotation."""
+    """Whether we added this, in the role of `terrain`, `light`, `landing`, `surface` or a `layer` of annotation."""
     return value_at(entry, f"flags.vttgrid.{role}") is not None
 
 
@@ -122,20 +134,12 @@ def give_ids(record: Record) -> None:
     holders = entries_at(record, f"regions tokens.delta {ITEMS}")
     groups += [objects_in(holder.get(key)) for holder in holders for key in ("behaviors", "items", "effects")]
     for entries in groups:
-        taken: set[str] = set()
-        for number, entry in list(_without_usable_id(entries, taken)):
-            candidates = (id_from([number, attempt, entry]) for attempt in count())
-            entry["_id"] = next(candidate for candidate in candidates if candidate not in taken)
-            taken.add(entry["_id"])
-
-
-def _without_usable_id(entries: list[Record], taken: set[str]) -> Iterator[tuple[int, Record]]:
-    for number, entry in enumerate(entries):
-        stored = entry.get("_id")
-        if is_id(stored) and stored not in taken:
-            taken.add(stored)
-        else:
-            yield number, entry
+        owners = {entry["_id"]: entry for entry in reversed(entries) if is_id(entry.get("_id"))}  # the first with each
+        for number, entry in enumerate(entries):
+            if not is_id(entry.get("_id")) or owners[entry["_id"]] is not entry:
+                candidates = (id_from([number, attempt, entry]) for attempt in count())
+                entry["_id"] = next(candidate for candidate in candidates if candidate not in owners)
+                owners[entry["_id"]] = entry
 
 
 def is_id(value: Any) -> TypeGuard[str]:

@@ -93,7 +93,7 @@ def _flat(points: Sequence[Point]) -> list[float]:
 
 
 def areas_not_held(areas: Sequence[Area], record: Record, frame: Frame) -> tuple[Area, ...]:
-    """Without those that the source's own regions, or a height module's flags, gave and still hold."""
+    """The areas that need walls or flattening: not those that the record's own regions or flags already describe."""
     held = {(area.kind, area.id) for area in read_terrain(Fields(record), frame.canvas, frame.level) if area.id}
     kinds = ("ground", "impassable") if frame.version >= 13 else ("ground",)
     return tuple(area for area in areas if area.kind not in kinds or (area.kind, area.id) not in held)

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from contextlib import suppress
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 from converter.errors import InputError
@@ -13,10 +12,17 @@ from converter.files.schema import schema_named
 from converter.model.notices import Notice
 from converter.model.units import round_half_up
 from converter.model.words import count_of, listed, plain
-from converter.writers.foundry.frame import Frame
-from converter.writers.foundry.light_rounding import round_lights
-from converter.writers.foundry.records import COLLECTIONS, Record, adjust, number_at, put, take, value_at
-from converter.writers.foundry.rounding import whole_lines
+from converter.writers.foundry.records import (
+    EVERY_COLLECTION,
+    Record,
+    adjust,
+    entries_at,
+    number_at,
+    put,
+    take,
+    value_at,
+)
+from converter.writers.foundry.rounding import ends_of
 
 _WHOLE = {
     "tokens": ("x", "y"),
@@ -33,16 +39,8 @@ _SHAPE_SIZES = {"rectangle": ("width", "height"), "ellipse": ("radiusX", "radius
 _JSON_TYPES = {bool: "boolean", str: "string", list: "array", dict: "object", type(None): "null"}
 
 
-def round_walls_and_lights(record: Record, frame: Frame, warnings: list[Notice]) -> None:
-    """Those of one floor."""
-    exact_walls = record["walls"]
-    lines = whole_lines(list(map(_ends_of, record["walls"])), frame.canvas, frame.grid)
-    record["walls"] = [part for pair in zip(exact_walls, lines, strict=True) for part in _along(*pair)]
-    round_lights(record, exact_walls, frame, warnings)
-
-
 def make_valid(record: Record) -> None:
-    """Once the lights have been rounded with care."""
+    """Call it after `round_walls_and_lights`, or lights would go to the nearest pixel."""
     for key, paths in _WHOLE.items():
         for entry in record[key]:
             entry |= {axis: 0 for axis in "xy" if entry.get(axis) in (None, "")}
@@ -55,12 +53,12 @@ def make_valid(record: Record) -> None:
         region["name"] = region["name"] if Fields(region)["name"].text().strip() else "Region"
     for number, level in enumerate(record.get("levels", ()), 1):
         level["name"] = level["name"] if Fields(level)["name"].text().strip() else f"Level {number}"
-    for entry in (entry for key in COLLECTIONS for entry in record.get(key, ())):
+    for entry in entries_at(record, EVERY_COLLECTION):
         _tidy_blanks(entry)
 
 
 def drop_invalid(record: Record, warnings: list[Notice]) -> None:
-    groups = [(record, "walls", "wall without ends", "walls without ends", lambda wall: len(_ends_of(wall)) == 4)]
+    groups = [(record, "walls", "wall without ends", "walls without ends", lambda wall: len(ends_of(wall)) == 4)]
     groups += [(record, "drawings", "invisible drawing", "", _shows_something)]
     groups += [(region, "shapes", "empty region shape", "", _encloses_something) for region in record["regions"]]
     dropped: Counter[tuple[str, str]] = Counter()
@@ -70,20 +68,6 @@ def drop_invalid(record: Record, warnings: list[Notice]) -> None:
         holder[key] = valid
     if counts := [count_of(number, *nouns) for nouns, number in dropped.items() if number]:
         warnings.append(Notice("foundry-invalid", f"Foundry would refuse {listed(counts)}: left out."))
-
-
-def _along(wall: Record, line: list[list[int]]) -> list[Record]:
-    """A door has to stay one leaf, so it takes no kinks.
-
-    A piece that rounding shrinks to a point is left out, since the walls at its two ends now meet there.
-    """
-    pieces = [(line[0], line[-1])] if wall["door"] else pairwise(line)
-    was_a_point = wall["c"][:2] == wall["c"][2:]
-    return [wall | {"c": [*a, *b]} for a, b in pieces if a != b or was_a_point]
-
-
-def _ends_of(wall: Record) -> list[float]:
-    return [number.number() for number in Fields(wall, "walls")["c"]]
 
 
 def _shows_something(drawing: Record) -> bool:
@@ -117,7 +101,7 @@ def _tidy_blanks(entry: Record) -> None:
 
 
 def tighten(record: Record) -> None:
-    """Change only what the output's schema has a type for; everything else stays as it was."""
+    """Give loose values, such as "5" or a blank, the types that the output's schema wants. All else stays as it is."""
     _tightened(record, schema_named("foundry-output"))
 
 

@@ -1,4 +1,7 @@
-"""A level's floor as a surface, which leaves its open air open, and the other levels that show through that."""
+"""A level's floor as a surface, with a gap for its open air, and the other levels that show through that.
+
+No wall stops a token at the gap's edge.
+"""
 
 from collections.abc import Sequence
 
@@ -10,17 +13,17 @@ from converter.raster.ground import air_of
 from converter.readers.foundry.air import holes_in, read_air, surfaces_of
 from converter.readers.foundry.canvas import Level, elevations_of, levels_in
 from converter.readers.foundry.shapes import region_shape
-from converter.writers.foundry.frame import Floor
-from converter.writers.foundry.levels import named_by
-from converter.writers.foundry.records import Record, group_at, is_ours, take, value_at
+from converter.writers.foundry.frame import FloorToWrite
+from converter.writers.foundry.levels import level_ids_of
+from converter.writers.foundry.records import Record, group_at, is_ours, remove, take, value_at
 from converter.writers.foundry.regions import ONLY_ON_ITS_LAYER, behaviour, in_pixels, region, sizeable
 
 _COLOUR = "#286bcc"
 _SOLID = {"placement": "bottom"} | dict.fromkeys(("light", "move", "sight", "sound", "occlusion", "culling"), True)
 
 
-def update_surfaces(record: Record, floors: Sequence[Floor]) -> None:
-    """A source's own stay, unless the floor's open air is no longer what they leave."""
+def update_surfaces(record: Record, floors: Sequence[FloorToWrite]) -> None:
+    """A source's own surfaces stay, unless their gaps are no longer the floor's open air."""
     levels = levels_in(Fields(record))
     for floor in (one for one in floors if one.frame.level.id):
         frame, extent = floor.frame, shapely.box(*floor.scene.extent)
@@ -28,20 +31,20 @@ def update_surfaces(record: Record, floors: Sequence[Floor]) -> None:
         held = air_of(list(read_air(Fields(record), frame.canvas, frame.level, levels)))
         is_changed = bool(sizeable(air ^ held))
         if is_changed:
-            _take_up(record, floor, levels, air)
+            _remove_surfaces(record, floor, levels, air)
         if is_changed or floor.is_new or floor.request.for_players:
             record["regions"].append(_surface(floor, levels, extent - air))
         if floor.is_new or (is_changed and not floor.request.for_players):
             _show_through(floor, levels, has_air=bool(sizeable(air)))
 
 
-def _take_up(record: Record, floor: Floor, levels: Sequence[Level], air: BaseGeometry) -> None:
+def _remove_surfaces(record: Record, floor: FloorToWrite, levels: Sequence[Level], air: BaseGeometry) -> None:
     """Ours go, and the source's are switched off. A platform stays, unless it is where the air now is."""
     top, (canvas, level, *_) = Fields(record), floor.frame
-    gone = set()
+    gone = []
     for entry, stored, is_a_platform in list(surfaces_of(top, canvas, level, levels)):
         if is_ours(entry.value, "surface"):
-            gone.add(id(entry.value))
+            gone.append(entry.value)
         elif is_a_platform and not sizeable(region_shape(entry, canvas) & air):
             continue
         elif value_at(stored.value, "system.placement") == "both":
@@ -51,11 +54,11 @@ def _take_up(record: Record, floor: Floor, levels: Sequence[Level], air: BaseGeo
             stored.value["disabled"] = True
     for drawing in list(holes_in(top, level, levels)):
         take(drawing.value, "flags.levels.drawingMode")
-    record["regions"] = [entry for entry in record["regions"] if id(entry) not in gone]
+    remove(record["regions"], gone)
 
 
-def _surface(floor: Floor, levels: Sequence[Level], shape: BaseGeometry) -> Record:
-    """It is on every level, so that it stops sight from each, but for any other at its own height."""
+def _surface(floor: FloorToWrite, levels: Sequence[Level], shape: BaseGeometry) -> Record:
+    """It is on every level, so that it stops sight from each, except other levels at the same height."""
     frame = floor.frame
     on = [level.id for level in levels if level.id == frame.level.id or level.floor != frame.level.floor]
     return region(f"Floor of {frame.level.name}", _COLOUR, in_pixels(shape, frame), frame) | {
@@ -68,8 +71,8 @@ def _surface(floor: Floor, levels: Sequence[Level], shape: BaseGeometry) -> Reco
     }
 
 
-def _show_through(floor: Floor, levels: Sequence[Level], *, has_air: bool) -> None:
-    """A level that shows from below is drawn over that, so only art that was made for Foundry's levels may."""
+def _show_through(floor: FloorToWrite, levels: Sequence[Level], *, has_air: bool) -> None:
+    """Let a level show those below it. They show it only if its art was made for that, as it is drawn over them."""
     level, is_made_for_it = floor.frame.level, floor.scene.source.format == "foundry"
     if not (has_air or is_made_for_it):
         return
@@ -81,4 +84,4 @@ def _show_through(floor: Floor, levels: Sequence[Level], *, has_air: bool) -> No
 
 def _let_see(viewer: Level, other: Level) -> None:
     visibility = group_at(viewer.stored.value, "visibility")
-    visibility["levels"] = list(dict.fromkeys([*named_by(visibility), other.id]))
+    visibility["levels"] = list(dict.fromkeys([*level_ids_of(visibility), other.id]))

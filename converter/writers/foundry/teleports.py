@@ -8,16 +8,16 @@ from converter.readers.foundry.canvas import build_of
 from converter.readers.foundry.stairs import TARGET
 from converter.writers.foundry.records import Record, entries_at, id_from, is_id, put, take, value_at
 
-_RELATIVE_SINCE = (14, 368)  # earlier builds refuse a target that counts from its behaviour
+_RELATIVE_SINCE = (14, 368)  # earlier builds refuse a target that leaves out its scene, such as '..REGION'
 
 
-def teleports_in(scene: Record) -> list[Record]:
+def _teleports_in(scene: Record) -> list[Record]:
     return [one for one in entries_at(scene, "regions.behaviors") if one.get("type") == "teleportToken"]
 
 
 def list_targets(scene: Record) -> None:
-    """As version 14 has them."""
-    for teleport in teleports_in(scene):
+    """Version 14 has a list of targets where earlier ones have one."""
+    for teleport in _teleports_in(scene):
         target = take(teleport, "system.destination")
         if value_at(teleport, "system.destinations") is None:
             put(teleport, "system.destinations", [target] if target else [])
@@ -26,7 +26,7 @@ def list_targets(scene: Record) -> None:
 def keep_first_targets(scene: Record) -> int:
     """Before 14 a teleport has one target, named in full. Returns how many others were left out."""
     left_out = 0
-    for teleport in teleports_in(scene):
+    for teleport in _teleports_in(scene):
         if isinstance(targets := take(teleport, "system.destinations"), list):
             put(teleport, "system.destination", next(iter(targets), None))
             left_out += len(targets[1:])
@@ -48,7 +48,7 @@ def redirect(scene: Record, new_scene_id: Callable[[str | None, str], str | None
         scene_id = found and new_scene_id(found["scene"], found["region"])
         return f"Scene.{scene_id}.Region.{found['region']}" if found and scene_id else target
 
-    for teleport in teleports_in(scene):
+    for teleport in _teleports_in(scene):
         if target := value_at(teleport, "system.destination"):
             put(teleport, "system.destination", redirected(target))
         if isinstance(targets := value_at(teleport, "system.destinations"), list):
@@ -56,7 +56,7 @@ def redirect(scene: Record, new_scene_id: Callable[[str | None, str], str | None
 
 
 def settings_for(region_ids: Sequence[str], scene: Record, version: int) -> list[Record]:
-    """Of the teleports that offer a token these regions. It may as well walk on."""
+    """The settings of teleports to these regions. They ask first, since a token may be only walking past."""
     if version < 14 or not region_ids:
         return [{"destination": f"Scene.{former_id(scene)}.Region.{one}", "choice": True} for one in region_ids]
     settings = {"placement": "relative", "choice": True, "revealed": len(region_ids) > 1}
@@ -70,7 +70,7 @@ def drop_targets(region: Record, region_ids: Container[str] | None) -> None:
         found = TARGET.fullmatch(str(target))
         return bool(found and region_ids is not None and found["region"] not in region_ids)
 
-    for teleport in teleports_in({"regions": [region]}):
+    for teleport in _teleports_in({"regions": [region]}):
         if not (kept := list(filter(stays, _targets_of(teleport)))):
             region["behaviors"].remove(teleport)
         elif value_at(teleport, "system.destinations"):
@@ -79,21 +79,21 @@ def drop_targets(region: Record, region_ids: Container[str] | None) -> None:
 
 def make_relative(region: Record, region_ids: Container[str]) -> None:
     """Name the targets that are among these regions without their scene, so that they hold under any id of that."""
-    for teleport in teleports_in({"regions": [region]}):
+    for teleport in _teleports_in({"regions": [region]}):
         found = [(target, TARGET.fullmatch(str(target))) for target in _targets_of(teleport)]
         targets = [f"..{one['region']}" if one and one["region"] in region_ids else target for target, one in found]
         put(teleport, "system.destinations", targets)
 
 
 def stamp_for_targets(scene: Record) -> None:
-    """An older build then says that it is too old, and not that the scene is invalid."""
+    """Stamp the build that relative targets need, so that an older one says so, and not that the scene is invalid."""
     if has_targets(scene, relative=True) and build_of(Fields(scene)) < _RELATIVE_SINCE:
         put(scene, "_stats.coreVersion", "{}.{}".format(*_RELATIVE_SINCE))
 
 
 def has_targets(scene: Record, *, relative: bool) -> bool:
     return any(
-        str(one).startswith(".") == relative for teleport in teleports_in(scene) for one in _targets_of(teleport)
+        str(one).startswith(".") == relative for teleport in _teleports_in(scene) for one in _targets_of(teleport)
     )
 
 

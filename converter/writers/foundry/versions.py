@@ -1,4 +1,4 @@
-"""The steps between Foundry's versions, in order. Whoever stamps a record with a version owes it every one."""
+"""The steps between Foundry's versions, in order. Foundry skips its own up to a record's stamp, so we take them all."""
 
 import math
 from collections import Counter
@@ -18,8 +18,8 @@ from converter.readers.foundry.canvas import GAME_MASTER_ONLY, Level, build_of, 
 from converter.writers.foundry import effects, levels, teleports
 from converter.writers.foundry.contents import DEATH
 from converter.writers.foundry.records import (
-    COLLECTIONS,
     EFFECTS,
+    EVERY_COLLECTION,
     ITEMS,
     Record,
     entries_at,
@@ -45,12 +45,12 @@ _LEAST_TOKEN_CELLS_IN_12 = 0.5
 _LETTER_WIDTH, _LINE_HEIGHT, _USUAL_FONT_PX = 0.6, 1.25, 48
 _SHAPES_BEFORE_14 = ("rectangle", "ellipse", "circle", "polygon")
 _GLOWS = "lights.config tokens.light"
-_STAMPED = f"{' '.join(COLLECTIONS)} regions.behaviors tokens.delta {ITEMS} {EFFECTS}"
+_STAMPED = f"{EVERY_COLLECTION} regions.behaviors tokens.delta {ITEMS} {EFFECTS}"
 
 
 @dataclass
 class Migration:
-    """One record on its way to a version. Each step tells by a part's shape whether it is due, as ages are mixed."""
+    """One record on its way to a version. Its parts may be of mixed ages, so a step goes by each one's shape."""
 
     record: Record
     version: int
@@ -118,6 +118,11 @@ def _moved(version: int, parts: str, new_paths: Mapping[str, str]) -> Step:
 
 def _added(version: int, parts: str, paths: str) -> Step:
     return Step(version, parts, None, lambda part, _: [take(part, path) for path in paths.split()])
+
+
+def _losing(noun: str, change: Callable[[Record], int]) -> Change:
+    """`change` returns how many things it had to leave out."""
+    return lambda part, migration: migration.lost.update({noun: change(part)})
 
 
 def _under(group: str, keys: str) -> dict[str, str]:
@@ -235,14 +240,14 @@ def _effect_status(effect: Record, _: Migration) -> None:
 
 
 def _darkness(glow: Record, _: Migration) -> None:
-    """It was a negative radius, and then a negative luminosity."""
+    """A source of darkness was once a negative radius, and later a negative luminosity."""
     for key in ("dim", "bright", "luminosity"):
         if (amount := number_at(glow, key)) < 0:
             glow |= {key: plain(-amount, 6), "negative": True}
 
 
 def _blank_sight_range(sight: Record, migration: Migration) -> None:
-    """It was 0, and is endless in the versions that have an `environment`."""
+    """A blank range once meant 0, but means endless in the versions that have an `environment`."""
     if sight.get("range", 0) in (None, "") and "environment" not in migration.record:
         sight["range"] = 0
 
@@ -270,13 +275,13 @@ def _status_icons(token: Record, _: Migration) -> None:
 
 
 def _stairways_group(scene: Record, _: Migration) -> None:
-    """This module's flags were once a list, which 13 refuses."""
+    """The Stairways module's flags were once a list, which 13 refuses."""
     if isinstance(stairways := value_at(scene, "flags.stairways"), list):
         put(scene, "flags.stairways", {"data": stairways})
 
 
 def _half_a_cell(token: Record, migration: Migration) -> None:
-    """About its centre."""
+    """Version 12 has no smaller token, so one is grown about its centre."""
     sizes = [number_at(token, key, 1) for key in ("width", "height")]
     if min(sizes) < _LEAST_TOKEN_CELLS_IN_12:
         canvas, grown = canvas_of(Fields(migration.record)), [max(size, _LEAST_TOKEN_CELLS_IN_12) for size in sizes]
@@ -309,21 +314,9 @@ def _switched_off(region: Record, _: Migration) -> None:
             behaviour["disabled"] = True
 
 
-def _one_target(scene: Record, migration: Migration) -> None:
-    migration.lost["further teleport target"] += teleports.keep_first_targets(scene)
-
-
-def _older_effect(effect: Record, migration: Migration) -> None:
-    migration.lost["effect change"] += effects.to_13(effect)
-
-
 def _into_a_level(scene: Record, migration: Migration) -> None:
     migration.lost["template"] += len(scene.pop("templates"))
     levels.add_level(scene)
-
-
-def _out_of_levels(scene: Record, migration: Migration) -> None:
-    levels.flatten(scene, migration.level)
 
 
 def _fog_mode(scene: Record, _: Migration) -> None:
@@ -422,15 +415,20 @@ STEPS = (
     Step(14, "regions", None, partial(_without_behaviours, "changeLevel defineSurface applyActiveEffect")),
     Step(14, "regions", None, _plain_region),
     Step(14, "regions", None, _switched_off),
-    Step(14, "", lambda scene, _: teleports.list_targets(scene), _one_target),
-    Step(14, EFFECTS, lambda effect, _: effects.to_14(effect), _older_effect),
+    Step(
+        14,
+        "",
+        lambda scene, _: teleports.list_targets(scene),
+        _losing("further teleport target", teleports.keep_first_targets),
+    ),
+    Step(14, EFFECTS, lambda effect, _: effects.to_14(effect), _losing("effect change", effects.to_13)),
     _added(14, "regions", "elevation.topInclusive restriction attachment highlightMode displayMeasurements"),
     _added(14, "regions", "ownership _shapeConstraints"),
     _added(14, "regions.shapes", "gridBased origin"),
     _added(14, "tokens", "level depth"),
     _added(14, "lights sounds", "name locked"),
     _added(14, "tiles", "name"),
-    _added(14, " ".join(COLLECTIONS), "levels"),
+    _added(14, EVERY_COLLECTION, "levels"),
     Step(14, "", _fog_mode, _fog_switch),
-    Step(14, "", _into_a_level, _out_of_levels),
+    Step(14, "", _into_a_level, lambda scene, migration: levels.flatten(scene, migration.level)),
 )

@@ -150,8 +150,8 @@ def _merged(inherited: Mapping[str, Any], data: dict[str, Any], typed: TypedFile
             groups |= {(kind, name, "when", value): settings for value, settings in entry.get("when", {}).items()}
     for path, settings in groups.items():
         beneath = overlaid(inherited, data) if path else inherited
-        if "doors" in settings:
-            settings["doors"].setdefault("called", _door_price_words(beneath["doors"], settings["doors"]))
+        if (doors := settings.get("doors")) and not doors.get("called"):
+            doors["called"] = _door_price_words(beneath["doors"], doors)
         if "weapons" in settings:
             is_d20 = data.get("game", inherited.get("game")) == "d20"
             for name, cause in _tidy_weapons(settings, beneath.get("weapons", {}), is_d20):

@@ -95,6 +95,7 @@ def test_a_wrong_weapon_is_passed_over_with_the_right_ones_named(tmp_path):
     ("game", "text", "called"),
     [
         ("fabula", "[doors]\nmoves = 1", "1 move"),
+        ("fabula", '[doors]\nmoves = 1\ncalled = ""', "1 move"),
         ("genesys", "[doors]\nmoves = 0", "nothing"),
         ("genesys", "[doors]\nmoves = 1", "a manoeuvre"),
         ("dnd5e", "[doors]\nmoves = 2\nfree_each_turn = 0", "2 moves"),

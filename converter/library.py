@@ -41,9 +41,9 @@ def read_all(path: AnyPath, **options: Any) -> Iterator[Scene]:
 @checked(path=PATH, cell=TEXT, save=Kind(bool, "True or False"))
 def trace(path: AnyPath, *, cell: str | None = None, size: Any = None, save: bool = False) -> dict[str, Any]:
     """The grid and the walls of a picture, as `vttgrid trace --json` prints them. `save` adds them to its notes."""
-    from converter.outputs.trace import Trace
+    from converter.outputs.trace import PictureTrace
 
-    traced = Trace(file_path(path), cell, ReadOptions(size=size))
+    traced = PictureTrace(file_path(path), cell, ReadOptions(size=size))
     if save:
         traced.save()
     return traced.as_json()

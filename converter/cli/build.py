@@ -41,7 +41,7 @@ def build(folder: Path, **flags: Any) -> None:
     """Make all that a folder's vttgrid.toml asks for, and do only the work that is out of date."""
     import signal
 
-    from converter.outputs.sharing import handled_by
+    from converter.outputs.workers import handled_by
     from converter.project.file import Project, project_file_in
 
     file = project_file_in(folder)

@@ -45,10 +45,10 @@ def convert(sources: tuple[Path, ...], output: tuple[str, ...], to: tuple[str, .
     from converter.encounter.setup import Setup
     from converter.outputs.conversion import Conversion
     from converter.outputs.destination import destinations
+    from converter.outputs.inventory import inventory_of
     from converter.outputs.joined import pass_over_joined
     from converter.outputs.making import Job
     from converter.outputs.save import Saver
-    from converter.outputs.sharing import surveyed
     from converter.sources import find_scenes
 
     if flags["maps"]:  # a token that is drawn needs its maps
@@ -65,18 +65,19 @@ def convert(sources: tuple[Path, ...], output: tuple[str, ...], to: tuple[str, .
 
     with ExitStack() as stack:
         with showing_progress(not flags["quiet"]):
-            survey = stack.enter_context(surveyed(find_scenes(sources, reading.scene, reading.format, reason_to_skip)))
+            discoveries = find_scenes(sources, reading.scene, reading.format, reason_to_skip)
+            inventory = stack.enter_context(inventory_of(discoveries))
         if setup.notes is True:
-            pass_over_joined(survey)
-        say(line for failure in survey.failures for line in error_lines(str(failure.error)))
+            pass_over_joined(inventory)
+        say(line for failure in inventory.failures for line in error_lines(str(failure.error)))
         originals = (file for place in places for file in place.originals)
-        saver = Saver(survey, [*setup.side_files, *filter(None, [writing.image])], originals)
-        conversion = Conversion(survey, saver, writing.force, flags["skip_existing"])
-        outputs = [place.output_for(survey) for place in places]
+        saver = Saver(inventory, [*setup.side_files, *filter(None, [writing.image])], originals)
+        conversion = Conversion(inventory, saver, writing.force, flags["skip_existing"])
+        outputs = [place.output_for(inventory) for place in places]
         for one in outputs:
-            own_setup = setup.for_writer(one.writer) if survey.scenes else setup
+            own_setup = setup.for_writer(one.writer) if inventory.scenes else setup
             job = Job(one.writer, reading, own_setup, writing, flags["strict"], flags["preview"])
-            conversion.plan(one, dict.fromkeys(survey.scenes, job), flags["jobs"])
+            conversion.plan(one, dict.fromkeys(inventory.scenes, job), flags["jobs"])
         _work_through(conversion, outputs, flags)
     _report(conversion, outputs, flags["report"])
 
@@ -103,7 +104,7 @@ def _work_through(conversion: Conversion, outputs: list[Output], flags: Flags) -
 def _convert_batches(conversion: Conversion, has_a_module: bool, flags: Flags) -> None:
     import signal
 
-    from converter.outputs.sharing import handled_by
+    from converter.outputs.workers import handled_by
 
     conversion.take_up_batches()
     done, total = 0, len(conversion.to_do)
@@ -127,13 +128,13 @@ def _convert_batches(conversion: Conversion, has_a_module: bool, flags: Flags) -
 def _remarks(conversion: Conversion, output: Output, flags: Flags) -> list[str]:
     from converter.outputs.report import advice_lines, lone_lines, table_lines, totals_line
 
-    rows, survey = conversion.rows_of(output), conversion.survey
-    totals = totals_line(rows, survey.passed_over, output.path if output.is_batch else None)
+    rows, inventory = conversion.rows_of(output), conversion.inventory
+    totals = totals_line(rows, inventory.passed_over, output.path if output.is_batch else None)
     if output.is_batch and not flags["quiet"]:
         steps = conversion.steps.get(output, ())
         return [totals] if flags["dry_run"] else ["", *table_lines(rows), *advice_lines(rows), *steps, totals]
     if not output.is_batch and (flags["preview"] or not flags["quiet"]):
-        return lone_lines(rows, totals if survey.passed_over and survey.scenes else "")
+        return lone_lines(rows, totals if inventory.passed_over and inventory.scenes else "")
     return []
 
 
@@ -143,7 +144,7 @@ def _report(conversion: Conversion, outputs: list[Output], path: Path | None) ->
     # A broken source is listed once.
     rows = [row for output in outputs for row in conversion.rows_of(output) if output is outputs[0] or row.output]
     if str(path) == "-":
-        emit(report_bytes(rows, conversion.survey.passed_over))
+        emit(report_bytes(rows, conversion.inventory.passed_over))
     elif path:
         conversion.save_report(rows, path)
     if any(row.error for row in rows):

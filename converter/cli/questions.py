@@ -100,8 +100,9 @@ def _checked(sources: tuple[Path, ...], flags: Flags) -> tuple[list[Checked], li
     from converter import progress
     from converter.encounter.setup import Setup
     from converter.outputs import checking
+    from converter.outputs.inventory import inventory_of
     from converter.outputs.joined import pass_over_joined
-    from converter.outputs.sharing import run_each, surveyed
+    from converter.outputs.workers import run_each
     from converter.sources import find_scenes
 
     reading = ReadOptions(**given(ReadOptions, flags))
@@ -109,16 +110,16 @@ def _checked(sources: tuple[Path, ...], flags: Flags) -> tuple[list[Checked], li
     work = partial(checking.check, reading=reading, setup=setup)
     with (
         showing_progress(not flags["quiet"]),
-        surveyed(find_scenes(sources, reading.scene, reading.format)) as survey,
+        inventory_of(find_scenes(sources, reading.scene, reading.format)) as inventory,
     ):
         if setup.notes is True:
-            pass_over_joined(survey)
-        for outcome in run_each(survey, work, flags["jobs"]):
+            pass_over_joined(inventory)
+        for outcome in run_each(inventory, work, flags["jobs"]):
             outcomes[outcome.scene] = outcome
-            if len(outcomes) < len(survey.scenes):
-                progress.report("checking scenes", len(outcomes), len(survey.scenes))
-    ordered = [outcomes[scene] for scene in survey.scenes]
-    failures = [(failure.label, str(failure.error)) for failure in survey.failures]
+            if len(outcomes) < len(inventory.scenes):
+                progress.report("checking scenes", len(outcomes), len(inventory.scenes))
+    ordered = [outcomes[scene] for scene in inventory.scenes]
+    failures = [(failure.label, str(failure.error)) for failure in inventory.failures]
     failures += [(outcome.scene.label, outcome.error) for outcome in ordered if outcome.value is None]
     return [outcome.value for outcome in ordered if outcome.value], failures
 

@@ -22,10 +22,10 @@ def trace(picture: Path, cell: str | None, as_json: bool, quiet: bool, **flags: 
     What the notes have is kept, their grid too, and no wall is added along one that is there.
     """
     from converter.files.json_layout import laid_out
-    from converter.outputs.trace import Trace
+    from converter.outputs.trace import PictureTrace
 
     with showing_progress(not quiet):
-        traced = Trace(picture, cell, ReadOptions(**given(ReadOptions, flags)))
+        traced = PictureTrace(picture, cell, ReadOptions(**given(ReadOptions, flags)))
         result = traced.as_json() if as_json else traced.save()
     if isinstance(result, dict):
         emit(laid_out(result))

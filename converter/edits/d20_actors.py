@@ -196,9 +196,8 @@ def _pf2e_weapon(item: Item, arm_ft: float) -> Weapon:
     is_melee = not increment or bool(thrown and (item.kind == "weapon" or mode == "melee"))
     weapon: dict[str, Any] = {"name": item.name, "kind": "melee" if is_melee else "ranged"}
     if is_melee:
-        weapon["reach"] = trait_ft("reach") or arm_ft + SQUARE_FT * (
-            "reach" in (*traits, lengths.within("value").value)
-        )
+        has_reach = "reach" in (*traits, lengths.within("value").value)
+        weapon["reach"] = trait_ft("reach") or arm_ft + (SQUARE_FT if has_reach else 0)
     if increment:
         weapon["range"] = [increment, most or increment * _PF2E_INCREMENTS]
     return weapon | ({"volley": volley} if (volley := trait_ft("volley")) else {})

@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from converter.engine.battle import Battle
 
 
-class _Ground(NamedTuple):
+class _GroundRead(NamedTuple):
     """What one section's terrain, walls and doors came to."""
 
     rests_on: object
@@ -164,10 +164,10 @@ def _note(notes: Notes, part: NotesPart, share: Mapping[str, Any]) -> None:
     note_moves(part, of_any_floor)
     note_stairs(part, of_any_floor)
     for path, name in share.get("lost", ()):
-        part.pass_over(path, f"A note changed nothing, since {part.lacks_floor(name)}.")
+        part.pass_over(path, f"A note changed nothing, since {part.missing_floor_words(name)}.")
 
 
-def _note_ground(part: NotesPart, section: Mapping[str, Any], kept: dict[tuple[KeyPath, str], _Ground]) -> None:
+def _note_ground(part: NotesPart, section: Mapping[str, Any], kept: dict[tuple[KeyPath, str], _GroundRead]) -> None:
     scene, entries = part.scene, [section.get(key) for key in ("terrain", "walls", "doors")]
     bare = replace(scene, tokens=(), moves=(), lights=(), lighting=Lighting(), warnings=())
     rests_on = entries, part.counting, bare, part.walls.first
@@ -176,9 +176,9 @@ def _note_ground(part: NotesPart, section: Mapping[str, Any], kept: dict[tuple[K
         alone = NotesPart(scene, part.section, part.rules, part.typed, part.building, part)
         alone.faults = part.faults
         note_walls(alone, section, note_terrain(alone, section))
+        rests_on = json.loads(json.dumps(entries)), *rests_on[1:]  # a copy, since a draft is about to change them
         found = alone.scene.areas, alone.walls, alone.warnings, alone.stale, alone.names_cells
-        rests_on = json.loads(json.dumps(entries)), *rests_on[1:]  # a draft is about to change them
-        kept[key] = ground = _Ground(None if part.faults else rests_on, *found)
+        kept[key] = ground = _GroundRead(None if part.faults else rests_on, *found)
     part.scene = replace(scene, areas=ground.areas, walls=tuple(ground.walls.now.values()))
     part.walls, part.names_cells = ground.walls, part.names_cells or ground.names_cells
     part.warnings += ground.warnings

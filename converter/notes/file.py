@@ -117,7 +117,8 @@ class NotesFile:
 
     def restore(self, data: bytes, on: object) -> None:
         """Go to a version from elsewhere, as a step that can be undone."""
-        self._displaced += [self.now.data] * _has_more(self.now.data, data)
+        if _has_more(self.now.data, data):
+            self._displaced.append(self.now.data)
         self._add(Version(with_heading(decode(data), self.source).encode() if data else b"", "restore", on))
         self.save("restore")
 
@@ -132,6 +133,7 @@ class NotesFile:
         return self.now.on
 
     def let_go(self) -> None:
+        """Stop offering the version that was `overwritten`."""
         self._overwritten = b""
 
     def save(self, action: str = "") -> None:

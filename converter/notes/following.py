@@ -114,9 +114,9 @@ class _Follower:
                 entry = entry | identity_of(self._draft, token)[1]
             if "was" in entry and self._has_moved(first):
                 entry = entry | {"was": self._point(first, entry["was"])}
-        return entry, partial(
-            self._place, block=part.block_of(token), form=part.form_of(token)
-        ) if token else self._place
+        if token is None:
+            return entry, self._place
+        return entry, partial(self._place, block=part.block_of(token), form=part.form_of(token))
 
     def _token(self, name: str, written: Entry) -> Iterator[Entry]:
         entry, place = self._of_token(written, name, ("tokens", name))

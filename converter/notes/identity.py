@@ -59,13 +59,13 @@ def _named(part: NotesPart, tokens: Sequence[Token], name: str) -> list[Token]:
     return [token for token in tokens if token.id in ids] or _like(tokens, name)
 
 
-def is_one_token(part: NotesPart, name: str, matches: Sequence[Token], path: KeyPath) -> bool:
-    """If not, the entry is passed over."""
+def pick_one(part: NotesPart, name: str, matches: Sequence[Token], path: KeyPath) -> Token | None:
+    """The only match. With none or several, the entry is passed over."""
     if not matches:
         part.pass_over(path, f"The notes' '{name}' is not on the map, so that note changed nothing.")
     elif matches[1:]:
         part.pass_over(path, f"A note changed nothing, since {namesakes_words(part.recount_tokens(), matches)}.")
-    return len(matches) == 1
+    return matches[0] if len(matches) == 1 else None
 
 
 def _with_id(part: NotesPart, tokens: Sequence[Token], name: str, entry: Mapping[str, Any]) -> list[Token]:

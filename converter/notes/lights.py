@@ -27,7 +27,7 @@ _SAME_PLACE_CELLS = 0.01  # a new export may round it otherwise
 
 def note_lights(part: NotesPart, section: Mapping[str, Any]) -> None:
     if section.get("lights"):
-        part.each(section, "lights", partial(_read_light, _Finder(part)))
+        part.each(section, "lights", partial(_read_light, _LightFinder(part)))
         now, noted = part.lights.now, part.lights.noted
         numbers = [number for number in noted if number in now]
         exact = normalised(replace(part.without_the_map(), lights=tuple(now[number] for number in numbers))).lights
@@ -37,7 +37,7 @@ def note_lights(part: NotesPart, section: Mapping[str, Any]) -> None:
         part.warnings += lights_off_map(exact, part.scene.extent)
 
 
-def _read_light(finder: _Finder, part: NotesPart, entry: Mapping[str, Any], path: KeyPath) -> None:
+def _read_light(finder: _LightFinder, part: NotesPart, entry: Mapping[str, Any], path: KeyPath) -> None:
     """`id` or `was` names a light, which `at` then moves. With only `lit` or `remove`, `at` itself names one."""
     lights, index, cell_ft = part.lights, int(path[-1]), part.scene.cell_ft
     moved = {"at": part.place(entry["at"], (*path, "at"))} if "at" in entry else {}
@@ -82,7 +82,7 @@ def carried_light(own: Light | None, written: str | Mapping[str, Any], cell_ft: 
     return typed_light(written, cell_ft)
 
 
-class _Finder:
+class _LightFinder:
     """Finds the lights that were there before a part, by their ids or by where they were at first."""
 
     def __init__(self, part: NotesPart) -> None:

@@ -10,7 +10,7 @@ from converter.model.building import floor_and_place
 from converter.model.cells import Point
 from converter.model.scene import Move, Token, move_as_typed, typed_move
 from converter.notes.draft import Draft
-from converter.notes.identity import identity_of, is_one_token, tokens_meant
+from converter.notes.identity import identity_of, pick_one, tokens_meant
 from converter.notes.part import Entry, NotesPart
 
 
@@ -20,9 +20,9 @@ def note_moves(part: NotesPart, section: Mapping[str, Any]) -> None:
 
 
 def _read_move(part: NotesPart, entry: Mapping[str, Any], path: KeyPath) -> Iterator[Move]:
-    if not is_one_token(part, entry["figure"], matches := tokens_meant(part, entry["figure"], entry), path):
+    matches = tokens_meant(part, entry["figure"], entry)
+    if not (token := pick_one(part, entry["figure"], matches, path)):
         return
-    [token] = matches
     part.tokens_reached[path], part.moves_read[path] = [token.id], entry
     if entry.get("remove"):
         part.apply(RemoveMoves(token.id))

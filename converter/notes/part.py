@@ -63,7 +63,7 @@ class NumberedWalls:
 
 @dataclass
 class NumberedLights:
-    """Likewise each light."""
+    """Each light that the source or the notes have placed keeps one number, however it is changed."""
 
     first: list[Light]
     now: dict[int, Light]
@@ -81,7 +81,7 @@ class Section(NamedTuple):
 
     @property
     def is_shared(self) -> bool:
-        """By all the floors."""
+        """Whether it is for all the floors, and not one under `levels`."""
         return self.path[-2:-1] != ("levels",)
 
 
@@ -139,8 +139,8 @@ class NotesPart:
         """None if there is no such floor."""
         return self.section.home if name is None else self.building.floor_named(name)
 
-    def lacks_floor(self, name: str) -> str:
-        """In words."""
+    def missing_floor_words(self, name: str) -> str:
+        """The end of a sentence about a floor that is not there."""
         guess = nearest(name, filter(None, self.building.floors))
         return f"the map has no floor '{name}'" + (f" (did you mean '{guess}'?)" if guess else "")
 
@@ -149,7 +149,7 @@ class NotesPart:
         return same_place((point[0], point[1]), self.counted_on, self.scene)
 
     def written(self, at: Point, on: Scene | None = None) -> list[float]:
-        """The reverse, for a point of the scene or of another with the same map."""
+        """A point of the scene, or of another with the same map, on the notes' grid."""
         return written_point(same_place(at, on or self.scene, self.counted_on))
 
     def without_the_map(self) -> Scene:

@@ -53,7 +53,7 @@ def _is_only_a_floor(text: str, building: NotedBuilding) -> bool:
 
 
 def shortened(end: Entry) -> Any:
-    """The reverse, for one place."""
+    """One of `ends_of`, as a GM would type it."""
     if "points" in end:
         return end
     return place_on(end.get("floor"), end["cells"])
@@ -69,7 +69,7 @@ def _read_stairs(part: NotesPart, entry: Mapping[str, Any], path: KeyPath) -> No
     outlines = {key: _outline(part, end, (*path, key)) for key, end in ends.items()}
     floors = {key: part.floor_meant(end.get("floor")) for key, end in ends.items()}
     troubles = {
-        key: part.lacks_floor(ends[key]["floor"]) if floors[key] is None else "one of their ends is off the map"
+        key: part.missing_floor_words(ends[key]["floor"]) if floors[key] is None else "one of their ends is off the map"
         for key in ends
         if floors[key] is None or not _overlap(outlines[key], part.scene.extent)
     }

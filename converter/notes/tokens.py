@@ -23,7 +23,7 @@ from converter.model.units import SAME_HEIGHT_CELLS, SQUARE_FT
 from converter.model.words import folded, plain, same_word
 from converter.notes.building import spelled_out
 from converter.notes.draft import Draft
-from converter.notes.identity import fits_label, free_label, identity_of, is_numbered, is_one_token, tokens_meant
+from converter.notes.identity import fits_label, free_label, identity_of, is_numbered, pick_one, tokens_meant
 from converter.notes.lights import carried_light
 from converter.notes.moves import carry_moves, drop_moves, moves_of, set_moves
 from converter.notes.part import Entry, NotesPart
@@ -61,7 +61,7 @@ def note_tokens(part: NotesPart, section: Mapping[str, Any]) -> None:
 
 def _tokens_left_behind(part: NotesPart, name: str, entry: Mapping[str, Any]) -> list[Token]:
     """Of an entry whose floor is not there. The rest of it still holds, so that what it hides stays hidden."""
-    matches, why = tokens_meant(part, name, entry), part.lacks_floor(entry["floor"])
+    matches, why = tokens_meant(part, name, entry), part.missing_floor_words(entry["floor"])
     if matches:
         part.unmatched(f"The notes' '{name}' stays where it was, since {why}.")
     else:
@@ -94,7 +94,8 @@ def _tokens_for(part: NotesPart, name: str, entry: Mapping[str, Any]) -> Iterato
     if matches and not ("at" in entry or "id" in entry):
         yield from matches
     elif matches or "id" in entry:
-        yield from matches if is_one_token(part, name, matches, path) else ()
+        if token := pick_one(part, name, matches, path):
+            yield token
     elif doubt := _doubt_of_adding(part, name, entry):
         part.pass_over(path, f"The notes name '{name}', but no token {doubt}")
     else:
@@ -115,7 +116,7 @@ def _doubt_of_adding(part: NotesPart, name: str, entry: Mapping[str, Any]) -> st
     if "at" not in entry:
         guess = nearest(name, names)
         return f"does; did you mean '{guess}'?" if guess else "does; give it an `at` cell to add it."
-    # That workbench gave a side to each token that it added, so this one was dragged, and has since been renamed.
+    # Before ids, the workbench wrote a side for each token that it added. So this is one of the map's, since renamed.
     if "side" not in entry and predates_ids(part.typed.text):
         own = [token.name for token in part.source_tokens.values()]
         if guess := next((one for one in own if folded(name) in folded(one)), nearest(name, own)):

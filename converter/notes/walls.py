@@ -40,7 +40,7 @@ _NAMING_KEYS = ("at", "was", "only", "nth")
 
 def note_walls(part: NotesPart, section: Mapping[str, Any], levels: Levels) -> None:
     """Only `doors` can change the walls that this same part draws."""
-    walls, finder = part.walls, _Finder(part)
+    walls, finder = part.walls, _WallFinder(part)
     drawn = part.each(section, "walls", partial(_read_wall, finder, levels))
     exact = Draw(walls=tuple(wall for _, wall in drawn)).apply(replace(part.scene, walls=())).walls
     if new := set(exact):  # on a board that was made with these notes they are there already
@@ -49,13 +49,13 @@ def note_walls(part: NotesPart, section: Mapping[str, Any], levels: Levels) -> N
     walls.now.update(enumerate(exact, len(walls.first)))
     walls.first += exact
     walls.before_doors = dict(walls.now)
-    part.each(section, "doors", partial(_read_door, _Finder(part)))
+    part.each(section, "doors", partial(_read_door, _WallFinder(part)))
     part.scene = replace(part.scene, walls=tuple(walls.now.values()))
     enforce_counts(part.scene)
 
 
 def _read_wall(
-    finder: _Finder, levels: Levels, part: NotesPart, entry: Mapping[str, Any], path: KeyPath
+    finder: _WallFinder, levels: Levels, part: NotesPart, entry: Mapping[str, Any], path: KeyPath
 ) -> Iterator[tuple[tuple[int, int], Wall]]:
     """Gives each wall that it draws, with the entry's number and the segment's."""
     heights = part.heights(entry, path)
@@ -86,7 +86,7 @@ def _is_turned_round(wall: Wall, was: Sequence[Sequence[float]]) -> bool:
     return bool(np.subtract(wall.b, wall.a) @ np.subtract(was[1], was[0]) < 0)
 
 
-def _read_door(finder: _Finder, part: NotesPart, entry: Mapping[str, Any], path: KeyPath) -> None:
+def _read_door(finder: _WallFinder, part: NotesPart, entry: Mapping[str, Any], path: KeyPath) -> None:
     now = part.walls.now
     with finder.finding(entry, path):
         numbers = finder.found(entry, path, finder.openings)
@@ -94,7 +94,7 @@ def _read_door(finder: _Finder, part: NotesPart, entry: Mapping[str, Any], path:
         finder.openings.update({number: now[number] for number in numbers})
 
 
-class _Finder:
+class _WallFinder:
     """Finds the walls that entries name, by `was` or `at`."""
 
     def __init__(self, part: NotesPart) -> None:
@@ -133,7 +133,7 @@ class _Finder:
                 among = {key: wall for key, wall in among.items() if wall.kind == entry["only"]}
             spot = self._part.spot(entry["at"], (*path, "at"))
             if "only" in entry and not spot.outline and predates_ids(self._part.typed.text):
-                spot = spot._replace(cell_width=spot.cell_width / 10)  # that workbench put it on the very wall
+                spot = spot._replace(cell_width=spot.cell_width / 10)  # such a point lies exactly on its wall
             numbers = spot.walls_among(among)
         if path[0] == "doors" and "kind" not in entry:
             numbers = doors_first(numbers, among)
@@ -217,7 +217,7 @@ class WallEditor:
 
     def __init__(self, draft: Draft) -> None:
         self._draft, self._part, self._walls = draft, draft.part, draft.part.walls
-        self._numbers, self._finder = list(self._walls.now), _Finder(draft.part)
+        self._numbers, self._finder = list(self._walls.now), _WallFinder(draft.part)
         self._redrawn: dict[int, list[Entry]] = {}  # what takes the place of each of the part's own walls
         self._added: list[Entry] = []
         self._changed: set[int] = set()

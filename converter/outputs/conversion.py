@@ -11,13 +11,13 @@ from converter import progress
 from converter.errors import InputError, UsageError
 from converter.files.document import read_file
 from converter.outputs.index import card_of, index_page
+from converter.outputs.inventory import Inventory
 from converter.outputs.making import Converted, Job, Maker, files_of
-from converter.outputs.plan import EarlierNames, Output, Target, targets_for
+from converter.outputs.plan import EarlierNames, Output, OutputTarget, targets_for
 from converter.outputs.report import REPORT_FORMAT, Row, report_bytes
 from converter.outputs.resuming import already_written, earlier_names
 from converter.outputs.run import Run
 from converter.outputs.save import Saver
-from converter.outputs.sharing import Survey
 from converter.sources.found import Found
 
 if TYPE_CHECKING:
@@ -27,10 +27,10 @@ _MARK_WITHIN_BYTES = 1024
 
 
 class Conversion(Run):
-    def __init__(self, survey: Survey, saver: Saver, force: bool, skip_existing: bool = False) -> None:
-        super().__init__(survey, saver)
+    def __init__(self, inventory: Inventory, saver: Saver, force: bool, skip_existing: bool = False) -> None:
+        super().__init__(inventory, saver)
         self._force, self._is_resumed = force, skip_existing
-        self._targets: dict[Output, list[Target]] = {}
+        self._targets: dict[Output, list[OutputTarget]] = {}
         self._lone_makers: dict[Found, Maker] = {}
         self.steps: dict[Output, tuple[str, ...]] = {}  # what to do with each module
 
@@ -39,9 +39,9 @@ class Conversion(Run):
         if self._is_resumed and output.writer.gathers:
             raise UsageError("a module is written whole, so --skip-existing cannot resume it; --force rebuilds it")
         is_resumed_batch = self._is_resumed and output.is_batch
-        earlier = earlier_names(output, jobs, self.survey, workers) if is_resumed_batch else EarlierNames()
+        earlier = earlier_names(output, jobs, self.inventory, workers) if is_resumed_batch else EarlierNames()
         targets = list(targets_for(output, jobs, earlier))
-        skipped = already_written(targets, self.survey, workers) if self._is_resumed else set()
+        skipped = already_written(targets, self.inventory, workers) if self._is_resumed else set()
         self._targets[output] = [target for target in targets if target not in skipped]
         self.rows[output] += (
             Row.of("skipped", scene, one) for one in targets if one in skipped for scene in one.orders
@@ -73,19 +73,19 @@ class Conversion(Run):
                 emit(converted.rendered.data)
             self.rows[output].append(self.keep(scene, target, converted))
 
-    def save_files(self, target: Target, converted: Converted, row: Row) -> Row:
+    def save_files(self, target: OutputTarget, converted: Converted, row: Row) -> Row:
         if self._is_resumed:
             row = row._replace(skipped_files=tuple(filter(Path.is_file, row.files)))
         if row.output and (files := files_of(converted.rendered, row.output, row.skipped_files)):
             self.saver.save(files, force=self._force, is_named=not target.output.is_folder)
         return row
 
-    def save_module(self, target: Target, draft: ModuleDraft) -> None:
+    def save_module(self, target: OutputTarget, draft: ModuleDraft) -> None:
         if not all(row.error for row in self.rows[target.output]):
             self.steps[target.output] = draft.save(target.path, self._force, self.saver.inputs)
 
     def save_report(self, rows: Sequence[Row], path: Path) -> None:
-        report = report_bytes(rows, self.survey.passed_over)
+        report = report_bytes(rows, self.inventory.passed_over)
         self._save_overview(path, report, mark=f'"format": "{REPORT_FORMAT}"'.encode())
 
     def save_index(self, output: Output) -> None:

@@ -8,8 +8,8 @@ from pathlib import Path
 from converter.errors import UsageError
 from converter.files.saving import real_path
 from converter.model.words import count_of
+from converter.outputs.inventory import Inventory
 from converter.outputs.plan import STANDARD_OUTPUT, Output
-from converter.outputs.sharing import Survey
 from converter.writers import writer_for
 
 # A file of such a kind beside a map may be the GM's original, and not an earlier output.
@@ -49,17 +49,17 @@ class Destination:
             return "is in the output folder, and already in the format asked for"
         return None
 
-    def output_for(self, survey: Survey) -> Output:
+    def output_for(self, inventory: Inventory) -> Output:
         writer, path = self._folder_writer, self._path or STANDARD_OUTPUT
         # An input that failed may have been a scene too, unless the user plainly expects only one.
         expects_one = len(self.sources) == 1 and (self._path is None or bool(self._path.suffix))
-        if not survey.scenes:
+        if not inventory.scenes:
             is_batch = has_files = False
         elif writer.gathers:
-            self._enforce_module_name(survey)
+            self._enforce_module_name(inventory)
             is_batch, has_files = True, False
-        elif len(survey.scenes) > 1 or (survey.failures and not expects_one):
-            self._enforce_folder(survey)
+        elif len(inventory.scenes) > 1 or (inventory.failures and not expects_one):
+            self._enforce_folder(inventory)
             is_batch = has_files = True
         else:
             is_batch, has_files = False, bool(self._path) and is_folder(str(self.output))
@@ -68,15 +68,15 @@ class Destination:
                 raise UsageError(f"--to {writer.name} writes a file; name it with -o")
         return Output(writer, path, has_files, writer.for_players(self.players), is_batch)
 
-    def _enforce_module_name(self, survey: Survey) -> None:
+    def _enforce_module_name(self, inventory: Inventory) -> None:
         if self._path is None or (self._path.is_file() and self._path.suffix.lower() != ".zip"):
             raise UsageError("a module is a folder or a zip; name it, as in -o my-maps or -o my-maps.zip")
-        homes = {real_path(scene.file).parent for scene in survey.scenes}
+        homes = {real_path(scene.file).parent for scene in inventory.scenes}
         if self._is_searched or real_path(self._path / "packs") in homes:
             raise UsageError(f"{self._path} is an input; give the module a name of its own, as in -o my-maps")
 
-    def _enforce_folder(self, survey: Survey) -> None:
-        several = count_of(len(survey.scenes), "scene") if len(survey.scenes) > 1 else "several inputs"
+    def _enforce_folder(self, inventory: Inventory) -> None:
+        several = count_of(len(inventory.scenes), "scene") if len(inventory.scenes) > 1 else "several inputs"
         advice = "name a folder for them, as in -o out/, or pick one scene with --scene (`vttgrid scenes` lists them)"
         if self._path is None:
             raise UsageError(f"there are {several}; {advice}")

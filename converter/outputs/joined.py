@@ -11,14 +11,14 @@ from converter.errors import InputError
 from converter.files.document import Document
 from converter.files.notes_names import notes_beside, notes_files_in
 from converter.files.saving import real_path
-from converter.outputs.sharing import Survey
+from converter.outputs.inventory import Inventory
 from converter.sources import Found, PassedOver, matches
 
 
-def pass_over_joined(survey: Survey) -> None:
-    buildings = buildings_of(survey.scenes)
-    survey.scenes = [scene for scene in survey.scenes if scene not in buildings]
-    survey.passed_over += (PassedOver(one.label, f"is a floor of {whole.name}") for one, whole in buildings.items())
+def pass_over_joined(inventory: Inventory) -> None:
+    buildings = buildings_of(inventory.scenes)
+    inventory.scenes = [scene for scene in inventory.scenes if scene not in buildings]
+    inventory.passed_over += (PassedOver(one.label, f"is a floor of {whole.name}") for one, whole in buildings.items())
 
 
 def buildings_of(scenes: Sequence[Found]) -> dict[Found, Found]:

@@ -19,8 +19,8 @@ from converter.model.scene import Scene
 from converter.model.words import count_of, listed
 from converter.options import ReadOptions, WriteOptions
 from converter.outputs.floors import needs_several_files, rendered_by_floor, warnings_by_floor
-from converter.outputs.sharing import attempt
 from converter.outputs.summary import Summary, summarise
+from converter.outputs.workers import attempt
 from converter.readers import scene_being_checked
 from converter.writers import Highlight, Rendered, Request, Writer, stem_of
 
@@ -51,7 +51,7 @@ class Converted(NamedTuple):
 
     rendered: Rendered
     summary: Summary
-    sought: Mapping[str, str] = {}  # for a build: the files that were looked for, with digests of what was found
+    dependencies: Mapping[str, str] = {}  # for a build: the files that were looked for, with digests of what was found
 
 
 class Maker:

@@ -33,7 +33,7 @@ class Output:
 
 
 @dataclass(frozen=True, eq=False)
-class Target:
+class OutputTarget:
     """A file with those that go beside it, or a module."""
 
     output: Output
@@ -48,10 +48,10 @@ class EarlierNames(NamedTuple):
     reserved: Sequence[str] = ()  # which no other scene may take
 
 
-def targets_for(output: Output, jobs: Mapping[Found, Job], earlier: EarlierNames) -> Iterator[Target]:
+def targets_for(output: Output, jobs: Mapping[Found, Job], earlier: EarlierNames) -> Iterator[OutputTarget]:
     if not (output.is_folder or output.writer.gathers):
         path = None if output.path is STANDARD_OUTPUT else output.path
-        yield from (Target(output, output.path, {scene: Order(scene.name, jobs[scene], path)}) for scene in jobs)
+        yield from (OutputTarget(output, output.path, {scene: Order(scene.name, jobs[scene], path)}) for scene in jobs)
         return
     reserved = [*earlier.reserved, *([_INDEX.stem] if output.index_file else [])]
     names = output_names(list(jobs), reserved, earlier.kept, output.for_players)
@@ -59,9 +59,11 @@ def targets_for(output: Output, jobs: Mapping[Found, Job], earlier: EarlierNames
         taken = floor_like(names.values())
         for scene, name in names.items():
             order = order_in_folder(output, name, jobs[scene])._replace(taken=taken.get(name_key(name), ()))
-            yield Target(output, order.path or output.path, {scene: order})
+            yield OutputTarget(output, order.path or output.path, {scene: order})
     elif names:
-        yield Target(output, output.path, {scene: Order(names[scene], jobs[scene], output.path) for scene in jobs})
+        yield OutputTarget(
+            output, output.path, {scene: Order(names[scene], jobs[scene], output.path) for scene in jobs}
+        )
 
 
 def order_in_folder(output: Output, name: str, job: Job) -> Order:

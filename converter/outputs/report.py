@@ -10,7 +10,7 @@ from converter.files.json_layout import indented
 from converter.model.notices import harm_in, kind_of
 from converter.model.words import count_of
 from converter.outputs.making import Converted, floor_paths
-from converter.outputs.plan import Target
+from converter.outputs.plan import OutputTarget
 from converter.outputs.summary import Summary, cells_of
 from converter.sources.found import Discovery, Failed, Found, PassedOver
 from converter.writers import IndexCard
@@ -42,7 +42,7 @@ class Row(NamedTuple):
         return [path for path in (self.output, *self.floor_files.values()) if path]
 
     @classmethod
-    def of(cls, status: Status, scene: Found, target: Target) -> "Row":
+    def of(cls, status: Status, scene: Found, target: OutputTarget) -> "Row":
         order = target.orders[scene]
         return cls(status, order.name if target.output.is_batch else scene.name, scene.label, order.path)
 

@@ -13,24 +13,25 @@ from converter.files.digests import digest_of_data
 from converter.files.document import Document, read_file
 from converter.files.saving import holds
 from converter.outputs.floors import needs_several_files, other_floors_stems
+from converter.outputs.inventory import Inventory
 from converter.outputs.making import Job, Maker, Order, floor_paths
 from converter.outputs.naming import floor_like, name_key, own_name
-from converter.outputs.plan import EarlierNames, Output, Target, order_in_folder
-from converter.outputs.sharing import Survey, run_each
+from converter.outputs.plan import EarlierNames, Output, OutputTarget, order_in_folder
+from converter.outputs.workers import run_each
 from converter.sources.found import Found
 from converter.writers import Rendered, stem_of
 
 _MOST_TRIED = 20
 
 
-def already_written(targets: Sequence[Target], survey: Survey, workers: int | None) -> set[Target]:
+def already_written(targets: Sequence[OutputTarget], inventory: Inventory, workers: int | None) -> set[OutputTarget]:
     """Where each floor is a file of its own, the map is read to learn its floors. One that fails counts as written."""
     written, work = {target for target in targets if target.path.is_file()}, {}
     for target in (one for one in targets if one in written):
         ((scene, order),) = target.orders.items()
         if not order.job.writer.holds_floors(order.job.writing):
             work[scene] = partial(_lacks_a_floor, order=order, path=target.path)
-    unfinished = {outcome.scene for outcome in run_each(survey, work, workers) if outcome.value}
+    unfinished = {outcome.scene for outcome in run_each(inventory, work, workers) if outcome.value}
     return {target for target in written if unfinished.isdisjoint(target.orders)}
 
 
@@ -43,7 +44,7 @@ def _lacks_a_floor(document: Document, order: Order, path: Path) -> bool:
     return not all(path.with_name(one + suffix).is_file() for one in stems.values())
 
 
-def earlier_names(output: Output, jobs: Mapping[Found, Job], survey: Survey, workers: int | None) -> EarlierNames:
+def earlier_names(output: Output, jobs: Mapping[Found, Job], inventory: Inventory, workers: int | None) -> EarlierNames:
     folder, suffix, for_players = output.path, output.writer.suffixes[0], output.for_players
     counts = Counter(name_key(own_name(scene, for_players)) for scene in jobs)
 
@@ -65,18 +66,18 @@ def earlier_names(output: Output, jobs: Mapping[Found, Job], survey: Survey, wor
         for key, names in earlier.items()
         for scene in scenes[key]
     }
-    digests = {outcome.scene: outcome.value or [] for outcome in run_each(survey, work, workers)}
+    digests = {outcome.scene: outcome.value or [] for outcome in run_each(inventory, work, workers)}
     kept: dict[Found, str] = {}
     for key, names in earlier.items():
         kept |= _owners(
             scenes[key], digests, {name: digest_of_data(read_file(folder / (name + suffix))) for name in names}
         )
     namesakes = [name for names in earlier.values() for name in names]
-    return EarlierNames(kept, [*namesakes, *_floors_named_as_scenes(output, jobs, survey, workers)])
+    return EarlierNames(kept, [*namesakes, *_floors_named_as_scenes(output, jobs, inventory, workers)])
 
 
 def _floors_named_as_scenes(
-    output: Output, jobs: Mapping[Found, Job], survey: Survey, workers: int | None
+    output: Output, jobs: Mapping[Found, Job], inventory: Inventory, workers: int | None
 ) -> list[str]:
     """The file 'Inn - Cellar' may be a floor of 'Inn', and so not the output of a new scene that has that name."""
     orders = {scene: order_in_folder(output, own_name(scene, output.for_players), jobs[scene]) for scene in jobs}
@@ -87,7 +88,7 @@ def _floors_named_as_scenes(
         for scene, order in written.items()
         if name_key(order.name) in buildings and not output.writer.holds_floors(order.job.writing)
     }
-    return [name for outcome in run_each(survey, work, workers) for name in outcome.value or ()]
+    return [name for outcome in run_each(inventory, work, workers) for name in outcome.value or ()]
 
 
 def _floors_written(document: Document, order: Order) -> list[str]:

@@ -9,11 +9,12 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from converter.errors import OutputError
+from converter.outputs.inventory import Inventory
 from converter.outputs.making import Converted, Maker
-from converter.outputs.plan import Output, Target
+from converter.outputs.plan import Output, OutputTarget
 from converter.outputs.report import Row, failure_row, worst_first
 from converter.outputs.save import Saver
-from converter.outputs.sharing import Survey, run_each
+from converter.outputs.workers import run_each
 from converter.sources.found import Found
 
 if TYPE_CHECKING:
@@ -25,13 +26,13 @@ class Run:
 
     maker = Maker
 
-    def __init__(self, survey: Survey, saver: Saver) -> None:
-        self.survey, self.saver = survey, saver
-        self.to_do: dict[Found, list[Target]] = defaultdict(list)
+    def __init__(self, inventory: Inventory, saver: Saver) -> None:
+        self.inventory, self.saver = inventory, saver
+        self.to_do: dict[Found, list[OutputTarget]] = defaultdict(list)
         self.rows: dict[Output, list[Row]] = defaultdict(list)
-        self._drafts: dict[Target, ModuleDraft] = {}
+        self._drafts: dict[OutputTarget, ModuleDraft] = {}
 
-    def take_up(self, targets: Iterable[Target]) -> None:
+    def take_up(self, targets: Iterable[OutputTarget]) -> None:
         for target in targets:
             for scene in target.orders:
                 self.to_do[scene].append(target)
@@ -48,7 +49,7 @@ class Run:
                     from converter.outputs.module import module_of
 
                     self._drafts[target] = stack.enter_context(module_of(target.path, target.orders))
-            for outcome in run_each(self.survey, work, jobs):
+            for outcome in run_each(self.inventory, work, jobs):
                 targets = self.to_do[outcome.scene]
                 results = zip(targets, outcome.value or [outcome.error] * len(targets), strict=True)
                 rows = [self._row_after(outcome.scene, *result) for result in results]
@@ -59,9 +60,9 @@ class Run:
 
     def rows_of(self, output: Output) -> list[Row]:
         """With what could not be read, and the worst first."""
-        return worst_first([*map(failure_row, self.survey.failures), *self.rows[output]])
+        return worst_first([*map(failure_row, self.inventory.failures), *self.rows[output]])
 
-    def keep(self, scene: Found, target: Target, converted: Converted) -> Row:
+    def keep(self, scene: Found, target: OutputTarget, converted: Converted) -> Row:
         """Save a scene's files, or add them to its module."""
         row = Row.of("converted", scene, target)
         self.saver.inputs.add(converted.rendered.inputs)
@@ -70,14 +71,14 @@ class Run:
             return row._replace(summary=converted.summary)
         return self.save_files(target, converted, row.with_result(converted))
 
-    def save_files(self, target: Target, converted: Converted, row: Row) -> Row:
+    def save_files(self, target: OutputTarget, converted: Converted, row: Row) -> Row:
         raise NotImplementedError
 
-    def save_module(self, target: Target, draft: ModuleDraft) -> None:
+    def save_module(self, target: OutputTarget, draft: ModuleDraft) -> None:
         """It holds those of its scenes that did not fail."""
         raise NotImplementedError
 
-    def _row_after(self, scene: Found, target: Target, result: Converted | str) -> Row:
+    def _row_after(self, scene: Found, target: OutputTarget, result: Converted | str) -> Row:
         failed = Row.of("failed", scene, target)
         try:
             row = failed._replace(error=result) if isinstance(result, str) else self.keep(scene, target, result)

@@ -7,13 +7,16 @@ from converter.errors import OutputError
 from converter.files.replacing import keep_own_pictures
 from converter.files.saving import Inputs, holds, real_path, save
 from converter.messages import remedy
-from converter.outputs.sharing import Survey
+from converter.outputs.inventory import Inventory
 
 
 class Saver:
-    def __init__(self, survey: Survey, side_files: Iterable[Path] = (), originals: Iterable[Path] = ()) -> None:
+    def __init__(self, inventory: Inventory, side_files: Iterable[Path] = (), originals: Iterable[Path] = ()) -> None:
         """`originals` are maps in an output folder that the search passed over."""
-        sources = [*(scene.file for scene in survey.scenes), *(Path(failure.label) for failure in survey.failures)]
+        sources = [
+            *(scene.file for scene in inventory.scenes),
+            *(Path(failure.label) for failure in inventory.failures),
+        ]
         self.inputs, self._originals = Inputs([*sources, *side_files]), frozenset(originals)
         self._written: set[Path] = set()
 

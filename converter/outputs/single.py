@@ -49,7 +49,7 @@ def write_answer(found: "Measurement", output: Path, options: WriteOptions) -> t
 
 
 def write_survey(encounter: Encounter, output: Path, options: WriteOptions) -> tuple[Notice, ...]:
-    """Likewise for the survey of the side that `options` name."""
+    """Draw the survey of the side that `options` name. Returns what the picture could not show."""
     _enforce_picture(output)
     board = encounter.layers.answers(encounter.scene).board_for(())
     return write_file(board, output, replace(options, layers=(*SURVEY_LAYERS, "light", "walls", "tokens")))

@@ -43,15 +43,15 @@ _SAME_CELL_PX = 0.01
 _NOTES_HAD_NO_GRID = "The notes named no grid, so what they had placed counts on these lines too; check its places."
 
 
-class _Grid(NamedTuple):
+class _PictureGrid(NamedTuple):
     entry: Entry  # as the notes' `picture`
     told_by: str
     sure: bool = True
     warnings: tuple[str, ...] = ()
 
 
-class Trace:
-    """One picture on its grid. Its walls are sought when they are first needed."""
+class PictureTrace:
+    """One picture on its grid. Its walls are searched for when they are first needed."""
 
     def __init__(self, path: Path, cell: str | None, reading: ReadOptions) -> None:
         if cell and reading.size:
@@ -93,7 +93,7 @@ class Trace:
             result + remedy("vttgrid open", f' with: vttgrid open "{label}"'),
         ]
 
-    def _add_to_notes(self, grid: _Grid, name: str) -> str:
+    def _add_to_notes(self, grid: _PictureGrid, name: str) -> str:
         """Gives what came of it."""
         file = self._file
         _, found = self._traced  # the search is long, so it is made before the notes are locked
@@ -130,23 +130,23 @@ class Trace:
         laid = replace(floor, extent=box)
         return [(kind, [same_place(at, floor, laid) for at in points]) for kind, points in walls]
 
-    def _grid_under(self, notes: Notes) -> _Grid | None:
+    def _grid_under(self, notes: Notes) -> _PictureGrid | None:
         scene, picture, noted = self._source, self._picture, notes.stated("picture", self._source)
         source = grid_source(picture, noted, self._cell)
         if source == "notes":
-            return _Grid(noted, "its notes", warnings=self._overruled_by(noted))
+            return _PictureGrid(noted, "its notes", warnings=self._overruled_by(noted))
         if source == "as read":
             told_by = flag("size") if picture.grid_from == "flag" else "its name"
-            return _Grid(_edge_to_edge(picture.size_px, scene.extent[2:]), told_by)
+            return _PictureGrid(_edge_to_edge(picture.size_px, scene.extent[2:]), told_by)
         is_in_use = any(section.get(key) for _, section in notes.sections(scene) for key in PLACED)
         if self._cell and source == "cell":
-            given = _Grid(picture_entry(self._cell.size, (0, 0), None), flag("cell"))
+            given = _PictureGrid(picture_entry(self._cell.size, (0, 0), None), flag("cell"))
             check_traceable(with_picture_grid(scene, given.entry, None), self._art)
             # What has been placed with this flag alone counts from the picture's corner.
             return given if is_in_use else given._replace(entry=self._on_its_lines(self._cell.size) or given.entry)
         if not (lines := printed_grid(picture)):
             return None
-        found = _Grid(picture_entry(*lines[:3]), "the lines printed on it", lines.sure)
+        found = _PictureGrid(picture_entry(*lines[:3]), "the lines printed on it", lines.sure)
         return found._replace(warnings=(_NOTES_HAD_NO_GRID,)) if is_in_use and lines.sure else found
 
     def _on_its_lines(self, cell_px: float) -> Entry | None:
@@ -171,7 +171,7 @@ class Trace:
             + remedy("vttgrid open", "; to keep its walls, change the grid with `vttgrid open`."),
         )
 
-    def _sure_grid(self) -> _Grid:
+    def _sure_grid(self) -> _PictureGrid:
         if not self._grid:
             raise InputError("has no grid lines that could be found, so nothing was traced" + GIVE_A_GRID)
         if not self._grid.sure:
@@ -184,7 +184,7 @@ class Trace:
             )
         return self._grid
 
-    def _draft(self, notes: Notes, grid: _Grid) -> Draft:
+    def _draft(self, notes: Notes, grid: _PictureGrid) -> Draft:
         if not notes.stated("picture", self._source):
             notes = notes._replace(data=notes.data | {"picture": grid.entry})
         setup = Setup(notes=False)

@@ -20,7 +20,7 @@ from converter.outputs.making import Job
 from converter.sources import Found
 
 # What was looked for while a scene's output was made, each with the digest of what was found, or "" for nothing.
-Sought = dict[str, str]
+Dependencies = dict[str, str]
 
 
 def digest_of(*parts: object) -> str:
@@ -82,21 +82,21 @@ class Searches:
         self._root, self._folder = root, root if root and root.is_dir() else source.parent
         self._digest, self._finder = cache(self._search), cache(lambda source: Finder(source, root))
 
-    def give_the_same(self, sought: Sought) -> bool:
-        return all(self._digest(key) == digest for key, digest in sought.items())
+    def find_the_same(self, dependencies: Dependencies) -> bool:
+        return all(self._digest(key) == digest for key, digest in dependencies.items())
 
-    def of_files(self, files: Iterable[Path | None]) -> Sought:
+    def of_files(self, files: Iterable[Path | None]) -> Dependencies:
         keys = (self._key("file", file) for file in files if file)
         return {key: self._digest(key) for key in keys}
 
     @contextmanager
-    def noted_in(self, sought: Sought) -> Iterator[None]:
+    def noted_in(self, dependencies: Dependencies) -> Iterator[None]:
         """A digest is taken before its file is read, so one that is saved meanwhile is seen by the next build."""
 
         def note(named: str | None, source: Path) -> None:
             key = self._key("namesake", source) if named is None else self._key("named", source, named)
             with searches_reported_to(None):
-                sought[key] = self._digest(key)
+                dependencies[key] = self._digest(key)
 
         with searches_reported_to(note):
             yield

@@ -16,7 +16,7 @@ from converter.files.digests import digest_of_data
 from converter.files.saving import path_from
 from converter.files.schema import enforce_version
 from converter.outputs.naming import name_key
-from converter.project.fingerprints import Sought
+from converter.project.fingerprints import Dependencies
 
 _VERSION = 1
 
@@ -28,7 +28,7 @@ class OutputEntry(NamedTuple):
 
     recipe: str  # a digest of all that is known to go into it before its maps are read
     files: dict[str, str]  # the digest that each should have
-    sought: dict[str, Sought]  # by scene
+    dependencies: dict[str, Dependencies]  # by scene
     sources: list[str]  # the files that hold its scenes
     card: Any = None  # for the index
 
@@ -72,9 +72,8 @@ class Record:
         """Drop the outputs that are no longer made, once the GM has deleted them."""
         gone = [("entry", key) for key in self.entries.keys() - in_use if not (self.folder / key).exists()]
         gone += [("written", key) for key, (name, *_) in self._written.items() if not (self.folder / name).exists()]
-        self._database.executemany(
-            "DELETE FROM facts WHERE kind = ? AND key = ?", [(k, json.dumps(v)) for k, v in gone]
-        )
+        rows = [(kind, json.dumps(key)) for kind, key in gone]
+        self._database.executemany("DELETE FROM facts WHERE kind = ? AND key = ?", rows)
         self._database.commit()
 
     def _put(self, kind: str, key: str, value: object) -> None:
@@ -103,7 +102,7 @@ def record_of(project_file: Path) -> Iterator[Record]:
 def _opened(file: Path) -> tuple[sqlite3.Connection, Record]:
     database = sqlite3.connect(file, timeout=1)
     try:
-        while not _is_locked_now(database):
+        while not _try_to_lock(database):
             progress.report("waiting for another build of this project")
         with blame(str(file)):
             enforce_version(version := database.execute("PRAGMA user_version").fetchone()[0], _VERSION, "record")
@@ -116,7 +115,7 @@ def _opened(file: Path) -> tuple[sqlite3.Connection, Record]:
         raise
 
 
-def _is_locked_now(database: sqlite3.Connection) -> bool:
+def _try_to_lock(database: sqlite3.Connection) -> bool:
     try:
         database.execute("BEGIN EXCLUSIVE")
     except sqlite3.OperationalError as error:

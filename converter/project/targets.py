@@ -11,11 +11,11 @@ from converter import progress
 from converter.errors import choices
 from converter.files.saving import real_path
 from converter.model.words import count_of, encodable
+from converter.outputs.inventory import Inventory
 from converter.outputs.joined import buildings_of
 from converter.outputs.making import Job
 from converter.outputs.naming import own_name
-from converter.outputs.plan import EarlierNames, Output, Target, targets_for
-from converter.outputs.sharing import Survey
+from converter.outputs.plan import EarlierNames, Output, OutputTarget, targets_for
 from converter.project.file import Project
 from converter.project.fingerprints import NotesDigests, Searches, digest_of, digest_of_job, digest_of_scene
 from converter.project.record import Record
@@ -49,13 +49,13 @@ def discoveries_of(project: Project, record: Record) -> Iterator[Discovery]:
 
 
 class Plan:
-    def __init__(self, project: Project, record: Record, survey: Survey) -> None:
-        self._project, self._record, self._survey = project, record, survey
+    def __init__(self, project: Project, record: Record, inventory: Inventory) -> None:
+        self._project, self._record, self._inventory = project, record, inventory
         self._job = cache(self._job_and_digest)
         self._notes = NotesDigests()
-        self._failed = [record.name_of(Path(failure.label)) for failure in survey.failures]
+        self._failed = [record.name_of(Path(failure.label)) for failure in inventory.failures]
         self.errors: list[str] = []
-        self.facts, self._joined = dict(self._facts()), buildings_of(survey.scenes)
+        self.facts, self._joined = dict(self._facts()), buildings_of(inventory.scenes)
         self._patterns = {scene: tuple(one for one in project.scenes if matches(scene, one)) for scene in self.facts}
         self.recipes = {target: self._recipe(target) for output in project.outputs for target in self._targets(output)}
 
@@ -72,14 +72,14 @@ class Plan:
 
     def _facts(self) -> Iterator[tuple[Found, SceneFacts]]:
         seen = Counter[str]()
-        for scene in progress.counted("looking for changes", self._survey.scenes):
+        for scene in progress.counted("looking for changes", self._inventory.scenes):
             document, source = scene.document(), self._record.name_of(scene.file)
             key = "|".join([source, scene.holder.removeprefix(encodable(str(scene.file))), scene.id or scene.stem])
             seen[key] += 1
             digest, searches = digest_of_scene(document), Searches(scene.file, document.root)
             yield scene, SceneFacts(f"{key}|{seen[key]}", source, digest, document.record is not None, searches)
 
-    def _targets(self, output: Output) -> Iterator[Target]:
+    def _targets(self, output: Output) -> Iterator[OutputTarget]:
         keywords = self._project.keywords_for(output, ())
         picks, joined = keywords.get("scene", ()), self._joined if keywords.get("notes", True) is True else {}
         scenes = [scene for scene in self.facts if not picks or any(matches(scene, pick) for pick in picks)]
@@ -95,7 +95,7 @@ class Plan:
             jobs = {scene: self._job(output, self._patterns[scene])[0] for scene in scenes}
             yield from targets_for(output, jobs, self._earlier_names(output, scenes))
 
-    def _recipe(self, target: Target) -> str:
+    def _recipe(self, target: OutputTarget) -> str:
         parts = list[object]()
         for scene, order in target.orders.items():
             (job, digest), facts = self._job(target.output, self._patterns[scene]), self.facts[scene]
@@ -113,9 +113,9 @@ class Plan:
         kept, reserved = {}, []
         folder = f"{self._record.name_of(output.path)}/".removeprefix("./")
         for path, entry in self._record.entries.items():
-            if not (path.startswith(folder) and path.endswith(suffix) and entry.sought):
+            if not (path.startswith(folder) and path.endswith(suffix) and entry.dependencies):
                 continue
-            name, scene = path.removeprefix(folder).removesuffix(suffix), by_key.get(next(iter(entry.sought)))
+            name, scene = path.removeprefix(folder).removesuffix(suffix), by_key.get(next(iter(entry.dependencies)))
             if scene and re.fullmatch(rf"{re.escape(own_name(scene, output.for_players))}(-\d+)?", name):
                 kept[scene] = name
             elif any(map(self.is_unreadable, entry.sources)):

@@ -18,13 +18,13 @@ from converter.model.words import encodable
 from converter.notes.document import Notes
 from converter.options import ReadOptions, WriteOptions
 from converter.outputs.conversion import Conversion
+from converter.outputs.inventory import Inventory
 from converter.outputs.joined import pass_over_joined
 from converter.outputs.making import Job
 from converter.outputs.naming import safe_name
 from converter.outputs.plan import Output
 from converter.outputs.report import example_of_advice, worst_first
 from converter.outputs.save import Saver
-from converter.outputs.sharing import Survey
 from converter.outputs.summary import Summary
 from converter.sources import Found
 from converter.workbench.exporting import losses_in
@@ -72,10 +72,10 @@ class Exporter:
         folder, writer = next(one for one in folders if not one.exists()), writer_for(to)
         # Under the title alone, it could be moved over the module that it was made from.
         path = folder / module_id(f"vttgrid {title}") if writer.gathers else folder
-        survey, notes = self._shelf.to_export(scenes)
-        pass_over_joined(survey)
-        total = len(scenes) - len(survey.passed_over)
-        self._export = _Export(Output(writer, path, not writer.gathers, for_players=False), folder, survey, total)
+        inventory, notes = self._shelf.to_export(scenes)
+        pass_over_joined(inventory)
+        total = len(scenes) - len(inventory.passed_over)
+        self._export = _Export(Output(writer, path, not writer.gathers, for_players=False), folder, inventory, total)
         Thread(target=self._export.run, args=(notes, writing), daemon=False).start()
 
     def stop(self) -> None:
@@ -93,15 +93,15 @@ class Exporter:
 
 
 class _Export:
-    def __init__(self, output: Output, folder: Path, survey: Survey, total: int) -> None:
+    def __init__(self, output: Output, folder: Path, inventory: Inventory, total: int) -> None:
         """`total` counts the maps that were asked for, whose notes may have failed already."""
-        self._output, self.folder, self._survey, self._total = output, folder, survey, total
-        self._conversion = Conversion(survey, Saver(survey), force=False)
+        self._output, self.folder, self._inventory, self._total = output, folder, inventory, total
+        self._conversion = Conversion(inventory, Saver(inventory), force=False)
         self.is_unwanted = Event()
         self.outcome: dict[str, Any] | None = None
 
     def state(self) -> dict[str, Any]:
-        waiting = len(self._survey.scenes) - len(self._conversion.rows.get(self._output, ()))
+        waiting = len(self._inventory.scenes) - len(self._conversion.rows.get(self._output, ()))
         return {
             "program": PROGRAMS[self._output.writer.name],
             "done": self._total - waiting,
@@ -136,7 +136,7 @@ class _Export:
 
     def _jobs(self, notes: Mapping[Path, Notes | None], writing: WriteOptions) -> dict[Found, Job]:
         without_notes, jobs = Setup(notes=False), {}
-        for scene in self._survey.scenes:
+        for scene in self._inventory.scenes:
             setup = copy(without_notes)
             setup.held_notes = notes[scene.file]
             jobs[scene] = Job(self._output.writer, ReadOptions(), setup, writing)
@@ -153,8 +153,8 @@ class _Export:
         return {
             "folder": encodable(str(self.folder)),
             "written": [_written(name, summary, common) for name, summary in written.items()],
-            "failed": [*(error_words(failure.error) for failure in self._survey.failures), *failed],
-            "joined": [f"{Path(one.label).name} {one.reason}." for one in self._survey.passed_over],
+            "failed": [*(error_words(failure.error) for failure in self._inventory.failures), *failed],
+            "joined": [f"{Path(one.label).name} {one.reason}." for one in self._inventory.passed_over],
             "next": "What to do next" + (example and f", with {example} as an example"),
             "steps": list(map(for_the_page, (*steps, *self._conversion.steps.get(self._output, ())))),
         }

@@ -24,8 +24,8 @@ from converter.model.words import encodable, folded
 from converter.notes.document import Notes
 from converter.notes.draft import Siblings
 from converter.notes.file import NotesFile
+from converter.outputs.inventory import Inventory
 from converter.outputs.naming import safe_name
-from converter.outputs.sharing import Survey
 from converter.sources import Failed, Found, find_scenes
 from converter.workbench.bench import Bench, stamp_of
 from converter.workbench.words import error_words
@@ -104,7 +104,7 @@ class Shelf:
         bench.turn_to(level)
         return bench
 
-    def to_export(self, scenes: Sequence[str]) -> tuple[Survey, dict[Path, Notes | None]]:
+    def to_export(self, scenes: Sequence[str]) -> tuple[Inventory, dict[Path, Notes | None]]:
         """As their files now are, with each file's notes as the workbench has them, saved or not."""
         if not self._scenes.keys() >= set(scenes):
             raise InputError(_GONE)
@@ -112,9 +112,9 @@ class Shelf:
             one.source for one in map(self._scenes.__getitem__, scenes) if one.stamp != stamp_of(one.document.file)
         }:
             self._search(source)
-        wanted, survey, notes = [self._scenes[scene] for scene in scenes], Survey(), {}
+        wanted, inventory, notes = [self._scenes[scene] for scene in scenes], Inventory(), {}
         for source in dict.fromkeys(one.source for one in wanted):
-            survey.failures += (Failed(error.file, error) for error in self._failures[source])
+            inventory.failures += (Failed(error.file, error) for error in self._failures[source])
         for listed in {one.file: one for one in wanted}.values():
             try:
                 with (file := self._notes_of(listed)).held():
@@ -122,9 +122,9 @@ class Shelf:
                     document = Document(encodable(file.path.name), file.path.stem, file.path, data=file.now.data)
                 notes[listed.file] = Notes.in_document(document) if document.data else None
             except InputError as error:
-                survey.failures.append(Failed(encodable(str(listed.file)), error))
-        survey.scenes = [one.found for one in wanted if one.file in notes]
-        return survey, notes
+                inventory.failures.append(Failed(encodable(str(listed.file)), error))
+        inventory.scenes = [one.found for one in wanted if one.file in notes]
+        return inventory, notes
 
     def rename(self, drop: str, title: str) -> None:
         """Its folder keeps its name, so that nothing that points at the files goes wrong."""

@@ -9,8 +9,8 @@ from functools import partial
 from operator import attrgetter
 
 from converter.cli.terminal import counting_scenes
-from converter.outputs.sharing import run_each, surveyed
-from converter.outputs.workers import results_of
+from converter.outputs.inventory import inventory_of
+from converter.outputs.workers import results_of, run_each
 from converter.sources import find_scenes
 from tests.sources.packs import PACKS, contents, lines
 from tests.support import FIXTURES, ROOT, foundry, run, saved
@@ -35,9 +35,9 @@ def test_a_worker_that_dies_loses_only_its_own_call():
 
 
 def test_a_fault_of_our_own_fails_one_scene_in_one_sentence():
-    with surveyed(find_scenes([PACKS / "module"])) as survey:
-        work = dict(zip(survey.scenes, [attrgetter("absent"), attrgetter("stem")], strict=True))
-        failed, done = run_each(survey, work, jobs=1)
+    with inventory_of(find_scenes([PACKS / "module"])) as inventory:
+        work = dict(zip(inventory.scenes, [attrgetter("absent"), attrgetter("stem")], strict=True))
+        failed, done = run_each(inventory, work, jobs=1)
     assert "(The Guardhouse): vttgrid itself went wrong" in failed.error
     assert done.value == "Ruin [15x12]"
 
@@ -46,8 +46,8 @@ def test_memory_follows_the_largest_scene_and_not_the_batch(tmp_path):
     pack = saved(tmp_path / "big.db", lines(*(foundry(_id=str(n), thumb="x" * 200_000) for n in range(100))))
     tracemalloc.start()
     try:
-        with surveyed(find_scenes([pack])) as survey:
-            assert len(list(run_each(survey, attrgetter("stem"), jobs=1))) == 100
+        with inventory_of(find_scenes([pack])) as inventory:
+            assert len(list(run_each(inventory, attrgetter("stem"), jobs=1))) == 100
         _, peak_bytes = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()

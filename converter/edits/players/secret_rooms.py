@@ -65,7 +65,7 @@ class Secrets(NamedTuple):
     floors: set[str]  # those that only a secret way leads to
 
 
-class _Plan:
+class _FloorPlan:
     """One floor's spaces. A part has the number of its first space."""
 
     def __init__(self, floor: Scene) -> None:
@@ -117,7 +117,7 @@ def secrets_of(scene: Scene) -> Secrets:
     floors = floors_of(scene)
     if not any(any(map(hides, floor.walls)) or any(one.secret for one in floor.landings) for floor in floors):
         return Secrets({}, set())
-    plans = [_Plan(floor) for floor in floors if floor.landings or any(map(hides, floor.walls))]
+    plans = [_FloorPlan(floor) for floor in floors if floor.landings or any(map(hides, floor.walls))]
     firsts = np.cumsum([0, *(len(plan.spaces) for plan in plans)])  # parts are numbered through the building
     floor = np.repeat(np.arange(len(plans)), np.diff(firsts))
     stairs, secret_stairs = _links_by_stairs(plans, firsts)
@@ -142,7 +142,7 @@ def secrets_of(scene: Scene) -> Secrets:
     return Secrets(rooms, {plans[index].floor.floor for index in unentered})
 
 
-def _links_by_stairs(plans: Sequence[_Plan], firsts: Ints) -> tuple[Ints, Ints]:
+def _links_by_stairs(plans: Sequence[_FloorPlan], firsts: Ints) -> tuple[Ints, Ints]:
     """The ordinary ones and the secret, each as two rows of parts: from and to."""
     ends = {
         landing.id: (landing, (plan.part[plan.spaces_under(landing)] + first).tolist())
@@ -157,7 +157,7 @@ def _links_by_stairs(plans: Sequence[_Plan], firsts: Ints) -> tuple[Ints, Ints]:
     return ordinary, secret
 
 
-def _ranks(plans: Sequence[_Plan], opening_floor: str) -> Floats:
+def _ranks(plans: Sequence[_FloorPlan], opening_floor: str) -> Floats:
     """Of each part as a place to start, from the likeliest."""
     is_elsewhere = np.concatenate([np.full(len(plan.spaces), plan.floor.floor != opening_floor) for plan in plans])
     weights = np.concatenate([plan.weights for plan in plans])
@@ -181,7 +181,7 @@ def _known_and_hidden(
         starts = rest[least_of_each(cluster[rest], ranks[rest])]
 
 
-def _rooms_of(plan: _Plan, is_known: Bools, is_hidden: Bools) -> SecretRooms:
+def _rooms_of(plan: _FloorPlan, is_known: Bools, is_hidden: Bools) -> SecretRooms:
     spaces, is_outside = plan.spaces, plan.outside_among(is_known)
     is_known = is_known & ~is_outside
     # The rest is dead space: rock, pillars, the thickness of walls.

@@ -214,7 +214,8 @@ class Encounter:
             layout, _ = self.layers.layout(scene)
             progress.report("checking")
             floor = scene.floor if scene.other_floors else ""
-            return tuple(finding._replace(floor=floor) for finding in findings_in(scene, layout))
+            findings = findings_in(scene, layout, self.layers.repair_cache(scene))
+            return tuple(finding._replace(floor=floor) for finding in findings)
 
     @cached_property
     def layers(self) -> "Layers":

@@ -84,6 +84,9 @@ class Layers:
         """The short walls that close gaps."""
         return bridges_over(self._walls(scene)[1], scene.walls)
 
+    def repair_cache(self, scene: Scene) -> RepairCache:
+        return self._layer(("repair's cache", scene.floor), scene.origin.for_players, RepairCache)
+
     def _drawn(self, scene: Scene) -> object:
         return self._repair, scene.extent, scene.hexes, scene.areas, scene.walls, scene.landings
 
@@ -92,9 +95,10 @@ class Layers:
         bridges, warnings = bridges_over(gaps, scene.walls), list(raster.ground.warnings)
         if options.repair:
             over_gaps = all_shut(bridges)
-            cache = self._layer(("repair's cache", scene.floor), scene.origin.for_players, RepairCache)
             raster, repairs = self._layer(
-                ("repair", scene.floor), (raster, over_gaps), partial(repaired, raster, over_gaps, options.gap, cache)
+                ("repair", scene.floor),
+                (raster, over_gaps),
+                partial(repaired, raster, over_gaps, options.gap, self.repair_cache(scene)),
             )
             # The places of gaps and narrow passages would show players where secret doors are.
             warnings += [] if scene.origin.for_players else repairs

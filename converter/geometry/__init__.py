@@ -197,7 +197,7 @@ def clipped_to(segments: Floats, box: Box) -> tuple[Floats, Ints]:
     """The parts inside a box, and which segments they are of. An end inside the box is kept exactly."""
     a, b = segments[:, :2], segments[:, 2:]
     enter, leave = slab(a, b - a, np.array(box[:2]), np.array(box[2:]))
-    first, last = np.maximum(enter.max(axis=1), 0), np.minimum(leave.min(axis=1), 1)
+    first, last = np.maximum(np.maximum(*enter.T), 0), np.minimum(np.minimum(*leave.T), 1)
     kept = np.flatnonzero(first <= last)
     a, b, first, last = a[kept], b[kept], first[kept, None], last[kept, None]
     return np.hstack([a + (b - a) * first, b - (b - a) * (1 - last)]), kept
@@ -209,7 +209,7 @@ def cells_touched(segments: Floats, grid: Grid, margin: float) -> tuple[Ints, In
     along = parts[:, 2:] - parts[:, :2]
     limits.enforce(norm(along).sum(), limits.WALL_LENGTH_CELLS, "cells' length of wall")
     # Pieces that are less than a cell long each way, margin included.
-    counts = np.floor(np.abs(along).max(axis=1, initial=0) / (1 - 2.1 * margin)).astype(np.int64) + 1
+    counts = np.floor(np.maximum(*np.abs(along).T) / (1 - 2.1 * margin)).astype(np.int64) + 1
     part = np.repeat(np.arange(len(parts)), counts)
     step = along[part] / counts[part, None]
     start = parts[part, :2] + step * runs(np.zeros_like(counts), counts)[:, None]

@@ -15,6 +15,7 @@ from converter.model.scene import Wall
 _LINES_AT_ONCE = 100_000
 GRAZE_CELLS = 1e-4  # more than a standing point is nudged by
 _BEND_SHARE = 3e-4
+_FEWEST_PAIRS_WORTH_IT = 200
 _ROUNDING_SHARE = 1e-12  # of a product; far more than floats lose
 _SIDE_STOPPED = {None: 0, "left": -1, "right": 1}
 
@@ -116,6 +117,8 @@ class Barriers:
 
 def _cross_plainly(first: Floats, second: Floats) -> tuple[Bools, Bools]:
     """For pairs of segments, whether they cross, and whether they so nearly touch that exact arithmetic must tell."""
+    if len(first) < _FEWEST_PAIRS_WORTH_IT:
+        return np.zeros(len(first), dtype=bool), np.ones(len(first), dtype=bool)
     are_apart, straddle = np.zeros(len(first), dtype=bool), np.ones(len(first), dtype=bool)
     for (ax, ay, bx, by), other in ((first.T, second), (second.T, first)):
         down, across = (bx - ax) * (other[:, 1::2].T - ay), (by - ay) * (other[:, ::2].T - ax)

@@ -25,6 +25,7 @@ from converter.raster.heights import layout_for, stance_of
 from converter.raster.landings import cells_of_landing
 from converter.raster.layout import Layout, has_step
 from converter.raster.placement import Footing, cells_of_lights, is_on_board, place, vantage_cell
+from converter.repair.cache import RepairCache
 from converter.repair.enlargement import enlargement_of
 from converter.repair.gaps import (
     HAIRLINE_CELLS,
@@ -89,9 +90,9 @@ _LEAKS: dict[Leak, tuple[int, str]] = {
 class Inspection:
     """What several checks need to know of one map. Its arrays of cells are flat."""
 
-    def __init__(self, scene: Scene, layout: Layout) -> None:
+    def __init__(self, scene: Scene, layout: Layout, cache: RepairCache | None) -> None:
         self.scene, self.layout, self.raster, self.grid = scene, layout, layout.raster, layout.grid
-        self.connections = Connections(raster := layout.raster)
+        self.connections = Connections(raster := layout.raster, cache)
         # The part of the grid that each cell is in. A one-way wall does not divide it.
         self.part_doors_open, self.part_doors_shut = (
             parts_among(self.grid, raster.passable, raster.unwalled(stopping)).ravel()
@@ -130,9 +131,9 @@ class Inspection:
         return self.raster.point_of(self.grid.cell_of(cell))
 
 
-def findings_in(scene: Scene, layout: Layout) -> tuple[Finding, ...]:
+def findings_in(scene: Scene, layout: Layout, cache: RepairCache | None = None) -> tuple[Finding, ...]:
     """Worst first. Findings of one severity and code are together: by their harm, then from the top of the map down."""
-    inspection = Inspection(scene, layout)
+    inspection = Inspection(scene, layout, cache)
     checks = grid_findings, room_findings, door_findings, stairs_findings, wall_findings, token_findings
     found = [
         one._replace(cell=one.at and scene.grid.cell_at(one.at), harm=_HARMS.get(one.code, one.harm))

@@ -6,7 +6,8 @@ Snapping a door to the nearest edge would overwrite a wall.
 import heapq
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
+from itertools import chain
 
 import numpy as np
 import shapely
@@ -23,6 +24,7 @@ from converter.repair.spots import STAYING, Moves, Spot, SpotFinder, Trial, line
 _ROUNDS = 3
 _TRIES_FOR_A_PASSAGE = 8
 _MOST_VISITS = 1_500
+_CELLS_PREPARED = 24  # those that are next to be visited
 _PENALTY = 2.0
 _SIGHTED_CELLS = 24
 
@@ -79,6 +81,7 @@ class _SpotSearch:
         self._starts = set(zip(column.tolist(), row.tolist(), strict=True))
         self._spent: dict[Cell, Floats] = {}
         self._known_prices: dict[Cell, Floats] = {}
+        self._passable_beside = cache(partial(_passable_beside, connections.raster))
         self._came_from: dict[Spot, Spot] = {}
         self._fresh: dict[Cell, set[int]] = {}  # the spots reached more cheaply since the cell's last visit
         self._first_queue = sorted((self._estimate(cell), cell) for cell in self._starts)
@@ -103,7 +106,10 @@ class _SpotSearch:
             if not self._queue or self._finder.is_spent:
                 break
             progress.repeat()
-            _, cell = heapq.heappop(self._queue)
+            if not self._finder.knows([cell := self._queue[0][1], *self._passable_beside(cell)]):
+                soon = [cell for _, cell in heapq.nsmallest(_CELLS_PREPARED, self._queue)]
+                self._finder.prepare(chain(soon, *map(self._passable_beside, soon)))
+            heapq.heappop(self._queue)
             if self._is_goal(cell) and np.isfinite(self._spent_on(cell)[STAYING]):
                 return self._back_from((cell, STAYING))
             self._visit(cell)
@@ -113,7 +119,7 @@ class _SpotSearch:
         spent = self._spent_on(cell)
         spots = np.array(sorted(self._fresh.pop(cell, ())), dtype=np.int64)
         sources = [self._came_from.get((cell, spot), (None,))[0] for spot in spots.tolist()]
-        for onward in _passable_beside(self._connections.raster, cell) if len(spots) else ():
+        for onward in self._passable_beside(cell) if len(spots) else ():
             # A cell has only one point, so a route may not turn back into the cell that it came from.
             usable = spots[[source != onward for source in sources]] if onward in sources else spots
             if len(usable):
@@ -209,9 +215,10 @@ def _cheapest_steps_through(connections: Connections, finder: SpotFinder, door: 
 
 def _steps_through(finder: SpotFinder, segment: Floats, pairs: list[tuple[Cell, Cell]]) -> list[Moves]:
     offers: list[tuple[float, Moves]] = []
+    finder.prepare(cell for pair in pairs for cell in pair)
     for pair in pairs:
         first, second = map(finder.of, pair)
-        through = lines_meet(first.points, second.points, segment)[0]
+        through = lines_meet(first.points[:, None], second.points, segment[0])
         if not through.any():
             continue
         through &= finder.joined(first.points, second.points, *pair)

@@ -5,7 +5,7 @@ A room whose cells lie in several parts has a sealed passage. A one-way wall cou
 never makes use of one.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -59,10 +59,12 @@ class Rooms:
         return self._pieces[near].tolist(), self._room_of_piece[near]
 
     def at(self, points: Floats) -> Ints:
-        """The room that each of a few points lies in, or `NO_ROOM`."""
-        rooms = np.full(len(points), NO_ROOM)
-        for piece in self._tree.query(shapely.box(*points.min(axis=0), *points.max(axis=0))).tolist():
-            rooms[shapely.intersects_xy(self._pieces[piece], *points.T)] = self._room_of_piece[piece]
+        """The room that each of some points that lie near each other is in, or `NO_ROOM`."""
+        rooms, near = np.full(len(points), NO_ROOM), self._tree.query(shapely.box(*points.min(0), *points.max(0)))
+        (x, y), (left, top, right, bottom) = points.T, shapely.bounds(self._pieces[near]).T[..., None]
+        piece, point = np.nonzero((left <= x) & (x <= right) & (top <= y) & (y <= bottom))
+        is_inside = shapely.intersects_xy(self._pieces[near[piece]], x[point], y[point])
+        rooms[point[is_inside]] = self._room_of_piece[near[piece[is_inside]]]
         return rooms
 
     def of_cells(self, grid: Grid, points: Floats) -> Ints:
@@ -73,20 +75,25 @@ class Rooms:
             rooms[window][shapely.intersects_xy(piece, points[window][..., 0], points[window][..., 1])] = room
         return rooms
 
-    def points_in(self, outline: Sequence[Point]) -> Floats:
-        """A point inside each piece of floor within an outline."""
-        return shapely.get_coordinates(shapely.point_on_surface(self._floor_in(shapely.polygons(outline))))
+    def points_in(self, outlines: NDArray[np.object_]) -> tuple[Floats, Ints]:
+        """A point inside each piece of floor within each outline, and the outline that it is in."""
+        pieces, owners = self._floor_in(outlines)
+        points, piece = shapely.get_coordinates(shapely.point_on_surface(pieces), return_index=True)
+        return points, owners[piece]
 
     def joins_within(self, box: Box, points: Floats) -> bool:
         """Whether there is a way between some points that stays inside a box."""
-        pieces = polygons_in(shapely.union_all(self._floor_in(shapely.box(*box))))
+        pieces = polygons_in(shapely.union_all(self._floor_in(np.array([shapely.box(*box)]))[0]))
         return any(shapely.intersects_xy(piece, *points.T).all() for piece in pieces)
 
-    def _floor_in(self, outline: shapely.Polygon) -> NDArray[np.object_]:
-        pieces = self._pieces[np.sort(self._tree.query(outline))]
-        if shapely.contains_properly(pieces, outline).any():
-            return np.array([outline])
-        return shapely.get_parts(shapely.intersection(pieces[shapely.intersects(pieces, outline)], outline))
+    def _floor_in(self, outlines: NDArray[np.object_]) -> tuple[NDArray[np.object_], Ints]:
+        pairs = self._tree.query(outlines)
+        outline, piece = pairs[:, np.argsort(pairs[1], kind="stable")]
+        whole = outline[shapely.contains_properly(self._pieces[piece], outlines[outline])]
+        is_cut = ~np.isin(outline, whole) & shapely.intersects(self._pieces[piece], outlines[outline])
+        cut = shapely.intersection(self._pieces[piece[is_cut]], outlines[outline[is_cut]])
+        parts, pair = shapely.get_parts(cut, return_index=True)
+        return np.concatenate([outlines[whole], parts]), np.concatenate([whole, outline[is_cut][pair]])
 
 
 def _tiles(rim: Box) -> Iterator[Box]:

@@ -4,8 +4,9 @@ A move is judged in a window round it. If all that was joined inside the window 
 there, nothing on the rest of the board can have come apart.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -21,6 +22,7 @@ from converter.geometry import (
     distinct,
     norm,
     parts_among,
+    runs_in_batches,
 )
 from converter.model.cells import Box, Cell, Point, grown
 from converter.model.grid import Window
@@ -108,8 +110,16 @@ class SpotFinder:
     def of(self, cell: Cell) -> Spots:
         self._looked_at.add(cell)
         if cell not in self._known:
-            self._known[cell] = self._spots(cell)
+            self.prepare([cell])
         return self._known[cell]
+
+    def knows(self, cells: Iterable[Cell]) -> bool:
+        return all(cell in self._known for cell in cells)
+
+    def prepare(self, cells: Iterable[Cell]) -> None:
+        """Finding the spots of some dozens of cells at once costs little more than finding one's."""
+        if unknown := list(set(cells).difference(self._known)):
+            self._known.update(zip(unknown, self._spots(np.array(unknown)), strict=True))
 
     def moves_to(self, spots: Iterable[Spot]) -> dict[Cell, Point]:
         return {cell: tuple(self.of(cell).points[spot].tolist()) for cell, spot in spots if spot != STAYING}
@@ -120,58 +130,71 @@ class SpotFinder:
 
     def joined(self, starts: Floats, ends: Floats, *cells: Cell) -> Bools:
         """For each start and each end, whether the line between them is clear. All lie in `cells`."""
-        walls = self._walls_in(*cells)
-        self._work += max(len(starts) * len(ends) * len(walls), _LEAST_WORK)
-        return _are_clear(starts, ends, walls)
-
-    def _walls_in(self, *cells: Cell) -> Floats:
         first, walls = self._walls_by_cell
         indices = map(self._connections.grid.index_of, cells)
-        near = {wall for index in indices for wall in walls[first[index] : first[index + 1]]}
-        return self._connections.walls.segments[list(near)]
+        near = list({wall for index in indices for wall in walls[first[index] : first[index + 1]].tolist()})
+        self._work += max(len(starts) * len(ends) * len(near), _LEAST_WORK)
+        if not near:
+            return np.ones((len(starts), len(ends)), dtype=bool)
+        segments = self._connections.walls.segments[near]
+        return np.asarray(~lines_meet(starts[:, None], ends, segments[:, None, None]).any(axis=0))
 
     @cached_property
-    def _walls_by_cell(self) -> tuple[Ints, list[int]]:
+    def _walls_by_cell(self) -> tuple[Ints, Ints]:
         """Where each cell's walls begin in a list, and that list."""
         grid = self._connections.grid
         cells, walls = cells_touched(self._connections.walls.segments, grid, _INSET_CELLS + grid.notch_cells)
-        return np.searchsorted(cells, np.arange(grid.count + 1)), walls.tolist()
+        return np.searchsorted(cells, np.arange(grid.count + 1)), walls
 
-    def _spots(self, cell: Cell) -> Spots:
-        connections, centre = self._connections, self._connections.grid.centre(cell)
-        on_floor = connections.rooms.points_in(connections.grid.outline(centre, _INSET_CELLS))
-        others = np.concatenate([_LATTICE + centre, on_floor]).round(_DIGITS)
-        points: Floats = np.concatenate([connections.points[cell[::-1]][None], others[self._is_clear(others, cell)]])
-        room, is_in_sight = connections.rooms.at(points), _are_clear(points[:1], points, self._walls_in(cell))[0]
-        cost = _MOVE_COST + _COST_PER_CELL * norm(points - centre) + _CRAMPED_COST * (room == NO_ROOM)
+    def _spots(self, cells: Ints) -> Iterator[Spots]:
+        """Of rows of `[column, row]`. In the arrays between, `owner` says which of them each point is in."""
+        connections, grid = self._connections, self._connections.grid
+        indices, standing = cells @ (1, grid.columns), connections.points[cells[:, 1], cells[:, 0]]
+        centres = np.array([grid.centre(cell) for cell in cells.tolist()])
+        others, other_owner = self._places_in(cells, centres)
+        owner = np.concatenate([np.arange(len(cells)), other_owner])
+        order = np.argsort(owner, kind="stable")
+        points, owner = np.concatenate([standing, others])[order], owner[order]
+        room, is_in_sight = connections.rooms.at(points), self._are_clear(standing[owner], points, indices[owner])
+        cost = _MOVE_COST + _COST_PER_CELL * norm(points - centres[owner]) + _CRAMPED_COST * (room == NO_ROOM)
         cost += _CROSSING_COST * ~is_in_sight
-        cost[STAYING] = _STAY_COST
-        return Spots(points, room, cost, is_in_sight)
+        cost[order < len(cells)] = _STAY_COST
+        for first, last in pairwise(np.searchsorted(owner, np.arange(len(cells) + 1)).tolist()):
+            yield Spots(points[first:last], room[first:last], cost[first:last], is_in_sight[first:last])
 
-    def _is_clear(self, points: Floats, cell: Cell) -> Bools:
-        """In the cell, off the walls and the doors, and inside the rim."""
-        raster, grid = self._connections.raster, self._connections.grid
-        near = raster.dividers.segments[
-            raster.dividers.tree.query(shapely.linestrings(grid.outline(grid.centre(cell))))
-        ]
-        fits = (np.minimum(points - raster.rim[:2], raster.rim[2:] - points) >= _LEAST_CLEARANCE_CELLS) & (
-            grid.positions_at(points) == cell
-        )
-        is_clear: Bools = fits[:, 0] & fits[:, 1]
-        if len(near):
-            is_clear &= distance_to(points, near[:, None, :2], near[:, None, 2:]).min(axis=0) >= _LEAST_CLEARANCE_CELLS
+    def _places_in(self, cells: Ints, centres: Floats) -> tuple[Floats, Ints]:
+        """A lattice and a point on each piece of floor, as far as they are off the walls, the doors and the rim."""
+        raster, grid, dividers = self._connections.raster, self._connections.grid, self._connections.raster.dividers
+        outlines = np.array([grid.outline(centre, _INSET_CELLS) for centre in centres.tolist()])
+        on_floor, floor_owner = self._connections.rooms.points_in(shapely.polygons(outlines))
+        points = np.concatenate([(centres[:, None] + _LATTICE).reshape(-1, 2), on_floor]).round(_DIGITS)
+        owner = np.concatenate([np.arange(len(cells)).repeat(len(_LATTICE)), floor_owner])
+        is_off_the_rim = np.minimum(points - raster.rim[:2], raster.rim[2:] - points) >= _LEAST_CLEARANCE_CELLS
+        fits = (is_off_the_rim & (grid.positions_at(points) == cells[owner])).all(axis=1)
+        near_cell, near = dividers.tree.query(shapely.linestrings([grid.outline(one) for one in centres.tolist()]))
+        for place, point in _in_groups(np.searchsorted(near_cell, np.arange(len(cells) + 1)), owner):
+            a, b = np.hsplit(dividers.segments[near[place]], 2)
+            fits[point[distance_to(points[point], a, b) < _LEAST_CLEARANCE_CELLS]] = False
+        return points[fits], owner[fits]
+
+    def _are_clear(self, starts: Floats, ends: Floats, cells: Ints) -> Bools:
+        """Whether each line meets none of the walls of the cell that it lies in."""
+        first, walls = self._walls_by_cell
+        segments, is_clear = self._connections.walls.segments, np.ones(len(starts), dtype=bool)
+        for place, line in _in_groups(first, cells):
+            is_clear[line[lines_meet(starts[line], ends[line], segments[walls[place]])]] = False
         return is_clear
 
 
-def _are_clear(starts: Floats, ends: Floats, walls: Floats) -> Bools:
-    if not len(walls):
-        return np.ones((len(starts), len(ends)), dtype=bool)
-    return np.asarray(~lines_meet(starts, ends, walls).any(axis=0))
+def _in_groups(first: Ints, groups: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """Pairs of a place in a list and a thing whose group holds that place. `first` is where each group begins."""
+    return runs_in_batches(first[groups], first[groups + 1] - first[groups])
 
 
 def lines_meet(starts: Floats, ends: Floats, segments: Floats) -> Bools:
-    """By segment, start and end, whether the line from one to the other meets or all but meets it."""
-    (ax, ay, bx, by), (x, y), (end_x, end_y) = segments.T[..., None, None], starts.T[..., None], ends.T
+    """Whether the line from a start to an end meets a segment, or all but meets it. The three are broadcast."""
+    (x, y), (end_x, end_y) = (starts[..., 0], starts[..., 1]), (ends[..., 0], ends[..., 1])
+    ax, ay, bx, by = segments[..., 0], segments[..., 1], segments[..., 2], segments[..., 3]
     dx, dy, across, down = end_x - x, end_y - y, bx - ax, by - ay
     straddles = (across * (y - ay) - down * (x - ax)) * (across * (end_y - ay) - down * (end_x - ax)) <= 0
     to_a, to_b = dx * (ay - y) - dy * (ax - x), dx * (by - y) - dy * (bx - x)

@@ -175,6 +175,8 @@ def _text(value: Any) -> str:
 
 @dataclass(kw_only=True)
 class _ArtOptions(Options):
+    """What reading and writing both take."""
+
     image: Path | None = option(
         None,
         "The map's picture, where the source has none.",

@@ -99,6 +99,8 @@ class Hexes(NamedTuple):
 
 @dataclass(frozen=True)
 class HexGrid(Grid):
+    """The smallest block of columns and rows that holds each hex whose centre is on the map."""
+
     hexes: Hexes
     extent: Box
 

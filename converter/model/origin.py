@@ -10,6 +10,8 @@ from converter.model.cells import Box, Point
 
 @dataclass(frozen=True)
 class Source:
+    """The format that a scene was read from, and what was done to it on the way."""
+
     format: str
     version: str | None = None
     grid: str | None = None  # the source's own word for its kind of grid; None is squares
@@ -44,8 +46,10 @@ class TypedText(NamedTuple):
     stats_paths: Mapping[str, tuple[str | int, ...]]  # by a token's id
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Origin:
+    """What later steps need to know of a scene's file, such as where to look for its art."""
+
     # Where it was found
     file: Path | None = None
     root: Path | None = None  # the folder or zip that the user named; nothing outside it is read

@@ -238,6 +238,8 @@ def overlaid(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, A
 
 @dataclass(frozen=True, eq=False)
 class RuleSet:
+    """A game's rules, with the options that the GM has chosen."""
+
     data: Mapping[str, Any] = field(repr=False)  # the rule file, merged with those that it extends
     lineage: tuple[str, ...]  # its name, then theirs
     files: tuple[Path | None, ...] = ()

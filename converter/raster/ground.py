@@ -19,6 +19,7 @@ from converter.model.scene import Area, Wall
 from converter.model.units import round_half_up
 
 # A centre on a line counts as just east of it, or just south of one that runs east-west.
+# So a corridor that is drawn half a cell off the grid keeps its width.
 # The two are in no simple ratio, so that no drawn slope passes through the nudged centre too.
 NUDGE = (4.1e-5, 3.7e-7)
 

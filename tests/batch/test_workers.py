@@ -62,7 +62,7 @@ from converter.files import document
 parse, calls = document.parse, []
 document.parse = lambda text: calls.append(1) or parse(text)
 commands(["convert", *sys.argv[1:]], standalone_mode=False)
-unwanted = {"multiprocessing", "cramjam", "pathvalidate", "converter.outputs.workers", "converter.sources.leveldb"}
+unwanted = {"multiprocessing", "cramjam", "pathvalidate", "pebble", "converter.sources.leveldb"}
 print(len(calls), unwanted & set(sys.modules))
 """
     command = [sys.executable, "-c", script, FIXTURES / "guardhouse.json", "-o", tmp_path / "a.json"]

@@ -118,7 +118,8 @@ def _cause_of(error: Any) -> str:
             return f"{shown(value)} is not allowed; {choices(str(value), map(str, wanted))}"
         case "type":
             types = [wanted] if isinstance(wanted, str) else wanted
-            return f"should be {' or '.join(_TYPE_WORDS[name] for name in types)}, not {shown(value)}"
+            hint = "; in YAML, start each entry with '- '" if types == ["array"] and isinstance(value, dict) else ""
+            return f"should be {' or '.join(_TYPE_WORDS[name] for name in types)}, not {shown(value)}{hint}"
         case "minItems" | "maxItems":
             bound = "at least" if error.validator == "minItems" else "at most"
             return f"has {count_of(len(value), 'entry', 'entries')}, and needs {bound} {wanted}"

@@ -19,6 +19,11 @@ PATH_ADVICE = "write a path with / in place of \\, or put it in single quotes"
 _PASTED_CHARACTERS = 2_000_000
 _FENCED = re.compile(r"(\s*)```\w*(.*)```", re.DOTALL)
 _SPACING_NO_BREAK = re.compile(r"(?:^|(?<=[:=,\s-]))\xa0+|\xa0(?==)", re.MULTILINE)
+# A whole key or value in curly quotes. Comments and straight quotes match too, so that what is in them is skipped.
+_QUOTED = r"""(?mx) (?<!\S)\#.* | (?P<lead>(?:^|[:=,\[{])[ \t]*(?:-[ ]+)?) (?:
+    "(?:[^"\\\n]|\\.)*" | '(?:[^'\n]|'')*'
+    | [\u201c\u201e\u2018] (?P<words>[^"\\\n\u201c\u201d]+?) [\u201d\u201c\u2019] (?=[ \t\r]*(?:[:=,\]}\#]|$))
+)"""
 _FIRST_LINE = re.compile(r"^[ \t]*(?!//|/\*)([^\s#].{0,200})", re.MULTILINE)
 _TOML_START = re.compile(r"""[\w."'-]+\s*=|\[\[?\s*[A-Za-z]([\w. -]|(?<=\.)("[^"]*"|'[^']*'))*\]\]?\s*(#|$)""")
 _TOML_HEADING = re.compile(r"\s*\[\[?\s*[A-Za-z][^=]*\]\s*(#.*)?\s*")
@@ -26,8 +31,8 @@ _LINE_MARK = "-on-line-"
 _YAML_FLOW_START = re.compile(r"\{\s*[A-Za-z_]+\s*:")
 
 
-def as_if_saved(text: str) -> str:
-    """Undo what pasting from a web page or a chat does: a code fence, no-break spaces, odd line ends."""
+def as_if_saved(text: str, *, typed: bool = True) -> str:
+    """Undo what pasting does: a code fence, no-break spaces, odd line ends and, in `typed` text, curly quotes."""
     if len(text) > _PASTED_CHARACTERS:
         return text
     text = text if "\n" in text else text.replace("\r", "\n")
@@ -35,6 +40,8 @@ def as_if_saved(text: str) -> str:
         text = fenced[1] + fenced[2]
     if "\xa0" in text and syntax_of(text) != "json":
         text = _SPACING_NO_BREAK.sub(lambda match: " " * len(match[0]), text)
+    if typed and re.search("[\u201c\u2018]", text):
+        text = re.sub(_QUOTED, lambda match: f'{match["lead"]}"{match["words"]}"' if match["words"] else match[0], text)
     return text
 
 
@@ -57,7 +64,7 @@ def parse(text: str, *, typed: bool = False) -> Any:
     """
     if not text or text.isspace():
         raise InputError("is empty; save or export it again")
-    text = as_if_saved(text)
+    text = as_if_saved(text, typed=typed)
     syntax = syntax_of(text)
     try:
         if syntax == "json":

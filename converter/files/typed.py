@@ -128,7 +128,10 @@ class _Tidier:
         return group
 
     def _list(self, value: list[Any], schema: dict[str, Any], path: KeyPath) -> Any:
-        if schema.get("maxItems") == 2 and len(value) in (3, 4):
+        is_flat = not any(isinstance(entry, list | dict) for entry in value)
+        if is_flat and len(value) > 1 and self._branch(None, schema.get("items")).get("maxItems") == 2:
+            return self._refused("each point needs brackets of its own, as in [[5, 9], [6, 9]]", path, [[1, 1], [1, 1]])
+        if is_flat and schema.get("maxItems") == 2 and len(value) in (3, 4):
             return self._refused(f"this takes two numbers, not {len(value)}; {_DECIMAL_COMMA}", path, [1, 1])
         return [self.tidy(entry, schema.get("items"), (*path, index)) for index, entry in enumerate(value)]
 

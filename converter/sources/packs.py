@@ -22,6 +22,7 @@ ACTORS = ("actors", "adventures")
 
 _LEVELDB_DATA = re.compile(r"MANIFEST-\d+|\d{6,}\.ldb")
 _LEVELDB_OTHER = re.compile(r"CURRENT|LOCK|LOG(\.old)?|\d{6,}\.log")
+_KEPT_PARSED_BYTES = 4_000_000  # of a .db; the rest waits compressed, so that a large world takes little memory
 _RECORD_SUFFIXES = (".json", ".yml", ".yaml")
 
 # The fields in which a record holds only the ids of its children.
@@ -37,7 +38,7 @@ EMBEDDED = {
 
 
 class Pack(ABC):
-    """Records by id. Each is parsed when it is asked for, so that a whole pack is never held parsed."""
+    """Records by id. A large pack is never held parsed: its records are parsed as they are asked for."""
 
     index: dict[str, Any]  # by id, what it needs to fetch the record
     knows_kinds = False  # it gives only the kinds of record that were asked for
@@ -165,14 +166,15 @@ class NedbPack(Pack):
     """
 
     def __init__(self, file: Entry) -> None:
-        self.index = {}  # each line compressed, so that a large world takes little memory
+        self.index, self._bytes_read = {}, 0
         with blame(file.label), file.opened() as stream:
             for number, line in enumerate(_lines(stream, file), 1):
                 if line.strip():
                     self._add(line, number)
 
     def record(self, record_id: str) -> Record:
-        record: Record = _parsed(zlib.decompress(self.index[record_id]))
+        kept = self.index[record_id]
+        record: Record = _parsed(zlib.decompress(kept)) if isinstance(kept, bytes) else kept
         return record
 
     def _add(self, line: bytes, number: int) -> None:
@@ -184,7 +186,9 @@ class NedbPack(Pack):
         if record.get("$$deleted"):
             self.index.pop(record_id, None)
         elif record_id or "name" in record:  # NeDB's own lines, about its indexes, have neither
-            self.index[record_id or f"line {number}"] = zlib.compress(line, 1)
+            self._bytes_read += len(line)
+            is_early = self._bytes_read <= _KEPT_PARSED_BYTES
+            self.index[record_id or f"line {number}"] = record if is_early else zlib.compress(line, 1)
 
 
 def has_record_lines(document: Document) -> bool:

@@ -6,6 +6,7 @@ import json
 import pytest
 
 from converter.errors import InputError
+from converter.files.syntax import parse
 from tests.support import FIXTURES, board_of, run, saved, scene_of
 
 CLEAN = """name: Höhle
@@ -133,3 +134,37 @@ def test_yaml_anchors_work_but_cannot_multiply_without_end():
     bomb = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 40))
     with pytest.raises(InputError, match="YAML aliases"):
         scene_of(CLEAN + bomb)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("“Ash”: {name: \u2018Kel\u2019s, too\u2019, at: [„F7“]}", {"Ash": {"name": "Kel\u2019s, too", "at": ["F7"]}}),
+        ("a:\r\n  - “Ash” # “so”\r\n  - “Bo”\r\n", {"a": ["Ash", "Bo"]}),
+        ("name = “Ash”", {"name": "Ash"}),
+        ("a: \"Ash, “Red”, Orc\"\nb: 'x: “y”, z'", {"a": "Ash, “Red”, Orc", "b": "x: “y”, z"}),
+        (
+            "a: Ash “Red”\nb: “Red” Ash\nc: “Red” or “Blue”",
+            {"a": "Ash “Red”", "b": "“Red” Ash", "c": "“Red” or “Blue”"},
+        ),
+    ],
+)
+def test_curly_quotes_round_a_whole_key_or_value_are_quotes(typed, meant):
+    assert parse(typed, typed=True) == meant
+
+
+def test_a_programs_curly_quotes_are_text():
+    assert parse("name: “The Pit”") == {"name": "“The Pit”"}
+
+
+@pytest.mark.parametrize(
+    ("slip", "advice"),
+    [
+        (CLEAN.replace("[[1, 1], [1, 2]]", "[1, 1, 1, 2]"), "each point needs brackets of its own"),
+        (CLEAN.replace("- {kind", "{kind"), "start each entry with '- '"),
+    ],
+)
+def test_a_list_of_the_wrong_shape_is_one_fault(slip, advice):
+    with pytest.raises(InputError, match=advice) as caught:
+        scene_of(slip)
+    assert not caught.value.others

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.sources.packs import errors, lines, names, passed_over, scenes
+from converter.sources import packs
+from tests.sources.packs import PACKS, errors, lines, names, passed_over, scenes
 from tests.support import foundry, saved
 
 
@@ -54,3 +55,12 @@ def test_other_db_files_are_passed_over_in_a_folder_and_refused_by_name(tmp_path
     assert names(tmp_path) == ["A"]
     assert passed_over(tmp_path) == ["Thumbs.db", "empty.db", "items.db"]
     assert "is a pack without scenes" in errors(items)[0]
+
+
+def test_a_large_pack_reads_like_a_small_one(monkeypatch):
+    def records():
+        return [scene.document().record for scene in scenes(PACKS / "scenes.db")]
+
+    small = records()
+    monkeypatch.setattr(packs, "_KEPT_PARSED_BYTES", 0)
+    assert records() == small != []

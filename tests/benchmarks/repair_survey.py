@@ -5,11 +5,12 @@ afresh by `tests.repair.oracle`, which shares no geometry with repair.
 """
 
 import argparse
-import statistics
 import time
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
+
+import numpy as np
 
 from converter.encounter import Encounter
 from converter.errors import NotAMapError
@@ -79,9 +80,10 @@ def main(paths, grid):
         added.append((cpu_seconds(scene, grid, True) - cpu_seconds(scene, grid, False), scene.name))
     for name, total in totals.items():
         print(f"{name}: {total:,}")
-    seconds = [extra for extra, _ in added]
-    print(f"CPU seconds added: median {statistics.median(seconds):.3f}", end=", ")
-    print(f"ninth decile {statistics.quantiles(seconds, n=10)[-1]:.3f}, most {max(added)[0]:.2f} ({max(added)[1]})")
+    if added:
+        median, ninth_decile = np.quantile([extra for extra, _ in added], (0.5, 0.9))
+        most, slowest = max(added)
+        print(f"CPU seconds added: median {median:.3f}, ninth decile {ninth_decile:.3f}, most {most:.2f} ({slowest})")
 
 
 if __name__ == "__main__":

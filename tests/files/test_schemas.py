@@ -83,3 +83,19 @@ def test_the_fast_path_agrees_with_jsonschema(board):
 def test_jsonschema_has_the_last_word(board, monkeypatch):
     monkeypatch.setattr("converter.files.schema.passes_quickly", lambda value, name: False)
     assert validate(board, "board") is None
+
+
+@pytest.mark.parametrize("name", ["notes", "project"])
+def test_each_key_that_a_gm_types_is_described(name):
+    schema = schema_named(name)
+
+    def is_described(key):
+        return "description" in key or ("$ref" in key and is_described(schema["$defs"][key["$ref"].split("/")[-1]]))
+
+    def undescribed(node):
+        if isinstance(node, dict) and node.get("additionalProperties") is False:
+            yield from (key for key, inner in node["properties"].items() if not is_described(inner))
+        for inner in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
+            yield from undescribed(inner)
+
+    assert list(undescribed(schema)) == []

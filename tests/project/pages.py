@@ -1,6 +1,7 @@
 """Writes the manual's page and the schema that are made from the code: `python -m tests.project.pages`."""
 
 import inspect
+import re
 
 import click
 
@@ -53,6 +54,21 @@ def one_or_many(schema):
     return {"anyOf": [schema, {"type": "array", "items": schema}]}
 
 
+# What a key needs beyond its flag's help, which has the flag's form beside it.
+IN_A_PROJECT = {
+    "option": "Write it like {heights = false}. Options add up until another `rules` is named.",
+    "token": "Write it like Ash@F7 or Ash@F7:friendly. Those at the top, of an output and of a scene add up.",
+    "actors": "An actor's Export Data file, a folder of them, or a pack.",
+    "gap": "It is in cells.",
+    "reveal": "At the top or under a scene, it holds only for the players' outputs.",
+    "maps": "Give their names, or none.",
+    "from": "One that `vttgrid formats` lists.",
+    "size": "Write it like 30x20.",
+    "crop": "Write it like A1:M20, or tokens.",
+    "cell-px": "It is in pixels.",
+}
+
+
 def schemas_of(key, option):
     """For an option's key, and for its `no-` key if it has one."""
     about, words = option.metadata, list(choices_of(option).values())
@@ -74,7 +90,8 @@ def schemas_of(key, option):
             int | None: {"type": "integer", "x-unit": "px"},
         }
         shape = kinds.get(option.type, TEXT)
-    yield key, {"description": about["meaning"] or f"The opposite of no-{key}."} | shape
+    meaning = re.sub(r"--([\w-]+)", r"`\1`", about["meaning"] or f"The opposite of no-{key}.")
+    yield key, {"description": f"{meaning} {IN_A_PROJECT.get(key, '')}".strip()} | shape
     if "off" in about:
         yield f"no-{key}", {"description": about["off"]} | SWITCH
 
@@ -87,26 +104,33 @@ def project_schema():
         shared = {key: {"$ref": f"#/$defs/{key}"} for key in keys if key not in but}
         return {"type": "object", "properties": own | shared, "required": required, "additionalProperties": False}
 
-    formats = {"description": "Default: from the output's name.", "enum": [*(one.name for one in WRITERS), "jpg"]}
-    output = {"to": formats, "output": {"description": "A folder, or a file for one scene or a module."} | TEXT}
+    formats = {
+        "description": "The format, of those that `vttgrid formats` lists. Default: from the output's name.",
+        "enum": [*(one.name for one in WRITERS), "jpg"],
+    }
+    place = "A folder, unless it is a module or ends in a format's suffix. One file takes one scene."
+    sources = "a path or a list of at least one: maps, folders, packs or zips, with * wild in the last part"
+    outputs = "at least one [[outputs]], each with its own format and place; its settings overrule those at the top"
+    output = {"to": formats, "output": {"description": place} | TEXT}
     an_output = {"$ref": "#/$defs/output"}
     top = {
-        "$schema": {"description": "For editors.", "type": "string"},
+        "$schema": {"description": "Where an editor finds this schema. vttgrid ignores it.", "type": "string"},
         "format": {"description": "vttgrid-project, or left out", "const": "vttgrid-project"},
-        "version": {"description": "The version of this format.", "type": "integer", "const": 1},
-        "sources": {"description": "a path, or a list of at least one", "minItems": 1} | one_or_many(TEXT),
-        "outputs": {"description": "at least one [[outputs]]", "minItems": 1} | one_or_many(an_output),
+        "version": {"description": "The version of this format. It may be left out.", "type": "integer", "const": 1},
+        "sources": {"description": sources, "minItems": 1} | one_or_many(TEXT),
+        "outputs": {"description": outputs, "minItems": 1} | one_or_many(an_output),
         "scenes": {
-            "description": "Options for some scenes, by name, id or pattern.",
+            "description": "Settings for some scenes, by name, id or a pattern with * and ?. They overrule all others.",
             "type": "object",
             "additionalProperties": {"$ref": "#/$defs/scenes"},
         },
-        "jobs": {"description": "Scenes at a time.", "type": "integer", "minimum": 1},
+        "jobs": {"description": "Scenes at a time. Default: one a core.", "type": "integer", "minimum": 1},
     }
     schema = {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "vttgrid project",
-        "description": "What `vttgrid build` makes. Paths count from the file; keys are the names of flags.",
+        "description": "What `vttgrid build` makes. A setting has the name of a flag of `convert`, and at the top it "
+        "holds everywhere. Paths count from this file; write them with /, or in single quotes if they have a \\.",
         **group(top, ["sources", "outputs"]),
         "$defs": {"output": group(output, ["output"]), "scenes": group({}, but=["scene"]), **keys},
     }

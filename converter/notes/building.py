@@ -78,6 +78,13 @@ class NotedBuilding:
         return [home]
 
 
+def names_a_floor(places: Any) -> bool:
+    """Whether a place, or any in a list or group of them, is written like Cellar/F7."""
+    if isinstance(places, dict | list):
+        return any(map(names_a_floor, places.values() if isinstance(places, dict) else places))
+    return floor_and_place(places)[0] is not None
+
+
 def spelled_out(entry: Entry) -> list[Entry]:
     """With `floor` for the floor that its places name. Cells on several floors give an entry for each."""
     if "cells" in entry:
@@ -93,7 +100,7 @@ def spelled_out(entry: Entry) -> list[Entry]:
 
 def _for_each_floor(entry: Entry) -> Iterator[Entry]:
     written = entry["cells"]
-    if "/" not in str(written):
+    if not names_a_floor(written):
         yield entry
         return
     by_floor: dict[str | None, list[Any]] = defaultdict(list)
@@ -114,6 +121,6 @@ def speaks_of_floors(section: Mapping[str, Any]) -> bool:
         any(map(section.get, ("floors", "stairs")))
         or any("floor" in one or one.get("kind") == "open-air" for entry in entries for one in spelled_out(entry))
         or any(parts[1] for parts in map(split_name_and_cell, names) if parts)
-        or any("/" in str([move.get("path"), move.get("then")]) for move in moves)
+        or any(names_a_floor([move.get("path"), move.get("then")]) for move in moves)
         or any(speaks_of_floors(inner) for key in ("scenes", "levels") for inner in section.get(key, {}).values())
     )

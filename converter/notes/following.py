@@ -11,7 +11,7 @@ from converter.model.cells import Point, Ring
 from converter.model.places import split_name_and_cell
 from converter.model.scene import Scene
 from converter.model.transform import same_place
-from converter.notes.building import GROUND, spelled_out
+from converter.notes.building import GROUND, names_a_floor, spelled_out
 from converter.notes.draft import Draft
 from converter.notes.identity import identity_of
 from converter.notes.moves import rewrite_places
@@ -136,7 +136,7 @@ class _Follower:
         floor = self._part.building.floor_of[ids[0]] if ids else self._part.section.home
         if entry is None or self._is_gone(floor):
             return
-        if "path" in entry and ids and "/" in str([entry["path"], entry.get("then")]):
+        if "path" in entry and ids and names_a_floor([entry["path"], entry.get("then")]):
             entry = entry | rewrite_places(entry, lambda one: floor_and_place(one)[1])
         if "path" in entry and self._has_moved(floor):
             entry = entry | rewrite_places(entry, lambda one: place(floor, floor_and_place(one)[1]))

@@ -16,7 +16,7 @@ from converter.model.cells import Box, Cell, Ring
 from converter.model.notices import Notice
 from converter.model.scene import Landing
 from converter.model.transform import stored_length
-from converter.notes.building import NotedBuilding
+from converter.notes.building import NotedBuilding, names_a_floor
 from converter.notes.draft import Draft
 from converter.notes.part import Entry, NotesPart
 from converter.notes.terrain import range_name
@@ -48,7 +48,7 @@ def ends_of(entry: Mapping[str, Any], building: NotedBuilding) -> dict[str, Entr
 
 
 def _is_only_a_floor(text: str, building: NotedBuilding) -> bool:
-    is_a_place = "/" in text or parse_cell(RANGE_MARK.split(text)[0])
+    is_a_place = names_a_floor(text) or parse_cell(RANGE_MARK.split(text)[0])
     return not is_a_place or (len(building.floors) > 1 and building.floor_named(text) is not None)
 
 

@@ -18,6 +18,8 @@ _ORIGINALS_SUFFIXES = (".dd2vtt", ".yaml", ".xml")
 
 @dataclass
 class Destination:
+    """One -o with its --to."""
+
     sources: tuple[Path, ...]
     output: str | None  # as typed, since a Path drops the slash that marks a folder
     format_name: str | None

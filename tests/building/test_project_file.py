@@ -71,7 +71,7 @@ rules = "pf2e"
 
 
 def test_one_file_takes_one_scene(project):
-    write_project('{output = "a.svg", scene = "cave"}', '{output = "b.svg"}', '{output = "c/", scene = "kave"}')
+    write_project('{output = "a.svg", scene = "cave"}', '{output = "b.svg"}', '{output = "c/", scene = "cavve"}')
     said = build(status=1)
     assert ("b.svg: is one file, and there are 2 scenes" in said, "did you mean 'Cave'" in said) == (True, True)
     assert [name for name in shown_files() if "/" not in name and name != "vttgrid.toml"] == ["a.svg"]
@@ -135,7 +135,7 @@ def test_every_fault_is_listed_with_its_line_before_anything_is_made(project):
     [
         ('version = 2\nsources = "maps"\nnew = 1', "version 2 project file, and this vttgrid reads up to version 1"),
         ('sources = ["C:\\Users\\me"]', "write a path with / in place of \\"),
-        ("sources = \u201cmaps\u201d", "straight quotes"),
+        ("sources = \u201cmaps", "straight quotes"),
         ('sources = "maps"\noutputs = []', "needs at least 1"),
         ('[[outputs]]\noutput = "a/"\nsources = "maps"', "above the first heading"),
         ("", "is empty"),

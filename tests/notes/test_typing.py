@@ -14,7 +14,8 @@ TOO_LONG = "x" * 300
 
 
 def contents(scene):
-    return {name: (one.floor_elevation, one.tokens, one.lights, one.lighting) for name, one in by_floor(scene).items()}
+    keys = "floor_elevation", "tokens", "lights", "lighting", "areas", "landings"
+    return {name: [getattr(floor, key) for key in keys] for name, floor in by_floor(scene).items()}
 
 
 @pytest.fixture
@@ -43,6 +44,8 @@ ambient: dark
 tokens:
   Ash: {at: Bob's room/C3, hidden: true}
 lights: [{at: Cellar/F5, bright: 7.5, lit: false}]
+terrain: [{cells: Cellar/F5, kind: difficult}]
+stairs: [{from: F3, to: Cellar/F5}]
 """
 
 
@@ -51,7 +54,7 @@ lights: [{at: Cellar/F5, bright: 7.5, lit: false}]
     [
         ({"\n": "\r\n"}, "utf-8-sig"),
         ({"\n": "\r\n"}, "utf-16"),
-        ({"Ash": "\u201cAsh\u201d", "dark": "\u201cdark\u201d", "maps/new.png": "\u201cmaps\\new.png\u201d"}, "cp1252"),
+        ({"Ash": "\u201cAsh\u201d", "dark": "\u201cdark\u201d", "maps/new.png": "\u201cmaps/new.png\u201d"}, "cp1252"),
         ({"at: Bob's": "at: Bob\u2019s", "-30": "\u201330 ft"}, "utf-8"),
         ({"Cellar/F5": "cellar\\f5", "7.5": '"7,5 feet"', "false": "no", "true": "On"}, "utf-8"),
     ],

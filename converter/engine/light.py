@@ -161,7 +161,7 @@ class _Surroundings:
 
 
 class Illumination:
-    """The light of one floor. What its own fixed lights give is kept with the layout, so a torch is cheap to move."""
+    """The light of one floor. What the fixed lights give is kept with the layout, so a torch is cheap to move."""
 
     def __init__(self, battle: Battle, battles: Mapping[str, Battle], shafts: Mapping[str, Shaft]) -> None:
         """`shafts` lead to those of the other `battles` whose light may get here."""
@@ -170,10 +170,9 @@ class Illumination:
         self._ways = {floor: _Way(shaft.reversed(), partial(_walls_on, battles)) for floor, shaft in shafts.items()}
         self._fixed = battle.layout.kept(_fixed_levels, self._around, scene.lighting, scene.shining_lights)
         own = set(scene.lights) if shafts else ()  # a source may put one lamp on several floors
-        for floor, way in self._ways.items():
+        for floor in shafts:
             if lights := [one for one in battles[floor].scene.shining_lights if one not in own]:
-                lamps = _surroundings_of(battles[floor]).lamps_of(lights)
-                self._fixed = self._around.shone_on(self._fixed, lamps, way)
+                self._fixed = self._with_lights_of(floor, lights)
         self.map = _brightness(self._with_torches()).reshape(battle.grid.shape)
 
     @cached_property
@@ -201,6 +200,16 @@ class Illumination:
         others = self._with_torches(but=viewer.token.id)
         levels = self._around.levels(moved, lamp, cell, others[cell], self._ways.get(floor))
         return np.asarray(_brightness(levels).reshape(-1, len(cells)).min(axis=1))
+
+    def _with_lights_of(self, floor: str, lights: Sequence[Light]) -> Ints:
+        """The fixed levels with another floor's lights too. The last answer is kept for as long as only tokens move."""
+        way, last = self._ways[floor], self._battle.layout.kept(_light_by_floor)
+        storeys = [(one.level, one.span, _surroundings_of(self._battles[one.floor])) for one in way.shaft.storeys]
+        rests_on = self._fixed.tobytes(), lights, storeys
+        if floor not in last or last[floor][0] != rests_on:
+            lamps = _surroundings_of(self._battles[floor]).lamps_of(lights)
+            last[floor] = rests_on, self._around.shone_on(self._fixed, lamps, way)
+        return last[floor][1]
 
     def _with_torches(self, but: str | None = None) -> Ints:
         levels = self._fixed
@@ -242,6 +251,11 @@ def _torches(battle: Battle, bearers: Sequence[Creature]) -> _Lamps:
 
 def _surroundings_of(battle: Battle) -> _Surroundings:
     return battle.layout.kept(_Surroundings, battle.scene.light_walls, battle.scene.cell_ft, battle.has_heights)
+
+
+def _light_by_floor(_: Layout) -> dict[str, tuple[object, Ints]]:
+    """Each map of levels comes after what it rests on."""
+    return {}
 
 
 def _walls_on(battles: Mapping[str, Battle], floor: str) -> SightWalls:

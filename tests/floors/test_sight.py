@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 import converter
+from converter.engine import light
 from converter.model.board import BRIGHT, DARK, DIM
 from converter.model.lighting import Light
 from converter.model.scene import Area, Landing, Wall
@@ -121,6 +122,21 @@ def test_a_chandelier_lights_the_gallery_at_the_slant_distance_and_not_the_cella
     )
     assert lit(scene, "Gallery") == [BRIGHT] * 7 + [DIM] * 2 + [DARK] * 3
     assert lit(scene, "Cellar") == [DARK] * 12
+
+
+def test_light_from_another_floor_outlasts_a_token_s_move_and_follows_a_door(monkeypatch):
+    scene = hall(below=[across(3, kind="door")], ambient="dark")
+    fight = converter.Encounter(replace(scene, lights=(Light((1.5, 1.5), 9, 9),)), "dnd5e")
+
+    def on_the_archer():
+        return fight.board().floors[0].light[1, 6]
+
+    assert on_the_archer() == DARK
+    fight.set_door((3, 1.5), "open")
+    assert on_the_archer() == BRIGHT
+    monkeypatch.delattr(light._Surroundings, "_levels_from_another_floor")
+    fight.move_token("Ash", "A1")
+    assert on_the_archer() == BRIGHT
 
 
 def test_a_lamp_that_is_on_both_floors_does_not_shine_round_its_own_wall():

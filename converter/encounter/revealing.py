@@ -18,11 +18,7 @@ from converter.edits.players.floors import (
     with_plain_landings,
     without_secret_stairs,
 )
-from converter.edits.players.secret_rooms import (
-    SecretRooms,
-    Secrets,
-    secrets_of,
-)
+from converter.edits.players.secret_rooms import SecretRooms, Secrets, secrets_of
 from converter.encounter.layers import Layers
 from converter.encounter.lookout import NEAR_CELLS, Lookout, is_in_the_party
 from converter.encounter.setup import Setup
@@ -72,7 +68,7 @@ class PlayersCopy(NamedTuple):
 
 def players_copy(whole: Scene, layers: Layers, setup: Setup) -> PlayersCopy:
     drawn, parts, warnings = each_floor(whole, without_hidden), dict[str, Part](), list[Notice]()
-    has_party = any(map(is_in_the_party, all_tokens(drawn)))
+    has_party = any(is_in_the_party(token) and is_on_board(drawn, token.at) for token in all_tokens(drawn))
     secrets = Secrets({}, set()) if setup.reveal == "all" else secrets_of(drawn)
     if secrets.rooms and not has_party:
         message = "With no friendly token, players were taken to start in the map's largest part; place one if not."
@@ -91,7 +87,8 @@ def players_copy(whole: Scene, layers: Layers, setup: Setup) -> PlayersCopy:
         parts, ids = lookout.seen() if setup.reveal == "seen" else lookout.reachable()
         scene = _with_glow(_with_only_parts(scene, parts), ids, lookout, parts, layers, setup)
     elif setup.reveal != "all" and has_party and any(token.side == "hostile" for token in tokens):
-        ids |= (lookout := Lookout(scene, layers, setup)).look_round(with_maps=False)[1]
+        lookout = Lookout(scene, layers, setup)
+        ids |= lookout.look_round(with_maps=False)[1]
         scene = _with_glow(scene, ids, lookout, parts, layers, setup)
     scene = with_plain_floor_names(with_plain_landings(with_only_tokens(scene, ids)), whole)
     parts = {one.floor: parts[one.gms_floor] for one in floors_of(scene) if parts}

@@ -306,3 +306,9 @@ def test_a_secret_doorway_through_rock_leaves_no_niche(has_another_way):
     scene = converter.annotate(scene_of(plan(11, 7, [door], [ASH], areas)), players=True).scene
     rock = shapely.union_all([shapely.Polygon(area.points, area.holes) for area in scene.areas])
     assert not scene.walls and (shapely.box(0, 0, 11, 7) - rock).equals(floor if has_another_way else rooms.geoms[0])
+
+
+def test_a_party_that_waits_off_the_map_sees_no_foe():
+    source = plan(8, 6, figures=[figure("Ash", -5, 1, "friendly"), figure("Orc", 6, 2, "hostile")])
+    board = converter.Encounter(scene_of(source), players=True).board()
+    assert [token.name for token in board.scene.tokens] == ["Ash"]

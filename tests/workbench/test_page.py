@@ -45,6 +45,13 @@ def test_a_pack_is_a_list_of_scenes_with_their_faults(start, tmp_path):
     assert board.tokens_named(["Ash"])[0].cell == (0, 10)
 
 
+def test_the_page_works_in_a_browser_that_blocks_its_storage(gm):
+    gm.page.add_init_script('Object.defineProperty(window, "localStorage", { get() { throw new Error("Denied"); } })')
+    gm.page.reload()
+    gm.settle().drag((4.5, 10.5), (0.5, 10.5))
+    expect(gm.page.locator("#kept")).to_contain_text("Saved")
+
+
 def test_a_dropped_file_opens_and_the_page_says_where_it_is_kept(start, home, tmp_path):
     gm = start()
     expect(gm.page.locator(".drop")).to_contain_text(str(home / "vttgrid maps"))

@@ -134,6 +134,12 @@ export function tick(label, isOn, set, about) {
 export const field = (label, control, about) =>
   h("div", { class: "field", title: about }, h("span", {}, label), control);
 
+export const items = (/** @type {string[]} */ lines) => lines.map((line) => h("li", { dir: "auto" }, line));
+
+/** With a button that closes what it heads. @param {string} title @param {string} closeLabel @param {() => unknown} close */
+export const heading = (title, closeLabel, close) =>
+  h("div", { class: "row heading" }, h("h2", {}, title), iconButton("close", closeLabel, close));
+
 /** 'armour_penalty' is 'Armour penalty'. @param {string} name */
 export const titled = (name) => name[0].toUpperCase() + name.slice(1).replaceAll(/[_-]/g, " ");
 

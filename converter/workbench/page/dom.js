@@ -89,3 +89,12 @@ async function awaitChange(control, handle) {
 }
 
 export const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/** A browser that blocks cookies refuses even to be asked for it. */
+export function storage() {
+  try {
+    return localStorage;
+  } catch {
+    return null;
+  }
+}

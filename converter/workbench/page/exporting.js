@@ -1,7 +1,7 @@
 /** Exporting all the maps of a list: the choices, how far it is, and what came of it. */
 
-import { button, countOf, field, menu } from "./controls.js";
-import { h } from "./dom.js";
+import { button, countOf, field, items, menu } from "./controls.js";
+import { h, storage } from "./dom.js";
 import { tell } from "./notices.js";
 import { post } from "./server.js";
 
@@ -11,7 +11,7 @@ import { post } from "./server.js";
  * @typedef {{program: string, done: number, total: number, stopping: boolean, outcome: Outcome?}} Export
  */
 
-export const FOUNDRY_VERSIONS = [
+const FOUNDRY_VERSIONS = [
   ["", "Automatic"],
   ["14", "14"],
   ["13", "13"],
@@ -24,9 +24,13 @@ const KEPT_AS = "vttgrid export";
 let known = { programs: {}, export: null };
 /** @type {{scenes: string[], title: string}?} The maps for which the choices are on show. */
 let offered = null;
-const choices = { to: "foundry-module", foundry_version: "", ...JSON.parse(localStorage.getItem(KEPT_AS) ?? "{}") };
+const choices = { to: "foundry-module", foundry_version: "", ...JSON.parse(storage()?.getItem(KEPT_AS) ?? "{}") };
 let redraw = () => {};
 let timer = 0;
+
+/** @param {string} version @param {(version: string) => unknown} set */
+export const foundryVersionField = (version, set) =>
+  field("Foundry version", menu("Foundry version", FOUNDRY_VERSIONS, version, set));
 
 const isRunning = () => Boolean(known.export && !known.export.outcome);
 
@@ -68,7 +72,8 @@ export function exportCard() {
 /** @param {NonNullable<typeof offered>} maps */
 function form(maps) {
   const setter = (/** @type {string} */ key) => (/** @type {string} */ value) => {
-    localStorage.setItem(KEPT_AS, JSON.stringify(Object.assign(choices, { [key]: value })));
+    choices[key] = value;
+    storage()?.setItem(KEPT_AS, JSON.stringify(choices));
     redraw();
   };
   const close = () => {
@@ -87,10 +92,7 @@ function form(maps) {
     h("p", { class: "faint" }, "With all your changes, and into a new folder. Nothing of yours is replaced."),
     field("Your VTT", menu("Your VTT", programs, choices.to, setter("to"))),
     choices.to === "foundry-module" && [
-      field(
-        "Foundry version",
-        menu("Foundry version", FOUNDRY_VERSIONS, choices.foundry_version, setter("foundry_version")),
-      ),
+      foundryVersionField(choices.foundry_version, setter("foundry_version")),
       h("small", {}, "A map with floors needs 14 to stay one scene. For an earlier Foundry, each floor is a scene."),
     ],
     h("div", { class: "chips" }, button("Export", start, { class: "main" }), button("Cancel", close)),
@@ -111,8 +113,6 @@ function running({ program, done, total, stopping }) {
     ),
   ];
 }
-
-const items = (/** @type {string[]} */ lines) => lines.map((line) => h("li", { dir: "auto" }, line));
 
 /** @param {Export} now @param {Outcome} outcome */
 function outcome({ program, total }, { folder, written, failed, joined, next, steps, stopped, failure }) {

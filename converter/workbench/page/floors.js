@@ -1,43 +1,13 @@
-/** A building's floors: their tabs, and going from one to another. */
+/** Going from one floor of a building to another. */
 
 /** @import {Landing, Place, Point, Token} from "./types.js" */
 import { cells } from "../../pictures/html/page/cells.js";
-import { button, icon, menu } from "./controls.js";
+import { button, menu } from "./controls.js";
 import { h } from "./dom.js";
-import { fromCells, viewport } from "./map.js";
+import { cellsPath, fromCells, viewport } from "./map.js";
 import { tell } from "./notices.js";
-import { offerMaps } from "./panels/floors.js";
 import { isSnapping } from "./snapping.js";
-import { change, chosenTokens, everyone, showFloor, state, update } from "./state.js";
-
-/** From the lowest. A dot marks each that has a chosen token. */
-export function floorBar() {
-  const { floors, floor } = state.view;
-  const chosen = everyone().filter(({ id }) => state.chosen.includes(id));
-  const dropsOn = state.dragged.size && state.pointer && tabAt(state.pointer);
-  const tabs = floors.map(({ name, elevationFt }) =>
-    button(
-      [h("bdi", {}, name), chosen.some((token) => token.floor === name) && h("span", { class: "dot" })],
-      () => showFloor(name),
-      {
-        role: "tab",
-        "aria-selected": name === floor,
-        "data-floor": name,
-        class: name === dropsOn ? "taking" : "",
-        title: `${name}, at ${elevationFt} ft`,
-      },
-    ),
-  );
-  return h(
-    "nav",
-    { class: floors.length > 1 ? "floors several" : "floors" },
-    floors.length > 1 && h("div", { class: "tabs", role: "tablist", "aria-label": "Floors" }, tabs),
-    !state.players &&
-      button([icon("floors"), h("span", { class: "wide" }, "Add a floor")], offerMaps, {
-        "aria-label": "Add a floor",
-      }),
-  );
-}
+import { change, chosenTokens, showFloor, state, update } from "./state.js";
 
 /** Whether this floor comes from another map. */
 export const isJoined = () => state.view.floors.some(({ name, joined }) => name === state.view.floor && joined);
@@ -90,12 +60,8 @@ export function landingAt(point) {
 
 /** Its cells, as an SVG path. @param {Landing} landing */
 export function outlineOf(landing) {
-  const { board } = state.view;
-  const cellOf = (/** @type {number} */ index) => ({
-    column: index % board.columns,
-    row: Math.floor(index / board.columns),
-  });
-  return landing.cells.map((index) => cells.outline(board, cellOf(index))).join("");
+  const { columns } = state.view.board;
+  return cellsPath(landing.cells.map((index) => ({ column: index % columns, row: Math.floor(index / columns) })));
 }
 
 /** Stairs that only arrive are followed back. Where there are several ways, he is asked. @param {Landing} landing */

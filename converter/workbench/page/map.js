@@ -1,7 +1,9 @@
 /** The map: still layers that the server drew, and over them a live one for tokens and whatever is being done. */
 
 /** @import {Child, Pair, Point, Token, Wall} from "./types.js" */
+/** @import {Cell} from "../../pictures/html/page/cells.js" */
 /** @import {Hooks} from "../../pictures/html/page/viewport.js" */
+import { cells } from "../../pictures/html/page/cells.js";
 import { Viewport } from "../../pictures/html/page/viewport.js";
 import { byId, draw, h } from "./dom.js";
 import { addressOf, inquiries, shade, state, update } from "./state.js";
@@ -33,6 +35,11 @@ export const through = (points) => `M${points.map(({ x, y }) => `${x} ${y}`).joi
 export const endsOf = ([a, b]) => [fromCells(a), fromCells(b)];
 /** The path round a box, given two opposite corners. @param {Point[]} corners */
 export const boxPath = ([a, b]) => `${through([a, { x: b.x, y: a.y }, b, { x: a.x, y: b.y }])}z`;
+
+/** The path round each of some cells. @param {Cell[]} some */
+export const cellsPath = (some) => some.map((cell) => cells.outline(state.view.board, cell)).join("");
+/** A dot to take hold of. @param {Point} point @param {number} radiusPx */
+export const grip = ({ x, y }, radiusPx) => h("circle", { class: "grip", cx: x, cy: y, r: px(radiusPx) });
 
 /** Points from one to another, both included. @param {Point} from @param {Point} to @param {number} widestGap */
 export function along(from, to, widestGap) {

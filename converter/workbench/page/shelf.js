@@ -188,7 +188,11 @@ async function fetchCards() {
 }
 
 function waysIn() {
-  const onchange = (/** @type {any} */ target) => upload([...target.files].map((file) => [file.name, file]));
+  const onchange = (/** @type {any} */ target) => {
+    const files = [...target.files];
+    target.value = ""; // or choosing the same file again, once it is mended, would do nothing
+    return upload(files.map((file) => [file.name, file]));
+  };
   const inches = (/** @type {"width_in" | "height_in"} */ key, /** @type {string} */ label) =>
     field(
       label,

@@ -1,5 +1,7 @@
 /** Changes that did not reach the server. The browser keeps them, for the page that the next workbench opens. */
 
+import { storage } from "./dom.js";
+
 /** @typedef {{do: string}} Change */
 
 let key = "";
@@ -22,13 +24,4 @@ export function keepUnsent(changes) {
   unsent = changes;
   if (changes.length) storage()?.setItem(key, JSON.stringify(changes));
   else storage()?.removeItem(key);
-}
-
-/** A browser that blocks cookies refuses even to be asked. */
-function storage() {
-  try {
-    return localStorage;
-  } catch {
-    return null;
-  }
 }

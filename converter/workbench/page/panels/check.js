@@ -1,7 +1,7 @@
 /** What `check` finds, one place at a time. */
 
 /** @import {Finding} from "../types.js" */
-import { button, countOf, iconButton, titled } from "../controls.js";
+import { button, countOf, iconButton, items, titled } from "../controls.js";
 import { h } from "../dom.js";
 import { endsOf, fromCells, px, showPlace, through, UNITS, viewport } from "../map.js";
 import { Dropped } from "../server.js";
@@ -81,11 +81,7 @@ export function checkPanel() {
         "section",
         {},
         h("h3", {}, "Guessed, repaired or left out"),
-        h(
-          "ul",
-          {},
-          warnings.map((words) => h("li", {}, words)),
-        ),
+        h("ul", {}, items(warnings)),
         stale > 0 && button(`Forget the ${countOf(stale, "note")} that changed nothing`, () => change("forget_stale")),
       ),
   ];

@@ -1,8 +1,8 @@
 /** Any format, with what it loses and how to import it. */
 
-import { button, field, icon, menu, textBox, tick, titled } from "../controls.js";
+import { button, field, icon, items, menu, textBox, tick, titled } from "../controls.js";
 import { h } from "../dom.js";
-import { FOUNDRY_VERSIONS } from "../exporting.js";
+import { foundryVersionField } from "../exporting.js";
 import { tell } from "../notices.js";
 import { addressOf, ask, state, update } from "../state.js";
 import { exportWarning } from "../tools/review.js";
@@ -104,11 +104,7 @@ export function exportPanel() {
   /** @type {Record<string, () => import("../dom.js").Sketch>} */
   const controls = {
     walls: () => field("Walls", menu("Walls", WALLS, form.walls, setter("walls"))),
-    foundry_version: () =>
-      field(
-        "Foundry version",
-        menu("Foundry version", FOUNDRY_VERSIONS, form.foundry_version, setter("foundry_version")),
-      ),
+    foundry_version: () => foundryVersionField(form.foundry_version, setter("foundry_version")),
     foundry_path: () =>
       field(
         "Picture's folder",
@@ -160,7 +156,6 @@ function outcome({ files, losses, steps }) {
       h("bdi", {}, name),
       h("small", {}, bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`),
     );
-  const items = (/** @type {string[]} */ lines) => lines.map((line) => h("li", {}, line));
   return h(
     "section",
     { class: "form", "aria-label": "Export", "aria-live": "polite" },

@@ -1,10 +1,11 @@
-/** Joining another map to this one as a floor, and that floor's name, height and place. */
+/** The floors' tabs, joining another map as a floor, and a floor's name, height and place. */
 
 /** @import {Neighbour} from "../types.js" */
-import { button, field, iconButton, stepper, textBox } from "../controls.js";
+import { button, field, heading, icon, stepper, textBox } from "../controls.js";
 import { h } from "../dom.js";
+import { tabAt } from "../floors.js";
 import { tell } from "../notices.js";
-import { ask, change, state, update } from "../state.js";
+import { ask, change, everyone, showFloor, state, update } from "../state.js";
 import { takeUp } from "../tools/index.js";
 
 const MOST_SHOWN = 12;
@@ -12,18 +13,50 @@ const MOST_SHOWN = 12;
 /** @type {{maps: Neighbour[]?, sought: string}?} While he is choosing. */
 let offer = null;
 
+/** From the lowest. A dot marks each that has a chosen token. */
+export function floorBar() {
+  const { floors, floor } = state.view;
+  const chosen = everyone().filter(({ id }) => state.chosen.includes(id));
+  const dropsOn = state.dragged.size && state.pointer && tabAt(state.pointer);
+  const tabs = floors.map(({ name, elevationFt }) =>
+    button(
+      [h("bdi", {}, name), chosen.some((token) => token.floor === name) && h("span", { class: "dot" })],
+      () => showFloor(name),
+      {
+        role: "tab",
+        "aria-selected": name === floor,
+        "data-floor": name,
+        class: name === dropsOn ? "taking" : "",
+        title: `${name}, at ${elevationFt} ft`,
+      },
+    ),
+  );
+  return h(
+    "nav",
+    { class: floors.length > 1 ? "floors several" : "floors" },
+    floors.length > 1 && h("div", { class: "tabs", role: "tablist", "aria-label": "Floors" }, tabs),
+    !state.players &&
+      button([icon("floors"), h("span", { class: "wide" }, "Add a floor")], offerMaps, {
+        "aria-label": "Add a floor",
+      }),
+  );
+}
+
 function closeOffer() {
   offer = null;
   update();
 }
 
-export async function offerMaps() {
+async function offerMaps() {
   const own = { maps: null, sought: "" };
   offer = own;
   update({ tab: "game", showsPanel: true });
   await ask("neighbours").then(
     ({ maps }) => Object.assign(own, { maps }),
-    (error) => [tell(error), closeOffer()],
+    (error) => {
+      tell(error);
+      closeOffer();
+    },
   );
   update();
 }
@@ -61,7 +94,7 @@ function chooser(shown) {
   return h(
     "section",
     { class: "held neighbours", "aria-label": "Maps to add", "aria-busy": !maps },
-    h("div", { class: "row heading" }, h("h2", {}, "Add a floor"), iconButton("close", "Add no floor", closeOffer)),
+    heading("Add a floor", "Add no floor", closeOffer),
     !maps && h("p", { class: "faint" }, "Looking for maps beside this one…"),
     maps && maps.length > MOST_SHOWN && textBox("Find a map", sought, () => {}, { placeholder: "Find a map", oninput }),
     found.slice(0, MOST_SHOWN).map(row),

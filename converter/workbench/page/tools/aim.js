@@ -1,7 +1,7 @@
 /** @import {Aimed, Point, Tool} from "../types.js" */
 import { cells } from "../../../pictures/html/page/cells.js";
 import { h } from "../dom.js";
-import { tokensAt } from "../map.js";
+import { cellsPath, tokensAt } from "../map.js";
 import { aimAt, choose, pointAt, state } from "../state.js";
 
 /** A token's id, or else the cell. @param {Point} point @returns {Aimed?} */
@@ -26,6 +26,6 @@ export const aim = {
   },
   marks() {
     const cell = state.pointer && cells.at(state.view.board, state.pointer);
-    return [cell && h("path", { class: "patch", d: cells.outline(state.view.board, cell) })];
+    return [cell && h("path", { class: "patch", d: cellsPath([cell]) })];
   },
 };

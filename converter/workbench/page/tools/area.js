@@ -4,7 +4,7 @@
 import { cells } from "../../../pictures/html/page/cells.js";
 import { field, oneOf, stepper, toggle } from "../controls.js";
 import { h } from "../dom.js";
-import { apart, centreOf, facingOf, fromCells, px, through, toCells, tokensAt, toward, UNITS } from "../map.js";
+import { apart, centreOf, facingOf, fromCells, grip, px, through, toCells, tokensAt, toward, UNITS } from "../map.js";
 import { areParted, gridPlace, isSnapping, keptOnMap, snapSwitch, standingPlace } from "../snapping.js";
 import { choose, everyone, inquiries, state, update } from "../state.js";
 
@@ -220,7 +220,7 @@ export const area = {
   },
   press(start) {
     const shape = laid();
-    const isAt = (/** @type {Point?} */ grip) => grip && apart(grip, start) < px(GRIP_PX);
+    const isAt = (/** @type {Point?} */ dot) => dot && apart(dot, start) < px(GRIP_PX);
     if (shape && isAt(shape.dot)) return turning(shape, start);
     if (shape && isAt(shape.origin)) return carrying(shape, start);
     if (shape && holds(shape.outline, start)) return (shape.source ? turning : carrying)(shape, start);
@@ -229,8 +229,6 @@ export const area = {
   },
   marks() {
     const shape = laid();
-    const grip = (/** @type {Point} */ { x, y }, /** @type {number} */ radius) =>
-      h("circle", { class: "grip", cx: x, cy: y, r: px(radius) });
     return shape
       ? [
           h("path", { class: "shape", d: `${through(shape.outline)}z` }),

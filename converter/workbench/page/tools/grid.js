@@ -4,7 +4,7 @@
 import { button, field, menu, oneOf, stepper } from "../controls.js";
 import { h } from "../dom.js";
 import { isJoined } from "../floors.js";
-import { apart, boxPath, px, rectangle, through } from "../map.js";
+import { apart, boxPath, grip, px, rectangle, through } from "../map.js";
 import { tell } from "../notices.js";
 import { change, state, update } from "../state.js";
 
@@ -232,7 +232,7 @@ export const grid = {
       tile(lines),
       h("rect", { ...rectangle(picture().box), fill: "url(#trial)", "data-shape": lines.shape }),
       corners && h("path", { class: "patch", d: lines.shape === "square" ? boxPath(corners) : through(corners) }),
-      mode() === "stretch" && h("circle", { class: "grip", cx: dot.x, cy: dot.y, r: px(6) }),
+      mode() === "stretch" && grip(dot, 6),
     ];
   },
 };

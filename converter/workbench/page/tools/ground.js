@@ -3,7 +3,7 @@
 import { cells } from "../../../pictures/html/page/cells.js";
 import { field, oneOf, stepper } from "../controls.js";
 import { h } from "../dom.js";
-import { along, UNITS } from "../map.js";
+import { along, cellsPath, UNITS } from "../map.js";
 import { cellNear, cellsBetween } from "../snapping.js";
 import { change, state, update } from "../state.js";
 
@@ -90,6 +90,6 @@ export const ground = {
   marks() {
     const under = state.pointer && cells.at(state.view.board, state.pointer);
     const shown = wet.size ? [...wet].flatMap((stroke) => [...stroke.values()]) : under ? [under] : [];
-    return [h("path", { class: "patch", d: shown.map((cell) => cells.outline(state.view.board, cell)).join("") })];
+    return [h("path", { class: "patch", d: cellsPath(shown) })];
   },
 };

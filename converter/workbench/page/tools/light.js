@@ -4,7 +4,7 @@
 /** @import {Drag, Glow, Light, Point, Tool} from "../types.js" */
 import { cells } from "../../../pictures/html/page/cells.js";
 import { clamp } from "../../../pictures/html/page/viewport.js";
-import { button, field, iconButton, menu, oneOf, stepper, titled } from "../controls.js";
+import { button, field, heading, menu, oneOf, stepper, titled } from "../controls.js";
 import { h } from "../dom.js";
 import { apart, fromCells, px, sun, toCells, tokensAt, UNITS } from "../map.js";
 import { areParted, snapSwitch, standingPlace } from "../snapping.js";
@@ -160,12 +160,7 @@ export function lightForm() {
   return h(
     "section",
     { class: "held", "aria-label": "Chosen light", key: held },
-    h(
-      "div",
-      { class: "row heading" },
-      h("h2", {}, `${name} at ${chosen.cell}`),
-      iconButton("close", "Let go of the light", () => hold(-1)),
-    ),
+    heading(`${name} at ${chosen.cell}`, "Let go of the light", () => hold(-1)),
     radiusFields(chosen, (radii) => changeHeld("change_light", () => radii)),
     h(
       "div",

@@ -3,7 +3,7 @@
 /** @import {Drag, Leg, Pair, Point, Step, Token, Tool, TypedMove} from "../types.js" */
 import { button, oneOf, toggle } from "../controls.js";
 import { h } from "../dom.js";
-import { apart, centreOf, fromCells, px, toCells, tokensAt, UNITS } from "../map.js";
+import { apart, centreOf, fromCells, grip, px, toCells, tokensAt, UNITS } from "../map.js";
 import { snapSwitch, standingPlace } from "../snapping.js";
 import { change, choose, chosenTokens, state, update } from "../state.js";
 import { measured } from "./ruler.js";
@@ -189,8 +189,8 @@ export const move = {
     return token && typed ? { question: "move", body: { token_id: token.id, move: typed } } : null;
   },
   tap(point) {
-    const [token, other, grip] = [mover(), tokensAt(point)[0], gripAt(point)];
-    if (turnDrawn() === null && token && grip) held = { id: token.id, at: grip };
+    const [token, other, corner] = [mover(), tokensAt(point)[0], gripAt(point)];
+    if (turnDrawn() === null && token && corner) held = { id: token.id, at: corner };
     else if (turnDrawn() === null && other) choose([other.id]);
     else if (token && turnDrawn() !== null && (state.isSecondClick || apart(endOf(token), point) < px(GRIP_PX)))
       finish();
@@ -202,19 +202,16 @@ export const move = {
     }
   },
   press(start) {
-    const [token, grip] = [mover(), gripAt(start)];
+    const [token, corner] = [mover(), gripAt(start)];
     if (!token) return null;
     const isAtTheEnd = apart(endOf(token), start) < Math.max(UNITS * 0.7, px(GRIP_PX));
     if (isAtTheEnd && (turnDrawn() !== null || !token.moves.length)) return curving(endOf(token));
-    if (grip) return shifting(token, grip);
+    if (corner) return shifting(token, corner);
     return tokensAt(start).includes(token) ? carrying(token, start) : null;
   },
   marks() {
     const [token, at, { pointer }] = [mover(), heldAt(), state];
-    const grips = pointsIn(routesShown().flat()).map((point) => {
-      const { x, y } = fromCells(point);
-      return h("circle", { class: "grip", cx: x, cy: y, r: px(at && isAt(at)(point) ? 8 : 5) });
-    });
+    const grips = pointsIn(routesShown().flat()).map((point) => grip(fromCells(point), at && isAt(at)(point) ? 8 : 5));
     const isFree = pointer && !trial && !state.dragged.size && !gripAt(pointer) && !tokensAt(pointer).length;
     return [h("g", {}, grips), token && isFree && measured(endOf(token), placeFor(pointer))];
   },

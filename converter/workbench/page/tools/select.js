@@ -8,6 +8,7 @@ import {
   endsOf,
   facingOf,
   fromSpine,
+  grip,
   px,
   radiusOf,
   through,
@@ -46,7 +47,7 @@ export function removeChosen() {
 }
 
 /** The grip by which a lone chosen token is turned. */
-function grip() {
+function turningHandle() {
   const [token, another] = chosenTokens();
   if (!token || another || state.players || state.dragged.size) return null;
   const centre = centreOf(token);
@@ -149,7 +150,7 @@ export const select = {
   },
   press(point) {
     pointAt(null);
-    const [handle, tokens] = [grip(), tokensAt(point)];
+    const [handle, tokens] = [turningHandle(), tokensAt(point)];
     if (handle && apart(handle.at, point) < Math.min(px(11), ...tokens.map((token) => apart(centreOf(token), point))))
       return turning(handle.centre);
     if (tokens.length && !state.players)
@@ -157,10 +158,10 @@ export const select = {
     return state.keys.shift ? boxing(point) : null;
   },
   marks() {
-    const handle = grip();
+    const handle = turningHandle();
     const { door, landing } = (state.pointer && !state.dragged.size && pointedAt(state.pointer)) || {};
     return [
-      handle && h("circle", { class: "grip", cx: handle.at.x, cy: handle.at.y, r: px(6) }),
+      handle && grip(handle.at, 6),
       door && h("path", { class: "lit", d: through(endsOf(door)) }),
       landing && h("path", { class: "patch way", d: outlineOf(landing) }),
       box && h("path", { class: "patch", d: boxPath(box) }),

@@ -1,10 +1,10 @@
 /** Drawing and changing stairs. Each end of them is a box of cells, given by two opposite corners. */
 
 /** @import {Drag, End, Landing, Pair, Point, Tool} from "../types.js" */
-import { cells } from "../../../pictures/html/page/cells.js";
-import { button, field, iconButton, oneOf, textBox, tick, titled, toggle } from "../controls.js";
+import { button, field, heading, oneOf, textBox, tick, titled, toggle } from "../controls.js";
 import { h } from "../dom.js";
 import { floorBeside, goToPlace, landingAt, outlineOf, whereIs } from "../floors.js";
+import { cellsPath } from "../map.js";
 import { cellNear, cellsBetween } from "../snapping.js";
 import { change, state, update } from "../state.js";
 
@@ -125,12 +125,7 @@ export function stairsForm() {
   return h(
     "section",
     { class: "held", "aria-label": "Chosen stairs", key: held },
-    h(
-      "div",
-      { class: "row heading" },
-      h("h2", {}, `${titled(kind)} at ${landing.cell}`),
-      iconButton("close", "Let go of the stairs", () => hold("")),
-    ),
+    heading(`${titled(kind)} at ${landing.cell}`, "Let go of the stairs", () => hold("")),
     h("div", { class: "chips" }, ends.map(other)),
     !ends.length && h("p", { class: "faint" }, wayOut ? `To ${wayOut}, which is not on this map.` : "To nowhere."),
     field(
@@ -179,15 +174,10 @@ export const stairs = {
     return there ? moving(there, start) : dragging((point) => [cellOf(start), cellOf(point)], draw);
   },
   marks() {
-    const { board, floor } = state.view;
+    const { floor } = state.view;
     const patch = (/** @type {Pair[]} */ box, /** @type {string} */ look) => {
       const [from, to] = box.map(([column, row]) => ({ column, row }));
-      return h("path", {
-        class: look,
-        d: cellsBetween(from, to)
-          .map((cell) => cells.outline(board, cell))
-          .join(""),
-      });
+      return h("path", { class: look, d: cellsPath(cellsBetween(from, to)) });
     };
     const [{ pointer }, chosen] = [state, heldLanding()];
     const pointed = pointer && !first && !trial && landingAt(pointer);

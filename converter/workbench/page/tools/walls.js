@@ -1,7 +1,7 @@
 /** @import {Drag, Point, Tool} from "../types.js" */
 import { button, oneOf } from "../controls.js";
 import { h } from "../dom.js";
-import { apart, endsOf, px, through, toCells } from "../map.js";
+import { apart, endsOf, grip, px, through, toCells } from "../map.js";
 import { cornerAt, snapSwitch, wallPlace, wallsNear } from "../snapping.js";
 import { change, state, update } from "../state.js";
 import { findButton, rubOut, stretchAt } from "./review.js";
@@ -146,7 +146,7 @@ export const walls = {
     return [
       lines.length > 0 && h("path", { class: "stroke", d: lines.map(through).join("") }),
       wall && h("path", { class: mode === "erase" ? "lit doomed" : "lit", d: through(endsOf(wall)) }),
-      [last, at].map((dot) => dot && h("circle", { class: "grip", cx: dot.x, cy: dot.y, r: px(5) })),
+      [last, at].map((dot) => dot && grip(dot, 5)),
     ];
   },
 };

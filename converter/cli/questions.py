@@ -44,7 +44,8 @@ def measure(source: Path, **flags: Any) -> None:
     FROM and TO are each a token's name, a cell such as F7 or 5,6, or a place in inches such as 10in,2in.
     Cellar/F7 is a cell on that floor.
     """
-    from converter.encounter.measuring import Asked, encounters_for, measurements, setups_for
+    from converter.encounter.comparing import encounters_for, setups_for
+    from converter.encounter.measuring import Asked, measurements
     from converter.files.json_layout import laid_out
     from converter.model.notices import merged
     from converter.outputs.single import write_answer

@@ -27,7 +27,6 @@ def survey(source: Path, **flags: Any) -> None:
     """
     from converter.encounter import Encounter
     from converter.encounter.setup import Setup
-    from converter.encounter.surveying import survey_of, warnings_that_matter
     from converter.files.json_layout import laid_out
     from converter.outputs.floors import warnings_by_floor
     from converter.outputs.single import write_survey
@@ -37,7 +36,7 @@ def survey(source: Path, **flags: Any) -> None:
     reading, setup = ReadOptions(**given(ReadOptions, flags)), Setup(**given(Setup, flags))
     with showing_progress(not flags["quiet"]):
         encounter = Encounter.of_document(one_scene(source, reading.scene, reading.format), reading, setup)
-        found, picture = survey_of(encounter, flags["side"]), flags["picture"]
+        found, picture = encounter.survey_for(flags["side"]), flags["picture"]
         drawing = WriteOptions(image=reading.image, side=found.side, force=flags["force"])
         lost = write_survey(encounter, picture, drawing) if picture else ()
     if flags["as_json"]:
@@ -45,6 +44,7 @@ def survey(source: Path, **flags: Any) -> None:
     else:
         answer([found.lines[0], *(f"  {line}" for line in found.lines[1:])])
     if not flags["quiet"]:
-        say(warning_lines([*warnings_by_floor(warnings_that_matter(encounter)), *lost], encounter.scene.grid))
+        warnings = encounter.layers.answers(encounter.scene).warnings_for_any_question()
+        say(warning_lines([*warnings_by_floor(warnings), *lost], encounter.scene.grid))
         if not any(floor.exposure.any() for floor in (found, *found.other_floors)):
             say([f'To put a token on that side, add --token "NAME@CELL:{found.side}"; or choose another --side.'])

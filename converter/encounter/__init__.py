@@ -18,7 +18,8 @@ from converter.encounter.arguments import (
     Kind,
     checked,
     pair_of_numbers,
-    sides_from,
+    side_from,
+    size_from,
     stats_from,
 )
 from converter.encounter.setup import Setup
@@ -38,6 +39,7 @@ from converter.readers import scene_being_checked
 if TYPE_CHECKING:
     from converter.encounter.layers import Layers
     from converter.encounter.revealing import PlayersCopy
+    from converter.model.survey import Survey
 
 
 class Encounter:
@@ -114,12 +116,12 @@ class Encounter:
         """Put a new token on a cell, or move the one of that name there, as an entry of the notes does."""
         if not (name := encodable(name).strip()):
             raise UsageError("a token needs a name")
-        if (known := same_word(side or "", get_args(Side))) is None and side:
-            raise UsageError(f"'{side}' is not a side; {choices(side, get_args(Side))}")
+        side = side_from(side) if side else None
         written = {**(stats or {}), **({} if weapons is None else {"weapons": weapons})}
-        sides, exact = None if size is None else sides_from(size), stats_from(written, name, self.setup.rule_set)
+        sides = None if size is None else size_from(size)
+        exact_stats = stats_from(written, name, self.setup.rule_set)
         floor, place = self._place(cell)
-        self.apply(PlaceToken(name, place, cast(Side | None, known), sides, exact, floor))
+        self.apply(PlaceToken(name, place, side, sides, exact_stats, floor))
 
     @checked(name=NAME)
     def move_token(self, name: str, cell: str | Cell) -> None:
@@ -195,9 +197,14 @@ class Encounter:
     @checked()
     def survey(self, side: Side = "friendly") -> dict[str, Any]:
         """What `vttgrid survey --json` prints."""
-        from converter.encounter.surveying import survey_of
+        return self.survey_for(side).as_json()
 
-        return survey_of(self, side).as_json()
+    def survey_for(self, side: str) -> "Survey":
+        known_side = side_from(side)
+        if self.setup.players:
+            raise UsageError("a survey is for the GM alone, so the players' copy has none")
+        with self._blamed():
+            return self.layers.answers(self.scene).survey(known_side)
 
     @checked()
     def check(self) -> tuple[Finding, ...]:

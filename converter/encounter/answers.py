@@ -43,12 +43,13 @@ class Answers:
         return self._floors.get(name, self)
 
     def token(self, index: int, with_maps: bool) -> BoardToken:
-        if (creature := self.battle.creatures[index]).visits:
+        creature = self.battle.creatures[index]
+        if creature.visits:
             return self.on_floor(creature.floor).token(index, with_maps)
-        if not (self.tokens[index].id in self._answered or self.battle.creatures[index].synthetic):
-            return self.placed(self.battle.creatures[index])
+        if not (creature.token.id in self._answered or creature.synthetic):
+            return self.placed(creature)
         if (index, with_maps) not in self._annotated:
-            self._annotated[index, with_maps] = annotate_creature(self.game, self.battle.creatures[index], with_maps)
+            self._annotated[index, with_maps] = annotate_creature(self.game, creature, with_maps)
         return self._annotated[index, with_maps]
 
     def mapped(self, names: Iterable[str] | None) -> Collection[int]:
@@ -57,6 +58,13 @@ class Answers:
 
     def warnings(self, viewers: Sequence[Creature]) -> list[Notice]:
         return [*self._earlier_warnings, *self.battle.warnings, *self.game.warnings(viewers)]
+
+    def warnings_for_any_question(self) -> dict[str, list[Notice]]:
+        """By floor, those that `measure` gives whomever it is asked about."""
+        return {
+            floor: [one for one in self.on_floor(floor).warnings(()) if kind_of(one.code).in_measure == "always"]
+            for floor in self.game.floors
+        }
 
     def board(self, maps: Iterable[str] | None, with_moves: bool = True) -> Board:
         battle, mapped = self.battle, self.mapped(maps)
@@ -88,9 +96,8 @@ class Answers:
         home = self.on_floor(self._creature(token_id).floor)
         if token_id not in home._whole_turns:
             home._whole_turns[token_id] = home.game.whole_turns(home._creature(token_id))
-        return list(
-            map(self.battle.grid.cell_of, map(int, home._whole_turns[token_id].get(self.battle.scene.floor, ())))
-        )
+        cells = home._whole_turns[token_id].get(self.battle.scene.floor, ())
+        return [self.battle.grid.cell_of(int(cell)) for cell in cells]
 
     def survey(self, side: Side = "friendly") -> Survey:
         from converter.engine.survey import survey

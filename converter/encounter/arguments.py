@@ -4,14 +4,15 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
 from os import PathLike
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, cast, get_args
 
 from converter.errors import InputError, UsageError, choices, shown
 from converter.games.stats import check_equipment, checked_stats
 from converter.model.cells import Point
 from converter.model.rules import RuleSet
-from converter.model.scene import Scene, Token
+from converter.model.scene import Scene, Side, Token
 from converter.model.units import number_of
+from converter.model.words import same_word
 from converter.options import Function
 
 
@@ -61,7 +62,13 @@ def pair_of_numbers(written: Any) -> Point | None:
     return None if isinstance(written, str) else (x, y)
 
 
-def sides_from(size: Any) -> Point:
+def side_from(written: object) -> Side:
+    if (side := same_word(str(written), get_args(Side))) is None:
+        raise UsageError(f"'{written}' is not a side; {choices(str(written), get_args(Side))}")
+    return cast(Side, side)
+
+
+def size_from(size: Any) -> Point:
     sides = pair_of_numbers(size) or pair_of_numbers([size, size])
     if not (sides and min(sides) > 0):
         raise UsageError(

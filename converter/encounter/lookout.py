@@ -8,10 +8,7 @@ import shapely
 from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
-from converter.edits.players.secret_rooms import (
-    FINEST_CELLS,
-    LARGEST_FURNITURE_CELLS,
-)
+from converter.edits.players.secret_rooms import FINEST_CELLS, LARGEST_FURNITURE_CELLS
 from converter.encounter.layers import Layers
 from converter.encounter.setup import Setup
 from converter.engine.battle import Battle

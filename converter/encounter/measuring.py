@@ -2,25 +2,20 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from copy import copy
-from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-from converter.edits import OnFloor, PutToken, enforce_on_board, only_token_named
-from converter.encounter import Encounter
-from converter.encounter.setup import Setup
+from converter.edits import enforce_on_board, only_token_named
+from converter.encounter.layers import Layers
 from converter.engine.areas import AreaAsked, area_names, is_a_shape, parse_area
 from converter.engine.battle import VANTAGE_NAME, Battle, Creature, Probe
 from converter.engine.naming import CellNames, nearest_cell
 from converter.engine.question import Answer, Question, answer_lines, answer_to
 from converter.errors import InputError, UsageError, blame, choices
-from converter.games import load_rules
 from converter.messages import flag, remedy
 from converter.model.board import Board
 from converter.model.building import (
     all_tokens,
     floor_and_place,
-    floors_of,
     opened_on,
     place_on,
     source_id_of,
@@ -34,7 +29,6 @@ from converter.model.scene import Scene
 from converter.model.stored import as_json, notice_to_json
 from converter.model.transform import same_place
 from converter.model.words import folded, same_word
-from converter.options import BoardOptions
 from converter.raster.placement import is_on_board, vantage_cell
 from converter.raster.placement import place as footing_at
 from converter.writers import Highlight
@@ -43,6 +37,16 @@ from converter.writers.board import target_to_json
 Named = str | Cell  # a token's name, a cell, or a place in inches
 
 _SAME_SPOT_CELLS = 1e-6
+
+
+class OpenMap(Protocol):
+    """All that a question needs of an `Encounter`."""
+
+    @property
+    def scene(self) -> Scene: ...
+
+    @property
+    def layers(self) -> Layers: ...
 
 
 class Asked(NamedTuple):
@@ -65,9 +69,9 @@ class _Places(NamedTuple):
 class Measurement:
     """The answer under one rule set."""
 
-    def __init__(self, encounter: Encounter, asked: Asked, first: "Measurement | None" = None) -> None:
+    def __init__(self, encounter: OpenMap, asked: Asked, first: "Measurement | None" = None) -> None:
         """Beside a `first`, it is about that one's tokens and places, and names the cells of that one's board."""
-        self.scene, self._encounter = encounter.scene, encounter
+        self.scene, self._layers = encounter.scene, encounter.layers
         self._places = self._same_places_as(first) if first else self._places_in(asked)
         places, through = self._places
         answers = encounter.layers.answers(self.scene, tuple(one for one in places if isinstance(one, Probe)))
@@ -120,7 +124,7 @@ class Measurement:
     def to_draw(self) -> tuple[Board, Highlight]:
         """The viewer's board, and the answer to show on it."""
         board = self.answers.board((self.question.viewer.token.id,), with_moves=False)
-        return board, highlight_of(self.question, self.answer)
+        return board, _highlight_of(self.question, self.answer)
 
     def _area_in(self, asked: Asked, shown: Scene) -> AreaAsked | None:
         """None too for a name that this game lacks, since another that is compared may have it."""
@@ -153,10 +157,8 @@ class Measurement:
         if self.scene.cell == first.scene.cell:
             return probe
         floor = probe.floor or self.scene.floor
-        shown, (layout, _) = (
-            first.answers.on_floor(floor).battle.layout,
-            self._encounter.layers.layout(opened_on(self.scene, floor)),
-        )
+        shown = first.answers.on_floor(floor).battle.layout
+        layout, _ = self._layers.layout(opened_on(self.scene, floor))
         at = same_place(probe.at or shown.raster.point_of(probe.cell), first.scene, self.scene)
         if probe.at or shown.passable[probe.cell[::-1]]:
             return probe._replace(cell=footing_at(layout, at, 1).cell, at=at)
@@ -169,7 +171,7 @@ class Measurement:
             return token.id
         tokens = all_tokens(scene)
         if folded(text) == folded(VANTAGE_NAME) and not any(is_on_board(scene, one.at) for one in tokens):
-            cell = vantage_cell(self._encounter.layers.layout(scene)[0].raster, scene.lights)
+            cell = vantage_cell(self._layers.layout(scene)[0].raster, scene.lights)
             return Probe(cell_name(cell), cell, floor=scene.floor)
         if parse_place(floor_and_place(text)[1]) is None:
             names = [token.name for token in tokens]
@@ -202,7 +204,7 @@ class Measurement:
         return [by_id[place] if isinstance(place, str) else next(probes) for place in places]
 
 
-def highlight_of(question: Question, answer: Answer) -> Highlight:
+def _highlight_of(question: Question, answer: Answer) -> Highlight:
     viewer, other = question.viewer, question.other
     caption = f"{answer.verdict}\n{viewer.name} to {other.name}: {answer.target.summary}"
     return Highlight(
@@ -217,36 +219,7 @@ def highlight_of(question: Question, answer: Answer) -> Highlight:
     )
 
 
-def setups_for(names: Sequence[str | None], options: BoardOptions) -> list[Setup]:
-    """One for each rule set. An option goes to those that have it, and at least one must."""
-    known = {name: set(filter(load_rules(name).option_named, options.options)) for name in names}
-    unknown = set(options.options).difference(*known.values())
-    own = {
-        name: {key: value for key, value in options.options.items() if key in known[name] | unknown} for name in names
-    }
-    return [Setup(**vars(replace(options, rules=name, options=own[name]))) for name in names]
-
-
-def encounters_for(source: Scene, setups: Sequence[Setup]) -> list[Encounter]:
-    """A rule set that splits cells still gets each --token where the first has it."""
-    first, others = Encounter(source, setups[0]), [_without_placings(source, setup) for setup in setups[1:]]
-    for other in others if setups[0].placings else ():
-        unplaced = floors_of(_without_placings(source, setups[0]).whole_scene)
-        own = {token.id: token for token in all_tokens(other.whole_scene)}
-        for floor, before in zip(floors_of(first.whole_scene), unplaced, strict=True):
-            for token in (one for one in floor.tokens if one not in before.tokens):
-                at = same_place(token.at, first.whole_scene, other.whole_scene)
-                other.apply(OnFloor(floor.floor, PutToken(own.get(token.id, token)._replace(at=at, side=token.side))))
-    return [first, *others]
-
-
-def _without_placings(source: Scene, setup: Setup) -> Encounter:
-    setup = copy(setup)
-    setup.placings = []
-    return Encounter(source, setup)
-
-
-def measurements(encounters: Sequence[Encounter], asked: Asked) -> list[Measurement]:
+def measurements(encounters: Sequence[OpenMap], asked: Asked) -> list[Measurement]:
     """The answer in each. Cells are named on the first one's board."""
     if asked.burst is not None and asked.area is not None:
         raise UsageError(flag("burst") + " and " + flag("area") + " each give the area; keep one")

@@ -89,13 +89,13 @@ class Setup(BoardOptions):
             notes = Notes.in_document(Document.at(file))
         with gathering(notes.typed.faults if notes else ()) as faults:
             setup = self._with_defaults(notes, scene, faults)
-            scene = setup._without(left_behind, scene) if left_behind else setup.apply(scene, notes)
+            scene = setup._apply_without(left_behind, scene) if left_behind else setup.apply(scene, notes)
         if scene.hexes:
             setup = copy(setup)
             setup.rule_set = setup.rule_set.on_hexes()
         return setup, scene
 
-    def _without(self, left_behind: list[Path], scene: Scene) -> Scene:
+    def _apply_without(self, left_behind: list[Path], scene: Scene) -> Scene:
         """Notes that may be this map's are not used, but a handout still keeps their secrets."""
         from converter.notes.applying import with_secrets_of
         from converter.notes.document import Notes
@@ -199,7 +199,9 @@ def _told_once_of_actors(scene: Scene) -> Scene:
     def silent(floor: Scene) -> Scene:
         return replace(floor, warnings=tuple(one for one in floor.warnings if one.code != "actors-unmatched"))
 
-    return each_floor(scene, silent).warned(*told[0] * all(told)) if scene.other_floors else scene
+    if not scene.other_floors:
+        return scene
+    return each_floor(scene, silent).warned(*(told[0] if all(told) else ()))
 
 
 def _with_the_floors_needed(scene: Scene, notes: Notes | None) -> tuple[Scene, str | None]:

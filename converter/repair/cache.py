@@ -18,7 +18,7 @@ class TileFloor(NamedTuple):
     pieces: list[shapely.Polygon]
 
 
-class Search(NamedTuple):
+class CachedSearch(NamedTuple):
     window: Window  # it looked at no cell outside this
     inputs: object  # all that it could see there
     work: int
@@ -28,4 +28,4 @@ class Search(NamedTuple):
 class RepairCache:
     def __init__(self) -> None:
         self.tiles: dict[Box, TileFloor] = {}
-        self.searches: dict[Hashable, Search] = {}
+        self.searches: dict[Hashable, CachedSearch] = {}

@@ -58,7 +58,6 @@ _DOORSTEP_CELLS = 0.3
 _LOOSE_CELLS = 0.5
 _LEDGE_CELLS = 1
 
-
 _WRITE_MENDED = "Every export for a VTT removes them."
 
 # How much would go wrong at the table. A gap's depends on what gets through it, and a hairline's is a third of that.
@@ -92,7 +91,8 @@ class Inspection:
 
     def __init__(self, scene: Scene, layout: Layout, cache: RepairCache | None) -> None:
         self.scene, self.layout, self.raster, self.grid = scene, layout, layout.raster, layout.grid
-        self.connections = Connections(raster := layout.raster, cache)
+        raster = layout.raster
+        self.connections = Connections(raster, cache)
         # The part of the grid that each cell is in. A one-way wall does not divide it.
         self.part_doors_open, self.part_doors_shut = (
             parts_among(self.grid, raster.passable, raster.unwalled(stopping)).ravel()
@@ -349,10 +349,7 @@ def stairs_findings(inspection: Inspection) -> Iterator[Finding]:
     for landing, cells, own in zip(landings, inspection.landing_cells, parts, strict=True):
         noun = "A teleport is" if landing.kind == "teleport" else "Stairs are"
         if not len(cells):
-            message, advice = (
-                f"{noun} where nobody can stand.",
-                "Move that end to open floor.",
-            )
+            message, advice = f"{noun} where nobody can stand.", "Move that end to open floor."
         elif sizes[own].sum() == len(cells) and (landings_in[own] == 1).all() and not open_to_air[own].any():
             message, advice = f"{noun} walled in.", "Unless it is a closet or a cell, give that end a door, or move it."
         else:

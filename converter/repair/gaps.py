@@ -128,9 +128,9 @@ def _gaps_among(walls: list[Wall], rim: Box, widest_cells: float) -> Iterator[Ga
     free = _thinned(free, points[free])
     for first in range(0, len(free), _ENDS_AT_ONCE):
         end, other = _neighbours(barriers, free[first : first + _ENDS_AT_ONCE], widest_cells)
-        apart = _nearest_of_each_stranger(barriers, end, other)
+        apart = _nearest_of_each_other_group(barriers, end, other)
         end, other = end[apart], other[apart]
-        across = _landings(points[end], barriers.segments[other])
+        across = _bridge_ends(points[end], barriers.segments[other])
         for index, far, (x, y) in zip(end.tolist(), other.tolist(), across.tolist(), strict=True):
             wall = walls[index // 2]
             yield Gap(wall.b if index % 2 else wall.a, (x, y), wall, walls[far] if far < len(walls) else None)
@@ -173,7 +173,7 @@ def _neighbours(barriers: Barriers, ends: Ints, widest_cells: float) -> tuple[In
     return end[kept], wall[kept]
 
 
-def _nearest_of_each_stranger(barriers: Barriers, end: Ints, wall: Ints) -> Bools:
+def _nearest_of_each_other_group(barriers: Barriers, end: Ints, wall: Ints) -> Bools:
     """Group each end's neighbours by which of them touch, and pick the nearest of every group but its own."""
     pair, own = np.arange(len(end)), np.searchsorted(end, end)
     later, earlier = np.repeat(pair, pair - own), runs(own, pair - own)
@@ -182,13 +182,13 @@ def _nearest_of_each_stranger(barriers: Barriers, end: Ints, wall: Ints) -> Bool
     return picked
 
 
-def _landings(points: Floats, segments: Floats) -> Floats:
+def _bridge_ends(points: Floats, segments: Floats) -> Floats:
     """Where a bridge from each point ends. On a slanted wall, rounding could leave it short, so it goes through."""
     a, b = segments[:, :2], segments[:, 2:]
     nearest = nearest_points(points, a, b)
     along = (b - a) / norm(b - a)[:, None]
     through = along[:, ::-1] * (1, -1) * np.where(cross(along, points - a) > 0, _SLACK, -_SLACK)[:, None]
-    landings: Floats = np.round(nearest + through * (along != 0).all(axis=1)[:, None], DIGITS)
+    far_ends: Floats = np.round(nearest + through * (along != 0).all(axis=1)[:, None], DIGITS)
     for tip in (a, b):
-        landings = np.where((norm(nearest - tip) < _SLACK)[:, None], tip, landings)
-    return landings + 0.0
+        far_ends = np.where((norm(nearest - tip) < _SLACK)[:, None], tip, far_ends)
+    return far_ends + 0.0

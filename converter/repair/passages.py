@@ -106,8 +106,9 @@ class _SpotSearch:
             if not self._queue or self._finder.is_spent:
                 break
             progress.repeat()
-            if not self._finder.knows([cell := self._queue[0][1], *self._passable_beside(cell)]):
-                soon = [cell for _, cell in heapq.nsmallest(_CELLS_PREPARED, self._queue)]
+            _, cell = self._queue[0]
+            if not self._finder.knows([cell, *self._passable_beside(cell)]):
+                soon = [one for _, one in heapq.nsmallest(_CELLS_PREPARED, self._queue)]
                 self._finder.prepare(chain(soon, *map(self._passable_beside, soon)))
             heapq.heappop(self._queue)
             if self._is_goal(cell) and np.isfinite(self._spent_on(cell)[STAYING]):

@@ -26,7 +26,7 @@ from converter.geometry import (
 )
 from converter.model.cells import Box, Cell, Point, grown
 from converter.model.grid import Window
-from converter.repair.cache import Search
+from converter.repair.cache import CachedSearch
 from converter.repair.rooms import NO_ROOM, Connections
 
 Found = TypeVar("Found")
@@ -90,7 +90,8 @@ class SpotFinder:
         if self._looked_at and not self.is_spent:
             columns, rows = zip(*self._looked_at, strict=True)
             window = np.s_[max(min(rows) - 1, 0) : max(rows) + 2, max(min(columns) - 1, 0) : max(columns) + 2]
-            searches[name] = Search(window, self._inputs_in(window, other_inputs), self._work - work_before, found)
+            inputs = self._inputs_in(window, other_inputs)
+            searches[name] = CachedSearch(window, inputs, self._work - work_before, found)
         return found
 
     def _inputs_in(self, window: Window, other_inputs: Callable[[Window, Ints], object]) -> object:
@@ -166,7 +167,7 @@ class SpotFinder:
         """A lattice and a point on each piece of floor, as far as they are off the walls, the doors and the rim."""
         raster, grid, dividers = self._connections.raster, self._connections.grid, self._connections.raster.dividers
         outlines = np.array([grid.outline(centre, _INSET_CELLS) for centre in centres.tolist()])
-        on_floor, floor_owner = self._connections.rooms.points_in(shapely.polygons(outlines))
+        on_floor, floor_owner = self._connections.rooms.points_in(np.asarray(shapely.polygons(outlines)))
         points = np.concatenate([(centres[:, None] + _LATTICE).reshape(-1, 2), on_floor]).round(_DIGITS)
         owner = np.concatenate([np.arange(len(cells)).repeat(len(_LATTICE)), floor_owner])
         is_off_the_rim = np.minimum(points - raster.rim[:2], raster.rim[2:] - points) >= _LEAST_CLEARANCE_CELLS

@@ -13,11 +13,11 @@ from converter.raster.heights import layout_for, walker
 from converter.raster.layout import Layout, has_step
 
 
-def in_the_way(trial: Sequence[Wall], walls: Sequence[Wall], scene: Scene) -> set[Wall]:
+def in_the_way(candidates: Sequence[Wall], walls: Sequence[Wall], scene: Scene) -> set[Wall]:
     """Those that, made solid, would part cells between which one walks there and back among `walls`, doors open."""
-    if not trial:
+    if not candidates:
         return set()
-    grid, solid = scene.grid, [Wall(wall.a, wall.b, top=wall.top, bottom=wall.bottom) for wall in trial]
+    grid, solid = scene.grid, [Wall(wall.a, wall.b, top=wall.top, bottom=wall.bottom) for wall in candidates]
     ground = ground_of(grid, scene.areas)
     before, after = _walkers_layout(walls, scene, ground), _walkers_layout([*walls, *solid], scene, ground)
     part = connected_parts(grid, {way: has_step(after.steps("soft"), way) for way in grid.directions}).ravel()
@@ -29,7 +29,7 @@ def in_the_way(trial: Sequence[Wall], walls: Sequence[Wall], scene: Scene) -> se
     for entered in np.unique(entering):
         has_way_back |= (entering == entered) & led_to(grid.count, entered, leaving, entering)[leaving]
     _, met = Barriers(solid).meetings(*before.points[steps[:, has_way_back]])
-    return {trial[index] for index in met.tolist()}
+    return {candidates[index] for index in met.tolist()}
 
 
 def _walkers_layout(walls: Sequence[Wall], scene: Scene, ground: Ground) -> Layout:

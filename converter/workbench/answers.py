@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 from converter.encounter.measuring import Asked, Measurement, measurements
-from converter.encounter.surveying import survey_of
 from converter.engine.areas import AreaAsked, area_words, lay_area
 from converter.engine.areas.asked import CONE, LINE, SHAPES
 from converter.engine.battle import Battle, Creature
@@ -57,7 +56,7 @@ def answer(
             for one in found
         ],
         "floors": _floors_in(found[0]),
-        **overlay_of(bench.pen, _working(found[0], bench.answers(players=players).battle.scene.floor)),
+        **overlay_of(bench.pen, _answer_layers(found[0], bench.answers(players=players).battle.scene.floor)),
     }
 
 
@@ -67,7 +66,7 @@ def _floors_in(measured: Measurement) -> list[str]:
     return list(dict.fromkeys([*visited, other.floor, measured.answer.shot_floor or viewer.floor]))
 
 
-def _working(measured: Measurement, floor: str) -> list[Layer]:
+def _answer_layers(measured: Measurement, floor: str) -> list[Layer]:
     """As much of it as lies on this floor."""
     found, grid = measured.answer, measured.scene.grid
     home, goal = (one.floor for one in measured.question[:2])
@@ -103,10 +102,7 @@ def move_price(bench: Bench, token_id: str, move: dict[str, Any], beside: str | 
     first, *others = boards
     games = [(first, [move_words(leg, first) + " A wall stops it there." * leg.blocked for leg in first.moves])]
     if first.moves[1:]:
-        inches, turns = (
-            sum(leg.cost_in for leg in first.moves),
-            sum(leg.turns for leg in first.moves),
-        )
+        inches, turns = sum(leg.cost_in for leg in first.moves), sum(leg.turns for leg in first.moves)
         games[0][1].append(f"In all, {measure_of(inches, 'inches')} in {count_of(turns, 'turn')}.")
     games += [(board, [f"{price_words(leg, board)[-1]}." for leg in board.moves]) for board in others]
     return {
@@ -157,7 +153,7 @@ def _creature(battle: Battle, token_id: str | None) -> Creature | None:
 
 
 def survey(bench: Bench, side: str) -> dict[str, Any]:
-    found, board = survey_of(bench.encounter(), side), bench.answers().board_for(())
+    found, board = bench.encounter().survey_for(side), bench.answers().board_for(())
     *under, over = survey_layers(board, found, bool(bench.art))
     return {"lines": found.lines, **overlay_of(bench.pen, under, [over])}
 

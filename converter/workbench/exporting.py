@@ -28,7 +28,7 @@ _PICTURES_FOLDER = "maps"  # as the page's empty box says
 
 def export(bench: Bench, to: str, players: bool, options: dict[str, Any]) -> dict[str, Any]:
     if floors := bench.floors_without_a_grid:
-        raise InputError(f"Line up the picture's grid{floors[0] and ' on ' + floors[0]} first.")
+        raise InputError(f"Line up the picture's grid{f' on {floors[0]}' if floors[0] else ''} first.")
     encounter = bench.building(players=players, reveal=options.get("reveal") if players else None)
     writer, stem = writer_for(to), safe_name(encounter.scene.name + " (players)" * players)
     rendered, _ = render(encounter, writer, _write_options(options, floors_of(encounter.scene)), stem)
@@ -53,7 +53,8 @@ def _not_accepted(bench: Bench) -> list[str]:
     waiting = []
     for floor in floors:
         bench.turn_to(floor)
-        waiting += [floor] * bench.suggestions.are_waiting
+        if bench.suggestions.are_waiting:
+            waiting.append(floor)
     bench.turn_to(shown)
     where = f" on {listed(waiting)}" if floors[1:] else ""
     return [f"The suggested walls{where} are left out, since you have not accepted them."] if waiting else []

@@ -54,7 +54,7 @@ def _close_gap(draft: Draft, walls: WallEditor, finding: Finding) -> None:
     across = dict([finding.gap, finding.gap[::-1]])
     loose = [(index, wall) for end in finding.gap for index, wall in enumerate(draft.scene.walls) if end in wall[:2]]
     bridges = [wall for wall in draft.battle.layout.bridges if wall[:2] == finding.gap]
-    like = next(iter([*bridges, *(wall for _, wall in loose)]), Wall(*finding.gap))
+    like = bridges[0] if bridges else loose[0][1] if loose else Wall(*finding.gap)
     if loose and (like.one_way or like.movement or like.sight):
         index, wall = loose[0]
         walls.replace(index, [(across.get(wall.a, wall.a), across.get(wall.b, wall.b))])

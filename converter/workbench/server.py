@@ -40,7 +40,7 @@ _QUESTIONS: dict[str, Callable[..., dict[str, Any]]] = {
     "shade": light.shade_while_dragging,
     "survey": answers.survey,
     "findings": answers.findings,
-    "suggestions": view.tracing_of,
+    "suggestions": view.keep_tracing,
     "guide": answers.guide,
     "neighbours": neighbours.neighbours,
     "export": exporting.export,
@@ -167,6 +167,6 @@ def application(shelf: Shelf, key: str) -> Flask:
             made = bench_for(scene).change(**change) if change else {}
             bench = bench_for(scene)  # another, if the change was to the source
             told = {"elsewhere": made.pop("elsewhere", None)}
-            return jsonify(answer(bench, **asked | made) | told | bench.marks | {"saving": view.saving_of(bench)})
+            return jsonify(answer(bench, **asked | made) | told | bench.versions | {"saving": view.saving_of(bench)})
 
     return app

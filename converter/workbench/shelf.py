@@ -27,7 +27,8 @@ from converter.notes.file import NotesFile
 from converter.outputs.inventory import Inventory
 from converter.outputs.naming import safe_name
 from converter.sources import Failed, Found, find_scenes
-from converter.workbench.bench import Bench, stamp_of
+from converter.workbench.bench import Bench
+from converter.workbench.open_scene import stamp_of
 from converter.workbench.words import error_words
 
 OWN_FOLDER, EXPORTS_FOLDER = "vttgrid maps", "vttgrid exports"
@@ -108,9 +109,8 @@ class Shelf:
         """As their files now are, with each file's notes as the workbench has them, saved or not."""
         if not self._scenes.keys() >= set(scenes):
             raise InputError(_GONE)
-        for source in {
-            one.source for one in map(self._scenes.__getitem__, scenes) if one.stamp != stamp_of(one.document.file)
-        }:
+        asked = [self._scenes[scene] for scene in scenes]
+        for source in {one.source for one in asked if one.stamp != stamp_of(one.document.file)}:
             self._search(source)
         wanted, inventory, notes = [self._scenes[scene] for scene in scenes], Inventory(), {}
         for source in dict.fromkeys(one.source for one in wanted):
@@ -146,7 +146,7 @@ class Shelf:
             raise InputError("There was no file in what you dropped.")
         largest = max(files, key=lambda path: size_of(files[path]))
         name = (largest.parts[0] if len(largest.parts) > 1 else safe_name(largest.stem)).lstrip(".") or "map"
-        files = {path.relative_to(name) if name in path.parts[:-1][:1] else path: files[path] for path in files}
+        files = {path.relative_to(name) if path.parent.parts[:1] == (name,) else path: files[path] for path in files}
         # The same files again lead back to the work that was done on them.
         folders = (self._own / one for one in numbered(name))
         folder = next(one for one in folders if not one.exists() or all(holds(one / p, files[p]) for p in files))

@@ -3,16 +3,13 @@
 They are in no notes, and so in no answer. What he has dealt with is kept beside the notes' history, and undone with it.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
 from itertools import compress, pairwise
 from threading import Lock, Thread, main_thread
 from time import monotonic
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
@@ -27,10 +24,8 @@ from converter.model.transform import same_place
 from converter.notes.draft import Draft
 from converter.notes.part import Entry
 from converter.notes.traced import Line, add_walls, new_walls
+from converter.workbench.open_scene import OpenScene
 from converter.workbench.words import error_words, for_the_page
-
-if TYPE_CHECKING:
-    from converter.workbench.bench import Bench
 
 _UNWANTED_AFTER_S = 3  # the page asks several times a second, and once a second from a hidden tab
 _SAME_STRETCH = 0.3  # of its length, from its middle; the next stretch begins at 0.5
@@ -83,10 +78,10 @@ class _Trace(Thread):
 class Suggestions:
     """Those of the floor that a bench is turned to."""
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: OpenScene) -> None:
         self._bench = bench
         self._traces: dict[object, _Trace] = {}
-        self._unasked: set[object] = set()  # floors that came with no walls, whatever he has drawn since
+        self._came_bare: set[object] = set()  # floors that came with no walls, whatever he has drawn since
         self._kept: tuple[object, list[Stretch]] = None, []
 
     @property
@@ -97,6 +92,11 @@ class Suggestions:
     def are_waiting(self) -> bool:
         """Whether he may believe that the floor has walls which it has not."""
         return self._settled() is not None and (self._found is None or bool(self._stretches()))
+
+    def remember_if_bare(self) -> None:
+        """So that the suggestions stay up after the GM has drawn or accepted a first wall."""
+        if self._settled() is not None and self._key not in self._bench.file.now.aside:
+            self._came_bare.add(self._key)
 
     def shown(self) -> dict[str, Any] | None:
         if self._settled() is None:
@@ -127,6 +127,7 @@ class Suggestions:
 
     def change(self, draft: Draft, do: str, stretches: Sequence[Any] | None = None) -> tuple[Entry, dict[object, Any]]:
         """Gives the notes' data, and what is to be kept beside it. With no `stretches`, all of them are meant."""
+        self.remember_if_bare()
         has_failed = self._trace and self._trace.failure
         if do == "find_walls":
             if has_failed:
@@ -142,7 +143,10 @@ class Suggestions:
         if meant == waiting:
             if do == "reject_walls" and is_bare(draft.scene) and not has_failed:
                 # Only now, since a draft drops what is empty.
-                reduce(lambda section, key: section.setdefault(str(key), {}), draft.part.path, data)["walls"] = []
+                section = data
+                for key in draft.part.path:
+                    section = section.setdefault(str(key), {})
+                section["walls"] = []
             return data, {self._key: None}
         return data, {self._key: (*(self._settled() or ()), *map(self._on_the_art, meant))}
 
@@ -175,9 +179,11 @@ class Suggestions:
         if self._key in bench.file.now.aside:
             settled: tuple[Stretch, ...] | None = bench.file.now.aside[self._key]
             return settled
-        if self._key not in self._unasked and is_bare(bench.scene) and bench.draft().own.get("walls") != []:
-            self._unasked.add(self._key)
-        return () if self._key in self._unasked else None
+        return () if self._key in self._came_bare or self._awaits_walls else None
+
+    @property
+    def _awaits_walls(self) -> bool:
+        return is_bare(self._bench.scene) and self._bench.draft().own.get("walls") != []
 
     def _stretches(self) -> list[Stretch]:
         scene, trace, settled = self._bench.scene, self._trace, self._settled()

@@ -50,28 +50,17 @@ def view_of(
 ) -> dict[str, Any]:
     """`ground` is the key of the ground and walls that the page already has. A change may lead to another `floor`."""
     bench.turn_to(floor or bench.floor, players)
+    bench.suggestions.remember_if_bare()
     setup, answers, pen = bench.building().setup, bench.answers(players=players), bench.pen
     scene, art = answers.battle.scene, bench.art_for(players)
     party = [token.id for token in party_of(all_tokens(scene))] if players else []
-    seeing = [one for one in chosen if one in party] or party if players else chosen
+    seeing = ([one for one in chosen if one in party] or party) if players else chosen
     board = answers.board_for(seeing[:MOST_VIEWERS])
     named = _named(board)
     afar = [(other.scene.floor, *pair) for other in board.floors for pair in _named(other)]
     everyone = [*named, *((name, as_on(board, one)) for _, name, one in afar)]
-    tokens = [one for _, one in named]
     viewers = [one for _, one in everyone if one.sight is not None]
-    lettering = Lettering(board.grid.box, LABEL_CELLS)
-    away = [one for *_, one in afar if one.token.id in chosen]
-    lettering.taken += map(box_of, away)
-    ghosts = ghost_layer(board, away, lettering)
-    for one in tokens:  # the page sets each one's name below it
-        body = grown(box_of(one), 0.1)
-        lettering.taken.append(body._replace(bottom=body.bottom + LABEL_CELLS))
-    moves, under, over = way_layer(board, board.grid.box), list[Layer](), list[Layer]()
-    if viewers:
-        tints, names = band_layers(board, viewers, lettering, bool(bench.art))
-        under = [tints, cover_layer(board, viewers, bool(bench.art)), reach_layer(board, viewers, lettering)]
-        over = [names]
+    chosen_afar = [one for *_, one in afar if one.token.id in chosen]
     creatures = {one.token.id: one for one in answers.battle.creatures}
     own_tokens = all_tokens(bench.ready_for_notes)
     added = {token.id for token in scene.tokens} - {token.id for token in own_tokens}
@@ -96,9 +85,7 @@ def view_of(
         "box": board.grid.box,
         "board": cell_data(board, everyone),
         "ground": bench.kept_ground.news(board, answers.battle.layout, bool(bench.art), ground),
-        "under": grouped(pen, under),
-        "over": grouped(pen, [*over, moves, ghosts]),
-        "legend": legend_of(pen, [*under, moves, ghosts]),
+        **_overlays(bench, board, viewers, chosen_afar),
         "shade": shade_of(bench, answers, board, seeing[:MOST_VIEWERS] if chosen else ()),
         "ambient": ambient_of(bench),
         "lights": [] if players else lights_of(scene),
@@ -128,7 +115,28 @@ def view_of(
     }
 
 
-def tracing_of(bench: Bench) -> dict[str, Any]:
+def _overlays(
+    bench: Bench, board: Board, viewers: Sequence[BoardToken], chosen_afar: Sequence[BoardToken]
+) -> dict[str, Any]:
+    """What goes under the walls and over them, for the chosen tokens and for the moves."""
+    lettering = Lettering(board.grid.box, LABEL_CELLS)
+    lettering.taken += map(box_of, chosen_afar)
+    ghosts = ghost_layer(board, chosen_afar, lettering)
+    for body in (grown(box_of(one), 0.1) for one in board.tokens if not one.synthetic):
+        lettering.taken.append(body._replace(bottom=body.bottom + LABEL_CELLS))  # the page sets its name below it
+    moves, under, over = way_layer(board, board.grid.box), list[Layer](), list[Layer]()
+    if viewers:
+        tints, names = band_layers(board, viewers, lettering, bool(bench.art))
+        under = [tints, cover_layer(board, viewers, bool(bench.art)), reach_layer(board, viewers, lettering)]
+        over = [names]
+    return {
+        "under": grouped(bench.pen, under),
+        "over": grouped(bench.pen, [*over, moves, ghosts]),
+        "legend": legend_of(bench.pen, [*under, moves, ghosts]),
+    }
+
+
+def keep_tracing(bench: Bench) -> dict[str, Any]:
     bench.suggestions.keep_tracing()
     return {"suggestions": bench.suggestions.shown()}
 

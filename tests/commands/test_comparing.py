@@ -5,7 +5,8 @@ import re
 import pytest
 
 from converter import annotate
-from converter.encounter.measuring import Asked, encounters_for, measurements, setups_for
+from converter.encounter.comparing import encounters_for, setups_for
+from converter.encounter.measuring import Asked, measurements
 from converter.games import BUILT_IN
 from converter.model.cell_names import parse_cell
 from converter.options import BoardOptions

@@ -5,7 +5,6 @@ import random
 import pytest
 
 import converter
-from converter.encounter.surveying import survey_of
 from converter.engine.battle import Probe
 from converter.writers.board import board_to_json
 from tests.engine.test_against_references import expected_mark, plain_sight, standing
@@ -34,7 +33,7 @@ def partitioned(seed, make=cluttered, **more):
 
 def surveyed(source, game, grid="square", side="friendly"):
     encounter = converter.Encounter(scene_of(source), game, grid=grid)
-    return encounter, survey_of(encounter, side), board_to_json(encounter.board())
+    return encounter, encounter.survey_for(side), board_to_json(encounter.board())
 
 
 def unseen_cells(encounter, survey):
@@ -51,7 +50,7 @@ def test_exposure_agrees_with_one_query_a_line(seed):
     source = cluttered(seed, 6, 4, walls=4, figures=3)
     source["figures"][0]["side"] = source["figures"][1]["side"] = "friendly"
     encounter = converter.Encounter(scene_of(source), game, grid=grid, repair=False)
-    board, found = board_to_json(encounter.board()), survey_of(encounter, "friendly").exposure
+    board, found = board_to_json(encounter.board()), encounter.survey_for("friendly").exposure
     plain, bodies, ground = plain_sight(encounter.scene, board)
 
     def sees(token, cell):

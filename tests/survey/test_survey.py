@@ -5,7 +5,6 @@ import json
 import pytest
 
 import converter
-from converter.encounter.surveying import survey_of
 from tests.support import FIXTURES, figure, patch, plan, run, saved, scene_of, uvtt, xy
 
 ASH, ORC = figure("Ash", 1, 3, "friendly"), figure("Orc", 12, 3, "hostile")
@@ -19,7 +18,7 @@ def two_rooms(figures=(ASH, ORC), width=1, **door):
 
 
 def survey(source, game="dnd5e", side="friendly", **options):
-    return survey_of(converter.Encounter(scene_of(source), game, **options), side)
+    return converter.Encounter(scene_of(source), game, **options).survey_for(side)
 
 
 def places(found):
@@ -79,7 +78,7 @@ def test_an_ambush_comes_through_a_door_only_where_that_leaves_the_move(game, fa
 def test_under_cyno_a_figure_is_ambushed_from_one_run_behind_unless_it_flies():
     ash = figure("Ash", 50, 1, "friendly", facing=90)
     encounter = converter.Encounter(scene_of(plan(60, 3, [], [ash])), "cyno")
-    columns = [column for column, row in survey_of(encounter, "friendly").ambush if row == 1]
+    columns = [column for column, row in encounter.survey_for("friendly").ambush if row == 1]
     assert columns == list(range(columns[0], 50))
     assert [encounter.measure((columns[0] - back, 1), "Ash")["path"]["turns"] for back in (0, 1)] == [1, 2]
     assert survey(plan(60, 3, [], [ash | {"elevation": 30}]), "cyno").ambush == ()
@@ -111,9 +110,9 @@ def test_where_the_sides_have_met_the_maps_narrow_places_are_named_but_are_no_ch
 def test_on_a_map_that_is_lit_throughout_a_dark_passage_counts_for_little(lit, is_first):
     walls = [xy((x, top), (x, top + 2)) for x in (12, 24, 36) for top in (0, 3)]
     lights = [{"position": xy((x, 2.5))[0], "range": 3} for x in lit]
-    narrows = survey_of(
-        converter.Encounter(scene_of(uvtt(48, 5, line_of_sight=walls, lights=lights))), "friendly"
-    ).narrows
+    narrows = (
+        converter.Encounter(scene_of(uvtt(48, 5, line_of_sight=walls, lights=lights))).survey_for("friendly").narrows
+    )
     assert (narrows[0].words in ("the gap at X3", "the gap at Y3")) == is_first
 
 
@@ -161,6 +160,6 @@ def test_the_players_copy_has_no_survey_and_a_side_must_be_one():
     scene = scene_of(two_rooms())
     assert converter.annotate(scene, players=True).survey is None
     with pytest.raises(converter.UsageError, match="for the GM alone"):
-        survey_of(converter.Encounter(scene, players=True), "friendly")
+        converter.Encounter(scene, players=True).survey_for("friendly")
     with pytest.raises(converter.UsageError, match="not a side"):
-        survey_of(converter.Encounter(scene), "ours")
+        converter.Encounter(scene).survey_for("ours")

@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import CycleError, TopologicalSorter
 
 import pytest
 from PIL import Image
@@ -26,22 +27,50 @@ NEVER = {
 TRACING = {"converter.tracing", "onnxruntime"}
 
 
-def packages_imported_by(file):
+def names_imported_by(file):
+    """In full, and from anywhere in it: inside a function and under TYPE_CHECKING too."""
     for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.ImportFrom | ast.Import):
-            assert not getattr(node, "level", 0), f"{file} has a relative import"
-            names = [".".join(filter(None, [getattr(node, "module", ""), alias.name])) for alias in node.names]
-            yield from (name.split(".")[1] for name in names if name.startswith("converter.") and "__" not in name)
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{file} has a relative import"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-def test_imports_run_one_way():
+@pytest.fixture(scope="module")
+def imports():
+    """For each of our modules, those of ours that it imports."""
+    files = {
+        ".".join(file.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): file
+        for file in (ROOT / "converter").rglob("*.py")
+    }
+
+    def modules_imported_by(file):
+        # Any module may have the package itself, for its version or its folder.
+        names = (name for name in names_imported_by(file) if name.startswith("converter.") and "__" not in name)
+        return {name if name in files else name.rpartition(".")[0] for name in names}
+
+    return {module: modules_imported_by(file) for module, file in files.items()}
+
+
+def test_imports_run_one_way(imports):
+    def package_of(module):
+        return module.split(".")[1] if "." in module else "__init__"
+
     wrong = []
-    for file in (ROOT / "converter").rglob("*.py"):
-        own = file.relative_to(ROOT / "converter").parts[0].removesuffix(".py")
-        for other in packages_imported_by(file):
+    for module, others in imports.items():
+        own = package_of(module)
+        for other in map(package_of, others):
             if ORDER.index(other) > ORDER.index(own) or other in NEVER.get(own, ()):
-                wrong.append(f"{file.relative_to(ROOT)} imports {other}")
+                wrong.append(f"{module} imports {other}")
     assert wrong == []
+
+
+def test_no_modules_import_each_other_in_a_circle(imports):
+    try:
+        TopologicalSorter(imports).prepare()
+    except CycleError as circle:
+        pytest.fail(" imports ".join(reversed(circle.args[1])))
 
 
 @pytest.mark.parametrize(

@@ -39,6 +39,7 @@ class FontRun(NamedTuple):
     font: str
 
 
+@cache
 def bundled_font(bold: bool) -> str:
     return str(files("reportlab") / "fonts" / ("VeraBd.ttf" if bold else "Vera.ttf"))
 

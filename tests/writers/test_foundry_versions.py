@@ -182,9 +182,10 @@ def test_a_teleports_further_targets_are_counted():
 
 
 @pytest.mark.parametrize("version", [12, 13, 14])
-def test_a_hidden_region_stays_inactive_and_unseen(version):
+@pytest.mark.parametrize("hidden", [True, 1, "true"])
+def test_a_hidden_region_stays_inactive_and_unseen(version, hidden):
     behaviours = [{"type": "modifyMovementCost", "system": {"difficulties": {"walk": 2}}}, {"type": "pauseGame"}]
-    source = foundry(regions=[SQUARE | {"hidden": True, "visibility": 2, "behaviors": behaviours}], **IN_14)
+    source = foundry(regions=[SQUARE | {"hidden": hidden, "visibility": 2, "behaviors": behaviours}], **IN_14)
     record = written(source, foundry_version=version)
     (region,) = record["regions"]
     assert scene_of(source).areas == scene_of(record).areas == ()
@@ -278,3 +279,13 @@ def test_a_shape_of_version_14_is_read_and_goes_to_13_as_polygons(shape, terrain
     (region,) = record["regions"]
     assert {one["type"] for one in region["shapes"]} == {"polygon"}
     assert board_of(source)["terrain"] == board_of(record)["terrain"] == terrain.split()
+
+
+@pytest.mark.parametrize("version", [13, 14])
+def test_players_get_no_region_whose_darkness_is_still_to_be_switched_on(version):
+    def regions(**more):
+        darkness = {"type": "adjustDarknessLevel", "system": {"mode": 0, "modifier": 1}} | more
+        source = foundry(regions=[SQUARE | {"behaviors": [darkness]}], **IN_14)
+        return written(source, players=True, foundry_version=version)["regions"]
+
+    assert len(regions()) == 1 and regions(disabled=True) == []

@@ -22,7 +22,7 @@ from converter.model.cells import Point
 from converter.model.scene import Picture, Token
 from converter.readers.foundry import token_records
 from converter.readers.foundry.art import stored_tiles
-from converter.readers.foundry.canvas import elevations_of
+from converter.readers.foundry.canvas import regions_on
 from converter.readers.foundry.lighting import stored_lights
 from converter.readers.foundry.shapes import region_shape
 from converter.writers.foundry.art import is_composed
@@ -98,7 +98,7 @@ def clear_floor(record: Record, floor: FloorToWrite) -> list[Record]:
     record["lights"] = [
         _only(one.value, "lights") for one, _ in stored_lights(Fields(record), frame.canvas, frame.level)
     ]
-    record["regions"] = list(_regions_of_light(record["regions"], frame, view.veil))
+    record["regions"] = list(_regions_of_light(record, frame, view.veil))
     return walls
 
 
@@ -158,16 +158,14 @@ def _token_entry(stored: Record, token: Token) -> Record:
     return entry
 
 
-def _regions_of_light(regions: Sequence[Record], frame: Frame, veil: BaseGeometry) -> Iterable[Record]:
-    """Terrain is written anew, and any other behaviour may be a trap."""
-    for region in regions:
-        behaviours = [one for one in region["behaviors"] if one.get("type") in _LIGHT_AND_WEATHER]
-        fields = Fields(region)
-        with suppress(InputError):
-            if behaviours and not region.get("hidden") and frame.level.holds(fields, *elevations_of(fields)):
-                shape = region_shape(fields, frame.canvas)
+def _regions_of_light(record: Record, frame: Frame, veil: BaseGeometry) -> Iterable[Record]:
+    """Terrain is written anew. Any other behaviour may be a trap, and so may one that is switched off."""
+    for region, active in regions_on(Fields(record), frame.level):
+        if behaviours := [_only(one.value, "behaviors") for one in active if one["type"].value in _LIGHT_AND_WEATHER]:
+            with suppress(InputError):
+                shape = region_shape(region, frame.canvas)
                 if (shape & veil).area < shape.area / 2:
-                    yield _only(region, "regions") | {"behaviors": [_only(one, "behaviors") for one in behaviours]}
+                    yield _only(region.value, "regions") | {"behaviors": behaviours}
 
 
 def restore_sound(record: Record, source_walls: Sequence[Record], frame: Frame) -> None:

@@ -308,7 +308,7 @@ def _plain_region(region: Record, migration: Migration) -> None:
 
 def _switched_off(region: Record, _: Migration) -> None:
     """A hidden region does nothing, and no player sees it."""
-    if take(region, "hidden") is True:
+    if Fields(take(region, "hidden")).flag():
         region["visibility"] = min(int(number_at(region, "visibility")), GAME_MASTER_ONLY)
         for behaviour in region["behaviors"]:
             behaviour["disabled"] = True

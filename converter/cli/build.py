@@ -74,7 +74,7 @@ def _watch(file: Path, flags: Flags) -> None:
             lines = standing = error_lines(failure_words(error))
             news = 0
         if news or standing != said:
-            say([*lines, *["Watching for changes; Ctrl-C stops."] * (not flags["quiet"])])
+            say(lines if flags["quiet"] else [*lines, "Watching for changes; Ctrl-C stops."])
         said = standing
 
 
@@ -99,4 +99,7 @@ def _built(project: Project, flags: Flags, is_first: bool) -> BuildOutcome:
 
 def _summary(outcome: BuildOutcome, is_quiet: bool) -> list[str]:
     needed = [*outcome.standing_lines(), *error_lines(outcome.error_words())]
-    return needed if is_quiet else [*[""] * bool(outcome.rows), *outcome.work_lines(), *needed, outcome.totals_line()]
+    if is_quiet:
+        return needed
+    gap = [""] if outcome.rows else []
+    return [*gap, *outcome.work_lines(), *needed, outcome.totals_line()]

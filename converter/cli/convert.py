@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from converter.cli.flags import PATH, Flags, command, flags_of, given, jobs_flag
+from converter.cli.flags import PATH, Flags, command, flags_of, jobs_flag, options_given
 from converter.cli.terminal import FAILED, answer, counting_scenes, emit, error_lines, say, showing_progress
 from converter.errors import UsageError
 from converter.options import BoardOptions, ReadOptions, WriteOptions
@@ -53,8 +53,8 @@ def convert(sources: tuple[Path, ...], output: tuple[str, ...], to: tuple[str, .
 
     if flags["maps"]:  # a token that is drawn needs its maps
         flags["maps"] += flags["show"]
-    reading, setup = ReadOptions(**given(ReadOptions, flags)), Setup(**given(Setup, flags))
-    writing = WriteOptions(**given(WriteOptions, flags))
+    reading, setup = options_given(ReadOptions, flags), options_given(Setup, flags)
+    writing = options_given(WriteOptions, flags)
     if str(flags["report"]) == "-" and (not output or "-" in output or flags["dry_run"]):
         raise UsageError("--report - needs standard output to itself; give -o and no --dry-run, or name a file")
     side_files = (*filter(None, [flags["notes"], flags["report"]]), *flags["actors"])

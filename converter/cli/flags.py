@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import Field, fields
-from functools import partial, reduce
+from functools import partial
 from pathlib import Path
 from types import NoneType
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 import click
 
@@ -14,6 +14,7 @@ from converter.options import Options, choices_of
 
 Decorator = Callable[[Callable[..., Any]], Any]
 Flags = Mapping[str, Any]
+Kind = TypeVar("Kind", bound=Options)
 
 PATH = click.Path(path_type=Path, readable=False)
 
@@ -29,17 +30,20 @@ def command(*examples: str) -> Decorator:
 
 def flags_of(kind: type[Options], only: str = "", but: str = "") -> Decorator:
     """The flags for these options. `only` and `but` are fields' names, with spaces between."""
-    chosen = [one for one in fields(kind) if one.name in (only or one.name).split() and one.name not in but.split()]
+    chosen = [one for one in fields(kind) if (not only or one.name in only.split()) and one.name not in but.split()]
+    flags = [flag for one in chosen for flag in _flags(one)]
 
     def decorate(function: Callable[..., Any]) -> Any:
-        return reduce(lambda inner, flag: flag(inner), [flag for one in chosen for flag in _flags(one)][::-1], function)
+        for flag in reversed(flags):
+            function = flag(function)
+        return function
 
     return decorate
 
 
-def given(kind: type[Options], flags: Flags) -> dict[str, Any]:
-    """The keywords for these options that a command was given."""
-    keywords = {}
+def options_given(kind: type[Kind], flags: Flags) -> Kind:
+    """The options of this kind, as a command's flags set them."""
+    keywords: dict[str, Any] = {}
     for name in (one.name for one in fields(kind)):
         if flags.get(f"no_{name}"):
             if flags.get(name):
@@ -47,7 +51,7 @@ def given(kind: type[Options], flags: Flags) -> dict[str, Any]:
             keywords[name] = False
         elif flags.get(name) not in (None, ()):
             keywords[name] = flags[name]
-    return keywords
+    return kind(**keywords)
 
 
 def _flags(option: Field[Any]) -> Iterator[Decorator]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from converter.cli.flags import PATH, command, flags_of, given
+from converter.cli.flags import PATH, command, flags_of, options_given
 from converter.cli.terminal import FAILED, answer, complain, emit, say
 from converter.errors import InputError
 from converter.options import BoardOptions, ReadOptions, WriteOptions
@@ -22,8 +22,8 @@ def notes(source: Path, output: str | None, **flags: Any) -> None:
     from converter.encounter.setup import Setup
     from converter.outputs.single import save_starter, starter_for
 
-    setup = Setup(**given(Setup, flags), notes=False)
-    data, file = starter_for(source, ReadOptions(**given(ReadOptions, flags)), setup)
+    setup = options_given(Setup, flags | {"notes": False})
+    data, file = starter_for(source, options_given(ReadOptions, flags), setup)
     if output == "-":
         emit(data)
     else:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from converter.cli.flags import PATH, Flags, command, flags_of, given, jobs_flag
+from converter.cli.flags import PATH, Flags, command, flags_of, jobs_flag, options_given
 from converter.cli.terminal import FAILED, FAULTS_FOUND, answer, emit, error_lines, say, showing_progress
 from converter.options import DEFAULT_RULES, BoardOptions, ReadOptions, WriteOptions
 
@@ -53,8 +53,8 @@ def measure(source: Path, **flags: Any) -> None:
     from converter.readers import read_scene
     from converter.sources import one_scene
 
-    reading = ReadOptions(**given(ReadOptions, flags))
-    setups = setups_for(flags["games"] or [None], BoardOptions(**given(BoardOptions, flags)))
+    reading = options_given(ReadOptions, flags)
+    setups = setups_for(flags["games"] or [None], options_given(BoardOptions, flags))
     with showing_progress(not flags["quiet"]):
         scene = read_scene(one_scene(source, reading.scene, reading.format), reading)
         found = measurements(encounters_for(scene, setups), Asked(*(flags[name] for name in Asked._fields)))
@@ -72,7 +72,7 @@ def measure(source: Path, **flags: Any) -> None:
 @command("vttgrid check map.dd2vtt", 'vttgrid check my-module.zip --scene "Cellar*" --json')
 @click.argument("sources", metavar="INPUT...", nargs=-1, required=True, type=PATH)
 @click.option("--json", "as_json", is_flag=True, help="Print every finding as JSON.")
-@click.option("--all", "spells_all", is_flag=True, help="List every finding, the harmless ones too.")
+@click.option("--all", "lists_all", is_flag=True, help="List every finding, the harmless ones too.")
 @flags_of(BoardOptions, but="maps reveal")
 @flags_of(ReadOptions, but="image")
 @jobs_flag
@@ -106,8 +106,9 @@ def _checked(sources: tuple[Path, ...], flags: Flags) -> tuple[list[Checked], li
     from converter.outputs.workers import run_each
     from converter.sources import find_scenes
 
-    reading = ReadOptions(**given(ReadOptions, flags))
-    setup, outcomes = Setup(**given(Setup, flags)), {}
+    reading = options_given(ReadOptions, flags)
+    setup = options_given(Setup, flags)
+    outcomes = {}
     work = partial(checking.check, reading=reading, setup=setup)
     with (
         showing_progress(not flags["quiet"]),
@@ -128,11 +129,11 @@ def _checked(sources: tuple[Path, ...], flags: Flags) -> tuple[list[Checked], li
 def _print(results: list[Checked], failures: int, flags: Flags) -> None:
     from converter.outputs.checking import harmless_lines, report_lines, totals_line, worst_first
 
-    several, strict, spells_all = len(results) + failures > 1, flags["strict"], flags["spells_all"]
-    with_notes = spells_all or strict or not several
+    several, strict, lists_all = len(results) + failures > 1, flags["strict"], flags["lists_all"]
+    with_notes = lists_all or strict or not several
     for checked in worst_first(results):
         if not (checked.is_sound(strict) and flags["quiet"]):
-            answer(report_lines(checked, checked.source if several else checked.name, strict, spells_all, with_notes))
+            answer(report_lines(checked, checked.source if several else checked.name, strict, lists_all, with_notes))
     if several and not flags["quiet"]:
         answer(() if with_notes else harmless_lines(results))
         say([totals_line(results, failures, strict)])

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from converter.cli.flags import PATH, command, flags_of, given
+from converter.cli.flags import PATH, command, flags_of, options_given
 from converter.cli.terminal import answer, emit, say, showing_progress
 from converter.options import BoardOptions, ReadOptions, WriteOptions
 
@@ -33,7 +33,7 @@ def survey(source: Path, **flags: Any) -> None:
     from converter.outputs.summary import warning_lines
     from converter.sources import one_scene
 
-    reading, setup = ReadOptions(**given(ReadOptions, flags)), Setup(**given(Setup, flags))
+    reading, setup = options_given(ReadOptions, flags), options_given(Setup, flags)
     with showing_progress(not flags["quiet"]):
         encounter = Encounter.of_document(one_scene(source, reading.scene, reading.format), reading, setup)
         found, picture = encounter.survey_for(flags["side"]), flags["picture"]

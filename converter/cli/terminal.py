@@ -4,7 +4,6 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache
 from itertools import count
 from typing import TYPE_CHECKING, Never
 
@@ -19,10 +18,10 @@ if TYPE_CHECKING:
 FAILED, WRONG_USAGE, FAULTS_FOUND = 1, 2, 3
 
 _QUIET_SECONDS = 2.0
-# A name from a file must not move the cursor, recolour the terminal or turn the rest of a line round.
-_TURNING = (0x61C, 0x200E, 0x200F, *range(0x202A, 0x202F), *range(0x2066, 0x206A))
-_CONTROLS = dict.fromkeys([*range(32), *range(127, 160), 0x2028, 0x2029], " ") | dict.fromkeys(_TURNING, "")
-_ESCAPES = {code: f"\\u{code:04x}" for code in (*range(128, 160), *_TURNING)}  # the same text, in JSON
+# A name from a file must not move the cursor, recolour the terminal or make the rest of a line run from right to left.
+_DIRECTION_MARKS = (0x61C, 0x200E, 0x200F, *range(0x202A, 0x202F), *range(0x2066, 0x206A))
+_CONTROLS = dict.fromkeys([*range(32), *range(127, 160), 0x2028, 0x2029], " ") | dict.fromkeys(_DIRECTION_MARKS, "")
+_ESCAPES = {code: f"\\u{code:04x}" for code in (*range(128, 160), *_DIRECTION_MARKS)}  # the same text, in JSON
 
 
 def say(lines: Iterable[str]) -> None:
@@ -65,17 +64,22 @@ def emit(data: bytes) -> None:
 @contextmanager
 def showing_progress(wanted: bool) -> Iterator[None]:
     """Once work has taken a couple of seconds, show its stage: with a bar on a terminal, and in lines elsewhere."""
-    due, only_bar = time.monotonic() + _QUIET_SECONDS, cache(lambda: stack.enter_context(_bar(wanted)))
+    due = time.monotonic() + _QUIET_SECONDS
+    bar: tqdm[Never] | None = None
 
     def show(stage: str, done: int, total: int) -> None:
-        nonlocal due
+        nonlocal due, bar
         if time.monotonic() < due:
             return
-        bar, words = only_bar(), f"{stage}: {done:,} of {total:,}" if total else f"{stage}..."
+        if bar is None:
+            bar = stack.enter_context(_bar(wanted))
+        words = f"{stage}: {done:,} of {total:,}" if total else f"{stage}..."
         due = time.monotonic() + (_QUIET_SECONDS if bar.disable else 0.1)
-        bar.n, bar.total, bar.bar_format = done, total, "{desc} {bar}" if total else "{desc}"
+        bar.n, bar.total = done, total
+        bar.bar_format = "{desc} {bar}" if total else "{desc}"
         bar.set_description_str(words)
-        say([words] if bar.disable else [])
+        if bar.disable:
+            say([words])
 
     with ExitStack() as stack, progress.reported_to(show if wanted else None):
         yield
@@ -93,7 +97,8 @@ def counting_scenes(total: int, wanted: bool) -> Iterator[Callable[[str, Iterabl
         bar.set_postfix_str(name.translate(_CONTROLS), refresh=False)
         bar.update()
         with bar.external_write_mode(sys.stderr):
-            say([f"[{next(numbers)}/{total}] {name}"] if wanted and bar.disable else [])
+            if wanted and bar.disable:
+                say([f"[{next(numbers)}/{total}] {name}"])
             say(remarks)
 
     with _bar(wanted, total) as bar:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from converter.cli.flags import PATH, command, flags_of, given
+from converter.cli.flags import PATH, command, flags_of, options_given
 from converter.cli.terminal import emit, say, showing_progress
 from converter.options import ReadOptions
 
@@ -25,7 +25,7 @@ def trace(picture: Path, cell: str | None, as_json: bool, quiet: bool, **flags: 
     from converter.outputs.trace import PictureTrace
 
     with showing_progress(not quiet):
-        traced = PictureTrace(picture, cell, ReadOptions(**given(ReadOptions, flags)))
+        traced = PictureTrace(picture, cell, options_given(ReadOptions, flags))
         result = traced.as_json() if as_json else traced.save()
     if isinstance(result, dict):
         emit(laid_out(result))

@@ -29,17 +29,19 @@ def notes_beside(source: Path, listing: Listing = notes_files_in) -> Path | None
     """`cave.png.notes.yaml`, or else `cave.notes.yaml` unless that was begun for `cave.jpg`. Raises OSError."""
     found = listing(source.parent)
     wanted = ((name + suffix).casefold() for name in (source.name, source.stem) for suffix in NOTES_SUFFIXES)
-    return next((found[name] for name in wanted if name in found and not _is_anothers(found[name], source)), None)
+    return next(
+        (found[name] for name in wanted if name in found and not _is_for_another_map(found[name], source)), None
+    )
 
 
 def name_for_notes(source: Path) -> Path:
-    """Where new ones will be found."""
+    """Where to save a map's first notes, so that `notes_beside` finds them."""
     usual = source.with_name(source.stem + NOTES_SUFFIXES[0])
-    return source.with_name(source.name + NOTES_SUFFIXES[0]) if _is_anothers(usual, source) else usual
+    return source.with_name(source.name + NOTES_SUFFIXES[0]) if _is_for_another_map(usual, source) else usual
 
 
 def notes_left_behind(source: Path, listing: Listing = notes_files_in) -> list[Path]:
-    """Those beside a map whose own map is gone, as after a renaming. Raises OSError."""
+    """The notes files in a map's folder whose own map is gone, as after a renaming. Raises OSError."""
     if not (files := listing(source.parent).values()):
         return []
     suffixes = defaultdict[str, set[str]](set)  # of the other files, by each name that their notes could have
@@ -63,11 +65,12 @@ def notes_left_behind(source: Path, listing: Listing = notes_files_in) -> list[P
 def may_be_for(notes: Path, source: Path) -> bool:
     """Whether their names are alike, as those of two versions of a map are."""
     shorter, longer = sorted((_map_name_in(notes), source.stem.casefold()), key=len)
-    return bool(re.search(rf"(?<![^\W_]){re.escape(shorter)}(?![^\W\d_])", longer) or nearest(shorter, [longer], 0.8))
+    as_whole_words = rf"(?<![^\W_]){re.escape(shorter)}(?![^\W\d_])"  # a digit may follow, as in 'cave2'
+    return bool(re.search(as_whole_words, longer) or nearest(shorter, [longer], 0.8))
 
 
 def with_heading(text: str, source: Path) -> str:
-    """New notes get one, which says whose they are. One that is there is kept true."""
+    """Empty notes get a heading that names their map. In a heading that is there, the name is brought up to date."""
     name = "".join(filter(str.isprintable, source.name))
     return _OWNER.sub(lambda _: name, text, count=1) if text.strip() else _HEADING.format(name=name)
 
@@ -94,6 +97,6 @@ def _owner_of(notes: Path) -> Path | None:
     return None
 
 
-def _is_anothers(notes: Path, source: Path) -> bool:
+def _is_for_another_map(notes: Path, source: Path) -> bool:
     owner = _owner_of(notes) if notes.is_file() else None
     return bool(owner and owner.name.casefold() != source.name.casefold() and owner.exists())

@@ -10,12 +10,12 @@ from converter.files.pictures import PICTURE_SUFFIXES, Art, is_picture_start
 from converter.files.saving import Inputs, save
 from converter.messages import remedy
 
-# What each file of ours has in it, where that is not a picture in pixels.
+# Bytes that every SVG or PDF of ours holds. Pictures in pixels are marked in their metadata.
 _MARKS = {".svg": b"'Bitstream Vera Sans', 'DejaVu Sans', Verdana", ".pdf": b"/Creator (vttgrid)"}
 
 
 def receipt_for(picture: bytes) -> str:
-    """Art is passed on unchanged, so the file that it is written beside carries this in place of a mark."""
+    """Art is copied unchanged and cannot be marked as ours, so the main file beside it holds this text instead."""
     return f"vttgrid-{digest_of_data(picture)[:16]}"
 
 
@@ -26,8 +26,9 @@ def save_output(files: Mapping[Path, bytes], *, force: bool, inputs: Inputs) -> 
 
 
 def keep_own_pictures(files: Mapping[Path, bytes], inputs: Inputs, is_named: bool, ours: Container[Path] = ()) -> None:
-    """Raise if a main file, or one beside it, would replace one. Unless it `is_named` by the GM, we chose its name.
+    """Raise if any of these files would replace a picture that vttgrid did not write.
 
+    The first is the main file. If the GM typed its name (`is_named`), it may replace a picture with a picture.
     `ours` are known to have been written by us, whatever they hold now. Inputs are left for saving to refuse.
     """
     main = next(iter(files))

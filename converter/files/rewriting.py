@@ -44,23 +44,30 @@ def _rewritten_and_read(text: str, new: Data, read: Callable[[str], Data]) -> tu
 
 
 def rewritten_in_part(text: str, old: Data, new: Data, read: Callable[[str], Data]) -> tuple[str, Data]:
-    """The same, with the data that the result holds. Long lists that stay as they are in `old` are not read again."""
-    set_aside: dict[str, str] = {}
+    """As `rewritten`, and with the data that the result holds.
+
+    For speed, long YAML lists that are the same in `old` and `new` are cut out of the text, and put back afterwards.
+    """
+    set_aside: dict[str, str] = {}  # each list's text, by the line that stands in for it
 
     def emptied(block: re.Match[str]) -> str:
         if len(block[0]) < _LONG_LIST_CHARACTERS or "&" in block[0] or "*" in block[0]:  # an alias ties it to the rest
             return block[0]
-        set_aside[mark := f"{block[1]} [] #{len(set_aside)}-set-aside{block[2]}"] = block[0]
+        mark = f"{block[1]} [] #{len(set_aside)}-set-aside{block[2]}"
+        set_aside[mark] = block[0]
         return mark
 
     short = _YAML_LIST.sub(emptied, text) if syntax_of(text) == "yaml" else text
     with suppress(InputError, KeyError):
         lists = list(_lists_missing(read(short), old)) if set_aside else []
-        if lists and len(lists) == len(set_aside) and all(reduce(getitem, path, new) == one for path, one in lists):
-            short, data = _rewritten_and_read(short, reduce(_with_value, [(path, []) for path, _ in lists], new), read)
-            if all(short.count(f"\n{mark}") == 1 for mark in set_aside):
-                whole = reduce(lambda text, mark: text.replace(mark, set_aside[mark]), set_aside, short)
-                return whole, reduce(_with_value, lists, data)
+        are_all_found = lists and len(lists) == len(set_aside)
+        if are_all_found and all(reduce(getitem, path, new) == items for path, items in lists):
+            without_lists = reduce(_with_value, [(path, []) for path, _ in lists], new)
+            result, data = _rewritten_and_read(short, without_lists, read)
+            if all(result.count(f"\n{mark}") == 1 for mark in set_aside):
+                for mark, block in set_aside.items():
+                    result = result.replace(mark, block)
+                return result, reduce(_with_value, lists, data)
     return _rewritten_and_read(text, new, read)
 
 
@@ -98,7 +105,7 @@ def _differences(old: list[Any], new: list[Any]) -> Iterator[tuple[int, int, lis
 
 def _displaced(old: Data, new: Data) -> set[str]:
     """The keys that are gone, or that have moved to the end."""
-    rest = iter(old)
+    rest = iter(old)  # each search of it goes on from the last, so a key that is out of order is not found
     return set(old) - {key for key in new if key in old and key in rest}
 
 
@@ -183,7 +190,8 @@ def _spliced_yaml(text: str, old: Data, new: Data) -> str:
     text, old, new = without_aliases(text), _as_written(old), _as_written(new)
     if (top := yaml.compose(text, LOADER)) is None:
         return text + "".join(f"{line}\n" for line in in_lines(new))
-    for start, end, words in sorted(_Splicer(text).splices(top, old, new), key=lambda splice: splice[:2])[::-1]:
+    splices = sorted(_Splicer(text).splices(top, old, new), key=lambda splice: (splice.start, splice.end))
+    for start, end, words in reversed(splices):
         text = text[:start] + words + text[end:]
     return text
 

@@ -51,7 +51,7 @@ def real_path(path: Path) -> Path:
 
 
 def path_from(folder: Path, path: Path) -> str:
-    """Written the same on every system."""
+    """The relative path, with forward slashes on every system."""
     try:
         return os.path.relpath(path, folder).replace(os.sep, "/")
     except ValueError:  # it is on another drive
@@ -101,7 +101,7 @@ def save(files: Mapping[Path, Data], *, force: bool = False, inputs: Iterable[Pa
 
 
 def clear_drafts(folder: Path) -> None:
-    """Those that a kill has left."""
+    """Delete the half-written files that a killed run has left."""
     with suppress(OSError):
         for file in folder.iterdir():
             if _ANY_DRAFT.fullmatch(file.name):
@@ -126,7 +126,7 @@ def temporary_folder() -> Iterator[Path]:
     from tempfile import TemporaryDirectory
 
     with temporary_room_explained():
-        folder = TemporaryDirectory(prefix="vttgrid-")
+        folder = TemporaryDirectory(prefix="vttgrid-", ignore_cleanup_errors=True)  # a scanner may hold a file
     with folder:
         yield Path(folder.name)
 
@@ -162,7 +162,7 @@ def _must_write(path: Path, data: Data, force: bool, inputs: Inputs) -> bool:
         raise OutputError(f"{path}: is an input, which is never replaced" + remedy("output", "; give -o another name"))
     if path.is_dir():
         raise OutputError(f"{path}: is a folder" + remedy("output", "; give -o another name"))
-    if not path.is_file():
+    if not path.is_file():  # a device or a pipe
         return True
     if holds(path, data):
         return False

@@ -9,7 +9,7 @@ from typing import Literal
 
 import click
 
-from converter.cli.flags import flags_of, given
+from converter.cli.flags import flags_of, options_given
 from converter.options import Options, option, with_keywords
 from tests.support import FIXTURES, ROOT
 
@@ -48,6 +48,6 @@ def test_one_field_gives_a_flag_and_a_keyword():
     def forecast(**options):
         return Weather(**options).wind_from
 
-    command = click.command()(flags_of(Weather)(lambda **flags: forecast(**given(Weather, flags))))
+    command = click.command()(flags_of(Weather)(lambda **flags: options_given(Weather, flags).wind_from))
     assert command(["--wind-from", "SOUTH"], standalone_mode=False) == forecast(wind_from="South") == "south"
     assert list(inspect.signature(forecast).parameters) == ["wind_from"]

@@ -66,8 +66,10 @@ def wine_set_up_in(folder: Path) -> Iterator[None]:
     os.environ.update(WINEPREFIX=str(folder / "wine"), WINEDEBUG="-all", WINEDLLOVERRIDES=DLL_OVERRIDES)
     os.environ.update(PYTHONPATH=on_windows(folder), PYTHONHOME=on_windows(folder), LC_ALL="C.UTF-8")
     os.environ.update(PATH=f"{folder}:{os.environ['PATH']}", BROWSER_LOG=str(folder / "browser.log"))
+    (folder / "wine").mkdir()
+    subprocess.run(["wineserver", "--persistent"], check=True)  # or Windows would boot again for each program
     try:
-        run("winecfg", "-v", "win10")
+        subprocess.run(["wine", "winecfg", "-v", "win10"], stderr=subprocess.DEVNULL, check=True)
         dll = folder / "wine/drive_c/windows/system32/bcryptprimitives.dll"
         compiler = ["x86_64-w64-mingw32-gcc", "-shared", "-o", str(dll), "-xc", "-", "-ladvapi32"]
         subprocess.run(compiler, input=BCRYPTPRIMITIVES, text=True, check=True)
@@ -119,7 +121,7 @@ def serves_the_workbench(launcher: Path) -> None:
         sources = json.loads(fetch(address + "shelf/list", b"{}"))["sources"]
         scenes = [scene for source in sources for scene in source["scenes"]]
         assert [scene["file"] for scene in scenes] == dropped
-        assert b"<svg" in fetch(f"{address}scenes/{scenes[0]['id']}/card", b"{}")
+        assert b"data:image" in fetch(f"{address}scenes/{scenes[0]['id']}/card", b"{}")
         assert b"<title>" in fetch(address)
 
 
@@ -130,13 +132,14 @@ def keeps_a_failure_on_screen(launcher: Path) -> None:
     inside_the_zip = Path(shutil.copy(launcher, Path.cwd()))
     expect_to_wait_for_a_key(double_click(inside_the_zip), "Extract All")
 
-    from_a_shell = pexpect.spawn("wine", ["cmd", "/c", launcher.name], timeout=LONGEST_WAIT_S)
-    assert b"Extract" in from_a_shell.read()  # to the end, with no key pressed
+    from_a_shell = pexpect.spawn("wine", ["cmd", "/c", launcher.name], timeout=LONGEST_WAIT_S, encoding="utf-8")
+    from_a_shell.expect(as_drawn("Extract All"))
+    from_a_shell.expect(pexpect.EOF)  # with no key pressed
 
 
 def expect_to_wait_for_a_key(window: "pexpect.spawn[str]", words: str) -> None:
-    for word in (*words.split(), "Press", "key"):  # Wine may draw a space by moving the cursor
-        window.expect_exact(word)
+    window.expect(as_drawn(words))
+    window.expect(as_drawn("Press any key"))
     time.sleep(1)
     assert window.isalive()
     window.send(" ")
@@ -150,7 +153,7 @@ def workbench(launcher: Path, *dropped: Path) -> Iterator[str]:
     log = Path(os.environ["BROWSER_LOG"])
     log.write_text("")
     window = double_click(launcher, *dropped)
-    window.expect_exact("Ctrl-C")
+    window.expect(as_drawn("Ctrl-C"))
     deadline = time.monotonic() + LONGEST_WAIT_S
     while not (address := log.read_text().strip()):
         assert time.monotonic() < deadline, "no browser was opened"
@@ -165,6 +168,11 @@ def double_click(launcher: Path, *dropped: Path) -> "pexpect.spawn[str]":
     """Explorer gives whole paths, and any working folder."""
     arguments = [on_windows(path) for path in (launcher, *dropped)]
     return pexpect.spawn("wine", arguments, cwd="/", timeout=LONGEST_WAIT_S, encoding="utf-8", dimensions=(50, 500))
+
+
+def as_drawn(words: str) -> str:
+    """A pattern for them, since Wine puts its commands to the terminal between the letters."""
+    return r"(?:\s|\x1b\[[?\d;]*[A-Za-z])*".join(map(re.escape, words.replace(" ", "")))
 
 
 def run(*command: str | Path) -> str:

@@ -36,7 +36,7 @@ __declspec(dllexport) int ProcessPrng(void *data, unsigned long size) { return S
 
 def check(download: Path) -> None:
     with TemporaryDirectory() as temporary, wine_set_up_in(Path(temporary)):
-        top, maps = Path(temporary, "Zoë's games & maps (100%)", download.stem), Path(temporary, "Mes cartes à 地")
+        top, maps = Path(temporary, "Zoë's 地図 & games (100%)", download.stem), Path(temporary, "Mes cartes à 地")
         with ZipFile(download) as archive:
             assert max(map(len, archive.namelist())) <= MOST_PATH_CHARACTERS
             archive.extractall(top)

@@ -65,7 +65,10 @@ static DWORD run_python(const wchar_t *arguments) {
 
 int main(void) {
     const BOOL is_own_window = has_own_window();
-    if (is_own_window) SetConsoleTitleW(L"vttgrid - close this window to stop it");
+    if (is_own_window) {
+        SetConsoleTitleW(L"vttgrid - close this window to stop it");
+        fputs("Starting vttgrid...\n", stderr); /* a virus scanner can make the first start slow */
+    }
     SetConsoleCtrlHandler(note_interrupt, TRUE);
 
     const wchar_t *arguments = PathGetArgsW(GetCommandLineW());

@@ -20,9 +20,9 @@ from converter.pictures.ground import (
     place_name_layer,
     terrain_layer,
 )
+from converter.pictures.layers import Layer
 from converter.pictures.lettering import Lettering
 from converter.pictures.light import SIGN_CELLS, carried_lights, shade_layer, source_layer, tag_layer
-from converter.pictures.marks import Layer
 from converter.pictures.overlays import move_layer, ring_layers, room_for_moves
 from converter.pictures.shapes import around
 from converter.pictures.stairs import stairs_layers

@@ -7,16 +7,9 @@ from converter.model.board import Board, BoardToken
 from converter.model.cells import Point, holds
 from converter.model.scene import Side
 from converter.pictures import palette
+from converter.pictures.layers import SWATCH_MIDDLE, Key, Layer
 from converter.pictures.lettering import Lettering, one_line
-from converter.pictures.marks import (
-    SWATCH_MIDDLE,
-    Fill,
-    Key,
-    Labels,
-    Layer,
-    Mark,
-    Stroke,
-)
+from converter.pictures.marks import Fill, Labels, Mark, Stroke
 from converter.pictures.shapes import closed
 from converter.pictures.stairs import FLOOR_LETTERS
 from converter.pictures.tokens import NAME_LETTERS, body, initials, width_of, without_floor

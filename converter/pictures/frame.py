@@ -9,8 +9,9 @@ from converter.model.cell_names import column_name
 from converter.model.cells import Box, Point, corners, grown
 from converter.model.scene import Scene
 from converter.pictures import palette
+from converter.pictures.layers import SWATCH, Key
 from converter.pictures.lettering import one_line, text_width
-from converter.pictures.marks import SWATCH, Discs, Fill, Key, Labels, Line, Mark, Stroke
+from converter.pictures.marks import Discs, Fill, Labels, Line, Mark, Stroke
 from converter.pictures.shapes import bounds_of, closed
 
 _STEPS = (1, 2, 5, 10, 20, 50, 100, 200, 500)

@@ -14,32 +14,10 @@ from converter.model.cells import Point, corners
 from converter.model.scene import Area
 from converter.model.units import HEAD_FT
 from converter.pictures import palette
+from converter.pictures.layers import SWATCH, SWATCH_MIDDLE, WHOLE_SWATCH, Key, Layer, colour_key, joined, symbol
 from converter.pictures.lettering import Lettering, height_words, one_line
-from converter.pictures.marks import (
-    SWATCH,
-    SWATCH_MIDDLE,
-    WHOLE_SWATCH,
-    Fill,
-    Hatch,
-    Key,
-    Labels,
-    Layer,
-    Mark,
-    Polygon,
-    Stroke,
-    joined,
-    symbol,
-)
-from converter.pictures.shapes import (
-    bounds_of,
-    cell_polygons,
-    colour_key,
-    facing_of,
-    outlines,
-    polygons_of,
-    regular,
-    toward,
-)
+from converter.pictures.marks import Fill, Hatch, Labels, Mark, Polygon, Stroke
+from converter.pictures.shapes import bounds_of, cell_polygons, facing_of, outlines, polygons_of, regular, toward
 from converter.pictures.walls import low_wall
 from converter.raster.ground import cells_in_air
 from converter.raster.heights import bank_name

@@ -25,21 +25,8 @@ from converter.model.lighting import Light
 from converter.model.scene import Scene
 from converter.model.words import listed
 from converter.pictures import palette
-from converter.pictures.marks import (
-    SWATCH_MIDDLE,
-    WHOLE_SWATCH,
-    Discs,
-    Fill,
-    Hatch,
-    Key,
-    Layer,
-    Line,
-    Mark,
-    Polygon,
-    Stroke,
-    joined,
-    symbol,
-)
+from converter.pictures.layers import SWATCH_MIDDLE, WHOLE_SWATCH, Key, Layer, joined, symbol
+from converter.pictures.marks import Discs, Fill, Hatch, Line, Mark, Polygon, Stroke
 from converter.pictures.shapes import borders, cell_polygons, closed, regular, toward
 from converter.pictures.tokens import names_of
 

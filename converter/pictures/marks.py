@@ -1,9 +1,9 @@
-"""The four kinds of mark that every format can paint, and layers of them. Positions and sizes are in cells."""
+"""The four kinds of mark that every format can paint. Positions and sizes are in cells."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from converter.model.cells import Box, Point, corners
+from converter.model.cells import Point
 
 Line = Sequence[Point]
 Polygon = Sequence[Line]  # the outline, then the holes; none repeats its first point
@@ -69,40 +69,3 @@ def parts_of(mark: Mark) -> Sequence[Any]:
 def with_parts(mark: Mark, parts: Sequence[Any]) -> Mark:
     fields: list[Any] = [parts, *mark[1:]]
     return type(mark)(*fields)
-
-
-Part = TypeVar("Part")
-Look = Callable[[Sequence[Part]], list[Mark]]  # how some lines, polygons or points of one kind are drawn
-
-# The room for a sample in the legend, and the usual samples.
-SWATCH = Box(0, 0, 1.6, 1)
-SWATCH_MIDDLE: Point = (0.8, 0.5)
-WHOLE_SWATCH: Polygon = [corners(SWATCH)]
-
-
-class Key(NamedTuple):
-    """One entry of the legend. Its marks lie in `SWATCH`."""
-
-    meaning: str
-    marks: Sequence[Mark]
-
-
-class Layer(NamedTuple):
-    name: str
-    marks: Sequence[Mark] = ()
-    keys: Sequence[Key] = ()
-
-
-def keys_of(layers: Sequence[Layer]) -> list[Key]:
-    """The legend for some layers, with each meaning once."""
-    return list({key.meaning: key for layer in layers for key in layer.keys}.values())
-
-
-def symbol(meaning: str, look: Look[Part], parts: Sequence[Part], sample: Part) -> Layer:
-    """Some things of one kind, with a sample of them for the legend. It is empty if there are none."""
-    return Layer("", look(parts), [Key(meaning, look([sample]))]) if parts else Layer("")
-
-
-def joined(name: str, *layers: Layer) -> Layer:
-    """One layer of several, the first of them lowest."""
-    return Layer(name, [mark for layer in layers for mark in layer.marks], keys_of(layers))

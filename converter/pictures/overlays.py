@@ -14,25 +14,10 @@ from converter.model.notices import Finding
 from converter.model.words import count_of, measure_of
 from converter.pictures import palette
 from converter.pictures.floors import every_token, floor_away, ghost_layer
+from converter.pictures.layers import SWATCH_MIDDLE, WHOLE_SWATCH, Key, Layer, Look, joined, symbol
 from converter.pictures.lettering import Lettering
 from converter.pictures.light import how_ill_seen, tag_layer
-from converter.pictures.marks import (
-    SWATCH_MIDDLE,
-    WHOLE_SWATCH,
-    Discs,
-    Fill,
-    Hatch,
-    Key,
-    Labels,
-    Layer,
-    Line,
-    Look,
-    Mark,
-    Polygon,
-    Stroke,
-    joined,
-    symbol,
-)
+from converter.pictures.marks import Discs, Fill, Hatch, Labels, Line, Mark, Polygon, Stroke
 from converter.pictures.shapes import around, closed, facing_of, lines_of, outlines, polygons_of, regular, toward
 from converter.pictures.tokens import chosen_layer
 from converter.writers import Highlight

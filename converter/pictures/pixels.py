@@ -101,7 +101,7 @@ class PixelPainter:
             return Mask(self, mask.window, mask.zoom).hatched(hatch, box)
         (left, top), side = mask.window[:2], int(self.cell_px)
         corner = (left - self.origin[0]) / side, (top - self.origin[1]) / side
-        finer = _MOST_ZOOM // mask.zoom
+        finer = _MOST_ZOOM // mask.zoom  # one cell can be drawn large even where the whole mask cannot
         one_cell = Mask(self, (left, top, left + side, top + side), mask.zoom * finer)
         tile = one_cell.hatched(hatch, around(corner, 2)).reduce(finer)
         more = (0, max(mask.image.height - tile.height, 0)), (0, max(mask.image.width - tile.width, 0))

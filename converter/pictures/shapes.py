@@ -11,8 +11,7 @@ from shapely.geometry.base import BaseGeometry
 from converter.geometry.polygons import polygons_in, rings_of
 from converter.model.cells import Box, Point, corners, grown
 from converter.model.grid import Grid
-from converter.pictures import palette
-from converter.pictures.marks import WHOLE_SWATCH, Dash, Fill, Hatch, Key, Line, Polygon, Stroke
+from converter.pictures.marks import Dash, Hatch, Line, Polygon
 
 
 def toward(start: Point, facing: float, distance: float) -> Point:
@@ -41,13 +40,6 @@ def closed(ring: Line) -> Line:
 
 def outlines(polygons: Iterable[Polygon]) -> list[Line]:
     return [closed(ring) for polygon in polygons for ring in polygon]
-
-
-def colour_key(meaning: str, colour: str, opacity: float = 1) -> Key:
-    """The swatch has a rim, since its colour may be the paper's."""
-    return Key(
-        meaning, [Fill([WHOLE_SWATCH], colour, opacity), Stroke(outlines([WHOLE_SWATCH]), palette.FAINT_INK, 0.035)]
-    )
 
 
 def polygons_of(shape: BaseGeometry) -> list[Polygon]:

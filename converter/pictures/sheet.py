@@ -18,9 +18,10 @@ from converter.pictures import palette
 from converter.pictures.drawing import Drawing, ViewLayers
 from converter.pictures.floors import as_on, every_token, whereabouts
 from converter.pictures.frame import framed, moved, moved_box, side_by_side, title_of
+from converter.pictures.layers import Layer, keys_of
 from converter.pictures.lettering import can_draw, one_line
 from converter.pictures.light import ill_seen_words
-from converter.pictures.marks import Labels, Layer, Mark, keys_of, parts_of
+from converter.pictures.marks import Labels, Mark, parts_of
 from converter.pictures.overlays import answer_layers, floors_in
 from converter.pictures.shapes import bounds_of
 from converter.pictures.subject import Subject, in_one_box, subject_of

@@ -16,20 +16,9 @@ from converter.model.cells import Box, Point, corners, grown
 from converter.model.scene import Landing, Scene
 from converter.model.words import listed
 from converter.pictures import palette
+from converter.pictures.layers import SWATCH, SWATCH_MIDDLE, Key, Layer
 from converter.pictures.lettering import Lettering, one_line
-from converter.pictures.marks import (
-    SWATCH,
-    SWATCH_MIDDLE,
-    Discs,
-    Fill,
-    Key,
-    Labels,
-    Layer,
-    Line,
-    Mark,
-    Polygon,
-    Stroke,
-)
+from converter.pictures.marks import Discs, Fill, Labels, Line, Mark, Polygon, Stroke
 from converter.pictures.shapes import around, closed, outlines, polygons_of, regular, toward
 from converter.pictures.walls import lettered_s
 

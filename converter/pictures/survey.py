@@ -14,21 +14,9 @@ from converter.model.survey import MOST_EXPOSURE, Survey
 from converter.options import SURVEY_LAYERS
 from converter.pictures import palette
 from converter.pictures.drawing import Drawing, ViewLayers
-from converter.pictures.marks import (
-    SWATCH,
-    Discs,
-    Fill,
-    Hatch,
-    Key,
-    Labels,
-    Layer,
-    Mark,
-    Polygon,
-    Stroke,
-    joined,
-    symbol,
-)
-from converter.pictures.shapes import cell_polygons, closed, colour_key, outlines, regular, toward
+from converter.pictures.layers import SWATCH, Key, Layer, colour_key, joined, symbol
+from converter.pictures.marks import Discs, Fill, Hatch, Labels, Mark, Polygon, Stroke
+from converter.pictures.shapes import cell_polygons, closed, outlines, regular, toward
 
 _INNER_SWATCH: Polygon = [corners(grown(SWATCH, -0.06))]
 _TINTS = ("#ffe97a", "#ffc23c", "#f58a1f", "#dd4a14")  # from seen by few to seen by most

@@ -13,17 +13,9 @@ from converter.model.cells import Box, Point
 from converter.model.grid import Grid
 from converter.model.scene import Scene, Side, Token
 from converter.pictures import palette
+from converter.pictures.layers import SWATCH_MIDDLE, Key, Layer
 from converter.pictures.lettering import Lettering, height_words, one_line
-from converter.pictures.marks import (
-    SWATCH_MIDDLE,
-    Fill,
-    Key,
-    Labels,
-    Layer,
-    Line,
-    Mark,
-    Stroke,
-)
+from converter.pictures.marks import Fill, Labels, Line, Mark, Stroke
 from converter.pictures.shapes import around, closed, outlines, polygons_of, regular, toward
 
 NAME_LETTERS = 22

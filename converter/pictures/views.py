@@ -13,26 +13,21 @@ from converter.model.grid import Grid
 from converter.model.words import measure_of, plain
 from converter.pictures import palette
 from converter.pictures.floors import as_on, floor_away
-from converter.pictures.lettering import Lettering, one_line
-from converter.pictures.light import darkvision_layer
-from converter.pictures.marks import (
-    BASELINE_DROP,
+from converter.pictures.layers import (
     SWATCH,
     SWATCH_MIDDLE,
     WHOLE_SWATCH,
-    Fill,
-    Hatch,
     Key,
-    Labels,
     Layer,
-    Mark,
-    Polygon,
-    Stroke,
+    colour_key,
     joined,
     keys_of,
     symbol,
 )
-from converter.pictures.shapes import around, borders, cell_polygons, colour_key, outlines
+from converter.pictures.lettering import Lettering, one_line
+from converter.pictures.light import darkvision_layer
+from converter.pictures.marks import BASELINE_DROP, Fill, Hatch, Labels, Mark, Polygon, Stroke
+from converter.pictures.shapes import around, borders, cell_polygons, outlines, toward
 
 _REACH_SWATCH = [[corners(grown(SWATCH, -0.05))]]
 _SWATCH_DOTS = (0.5, 0.5), (1.1, 0.5)
@@ -214,10 +209,7 @@ def _one_move_layer(
     polygons = cell_polygons(board.grid, inside)
     if len(costs) <= _MOST_COSTS:
         size = min(lettering.size * 0.75, 0.32)
-        spots = {
-            (x, y + _COST_DROP_CELLS): cost
-            for (x, y), cost in zip(map(board.grid.centre, costs), costs.values(), strict=True)
-        }
+        spots = {toward(board.grid.centre(cell), 180, _COST_DROP_CELLS): cost for cell, cost in costs.items()}
         in_view = {at: cost for at, cost in spots.items() if not lettering.covers(around(at, size * BASELINE_DROP))}
         inner, sample = _cost_labels(in_view, size), _cost_labels({SWATCH_MIDDLE: 3}, 0.6)
     else:

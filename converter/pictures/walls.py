@@ -12,20 +12,8 @@ from converter.model.cells import Point, grown, midpoint
 from converter.model.scene import Wall
 from converter.model.transform import clipped
 from converter.pictures import palette
-from converter.pictures.marks import (
-    Dash,
-    Discs,
-    Fill,
-    Key,
-    Labels,
-    Layer,
-    Line,
-    Look,
-    Mark,
-    Stroke,
-    joined,
-    symbol,
-)
+from converter.pictures.layers import Key, Layer, Look, joined, symbol
+from converter.pictures.marks import Dash, Discs, Fill, Labels, Line, Mark, Stroke
 from converter.pictures.shapes import facing_of, lines_of, outlines, regular, toward
 from converter.raster.heights import Uprights, walker
 

@@ -19,7 +19,7 @@ from converter.model.transform import same_place
 from converter.model.words import count_of, measure_of
 from converter.options import DEFAULT_RULES
 from converter.outputs.summary import move_words
-from converter.pictures.marks import Key, Layer
+from converter.pictures.layers import Key, Layer
 from converter.pictures.overlays import (
     area_layers,
     cross,

@@ -13,7 +13,7 @@ from converter.files.notes_names import notes_left_behind
 from converter.notes import floors, lights, moves, settings, stairs, terrain, tokens, walls
 from converter.notes.draft import Siblings, forget_stale
 from converter.notes.file import NotesFile
-from converter.pictures.marks import Layer
+from converter.pictures.layers import Layer
 from converter.pictures.svg import SvgPen
 from converter.workbench.ground import KeptGround
 from converter.workbench.inch_saving import save_into_inch_map

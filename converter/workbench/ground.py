@@ -14,7 +14,8 @@ from converter.model.building import floors_of
 from converter.model.cells import Point
 from converter.model.scene import Wall
 from converter.pictures.drawing import Drawing
-from converter.pictures.marks import Layer, Line, Stroke
+from converter.pictures.layers import Layer
+from converter.pictures.marks import Line, Stroke
 from converter.pictures.svg import SvgPen
 from converter.raster.layout import Layout
 from converter.workbench.floors import landings_shown

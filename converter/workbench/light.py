@@ -15,8 +15,8 @@ from converter.model.lighting import Light, light_as_typed
 from converter.model.scene import Scene, Token
 from converter.model.units import up_to_a_tenth
 from converter.model.words import listed
+from converter.pictures.layers import Layer
 from converter.pictures.light import shade_layer
-from converter.pictures.marks import Layer
 from converter.pictures.tokens import display_names
 from converter.workbench.bench import Bench
 from converter.workbench.markup import cut_to_box, legend_of

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from converter.model.cells import Box, grown
-from converter.pictures.marks import SWATCH, Layer, keys_of
+from converter.pictures.layers import SWATCH, Layer, keys_of
 from converter.pictures.svg import SvgPen, view_box
 
 

@@ -23,8 +23,8 @@ from converter.pictures import palette
 from converter.pictures.drawing import Drawing
 from converter.pictures.floors import as_on, ghost_layer
 from converter.pictures.html.chart import cell_data, thumbnail_of
+from converter.pictures.layers import Layer
 from converter.pictures.lettering import Lettering, height_words
-from converter.pictures.marks import Layer
 from converter.pictures.overlays import price_words, way_layer
 from converter.pictures.sheet import Backdrop, size_words
 from converter.pictures.svg import SvgPen, data_address

@@ -14,9 +14,10 @@ from converter.options import LAYERS
 from converter.pictures import lettering
 from converter.pictures.drawing import Drawing
 from converter.pictures.frame import ruled
+from converter.pictures.layers import keys_of
 from converter.pictures.lettering import Lettering
 from converter.pictures.light import shade_layer
-from converter.pictures.marks import Discs, Fill, Labels, keys_of
+from converter.pictures.marks import Discs, Fill, Labels
 from converter.pictures.overlays import ring_layers
 from converter.pictures.pixels import PixelPainter
 from converter.pictures.shapes import borders

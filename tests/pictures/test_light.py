@@ -9,8 +9,9 @@ from converter.model.board import DARK, DIM, UNSEEN
 from converter.model.cells import Box, corners
 from converter.pictures import palette
 from converter.pictures.ground import terrain_layer
+from converter.pictures.layers import keys_of
 from converter.pictures.light import darkvision_layer, ill_seen_words, shade_layer
-from converter.pictures.marks import Discs, Fill, keys_of
+from converter.pictures.marks import Discs, Fill
 from converter.pictures.pixels import PixelPainter
 from converter.pictures.terminal import preview_lines
 from converter.pictures.views import cover_layer

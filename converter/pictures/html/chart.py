@@ -25,8 +25,8 @@ from converter.pictures.floors import as_on, floor_away, ghost_layer
 from converter.pictures.frame import ruled
 from converter.pictures.ground import terrain_shown
 from converter.pictures.html.roster import Member, Roster, RosterRow
+from converter.pictures.layers import SWATCH, Key, Layer, keys_of
 from converter.pictures.light import tag_layer
-from converter.pictures.marks import SWATCH, Key, Layer, keys_of
 from converter.pictures.overlays import area_layers, floors_visited, path_layer, shot_layer, sight_line_layer
 from converter.pictures.pixels import painted
 from converter.pictures.sheet import Backdrop, Sheet, marks_of

@@ -19,7 +19,8 @@ from converter.model.words import count_of, plain
 from converter.pictures import palette
 from converter.pictures.drawing import Drawing
 from converter.pictures.frame import framed, label_step, title_of
-from converter.pictures.marks import Labels, Layer, Line, Mark, Stroke, keys_of
+from converter.pictures.layers import Layer, keys_of
+from converter.pictures.marks import Labels, Line, Mark, Stroke
 from converter.pictures.pdf.painter import MarkIndex, PdfPainter
 from converter.pictures.shapes import closed
 from converter.pictures.sheet import Backdrop, find_backdrop, font_warnings, layers_with_view, marks_of

@@ -19,13 +19,7 @@ from converter.model.scene import Scene, Token, Wall
 from converter.model.stored import as_json
 from converter.model.units import number_of
 from converter.model.words import plain
-from converter.readers.foundry import (
-    DEAD_ICON,
-    marks_death,
-    read_tokens,
-    stored_walls,
-    token_records,
-)
+from converter.readers.foundry import DEAD_ICON, marks_death, read_tokens, stored_walls, token_records
 from converter.readers.foundry.canvas import Level, levels_in, wall_heights
 from converter.readers.foundry.lighting import stored_lights
 from converter.repair.mended import likeness_of

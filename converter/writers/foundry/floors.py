@@ -16,14 +16,7 @@ from converter.readers.foundry.canvas import Canvas, Level, levels_in
 from converter.writers import Request
 from converter.writers.foundry import levels
 from converter.writers.foundry.annotations import remove_annotations
-from converter.writers.foundry.frame import (
-    FloorToWrite,
-    Frame,
-    empty_record,
-    fit_canvas,
-    move_pixels,
-    shrink_contents,
-)
+from converter.writers.foundry.frame import FloorToWrite, Frame, empty_record, fit_canvas, move_pixels, shrink_contents
 from converter.writers.foundry.records import Record, copy_of, id_from, objects_in, placed_in, put
 from converter.writers.foundry.stairs import remove_stairs
 from converter.writers.foundry.versions import Migration

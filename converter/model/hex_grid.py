@@ -305,7 +305,7 @@ class HexGrid(Grid):
         for way in self.straight:
             is_outer = ~np.isin(keys + self._cube_steps[way] @ (1, 2**32, 0), keys)
             rim.append(self._edges(self._cells(cubes[is_outer]), way))
-        return shapely.build_area(shapely.MultiLineString(np.concatenate(rim).tolist()))
+        return shapely.build_area(shapely.multilinestrings(np.concatenate(rim)))
 
     def _edges(self, cells: Ints, way: int) -> Floats:
         """The two ends of the edge on one side of each `[column, row]`."""

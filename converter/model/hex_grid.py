@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import product
-from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
 import shapely
@@ -305,7 +305,7 @@ class HexGrid(Grid):
         for way in self.straight:
             is_outer = ~np.isin(keys + self._cube_steps[way] @ (1, 2**32, 0), keys)
             rim.append(self._edges(self._cells(cubes[is_outer]), way))
-        return shapely.build_area(shapely.multilinestrings(np.concatenate(rim)))
+        return cast(BaseGeometry, shapely.build_area(shapely.multilinestrings(np.concatenate(rim))))
 
     def _edges(self, cells: Ints, way: int) -> Floats:
         """The two ends of the edge on one side of each `[column, row]`."""

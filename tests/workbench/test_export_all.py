@@ -11,7 +11,7 @@ from zipfile import ZipFile
 import pytest
 
 import converter
-from converter.outputs import making, sharing
+from converter.outputs import making, workers
 from converter.workbench import exporting_all
 from tests.sources.packs import PACKS, contents, lines, names
 from tests.support import FIXTURES, foundry, run, saved, uvtt
@@ -34,7 +34,7 @@ def many(tmp_path):
 
 @pytest.fixture(autouse=True)
 def _in_this_process(monkeypatch):
-    monkeypatch.setattr(sharing, "_usable_cores", lambda: 1)
+    monkeypatch.setattr(workers, "_usable_cores", lambda: 1)
 
 
 def started(tab, to, title="Keep", **more):

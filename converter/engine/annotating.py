@@ -75,12 +75,13 @@ def targets_of(game: Game, viewer: Creature, view: View, reaches: Mapping[str, S
     heights = np.multiply(battle.elevations - viewer.elevation, battle.units_per_cell, dtype=float)
     ids, names = battle.ids_and_names
     sight, lines, degree, screens, seen_from, seen, behind = zip(*view.sightings, strict=True)
+    screen_names = [some and tuple(map(names.__getitem__, some)) for some in screens]
     # By columns, in the order of its fields: with hundreds of tokens there are hundreds of thousands.
     targets = map(
         Target,
         *(ids, names, _plain_list(distances), _plain_list(slants)),
         *(map([band.name for band in battle.rules.bands].__getitem__, bands.tolist()), engaged.tolist()),
-        *(sight, lines, _plain_list(heights), degree, [tuple(map(names.__getitem__, some)) for some in screens]),
+        *(sight, lines, _plain_list(heights), degree, screen_names),
         *(behind, seen_from, seen, reachable.tolist(), battle.other_floors, *_light_columns(game, view)),
     )
     return [pair for pair in zip(battle.creatures, targets, strict=True) if pair[0] is not viewer]

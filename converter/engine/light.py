@@ -14,7 +14,7 @@ from converter.engine.freeform import degrees_between, heading_from
 from converter.engine.sight.points import cell_spots
 from converter.engine.sight.storeys import Shaft, WallsOf, open_shafts
 from converter.engine.sight.walls import SightWalls
-from converter.geometry import Bools, Bytes, Floats, Ints, distance_to, headings_of, norm
+from converter.geometry import Bools, Bytes, Floats, Ints, headings_of, norm
 from converter.geometry.barriers import Barriers
 from converter.geometry.polygons import filled
 from converter.geometry.rays import Rays, cast, comes_between, in_wedges, shares_at
@@ -31,7 +31,6 @@ from converter.raster.layout import Layout
 _DARKENED = -1
 
 _SLACK_CELLS, _SLACK_DEGREES = 1e-6, 1e-4
-_ON_A_WALL_CELLS = 1e-6
 _RAYS_AT_ONCE, _WALL_PAIRS_AT_ONCE = 200_000, 5_000_000
 _CELLS_OF_A_LONE_LAMP = 2_500  # the lines of one that reaches so many would each meet many walls
 
@@ -75,7 +74,7 @@ class _Lamps(NamedTuple):
         return np.select([~reaches, self.darkens[lamp], is_bright], [DARK, _DARKENED, BRIGHT], DIM)
 
 
-class _Way(NamedTuple):
+class _LightPath(NamedTuple):
     """From the floor that some lamps are on to the one that they light."""
 
     shaft: Shaft
@@ -112,33 +111,33 @@ class _Surroundings:
         column, row = np.clip(places, 0, (grid.columns - 1, grid.rows - 1)).T
         return _Lamps.of(lights, self.heads_on(row * grid.columns + column))
 
-    def shone_on(self, levels: Ints, lamps: _Lamps, way: _Way | None = None) -> Ints:
-        """A flat map of levels, with these lamps alight as well. They are on this floor, unless they have a `way`."""
+    def shone_on(self, levels: Ints, lamps: _Lamps, path: _LightPath | None = None) -> Ints:
+        """A flat map of levels, with these lamps alight as well. They are on this floor, unless they have a `path`."""
         levels = levels.copy()
-        lamps = way.within_reach(lamps) if way else lamps
+        lamps = path.within_reach(lamps) if path else lamps
         most_lamps = _WALL_PAIRS_AT_ONCE // (len(self.walls.spans) + 1) + 1
         for chosen, lamp, cell in _cells_in_reach(lamps, self.grid, most_lamps):
-            np.minimum.at(levels, cell, self.levels(lamps.subset(chosen), lamp, cell, levels[cell], way))
+            np.minimum.at(levels, cell, self.levels(lamps.subset(chosen), lamp, cell, levels[cell], path))
         return levels
 
-    def levels(self, lamps: _Lamps, lamp: Ints, cell: Ints, so_far: Ints, way: _Way | None) -> Ints:
+    def levels(self, lamps: _Lamps, lamp: Ints, cell: Ints, so_far: Ints, path: _LightPath | None) -> Ints:
         """For pairs of a lamp and a cell. No line is traced that could not better the level `so_far`."""
-        if way:
-            return self._levels_from_another_floor(lamps, lamp, cell, so_far, way)
+        if path:
+            return self._levels_from_another_floor(lamps, lamp, cell, so_far, path)
         levels = np.minimum(lamps.levels(lamp, self.grid.centres(cell)), so_far).astype(so_far.dtype)
         traced = np.flatnonzero((levels < so_far) & lamps.shadows[lamp])
         shaded = traced[self._are_stopped(lamps, lamp[traced], cell[traced])]
         levels[shaded] = so_far[shaded]
         return levels
 
-    def _levels_from_another_floor(self, lamps: _Lamps, lamp: Ints, cell: Ints, so_far: Ints, way: _Way) -> Ints:
+    def _levels_from_another_floor(self, lamps: _Lamps, lamp: Ints, cell: Ints, so_far: Ints, path: _LightPath) -> Ints:
         heads = np.column_stack([self.spots[cell], self.heads_on(cell)])
-        lines = way.shaft.lines(lamps.places, heads, lamp)._replace(are_light=True)
+        lines = path.shaft.lines(lamps.places, heads, lamp)._replace(are_light=True)
         levels = lamps.levels(lamp, self.grid.centres(cell), lines.tips[:, 2] - lines.hubs[lamp, 2])
         is_lit, ignores_walls = levels < so_far, ~lamps.shadows[lamp]
         traced, untraced = np.flatnonzero(is_lit & ~ignores_walls), np.flatnonzero(is_lit & ignores_walls)
-        is_lit[traced], is_lit[untraced] = way.shaft.are_open(lines.subset(traced), way.walls_of), False
-        is_lit[untraced[way.shaft.through_the_air(lines.subset(untraced), way.walls_of)]] = True
+        is_lit[traced], is_lit[untraced] = path.shaft.are_open(lines.subset(traced), path.walls_of), False
+        is_lit[untraced[path.shaft.through_the_air(lines.subset(untraced), path.walls_of)]] = True
         return np.where(is_lit, levels, so_far).astype(so_far.dtype)
 
     def _are_stopped(self, lamps: _Lamps, lamp: Ints, cell: Ints) -> Bools:
@@ -146,8 +145,7 @@ class _Surroundings:
 
         def lets_by(ray: Ints, wall: Ints) -> Bools:
             at, (a, b) = lamps.at[lamp[ray]], np.hsplit(walls.all.segments[wall], 2)
-            # A light that was snapped on to a wall shines on both sides of it, as in Foundry.
-            passes: Bools = (distance_to(at, a, b) < _ON_A_WALL_CELLS) | ~walls.are_opaque(wall, at)
+            passes: Bools = walls.hold_lamps(wall, at) | ~walls.are_opaque(wall, at)
             if walls.all.spans is not None:
                 shares = shares_at(self.spots[cell[ray]] - at, a - at, b - at)
                 passes |= ~comes_between(lamps.height[lamp[ray]], self.heads_on(cell[ray]), shares, walls.spans[wall])
@@ -167,7 +165,9 @@ class Illumination:
         """`shafts` lead to those of the other `battles` whose light may get here."""
         scene, self._battle, self._battles = battle.scene, battle, battles
         self._around = _surroundings_of(battle)
-        self._ways = {floor: _Way(shaft.reversed(), partial(_walls_on, battles)) for floor, shaft in shafts.items()}
+        self._paths = {
+            floor: _LightPath(shaft.reversed(), partial(_walls_on, battles)) for floor, shaft in shafts.items()
+        }
         self._fixed = battle.layout.kept(_fixed_levels, self._around, scene.lighting, scene.shining_lights)
         own = set(scene.lights) if shafts else ()  # a source may put one lamp on several floors
         for floor in shafts:
@@ -185,7 +185,7 @@ class Illumination:
     def on_target_from(self, there: Battle, viewer: Creature, positions: Ints, target: Creature) -> Bytes:
         """The light on a target, were the viewer at each position `there`, with its own light turned that way."""
         light, floor = viewer.token.carried_light, there.scene.floor
-        if not (light and there.scene.lighting.turns_on(light) and floor in (self._battle.scene.floor, *self._ways)):
+        if not (light and there.scene.lighting.turns_on(light) and floor in (self._battle.scene.floor, *self._paths)):
             return np.full(len(positions), self.on_creatures[target.index])
         cells, count = self._battle.cells_of(target), len(positions)
         moved = _Lamps.of([light], np.zeros(1)).subset(np.zeros(count, dtype=np.int64))
@@ -198,24 +198,24 @@ class Illumination:
         )
         lamp, cell = np.repeat(np.arange(count), len(cells)), np.tile(cells, count)
         others = self._with_torches(but=viewer.token.id)
-        levels = self._around.levels(moved, lamp, cell, others[cell], self._ways.get(floor))
+        levels = self._around.levels(moved, lamp, cell, others[cell], self._paths.get(floor))
         return np.asarray(_brightness(levels).reshape(-1, len(cells)).min(axis=1))
 
     def _with_lights_of(self, floor: str, lights: Sequence[Light]) -> Ints:
         """The fixed levels with another floor's lights too. The last answer is kept for as long as only tokens move."""
-        way, last = self._ways[floor], self._battle.layout.kept(_light_by_floor)
-        storeys = [(one.level, one.span, _surroundings_of(self._battles[one.floor])) for one in way.shaft.storeys]
+        path, last = self._paths[floor], self._battle.layout.kept(_light_by_floor)
+        storeys = [(one.level, one.span, _surroundings_of(self._battles[one.floor])) for one in path.shaft.storeys]
         rests_on = self._fixed.tobytes(), lights, storeys
         if floor not in last or last[floor][0] != rests_on:
             lamps = _surroundings_of(self._battles[floor]).lamps_of(lights)
-            last[floor] = rests_on, self._around.shone_on(self._fixed, lamps, way)
+            last[floor] = rests_on, self._around.shone_on(self._fixed, lamps, path)
         return last[floor][1]
 
     def _with_torches(self, but: str | None = None) -> Ints:
         levels = self._fixed
-        for battle in (self._battle, *map(self._battles.__getitem__, self._ways)):
+        for battle in (self._battle, *map(self._battles.__getitem__, self._paths)):
             if bearers := [one for one in _bearers(battle) if one.token.id != but]:
-                levels = self._around.shone_on(levels, _torches(battle, bearers), self._ways.get(battle.scene.floor))
+                levels = self._around.shone_on(levels, _torches(battle, bearers), self._paths.get(battle.scene.floor))
         return levels
 
 
@@ -274,9 +274,8 @@ def _fixed_levels(layout: Layout, around: _Surroundings, lighting: Lighting, lig
         if not (shape := filled(region.points, region.holes)[0]).is_empty:
             shapely.prepare(shape)
             cells = grid.cells_in(grid.window(Box(*shape.bounds))).ravel()
-            levels[cells[shapely.contains_xy(shape, *(grid.centres(cells) + NUDGE).T)]] = BRIGHTNESSES.index(
-                region.ambient
-            )
+            is_inside = shapely.contains_xy(shape, *(grid.centres(cells) + NUDGE).T)
+            levels[cells[is_inside]] = BRIGHTNESSES.index(region.ambient)
     return around.shone_on(levels, around.lamps_of(lights))
 
 

@@ -16,6 +16,7 @@ _FIRST_RADIUS_CELLS = 5
 _MOST_WEDGES, _WEDGES_AT_ONCE = 2_000_000, 200_000
 _SECTORS = 720
 _NEAR_CELLS = 0.01
+_ANGLE_SLACK = 1e-3  # more than float32's error in an angle that is found from its sine
 
 
 class Horizon:
@@ -51,20 +52,24 @@ class Horizon:
 
     def may_show(self, centres: Floats, radius: Floats | float) -> Bools:
         """Whether any part of each disc can be in view. It errs only towards yes."""
-        x, y = centres.T
+        x, y = centres.T.copy()
+        lefts, rights, tops, bottoms = x - radius, x + radius, y - radius, y + radius
 
         def meet(box: Box) -> Bools:
-            across = (x + radius >= box.left) & (x - radius <= box.right)
-            return np.asarray(across & (y + radius >= box.top) & (y - radius <= box.bottom))
+            left, top, right, bottom = box
+            return np.asarray((rights >= left) & (lefts <= right) & (bottoms >= top) & (tops <= bottom))
 
         shown = meet(self.box)
         if self._openings:
-            dx, dy = x - self._middle[0], y - self._middle[1]
-            sine = (self._spread + radius) / np.maximum(np.hypot(dx, dy), 1e-9)
-            angle, slack = np.arctan2(dy, dx) + math.tau, np.arcsin(np.minimum(sine, 1))
+            x, y, reach = (
+                np.asarray(values, dtype=np.float32)
+                for values in (x - self._middle[0], y - self._middle[1], self._spread + radius)
+            )
+            sine = reach / np.maximum(np.sqrt(x * x + y * y), reach)
+            angle, slack = np.arctan2(y, x) + math.tau, np.arcsin(sine) + _ANGLE_SLACK
             first, last = _sector_of(angle - slack) - 1, _sector_of(angle + slack)
             for box, running in self._openings:
-                shown &= meet(box) | (running[last] > running[first]) | (sine >= 1)
+                shown &= meet(box) | (running.take(last) > running.take(first)) | (sine >= 1)
         return shown
 
 
@@ -74,15 +79,16 @@ def _sector_of(angles: Floats) -> Ints:
 
 def _open_sectors(eyes: Floats, segments: Floats) -> Bools:
     """The sectors of the circle in which the segments' wedges leave a gap for at least one eye."""
-    offsets = segments[None] - np.tile(eyes, 2)[:, None]
-    to_a, to_b = np.arctan2(offsets[..., 1], offsets[..., 0]), np.arctan2(offsets[..., 3], offsets[..., 2])
+    (ax, ay, bx, by), (x, y) = segments.T.copy(), eyes.T[..., None]
+    to_a, to_b = np.arctan2(ay - y, ax - x), np.arctan2(by - y, bx - x)
     low, high = np.minimum(to_a, to_b), np.maximum(to_a, to_b)
-    wraps = high - low > math.pi
-    covered_from_start = np.where(wraps, low, -math.pi).max(axis=1, keepdims=True, initial=-math.pi)
-    starts, ends = np.where(wraps, high, low), np.where(wraps, math.pi, high)
-    order = np.argsort(starts, axis=1)
-    starts = np.hstack([np.take_along_axis(starts, order, 1), np.full((len(eyes), 1), math.pi)])
-    covered = np.maximum.accumulate(np.hstack([covered_from_start, np.take_along_axis(ends, order, 1)]), axis=1)
+    eye, wrapping = np.divmod(np.flatnonzero(high - low > math.pi), len(segments))  # across the circle's seam
+    covered_from_start = np.full(len(eyes), -math.pi)
+    np.maximum.at(covered_from_start, eye, low[eye, wrapping])
+    low[eye, wrapping], high[eye, wrapping] = high[eye, wrapping], math.pi
+    # With the wedges' starts and ends each in order, a gap is where the next start comes after the last end.
+    starts = np.sort(np.column_stack([low, np.full(len(eyes), math.pi)]))
+    covered = np.sort(np.column_stack([covered_from_start, np.maximum(high, covered_from_start[:, None])]))
     gaps = starts > covered
     opened = np.bincount(_sector_of(covered[gaps]), minlength=_SECTORS + 2)
     closed = np.bincount(_sector_of(starts[gaps]) + 1, minlength=_SECTORS + 2)

@@ -20,7 +20,7 @@ ANGLE_SLACK = 1e-5  # well above float32's error in an angle
 TOUCH = 1e-11
 _SAME_CROSSING = 1e-9
 _END_ON = 1e-9
-_SAME_HEIGHT = 1e-7
+SAME_HEIGHT = 1e-7
 _FIRST_BATCH, _BATCH_GROWTH, _LARGEST_BATCH = 12, 3, 20_000
 _FIRST_BATCH_RAYS, _LARGEST_FIRST_BATCH = 300_000, 300
 
@@ -74,8 +74,8 @@ def shares_at(along: Floats, a: Floats, b: Floats) -> Floats:
 def comes_between(start: Floats | float, end: Floats, shares: Floats, spans: Floats) -> Bools:
     """Whether a line from one height to another touches each `[bottom, top]`, between two shares of its length."""
     heights = start + (end - start) * shares
-    is_low_enough = heights.min(axis=0) <= spans[:, 1] + _SAME_HEIGHT
-    touches: Bools = is_low_enough & (heights.max(axis=0) >= spans[:, 0] - _SAME_HEIGHT)
+    is_low_enough = heights.min(axis=0) <= spans[:, 1] + SAME_HEIGHT
+    touches: Bools = is_low_enough & (heights.max(axis=0) >= spans[:, 0] - SAME_HEIGHT)
     return touches
 
 
@@ -108,10 +108,10 @@ class _Wedges(NamedTuple):
     @classmethod
     def of(cls, eyes: Floats, eye: Ints, blockers: Blockers, segment: Ints) -> tuple["_Wedges", Ints]:
         """With which of these pairs they are."""
-        ends = blockers.segments.take(segment, axis=0).reshape(-1, 2, 2) - eyes.take(eye, axis=0)[:, None]
-        area, side = cross(ends[:, 0], ends[:, 1]), blockers.side_stopped[segment]
-        kept = np.flatnonzero((side == 0) | (side * area > 0))
-        first = 2 * kept + (area[kept] < 0)
+        ends = blockers.segments.take(segment, axis=0) - np.tile(eyes, 2).take(eye, axis=0)
+        area, side = cross(ends[:, :2], ends[:, 2:]), blockers.side_stopped.take(segment)
+        (kept,) = ((side == 0) | (side * area > 0)).nonzero()
+        first = 2 * kept + (area.take(kept) < 0)
         a, b = (ends.reshape(-1, 2).take(end, axis=0) for end in (first, first ^ 1))
         return cls(eye[kept], segment[kept], a, b, np.abs(area[kept])), kept
 
@@ -207,9 +207,7 @@ class _Judge:
             meets |= _comes_within(np.stack([x, y], axis=1), a[wedge], b[wedge], self.margin)
         pairs = np.flatnonzero(meets)
         if blockers.spans is not None and rays.end_heights is not None:
-            met, ends = wedge[pairs], rays.end_heights[ray[pairs]]
-            shares = shares_at(np.stack([x[pairs], y[pairs]], axis=1), a[met], b[met])
-            pairs = pairs[comes_between(rays.eye_height, ends, shares, blockers.spans[segment[met]])]
+            pairs = pairs.compress(self._are_level(ray.take(pairs), wedges, wedge.take(pairs)))
         if exempt:  # before crossings are counted, or an exempt limited segment would make the next one stop the ray
             pairs = pairs[~exempt(ray[pairs], segment[wedge[pairs]])]
         if len(self.first_crossing):
@@ -218,6 +216,21 @@ class _Judge:
             stops[~stops] = self._is_second_crossing(ray[weak], area[wedge[weak]], depth[weak])
             pairs = pairs[stops]
         return ray[pairs], segment[wedge[pairs]]
+
+    def _are_level(self, ray: Ints, wedges: _Wedges, wedge: Ints) -> Bools:
+        """Whether each ray is between its segment's bottom and top where it meets it."""
+        rays, spans = self.rays, self.blockers.spans
+        assert rays.end_heights is not None and spans is not None
+        ends, spans = rays.end_heights.take(ray), spans.take(wedges.segment.take(wedge), axis=0)
+        level: Bools = (spans[:, 0] <= np.minimum(ends, rays.eye_height)) & (
+            spans[:, 1] >= np.maximum(ends, rays.eye_height)
+        )
+        (unsure,) = (~level).nonzero()
+        ray, wedge = ray.take(unsure), wedge.take(unsure)
+        along = np.array([rays.dx.take(ray), rays.dy.take(ray)]).T
+        shares = shares_at(along, wedges.a.take(wedge, axis=0), wedges.b.take(wedge, axis=0))
+        level[unsure] = comes_between(rays.eye_height, ends.take(unsure), shares, spans.take(unsure, axis=0))
+        return level
 
     def _is_second_crossing(self, ray: Ints, area: Floats, depth: Floats) -> Bools:
         """Two limited segments that are met at the same point, as at a shared end, count once."""

@@ -58,6 +58,11 @@ class View(NamedTuple):
         return shaded
 
 
+def seen_point(at: Floats) -> Point:
+    """As a sighting gives the end of a line that has a height."""
+    return round(float(at[0]), 3), round(float(at[1]), 3)
+
+
 def perceived_in(sights: Ints | Bytes, by_light: Bytes | None) -> Bytes:
     """PLAINLY, DIMLY or UNSEEN, for what is so seen and so lit."""
     return np.where(sights == UNSEEN, UNSEEN, PLAINLY if by_light is None else by_light).astype(np.uint8)

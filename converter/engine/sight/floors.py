@@ -6,12 +6,11 @@ import numpy as np
 
 from converter.engine.battle import Creature
 from converter.engine.game_rules import GameRules
-from converter.engine.sight import Sighting, View
+from converter.engine.sight import Sighting, View, seen_point
 from converter.engine.sight.storeys import open_lines, shafts_from
 from converter.engine.sight.walls import Obstruction, SightWalls
 from converter.geometry import Bools, Floats, Ints
 from converter.model.board import CLEAR, UNSEEN
-from converter.model.cells import Point
 
 
 def with_other_floors(game: GameRules, viewer: Creature, view: View) -> View:
@@ -29,7 +28,9 @@ def with_other_floors(game: GameRules, viewer: Creature, view: View) -> View:
         is_seen[is_seen] = game.sight.in_view(viewer, heads[floor][is_seen, :2])
         other, own = floors[floor], np.flatnonzero(floors[floor].battle.is_here)
         for index in own[is_seen[: len(own)]].tolist():
-            sightings[index] = Sighting("clear", 1, seen_from=_point(eye[0]), seen=(_point(other.sight.heads[index]),))
+            sightings[index] = Sighting(
+                "clear", 1, seen_from=seen_point(eye[0]), seen=(seen_point(other.sight.heads[index]),)
+            )
         if view.map is not None and is_seen.any():
             marks = np.where(is_seen[len(own) :], CLEAR, UNSEEN).astype(np.uint8).reshape(game.grid.shape)
             elsewhere[floor] = View(View(marks, sightings).shaded(other.battle, other.twin(viewer)), [])
@@ -62,10 +63,6 @@ def _heads_on(game: GameRules, with_cells: bool) -> Floats:
     """Those of a floor's own creatures, and then perhaps one on each cell."""
     own = game.sight.heads[game.battle.is_here]
     return np.vstack([own, game.sight.cell_heads]) if with_cells else own
-
-
-def _point(head: Floats) -> Point:
-    return round(float(head[0]), 3), round(float(head[1]), 3)
 
 
 def _head_of(game: GameRules, creature: Creature) -> Floats:

@@ -8,14 +8,13 @@ import numpy as np
 
 from converter.engine.battle import Battle, Creature
 from converter.engine.freeform import degrees_between, heading_from
-from converter.engine.sight import Sighting, View
+from converter.engine.sight import Sighting, View, seen_point
 from converter.engine.sight.points import cell_points, cell_spots, off_walls, spots_at
 from converter.engine.sight.screens import Bodies, Relief, Rulers, first_met, sealed_walls, stopping
 from converter.engine.sight.traces import PASSES, SCREENED, WALLED, trace_of
 from converter.engine.sight.walls import Obstruction
 from converter.geometry import Bools, Bytes, Floats, Ints, headings_of, norm
 from converter.model.board import CLEAR, COVER, SIGHT_NAMES, UNSEEN, Target, Trace
-from converter.model.cells import Point
 from converter.model.rules import Settings
 from converter.model.units import SAME_HEIGHT_CELLS
 
@@ -158,7 +157,7 @@ class RulerSight:
         screens = _screens_of(looks)
         sightings = [Sighting("none")] * len(self.battle.creatures)
         for figure, grade in enumerate(_grades(looks, fences).tolist()):
-            seen = [_point(look.aims[figure]) for look in looks if look.seen[figure]]
+            seen = [seen_point(look.aims[figure]) for look in looks if look.seen[figure]]
             walls = [look.wall[figure] for look in looks] + [fences[figure]] * bool(seen)
             sightings[shown[figure]] = Sighting(
                 sight=SIGHT_NAMES[grade],
@@ -232,7 +231,3 @@ def _screens_of(looks: list[Look]) -> list[tuple[int, ...]]:
 def _grades(looks: list[Look], fences: Ints) -> Ints:
     seen = np.array([look.seen for look in looks])
     return np.where(seen.all(axis=0) & (fences < 0), CLEAR, np.where(seen.any(axis=0), COVER, UNSEEN))
-
-
-def _point(aim: Floats) -> Point:
-    return round(float(aim[0]), 3), round(float(aim[1]), 3)

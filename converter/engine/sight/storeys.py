@@ -16,7 +16,7 @@ from shapely.geometry.base import BaseGeometry
 
 from converter.engine.battle import Battle
 from converter.engine.sight.walls import Obstruction, SightWalls
-from converter.geometry import Bools, Floats, Ints, distance_to, meeting_point, norm, touching_box
+from converter.geometry import Bools, Floats, Ints, meeting_point, norm, touching_box
 from converter.geometry.horizon import Horizon
 from converter.geometry.rays import Rays, cast, comes_between, in_wedges, shares_at
 from converter.model.cells import Box, grown
@@ -25,7 +25,6 @@ from converter.raster.layout import Layout
 
 _TOUCH_CELLS = 1e-7  # more than rounding moves a line, and less than a point is nudged off a wall
 _HAIR_CELLS = 1e-3
-_ON_A_WALL_CELLS = 1e-6
 
 
 class Storey(NamedTuple):
@@ -214,7 +213,7 @@ def _lets_by(storey: Storey, walls: SightWalls, lines: Lines, line: Ints, wall: 
     if len(walls.ranged):
         meets &= walls.are_opaque(wall, tips[:, :2] if lines.are_inward else at)
     if lines.are_light:
-        meets &= distance_to(at, a, b) >= _ON_A_WALL_CELLS
+        meets &= ~walls.hold_lamps(wall, at)
     return np.asarray(~meets)
 
 

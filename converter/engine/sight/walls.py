@@ -12,6 +12,8 @@ from converter.model.grid import Grid
 from converter.model.scene import Wall
 from converter.raster.heights import Uprights, kind_name, spans_of
 
+_ON_A_WALL_CELLS = 1e-6
+
 
 class Obstruction(NamedTuple):
     wall: Wall | None  # a floor has none
@@ -77,6 +79,11 @@ class SightWalls:
         segments = self.barriers.segments[walls]
         distance = distance_to(eyes, segments[:, :2], segments[:, 2:])
         return np.asarray(~((distance < self._opens_within[walls]) | (distance > self._opens_beyond[walls])))
+
+    def hold_lamps(self, walls: Ints, lamps: Floats) -> Bools:
+        """Whether each light was snapped on to its wall. It then shines on both sides, as in Foundry."""
+        segments = self.barriers.segments[walls]
+        return np.asarray(distance_to(lamps, segments[:, :2], segments[:, 2:]) < _ON_A_WALL_CELLS)
 
     def are_low(self, walls: Ints | int, heads: Floats | float) -> Bools:
         """Whether each is ground, or lower than the higher head of two who face each other."""

@@ -143,7 +143,7 @@ def _pieces_among(layout: Layout, cells: Bools, is_cut: Bools, walls: Barriers) 
     stands = shapely.intersects_xy(pieces, *layout.points[cell].T)
     around = np.column_stack([cell, grid.around(cell, grid.directions)])
     piece, slot = np.nonzero((around >= 0) & cells.flat[around] & ~stands[:, None])
-    lies_open = distinct(piece[~walls.parts(inner[piece], layout.points[around[piece, slot]])])
+    lies_open = distinct(piece[~walls.separates(inner[piece], layout.points[around[piece, slot]])])
     return np.concatenate([pieces[stands & cells.flat[cell]], pieces[lies_open]])
 
 

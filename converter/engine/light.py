@@ -245,7 +245,7 @@ def _torches(battle: Battle, bearers: Sequence[Creature]) -> _Lamps:
     lights = list(filter(None, (one.token.carried_light for one in bearers)))
     lamps = _Lamps.of(lights, np.array([one.feet + battle.stature_of(one) for one in bearers]))
     stands = np.array(list(map(battle.centre_of, bearers)))
-    is_astride = _surroundings_of(battle).walls.barriers.parts(lamps.at, stands)
+    is_astride = _surroundings_of(battle).walls.barriers.separates(lamps.at, stands)
     return lamps._replace(at=np.where(is_astride[:, None], stands, lamps.at))
 
 

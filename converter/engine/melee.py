@@ -155,4 +155,4 @@ def shoves(battle: Battle, victim: Creature, by: Creature, way: Shove) -> list[C
 def _are_open(battle: Battle, creature: Creature, footprints: Ints, others: Ints) -> Bools:
     layout = battle.melee_layout(creature)
     near, far = battle.grid.nearest_cells(footprints, battle.footprints[others])
-    return ~layout.movement.bars(layout.points[near], layout.points[far]) & battle.is_here[others]
+    return ~layout.movement.blocks_unless_grazed(layout.points[near], layout.points[far]) & battle.is_here[others]

@@ -148,7 +148,9 @@ class ThirteenthAge(Game):
             hindrances.append(self.battle.layout.kept(_climbs))
         ends = grid.covered(places, viewer.form)
         for walls, (member, cell) in product(hindrances, enumerate(self.battle.cells_of(viewer))):
-            clear = ~walls.bars(layout.points[np.full(len(places), cell)], layout.points[ends[:, member]])
+            clear = ~walls.blocks_unless_grazed(
+                layout.points[np.full(len(places), cell)], layout.points[ends[:, member]]
+            )
             places, owners, ends = places[clear], owners[clear], ends[clear]
         distances = grid.distance(grid.footprints(start), grid.footprints(places), viewer.settings.diagonals)
         far_to_near = np.lexsort((norm(grid.centres(places) - grid.centres(start)), distances))[::-1]

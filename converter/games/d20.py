@@ -162,7 +162,7 @@ class D20(Game):
         is_plain = way["cost"] <= min(cells * self.battle.units_per_cell + _SLACK, viewer.action("charge"))
         is_seen = target.sight != "none" and target.perceived != "unseen"
         is_open = is_seen and not (target.screened_by or way.keys() & {"vaults", "doors", "climbs", "stairs", "jumps"})
-        return bool(is_plain and is_open and not layout.movement.bars(*layout.points[ends[:, None]])[0])
+        return bool(is_plain and is_open and not layout.movement.blocks_unless_grazed(*layout.points[ends[:, None]])[0])
 
     def weapon_rings(self, creature: Creature) -> tuple[WeaponRing, ...]:
         arms, battle = self._arms[creature.index], self.battle

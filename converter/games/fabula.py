@@ -278,7 +278,7 @@ class Fabula(Game):
                     gaps = height_gap(creature.elevation, creature.cells_high, layout.ground.elevation, 1)
                     is_near &= gaps <= loadout.threat_squares
                 nearest, cells = grid.nearest_cells(creature.footprint, everywhere[is_near])
-                clear = ~layout.movement.bars(layout.points[nearest], layout.points[cells])
+                clear = ~layout.movement.blocks_unless_grazed(layout.points[nearest], layout.points[cells])
                 victims = "friendly" if creature.token.side == "hostile" else "hostile"
                 threatened[victims].flat[cells[clear]] = True
         return threatened

@@ -71,7 +71,7 @@ class Genesys(Game):
             left, right = (grid.beside(passable, flank) for flank in flanks_of(direction))
             starts = np.flatnonzero(passable & grid.beside(passable, direction) & ~left & ~right)
             ends = grid.neighbours(starts, direction)
-            free = ~drawn.parts(layout.points[starts], layout.points[ends])
+            free = ~drawn.separates(layout.points[starts], layout.points[ends])
             squeezes += list(zip(starts[free].tolist(), ends[free].tolist(), strict=True))
         entries = [{"a": grid.cell_of(a), "b": grid.cell_of(b), "check": "Coordination"} for a, b in sorted(squeezes)]
         return {"squeezes": entries}

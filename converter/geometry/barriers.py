@@ -77,7 +77,7 @@ class Barriers:
         blocked[line[self.faces(wall, starts[line])]] = True
         return blocked
 
-    def bars(self, starts: Floats, ends: Floats) -> Bools:
+    def blocks_unless_grazed(self, starts: Floats, ends: Floats) -> Bools:
         """Like `blocks`, but a line that only grazes a wall's end gets by, on either hand."""
         if len(starts) and (starts == starts[0]).all():
             stopper = cast(Rays.between(starts[:1], np.zeros(len(ends), dtype=np.int64), ends), self.blockers)
@@ -86,21 +86,21 @@ class Barriers:
         else:
             line, wall = self.meetings(starts, ends)
             line, wall = np.array([line, wall])[:, self.faces(wall, starts[line])]
-        barred = np.zeros(len(starts), dtype=bool)
-        barred[line] = True
+        blocked = np.zeros(len(starts), dtype=bool)
+        blocked[line] = True
         apart = distance_to(self.segments[wall].reshape(-1, 2, 2), starts[line, None], ends[line, None]).min(axis=1)
         grazing = line[apart < GRAZE_CELLS]
         for hand in (1, -1) if len(grazing) else ():
             a, b = starts[grazing], ends[grazing]
             bend = (a + b) / 2 + (b - a)[:, ::-1] * (hand, -hand) * _BEND_SHARE
-            barred[grazing] &= self.blocks(np.vstack([a, bend]), np.vstack([bend, b])).reshape(2, -1).any(axis=0)
-        return barred
+            blocked[grazing] &= self.blocks(np.vstack([a, bend]), np.vstack([bend, b])).reshape(2, -1).any(axis=0)
+        return blocked
 
-    def parts(self, starts: Floats, ends: Floats) -> Bools:
+    def separates(self, starts: Floats, ends: Floats) -> Bools:
         """Whether each line is stopped in either direction."""
-        parted = np.zeros(len(starts), dtype=bool)
-        parted[self.meetings(starts, ends)[0]] = True
-        return parted
+        separated = np.zeros(len(starts), dtype=bool)
+        separated[self.meetings(starts, ends)[0]] = True
+        return separated
 
     def graze_an_end(self, starts: Floats, ends: Floats, clearance: float) -> Bools:
         """Whether each line comes this near to the end of a wall."""

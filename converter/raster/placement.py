@@ -58,7 +58,7 @@ def place_as(layout: Layout, at: Point, form: int) -> Footing:
     positions = positions[np.lexsort((distances, overhangs))]
     for cell in map(grid.cell_of, positions[layout.unbroken(form).flat[positions]]):
         spots = layout.points[grid.footprint(cell, form)]
-        if not layout.movement.parts(np.broadcast_to(point, spots.shape), spots).any():
+        if not layout.movement.separates(np.broadcast_to(point, spots.shape), spots).any():
             return Footing(cell, form, True)
     return Footing(grid.cell_of(positions[0]), form, False)
 

@@ -254,7 +254,7 @@ def _open_rim_cells(inspection: Inspection) -> Ints:
     for way in grid.straight:
         cells = np.flatnonzero(grid.on_map & ~grid.beside(grid.on_map, way))
         points = inspection.raster.points[cells]
-        open_cells.append(cells[~inspection.connections.walls.parts(points, points + grid.heading(way))])
+        open_cells.append(cells[~inspection.connections.walls.separates(points, points + grid.heading(way))])
     return np.concatenate(open_cells)
 
 
@@ -326,7 +326,7 @@ def _faces_a_wall(segments: Floats, solid: Barriers) -> Bools:
     along = segments[:, 2:] - segments[:, :2]
     outward = (along[:, ::-1] * (1, -1) / norm(along)[:, None] * _DOORSTEP_CELLS).repeat(len(_SAMPLES), axis=0)
     points = _along(segments).reshape(-1, 2)
-    blocked = np.array([solid.parts(points, points + outward * side) for side in (1, -1)])
+    blocked = np.array([solid.separates(points, points + outward * side) for side in (1, -1)])
     return np.asarray(blocked.reshape(2, len(segments), -1).all(axis=2).any(axis=0))
 
 

@@ -47,7 +47,7 @@ def _cell_open_to(points: Floats, layout: Layout, walls: Barriers) -> Ints:
     found = np.full(len(points), -1)
     for tried in cells.T:
         left = np.flatnonzero((found < 0) & ~layout.ground.solid.flat[tried])
-        left = left[~walls.parts(points[left], layout.points[tried[left]])]
+        left = left[~walls.separates(points[left], layout.points[tried[left]])]
         found[left] = tried[left]
     return found
 

@@ -255,7 +255,7 @@ class Trial:
         moved, points = np.flatnonzero(self._is_moved), self._points.reshape(-1, 2)
         around = self._grid.around(moved, self._grid.directions)
         here, there = moved[np.nonzero(around >= 0)[0]], around[around >= 0]
-        clear = ~self._connections.walls.parts(points[here], points[there])
+        clear = ~self._connections.walls.separates(points[here], points[there])
         strangers = (self._room.flat[there] != NO_ROOM) & (self._room.flat[there] != self._room.flat[here])
         is_new = self._part.flat[there] != self._part.flat[here]
         return self._after.joins > self._before.joins or bool((clear & strangers & is_new).any())

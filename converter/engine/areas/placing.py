@@ -105,7 +105,7 @@ class AreaOfEffect:
         # A wall that runs through the caster's own space stops it too.
         standing = self._standing_point(caster)
         at, clear = self._walls.stepped_off(origins, standing)
-        is_beyond = self._all_walls.bars(np.broadcast_to(standing, clear.shape), clear)
+        is_beyond = self._all_walls.blocks_unless_grazed(np.broadcast_to(standing, clear.shape), clear)
         return Placings(Anchors(at, np.where(is_beyond[:, None], standing, clear)), headings)
 
     def best(self, target: Creature) -> Placings:
@@ -209,9 +209,11 @@ class AreaOfEffect:
         standing = self._standing_point(caster)
         corners = self._grid.corners(self._grid.index_of(caster.cell), caster.form)
         eyes = np.vstack([standing, standing + (corners - standing) * 0.98])
-        for eye in eyes[~self._all_walls.bars(np.broadcast_to(standing, eyes.shape), eyes)]:
+        for eye in eyes[~self._all_walls.blocks_unless_grazed(np.broadcast_to(standing, eyes.shape), eyes)]:
             hidden = np.flatnonzero(~is_clear)
-            is_clear[hidden] = ~self._all_walls.bars(np.broadcast_to(eye, (len(hidden), 2)), ends[hidden])
+            is_clear[hidden] = ~self._all_walls.blocks_unless_grazed(
+                np.broadcast_to(eye, (len(hidden), 2)), ends[hidden]
+            )
         return is_clear
 
     def _caster_sees(self, heads: Floats) -> Bools:
@@ -276,7 +278,7 @@ class AreaOfEffect:
             return marks
         # A base may overlap a wall, but the figure is on one side of it.
         middles = np.array([one.token.at for one in battle.creatures])[marks.owners] + NUDGE
-        return marks.subset((marks.radii > 0) | ~self._all_walls.parts(middles, marks.points))
+        return marks.subset((marks.radii > 0) | ~self._all_walls.separates(middles, marks.points))
 
     def _bases(self) -> _Marks:
         """Each base's widest disc, and points round its rim. A place has no base."""

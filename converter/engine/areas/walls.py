@@ -220,7 +220,7 @@ def _are_open(walls: Barriers, starts: Floats, ends: Floats, wanted: Bools) -> B
         are_open[start, end] = False
         tips = walls.segments[stopper].reshape(-1, 2, 2)
         grazes = distance_to(tips, starts[start, None], ends[end, None]).min(axis=1) < GRAZE_CELLS
-        are_open[start[grazes], end[grazes]] = ~walls.bars(starts[start[grazes]], ends[end[grazes]])
+        are_open[start[grazes], end[grazes]] = ~walls.blocks_unless_grazed(starts[start[grazes]], ends[end[grazes]])
     return are_open
 
 

@@ -73,7 +73,7 @@ class Bases:
         """Whether it would touch each of these from a point, with no wall between them."""
         centres, radii = self.centres[others], self._radii[mover.index] + self._radii[others]
         touches = norm((at - centres) / (radii + _TOUCH_CELLS)) <= 1
-        touches[touches] = ~walls.bars(np.broadcast_to(at, centres[touches].shape), centres[touches])
+        touches[touches] = ~walls.blocks_unless_grazed(np.broadcast_to(at, centres[touches].shape), centres[touches])
         return touches
 
     def contact_points(self, mover: Creature, other: Creature, coming_from: Floats, walls: Barriers) -> Floats:
@@ -118,11 +118,11 @@ class Bases:
 
 def _along(spokes: Floats, centres: Floats, walls: Barriers) -> tuple[Floats, Ints]:
     """The points of contact that no wall parts from their centres, and the spoke that each is on."""
-    is_cut = walls.bars(centres + spokes, centres)
+    is_cut = walls.blocks_unless_grazed(centres + spokes, centres)
     # In a nook that is narrower than the two bases, a figure must come nearer than that.
     cut = np.tile(np.flatnonzero(is_cut), len(_NEARER))
     nearer = centres[cut] + spokes[cut] * np.repeat(_NEARER, is_cut.sum())[:, None]
-    is_free = ~walls.bars(nearer, centres[cut])
+    is_free = ~walls.blocks_unless_grazed(nearer, centres[cut])
     return np.vstack([(centres + spokes)[~is_cut], nearer[is_free]]), np.append(np.flatnonzero(~is_cut), cut[is_free])
 
 

@@ -194,7 +194,7 @@ class Chain:
         for share in np.linspace(1, 0, int(norm(end - start)) + 1, endpoint=False):
             point = start + (end - start) * share
             # Placing nudges a point, which must not take it over a wall that it stops just short of.
-            if self._layout.movement.parts(point[None], point[None] + NUDGE)[0]:
+            if self._layout.movement.separates(point[None], point[None] + NUDGE)[0]:
                 point = point - NUDGE
             cell, _, fits = place_as(self._layout, (float(point[0]), float(point[1])), self._form)
             if fits:

@@ -215,7 +215,7 @@ class RulerSight:
             across = along[:, ::-1] * (-1, 1) / np.maximum(norm(along), _SAME_SPOT_CELLS)[:, None]
             shoulders = spots + across * part.aside * figures.radii
             on_board = ((shoulders > self.layout.rim[:2]) & (shoulders < self.layout.rim[2:])).all(axis=1)
-            spots = np.where((on_board & ~self.walls.barriers.parts(spots, shoulders))[:, None], shoulders, spots)
+            spots = np.where((on_board & ~self.walls.barriers.separates(spots, shoulders))[:, None], shoulders, spots)
         return np.column_stack([spots, figures.feet + part.up * (figures.head - figures.feet)])
 
 

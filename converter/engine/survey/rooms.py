@@ -64,7 +64,7 @@ def _are_lit(floor: FloorSteps, cells: Ints) -> Bools:
     cell, light = shapely.STRtree(np.asarray(shapely.points(at))).query(
         shapely.points(points), "dwithin", _NEAR_A_LIGHT_CELLS
     )
-    return np.isin(np.arange(len(cells)), cell[~battle.layout.sight.parts(points[cell], at[light])])
+    return np.isin(np.arange(len(cells)), cell[~battle.layout.sight.separates(points[cell], at[light])])
 
 
 def _skirts_the_rim(floor: FloorSteps, choke: Chokepoint) -> bool:

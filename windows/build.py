@@ -20,7 +20,8 @@ MINGW = "x86_64-w64-mingw32-"
 PYTHON_VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
 PYTHON_NAME = "python" + PYTHON_VERSION.replace(".", "")
 
-# Their DLLs are Python's own, those of its standard library, and the C and C++ runtimes. onnxruntime needs the last.
+# Python, what its standard library loads, and Microsoft's C and C++ runtimes. onnxruntime needs the last,
+# which Windows comes without. Windows 10 prefers its own C runtime to ours, but Wine's lacks what numpy calls.
 CONDA_PACKAGES = (
     *("python", "bzip2", "libexpat", "libffi", "liblzma", "libsqlite", "libzlib", "openssl"),
     *("ucrt", "vc14_runtime"),

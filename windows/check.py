@@ -25,7 +25,7 @@ LONGEST_WAIT_S = 300
 MOST_PATH_CHARACTERS = 120  # Explorer unpacks no path of over 260, and the GM's own folders need the rest
 AWKWARD_MAP = "D&D 100% (1) %PATH% ^é地.yaml"
 
-# Wine's own C runtime lacks what numpy calls, and its C++ runtime would hide that ours is missing.
+# Only the download's own runtimes are used, since Wine's would hide that one is missing.
 DLL_OVERRIDES = "ucrtbase=n,b;msvcp140,msvcp140_1,vcruntime140,vcruntime140_1=n;winedbg.exe,mscoree,mshtml=d"
 # Wheels that are built from Rust load this part of Windows, which Wine 8 lacks.
 BCRYPTPRIMITIVES = """

@@ -25,7 +25,9 @@ def expanding_paths(command: click.Command) -> click.Command:
 def _outputs(_: click.Context, __: click.Parameter, value: Any) -> Any:
     if SHELL_EXPANDS or not value:
         return value
-    return tuple(map(_with_home, value)) if isinstance(value, tuple) else Path(_with_home(value))
+    if isinstance(value, Path):
+        return Path(_with_home(value))
+    return tuple(map(_with_home, value)) if isinstance(value, tuple) else _with_home(value)
 
 
 def _inputs(_: click.Context, __: click.Parameter, value: Any) -> Any:

@@ -108,3 +108,10 @@ def test_on_windows_one_input_is_found_by_its_name_or_a_pattern(source, exit_cod
         saved(tmp_path / name, foundry())
     saved(tmp_path / "Crypt 3.json", "broken")
     assert run("measure", source, "A1", "B2").exit_code == exit_code
+
+
+def test_on_windows_a_dash_is_still_standard_output(tmp_path, monkeypatch):
+    monkeypatch.setattr(wildcards, "SHELL_EXPANDS", False)
+    monkeypatch.chdir(tmp_path)
+    assert "tokens:" in run("notes", FIXTURES / "guardhouse.json", "-o", "-").stdout
+    assert not list(tmp_path.iterdir())

@@ -19,7 +19,7 @@ Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
 Bytes = NDArray[np.uint8]
 
-_PAIRS_AT_ONCE = 30_000  # few enough to stay in the processor's cache
+_PAIRS_AT_ONCE = 16_000  # few enough to stay in the processor's cache
 
 
 def runs(starts: Ints, counts: Ints) -> Ints:
@@ -29,13 +29,25 @@ def runs(starts: Ints, counts: Ints) -> Ints:
     return numbers
 
 
-def runs_in_batches(starts: Ints, counts: Ints) -> Iterator[tuple[Ints, Ints]]:
-    """The same some thousands at a time, with the pair that each number is of."""
-    ends = np.cumsum(counts)
-    cuts = np.searchsorted(ends, range(_PAIRS_AT_ONCE, int(ends[-1]) if len(ends) else 0, _PAIRS_AT_ONCE))
+def slices_of(count: int, weight: int = 1) -> list[slice]:
+    """So many things, some thousands at a time. Each may weigh as much as several."""
+    step = _PAIRS_AT_ONCE // weight + 1
+    return [slice(first, first + step) for first in range(0, count, step)]
+
+
+def batches_of(counts: Ints) -> Iterator[slice]:
+    """Slices of some counts that each add up to some thousands."""
+    ends = counts.cumsum()
+    cuts = ends.searchsorted(np.arange(_PAIRS_AT_ONCE, ends[-1] if len(ends) else 0, _PAIRS_AT_ONCE))
     for first, last in pairwise(dict.fromkeys([0, *cuts.tolist(), len(counts)])):
         progress.repeat()
-        yield runs(starts[first:last], counts[first:last]), np.repeat(np.arange(first, last), counts[first:last])
+        yield slice(first, last)
+
+
+def runs_in_batches(starts: Ints, counts: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """`runs` some thousands at a time, with the pair that each number is of."""
+    for some in batches_of(counts):
+        yield runs(starts[some], counts[some]), np.repeat(np.arange(some.start, some.stop), counts[some])
 
 
 def least_of_each(groups: Ints, values: Floats) -> Ints:

@@ -1,4 +1,4 @@
-"""Looking lines up among shadows is a short cut for crowds, and must give what casting them gives."""
+"""The short cuts of sight must give what testing every copy of every line exactly gives."""
 
 import random
 
@@ -7,9 +7,11 @@ import pytest
 import shapely
 
 import converter
-from converter.engine.sight import obstacles
+from converter.engine.sight import lines, obstacles
+from converter.geometry import walls_from
 from converter.geometry.barriers import Barriers
 from converter.geometry.buckets import WallBuckets
+from converter.geometry.fans import Fan, past_walls
 from converter.model.cells import Box
 from converter.model.scene import Wall
 from tests.random_maps import cluttered, hilly
@@ -27,26 +29,52 @@ def special_walls(seed, columns, rows, walls, figures):
     return foundry(columns, rows, walls=drawn, tokens=tokens)
 
 
-def answers(board):
-    """Which of several creatures on one line is named may differ."""
-    for one in board.tokens:
-        yield one.sight.tolist(), [target._replace(screened_by=bool(target.screened_by)) for target in one.targets]
-
-
 @pytest.mark.parametrize("rules", ["genesys", "fabula", "dnd5e", "pf2e"])
 @pytest.mark.parametrize("grid", ["square", "hex-rows"])
 @pytest.mark.parametrize("maker", [cluttered, hilly, special_walls])
-def test_shadows_change_no_answer(monkeypatch, rules, grid, maker):
-    source = maker(len(rules + grid), 16, 12, walls=12, figures=10)
-    boards = []
-    for fewest in (0, 10**9):
-        monkeypatch.setattr(obstacles, "_FEWEST_FOR_SHADOWS", fewest)
-        boards.append(converter.annotate(scene_of(source), rules, grid=grid, repair=False))
-    assert list(answers(boards[0])) == list(answers(boards[1]))
+def test_short_cuts_change_no_answer(monkeypatch, rules, grid, maker):
+    scene = scene_of(maker(len(rules + grid), 16, 12, walls=12, figures=10))
+
+    def answers():
+        board = converter.annotate(scene, rules, grid=grid, repair=False)
+        return [(one.sight.tolist(), one.targets) for one in board.tokens]
+
+    monkeypatch.setattr(lines, "_FEWEST_FOR_SHADOWS", 0)
+    quick = answers()
+    monkeypatch.setattr(obstacles, "_MARGIN_CELLS", 100)  # which leaves every line in doubt
+    assert quick == answers()
 
 
-def test_whoever_is_named_as_a_screen_stands_between_the_two(monkeypatch):
-    monkeypatch.setattr(obstacles, "_FEWEST_FOR_SHADOWS", 0)
+@pytest.mark.parametrize("distance", [5, 100, 2000])
+def test_rounding_decides_no_line_that_ends_just_beside_a_short_far_wall(distance):
+    rng = np.random.default_rng(distance)
+    angles = np.linspace(0, 6, 300)
+    middles = distance * np.column_stack([np.cos(angles), np.sin(angles)])
+    halves = rng.uniform(-0.03, 0.03, middles.shape)
+    walls = Barriers(walls_from(np.hstack([middles - halves, middles + halves])))
+    eye, ends = np.zeros((1, 2)), (middles + rng.uniform(-0.02, 0.02, (10, *middles.shape))).reshape(-1, 2)
+    is_open, (doubtful, _) = past_walls(Fan(eye, ends, 0.003), walls.blockers, eye[None], None, 0)
+    is_sure = ~np.isin(np.arange(len(ends)), doubtful)
+    assert is_sure.sum() > 100 and np.array_equal(is_open[is_sure], ~walls.blocks(0 * ends, ends)[is_sure])
+
+
+def test_two_limited_walls_that_meet_in_a_narrow_point_stop_a_line_beside_it():
+    spike = [{"c": [1000, 95, 1000 + lean, 400], "sight": 10} for lean in (0, 1)]
+    tokens = [{"name": name, "x": x, "y": 100} for name, x in (("A", 0), ("B", 1900))]
+    assert converter.annotate(scene_of(foundry(20, 4, walls=spike, tokens=tokens))).tokens[0].targets[0].sight == "none"
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("others", [0, 200])
+def test_of_several_creatures_on_a_line_the_nearest_is_named(order, others):
+    row = [("A", 0, 0), ("Near", 3, 0), ("Far", 6, 0), ("B", 9, 0)][::order]
+    elsewhere = [(f"T{number}", number % 20, 5 + number // 20) for number in range(others)]
+    tokens = [{"name": name, "x": x * 100, "y": y * 100} for name, x, y in row + elsewhere]
+    fight = converter.Encounter(scene_of(foundry(20, 15, tokens=tokens)))
+    assert next(one for one in fight.token("A").targets if one.name == "B").screened_by == ("Near",)
+
+
+def test_whoever_is_named_as_a_screen_stands_between_the_two():
     board = converter.annotate(scene_of(cluttered(1, 20, 20, walls=0, figures=40)))
     boxes = {one.token.name: shapely.box(*one.cell, *np.add(one.cell, one.size)) for one in board.tokens}
     named = [(one.token.name, to.name, name) for one in board.tokens for to in one.targets for name in to.screened_by]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import compress, islice
+from itertools import chain, compress, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,12 +12,12 @@ import numpy as np
 from converter.engine.battle import Battle, Creature
 from converter.engine.sight import Sighting, View
 from converter.engine.sight.blame import first_of_kind, hiding_by_height, lines_between, lines_of_cover, to_blame
-from converter.engine.sight.lines import LineCounter, Tally, needs_centre
-from converter.engine.sight.obstacles import Aims, Bystanders, Obstacles
-from converter.engine.sight.points import SightPoints, cell_spots, spots_at
+from converter.engine.sight.lines import LineCounter, LineTally, needs_centre
+from converter.engine.sight.obstacles import Aims, Bystanders, Crowd, Obstacles
+from converter.engine.sight.points import SightPoints, cell_centres, cell_spots, spots_at
 from converter.engine.sight.traces import centre_lines, corner_lines, trace_of
 from converter.engine.sight.walls import Obstruction, SightWalls
-from converter.geometry import Bools, Floats, Ints, touching_box
+from converter.geometry import Bools, Floats, Ints, distinct, touching_box
 from converter.geometry.horizon import Horizon
 from converter.geometry.rays import Rays
 from converter.model.board import CLEAR, SIGHT_NAMES, UNSEEN, Target, Trace
@@ -39,14 +39,14 @@ class _Outlook(NamedTuple):
     cells: Ints  # that it looks from
     walls: Ints  # which of the sight walls the counter has
     counter: LineCounter
-    horizon: Horizon  # the bounds of what may be seen at all
+    in_view: Ints  # the cells that may be seen at all
 
 
 class _Judged(NamedTuple):
     """One creature's lines to each cell of the others."""
 
     aims: Aims
-    tally: Tally
+    tally: LineTally
     owners: Ints
     grade: Ints
     behind: Ints
@@ -66,6 +66,10 @@ class GridSight:
         self._ground = battle.layout.ground.elevation.ravel()
 
     @cached_property
+    def _crowd(self) -> Crowd:
+        return Crowd(self.battle)
+
+    @cached_property
     def heads(self) -> Floats:
         heads = np.zeros((len(self.battle.creatures), 3))
         for one in compress(self.battle.creatures, self.battle.is_here):
@@ -80,45 +84,47 @@ class GridSight:
 
     def heads_at(self, creature: Creature, positions: Ints) -> Floats:
         layout = self.battle.layout
-        heights = creature.stance.feet_on(layout.highest_ground(creature.form)[positions]) + self.battle.stature_of(
-            creature
-        )
-        return np.column_stack([spots_at(layout, self.walls, positions, creature.form), heights])
+        feet = creature.stance.feet_on(layout.highest_ground(creature.form)[positions])
+        spots = spots_at(layout, self.walls, positions, creature.form)
+        return np.column_stack([spots, feet + self.battle.stature_of(creature)])
 
     def in_view(self, viewer: Creature, points: Floats) -> Bools:
         return np.ones(len(points), dtype=bool)
 
     def view(self, viewer: Creature, with_map: bool) -> View:
-        battle, outlook = self.battle, self._own_outlook(viewer)
-        sightings = self._sightings(outlook)
+        outlook = self._own_outlook(viewer)
+        targets, owners = self._creatures_in_view(outlook)
         if not with_map:
-            return View(None, sightings)
-        sight_of_grade = np.array([SIGHT_NAMES.index(grade.sight) for grade in viewer.settings.grades])
-        sight_map = np.full(self.grid.shape, UNSEEN, dtype=np.uint8)
-        for aims in self._aims_in_view(outlook, battle.walking):
-            tally = outlook.counter.tally(outlook.cells, aims, only_grades=True)
-            sight_map.flat[aims.cells] = sight_of_grade[self._graded(outlook, aims, tally, aims.cells)[0]]
-        sight_map.flat[battle.cells_of(viewer)] = CLEAR
-        return View(sight_map, sightings)
+            return View(None, self._sightings(outlook, self._judged(outlook, targets, owners)))
+        counter, cells, count = outlook.counter, outlook.cells, len(owners)
+        first, *later = (
+            counter.without_the_hidden(cells, some) for some in self._aims_in_view(outlook, self.battle.walking)
+        )
+        both = counter.tally(cells, targets.followed_by(first), described=count)  # which have most lines in common
+        tallies = chain([both.part(slice(count, None))], (counter.tally(cells, aims, described=0) for aims in later))
+        sight_of_grade = np.array([SIGHT_NAMES.index(grade.sight) for grade in viewer.settings.grades], dtype=np.uint8)
+        sight_map = np.full(self.grid.count, UNSEEN, dtype=np.uint8)
+        for aims, tally in zip([first, *later], tallies, strict=True):
+            sight_map[aims.cells] = sight_of_grade.take(self._graded(outlook, aims, tally, aims.cells)[0])
+        sight_map[self.battle.cells_of(viewer)] = CLEAR
+        judged = self._judged(outlook, targets, owners, both.part(slice(count)))
+        return View(sight_map.reshape(self.grid.shape), self._sightings(outlook, judged))
 
     def traces(self, viewer: Creature, among: Ints) -> dict[int, Trace]:
         """By their indices, for those of some creatures that any line reaches."""
         outlook, traces = self._own_outlook(viewer), dict[int, Trace]()
-        if (judged := self._judged(outlook)) is None:
-            return traces
-        aims, tally, owners, _, behind, best = judged
+        aims, tally, owners, _, behind, best = self._judged(outlook, *self._creatures_in_view(outlook))
         if not len(best := best[np.isin(owners[best], among)]):
             return traces
-        counter, screening = outlook.counter, tally.screens_that_count(viewer.settings)
+        counter = outlook.counter
         casts = corner_lines(counter, aims, tally, best), centre_lines(counter, outlook.cells, aims, tally, best)
-        for aim, segments, outcome, stoppers in zip(
-            best.tolist(), *map(np.hstack, zip(*casts, strict=True)), strict=True
-        ):
+        columns = best.tolist(), counter.screens_that_count(tally, best), *map(np.hstack, zip(*casts, strict=True))
+        for aim, screening, segments, outcome, stoppers in zip(*columns, strict=True):
             walls = list(zip(segments[stoppers >= 0], counter.walls.segments[stoppers[stoppers >= 0]], strict=True))
             if behind[aim] >= 0:
                 middles = np.hstack([self.battle.centre_of(viewer), self.sight_points.centres[aims.cells[aim]]])
                 walls.append((middles, self.walls.all.segments[behind[aim]]))
-            screens = (self.battle.creatures[one].token.id for one in sorted(set(screening[:, aim]) - {-1}))
+            screens = (self.battle.creatures[one].token.id for one in sorted(set(screening) - {-1}))
             traces[int(owners[aim])] = trace_of(segments, outcome, walls, screens)
         return traces
 
@@ -175,11 +181,8 @@ class GridSight:
 
     def _aims_in_view(self, outlook: _Outlook, stance: Stance) -> Iterator[Aims]:
         """One who stands so on each cell that may be in view, some thousands of cells at a time."""
-        cells = self.grid.cells_in(self.grid.window(grown(outlook.horizon.box, 0.01))).ravel()
-        cells = cells[outlook.horizon.may_show(self.grid.centres(cells), self.grid.cell_radius)]
-        self.sight_points.prepare(cells)
-        for chunk in np.array_split(cells, len(cells) // _CELLS_AT_ONCE + 1):
-            aims = Aims(chunk, self.grid.footprints(chunk), self.battle.occupants[chunk])
+        for chunk in np.array_split(outlook.in_view, len(outlook.in_view) // _CELLS_AT_ONCE + 1):
+            aims = Aims(chunk, self.grid.footprints(chunk), self._crowd.row_of_cell.take(chunk))
             if self.battle.has_heights:
                 spans = stance.spans_on(self._ground[chunk])
                 aims = aims._replace(spans=spans, crowd_heads=spans[:, 1])
@@ -202,24 +205,30 @@ class GridSight:
         sight_points, walls = self.sight_points, self.walls.all
         sight_points.prepare(cells)
         opaque = counts & ~walls.limited & (walls.side_stopped == 0)
-        heads = None
         if self.battle.has_heights:
             on_ground = stance.spans_on([self._ground.min(), self._ground.max()])[:, 1]
             own = viewer.head, self.battle.crowd_head_of(viewer)
             others = np.array([self.battle.spans[:, 1], self.battle.crowd_heads])[:, self.battle.is_here]
             heads = np.sort(np.concatenate([*others, on_ground, own]))[[0, -1]]
             opaque &= self.walls.spanning(*heads)
-        eyes = np.vstack([sight_points.points[sight_points.index[:, :, cells].ravel()], sight_points.centres[cells]])
-        horizon = Horizon(eyes, walls.segments[opaque], self.battle.layout.rim)
-        around = grown(horizon.box, 2.01)
-        near = np.flatnonzero(counts & touching_box(walls.segments, around))
+        copies = sight_points.spots.copies[:, distinct(sight_points.index[:, cells])].reshape(-1, 2)
+        horizon = Horizon(
+            np.vstack([copies, sight_points.centres[cells]]), walls.segments[opaque], self.battle.layout.rim
+        )
+        near = np.flatnonzero(counts & touching_box(walls.segments, grown(horizon.box, 2.01)))
         near = near[horizon.may_matter(walls.segments[near])]
-        bystanders = Bystanders(self.battle, viewer, blocking, self.grid.window(around))
-        obstacles = Obstacles(viewer, walls.subset(near), bystanders, heads)
+        centres = self.battle.layout.kept(cell_centres)
+        in_box = self.grid.cells_in(self.grid.window(grown(horizon.box, 0.01))).ravel()
+        in_view = in_box.compress(horizon.may_show(centres.take(in_box, axis=0), self.grid.cell_radius))
+        (taken, owners), is_near = self.battle.occupied, np.zeros_like(blocking)
+        is_near[owners[horizon.may_show(centres[taken], self.grid.cell_radius + 0.01)]] = True
+        middle = centres[cells].mean(axis=0)
+        bystanders = Bystanders(self._crowd, viewer, middle, blocking & is_near)
+        obstacles = Obstacles(viewer, middle, walls.subset(near), bystanders)
         counter = LineCounter(sight_points, viewer, obstacles, self.battle.walking.height)
-        return _Outlook(viewer, cells, near, counter, horizon)
+        return _Outlook(viewer, cells, near, counter, in_view)
 
-    def _graded(self, outlook: _Outlook, aims: Aims, tally: Tally, owners: Ints) -> tuple[Ints, Ints]:
+    def _graded(self, outlook: _Outlook, aims: Aims, tally: LineTally, owners: Ints) -> tuple[Ints, Ints]:
         """For each aim its grade, and the sight wall that gives it low cover, or -1, or _CORNER."""
         settings = outlook.viewer.settings
         grade, behind = tally.grades(settings), np.full(len(owners), -1)
@@ -243,17 +252,19 @@ class GridSight:
         )
         return np.asarray(fought & ~stepped_to)
 
-    def _judged(self, outlook: _Outlook) -> _Judged | None:
-        """None if no other creature can be in view."""
-        battle, viewer, (cells, owners) = self.battle, outlook.viewer, self.battle.occupied
-        shown = outlook.horizon.may_show(self.grid.centres(cells), self.grid.cell_radius) & (owners != viewer.index)
-        if not shown.any():
-            return None
+    def _creatures_in_view(self, outlook: _Outlook) -> tuple[Aims, Ints]:
+        """Each cell of the other creatures that may be in view, and whose it is."""
+        battle, (cells, owners) = self.battle, self.battle.occupied
+        shown = np.isin(cells, outlook.in_view, kind="table") & (owners != outlook.viewer.index)
         cells, owners = cells[shown], owners[shown]
-        aims = Aims(cells, battle.footprints[owners], owners)
+        aims = Aims(cells, battle.footprints[owners], self._crowd.row_of_creature[owners])
         if battle.has_heights:
             aims = aims._replace(spans=battle.spans[owners], crowd_heads=battle.crowd_heads[owners])
-        tally = outlook.counter.tally(outlook.cells, aims)
+        return aims, owners
+
+    def _judged(self, outlook: _Outlook, aims: Aims, owners: Ints, tally: LineTally | None = None) -> _Judged:
+        battle, viewer, cells = self.battle, outlook.viewer, aims.cells
+        tally = tally or outlook.counter.tally(outlook.cells, aims, described=len(cells))
         grade, behind = self._graded(outlook, aims, tally, owners)
         grade[np.isin(cells, battle.cells_of(viewer), kind="table")] = 0
         order = np.lexsort((-tally.lines_past_walls, -tally.lines, grade, owners))
@@ -266,18 +277,16 @@ class GridSight:
         best = best[(tally.lines_past_walls[best] > 0) | (grade[best] == 0) | (behind[best] != -1)]
         return _Judged(aims, tally, owners, grade, behind, best)
 
-    def _sightings(self, outlook: _Outlook) -> list[Sighting]:
+    def _sightings(self, outlook: _Outlook, judged: _Judged) -> list[Sighting]:
         settings, grades = outlook.viewer.settings, outlook.viewer.settings.grades
-        unseen = grades[int(Tally(1, self.sight_points.corner_count).grades(settings)[0])]
+        unseen = grades[int(LineTally.empty(1, self.sight_points.corner_count).grades(settings)[0])]
         sightings = [Sighting(unseen.sight, degree=unseen.degree)] * len(self.battle.creatures)
-        if (judged := self._judged(outlook)) is None:
-            return sightings
         aims, tally, owners, grade, behind, best = judged
         cells, origin = aims.cells[best], tally.origin[best]
         ends = np.concatenate([self.grid.corners(cells), self.sight_points.centres[cells, None]], axis=1)
-        is_seen = tally.clear.T[best] & (ends != origin[:, None]).any(axis=2)
+        is_seen = tally.clear[best] & (ends != origin[:, None]).any(axis=2)
         seen = _by_row(is_seen, map(tuple, ends[is_seen].tolist()))
-        screens = np.sort(tally.screens_that_count(settings).T[best], axis=1)
+        screens = np.sort(outlook.counter.screens_that_count(tally, best), axis=1)
         is_new = np.diff(screens, prepend=-1) > 0
         screens_by_row = _by_row(is_new, iter(screens[is_new].tolist()))
         columns = (column.tolist() for column in (owners[best], grade[best], behind[best], tally.lines[best], origin))

@@ -1,14 +1,18 @@
 """The points that sight lines run between: a spot in each cell, and four shifted copies of every cell corner.
 
 Corners lie on walls all the time; the copies decide every such case. One that would be on the
-far side of a wall or a bank from its cell's standing point is pulled back to the near side.
+far side of a wall or a bank from its cell's standing point is pulled back to the near side, so nobody looks from
+there or is seen there. A line has four copies too, each joining its two ends' copies of one shift.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 import shapely
 
 from converter.engine.sight.walls import SightWalls
 from converter.geometry import (
+    Bools,
     Floats,
     Ints,
     cells_touched,
@@ -20,6 +24,7 @@ from converter.geometry import (
     segments_of,
     sides_of,
     slab,
+    slices_of,
 )
 from converter.raster.ground import NUDGE
 from converter.raster.heights import banks_of
@@ -28,17 +33,33 @@ from converter.raster.placement import standing_points
 
 SHIFT = 1 / 1024
 SHIFTS = np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)]) * SHIFT
+SPREAD_CELLS = 2.5 * SHIFT  # the most that a spot's copies lie from their middle, unless they are scattered
 
 _CONTACT = 1e-7
 _ON_A_WALL_CELLS = 2e-4
-_PAIRS_AT_ONCE = 4_000
+
+
+class CopiedPoints(NamedTuple):
+    """Points that each have one or more copies."""
+
+    copies: Floats  # by [copy, spot]
+    middles: Floats
+    is_scattered: Bools  # as when only some of them were pulled back, and far
+
+    @classmethod
+    def of(cls, copies: Floats) -> "CopiedPoints":
+        middles = copies.mean(axis=0)
+        return cls(copies, middles, norm(copies - middles).max(axis=0) > SPREAD_CELLS)
+
+    def followed_by(self, others: "CopiedPoints") -> "CopiedPoints":
+        copies, middles = np.hstack([self.copies, others.copies]), np.vstack([self.middles, others.middles])
+        return CopiedPoints(copies, middles, np.append(self.is_scattered, others.is_scattered))
 
 
 class SightPoints:
-    """`points[index[spot, shift, cell]]` is a copy. The spots are a cell's corners, then perhaps its centre.
+    """`index[place, cell]` is one of the `spots`. The places are a cell's corners, then perhaps its centre.
 
-    Copies that were not pulled back are shared by the cells round their corner.
-    A cell's copies are right only once it has been prepared.
+    The cells round a corner share its spot, unless a copy was pulled back. A cell's are right once it is prepared.
     """
 
     def __init__(self, layout: Layout, with_centre: bool, with_banks: bool) -> None:
@@ -47,44 +68,52 @@ class SightPoints:
         self._segments = np.vstack([layout.sight.segments, banks, sides_of(layout.rim)])
         self._cell, self._segment = cells_touched(self._segments, grid, 2 * SHIFT)  # the pairs not yet seen to
         # Standing points keep their nudge only on a wall, where it says which side they are on.
-        self.centres, near = grid.centres(np.arange(grid.count)), self._segments[self._segment]
+        self.centres, near = layout.kept(cell_centres).copy(), self._segments[self._segment]
         is_on_a_wall = distance_to(self.centres[self._cell], near[:, :2], near[:, 2:]) < 2 * NUDGE[0]
         for cells in (self._cell[is_on_a_wall], list(map(grid.index_of, layout.raster.standing))):
             self.centres[cells] = layout.points[cells]
         spots, spot = grid.shared_corners()
-        self.corner_count = len(spot)
+        self.centre_spots = CopiedPoints(
+            self.centres[None], self.centres, np.zeros(grid.count, dtype=bool)
+        )  # with no copies
+        self.corner_count, self._corners, self._corner = len(spot), spots, spot.copy()
         if with_centre:
             spot = np.vstack([spot, np.arange(grid.count, dtype=np.int32) + len(spots)])
             spots = np.vstack([spots, self.centres])
-        self.index = spot[:, None] + np.arange(len(SHIFTS), dtype=np.int32)[:, None] * len(spots)
-        self.points: Floats = (spots + SHIFTS[:, None]).reshape(-1, 2)
+        self.index, self.spots = (
+            spot,
+            CopiedPoints(spots + SHIFTS[:, None], spots.astype(float), np.zeros(len(spots), bool)),
+        )
+
+    def corners_of(self, cells: Ints) -> Floats:
+        """Unshifted, by `[corner, cell]`."""
+        return self._corners.take(self._corner.take(cells, axis=1), axis=0)
 
     def prepare(self, cells: Ints) -> None:
         """Pull back these cells' copies. Most of a dungeon is never looked at, so none is done before it is needed."""
-        due = np.isin(self._cell, cells, kind="table")
-        if due.any():
+        is_wanted = np.zeros(self.grid.count, dtype=bool)
+        is_wanted[cells] = True
+        if (due := is_wanted.take(self._cell)).any():
             self._pull_back(self._cell[due], self._segments[self._segment[due]])
             self._cell, self._segment = self._cell[~due], self._segment[~due]
 
     def _pull_back(self, cell: Ints, segments: Floats) -> None:
+        """For pairs of a cell and a segment near it, which come by cell."""
         starts_a_cell = np.diff(cell, prepend=-1) != 0
         touched, slot = cell[starts_a_cell], np.cumsum(starts_a_cell) - 1
-        per_cell = self.index.shape[0] * 4
-        contact = np.full((len(touched), per_cell), np.inf)
-        for first in range(0, len(cell), _PAIRS_AT_ONCE):
-            chunk = slice(first, first + _PAIRS_AT_ONCE)
-            copies = self.points[self.index[:, :, cell[chunk]].reshape(per_cell, -1).T]
-            shares = _first_contact(self.centres[cell[chunk]], copies, segments[chunk])
-            groups = np.flatnonzero(np.diff(slot[chunk], prepend=-1))
-            slots = slot[chunk][groups]
-            contact[slots] = np.minimum(contact[slots], np.minimum.reduceat(shares, groups))
-        which, copy = np.nonzero(np.isfinite(contact))
-        place = copy // 4, copy % 4, touched[which]
-        centres = self.centres[touched[which]]
-        outward = self.points[self.index[place]] - centres
-        share = np.maximum(contact[which, copy] - SHIFT / norm(outward), 0)
-        self.index[place] = len(self.points) + np.arange(len(which))
-        self.points = np.vstack([self.points, centres + outward * share[:, None]])
+        copies, centres = self.spots.copies[:, self.index[:, touched]], self.centres[touched]
+        contact = np.full(copies.shape[:-1], np.inf)  # by [copy, place, cell]
+        for some in slices_of(len(cell), len(SHIFTS) * len(self.index)):
+            shares = _first_contact(centres[slot[some]], copies.take(slot[some], axis=2), segments[some])
+            groups = np.flatnonzero(np.diff(slot[some], prepend=-1))
+            slots = slot[some][groups]
+            contact[..., slots] = np.minimum(contact[..., slots], np.minimum.reduceat(shares, groups, axis=2))
+        place, which = np.nonzero(np.isfinite(contact).any(axis=0))
+        copies, contact, centres = copies[:, place, which], contact[:, place, which], centres[which]
+        share = np.clip(contact - SHIFT / norm(copies - centres), 0, 1)[..., None]
+        copies = np.where(np.isfinite(contact)[..., None], centres + (copies - centres) * share, copies)
+        self.index[place, touched[which]] = len(self.spots.middles) + np.arange(len(which))
+        self.spots = self.spots.followed_by(CopiedPoints.of(copies))
 
 
 def off_walls(layout: Layout, walls: SightWalls, points: Floats) -> Floats:
@@ -95,9 +124,13 @@ def off_walls(layout: Layout, walls: SightWalls, points: Floats) -> Floats:
     return np.where(moves[:, None], standing_points(points, layout.rim), points)
 
 
+def cell_centres(layout: Layout) -> Floats:
+    return layout.grid.centres(np.arange(layout.grid.count))
+
+
 def cell_points(layout: Layout) -> Floats:
     """Each cell's centre, unless repair has moved its standing point."""
-    points = layout.grid.centres(np.arange(layout.grid.count))
+    points = layout.kept(cell_centres).copy()
     moved = list(map(layout.grid.index_of, layout.raster.standing))
     points[moved] = layout.points[moved]
     return points
@@ -121,8 +154,8 @@ def spots_at(layout: Layout, walls: SightWalls, positions: Ints, form: int) -> F
 def _first_contact(centres: Floats, copies: Floats, segments: Floats) -> Floats:
     """How far along the line from each centre to each of its copies it first comes near its segment."""
     along = segments[:, 2:] - segments[:, :2]
-    length = norm(along)[:, None]
-    unit, start, outward = ((along / length)[:, None], (centres - segments[:, :2])[:, None], copies - centres[:, None])
+    length = norm(along)
+    unit, start, outward = along / length[:, None], centres - segments[:, :2], copies - centres
     lengthwise = slab(dot(start, unit), dot(outward, unit), -_CONTACT, length + _CONTACT)
     crosswise = slab(cross(unit, start), cross(unit, outward), -_CONTACT, _CONTACT)
     enter = np.maximum(np.maximum(lengthwise[0], crosswise[0]), 0)

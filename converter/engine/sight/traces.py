@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from converter.engine.sight.lines import LineCounter, Tally, grades_by_centre
-from converter.engine.sight.obstacles import Aims
-from converter.geometry import Floats, Ints, meeting_point, nearest_points, norm
+from converter.engine.sight.lines import LineCounter, LineTally, grades_by_centre
+from converter.engine.sight.obstacles import Aims, Ends
+from converter.geometry import Floats, Ints, distinct, meeting_point, nearest_points, norm
 from converter.geometry.rays import Rays, cast
 from converter.model.board import Line, Trace
 
@@ -25,47 +25,51 @@ class Cast(NamedTuple):
     wall: Ints  # that stops it, or -1
 
 
-def corner_lines(counter: LineCounter, aims: Aims, tally: Tally, chosen: Ints) -> Cast:
+def corner_lines(counter: LineCounter, aims: Aims, tally: LineTally, chosen: Ints) -> Cast:
     """From the viewer's best corner to each corner of the chosen aims."""
     shape = len(chosen), tally.corners
     lines = Cast(np.zeros((*shape, 4)), np.zeros(shape, dtype=int), np.full(shape, -1))
-    eyes, group = np.unique(tally.eyes[chosen], axis=0, return_inverse=True)
-    for index, copies in enumerate(eyes):
-        if copies.any():  # else no corner has a line past the walls
-            some = np.flatnonzero(group.ravel() == index)
-            for whole, part in zip(lines, _cast(counter, copies, aims, chosen[some], slice(shape[1])), strict=True):
-                whole[some] = part
+    eyes = tally.eye[chosen]
+    for eye in distinct(eyes[eyes >= 0]).tolist():  # for the rest, no corner has a line past the walls
+        some = np.flatnonzero(eyes == eye)
+        for whole, part in zip(lines, _cast(counter, eye, aims, chosen[some], slice(shape[1])), strict=True):
+            whole[some] = part
     return lines
 
 
-def centre_lines(counter: LineCounter, viewer_cells: Ints, aims: Aims, tally: Tally, chosen: Ints) -> Cast:
+def centre_lines(counter: LineCounter, viewer_cells: Ints, aims: Aims, tally: LineTally, chosen: Ints) -> Cast:
     """From the viewer's best cell. It has no length where the rules did not look along it."""
     points = counter.sight_points
     if grades_by_centre(counter.settings):
-        copies = points.points[points.index[-1][:, viewer_cells].T]
-        casts = [_cast(counter, eyes, aims, chosen, slice(-1, None)) for eyes in copies]
+        casts = [_cast(counter, eye, aims, chosen, slice(-1, None)) for eye in points.index[-1, viewer_cells].tolist()]
         best = np.argmin([one.outcome[:, 0] for one in casts], axis=0), np.arange(len(chosen))
         lines = Cast(*(np.array(column)[best] for column in zip(*casts, strict=True)))
     else:
         lines = Cast(np.zeros((len(chosen), 1, 4)), np.zeros((len(chosen), 1), int), np.full((len(chosen), 1), -1))
     slits = tally.slit[chosen].any(axis=1)
     lines.segments[slits, 0] = np.hstack([tally.slit[chosen], points.centres[aims.cells[chosen]]])[slits]
-    lines.outcome[slits, 0], lines.wall[slits] = np.where(tally.clear[-1, chosen[slits]], PASSES, SCREENED), -1
+    lines.outcome[slits, 0], lines.wall[slits] = np.where(tally.clear[chosen[slits], -1], PASSES, SCREENED), -1
     return lines
 
 
-def _cast(counter: LineCounter, eyes: Floats, aims: Aims, chosen: Ints, spots: slice) -> Cast:
-    """Of each line's four copies, the one that decides it."""
+def _cast(counter: LineCounter, eye: int, aims: Aims, chosen: Ints, places: slice) -> Cast:
+    """From one spot to some places on each chosen aim. Of each line's four copies, the one that decides it."""
     points = counter.sight_points
-    ends = points.points[points.index[spots][:, :, aims.cells[chosen]]].transpose(2, 0, 1, 3)
-    which, _, shift = np.indices(ends.shape[:3]).reshape(3, -1)
-    rays = Rays.between(eyes, shift, ends.reshape(-1, 2), counter.eye_height, aims.heights(chosen[which]))
-    wall = cast(rays, counter.walls)
+    spot = points.index[places][:, aims.cells[chosen]].T
+    starts, ends = points.spots.copies[:, eye], points.spots.copies[:, spot.ravel()]
+    aim, copies = chosen.repeat(spot.shape[1]), len(ends)
+    shift, tips = np.arange(copies).repeat(len(aim)), ends.reshape(-1, 2)
+    wall = cast(
+        Rays.between(starts, shift, tips, counter.eye_height, aims.heights(np.tile(aim, copies))), counter.walls
+    )
     outcome = np.where(wall >= 0, WALLED, PASSES)
-    outcome[(wall < 0) & (counter.obstacles.bystanders.stopping(rays, aims, chosen[which]) >= 0)] = SCREENED
-    deciding = (np.argmin if counter.settings.grazing == "passes" else np.argmax)(outcome.reshape(-1, 4), axis=1)
-    copy = (np.arange(len(deciding)) * 4 + deciding).reshape(ends.shape[:2])
-    return Cast(np.hstack([eyes[shift], ends.reshape(-1, 2)])[copy], outcome[copy], wall[copy])
+    if (
+        screens := counter.obstacles.along(points.spots, np.array([eye]), Ends(spot.ravel(), aims, aim))[1]
+    ) is not None:
+        outcome[screens.ravel() >= 0] = SCREENED
+    deciding = (np.argmin if counter.settings.grazing == "passes" else np.argmax)(outcome.reshape(copies, -1), axis=0)
+    line = (deciding * len(aim) + np.arange(len(aim))).reshape(spot.shape)
+    return Cast(np.hstack([starts[shift], tips])[line], outcome[line], wall[line])
 
 
 def trace_of(segments: Floats, outcome: Ints, walls: Iterable[tuple[Floats, Floats]], screens: Iterable[str]) -> Trace:

@@ -28,7 +28,7 @@ Kept = TypeVar("Kept")
 
 VANTAGE_ID, VANTAGE_NAME = "vttgrid-vantage", "Vantage"
 PROBE_ID = "vttgrid-probe-"  # and its number
-EVERYONE, NOBODY = slice(None), -1
+EVERYONE = slice(None)
 _ANY_TOP_CELLS = 1e12
 _RECENT_KEPT = 6
 
@@ -220,13 +220,25 @@ class Battle:
         return [one.floor if one.visits else None for one in self.creatures]
 
     @cached_property
-    def occupants(self) -> Ints:
-        """For each cell the creature on it, or NOBODY. A cell with several has a lower number of its own."""
-        (cells, owners), occupants = self.occupied, np.full(self.grid.count, NOBODY, dtype=np.int32)
-        occupants[cells] = owners
-        shared = cells[occupants[cells] != owners]
-        occupants[shared] = NOBODY - 1 - shared
-        return occupants
+    def is_taken(self) -> Bools:
+        """For each cell, whether a creature is on it."""
+        return np.bincount(self.occupied[0], minlength=self.grid.count) > 0
+
+    @cached_property
+    def shown_on_cells(self) -> tuple[Ints, Ints, Bools]:
+        """Each cell that a token covers, once, whose it is on a map, and whether that one has a height that counts.
+
+        Of several it is the smallest's, and then the lowest's.
+        """
+        cells, owners = self.occupied
+        is_a_token = np.array([not one.synthetic for one in self.creatures])[owners]
+        cells, owners = cells[is_a_token], owners[is_a_token]
+        feet, heads = self.spans[owners].T
+        oddness = np.abs(heads - feet - self.walking.height)
+        order = np.lexsort((oddness, np.abs(feet), np.bincount(owners)[owners], cells))
+        first = order[np.diff(cells[order], prepend=-1) != 0]
+        has_height = np.array([bool(one.token.elevation or one.token.height) for one in self.creatures])
+        return cells[first], owners[first], has_height[owners[first]] & self.has_heights
 
     def cells_of(self, creature: Creature) -> Ints:
         return self.grid.footprint(creature.cell, creature.form)

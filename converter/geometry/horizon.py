@@ -15,7 +15,7 @@ from converter.model.cells import Box, grown
 _FIRST_RADIUS_CELLS = 5
 _MOST_WEDGES, _WEDGES_AT_ONCE = 2_000_000, 200_000
 _SECTORS = 720
-_NEAR_CELLS = 0.01
+_NEAR_CELLS, _NOTHING = 0.01, 1e-9
 _ANGLE_SLACK = 1e-3  # more than float32's error in an angle that is found from its sine
 
 
@@ -63,7 +63,7 @@ class Horizon:
         if self._openings:
             x, y, reach = (
                 np.asarray(values, dtype=np.float32)
-                for values in (x - self._middle[0], y - self._middle[1], self._spread + radius)
+                for values in (x - self._middle[0], y - self._middle[1], self._spread + radius + _NOTHING)
             )
             sine = reach / np.maximum(np.sqrt(x * x + y * y), reach)
             angle, slack = np.arctan2(y, x) + math.tau, np.arcsin(sine) + _ANGLE_SLACK

@@ -12,6 +12,7 @@ from converter.geometry import walls_from
 from converter.geometry.barriers import Barriers
 from converter.geometry.buckets import WallBuckets
 from converter.geometry.fans import Fan, past_walls
+from converter.geometry.horizon import Horizon
 from converter.model.cells import Box
 from converter.model.scene import Wall
 from tests.random_maps import cluttered, hilly
@@ -56,6 +57,11 @@ def test_rounding_decides_no_line_that_ends_just_beside_a_short_far_wall(distanc
     is_open, (doubtful, _) = past_walls(Fan(eye, ends, 0.003), walls.blockers, eye[None], None, 0)
     is_sure = ~np.isin(np.arange(len(ends)), doubtful)
     assert is_sure.sum() > 100 and np.array_equal(is_open[is_sure], ~walls.blocks(0 * ends, ends)[is_sure])
+
+
+def test_a_horizon_shows_the_very_point_of_its_eye():
+    eye = np.array([[10.0, 10.0]])
+    assert Horizon(eye, np.array([[9.0, 11, 11, 11]]), Box(0, 0, 40, 40)).may_show(eye, 0).all()
 
 
 def test_two_limited_walls_that_meet_in_a_narrow_point_stop_a_line_beside_it():

@@ -45,12 +45,11 @@ class View(NamedTuple):
         """
         if self.map is None:
             return None
-        cells, owners = _owners_of_cells(battle)
+        cells, owners, has_height = battle.shown_on_cells
         sights = np.array([SIGHT_NAMES.index(one.sight) for one in self.sightings], dtype=np.uint8)
         best_marks = np.full(len(sights), UNSEEN, dtype=np.uint8)
         np.minimum.at(best_marks, owners, self.map.flat[cells])
-        has_height = np.array([bool(one.token.elevation or one.token.height) for one in battle.creatures])
-        is_shaded = ((best_marks != sights) | (has_height & battle.has_heights))[owners]
+        is_shaded = (best_marks != sights)[owners] | has_height
         shaded = self.map.copy()
         shaded.flat[cells[is_shaded]] = sights[owners[is_shaded]]
         if not viewer.visits:
@@ -97,15 +96,3 @@ class SightRule(Protocol):
 
     def obstruction(self, viewer: Creature, other: Creature, target: Target) -> Obstruction | None:
         """The wall or the ground that does most to hide a target."""
-
-
-def _owners_of_cells(battle: Battle) -> tuple[Ints, Ints]:
-    """Each cell that a token covers, once, and whose it is. Of several it is the smallest's, and then the lowest's."""
-    cells, owners = battle.occupied
-    is_a_token = np.array([not one.synthetic for one in battle.creatures])[owners]
-    cells, owners = cells[is_a_token], owners[is_a_token]
-    feet, heads = battle.spans[owners].T
-    oddness = np.abs(heads - feet - battle.walking.height)
-    order = np.lexsort((oddness, np.abs(feet), np.bincount(owners)[owners], cells))
-    first = order[np.diff(cells[order], prepend=-1) != 0]
-    return cells[first], owners[first]

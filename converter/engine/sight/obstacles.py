@@ -162,7 +162,7 @@ class Crowd:
 
     def __init__(self, battle: Battle) -> None:
         self.battle, grid, (cells, owners) = battle, battle.grid, battle.occupied
-        cell_rows = np.cumsum(np.bincount(cells, minlength=grid.count) > 0)
+        cell_rows = np.cumsum(battle.is_taken)
         on_cells = np.zeros((cell_rows[-1] + 1, len(battle.creatures)), dtype=bool)
         on_cells[cell_rows[cells], owners] = True
         table = np.vstack([on_cells, grid.overlap(battle.footprints[:, None], battle.footprints)])

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from converter import limits, progress
-from converter.engine.battle import NOBODY, Creature, Probe
+from converter.engine.battle import Creature, Probe
 from converter.engine.game import Game
 from converter.engine.sight import perceived_in
 from converter.engine.survey.ambush import ambushes_on, with_stand_ins
@@ -28,7 +28,7 @@ def survey(game: Game, side: Side, known_sights: Mapping[int, Bytes]) -> list[Su
     own = [one for one in counting if one.token.side == side]
     foes = [one for one in counting if own and one.is_enemy_of(own[0])]
     exposure = _exposure(game, own, known_sights)
-    is_free = (game.battle.occupants == NOBODY) & game.battle.layout.passable.ravel()
+    is_free = ~game.battle.is_taken & game.battle.layout.passable.ravel()
     free_cell = game.grid.cell_of(int(np.argmax(is_free)))
     game, (stand_in,) = with_stand_ins(game, [Probe("", free_cell)], game.battle.scene)
     links = Links.of(game, stand_in)

@@ -5,6 +5,7 @@ It needs micromamba, for conda-forge's Python, and mingw-w64, for the launcher.
 
 import compileall
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -26,7 +27,7 @@ CONDA_PACKAGES = (
     *("python", "bzip2", "libexpat", "libffi", "liblzma", "libsqlite", "libzlib", "openssl"),
     *("ucrt", "vc14_runtime"),
 )
-LICENCE_NAMES = ("LICEN", "COPYING", "NOTICE", "THIRDPARTY", "METADATA")  # some wheels name theirs only in the last
+LICENCE = re.compile(r"(?i)licen[cs]e|copying|thirdparty|info/metadata")  # some wheels name theirs only in the last
 NEEDLESS = (
     *("api-ms-win-*", "concrt*", "vcamp*", "vccorlib*"),
     *("_ctypes_test.*", "_msi.*", "_test*", "_tkinter.*", "xxlimited*"),
@@ -83,7 +84,7 @@ def add_packages(program: Path) -> None:
     run(sys.executable, "-m", "pip", "install", "--quiet", "--no-compile", "--target", packages, *wheels, *wanted)
     for package in distributions(path=[str(packages)]):
         for file in package.files or ():
-            if "licenses" in file.parts or file.name.upper().startswith(LICENCE_NAMES):
+            if LICENCE.search(str(file)) and file.suffix != ".py":
                 copy = Path(program, "licences", f"{package.name}-{package.version}", *file.parts[1:])
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(packages / file, copy)

@@ -17,7 +17,16 @@ from converter.games import built_in
 from converter.games.stats import unread_stats
 from converter.geometry import Bytes, Ints
 from converter.messages import remedy
-from converter.model.board import Board, BoardMove, BoardStairs, BoardToken, Trace, indices_named
+from converter.model.board import (
+    PERCEIVED_NAMES,
+    PLAINLY,
+    Board,
+    BoardMove,
+    BoardStairs,
+    BoardToken,
+    Trace,
+    indices_named,
+)
 from converter.model.briefing import Briefing
 from converter.model.building import Stairs, stairs_of
 from converter.model.cells import Cell
@@ -83,6 +92,18 @@ class Answers:
     def placed(self, creature: Creature) -> BoardToken:
         game = self.on_floor(creature.floor).game
         return placed_creature(game, game.twin(creature))
+
+    def perceived_by(self, viewer: Creature) -> tuple[Sequence[int], Sequence[bool]]:
+        """For each other creature, how well it is seen in its light, and whether any line reaches it."""
+        home = self.on_floor(viewer.floor)
+        if (annotated := home._annotated.get((viewer.index, True))) is None:
+            view = home.game.view(home.game.twin(viewer), False)
+            return view.perceived.tolist(), [one.sight != "none" for one in view.sightings]
+        perceived = [PERCEIVED_NAMES.index(one.perceived or "plainly") for one in annotated.targets]
+        in_sight = [one.sight != "none" for one in annotated.targets]
+        perceived.insert(viewer.index, PLAINLY)
+        in_sight.insert(viewer.index, True)
+        return perceived, in_sight
 
     def traces(self, token_id: str, among: Collection[str]) -> dict[str, Trace]:
         """To the tokens with the ids `among`."""

@@ -85,7 +85,8 @@ class Layers:
         return bridges_over(self._walls(scene)[1], scene.walls)
 
     def repair_cache(self, scene: Scene) -> RepairCache:
-        return self._layer(("repair's cache", scene.floor), scene.origin.for_players, RepairCache)
+        rests_on = scene.origin.for_players, scene.extent, scene.hexes
+        return self._layer(("repair's cache", scene.floor), rests_on, RepairCache)
 
     def _drawn(self, scene: Scene) -> object:
         return self._repair, scene.extent, scene.hexes, scene.areas, scene.walls, scene.landings

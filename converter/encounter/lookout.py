@@ -1,6 +1,5 @@
 """What the party sees and gets to, as the parts of each floor that a handout may show."""
 
-from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -96,7 +95,7 @@ def _without_gaps(layout: Layout) -> Layout:
     """A step or a line can pass where walls are carelessly joined, and that must not give a room away."""
     raster = layout.raster
     more = bridges_over(gaps_in(raster.barriers.walls, raster.rim, WIDEST_GAP_CELLS), layout.drawn)
-    return Layout(replace(raster, bridges=raster.bridges + all_shut(more)), layout.drawn, layout.bridges + more)
+    return Layout(raster.with_bridges(all_shut(more)), layout.drawn, layout.bridges + more)
 
 
 def _areas_and_links(grid: Grid, steps: Bytes, within: Bools) -> tuple[Ints, Ints]:

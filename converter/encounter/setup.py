@@ -46,6 +46,7 @@ class Setup(BoardOptions):
     """Options with all that they name loaded, so that a wrong one is refused before any map is read."""
 
     held_notes: Notes | None = None  # in place of a file, for notes that are being changed
+    held_fits: dict[str, tuple[object, Scene]] | None = None  # by map, so that such a change fits no enlargement again
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -134,7 +135,7 @@ class Setup(BoardOptions):
         scene = with_picture_grid(as_read, notes.stated("picture", as_read) if notes else None, self.cell_size)
         scene = each_floor(scene, partial(with_guess_replaced, cell=self.cell_size))
         if self.undo_enlargement or (self.undo_enlargement is None and self.repair and not scene.origin.is_a_board):
-            scene = without_enlargement(scene, only_if_clear=not self.undo_enlargement)
+            scene = self._without_enlargement(scene)
         if self.source_cell_size:
             scene = each_floor(scene, partial(with_scale, cell=self.source_cell_size))
         scene = each_floor(scene, self._with_actors)
@@ -143,6 +144,13 @@ class Setup(BoardOptions):
 
             scene = with_joined_maps(scene, as_read, notes, self._joined_map, outer)
         return scene if outer else _told_once_of_actors(scene)
+
+    def _without_enlargement(self, scene: Scene) -> Scene:
+        fits, label = {} if self.held_fits is None else self.held_fits, scene.origin.label
+        rests_on = scene, [floor.origin for floor in floors_of(scene)], self.undo_enlargement
+        if label not in fits or fits[label][0] != rests_on:
+            fits[label] = rests_on, without_enlargement(scene, only_if_clear=not self.undo_enlargement)
+        return fits[label][1]
 
     def _joined_map(self, scene: Scene, notes: Notes | None, cell: Length | None, outer: frozenset[object]) -> Scene:
         """As its own notes have it. `cell` is the length of its cell, unless they say."""

@@ -87,17 +87,23 @@ class _LightPath(NamedTuple):
         return lamps.subset(np.hypot(shapely.distance(last.air, shapely.points(lamps.at)), rises) <= lamps.radius)
 
 
+def _stopping_light(layout: Layout, light_walls: tuple[Wall, ...]) -> Barriers:
+    if not (light_walls or layout.raster.barriers.where(lambda wall: wall.light).any()):
+        return layout.sight
+    found = (wall.as_light_finds_it for wall in (*layout.walls, *light_walls) if not wall.open)
+    return Barriers(wall for wall in found if wall.sight_when_shut != "passes" and wall.a != wall.b)
+
+
 class _Surroundings:
     """The cells that light falls on, and the walls that stop it."""
 
     def __init__(self, layout: Layout, light_walls: tuple[Wall, ...], cell_ft: float, with_heights: bool) -> None:
-        found = (wall.as_light_finds_it for wall in (*layout.walls, *light_walls) if not wall.open)
-        stopping = [wall for wall in found if wall.sight_when_shut != "passes" and wall.a != wall.b]
+        stopping = _stopping_light(layout, light_walls)
         self.grid, self._ground, self._head = layout.grid, layout.ground.elevation, walker(cell_ft).height
         self.walls = (
-            SightWalls.standing(stopping, self.grid, self._ground, cell_ft)
+            SightWalls.standing(stopping.walls, self.grid, self._ground, cell_ft)
             if with_heights
-            else SightWalls(Barriers(stopping))
+            else SightWalls(stopping)
         )
         self.spots = cell_spots(layout, self.walls)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
+from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
 from converter.model.cells import Box, Point, Ring, midpoint
@@ -84,6 +85,9 @@ class Wall(NamedTuple):
         return self._replace(
             a=self.b, b=self.a, one_way=self.one_way and ("left" if self.one_way == "right" else "right")
         )
+
+
+SORT_OF_WALL = itemgetter(slice(2, -1))  # all but its ends and its id
 
 
 class Circle(NamedTuple):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -19,7 +18,7 @@ from converter.edits.walls import GONE, NoWallError, changed_door, doors_first, 
 from converter.errors import InputError
 from converter.files.notes_names import predates_ids
 from converter.files.syntax import KeyPath
-from converter.geometry import distance_to, norm, segments_of
+from converter.geometry import Floats, distance_to, norm, segments_of
 from converter.geometry.levels import Levels
 from converter.model.cells import Point, midpoint
 from converter.model.heights import TypedHeights
@@ -44,7 +43,8 @@ def note_walls(part: NotesPart, section: Mapping[str, Any], levels: Levels) -> N
     drawn = part.each(section, "walls", partial(_read_wall, finder, levels))
     exact = Draw(walls=tuple(wall for _, wall in drawn)).apply(replace(part.scene, walls=())).walls
     if new := set(exact):  # on a board that was made with these notes they are there already
-        walls.now = {number: wall for number, wall in walls.now.items() if wall not in new}
+        starts = {wall.a for wall in new}  # which are quicker to look up
+        walls.now = {number: one for number, one in walls.now.items() if not (one.a in starts and one in new)}
     walls.drawn_by = dict(enumerate((drawn_by for drawn_by, _ in drawn), len(walls.first)))
     walls.now.update(enumerate(exact, len(walls.first)))
     walls.first += exact
@@ -105,8 +105,8 @@ class _WallFinder:
         return openings_in(self._walls.now)
 
     @cached_property
-    def _by_x(self) -> list[tuple[float, int]]:
-        return sorted((wall.a[0] + wall.b[0], number) for number, wall in enumerate(self._walls.first))
+    def _sums_of_x(self) -> Floats:
+        return np.array([wall.a[0] + wall.b[0] for wall in self._walls.first])
 
     @contextmanager
     def finding(self, entry: Mapping[str, Any], path: KeyPath) -> Iterator[None]:
@@ -150,10 +150,10 @@ class _WallFinder:
         The part's own count only where no other did, and not for the workbench's entries, which give a `kind`.
         """
         first, within = self._walls.first, _SAME_ENDS_CELLS * self._part.cell_width
-        low, high = (bisect_left(self._by_x, (a[0] + b[0] + side * 2 * within, 0)) for side in (-1, 1))
+        near = np.flatnonzero(np.abs(self._sums_of_x - (a[0] + b[0])) <= 2 * within)
         misses = {
             number: miss
-            for _, number in self._by_x[low:high]
+            for number in near.tolist()
             if kind in (None, first[number].kind) and (miss := _miss(first[number], a, b)) <= within
         }
         inherited = {number: miss for number, miss in misses.items() if number < self._walls.inherited}

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 import shapely
@@ -12,6 +13,8 @@ from converter.geometry.polygons import polygons_in, rings_of
 from converter.model.cells import Box, Point, corners, grown
 from converter.model.grid import Grid
 from converter.pictures.marks import Dash, Hatch, Line, Polygon
+
+_SHAPES_KEPT = 16
 
 
 def toward(start: Point, facing: float, distance: float) -> Point:
@@ -54,7 +57,14 @@ def lines_of(shape: BaseGeometry) -> list[Line]:
 
 
 def cell_polygons(grid: Grid, chosen: NDArray[np.bool_]) -> list[Polygon]:
-    return polygons_of(grid.shape_where(chosen))
+    return list(_polygons_where(grid, np.packbits(chosen).tobytes()))
+
+
+@lru_cache(_SHAPES_KEPT)
+def _polygons_where(grid: Grid, bits: bytes) -> list[Polygon]:
+    """Most changes to a map leave most of what is drawn on it as it was."""
+    chosen = np.unpackbits(np.frombuffer(bits, np.uint8), count=grid.count).astype(bool)
+    return polygons_of(grid.shape_where(chosen.reshape(grid.shape)))
 
 
 def borders(grid: Grid, values: NDArray[np.integer], among: NDArray[np.bool_]) -> list[Line]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import groupby, islice, repeat
 
 import numpy as np
 import shapely
@@ -9,7 +10,7 @@ from shapely.geometry.base import BaseGeometry
 
 from converter.model.board import Board
 from converter.model.cells import Point, grown, midpoint
-from converter.model.scene import Wall
+from converter.model.scene import SORT_OF_WALL, Wall
 from converter.model.transform import clipped
 from converter.pictures import palette
 from converter.pictures.layers import Key, Layer, Look, joined, symbol
@@ -109,11 +110,15 @@ def wall_layer(board: Board, over_art: bool) -> Layer:
     lines: dict[str, list[Line]] = defaultdict(list)
     uprights, cell_ft = Uprights(board.scene.walls, board.grid, board.elevation), board.scene.cell_ft
     is_met = np.logical_or(uprights.stop(walker(cell_ft)).any(axis=1), not board.rules.options["heights"])
-    for whole, *how in zip(uprights.walls, uprights.are_low(cell_ft).tolist(), is_met.tolist(), strict=True):
-        if (wall := clipped(whole, box)) and (meaning := _meaning(wall, *how)):
-            lines[meaning].append((wall.a, wall.b))
-            if wall.one_way:
-                lines[_ONE_WAY].append((wall.a, wall.b) if wall.one_way == "left" else (wall.b, wall.a))
+    alike = zip(map(SORT_OF_WALL, uprights.walls), uprights.are_low(cell_ft).tolist(), is_met.tolist(), strict=True)
+    remaining = iter(uprights.walls)
+    for (_, *how), run in groupby(alike):
+        walls = list(islice(remaining, len(list(run))))
+        parts = [(part.a, part.b) for part in map(clipped, walls, repeat(box)) if part]
+        if parts and (meaning := _meaning(walls[0], *how)):
+            lines[meaning] += parts
+            if side := walls[0].one_way:
+                lines[_ONE_WAY] += parts if side == "left" else [(b, a) for a, b in parts]
     used = [(meaning, look) for meaning, look in _LOOKS.items() if meaning in lines]
     marks = [mark for meaning, look in used for mark in look(lines[meaning])]
     if over_art:

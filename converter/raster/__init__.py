@@ -6,7 +6,7 @@ A `Raster` has all that is the same whichever doors are open, and a `Layout` add
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from converter.model.cells import Box, Cell, Point, overlap
 from converter.model.grid import Grid, flanks_of, opposite
 from converter.model.scene import Wall
 from converter.raster.ground import NUDGE, Ground
+from converter.raster.wall_table import WallTable
 
 _NEAR_CELLS = 0.002
 _OF_THE_WALLS_ALONE = "barriers", "divides", "dividers", "is_door", "_cells_touched"
@@ -53,11 +54,28 @@ class Raster:
         """The board's edge, or the map's where that comes first, since walls stop there."""
         return overlap(self.extent, self.grid.box)
 
+    def with_bridges(self, bridges: tuple[Wall, ...]) -> "Raster":
+        """These, after any that it has."""
+        bridged = replace(self, bridges=self.bridges + bridges)
+        vars(bridged)["barriers"] = self.barriers.plus(wall for wall in bridges if wall.a != wall.b)
+        return bridged
+
     def with_standing(self, standing: Mapping[Cell, Point]) -> "Raster":
-        """It shares what has been worked out from the walls alone."""
+        """It shares what has been worked out from the walls alone, and from the cells that stay."""
         moved = replace(self, standing=standing)
         vars(moved).update({name: getattr(self, name) for name in _OF_THE_WALLS_ALONE})
+        is_moved = (moved.points != self.points).any(axis=1).reshape(self.grid.shape)
+        vars(moved)["crossings"] = {
+            side: moved._retested(self.crossings[side], side, is_moved) for side in self.crossings
+        }
         return moved
+
+    def _retested(self, before: Crossings, side: int, is_moved: Bools) -> Crossings:
+        is_due = (is_moved | self.grid.beside(is_moved, side)) & self.grid.has_neighbour(side)
+        stays, anew = ~is_due.flat[before.cell], self._crossings(side, np.flatnonzero(is_due))
+        columns: list[Any] = [np.concatenate([old[stays], new]) for old, new in zip(before, anew, strict=True)]
+        by_cell = np.argsort(columns[0], kind="stable")
+        return Crossings(*(column[by_cell] for column in columns))
 
     def with_outlines(self, drawn: tuple[Wall, ...], bridges: tuple[Wall, ...]) -> list[Wall]:
         """Every wall that has a length: the drawn ones, the areas' outlines and the bridges."""
@@ -65,23 +83,23 @@ class Raster:
         return [wall for wall in drawn + outlines + bridges if wall.a != wall.b]
 
     @cached_property
-    def barriers(self) -> Barriers:
-        return Barriers(self.with_outlines(self.drawn, self.bridges))
+    def barriers(self) -> WallTable:
+        return WallTable(self.with_outlines(self.drawn, self.bridges))
 
     @cached_property
     def stops_movement(self) -> Bools:
         """Which of the barriers do."""
-        return np.array([wall.stops_movement_when_shut for wall in self.barriers.walls], dtype=bool)
+        return self.barriers.where(lambda wall: wall.stops_movement_when_shut)
 
     @cached_property
     def stops_sight(self) -> Bools:
         """Which of the barriers may."""
-        return np.array([wall.sight_when_shut != "passes" for wall in self.barriers.walls], dtype=bool)
+        return self.barriers.where(lambda wall: wall.sight_when_shut != "passes")
 
     @cached_property
     def divides(self) -> Bools:
         """Which of the barriers get edges: whatever stops movement, and every door."""
-        return np.array([wall.stops_movement_when_shut or wall.is_door for wall in self.barriers.walls], dtype=bool)
+        return self.barriers.where(lambda wall: wall.stops_movement_when_shut or wall.is_door)
 
     @cached_property
     def dividers(self) -> Barriers:
@@ -90,7 +108,7 @@ class Raster:
     @cached_property
     def is_door(self) -> Bools:
         """Which of the dividers are."""
-        return np.array([wall.is_door for wall in self.dividers.walls], dtype=bool)
+        return self.barriers.where(lambda wall: wall.is_door)[self.divides]
 
     @cached_property
     def passable(self) -> Bools:

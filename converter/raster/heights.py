@@ -142,7 +142,7 @@ def banks_of(layout: Layout) -> list[Wall]:
 
 
 def has_wall_heights(layout: Layout) -> bool:
-    return any(wall.has_height for wall in layout.walls)
+    return bool(layout.raster.barriers.where(lambda wall: wall.has_height).any())
 
 
 def layout_for(layout: Layout, stance: Stance) -> Layout:

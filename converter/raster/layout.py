@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Hashable
 from functools import cached_property
-from itertools import compress
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -101,13 +100,14 @@ class Layout:
     def edges(self) -> tuple[Edge, ...]:
         """The rasterised walls: the cell edges whose steps a wall or a door crosses, in straight runs of one kind."""
         rank = {claim: index for index, claim in enumerate(_CLAIMS, 1)}
-        dividers = compress(self.walls, self.raster.divides.tolist())
-        ranks = np.array([rank.get((one.kind, one.open and one.is_door), len(rank)) for one in dividers], np.uint8)
+        dividers = np.flatnonzero(self.raster.divides)
         edges = []
         for side, crossings in self.raster.crossings.items():
             claim, ways = np.zeros((2, self.grid.count), dtype=np.uint8)
-            np.maximum.at(claim, crossings.cell, ranks[crossings.wall])
-            counts = self._divider_stops[crossings.wall] | (ranks[crossings.wall] == claim[crossings.cell])
+            crossed = map(self.walls.__getitem__, dividers[crossings.wall].tolist())
+            ranks = np.array([rank.get((one.kind, one.open and one.is_door), len(rank)) for one in crossed], np.uint8)
+            np.maximum.at(claim, crossings.cell, ranks)
+            counts = self._divider_stops[crossings.wall] | (ranks == claim[crossings.cell])
             ways[crossings.cell[counts & crossings.forward]] |= _FORWARD
             ways[crossings.cell[counts & crossings.backward]] |= _BACKWARD
             heading, codes = self.grid.heading(side), claim * 4 + ways  # a run is alike in both

@@ -1,7 +1,5 @@
 """Finding a map's faults, mending them and reporting them. The grid is mended; the scene's walls stay as drawn."""
 
-from dataclasses import replace
-
 from converter.messages import remedy
 from converter.model.board import Board
 from converter.model.cells import midpoint
@@ -21,7 +19,7 @@ def repaired(
     raster: Raster, bridges: tuple[Wall, ...], gap_cells: float, cache: RepairCache
 ) -> tuple[Raster, list[Notice]]:
     """Add the bridges over gaps, reopen sealed passages and give doors their edges."""
-    raster = replace(raster, bridges=bridges) if bridges else raster
+    raster = raster.with_bridges(bridges) if bridges else raster
     if not raster.barriers.walls:
         return raster, []
     connections = Connections(raster, cache)

@@ -1,4 +1,4 @@
-"""What repair worked out for one floor, so that a wall drawn in one corner does not cost the whole map again.
+"""What repair worked out for one floor on one grid, so that a wall in one corner does not cost the whole map again.
 
 Each result is kept with the values that it was worked out from, and is used only while those are equal.
 So no edit has to say what it disturbs.
@@ -9,18 +9,36 @@ from typing import Any, NamedTuple
 
 import shapely
 
+from converter.geometry import Bools, Floats, Ints
 from converter.model.cells import Box
-from converter.model.grid import Window
+from converter.model.grid import Grid, Window
+
+
+class Piece:
+    """A connected piece of floor within one tile."""
+
+    def __init__(self, shape: shapely.Polygon, grid: Grid) -> None:
+        shapely.prepare(shape)
+        self.shape, self._window = shape, grid.window(Box(*shape.bounds))
+        self._last: tuple[bytes, Bools] | None = None
+
+    def cells_on_it(self, points: Floats) -> tuple[Window, Bools]:
+        """Given a point in every cell, by row and column."""
+        near = points[self._window]
+        if not self._last or self._last[0] != near.tobytes():
+            self._last = near.tobytes(), shapely.intersects_xy(self.shape, near[..., 0], near[..., 1])
+        return self._window, self._last[1]
 
 
 class TileFloor(NamedTuple):
     segments: bytes  # of the walls in and round the tile
-    pieces: list[shapely.Polygon]
+    pieces: list[Piece]
 
 
 class CachedSearch(NamedTuple):
-    window: Window  # it looked at no cell outside this
-    inputs: object  # all that it could see there
+    cells: Ints  # rows of [column, row]: those that it looked at
+    surroundings: object  # all that their spots are made from, which is quick to compare
+    spots: object  # those themselves, which are often the same even so
     work: int
     found: Any
 
@@ -28,4 +46,5 @@ class CachedSearch(NamedTuple):
 class RepairCache:
     def __init__(self) -> None:
         self.tiles: dict[Box, TileFloor] = {}
+        self.touching: dict[tuple[Piece, Piece], bool] = {}
         self.searches: dict[Hashable, CachedSearch] = {}

@@ -21,6 +21,7 @@ from converter.model.scene import Wall
 from converter.model.transform import DIGITS
 from converter.raster import Raster, all_shut
 from converter.raster.ground import air_of
+from converter.raster.wall_table import WallTable
 
 # A tenth of a pixel on a usual map: left by rounding, not by whoever drew it.
 ROUNDING_CELLS = 0.001
@@ -58,11 +59,15 @@ class Gap(NamedTuple):
 
 def gaps_in(walls: Sequence[Wall], rim: Box, widest_cells: float) -> list[Gap]:
     """The gaps inside the rim, each of them once, from the top of the map down."""
-    distinct = [wall for wall in walls if wall.a != wall.b]
-    movement = [wall for wall in distinct if wall.stops_movement_when_shut]
-    sight = [wall for wall in distinct if wall.sight_when_shut != "passes"]
-    groups = [movement] if movement == sight else [movement, sight]
-    found = [gap for group in groups if group for gap in _gaps_among(group, rim, widest_cells)]
+    return _gaps_of(WallTable(wall for wall in walls if wall.a != wall.b), rim, widest_cells)
+
+
+def _gaps_of(walls: WallTable, rim: Box, widest_cells: float) -> list[Gap]:
+    walls = walls.plus(walls_from(sides_of(rim)))
+    movement = walls.where(lambda wall: wall.stops_movement_when_shut)
+    sight = walls.where(lambda wall: wall.sight_when_shut != "passes")
+    groups = [movement] if np.array_equal(movement, sight) else [movement, sight]
+    found = [gap for group in groups for gap in _gaps_among(walls.subset(group), rim, widest_cells)]
     return sorted(_each_once(found, widest_cells), key=lambda gap: (gap.end[::-1], gap.across))
 
 
@@ -73,6 +78,8 @@ def gaps_on(raster: Raster, widest_cells: float) -> list[Gap]:
     shapely.prepare(air)
     middles = np.reshape([midpoint(wall.a, wall.b) for wall in ground.pit_outlines], (-1, 2))
     edges_air = np.asarray(shapely.dwithin(air, shapely.points(middles), ROUNDING_CELLS))
+    if not edges_air.any():
+        return _gaps_of(raster.barriers, raster.rim, widest_cells)
     pits = compress(ground.pit_outlines, ~edges_air)
     return gaps_in([*raster.drawn, *ground.obstacle_outlines, *pits, *raster.bridges], raster.rim, widest_cells)
 
@@ -83,7 +90,8 @@ def bridges_over(gaps: Iterable[Gap], drawn: Sequence[Wall]) -> tuple[Wall, ...]
     It thus stops nothing that either lets by. Of two like doors on one spot, the shut one counts.
     """
     opened = set(all_shut(wall for wall in drawn if wall.open))
-    opened -= set(all_shut(wall for wall in drawn if wall.is_door and not wall.open))
+    if opened:
+        opened -= set(all_shut(wall for wall in drawn if wall.is_door and not wall.open))
     locked = set(all_shut(wall for wall in drawn if wall.locked))
     bridges = []
     for gap in gaps:
@@ -121,8 +129,10 @@ def _each_once(gaps: list[Gap], widest_cells: float) -> Iterator[Gap]:
         seen.add(ends)
 
 
-def _gaps_among(walls: list[Wall], rim: Box, widest_cells: float) -> Iterator[Gap]:
-    barriers = Barriers([*walls, *walls_from(sides_of(rim))])
+def _gaps_among(barriers: Barriers, rim: Box, widest_cells: float) -> Iterator[Gap]:
+    """The last four barriers are the rim's sides."""
+    if not (walls := barriers.walls[:-4]):
+        return
     points = barriers.segments[: len(walls)].reshape(-1, 2)
     free = np.flatnonzero(_is_unshared(points) & ((points > rim[:2]) & (points < rim[2:])).all(axis=1))
     free = _thinned(free, points[free])
@@ -140,11 +150,12 @@ def _is_unshared(points: Floats) -> Bools:
     """Whether no other wall leaves each end. One that lies along its own wall does not count."""
     along = points.reshape(-1, 2, 2)[:, ::-1].reshape(-1, 2) - points
     heading = np.round(np.arctan2(along[:, 1] + 0.0, along[:, 0]), 6)
-    order = np.lexsort((heading, points[:, 1], points[:, 0]))
-    is_first = np.r_[True, (np.diff(points[order], axis=0) != 0).any(axis=1)]
-    first, last = order[is_first], order[np.r_[is_first[1:], True]]
+    places = np.ascontiguousarray(points).view(complex).ravel()  # which sort by x and then by y
+    order = np.argsort(places, kind="stable")
+    firsts = np.flatnonzero(np.r_[True, np.diff(places[order]) != 0])
+    least, most = (pick.reduceat(heading[order], firsts) for pick in (np.minimum, np.maximum))
     unshared = np.zeros(len(points), dtype=bool)
-    unshared[first] = heading[first] == heading[last]
+    unshared[order[firsts]] = least == most
     return unshared
 
 

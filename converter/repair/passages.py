@@ -15,7 +15,6 @@ import shapely
 from converter import progress
 from converter.geometry import Floats, Ints, cells_touched
 from converter.model.cells import Cell
-from converter.model.grid import Window
 from converter.model.scene import Wall
 from converter.raster import Raster
 from converter.repair.rooms import CLEARANCE_CELLS, NO_ROOM, Connections, CutOff
@@ -87,13 +86,14 @@ class _SpotSearch:
         self._first_queue = sorted((self._estimate(cell), cell) for cell in self._starts)
         self._queue = self._first_queue.copy()
 
-    def inputs_in(self, window: Window, rooms: Ints) -> object:
+    def inputs_in(self, cells: Ints, rooms: Ints) -> object:
         """All that it reads besides the finder. Rooms and parts are numbered anew at each repair."""
-        connections, cells = self._connections, self._connections.grid.cells_in(window)
-        goals = (connections.room[window] == self._room) & (connections.part[window] != self._own_part)
-        places = connections.grid.cells_of(cells) - (self._left, self._top)
-        column, row = np.clip(places, 0, np.subtract(self._to_go.shape[::-1], 1)).T
-        arrays = goals, self._to_go[row, column], rooms == self._room
+        connections, grid = self._connections, self._connections.grid
+        indices = cells @ (1, grid.columns)
+        goals = (connections.room.flat[indices] == self._room) & (connections.part.flat[indices] != self._own_part)
+        column, row = np.clip(cells - (self._left, self._top), 0, np.subtract(self._to_go.shape[::-1], 1)).T
+        passable = connections.raster.passable.flat[grid.around(indices, grid.straight)]
+        arrays = goals, self._to_go[row, column], rooms == self._room, passable
         return self._first_queue, dict(self._penalties), [one.tobytes() for one in arrays]
 
     def run(self) -> tuple[list[Spot], Moves]:

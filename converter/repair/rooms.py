@@ -18,9 +18,8 @@ from converter.geometry import Floats, Ints, chains_of, clipped_to, components, 
 from converter.geometry.barriers import Barriers
 from converter.geometry.polygons import polygons_in
 from converter.model.cells import Box, Point, grown, midpoint
-from converter.model.grid import Grid
 from converter.raster import Raster
-from converter.repair.cache import RepairCache, TileFloor
+from converter.repair.cache import Piece, RepairCache, TileFloor
 
 NO_ROOM = -1
 CLEARANCE_CELLS = 0.24  # so a passage is real from 0.48 cell, and one drawn half a cell wide counts
@@ -38,41 +37,39 @@ _PAIRS_TRIED = 40
 class Rooms:
     """The floor less a margin round the walls and the rim. Each connected piece has a number."""
 
-    def __init__(self, walls: Barriers, rim: Box, cache: RepairCache) -> None:
-        pieces: list[shapely.Polygon] = []
-        for tile in progress.counted("finding rooms", list(_tiles(rim))):
-            segments = walls.segments[np.sort(walls.tree.query(shapely.box(*grown(tile, 1))))]
-            if tile not in cache.tiles or cache.tiles[tile].segments != segments.tobytes():
-                cache.tiles[tile] = TileFloor(segments.tobytes(), _floor_of(tile, segments))
-            pieces += cache.tiles[tile].pieces
-        self._pieces = np.array(pieces, dtype=object)
-        self._tree = shapely.STRtree(self._pieces)
-        shapely.prepare(self._pieces)
-        pairs = self._tree.query(self._pieces)
-        first, second = pairs[:, pairs[0] < pairs[1]]
-        touch = shapely.intersects(self._pieces[first], self._pieces[second])
-        self._room_of_piece = components(len(pieces), first[touch], second[touch])
+    def __init__(self, raster: Raster, cache: RepairCache) -> None:
+        self._pieces = list(_pieces_of(raster, cache))
+        self._shapes = np.array([piece.shape for piece in self._pieces], dtype=object)
+        self._tree = shapely.STRtree(self._shapes)
+        near = self._tree.query(self._shapes)
+        first, second = near[:, near[0] < near[1]]
+        pairs = [(self._pieces[one], self._pieces[other]) for one, other in zip(first, second, strict=True)]
+        touch = np.array([cache.touching.get(pair, False) for pair in pairs], dtype=bool)
+        is_new = np.array([pair not in cache.touching for pair in pairs], dtype=bool)
+        touch[is_new] = shapely.intersects(self._shapes[first[is_new]], self._shapes[second[is_new]])
+        cache.touching = dict(zip(pairs, touch.tolist(), strict=True))
+        self._room_of_piece = components(len(self._pieces), first[touch], second[touch])
 
-    def pieces_near(self, box: Box) -> tuple[list[shapely.Polygon], Ints]:
+    def pieces_near(self, box: Box) -> tuple[list[Piece], Ints]:
         """The pieces of floor that may reach into a box, and the room of each."""
         near = np.sort(self._tree.query(shapely.box(*box)))
-        return self._pieces[near].tolist(), self._room_of_piece[near]
+        return [self._pieces[index] for index in near], self._room_of_piece[near]
 
     def at(self, points: Floats) -> Ints:
         """The room that each of some points that lie near each other is in, or `NO_ROOM`."""
         rooms, near = np.full(len(points), NO_ROOM), self._tree.query(shapely.box(*points.min(0), *points.max(0)))
-        (x, y), (left, top, right, bottom) = points.T, shapely.bounds(self._pieces[near]).T[..., None]
+        (x, y), (left, top, right, bottom) = points.T, shapely.bounds(self._shapes[near]).T[..., None]
         piece, point = np.nonzero((left <= x) & (x <= right) & (top <= y) & (y <= bottom))
-        is_inside = shapely.intersects_xy(self._pieces[near[piece]], x[point], y[point])
+        is_inside = shapely.intersects_xy(self._shapes[near[piece]], x[point], y[point])
         rooms[point[is_inside]] = self._room_of_piece[near[piece[is_inside]]]
         return rooms
 
-    def of_cells(self, grid: Grid, points: Floats) -> Ints:
+    def of_cells(self, points: Floats) -> Ints:
         """The same for a point in every cell, given by row and column."""
         rooms = np.full(points.shape[:2], NO_ROOM)
         for piece, room in zip(self._pieces, self._room_of_piece, strict=True):
-            window = grid.window(Box(*piece.bounds))
-            rooms[window][shapely.intersects_xy(piece, points[window][..., 0], points[window][..., 1])] = room
+            window, is_on_it = piece.cells_on_it(points)
+            rooms[window][is_on_it] = room
         return rooms
 
     def points_in(self, outlines: NDArray[np.object_]) -> tuple[Floats, Ints]:
@@ -89,11 +86,21 @@ class Rooms:
     def _floor_in(self, outlines: NDArray[np.object_]) -> tuple[NDArray[np.object_], Ints]:
         pairs = self._tree.query(outlines)
         outline, piece = pairs[:, np.argsort(pairs[1], kind="stable")]
-        whole = outline[shapely.contains_properly(self._pieces[piece], outlines[outline])]
-        is_cut = ~np.isin(outline, whole) & shapely.intersects(self._pieces[piece], outlines[outline])
-        cut = shapely.intersection(self._pieces[piece[is_cut]], outlines[outline[is_cut]])
+        whole = outline[shapely.contains_properly(self._shapes[piece], outlines[outline])]
+        is_cut = ~np.isin(outline, whole) & shapely.intersects(self._shapes[piece], outlines[outline])
+        cut = shapely.intersection(self._shapes[piece[is_cut]], outlines[outline[is_cut]])
         parts, pair = shapely.get_parts(cut, return_index=True)
         return np.concatenate([outlines[whole], parts]), np.concatenate([whole, outline[is_cut][pair]])
+
+
+def _pieces_of(raster: Raster, cache: RepairCache) -> Iterator[Piece]:
+    for tile in progress.counted("finding rooms", list(_tiles(raster.rim))):
+        near = np.sort(raster.dividers.tree.query(shapely.box(*grown(tile, 1))))
+        segments = raster.dividers.segments[near[~raster.is_door[near]]]
+        if tile not in cache.tiles or cache.tiles[tile].segments != segments.tobytes():
+            pieces = [Piece(shape, raster.grid) for shape in _floor_of(tile, segments)]
+            cache.tiles[tile] = TileFloor(segments.tobytes(), pieces)
+        yield from cache.tiles[tile].pieces
 
 
 def _tiles(rim: Box) -> Iterator[Box]:
@@ -144,12 +151,12 @@ class Connections:
 
     @cached_property
     def rooms(self) -> Rooms:
-        return Rooms(self.walls, self.raster.rim, self.cache)
+        return Rooms(self.raster, self.cache)
 
     @cached_property
     def room(self) -> Ints:
         """The room that each cell stands in; none for a cell that is impassable or hard by a wall."""
-        return np.where(self.raster.passable, self.rooms.of_cells(self.grid, self.points), NO_ROOM)
+        return np.where(self.raster.passable, self.rooms.of_cells(self.points), NO_ROOM)
 
     def cut_off(self) -> list[CutOff]:
         """One entry for each sealed passage, the smallest first."""

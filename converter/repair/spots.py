@@ -22,10 +22,10 @@ from converter.geometry import (
     distinct,
     norm,
     parts_among,
+    runs,
     runs_in_batches,
 )
 from converter.model.cells import Box, Cell, Point, grown
-from converter.model.grid import Window
 from converter.repair.cache import CachedSearch
 from converter.repair.rooms import NO_ROOM, Connections
 
@@ -49,7 +49,7 @@ _WORK_ALLOWED, _LEAST_WORK = 400_000_000, 4_000
 Moves = Mapping[Cell, Point]
 
 _WINDOW_MARGIN_CELLS = 40
-_WALLS_REACH_CELLS = 3  # no wall farther from a cell's centre bears on its spots
+_WALLS_REACH_CELLS = 1.5  # no wall farther from a cell's centre bears on its spots, or on the steps between them
 
 
 class Spots(NamedTuple):
@@ -71,42 +71,47 @@ class SpotFinder:
         return self._work > _WORK_ALLOWED
 
     def cached(
-        self, name: Hashable, search: Callable[[], Found], other_inputs: Callable[[Window, Ints], object]
+        self, name: Hashable, search: Callable[[], Found], other_inputs: Callable[[Ints, Ints], object]
     ) -> Found:
         """What `search` finds, or what it found last time if all that it looked at is still the same.
 
         `other_inputs` gives whatever it reads besides the spots of cells and the walls between them. It is told
-        the window that was looked at, and the rooms of the pieces of floor there.
+        the cells that were looked at, and the rooms of what lies there.
         """
         searches, work_before = self._connections.cache.searches, self._work
-        earlier = searches.get(name)
-        is_affordable = earlier and work_before + earlier.work <= _WORK_ALLOWED
-        if earlier and is_affordable and earlier.inputs == self._inputs_in(earlier.window, other_inputs):
-            self._work += earlier.work
-            found: Found = earlier.found
-            return found
+        if (earlier := searches.get(name)) and work_before + earlier.work <= _WORK_ALLOWED:
+            now = self._surroundings(earlier.cells, other_inputs)
+            if now == earlier.surroundings or self._all_spots(earlier.cells, other_inputs) == earlier.spots:
+                searches[name] = earlier._replace(surroundings=now)
+                self._work += earlier.work
+                found: Found = earlier.found
+                return found
         self._looked_at.clear()
         found = search()
         if self._looked_at and not self.is_spent:
-            columns, rows = zip(*self._looked_at, strict=True)
-            window = np.s_[max(min(rows) - 1, 0) : max(rows) + 2, max(min(columns) - 1, 0) : max(columns) + 2]
-            inputs = self._inputs_in(window, other_inputs)
-            searches[name] = CachedSearch(window, inputs, self._work - work_before, found)
+            cells = np.array(list(self._looked_at))
+            inputs = self._surroundings(cells, other_inputs), self._all_spots(cells, other_inputs)
+            searches[name] = CachedSearch(cells, *inputs, self._work - work_before, found)
         return found
 
-    def _inputs_in(self, window: Window, other_inputs: Callable[[Window, Ints], object]) -> object:
+    def _surroundings(self, cells: Ints, other_inputs: Callable[[Ints, Ints], object]) -> object:
         connections, raster = self._connections, self._connections.raster
-        (top, bottom), (left, right) = ((side.start, side.stop) for side in window)
-        box = grown(Box(*raster.grid.centre((left, top)), *raster.grid.centre((right, bottom))), _WALLS_REACH_CELLS)
+        centres = raster.grid.centres(cells @ (1, raster.grid.columns))
+        box = grown(Box(*centres.min(axis=0), *centres.max(axis=0)), _WALLS_REACH_CELLS)
         near = np.sort(raster.dividers.tree.query(shapely.box(*box)))
         pieces, rooms = connections.rooms.pieces_near(box)
-        arrays = (
-            raster.dividers.segments[near],
-            raster.is_door[near],
-            raster.passable[window],
-            connections.points[window],
-        )
-        return raster.grid, raster.rim, pieces, [one.tobytes() for one in arrays], other_inputs(window, rooms)
+        arrays = raster.dividers.segments[near], raster.is_door[near], connections.points[cells[:, 1], cells[:, 0]]
+        return pieces, [one.tobytes() for one in arrays], other_inputs(cells, rooms)
+
+    def _all_spots(self, cells: Ints, other_inputs: Callable[[Ints, Ints], object]) -> object:
+        """With the walls that lie in these cells."""
+        self.prepare(listed := list(map(tuple, cells.tolist())))
+        points, room, cost, is_in_sight = map(np.concatenate, zip(*map(self._known.__getitem__, listed), strict=True))
+        (first, walls), indices = self._walls_by_cell, cells @ (1, self._connections.grid.columns)
+        counts = first[indices + 1] - first[indices]
+        segments = self._connections.walls.segments[walls[runs(first[indices], counts)]]
+        arrays = points, room == NO_ROOM, cost, is_in_sight, counts, segments
+        return [one.tobytes() for one in arrays], other_inputs(cells, room)
 
     def of(self, cell: Cell) -> Spots:
         self._looked_at.add(cell)
@@ -226,11 +231,7 @@ class Trial:
         self._room[moved] = connections.rooms.at(self._points[moved])
         self._unwalled = {way: clear[window].copy() for way, clear in connections.unwalled.items()}
         self.edges_of = connections.edges_of.copy()
-        passable = connections.raster.passable[window]
-        self._pieces_before = parts_among(self._grid, passable, self._unwalled)
-        for way in self._grid.sides:
-            self._retest_steps(way)
-        self._pieces = parts_among(self._grid, passable, self._unwalled)
+        self._pieces_before, self._pieces = self._retest_steps()
         self._anchors = self._anchor_cells()
         self._old_parts, self._new_parts, self._part = self._renumbered()
         self._before = _tally(connections.room[window], connections.part[window])
@@ -255,7 +256,7 @@ class Trial:
         moved, points = np.flatnonzero(self._is_moved), self._points.reshape(-1, 2)
         around = self._grid.around(moved, self._grid.directions)
         here, there = moved[np.nonzero(around >= 0)[0]], around[around >= 0]
-        clear = ~self._connections.walls.separates(points[here], points[there])
+        clear = self._crossed(points[here], points[there])[0]
         strangers = (self._room.flat[there] != NO_ROOM) & (self._room.flat[there] != self._room.flat[here])
         is_new = self._part.flat[there] != self._part.flat[here]
         return self._after.joins > self._before.joins or bool((clear & strangers & is_new).any())
@@ -270,13 +271,29 @@ class Trial:
         for way, clear in self._unwalled.items():
             connections.unwalled[way][window] = clear
 
-    def _retest_steps(self, way: int) -> None:
-        grid = self._grid
-        here = np.flatnonzero(grid.has_neighbour(way) & (self._is_moved | grid.beside(self._is_moved, way)))
-        for points, sign in ((self._connections.points[self._window], -1), (self._points, 1)):
-            clear, doors = self._crossed(*points.reshape(-1, 2)[[here, grid.neighbours(here, way)]])
+    def _retest_steps(self) -> tuple[Ints, Ints]:
+        """Those to and from the moved cells. Gives the parts of the window alone, before and after."""
+        connections, grid, passable = self._connections, self._grid, self._connections.raster.passable[self._window]
+        moved, starts, were_clear = self._is_moved, dict[int, Ints](), []
+        for way, clear in self._unwalled.items():
+            starts[way] = np.flatnonzero(grid.has_neighbour(way) & (moved | grid.beside(moved, way)))
+            were_clear.append(clear.flat[starts[way]])
+            clear.flat[starts[way]] = False
+        without_them = parts_among(grid, passable, self._unwalled)
+        steps = np.hstack([[cells, grid.neighbours(cells, way)] for way, cells in starts.items()])
+        for points, sign in ((connections.points[self._window], -1), (self._points, 1)):
+            are_clear, doors = self._crossed(*points.reshape(-1, 2)[steps])
             np.add.at(self.edges_of, doors, sign)
-        self._unwalled[way].flat[here] = clear
+        first = 0
+        for way, cells in starts.items():
+            self._unwalled[way].flat[cells] = are_clear[first : first + len(cells)]
+            first += len(cells)
+
+        def parts_with(chosen: Bools) -> Ints:
+            links = without_them.flat[steps[:, chosen & passable.flat[steps].all(axis=0)]]
+            return components(grid.count, *links)[without_them]
+
+        return parts_with(np.concatenate(were_clear)), parts_with(are_clear)
 
     def _crossed(self, starts: Floats, ends: Floats) -> tuple[Bools, Ints]:
         """Which steps meet no wall, and the doors that those go through."""
@@ -298,14 +315,16 @@ class Trial:
 
     def _renumbered(self) -> tuple[Ints, Ints, Ints]:
         """The parts that have anchors, the numbers that they would now have, and every cell's."""
-        part = self._connections.part
-        old_parts, old = np.unique(part[self._window][self._anchors], return_inverse=True)
-        merged = components(len(old_parts) + self._pieces.size, old, len(old_parts) + self._pieces[self._anchors])
-        numbers = np.concatenate([old_parts, part.max() + 1 + np.arange(self._pieces.size)])[merged]
+        part, count = self._connections.part, self._pieces.size
+        old, pieces = np.divmod(distinct((part[self._window] * count + self._pieces)[self._anchors]), count)
+        old_parts = distinct(old)
+        merged = components(len(old_parts) + count, np.searchsorted(old_parts, old), len(old_parts) + pieces)
+        numbers = np.concatenate([old_parts, part.max() + 1 + np.arange(count)])[merged]
         return old_parts, numbers[: len(old_parts)], numbers[len(old_parts) + self._pieces]
 
 
 def _tally(room: Ints, part: Ints) -> _Tally:
     room, part = room[room != NO_ROOM], part[room != NO_ROOM]
-    pairs, rooms = len(distinct(part * (room.max(initial=0) + 1) + room)), distinct(room)
-    return _Tally(set(rooms.tolist()), pairs - len(rooms), pairs - len(distinct(part)))
+    count = room.max(initial=0) + 1
+    parts, rooms = np.divmod(distinct(part * count + room), count)
+    return _Tally(set(rooms.tolist()), len(rooms) - len(distinct(rooms)), len(parts) - len(distinct(parts)))

@@ -1,10 +1,11 @@
 """What stays while tokens move: the floor, the stairs and the walls. It is most of the drawing, so it is kept."""
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import compress, count
+from operator import ne
 from secrets import token_hex
 from typing import Any, NamedTuple
 
@@ -95,6 +96,5 @@ def _path_of(stroke: Stroke) -> str:
 
 
 def _count_alike(some: Sequence[Wall], others: Sequence[Wall]) -> int:
-    """From the start. Comparing whole slices is far quicker than a wall at a time."""
-    counts = range(1, min(len(some), len(others)) + 1)
-    return bisect_left(counts, True, key=lambda count: some[:count] != others[:count])
+    """From the start."""
+    return next(compress(count(), map(ne, some, others)), min(len(some), len(others)))

@@ -108,12 +108,11 @@ def _ill_seen(answers: Answers, ids: Collection[str]) -> dict[str, Any]:
     viewers = [one for one in everyone if one.token.id in ids] or [one for one in living if _is_of_the_party(one.token)]
     if not viewers:
         return {"illSeen": {}, "lines": []}
-    games = [answers.on_floor(one.floor).game for one in viewers]
-    views = [game.view(game.twin(one), False) for game, one in zip(games, viewers, strict=True)]
+    perceived, in_sight = zip(*map(answers.perceived_by, viewers), strict=True)
     labels = display_names(list(map(answers.placed, everyone)))
-    best, looking = np.min([view.perceived for view in views], axis=0), [one.index for one in viewers]
+    best, looking = np.min(perceived, axis=0), [one.index for one in viewers]
     reasons = {
-        index: PERCEIVED_NAMES[best[index]] if any(one.sightings[index].sight != "none" for one in views) else "blocked"
+        index: PERCEIVED_NAMES[best[index]] if any(one[index] for one in in_sight) else "blocked"
         for index in (one.index for one in living if not one.visits)
         if best[index] != PLAINLY and index not in looking
     }

@@ -40,6 +40,7 @@ class OpenScene:
         self._siblings, self._id = siblings, token_hex(4)
         self._encounters: dict[tuple[str | None, bool, Reveal | None], Encounter] = {}
         self._ready: Scene | None = None
+        self._fits: dict[str, tuple[object, Scene]] = {}
         self._joined_stamps: list[object] = []
         self.kept_art = KeptArt()
         self.notes, self.fault = file.notes_in(""), ""  # the last that fitted the map, and why the file's do not
@@ -213,7 +214,7 @@ class OpenScene:
         rules = game if game is None or game in BUILT_IN else self.path.with_name(game)
         its_options = notes.stated("defaults", self.source).get("other_options", {}).get(game, {})
         setup = Setup(rules, options=its_options, notes=False, players=players, reveal=reveal)
-        setup.held_notes = notes if notes.document.text else None
+        setup.held_notes, setup.held_fits = notes if notes.document.text else None, self._fits
         encounter = Encounter(self._on_some_grid(notes), setup)
         if self._encounters:
             encounter.share_layers(self._encounters[None, False, None])

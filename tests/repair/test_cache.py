@@ -58,4 +58,7 @@ def test_a_wall_at_one_end_of_a_map_costs_no_search_at_the_other(monkeypatch):
     monkeypatch.setattr(rooms, "_floor_of", lambda tile, walls: outlined.append(tile) or floor_of(tile, walls))
     repairs(held_open, replace(scene, walls=(*scene.walls, Wall((35, 0.5), (35, 1)))))
     assert [tile.left for tile in outlined] == [32]
-    assert min(searched)[0] > 10
+    assert not searched
+    x, y = min(repairs(held_open, scene)[0].values())
+    repairs(held_open, replace(scene, walls=(*scene.walls, Wall((x, y + 0.4), (x, y + 0.5)))))
+    assert searched

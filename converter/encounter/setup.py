@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from converter.edits import parse_placing
-from converter.edits.actors import with_actor_stats
 from converter.edits.cell_size import (
     fitted_to_squares,
     parse_cell_size,
@@ -165,7 +164,10 @@ class Setup(BoardOptions):
             return with_notes(scene, notes, setup.rule_set, setup.grid) if notes else scene
 
     def _with_actors(self, floor: Scene) -> Scene:
-        floor = with_actor_stats(floor, self.exported_actors)
+        if floor.tokens or self.exported_actors:
+            from converter.edits.actors import with_actor_stats
+
+            floor = with_actor_stats(floor, self.exported_actors)
         return replace(floor, origin=replace(floor.origin, also_read=(*floor.origin.also_read, *self.actors)))
 
     def apply(self, scene: Scene, notes: Notes | None) -> Scene:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from converter import progress
 from converter.errors import InputError, UsageError
 from converter.files.document import read_file
-from converter.outputs.index import card_of, index_page
 from converter.outputs.inventory import Inventory
 from converter.outputs.making import Converted, Job, Maker, files_of
 from converter.outputs.plan import EarlierNames, Output, OutputTarget, targets_for
@@ -95,6 +94,8 @@ class Conversion(Run):
             return
         if not any(row.summary for row in rows) and path.exists():
             return  # nothing is new, and the earlier index says more
+        from converter.outputs.index import card_of, index_page
+
         shown = [row for row in rows if not (output.for_players and row.error)]
         page = index_page(card_of(row, output.path, output.for_players) for row in shown)
         self._save_overview(path, page, mark=page.partition(b"<title>")[0])

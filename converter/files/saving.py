@@ -2,20 +2,19 @@
 
 import os
 import re
-import shutil
+import stat
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from io import BytesIO
 from pathlib import Path
-from typing import IO
 
 from converter.errors import ON_WINDOWS, OutputError, reason_and_advice
-from converter.files.digests import Data, digest_of_data, size_of
+from converter.files.digests import Data, size_of
 from converter.messages import remedy
 
 _DRAFT = ".vttgrid-{}-{}.part"
 _ANY_DRAFT = re.compile(r"\.vttgrid-[0-9]+-[0-9]+\.part")
+_BLOCK_BYTES = 1 << 20
 _WAITS_S = (0.02, 0.05, 0.1, 0.2, 0.5)  # between tries at a file that another program has open
 _WINDOWS_DEVICE = re.compile(r"(?i)(con|conin\$|conout\$|prn|aux|nul|(?:com|lpt)[1-9¹²³]) *(?:\.|$)")
 _NOT_IN_WINDOWS_NAMES = re.compile(r'[<>:"|?*]')
@@ -61,7 +60,10 @@ def path_from(folder: Path, path: Path) -> str:
 def holds(path: Path, data: Data) -> bool:
     """Whether a file is there with exactly these bytes."""
     try:
-        return path.stat().st_size == size_of(data) and digest_of_data(path) == digest_of_data(data)
+        if not path.is_file() or path.stat().st_size != size_of(data):
+            return False
+        with path.open("rb") as stream:
+            return all(stream.read(len(block)) == block for block in _blocks(data))
     except OSError:
         return False
 
@@ -178,7 +180,7 @@ def _must_write(path: Path, data: Data, force: bool, inputs: Inputs) -> bool:
 def _write_draft(path: Path, data: Data, drafts: dict[Path, Path]) -> None:
     if path.exists() and not path.is_file():
         with path.open("wb") as stream:  # a device or a pipe, which must not be replaced by a file
-            _copy(data, stream)
+            stream.writelines(_blocks(data))
         return
     target = real_path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -186,14 +188,20 @@ def _write_draft(path: Path, data: Data, drafts: dict[Path, Path]) -> None:
     with drafts[target].open("wb") as stream:
         if os.name == "posix":  # Windows takes a file's permissions from its folder
             with suppress(OSError):  # it is new, or the disk keeps no owners
-                shutil.copymode(target, drafts[target])
-                os.chown(drafts[target], -1, target.stat().st_gid)
-                os.chown(drafts[target], target.stat().st_uid, -1)
-        _copy(data, stream)
+                old = target.stat()
+                drafts[target].chmod(stat.S_IMODE(old.st_mode))
+                os.chown(drafts[target], -1, old.st_gid)
+                os.chown(drafts[target], old.st_uid, -1)
+        stream.writelines(_blocks(data))
         stream.flush()
         os.fsync(stream.fileno())
 
 
-def _copy(data: Data, stream: IO[bytes]) -> None:
-    with data.open("rb") if isinstance(data, Path) else BytesIO(data) as source:
-        shutil.copyfileobj(source, stream)
+def _blocks(data: Data) -> Iterator[bytes]:
+    """A file is never held in memory whole."""
+    if isinstance(data, bytes):
+        yield data
+        return
+    with data.open("rb") as stream:
+        while block := stream.read(_BLOCK_BYTES):
+            yield block

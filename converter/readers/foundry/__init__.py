@@ -244,6 +244,7 @@ def _tokens_on(top: Fields, canvas: Canvas, level: Level) -> Iterator[Token]:
         is_on_floor = level.bears(entry.quiet["elevation"].number(0), str(entry["level"].value))
         if not is_on_floor or entry["name"].value == STAIRS_TOKEN:
             continue
+        # Its `shape` is not read, so on hexes a trapezoid or a rectangle covers the round shape of the same size.
         width, height = (abs(entry[key].number(1)) or 1 for key in ("width", "height"))
         box_px = canvas.token_box_px(width, height)
         at = canvas.point(entry["x"].number(0) + box_px[0] / 2, entry["y"].number(0) + box_px[1] / 2)

@@ -98,7 +98,8 @@ def _pieces_of(raster: Raster, cache: RepairCache) -> Iterator[Piece]:
         near = np.sort(raster.dividers.tree.query(shapely.box(*grown(tile, 1))))
         segments = raster.dividers.segments[near[~raster.is_door[near]]]
         if tile not in cache.tiles or cache.tiles[tile].segments != segments.tobytes():
-            pieces = [Piece(shape, raster.grid) for shape in _floor_of(tile, segments)]
+            earlier = {piece.shape: piece for piece in cache.tiles[tile].pieces} if tile in cache.tiles else {}
+            pieces = [earlier.get(shape) or Piece(shape, raster.grid) for shape in _floor_of(tile, segments)]
             cache.tiles[tile] = TileFloor(segments.tobytes(), pieces)
         yield from cache.tiles[tile].pieces
 

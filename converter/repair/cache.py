@@ -47,4 +47,5 @@ class RepairCache:
     def __init__(self) -> None:
         self.tiles: dict[Box, TileFloor] = {}
         self.touching: dict[tuple[Piece, Piece], bool] = {}
+        self.outcomes: dict[Hashable, tuple[object, Any]] = {}  # of moves, each after its inputs; the oldest first
         self.searches: dict[Hashable, CachedSearch] = {}

@@ -18,7 +18,8 @@ from converter.model.cells import Cell
 from converter.model.scene import Wall
 from converter.raster import Raster
 from converter.repair.rooms import CLEARANCE_CELLS, NO_ROOM, Connections, CutOff
-from converter.repair.spots import STAYING, Moves, Spot, SpotFinder, Trial, lines_meet
+from converter.repair.spots import STAYING, Moves, Spot, SpotFinder, lines_meet
+from converter.repair.trials import outcome_of
 
 _ROUNDS = 3
 _TRIES_FOR_A_PASSAGE = 8
@@ -55,9 +56,9 @@ def _reopen(connections: Connections, finder: SpotFinder, cut_off: CutOff) -> Mo
         route, moves = finder.cached(("passage", int(cells[0]), attempt), search.run, search.inputs_in)
         if not moves:
             return None
-        trial = Trial(connections, moves)
-        if trial.opens_a_passage and trial.is_harmless and not trial.joins_rooms:
-            trial.adopt()
+        outcome = outcome_of(connections, moves)
+        if outcome.opens_a_passage and outcome.is_harmless and not outcome.joins_rooms:
+            outcome.adopt(connections)
             finder.forget(moves)
             return moves
         penalties.update(spot for spot in route if spot[1] != STAYING)
@@ -187,9 +188,9 @@ def give_doors_edges(connections: Connections, finder: SpotFinder) -> Iterator[t
             continue
         progress.repeat()
         for moves in _cheapest_steps_through(connections, finder, door):
-            trial = Trial(connections, moves)
-            if trial.edges_of[door] and trial.is_harmless:
-                trial.adopt()
+            outcome, doors_before = outcome_of(connections, moves), connections.raster.is_door[:door].sum()
+            if outcome.door_edges[doors_before] and outcome.is_harmless:
+                outcome.adopt(connections)
                 finder.forget(moves)
                 yield connections.raster.dividers.walls[door], moves
                 break

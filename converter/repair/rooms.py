@@ -29,6 +29,7 @@ _TILE_CELLS = 16
 _SIDES_OF_A_QUARTER_CIRCLE = 4
 # A tile with more walls than this is scribble: it is slow to outline, and is taken to have no floor.
 _MOST_WALLS_IN_A_TILE = 5_000
+_NUMBERS_FOR_A_TILE = 10_000  # more pieces than the margins leave room for
 
 _REACHES_CELLS = (4, 12)  # most sealed passages are short
 _PAIRS_TRIED = 40
@@ -38,7 +39,8 @@ class Rooms:
     """The floor less a margin round the walls and the rim. Each connected piece has a number."""
 
     def __init__(self, raster: Raster, cache: RepairCache) -> None:
-        self._pieces = list(_pieces_of(raster, cache))
+        numbered = dict(_pieces_of(raster, cache))
+        self._pieces = list(numbered.values())
         self._shapes = np.array([piece.shape for piece in self._pieces], dtype=object)
         self._tree = shapely.STRtree(self._shapes)
         near = self._tree.query(self._shapes)
@@ -48,7 +50,8 @@ class Rooms:
         is_new = np.array([pair not in cache.touching for pair in pairs], dtype=bool)
         touch[is_new] = shapely.intersects(self._shapes[first[is_new]], self._shapes[second[is_new]])
         cache.touching = dict(zip(pairs, touch.tolist(), strict=True))
-        self._room_of_piece = components(len(self._pieces), first[touch], second[touch])
+        lowest = components(len(numbered), first[touch], second[touch])
+        self._room_of_piece = np.array(list(numbered), dtype=np.int64)[lowest]
 
     def pieces_near(self, box: Box) -> tuple[list[Piece], Ints]:
         """The pieces of floor that may reach into a box, and the room of each."""
@@ -93,15 +96,16 @@ class Rooms:
         return np.concatenate([outlines[whole], parts]), np.concatenate([whole, outline[is_cut][pair]])
 
 
-def _pieces_of(raster: Raster, cache: RepairCache) -> Iterator[Piece]:
-    for tile in progress.counted("finding rooms", list(_tiles(raster.rim))):
+def _pieces_of(raster: Raster, cache: RepairCache) -> Iterator[tuple[int, Piece]]:
+    """Each after its number, which no change in another tile alters."""
+    for index, tile in enumerate(progress.counted("finding rooms", list(_tiles(raster.rim)))):
         near = np.sort(raster.dividers.tree.query(shapely.box(*grown(tile, 1))))
         segments = raster.dividers.segments[near[~raster.is_door[near]]]
         if tile not in cache.tiles or cache.tiles[tile].segments != segments.tobytes():
             earlier = {piece.shape: piece for piece in cache.tiles[tile].pieces} if tile in cache.tiles else {}
             pieces = [earlier.get(shape) or Piece(shape, raster.grid) for shape in _floor_of(tile, segments)]
             cache.tiles[tile] = TileFloor(segments.tobytes(), pieces)
-        yield from cache.tiles[tile].pieces
+        yield from enumerate(cache.tiles[tile].pieces, index * _NUMBERS_FOR_A_TILE)
 
 
 def _tiles(rim: Box) -> Iterator[Box]:
@@ -187,7 +191,11 @@ class Connections:
     def _cannot_be_sealed(self) -> bool:
         """Saves finding the rooms of a map that is all one part, or whose walls all lie on grid lines."""
         parts = self.part[self.raster.passable]
-        return bool((parts == parts[:1]).all()) or self.grid.are_on_edges(self.walls.segments)
+        return bool((parts == parts[:1]).all()) or self._has_walls_on_edges
+
+    @cached_property
+    def _has_walls_on_edges(self) -> bool:
+        return self.grid.are_on_edges(self.walls.segments)
 
 
 def seal_of(connections: Connections, cut_off: CutOff) -> Point:

@@ -1,8 +1,4 @@
-"""The points at which a cell could stand, and what moving there would do.
-
-A move is judged in a window round it. If all that was joined inside the window is still joined
-there, nothing on the rest of the board can have come apart.
-"""
+"""The points at which a cell could stand."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
@@ -17,11 +13,8 @@ from converter.geometry import (
     Floats,
     Ints,
     cells_touched,
-    components,
     distance_to,
-    distinct,
     norm,
-    parts_among,
     runs,
     runs_in_batches,
 )
@@ -48,7 +41,6 @@ _WORK_ALLOWED, _LEAST_WORK = 400_000_000, 4_000
 
 Moves = Mapping[Cell, Point]
 
-_WINDOW_MARGIN_CELLS = 40
 _WALLS_REACH_CELLS = 1.5  # no wall farther from a cell's centre bears on its spots, or on the steps between them
 
 
@@ -206,125 +198,3 @@ def lines_meet(starts: Floats, ends: Floats, segments: Floats) -> Bools:
     to_a, to_b = dx * (ay - y) - dy * (ax - x), dx * (by - y) - dy * (bx - x)
     meets: Bools = straddles & (np.minimum(to_a, to_b) <= _GRAZE) & (np.maximum(to_a, to_b) >= -_GRAZE)
     return meets
-
-
-class _Tally(NamedTuple):
-    rooms: set[int]
-    splits: int  # parts of a room beyond its first
-    joins: int  # rooms of a part beyond its first
-
-
-class Trial:
-    """What some moves would do to the connections."""
-
-    def __init__(self, connections: Connections, moves: Moves) -> None:
-        self._connections = connections
-        cells = np.array(list(moves))
-        self._corner = np.maximum(cells.min(axis=0) - _WINDOW_MARGIN_CELLS, 0)
-        right, bottom = cells.max(axis=0) + _WINDOW_MARGIN_CELLS + 1
-        self._window = window = np.s_[self._corner[1] : bottom, self._corner[0] : right]
-        self._grid, moved = connections.grid.part(window), tuple((cells - self._corner).T[::-1])
-        self._is_moved: Bools = np.zeros(self._grid.shape, dtype=bool)
-        self._is_moved[moved] = True
-        self._points, self._room = connections.points[window].copy(), connections.room[window].copy()
-        self._points[moved] = list(moves.values())
-        self._room[moved] = connections.rooms.at(self._points[moved])
-        self._unwalled = {way: clear[window].copy() for way, clear in connections.unwalled.items()}
-        self.edges_of = connections.edges_of.copy()
-        self._pieces_before, self._pieces = self._retest_steps()
-        self._anchors = self._anchor_cells()
-        self._old_parts, self._new_parts, self._part = self._renumbered()
-        self._before = _tally(connections.room[window], connections.part[window])
-        self._after = _tally(self._room, self._part)
-
-    @property
-    def is_harmless(self) -> bool:
-        """Nothing comes apart, no room loses its last cell and no door its last edge."""
-        before, after = self._pieces_before[self._anchors], self._pieces[self._anchors]
-        holds = len(distinct(before * self._pieces.size + after)) == len(distinct(before))
-        doors_stay = ((self.edges_of > 0) | (self._connections.edges_of == 0)).all()
-        rooms_stay = self._before.rooms <= self._after.rooms and self._after.splits <= self._before.splits
-        return bool(holds and doors_stay and rooms_stay)
-
-    @property
-    def opens_a_passage(self) -> bool:
-        return self._after.splits < self._before.splits
-
-    @property
-    def joins_rooms(self) -> bool:
-        """Whether a step would now go through a crack, straight or diagonally."""
-        moved, points = np.flatnonzero(self._is_moved), self._points.reshape(-1, 2)
-        around = self._grid.around(moved, self._grid.directions)
-        here, there = moved[np.nonzero(around >= 0)[0]], around[around >= 0]
-        clear = self._crossed(points[here], points[there])[0]
-        strangers = (self._room.flat[there] != NO_ROOM) & (self._room.flat[there] != self._room.flat[here])
-        is_new = self._part.flat[there] != self._part.flat[here]
-        return self._after.joins > self._before.joins or bool((clear & strangers & is_new).any())
-
-    def adopt(self) -> None:
-        connections, window = self._connections, self._window
-        for old, new in zip(self._old_parts, self._new_parts, strict=True):
-            if old != new:
-                connections.part[connections.part == old] = new
-        connections.part[window], connections.room[window] = self._part, self._room
-        connections.points[window], connections.edges_of = self._points, self.edges_of
-        for way, clear in self._unwalled.items():
-            connections.unwalled[way][window] = clear
-
-    def _retest_steps(self) -> tuple[Ints, Ints]:
-        """Those to and from the moved cells. Gives the parts of the window alone, before and after."""
-        connections, grid, passable = self._connections, self._grid, self._connections.raster.passable[self._window]
-        moved, starts, were_clear = self._is_moved, dict[int, Ints](), []
-        for way, clear in self._unwalled.items():
-            starts[way] = np.flatnonzero(grid.has_neighbour(way) & (moved | grid.beside(moved, way)))
-            were_clear.append(clear.flat[starts[way]])
-            clear.flat[starts[way]] = False
-        without_them = parts_among(grid, passable, self._unwalled)
-        steps = np.hstack([[cells, grid.neighbours(cells, way)] for way, cells in starts.items()])
-        for points, sign in ((connections.points[self._window], -1), (self._points, 1)):
-            are_clear, doors = self._crossed(*points.reshape(-1, 2)[steps])
-            np.add.at(self.edges_of, doors, sign)
-        first = 0
-        for way, cells in starts.items():
-            self._unwalled[way].flat[cells] = are_clear[first : first + len(cells)]
-            first += len(cells)
-
-        def parts_with(chosen: Bools) -> Ints:
-            links = without_them.flat[steps[:, chosen & passable.flat[steps].all(axis=0)]]
-            return components(grid.count, *links)[without_them]
-
-        return parts_with(np.concatenate(were_clear)), parts_with(are_clear)
-
-    def _crossed(self, starts: Floats, ends: Floats) -> tuple[Bools, Ints]:
-        """Which steps meet no wall, and the doors that those go through."""
-        step, wall = self._connections.raster.dividers.meetings(starts, ends)
-        clear = np.ones(len(starts), dtype=bool)
-        clear[step[~self._connections.raster.is_door[wall]]] = False
-        return clear, wall[clear[step]]
-
-    def _anchor_cells(self) -> Bools:
-        """The cells that must keep their connections: those in a room, and those that lead out of the window."""
-        anchors: Bools = self._room != NO_ROOM
-        board_rows, board_columns = self._connections.part.shape
-        down, across = self._window
-        anchors[0] |= down.start > 0
-        anchors[-1] |= down.stop < board_rows
-        anchors[:, 0] |= across.start > 0
-        anchors[:, -1] |= across.stop < board_columns
-        return anchors & ~self._is_moved
-
-    def _renumbered(self) -> tuple[Ints, Ints, Ints]:
-        """The parts that have anchors, the numbers that they would now have, and every cell's."""
-        part, count = self._connections.part, self._pieces.size
-        old, pieces = np.divmod(distinct((part[self._window] * count + self._pieces)[self._anchors]), count)
-        old_parts = distinct(old)
-        merged = components(len(old_parts) + count, np.searchsorted(old_parts, old), len(old_parts) + pieces)
-        numbers = np.concatenate([old_parts, part.max() + 1 + np.arange(count)])[merged]
-        return old_parts, numbers[: len(old_parts)], numbers[len(old_parts) + self._pieces]
-
-
-def _tally(room: Ints, part: Ints) -> _Tally:
-    room, part = room[room != NO_ROOM], part[room != NO_ROOM]
-    count = room.max(initial=0) + 1
-    parts, rooms = np.divmod(distinct(part * count + room), count)
-    return _Tally(set(rooms.tolist()), len(rooms) - len(distinct(rooms)), len(parts) - len(distinct(parts)))

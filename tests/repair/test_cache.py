@@ -8,7 +8,8 @@ import shapely
 
 from converter.encounter import Encounter
 from converter.model.scene import Area, Circle, Wall
-from converter.repair import passages, rooms
+from converter.raster.layout import Layout
+from converter.repair import passages, rooms, trials
 from tests.support import plan, scene_of
 
 COLUMNS, ROWS = 36, 12
@@ -44,9 +45,12 @@ def test_after_any_changes_the_repairs_are_those_of_a_fresh_map(seed, grid):
     held_open = Encounter(warren(chance), grid=grid)
     scene = held_open.scene
     moved = list(repairs(held_open, scene)[0].values())
-    for _ in range(6):
-        scene = changed(scene, chance.choice(moved), chance)
+    for _ in range(10):
+        scene = changed(scene, chance.choice([*moved, chance.uniform(0, (COLUMNS, ROWS))]), chance)
         assert repairs(held_open, scene) == repairs(Encounter(scene), scene)
+        layout = held_open.layers.layout(scene)[0]
+        unshared = Layout(replace(layout.raster), layout.drawn, layout.bridges)
+        assert (layout.edges, layout.steps("soft").tolist()) == (unshared.edges, unshared.steps("soft").tolist())
 
 
 def test_a_wall_at_one_end_of_a_map_costs_no_search_at_the_other(monkeypatch):
@@ -62,3 +66,10 @@ def test_a_wall_at_one_end_of_a_map_costs_no_search_at_the_other(monkeypatch):
     x, y = min(repairs(held_open, scene)[0].values())
     repairs(held_open, replace(scene, walls=(*scene.walls, Wall((x, y + 0.4), (x, y + 0.5)))))
     assert searched
+
+
+def test_a_wall_that_stops_no_step_costs_no_trial(monkeypatch):
+    held_open = Encounter(warren(np.random.default_rng(0)))
+    scene, before = held_open.scene, repairs(held_open, held_open.scene)
+    monkeypatch.delattr(trials, "_Trial")
+    assert before[0] and repairs(held_open, replace(scene, walls=(*scene.walls, Wall((2, 0.7), (2, 1.2))))) == before

@@ -34,6 +34,14 @@ def orc_by_command(source):
     return next(one.perceived for one in converted(source).tokens_named(["Ash"])[0].targets if one.name == "Orc")
 
 
+@pytest.mark.parametrize("ambient", ["dim", "dark"])
+def test_a_chosen_token_makes_out_whom_it_does_as_the_whole_party(tmp_path, ambient):
+    tab = Tab(yard(tmp_path, f"ambient: {ambient}\n"))
+    as_the_party = tab.view["shade"]["illSeen"]
+    chosen = tab.post(f"{tab.scene}/view", json={"chosen": [tab.view["tokens"][0]["id"]]}).json
+    assert len(as_the_party) == 2 and chosen["shade"]["illSeen"] == as_the_party
+
+
 def test_a_light_is_placed_dragged_put_out_and_removed(start, tmp_path):
     gm = start(source := yard(tmp_path)).settle()
     assert ill_seen(gm) == {} and not gm.page.get_by_role("button", name="Shade").count()

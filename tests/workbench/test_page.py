@@ -12,7 +12,7 @@ from converter.writers import WRITERS
 from tests.pictures.helpers import MARKUP
 from tests.repair.maps import enlarged_house
 from tests.support import FAULTS, FIXTURES, figure, foundry, plan, run, saved
-from tests.workbench.driving import TABLET, converted, token_in
+from tests.workbench.driving import TABLET, Tab, converted, token_in
 
 expect = pytest.importorskip("playwright.sync_api", reason="the browser tests need the playwright package").expect
 expect.set_options(timeout=20_000)
@@ -245,6 +245,14 @@ def test_a_handout_and_a_mat_have_no_secret_room_even_with_its_foe_chosen(start,
     gm.page.get_by_label("For the players").uncheck()
     gm.pick("Format", "pdf")
     expect(gm.page.get_by_label("For the players")).to_be_checked()
+
+
+def test_an_enlarged_map_is_fitted_once_however_many_walls_are_drawn(tmp_path, monkeypatch):
+    tab = Tab(source := saved(tmp_path / "house.json", enlarged_house(1.05)))
+    with monkeypatch.context() as patch:
+        patch.delattr("converter.repair.enlargement.enlargement_of")
+        assert tab.ask("draw_wall", a=[1, 1], b=[2, 2], kind="wall").status_code == 200
+    assert tab.view["ground"]["walls"] == Tab(source).view["ground"]["walls"]
 
 
 def test_an_enlarged_map_is_shrunk_until_the_gm_says_otherwise(start, tmp_path):

@@ -13,7 +13,7 @@ from converter.engine.battle import Battle, Creature
 from converter.engine.freeform import degrees_between, heading_from
 from converter.engine.sight.points import cell_spots
 from converter.engine.sight.storeys import Shaft, WallsOf, open_shafts
-from converter.engine.sight.walls import SightWalls
+from converter.engine.sight.walls import SightWalls, endless_walls
 from converter.geometry import Bools, Bytes, Floats, Ints, headings_of, norm
 from converter.geometry.barriers import Barriers
 from converter.geometry.polygons import filled
@@ -100,11 +100,10 @@ class _Surroundings:
     def __init__(self, layout: Layout, light_walls: tuple[Wall, ...], cell_ft: float, with_heights: bool) -> None:
         stopping = _stopping_light(layout, light_walls)
         self.grid, self._ground, self._head = layout.grid, layout.ground.elevation, walker(cell_ft).height
-        self.walls = (
-            SightWalls.standing(stopping.walls, self.grid, self._ground, cell_ft)
-            if with_heights
-            else SightWalls(stopping)
-        )
+        if with_heights:
+            self.walls = SightWalls.standing(stopping.walls, self.grid, self._ground, cell_ft)
+        else:
+            self.walls = layout.kept(endless_walls) if stopping is layout.sight else SightWalls(stopping)
         self.spots = cell_spots(layout, self.walls)
 
     def heads_on(self, cells: Ints) -> Floats:

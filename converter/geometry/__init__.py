@@ -1,6 +1,7 @@
 """Plane geometry on whole arrays. A segment is a row `[ax, ay, bx, by]`; a point is a row `[x, y]`."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
 from itertools import chain, pairwise
 from operator import attrgetter
 from typing import Any
@@ -112,8 +113,14 @@ def connected_parts(grid: Grid, opened: Mapping[int, Bools]) -> Ints:
     `opened` gives, for some directions, the cells whose step is open. A one-way step joins its cells.
     """
     starts = {direction: np.flatnonzero(is_open) for direction, is_open in opened.items()}
-    ends = [grid.neighbours(cells, direction) for direction, cells in starts.items()]
-    return components(grid.count, np.concatenate(list(starts.values())), np.concatenate(ends)).reshape(grid.shape)
+    # Cells that are joined along a row are one node from the start, which leaves far fewer to link.
+    begins_a_run = np.ones(grid.count, dtype=bool)
+    links = np.hstack([[cells, grid.neighbours(cells, direction)] for direction, cells in starts.items()])
+    is_along_a_row = links[1] - links[0] == 1
+    begins_a_run[links[1][is_along_a_row]] = False
+    firsts, run = np.flatnonzero(begins_a_run), np.cumsum(begins_a_run) - 1
+    labels = components(len(firsts), *run[links.compress(~is_along_a_row, axis=1)])
+    return firsts[labels][run].reshape(grid.shape)
 
 
 def parts_among(grid: Grid, cells: Bools, unwalled: Mapping[int, Bools]) -> Ints:
@@ -207,12 +214,15 @@ def touching_box(segments: Floats, box: Box) -> Bools:
 
 def clipped_to(segments: Floats, box: Box) -> tuple[Floats, Ints]:
     """The parts inside a box, and which segments they are of. An end inside the box is kept exactly."""
-    a, b = segments[:, :2], segments[:, 2:]
+    parts, is_kept = segments.astype(float), np.ones(len(segments), dtype=bool)
+    cut = np.flatnonzero(reduce(np.logical_or, ((parts < box[:2] * 2) | (parts > box[2:] * 2)).T))
+    a, b = parts[cut, :2], parts[cut, 2:]
     enter, leave = slab(a, b - a, np.array(box[:2]), np.array(box[2:]))
     first, last = np.maximum(np.maximum(*enter.T), 0), np.minimum(np.minimum(*leave.T), 1)
-    kept = np.flatnonzero(first <= last)
-    a, b, first, last = a[kept], b[kept], first[kept, None], last[kept, None]
-    return np.hstack([a + (b - a) * first, b - (b - a) * (1 - last)]), kept
+    is_kept[cut] = is_in = first <= last
+    a, b, first, last = a[is_in], b[is_in], first[is_in, None], last[is_in, None]
+    parts[cut[is_in]] = np.hstack([a + (b - a) * first, b - (b - a) * (1 - last)])
+    return parts.compress(is_kept, axis=0), np.flatnonzero(is_kept)
 
 
 def cells_touched(segments: Floats, grid: Grid, margin: float) -> tuple[Ints, Ints]:
@@ -223,7 +233,7 @@ def cells_touched(segments: Floats, grid: Grid, margin: float) -> tuple[Ints, In
     # Pieces that are less than a cell long each way, margin included.
     counts = np.floor(np.maximum(*np.abs(along).T) / (1 - 2.1 * margin)).astype(np.int64) + 1
     part = np.repeat(np.arange(len(parts)), counts)
-    step = along[part] / counts[part, None]
-    start = parts[part, :2] + step * runs(np.zeros_like(counts), counts)[:, None]
+    step = (along / counts[:, None]).repeat(counts, axis=0)
+    start = parts[:, :2].repeat(counts, axis=0) + step * runs(np.zeros_like(counts), counts)[:, None]
     cells = grid.cells_under(np.minimum(start, start + step) - margin, np.maximum(start, start + step) + margin)
     return np.divmod(distinct(cells * max(len(segments), 1) + owners[part]), max(len(segments), 1))

@@ -16,7 +16,7 @@ from converter.engine.sight.lines import LineCounter, LineTally, needs_centre
 from converter.engine.sight.obstacles import Aims, Bystanders, Crowd, Obstacles
 from converter.engine.sight.points import SightPoints, cell_centres, cell_spots, spots_at
 from converter.engine.sight.traces import centre_lines, corner_lines, trace_of
-from converter.engine.sight.walls import Obstruction, SightWalls
+from converter.engine.sight.walls import Obstruction, SightWalls, endless_walls
 from converter.geometry import Bools, Floats, Ints, distinct, touching_box
 from converter.geometry.horizon import Horizon
 from converter.geometry.rays import Rays
@@ -301,7 +301,7 @@ class GridSight:
 def _walls_of(layout: Layout, cell_ft: float, with_heights: bool, with_banks: bool) -> SightWalls:
     """On ground in whole cells."""
     if not with_heights:
-        return SightWalls(layout.sight)
+        return layout.kept(endless_walls)
     banks = layout.kept(banks_of) if with_banks else []
     kinds = list(map(bank_name, np.ptp(spans_of(banks), axis=1) * cell_ft))
     return SightWalls.standing(layout.sight.walls, layout.grid, layout.ground.elevation, cell_ft, banks, kinds)

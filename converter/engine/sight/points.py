@@ -139,7 +139,10 @@ def cell_points(layout: Layout) -> Floats:
 def cell_spots(layout: Layout, walls: SightWalls) -> Floats:
     """The same, off these walls."""
     points = layout.kept(cell_points).copy()
-    near = distinct(cells_touched(walls.barriers.segments, layout.grid, _ON_A_WALL_CELLS)[0])
+    cell, wall = cells_touched(walls.barriers.segments, layout.grid, _ON_A_WALL_CELLS)
+    at, (a, b) = points.take(cell, axis=0), np.hsplit(walls.barriers.segments.take(wall, axis=0), 2)
+    is_past_the_rim = ((points <= layout.rim[:2]) | (points >= layout.rim[2:])).any(axis=1)
+    near = distinct(cell[(distance_to(at, a, b) < 2 * _ON_A_WALL_CELLS) | is_past_the_rim[cell]])
     points[near] = off_walls(layout, walls, points[near])
     return points
 

@@ -11,6 +11,7 @@ from converter.geometry.rays import Blockers
 from converter.model.grid import Grid
 from converter.model.scene import Wall
 from converter.raster.heights import Uprights, kind_name, spans_of
+from converter.raster.layout import Layout
 
 _ON_A_WALL_CELLS = 1e-6
 
@@ -93,3 +94,8 @@ class SightWalls:
         """The walls that no line between these heights passes over or under."""
         spans = self.all.spans
         return np.ones_like(self.two_way) if spans is None else (spans[:, 0] <= lowest) & (spans[:, 1] >= highest)
+
+
+def endless_walls(layout: Layout) -> SightWalls:
+    """Those that may stop sight, each at every height."""
+    return SightWalls(layout.sight)

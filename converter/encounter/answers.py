@@ -79,6 +79,8 @@ class Answers:
         battle, mapped = self.battle, self.mapped(maps)
         advice = remedy("maps", "; add --maps none, or --maps with the few tokens that matter")
         limits.enforce(len(mapped) * battle.grid.count, limits.TOKEN_MAP_CELLS, "cells in token maps", remedy=advice)
+        for floor in self._floors.values() or [self]:
+            floor._expect(mapped)
         indices = progress.counted("annotating tokens", range(len(self.tokens)))
         return self._building([self.token(index, index in mapped) for index in indices], with_moves)
 
@@ -135,6 +137,12 @@ class Answers:
         from converter.encounter.briefing import briefing_of
 
         return briefing_of(self.on_floor(self._creature(viewer_id).floor).game, viewer_id, target_id)
+
+    def _expect(self, mapped: Collection[int]) -> None:
+        here = compress(self.battle.creatures, self.battle.is_here)
+        answered = (one for one in here if one.token.id in self._answered and one.index in mapped)
+        if len(due := [one for one in answered if (one.index, True) not in self._annotated]) > 1:
+            self.game.sight.expect(due)
 
     def _perceived(self) -> Iterator[tuple[int, Bytes]]:
         """The maps of what is UNSEEN that have been worked out, by creature."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from converter.geometry import Bools, Floats, Ints, cross, norm
-from converter.geometry.rays import TOUCH, Rays, comes_between
+from converter.geometry.rays import TOUCH, comes_between
 
 _NEARLY_NOTHING = 1e-200
 
@@ -27,29 +27,26 @@ class Prisms(NamedTuple):
         radii = norm(corners - middles[:, None]).max(axis=1)
         return cls(axes, corners, middles, radii, bounds.min(axis=1), bounds.max(axis=1), spans)
 
-    def subset(self, chosen: Ints) -> "Prisms":
-        corners, middles, radii, spans = (
-            rows.take(chosen, axis=0) for rows in (self.corners, self.middles, self.radii, self.spans)
-        )
-        return Prisms(
-            self.axes, corners, middles, radii, self.low.take(chosen, axis=1), self.high.take(chosen, axis=1), spans
-        )
+    def are_met(
+        self, starts: Floats, along: Floats, prism: Ints, heights: tuple[float, Floats] | None, clearance: float
+    ) -> Bools:
+        """Whether each copy of each line touches that line's prism, or comes within `clearance` of it.
 
-    def are_met(self, rays: Rays, prism: Ints, clearance: float) -> Bools:
-        """Whether each ray touches its prism, or comes within `clearance` of it."""
-        tips, room = np.array([rays.dx, rays.dy]), clearance + TOUCH
-        start, along = (self.axes @ rays.eyes.T).take(rays.eye, axis=1), self.axes @ tips + _NEARLY_NOTHING
-        to_low = ((self.low - room).take(prism, axis=1) - start) / along
-        to_high = ((self.high + room).take(prism, axis=1) - start) / along
+        `starts` and `along` are by `[copy, line]`. `heights` are those of the start, and of each line's end.
+        """
+        room, shape = clearance + TOUCH, (len(self.axes), *starts.shape[:2])
+        start, change = ((self.axes @ points.reshape(-1, 2).T).reshape(shape) for points in (starts, along))
+        change += _NEARLY_NOTHING
+        to_low = ((self.low - room).take(prism, axis=1)[:, None] - start) / change
+        to_high = ((self.high + room).take(prism, axis=1)[:, None] - start) / change
         enter = np.minimum(to_low, to_high).max(axis=0, initial=0)
         leave = np.maximum(to_low, to_high).min(axis=0, initial=1)
         meets: Bools = enter <= leave
-        if rays.end_heights is not None:
-            spans = self.spans.take(prism, axis=0)
-            meets &= comes_between(rays.eye_height, rays.end_heights, np.array([enter, leave]), spans)
+        if heights:
+            meets &= comes_between(*heights, np.array([enter, leave]), self.spans.take(prism, axis=0))
         if clearance:  # it is rounded at a corner, where the widened bounds meet in a point
-            aside = cross(tips.T, self.corners[prism].swapaxes(0, 1) - rays.eyes[rays.eye])
-            meets &= np.maximum(aside.min(axis=0), -aside.max(axis=0)) <= clearance * norm(tips.T)
+            aside = cross(along, self.corners[prism].swapaxes(0, 1)[:, None] - starts)
+            meets &= np.maximum(aside.min(axis=0), -aside.max(axis=0)) <= clearance * norm(along)
         return meets
 
 

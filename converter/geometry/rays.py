@@ -67,8 +67,9 @@ def shares_at(along: Floats, a: Floats, b: Floats) -> Floats:
     ends = np.array([np.minimum(to_a, to_b), np.maximum(to_a, to_b)]) / np.maximum(dot(along, along), _END_ON)
     slant = cross(along, b - a)
     end_on = np.abs(slant) < _END_ON
-    crossing = np.clip(cross(a, b) / np.where(end_on, 1, slant), *ends)
-    return np.asarray(np.clip(np.where(end_on, ends, crossing), 0, 1))
+    crossing = np.minimum(np.maximum(cross(a, b) / np.where(end_on, 1, slant), ends[0]), ends[1])
+    np.copyto(ends, crossing, where=~end_on)
+    return np.asarray(np.minimum(np.maximum(ends, 0), 1))
 
 
 def comes_between(start: Floats | float, end: Floats, shares: Floats, spans: Floats) -> Bools:

@@ -247,13 +247,6 @@ class Grid:
         cells = np.arange(self.count, dtype=np.int32)
         return points, np.array([cells + cells // self.columns + x + y * (self.columns + 1) for x, y in _CORNERS])
 
-    def may_line_up(self, points: NDArray[Any], cells: Ints) -> Bools:
-        """By `[point, cell]`, whether a corner point can be in line with two of the cell's. It errs towards yes."""
-        row, column = np.divmod(cells, self.columns)
-        across, down = column - points[:, :1], row - points[:, 1:]
-        is_straight_on = (across == 0) | (across == -1) | (down == 0) | (down == -1)
-        return np.asarray(is_straight_on | (across == down) | (across + down == -1))
-
     def outline(self, centre: Point, inset: float = 0) -> list[Point]:
         """Of the cell with this centre, clockwise on screen."""
         x, y = centre

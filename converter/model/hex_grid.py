@@ -279,13 +279,6 @@ class HexGrid(Grid):
         steps = (_LATTICE_CORNERS[:, :1] + (_LATTICE_CORNERS[:, 1:] > 0) * along.shape[1]).astype(np.int32)
         return self._points(np.stack([along, across], axis=-1).reshape(-1, 2)), first + steps
 
-    def may_line_up(self, points: NDArray[Any], cells: Ints) -> Bools:
-        """Two corners lie on a line along an edge or across one, which passes near the centre."""
-        corners = np.round(self._lengthwise(points - self.hexes.origin) / _LATTICE_UNITS).astype(np.int32)
-        x, y = self._on_lattice(self.cells_of(cells)).astype(np.int32).T[:, None] - corners.T[..., None]
-        along_edges = (np.abs(x) <= 1) | (np.abs(np.abs(x) - np.abs(y)) <= 2)
-        return np.asarray(along_edges | (np.abs(y) <= 1) | (np.abs(3 * np.abs(x) - np.abs(y)) <= 2))
-
     def outline(self, centre: Point, inset: float = 0) -> list[Point]:
         offsets = self._lengthwise(self._clockwise * _LATTICE_UNITS) * (1 - 2 * inset)
         return [(x, y) for x, y in (offsets + centre).tolist()]

@@ -117,6 +117,7 @@ def test_the_horizon_changes_no_answer(game, grid, monkeypatch):
     source = dungeon(48, 48, 700, 8)
     source["tokens"][0] |= {"width": 2, "height": 2}
     source["walls"][::7] = [wall | {"sight": 10} for wall in source["walls"][::7]]
+    monkeypatch.setattr(horizon, "_LEAST_SAVING_CELLS", 0)
     with_horizon = board_of(source, game, grid=grid)
     monkeypatch.setattr(horizon, "_FIRST_RADIUS_CELLS", 1000)
     assert board_of(source, game, grid=grid) == with_horizon

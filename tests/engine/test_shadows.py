@@ -1,17 +1,20 @@
 """The short cuts of sight must give what testing every copy of every line exactly gives."""
 
 import random
+from itertools import combinations
 
 import numpy as np
 import pytest
 import shapely
 
 import converter
+from converter.engine.sight import grid as views
 from converter.engine.sight import lines, obstacles
+from converter.engine.sight.points import SightPoints
 from converter.geometry import walls_from
 from converter.geometry.barriers import Barriers
 from converter.geometry.buckets import WallBuckets
-from converter.geometry.fans import Fan, past_walls
+from converter.geometry.fans import Eyes, Fan, WallsInView, sides_seen
 from converter.geometry.horizon import Horizon
 from converter.model.cells import Box
 from converter.model.scene import Wall
@@ -42,8 +45,20 @@ def test_short_cuts_change_no_answer(monkeypatch, rules, grid, maker):
 
     monkeypatch.setattr(lines, "_FEWEST_FOR_SHADOWS", 0)
     quick = answers()
+    monkeypatch.setattr(views, "_MOST_VIEWERS_AT_ONCE", 1)
     monkeypatch.setattr(obstacles, "_MARGIN_CELLS", 100)  # which leaves every line in doubt
     assert quick == answers()
+
+
+@pytest.mark.parametrize("grid", ["square", "hex-rows", "hex-columns"])
+def test_just_the_corners_in_line_with_two_of_a_cell_are_suspected(grid):
+    fight = converter.Encounter(scene_of(cluttered(1, 12, 9, walls=0, figures=1)), grid=grid)
+    layout = fight.layers.answers(fight.scene).battle.layout
+    cells, eyes = np.arange(layout.grid.count), layout.grid.corners(layout.grid.index_of((4, 4)))
+    x, y = (layout.grid.corners(cells) - eyes[:, None, None]).T
+    areas = np.array([x[one] * y[other] - y[one] * x[other] for one, other in combinations(range(len(x)), 2)])
+    suspected = SightPoints(layout, False, False).may_line_up(eyes[:, None], 0 * cells, cells)
+    assert np.array_equal(suspected.T, (np.abs(areas) < 1e-6).any(axis=0))
 
 
 @pytest.mark.parametrize("distance", [5, 100, 2000])
@@ -54,12 +69,17 @@ def test_rounding_decides_no_line_that_ends_just_beside_a_short_far_wall(distanc
     halves = rng.uniform(-0.03, 0.03, middles.shape)
     walls = Barriers(walls_from(np.hstack([middles - halves, middles + halves])))
     eye, ends = np.zeros((1, 2)), (middles + rng.uniform(-0.02, 0.02, (10, *middles.shape))).reshape(-1, 2)
-    is_open, (doubtful, _) = past_walls(Fan(eye, ends, 0.003), walls.blockers, eye[None], None, 0)
+    eyes, chosen = Eyes(eye[None], 1024), np.arange(len(angles))[None]
+    sides = sides_seen(walls.segments[None], eye[None, None], np.zeros((1, 1)))
+    in_view, fan = WallsInView(eyes, walls.blockers, chosen, sides, 0.003, None), Fan(eyes, chosen[:, :1], ends)
+    is_open = ~fan.are_in(in_view.shadows).ravel()
+    doubtful, _ = in_view.past(fan, None, is_open)
     is_sure = ~np.isin(np.arange(len(ends)), doubtful)
     assert is_sure.sum() > 100 and np.array_equal(is_open[is_sure], ~walls.blocks(0 * ends, ends)[is_sure])
 
 
-def test_a_horizon_shows_the_very_point_of_its_eye():
+def test_a_horizon_shows_the_very_point_of_its_eye(monkeypatch):
+    monkeypatch.setattr("converter.geometry.horizon._LEAST_SAVING_CELLS", 0)
     eye = np.array([[10.0, 10.0]])
     assert Horizon(eye, np.array([[9.0, 11, 11, 11]]), Box(0, 0, 40, 40)).may_show(eye, 0).all()
 

@@ -73,18 +73,6 @@ def test_windows_and_touched_cells_miss_nothing(grids):
             assert cell in window or not plain.polygon(cell).intersects(line.envelope)
 
 
-def test_every_corner_in_line_with_two_of_a_hex_is_suspected(grids):
-    grid, plain = grids
-    eyes = grid.corners(grid.index_of((4, 4)))
-    suspected = grid.may_line_up(eyes, np.arange(grid.count))
-    assert not suspected.all()
-    for (number, (x, y)), cell in product(enumerate(eyes), plain.cells):
-        areas = [
-            (ax - x) * (by - y) - (ay - y) * (bx - x) for (ax, ay), (bx, by) in combinations(plain.corners(cell), 2)
-        ]
-        assert suspected[number, grid.index_of(cell)] == (min(map(abs, areas)) < 1e-6)
-
-
 def test_footprints_are_compact_and_start_at_their_first_hex(grids):
     grid, plain = grids
     for cell, form in footprints_on(grid, 4):

@@ -1,6 +1,6 @@
 """What each creature sees. `grid` judges by cell corners and `ruler` by figures, against one table of `walls`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -85,6 +85,9 @@ class SightRule(Protocol):
 
     def in_view(self, viewer: Creature, points: Floats) -> Bools:
         """Whether the viewer faces each point."""
+
+    def expect(self, viewers: Sequence[Creature]) -> None:
+        """Their views are about to be asked for, with maps and in this order. It only saves time."""
 
     def view(self, viewer: Creature, with_map: bool) -> View: ...
 

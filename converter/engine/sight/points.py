@@ -5,6 +5,7 @@ far side of a wall or a bank from its cell's standing point is pulled back to th
 there or is seen there. A line has four copies too, each joining its two ends' copies of one shift.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +36,8 @@ SHIFT = 1 / 1024
 SHIFTS = np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)]) * SHIFT
 SPREAD_CELLS = 2.5 * SHIFT  # the most that a spot's copies lie from their middle, unless they are scattered
 
-_CONTACT = 1e-7
+_CONTACT, _ROUNDING_CELLS = 1e-7, 0.05
+_FEWEST_PAIRS_AT_ONCE = 400  # a pass has a fixed cost, which fewer do not repay
 _ON_A_WALL_CELLS = 2e-4
 
 
@@ -77,6 +79,7 @@ class SightPoints:
             self.centres[None], self.centres, np.zeros(grid.count, dtype=bool)
         )  # with no copies
         self.corner_count, self._corners, self._corner = len(spot), spots, spot.copy()
+        self._normals, self._middles, self._widths = _strips_of_chords(spots[spot[:, 0]])
         if with_centre:
             spot = np.vstack([spot, np.arange(grid.count, dtype=np.int32) + len(spots)])
             spots = np.vstack([spots, self.centres])
@@ -89,11 +92,24 @@ class SightPoints:
         """Unshifted, by `[corner, cell]`."""
         return self._corners.take(self._corner.take(cells, axis=1), axis=0)
 
+    def may_line_up(self, points: Floats, groups: Ints, cells: Ints) -> Bools:
+        """By `[point, cell]`, whether each point of a cell's group can be in line with two of the cell's corners.
+
+        `points` are by `[point, group]`.
+        """
+        firsts = self._corners.take(self._corner[0].take(cells), axis=0)
+        across, points_across = (
+            (self._normals @ some.swapaxes(-1, -2)).astype(np.float32) for some in (firsts, points)
+        )
+        aside = (across + self._middles) - points_across.take(groups, axis=2, mode="wrap")
+        return np.asarray((np.abs(aside) < self._widths).any(axis=1))
+
     def prepare(self, cells: Ints) -> None:
         """Pull back these cells' copies. Most of a dungeon is never looked at, so none is done before it is needed."""
         is_wanted = np.zeros(self.grid.count, dtype=bool)
         is_wanted[cells] = True
         if (due := is_wanted.take(self._cell)).any():
+            due |= self._cell <= self._cell[:_FEWEST_PAIRS_AT_ONCE][-1]
             self._pull_back(self._cell[due], self._segments[self._segment[due]])
             self._cell, self._segment = self._cell[~due], self._segment[~due]
 
@@ -114,6 +130,19 @@ class SightPoints:
         copies = np.where(np.isfinite(contact)[..., None], centres + (copies - centres) * share, copies)
         self.index[place, touched[which]] = len(self.spots.middles) + np.arange(len(which))
         self.spots = self.spots.followed_by(CopiedPoints.of(copies))
+
+
+def _strips_of_chords(corners: Floats) -> tuple[Floats, Floats, Floats]:
+    """For each way that a line through two corners of a cell can run, the strip that holds all such lines.
+
+    It is given by its normal, its middle as counted from the first corner, and half its width.
+    """
+    angles = np.arange(len(corners)) * math.pi / len(corners)
+    normals = np.column_stack([np.cos(angles), np.sin(angles)])
+    across = np.sort(normals @ (corners - corners[0]).T)
+    chords = np.where(np.diff(across) < SHIFT, across[:, 1:], np.nan)
+    low, high = (bound(chords, axis=1, keepdims=True).astype(np.float32) for bound in (np.nanmin, np.nanmax))
+    return normals, (low + high) / 2, (high - low) / 2 + _ROUNDING_CELLS
 
 
 def off_walls(layout: Layout, walls: SightWalls, points: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """Sight by ruler: from a figure's head to another's head or, at eye level, to its shoulders and feet as well."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -86,6 +86,9 @@ class RulerSight:
         half_view = self._view_rule(viewer.settings, "degrees") / 2
         within: Bools = (degrees <= half_view + _EDGE_DEGREES) | (norm(offsets) < _SAME_SPOT_CELLS)
         return within
+
+    def expect(self, viewers: Sequence[Creature]) -> None:
+        """Each looks alone."""
 
     def view(self, viewer: Creature, with_map: bool) -> View:
         return View(self._map(viewer) if with_map else None, self._sightings(viewer))

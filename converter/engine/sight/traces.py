@@ -37,11 +37,11 @@ def corner_lines(counter: LineCounter, aims: Aims, tally: LineTally, chosen: Int
     return lines
 
 
-def centre_lines(counter: LineCounter, viewer_cells: Ints, aims: Aims, tally: LineTally, chosen: Ints) -> Cast:
+def centre_lines(counter: LineCounter, aims: Aims, tally: LineTally, chosen: Ints) -> Cast:
     """From the viewer's best cell. It has no length where the rules did not look along it."""
     points = counter.sight_points
     if grades_by_centre(counter.settings):
-        casts = [_cast(counter, eye, aims, chosen, slice(-1, None)) for eye in points.index[-1, viewer_cells].tolist()]
+        casts = [_cast(counter, eye, aims, chosen, slice(-1, None)) for eye in counter.centre_eyes.tolist()]
         best = np.argmin([one.outcome[:, 0] for one in casts], axis=0), np.arange(len(chosen))
         lines = Cast(*(np.array(column)[best] for column in zip(*casts, strict=True)))
     else:
@@ -53,18 +53,18 @@ def centre_lines(counter: LineCounter, viewer_cells: Ints, aims: Aims, tally: Li
 
 
 def _cast(counter: LineCounter, eye: int, aims: Aims, chosen: Ints, places: slice) -> Cast:
-    """From one spot to some places on each chosen aim. Of each line's four copies, the one that decides it."""
+    """From one eye to some places on each chosen aim. Of each line's four copies, the one that decides it."""
     points = counter.sight_points
     spot = points.index[places][:, aims.cells[chosen]].T
-    starts, ends = points.spots.copies[:, eye], points.spots.copies[:, spot.ravel()]
+    starts, ends = counter.obstacles.eyes.copies[:, eye], points.spots.copies[:, spot.ravel()]
     aim, copies = chosen.repeat(spot.shape[1]), len(ends)
     shift, tips = np.arange(copies).repeat(len(aim)), ends.reshape(-1, 2)
-    wall = cast(
-        Rays.between(starts, shift, tips, counter.eye_height, aims.heights(np.tile(aim, copies))), counter.walls
-    )
+    (outlook,) = counter.outlooks
+    rays = Rays.between(starts, shift, tips, outlook.viewer.head, aims.heights(np.tile(aim, copies)))
+    wall = np.append(outlook.walls, -1)[cast(rays, counter.walls.subset(outlook.walls))]
     outcome = np.where(wall >= 0, WALLED, PASSES)
     if (
-        screens := counter.obstacles.along(points.spots, np.array([eye]), Ends(spot.ravel(), aims, aim))[1]
+        screens := counter.obstacles.along(np.array([eye]), points.spots, Ends(spot.ravel(), aims, aim))[1]
     ) is not None:
         outcome[screens.ravel() >= 0] = SCREENED
     deciding = (np.argmin if counter.settings.grazing == "passes" else np.argmax)(outcome.reshape(copies, -1), axis=0)

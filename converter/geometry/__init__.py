@@ -120,7 +120,8 @@ def connected_parts(grid: Grid, opened: Mapping[int, Bools]) -> Ints:
     begins_a_run[links[1][is_along_a_row]] = False
     firsts, run = np.flatnonzero(begins_a_run), np.cumsum(begins_a_run) - 1
     labels = components(len(firsts), *run[links.compress(~is_along_a_row, axis=1)])
-    return firsts[labels][run].reshape(grid.shape)
+    parts: Ints = firsts[labels][run].reshape(grid.shape)
+    return parts
 
 
 def parts_among(grid: Grid, cells: Bools, unwalled: Mapping[int, Bools]) -> Ints:

@@ -170,7 +170,7 @@ def cell_spots(layout: Layout, walls: SightWalls) -> Floats:
     points = layout.kept(cell_points).copy()
     cell, wall = cells_touched(walls.barriers.segments, layout.grid, _ON_A_WALL_CELLS)
     at, (a, b) = points.take(cell, axis=0), np.hsplit(walls.barriers.segments.take(wall, axis=0), 2)
-    is_past_the_rim = ((points <= layout.rim[:2]) | (points >= layout.rim[2:])).any(axis=1)
+    is_past_the_rim = np.asarray(((points <= layout.rim[:2]) | (points >= layout.rim[2:])).any(axis=1))
     near = distinct(cell[(distance_to(at, a, b) < 2 * _ON_A_WALL_CELLS) | is_past_the_rim[cell]])
     points[near] = off_walls(layout, walls, points[near])
     return points

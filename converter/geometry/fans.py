@@ -22,9 +22,9 @@ Doubts = tuple[Ints, Ints]  # pairs of a line and an obstacle that it may meet
 
 ROUNDING = 1e-6  # more than float32's error, as a share of a length
 _PAIRS_A_ROUND = 16_000  # a round has a fixed cost, which fewer do not repay
-_MOST_LISTED = 4_000_000
+_MOST_LISTED = 4_000_000  # entries in all the lists, roughly
 _TINY = 1e-12
-_SECTORS_A_LIST_BITS = 2
+_SECTORS_A_LIST_BITS = 2  # so at least four sectors share a list
 
 
 class Heights(NamedTuple):
@@ -114,6 +114,7 @@ class _Wedges:
         self._listed = ((entries & (2**bits - 1)) + (entries >> bits) // lists * count).astype(np.int64)
         self._bounds = np.bincount((entries >> bits) + 1, minlength=(keys >> shift) + 1).cumsum()
         nearest = np.where(is_real, nearest - margin, np.inf)
+        # How near each wedge is, how near it or any later one is, and how near any in each list is.
         self._nearest = nearest.ravel()
         self._nearest_to_come = np.minimum.accumulate(nearest[:, ::-1], axis=1)[:, ::-1].ravel()
         self._nearest_listed = np.full(keys >> shift, np.inf, dtype=np.float32)
@@ -245,12 +246,12 @@ class PrismsInView:
     """They are `chosen` as walls are, and have `shadows` likewise."""
 
     def __init__(
-        self, eyes: Eyes, prisms: Prisms, chosen: Ints, spare: Floats, margin: float, usual: Heights | None
+        self, eyes: Eyes, prisms: Prisms, chosen: Ints, depths: Floats, margin: float, usual: Heights | None
     ) -> None:
-        """Each one's shadow begins so much `spare` length behind it."""
+        """Each one's shadow begins at its depth behind its middle."""
         middles, prism_of = prisms.middles.take(chosen, axis=0), eyes.for_each(chosen)
         x, y = offsets = eyes.offsets(middles)
-        distance, (radii, spare) = np.sqrt(x * x + y * y), _at(np.array([prisms.radii, spare], np.float32), prism_of)
+        distance, (radii, depths) = np.sqrt(x * x + y * y), _at(np.array([prisms.radii, depths], np.float32), prism_of)
         # The corners' angles from the middle, by [corner, eye, prism].
         out_x, out_y = eyes.for_each(_at((prisms.corners - prisms.middles[:, None]).T.astype(np.float32), chosen))
         angles = np.arctan2(x * out_y - y * out_x, x * (x + out_x) + y * (y + out_y))
@@ -265,7 +266,7 @@ class PrismsInView:
         self._margins = np.array([[margin], [-margin]], dtype=np.float32)
         self._spans = usual and _spans_from(usual.eye, prisms.spans)
         casts = (nearest > margin) & (usual.must_meet(prisms.spans).take(prism_of) if usual else True)
-        self.shadows = self._wedges.shadows(distance + radii + spare, nearest, casts)
+        self.shadows = self._wedges.shadows(distance + depths, nearest, casts)
 
     def first_met(self, fan: Fan, heights: Heights | None, is_open: Bools, exempt: Exemption) -> tuple[Ints, Doubts]:
         """For each open line the first that it surely meets, or else their number; and earlier ones that it may.

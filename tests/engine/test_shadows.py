@@ -121,3 +121,14 @@ def test_walls_in_buckets_stop_the_lines_that_shapely_says_they_meet(walls, step
     starts, ends = (points[(starts != ends).any(axis=1)] for points in (starts, ends))
     found = WallBuckets(barriers.blockers, Box(0, 0, 20, 20)).blocks(starts, ends)
     assert found.any() and np.array_equal(found, barriers.blocks(starts, ends))
+
+
+@pytest.mark.parametrize("grid", ["square", "hex-rows", "hex-columns"])
+@pytest.mark.parametrize(("width", "height"), [(1, 1), (2, 2), (5, 5), (1, 2), (6, 1), (4, 5), (8, 7), (2, 9)])
+def test_no_part_of_a_creature_casts_a_shadow_on_another(grid, width, height):
+    scene = scene_of(foundry(30, 30, tokens=[{"name": "A", "x": 900, "y": 900, "width": width, "height": height}]))
+    fight = converter.Encounter(scene, grid=grid)
+    crowd = obstacles.Crowd(fight.layers.answers(fight.scene).battle)
+    prisms, owners = crowd.parts(True)
+    farthest = np.linalg.norm(prisms.corners.reshape(-1, 1, 2) - prisms.middles, axis=2).max(axis=0)
+    assert (farthest + prisms.radii < crowd.widths[owners]).all()

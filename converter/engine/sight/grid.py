@@ -128,6 +128,7 @@ class GridSight:
     def _views(self, counter: LineCounter) -> Iterator[View]:
         """One tally is of all their targets and the first of their cells, which have most lines in common."""
         outlooks, walking = counter.outlooks, self.battle.walking
+        self.sight_points.prepare(np.concatenate([one.in_view for one in outlooks]))
         targets, owners = zip(*(self._creatures_in_view(one, place) for place, one in enumerate(outlooks)), strict=True)
         chunks = [
             list(map(counter.without_the_hidden, self._aims_in_view(one, place, walking)))
@@ -348,9 +349,7 @@ class GridSight:
         walls = np.where(is_covered, behind[best], -1).tolist()
         kinds = {wall: self.walls.kind(wall) for wall in set(walls) if wall >= 0} | {_CORNER: "corner"}
         sights, degrees = np.array([one[:2] for one in grades], dtype=object)[grade[best]].T.tolist()
-        starts = [
-            start if points else None for start, points in zip(zip(*origin.T.tolist(), strict=True), seen, strict=True)
-        ]
+        starts = [(x, y) if points else None for x, y, points in zip(*origin.T.tolist(), seen, strict=True)]
         columns = sights, tally.lines[best].tolist(), degrees, _by_row(screens, is_named), starts, seen
         for owner, sighting in zip(owners[best].tolist(), map(Sighting, *columns, map(kinds.get, walls)), strict=True):
             sightings[owner] = sighting
@@ -373,10 +372,7 @@ def _work_of(outlooks: Iterable[Outlook]) -> int:
 
 def _by_row(table: NDArray[Any], chosen: Bools) -> list[tuple[Any, ...]]:
     """The values at the chosen places."""
-    values, ends = (
-        tuple(table.compress(chosen.ravel()).tolist()),
-        chosen.cumsum()[chosen.shape[1] - 1 :: chosen.shape[1]],
-    )
+    values, ends = tuple(table.compress(chosen.ravel()).tolist()), chosen.sum(axis=1).cumsum()
     return [values[first:end] for first, end in pairwise([0, *ends.tolist()])]
 
 

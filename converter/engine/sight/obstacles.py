@@ -15,10 +15,10 @@ from converter.geometry.rays import Blockers, Rays, cast
 
 _EDGE_CELLS = 1.5 * SHIFT  # more than a copy lies from its point, so that no copy of a line that only touches gets in
 _MARGIN_CELLS = SPREAD_CELLS + SHIFT / 2
-_WEDGES_AT_ONCE, _MOST_EYES_AT_ONCE = 200_000, 64
+_WEDGES_AT_ONCE, _MOST_EYES_AT_ONCE, _SHADOWED_EYES_AT_ONCE = 200_000, 256, 8
 _FEWEST_SECTORS, _MOST_SECTORS = 256, 2048
 _NOBODY = 2**15 - 2  # in place of a bystander, and after all of them
-_CELL_DIAGONAL, _ROOM_CELLS = 1.5, 0.01
+_CELL_DIAGONAL = 1.43  # and a little more
 
 
 class Aims(NamedTuple):
@@ -166,8 +166,8 @@ class Obstacles:
         """Whether every line at the usual heights is surely stopped, from some eyes to each of some spots."""
         is_hidden = np.zeros(len(spots.middles), dtype=bool)
         is_hidden[ends] = True
-        for first in range(0, len(eyes), self.eyes_at_once):
-            some, (left,) = eyes[first : first + self.eyes_at_once], is_hidden.nonzero()
+        for first in range(0, len(eyes), _SHADOWED_EYES_AT_ONCE):
+            some, (left,) = eyes[first : first + _SHADOWED_EYES_AT_ONCE], is_hidden.nonzero()
             seen = self._seen_from(some, len(left))
             tables = [one.shadows for one in (seen.walls, seen.creatures if with_creatures else None) if one]
             if not tables or np.isinf(shadows := np.minimum(tables[0], tables[-1])).all():
@@ -197,8 +197,8 @@ class Obstacles:
             sides = sides_seen(segments, starts.reshape(len(copies), viewers, -1, 2), self._clearances[eye])
             walls = WallsInView(eyes, self._walls, self._chosen_walls, sides, margin, self._usual)
         if self._chosen_parts.size:
-            spare = self._crowd.spare.take(self._owners)
-            creatures = PrismsInView(eyes, self._prisms, self._chosen_parts, spare, margin, self._usual_in_crowd)
+            depths = self._crowd.widths.take(self._owners) - self._prisms.radii
+            creatures = PrismsInView(eyes, self._prisms, self._chosen_parts, depths, margin, self._usual_in_crowd)
         return _Surroundings(eye[0], eyes, copies, walls, creatures)
 
     def _unwalled(self, in_view: WallsInView | None, lines: _CopiedLines) -> Bools:
@@ -279,9 +279,9 @@ class Crowd:
         self.overlapping[kind] = table
         self.row_of_creature, self.row_of_cell = kind[len(on_cells) :], np.zeros(grid.count, dtype=np.int64)
         self.row_of_cell[cells] = kind[cell_rows[cells]]
-        # A creature does not block the cells that it overlaps. Its shadow begins so much later as to spare them.
+        # No less than the width of each creature together with those that it overlaps, whom it does not block.
         sizes, (one, other) = np.array([one.size for one in battle.creatures]), table[len(on_cells) :].nonzero()
-        self.spare = _CELL_DIAGONAL * (np.bincount(one, sizes[other], len(sizes)) - 1) + _ROOM_CELLS
+        self.widths = _CELL_DIAGONAL * np.bincount(one, sizes[other], len(sizes))
         self._known_parts: dict[bool, tuple[Prisms, Ints]] = {}
 
     def parts(self, edges_block: bool) -> tuple[Prisms, Ints]:

@@ -37,7 +37,6 @@ SHIFTS = np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)]) * SHIFT
 SPREAD_CELLS = 2.5 * SHIFT  # the most that a spot's copies lie from their middle, unless they are scattered
 
 _CONTACT, _ROUNDING_CELLS = 1e-7, 0.05
-_FEWEST_PAIRS_AT_ONCE = 400  # a pass has a fixed cost, which fewer do not repay
 _ON_A_WALL_CELLS = 2e-4
 
 
@@ -75,18 +74,14 @@ class SightPoints:
         for cells in (self._cell[is_on_a_wall], list(map(grid.index_of, layout.raster.standing))):
             self.centres[cells] = layout.points[cells]
         spots, spot = grid.shared_corners()
-        self.centre_spots = CopiedPoints(
-            self.centres[None], self.centres, np.zeros(grid.count, dtype=bool)
-        )  # with no copies
+        self.centre_spots = CopiedPoints(self.centres[None], self.centres, np.zeros(grid.count, bool))  # one copy
         self.corner_count, self._corners, self._corner = len(spot), spots, spot.copy()
         self._normals, self._middles, self._widths = _strips_of_chords(spots[spot[:, 0]])
         if with_centre:
             spot = np.vstack([spot, np.arange(grid.count, dtype=np.int32) + len(spots)])
             spots = np.vstack([spots, self.centres])
-        self.index, self.spots = (
-            spot,
-            CopiedPoints(spots + SHIFTS[:, None], spots.astype(float), np.zeros(len(spots), bool)),
-        )
+        self.index = spot
+        self.spots = CopiedPoints(spots + SHIFTS[:, None], spots.astype(float), np.zeros(len(spots), bool))
 
     def corners_of(self, cells: Ints) -> Floats:
         """Unshifted, by `[corner, cell]`."""
@@ -98,10 +93,9 @@ class SightPoints:
         `points` are by `[point, group]`.
         """
         firsts = self._corners.take(self._corner[0].take(cells), axis=0)
-        across, points_across = (
-            (self._normals @ some.swapaxes(-1, -2)).astype(np.float32) for some in (firsts, points)
-        )
-        aside = (across + self._middles) - points_across.take(groups, axis=2, mode="wrap")
+        of_cells = (self._normals @ firsts.T + self._middles).astype(np.float32)
+        of_points = (self._normals @ points.swapaxes(1, 2)).astype(np.float32)
+        aside = of_cells - of_points.take(groups, axis=2, mode="wrap")
         return np.asarray((np.abs(aside) < self._widths).any(axis=1))
 
     def prepare(self, cells: Ints) -> None:
@@ -109,7 +103,6 @@ class SightPoints:
         is_wanted = np.zeros(self.grid.count, dtype=bool)
         is_wanted[cells] = True
         if (due := is_wanted.take(self._cell)).any():
-            due |= self._cell <= self._cell[:_FEWEST_PAIRS_AT_ONCE][-1]
             self._pull_back(self._cell[due], self._segments[self._segment[due]])
             self._cell, self._segment = self._cell[~due], self._segment[~due]
 
@@ -141,8 +134,8 @@ def _strips_of_chords(corners: Floats) -> tuple[Floats, Floats, Floats]:
     normals = np.column_stack([np.cos(angles), np.sin(angles)])
     across = np.sort(normals @ (corners - corners[0]).T)
     chords = np.where(np.diff(across) < SHIFT, across[:, 1:], np.nan)
-    low, high = (bound(chords, axis=1, keepdims=True).astype(np.float32) for bound in (np.nanmin, np.nanmax))
-    return normals, (low + high) / 2, (high - low) / 2 + _ROUNDING_CELLS
+    low, high = (bound(chords, axis=1, keepdims=True) for bound in (np.nanmin, np.nanmax))
+    return normals, (low + high) / 2, ((high - low) / 2 + _ROUNDING_CELLS).astype(np.float32)
 
 
 def off_walls(layout: Layout, walls: SightWalls, points: Floats) -> Floats:

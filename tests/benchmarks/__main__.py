@@ -174,8 +174,9 @@ def heights(folder):
 
 
 def light(folder):
-    command = convert(folder, CAVES, *token_flags(party_in_the_caves()[1]), "--ambient")
-    row(f"{CAVES.name}, 12 tokens, by night against by day", *compared([*command, "dark"], [*command, "bright"]))
+    command = convert(folder, CAVES, *token_flags(party_in_the_caves()[1]))
+    runs = compared(*([*command, "--ambient", light] for light in ("dark", "bright")))
+    row(f"{CAVES.name}, 12 tokens, by night against by day", *runs)
 
 
 def survey(folder):

@@ -20,7 +20,7 @@ _STEP_REACH_CELLS = 3  # from a point to any in a neighbouring cell
 _OUTCOMES_KEPT = 64
 
 
-class Outcome(NamedTuple):
+class TrialOutcome(NamedTuple):
     """Its maps are of the window."""
 
     moves: Moves
@@ -45,11 +45,11 @@ class Outcome(NamedTuple):
             connections.unwalled[way][self.window] = clear
 
 
-def outcome_of(connections: Connections, moves: Moves) -> Outcome:
+def outcome_of(connections: Connections, moves: Moves) -> TrialOutcome:
     """They are tried again only if something that bears on them has changed since the last repair."""
     outcomes, name, inputs = connections.cache.outcomes, tuple(moves.items()), _inputs_of(connections, moves)
     earlier = outcomes.pop(name, None)
-    outcome: Outcome = earlier[1] if earlier and earlier[0] == inputs else _Trial(connections, moves).outcome()
+    outcome: TrialOutcome = earlier[1] if earlier and earlier[0] == inputs else _Trial(connections, moves).outcome()
     outcomes[name] = inputs, outcome
     if len(outcomes) > _OUTCOMES_KEPT:
         del outcomes[next(iter(outcomes))]
@@ -99,9 +99,9 @@ class _Trial:
         self._before = _tally(connections.room[window], connections.part[window])
         self._after = _tally(self._room, self._part)
 
-    def outcome(self) -> Outcome:
+    def outcome(self) -> TrialOutcome:
         numbers = zip(self._old_parts.tolist(), self._new_parts.tolist(), strict=True)
-        return Outcome(
+        return TrialOutcome(
             self._moves,
             is_harmless=self._is_harmless(),
             opens_a_passage=self._after.splits < self._before.splits,

@@ -45,7 +45,6 @@ def merged(notices: Iterable[Notice]) -> tuple[Notice, ...]:
 class WarningKind(NamedTuple):
     """An entry of the catalogue, `warnings.toml`, which explains these."""
 
-    topic: str = ""
     meaning: str = ""
     remedy: str = ""
     gravity: int = 1
@@ -56,7 +55,7 @@ class WarningKind(NamedTuple):
 @cache
 def catalogue() -> dict[str, WarningKind]:
     topics = tomllib.loads(Path(__file__).with_name("warnings.toml").read_text(encoding="utf-8"))
-    return {code: WarningKind(topic, **entry) for topic, entries in topics.items() for code, entry in entries.items()}
+    return {code: WarningKind(**entry) for entries in topics.values() for code, entry in entries.items()}
 
 
 def kind_of(code: str) -> WarningKind:

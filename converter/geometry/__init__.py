@@ -159,6 +159,10 @@ def chains_of(segments: Floats) -> NDArray[np.object_]:
     return merged(lines_from(segments))
 
 
+def box_round(points: Floats) -> Box:
+    return Box(*points.min(axis=0).tolist(), *points.max(axis=0).tolist())
+
+
 def sides_of(box: Box) -> Floats:
     """A box's four sides, clockwise on screen."""
     starts = np.array(corners(box), dtype=float)

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from converter import progress
-from converter.geometry import Bools, Floats, Ints, clipped_to, norm, sides_of, touching_box
+from converter.geometry import Bools, Floats, Ints, box_round, clipped_to, norm, sides_of, touching_box
 from converter.model.cells import Box, grown
 
 _FIRST_RADIUS_CELLS, _GROWTH = 10, 3
@@ -24,7 +24,7 @@ class Horizon:
     def __init__(self, eyes: Floats, opaque: Floats, rim: Box) -> None:
         self._middle = eyes.mean(axis=0)
         self._spread = float(norm(eyes - self._middle).max())
-        self._of_eyes = Box(*eyes.min(axis=0).tolist(), *eyes.max(axis=0).tolist())
+        self._of_eyes = box_round(eyes)
         self.box = grown(rim, 1)  # nothing outside it is seen
         self._radii: list[float] = []  # by which each box is larger than that of the eyes
         openings = [np.ones(_SECTORS, dtype=bool)]  # within the first box, and outside each

@@ -9,6 +9,7 @@ import shapely
 from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
+from converter.geometry import box_round
 from converter.geometry.polygons import polygons_in, rings_of
 from converter.model.cells import Box, Point, corners, grown
 from converter.model.grid import Grid
@@ -75,7 +76,7 @@ def borders(grid: Grid, values: NDArray[np.integer], among: NDArray[np.bool_]) -
 
 def bounds_of(lines: Iterable[Sequence[Point]]) -> Box:
     points = np.array([point for line in lines for point in line], dtype=float)
-    return Box(*points.min(axis=0).tolist(), *points.max(axis=0).tolist())
+    return box_round(points)
 
 
 def hatch_lines(hatch: Hatch, box: Box) -> tuple[list[Line], Dash | None]:

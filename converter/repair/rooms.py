@@ -14,7 +14,7 @@ import shapely
 from numpy.typing import NDArray
 
 from converter import progress
-from converter.geometry import Floats, Ints, chains_of, clipped_to, components, norm, parts_among
+from converter.geometry import Floats, Ints, box_round, chains_of, clipped_to, components, norm, parts_among
 from converter.geometry.barriers import Barriers
 from converter.geometry.polygons import polygons_in
 from converter.model.cells import Box, Point, grown, midpoint
@@ -60,7 +60,7 @@ class Rooms:
 
     def at(self, points: Floats) -> Ints:
         """The room that each of some points that lie near each other is in, or `NO_ROOM`."""
-        rooms, near = np.full(len(points), NO_ROOM), self._tree.query(shapely.box(*points.min(0), *points.max(0)))
+        rooms, near = np.full(len(points), NO_ROOM), self._tree.query(shapely.box(*box_round(points)))
         (x, y), (left, top, right, bottom) = points.T, shapely.bounds(self._shapes[near]).T[..., None]
         piece, point = np.nonzero((left <= x) & (x <= right) & (top <= y) & (y <= bottom))
         is_inside = shapely.intersects_xy(self._shapes[near[piece]], x[point], y[point])
@@ -204,7 +204,7 @@ def seal_of(connections: Connections, cut_off: CutOff) -> Point:
         ours, theirs = _pairs_across(connections, cut_off, reach_cells)
         for pair in np.argsort(norm(ours - theirs), kind="stable")[:_PAIRS_TRIED]:
             ends = np.array([ours[pair], theirs[pair]])
-            if connections.rooms.joins_within(Box(*ends.min(axis=0) - 1, *ends.max(axis=0) + 1), ends):
+            if connections.rooms.joins_within(grown(box_round(ends), 1), ends):
                 return midpoint(*ends.tolist())
     x, y = connections.points.reshape(-1, 2)[cut_off.cells[0]].tolist()
     return x, y

@@ -12,13 +12,14 @@ from converter.geometry import (
     Bools,
     Floats,
     Ints,
+    box_round,
     cells_touched,
     distance_to,
     norm,
     runs,
     runs_in_batches,
 )
-from converter.model.cells import Box, Cell, Point, grown
+from converter.model.cells import Cell, Point, grown
 from converter.repair.cache import CachedSearch
 from converter.repair.rooms import NO_ROOM, Connections
 
@@ -89,7 +90,7 @@ class SpotFinder:
     def _surroundings(self, cells: Ints, other_inputs: Callable[[Ints, Ints], object]) -> object:
         connections, raster = self._connections, self._connections.raster
         centres = raster.grid.centres(cells @ (1, raster.grid.columns))
-        box = grown(Box(*centres.min(axis=0), *centres.max(axis=0)), _WALLS_REACH_CELLS)
+        box = grown(box_round(centres), _WALLS_REACH_CELLS)
         near = np.sort(raster.dividers.tree.query(shapely.box(*box)))
         pieces, rooms = connections.rooms.pieces_near(box)
         arrays = raster.dividers.segments[near], raster.is_door[near], connections.points[cells[:, 1], cells[:, 0]]

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from converter.geometry import Bools, Floats, Ints, components, distinct, parts_among
-from converter.model.cells import Box, grown
+from converter.geometry import Bools, Floats, Ints, box_round, components, distinct, parts_among
+from converter.model.cells import grown
 from converter.model.grid import Window
 from converter.repair.rooms import NO_ROOM, Connections
 from converter.repair.spots import Moves
@@ -58,7 +58,7 @@ def outcome_of(connections: Connections, moves: Moves) -> TrialOutcome:
 
 def _inputs_of(connections: Connections, moves: Moves) -> object:
     raster, window, points = connections.raster, _window_round(moves, _WINDOW_MARGIN_CELLS), np.array([*moves.values()])
-    box = grown(Box(*points.min(axis=0), *points.max(axis=0)), _STEP_REACH_CELLS)
+    box = grown(box_round(points), _STEP_REACH_CELLS)
     near, segments = np.sort(raster.dividers.tree.query(shapely.box(*box))), raster.dividers.segments
     maps = connections.part, connections.room, raster.passable, *connections.unwalled.values()
     arrays = (

@@ -16,7 +16,7 @@ from shapely.geometry.base import BaseGeometry
 
 from converter.engine.battle import Battle
 from converter.engine.sight.walls import Obstruction, SightWalls
-from converter.geometry import Bools, Floats, Ints, meeting_point, norm, touching_box
+from converter.geometry import Bools, Floats, Ints, box_round, meeting_point, norm, touching_box
 from converter.geometry.horizon import Horizon
 from converter.geometry.rays import Rays, cast, comes_between, in_wedges, shares_at
 from converter.model.cells import Box, grown
@@ -187,7 +187,7 @@ def _horizon(walls: SightWalls, x: float, y: float, height: float, level: float,
 def _stopping(storey: Storey, walls: SightWalls, lines: Lines) -> Ints:
     """For each line a wall of this storey that stops it, or -1."""
     hubs, pieces = lines.hubs[:, :2], np.vstack([lines.at_height(height) for height in storey.span])
-    around = grown(Box(*pieces.min(axis=0), *pieces.max(axis=0)), _HAIR_CELLS)
+    around = grown(box_round(pieces), _HAIR_CELLS)
     near = np.flatnonzero(touching_box(walls.all.segments, around))
     blockers, rays, suspects = walls.all.subset(near), Rays.between(hubs, lines.hub, lines.tips), None
     if lines.are_inward:
